@@ -1,0 +1,122 @@
+package chain
+
+import "math/bits"
+
+// A Kind says what a block holds. Kinds combine with | into sets.
+type Kind uint16
+
+// The kinds.
+const (
+	Text         Kind = 1 << iota
+	Image             // inline or linked
+	File              // a document or other medium
+	Call              // a tool call that the client must answer
+	Thinking          // reasoning, whether readable, redacted or encrypted
+	Data              // a result's content given as a JSON value
+	ServerCall        // a tool call that the provider answers itself
+	ServerResult      // the provider's answer to one
+	Compaction        // the provider's summary of earlier history
+	OtherKind
+	AnyKind = OtherKind<<1 - 1
+)
+
+var kindNames = [...]string{
+	"text", "image", "file", "call", "thinking", "data", "server-call", "server-result", "compaction", "other",
+}
+
+// String returns the name of a single kind.
+func (k Kind) String() string { return kindNames[bits.TrailingZeros16(uint16(k|OtherKind))] }
+
+// A Block is one piece of a turn. It lives as long as its turn. Reading a field
+// that the block lacks gives nil, and setting one that it cannot hold does nothing.
+type Block struct {
+	element
+	kind       Kind
+	prev, next *Block
+}
+
+// Kind returns what b holds.
+func (b *Block) Kind() Kind { return b.kind }
+
+// Turn returns the turn that holds b.
+func (b *Block) Turn() *Turn { return b.turn }
+
+// Message returns the wire message, or Responses item, that b came in.
+func (b *Block) Message() Object { return b.message() }
+
+// Text returns the string of a Text or Thinking block, or the value of a Data block.
+func (b *Block) Text() Value { return b.field(FieldText) }
+
+// ID returns the id of a call, or of the call that a server result answers.
+func (b *Block) ID() Value { return b.field(FieldID) }
+
+// Name returns the name of a call's tool, or of a file.
+func (b *Block) Name() Value { return b.field(FieldName) }
+
+// Arguments returns the arguments of a call: an object, or in some formats a
+// string that holds one.
+func (b *Block) Arguments() Value { return b.field(FieldArguments) }
+
+// Signature returns the signature or encrypted state that the block carries.
+func (b *Block) Signature() Value { return b.field(FieldSignature) }
+
+// Holds reports whether the block's format has a place for the field.
+func (b *Block) Holds(f Field) bool { return b.origin.Layout.Paths[f] != "" }
+
+// SetText sets what Text returns.
+func (b *Block) SetText(text Value, reason string) { b.setField(FieldText, text, reason) }
+
+// SetID sets what ID returns. Nil removes it.
+func (b *Block) SetID(id Value, reason string) { b.setField(FieldID, id, reason) }
+
+// SetName sets what Name returns.
+func (b *Block) SetName(name Value, reason string) { b.setField(FieldName, name, reason) }
+
+// SetArguments sets what Arguments returns.
+func (b *Block) SetArguments(v Value, reason string) { b.setField(FieldArguments, v, reason) }
+
+// SetSignature sets what Signature returns. Nil removes it.
+func (b *Block) SetSignature(v Value, reason string) { b.setField(FieldSignature, v, reason) }
+
+// SetMember is [Object.SetMember]. Text that was a plain string becomes a whole
+// block first.
+func (b *Block) SetMember(path string, v Value, reason string) {
+	if b.kind == Text && b.origin.Layout.Bare && v != nil {
+		text, o := b.Text(), b.tr.source.Codec.NewText(b.turn)
+		o.Message, o.Place = b.origin.Message, b.origin.Place
+		b.origin, b.turn.reshaped = o, true
+		b.store(FieldText, text)
+	}
+	b.element.SetMember(path, v, reason)
+}
+
+// Drop removes b from its turn.
+func (b *Block) Drop(reason string) {
+	if b.kind == 0 {
+		return
+	}
+	t := b.turn
+	t.unlink(b)
+	b.kind, b.prev, t.dropped = 0, t.dropped, b
+	b.record(Dropped, reason)
+}
+
+// ReplaceWithText turns b into a text block.
+func (b *Block) ReplaceWithText(text, reason string) {
+	t := b.turn
+	b.origin, b.kind = t.textOrigin(text, b.origin.Place), Text
+	t.kinds, t.stale, t.reshaped = t.kinds|Text, true, true
+	b.record(Converted, reason)
+}
+
+// StandIn returns a failed result with this text for the call b. The caller
+// owns it. It is nil if the call takes no such result: a computer call needs a
+// screenshot.
+func (b *Block) StandIn(text, reason string) *Turn {
+	o, ok := b.tr.source.Codec.NewTurn(nil, Result, b)
+	if !ok {
+		return nil
+	}
+	o.Place = b.origin.Place
+	return b.tr.insertTurn(&o, Facts{Role: Result, Failed: true, Attached: true}, text, reason)
+}

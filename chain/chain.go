@@ -1,0 +1,99 @@
+package chain
+
+import "slices"
+
+// A Stage receives the turns of one transcript, in order, from one goroutine.
+type Stage interface {
+	// ServeTurn takes ownership of the turn: the stage passes it on, holds it,
+	// or drops it. An error ends the run, and End is then not called.
+	ServeTurn(*Turn) error
+
+	// End says that the transcript is over. The stage passes on what it holds
+	// and then calls End on the next stage.
+	End() error
+}
+
+// Middleware wraps a stage in a rule. It is called once for each transcript,
+// so state that it creates belongs to that run alone.
+type Middleware func(next Stage) Stage
+
+// Scope says which kind of transcript a rule is for.
+type Scope uint8
+
+// The scopes.
+const (
+	Everywhere Scope = iota
+	Requests
+	Sessions
+)
+
+// A Rule is middleware with the name under which its changes are reported.
+type Rule struct {
+	Name       string
+	Middleware Middleware
+
+	// Scope limits the rule to requests or to sessions. The zero value is both.
+	Scope Scope
+
+	// When is asked once before a run. If it returns false the rule is left out
+	// and costs nothing. Nil means always.
+	When func(*Transcript) bool
+}
+
+// A Chain is an immutable list of rules, safe for concurrent use. The first
+// rule sees a turn first. The zero Chain changes nothing.
+type Chain struct {
+	rules []Rule
+}
+
+// New returns a chain of the given rules.
+func New(rules ...Rule) Chain {
+	return Chain{slices.Clone(rules)}
+}
+
+// Rules returns a copy of the chain's rules, in order.
+func (c Chain) Rules() []Rule {
+	return slices.Clone(c.rules)
+}
+
+// Append returns a chain that runs the given rules after those of c.
+func (c Chain) Append(rules ...Rule) Chain {
+	return Chain{slices.Concat(c.rules, rules)}
+}
+
+// Prepend returns a chain that runs the given rules before those of c.
+func (c Chain) Prepend(rules ...Rule) Chain {
+	return Chain{slices.Concat(rules, c.rules)}
+}
+
+// Without returns a chain that lacks the rules with these names.
+func (c Chain) Without(names ...string) Chain {
+	return Chain{slices.DeleteFunc(c.Rules(), func(r Rule) bool { return slices.Contains(names, r.Name) })}
+}
+
+// Then creates the state of one run over tr, and returns the stage that takes
+// its turns. What the rules let through reaches sink.
+func (c Chain) Then(tr *Transcript, sink Stage) Stage {
+	tr.links = slices.Grow(tr.links[:0], len(c.rules)+1)
+	for i := range c.rules {
+		if r := &c.rules[i]; r.appliesTo(tr) {
+			tr.links = append(tr.links, link{tr: tr, rule: r})
+		}
+	}
+	tr.exit = exit{tr: tr, sink: sink}
+	tr.links = append(tr.links, link{tr: tr, rule: &unattributed, stage: &tr.exit})
+	for i := len(tr.links) - 2; i >= 0; i-- {
+		tr.links[i].connect(&tr.links[i+1])
+	}
+	for i := range tr.links {
+		tr.links[i].start()
+	}
+	return &tr.links[0]
+}
+
+func (r *Rule) appliesTo(tr *Transcript) bool {
+	if r.Scope != Everywhere && (r.Scope == Sessions) != tr.IsSession() {
+		return false
+	}
+	return r.When == nil || r.When(tr)
+}

@@ -1,0 +1,94 @@
+package chain
+
+// unattributed stands for the rule behind a change that none declared.
+var unattributed = Rule{Name: "chain"}
+
+// A link is the entrance to one rule. It tells the transcript which rule is
+// running, so that edits are reported under the right name.
+type link struct {
+	tr    *Transcript
+	rule  *Rule
+	stage Stage
+	next  *link
+	place Place // of the turn that entered last
+
+	// A visitor always passes its turn straight on, so a run of them is a loop
+	// here instead of nested calls, and most turns skip most of them.
+	visitor *visitor
+}
+
+func (l *link) connect(next *link) {
+	l.next = next
+	l.stage = l.rule.Middleware(next)
+	if v, ok := l.stage.(*visitor); ok && v.next == Stage(next) {
+		l.visitor = v
+	}
+}
+
+func (l *link) start() {
+	if l.visitor != nil {
+		l.tr.running, l.place = l, l.tr.origin.Place
+		l.visitor.start(l.tr)
+	}
+}
+
+func (l *link) ServeTurn(t *Turn) error {
+	if t.state != live {
+		return nil
+	}
+	tr := l.tr
+	caller := tr.running
+	for ; l.visitor != nil; l = l.next {
+		if !l.visitor.wants(t) {
+			continue
+		}
+		tr.running = l
+		if l.visitor.visit(t); t.state != live {
+			tr.running = caller
+			return nil
+		}
+	}
+	tr.running, t.holder, l.place = l, l, t.origin.Place
+	err := l.stage.ServeTurn(t)
+	tr.running = caller
+	return err
+}
+
+func (l *link) End() error {
+	caller := l.tr.running
+	l.tr.running = l
+	err := l.stage.End()
+	l.tr.running = caller
+	return err
+}
+
+// exit stands before the sink. It reports what rules did to the stream of
+// turns without saying so.
+type exit struct {
+	tr   *Transcript
+	sink Stage
+	last int // the highest Seq so far among turns still in their place
+}
+
+func (e *exit) ServeTurn(t *Turn) error {
+	if !t.placed {
+		if t.facts.Seq < e.last {
+			t.Move("a rule held the turn back; send it later")
+		}
+		e.last = max(e.last, t.facts.Seq)
+	}
+	e.tr.retire(t)
+	return e.sink.ServeTurn(t)
+}
+
+func (e *exit) End() error {
+	if e.tr.pool.live > 0 {
+		for t := range e.tr.pool.turns.all() {
+			if t.state == live && t.holder != nil {
+				e.tr.running = t.holder
+				t.Drop("the rule did not pass the turn on; drop it")
+			}
+		}
+	}
+	return e.sink.End()
+}

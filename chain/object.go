@@ -1,0 +1,113 @@
+package chain
+
+import "iter"
+
+// An Object gives a rule the raw JSON that the neutral model leaves out. Turns,
+// blocks and the transcript have the same methods for their own JSON.
+//
+// A path is member names joined by dots, such as "thinking.type". A step may
+// list spellings, as in "inlineData|inline_data.data": reading takes the first
+// that has a value, and writing changes all that are present. Paths are for
+// what lies outside the history and the lists of blocks, which codecs rewrite.
+type Object struct {
+	owner *element
+	node  Node
+}
+
+// Member returns the value at path, or nil. The empty path is o itself.
+func (o Object) Member(path string) Value {
+	doc := o.owner.origin.Doc
+	return doc.Value(doc.Find(o.node, path))
+}
+
+// SetMember puts v, which must be valid JSON, at path. It creates the objects
+// on the way that are missing.
+func (o Object) SetMember(path string, v Value, reason string) {
+	if o.owner.origin.Doc.Set(o.node, path, v) {
+		o.owner.relocate()
+		o.owner.record(Rewritten, reason)
+	}
+}
+
+// DeleteMember removes the member at path, if there is one.
+func (o Object) DeleteMember(path, reason string) { o.SetMember(path, nil, reason) }
+
+// Elements iterates over the array at path.
+func (o Object) Elements(path string) iter.Seq[Object] {
+	return func(yield func(Object) bool) {
+		doc := o.owner.origin.Doc
+		array := doc.Find(o.node, path)
+		for n := doc.Next(array, 0); n != 0; n = doc.Next(array, n) {
+			if !yield(Object{o.owner, n}) {
+				return
+			}
+		}
+	}
+}
+
+// element is what turns, blocks and the transcript have in common.
+type element struct {
+	origin Origin
+	tr     *Transcript
+	turn   *Turn // the turn that an edit touches, if any
+}
+
+// Object returns the JSON behind the receiver.
+func (e *element) Object() Object { return Object{e, e.origin.Node} }
+
+// Member is [Object.Member].
+func (e *element) Member(path string) Value { return e.Object().Member(path) }
+
+// SetMember is [Object.SetMember].
+func (e *element) SetMember(path string, v Value, reason string) {
+	e.Object().SetMember(path, v, reason)
+}
+
+// DeleteMember is [Object.DeleteMember].
+func (e *element) DeleteMember(path, reason string) { e.Object().DeleteMember(path, reason) }
+
+func (e *element) field(f Field) Value {
+	if n := e.origin.Fields[f]; n != 0 {
+		return e.origin.Doc.Value(n)
+	}
+	return nil
+}
+
+// store sets a field without reporting it, and says whether that was a change.
+func (e *element) store(f Field, v Value) bool {
+	o := &e.origin
+	path := o.Layout.Paths[f]
+	if path == "" && (f != FieldText || !o.Layout.Bare) || !o.Doc.Set(o.Node, path, v) {
+		return false
+	}
+	if v == nil || o.Fields[f] == 0 {
+		o.Fields[f] = o.Doc.Find(o.Node, path)
+	}
+	return true
+}
+
+func (e *element) setField(f Field, v Value, reason string) {
+	if e.store(f, v) {
+		e.record(Rewritten, reason)
+	}
+}
+
+// relocate finds the fields again after an edit that may have moved them.
+func (e *element) relocate() {
+	o := &e.origin
+	for f, path := range &o.Layout.Paths {
+		if path != "" {
+			o.Fields[f] = o.Doc.Find(o.Node, path)
+		}
+	}
+	if o.Layout.Bare {
+		o.Fields[FieldText] = o.Node
+	}
+}
+
+func (e *element) record(action Action, reason string) {
+	if e.turn != nil {
+		e.turn.edited = true
+	}
+	e.tr.record(action, e.origin.Place, reason)
+}

@@ -1,0 +1,104 @@
+package chain
+
+import "iter"
+
+const (
+	slabSize = 64
+	// maxPooledSlabs keeps one huge transcript from pinning its memory: about
+	// 16 MB of blocks.
+	maxPooledSlabs = 2048
+)
+
+// slabs hands out values whose addresses stay put, and reuses them all at once.
+type slabs[T any] struct {
+	list []*[slabSize]T
+	used int
+}
+
+func (s *slabs[T]) get() *T {
+	if s.used == len(s.list)*slabSize {
+		s.list = append(s.list, new([slabSize]T))
+	}
+	s.used++
+	return s.at(s.used - 1)
+}
+
+func (s *slabs[T]) at(i int) *T { return &s.list[uint(i)/slabSize][uint(i)%slabSize] }
+
+func (s *slabs[T]) all() iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		for i := 0; i < s.used && yield(s.at(i)); i++ {
+		}
+	}
+}
+
+// pool owns the turns and blocks of a transcript.
+type pool struct {
+	turns  slabs[Turn]
+	blocks slabs[Block]
+	live   int
+
+	// These lists are used only when the codec streams.
+	retired, freeTurns *Turn
+	freeBlocks         *Block
+}
+
+func (p *pool) oversized() bool { return max(len(p.turns.list), len(p.blocks.list)) > maxPooledSlabs }
+
+func (p *pool) reset() {
+	*p = pool{turns: slabs[Turn]{list: p.turns.list}, blocks: slabs[Block]{list: p.blocks.list}}
+}
+
+func (tr *Transcript) newTurn(o *Origin, facts Facts) *Turn {
+	p := &tr.pool
+	t := p.freeTurns
+	if t != nil {
+		p.freeTurns = t.next
+	} else {
+		t = p.turns.get()
+	}
+	*t = Turn{}
+	t.origin, t.tr, t.turn, t.facts = *o, tr, t, facts
+	p.live++
+	return t
+}
+
+func (tr *Transcript) newBlock(o *Origin, kind Kind) *Block {
+	p := &tr.pool
+	b := p.freeBlocks
+	if b != nil {
+		p.freeBlocks = b.next
+	} else {
+		b = p.blocks.get()
+	}
+	b.origin, b.tr, b.kind = *o, tr, kind
+	return b
+}
+
+// retire notes that t has left the chain.
+func (tr *Transcript) retire(t *Turn) {
+	t.state = retired
+	tr.pool.live--
+	if tr.streamer != nil {
+		t.next, tr.pool.retired = tr.pool.retired, t
+	}
+}
+
+func (tr *Transcript) recycle() {
+	p := &tr.pool
+	for p.retired != nil {
+		t := p.retired
+		p.retired = t.next
+		if t.origin.Doc != nil {
+			tr.streamer.Release(t.origin.Doc)
+		}
+		if t.last != nil {
+			t.last.next, p.freeBlocks = p.freeBlocks, t.first
+		}
+		for t.dropped != nil {
+			b := t.dropped
+			t.dropped, b.next, p.freeBlocks = b.prev, p.freeBlocks, b
+		}
+		t.next, p.freeTurns = p.freeTurns, t
+	}
+}

@@ -1,0 +1,91 @@
+package chain
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A Report lists what a run changed. It owns its memory and holds no text of
+// the transcript.
+type Report struct {
+	Changes []Change `json:"changes"`
+}
+
+// Changed reports whether the run changed anything.
+func (r Report) Changed() bool { return len(r.Changes) > 0 }
+
+// A Change is one edit by one rule.
+type Change struct {
+	Rule    string `json:"rule"`
+	Action  Action `json:"action"`
+	Problem string `json:"problem"` // what is wrong
+	Fix     string `json:"fix"`     // what is done about it
+	Place
+}
+
+// String gives the change as a linter would, on one line.
+func (c Change) String() string {
+	text := fmt.Sprintf("%v: %s: %s", c.Place, c.Rule, c.Problem)
+	if c.Fix != "" {
+		text += "; " + c.Fix
+	}
+	return text
+}
+
+// An Action is the kind of a change.
+type Action string
+
+// The actions.
+const (
+	Dropped   Action = "drop"
+	Inserted  Action = "insert"
+	Moved     Action = "move"
+	Merged    Action = "merge"
+	Converted Action = "convert"
+	Rewritten Action = "rewrite"
+)
+
+// A Place is a position in the input. Something new has the place of what it
+// was made for.
+type Place struct {
+	// Offset is where the block, turn or session line starts, in bytes.
+	Offset int64 `json:"offset"`
+	// Line is the line of a session, from 1. It is 0 in a request.
+	Line int32 `json:"line,omitempty"`
+	// Message is the index in the history, from 0, or -1 outside it.
+	Message int32 `json:"message"`
+	// Block is the index in the message, from 0, or -1 for the whole message.
+	Block int32 `json:"block"`
+}
+
+// String names the place for a person.
+func (p Place) String() string {
+	var text string
+	switch {
+	case p.Line > 0:
+		text = fmt.Sprintf("line %d", p.Line)
+	case p.Message >= 0:
+		text = fmt.Sprintf("message %d", p.Message)
+	case p.Offset > 0:
+		return fmt.Sprintf("byte %d", p.Offset)
+	default:
+		return "request"
+	}
+	if p.Block >= 0 {
+		text += fmt.Sprintf(", block %d", p.Block)
+	}
+	return text
+}
+
+func (tr *Transcript) record(action Action, place Place, reason string) {
+	tr.changed = true
+	if tr.source.OnChange == nil {
+		return
+	}
+	rule := &unattributed
+	if tr.running != nil {
+		rule = tr.running.rule
+	}
+	problem, fix, _ := strings.Cut(reason, "; ")
+	tr.source.OnChange(Change{Rule: rule.Name, Action: action, Problem: problem, Fix: fix, Place: place})
+}

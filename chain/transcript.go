@@ -1,0 +1,97 @@
+package chain
+
+import (
+	"context"
+	"sync"
+)
+
+// A Transcript is one request or session on its way through a chain. Its
+// members are those at the top of the request, or of the session's header.
+type Transcript struct {
+	element
+	ctx      context.Context
+	source   Source
+	streamer streamer
+	changed  bool
+
+	links   []link
+	running *link
+	exit    exit
+	pool    pool
+}
+
+var (
+	transcripts = sync.Pool{New: func() any { return new(Transcript) }}
+	noFields    Layout
+)
+
+// Open starts a run over a codec's source. The codec calls Close afterwards.
+func Open(ctx context.Context, source Source) *Transcript {
+	tr, _ := transcripts.Get().(*Transcript)
+	tr.ctx, tr.source = ctx, source
+	tr.streamer, _ = source.Codec.(streamer)
+	tr.element = element{tr: tr, origin: Origin{
+		Doc: source.Doc, Node: source.Root, Layout: &noFields, Place: Place{Message: -1, Block: -1},
+	}}
+	return tr
+}
+
+// Close ends the run. Nothing taken from tr may be used afterwards.
+func (tr *Transcript) Close() {
+	tr.recycle()
+	if tr.pool.oversized() {
+		return
+	}
+	clear(tr.links)
+	tr.pool.reset()
+	*tr = Transcript{links: tr.links, pool: tr.pool}
+	transcripts.Put(tr)
+}
+
+// Context returns the context of the run.
+func (tr *Transcript) Context() context.Context { return tr.ctx }
+
+// IsSession reports whether tr is a stored session and not a request.
+func (tr *Transcript) IsSession() bool { return tr.source.Input == nil }
+
+// Stateful reports whether part of the history is on the server, so that a
+// result may answer a call that is not in sight.
+func (tr *Transcript) Stateful() bool { return tr.source.Stateful }
+
+// Images returns the number of images in the input.
+func (tr *Transcript) Images() int { return tr.source.Codec.Images() }
+
+// Changed reports whether any rule has changed anything so far.
+func (tr *Transcript) Changed() bool { return tr.changed }
+
+// ResultAhead reports whether the input may hold a result for a call after the
+// turn numbered seq. The key is the call's id or, if ids are missing, its name.
+func (tr *Transcript) ResultAhead(key Value, seq int) bool {
+	return tr.source.Codec.ResultAhead(key, seq)
+}
+
+// Input returns the body of a request as it came, and nil for a session.
+func (tr *Transcript) Input() []byte { return tr.source.Input }
+
+// Overwrite replaces bytes of a request's Input, inside one string, with as
+// many others. The caller's own buffer is not written to.
+func (tr *Transcript) Overwrite(offset int, with []byte, reason string) {
+	tr.origin.Doc.Overwrite(offset, with)
+	tr.record(Rewritten, Place{Offset: int64(offset), Message: -1, Block: -1}, reason)
+}
+
+// NewTurn returns a system, user or assistant turn that holds text. The caller
+// owns it. It is reported at the turn that the running rule received last.
+func (tr *Transcript) NewTurn(role Role, text, reason string) *Turn {
+	o, _ := tr.source.Codec.NewTurn(nil, role, nil)
+	o.Place = tr.running.place
+	return tr.insertTurn(&o, Facts{Role: role}, text, reason)
+}
+
+func (tr *Transcript) insertTurn(o *Origin, facts Facts, text, reason string) *Turn {
+	t := tr.newTurn(o, facts)
+	t.placed, t.reshaped, t.holder = true, true, tr.running
+	t.link(t.newText(text), nil)
+	t.record(Inserted, reason)
+	return t
+}

@@ -1,0 +1,164 @@
+package chain
+
+import "iter"
+
+// A Role says who a turn is from. Roles combine with | into sets.
+type Role uint8
+
+// The roles.
+const (
+	System Role = 1 << iota
+	User
+	Assistant
+	Result    // the result of one tool call
+	OtherRole // anything else, such as a session's summaries
+	AnyRole   = System | User | Assistant | Result | OtherRole
+)
+
+// String returns the name of a single role.
+func (r Role) String() string {
+	switch r {
+	case System:
+		return "system"
+	case User:
+		return "user"
+	case Assistant:
+		return "assistant"
+	case Result:
+		return "result"
+	default:
+		return "other"
+	}
+}
+
+// Stop says why an assistant turn ended. Only sessions record it.
+type Stop uint8
+
+// The reasons for a turn to end.
+const (
+	StopNormal Stop = iota
+	StopLength
+	StopError
+	StopAborted
+)
+
+// Interrupted reports whether the turn ended in an error or was aborted.
+func (s Stop) Interrupted() bool { return s == StopError || s == StopAborted }
+
+type state uint8
+
+const (
+	live state = iota
+	retired
+	parked
+)
+
+// A Turn is what one party said, or the result of one call. A wire message
+// with several results is several turns, and a run of Responses items is one.
+// The package documentation says how long a Turn may be used.
+type Turn struct {
+	element
+	facts Facts
+
+	first, last *Block
+	dropped     *Block // linked by prev, until the turn is recycled
+	kinds       Kind   // may still hold kinds of removed blocks, if stale
+	stale       bool
+
+	state                               state
+	edited, reshaped, placed, regrouped bool
+
+	holder *link
+	next   *Turn // in a Queue or a free list
+	parked int   // how many turns of the input a parked turn stands for
+}
+
+// Transcript returns the transcript that t belongs to.
+func (t *Turn) Transcript() *Transcript { return t.tr }
+
+// Role returns who t is from.
+func (t *Turn) Role() Role { return t.facts.Role }
+
+// Facts returns what the codec, or the caller's hints, say about t.
+func (t *Turn) Facts() Facts { return t.facts }
+
+// Message returns the wire message that holds t. It is t's own JSON except for
+// a result that is a block of a larger message.
+func (t *Turn) Message() Object { return t.message() }
+
+// ID returns the id of the call that a result answers.
+func (t *Turn) ID() Value { return t.field(FieldID) }
+
+// Name returns the name of a result's tool, where the format records it.
+func (t *Turn) Name() Value { return t.field(FieldName) }
+
+// First returns the first block, or nil if t is empty.
+func (t *Turn) First() *Block { return t.first }
+
+// Last returns the last block, or nil if t is empty.
+func (t *Turn) Last() *Block { return t.last }
+
+// Blocks iterates over the blocks. The loop may drop or move the block it is at.
+func (t *Turn) Blocks() iter.Seq[*Block] {
+	return func(yield func(*Block) bool) {
+		for b, last := t.first, t.last; b != nil; {
+			next := b.next
+			if !yield(b) || b == last {
+				return
+			}
+			b = next
+		}
+	}
+}
+
+// Has reports whether t holds a block of one of the kinds.
+func (t *Turn) Has(kinds Kind) bool {
+	if t.stale {
+		t.recount()
+	}
+	return t.kinds&kinds != 0
+}
+
+func (t *Turn) recount() {
+	t.kinds, t.stale = 0, false
+	for b := t.first; b != nil; b = b.next {
+		t.kinds |= b.kind
+	}
+}
+
+func (e *element) message() Object {
+	if e.origin.Message == 0 {
+		return e.Object()
+	}
+	return Object{e, e.origin.Message}
+}
+
+// link puts b before another block of t, or last if that is nil.
+func (t *Turn) link(b, before *Block) {
+	b.turn, b.next, b.prev = t, before, t.last
+	if before != nil {
+		b.prev, before.prev = before.prev, b
+	} else {
+		t.last = b
+	}
+	if b.prev != nil {
+		b.prev.next = b
+	} else {
+		t.first = b
+	}
+	t.kinds |= b.kind
+}
+
+func (t *Turn) unlink(b *Block) {
+	if b.prev != nil {
+		b.prev.next = b.next
+	} else {
+		t.first = b.next
+	}
+	if b.next != nil {
+		b.next.prev = b.prev
+	} else {
+		t.last = b.prev
+	}
+	t.stale, t.reshaped, t.edited = true, true, true
+}

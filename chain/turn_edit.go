@@ -1,0 +1,97 @@
+package chain
+
+// bareText is the layout of text that a rule adds. The codec makes a block of it.
+var bareText = Layout{Bare: true}
+
+// Drop removes t from the transcript.
+func (t *Turn) Drop(reason string) {
+	if t.state == live {
+		t.record(Dropped, reason)
+		t.tr.retire(t)
+	}
+}
+
+// SetID sets the id of the call that a result answers. Nil removes it.
+func (t *Turn) SetID(id Value, reason string) { t.setField(FieldID, id, reason) }
+
+// SetName sets the name of a result's tool, where the format records it.
+func (t *Turn) SetName(name Value, reason string) { t.setField(FieldName, name, reason) }
+
+// AppendText adds a text block after the others.
+func (t *Turn) AppendText(text, reason string) { t.insertText(text, nil, reason) }
+
+// PrependText adds a text block before the others.
+func (t *Turn) PrependText(text, reason string) { t.insertText(text, t.first, reason) }
+
+func (t *Turn) insertText(text string, before *Block, reason string) {
+	t.link(t.newText(text), before)
+	t.reshaped = true
+	t.record(Inserted, reason)
+}
+
+func (t *Turn) newText(text string) *Block {
+	o := t.textOrigin(text, t.origin.Place)
+	return t.tr.newBlock(&o, Text)
+}
+
+func (t *Turn) textOrigin(text string, place Place) Origin {
+	n := t.origin.Doc.New(Quote(text))
+	return Origin{Doc: t.origin.Doc, Layout: &bareText, Node: n, Fields: [NumFields]Node{FieldText: n}, Place: place}
+}
+
+// Take moves b, from t or from another turn that the caller owns, to the end of t.
+func (t *Turn) Take(b *Block, reason string) {
+	t.take(b)
+	b.record(Moved, reason)
+}
+
+func (t *Turn) take(b *Block) {
+	b.turn.unlink(b)
+	if o := &b.origin; o.Doc != t.origin.Doc {
+		// The other document goes when its turn does.
+		o.Doc, o.Node, o.Message = t.origin.Doc, t.origin.Doc.New(o.Doc.Value(o.Node)), 0
+		b.relocate()
+	}
+	t.link(b, nil)
+	t.reshaped, t.edited = true, true
+}
+
+// Merge moves the blocks of other to the end of t, and removes other.
+func (t *Turn) Merge(other *Turn, reason string) {
+	for other.first != nil {
+		t.take(other.first)
+	}
+	other.record(Merged, reason)
+	t.tr.retire(other)
+}
+
+// Recast makes t a system, user or assistant turn with the same blocks.
+func (t *Turn) Recast(role Role, reason string) {
+	o, _ := t.tr.source.Codec.NewTurn(t.origin.Doc, role, nil)
+	o.Place = t.origin.Place
+	if t.origin.Message != t.origin.Node && !t.facts.InAssistant {
+		o.Message = t.origin.Message
+	}
+	t.origin, t.reshaped = o, true
+	t.facts.Role, t.facts.Failed, t.facts.InAssistant = role, false, false
+	t.record(Converted, reason)
+}
+
+// Move reports that the caller is sending t on at another place than it came.
+func (t *Turn) Move(reason string) {
+	t.placed = true
+	t.record(Moved, reason)
+}
+
+// Join puts t, a result or user turn, in the wire message of the result or user
+// turn before it, in formats where results are blocks of a message.
+func (t *Turn) Join(reason string) {
+	t.facts.Attached, t.regrouped = true, true
+	t.record(Merged, reason)
+}
+
+// Separate makes t start a wire message of its own.
+func (t *Turn) Separate(reason string) {
+	t.facts.Attached, t.regrouped = false, true
+	t.record(Moved, reason)
+}

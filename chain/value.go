@@ -1,0 +1,102 @@
+package chain
+
+import (
+	"bytes"
+	"strconv"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/bytedance/sonic/encoder"
+	"github.com/bytedance/sonic/unquote"
+)
+
+// A Value is one JSON value as it was written, or nil for an absent one. It is
+// borrowed from the transcript and must not be modified.
+type Value []byte
+
+// Quote returns s as a JSON string.
+func Quote(s string) Value { return Value(encoder.Quote(s)) }
+
+// Exists reports whether v is present and not null.
+func (v Value) Exists() bool { return len(v) > 0 && v[0] != 'n' }
+
+// IsString reports whether v is a string.
+func (v Value) IsString() bool { return len(v) > 1 && v[0] == '"' }
+
+// IsObject reports whether v is an object.
+func (v Value) IsObject() bool { return len(v) > 0 && v[0] == '{' }
+
+// IsArray reports whether v is an array.
+func (v Value) IsArray() bool { return len(v) > 0 && v[0] == '[' }
+
+// Empty reports whether v is absent, null, "", [] or {}.
+func (v Value) Empty() bool {
+	if v.IsObject() || v.IsArray() {
+		return len(bytes.TrimLeft(v[1:], " \t\r\n")) == 1
+	}
+	return !v.Exists() || len(v) == 2 && v[0] == '"'
+}
+
+// Is reports whether v is the string s, or a literal such as true spelled s.
+func (v Value) Is(s string) bool { return len(v) >= len(s) && string(v.Bytes()) == s }
+
+// String returns a copy of a string's text, or of the JSON of any other value.
+// It is empty for null and for an absent value.
+func (v Value) String() string { return string(v.Bytes()) }
+
+// Bytes is like String, but borrows the bytes unless there are escapes to decode.
+func (v Value) Bytes() []byte {
+	if !v.IsString() {
+		if !v.Exists() {
+			return nil
+		}
+		return v
+	}
+	text := v[1 : len(v)-1]
+	if bytes.IndexByte(text, '\\') < 0 {
+		return text
+	}
+	decoded, failure := unquote.String(string(text))
+	if failure != 0 {
+		return text
+	}
+	return []byte(decoded)
+}
+
+// Blank reports whether v is absent, null, or a string of nothing but white
+// space as JavaScript defines it. It reads no further than the first other rune.
+func (v Value) Blank() bool {
+	if !v.IsString() {
+		return !v.Exists()
+	}
+	for text := v[1 : len(v)-1]; len(text) > 0; {
+		if c := text[0]; c > ' ' && c < utf8.RuneSelf && c != '\\' {
+			return false
+		}
+		r, size := leadingRune(text)
+		if r == '\u0085' || r != '\ufeff' && !unicode.IsSpace(r) {
+			return false
+		}
+		text = text[size:]
+	}
+	return true
+}
+
+// leadingRune decodes the first rune of a string's body, exactly enough to tell
+// white space from the rest.
+func leadingRune(text []byte) (r rune, size int) {
+	if text[0] != '\\' || len(text) < 2 {
+		return utf8.DecodeRune(text)
+	}
+	switch text[1] {
+	case 'n', 'r', 't', 'f':
+		return ' ', 2
+	case 'u':
+		if len(text) >= 6 {
+			if code, err := strconv.ParseUint(string(text[2:6]), 16, 16); err == nil {
+				return rune(code), 6
+			}
+		}
+	}
+	return utf8.RuneError, 2
+}
