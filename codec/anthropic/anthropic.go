@@ -1,0 +1,97 @@
+// Package anthropic is the codec for requests to the Anthropic Messages API.
+package anthropic
+
+import (
+	"bytes"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+// Parse scans a request body.
+func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
+
+var (
+	text     = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
+	image    = wire.NewShape(chain.Image, `{"type":"image","source":{"type":"base64"}}`, wire.Paths{Text: "source.data", Name: "source.media_type"})
+	call     = wire.NewShape(chain.Call, `{"type":"tool_use"}`, wire.Paths{ID: "id", Name: "name", Arguments: "input"})
+	thinking = wire.NewShape(chain.Thinking, `{"type":"thinking"}`, wire.Paths{Text: "thinking", Signature: "signature"})
+	redacted = wire.NewShape(chain.Thinking, `{"type":"redacted_thinking"}`, wire.Paths{Signature: "data"})
+
+	serverCall   = wire.NewShape(chain.ServerCall, "", wire.Paths{ID: "id", Name: "name"})
+	serverResult = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "tool_use_id"})
+	compaction   = wire.NewShape(chain.Compaction, "", wire.Paths{Text: "content"})
+
+	result       = wire.NewShape(0, `{"type":"tool_result"}`, wire.Paths{ID: "tool_use_id"})
+	failedResult = wire.NewShape(0, `{"type":"tool_result","is_error":true}`, wire.Paths{ID: "tool_use_id"})
+)
+
+var grouped = wire.Grouped{
+	Content: "content", Strings: true, TextAfterResults: true,
+	Role: (*wire.Request).Role, ShapeOf: shapeOf, DecodeResult: decodeResult,
+	NewShape: newShape, EncodeResult: encodeResult,
+}
+
+var format = wire.Format{
+	History: "messages",
+	Descend: func(name []byte) bool {
+		switch string(name) {
+		case "messages", "content", "source", "tools", "system":
+			return true
+		}
+		return false
+	},
+	Stateful: func(r *wire.Request) bool { return r.Member("thread").Exists() },
+	Decode:   grouped.Decode,
+	Encode:   grouped.Encode,
+	Message:  wire.RoleMessage,
+	Result:   wire.ResultShapes(result, failedResult),
+	Text:     func(chain.Role) *wire.Shape { return text },
+}
+
+func shapeOf(r *wire.Request, n chain.Node, _ chain.Role) *wire.Shape {
+	kind := r.Word(n, "type")
+	switch string(kind) {
+	case "text":
+		return text
+	case "tool_use":
+		return call
+	case "tool_result":
+		return result
+	case "thinking":
+		return thinking
+	case "redacted_thinking":
+		return redacted
+	case "image":
+		return image
+	case "document", "search_result":
+		return wire.File
+	case "server_tool_use", "mcp_tool_use":
+		return serverCall
+	case "compaction":
+		return compaction
+	}
+	if bytes.HasSuffix(kind, []byte("_tool_result")) {
+		return serverResult
+	}
+	return wire.Other
+}
+
+func decodeResult(r *wire.Request, n chain.Node, facts chain.Facts) {
+	facts.Failed = r.Kind(r.Get(n, "is_error")) == 't'
+	r.Output(r.Turn(result, n, facts), r.Get(n, "content"), func(r *wire.Request, n chain.Node) *wire.Shape {
+		return wire.Among(shapeOf(r, n, chain.Result), chain.Text|chain.Image|chain.File)
+	})
+}
+
+func newShape(b *chain.Block) *wire.Shape {
+	if b.Kind() == chain.Thinking && b.Text() == nil {
+		return redacted
+	}
+	return wire.ShapeFor(b, text, image, call, thinking)
+}
+
+func encodeResult(r *wire.Request, t *chain.Turn) {
+	r.StoreContent(t.Origin().Node, "content", t, nil, newShape, true)
+}

@@ -1,0 +1,80 @@
+// Package codec and the packages below it turn bytes into turns and back, one
+// package for each format. A codec holds what is particular to its format, and
+// makes no repair: whatever no rule touches comes out byte for byte.
+//
+// This package has what they share. Most programs reach them through package
+// provider; a test of a rule can parse a body and stream it into a
+// [chain.Recorder].
+package codec
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// The limits on input.
+const (
+	// DefaultMaxBytes is the size limit of a request, and of a line of a session.
+	DefaultMaxBytes = 128 << 20
+	// MaxBytes is the highest that the size limit can be set.
+	MaxBytes = 1 << 30
+	// MaxDepth is how deep arrays and objects may nest.
+	MaxDepth = 4096
+)
+
+// A Run says what to do with a transcript.
+type Run struct {
+	Chain chain.Chain
+	// OnChange receives each change. Nil means that nobody listens.
+	OnChange func(chain.Change)
+}
+
+// A Request is a parsed request body. It borrows the body, is good for one call
+// of Rewrite, Stream or Compose, and must then be released.
+type Request interface {
+	// Member returns the value at a path from the top, as [chain.Object] does.
+	Member(path string) chain.Value
+
+	// Rewrite runs the chain. If a rule changed anything it appends the new body
+	// to dst; otherwise it returns dst as it was, and false.
+	Rewrite(ctx context.Context, dst []byte, run Run) (out []byte, changed bool, err error)
+
+	// Stream runs the chain into sink.
+	Stream(ctx context.Context, sink chain.Stage, run Run) error
+
+	// Compose calls fill with a stage that takes turns of any format. It appends
+	// the body to dst with those turns added to its history.
+	Compose(dst []byte, fill func(chain.Stage) error) ([]byte, error)
+
+	// Release ends all use of the request.
+	Release()
+}
+
+// A SyntaxError says where input stops being what it should be.
+type SyntaxError struct {
+	Line   int   // of a session, from 1; 0 in a request
+	Offset int64 // in bytes, from the start of the input
+	Cause  string
+}
+
+func (e *SyntaxError) Error() string {
+	if e.Line > 0 {
+		return fmt.Sprintf("line %d: %s", e.Line, e.Cause)
+	}
+	return fmt.Sprintf("byte %d: %s", e.Offset, e.Cause)
+}
+
+// A LimitError says that a request, or a line of a session, is too large.
+type LimitError struct {
+	Line  int // of a session, from 1; 0 for a request
+	Limit int // in bytes
+}
+
+func (e *LimitError) Error() string {
+	if e.Line > 0 {
+		return fmt.Sprintf("line %d: longer than the limit of %d bytes", e.Line, e.Limit)
+	}
+	return fmt.Sprintf("byte %d: the request is larger than the limit of %[1]d bytes", e.Limit)
+}

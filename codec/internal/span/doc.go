@@ -1,0 +1,102 @@
+// Package span reads JSON into byte spans, edits it in place, and writes it back
+// with everything unedited copied verbatim.
+package span
+
+import (
+	"math"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// A node is one value. Its offsets count through the input and then on through
+// the bytes that edits added. Nodes hold no pointers, so the collector skips them.
+type node struct {
+	name, nameLen       uint32 // a member's name, between its quotes; 0 for an element
+	start, end          uint32
+	parent, first, next chain.Node
+	kind                byte // the value's first byte
+	flags               flags
+}
+
+type flags uint8
+
+const (
+	expanded    flags = 1 << iota // the children have nodes
+	dirty                         // something below differs from the span
+	deleted                       // left out of its parent
+	escapedName                   // the name must be decoded to be compared
+)
+
+// A Doc is a [chain.Document]. Call Reset before use.
+type Doc struct {
+	input   []byte
+	added   []byte
+	nodes   []node
+	private bool // input is our own copy
+}
+
+// Reset empties d, keeping its memory, and makes input the bytes to parse.
+func (d *Doc) Reset(input []byte) {
+	d.input, d.added, d.private = input, d.added[:0], false
+	d.nodes = append(d.nodes[:0], node{})
+}
+
+// Size returns roughly how many bytes d keeps across a Reset.
+func (d *Doc) Size() int { return cap(d.added) + 32*cap(d.nodes) }
+
+// Input returns the bytes being parsed, with what Overwrite did to them.
+func (d *Doc) Input() []byte { return d.input }
+
+// buffer returns the bytes that an offset points into, and their own offset.
+func (d *Doc) buffer(offset uint32) (buf []byte, base uint32) {
+	if size := uint32(len(d.input)); offset >= size {
+		return d.added, size
+	}
+	return d.input, 0
+}
+
+func (d *Doc) bytes(start, end uint32) []byte {
+	buf, base := d.buffer(start)
+	return buf[start-base : end-base : end-base]
+}
+
+// end returns the offset that the next added byte will have.
+func (d *Doc) end() uint32 {
+	size := len(d.input) + len(d.added)
+	if size > math.MaxInt32 {
+		panic("span: the edited document is larger than 2 GiB")
+	}
+	return uint32(size)
+}
+
+// Value implements [chain.Document]. It is nil for the zero node.
+func (d *Doc) Value(n chain.Node) chain.Value {
+	v := &d.nodes[n]
+	if v.flags&(dirty|deleted) == 0 && n != 0 {
+		return d.bytes(v.start, v.end)
+	}
+	if v.flags&deleted != 0 || n == 0 {
+		return nil
+	}
+	return d.Append(nil, n)
+}
+
+// Kind returns the first byte of a node's value, or 0 for the zero node.
+func (d *Doc) Kind(n chain.Node) byte { return d.nodes[n].kind }
+
+// Span returns where a node that no edit has replaced lies in the input.
+func (d *Doc) Span(n chain.Node) (start, end int) {
+	return int(d.nodes[n].start), int(d.nodes[n].end)
+}
+
+// Overwrite implements [chain.Document].
+func (d *Doc) Overwrite(offset int, with []byte) {
+	if !d.private {
+		d.input, d.private = slices.Clone(d.input), true
+	}
+	copy(d.input[offset:], with)
+}
+
+// Added returns how many bytes the edits have brought.
+func (d *Doc) Added() int { return len(d.added) }

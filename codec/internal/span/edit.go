@@ -1,0 +1,153 @@
+package span
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// New implements [chain.Document].
+func (d *Doc) New(v chain.Value) chain.Node {
+	d.added = append(d.added, ',') // keeps the writer from taking earlier bytes for spacing
+	d.nodes = append(d.nodes, node{})
+	n := chain.Node(len(d.nodes) - 1)
+	d.fill(n, v)
+	return n
+}
+
+// Literal is New for JSON in a string.
+func (d *Doc) Literal(json string) chain.Node {
+	n := d.New(nil)
+	d.added = append(d.added, json...)
+	d.nodes[n].end, d.nodes[n].kind = d.end(), json[0]
+	return n
+}
+
+// fill adds v to the document as the value of n.
+func (d *Doc) fill(n chain.Node, v chain.Value) {
+	target := &d.nodes[n]
+	target.start = d.end()
+	d.added = append(d.added, v...)
+	target.end, target.first = d.end(), 0
+	target.flags &^= expanded | dirty
+	if len(v) > 0 {
+		target.kind = v[0]
+	}
+}
+
+// Set implements [chain.Document].
+func (d *Doc) Set(n chain.Node, path string, v chain.Value) bool {
+	if n == 0 {
+		return false
+	}
+	if path == "" {
+		return d.assign(n, v)
+	}
+	if d.nodes[n].kind != '{' {
+		return false
+	}
+	step, rest, nested := strings.Cut(path, ".")
+	if nested {
+		child := d.Find(n, step)
+		if v != nil && !d.filled(child) {
+			d.Set(n, step, chain.Value("{}"))
+			child = d.Find(n, step)
+		}
+		return d.Set(child, rest, v)
+	}
+	var present, changed bool
+	for name := range strings.SplitSeq(step, "|") {
+		for c := d.Get(n, name); c != 0; c = d.seek(d.nodes[c].next, name) {
+			if present && v != nil && !d.filled(c) {
+				continue // an unset second spelling stays unset
+			}
+			present, changed = true, d.assign(c, v) || changed
+		}
+	}
+	if present || v == nil {
+		return changed
+	}
+	name, _, _ := strings.Cut(step, "|")
+	d.addMember(n, name, v)
+	return true
+}
+
+// assign replaces or deletes n. A replaced value keeps its name and spacing.
+func (d *Doc) assign(n chain.Node, v chain.Value) bool {
+	target := &d.nodes[n]
+	switch {
+	case target.flags&deleted != 0, v != nil && target.flags&dirty == 0 && bytes.Equal(d.Value(n), v):
+		return false
+	case v == nil:
+		target.flags |= deleted
+	default:
+		lead, trail := d.lead(target), d.trail(target)
+		d.added = append(append(d.added, ','), lead...)
+		if target.name != 0 {
+			target.name = d.end() - (target.start - target.name)
+		}
+		d.fill(n, v)
+		d.added = append(d.added, trail...)
+	}
+	d.touch(target.parent)
+	return true
+}
+
+func (d *Doc) addMember(object chain.Node, name string, v chain.Value) {
+	member := node{parent: object, name: d.end() + 2}
+	d.added = append(d.added, ',')
+	if strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
+		d.added, member.flags = append(d.added, chain.Quote(name)...), escapedName
+	} else {
+		d.added = append(append(append(d.added, '"'), name...), '"')
+	}
+	member.nameLen = d.end() - 1 - member.name
+	d.added = append(d.added, ':')
+	d.nodes = append(d.nodes, member)
+	n := chain.Node(len(d.nodes) - 1)
+	d.fill(n, v)
+
+	link := &d.nodes[object].first
+	for *link != 0 {
+		link = &d.nodes[*link].next
+	}
+	*link = n
+	d.touch(object)
+}
+
+// SetElements makes the member at path an array of these nodes. They leave the
+// arrays they were in, each of which must be set anew before it is written.
+func (d *Doc) SetElements(n chain.Node, path string, elements []chain.Node) {
+	for i, c := range elements {
+		if d.nodes[c].name != 0 { // a lone object that stood for a list of one
+			elements[i] = d.New(d.Value(c))
+		}
+	}
+	array := d.Find(n, path)
+	if d.nodes[array].kind != '[' {
+		d.Set(n, path, chain.Value("[]"))
+		if array = d.Find(n, path); array == 0 {
+			return
+		}
+	}
+	d.children(array)
+	same := true
+	link := &d.nodes[array].first
+	for _, c := range elements {
+		same = same && *link == c && d.nodes[c].parent == array
+		*link, d.nodes[c].parent = c, array
+		link = &d.nodes[c].next
+	}
+	if !same || *link != 0 {
+		*link = 0
+		d.touch(array)
+	}
+}
+
+// touch marks n and what holds it as no longer equal to their spans.
+func (d *Doc) touch(n chain.Node) {
+	for ; n != 0 && d.nodes[n].flags&dirty == 0; n = d.nodes[n].parent {
+		d.nodes[n].flags |= dirty
+	}
+}

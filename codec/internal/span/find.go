@@ -1,0 +1,138 @@
+package span
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// Get returns the member of object n with this name, or zero.
+func (d *Doc) Get(n chain.Node, name string) chain.Node {
+	if d.nodes[n].kind != '{' {
+		return 0
+	}
+	return d.seek(d.children(n), name)
+}
+
+// seek returns the first member with this name, from c on.
+func (d *Doc) seek(c chain.Node, name string) chain.Node {
+	for c != 0 {
+		v := &d.nodes[c]
+		if v.flags&(deleted|escapedName) == 0 {
+			if int(v.nameLen) == len(name) && string(d.bytes(v.name, v.name+v.nameLen)) == name {
+				return c
+			}
+		} else if v.flags&deleted == 0 && chain.Value(d.bytes(v.name-1, v.name+v.nameLen+1)).Is(name) {
+			return c
+		}
+		c = v.next
+	}
+	return 0
+}
+
+// Word returns the text of a short string member, such as a type or a role,
+// without copying it.
+func (d *Doc) Word(n chain.Node, name string) []byte { return d.Value(d.Get(n, name)).Bytes() }
+
+// Either returns the first of the named members that is neither null nor "",
+// or failing that the first that is present.
+func (d *Doc) Either(n chain.Node, names ...string) chain.Node {
+	var found chain.Node
+	for _, name := range names {
+		if found = d.better(found, d.Get(n, name)); d.filled(found) {
+			break
+		}
+	}
+	return found
+}
+
+func (d *Doc) better(old, candidate chain.Node) chain.Node {
+	if old == 0 || d.filled(candidate) {
+		return candidate
+	}
+	return old
+}
+
+func (d *Doc) filled(n chain.Node) bool {
+	v := &d.nodes[n]
+	return n != 0 && v.kind != 'n' && (v.kind != '"' || v.end-v.start > 2)
+}
+
+// Find implements [chain.Document].
+func (d *Doc) Find(n chain.Node, path string) chain.Node {
+	var found chain.Node
+	for start, i := 0, 0; i <= len(path) && path != ""; i++ {
+		if i < len(path) && path[i] != '.' && path[i] != '|' {
+			continue
+		}
+		if !d.filled(found) {
+			found = d.better(found, d.Get(n, path[start:i]))
+		}
+		if start = i + 1; i == len(path) || path[i] == '.' {
+			n, found = found, 0
+		}
+	}
+	return n
+}
+
+// A Path is a path split up in advance, for the hot path.
+type Path [][]string
+
+// Compile splits a path into its steps and their spellings.
+func Compile(path string) Path {
+	var steps Path
+	for step := range strings.SplitSeq(path, ".") {
+		steps = append(steps, strings.Split(step, "|"))
+	}
+	return steps
+}
+
+// Follow is Find for a compiled path.
+func (d *Doc) Follow(n chain.Node, path Path) chain.Node {
+	for _, names := range path {
+		if len(names) == 1 {
+			n = d.Get(n, names[0])
+		} else {
+			n = d.Either(n, names...)
+		}
+	}
+	return n
+}
+
+// Next implements [chain.Document].
+func (d *Doc) Next(array, prev chain.Node) chain.Node {
+	c := d.nodes[prev].next
+	if prev == 0 {
+		if d.nodes[array].kind != '[' {
+			return 0
+		}
+		c = d.children(array)
+	}
+	for d.nodes[c].flags&deleted != 0 {
+		c = d.nodes[c].next
+	}
+	return c
+}
+
+// Items iterates over the elements of an array. A lone object counts as a list
+// of one, as it does in ProtoJSON and in sessions.
+func (d *Doc) Items(n chain.Node) iter.Seq[chain.Node] {
+	return func(yield func(chain.Node) bool) {
+		lone, c := d.nodes[n].kind == '{', n
+		if !lone {
+			c = d.Next(n, 0)
+		}
+		for c != 0 && yield(c) && !lone {
+			c = d.Next(n, c)
+		}
+	}
+}
+
+// children returns the first child of a container, which it scans if need be.
+func (d *Doc) children(n chain.Node) chain.Node {
+	if d.nodes[n].flags&expanded == 0 {
+		d.expand(n)
+	}
+	return d.nodes[n].first
+}

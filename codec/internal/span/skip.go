@@ -1,0 +1,221 @@
+package span
+
+import (
+	"encoding/binary"
+	"fmt"
+	"iter"
+	"math/bits"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+)
+
+// The functions here are a strict, portable JSON reader. Each returns the index
+// after what it read, or ^i if src[i] is the first byte that cannot be right.
+
+// Prefix returns the length of the strict JSON value that src starts with, or
+// the negative number ^i if it goes wrong at src[i].
+func Prefix(src []byte) int { return skipValue(src, 0, 0) }
+
+func diagnose(src []byte, start int) *codec.SyntaxError {
+	end := skipValue(src, start, 0)
+	at, cause := ^end, ""
+	switch {
+	case start == len(src):
+		cause = "no JSON: the input is empty"
+	case end >= 0:
+		at, cause = skipSpace(src, end), "malformed JSON: more follows the end of the value"
+	case at >= len(src):
+		cause = "malformed JSON: it is cut off"
+	case isContainer(src[at]) && depthAt(src[start:at]) >= codec.MaxDepth:
+		cause = fmt.Sprintf("JSON is nested deeper than the limit of %d", codec.MaxDepth)
+	default:
+		cause = fmt.Sprintf("malformed JSON: unexpected %q", src[at:at+1])
+	}
+	return &codec.SyntaxError{Offset: int64(at), Cause: cause}
+}
+
+// depthAt counts the containers that are open at the end of a valid prefix.
+func depthAt(prefix []byte) int {
+	depth := 0
+	for i := 0; i >= 0 && i < len(prefix); i++ {
+		switch prefix[i] {
+		case '"':
+			i = skipString(prefix, i) - 1
+			if i < 0 {
+				return 0
+			}
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		}
+	}
+	return depth
+}
+
+func skipValue(src []byte, i, depth int) int {
+	switch {
+	case i >= len(src):
+		return ^i
+	case src[i] == '"':
+		return skipString(src, i)
+	case !isContainer(src[i]):
+		return skipScalar(src, i)
+	case depth >= codec.MaxDepth:
+		return ^i
+	}
+	isObject, closer := src[i] == '{', src[i]+2
+	if i = skipSpace(src, i+1); i < len(src) && src[i] == closer {
+		return i + 1
+	}
+	for {
+		if isObject {
+			if i = skipName(src, i); i < 0 {
+				return i
+			}
+		}
+		if i = skipValue(src, i, depth+1); i < 0 {
+			return i
+		}
+		if i = skipSpace(src, i); i < len(src) && src[i] == closer {
+			return i + 1
+		}
+		if i >= len(src) || src[i] != ',' {
+			return ^i
+		}
+		i = skipSpace(src, i+1)
+	}
+}
+
+// skipName passes over a member's name and its colon.
+func skipName(src []byte, i int) int {
+	if i >= len(src) || src[i] != '"' {
+		return ^i
+	}
+	if i = skipString(src, i); i < 0 {
+		return i
+	}
+	if i = skipSpace(src, i); i >= len(src) || src[i] != ':' {
+		return ^i
+	}
+	return skipSpace(src, i+1)
+}
+
+func skipString(src []byte, i int) int {
+	for i++; ; {
+		if i = plainRun(src, i); i >= len(src) || src[i] < ' ' {
+			return ^i
+		}
+		if src[i] == '"' {
+			return i + 1
+		}
+		if i++; i >= len(src) {
+			return ^i
+		}
+		if shortEscapes[src[i]] {
+			i++
+			continue
+		}
+		if src[i] != 'u' {
+			return ^i
+		}
+		for range 4 {
+			if i++; i >= len(src) || !isDigit(src[i]) && (src[i]|0x20)-'a' > 5 {
+				return ^i
+			}
+		}
+		i++
+	}
+}
+
+var shortEscapes = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': true, 'n': true, 'r': true, 't': true}
+
+// plainRun returns the index of the first quote, backslash or control character
+// from i on, or len(src). It tests eight bytes at a time.
+func plainRun(src []byte, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(src); i += 8 {
+		word := binary.LittleEndian.Uint64(src[i:])
+		// Flipping bit 1 moves the quote next to the control characters.
+		if hits := (((word ^ 0x02*ones) - 0x21*ones) | ((word ^ '\\'*ones) - ones)) &^ word & highs; hits != 0 {
+			return i + bits.TrailingZeros64(hits)/8
+		}
+	}
+	for i < len(src) && src[i] != '"' && src[i] != '\\' && src[i] >= ' ' {
+		i++
+	}
+	return i
+}
+
+func skipScalar(src []byte, i int) int {
+	switch src[i] {
+	case 't':
+		return skipWord(src, i, "true")
+	case 'f':
+		return skipWord(src, i, "false")
+	case 'n':
+		return skipWord(src, i, "null")
+	case '-':
+		i++
+	}
+	if i < len(src) && src[i] == '0' {
+		i++
+	} else if i = skipDigits(src, i); i < 0 {
+		return i
+	}
+	if i < len(src) && src[i] == '.' {
+		if i = skipDigits(src, i+1); i < 0 {
+			return i
+		}
+	}
+	if i < len(src) && src[i]|0x20 == 'e' {
+		if i++; i < len(src) && (src[i] == '+' || src[i] == '-') {
+			i++
+		}
+		return skipDigits(src, i)
+	}
+	return i
+}
+
+func skipWord(src []byte, i int, word string) int {
+	for j := range len(word) {
+		if i+j >= len(src) || src[i+j] != word[j] {
+			return ^(i + j)
+		}
+	}
+	return i + len(word)
+}
+
+// skipDigits passes over one or more digits.
+func skipDigits(src []byte, i int) int {
+	start := i
+	for i < len(src) && isDigit(src[i]) {
+		i++
+	}
+	if i == start {
+		return ^i
+	}
+	return i
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
+// Members iterates over the members of a damaged object as far as they are
+// whole, giving each name and value as JSON.
+func Members(src []byte) iter.Seq2[chain.Value, chain.Value] {
+	return func(yield func(name, value chain.Value) bool) {
+		for i, opener := 0, byte('{'); i < len(src) && src[i] == opener; opener = ',' {
+			name := skipSpace(src, i+1)
+			value := skipName(src, name)
+			if value < 0 {
+				return
+			}
+			end := skipValue(src, value, 1)
+			if end < 0 || !yield(src[name:skipString(src, name)], src[value:end]) {
+				return
+			}
+			i = skipSpace(src, end)
+		}
+	}
+}

@@ -1,0 +1,14 @@
+//go:build (amd64 || arm64) && !go1.28
+
+package span
+
+import "github.com/bytedance/sonic/decoder"
+
+// fastSkip returns the end of the value at src[i], or a negative number.
+func fastSkip(src []byte, i int) int {
+	start, end := decoder.Skip(src[i:])
+	if start < 0 || end > len(src)-i {
+		return -1
+	}
+	return i + end
+}

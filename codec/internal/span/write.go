@@ -1,0 +1,53 @@
+package span
+
+import "github.com/turnwash/turnwash/chain"
+
+// Append appends the current JSON of n to dst.
+func (d *Doc) Append(dst []byte, n chain.Node) []byte {
+	v := &d.nodes[n]
+	raw := d.bytes(v.start, v.end)
+	if v.flags&dirty == 0 {
+		return append(dst, raw...)
+	}
+	dst = append(dst, raw[0])
+	for c, prev := v.first, (*node)(nil); c != 0; c = d.nodes[c].next {
+		child := &d.nodes[c]
+		if child.flags&deleted != 0 {
+			continue
+		}
+		if prev != nil {
+			dst = append(append(dst, d.trail(prev)...), ',')
+		}
+		dst = d.Append(append(dst, d.lead(child)...), c)
+		prev = child
+	}
+	return append(dst, raw[spaceBefore(raw, len(raw)-1):]...)
+}
+
+// lead returns what stands between a value and the comma or bracket before it:
+// spacing, and a member's name.
+func (d *Doc) lead(v *node) []byte {
+	buf, base := d.buffer(v.start)
+	from := v.start
+	if v.name != 0 {
+		from = v.name - 1
+	}
+	return buf[spaceBefore(buf, int(from-base)) : v.start-base]
+}
+
+// trail returns the spacing between a value and a comma after it.
+func (d *Doc) trail(v *node) []byte {
+	buf, base := d.buffer(v.start)
+	end := int(v.end - base)
+	if next := skipSpace(buf, end); base > 0 || next < len(buf) && buf[next] == ',' {
+		return buf[end:next]
+	}
+	return nil
+}
+
+func spaceBefore(buf []byte, i int) int {
+	for i > 0 && isSpace(buf[i-1]) {
+		i--
+	}
+	return i
+}

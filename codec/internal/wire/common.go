@@ -1,0 +1,63 @@
+package wire
+
+import "github.com/turnwash/turnwash/chain"
+
+// Role reads the "role" member as most formats spell it.
+func (r *Request) Role(message chain.Node) chain.Role {
+	switch string(r.Word(message, "role")) {
+	case "user":
+		return chain.User
+	case "assistant":
+		return chain.Assistant
+	case "system", "developer":
+		return chain.System
+	}
+	return chain.OtherRole
+}
+
+var (
+	systemMessage    = NewShape(0, `{"role":"system"}`, Paths{})
+	userMessage      = NewShape(0, `{"role":"user"}`, Paths{})
+	assistantMessage = NewShape(0, `{"role":"assistant"}`, Paths{})
+)
+
+// RoleMessage is the [Format.Message] of most formats.
+func RoleMessage(role chain.Role) *Shape {
+	switch role {
+	case chain.System:
+		return systemMessage
+	case chain.Assistant:
+		return assistantMessage
+	default:
+		return userMessage
+	}
+}
+
+// ResultShapes is the [Format.Result] of a format with one kind of call.
+func ResultShapes(succeeded, failed *Shape) func(*chain.Block, bool) *Shape {
+	return func(_ *chain.Block, isError bool) *Shape {
+		if isError {
+			return failed
+		}
+		return succeeded
+	}
+}
+
+// ShapeFor returns the first of the shapes that has the kind of b, or nil.
+func ShapeFor(b *chain.Block, shapes ...*Shape) *Shape {
+	for _, s := range shapes {
+		if s.kind == b.Kind() {
+			return s
+		}
+	}
+	return nil
+}
+
+// Among returns s if it has one of the kinds, and otherwise Other: for places
+// where only some blocks have a meaning.
+func Among(s *Shape, kinds chain.Kind) *Shape {
+	if s.kind&kinds == 0 {
+		return Other
+	}
+	return s
+}

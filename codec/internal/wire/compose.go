@@ -1,0 +1,55 @@
+package wire
+
+import (
+	"context"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+)
+
+// Compose implements [codec.Request].
+func (r *Request) Compose(dst []byte, fill func(chain.Stage) error) ([]byte, error) {
+	r.open(context.Background(), codec.Run{})
+	if err := fill((*adopter)(r)); err != nil {
+		return dst, err
+	}
+	return r.write(dst, r.input), nil
+}
+
+// foreign is the layout of a block copied from another format. Being bare, it
+// is composed by the same code that writes what rules add.
+var foreign = chain.Layout{Bare: true}
+
+// adopter copies turns of another transcript into the request.
+type adopter Request
+
+func (a *adopter) ServeTurn(t *chain.Turn) error {
+	r := (*Request)(a)
+	facts := chain.Facts{Role: t.Role(), Failed: t.Facts().Failed}
+	shape := r.format.Message(facts.Role)
+	if facts.Role == chain.Result {
+		shape = r.format.Result(nil, facts.Failed)
+	}
+	o := shape.Origin(&r.Doc, t.ID(), t.Name())
+	adopted := r.tr.DecodeTurn(&o, facts)
+	for b := range t.Blocks() {
+		fields := Fields(b)
+		if mediaType, data, inline := b.Image(); inline {
+			fields[chain.FieldText], fields[chain.FieldName] = foreign.ImageFields(mediaType, data)
+		}
+		o = chain.Origin{Doc: &r.Doc, Layout: &foreign}
+		for f, v := range fields {
+			if v.Exists() {
+				o.Fields[f] = r.New(v)
+			}
+		}
+		adopted.DecodeBlock(&o, b.Kind())
+	}
+	r.input = append(r.input, adopted)
+	if r.Added() > codec.MaxBytes/2 {
+		return &codec.LimitError{Limit: codec.MaxBytes / 2}
+	}
+	return nil
+}
+
+func (*adopter) End() error { return nil }

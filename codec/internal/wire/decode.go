@@ -1,0 +1,104 @@
+package wire
+
+import (
+	"context"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+)
+
+// open starts the transcript and decodes the whole history, so that rules can
+// ask about what lies ahead.
+func (r *Request) open(ctx context.Context, run codec.Run) {
+	r.tr = chain.Open(ctx, chain.Source{
+		Codec: r, Doc: &r.Doc, Root: r.root, Input: r.Input(), OnChange: run.OnChange,
+		Stateful: r.format.Stateful != nil && r.format.Stateful(r),
+	})
+	r.hints = r.tr.Hints()
+	r.origin = chain.Origin{Doc: &r.Doc}
+	for message := range r.Items(r.Get(r.Body, r.format.History)) {
+		r.origin.Message, r.blocks = message, 0
+		r.format.Decode(r, message)
+		r.origin.Place.Message++
+	}
+}
+
+func (r *Request) locate(shape *Shape, n chain.Node, block int32) *chain.Origin {
+	offset, _ := r.Span(n)
+	r.origin.Place.Offset, r.origin.Place.Block = int64(offset), block
+	shape.Read(&r.Doc, n, &r.origin)
+	return &r.origin
+}
+
+// Turn starts a turn at node n: the message being decoded, or a block of it.
+func (r *Request) Turn(shape *Shape, n chain.Node, facts chain.Facts) *chain.Turn {
+	block := int32(-1)
+	if n != r.origin.Message {
+		block = r.blocks
+		r.blocks++
+	}
+	facts.Seq = len(r.input)
+	facts.BeforeCompaction = int(r.origin.Place.Message) < r.hints.BeforeCompaction
+	facts.OtherModel = int(r.origin.Place.Message) < r.hints.OtherModel
+	t := r.tr.DecodeTurn(r.locate(shape, n, block), facts)
+	r.input = append(r.input, t)
+	if facts.Role == chain.Result {
+		if id := t.ID(); !id.Empty() {
+			r.results.Add(id, facts.Seq)
+		}
+		if r.format.OptionalIDs {
+			r.results.Add(t.Name(), facts.Seq)
+		}
+	}
+	return t
+}
+
+// Latest returns the turn that was started last, or nil.
+func (r *Request) Latest() *chain.Turn {
+	if len(r.input) == 0 {
+		return nil
+	}
+	return r.input[len(r.input)-1]
+}
+
+// Block adds node n to t.
+func (r *Request) Block(t *chain.Turn, shape *Shape, n chain.Node) {
+	block := t.Origin().Place.Block // what is nested in a block has that block's number
+	if block < 0 {
+		block = r.blocks
+		r.blocks++
+	}
+	if shape.kind == chain.Image {
+		r.images++
+	}
+	t.DecodeBlock(r.locate(shape, n, block), shape.kind)
+}
+
+// Content adds to t what is either a string or a list of blocks. The empty
+// string is no block.
+func (r *Request) Content(t *chain.Turn, content chain.Node, shapeOf func(*Request, chain.Node) *Shape) {
+	if r.Kind(content) == '"' {
+		if start, end := r.Span(content); end-start > len(`""`) {
+			r.Block(t, BareText, content)
+		}
+		return
+	}
+	for n := range r.Items(content) {
+		r.Block(t, shapeOf(r, n), n)
+	}
+}
+
+// Output is Content for a result that should be a string or a list of typed
+// parts. Any other JSON is a Data block.
+func (r *Request) Output(t *chain.Turn, content chain.Node, shapeOf func(*Request, chain.Node) *Shape) {
+	kind := r.Kind(content)
+	proper := kind == 0 || kind == 'n' || kind == '"' || kind == '['
+	for n := r.Next(content, 0); n != 0 && proper; n = r.Next(content, n) {
+		proper = r.Kind(r.Get(n, "type")) == '"'
+	}
+	if proper {
+		r.Content(t, content, shapeOf)
+	} else {
+		r.Block(t, BareData, content)
+	}
+}

@@ -1,0 +1,78 @@
+package wire
+
+import "github.com/turnwash/turnwash/chain"
+
+// Emit adds a message to the history being written.
+func (r *Request) Emit(message chain.Node) { r.messages = append(r.messages, message) }
+
+// Rebuilt reports whether the content of t has to be written anew.
+func Rebuilt(t *chain.Turn) bool { return t.Reshaped() || t.Origin().Message == 0 }
+
+// A List is nodes being gathered for an array. Lists may nest.
+type List struct {
+	r     *Request
+	start int
+}
+
+// List starts a list.
+func (r *Request) List() List { return List{r, len(r.stack)} }
+
+// Add appends n, unless it is zero.
+func (l List) Add(n chain.Node) {
+	if n != 0 {
+		l.r.stack = append(l.r.stack, n)
+	}
+}
+
+// Len returns the number of nodes gathered.
+func (l List) Len() int { return len(l.r.stack) - l.start }
+
+// Store makes the list the array at a path below n, and empties it.
+func (l List) Store(n chain.Node, path string) {
+	l.r.SetElements(n, path, l.r.stack[l.start:])
+	l.r.stack = l.r.stack[:l.start]
+}
+
+// Node returns the node of b, which it composes if b is not whole. The shape
+// comes from shapeOf; if that is nil the format cannot hold b, and the node is zero.
+func (r *Request) Node(b *chain.Block, shapeOf func(*chain.Block) *Shape) chain.Node {
+	if Whole(b) {
+		return b.Origin().Node
+	}
+	if shape := shapeOf(b); shape != nil {
+		return shape.Compose(&r.Doc, b)
+	}
+	return 0
+}
+
+// StoreContent writes the blocks of t, or those that include picks, at a path below
+// n. With asString, a single plain text is written as a string, and none as "".
+func (r *Request) StoreContent(n chain.Node, path string, t *chain.Turn, include func(*chain.Block) bool, shapeOf func(*chain.Block) *Shape, asString bool) {
+	text, count := chain.Value(`""`), 0
+	for b := range t.Blocks() {
+		if include == nil || include(b) {
+			text, count = b.Text(), count+1
+			asString = asString && count == 1 && b.Kind() == chain.Text && !Whole(b)
+		}
+	}
+	if asString {
+		r.Set(n, path, text)
+		return
+	}
+	list := r.List()
+	for b := range t.Blocks() {
+		if include == nil || include(b) {
+			list.Add(r.Node(b, shapeOf))
+		}
+	}
+	list.Store(n, path)
+}
+
+// Stringify makes the arguments of a composed call a string of JSON, as OpenAI's
+// formats want them.
+func (r *Request) Stringify(call chain.Node, shape *Shape) {
+	path := shape.Paths[chain.FieldArguments]
+	if v := r.Value(r.Find(call, path)); !v.IsString() {
+		r.Set(call, path, chain.Quote(string(v)))
+	}
+}

@@ -1,0 +1,147 @@
+package wire
+
+import "github.com/turnwash/turnwash/chain"
+
+// Grouped decodes and encodes a format whose results are blocks of a user
+// message: it splits such a message into turns, and puts them together again.
+type Grouped struct {
+	// Content is the member that holds a message's blocks.
+	Content string
+	// Strings is set if the content may be a string.
+	Strings bool
+	// TextAfterResults is set if user content belongs in the message of the
+	// results before it.
+	TextAfterResults bool
+
+	// Role returns the role of a message.
+	Role func(r *Request, message chain.Node) chain.Role
+	// ShapeOf returns the shape of a block, which has no kind if it is a result.
+	ShapeOf func(r *Request, block chain.Node, role chain.Role) *Shape
+	// DecodeResult makes a turn of a result block.
+	DecodeResult func(r *Request, block chain.Node, facts chain.Facts)
+
+	// NewShape returns the shape in which to compose a block.
+	NewShape func(*chain.Block) *Shape
+	// EncodeResult writes the blocks of a result turn into its node.
+	EncodeResult func(r *Request, t *chain.Turn)
+}
+
+// Decode is a [Format.Decode].
+func (g *Grouped) Decode(r *Request, message chain.Node) {
+	role, content := g.Role(r, message), r.Get(message, g.Content)
+	if kind := r.Kind(content); role == chain.OtherRole || kind != '[' && kind != '{' {
+		t := r.Turn(Plain, message, chain.Facts{Role: role})
+		if role != chain.OtherRole {
+			r.Content(t, content, nil)
+		}
+		return
+	}
+	first := len(r.input)
+	var t *chain.Turn
+	for n := range r.Items(content) {
+		shape, attached := g.ShapeOf(r, n, role), len(r.input) > first
+		if shape.kind == 0 {
+			if t != nil && role == chain.User {
+				t.DecodeBeforeResult()
+			}
+			g.DecodeResult(r, n, chain.Facts{Role: chain.Result, Attached: attached, InAssistant: role != chain.User})
+			t = nil
+			continue
+		}
+		if t == nil {
+			t = r.Turn(Plain, message, chain.Facts{Role: role, Attached: attached})
+		}
+		r.Block(t, shape, n)
+	}
+	if len(r.input) == first {
+		r.Turn(Plain, message, chain.Facts{Role: role})
+	}
+}
+
+// Encode is a [Format.Encode].
+func (g *Grouped) Encode(r *Request, turns []*chain.Turn) {
+	var used chain.Node // the message of the input that was written last
+	for len(turns) > 0 {
+		size, message := g.group(turns)
+		if message == 0 || message == used {
+			message = g.newMessage(r, turns[0])
+		} else {
+			used = message
+		}
+		g.fill(r, message, turns[:size])
+		r.Emit(message)
+		turns = turns[size:]
+	}
+}
+
+// group returns how many turns share a message with the first, and the message
+// of the input that they can use.
+func (g *Grouped) group(turns []*chain.Turn) (size int, message chain.Node) {
+	var latest chain.Node
+	for i, t := range turns {
+		if i > 0 && !g.joins(turns[i-1], t, latest) {
+			return i, message
+		}
+		if home := t.Origin().Message; home != 0 && !t.Placed() && (!t.Facts().InAssistant || !t.Regrouped()) {
+			if latest = home; message == 0 {
+				message = home
+			}
+		}
+	}
+	return len(turns), message
+}
+
+func (g *Grouped) joins(prev, t *chain.Turn, latest chain.Node) bool {
+	const userSide = chain.User | chain.Result
+	bothUserSide := prev.Role()&userSide != 0 && t.Role()&userSide != 0
+	switch {
+	case t.Regrouped():
+		return t.Facts().Attached && bothUserSide
+	case latest != 0 && t.Origin().Message == latest && !t.Placed():
+		return bothUserSide || prev.Role() == t.Role() || !prev.Regrouped() && !prev.Placed()
+	case prev.Role() != chain.Result || !bothUserSide:
+		return false
+	case t.Role() == chain.Result:
+		return isNew(prev) || isNew(t)
+	default:
+		return g.TextAfterResults && isNew(prev)
+	}
+}
+
+// isNew reports whether the input had no say in which message holds t.
+func isNew(t *chain.Turn) bool { return t.Placed() || t.Origin().Message == 0 }
+
+func (g *Grouped) newMessage(r *Request, first *chain.Turn) chain.Node {
+	role := first.Role()
+	if role == chain.Result {
+		role = chain.User
+	} else if o := first.Origin(); o.Node != o.Message {
+		return o.Node
+	}
+	return r.Literal(r.format.Message(role).skeleton)
+}
+
+func (g *Grouped) fill(r *Request, message chain.Node, turns []*chain.Turn) {
+	if t := turns[0]; len(turns) == 1 && t.Role() != chain.Result {
+		isList := r.Kind(r.Get(message, g.Content)) == '['
+		if message == t.Origin().Message && !t.Reshaped() && (!isList || t.Role() == chain.OtherRole) {
+			return
+		}
+		r.StoreContent(message, g.Content, t, nil, g.NewShape, g.Strings && !isList)
+		return
+	}
+	list := r.List()
+	for _, t := range turns {
+		if t.Role() != chain.Result {
+			for b := range t.Blocks() {
+				list.Add(r.Node(b, g.NewShape))
+			}
+			continue
+		}
+		if Rebuilt(t) {
+			g.EncodeResult(r, t)
+		}
+		list.Add(t.Origin().Node)
+	}
+	list.Store(message, g.Content)
+}

@@ -1,0 +1,116 @@
+// Package wire is the machinery that the codecs share: shapes that map JSON to
+// turns and blocks in both directions, and the life of a request.
+package wire
+
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/internal/span"
+)
+
+// A Shape is one way in which a format writes a turn or block. The same shape
+// serves to read it, to edit it and to make a new one.
+type Shape struct {
+	chain.Layout
+	kind     chain.Kind
+	skeleton string
+	fields   []compiledField
+}
+
+type compiledField struct {
+	field chain.Field
+	path  span.Path
+}
+
+// Paths says where a shape keeps each field.
+type Paths struct{ Text, ID, Name, Arguments, Signature string }
+
+// NewShape returns a shape of block, or of turn if kind is zero. The skeleton is
+// the JSON of a new one, and may be empty if none is ever made.
+func NewShape(kind chain.Kind, skeleton string, p Paths) *Shape {
+	s := &Shape{kind: kind, skeleton: skeleton}
+	s.Paths = [chain.NumFields]string{p.Text, p.ID, p.Name, p.Arguments, p.Signature}
+	for f, path := range s.Paths {
+		if path != "" {
+			s.fields = append(s.fields, compiledField{chain.Field(f), span.Compile(path)})
+		}
+	}
+	return s
+}
+
+// Bare returns the shape of a block that is nothing but its text or value.
+func Bare(kind chain.Kind) *Shape { return &Shape{kind: kind, Layout: chain.Layout{Bare: true}} }
+
+// AsDataURL marks an image shape as holding a URL.
+func (s *Shape) AsDataURL() *Shape {
+	s.DataURL = true
+	return s
+}
+
+// AsSubtype marks an image shape as writing its media type without "image/".
+func (s *Shape) AsSubtype() *Shape {
+	s.Subtype = true
+	return s
+}
+
+// Shapes that any format may use.
+var (
+	Plain    = NewShape(0, "", Paths{}) // a turn without fields
+	BareText = Bare(chain.Text)
+	BareData = Bare(chain.Data)
+	File     = NewShape(chain.File, "", Paths{})
+	Other    = NewShape(chain.OtherKind, "", Paths{})
+)
+
+// Kind returns the kind of the shape's blocks.
+func (s *Shape) Kind() chain.Kind { return s.kind }
+
+// Of reports whether b has this shape.
+func (s *Shape) Of(b *chain.Block) bool { return b.Origin().Layout == &s.Layout }
+
+// Read points o at node n, which has this shape.
+func (s *Shape) Read(doc *span.Doc, n chain.Node, o *chain.Origin) {
+	o.Layout, o.Node, o.Fields = &s.Layout, n, [chain.NumFields]chain.Node{}
+	if s.Bare {
+		o.Fields[chain.FieldText] = n
+	}
+	for i := range s.fields {
+		f := &s.fields[i]
+		o.Fields[f.field] = doc.Follow(n, f.path)
+	}
+}
+
+// New makes a node of this shape with the fields that are not nil.
+func (s *Shape) New(doc *span.Doc, fields [chain.NumFields]chain.Value) chain.Node {
+	n := doc.Literal(s.skeleton)
+	for _, f := range s.fields {
+		if v := fields[f.field]; v != nil {
+			doc.Set(n, s.Paths[f.field], v)
+		}
+	}
+	return n
+}
+
+// Origin is New for a turn or block that a rule asked for.
+func (s *Shape) Origin(doc *span.Doc, id, name chain.Value) chain.Origin {
+	o := chain.Origin{Doc: doc}
+	s.Read(doc, s.New(doc, [chain.NumFields]chain.Value{chain.FieldID: id, chain.FieldName: name}), &o)
+	return o
+}
+
+// Compose writes the content of b, from any format, as a new node of this shape.
+func (s *Shape) Compose(doc *span.Doc, b *chain.Block) chain.Node {
+	fields := Fields(b)
+	if mediaType, data, inline := b.Image(); inline {
+		fields[chain.FieldText], fields[chain.FieldName] = s.ImageFields(mediaType, data)
+	}
+	return s.New(doc, fields)
+}
+
+// Fields returns the fields of b.
+func Fields(b *chain.Block) [chain.NumFields]chain.Value {
+	return [chain.NumFields]chain.Value{b.Text(), b.ID(), b.Name(), b.Arguments(), b.Signature()}
+}
+
+// Whole reports whether b already is a block of its format, so that it needs no
+// composing.
+func Whole(b *chain.Block) bool { return !b.Origin().Layout.Bare }

@@ -1,0 +1,137 @@
+package session
+
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+// decoder is the second pass, and the [chain.Codec] of a session. A turn's Seq
+// is its place in the context.
+type decoder struct {
+	*Session
+	tr     *chain.Transcript
+	view   View
+	images int // negative until counted
+
+	// The view's verdict on the model that it was asked about last.
+	model      Model
+	otherModel bool
+}
+
+// Reread decodes a turn. It is nil for a message that the view leaves out.
+func (d *decoder) Reread(seq int) (*chain.Turn, error) {
+	e := d.tree.entries.at(d.context[seq])
+	holder, root, err := d.file.load(e)
+	if err != nil {
+		return nil, err
+	}
+	doc := &holder.Doc
+	message := d.message(doc, e.kind, root)
+	if message == 0 {
+		d.file.release(holder)
+		return nil, nil
+	}
+	shape, facts := wire.Plain, chain.Facts{Seq: seq, Role: chain.OtherRole, BeforeCompaction: seq < d.compacted}
+	switch string(doc.Word(message, "role")) {
+	case "user":
+		facts.Role = chain.User
+	case "assistant":
+		facts.Role, facts.Stop, facts.OtherModel = chain.Assistant, stopOf(doc, message), d.byOtherModel(doc, message)
+	case "toolResult":
+		shape, facts.Role, facts.Failed = result, chain.Result, doc.Kind(doc.Get(message, "isError")) == 't'
+	}
+	o := chain.Origin{Doc: holder, Message: message, Place: e.place()}
+	o.Place.Message = int32(seq)
+	shape.Read(doc, message, &o)
+	t := d.tr.DecodeTurn(&o, facts)
+
+	content := doc.Get(message, "content")
+	if v := doc.Kind(content); v == '"' && !doc.Value(content).Empty() {
+		wire.BareText.Read(doc, content, &o)
+		t.DecodeBlock(&o, chain.Text)
+	}
+	for n := range doc.Items(content) {
+		shape := shapeOf(doc, n)
+		o.Place.Block++
+		shape.Read(doc, n, &o)
+		t.DecodeBlock(&o, shape.Kind())
+	}
+	return t, nil
+}
+
+func (d *decoder) byOtherModel(doc *span.Doc, message chain.Node) bool {
+	id := doc.Word(message, "model")
+	if d.view.OtherModel == nil || len(id) == 0 {
+		return false
+	}
+	if string(id) != d.model.ID || string(doc.Word(message, "api")) != d.model.API {
+		d.model = modelOf(doc, message)
+		d.otherModel = d.view.OtherModel(d.model)
+	}
+	return d.otherModel
+}
+
+func (d *decoder) NewTurn(doc chain.Document, role chain.Role, call *chain.Block) (chain.Origin, bool) {
+	holder, ok := doc.(*document)
+	if !ok {
+		holder = d.file.newDocument(nil)
+	}
+	var o chain.Origin
+	if role == chain.Result {
+		o = result.Origin(&holder.Doc, call.ID(), call.Name())
+	} else {
+		o = wire.RoleMessage(role).Origin(&holder.Doc, nil, nil)
+	}
+	o.Doc = holder
+	return o, true
+}
+
+func (*decoder) NewText(t *chain.Turn) chain.Origin {
+	holder := documentOf(t)
+	o := text.Origin(&holder.Doc, nil, nil)
+	o.Doc = holder
+	return o
+}
+
+func documentOf(t *chain.Turn) *document {
+	holder, _ := t.Origin().Doc.(*document)
+	return holder
+}
+
+func (d *decoder) ResultAhead(key chain.Value, seq int) bool {
+	position := int(d.context[seq])
+	if seq == 0 && d.compacted > 0 {
+		position = 0 // the summary stands before entries that are older than it
+	}
+	return seq+1 < len(d.context) && d.results.After(key, position)
+}
+
+// Images reads the context once more, which is rarely needed.
+func (d *decoder) Images() int {
+	if d.images >= 0 {
+		return d.images
+	}
+	d.images = 0
+	for _, i := range d.context {
+		doc, root, err := d.file.load(d.tree.entries.at(i))
+		if err != nil {
+			break // the pass itself meets the same error
+		}
+		for n := range doc.Items(doc.Get(max(root, doc.Get(root, "message")), "content")) {
+			if shapeOf(&doc.Doc, n) == image {
+				d.images++
+			}
+		}
+		d.file.release(doc)
+	}
+	return d.images
+}
+
+func (d *decoder) Crowded() bool { return d.file.held > crowdedSize }
+
+func (d *decoder) Release(doc chain.Document) {
+	if holder, ok := doc.(*document); ok {
+		d.file.release(holder)
+	}
+}

@@ -1,0 +1,68 @@
+package session
+
+import (
+	"io"
+
+	"github.com/valyala/bytebufferpool"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+const flushSize = 64 << 10
+
+var outputs bytebufferpool.Pool
+
+// encoder is the sink that writes messages, one on each line.
+type encoder struct {
+	w   io.Writer
+	out *bytebufferpool.ByteBuffer
+	// timestamp is that of the message before. A new message takes it, since the
+	// output must not depend on a clock.
+	timestamp []byte
+	blocks    []chain.Node
+}
+
+func newEncoder(w io.Writer) *encoder { return &encoder{w: w, out: outputs.Get()} }
+
+func (e *encoder) close() { outputs.Put(e.out) }
+
+func (e *encoder) ServeTurn(t *chain.Turn) error {
+	doc, o := &documentOf(t).Doc, t.Origin()
+	if t.Reshaped() {
+		e.storeContent(t)
+	}
+	if o.Message != 0 {
+		e.timestamp = append(e.timestamp[:0], doc.Value(doc.Get(o.Node, "timestamp"))...)
+	} else if len(e.timestamp) > 0 {
+		doc.Set(o.Node, "timestamp", e.timestamp)
+	}
+	e.out.B = append(doc.Append(e.out.B, o.Node), '\n')
+	if e.out.Len() >= flushSize {
+		return e.End()
+	}
+	return nil
+}
+
+func (e *encoder) storeContent(t *chain.Turn) {
+	doc, message := &documentOf(t).Doc, t.Origin().Node
+	if b := t.First(); b != nil && b == t.Last() && !wire.Whole(b) && doc.Kind(doc.Get(message, "content")) == '"' {
+		doc.Set(message, "content", b.Text())
+		return
+	}
+	e.blocks = e.blocks[:0]
+	for b := range t.Blocks() {
+		n := b.Origin().Node
+		if !wire.Whole(b) {
+			n = text.Compose(doc, b)
+		}
+		e.blocks = append(e.blocks, n)
+	}
+	doc.SetElements(message, "content", e.blocks)
+}
+
+func (e *encoder) End() error {
+	_, err := e.out.WriteTo(e.w)
+	e.out.Reset()
+	return err
+}

@@ -1,0 +1,179 @@
+package session
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/span"
+)
+
+const (
+	// headSize is how much of a file stays parsed between the passes, so that an
+	// ordinary session is scanned only once.
+	headSize = 4 << 20
+	// windowSize is how much of the rest is read at a time.
+	windowSize = 256 << 10
+	// crowdedSize is how much memory held turns may take before they are parked.
+	crowdedSize = 8 << 20
+)
+
+var guide = span.Guide{Strict: true, Descend: func(name []byte) bool {
+	return string(name) == "message" || string(name) == "content"
+}}
+
+// A document holds one record, or all those of the file's head.
+type document struct {
+	span.Doc
+	buf []byte
+}
+
+// cost is what a document counts towards crowdedSize: its record, and a guess at
+// its turn and nodes.
+func (d *document) cost() int { return len(d.buf) + 2048 }
+
+// file reads records by offset.
+type file struct {
+	r       io.ReaderAt
+	size    int64
+	maxLine int
+
+	head     document
+	window   []byte
+	windowAt int64
+	free     []*document
+	held     int
+}
+
+func (f *file) open(r io.ReaderAt, size int64, maxLine int) {
+	f.r, f.size, f.maxLine, f.window, f.windowAt, f.held = r, size, maxLine, f.window[:0], 0, 0
+}
+
+// close reports whether f is small enough to be kept for another file.
+func (f *file) close() bool {
+	f.r, f.free = nil, nil
+	return cap(f.window) <= headSize && f.head.Size() <= 4*headSize
+}
+
+// read fills buf with length bytes at offset.
+func (f *file) read(buf []byte, offset int64, length int) ([]byte, error) {
+	buf = slices.Grow(buf[:0], length)[:length]
+	n, err := f.r.ReadAt(buf, offset)
+	switch {
+	case n == length:
+		return buf, nil
+	case errors.Is(err, io.EOF):
+		return buf[:0], errChanged
+	default:
+		return buf[:0], fmt.Errorf("byte %d: %w", offset+int64(n), err)
+	}
+}
+
+var errChanged = errors.New("the file changed while it was being read")
+
+// slice returns bytes of the file, good until the next call.
+func (f *file) slice(offset int64, length int) (data []byte, err error) {
+	if offset < f.windowAt || offset+int64(length) > f.windowAt+int64(len(f.window)) {
+		f.windowAt = offset
+		if f.window, err = f.read(f.window, offset, int(min(int64(max(length, windowSize)), f.size-offset))); err != nil {
+			return nil, err
+		}
+	}
+	return f.window[offset-f.windowAt:][:length], nil
+}
+
+// A line is a line of the file without its line feed.
+type line struct {
+	doc        *document // with the line in its input
+	start, end int       // in that input
+	offset     int64     // in the file
+	number     int32
+}
+
+// eachLine visits the lines in order. Only those in the head outlast the visit.
+func (f *file) eachLine(visit func(line) error) (err error) {
+	if f.head.buf, err = f.read(f.head.buf, 0, int(min(f.size, headSize))); err != nil {
+		return err
+	}
+	f.head.Reset(f.head.buf)
+	var rest document
+	l := line{doc: &f.head}
+	for data, want := f.head.buf, windowSize; ; {
+		atEnd, from := l.offset+int64(len(data)) == f.size, l.offset
+		for l.start = 0; l.start < len(data); l.start = l.end + 1 {
+			length := bytes.IndexByte(data[l.start:], '\n')
+			whole := length >= 0 || atEnd
+			if length < 0 {
+				length = len(data) - l.start
+			}
+			if length > f.maxLine {
+				return &codec.LimitError{Line: int(l.number) + 1, Limit: f.maxLine}
+			}
+			if !whole {
+				break
+			}
+			if l.doc == &rest {
+				rest.Reset(data)
+			}
+			l.end, l.number = l.start+length, l.number+1
+			if err := visit(l); err != nil {
+				return err
+			}
+			l.offset += int64(length) + 1
+		}
+		if atEnd {
+			return nil
+		}
+		if want = windowSize; l.offset == from {
+			want = min(4*len(data), f.maxLine+1) // one line is longer than the window
+		}
+		if data, err = f.slice(l.offset, int(min(int64(want), f.size-l.offset))); err != nil {
+			return err
+		}
+		l.doc = &rest
+	}
+}
+
+// load returns the parsed record of an entry. The caller releases the document.
+func (f *file) load(e *entry) (*document, chain.Node, error) {
+	if e.root != 0 {
+		return &f.head, e.root, nil
+	}
+	data, err := f.slice(e.offset, int(e.length))
+	if err != nil {
+		return nil, 0, err
+	}
+	doc := f.newDocument(data)
+	root, malformed := doc.Parse(0, len(data), span.Guide{Descend: guide.Descend})
+	if malformed != nil {
+		return nil, 0, errChanged
+	}
+	return doc, root, nil
+}
+
+func (f *file) newDocument(record []byte) *document {
+	var doc *document
+	if last := len(f.free) - 1; last >= 0 {
+		doc, f.free = f.free[last], f.free[:last]
+	} else {
+		doc = new(document)
+	}
+	doc.buf = append(doc.buf[:0], record...)
+	doc.Reset(doc.buf)
+	f.held += doc.cost()
+	return doc
+}
+
+func (f *file) release(doc *document) {
+	if doc == &f.head {
+		return
+	}
+	const maxFree = 32
+	if f.held -= doc.cost(); len(f.free) < maxFree && cap(doc.buf)+doc.Size() <= windowSize {
+		f.free = append(f.free, doc)
+	}
+}

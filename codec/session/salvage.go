@@ -1,0 +1,95 @@
+package session
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/turnwash/turnwash/codec/internal/span"
+)
+
+// A piece is a part of a damaged line: a whole record, or what is left of one.
+type piece struct{ start, end int }
+
+const spacing = " \t\r"
+
+// salvage cuts a line that is not one JSON value into pieces, in time linear in
+// its length. A crash leaves NUL padding, and a writer that resumes after one
+// glues its next record to the torn one.
+func salvage(text []byte) []piece {
+	var pieces []piece
+	for start := 0; start < len(text); {
+		end := len(text)
+		if n := bytes.IndexByte(text[start:], 0); n >= 0 {
+			end = start + n
+		}
+		pieces = appendPieces(pieces, text, trim(text, piece{start, end}))
+		start = end + 1
+	}
+	return pieces
+}
+
+// appendPieces takes whole records off both ends of p. The rest is one piece.
+func appendPieces(pieces []piece, text []byte, p piece) []piece {
+	for p.start < p.end {
+		length := span.Prefix(text[p.start:p.end])
+		if length < 0 || !isEntry(text[p.start:p.start+length]) {
+			break
+		}
+		pieces = append(pieces, piece{p.start, p.start + length})
+		p = trim(text, piece{p.start + length, p.end})
+	}
+	tail := len(pieces)
+	for p.start < p.end {
+		start := p.start + lastObject(text[p.start:p.end])
+		if start < p.start || span.Prefix(text[start:p.end]) != p.end-start || !isEntry(text[start:p.end]) {
+			pieces = append(pieces, p)
+			break
+		}
+		pieces = append(pieces, piece{start, p.end})
+		p = trim(text, piece{p.start, start})
+	}
+	slices.Reverse(pieces[tail:])
+	return pieces
+}
+
+func trim(text []byte, p piece) piece {
+	p.start = p.end - len(bytes.TrimLeft(text[p.start:p.end], spacing))
+	p.end = p.start + len(bytes.TrimRight(text[p.start:p.end], spacing))
+	return p
+}
+
+// lastObject reads backwards, and returns where the object that text ends with
+// would start, or -1.
+func lastObject(text []byte) int {
+	depth, inString := 0, false
+	for i := len(text) - 1; i >= 0; i-- {
+		switch c := text[i]; {
+		case c == '"':
+			if backslashes := i - len(bytes.TrimRight(text[:i], `\`)); backslashes%2 == 0 {
+				inString = !inString
+			}
+		case inString:
+		case c == '}':
+			depth++
+		case c == '{':
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+		if depth <= 0 {
+			break
+		}
+	}
+	return -1
+}
+
+// isEntry tells a record from the objects inside one, at which a torn line may
+// happen to end: no message has a type, and no block a timestamp or a parent.
+func isEntry(object []byte) bool {
+	var typed, placed bool
+	for name, value := range span.Members(object) {
+		typed = typed || name.Is("type") && value.IsString()
+		placed = placed || name.Is("timestamp") || name.Is("parentId")
+	}
+	return typed && placed
+}

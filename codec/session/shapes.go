@@ -1,0 +1,63 @@
+package session
+
+import (
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+var resultIDs = []string{"toolCallId", "toolUseId", "tool_call_id", "tool_use_id", "callId", "call_id"}
+
+const (
+	geminiSignature   = "thoughtSignature|thought_signature"
+	thinkingSignature = "thinkingSignature|signature|" + geminiSignature
+)
+
+var (
+	text     = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text", Signature: "textSignature|" + geminiSignature})
+	image    = wire.NewShape(chain.Image, "", wire.Paths{Text: "data", Name: "mimeType|mediaType|media_type"})
+	thinking = wire.NewShape(chain.Thinking, "", wire.Paths{Text: "thinking", Signature: thinkingSignature})
+	redacted = wire.NewShape(chain.Thinking, "", wire.Paths{Signature: thinkingSignature + "|data"})
+	call     = wire.NewShape(chain.Call, "", wire.Paths{
+		ID: "id|" + strings.Join(resultIDs, "|"), Name: "name", Arguments: "arguments|input", Signature: geminiSignature,
+	})
+	result = wire.NewShape(0, `{"role":"toolResult","toolCallId":"","toolName":"unknown","content":[],"isError":true}`,
+		wire.Paths{ID: strings.Join(resultIDs, "|"), Name: "toolName"})
+)
+
+func shapeOf(doc *span.Doc, n chain.Node) *wire.Shape {
+	switch string(doc.Word(n, "type")) {
+	case "text":
+		return text
+	case "toolCall", "toolUse", "functionCall", "tool_call", "tool_use", "function_call":
+		return call
+	case "thinking":
+		if doc.Kind(doc.Get(n, "redacted")) == 't' {
+			return redacted
+		}
+		return thinking
+	case "redacted_thinking":
+		return redacted
+	case "image":
+		return image
+	}
+	return wire.Other
+}
+
+func stopOf(doc *span.Doc, message chain.Node) chain.Stop {
+	switch string(doc.Word(message, "stopReason")) {
+	case "length":
+		return chain.StopLength
+	case "error":
+		return chain.StopError
+	case "aborted":
+		return chain.StopAborted
+	}
+	return chain.StopNormal
+}
+
+func modelOf(doc *span.Doc, message chain.Node) Model {
+	return Model{string(doc.Word(message, "provider")), string(doc.Word(message, "api")), string(doc.Word(message, "model"))}
+}
