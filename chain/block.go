@@ -63,6 +63,9 @@ func (b *Block) Signature() Value { return b.field(FieldSignature) }
 // Holds reports whether the block's format has a place for the field.
 func (b *Block) Holds(f Field) bool { return b.origin.Layout.Paths[f] != "" }
 
+// Async reports whether the call b may go without a result.
+func (b *Block) Async() bool { return b.origin.Layout.Async }
+
 // SetText sets what Text returns.
 func (b *Block) SetText(text Value, reason string) { b.setField(FieldText, text, reason) }
 

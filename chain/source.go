@@ -46,6 +46,8 @@ type Layout struct {
 	DataURL bool
 	// Subtype is set if an image's media type is written without "image/".
 	Subtype bool
+	// Async is set if a call may go without a result.
+	Async bool
 }
 
 // An Origin ties a turn or block to the JSON behind it.

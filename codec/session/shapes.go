@@ -19,8 +19,11 @@ var (
 	text     = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text", Signature: "textSignature|" + geminiSignature})
 	image    = wire.NewShape(chain.Image, "", wire.Paths{Text: "data", Name: "mimeType|mediaType|media_type"})
 	thinking = wire.NewShape(chain.Thinking, "", wire.Paths{Text: "thinking", Signature: thinkingSignature})
-	redacted = wire.NewShape(chain.Thinking, "", wire.Paths{Signature: thinkingSignature + "|data"})
-	call     = wire.NewShape(chain.Call, "", wire.Paths{
+	// For Chat Completions, thinkingSignature is no signature: it names the
+	// member that the reasoning came in.
+	chatThinking = wire.NewShape(chain.Thinking, "", wire.Paths{Text: "thinking", Name: "thinkingSignature", Signature: "signature"})
+	redacted     = wire.NewShape(chain.Thinking, "", wire.Paths{Signature: thinkingSignature + "|data"})
+	call         = wire.NewShape(chain.Call, "", wire.Paths{
 		ID: "id|" + strings.Join(resultIDs, "|"), Name: "name", Arguments: "arguments|input", Signature: geminiSignature,
 	})
 	result = wire.NewShape(0, `{"role":"toolResult","toolCallId":"","toolName":"unknown","content":[],"isError":true}`,
@@ -36,6 +39,10 @@ func shapeOf(doc *span.Doc, n chain.Node) *wire.Shape {
 	case "thinking":
 		if doc.Kind(doc.Get(n, "redacted")) == 't' {
 			return redacted
+		}
+		switch string(doc.Value(doc.Get(n, "thinkingSignature"))) {
+		case `"reasoning"`, `"reasoning_content"`, `"reasoning_text"`:
+			return chatThinking
 		}
 		return thinking
 	case "redacted_thinking":

@@ -52,6 +52,12 @@ func (s *Shape) AsSubtype() *Shape {
 	return s
 }
 
+// AsAsync marks a call shape as needing no result.
+func (s *Shape) AsAsync() *Shape {
+	s.Async = true
+	return s
+}
+
 // Shapes that any format may use.
 var (
 	Plain    = NewShape(0, "", Paths{}) // a turn without fields

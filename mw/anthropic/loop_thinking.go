@@ -1,0 +1,43 @@
+package anthropic
+
+import "github.com/turnwash/turnwash/chain"
+
+// LoopThinking deletes the member at path, which turns thinking on, from a
+// request that ends in results although its tool loop did not open with thinking.
+// Older models refuse that, and no signed thinking can be made up.
+func LoopThinking(path string) chain.Middleware {
+	return func(next chain.Stage) chain.Stage { return &loopThinking{next: next, path: path} }
+}
+
+type loopThinking struct {
+	next chain.Stage
+	path string
+	tr   *chain.Transcript
+
+	opened, thought bool // whether the loop has begun, and did so with thinking
+	inResults       bool // the latest wire message opens with a result
+}
+
+func (s *loopThinking) ServeTurn(t *chain.Turn) error {
+	s.tr = t.Transcript()
+	switch t.Role() {
+	case chain.Result:
+		s.inResults = true
+	case chain.Assistant:
+		if s.inResults = false; !s.opened && t.First() != nil {
+			s.opened, s.thought = true, t.First().Kind() == chain.Thinking
+		}
+	case chain.User:
+		// Text after results does not end the loop: the server joins the two.
+		s.opened = s.opened && s.inResults
+	default:
+	}
+	return s.next.ServeTurn(t)
+}
+
+func (s *loopThinking) End() error {
+	if s.inResults && s.opened && !s.thought {
+		s.tr.DeleteMember(s.path, "the open tool loop has lost its thinking; turn thinking off for this request")
+	}
+	return s.next.End()
+}

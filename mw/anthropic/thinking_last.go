@@ -1,0 +1,45 @@
+package anthropic
+
+import "github.com/turnwash/turnwash/chain"
+
+// ThinkingLast adds the text to an assistant message that ends in thinking.
+// Adjacent assistant turns are one message to the server.
+func ThinkingLast(text string) chain.Middleware {
+	return func(next chain.Stage) chain.Stage { return &thinkingLast{next: next, text: text} }
+}
+
+type thinkingLast struct {
+	next chain.Stage
+	text string
+	held *chain.Turn
+}
+
+func (s *thinkingLast) ServeTurn(t *chain.Turn) error {
+	if s.held != nil {
+		if err := s.release(t.Role() != chain.Assistant || t.First() == nil); err != nil {
+			return err
+		}
+	}
+	if last := t.Last(); t.Role() == chain.Assistant && last != nil && last.Kind() == chain.Thinking && last.Text() != nil {
+		s.held = t
+		return nil
+	}
+	return s.next.ServeTurn(t)
+}
+
+func (s *thinkingLast) release(endsMessage bool) error {
+	t := s.held
+	if s.held = nil; endsMessage {
+		t.AppendText(s.text, "the assistant message ends in thinking; add text after it")
+	}
+	return s.next.ServeTurn(t)
+}
+
+func (s *thinkingLast) End() error {
+	if s.held != nil {
+		if err := s.release(true); err != nil {
+			return err
+		}
+	}
+	return s.next.End()
+}

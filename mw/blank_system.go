@@ -1,0 +1,15 @@
+package mw
+
+import "github.com/turnwash/turnwash/chain"
+
+// BlankSystem drops the empty text blocks of a system prompt that is a list at
+// this path of the request.
+func BlankSystem(path string) chain.Middleware {
+	return chain.Once(func(tr *chain.Transcript) {
+		for block := range tr.Object().Elements(path) {
+			if text := block.Member("text"); text.IsString() && text.Empty() {
+				block.DeleteMember("", "a block of the system prompt is empty; drop it")
+			}
+		}
+	})
+}

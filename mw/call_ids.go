@@ -1,0 +1,213 @@
+package mw
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"hash/maphash"
+	"regexp"
+	"strconv"
+	"sync"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// An IDStyle is what a target takes as the id of a call.
+type IDStyle struct {
+	// Punctuation is allowed besides ASCII letters and digits, unless
+	// AnyCharacter allows everything.
+	Punctuation  string
+	AnyCharacter bool
+	// MinLength and MaxLength are in bytes. Zero means no bound.
+	MinLength, MaxLength int
+
+	// Prefix must start an id. If ItemPrefix is set, an id may go on with "|"
+	// and a second part that starts with that, as sessions store Responses ids.
+	Prefix, ItemPrefix string
+	// Numbered lets ids like "functions.NAME:3" stay, and gives a repeated one
+	// the next free number.
+	Numbered bool
+
+	// PerTurn is set if ids need only be unique within a turn.
+	PerTurn bool
+	// Optional is set if a call may have no id.
+	Optional bool
+}
+
+// CallIDs rewrites the ids that do not fit the style or are not unique, on the
+// call and on its result. A new id depends only on the old one and on how often
+// that occurred before, so it is the same on every run and however the
+// conversation goes on. It belongs after [PairToolCalls].
+func CallIDs(style IDStyle) chain.Middleware {
+	compiled := &idStyle{style, newAlphabet(style.Punctuation)}
+	if style.AnyCharacter {
+		compiled.alphabet = newAlphabet("_-")
+	}
+	return func(next chain.Stage) chain.Stage {
+		s, _ := renamers.Get().(*renamer)
+		s.idStyle, s.next = compiled, next
+		return s
+	}
+}
+
+type idStyle struct {
+	IDStyle
+	alphabet *alphabet
+}
+
+var renamers = sync.Pool{New: func() any { return &renamer{uses: make(map[uint64]uint32)} }}
+
+type renamer struct {
+	*idStyle
+	next  chain.Stage
+	uses  map[uint64]uint32 // how often each id has occurred
+	round uint64            // counts the turns that ids need not be unique across
+
+	calls   []renaming       // of the turn at hand
+	waiting stacks[idExtent] // by old id, for the results to come
+	ids     []byte           // the new ids, as JSON
+	scratch []byte
+}
+
+// An idExtent is a new id in renamer.ids. It is empty if the old id stays.
+type idExtent struct{ start, end int }
+
+type renaming struct {
+	old uint64
+	new idExtent
+}
+
+const renamed = "the id does not fit the target or is not unique; rewrite it"
+
+func (s *renamer) ServeTurn(t *chain.Turn) error {
+	switch {
+	case t.Role() == chain.Assistant:
+		s.renameCalls(t)
+		return s.next.ServeTurn(t)
+	case t.Role() == chain.Result && !s.waiting.empty():
+		if id, _ := s.waiting.pop(keyOf(t.ID())); id.end > 0 {
+			t.SetID(s.ids[id.start:id.end], renamed)
+		}
+	}
+	if s.PerTurn {
+		s.round++
+	}
+	return s.next.ServeTurn(t)
+}
+
+func (s *renamer) renameCalls(t *chain.Turn) {
+	s.calls = s.calls[:0]
+	needed := !s.waiting.empty()
+	if !needed {
+		s.ids = s.ids[:0]
+	}
+	for b := range t.Blocks() {
+		if b.Kind() != chain.Call || s.Optional && b.ID().Empty() {
+			continue
+		}
+		call := renaming{old: keyOf(b.ID()), new: s.rename(b.ID())}
+		if s.calls = append(s.calls, call); call.new.end > 0 {
+			b.SetID(s.ids[call.new.start:call.new.end], renamed)
+			needed = true
+		}
+	}
+	for i := len(s.calls) - 1; i >= 0 && needed; i-- {
+		s.waiting.push(s.calls[i].old, s.calls[i].new)
+	}
+}
+
+// use counts an occurrence of an id, and returns how many came before.
+func (s *renamer) use(id []byte) uint32 {
+	key := maphash.Bytes(seed, id) + s.round
+	before := s.uses[key]
+	s.uses[key] = before + 1
+	return before
+}
+
+func (s *renamer) rename(old chain.Value) idExtent {
+	id, item, paired := old.Bytes(), []byte(nil), false
+	if s.ItemPrefix != "" {
+		id, item, paired = bytes.Cut(id, []byte("|"))
+	}
+	numbered := s.Numbered && numberedID.Match(id)
+	repeats := s.use(id)
+	idFits := repeats == 0 && old.IsString() && (numbered || s.fits(id, s.Prefix))
+	itemFits := !paired || s.fits(item, s.ItemPrefix)
+	if idFits && itemFits {
+		return idExtent{}
+	}
+	start := len(s.ids)
+	s.ids = append(s.ids, '"')
+	switch {
+	case idFits:
+		s.ids = append(s.ids, id...)
+	case numbered:
+		s.appendNextNumber(id)
+	default:
+		for s.appendDerived(id, s.Prefix, repeats); s.use(s.ids[start+1:]) > 0; s.appendDerived(id, s.Prefix, repeats) {
+			s.ids, repeats = s.ids[:start+1], s.use(id)
+		}
+	}
+	if len(item) > 0 {
+		if s.ids = append(s.ids, '|'); itemFits {
+			s.ids = append(s.ids, item...)
+		} else {
+			s.appendDerived(item, s.ItemPrefix, 0)
+		}
+	}
+	s.ids = append(s.ids, '"')
+	return idExtent{start, len(s.ids)}
+}
+
+func (s *idStyle) fits(id []byte, prefix string) bool {
+	return len(id) > len(prefix) && string(id[:len(prefix)]) == prefix &&
+		len(id) >= s.MinLength && (s.MaxLength == 0 || len(id) <= s.MaxLength) &&
+		(s.AnyCharacter || s.alphabet.spells(id))
+}
+
+// appendDerived appends what is usable of an old id, and then a hash of it.
+func (s *renamer) appendDerived(old []byte, prefix string, repeats uint32) {
+	// Forty bytes fit every target, which spares a rewrite after the next switch.
+	const portableLength, hashLength = 40, 9
+	room := portableLength
+	if s.MaxLength > 0 {
+		room = min(room, s.MaxLength)
+	}
+	start := len(s.ids)
+	if stem := max(room-hashLength, 0); stem > 0 {
+		readable, _, _ := bytes.Cut(bytes.TrimPrefix(old, []byte(prefix)), []byte("|"))
+		s.ids = s.alphabet.appendCleaned(append(s.ids, prefix...), readable[:min(len(readable), stem)])
+		s.ids = s.ids[:min(len(s.ids), start+stem)]
+	}
+	s.scratch = binary.BigEndian.AppendUint32(append(s.scratch[:0], old...), repeats)
+	sum := sha256.Sum256(s.scratch)
+	for _, c := range sum[:min(max(min(hashLength, room), s.MinLength-(len(s.ids)-start)), len(sum))] {
+		s.ids = append(s.ids, alphanumerics[int(c)%len(alphanumerics)])
+	}
+}
+
+var numberedID = regexp.MustCompile(`^functions\.[\w-]+:\d{1,9}$`)
+
+func (s *renamer) appendNextNumber(id []byte) {
+	start, stem := len(s.ids), id[:bytes.IndexByte(id, ':')+1]
+	repeated, _ := strconv.ParseUint(string(id[len(stem):]), 10, 32)
+	// The search resumes where the last one for this tool ended, which keeps it linear.
+	resume := maphash.Bytes(seed, stem)
+	for n := max(uint32(repeated), s.uses[resume]) + 1; ; n++ {
+		s.ids = strconv.AppendUint(append(s.ids[:start], stem...), uint64(n), 10)
+		if s.use(s.ids[start:]) == 0 {
+			s.uses[resume] = n
+			return
+		}
+	}
+}
+
+func (s *renamer) End() error {
+	next := s.next
+	if s.waiting.reset() && len(s.uses) <= maxPooledEntries {
+		clear(s.uses)
+		s.next, s.round = nil, 0
+		renamers.Put(s)
+	}
+	return next.End()
+}

@@ -1,0 +1,2 @@
+// Package chat holds the rules that only Chat Completions requests need.
+package chat

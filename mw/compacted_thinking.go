@@ -1,0 +1,13 @@
+package mw
+
+import "github.com/turnwash/turnwash/chain"
+
+// CompactedThinking removes the signatures of thinking that predates a
+// compaction. They were bound to a history that is no longer sent.
+func CompactedThinking() chain.Middleware {
+	return chain.EachBlock(chain.Assistant, chain.Thinking, func(b *chain.Block) {
+		if b.Turn().Facts().BeforeCompaction {
+			b.SetSignature(nil, "the thinking was signed before a compaction; remove its signature")
+		}
+	})
+}

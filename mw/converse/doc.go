@@ -1,0 +1,2 @@
+// Package converse holds the rules that only Bedrock Converse requests need.
+package converse

@@ -1,0 +1,57 @@
+package converse
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+const maxNameLength = 200
+
+var foreignRun = regexp.MustCompile(`[^\p{L}\p{N}_()\[\]-]+`)
+
+// Documents gives documents names that Converse takes: of letters, digits,
+// hyphens, brackets and single spaces, and each one different. A user turn with a
+// document and no text gets the text.
+func Documents(text string) chain.Middleware {
+	return func(next chain.Stage) chain.Stage {
+		var uses map[string]int
+		return chain.EachBlock(chain.AnyRole, chain.File, func(b *chain.Block) {
+			if !b.Holds(chain.FieldName) {
+				return
+			}
+			if uses == nil {
+				uses = make(map[string]int)
+			}
+			old := b.Name().String()
+			if name := unique(cleaned(old), uses); name != old {
+				b.SetName(chain.Quote(name), "the document's name is malformed or taken; rewrite it")
+			}
+			if t := b.Turn(); t.Role() == chain.User && !t.Has(chain.Text) {
+				t.AppendText(text, "the document comes without text; add some")
+			}
+		})(next)
+	}
+}
+
+func cleaned(name string) string {
+	const roomForNumber = 12
+	name = foreignRun.ReplaceAllString(name, " ")
+	if runes := []rune(name); len(runes) > maxNameLength {
+		name = string(runes[:maxNameLength-roomForNumber])
+	}
+	return cmp.Or(strings.TrimSpace(name), "document")
+}
+
+func unique(name string, uses map[string]int) string {
+	candidate := name
+	for uses[candidate] > 0 {
+		uses[name]++
+		candidate = fmt.Sprintf("%s (%d)", name, uses[name])
+	}
+	uses[candidate]++
+	return candidate
+}

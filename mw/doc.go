@@ -1,0 +1,7 @@
+// Package mw holds the rules, one in each file. A rule works on turns, so it
+// serves every format; one that only a single API needs is in a package below.
+//
+// Rules know no provider. They take what differs between providers, and every
+// text that they write, as parameters, which package provider fills in from its
+// table. Each is deterministic, and changes nothing on a second run.
+package mw

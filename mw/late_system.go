@@ -1,0 +1,14 @@
+package mw
+
+import "github.com/turnwash/turnwash/chain"
+
+// LateSystem makes a user turn of each system turn that directly follows a turn
+// with one of these roles.
+func LateSystem(after chain.Role) chain.Middleware {
+	return afterEach(func(prev chain.Role, t *chain.Turn) *chain.Turn {
+		if t.Role() == chain.System && prev&after != 0 {
+			t.Recast(chain.User, "the target takes no system message here; make it user text")
+		}
+		return nil
+	})
+}

@@ -1,0 +1,36 @@
+package mw
+
+import "github.com/turnwash/turnwash/chain"
+
+// MergeTurns joins the block lists of adjacent turns that have the same one of
+// these roles. The first turn's other members stay.
+func MergeTurns(roles chain.Role) chain.Middleware {
+	return func(next chain.Stage) chain.Stage { return &mergeTurns{next: next, roles: roles} }
+}
+
+type mergeTurns struct {
+	next  chain.Stage
+	roles chain.Role
+	held  *chain.Turn
+}
+
+func (s *mergeTurns) ServeTurn(t *chain.Turn) error {
+	if s.held != nil && s.held.Role() == t.Role() {
+		// Whoever loads a session skips a turn that is marked as interrupted.
+		if s.held.Facts().Stop.Interrupted() && !t.Facts().Stop.Interrupted() {
+			s.held.SetMember("stopReason", t.Member("stopReason"), "a finished turn joins an interrupted one; take its stop reason")
+		}
+		s.held.Merge(t, "the turn before has the same role; merge them")
+		return nil
+	}
+	if err := pass(s.next, &s.held); err != nil {
+		return err
+	}
+	if t.Role()&s.roles != 0 {
+		s.held = t
+		return nil
+	}
+	return s.next.ServeTurn(t)
+}
+
+func (s *mergeTurns) End() error { return end(s.next, &s.held) }

@@ -1,0 +1,236 @@
+package mw
+
+import (
+	"sync"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// Pairing configures [PairToolCalls].
+type Pairing struct {
+	// StandIn is the text of the error result for a call that has none.
+	StandIn string
+	// Filler is the text of a user turn that takes the place of a moved result.
+	Filler string
+	// Labels introduce a result that has no call, unless DropOrphans removes it.
+	Labels      ToolLabels
+	DropOrphans bool
+
+	// ByName pairs by the tool's name where a call or result has no id, and gives
+	// a nameless one its partner's name.
+	ByName bool
+	// OptionalIDs leaves a result's id alone where it differs from its call's.
+	OptionalIDs bool
+	// InOrder sorts results into the order of their calls.
+	InOrder bool
+
+	// Neighbours is set if the target joins adjacent assistant turns, so that
+	// results may follow the last of them.
+	Neighbours bool
+	// TextFirst is set if user content may precede results in their message.
+	TextFirst bool
+	// Anywhere is set if a result may stand anywhere after its call.
+	Anywhere bool
+}
+
+// PairToolCalls has each call followed directly by exactly one result.
+//
+// Providers reuse ids, so a result belongs to the nearest earlier turn with an
+// unanswered call of its id. A displaced result moves back to its call, a missing
+// one gets a stand-in, an exact duplicate goes, and one with no call becomes user
+// text. The unanswered calls of an interrupted turn go instead.
+func PairToolCalls(p Pairing) chain.Middleware {
+	return func(next chain.Stage) chain.Stage {
+		s, _ := pairers.Get().(*pairer)
+		s.Pairing, s.next = &p, next
+		return s
+	}
+}
+
+var pairers = sync.Pool{New: func() any { return new(pairer) }}
+
+// pairer sends on a sequence of rounds and plain turns. A round whose result
+// may still come blocks the sequence, which then queues up behind it.
+type pairer struct {
+	*Pairing
+	next chain.Stage
+	tr   *chain.Transcript
+	seq  int // of the latest turn of the input
+
+	current    *round // still taking the results that follow it directly
+	head, tail *round // closed, but not yet sent
+	queue      chain.Queue
+	spare      *round
+
+	waiting stacks[slotRef]
+	seen    seenResults
+
+	last    chain.Role // of the last turn in the sequence
+	vacated bool       // a result that stood after it has left
+}
+
+func (s *pairer) ServeTurn(t *chain.Turn) error {
+	s.tr, s.seq = t.Transcript(), max(s.seq, t.Facts().Seq)
+	r := s.current
+	switch role := t.Role(); {
+	case role == chain.Result:
+		return s.serveResult(t)
+	case r == nil:
+	case role == chain.Assistant && s.Neighbours && len(r.arrived)+len(r.strays) == 0 && !s.vacated:
+		r.add(t)
+		return nil
+	case s.TextFirst && t.Facts().BeforeResult:
+		r.arrived, r.extras = append(r.arrived, t), append(r.extras, t)
+		return nil
+	}
+	if err := s.closeRound(); err != nil {
+		return err
+	}
+	if t.Role() != chain.Assistant {
+		return s.send(t)
+	}
+	if err := s.fillVacancy(); err != nil {
+		return err
+	}
+	if !t.Has(chain.Call) {
+		return s.send(t)
+	}
+	s.current, s.last, s.vacated = s.newRound(), chain.Result, false
+	s.current.add(t)
+	return nil
+}
+
+func (s *pairer) serveResult(t *chain.Turn) error {
+	if t.Facts().InAssistant {
+		t.Separate("the result is in the assistant's own message; take it out")
+	}
+	ref := s.match(t)
+	if ref.round == nil {
+		return s.serveUnmatched(t)
+	}
+	s.seen.add(t)
+	s.answer(ref, t)
+	switch {
+	case ref.round == s.current:
+		return nil
+	case s.Anywhere:
+		r := ref.round
+		ref.slot().result, r.arrived = nil, r.arrived[:len(r.arrived)-1]
+		if err := s.closeRound(); err != nil {
+			return err
+		}
+		return s.send(t)
+	}
+	t.Move("the result is apart from its call; move it back")
+	ref.round.disturbed, s.vacated = true, true
+	return s.flush(false)
+}
+
+func (s *pairer) serveUnmatched(t *chain.Turn) error {
+	r := s.current
+	switch {
+	case s.seen.has(t):
+		t.Drop("the result repeats an earlier one; drop it")
+		s.vacated = true
+		return nil
+	case s.tr.Stateful() && r != nil:
+		r.arrived, r.extras = append(r.arrived, t), append(r.extras, t)
+		return nil
+	case s.tr.Stateful():
+		return s.send(t)
+	case s.DropOrphans:
+		t.Drop("the result has no call; drop it")
+		s.vacated = true
+		return nil
+	}
+	s.Labels.resultAsText(t, "the result has no call; keep it as user text")
+	if r != nil {
+		r.strays = append(r.strays, t)
+		return nil
+	}
+	return s.send(t)
+}
+
+// fillVacancy is called before an assistant turn, and at the end.
+func (s *pairer) fillVacancy() error {
+	if !s.vacated || s.last != chain.Assistant {
+		return nil
+	}
+	return s.send(s.tr.NewTurn(chain.User, s.Filler, "a result has left its place after the assistant; put a user turn there"))
+}
+
+// send adds a plain turn to the sequence.
+func (s *pairer) send(t *chain.Turn) error {
+	s.last, s.vacated = t.Role(), false
+	if s.head == nil {
+		return s.next.ServeTurn(t)
+	}
+	s.queue.Push(t)
+	s.tail.behind++
+	return s.flush(false)
+}
+
+func (s *pairer) closeRound() error {
+	r := s.current
+	if r == nil {
+		return nil
+	}
+	s.current = nil
+	if r.firstOpen() < len(r.slots) {
+		s.index(r, true)
+	} else if s.head != nil {
+		// Only the turns of a finished round need to wait, and those can be parked.
+		return s.emit(r, func(t *chain.Turn) error {
+			s.queue.Push(t)
+			s.tail.behind++
+			return nil
+		})
+	}
+	if s.head == nil {
+		s.head = r
+	} else {
+		s.tail.next = r
+	}
+	s.tail = r
+	return s.flush(false)
+}
+
+// flush sends as much of the sequence as no longer waits for a result.
+func (s *pairer) flush(final bool) error {
+	for s.head != nil && (final || !s.awaited(s.head)) {
+		r, behind := s.head, s.head.behind
+		s.head = r.next
+		if err := s.emit(r, s.next.ServeTurn); err != nil {
+			return err
+		}
+		for range behind {
+			t, err := s.queue.Pop()
+			if err == nil {
+				err = s.next.ServeTurn(t)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *pairer) End() error {
+	err := s.closeRound()
+	if err == nil {
+		err = s.fillVacancy()
+	}
+	if err == nil {
+		err = s.flush(true)
+	}
+	if err != nil {
+		return err
+	}
+	next := s.next
+	if s.waiting.reset() && s.seen.reset() {
+		*s = pairer{waiting: s.waiting, seen: s.seen, spare: s.spare}
+		pairers.Put(s)
+	}
+	return next.End()
+}

@@ -1,0 +1,122 @@
+package mw
+
+import (
+	"bytes"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// The same name is two keys: of the calls that a result without an id may
+// answer, and of the calls without an id.
+const anyCall, idlessCall = 1, 2
+
+// match finds the call that a result answers.
+func (s *pairer) match(t *chain.Turn) slotRef {
+	if r := s.current; r != nil {
+		// Nearly every result answers the first open call before it.
+		if i := r.firstOpen(); i < len(r.slots) && !r.slots[i].answered && s.answers(t, r.slots[i].call) {
+			return slotRef{r, i}
+		}
+		s.index(r, false)
+	}
+	if t.ID().Blank() {
+		return s.popOpen(keyOf(t.Name()) + anyCall)
+	}
+	ref := s.popOpen(keyOf(t.ID()))
+	if ref.round == nil && s.ByName {
+		ref = s.popOpen(keyOf(t.Name()) + idlessCall)
+	}
+	return ref
+}
+
+func (s *pairer) answers(t *chain.Turn, call *chain.Block) bool {
+	id, callID := t.ID(), call.ID()
+	if !id.Blank() && (!callID.Blank() || !s.ByName) {
+		return bytes.Equal(id, callID)
+	}
+	return t.Name().Blank() || call.Name().Blank() || bytes.Equal(t.Name().Bytes(), call.Name().Bytes())
+}
+
+func (s *pairer) popOpen(key uint64) slotRef {
+	for {
+		if ref, ok := s.waiting.pop(key); !ok || !ref.slot().closed {
+			return ref
+		}
+	}
+}
+
+// index lets results find the open calls of r out of order. With onlyAwaited it
+// leaves out the calls that no result can come for.
+func (s *pairer) index(r *round, onlyAwaited bool) {
+	for i := len(r.slots) - 1; i >= r.indexed; i-- {
+		slot := &r.slots[i]
+		if slot.closed || onlyAwaited && !s.resultAhead(slot.call) {
+			continue
+		}
+		r.referenced = true
+		if id := slot.call.ID(); !id.Blank() {
+			s.waiting.push(keyOf(id), slotRef{r, i})
+		} else if s.ByName {
+			s.waiting.push(keyOf(slot.call.Name())+idlessCall, slotRef{r, i})
+		}
+		if s.ByName {
+			s.waiting.push(keyOf(slot.call.Name())+anyCall, slotRef{r, i})
+		}
+	}
+	r.indexed = len(r.slots)
+}
+
+func (s *pairer) resultAhead(call *chain.Block) bool {
+	return s.tr.ResultAhead(call.ID(), s.seq-1) || s.ByName && s.tr.ResultAhead(call.Name(), s.seq-1)
+}
+
+// awaited reports whether a result may still come for r.
+func (s *pairer) awaited(r *round) bool {
+	for i := r.firstOpen(); i < len(r.slots); i = r.firstOpen() {
+		if s.resultAhead(r.slots[i].call) {
+			return true
+		}
+		r.slots[i].closed = true
+	}
+	return false
+}
+
+// answer makes t the result of a call.
+func (s *pairer) answer(ref slotRef, t *chain.Turn) {
+	r, slot := ref.round, ref.slot()
+	if slot.result != nil {
+		slot.result.Drop("the real result came after this stand-in; drop the stand-in")
+		r.disturbed = true
+	}
+	r.unsorted = r.unsorted || ref.index < r.latest
+	r.arrived, r.latest = append(r.arrived, t), max(r.latest, ref.index)
+	slot.result, slot.answered, slot.closed = t, true, true
+
+	if !s.OptionalIDs && !bytes.Equal(t.ID(), slot.call.ID()) && !bytes.Equal(t.ID().Bytes(), slot.call.ID().Bytes()) {
+		t.SetID(slot.call.ID(), "the result's id is not quite its call's; copy that")
+	}
+	if s.ByName && t.Name().Blank() != slot.call.Name().Blank() {
+		const reason = "a call or result lacks the tool's name; copy its partner's"
+		if t.Name().Blank() {
+			t.SetName(slot.call.Name(), reason)
+		} else {
+			slot.call.SetName(t.Name(), reason)
+		}
+	}
+	if s.isStandIn(t) && !s.Anywhere && !t.ID().Blank() && s.tr.ResultAhead(t.ID(), s.seq) {
+		// It stays only until a real result turns up.
+		slot.closed, r.cursor, r.referenced = false, min(r.cursor, ref.index), true
+		s.waiting.push(keyOf(t.ID()), ref)
+	}
+}
+
+// isStandIn recognizes our stand-ins, and those of OpenClaw and Codex.
+func (s *pairer) isStandIn(t *chain.Turn) bool {
+	const slack = 160
+	b := t.First()
+	if b == nil || b != t.Last() || len(b.Text()) > len(s.StandIn)+slack {
+		return false
+	}
+	text := b.Text()
+	return text.Is("aborted") || text.Is(s.StandIn) || bytes.HasPrefix(text, []byte(`"[openclaw] missing tool result`))
+}

@@ -1,0 +1,143 @@
+package responses
+
+import (
+	"bytes"
+	"hash/maphash"
+	"sync"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// An IDPolicy says which item ids go besides those that repeat.
+type IDPolicy struct {
+	// Malformed removes ids that OpenAI cannot have issued for their item.
+	Malformed bool
+	// Unlinked reports whether ids go where no reasoning item has been sent since
+	// the user last spoke. Nil means no.
+	Unlinked func(*chain.Transcript) bool
+	// All removes every id that an item can do without.
+	All bool
+}
+
+// ItemIDs deletes the item ids that the server would refuse. None is ever made
+// up. A reasoning item or hosted call goes with its bad id.
+func ItemIDs(policy IDPolicy) chain.Middleware {
+	return func(next chain.Stage) chain.Stage {
+		s, _ := itemIDStages.Get().(*itemIDs)
+		*s = itemIDs{IDPolicy: policy, next: next, seen: s.seen}
+		return s
+	}
+}
+
+var (
+	itemIDStages = sync.Pool{New: func() any { return &itemIDs{seen: make(map[uint64]bool)} }}
+	seed         = maphash.MakeSeed()
+)
+
+type itemIDs struct {
+	IDPolicy
+	next chain.Stage
+	seen map[uint64]bool
+
+	asked, needsLink bool // the answer of Unlinked
+	linked           bool
+}
+
+func (s *itemIDs) ServeTurn(t *chain.Turn) error {
+	if !s.asked {
+		s.asked, s.needsLink = true, s.Unlinked != nil && s.Unlinked(t.Transcript())
+	}
+	if t.Role() != chain.Assistant {
+		s.linked = s.linked && t.Role() != chain.User
+		if id := t.Member("id"); !id.Empty() && t.Role() != chain.OtherRole && !bytes.Equal(id, t.ID()) {
+			if s.refused(t.Message(), id.Bytes()) || s.All {
+				t.DeleteMember("id", badID)
+			} else if s.needsLink && !s.linked && t.Role() != chain.Result {
+				t.DeleteMember("id", lostLink)
+			}
+		}
+		return s.next.ServeTurn(t)
+	}
+	var item chain.Node
+	broken := false
+	for b := range t.Blocks() {
+		if b.Origin().Message != item { // the parts of one message share its id
+			item = b.Origin().Message
+			broken = s.mend(b, broken)
+		}
+	}
+	dropIfEmpty(t)
+	return s.next.ServeTurn(t)
+}
+
+const badID = "the target refuses the item's id; delete it"
+
+// mend is told, and reports, whether the reasoning that items depend on was dropped.
+func (s *itemIDs) mend(b *chain.Block, broken bool) bool {
+	item := b.Message()
+	id := item.Member("id").Bytes()
+	refused := len(id) > 0 && s.refused(item, id)
+	switch {
+	case b.Kind() == chain.Thinking:
+		if refused {
+			b.Drop("the target refuses the reasoning's id; drop the item")
+		} else if s.All && len(id) > 0 {
+			item.DeleteMember("id", badID)
+		} else {
+			s.linked = s.linked || len(id) > 0
+		}
+		return refused
+	case len(id) == 0:
+	case refused && b.Kind() == chain.OtherKind && !item.Member("role").Exists():
+		b.Drop("the item was already sent; drop it")
+	case refused || s.All:
+		unlink(b, badID)
+	case broken, s.needsLink && !s.linked && (bytes.HasPrefix(id, []byte("fc_")) || bytes.HasPrefix(id, []byte("msg_"))):
+		unlink(b, lostLink)
+	}
+	return broken
+}
+
+func (s *itemIDs) refused(item chain.Object, id []byte) bool {
+	key := maphash.Bytes(seed, id)
+	if s.seen[key] {
+		return true
+	}
+	s.seen[key] = true
+	return s.Malformed && !wellFormed(item, id)
+}
+
+func wellFormed(item chain.Object, id []byte) bool {
+	const maxLength = 64
+	var prefix string
+	switch string(item.Member("type").Bytes()) {
+	case "message", "":
+		if !item.Member("role").Exists() {
+			return true // a reference may omit its type too
+		}
+		prefix = "msg"
+	case "function_call":
+		prefix = "fc"
+	case "custom_tool_call":
+		prefix = "ctc"
+	case "reasoning":
+		prefix = "rs"
+	default:
+		return true
+	}
+	foreign := func(r rune) bool {
+		return r != '_' && r != '-' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+	}
+	return len(id) <= maxLength && bytes.HasPrefix(id, []byte(prefix)) && !bytes.ContainsFunc(id, foreign)
+}
+
+func (s *itemIDs) End() error {
+	const maxPooledIDs = 1 << 15
+	next := s.next
+	if len(s.seen) <= maxPooledIDs {
+		clear(s.seen)
+		s.next = nil
+		itemIDStages.Put(s)
+	}
+	return next.End()
+}

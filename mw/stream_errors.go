@@ -1,0 +1,25 @@
+package mw
+
+import "github.com/turnwash/turnwash/chain"
+
+// FailedTurn is the text that stands in an assistant turn that failed before it
+// said anything. It is a constant of the session format.
+const FailedTurn = "[assistant turn failed before producing content]"
+
+// StreamErrors gives the text to a session's assistant turns that ended in an
+// error with no content. At the end of the history they go instead, since the
+// model would take them for the start of its reply.
+func StreamErrors(text string) chain.Middleware {
+	failed := func(t *chain.Turn) bool {
+		return t.Facts().Stop == chain.StopError && (t.First() == nil || t.First() == t.Last() && t.First().Text().Is(text))
+	}
+	return Tail{
+		Holds: failed,
+		Inner: func(t *chain.Turn) {
+			if failed(t) && t.First() == nil {
+				t.AppendText(text, "the turn failed before it had content; say so")
+			}
+		},
+		Last: func(t *chain.Turn) { t.Drop("the last turn failed before it had content; drop it") },
+	}.Wrap
+}

@@ -1,0 +1,87 @@
+package mw
+
+import (
+	"bytes"
+	"encoding/binary"
+	"strconv"
+	"unicode/utf16"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// LoneSurrogates replaces each half of a UTF-16 pair that lacks its partner, in
+// any string of a request, with U+FFFD. They come from cutting text inside an emoji.
+func LoneSurrogates() chain.Middleware {
+	const reason = "half of a surrogate pair stands alone; replace it with U+FFFD"
+	return chain.Once(func(tr *chain.Transcript) {
+		body := tr.Input()
+		for i := nextSurrogateEscape(body, 0); i >= 0; {
+			r, size := escapedRune(body, i), escapeSize
+			switch {
+			case !startsEscape(body, i) || !utf16.IsSurrogate(r):
+				size = 1
+			case utf16.DecodeRune(r, escapedRune(body, i+escapeSize)) != '\ufffd':
+				size = 2 * escapeSize
+			default:
+				tr.Overwrite(i, []byte(`\ufffd`), reason)
+			}
+			i = nextSurrogateEscape(body, i+size)
+		}
+		// Some encoders write a surrogate as if it were a character of UTF-8.
+		for i := 0; ; i++ {
+			n := bytes.IndexByte(body[i:], 0xED)
+			if i += n; n < 0 || i+2 >= len(body) {
+				return
+			}
+			if body[i+1]&0xE0 == 0xA0 && body[i+2]&0xC0 == 0x80 {
+				tr.Overwrite(i, []byte("\ufffd"), reason)
+			}
+		}
+	})
+}
+
+const escapeSize = len(`\ud83d`)
+
+// nextSurrogateEscape returns the index of the next `\ud` or `\uD`, or -1. It
+// tests eight places at a time: backslashes are too common in code and prose for
+// bytes.Index to be quick.
+func nextSurrogateEscape(body []byte, i int) int {
+	const ones, highs, stride = 0x0101010101010101, 0x8080808080808080, 32
+	for i < len(body) {
+		rest := body[i:]
+		for ; len(rest) >= stride+2; rest = rest[stride:] {
+			window := (*[stride + 2]byte)(rest)
+			test := func(at int) uint64 {
+				miss := (binary.LittleEndian.Uint64(window[at:]) ^ '\\'*ones) | (binary.LittleEndian.Uint64(window[at+1:]) ^ 'u'*ones)
+				return (miss - ones) &^ miss
+			}
+			if (test(0)|test(8)|test(16)|test(24))&highs != 0 {
+				break
+			}
+		}
+		i = len(body) - len(rest)
+		for end := min(i+stride, len(body)); i < end; i++ {
+			if body[i] == '\\' && i+2 < len(body) && body[i+1] == 'u' && body[i+2]|0x20 == 'd' {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// startsEscape reports whether the backslash at i is not itself escaped.
+func startsEscape(body []byte, i int) bool {
+	return (i-len(bytes.TrimRight(body[:i], `\`)))%2 == 0
+}
+
+// escapedRune returns the code of the \u escape at i, or 0 if there is none.
+func escapedRune(body []byte, i int) rune {
+	if i+escapeSize > len(body) || body[i] != '\\' || body[i+1] != 'u' {
+		return 0
+	}
+	code, err := strconv.ParseUint(string(body[i+2:i+escapeSize]), 16, 16)
+	if err != nil {
+		return 0
+	}
+	return rune(code)
+}

@@ -1,0 +1,43 @@
+package mw
+
+import "github.com/turnwash/turnwash/chain"
+
+// UserFirst puts a user turn with this text before a history that opens with the
+// assistant, system turns aside. With onlyCalls it does so only if the assistant
+// opens by calling a tool.
+func UserFirst(text string, onlyCalls bool) chain.Middleware {
+	return func(next chain.Stage) chain.Stage { return &userFirst{next: next, text: text, onlyCalls: onlyCalls} }
+}
+
+type userFirst struct {
+	next            chain.Stage
+	text            string
+	onlyCalls, done bool
+	held            chain.Queue // the opening assistant turns
+}
+
+func (s *userFirst) ServeTurn(t *chain.Turn) error {
+	switch {
+	case s.done, t.Role() == chain.System && s.held.Len() == 0:
+		return s.next.ServeTurn(t)
+	case t.Role() != chain.Assistant || t.Transcript().Stateful():
+	case s.onlyCalls && !t.Has(chain.Call):
+		s.held.Push(t)
+		return nil
+	default:
+		opening := t.Transcript().NewTurn(chain.User, s.text, "the history opens with the assistant; put a user turn first")
+		if err := s.next.ServeTurn(opening); err != nil {
+			return err
+		}
+	}
+	s.done = true
+	s.held.Push(t)
+	return s.held.Flush(s.next, nil)
+}
+
+func (s *userFirst) End() error {
+	if err := s.held.Flush(s.next, nil); err != nil {
+		return err
+	}
+	return s.next.End()
+}
