@@ -32,6 +32,9 @@ type Rule struct {
 	Name       string
 	Middleware Middleware
 
+	// Summary says in a few words what the rule does. It may be empty.
+	Summary string
+
 	// Scope limits the rule to requests or to sessions. The zero value is both.
 	Scope Scope
 

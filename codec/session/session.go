@@ -9,7 +9,9 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"os"
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
@@ -21,6 +23,7 @@ import (
 // Rewrite, and must then be closed.
 type Session struct {
 	file    file
+	spool   *os.File
 	tree    tree
 	header  entry
 	results wire.Results
@@ -45,27 +48,37 @@ type View struct {
 
 var sessions = sync.Pool{New: func() any { return new(Session) }}
 
-// Open indexes the session in the first size bytes of r. No line may be longer
-// than maxLine bytes; zero means [codec.DefaultMaxBytes].
-func Open(ctx context.Context, r io.ReaderAt, size int64, maxLine int) (*Session, error) {
-	s, _ := sessions.Get().(*Session)
-	s.file.open(r, size, min(cmp.Or(maxLine, codec.DefaultMaxBytes), codec.MaxBytes))
-	if err := s.index(ctx); err != nil {
-		s.Close()
+// Open indexes a session. No line may be longer than maxLine bytes; zero means
+// [codec.DefaultMaxBytes].
+//
+// If r has ReadAt and can Seek, as a file does, it is read by offset from where
+// it stands, until Close. Otherwise it is spooled to a temporary file.
+func Open(ctx context.Context, r io.Reader, maxLine int) (*Session, error) {
+	maxLine = min(cmp.Or(maxLine, codec.DefaultMaxBytes), codec.MaxBytes)
+	source, spool, err := byOffset(r, maxLine)
+	if err != nil {
 		return nil, err
+	}
+	s, _ := sessions.Get().(*Session)
+	s.spool = spool
+	s.file.open(source, source.Size(), maxLine)
+	if err := s.index(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	s.context, s.compacted = s.tree.context(s.context)
 	return s, nil
 }
 
-// Close ends all use of s. It does not close the file.
-func (s *Session) Close() {
+// Close ends all use of s. It does not close the reader.
+func (s *Session) Close() error {
+	err := removeSpool(s.spool)
 	const maxPooledEntries = 1 << 16
 	if s.file.close() && s.tree.entries.length <= maxPooledEntries {
 		s.results.Reset()
 		*s = Session{file: s.file, tree: tree{entries: s.tree.entries.emptied()}, results: s.results, context: s.context[:0]}
 		sessions.Put(s)
 	}
+	return err
 }
 
 // LastModel returns the model that the active branch used or chose last. Its

@@ -100,3 +100,6 @@ func (d *Doc) Overwrite(offset int, with []byte) {
 
 // Added returns how many bytes the edits have brought.
 func (d *Doc) Added() int { return len(d.added) }
+
+// Original reports whether n still is a value of the input.
+func (d *Doc) Original(n chain.Node) bool { return n != 0 && int(d.nodes[n].start) < len(d.input) }

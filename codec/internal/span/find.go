@@ -23,7 +23,7 @@ func (d *Doc) seek(c chain.Node, name string) chain.Node {
 			if int(v.nameLen) == len(name) && string(d.bytes(v.name, v.name+v.nameLen)) == name {
 				return c
 			}
-		} else if v.flags&deleted == 0 && chain.Value(d.bytes(v.name-1, v.name+v.nameLen+1)).Is(name) {
+		} else if v.flags&deleted == 0 && string(d.name(v)) == name {
 			return c
 		}
 		c = v.next
@@ -127,6 +127,22 @@ func (d *Doc) Items(n chain.Node) iter.Seq[chain.Node] {
 			c = d.Next(n, c)
 		}
 	}
+}
+
+// Members iterates over the names and nodes of an object that has not been edited.
+func (d *Doc) Members(n chain.Node) iter.Seq2[[]byte, chain.Node] {
+	return func(yield func([]byte, chain.Node) bool) {
+		for c := d.children(n); c != 0 && yield(d.name(&d.nodes[c]), c); {
+			c = d.nodes[c].next
+		}
+	}
+}
+
+func (d *Doc) name(v *node) []byte {
+	if v.flags&escapedName != 0 {
+		return chain.Value(d.bytes(v.name-1, v.name+v.nameLen+1)).Bytes()
+	}
+	return d.bytes(v.name, v.name+v.nameLen)
 }
 
 // children returns the first child of a container, which it scans if need be.

@@ -9,12 +9,16 @@ import (
 
 // Compose implements [codec.Request].
 func (r *Request) Compose(dst []byte, fill func(chain.Stage) error) ([]byte, error) {
+	r.composing = true
 	r.open(context.Background(), codec.Run{})
 	if err := fill((*adopter)(r)); err != nil {
 		return dst, err
 	}
 	return r.write(dst, r.input), nil
 }
+
+// Composing reports whether new turns come from a session and not from rules.
+func (r *Request) Composing() bool { return r.composing }
 
 // foreign is the layout of a block copied from another format. Being bare, it
 // is composed by the same code that writes what rules add.

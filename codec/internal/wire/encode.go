@@ -1,6 +1,9 @@
 package wire
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/internal/span"
+)
 
 // Emit adds a message to the history being written.
 func (r *Request) Emit(message chain.Node) { r.messages = append(r.messages, message) }
@@ -75,4 +78,13 @@ func (r *Request) Stringify(call chain.Node, shape *Shape) {
 	if v := r.Value(r.Find(call, path)); !v.IsString() {
 		r.Set(call, path, chain.Quote(string(v)))
 	}
+}
+
+// Unpack returns a node for the object that a string holds, or zero if it holds
+// none. Sessions store items of the OpenAI formats in signatures that way.
+func (r *Request) Unpack(v chain.Value) chain.Node {
+	if inner := chain.Value(v.Bytes()); v.IsString() && inner.IsObject() && span.Prefix(inner) == len(inner) {
+		return r.New(inner)
+	}
+	return 0
 }

@@ -55,6 +55,8 @@ type Request struct {
 	images  int
 	results Results
 
+	composing bool
+
 	input, output []*chain.Turn
 	messages      []chain.Node
 	stack         []chain.Node

@@ -1,0 +1,105 @@
+// Package chat is the codec for OpenAI Chat Completions requests, and for those to
+// the many servers that speak the same format.
+package chat
+
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+// Parse scans a request body.
+func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
+
+var (
+	text      = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
+	image     = wire.NewShape(chain.Image, `{"type":"image_url"}`, wire.Paths{Text: "image_url.url"}).AsDataURL()
+	flatImage = wire.NewShape(chain.Image, "", wire.Paths{Text: "image_url"}).AsDataURL()
+	chunk     = wire.NewShape(chain.Thinking, "", wire.Paths{}) // Mistral's thinking, among the content
+
+	call = wire.NewShape(chain.Call, `{"id":"","type":"function"}`, wire.Paths{
+		ID: "id", Name: "function.name", Arguments: "function.arguments", Signature: "extra_content.google.thought_signature",
+	})
+	customCall = wire.NewShape(chain.Call, "", wire.Paths{ID: "id", Name: "custom.name"})
+	result     = wire.NewShape(0, `{"role":"tool"}`, wire.Paths{ID: "tool_call_id"})
+
+	// These blocks are members of the message.
+	detail     = wire.NewShape(chain.Thinking, "", wire.Paths{Text: "text|summary", Signature: "signature|data"})
+	otherReply = wire.Bare(chain.OtherKind)
+	reasonings = [...]struct {
+		member string
+		shape  *wire.Shape
+	}{{"reasoning_content", wire.Bare(chain.Thinking)}, {"reasoning", wire.Bare(chain.Thinking)}}
+)
+
+var format = wire.Format{
+	History: "messages",
+	Descend: func(name []byte) bool {
+		switch string(name) {
+		case "messages", "content", "tool_calls", "function", "image_url", "reasoning_details":
+			return true
+		}
+		return false
+	},
+	Decode:  decode,
+	Encode:  encode,
+	Message: wire.RoleMessage,
+	Result:  wire.ResultShapes(result, result),
+	Text:    func(chain.Role) *wire.Shape { return text },
+}
+
+func decode(r *wire.Request, message chain.Node) {
+	role, content := r.Role(message), r.Get(message, "content")
+	if role == chain.OtherRole && string(r.Word(message, "role")) == "tool" {
+		r.Output(r.Turn(result, message, chain.Facts{Role: chain.Result}), content, shapeOf)
+		return
+	}
+	switch t := r.Turn(wire.Plain, message, chain.Facts{Role: role}); role {
+	case chain.Assistant:
+		decodeReply(r, t, message, content)
+	case chain.OtherRole:
+	default:
+		r.Content(t, content, shapeOf)
+	}
+}
+
+func decodeReply(r *wire.Request, t *chain.Turn, message, content chain.Node) {
+	for _, reasoning := range reasonings {
+		if n := r.Get(message, reasoning.member); !r.Value(n).Empty() {
+			r.Block(t, reasoning.shape, n)
+		}
+	}
+	for n := range r.Items(r.Get(message, "reasoning_details")) {
+		r.Block(t, detail, n)
+	}
+	r.Content(t, content, shapeOf)
+	for n := range r.Items(r.Get(message, "tool_calls")) {
+		if r.Get(n, "function") != 0 {
+			r.Block(t, call, n)
+		} else {
+			r.Block(t, customCall, n)
+		}
+	}
+	if !t.Has(chain.Call) {
+		if n := r.Either(message, "function_call", "audio", "refusal"); !r.Value(n).Empty() {
+			r.Block(t, otherReply, n)
+		}
+	}
+}
+
+func shapeOf(r *wire.Request, n chain.Node) *wire.Shape {
+	switch string(r.Word(n, "type")) {
+	case "text":
+		return text
+	case "image_url":
+		if r.Kind(r.Get(n, "image_url")) == '"' {
+			return flatImage
+		}
+		return image
+	case "thinking":
+		return chunk
+	case "file", "input_audio", "document_url", "video_url":
+		return wire.File
+	}
+	return wire.Other
+}

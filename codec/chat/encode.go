@@ -1,0 +1,105 @@
+package chat
+
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+func encode(r *wire.Request, turns []*chain.Turn) {
+	for _, t := range turns {
+		message := t.Origin().Node
+		if wire.Rebuilt(t) {
+			storeContent(r, message, t)
+		}
+		if wire.Rebuilt(t) && t.Role() == chain.Assistant {
+			storeReasoning(r, message, t)
+			storeCalls(r, message, t)
+		}
+		r.Emit(message)
+	}
+}
+
+func isContent(b *chain.Block) bool {
+	return chunk.Of(b) || b.Kind()&(chain.Call|chain.Thinking) == 0 && !otherReply.Of(b)
+}
+
+func newShape(b *chain.Block) *wire.Shape { return wire.ShapeFor(b, text, image, call) }
+
+func storeContent(r *wire.Request, message chain.Node, t *chain.Turn) {
+	needed := r.Value(r.Get(message, "content")).Exists() || t.Role() != chain.Assistant
+	for b := range t.Blocks() {
+		needed = needed || isContent(b)
+	}
+	if needed {
+		r.StoreContent(message, "content", t, isContent, newShape, true)
+	}
+}
+
+func storeReasoning(r *wire.Request, message chain.Node, t *chain.Turn) {
+	for i, reasoning := range reasonings {
+		var joined []byte
+		var value chain.Value
+		for b := range t.Blocks() {
+			// Reasoning from a session may name the member that it came in.
+			stored := b.Kind() == chain.Thinking && b.Origin().Message == 0 && b.Name().Is("reasoning") == (i == 1)
+			switch {
+			case !reasoning.shape.Of(b) && !stored:
+			case value == nil:
+				value = b.Text()
+			default:
+				if joined == nil {
+					joined = append(joined, value.Bytes()...)
+				}
+				joined = append(append(joined, '\n'), b.Text().Bytes()...)
+			}
+		}
+		if joined != nil {
+			value = chain.Quote(string(joined))
+		}
+		if value != nil || decoded(r, message, reasoning.member) {
+			r.Set(message, reasoning.member, value)
+		}
+	}
+	details := r.List()
+	for b := range t.Blocks() {
+		if detail.Of(b) {
+			details.Add(b.Origin().Node)
+		} else if b.Kind() == chain.Call && !wire.Whole(b) {
+			details.Add(r.Unpack(b.Signature())) // a session keeps a detail with its call
+		}
+	}
+	storeList(r, message, "reasoning_details", details)
+}
+
+func storeCalls(r *wire.Request, message chain.Node, t *chain.Turn) {
+	calls := r.List()
+	for b := range t.Blocks() {
+		if b.Kind() != chain.Call {
+			continue
+		}
+		n := r.Node(b, newShape)
+		if !wire.Whole(b) {
+			r.Stringify(n, call)
+			if r.Unpack(b.Signature()) != 0 {
+				r.Set(n, "extra_content", nil)
+			}
+		}
+		calls.Add(n)
+	}
+	storeList(r, message, "tool_calls", calls)
+}
+
+func storeList(r *wire.Request, message chain.Node, member string, list wire.List) {
+	if list.Len() > 0 {
+		list.Store(message, member)
+	} else if decoded(r, message, member) {
+		r.Set(message, member, nil)
+	}
+}
+
+// decoded reports whether a member gave blocks to its turn, and so must go with
+// them. One that was empty, or that a rule set, did not.
+func decoded(r *wire.Request, message chain.Node, member string) bool {
+	n := r.Get(message, member)
+	return r.Original(n) && !r.Value(n).Empty()
+}

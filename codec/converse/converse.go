@@ -1,0 +1,110 @@
+// Package converse is the codec for requests to the Amazon Bedrock Converse API.
+package converse
+
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+// Parse scans a request body.
+func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
+
+var (
+	text     = wire.NewShape(chain.Text, `{}`, wire.Paths{Text: "text"})
+	image    = wire.NewShape(chain.Image, `{}`, wire.Paths{Text: "image.source.bytes", Name: "image.format"}).AsSubtype()
+	document = wire.NewShape(chain.File, "", wire.Paths{Name: "document.name"})
+	data     = wire.NewShape(chain.Data, "", wire.Paths{Text: "json"})
+	call     = wire.NewShape(chain.Call, `{}`, wire.Paths{ID: "toolUse.toolUseId", Name: "toolUse.name", Arguments: "toolUse.input"})
+	thinking = wire.NewShape(chain.Thinking, `{}`, wire.Paths{
+		Text: "reasoningContent.reasoningText.text", Signature: "reasoningContent.reasoningText.signature",
+	})
+	redacted = wire.NewShape(chain.Thinking, `{}`, wire.Paths{Signature: "reasoningContent.redactedContent"})
+
+	serverCall   = wire.NewShape(chain.ServerCall, "", wire.Paths{ID: "toolUse.toolUseId", Name: "toolUse.name"})
+	serverResult = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "toolResult.toolUseId"})
+
+	result       = wire.NewShape(0, `{"toolResult":{}}`, wire.Paths{ID: "toolResult.toolUseId"})
+	failedResult = wire.NewShape(0, `{"toolResult":{"status":"error"}}`, wire.Paths{ID: "toolResult.toolUseId"})
+)
+
+var grouped = wire.Grouped{
+	Content: "content", TextAfterResults: true,
+	Role: (*wire.Request).Role, ShapeOf: shapeOf, DecodeResult: decodeResult,
+	NewShape: newShape, EncodeResult: encodeResult,
+}
+
+var format = wire.Format{
+	History: "messages", OptionalHistory: true, // a stored prompt brings its own
+	Descend: func(name []byte) bool {
+		switch string(name) {
+		case "messages", "content", "toolUse", "toolResult", "image", "source", "reasoningContent", "reasoningText":
+			return true
+		}
+		return false
+	},
+	Decode:  grouped.Decode,
+	Encode:  grouped.Encode,
+	Message: wire.RoleMessage,
+	Result:  wire.ResultShapes(result, failedResult),
+	Text:    func(chain.Role) *wire.Shape { return text },
+}
+
+// shapeOf goes by the one member that a block has.
+func shapeOf(r *wire.Request, block chain.Node, role chain.Role) *wire.Shape {
+	if r.Kind(block) != '{' {
+		return wire.Other
+	}
+	for name, n := range r.Members(block) {
+		if r.Kind(n) == 'n' {
+			continue
+		}
+		switch string(name) {
+		case "text":
+			return text
+		case "toolUse":
+			if string(r.Word(n, "type")) == "server_tool_use" {
+				return serverCall
+			}
+			return call
+		case "toolResult":
+			if role == chain.Assistant && r.Get(n, "type") != 0 {
+				return serverResult
+			}
+			return result
+		case "reasoningContent":
+			if r.Get(n, "reasoningText") == 0 {
+				return redacted
+			}
+			return thinking
+		case "image":
+			return image
+		case "json":
+			return data
+		case "document":
+			return document
+		case "video", "audio":
+			return wire.File
+		}
+	}
+	return wire.Other
+}
+
+func decodeResult(r *wire.Request, block chain.Node, facts chain.Facts) {
+	inner := r.Get(block, "toolResult")
+	facts.Failed = string(r.Word(inner, "status")) == "error"
+	r.Content(r.Turn(result, block, facts), r.Get(inner, "content"), func(r *wire.Request, n chain.Node) *wire.Shape {
+		return wire.Among(shapeOf(r, n, chain.Result), chain.Text|chain.Image|chain.File|chain.Data)
+	})
+}
+
+func newShape(b *chain.Block) *wire.Shape {
+	if b.Kind() == chain.Thinking && b.Text() == nil {
+		return redacted
+	}
+	return wire.ShapeFor(b, text, image, call, thinking)
+}
+
+func encodeResult(r *wire.Request, t *chain.Turn) {
+	r.StoreContent(t.Origin().Node, "toolResult.content", t, nil, newShape, false)
+}

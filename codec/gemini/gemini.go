@@ -1,0 +1,166 @@
+// Package gemini is the codec for Gemini generateContent requests, in both ProtoJSON
+// spellings and inside the Cloud Code envelope.
+package gemini
+
+import (
+	"bytes"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+// Parse scans a request body.
+func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
+
+const (
+	signature    = "thoughtSignature|thought_signature"
+	callPart     = "functionCall|function_call"
+	responsePart = "functionResponse|function_response"
+	inlinePart   = "inlineData|inline_data"
+)
+
+var (
+	text    = wire.NewShape(chain.Text, `{}`, wire.Paths{Text: "text", Signature: signature})
+	thought = wire.NewShape(chain.Thinking, `{"thought":true}`, wire.Paths{Text: "text", Signature: signature})
+	image   = wire.NewShape(chain.Image, `{}`, wire.Paths{Text: inlinePart + ".data", Name: inlinePart + ".mimeType|mime_type", Signature: signature})
+	file    = wire.NewShape(chain.File, "", wire.Paths{Signature: signature})
+	other   = wire.NewShape(chain.OtherKind, "", wire.Paths{Signature: signature})
+	call    = wire.NewShape(chain.Call, `{}`, wire.Paths{
+		ID: callPart + ".id", Name: callPart + ".name", Arguments: callPart + ".args", Signature: signature,
+	})
+	result = wire.NewShape(0, `{"functionResponse":{}}`, wire.Paths{ID: responsePart + ".id", Name: responsePart + ".name"})
+
+	userContent  = wire.NewShape(0, `{"role":"user"}`, wire.Paths{})
+	modelContent = wire.NewShape(0, `{"role":"model"}`, wire.Paths{})
+)
+
+var grouped = wire.Grouped{
+	Content: "parts",
+	Role:    roleOf, ShapeOf: shapeOf, DecodeResult: decodeResult,
+	NewShape: newShape, EncodeResult: encodeResult,
+}
+
+var format = wire.Format{
+	History: "contents", Envelope: "request", OptionalIDs: true,
+	Descend: func(name []byte) bool {
+		switch string(name) {
+		case "request", "contents", "parts", "functionCall", "function_call", "functionResponse", "function_response", "inlineData", "inline_data":
+			return true
+		}
+		return false
+	},
+	Stateful: func(r *wire.Request) bool {
+		return !r.Value(r.Either(r.Body, "cachedContent", "cached_content")).Empty()
+	},
+	Decode: grouped.Decode,
+	Encode: grouped.Encode,
+	Message: func(role chain.Role) *wire.Shape {
+		if role == chain.Assistant {
+			return modelContent
+		}
+		return userContent
+	},
+	Result: wire.ResultShapes(result, result),
+	Text:   func(chain.Role) *wire.Shape { return text },
+}
+
+func roleOf(r *wire.Request, message chain.Node) chain.Role {
+	switch role := r.Word(message, "role"); {
+	case r.Kind(message) != '{':
+		return chain.OtherRole
+	case bytes.EqualFold(role, []byte("model")), string(role) == "assistant":
+		return chain.Assistant
+	}
+	return chain.User
+}
+
+// shapeOf goes by the members that are set, since a part has no type.
+func shapeOf(r *wire.Request, part chain.Node, _ chain.Role) *wire.Shape {
+	if r.Kind(part) != '{' {
+		return wire.Other
+	}
+	shape, hasText, unknown := text, false, false
+	for name, n := range r.Members(part) {
+		if r.Kind(n) == 'n' {
+			continue
+		}
+		switch string(name) {
+		case "functionCall", "function_call":
+			return call
+		case "functionResponse", "function_response":
+			return result
+		case "inlineData", "inline_data":
+			return inlineShape(r.Value(r.Either(n, "mimeType", "mime_type")).Bytes())
+		case "fileData", "file_data":
+			return file
+		case "thought":
+			if r.Kind(n) == 't' {
+				shape = thought
+			}
+		case "text":
+			hasText = !r.Value(n).Empty()
+		case "thoughtSignature", "thought_signature":
+		default:
+			unknown = true
+		}
+	}
+	if unknown && !hasText {
+		return other
+	}
+	return shape
+}
+
+func inlineShape(mediaType []byte) *wire.Shape {
+	switch kind, _, _ := bytes.Cut(mediaType, []byte("/")); string(kind) {
+	case "image", "png", "jpeg", "jpg", "webp", "gif":
+		return image
+	}
+	return file
+}
+
+func decodeResult(r *wire.Request, part chain.Node, facts chain.Facts) {
+	t, response := r.Turn(result, part, facts), r.Either(part, "functionResponse", "function_response")
+	if value := r.Get(response, "response"); r.Value(value).Exists() {
+		r.Block(t, wire.BareData, value)
+	}
+	for n := range r.Items(r.Get(response, "parts")) {
+		r.Block(t, wire.Among(shapeOf(r, n, chain.Result), chain.Image|chain.File), n)
+	}
+}
+
+func newShape(b *chain.Block) *wire.Shape { return wire.ShapeFor(b, text, image, call, thought) }
+
+// encodeResult puts text into the response object, as its parts are for media.
+func encodeResult(r *wire.Request, t *chain.Turn) {
+	response := r.Find(t.Origin().Node, responsePart)
+	var texts [][]byte
+	parts := r.List()
+	for b := range t.Blocks() {
+		switch b.Kind() {
+		case chain.Data:
+		case chain.Text:
+			texts = append(texts, b.Text().Bytes())
+		default:
+			parts.Add(r.Node(b, newShape))
+		}
+	}
+	if parts.Len() > 0 {
+		parts.Store(response, "parts")
+	} else {
+		r.Set(response, "parts", nil)
+	}
+	member := "response.output"
+	switch {
+	case t.Has(chain.Data) && texts == nil:
+		return
+	case t.Has(chain.Data):
+		member = "response.note"
+	case t.Facts().Failed:
+		member = "response.error"
+	}
+	if !t.Has(chain.Data) {
+		r.Set(response, "response", nil)
+	}
+	r.Set(response, member, chain.Quote(string(bytes.Join(texts, []byte("\n")))))
+}

@@ -1,0 +1,182 @@
+// Package responses is the codec for requests to the OpenAI Responses API.
+package responses
+
+import (
+	"bytes"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+// Parse scans a request body.
+func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
+
+var (
+	inputText  = wire.NewShape(chain.Text, `{"type":"input_text","text":""}`, wire.Paths{Text: "text"})
+	outputText = wire.NewShape(chain.Text, `{"type":"output_text","text":"","annotations":[]}`, wire.Paths{Text: "text"})
+	image      = wire.NewShape(chain.Image, `{"type":"input_image","detail":"auto"}`, wire.Paths{Text: "image_url"}).AsDataURL()
+	screenshot = wire.Bare(chain.Image).AsDataURL()
+	reasoning  = wire.NewShape(chain.Thinking, "", wire.Paths{Signature: "encrypted_content"})
+
+	functionPaths = wire.Paths{ID: "call_id", Name: "name", Arguments: "arguments"}
+	functionCall  = wire.NewShape(chain.Call, `{"type":"function_call"}`, functionPaths)
+	customCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id", Name: "name"})
+	asyncCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id", Name: "name"}).AsAsync()
+	localShell    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
+	shellCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
+	patchCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
+	computerCall  = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
+
+	outputPaths    = wire.Paths{ID: "call_id"}
+	functionOutput = wire.NewShape(0, `{"type":"function_call_output"}`, outputPaths)
+	customOutput   = wire.NewShape(0, `{"type":"custom_tool_call_output"}`, outputPaths)
+	patchOutput    = wire.NewShape(0, `{"type":"apply_patch_call_output","status":"failed"}`, outputPaths)
+	shellOutput    = wire.NewShape(0, `{"type":"shell_call_output"}`, outputPaths)
+	outputByID     = wire.NewShape(0, "", wire.Paths{ID: "id"})
+)
+
+var format = wire.Format{
+	History: "input", OptionalHistory: true,
+	Descend: func(name []byte) bool {
+		switch string(name) {
+		case "input", "content", "output":
+			return true
+		}
+		return false
+	},
+	Stateful: stateful,
+	Decode:   decode,
+	Encode:   encode,
+	Message:  wire.RoleMessage,
+	Result:   resultFor,
+	Text:     textFor,
+}
+
+func stateful(r *wire.Request) bool {
+	if !r.Member("previous_response_id").Empty() || !r.Member("conversation").Empty() {
+		return true
+	}
+	if r.Member("store").Is("false") {
+		return false
+	}
+	for item := range r.Items(r.Get(r.Body, "input")) {
+		if kind := r.Word(item, "type"); string(kind) == "item_reference" || len(kind) == 0 && r.Get(item, "role") == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func decode(r *wire.Request, item chain.Node) {
+	switch kind := r.Word(item, "type"); string(kind) {
+	case "message", "":
+		decodeMessage(r, item)
+	case "function_call":
+		decodeCall(r, item, functionCall)
+	case "custom_tool_call":
+		decodeCall(r, item, customCall)
+	case "local_shell_call":
+		decodeCall(r, item, localShell)
+	case "shell_call":
+		decodeCall(r, item, shellCall)
+	case "apply_patch_call":
+		decodeCall(r, item, patchCall)
+	case "computer_call":
+		decodeCall(r, item, computerCall)
+	case "reasoning":
+		r.Block(reply(r, item), reasoning, item)
+	case "function_call_output", "custom_tool_call_output", "local_shell_call_output", "apply_patch_call_output":
+		r.Output(result(r, item), r.Get(item, "output"), shapeOf)
+	case "shell_call_output":
+		r.Content(result(r, item), r.Get(item, "output"), shapeOf)
+	case "computer_call_output":
+		if t, url := result(r, item), r.Find(item, "output.image_url"); url != 0 {
+			r.Block(t, screenshot, url)
+		}
+	default:
+		// The client's items end a reply. The rest are the model's, such as hosted calls.
+		if r.Get(item, "role") != 0 || bytes.HasSuffix(kind, []byte("_output")) || bytes.HasSuffix(kind, []byte("_response")) {
+			r.Turn(wire.Plain, item, chain.Facts{Role: chain.OtherRole})
+		} else {
+			r.Block(reply(r, item), wire.Other, item)
+		}
+	}
+}
+
+func decodeMessage(r *wire.Request, item chain.Node) {
+	role, content := r.Role(item), r.Get(item, "content")
+	switch {
+	case role == chain.OtherRole && r.Get(item, "id") != 0 && r.Get(item, "role") == 0: // a reference
+		r.Block(reply(r, item), wire.Other, item)
+	case role == chain.OtherRole:
+		r.Turn(wire.Plain, item, chain.Facts{Role: role})
+	case role != chain.Assistant:
+		r.Content(r.Turn(wire.Plain, item, chain.Facts{Role: role}), content, shapeOf)
+	case r.Kind(content) == '"':
+		r.Block(reply(r, item), wire.BareText, content)
+	case r.Value(content).Empty():
+		r.Block(reply(r, item), wire.Other, item)
+	default:
+		r.Content(reply(r, item), content, shapeOf)
+	}
+}
+
+func decodeCall(r *wire.Request, item chain.Node, shape *wire.Shape) {
+	if r.Kind(r.Get(item, "async")) == 't' || string(r.Word(r.Get(item, "caller"), "type")) == "program" {
+		shape = asyncCall
+	}
+	r.Block(reply(r, item), shape, item)
+}
+
+// reply returns the assistant turn that a run of the model's items makes.
+func reply(r *wire.Request, item chain.Node) *chain.Turn {
+	if t := r.Latest(); t != nil && t.Role() == chain.Assistant {
+		return t
+	}
+	return r.Turn(wire.Plain, item, chain.Facts{Role: chain.Assistant})
+}
+
+func result(r *wire.Request, item chain.Node) *chain.Turn {
+	shape := functionOutput
+	if r.Get(item, "call_id") == 0 && string(r.Word(item, "type")) == "local_shell_call_output" {
+		shape = outputByID
+	}
+	return r.Turn(shape, item, chain.Facts{Role: chain.Result})
+}
+
+func shapeOf(r *wire.Request, n chain.Node) *wire.Shape {
+	switch string(r.Word(n, "type")) {
+	case "input_text":
+		return inputText
+	case "output_text":
+		return outputText
+	case "input_image":
+		return image
+	case "input_file", "input_audio":
+		return wire.File
+	}
+	return wire.Other
+}
+
+func resultFor(call *chain.Block, _ bool) *wire.Shape {
+	switch {
+	case call == nil:
+	case customCall.Of(call):
+		return customOutput
+	case shellCall.Of(call):
+		return shellOutput
+	case patchCall.Of(call):
+		return patchOutput
+	case computerCall.Of(call):
+		return nil
+	}
+	return functionOutput
+}
+
+func textFor(role chain.Role) *wire.Shape {
+	if role == chain.Assistant {
+		return outputText
+	}
+	return inputText
+}

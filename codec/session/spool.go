@@ -1,0 +1,61 @@
+package session
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/turnwash/turnwash/codec"
+)
+
+// byOffset returns the rest of r in a form that can be read twice, and the
+// temporary file that this took, if any.
+func byOffset(r io.Reader, maxLine int) (*io.SectionReader, *os.File, error) {
+	if file, ok := r.(interface {
+		io.ReaderAt
+		io.Seeker
+	}); ok {
+		if start, err := file.Seek(0, io.SeekCurrent); err == nil { // a pipe fails here
+			end, err := file.Seek(0, io.SeekEnd)
+			return io.NewSectionReader(file, start, end-start), nil, err
+		}
+	}
+	spool, err := os.CreateTemp("", "turnwash-*.jsonl")
+	if err != nil {
+		return nil, nil, fmt.Errorf("spooling the session: %w", err)
+	}
+	size, err := io.Copy(&lineLimiter{w: spool, limit: maxLine}, r)
+	if err != nil {
+		return nil, nil, errors.Join(err, removeSpool(spool))
+	}
+	return io.NewSectionReader(spool, 0, size), spool, nil
+}
+
+func removeSpool(spool *os.File) error {
+	if spool == nil {
+		return nil
+	}
+	return errors.Join(spool.Close(), os.Remove(spool.Name()))
+}
+
+// lineLimiter refuses an endless line before it fills the disk.
+type lineLimiter struct {
+	w             io.Writer
+	limit         int
+	lines, length int // whole lines so far, and bytes since
+}
+
+func (l *lineLimiter) Write(p []byte) (int, error) {
+	for line := range bytes.Lines(p) {
+		text, whole := bytes.CutSuffix(line, []byte("\n"))
+		if l.length += len(text); l.length > l.limit {
+			return 0, &codec.LimitError{Line: l.lines + 1, Limit: l.limit}
+		}
+		if whole {
+			l.lines, l.length = l.lines+1, 0
+		}
+	}
+	return l.w.Write(p)
+}
