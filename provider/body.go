@@ -1,0 +1,105 @@
+package provider
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/valyala/bytebufferpool"
+)
+
+var bodies bytebufferpool.Pool
+
+const (
+	// smallBody is the size up to which a body is sent from plain memory: net/http
+	// writes a bytes.Reader together with the header, and any other reader after it.
+	smallBody = 32 << 10
+	// maxPooledBody keeps one huge request from pinning its memory.
+	maxPooledBody = 32 << 20
+)
+
+// A sharedBody is a pooled buffer that goes back to the pool when the call and
+// every reader are done with it. Nothing simpler is safe: net/http may read a
+// request's body after RoundTrip has returned, and even after closing it.
+type sharedBody struct {
+	buf  *bytebufferpool.ByteBuffer
+	refs atomic.Int32
+}
+
+var errBodyReleased = errors.New("turnwash: the request body was used after its round trip")
+
+func newSharedBody() *sharedBody {
+	b := &sharedBody{buf: bodies.Get()}
+	b.refs.Store(1)
+	return b
+}
+
+func (b *sharedBody) release() {
+	if b.refs.Add(-1) == 0 && cap(b.buf.B) <= maxPooledBody {
+		bodies.Put(b.buf)
+	}
+}
+
+// open returns a new reader, unless the buffer has been released.
+func (b *sharedBody) open() (io.ReadCloser, error) {
+	for refs := b.refs.Load(); refs > 0; refs = b.refs.Load() {
+		if b.refs.CompareAndSwap(refs, refs+1) {
+			return &bodyReader{owner: b, rest: b.buf.B}, nil
+		}
+	}
+	return nil, errBodyReleased
+}
+
+// attach returns a shallow copy of req that sends b. The caller holds a reference.
+func (b *sharedBody) attach(req *http.Request) *http.Request {
+	out := *req
+	out.ContentLength, out.TransferEncoding, out.GetBody = int64(b.buf.Len()), nil, b.open
+	if b.buf.Len() <= smallBody {
+		own := bytes.Clone(b.buf.B)
+		out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(own)), nil }
+	}
+	out.Body, _ = out.GetBody()
+	if b.buf.Len() == 0 {
+		_ = out.Body.Close()
+		out.Body = http.NoBody
+	}
+	if req.Header["Content-Length"] != nil {
+		out.Header = req.Header.Clone()
+		out.Header.Set("Content-Length", strconv.Itoa(b.buf.Len()))
+	}
+	return &out
+}
+
+type bodyReader struct {
+	mu    sync.Mutex
+	owner *sharedBody // nil once closed
+	rest  []byte
+}
+
+func (r *bodyReader) Read(p []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case r.owner == nil:
+		return 0, errBodyReleased
+	case len(r.rest) == 0:
+		return 0, io.EOF
+	}
+	n := copy(p, r.rest)
+	r.rest = r.rest[n:]
+	return n, nil
+}
+
+func (r *bodyReader) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.owner != nil {
+		r.owner.release()
+		r.owner, r.rest = nil, nil
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+)
+
+// A Report says what was done to one transcript. It holds no message text,
+// header or key.
+type Report struct {
+	chain.Report
+	// Target is who the rules were chosen for.
+	Target Target `json:"target"`
+	// Skipped is why a transport sent the request untouched, or nil.
+	Skipped error `json:"-"`
+}
+
+// Sanitize appends to dst the request body as the target will accept it. What no
+// rule touches keeps its bytes. After an error dst is returned as it was.
+//
+// If the target states no API, the body's shape and model decide.
+func Sanitize(ctx context.Context, dst, body []byte, target Target, opts ...Option) ([]byte, Report, error) {
+	c := newConfig(opts)
+	report := Report{Target: c.target.or(target)}
+	out, changed, err := c.rewrite(ctx, dst, body, &report, c.listener(&report))
+	if err == nil && !changed {
+		out = append(dst, body...)
+	}
+	return out, report, err
+}
+
+// listener returns what receives the changes of a run.
+func (c *config) listener(report *Report) func(chain.Change) {
+	if c.onChange != nil {
+		return c.onChange
+	}
+	return func(change chain.Change) {
+		if len(report.Changes) == cap(report.Changes) {
+			// Growing fourfold keeps the allocations few when every id is rewritten.
+			report.Changes = append(make([]chain.Change, 0, max(4*len(report.Changes), 16)), report.Changes...)
+		}
+		report.Changes = append(report.Changes, change)
+	}
+}
+
+// rewrite is [codec.Request.Rewrite] with the preset for the report's target,
+// which it completes. The rules given go before the preset's.
+func (c *config) rewrite(ctx context.Context, dst, body []byte, report *Report, onChange func(chain.Change), first ...chain.Rule) (out []byte, changed bool, err error) {
+	out = dst
+	defer recoverRule(&err)
+	if len(body) > c.maxBytes {
+		return dst, false, &codec.LimitError{Limit: c.maxBytes}
+	}
+	if report.Target.API == "" {
+		if report.Target, err = infer(body, report.Target); err != nil {
+			return dst, false, err
+		}
+	}
+	request, err := report.Target.API.parse(body)
+	if err != nil {
+		return dst, false, err
+	}
+	if report.Target.Model == "" {
+		report.Target.Model = request.Member("model").String()
+	}
+	run := codec.Run{Chain: c.preset(report.Target), OnChange: onChange}
+	if len(first) > 0 {
+		run.Chain = run.Chain.Prepend(first...)
+	}
+	out, changed, err = request.Rewrite(ctx, dst, run)
+	if err == nil {
+		// After a failure a rule may still be at work on the request's memory.
+		request.Release()
+	}
+	return out, changed, err
+}
+
+// recoverRule turns a panic into an error. The value may quote the transcript,
+// so only its type is kept, unless the runtime made it.
+func recoverRule(err *error) {
+	switch v := recover().(type) {
+	case nil:
+	case interface{ RuntimeError() }:
+		*err = fmt.Errorf("a rule panicked: %v", v)
+	default:
+		*err = fmt.Errorf("a rule panicked with a value of type %T", v)
+	}
+}
