@@ -1,0 +1,74 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+func fixCommand() *cobra.Command {
+	var flags sanitizeFlags
+	var reportPath string
+	cmd := &cobra.Command{
+		Use:   "fix [flags] [FILE|-]",
+		Short: "Print the sanitized request, or a session's messages one on each line",
+		Long: `Fix prints a request as its target will accept it, or the messages of a session's
+active branch, one on each line. It never writes to FILE.
+
+Without a target, a session takes its last model, and a request its shape and model.`,
+		Example: `  turnwash fix request.json > fixed.json
+  turnwash fix --url https://api.mistral.ai/v1/chat/completions --minimal - < request.json
+  turnwash fix --provider google --model gemini-3-pro-preview --report report.json session.jsonl`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			job, err := flags.job()
+			if err != nil {
+				return err
+			}
+			return fix(cmd, job, pathsOrStdin(args)[0], reportPath)
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&reportPath, "report", "", "write every change as JSON to this `file`")
+	return cmd
+}
+
+func fix(cmd *cobra.Command, job job, path, reportPath string) (err error) {
+	in, err := openInput(cmd, path)
+	if err != nil {
+		return err
+	}
+	defer in.close()
+	changes, target := tally{}, job.target
+	onChange := changes.add
+	if reportPath != "" {
+		if sameFile(path, reportPath) {
+			return errors.New("--report names the input, which fix never writes to")
+		}
+		file, createErr := os.Create(reportPath)
+		if createErr != nil {
+			return createErr
+		}
+		report := newJSONReport(file, in.name)
+		defer func() { err = errors.Join(err, report.end(target, err), file.Close()) }()
+		onChange = func(c chain.Change) {
+			changes.add(c)
+			report.add(c)
+		}
+	}
+	if target, err = job.run(cmd, in, cmd.OutOrStdout(), onChange); err != nil {
+		return err
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, target))
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/provider"
+)
+
+const apiNames = "anthropic-messages, openai-completions, openai-responses, openai-codex-responses, google-generative-ai, bedrock-converse-stream"
+
+// targetFlags say who receives the transcript.
+type targetFlags struct {
+	url    string
+	stated provider.Target
+}
+
+func (f *targetFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.url, "url", "", "the `URL` that the request is sent to")
+	f.registerStated(cmd)
+}
+
+func (f *targetFlags) registerStated(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.stated.Provider, "provider", "", "the provider's `name`, such as anthropic, openai, google or mistral")
+	flags.StringVar((*string)(&f.stated.API), "api", "", "the `API`: "+apiNames)
+	flags.StringVar(&f.stated.Model, "model", "", "the model's `id`")
+	flags.BoolVar(&f.stated.Reasoning, "reasoning", false, "the Chat Completions model wants all its reasoning back")
+}
+
+func (f *targetFlags) target() (provider.Target, error) {
+	t := f.stated
+	if f.url == "" {
+		return t, nil
+	}
+	u, err := parseURL("--url", f.url)
+	if err != nil {
+		return t, err
+	}
+	detected, known := provider.Detect(u)
+	if !known && t.API == "" {
+		return t, errors.New("--url: the path is not that of a known API: give the request's whole URL, or add --api")
+	}
+	t.Provider, t.API, t.Model = cmp.Or(t.Provider, detected.Provider), cmp.Or(t.API, detected.API), cmp.Or(t.Model, detected.Model)
+	return t, nil
+}
+
+// parseURL never quotes the URL, which may hold a key.
+func parseURL(flag, text string) (*url.URL, error) {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, fmt.Errorf("%s must be an http or https URL", flag)
+	}
+	return u, nil
+}
+
+func describeTarget(t provider.Target) string {
+	parts := slices.DeleteFunc([]string{t.Provider, string(t.API), t.Model}, func(s string) bool { return s == "" })
+	return printable(cmp.Or(strings.Join(parts, " "), "an unknown target"))
+}
+
+// ruleFlags choose and tune the rules.
+type ruleFlags struct {
+	minimal, dropOrphans bool
+	without              []string
+	maxBytes             int
+}
+
+func (f *ruleFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.minimal, "minimal", false, "repair only what the target is known to refuse")
+	flags.BoolVar(&f.dropOrphans, "drop-orphans", false, "drop a result that has no call, instead of keeping it as text")
+	flags.StringSliceVar(&f.without, "without", nil, "switch off the `rules` with these names")
+	flags.IntVar(&f.maxBytes, "max-bytes", codec.DefaultMaxBytes, "the size limit of a request, or of a line of a session")
+}
+
+func (f *ruleFlags) options() ([]provider.Option, error) {
+	if f.maxBytes < 1 || f.maxBytes > codec.MaxBytes {
+		return nil, fmt.Errorf("--max-bytes must be from 1 to %d", codec.MaxBytes)
+	}
+	opts := []provider.Option{provider.WithMaxBytes(f.maxBytes)}
+	for _, name := range f.without {
+		if !slices.Contains(provider.RuleNames(), name) {
+			return nil, fmt.Errorf("--without: there is no rule %q: turnwash policy lists a target's rules", name)
+		}
+		opts = append(opts, provider.Without(name))
+	}
+	if f.minimal {
+		opts = append(opts, provider.Minimal())
+	}
+	if f.dropOrphans {
+		opts = append(opts, provider.DropOrphans())
+	}
+	return opts, nil
+}
+
+// sanitizeFlags are those of the commands that run a preset.
+type sanitizeFlags struct {
+	targetFlags
+	ruleFlags
+}
+
+func (f *sanitizeFlags) register(cmd *cobra.Command) {
+	f.targetFlags.register(cmd)
+	f.ruleFlags.register(cmd)
+}
+
+func (f *sanitizeFlags) job() (job, error) {
+	target, targetErr := f.target()
+	opts, optsErr := f.options()
+	return job{target: target, opts: opts, maxBytes: f.maxBytes}, cmp.Or(targetErr, optsErr)
+}

@@ -1,0 +1,80 @@
+// Command turnwash repairs LLM requests and stored OpenClaw and pi sessions.
+// It holds flags and output only: every repair is in the library.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit codes.
+const (
+	exitDone     = 0
+	exitFound    = 1
+	exitUnusable = 2
+)
+
+// errFound ends check with exitFound, and errReported a command that has already
+// named its errors with exitUnusable.
+var (
+	errFound    = errors.New("found something")
+	errReported = errors.New("reported")
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal lets a command clean up; a second one kills it.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:   "turnwash",
+		Short: "Repair LLM conversations that a provider refuses",
+		Long: `Turnwash repairs LLM conversations that a provider refuses: requests to Anthropic
+Messages, Chat Completions, Responses, Gemini and Bedrock Converse, and stored
+OpenClaw and pi sessions.
+
+Exit status: 0 done, 1 check found something, 2 unusable input or arguments.`,
+		Example: `  turnwash check request.json
+  turnwash fix --url https://api.anthropic.com/v1/messages request.json > fixed.json
+  turnwash fix --provider mistral --model mistral-large-latest session.jsonl`,
+		Version: version(), SilenceUsage: true, SilenceErrors: true,
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+	}
+	root.AddCommand(fixCommand(), checkCommand(), policyCommand())
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
+	})
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errFound):
+		return exitFound
+	case !errors.Is(err, errReported):
+		complain(stderr, err)
+	}
+	return exitUnusable
+}
+
+func complain(stderr io.Writer, err error) { fmt.Fprintln(stderr, "turnwash:", printable(err.Error())) }
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/term"
+)
+
+// largeFile is the size from which a file takes long enough to show progress.
+const largeFile = 32 << 20
+
+// progress shows how far a file has been read. Every job reads it about twice.
+type progress struct {
+	out         io.Writer // nil to show nothing
+	name        string
+	total, done int64
+	shown       int64
+}
+
+func newProgress(stderr io.Writer, path string, size int64) *progress {
+	p := &progress{name: printable(filepath.Base(path)), total: 2 * size}
+	if file, ok := stderr.(*os.File); ok && size >= largeFile && term.IsTerminal(int(file.Fd())) {
+		p.out = stderr
+	}
+	return p
+}
+
+func (p *progress) add(n int) {
+	p.done += int64(n)
+	if p.out == nil {
+		return
+	}
+	if percent := min(100*p.done/p.total, 99); percent > p.shown {
+		p.shown = percent
+		fmt.Fprintf(p.out, "\r%s: %d%%\r", p.name, percent)
+	}
+}
+
+func (p *progress) clear() {
+	if p.shown > 0 {
+		fmt.Fprint(p.out, "\r\x1b[K")
+	}
+}
+
+func (p *progress) watch(r io.ReaderAt) io.ReaderAt { return watched{r, p} }
+
+type watched struct {
+	io.ReaderAt
+	progress *progress
+}
+
+func (w watched) ReadAt(buf []byte, offset int64) (int, error) {
+	n, err := w.ReaderAt.ReadAt(buf, offset)
+	w.progress.add(n)
+	return n, err
+}
