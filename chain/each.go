@@ -9,13 +9,15 @@ func EachTurn(roles Role, visit func(*Turn)) Middleware {
 // EachBlock returns middleware that calls visit on every block of one of the
 // kinds, in turns with one of the roles.
 func EachBlock(roles Role, kinds Kind, visit func(*Block)) Middleware {
-	return visitor{roles: roles, kinds: kinds, visit: func(t *Turn) {
-		for b := range t.Blocks() {
-			if b.kind&kinds != 0 && t.state == live {
-				visit(b)
-			}
+	return visitor{roles: roles, kinds: kinds, visit: func(t *Turn) { t.visitBlocks(kinds, visit) }}.wrap
+}
+
+func (t *Turn) visitBlocks(kinds Kind, visit func(*Block)) {
+	for b := range t.Blocks() {
+		if b.kind&kinds != 0 && t.state == live {
+			visit(b)
 		}
-	}}.wrap
+	}
 }
 
 // Once returns middleware that calls visit before the first turn, for a rule
@@ -44,13 +46,13 @@ func (v *visitor) start(tr *Transcript) {
 	}
 }
 
-func (v *visitor) wants(t *Turn) bool {
-	return t.facts.Role&v.roles != 0 && (v.kinds == 0 || t.kinds&v.kinds != 0)
+func (t *Turn) matches(roles Role, kinds Kind) bool {
+	return t.facts.Role&roles != 0 && (kinds == 0 || t.kinds&kinds != 0)
 }
 
 func (v *visitor) ServeTurn(t *Turn) error {
 	v.start(t.tr)
-	if v.wants(t) {
+	if t.matches(v.roles, v.kinds) {
 		v.visit(t)
 	}
 	if t.state != live {

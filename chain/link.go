@@ -15,13 +15,15 @@ type link struct {
 	// A visitor always passes its turn straight on, so a run of them is a loop
 	// here instead of nested calls, and most turns skip most of them.
 	visitor *visitor
+	roles   Role // the visitor's, at hand
+	kinds   Kind
 }
 
 func (l *link) connect(next *link) {
 	l.next = next
 	l.stage = l.rule.Middleware(next)
 	if v, ok := l.stage.(*visitor); ok && v.next == Stage(next) {
-		l.visitor = v
+		l.visitor, l.roles, l.kinds = v, v.roles, v.kinds
 	}
 }
 
@@ -39,7 +41,7 @@ func (l *link) ServeTurn(t *Turn) error {
 	tr := l.tr
 	caller := tr.running
 	for ; l.visitor != nil; l = l.next {
-		if !l.visitor.wants(t) {
+		if !t.matches(l.roles, l.kinds) {
 			continue
 		}
 		tr.running = l

@@ -16,8 +16,7 @@ type Object struct {
 
 // Member returns the value at path, or nil. The empty path is o itself.
 func (o Object) Member(path string) Value {
-	doc := o.owner.origin.Doc
-	return doc.Value(doc.Find(o.node, path))
+	return o.owner.origin.Doc.Member(o.node, path)
 }
 
 // SetMember puts v, which must be valid JSON, at path. It creates the objects

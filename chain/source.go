@@ -8,6 +8,8 @@ type Node int32
 type Document interface {
 	// Value returns the node's current JSON.
 	Value(Node) Value
+	// Member returns the JSON at a path below n, or nil.
+	Member(n Node, path string) Value
 	// Find returns the node at a path below n, or zero.
 	Find(n Node, path string) Node
 	// Next returns the element of an array that follows prev, or its first if
@@ -120,13 +122,16 @@ type Source struct {
 // DecodeTurn starts a turn of the input. It may recycle every turn that has
 // left the chain.
 func (tr *Transcript) DecodeTurn(o *Origin, facts Facts) *Turn {
-	tr.recycle()
+	if tr.roles |= facts.Role; tr.pool.retired != nil {
+		tr.recycle()
+	}
 	return tr.newTurn(o, facts)
 }
 
 // DecodeBlock adds a block of the input to the end of t.
 func (t *Turn) DecodeBlock(o *Origin, kind Kind) {
 	t.link(t.tr.newBlock(o, kind), nil)
+	t.tr.kinds |= kind
 }
 
 // Origin returns the JSON behind a turn or block, for its codec to write.

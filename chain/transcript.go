@@ -13,6 +13,8 @@ type Transcript struct {
 	source   Source
 	streamer streamer
 	changed  bool
+	roles    Role // of the turns decoded so far
+	kinds    Kind
 
 	links   []link
 	running *link
@@ -60,6 +62,12 @@ func (tr *Transcript) Stateful() bool { return tr.source.Stateful }
 
 // Images returns the number of images in the input.
 func (tr *Transcript) Images() int { return tr.source.Codec.Images() }
+
+// MayHold reports whether the input can have a turn with one of the roles, or a
+// block of one of the kinds. It is exact for a request, and true for a session.
+func (tr *Transcript) MayHold(roles Role, kinds Kind) bool {
+	return tr.IsSession() || tr.roles&roles != 0 || tr.kinds&kinds != 0
+}
 
 // Changed reports whether any rule has changed anything so far.
 func (tr *Transcript) Changed() bool { return tr.changed }

@@ -38,7 +38,12 @@ func (v Value) Empty() bool {
 }
 
 // Is reports whether v is the string s, or a literal such as true spelled s.
-func (v Value) Is(s string) bool { return len(v) >= len(s) && string(v.Bytes()) == s }
+func (v Value) Is(s string) bool {
+	if len(v) < len(s) || len(s) > 0 && v.IsString() && v[1] != s[0] && v[1] != '\\' {
+		return false
+	}
+	return string(v.Bytes()) == s
+}
 
 // String returns a copy of a string's text, or of the JSON of any other value.
 // It is empty for null and for an absent value.

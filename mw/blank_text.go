@@ -14,6 +14,8 @@ const (
 
 // BlankText drops blank text blocks that carry no signature. A user turn or
 // result that this empties gets the omitted text; any other such turn goes.
+//
+//go:noinline
 func BlankText(degree Blankness, omitted string) chain.Middleware {
 	return chain.EachTurn(chain.AnyRole&^chain.OtherRole, func(t *chain.Turn) {
 		blanks, others := 0, 0

@@ -4,6 +4,8 @@ import "github.com/turnwash/turnwash/chain"
 
 // Bookkeeping drops the assistant turns that OpenClaw stores for its own
 // records. No model wrote them.
+//
+//go:noinline
 func Bookkeeping() chain.Middleware {
 	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
 		if !t.Member("provider").Is("openclaw") {

@@ -21,6 +21,8 @@ const (
 
 // CallArguments brings the arguments of each call into a form. Missing ones
 // become {}, and what cannot be converted is wrapped in an object.
+//
+//go:noinline
 func CallArguments(form ArgumentForm) chain.Middleware {
 	return chain.EachBlock(chain.Assistant, chain.Call, func(b *chain.Block) {
 		switch v := b.Arguments(); {

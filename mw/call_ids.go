@@ -73,7 +73,7 @@ type renamer struct {
 type idExtent struct{ start, end int }
 
 type renaming struct {
-	old uint64
+	old chain.Value
 	new idExtent
 }
 
@@ -105,23 +105,26 @@ func (s *renamer) renameCalls(t *chain.Turn) {
 		if b.Kind() != chain.Call || s.Optional && b.ID().Empty() {
 			continue
 		}
-		call := renaming{old: keyOf(b.ID()), new: s.rename(b.ID())}
+		call := renaming{old: b.ID()}
+		call.new = s.rename(call.old)
 		if s.calls = append(s.calls, call); call.new.end > 0 {
 			b.SetID(s.ids[call.new.start:call.new.end], renamed)
 			needed = true
 		}
 	}
 	for i := len(s.calls) - 1; i >= 0 && needed; i-- {
-		s.waiting.push(s.calls[i].old, s.calls[i].new)
+		s.waiting.push(keyOf(s.calls[i].old), s.calls[i].new)
 	}
 }
 
 // use counts an occurrence of an id, and returns how many came before.
 func (s *renamer) use(id []byte) uint32 {
 	key := maphash.Bytes(seed, id) + s.round
-	before := s.uses[key]
-	s.uses[key] = before + 1
-	return before
+	known := len(s.uses)
+	if s.uses[key]++; len(s.uses) > known {
+		return 0
+	}
+	return s.uses[key] - 1
 }
 
 func (s *renamer) rename(old chain.Value) idExtent {
@@ -206,6 +209,7 @@ func (s *renamer) End() error {
 	next := s.next
 	if s.waiting.reset() && len(s.uses) <= maxPooledEntries {
 		clear(s.uses)
+		clear(s.calls[:cap(s.calls)])
 		s.next, s.round = nil, 0
 		renamers.Put(s)
 	}

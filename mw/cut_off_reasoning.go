@@ -4,6 +4,8 @@ import "github.com/turnwash/turnwash/chain"
 
 // CutOffReasoning drops an assistant turn that ran out of tokens while it was
 // still thinking: its reasoning is unfinished, and it says nothing.
+//
+//go:noinline
 func CutOffReasoning() chain.Middleware {
 	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
 		if t.Facts().Stop != chain.StopLength || !t.Has(chain.Thinking) {

@@ -4,6 +4,8 @@ import "github.com/turnwash/turnwash/chain"
 
 // EarlierReasoning drops the reasoning of every turn but those of the tool loop
 // in progress. With keepSigned, a turn that has signed reasoning keeps it all.
+//
+//go:noinline
 func EarlierReasoning(keepSigned bool) chain.Middleware {
 	strip := func(t *chain.Turn) {
 		if !t.Has(chain.Thinking) || t.Role() != chain.Assistant {

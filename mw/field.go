@@ -24,6 +24,8 @@ type FieldFix struct {
 
 // Fields makes the given fixes. Many constraints of a single API are no more
 // than a row for this rule.
+//
+//go:noinline
 func Fields(fixes ...FieldFix) chain.Middleware {
 	var roles chain.Role
 	for _, fix := range fixes {

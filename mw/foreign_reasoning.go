@@ -5,6 +5,8 @@ import "github.com/turnwash/turnwash/chain"
 // ForeignReasoning removes what only another model can verify from the turns
 // that foreign picks: signed or encrypted reasoning, and the signatures of other
 // blocks.
+//
+//go:noinline
 func ForeignReasoning(foreign func(*chain.Turn) bool) chain.Middleware {
 	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
 		if !foreign(t) {

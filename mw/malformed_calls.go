@@ -4,6 +4,8 @@ import "github.com/turnwash/turnwash/chain"
 
 // MalformedCalls drops a session's calls that were never streamed to their end.
 // One that was answered all the same stays, without the leftover of streaming.
+//
+//go:noinline
 func MalformedCalls() chain.Middleware {
 	const leftover = "partialJson"
 	return chain.EachBlock(chain.Assistant, chain.Call, func(b *chain.Block) {

@@ -40,9 +40,10 @@ type Pairing struct {
 // one gets a stand-in, an exact duplicate goes, and one with no call becomes user
 // text. The unanswered calls of an interrupted turn go instead.
 func PairToolCalls(p Pairing) chain.Middleware {
+	standIn := chain.Quote(p.StandIn)
 	return func(next chain.Stage) chain.Stage {
 		s, _ := pairers.Get().(*pairer)
-		s.Pairing, s.next = &p, next
+		s.Pairing, s.standIn, s.next = &p, standIn, next
 		return s
 	}
 }
@@ -53,9 +54,10 @@ var pairers = sync.Pool{New: func() any { return new(pairer) }}
 // may still come blocks the sequence, which then queues up behind it.
 type pairer struct {
 	*Pairing
-	next chain.Stage
-	tr   *chain.Transcript
-	seq  int // of the latest turn of the input
+	standIn chain.Value
+	next    chain.Stage
+	tr      *chain.Transcript
+	seq     int // of the latest turn of the input
 
 	current    *round // still taking the results that follow it directly
 	head, tail *round // closed, but not yet sent

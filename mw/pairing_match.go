@@ -112,11 +112,10 @@ func (s *pairer) answer(ref slotRef, t *chain.Turn) {
 
 // isStandIn recognizes our stand-ins, and those of OpenClaw and Codex.
 func (s *pairer) isStandIn(t *chain.Turn) bool {
-	const slack = 160
 	b := t.First()
-	if b == nil || b != t.Last() || len(b.Text()) > len(s.StandIn)+slack {
+	if b == nil || b != t.Last() {
 		return false
 	}
 	text := b.Text()
-	return text.Is("aborted") || text.Is(s.StandIn) || bytes.HasPrefix(text, []byte(`"[openclaw] missing tool result`))
+	return string(text) == `"aborted"` || bytes.Equal(text, s.standIn) || bytes.HasPrefix(text, []byte(`"[openclaw] missing tool result`))
 }

@@ -2,7 +2,6 @@ package mw
 
 import (
 	"bytes"
-	"encoding/binary"
 	"strconv"
 	"unicode/utf16"
 
@@ -11,6 +10,8 @@ import (
 
 // LoneSurrogates replaces each half of a UTF-16 pair that lacks its partner, in
 // any string of a request, with U+FFFD. They come from cutting text inside an emoji.
+//
+//go:noinline
 func LoneSurrogates() chain.Middleware {
 	const reason = "half of a surrogate pair stands alone; replace it with U+FFFD"
 	return chain.Once(func(tr *chain.Transcript) {
@@ -42,24 +43,10 @@ func LoneSurrogates() chain.Middleware {
 
 const escapeSize = len(`\ud83d`)
 
-// nextSurrogateEscape returns the index of the next `\ud` or `\uD`, or -1. It
-// tests eight places at a time: backslashes are too common in code and prose for
-// bytes.Index to be quick.
+// nextSurrogateEscape returns the index of the next `\ud` or `\uD`, or -1.
 func nextSurrogateEscape(body []byte, i int) int {
-	const ones, highs, stride = 0x0101010101010101, 0x8080808080808080, 32
 	for i < len(body) {
-		rest := body[i:]
-		for ; len(rest) >= stride+2; rest = rest[stride:] {
-			window := (*[stride + 2]byte)(rest)
-			test := func(at int) uint64 {
-				miss := (binary.LittleEndian.Uint64(window[at:]) ^ '\\'*ones) | (binary.LittleEndian.Uint64(window[at+1:]) ^ 'u'*ones)
-				return (miss - ones) &^ miss
-			}
-			if (test(0)|test(8)|test(16)|test(24))&highs != 0 {
-				break
-			}
-		}
-		i = len(body) - len(rest)
+		i += skipInnocent(body[i:])
 		for end := min(i+stride, len(body)); i < end; i++ {
 			if body[i] == '\\' && i+2 < len(body) && body[i+1] == 'u' && body[i+2]|0x20 == 'd' {
 				return i
@@ -68,6 +55,10 @@ func nextSurrogateEscape(body []byte, i int) int {
 	}
 	return -1
 }
+
+// stride is how many places skipInnocent tests at a time. Backslashes are too
+// common in code and prose for bytes.Index to be quick.
+const stride = 32
 
 // startsEscape reports whether the backslash at i is not itself escaped.
 func startsEscape(body []byte, i int) bool {

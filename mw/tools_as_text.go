@@ -18,6 +18,8 @@ func MisplacedCalls(labels ToolLabels) chain.Middleware {
 
 // ToolsAsText renders every call and result as text, for a request that may not
 // hold any.
+//
+//go:noinline
 func ToolsAsText(labels ToolLabels) chain.Middleware {
 	const reason = "the request declares no tools; render their use as text"
 	return chain.EachTurn(chain.Assistant|chain.Result, func(t *chain.Turn) {

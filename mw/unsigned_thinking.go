@@ -7,6 +7,8 @@ import "github.com/turnwash/turnwash/chain"
 //
 // Reasoning that its format never signs, such as a plain copy beside signed
 // details, goes only when the last signed original does.
+//
+//go:noinline
 func UnsignedThinking(omitted string) chain.Middleware {
 	const reason = "the thinking has no signature; drop it"
 	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {

@@ -78,13 +78,13 @@ var table = []row{{
 	name: "compacted-thinking", summary: "unsign thinking from before a compaction", when: afterCompaction,
 	level: func(t *traits) level { return must(t.signsThinking() && !t.gemini) }, build: fixed(mw.CompactedThinking()),
 }, {
-	name: "unsigned-thinking", summary: "drop thinking that has no signature",
+	name: "unsigned-thinking", summary: "drop thinking that has no signature", when: holds(0, chain.Thinking),
 	level: func(t *traits) level {
 		return max(should(t.signsThinking()), must(t.signsThinking() && t.claude || t.openRouterClaude()))
 	},
 	build: func(t *traits) chain.Middleware { return mw.UnsignedThinking(t.texts.OmittedReasoning) },
 }, {
-	name: "unusable-reasoning", summary: "drop reasoning that the target cannot take back", scope: requests,
+	name: "unusable-reasoning", summary: "drop reasoning that the target cannot take back", scope: requests, when: holds(0, chain.Thinking),
 	level: func(t *traits) level { return must(t.responses && t.openAI || t.converseFamily("deepseek.r1")) },
 	build: (*traits).unusableReasoning,
 }, {
@@ -92,7 +92,7 @@ var table = []row{{
 	level: func(t *traits) level { return must(t.responses && t.openAI) },
 	build: fixed(mw.DropBlocks(chain.OtherKind, isReference, "storage is off, so the item that is referred to is gone; drop the reference")),
 }, {
-	name: "empty-compaction", summary: "drop a compaction block with an empty summary", scope: requests,
+	name: "empty-compaction", summary: "drop a compaction block with an empty summary", scope: requests, when: holds(0, chain.Compaction),
 	level: func(t *traits) level { return must(t.claudeMessages()) },
 	build: fixed(mw.DropBlocks(chain.Compaction, hasEmptyText, "the compaction's summary is empty; drop the block")),
 }, {
@@ -110,7 +110,7 @@ var table = []row{{
 	},
 	build: func(t *traits) chain.Middleware { return mw.CallArguments(t.argumentForm()) },
 }, {
-	name: "result-data", summary: "give a result that is raw JSON the type that the API takes", scope: requests,
+	name: "result-data", summary: "give a result that is raw JSON the type that the API takes", scope: requests, when: holds(0, chain.Data),
 	level: func(t *traits) level { return max(should(t.knownAPI()), must(!t.chat && t.knownAPI() || t.openAI)) },
 	build: func(t *traits) chain.Middleware {
 		return pick(t.gemini || t.converse, mw.ResultObjects, mw.ResultText)()
@@ -148,11 +148,11 @@ var table = []row{{
 	level: func(t *traits) level { return must(t.knownAPI()) },
 	build: func(t *traits) chain.Middleware { return mw.PairToolCalls(t.pairing()) },
 }, {
-	name: "orphan-reasoning", summary: "drop reasoning that no content follows",
+	name: "orphan-reasoning", summary: "drop reasoning that no content follows", when: holds(0, chain.Thinking),
 	level: func(t *traits) level { return max(should(t.responses), must(t.responses && t.openAI)) },
 	build: func(t *traits) chain.Middleware { return responses.OrphanReasoning(t.minimal) },
 }, {
-	name: "server-tools", summary: "mend calls and results of tools that the provider runs", scope: requests,
+	name: "server-tools", summary: "mend calls and results of tools that the provider runs", scope: requests, when: holds(0, chain.ServerCall|chain.ServerResult),
 	level: func(t *traits) level { return must(t.anthropic) },
 	build: func(t *traits) chain.Middleware { return anthropic.ServerTools(t.texts.ToolOutput) },
 }, {
@@ -164,24 +164,24 @@ var table = []row{{
 	level: func(t *traits) level { return must(t.nameStyle() != mw.NameStyle{}) },
 	build: func(t *traits) chain.Middleware { return mw.CallNames(t.nameStyle(), t.texts.ToolName) },
 }, {
-	name: "result-images", summary: "move images into a user turn", scope: requests, when: hasImages,
+	name: "result-images", summary: "move images into a user turn", scope: requests, when: holds(0, chain.Image),
 	level: func(t *traits) level { return must(t.chat && t.openAI) },
 	build: func(t *traits) chain.Middleware { return mw.ResultImages(t.texts.ToolImages, t.texts.MovedImage) },
 }, {
-	name: "documents", summary: "give documents valid names, and text beside them", scope: requests,
+	name: "documents", summary: "give documents valid names, and text beside them", scope: requests, when: holds(0, chain.File),
 	level: func(t *traits) level { return must(t.converse) },
 	build: func(t *traits) chain.Middleware { return converse.Documents(t.texts.Document) },
 }, {
-	name: "system-placement", summary: "put system messages where Claude takes them", scope: requests,
+	name: "system-placement", summary: "put system messages where Claude takes them", scope: requests, when: holds(chain.System, 0),
 	level: func(t *traits) level { return must(t.claudeMessages()) }, build: fixed(anthropic.SystemPlacement()),
 }, {
-	name: "late-system", summary: "make user text of system messages that come too late", scope: requests,
+	name: "late-system", summary: "make user text of system messages that come too late", scope: requests, when: holds(chain.System, 0),
 	level: func(t *traits) level {
 		return max(should(t.lateSystemAfter() != 0), must(t.lateSystemAfter() != 0 && (!t.selfHosted || t.ownTemplate())))
 	},
 	build: func(t *traits) chain.Middleware { return mw.LateSystem(t.lateSystemAfter()) },
 }, {
-	name: "merge-system-turns", summary: "merge adjacent system messages", scope: requests,
+	name: "merge-system-turns", summary: "merge adjacent system messages", scope: requests, when: holds(chain.System, 0),
 	level: func(t *traits) level { return max(should(t.oneSystem()), must(t.oneSystem() && t.ownTemplate())) },
 	build: fixed(mw.MergeTurns(chain.System)),
 }, {
@@ -230,7 +230,7 @@ var table = []row{{
 	name: "separate-text", summary: "keep user text out of a turn of function responses", scope: requests,
 	level: func(t *traits) level { return should(t.gemini) }, build: fixed(mw.SeparateText()),
 }, {
-	name: "thinking-last", summary: "add text to an assistant message that ends in thinking", scope: requests,
+	name: "thinking-last", summary: "add text to an assistant message that ends in thinking", scope: requests, when: holds(0, chain.Thinking),
 	level: func(t *traits) level { return must(t.claudeChecks()) },
 	build: func(t *traits) chain.Middleware { return anthropic.ThinkingLast(t.texts.NoReply) },
 }, {
@@ -240,7 +240,7 @@ var table = []row{{
 		return anthropic.LoopThinking(pick(t.converse, converseThinking, "thinking"))
 	},
 }, {
-	name: "earlier-reasoning", summary: "drop reasoning from before the tool loop in progress",
+	name: "earlier-reasoning", summary: "drop reasoning from before the tool loop in progress", when: holds(0, chain.Thinking),
 	level: func(t *traits) level { return should(t.chat && !t.needsAllReasoning()) },
 	build: func(t *traits) chain.Middleware { return mw.EarlierReasoning(t.from("openrouter")) },
 }, {

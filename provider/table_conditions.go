@@ -12,7 +12,10 @@ func afterCompaction(tr *chain.Transcript) bool {
 
 func byOtherModel(t *chain.Turn) bool { return t.Facts().OtherModel }
 
-func hasImages(tr *chain.Transcript) bool { return tr.Images() > 0 }
+// holds leaves a rule out of the requests that have nothing for it.
+func holds(roles chain.Role, kinds chain.Kind) func(*chain.Transcript) bool {
+	return func(tr *chain.Transcript) bool { return tr.MayHold(roles, kinds) }
+}
 
 func unstored(tr *chain.Transcript) bool { return tr.Member("store").Is("false") }
 

@@ -23,6 +23,7 @@ var (
 	functionCall  = wire.NewShape(chain.Call, `{"type":"function_call"}`, functionPaths)
 	customCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id", Name: "name"})
 	asyncCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id", Name: "name"}).AsAsync()
+	searchCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"}).AsAsync()
 	localShell    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 	shellCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 	patchCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
@@ -84,6 +85,8 @@ func decode(r *wire.Request, item chain.Node) {
 		decodeCall(r, item, patchCall)
 	case "computer_call":
 		decodeCall(r, item, computerCall)
+	case "tool_search_call", "tool_search_output":
+		decodeSearch(r, item, string(kind) == "tool_search_call")
 	case "reasoning":
 		r.Block(reply(r, item), reasoning, item)
 	case "function_call_output", "custom_tool_call_output", "local_shell_call_output", "apply_patch_call_output":
@@ -127,6 +130,19 @@ func decodeCall(r *wire.Request, item chain.Node, shape *wire.Shape) {
 		shape = asyncCall
 	}
 	r.Block(reply(r, item), shape, item)
+}
+
+// decodeSearch takes a search for tools as a call that may be answered, if it has
+// a call id. The provider's own searches have none.
+func decodeSearch(r *wire.Request, item chain.Node, isCall bool) {
+	switch {
+	case r.Kind(r.Get(item, "call_id")) != '"':
+		r.Block(reply(r, item), wire.Other, item)
+	case isCall:
+		r.Block(reply(r, item), searchCall, item)
+	default:
+		r.Content(result(r, item), r.Get(item, "tools"), func(*wire.Request, chain.Node) *wire.Shape { return wire.Other })
+	}
 }
 
 // reply returns the assistant turn that a run of the model's items makes.

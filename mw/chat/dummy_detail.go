@@ -9,6 +9,8 @@ import (
 // DummyDetail returns a function for mw.CurrentSignatures. It gives the turn of
 // a call an encrypted reasoning detail with this signature, which is where
 // OpenRouter carries Gemini's, unless the turn has details.
+//
+//go:noinline
 func DummyDetail(signature string) func(call *chain.Block) {
 	return func(call *chain.Block) {
 		t := call.Turn()

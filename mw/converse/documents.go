@@ -16,6 +16,8 @@ var foreignRun = regexp.MustCompile(`[^\p{L}\p{N}_()\[\]-]+`)
 // Documents gives documents names that Converse takes: of letters, digits,
 // hyphens, brackets and single spaces, and each one different. A user turn with a
 // document and no text gets the text.
+//
+//go:noinline
 func Documents(text string) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		var uses map[string]int

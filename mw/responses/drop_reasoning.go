@@ -4,6 +4,8 @@ import "github.com/turnwash/turnwash/chain"
 
 // DropReasoning drops the reasoning items that match, and the ids of the items
 // that follow them in their turn.
+//
+//go:noinline
 func DropReasoning(match func(*chain.Block) bool, reason string) chain.Middleware {
 	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
 		if !t.Has(chain.Thinking) {

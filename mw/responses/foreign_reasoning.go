@@ -8,6 +8,8 @@ import (
 
 // ForeignReasoning drops the reasoning of the turns that foreign picks, and the
 // item ids that depended on it.
+//
+//go:noinline
 func ForeignReasoning(foreign func(*chain.Turn) bool) chain.Middleware {
 	const reason = "another model wrote the reasoning; drop it"
 	return func(next chain.Stage) chain.Stage {

@@ -4,6 +4,8 @@ import "github.com/turnwash/turnwash/chain"
 
 // OrphanReasoning drops reasoning that no content follows in its turn. With
 // onlyLinked it spares reasoning without an item id, which the server cannot check.
+//
+//go:noinline
 func OrphanReasoning(onlyLinked bool) chain.Middleware {
 	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
 		if t.Last() == nil || t.Last().Kind() != chain.Thinking {

@@ -15,7 +15,8 @@ type node struct {
 	name, nameLen       uint32 // a member's name, between its quotes; 0 for an element
 	start, end          uint32
 	parent, first, next chain.Node
-	kind                byte // the value's first byte
+	lengths             uint32 // a bit for the name length of each member, so that most misses cost nothing
+	kind                byte   // the value's first byte
 	flags               flags
 }
 
@@ -26,6 +27,7 @@ const (
 	dirty                         // something below differs from the span
 	deleted                       // left out of its parent
 	escapedName                   // the name must be decoded to be compared
+	plainText                     // the value is a string known to have no escapes
 )
 
 // A Doc is a [chain.Document]. Call Reset before use.
@@ -43,7 +45,7 @@ func (d *Doc) Reset(input []byte) {
 }
 
 // Size returns roughly how many bytes d keeps across a Reset.
-func (d *Doc) Size() int { return cap(d.added) + 32*cap(d.nodes) }
+func (d *Doc) Size() int { return cap(d.added) + 36*cap(d.nodes) }
 
 // Input returns the bytes being parsed, with what Overwrite did to them.
 func (d *Doc) Input() []byte { return d.input }

@@ -30,7 +30,7 @@ func (d *Doc) fill(n chain.Node, v chain.Value) {
 	target.start = d.end()
 	d.added = append(d.added, v...)
 	target.end, target.first = d.end(), 0
-	target.flags &^= expanded | dirty
+	target.flags &^= expanded | dirty | plainText
 	if len(v) > 0 {
 		target.kind = v[0]
 	}
@@ -112,7 +112,7 @@ func (d *Doc) addMember(object chain.Node, name string, v chain.Value) {
 	for *link != 0 {
 		link = &d.nodes[*link].next
 	}
-	*link = n
+	*link, d.nodes[object].lengths = n, anyLength
 	d.touch(object)
 }
 

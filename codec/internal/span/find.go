@@ -9,6 +9,17 @@ import (
 
 // Get returns the member of object n with this name, or zero.
 func (d *Doc) Get(n chain.Node, name string) chain.Node {
+	if v := &d.nodes[n]; v.flags&expanded != 0 && v.lengths&lengthBit(len(name)) == 0 {
+		return 0
+	}
+	return d.get(n, name)
+}
+
+func lengthBit(length int) uint32 { return 1 << (length & 31) }
+
+const anyLength = ^uint32(0)
+
+func (d *Doc) get(n chain.Node, name string) chain.Node {
 	if d.nodes[n].kind != '{' {
 		return 0
 	}
@@ -33,15 +44,36 @@ func (d *Doc) seek(c chain.Node, name string) chain.Node {
 
 // Word returns the text of a short string member, such as a type or a role,
 // without copying it.
-func (d *Doc) Word(n chain.Node, name string) []byte { return d.Value(d.Get(n, name)).Bytes() }
+func (d *Doc) Word(n chain.Node, name string) []byte {
+	member := d.Get(n, name)
+	if v := &d.nodes[member]; v.flags&plainText != 0 {
+		return d.bytes(v.start+1, v.end-1)
+	}
+	return d.Value(member).Bytes()
+}
+
+// Member implements [chain.Document].
+func (d *Doc) Member(n chain.Node, path string) chain.Value {
+	if strings.IndexByte(path, '.') >= 0 || strings.IndexByte(path, '|') >= 0 || path == "" {
+		return d.Value(d.Find(n, path))
+	}
+	if member := d.Get(n, path); member != 0 {
+		return d.Value(member)
+	}
+	return nil
+}
 
 // Either returns the first of the named members that is neither null nor "",
 // or failing that the first that is present.
 func (d *Doc) Either(n chain.Node, names ...string) chain.Node {
 	var found chain.Node
 	for _, name := range names {
-		if found = d.better(found, d.Get(n, name)); d.filled(found) {
-			break
+		switch candidate := d.Get(n, name); {
+		case candidate == 0:
+		case d.filled(candidate):
+			return candidate
+		case found == 0:
+			found = candidate
 		}
 	}
 	return found

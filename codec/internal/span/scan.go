@@ -48,7 +48,9 @@ func (d *Doc) Parse(start, end int, guide Guide) (chain.Node, *codec.SyntaxError
 func (d *Doc) expand(n chain.Node) {
 	buf, base := d.buffer(d.nodes[n].start)
 	s := scanner{src: buf[:d.nodes[n].end-base], base: base, nodes: d.nodes}
-	s.container(n, int(d.nodes[n].start-base), 1)
+	if s.container(n, int(d.nodes[n].start-base), 1) < 0 {
+		s.nodes[n].first = 0 // a name with a fault that the fast skipper let through: it stays opaque
+	}
 	d.nodes = s.nodes
 }
 
@@ -61,62 +63,68 @@ type scanner struct {
 	guide Guide
 }
 
+// container is the hot loop. Its common cases, compact JSON with plain names and
+// short plain strings, take no call.
 func (s *scanner) container(parent chain.Node, i, depth int) int {
-	src := s.src
+	src, base := s.src, s.base
 	isObject, closer := src[i] == '{', src[i]+2
 	s.nodes[parent].flags |= expanded
 	if i = skipSpace(src, i+1); i < len(src) && src[i] == closer {
 		return i + 1
 	}
-	for prev := chain.Node(0); ; {
-		var name []byte
-		child := node{parent: parent}
+	s.nodes[parent].first = chain.Node(len(s.nodes))
+	var lengths uint32
+	for {
+		var nameStart, nameEnd int
+		var found flags
 		if isObject {
 			if i >= len(src) || src[i] != '"' {
 				return -1
 			}
-			end := plainRun(src, i+1) + 1
-			if end > len(src) || src[end-1] != '"' {
-				if end, child.flags = s.leaf(i, depth), escapedName; end < 0 {
+			nameStart, nameEnd = i+1, plainRun(src, i+1)
+			lengths |= lengthBit(nameEnd - nameStart)
+			if i = nameEnd + 2; i >= len(src) || src[nameEnd] != '"' || src[nameEnd+1] != ':' {
+				if i = skipName(src, nameStart-1); i < 0 {
 					return -1
 				}
+				nameEnd, found, lengths = skipString(src, nameStart-1)-1, escapedName, anyLength
 			}
-			name = src[i+1 : end-1]
-			child.name, child.nameLen = s.base+uint32(i+1), uint32(len(name))
-			if i = skipSpace(src, end); i >= len(src) || src[i] != ':' {
-				return -1
-			}
-			i = skipSpace(src, i+1)
+			i = skipSpace(src, i)
 		}
 		if i >= len(src) {
 			return -1
 		}
-		child.start, child.kind = s.base+uint32(i), src[i]
-		n := chain.Node(len(s.nodes))
-		s.nodes = append(s.nodes, child)
-		if prev == 0 {
-			s.nodes[parent].first = n
-		} else {
-			s.nodes[prev].next = n
-		}
-		prev = n
-
-		if isContainer(child.kind) && s.descends(name, isObject, depth) {
-			i = s.container(n, i, depth+1)
-		} else {
+		n, start, kind := len(s.nodes), i, src[i]
+		s.nodes = append(s.nodes, node{})
+		switch {
+		case kind == '"':
+			// A call into the fast skipper costs as much as reading a short string here.
+			const short = 40
+			if i = plainRun(src[:min(i+short, len(src))], i+1); i < len(src) && src[i] == '"' {
+				i, found = i+1, found|plainText
+			} else {
+				i = s.leaf(start, depth)
+			}
+		case isContainer(kind) && s.descends(src[nameStart:nameEnd], isObject, depth):
+			i = s.container(chain.Node(n), i, depth+1)
+		default:
 			i = s.leaf(i, depth)
 		}
 		if i < 0 {
 			return -1
 		}
-		s.nodes[n].end = s.base + uint32(i)
-		if i = skipSpace(src, i); i >= len(src) {
-			return -1
+		child := &s.nodes[n]
+		child.parent, child.kind, child.start, child.end = parent, kind, base+uint32(start), base+uint32(i)
+		if child.flags |= found; isObject {
+			child.name, child.nameLen = base+uint32(nameStart), uint32(nameEnd-nameStart)
 		}
-		switch src[i] {
-		case ',':
-			i = skipSpace(src, i+1)
-		case closer:
+		switch i = skipSpace(src, i); {
+		case i >= len(src):
+			return -1
+		case src[i] == ',':
+			child.next, i = chain.Node(len(s.nodes)), skipSpace(src, i+1)
+		case src[i] == closer:
+			s.nodes[parent].lengths = lengths
 			return i + 1
 		default:
 			return -1
@@ -131,14 +139,7 @@ func (s *scanner) descends(name []byte, isMember bool, depth int) bool {
 // leaf passes over a value that stands inside depth containers.
 func (s *scanner) leaf(i, depth int) int {
 	src := s.src
-	switch c := src[i]; {
-	case c == '"':
-		// A call into the fast skipper costs as much as reading a short string here.
-		const short = 48
-		if end := plainRun(src[:min(i+short, len(src))], i+1); end < len(src) && src[end] == '"' {
-			return end + 1
-		}
-	case !isContainer(c):
+	if src[i] != '"' && !isContainer(src[i]) {
 		return skipScalar(src, i)
 	}
 	if !s.guide.Strict {

@@ -136,7 +136,7 @@ var shortEscapes = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': t
 func plainRun(src []byte, i int) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(src); i += 8 {
-		word := binary.LittleEndian.Uint64(src[i:])
+		word := binary.LittleEndian.Uint64(src[i : i+8])
 		// Flipping bit 1 moves the quote next to the control characters.
 		if hits := (((word ^ 0x02*ones) - 0x21*ones) | ((word ^ '\\'*ones) - ones)) &^ word & highs; hits != 0 {
 			return i + bits.TrailingZeros64(hits)/8

@@ -42,14 +42,6 @@ func (r *Request) Turn(shape *Shape, n chain.Node, facts chain.Facts) *chain.Tur
 	facts.OtherModel = int(r.origin.Place.Message) < r.hints.OtherModel
 	t := r.tr.DecodeTurn(r.locate(shape, n, block), facts)
 	r.input = append(r.input, t)
-	if facts.Role == chain.Result {
-		if id := t.ID(); !id.Empty() {
-			r.results.Add(id, facts.Seq)
-		}
-		if r.format.OptionalIDs {
-			r.results.Add(t.Name(), facts.Seq)
-		}
-	}
 	return t
 }
 

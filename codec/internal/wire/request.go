@@ -54,6 +54,7 @@ type Request struct {
 	blocks  int32        // in the message being decoded
 	images  int
 	results Results
+	indexed bool
 
 	composing bool
 
@@ -111,7 +112,7 @@ func (r *Request) Release() {
 }
 
 // Member implements [codec.Request].
-func (r *Request) Member(path string) chain.Value { return r.Value(r.Find(r.root, path)) }
+func (r *Request) Member(path string) chain.Value { return r.Doc.Member(r.root, path) }
 
 // Stream implements [codec.Request].
 func (r *Request) Stream(ctx context.Context, sink chain.Stage, run codec.Run) error {
@@ -181,7 +182,21 @@ func (r *Request) NewText(t *chain.Turn) chain.Origin {
 }
 
 // ResultAhead implements [chain.Codec].
-func (r *Request) ResultAhead(key chain.Value, seq int) bool { return r.results.After(key, seq) }
+// A sound request never asks, so the index is built on the first call.
+func (r *Request) ResultAhead(key chain.Value, seq int) bool {
+	if !r.indexed {
+		r.indexed = true
+		for seq, t := range r.input {
+			if t.Role() != chain.Result {
+				continue
+			}
+			if r.results.Add(t.ID(), seq); r.format.OptionalIDs {
+				r.results.Add(t.Name(), seq)
+			}
+		}
+	}
+	return r.results.After(key, seq)
+}
 
 // Images implements [chain.Codec].
 func (r *Request) Images() int { return r.images }

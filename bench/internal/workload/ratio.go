@@ -1,0 +1,49 @@
+package workload
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+)
+
+// Ratio alternates between work and a reference, so that a machine's drift
+// touches both alike. It reports the median time of each, and of work as a
+// multiple of the reference under the unit given.
+func Ratio(b *testing.B, unit string, work, reference func()) {
+	b.Helper()
+	work() // fills the pools
+	var works, references []time.Duration
+	for b.Loop() {
+		works, references = append(works, timed(work)), append(references, timed(reference))
+	}
+	b.ReportMetric(median(works), "ns/op")
+	b.ReportMetric(median(references), "ref-ns")
+	b.ReportMetric(median(works)/median(references), unit)
+}
+
+func timed(f func()) time.Duration {
+	start := time.Now()
+	f()
+	return time.Since(start)
+}
+
+func median(times []time.Duration) float64 {
+	slices.Sort(times)
+	return float64(times[len(times)/2])
+}
+
+// Corpus returns a file of the real data, and skips the test if there is none.
+func Corpus(tb testing.TB, name string) []byte {
+	tb.Helper()
+	folder := os.Getenv("TURNWASH_CORPUS")
+	if folder == "" {
+		tb.Skip("TURNWASH_CORPUS is not set")
+	}
+	data, err := os.ReadFile(filepath.Join(folder, name))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return data
+}

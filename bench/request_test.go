@@ -1,0 +1,75 @@
+package bench
+
+import (
+	"testing"
+
+	"github.com/bytedance/sonic"
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/bench/internal/workload"
+	"github.com/turnwash/turnwash/provider"
+)
+
+// sanitizer returns the work of one request, after checking that it does or does
+// not need repair.
+func sanitizer(tb testing.TB, body []byte, target provider.Target, damaged bool) func() {
+	tb.Helper()
+	out, report, err := provider.Sanitize(tb.Context(), nil, body, target)
+	require.NoError(tb, err)
+	require.Equal(tb, damaged, report.Changed(), "changes: %v", report.Changes[:min(len(report.Changes), 3)])
+	return func() {
+		if out, _, err = provider.Sanitize(tb.Context(), out[:0], body, target); err != nil {
+			tb.Fatal(err)
+		}
+	}
+}
+
+func request(tb testing.TB, f workload.Format, shape workload.Shape, rounds int) []byte {
+	tb.Helper()
+	body, err := f.Request(shape, rounds)
+	require.NoError(tb, err)
+	return body
+}
+
+func againstFloor(b *testing.B, body []byte, target provider.Target, damaged bool) {
+	b.Helper()
+	work := sanitizer(b, body, target, damaged)
+	workload.Ratio(b, "x-floor", work, func() { sonic.Valid(body) })
+	b.ReportMetric(float64(len(body)), "bytes")
+	b.ReportMetric(testing.AllocsPerRun(5, work), "allocs")
+}
+
+func BenchmarkRequest(b *testing.B) {
+	for _, shape := range []workload.Shape{workload.Clean, workload.Damaged} {
+		for _, f := range workload.Formats {
+			b.Run(string(shape)+"/"+f.Name, func(b *testing.B) {
+				againstFloor(b, request(b, f, shape, workload.MegabyteRounds), f.Target, shape != workload.Clean)
+			})
+		}
+	}
+	b.Run("every-id/mistral", func(b *testing.B) {
+		againstFloor(b, request(b, workload.Mistral, workload.Clean, workload.MegabyteRounds), workload.Mistral.Target, true)
+	})
+	for _, f := range workload.Formats {
+		b.Run("real/"+f.Name, func(b *testing.B) {
+			body, err := f.FromSession(workload.Corpus(b, largeSession))
+			require.NoError(b, err)
+			clean, _, err := provider.Sanitize(b.Context(), nil, body, f.Target)
+			require.NoError(b, err)
+			againstFloor(b, clean, f.Target, false)
+		})
+	}
+}
+
+// BenchmarkScaling reports the time for ten times the input as a multiple.
+func BenchmarkScaling(b *testing.B) {
+	const rounds = 1000
+	for _, shape := range []workload.Shape{workload.Clean, workload.Unanswered, workload.Late, workload.OneID, workload.OneTurn} {
+		b.Run(string(shape), func(b *testing.B) {
+			f := workload.Anthropic
+			damaged := shape != workload.Clean && shape != workload.OneTurn
+			small, large := request(b, f, shape, rounds), request(b, f, shape, 10*rounds)
+			workload.Ratio(b, "x-tenth", sanitizer(b, large, f.Target, damaged), sanitizer(b, small, f.Target, damaged))
+		})
+	}
+}
