@@ -100,9 +100,9 @@ func documentOf(t *chain.Turn) *document {
 }
 
 func (d *decoder) ResultAhead(key chain.Value, seq int) bool {
-	position := int(d.context[seq])
-	if seq == 0 && d.compacted > 0 {
-		position = 0 // the summary stands before entries that are older than it
+	position := 0
+	if seq > 0 || seq == 0 && d.compacted == 0 { // a summary stands before entries that are older than it
+		position = int(d.context[seq])
 	}
 	return seq+1 < len(d.context) && d.results.After(key, position)
 }
