@@ -64,8 +64,9 @@ type pairer struct {
 	queue      chain.Queue
 	spare      *round
 
-	waiting stacks[slotRef]
-	seen    seenResults
+	waiting  stacks[slotRef]
+	standIns []slotRef // not yet in waiting
+	seen     seenResults
 
 	last    chain.Role // of the last turn in the sequence
 	vacated bool       // a result that stood after it has left
@@ -179,6 +180,7 @@ func (s *pairer) closeRound() error {
 	}
 	s.current = nil
 	if r.firstOpen() < len(r.slots) {
+		s.indexStandIns()
 		s.index(r, true)
 	} else if s.head != nil {
 		// Only the turns of a finished round need to wait, and those can be parked.

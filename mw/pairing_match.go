@@ -2,6 +2,7 @@ package mw
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 )
@@ -9,6 +10,10 @@ import (
 // The same name is two keys: of the calls that a result without an id may
 // answer, and of the calls without an id.
 const anyCall, idlessCall = 1, 2
+
+// standInOnly marks the key of a call that has a stand-in, and so gets a result
+// only if no unanswered call takes it.
+const standInOnly = 3
 
 // match finds the call that a result answers.
 func (s *pairer) match(t *chain.Turn) slotRef {
@@ -19,14 +24,34 @@ func (s *pairer) match(t *chain.Turn) slotRef {
 		}
 		s.index(r, false)
 	}
+	var ref slotRef
 	if t.ID().Blank() {
-		return s.popOpen(keyOf(t.Name()) + anyCall)
-	}
-	ref := s.popOpen(keyOf(t.ID()))
-	if ref.round == nil && s.ByName {
+		ref = s.popOpen(keyOf(t.Name()) + anyCall)
+	} else if ref = s.popOpen(keyOf(t.ID())); ref.round == nil && s.ByName {
 		ref = s.popOpen(keyOf(t.Name()) + idlessCall)
 	}
+	if ref.round == nil {
+		s.indexStandIns()
+		ref = s.popOpen(keyOf(s.idOrName(t)) + standInOnly)
+	}
 	return ref
+}
+
+func (s *pairer) idOrName(result *chain.Turn) chain.Value {
+	if s.ByName && result.ID().Blank() {
+		return result.Name()
+	}
+	return result.ID()
+}
+
+// indexStandIns lets real results find the latest stand-ins, the first on top.
+func (s *pairer) indexStandIns() {
+	for _, ref := range slices.Backward(s.standIns) {
+		if slot := ref.slot(); !slot.closed {
+			s.waiting.push(keyOf(s.idOrName(slot.result))+standInOnly, ref)
+		}
+	}
+	s.standIns = s.standIns[:0]
 }
 
 func (s *pairer) answers(t *chain.Turn, call *chain.Block) bool {
@@ -50,7 +75,7 @@ func (s *pairer) popOpen(key uint64) slotRef {
 func (s *pairer) index(r *round, onlyAwaited bool) {
 	for i := len(r.slots) - 1; i >= r.indexed; i-- {
 		slot := &r.slots[i]
-		if slot.closed || onlyAwaited && !s.resultAhead(slot.call) {
+		if slot.closed || slot.answered || onlyAwaited && !s.resultAhead(slot.call) {
 			continue
 		}
 		r.referenced = true
@@ -103,10 +128,10 @@ func (s *pairer) answer(ref slotRef, t *chain.Turn) {
 			slot.call.SetName(t.Name(), reason)
 		}
 	}
-	if s.isStandIn(t) && !s.Anywhere && !t.ID().Blank() && s.tr.ResultAhead(t.ID(), s.seq) {
+	if s.isStandIn(t) && !s.Anywhere && !s.idOrName(t).Blank() && s.tr.ResultAhead(s.idOrName(t), s.seq) {
 		// It stays only until a real result turns up.
 		slot.closed, r.cursor, r.referenced = false, min(r.cursor, ref.index), true
-		s.waiting.push(keyOf(t.ID()), ref)
+		s.standIns = append(s.standIns, ref)
 	}
 }
 
@@ -117,5 +142,8 @@ func (s *pairer) isStandIn(t *chain.Turn) bool {
 		return false
 	}
 	text := b.Text()
+	if b.Kind() == chain.Data {
+		return bytes.Equal(b.Member("error"), s.standIn) // Gemini holds the text in an object
+	}
 	return string(text) == `"aborted"` || bytes.Equal(text, s.standIn) || bytes.HasPrefix(text, []byte(`"[openclaw] missing tool result`))
 }

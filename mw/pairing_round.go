@@ -80,6 +80,7 @@ func (s *pairer) emit(r *round, send func(*chain.Turn) error) error {
 		r.turns = append(r.turns, r.arrived...)
 		sequence = r.turns
 	}
+	r.reportStrays(sequence)
 	for _, t := range append(sequence, r.strays...) {
 		if t.First() == nil && t.Role() == chain.Assistant && t.Reshaped() {
 			t.Drop("nothing is left of the assistant turn; drop it")
@@ -91,6 +92,24 @@ func (s *pairer) emit(r *round, send func(*chain.Turn) error) error {
 		s.spare = r
 	}
 	return nil
+}
+
+// reportStrays reports the strays that turns of the sequence overtake.
+func (r *round) reportStrays(sequence []*chain.Turn) {
+	if len(r.strays) == 0 {
+		return
+	}
+	latest := 0
+	for _, t := range sequence {
+		if !t.Placed() {
+			latest = max(latest, t.Facts().Seq)
+		}
+	}
+	for _, t := range r.strays {
+		if t.Facts().Seq < latest {
+			t.Move("the text stands among results; move it after them")
+		}
+	}
 }
 
 // settle drops each unanswered call, or gives it a stand-in.
