@@ -1,0 +1,178 @@
+package codec_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/anthropic"
+	"github.com/turnwash/turnwash/codec/chat"
+	"github.com/turnwash/turnwash/codec/converse"
+	"github.com/turnwash/turnwash/codec/gemini"
+	"github.com/turnwash/turnwash/codec/responses"
+)
+
+type format struct {
+	parse func([]byte) (codec.Request, error)
+	// body has the text "target" once, and odd spacing, escapes and numbers.
+	body  string
+	turns []string
+	// history is the list in which composed holds the turns of the Anthropic body.
+	history, composed string
+}
+
+var formats = map[string]format{
+	"anthropic": {
+		parse: anthropic.Parse,
+		body: `{ "top_p":1.0E0, "messages" : [
+ {"content":"target" , "role":"user"},
+ {"role":"assistant","content":[{"type":"thinking","thinking":"\u00e9","signature":"s"}, {"type":"tool_use","id":"a","name":"f","input":{"n":1}}]},
+ {"role":"user","content":[ {"type":"tool_result","tool_use_id":"a","is_error":true,"content":"no"}, {"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}} ]}
+] }`,
+		turns:   []string{"user: text(target)", "assistant: thinking(é)* call(a)", "result(a)!: text(no)", "user: image"},
+		history: "messages",
+		composed: `[{"role":"user","content":"target"},{"role":"assistant","content":[{"type":"thinking","thinking":"é","signature":"s"},{"type":"tool_use","id":"a","name":"f","input":{"n":1}}]},
+{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","is_error":true,"content":"no"},{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}}]}]`,
+	},
+	"chat": {
+		parse: chat.Parse,
+		body: `{ "top_p":1.0E0, "messages" : [
+ {"role":"developer","content":"a\/b"}, {"role":"function","content":"old"},
+ {"role":"user","content":[ {"text":"target","type":"text"}, {"type":"image_url","image_url":{"url":"u:"}}, {"type":"novel"} ]},
+ {"role":"assistant","content":null,"reasoning_content":"x","tool_calls":[ {"id":"a","function":{"name":"f","arguments":"{ }"}} ]},
+ {"role":"tool","tool_call_id":"a","content":{"n":1}}
+] }`,
+		turns:   []string{"system: text(a/b)", "other:", "user: text(target) image other", "assistant: thinking(x) call(a)", `result(a): data({"n":1})`},
+		history: "messages",
+		composed: `[{"role":"user","content":"target"},{"role":"assistant","reasoning_content":"é","tool_calls":[{"id":"a","type":"function","function":{"name":"f","arguments":"{\"n\":1}"}}]},
+{"role":"tool","tool_call_id":"a","content":"no"},{"role":"user","content":[{"type":"image_url","image_url":{"url":"data:image/png;base64,AAAA"}}]}]`,
+	},
+	"responses": {
+		parse: responses.Parse,
+		body: `{ "top_p":1.0E0, "input" : [
+ {"role":"user","content":"a\/b"},
+ {"type":"reasoning","summary":[ ],"encrypted_content":"s"}, {"type":"web_search_call"},
+ {"type":"message","role":"assistant","content":[ {"type":"output_text","text":"target"} , {"type":"refusal"} ]},
+ {"type":"function_call","call_id":"a"}, {"type":"function_call_output","call_id":"a","output":"1"}, {"type":"mcp_approval_response"}
+] }`,
+		turns:   []string{"user: text(a/b)", "assistant: thinking()* other text(target) other call(a)", "result(a): text(1)", "other:"},
+		history: "input",
+		composed: `[{"role":"user","content":"target"},{"type":"function_call","call_id":"a","name":"f","arguments":"{\"n\":1}"},
+{"type":"function_call_output","call_id":"a","output":"no"},{"role":"user","content":[{"type":"input_image","detail":"auto","image_url":"data:image/png;base64,AAAA"}]}]`,
+	},
+	"gemini": {
+		parse: gemini.Parse,
+		body: `{ "n":1.0E0, "request": {"contents" : [
+ {"parts":[ {"text":"target"}, {"inline_data":{"mime_type":"image\/png","data":"AAAA"}}, {"fileData":{}} ]},
+ {"role":"model","parts":[{"text":"x","thought":true}, {"function_call":{"name":"f"},"thought_signature":"s"}, {"executableCode":{}}]},
+ {"role":"function","parts":[ {"functionResponse":{"name":"f","response":{"n":1}}} ]}
+]} }`,
+		turns:   []string{"user: text(target) image file", "assistant: thinking(x) call()* other", `result(): data({"n":1})`},
+		history: "contents",
+		composed: `[{"role":"user","parts":[{"text":"target"}]},{"role":"model","parts":[{"thought":true,"text":"é","thoughtSignature":"s"},{"functionCall":{"id":"a","name":"f","args":{"n":1}}}]},
+{"role":"user","parts":[{"functionResponse":{"id":"a","response":{"error":"no"}}}]},{"role":"user","parts":[{"inlineData":{"mimeType":"image/png","data":"AAAA"}}]}]`,
+	},
+	"converse": {
+		parse: converse.Parse,
+		body: `{ "n":1.0E0, "messages" : [
+ {"role":"user","content":[ {"text":"a\/b"}, {"document":{"name":"d"}}, {"cachePoint":{}} ]},
+ {"role":"assistant","content":[{"reasoningContent":{"redactedContent":"s"}}, {"toolUse":{"toolUseId":"a"}}]},
+ {"role":"user","content":[ {"toolResult":{"toolUseId":"a","status":"error","content":[ {"json":[1]}, {"text":"target"} ]}} ]}
+] }`,
+		turns:   []string{"user: text(a/b) file other", "assistant: thinking()* call(a)", "result(a)!: data([1]) text(target)"},
+		history: "messages",
+		composed: `[{"role":"user","content":[{"text":"target"}]},{"role":"assistant","content":[{"reasoningContent":{"reasoningText":{"text":"é","signature":"s"}}},{"toolUse":{"toolUseId":"a","name":"f","input":{"n":1}}}]},
+{"role":"user","content":[{"toolResult":{"toolUseId":"a","status":"error","content":[{"text":"no"}]}},{"image":{"format":"png","source":{"bytes":"AAAA"}}}]}]`,
+	},
+}
+
+func (f format) open(t *testing.T, body string) codec.Request {
+	t.Helper()
+	request, err := f.parse([]byte(body))
+	require.NoError(t, err)
+	t.Cleanup(request.Release)
+	return request
+}
+
+func eachFormat(t *testing.T, test func(*testing.T, format)) {
+	t.Helper()
+	for name, f := range formats {
+		t.Run(name, func(t *testing.T) { test(t, f) })
+	}
+}
+
+func TestDecode(t *testing.T) {
+	eachFormat(t, func(t *testing.T, f format) {
+		var recorder chain.Recorder
+		require.NoError(t, f.open(t, f.body).Stream(t.Context(), &recorder, codec.Run{}))
+		assert.Equal(t, f.turns, recorder.Turns)
+	})
+}
+
+func TestRewriteWithoutChangeWritesNothing(t *testing.T) {
+	eachFormat(t, func(t *testing.T, f format) {
+		out, changed, err := f.open(t, f.body).Rewrite(t.Context(), []byte("dst"), codec.Run{})
+		require.NoError(t, err)
+		assert.False(t, changed)
+		assert.Equal(t, "dst", string(out))
+	})
+}
+
+func TestRewriteKeepsTheBytesAroundAnEdit(t *testing.T) {
+	edit := chain.New(chain.Rule{Middleware: chain.EachBlock(chain.AnyRole, chain.Text, func(b *chain.Block) {
+		if b.Text().Is("target") {
+			b.SetText(chain.Quote("hit"), "found; edit it")
+		}
+	})})
+	eachFormat(t, func(t *testing.T, f format) {
+		body := "\ufeff " + f.body + "\r\n"
+		out, changed, err := f.open(t, body).Rewrite(t.Context(), []byte("dst"), codec.Run{Chain: edit})
+		require.NoError(t, err)
+		assert.True(t, changed)
+		assert.Equal(t, "dst"+strings.Replace(body, "target", "hit", 1), string(out))
+	})
+}
+
+func TestRewriteKeepsOddHistories(t *testing.T) {
+	edit := chain.New(chain.Rule{Middleware: chain.Once(func(tr *chain.Transcript) { tr.SetMember("n", chain.Value("2"), "low; raise it") })})
+	eachFormat(t, func(t *testing.T, f format) {
+		for _, history := range []string{
+			`[ ]`, `[null, 1, "x", [], {}]`, `[{"role":"novel","content":[1],"parts":[1]}]`,
+			`[{"role":"user","content":null,"parts":null}, {"role":"assistant","content":[ ],"parts":[ ]}]`,
+			`[{"role":"user","content":[null, "x", {}],"parts":[null, "x", {}]}]`,
+			`[{"role":"user","content":{"type":"text","text":"q"},"parts":{"text":"q"}}]`,
+		} {
+			rest := fmt.Sprintf(`,%q:%s}`, f.history, history)
+			out, _, err := f.open(t, `{"n":1`+rest).Rewrite(t.Context(), nil, codec.Run{Chain: edit})
+			require.NoError(t, err)
+			assert.Equal(t, `{"n":2`+rest, string(out))
+		}
+	})
+}
+
+func TestCompose(t *testing.T) {
+	source := formats["anthropic"]
+	eachFormat(t, func(t *testing.T, f format) {
+		out, err := f.open(t, "{}").Compose(nil, func(sink chain.Stage) error {
+			return source.open(t, source.body).Stream(t.Context(), sink, codec.Run{})
+		})
+		require.NoError(t, err)
+		assert.JSONEq(t, fmt.Sprintf(`{%q:%s}`, f.history, f.composed), string(out))
+	})
+}
+
+func TestBadRequests(t *testing.T) {
+	eachFormat(t, func(t *testing.T, f format) {
+		_, err := f.parse([]byte("[]"))
+		require.EqualError(t, err, "byte 0: a request must be a JSON object")
+		_, err = f.parse([]byte(`{"a":`))
+		require.EqualError(t, err, "byte 5: malformed JSON: it is cut off")
+	})
+	err := formats["chat"].open(t, `{"messages":1}`).Stream(t.Context(), new(chain.Recorder), codec.Run{})
+	require.EqualError(t, err, `byte 12: the request has no list "messages"`)
+}

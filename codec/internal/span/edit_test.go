@@ -1,0 +1,82 @@
+package span_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/span"
+)
+
+func parse(input string, guide span.Guide) (*span.Doc, chain.Node, *codec.SyntaxError) {
+	doc := new(span.Doc)
+	doc.Reset([]byte(input))
+	root, err := doc.Parse(0, len(input), guide)
+	return doc, root, err
+}
+
+var guides = map[string]span.Guide{
+	"lazy":   {},
+	"eager":  {Descend: func([]byte) bool { return true }},
+	"strict": {Strict: true},
+}
+
+func TestSetKeepsUntouchedBytes(t *testing.T) {
+	const input = "{\n \"a\" : 1.0e0 ,\n \"\\u0062\": {\"c\":\"\\u00e9\\/\", \"d\":[ ]},\n \"e\": null\n}"
+	for _, c := range []struct{ path, value, old, replacement string }{
+		{"a", "2", "1.0e0", "2"},
+		{"b.d", "[1]", "[ ]", "[1]"},
+		{"b.x", "1", "[ ]", `[ ],"x":1`},
+		{"e.x", "1", "null", `{"x":1}`},
+		{"x|a", "2", "1.0e0", "2"},
+		{`q"`, "1", "null", `null,"q\"":1`},
+		{"a", "", "\n \"a\" : 1.0e0 ,", ""},
+		{"e", "", ",\n \"e\": null", ""},
+		{"a", "1.0e0", "", ""},
+		{"a.x", "1", "", ""},
+		{"x.y", "", "", ""},
+	} {
+		for name, guide := range guides {
+			t.Run(c.path+"="+c.value+"/"+name, func(t *testing.T) {
+				doc, root, err := parse(input, guide)
+				require.Nil(t, err)
+				var value chain.Value
+				if c.value != "" {
+					value = chain.Value(c.value)
+				}
+				assert.Equal(t, c.old != "", doc.Set(root, c.path, value))
+				assert.Equal(t, strings.Replace(input, c.old, c.replacement, 1), string(doc.Value(root))) //nolint:testifylint // bytes matter
+				assert.Equal(t, input, string(doc.Input()))                                               //nolint:testifylint // bytes matter
+			})
+		}
+	}
+}
+
+func TestSetChangesEveryCopyOfAMember(t *testing.T) {
+	doc, root, err := parse(`{"a":1,"a":2}`, span.Guide{})
+	require.Nil(t, err)
+	doc.Set(root, "a", chain.Value("3"))
+	assert.Equal(t, `{"a":3,"a":3}`, string(doc.Value(root)))
+}
+
+func TestSetElementsKeepsSpacing(t *testing.T) {
+	doc, root, err := parse("{\"l\":[\n 1,\n 2,\n 3\n]}", span.Guide{})
+	require.Nil(t, err)
+	items := slices.Collect(doc.Items(doc.Get(root, "l")))
+	doc.SetElements(root, "l", []chain.Node{items[2], items[0], doc.Literal("4")})
+	assert.Equal(t, "{\"l\":[\n 3,\n 1,4\n]}", string(doc.Value(root))) //nolint:testifylint // bytes matter
+}
+
+func TestOverwriteSparesTheCallersBuffer(t *testing.T) {
+	input := []byte(`"abc"`)
+	var doc span.Doc
+	doc.Reset(input)
+	doc.Overwrite(2, []byte("X"))
+	assert.Equal(t, `"aXc"`, string(doc.Input()))
+	assert.Equal(t, `"abc"`, string(input))
+}
