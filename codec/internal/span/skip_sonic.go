@@ -1,4 +1,4 @@
-//go:build (amd64 || arm64) && !go1.28
+//go:build (amd64 || arm64) && !go1.28 && !purego
 
 package span
 

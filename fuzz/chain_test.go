@@ -1,0 +1,71 @@
+package fuzz
+
+import (
+	"bytes"
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/provider"
+)
+
+func modeOf(minimal bool) []provider.Option {
+	if minimal {
+		return []provider.Option{provider.Minimal()}
+	}
+	return nil
+}
+
+// FuzzRequest runs the whole chain on the five request formats.
+func FuzzRequest(f *testing.F) {
+	eachCase(f, func(body []byte, api provider.API) {
+		for i, target := range targets {
+			if target.API == api {
+				f.Add(body, uint8(i), false)
+			}
+		}
+	})
+	f.Fuzz(func(t *testing.T, body []byte, target uint8, minimal bool) {
+		stored := bytes.Clone(body)
+		out, report, err := provider.Sanitize(t.Context(), nil, body, targetAt(target), modeOf(minimal)...)
+		require.Equal(t, stored, body, "the input was written to")
+		if err != nil {
+			var located *codec.SyntaxError
+			require.ErrorAs(t, err, &located)
+			return
+		}
+		if !report.Changed() {
+			require.Equal(t, body, out)
+		}
+		if json.Valid(body) {
+			require.True(t, json.Valid(out), "%s", out)
+		}
+		again, _, err := provider.Sanitize(t.Context(), nil, body, targetAt(target), modeOf(minimal)...)
+		require.NoError(t, err)
+		require.Equal(t, string(out), string(again), "not deterministic")
+	})
+}
+
+// FuzzSession runs the whole chain on the sixth format.
+func FuzzSession(f *testing.F) {
+	for i := range targets {
+		f.Add(readFile(f, "../testdata/session.jsonl"), uint8(i))
+	}
+	f.Add([]byte(`{"type":"session","id":"v1"}
+{"type":"message","message":{"role":"hookMessage","content":"hi"}}
+{"type":"compaction","summary":"so far","firstKeptEntryIndex":1}
+{"type":"message","message":{"role":"toolResult","tool_use_id":"a|b","content":{"type":"text","text":" "}}}`), uint8(0))
+	f.Fuzz(func(t *testing.T, stored []byte, target uint8) {
+		var out bytes.Buffer
+		if _, err := provider.SanitizeSession(t.Context(), &out, bytes.NewReader(stored), targetAt(target)); err != nil {
+			var located *codec.SyntaxError
+			require.ErrorAs(t, err, &located)
+			return
+		}
+		for line := range bytes.Lines(out.Bytes()) {
+			require.True(t, json.Valid(line), "%s", line)
+		}
+	})
+}
