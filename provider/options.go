@@ -15,6 +15,7 @@ type settings struct {
 	minimal     bool
 	dropOrphans bool
 	texts       *Placeholders
+	images      imageSettings
 }
 
 type config struct {
@@ -30,7 +31,7 @@ type config struct {
 var defaultTexts = Placeholders{}.withDefaults()
 
 func newConfig(opts []Option) *config {
-	c := &config{settings: settings{texts: &defaultTexts}, maxBytes: codec.DefaultMaxBytes}
+	c := &config{settings: settings{texts: &defaultTexts, images: defaultImages}, maxBytes: codec.DefaultMaxBytes}
 	for _, opt := range opts {
 		opt(c)
 	}

@@ -164,6 +164,9 @@ var table = []row{{
 	level: func(t *traits) level { return must(t.nameStyle() != mw.NameStyle{}) },
 	build: func(t *traits) chain.Middleware { return mw.CallNames(t.nameStyle(), t.texts.ToolName) },
 }, {
+	name: "images", summary: "keep inline images within the limits", when: holds(0, chain.Image),
+	level: everyone(always), build: func(t *traits) chain.Middleware { return mw.Images(t.imageLimits(), t.images.cache) },
+}, {
 	name: "result-images", summary: "move images into a user turn", scope: requests, when: holds(0, chain.Image),
 	level: func(t *traits) level { return must(t.chat && t.openAI) },
 	build: func(t *traits) chain.Middleware { return mw.ResultImages(t.texts.ToolImages, t.texts.MovedImage) },

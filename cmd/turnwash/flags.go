@@ -68,9 +68,11 @@ func describeTarget(t provider.Target) string {
 
 // ruleFlags choose and tune the rules.
 type ruleFlags struct {
-	minimal, dropOrphans bool
-	without              []string
-	maxBytes             int
+	minimal, dropOrphans  bool
+	without               []string
+	maxBytes              int
+	imageSide, imageBytes int
+	imagePixels           int64
 }
 
 func (f *ruleFlags) register(cmd *cobra.Command) {
@@ -79,13 +81,22 @@ func (f *ruleFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.dropOrphans, "drop-orphans", false, "drop a result that has no call, instead of keeping it as text")
 	flags.StringSliceVar(&f.without, "without", nil, "switch off the `rules` with these names")
 	flags.IntVar(&f.maxBytes, "max-bytes", codec.DefaultMaxBytes, "the size limit of a request, or of a line of a session")
+	flags.IntVar(&f.imageSide, "image-max-px", provider.DefaultImageSide, "scale down images with a longer side; 0 leaves only the target's limits")
+	flags.IntVar(&f.imageBytes, "image-max-bytes", 0, "re-encode images with more base64 than this (default: the target's limit)")
+	flags.Int64Var(&f.imagePixels, "image-max-pixels", provider.DefaultImagePixels, "never decode an image with a larger area")
 }
 
 func (f *ruleFlags) options() ([]provider.Option, error) {
 	if f.maxBytes < 1 || f.maxBytes > codec.MaxBytes {
 		return nil, fmt.Errorf("--max-bytes must be from 1 to %d", codec.MaxBytes)
 	}
-	opts := []provider.Option{provider.WithMaxBytes(f.maxBytes)}
+	if f.imageSide < 0 || f.imageBytes < 0 || f.imagePixels < 1 {
+		return nil, errors.New("--image-max-px and --image-max-bytes must not be negative, and --image-max-pixels must be positive")
+	}
+	opts := []provider.Option{
+		provider.WithMaxBytes(f.maxBytes),
+		provider.WithImageSide(f.imageSide), provider.WithImageBytes(f.imageBytes), provider.WithImagePixels(f.imagePixels),
+	}
 	for _, name := range f.without {
 		if !slices.Contains(provider.RuleNames(), name) {
 			return nil, fmt.Errorf("--without: there is no rule %q: turnwash policy lists a target's rules", name)

@@ -1,0 +1,141 @@
+package mw
+
+import (
+	"container/list"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/turnwash/turnwash/mw/internal/raster"
+)
+
+// An ImageCache remembers re-encoded images, so that each is paid for once
+// however many turns or concurrent requests carry it. It is safe for concurrent use.
+type ImageCache struct {
+	flights singleflight.Group
+
+	mu      sync.Mutex
+	room    int // in bytes; negative only while evicting
+	entries map[string]*list.Element
+	recent  list.List // of cachedImage, the latest first
+}
+
+// A cachedImage has no data if the image could not be shrunk.
+type cachedImage struct {
+	key  string
+	data []byte
+}
+
+func (c cachedImage) size() int {
+	const overhead = 256
+	return cap(c.data) + overhead
+}
+
+// NewImageCache returns a cache of at most so many bytes, which drops what was
+// used least recently.
+func NewImageCache(maxBytes int) *ImageCache {
+	return &ImageCache{room: maxBytes, entries: make(map[string]*list.Element)}
+}
+
+// pixelBudget is how many decoded pixels the whole process holds at once. A
+// larger image takes it all, and so runs alone.
+const pixelBudget = 32_000_000
+
+var decodedPixels = semaphore.NewWeighted(pixelBudget)
+
+// shrink returns the image within the bounds, or nil if that cannot be done. Its
+// only error is that of the context. It does not read data after it returns.
+func (c *ImageCache) shrink(ctx context.Context, data raster.Base64, h raster.Header, bounds raster.Bounds) ([]byte, error) {
+	key := fmt.Sprintf("%x %v", sha256.Sum256(data), bounds)
+	if cached, ok := c.get(key); ok {
+		return cached, nil
+	}
+	loan := &loan{data: data}
+	defer loan.end()
+	for {
+		flight := c.flights.DoChan(key, func() (any, error) { return c.fill(ctx, key, loan, h, bounds) })
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case result := <-flight:
+			if shrunk, _ := result.Val.([]byte); result.Err == nil {
+				return shrunk, nil
+			}
+			// The request that was doing the work gave up, so this one takes over.
+			if ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
+		}
+	}
+}
+
+func (c *ImageCache) fill(ctx context.Context, key string, loan *loan, h raster.Header, bounds raster.Bounds) ([]byte, error) {
+	if cached, ok := c.get(key); ok { // a flight ended just before this one began
+		return cached, nil
+	}
+	weight := min(h.Pixels(), pixelBudget)
+	if err := decodedPixels.Acquire(ctx, weight); err != nil {
+		return nil, err
+	}
+	defer decodedPixels.Release(weight)
+	var shrunk []byte
+	file, err := loan.decode()
+	if err == nil {
+		shrunk, err = raster.Shrink(ctx, file, h, bounds)
+	}
+	if err != nil && ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	c.put(cachedImage{key, shrunk})
+	return shrunk, nil
+}
+
+// A loan is a transcript's bytes in the hands of a flight that may outlive the
+// transcript, which happens only once its context has ended.
+type loan struct {
+	mu   sync.Mutex
+	data raster.Base64
+}
+
+func (l *loan) decode() ([]byte, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.data == nil {
+		return nil, errors.New("the transcript is gone")
+	}
+	return l.data.Decode()
+}
+
+func (l *loan) end() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.data = nil
+}
+
+func (c *ImageCache) get(key string) (data []byte, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	element, ok := c.entries[key]
+	if !ok {
+		return nil, false
+	}
+	c.recent.MoveToFront(element)
+	cached, _ := element.Value.(cachedImage)
+	return cached.data, true
+}
+
+func (c *ImageCache) put(image cachedImage) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.entries[image.key] = c.recent.PushFront(image)
+	for c.room -= image.size(); c.room < 0 && c.recent.Len() > 0; {
+		oldest, _ := c.recent.Remove(c.recent.Back()).(cachedImage)
+		delete(c.entries, oldest.key)
+		c.room += oldest.size()
+	}
+}

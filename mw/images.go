@@ -1,0 +1,194 @@
+package mw
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw/internal/raster"
+)
+
+// ImageLimits configure [Images]. A limit of zero is no limit.
+type ImageLimits struct {
+	// PreferredSide is the longest side worth paying for. It does not hold for an
+	// image whose pixels are coordinates: one that asks for its original detail, or
+	// any in a transcript for which Coordinates, which may be nil, reports true.
+	PreferredSide int
+	Coordinates   func(*chain.Transcript) bool
+
+	// MaxSide and MaxBytes are the target's own limits, the latter on the base64.
+	MaxSide, MaxBytes int
+	// CrowdedSide is its limit in a transcript with more than Crowd images.
+	Crowd, CrowdedSide int
+	// MediaTypes are those that it takes. Nil means any.
+	MediaTypes []string
+	// LooseLabel is set if a wrong media type is harmless as long as it is one of
+	// those, and LooseBase64 if any flavour of base64 will do.
+	LooseLabel, LooseBase64 bool
+
+	// MaxPixels is the area past which an image is never decoded.
+	MaxPixels int64
+	// Note is the text that replaces an image that cannot be sent.
+	Note string
+}
+
+// Images keeps inline images within the limits, wherever they stand. One that
+// fits is judged from its header and keeps its bytes. Others are re-encoded in
+// parallel, through the cache. Links and signed images are left alone.
+func Images(limits ImageLimits, cache *ImageCache) chain.Middleware {
+	return func(next chain.Stage) chain.Stage { return &images{ImageLimits: &limits, cache: cache, next: next} }
+}
+
+type images struct {
+	*ImageLimits
+	cache *ImageCache
+	next  chain.Stage
+
+	asked, coordinates bool
+
+	// Turns wait from the first job on. A Queue would not do: jobs point into them.
+	held []*chain.Turn
+	jobs []imageJob
+}
+
+type imageJob struct {
+	block  *chain.Block
+	data   raster.Base64
+	header raster.Header
+	bounds raster.Bounds
+	shrunk []byte
+}
+
+// A session is worked off in batches, so that its images are never all in memory.
+const batchJobs, batchTurns = 8, 256
+
+func (s *images) ServeTurn(t *chain.Turn) error {
+	if t.Has(chain.Image) {
+		for b := range t.Blocks() {
+			s.inspect(b)
+		}
+	}
+	if len(s.jobs) == 0 {
+		return s.next.ServeTurn(t)
+	}
+	s.held = append(s.held, t)
+	if t.Transcript().IsSession() && (len(s.jobs) >= batchJobs || len(s.held) >= batchTurns) {
+		return s.flush()
+	}
+	return nil
+}
+
+func (s *images) End() error {
+	if err := s.flush(); err != nil {
+		return err
+	}
+	return s.next.End()
+}
+
+func (s *images) inspect(b *chain.Block) {
+	label, stored, inline := b.Image()
+	if !inline || !b.Signature().Blank() {
+		return
+	}
+	data := raster.Base64(withoutPrefixes(stored))
+	misencoded := len(data) != len(stored)
+	if raster.Spaced(data) || !s.LooseBase64 && !data.Standard() {
+		data, misencoded = raster.Standardize(data), misencoded || !s.LooseBase64
+	}
+	header, isImage := raster.ReadHeader(data)
+	if !isImage {
+		if !isOtherMedium(label) {
+			b.ReplaceWithText(s.Note, "the data is no image; replace it with a note")
+		}
+		return
+	}
+	bounds := s.boundsFor(b, header)
+	switch fits := header.Side() <= bounds.Side && len(data) <= bounds.Bytes && s.takes(header.MediaType); {
+	case fits && misencoded:
+		b.SetImage(header.MediaType, data, "the image's base64 is malformed; clean it up")
+	case fits && label != header.MediaType && (!s.LooseLabel || !s.takes(label)):
+		b.SetImage(header.MediaType, data, "the media type is not that of the bytes; correct it")
+	case fits:
+	case !header.Decodable():
+		b.ReplaceWithText(s.Note, "the target refuses the image, and its format cannot be converted; replace it with a note")
+	case s.MaxPixels > 0 && header.Pixels() > s.MaxPixels:
+		b.ReplaceWithText(s.Note, "the image is past the pixel limit for decoding; replace it with a note")
+	default:
+		s.jobs = append(s.jobs, imageJob{block: b, data: data, header: header, bounds: bounds})
+	}
+}
+
+// withoutPrefixes removes the starts of data URLs that clients add once too often.
+func withoutPrefixes(data []byte) []byte {
+	for bytes.HasPrefix(data, []byte("data:")) {
+		_, data, _ = bytes.Cut(data, []byte(","))
+	}
+	return data
+}
+
+// isOtherMedium spots the documents and videos that some servers take as an image's URL.
+func isOtherMedium(label string) bool {
+	kind, _, _ := strings.Cut(label, "/")
+	return kind == "video" || kind == "audio" || strings.HasPrefix(label, "application/pdf")
+}
+
+func (s *images) takes(mediaType string) bool {
+	return slices.Contains(s.MediaTypes, mediaType) || s.MediaTypes == nil && strings.HasPrefix(mediaType, "image/")
+}
+
+func (s *images) boundsFor(b *chain.Block, header raster.Header) raster.Bounds {
+	tr := b.Turn().Transcript()
+	bounds := raster.Bounds{Side: cmp.Or(s.MaxSide, math.MaxInt), Bytes: cmp.Or(s.MaxBytes, math.MaxInt)}
+	if s.PreferredSide > 0 && header.Side() > s.PreferredSide {
+		if !s.asked {
+			s.asked, s.coordinates = true, s.Coordinates != nil && s.Coordinates(tr)
+		}
+		if !s.coordinates && !b.Member("detail").Is("original") && !b.Member("image_url.detail").Is("original") {
+			bounds.Side = min(bounds.Side, s.PreferredSide)
+		}
+	}
+	if s.Crowd > 0 && min(header.Side(), bounds.Side) > s.CrowdedSide && tr.Images() > s.Crowd {
+		bounds.Side = s.CrowdedSide
+	}
+	return bounds
+}
+
+func (s *images) flush() error {
+	if len(s.jobs) == 0 {
+		return nil
+	}
+	ctx := s.held[0].Transcript().Context()
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range s.jobs {
+		job := &s.jobs[i]
+		group.Go(func() (err error) {
+			job.shrunk, err = s.cache.shrink(ctx, job.data, job.header, job.bounds)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for _, job := range s.jobs {
+		if job.shrunk == nil {
+			job.block.ReplaceWithText(s.Note, "the image is past a limit and cannot be re-encoded; replace it with a note")
+		} else {
+			job.block.SetImage(raster.MediaType, job.shrunk, "the image is past a limit of size or type; re-encode it")
+		}
+	}
+	held := s.held
+	s.held, s.jobs = s.held[:0], s.jobs[:0]
+	for _, t := range held {
+		if err := s.next.ServeTurn(t); err != nil {
+			return err
+		}
+	}
+	return nil
+}

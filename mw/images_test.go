@@ -1,0 +1,95 @@
+package mw_test
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"image"
+	"image/png"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/responses"
+	"github.com/turnwash/turnwash/mw"
+)
+
+func pngData(t *testing.T, side int) string {
+	t.Helper()
+	var file bytes.Buffer
+	require.NoError(t, png.Encode(&file, image.NewGray(image.Rect(0, 0, side, side/2))))
+	return base64.StdEncoding.EncodeToString(file.Bytes())
+}
+
+var dataURL = regexp.MustCompile(`data:([\w/]*);base64,([^"]*)|NOTE|https:[^"]*`)
+
+// describeImages lists what a body has where images were.
+func describeImages(body []byte) string {
+	var found []string
+	for _, match := range dataURL.FindAllStringSubmatch(string(body), -1) {
+		config, _, err := image.DecodeConfig(base64.NewDecoder(base64.StdEncoding, strings.NewReader(match[2])))
+		if err != nil {
+			found = append(found, match[0])
+		} else {
+			found = append(found, fmt.Sprintf("%s %dx%d", match[1], config.Width, config.Height))
+		}
+	}
+	return strings.Join(found, ", ")
+}
+
+func TestImages(t *testing.T) {
+	const asPNG = "data:image/png;base64,"
+	small, large := pngData(t, 40), pngData(t, 200)
+	heic := "data:image/heic;base64," + base64.StdEncoding.EncodeToString([]byte("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00"))
+	for name, c := range map[string]struct {
+		urls   []string
+		detail string
+		adjust func(*mw.ImageLimits)
+		want   string // empty if the bytes must stay
+	}{
+		"within limits":       {urls: []string{asPNG + small}},
+		"a link":              {urls: []string{"https://example.com/a.png"}},
+		"a document":          {urls: []string{"data:application/pdf;base64,JVBERi0x"}},
+		"too wide":            {urls: []string{asPNG + large, asPNG + small, asPNG + large}, want: "image/jpeg 100x50, image/png 40x20, image/jpeg 100x50"},
+		"original detail":     {urls: []string{asPNG + large}, detail: "original"},
+		"coordinates":         {urls: []string{asPNG + large}, adjust: func(l *mw.ImageLimits) { l.Coordinates = func(*chain.Transcript) bool { return true } }},
+		"the hard limit":      {urls: []string{asPNG + large}, detail: "original", adjust: func(l *mw.ImageLimits) { l.MaxSide = 150 }, want: "image/jpeg 150x75"},
+		"no crowd":            {urls: []string{asPNG + small}, adjust: func(l *mw.ImageLimits) { l.Crowd, l.CrowdedSide = 1, 20 }},
+		"a crowd":             {urls: []string{asPNG + small, "https://a"}, adjust: func(l *mw.ImageLimits) { l.Crowd, l.CrowdedSide = 1, 20 }, want: "image/jpeg 20x10, https://a"},
+		"mislabelled":         {urls: []string{"data:image/jpeg;base64," + small}, want: "image/png 40x20"},
+		"a harmless label":    {urls: []string{"data:image/jpeg;base64," + small}, adjust: func(l *mw.ImageLimits) { l.LooseLabel = true }},
+		"a doubled prefix":    {urls: []string{asPNG + asPNG + small}, want: "image/png 40x20"},
+		"no prefix":           {urls: []string{small}, want: "image/png 40x20"},
+		"wrapped lines":       {urls: []string{asPNG + small[:8] + `\r\n` + small[8:]}, want: "image/png 40x20"},
+		"a refused type":      {urls: []string{asPNG + small}, adjust: func(l *mw.ImageLimits) { l.MediaTypes = []string{"image/jpeg"} }, want: "image/jpeg 40x20"},
+		"HEIC, taken":         {urls: []string{heic}, adjust: func(l *mw.ImageLimits) { l.MediaTypes = nil }},
+		"HEIC, refused":       {urls: []string{heic}, want: "NOTE"},
+		"no image":            {urls: []string{asPNG, asPNG + "bm90IGFuIGltYWdl", asPNG + small[:20]}, want: "NOTE, NOTE, NOTE"},
+		"large and cut off":   {urls: []string{asPNG + large[:64]}, want: "NOTE"},
+		"past the area limit": {urls: []string{asPNG + large}, adjust: func(l *mw.ImageLimits) { l.MaxPixels = 1000 }, want: "NOTE"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			limits := mw.ImageLimits{PreferredSide: 100, MediaTypes: []string{"image/png", "image/jpeg"}, Note: "NOTE"}
+			if c.adjust != nil {
+				c.adjust(&limits)
+			}
+			body := `{"input":[{"type":"function_call_output","call_id":"a","output":[`
+			for _, url := range c.urls {
+				body += `{"type":"input_image","detail":"` + c.detail + `","image_url":"` + url + `"},`
+			}
+			request, err := responses.Parse([]byte(body + `{"type":"input_text","text":"kept"}]}]}`))
+			require.NoError(t, err)
+			defer request.Release()
+			rule := chain.Rule{Name: "images", Middleware: mw.Images(limits, mw.NewImageCache(1<<20))}
+			out, changed, err := request.Rewrite(t.Context(), nil, codec.Run{Chain: chain.New(rule)})
+			require.NoError(t, err)
+			assert.Equal(t, c.want, describeImages(out))
+			assert.Equal(t, changed, bytes.Contains(out, []byte("kept")))
+		})
+	}
+}
