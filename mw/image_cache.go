@@ -3,6 +3,9 @@ package mw
 import (
 	"container/list"
 	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -18,6 +21,7 @@ import (
 // however many turns or concurrent requests carry it. It is safe for concurrent use.
 type ImageCache struct {
 	flights singleflight.Group
+	digest  func([]byte) []byte
 
 	mu      sync.Mutex
 	room    int // in bytes; negative only while evicting
@@ -39,7 +43,7 @@ func (c cachedImage) size() int {
 // NewImageCache returns a cache of at most so many bytes, which drops what was
 // used least recently.
 func NewImageCache(maxBytes int) *ImageCache {
-	return &ImageCache{room: maxBytes, entries: make(map[string]*list.Element)}
+	return &ImageCache{digest: newDigest(), room: maxBytes, entries: make(map[string]*list.Element)}
 }
 
 // pixelBudget is how many decoded pixels the whole process holds at once. A
@@ -51,7 +55,7 @@ var decodedPixels = semaphore.NewWeighted(pixelBudget)
 // shrink returns the image within the bounds, or nil if that cannot be done. Its
 // only error is that of the context. It does not read data after it returns.
 func (c *ImageCache) shrink(ctx context.Context, data raster.Base64, h raster.Header, bounds raster.Bounds) ([]byte, error) {
-	key := fmt.Sprintf("%x %v", sha256.Sum256(data), bounds)
+	key := fmt.Sprintf("%x %v", c.digest(data), bounds)
 	if cached, ok := c.get(key); ok {
 		return cached, nil
 	}
@@ -72,6 +76,21 @@ func (c *ImageCache) shrink(ctx context.Context, data raster.Base64, h raster.He
 			}
 		}
 	}
+}
+
+// newDigest returns GMAC under a secret key. As long as no digest is shown,
+// nobody can make two images collide, and it is much faster than SHA-256,
+// which would be most of the cost of a cached image.
+func newDigest() func([]byte) []byte {
+	key := make([]byte, 16)
+	_, _ = rand.Read(key)          // never fails
+	block, _ := aes.NewCipher(key) // nor does this, with a key of 16 bytes
+	mac, err := cipher.NewGCM(block)
+	if err != nil { // FIPS 140-only mode
+		return func(data []byte) []byte { sum := sha256.Sum256(data); return sum[:] }
+	}
+	nonce := make([]byte, mac.NonceSize())
+	return func(data []byte) []byte { return mac.Seal(nil, nonce, nil, data) }
 }
 
 func (c *ImageCache) fill(ctx context.Context, key string, loan *loan, h raster.Header, bounds raster.Bounds) ([]byte, error) {

@@ -2,10 +2,13 @@ package raster
 
 import (
 	"image"
-	"image/draw"
+	"runtime"
+	"sync"
+
+	"github.com/disintegration/imaging"
 )
 
-// A plane is rows of samples, with so many channels interleaved.
+// A plane is rows of samples, of one channel or of four interleaved.
 type plane struct {
 	pix                             []byte
 	stride, width, height, channels int
@@ -24,6 +27,10 @@ func reduce(src image.Image, canvas image.Point, factor int) image.Image {
 		last := canvas.Sub(image.Pt(1, 1))
 		chroma := image.Pt(photo.COffset(last.X, 0)+1, photo.COffset(0, last.Y)/photo.CStride+1)
 		average(plane{out.Y, out.YStride, small.Dx(), small.Dy(), 1}, plane{photo.Y, photo.YStride, canvas.X, canvas.Y, 1})
+		if chroma == small.Max { // the usual subsampling has done the work
+			out.Cb, out.Cr, out.CStride = photo.Cb, photo.Cr, photo.CStride
+			return out
+		}
 		average(plane{out.Cb, out.CStride, small.Dx(), small.Dy(), 1}, plane{photo.Cb, photo.CStride, chroma.X, chroma.Y, 1})
 		average(plane{out.Cr, out.CStride, small.Dx(), small.Dy(), 1}, plane{photo.Cr, photo.CStride, chroma.X, chroma.Y, 1})
 		return out
@@ -37,23 +44,24 @@ func reduce(src image.Image, canvas image.Point, factor int) image.Image {
 	return out
 }
 
-// onWhite draws src on a white canvas, which a GIF's first frame need not fill.
+// onWhite returns src on a white canvas, which a GIF's first frame need not fill.
+// It may use the memory of src.
 func onWhite(src image.Image, canvas image.Point) *image.NRGBA {
-	bounds := image.Rectangle{Max: canvas}
-	switch src := src.(type) {
-	case *image.NRGBA:
-		if src.Rect == bounds && src.Opaque() {
-			return src
-		}
-	case *image.RGBA:
-		if src.Rect == bounds && src.Opaque() {
-			return (*image.NRGBA)(src) // without transparency the two are the same
+	flat, ok := src.(*image.NRGBA)
+	if bounds := src.Bounds(); bounds != (image.Rectangle{Max: canvas}) {
+		flat = imaging.Paste(image.NewNRGBA(image.Rectangle{Max: canvas}), src, bounds.Min)
+	} else if !ok {
+		flat = imaging.Clone(src)
+	}
+	for pix := flat.Pix; len(pix) >= 4; pix = pix[4:] {
+		if alpha := uint32(pix[3]); alpha != 0xff {
+			for i, c := range pix[:3] {
+				pix[i] = byte((uint32(c)*alpha + 0xff*(0xff-alpha) + 0x7f) / 0xff)
+			}
+			pix[3] = 0xff
 		}
 	}
-	flat := image.NewRGBA(bounds)
-	draw.Draw(flat, bounds, image.White, image.Point{}, draw.Src)
-	draw.Draw(flat, src.Bounds(), src, src.Bounds().Min, draw.Over)
-	return (*image.NRGBA)(flat)
+	return flat
 }
 
 // weightBits is the precision of one pass. Two passes and a sample fill 32 bits.
@@ -82,23 +90,53 @@ func footprints(from, to int) []footprint {
 }
 
 // average makes each sample of dst the mean of the area of src that it covers.
+// Each processor takes a band of rows.
 func average(dst, src plane) {
-	columns, sums := footprints(src.width, dst.width), make([]uint32, src.width*src.channels)
-	for y, rows := range footprints(src.height, dst.height) {
-		clear(sums)
-		for i, weight := range rows.weights {
-			accumulate(sums, src.pix[(rows.first+i)*src.stride:], weight)
-		}
-		out := dst.pix[y*dst.stride:]
-		for channel := range src.channels {
-			for x, column := range columns {
-				sum, at := uint32(1<<(2*weightBits-1)), column.first*src.channels+channel
-				for _, weight := range column.weights {
-					sum, at = sum+sums[at]*weight, at+src.channels
+	columns, rows := footprints(src.width, dst.width), footprints(src.height, dst.height)
+	height := len(rows)/runtime.GOMAXPROCS(0) + 1
+	var bands sync.WaitGroup
+	for top := 0; top < len(rows); top += height {
+		bands.Go(func() {
+			sums := make([]uint32, src.width*src.channels)
+			for y := top; y < min(top+height, len(rows)); y++ {
+				clear(sums)
+				for i, weight := range rows[y].weights {
+					accumulate(sums, src.pix[(rows[y].first+i)*src.stride:], weight)
 				}
-				out[x*src.channels+channel] = byte(sum >> (2 * weightBits))
+				if src.channels == 1 {
+					narrow(dst.pix[y*dst.stride:], sums, columns)
+				} else {
+					narrowOpaque(dst.pix[y*dst.stride:], sums, columns)
+				}
 			}
+		})
+	}
+	bands.Wait()
+}
+
+const (
+	sumBits = 2 * weightBits
+	half    = uint32(1 << (sumBits - 1))
+)
+
+func narrow(out []byte, sums []uint32, columns []footprint) {
+	for x := range columns {
+		sum, under := half, sums[columns[x].first:]
+		for i, weight := range columns[x].weights {
+			sum += under[i] * weight
 		}
+		out[x] = byte(sum >> sumBits)
+	}
+}
+
+func narrowOpaque(out []byte, sums []uint32, columns []footprint) {
+	for x := range columns {
+		r, g, b, under := half, half, half, sums[4*columns[x].first:]
+		for i, weight := range columns[x].weights {
+			pixel := under[4*i:][:3]
+			r, g, b = r+pixel[0]*weight, g+pixel[1]*weight, b+pixel[2]*weight
+		}
+		*(*[4]byte)(out[4*x:]) = [4]byte{byte(r >> sumBits), byte(g >> sumBits), byte(b >> sumBits), 0xff}
 	}
 }
 

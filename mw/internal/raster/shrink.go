@@ -89,7 +89,11 @@ func resample(src image.Image, size image.Point, side int) *image.NRGBA {
 	longer := max(size.X, size.Y)
 	side = min(side, longer)
 	scaled := func(length int) int { return max(int((int64(length)*int64(side)+int64(longer/2))/int64(longer)), 1) }
-	return imaging.Resize(reduce(src, size, longer/side), scaled(size.X), scaled(size.Y), imaging.Lanczos)
+	filter := imaging.Lanczos // the sharpest, for the text in screenshots
+	if _, photo := src.(*image.YCbCr); photo {
+		filter = imaging.CatmullRom
+	}
+	return imaging.Resize(reduce(src, size, longer/side), scaled(size.X), scaled(size.Y), filter)
 }
 
 // cancellable stops a decoder, which reads as it goes, when the context ends.

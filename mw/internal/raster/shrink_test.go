@@ -143,7 +143,7 @@ func TestRealImagesMatchThePlainPipeline(t *testing.T) {
 		require.NoError(t, err, path)
 		full, err := imaging.Decode(bytes.NewReader(file), imaging.AutoOrientation(true))
 		require.NoError(t, err, path)
-		want := imaging.Resize(onWhite(full, full.Bounds().Max), got.Rect.Dx(), got.Rect.Dy(), imaging.Lanczos)
+		want := imaging.Resize(imaging.Overlay(imaging.New(full.Bounds().Dx(), full.Bounds().Dy(), color.White), full, image.Point{}, 1), got.Rect.Dx(), got.Rect.Dy(), imaging.Lanczos)
 		t.Logf("%s: %v to %v, %.1f dB", filepath.Base(path), full.Bounds().Max, got.Rect.Max, psnr(got, want))
 		assert.GreaterOrEqual(t, psnr(got, want), 35.0, path)
 	}
