@@ -28,9 +28,10 @@ func (l *link) connect(next *link) {
 }
 
 func (l *link) start() {
-	if l.visitor != nil {
-		l.tr.running, l.place = l, l.tr.origin.Place
-		l.visitor.start(l.tr)
+	l.place = l.tr.origin.Place
+	if v, ok := l.stage.(*visitor); ok {
+		l.tr.running = l
+		v.start(l.tr)
 	}
 }
 

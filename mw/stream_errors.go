@@ -2,10 +2,6 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// FailedTurn is the text that stands in an assistant turn that failed before it
-// said anything. It is a constant of the session format.
-const FailedTurn = "[assistant turn failed before producing content]"
-
 // StreamErrors gives the text to a session's assistant turns that ended in an
 // error with no content. At the end of the history they go instead, since the
 // model would take them for the start of its reply.

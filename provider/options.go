@@ -22,6 +22,7 @@ type config struct {
 	settings
 	target    Target
 	customize []func(Target, chain.Chain) chain.Chain
+	without   []string
 	maxBytes  int
 	onChange  func(chain.Change)
 
@@ -68,7 +69,7 @@ func WithRules(rules ...chain.Rule) Option {
 
 // Without switches off the rules with these names.
 func Without(names ...string) Option {
-	return WithPreset(func(_ Target, preset chain.Chain) chain.Chain { return preset.Without(names...) })
+	return func(c *config) { c.without = append(c.without, names...) }
 }
 
 // WithMaxBytes limits the size of a request, and of a line of a session. The

@@ -26,6 +26,9 @@ func RuleNames() []string {
 
 func (c *config) preset(t Target) chain.Chain {
 	preset := presets.get(presetKey{t, c.settings})
+	if len(c.without) > 0 {
+		preset = preset.Without(c.without...)
+	}
 	for _, choose := range c.customize {
 		preset = choose(t, preset)
 	}

@@ -140,6 +140,9 @@ var table = []row{{
 	level: func(t *traits) level { return must(t.sessionEmptiness().Roles != 0) },
 	build: func(t *traits) chain.Middleware { return mw.EmptyTurns(t.sessionEmptiness(), t.texts.OmittedContent) },
 }, {
+	name: "provenance", summary: "mark user turns that came from another session", scope: sessions,
+	level: everyone(byDefault), build: func(t *traits) chain.Middleware { return mw.Provenance(t.texts.Provenance) },
+}, {
 	name: "pair-tool-calls", summary: "have exactly one result follow each call", scope: requests,
 	level: func(t *traits) level { return must(t.knownAPI()) },
 	build: func(t *traits) chain.Middleware { return mw.PairToolCalls(t.requestPairing()) },

@@ -87,8 +87,8 @@ func (f *ruleFlags) register(cmd *cobra.Command) {
 }
 
 func (f *ruleFlags) options() ([]provider.Option, error) {
-	if f.maxBytes < 1 || f.maxBytes > codec.MaxBytes {
-		return nil, fmt.Errorf("--max-bytes must be from 1 to %d", codec.MaxBytes)
+	if err := checkMaxBytes(f.maxBytes); err != nil {
+		return nil, err
 	}
 	if f.imageSide < 0 || f.imageBytes < 0 || f.imagePixels < 1 {
 		return nil, errors.New("--image-max-px and --image-max-bytes must not be negative, and --image-max-pixels must be positive")
@@ -110,6 +110,13 @@ func (f *ruleFlags) options() ([]provider.Option, error) {
 		opts = append(opts, provider.DropOrphans())
 	}
 	return opts, nil
+}
+
+func checkMaxBytes(n int) error {
+	if n < 1 || n > codec.MaxBytes {
+		return fmt.Errorf("--max-bytes must be from 1 to %d", codec.MaxBytes)
+	}
+	return nil
 }
 
 // sanitizeFlags are those of the commands that run a preset.

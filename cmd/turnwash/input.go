@@ -100,18 +100,18 @@ func checkStrings(body []byte) error {
 }
 
 // explain puts the input's name before an error, and after it the flag that helps.
-func (in *input) explain(err error) error {
+func explain(name string, err error) error {
 	var target *provider.TargetError
 	var limit *codec.LimitError
 	switch {
 	case err == nil:
 		return nil
 	case errors.As(err, &target):
-		return fmt.Errorf("%s: %w: give --url, or --api with one of %s", in.name, err, apiNames)
+		return fmt.Errorf("%s: %w: give --url, or --api with one of %s", name, err, apiNames)
 	case errors.As(err, &limit):
-		return fmt.Errorf("%s: %w (see --max-bytes)", in.name, err)
+		return fmt.Errorf("%s: %w (see --max-bytes)", name, err)
 	}
-	return fmt.Errorf("%s: %w", in.name, err)
+	return fmt.Errorf("%s: %w", name, err)
 }
 
 // A job sanitizes inputs for one target.
@@ -128,15 +128,15 @@ func (j job) run(cmd *cobra.Command, in *input, w io.Writer, onChange func(chain
 		file, done := in.session(cmd.ErrOrStderr())
 		defer done()
 		report, err := provider.SanitizeSession(cmd.Context(), w, file, j.target, opts...)
-		return report.Target, in.explain(err)
+		return report.Target, explain(in.name, err)
 	}
 	body, err := in.request(j.maxBytes)
 	if err != nil {
-		return j.target, in.explain(err)
+		return j.target, explain(in.name, err)
 	}
 	out, report, err := provider.Sanitize(cmd.Context(), nil, body, j.target, opts...)
 	if err = cmp.Or(err, checkStrings(body)); err != nil {
-		return j.target, in.explain(err)
+		return j.target, explain(in.name, err)
 	}
 	_, err = w.Write(out)
 	return report.Target, err

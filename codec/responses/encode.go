@@ -20,6 +20,9 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 		case t.Role() == chain.Result:
 			storeOutput(r, item, t)
 		default:
+			if r.Kind(item) == '"' {
+				item = r.Literal(`{"role":"user"}`)
+			}
 			r.StoreContent(item, "content", t, nil, newShape, r.Kind(r.Get(item, "content")) != '[')
 		}
 		r.Emit(item)

@@ -67,13 +67,11 @@ func (f *file) read(buf []byte, offset int64, length int) ([]byte, error) {
 	case n == length:
 		return buf, nil
 	case errors.Is(err, io.EOF):
-		return buf[:0], errChanged
+		return buf[:0], ErrChanged
 	default:
 		return buf[:0], fmt.Errorf("byte %d: %w", offset+int64(n), err)
 	}
 }
-
-var errChanged = errors.New("the file changed while it was being read")
 
 // slice returns bytes of the file, good until the next call.
 func (f *file) slice(offset int64, length int) (data []byte, err error) {
@@ -102,7 +100,7 @@ func (f *file) eachLine(visit func(line) error) (err error) {
 	f.head.Reset(f.head.buf)
 	var rest document
 	l := line{doc: &f.head}
-	for data, want := f.head.buf, windowSize; ; {
+	for data := f.head.buf; ; {
 		atEnd, from := l.offset+int64(len(data)) == f.size, l.offset
 		for l.start = 0; l.start < len(data); l.start = l.end + 1 {
 			length := bytes.IndexByte(data[l.start:], '\n')
@@ -128,7 +126,8 @@ func (f *file) eachLine(visit func(line) error) (err error) {
 		if atEnd {
 			return nil
 		}
-		if want = windowSize; l.offset == from {
+		want := windowSize
+		if l.offset == from {
 			want = min(4*len(data), f.maxLine+1) // one line is longer than the window
 		}
 		if data, err = f.slice(l.offset, int(min(int64(want), f.size-l.offset))); err != nil {
@@ -150,7 +149,7 @@ func (f *file) load(e *entry) (*document, chain.Node, error) {
 	doc := f.newDocument(data)
 	root, malformed := doc.Parse(0, len(data), span.Guide{Descend: guide.Descend})
 	if malformed != nil {
-		return nil, 0, errChanged
+		return nil, 0, ErrChanged
 	}
 	return doc, root, nil
 }
@@ -176,4 +175,18 @@ func (f *file) release(doc *document) {
 	if f.held -= doc.cost(); len(f.free) < maxFree && cap(doc.buf)+doc.Size() <= windowSize {
 		f.free = append(f.free, doc)
 	}
+}
+
+// copy writes the file from start to end.
+func (f *file) copy(w io.Writer, start, end int64) error {
+	for ; start < end; start += windowSize {
+		data, err := f.slice(start, int(min(end-start, windowSize)))
+		if err != nil {
+			return err
+		}
+		if _, err := w.Write(data); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -43,7 +43,7 @@ func (s *Session) indexLine(l line) error {
 	if malformed == nil {
 		return s.indexRecord(l, root)
 	}
-	s.tree.damaged = append(s.tree.damaged, l.damage())
+	s.plan.damage(l)
 	pieces := salvage(text)
 	if len(pieces) == 0 {
 		s.tree.note(l.place(), "the line is NUL padding", "skip it")
@@ -55,7 +55,7 @@ func (s *Session) indexLine(l line) error {
 			s.lose(part, "the line is not valid JSON")
 			continue
 		}
-		s.tree.note(part.place(), "a whole record shares its line with damage", "read it alone")
+		s.tree.note(part.place(), "a whole record shares its line with damage", "recover it")
 		if err := s.indexRecord(part, root); err != nil {
 			return err
 		}
@@ -72,7 +72,7 @@ func (l line) place() chain.Place {
 	return chain.Place{Offset: l.offset, Line: l.number, Message: -1, Block: -1}
 }
 
-func (l line) damage() extent { return extent{l.offset, l.end - l.start} }
+func (l line) extent() extent { return extent{l.offset, l.end - l.start} }
 
 func (s *Session) lose(l line, problem string) {
 	var id, parent chain.Value
@@ -85,6 +85,7 @@ func (s *Session) lose(l line, problem string) {
 		}
 	}
 	s.tree.lose(id, parent)
+	s.plan.lose(l)
 	s.tree.note(l.place(), problem, "skip it")
 }
 
@@ -96,6 +97,7 @@ func (s *Session) indexRecord(l line, root chain.Node) error {
 	}
 	if s.tree.version == 0 {
 		s.header = e
+		s.plan.keep(l, 0)
 		return s.indexHeader(l, root)
 	}
 	e.kind = kindOf(doc, root)
@@ -103,24 +105,16 @@ func (s *Session) indexRecord(l line, root chain.Node) error {
 		message := doc.Get(root, "message")
 		role := doc.Value(doc.Get(message, "role"))
 		if !role.IsString() || role.Blank() {
-			s.tree.damaged = appendOnce(s.tree.damaged, l.damage())
 			s.lose(l, "the message has no role")
 			return nil
 		}
-		if role.Is("toolResult") {
+		if s.plan == nil && role.Is("toolResult") {
 			s.results.Add(doc.Value(doc.Either(message, resultIDs...)), int(s.tree.entries.length))
 		}
 	}
+	s.plan.keep(l, root)
 	s.tree.add(e, doc, root)
 	return nil
-}
-
-// appendOnce adds an extent unless the last one already covers it.
-func appendOnce(list []extent, x extent) []extent {
-	if n := len(list); n > 0 && x.offset < list[n-1].end() {
-		return list
-	}
-	return append(list, x)
 }
 
 func kindOf(doc *span.Doc, root chain.Node) kind {

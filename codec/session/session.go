@@ -27,6 +27,7 @@ type Session struct {
 	tree    tree
 	header  entry
 	results wire.Results
+	plan    *plan   // nil unless the file is being repaired
 	context []int32 // the entries that are replayed, in order
 	// compacted is how many entries at the start of context predate the last
 	// compaction, its summary included.

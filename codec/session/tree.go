@@ -23,7 +23,6 @@ type tree struct {
 	heirs    map[uint64]int32 // by the id of a lost entry, what takes its place
 	nameless []int32          // the heirs of lost lines that show no id
 	relinks  []relink
-	damaged  []extent // the lines that hold more or less than one valid record
 	notes    []chain.Change
 }
 

@@ -78,15 +78,14 @@ func (s *itemIDs) mend(b *chain.Block, broken bool) bool {
 	id := item.Member("id").Bytes()
 	refused := len(id) > 0 && s.refused(item, id)
 	switch {
+	case b.Kind() == chain.Thinking && refused:
+		b.Drop("the target refuses the reasoning's id; drop the item")
+		return true
 	case b.Kind() == chain.Thinking:
-		if refused {
-			b.Drop("the target refuses the reasoning's id; drop the item")
-		} else if s.All && len(id) > 0 {
+		if s.linked = s.linked || len(id) > 0 && !s.All; s.All {
 			item.DeleteMember("id", badID)
-		} else {
-			s.linked = s.linked || len(id) > 0
 		}
-		return refused
+		return false
 	case len(id) == 0:
 	case refused && b.Kind() == chain.OtherKind && !item.Member("role").Exists():
 		b.Drop("the item was already sent; drop it")

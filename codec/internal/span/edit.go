@@ -119,12 +119,15 @@ func (d *Doc) addMember(object chain.Node, name string, v chain.Value) {
 // SetElements makes the member at path an array of these nodes. They leave the
 // arrays they were in, each of which must be set anew before it is written.
 func (d *Doc) SetElements(n chain.Node, path string, elements []chain.Node) {
+	array := d.Find(n, path)
+	if len(elements) == 1 && elements[0] == array {
+		return
+	}
 	for i, c := range elements {
 		if d.nodes[c].name != 0 { // a lone object that stood for a list of one
 			elements[i] = d.New(d.Value(c))
 		}
 	}
-	array := d.Find(n, path)
 	if d.nodes[array].kind != '[' {
 		d.Set(n, path, chain.Value("[]"))
 		if array = d.Find(n, path); array == 0 {

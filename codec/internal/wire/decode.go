@@ -16,7 +16,12 @@ func (r *Request) open(ctx context.Context, run codec.Run) {
 	})
 	r.hints = r.tr.Hints()
 	r.origin = chain.Origin{Doc: &r.Doc}
-	for message := range r.Items(r.Get(r.Body, r.format.History)) {
+	history := r.Get(r.Body, r.format.History)
+	if r.Kind(history) == '"' { // short for one message of the user
+		r.origin.Message = history
+		r.Content(r.Turn(Plain, history, chain.Facts{Role: chain.User}), history, nil)
+	}
+	for message := range r.Items(history) {
 		r.origin.Message, r.blocks = message, 0
 		r.format.Decode(r, message)
 		r.origin.Place.Message++

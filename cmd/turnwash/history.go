@@ -1,0 +1,163 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/provider"
+)
+
+func historyCommand() *cobra.Command {
+	var asJSON, full bool
+	cmd := &cobra.Command{
+		Use:   "history [flags] FILE",
+		Short: "Show a session as a person should see it",
+		Long: `History shows the active branch of a session, without the runtime context that was
+stored in it. Reasoning, arguments and tool output are cut short unless --full is given.`,
+		Example: `  turnwash history session.jsonl | less
+  turnwash history --json session.jsonl | jq -r .role`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			in, err := openInput(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			defer in.close()
+			file, _ := in.session(io.Discard)
+			s, err := session.Open(cmd.Context(), file, 0)
+			if err != nil {
+				return explain(in.name, err)
+			}
+			run := codec.Run{Chain: provider.Display(), OnChange: func(c chain.Change) {
+				if c.Message < 0 { // about a line that could not be read
+					fmt.Fprintf(cmd.ErrOrStderr(), "%s: %v\n", printable(in.name), c)
+				}
+			}}
+			if asJSON {
+				err = s.Rewrite(cmd.Context(), inertJSON{cmd.OutOrStdout()}, run, session.View{})
+			} else {
+				err = s.Stream(cmd.Context(), &historyPrinter{out: bufio.NewWriter(cmd.OutOrStdout()), full: full}, run, session.View{})
+			}
+			return explain(in.name, errors.Join(err, s.Close()))
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the messages as JSON, one on each line")
+	cmd.Flags().BoolVar(&full, "full", false, "cut nothing short")
+	return cmd
+}
+
+// inertJSON escapes the controls that JSON allows raw in a string. It takes whole lines.
+type inertJSON struct{ io.Writer }
+
+func (w inertJSON) Write(lines []byte) (int, error) {
+	var out []byte
+	for _, r := range string(lines) {
+		if r >= 0x7f && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	_, err := w.Writer.Write(out)
+	return len(lines), err
+}
+
+// historyPrinter starts each turn at the margin and indents all that it holds, so
+// that no text can pose as a turn.
+type historyPrinter struct {
+	out     *bufio.Writer
+	full    bool
+	started bool
+}
+
+func (p *historyPrinter) ServeTurn(t *chain.Turn) error {
+	if p.started {
+		fmt.Fprintln(p.out)
+	}
+	p.started = true
+	fmt.Fprintln(p.out, strings.Join(strings.Fields(printable(heading(t))), " "))
+	p.print("", t.Member("summary").String(), false)
+	p.print("$ ", t.Member("command").String(), false)
+	p.print("", t.Member("output").String(), true)
+	for b := range t.Blocks() {
+		switch b.Kind() {
+		case chain.Text:
+			p.print("", b.Text().String(), t.Role() == chain.Result)
+		case chain.Thinking:
+			p.print("(thinking) ", b.Text().String(), true)
+		case chain.Call:
+			p.print("→ ", b.Name().String()+" "+b.Arguments().String(), true)
+		case chain.Image:
+			p.print("", "["+cmp.Or(b.Name().String(), "image")+"]", false)
+		default:
+			p.print("", "["+b.Member("type").String()+"]", false)
+		}
+	}
+	p.print("! ", t.Member("errorMessage").String(), true)
+	_, err := p.out.Write(nil) // reports an earlier failure
+	return err
+}
+
+func (p *historyPrinter) End() error { return p.out.Flush() }
+
+func heading(t *chain.Turn) string {
+	var name string
+	switch role := t.Member("role").String(); role {
+	case "user":
+		if name = "User"; t.Member("provenance.kind").Is("inter_session") {
+			name = "Another session"
+		}
+	case "assistant":
+		name = "Assistant " + t.Member("model").String()
+	case "toolResult":
+		name = "Result of " + cmp.Or(t.Name().String(), "a tool")
+	case "compactionSummary":
+		name = "Summary of the earlier conversation"
+	case "branchSummary":
+		name = "Summary of a side branch"
+	case "bashExecution":
+		name = "Shell"
+	default:
+		name = "Note " + cmp.Or(t.Member("customType").String(), role)
+	}
+	if facts := t.Facts(); facts.Failed || facts.Stop == chain.StopError {
+		name += " (failed)"
+	} else if facts.Stop == chain.StopAborted {
+		name += " (aborted)"
+	}
+	if millis, err := strconv.ParseInt(t.Member("timestamp").String(), 10, 64); err == nil && t.Role() != chain.Result {
+		name += " · " + time.UnixMilli(millis).UTC().Format("2006-01-02 15:04 UTC")
+	}
+	return name
+}
+
+func (p *historyPrinter) print(prefix, text string, shorten bool) {
+	const maxLines, maxRunes = 6, 160
+	if strings.TrimSpace(text) == "" {
+		return
+	}
+	shorten = shorten && !p.full
+	lines := strings.Split(printable(prefix+strings.Trim(text, "\r\n")), "\n")
+	if shorten && len(lines) > maxLines+1 {
+		lines = append(lines[:maxLines], "… "+count(len(lines)-maxLines, "more line"))
+	}
+	for _, line := range lines {
+		if runes := []rune(line); shorten && len(runes) > maxRunes {
+			line = string(runes[:maxRunes]) + "…"
+		}
+		fmt.Fprintln(p.out, strings.TrimRight("    "+line, " "))
+	}
+}

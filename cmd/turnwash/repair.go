@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/session"
+)
+
+func repairCommand() *cobra.Command {
+	var opts session.RepairOptions
+	cmd := &cobra.Command{
+		Use:   "repair [flags] FILE...",
+		Short: "Mend stored session files in place",
+		Long: `Repair mends session files that a crash has damaged. Lines that are no valid record
+move to FILE.dropped, and the history is linked past them. Every other line keeps
+its bytes, and a sound file is not written to. Stop the agent first.`,
+		Example: `  turnwash repair --dry-run session.jsonl
+  turnwash repair --keep-backup sessions/*.jsonl`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) (outcome error) {
+			if err := checkMaxBytes(opts.MaxLine); err != nil {
+				return err
+			}
+			for _, path := range paths {
+				if err := repair(cmd, path, opts); err != nil {
+					complain(cmd.ErrOrStderr(), explain(path, err))
+					outcome = errReported
+				}
+			}
+			return outcome
+		},
+	}
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "say what would change, and write nothing")
+	cmd.Flags().BoolVar(&opts.KeepBackup, "keep-backup", false, "keep the original as FILE.bak-PID-TIME")
+	cmd.Flags().IntVar(&opts.MaxLine, "max-bytes", codec.DefaultMaxBytes, "the size limit of a line")
+	return cmd
+}
+
+func repair(cmd *cobra.Command, path string, opts session.RepairOptions) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	bar := newProgress(cmd.ErrOrStderr(), path, info.Size())
+	opts.Progress = bar.add
+	report, err := session.Repair(cmd.Context(), path, opts)
+	bar.clear()
+	say := func(format string, args ...any) {
+		fmt.Fprintln(cmd.ErrOrStderr(), printable(path+": "+fmt.Sprintf(format, args...)))
+	}
+	if err == nil || report.Repaired {
+		lines := findings{out: cmd.OutOrStdout(), name: path, batch: report.Changes}
+		lines.flush()
+	}
+	switch {
+	case report.Repaired:
+		say("repaired, %s", count(len(report.Changes), "change"))
+	case err != nil:
+	case report.Changed():
+		say("would make %s; nothing was written", count(len(report.Changes), "change"))
+	default:
+		say("sound")
+	}
+	if report.Dropped != "" {
+		say("what was taken out is in %s", report.Dropped)
+	}
+	if report.Backup != "" {
+		say("the original is kept as %s", report.Backup)
+	}
+	return err
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnwash/turnwash/provider"
+)
+
+func replayCommand() *cobra.Command {
+	var flags sanitizeFlags
+	var intoPath, prompt string
+	cmd := &cobra.Command{
+		Use:   "replay --url URL [flags] FILE",
+		Short: "Print a session as the request body of any API",
+		Long: `Replay prints the request that continues a session with a target, whatever models
+the session was held with. It sends nothing.`,
+		Example: `  turnwash replay --url https://api.openai.com/v1/responses --model gpt-5.2 session.jsonl
+  turnwash replay --url https://api.anthropic.com/v1/messages --into tools.json --prompt "Go on." session.jsonl`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			job, err := flags.job()
+			if err != nil {
+				return err
+			}
+			if job.target.API == "" && job.target.Provider == "" {
+				return errors.New("replay needs a target: give --url")
+			}
+			fromURL, _ := (&targetFlags{url: flags.url}).target()
+			next := provider.Continuation{Prompt: prompt, ModelInURL: fromURL.Model != ""}
+			if intoPath != "" {
+				if next.Into, err = readRequest(cmd, intoPath, job.maxBytes); err != nil {
+					return err
+				}
+			}
+			return replay(cmd, job, args[0], next)
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&intoPath, "into", "", "a `file` with the rest of the body, such as the system prompt and tools")
+	cmd.Flags().StringVar(&prompt, "prompt", "", "the next user turn")
+	return cmd
+}
+
+func readRequest(cmd *cobra.Command, path string, limit int) ([]byte, error) {
+	in, err := openInput(cmd, path)
+	if err != nil {
+		return nil, err
+	}
+	defer in.close()
+	body, err := in.request(limit)
+	if err == nil {
+		err = checkStrings(body)
+	}
+	return body, explain(in.name, err)
+}
+
+func replay(cmd *cobra.Command, job job, path string, next provider.Continuation) error {
+	in, err := openInput(cmd, path)
+	if err != nil {
+		return err
+	}
+	defer in.close()
+	changes := tally{}
+	file, done := in.session(cmd.ErrOrStderr())
+	body, report, err := provider.Replay(cmd.Context(), nil, file, job.target, next, append(job.opts, provider.OnChange(changes.add))...)
+	done()
+	var vague *provider.TargetError
+	if errors.As(err, &vague) && report.Target.Model == "" {
+		return fmt.Errorf("%w: give --model", err)
+	} else if err != nil {
+		return explain(in.name, err)
+	}
+	if _, err := cmd.OutOrStdout().Write(body); err != nil {
+		return err
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, report.Target))
+	return nil
+}

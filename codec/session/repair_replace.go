@@ -1,0 +1,174 @@
+package session
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// A step is one thing that repair does to the disk.
+type step string
+
+const (
+	stepWrite   step = "writing"
+	stepSync    step = "syncing"
+	stepDropped step = "saving the dropped lines"
+	stepBackup  step = "saving the backup"
+	stepRename  step = "replacing the file"
+	stepSyncDir step = "syncing the folder"
+	stepCleanUp step = "removing the backup"
+)
+
+// A replacement swaps a file for a new one in a single rename.
+type replacement struct {
+	path       string
+	original   *os.File
+	info       os.FileInfo // as it was when reading began
+	keepBackup bool
+	before     func(step) error
+	report     *RepairReport
+}
+
+func (r *replacement) do(s step, action func() error) error {
+	err := r.before(s)
+	if err == nil {
+		err = action()
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", s, err)
+	}
+	return nil
+}
+
+func (r *replacement) run(writeNew, writeDropped func(io.Writer) error, anyDropped bool) error {
+	folder, name := filepath.Split(r.path)
+	temp, err := os.CreateTemp(filepath.Clean(folder), name+".tmp-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name()) // gone already, if all went well
+	if err := r.fill(temp, writeNew); err != nil {
+		return err
+	}
+	undoDropped := func() {}
+	if anyDropped {
+		err = r.do(stepDropped, func() (err error) {
+			undoDropped, err = r.appendDropped(writeDropped)
+			return err
+		})
+	}
+	if err == nil {
+		err = r.swap(temp.Name())
+	}
+	if err != nil {
+		undoDropped()
+		return err
+	}
+	if err := r.do(stepSyncDir, func() error { return syncFolder(filepath.Clean(folder)) }); err != nil {
+		return err
+	}
+	// A writer may have appended to the old file between the last look and the rename.
+	if backup, err := os.Stat(r.report.Backup); err == nil && backup.Size() != r.info.Size() {
+		return fmt.Errorf("its latest lines are only in the backup: %w", ErrChanged)
+	}
+	if !r.keepBackup {
+		r.removeBackup()
+	}
+	return nil
+}
+
+// fill gives a file the original's mode and owner, appends to it, and closes it.
+func (r *replacement) fill(file *os.File, write func(io.Writer) error) error {
+	keepOwner(file, r.info)
+	out := bufio.NewWriterSize(stepWriter{r, file}, windowSize)
+	err := file.Chmod(r.info.Mode())
+	if err == nil {
+		err = write(out)
+	}
+	if err == nil {
+		err = out.Flush()
+	}
+	if err == nil {
+		err = r.do(stepSync, file.Sync)
+	}
+	return errors.Join(err, file.Close())
+}
+
+type stepWriter struct {
+	*replacement
+	file *os.File
+}
+
+func (w stepWriter) Write(p []byte) (n int, err error) {
+	err = w.do(stepWrite, func() (err error) {
+		n, err = w.file.Write(p)
+		return err
+	})
+	return n, err
+}
+
+// appendDropped also returns how to take the lines back, so that a second attempt
+// does not save them twice.
+func (r *replacement) appendDropped(write func(io.Writer) error) (func(), error) {
+	path := r.path + ".dropped"
+	undo := func() { _ = os.Remove(path) }
+	if earlier, err := os.Stat(path); err == nil {
+		undo = func() { _ = os.Truncate(path, earlier.Size()) }
+		_ = os.Chmod(path, earlier.Mode()|0o200) // it is read-only if the session is; fill restores that
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return func() {}, err
+	}
+	r.report.Dropped = path
+	return func() { undo(); r.report.Dropped = "" }, r.fill(file, write)
+}
+
+func (r *replacement) swap(temp string) error {
+	if err := r.do(stepBackup, r.backUp); err != nil {
+		return err
+	}
+	err := r.do(stepRename, func() error {
+		now, err := os.Stat(r.path)
+		if err != nil || !os.SameFile(now, r.info) || now.Size() != r.info.Size() || !now.ModTime().Equal(r.info.ModTime()) {
+			return errors.Join(ErrChanged, err)
+		}
+		_ = r.original.Close() // Windows cannot replace an open file
+		return os.Rename(temp, r.path)
+	})
+	if r.report.Repaired = err == nil; errors.Is(err, ErrChanged) {
+		r.removeBackup()
+	}
+	return err
+}
+
+// backUp links the original under a second name, which needs no room on the disk.
+// File systems without links get a copy.
+func (r *replacement) backUp() error {
+	path := fmt.Sprintf("%s.bak-%d-%d", r.path, os.Getpid(), time.Now().UnixMilli())
+	if os.Link(r.path, path) != nil {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err != nil {
+			return err
+		}
+		if err := r.fill(file, func(w io.Writer) error {
+			_, err := io.Copy(w, io.NewSectionReader(r.original, 0, r.info.Size()))
+			return err
+		}); err != nil {
+			return errors.Join(err, os.Remove(path))
+		}
+	}
+	r.report.Backup = path
+	return nil
+}
+
+// removeBackup leaves the backup in the report if it cannot be removed.
+func (r *replacement) removeBackup() {
+	if r.do(stepCleanUp, func() error { return os.Remove(r.report.Backup) }) == nil {
+		r.report.Backup = ""
+	}
+}

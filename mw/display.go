@@ -1,0 +1,138 @@
+package mw
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// Display projects a session for a person to read. It removes the runtime context
+// that older versions of OpenClaw stored inside messages, and hides the custom
+// messages that are not for display and the turns that held nothing else.
+func Display() chain.Middleware {
+	return chain.EachTurn(chain.AnyRole, project)
+}
+
+func project(t *chain.Turn) {
+	const reason = "the text holds runtime context; hide that"
+	if t.Member("display").Is("false") || t.Member("customType").Is("openclaw.runtime-context") {
+		t.Drop("the message is not for display; hide it")
+		return
+	}
+	for b := range t.Blocks() {
+		if b.Kind() != chain.Text {
+			continue
+		}
+		stored := b.Text().String()
+		switch shown := withoutWrappers(stored); {
+		case shown == stored:
+		case strings.TrimSpace(shown) == "":
+			b.Drop(reason)
+		default:
+			b.SetText(chain.Quote(shown), reason)
+		}
+	}
+	if t.First() == nil && t.Reshaped() && t.Role() != chain.Result {
+		t.Drop("the turn held only runtime context; hide it")
+	}
+}
+
+// These are OpenClaw's literals, by which its wrappers are known.
+const (
+	runtimeNotice = "This context is runtime-generated, not user-authored. Keep internal details private."
+	legacyEvent   = "[Internal task completion event]"
+	legacyStart   = "OpenClaw runtime context (internal):\n" + runtimeNotice + "\n\n" + legacyEvent
+)
+
+var (
+	preface = regexp.MustCompile(`(?m)^(OpenClaw runtime event\.|OpenClaw runtime context for the immediately preceding user message\.)\r?\n` +
+		regexp.QuoteMeta(runtimeNotice) + `(\r?\n|$)(\s*\n)?`)
+	metadata = regexp.MustCompile(`(?m)^((Conversation info|Sender|Forwarded message context) \(untrusted metadata\)|` +
+		`(Thread starter|Reply target of current user message|Chat history since last reply) \(untrusted, for context\)):[ \t\r]*\n` +
+		"```json[ \t\r]*\n(?s:.*?)(^```[ \t\r]*$\n*|\\z)")
+	blankLines = regexp.MustCompile(`\n{3,}`)
+)
+
+func withoutWrappers(text string) string {
+	if strings.Contains(text, contextBegin) {
+		text = withoutDelimited(text)
+	}
+	if strings.Contains(text, legacyStart) {
+		text = withoutLegacy(text)
+	}
+	if strings.Contains(text, runtimeNotice) && preface.MatchString(text) {
+		text = strings.TrimSpace(blankLines.ReplaceAllString(preface.ReplaceAllString(text, ""), "\n\n"))
+	}
+	if strings.Contains(text, "(untrusted") && metadata.MatchString(text) {
+		text = strings.Trim(metadata.ReplaceAllString(text, ""), "\n")
+	}
+	return text
+}
+
+// withoutDelimited removes blocks whose delimiters fill whole lines. They nest,
+// and one that is not closed takes the rest.
+func withoutDelimited(text string) string {
+	var sides []string
+	depth, start, at := 0, 0, 0
+	for line := range strings.Lines(text) {
+		switch word := strings.TrimRight(line, "\r\n"); {
+		case word == contextBegin:
+			if depth++; depth == 1 {
+				sides = append(sides, text[start:at])
+			}
+		case word == contextEnd && depth > 0:
+			depth, start = depth-1, at+len(line)
+		}
+		at += len(line)
+	}
+	if depth > 0 {
+		start = len(text)
+	}
+	return joinSides(append(sides, text[start:]))
+}
+
+func withoutLegacy(text string) string {
+	sides := strings.Split(text, legacyStart)
+	for i := 1; i < len(sides); i++ {
+		sides[i] = afterLegacyEvents(sides[i])
+	}
+	return joinSides(sides)
+}
+
+// afterLegacyEvents returns what follows a run of events. A whole one ends with
+// the paragraph of its action, and any other with its first paragraph.
+func afterLegacyEvents(text string) string {
+	for {
+		rest := text
+		for _, part := range [...]string{"<<<BEGIN_UNTRUSTED_CHILD_RESULT>>>", "<<<END_UNTRUSTED_CHILD_RESULT>>>", "\n\nAction:\n"} {
+			var found bool
+			if _, rest, found = strings.Cut(rest, part); !found {
+				_, rest, _ = strings.Cut(text, "\n\n")
+				return rest
+			}
+		}
+		_, rest, _ = strings.Cut(rest, "\n\n")
+		var more bool
+		if text, more = strings.CutPrefix(rest, "---\n\n"+legacyEvent); !more {
+			return rest
+		}
+	}
+}
+
+// joinSides trims the texts around cuts, and joins them by a blank line.
+func joinSides(sides []string) string {
+	var kept []string
+	for i, side := range sides {
+		if i > 0 {
+			side = strings.TrimLeft(side, " \t\r\n")
+		}
+		if i < len(sides)-1 {
+			side = strings.TrimRight(side, " \t\r\n")
+		}
+		if side != "" {
+			kept = append(kept, side)
+		}
+	}
+	return strings.Join(kept, "\n\n")
+}

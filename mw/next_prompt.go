@@ -1,0 +1,36 @@
+package mw
+
+import "github.com/turnwash/turnwash/chain"
+
+// NextPrompt ends a history with the user. It adds the prompt as a user turn or,
+// if that is empty and the assistant spoke last, the filler.
+func NextPrompt(prompt, filler string) chain.Middleware {
+	return func(next chain.Stage) chain.Stage {
+		s := &nextPrompt{next: next, prompt: prompt, filler: filler}
+		return chain.Once(func(tr *chain.Transcript) { s.tr = tr })(s)
+	}
+}
+
+type nextPrompt struct {
+	next           chain.Stage
+	prompt, filler string
+	tr             *chain.Transcript
+	last           chain.Role
+}
+
+func (s *nextPrompt) ServeTurn(t *chain.Turn) error {
+	s.last = t.Role()
+	return s.next.ServeTurn(t)
+}
+
+func (s *nextPrompt) End() error {
+	var added *chain.Turn
+	switch {
+	case s.tr == nil:
+	case s.prompt != "":
+		added = s.tr.NewTurn(chain.User, s.prompt, "the caller has a prompt; add it as a user turn")
+	case s.last&(chain.User|chain.Result) == 0:
+		added = s.tr.NewTurn(chain.User, s.filler, "the history does not end with the user; add a user turn")
+	}
+	return end(s.next, &added)
+}

@@ -1,0 +1,58 @@
+package mw
+
+import (
+	"context"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// The lines that OpenClaw puts around runtime context.
+const contextBegin, contextEnd = "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>"
+
+var escapeDelimiters = strings.NewReplacer(
+	contextBegin, "[[OPENCLAW_INTERNAL_CONTEXT_BEGIN]]", contextEnd, "[[OPENCLAW_INTERNAL_CONTEXT_END]]")
+
+// RuntimeContext adds what text returns for the run's context, such as the time
+// of day, to the last user turn of the outbound copy. It is a block of its own,
+// between delimiters that [Display] knows, so the user's words stay as they are.
+// Blank text adds nothing.
+func RuntimeContext(text func(context.Context) string) chain.Middleware {
+	return func(next chain.Stage) chain.Stage { return &runtimeContext{next: next, text: text} }
+}
+
+type runtimeContext struct {
+	next chain.Stage
+	text func(context.Context) string
+	held chain.Queue // from the latest user turn on
+}
+
+func (s *runtimeContext) ServeTurn(t *chain.Turn) error {
+	if t.Role() == chain.User {
+		if err := s.held.Flush(s.next, nil); err != nil {
+			return err
+		}
+	} else if s.held.Len() == 0 {
+		return s.next.ServeTurn(t)
+	}
+	s.held.Push(t)
+	return nil
+}
+
+func (s *runtimeContext) End() error {
+	if err := s.held.Flush(s.next, s.add); err != nil {
+		return err
+	}
+	return s.next.End()
+}
+
+func (s *runtimeContext) add(t *chain.Turn) {
+	if t.Role() != chain.User {
+		return
+	}
+	text := s.text(t.Transcript().Context())
+	block := contextBegin + "\n" + escapeDelimiters.Replace(text) + "\n" + contextEnd
+	if strings.TrimSpace(text) != "" && (t.Last() == nil || !t.Last().Text().Is(block)) {
+		t.AppendText(block, "the caller has runtime context; add it to the current turn")
+	}
+}

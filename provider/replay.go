@@ -1,0 +1,105 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/mw"
+)
+
+// A Continuation is what a request needs besides the history of a session.
+type Continuation struct {
+	// Into is the rest of the body, such as the system prompt and the tools. The
+	// history follows any messages that it has. Nil means no more than the API demands.
+	Into []byte
+	// Prompt is the next user turn. Without one, a short turn follows a last reply.
+	Prompt string
+	// ModelInURL is set if the request's URL names the model, so the body must not.
+	ModelInURL bool
+}
+
+// Replay appends to dst a request that continues a stored session with the target,
+// whatever models the session was held with. Reasoning carries over only to the
+// model that made it.
+//
+// Changes that have a line are to the session; the others are to the request.
+func Replay(ctx context.Context, dst []byte, file io.Reader, target Target, next Continuation, opts ...Option) ([]byte, Report, error) {
+	c := newConfig(opts)
+	report := Report{Target: c.target.or(target)}
+	onChange := c.listener(&report)
+	var composed []byte
+	if next.Into != nil {
+		into, err := Responses.parse(next.Into) // any codec can read the top level
+		if err != nil {
+			return dst, report, fmt.Errorf("the body to replay into: %w", err)
+		}
+		report.Target = report.Target.or(Target{Model: into.Member("model").String()})
+		into.Release()
+	}
+	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) (err error) {
+		composed, err = c.compose(ctx, s, report.Target, next, onChange)
+		return err
+	})
+	if err != nil {
+		return dst, report, err
+	}
+	out, changed, err := c.rewrite(ctx, dst, composed, &report, onChange)
+	if err == nil && !changed {
+		out = append(dst, composed...)
+	}
+	return out, report, err
+}
+
+// compose runs the session's rules into the request's codec.
+func (c *config) compose(ctx context.Context, s *session.Session, target Target, next Continuation, onChange func(chain.Change)) ([]byte, error) {
+	if target.Model == "" {
+		return nil, &TargetError{Cause: "replay needs the model"}
+	}
+	t := newTraits(target, c.settings)
+	if next.Into == nil {
+		next.Into = []byte(pick(t.from("google-gemini-cli", "google-antigravity"), `{"request":{}}`, `{}`))
+	}
+	request, err := target.API.parse(next.Into)
+	if err != nil {
+		return nil, err
+	}
+	defer request.Release()
+	// The caller's own rules wait for the request, so that they run once.
+	rules := presets.get(presetKey{target, c.settings}).Without(c.without...)
+	run := codec.Run{Chain: t.aroundReplay(rules, next.Prompt), OnChange: onChange}
+	view := session.View{AsUser: true, OtherModel: func(m session.Model) bool { return !madeBy(target, m) }}
+	body, err := request.Compose(nil, func(sink chain.Stage) error { return s.Stream(ctx, sink, run, view) })
+	if err != nil {
+		return nil, err
+	}
+	return complete(ctx, body, target.API, t.requiredMembers(target.Model, next.ModelInURL))
+}
+
+type member struct{ path, json string }
+
+// complete adds the members that a body lacks. The model is always set.
+func complete(ctx context.Context, body []byte, api API, members []member) ([]byte, error) {
+	request, err := api.parse(body)
+	if err != nil {
+		return nil, err
+	}
+	defer request.Release()
+	add := chain.Once(func(tr *chain.Transcript) {
+		for _, m := range members {
+			if m.path == "model" || !tr.Member(m.path).Exists() {
+				tr.SetMember(m.path, chain.Value(m.json), "")
+			}
+		}
+	})
+	out, changed, err := request.Rewrite(ctx, nil, codec.Run{Chain: chain.New(chain.Rule{Middleware: add})})
+	return pick(changed, out, body), err
+}
+
+// Display returns the chain that projects a session for a person to read.
+func Display() chain.Chain {
+	return chain.New(chain.Rule{Name: "display", Summary: "hide stored runtime context", Scope: chain.Sessions, Middleware: mw.Display()})
+}
