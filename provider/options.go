@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
@@ -26,7 +27,11 @@ type config struct {
 	maxBytes  int
 	onChange  func(chain.Change)
 
+	// These are for transports only.
 	onReport func(context.Context, Report)
+	dryRun   bool
+	resign   func(req *http.Request, body []byte) error
+	refused  *refusals // nil without recovery
 }
 
 var defaultTexts = Placeholders{}.withDefaults()
@@ -86,8 +91,12 @@ func WithMaxBytes(n int) Option {
 // in the report. That keeps memory flat on a session of any size.
 func OnChange(receive func(chain.Change)) Option { return func(c *config) { c.onChange = receive } }
 
-// OnReport has a transport call hook once for each request, before it is sent,
-// with the request's context.
+// DryRun has a transport report what it would change, and send the original.
+func DryRun() Option { return func(c *config) { c.dryRun = true } }
+
+// OnReport has a transport call hook before it sends a request, and again before
+// a retry, with the request's context. It may be called from several goroutines
+// at once. [LogTo] is a ready one.
 func OnReport(hook func(context.Context, Report)) Option {
 	return func(c *config) { c.onReport = hook }
 }

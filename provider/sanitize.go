@@ -16,6 +16,11 @@ type Report struct {
 	Target Target `json:"target"`
 	// Skipped is why a transport sent the request untouched, or nil.
 	Skipped error `json:"-"`
+	// DryRun is set if the changes were not sent.
+	DryRun bool `json:"dryRun,omitempty"`
+	// Retry names the fault that the provider refused the first attempt for, if this
+	// report is about the second.
+	Retry string `json:"retry,omitempty"`
 }
 
 // Sanitize appends to dst the request body as the target will accept it. What no

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 )
 
@@ -122,48 +121,4 @@ func (c *config) report(req *http.Request, report Report) {
 	if c.onReport != nil {
 		c.onReport(req.Context(), report)
 	}
-}
-
-// An exchange is one request whose body has been read.
-type exchange struct {
-	*config
-	req      *http.Request
-	target   Target
-	original *sharedBody
-	send     sender
-}
-
-func (x *exchange) do() (*http.Response, error) {
-	body, report := x.repair()
-	if body == nil {
-		x.report(x.req, report)
-		return x.send(x.original.attach(x.req))
-	}
-	defer body.release()
-	if isSigned(x.req) {
-		report.Skipped, body = ErrSigned, x.original
-	}
-	x.report(x.req, report)
-	return x.send(body.attach(x.req))
-}
-
-// repair returns the repaired body, or nil if there is none.
-func (x *exchange) repair(first ...chain.Rule) (*sharedBody, Report) {
-	report, body := Report{Target: x.target}, newSharedBody()
-	onChange := x.onChange
-	if x.onReport != nil {
-		onChange = x.listener(&report)
-	}
-	var changed bool
-	body.buf.B, changed, report.Skipped = x.rewrite(x.req.Context(), body.buf.B, x.original.buf.B, &report, onChange, first...)
-	if !changed {
-		body.release()
-		report.Changes = nil
-		return nil, report
-	}
-	return body, report
-}
-
-func isSigned(req *http.Request) bool {
-	return strings.HasPrefix(req.Header.Get("Authorization"), "AWS4-")
 }

@@ -1,0 +1,56 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+)
+
+// LogTo returns a hook for [OnReport] that logs each repaired request at level
+// Info, with a count for each rule, and each that went out unrepaired at level
+// Warn. The rest are at level Debug.
+func LogTo(logger *slog.Logger) func(context.Context, Report) {
+	return func(ctx context.Context, r Report) {
+		level, message := r.logLine()
+		if !logger.Enabled(ctx, level) {
+			return
+		}
+		attrs := []slog.Attr{
+			slog.String("provider", r.Target.Provider), slog.String("api", string(r.Target.API)), slog.String("model", r.Target.Model),
+		}
+		if r.Skipped != nil {
+			attrs = append(attrs, slog.String("reason", r.Skipped.Error()))
+		}
+		if r.Retry != "" {
+			attrs = append(attrs, slog.String("fault", r.Retry))
+		}
+		counts := make(map[string]int)
+		for _, change := range r.Changes {
+			counts[change.Rule]++
+		}
+		var rules []slog.Attr
+		for _, rule := range slices.Sorted(maps.Keys(counts)) {
+			rules = append(rules, slog.Int(rule, counts[rule]))
+		}
+		logger.LogAttrs(ctx, level, message, append(attrs, slog.GroupAttrs("changes", rules...))...)
+	}
+}
+
+func (r Report) logLine() (slog.Level, string) {
+	switch {
+	case errors.Is(r.Skipped, ErrUnrecognized):
+		return slog.LevelDebug, "request passed through"
+	case r.Skipped != nil:
+		return slog.LevelWarn, "request sent untouched"
+	case r.Retry != "":
+		return slog.LevelInfo, "request retried"
+	case !r.Changed():
+		return slog.LevelDebug, "request is sound"
+	case r.DryRun:
+		return slog.LevelInfo, "request would be repaired"
+	default:
+		return slog.LevelInfo, "request repaired"
+	}
+}
