@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -71,6 +72,11 @@ func (in *input) isSession() bool {
 func (in *input) session(stderr io.Writer) (r io.Reader, done func()) {
 	if in.file != nil {
 		if info, err := in.file.Stat(); err == nil && info.Mode().IsRegular() {
+			if info.Size() >= largeFile {
+				// The index holds no pointers, so collecting often costs little, and
+				// keeps the peak near the size of the index.
+				debug.SetGCPercent(25)
+			}
 			bar := newProgress(stderr, in.name, info.Size())
 			return io.NewSectionReader(bar.watch(in.file), 0, info.Size()), bar.clear
 		}

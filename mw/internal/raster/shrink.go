@@ -91,7 +91,7 @@ func resample(src image.Image, size image.Point, side int) *image.NRGBA {
 	scaled := func(length int) int { return max(int((int64(length)*int64(side)+int64(longer/2))/int64(longer)), 1) }
 	filter := imaging.Lanczos // the sharpest, for the text in screenshots
 	if _, photo := src.(*image.YCbCr); photo {
-		filter = imaging.CatmullRom
+		filter = imaging.Hermite
 	}
 	return imaging.Resize(reduce(src, size, longer/side), scaled(size.X), scaled(size.Y), filter)
 }
