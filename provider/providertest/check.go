@@ -1,0 +1,130 @@
+package providertest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Refusal is one reason for which a provider refuses a request.
+type Refusal struct {
+	// Constraint names what is broken, such as "anthropic/unanswered-call".
+	Constraint string
+	// Status is the HTTP status of the response.
+	Status int
+	// Message is the error text, with the provider's own wording where it is known.
+	Message string
+}
+
+func (r *Refusal) Error() string { return r.Constraint + ": " + r.Message }
+
+// Check returns nil if the provider behind rawURL would accept body, and otherwise
+// a [*Refusal] for each fault, joined as by [errors.Join]. It opens no connection.
+//
+// The path of the URL picks the API. The host and the model pick what a particular
+// provider demands on top of it; a loopback host is as strict as the API's maker.
+// What providers refuse only at times is accepted, except for Mistral's call ids.
+func Check(rawURL string, body []byte) error {
+	u, err := url.Parse(rawURL)
+	if err != nil {
+		return fmt.Errorf("providertest: %w", err)
+	}
+	return examine(u, body, nil).err()
+}
+
+// An api is one wire format.
+type api struct {
+	path   *regexp.Regexp
+	check  func(*review)
+	answer func(http.ResponseWriter, *review)
+	refuse func(http.ResponseWriter, *Refusal)
+}
+
+var apis = []api{
+	{regexp.MustCompile(`/converse(-stream)?$`), checkConverse, answerConverse, refuseAsBedrock},
+	{regexp.MustCompile(`/invoke(-with-response-stream)?$`), checkAnthropic, answerAnthropic, refuseAsBedrock},
+	{regexp.MustCompile(`/messages(/count_tokens)?$|:(streamR|r)awPredict$`), checkAnthropic, answerAnthropic, refuseAsAnthropic},
+	{regexp.MustCompile(`/chat/completions$`), checkChat, answerChat, refuseAsOpenAI},
+	{regexp.MustCompile(`/responses(/compact)?$`), checkResponses, answerResponses, refuseAsOpenAI},
+	{regexp.MustCompile(`:(streamG|g)enerateContent$`), checkGemini, answerGemini, refuseAsGoogle},
+}
+
+// A review is one request and the faults found in it.
+type review struct {
+	api      api
+	url      *url.URL
+	path     string
+	model    string
+	body     object
+	stale    []string
+	refusals []*Refusal
+}
+
+var modelInPath = regexp.MustCompile(`/models?/(.+)[:/][A-Za-z-]+$`)
+
+func examine(u *url.URL, body []byte, stale []string) *review {
+	r := &review{url: u, path: strings.TrimRight(u.Path, "/"), stale: stale}
+	found := slices.IndexFunc(apis, func(a api) bool { return a.path.MatchString(r.path) })
+	if found < 0 {
+		r.api.refuse = refuseAsOpenAI
+		r.refuseWith(http.StatusNotFound, "any/unknown-path", "providertest has no API at %s", u.Path)
+		return r
+	}
+	r.api = apis[found]
+	if err := json.Unmarshal(body, &r.body); err != nil || r.body == nil {
+		r.refuse("any/invalid-json", "The request body is not a valid JSON object")
+		return r
+	}
+	r.model = r.body.text("model")
+	if match := modelInPath.FindStringSubmatch(r.path); match != nil {
+		r.model = match[1]
+	}
+	if hasLoneSurrogate(body) {
+		r.refuse("any/lone-surrogate", "The request body is not valid JSON: no low surrogate in string")
+	}
+	r.api.check(r)
+	return r
+}
+
+func (r *review) refuse(constraint, format string, args ...any) {
+	r.refuseWith(http.StatusBadRequest, constraint, format, args...)
+}
+
+func (r *review) refuseWith(status int, constraint, format string, args ...any) {
+	r.refusals = append(r.refusals, &Refusal{constraint, status, fmt.Sprintf(format, args...)})
+}
+
+func (r *review) err() error {
+	errs := make([]error, len(r.refusals))
+	for i, refusal := range r.refusals {
+		errs[i] = refusal
+	}
+	return errors.Join(errs...)
+}
+
+// hostedBy reports whether the host is one of the domains, or below one.
+func (r *review) hostedBy(domains ...string) bool {
+	host := "." + strings.ToLower(r.url.Hostname())
+	return slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix(host, "."+domain) })
+}
+
+func (r *review) onLoopback() bool {
+	addr, err := netip.ParseAddr(r.url.Hostname())
+	return err == nil && addr.IsLoopback() || r.hostedBy("localhost")
+}
+
+func (r *review) modelIs(families ...string) bool {
+	model := strings.ToLower(r.model)
+	return slices.ContainsFunc(families, func(family string) bool { return strings.Contains(model, family) })
+}
+
+func (r *review) isStale(value string) bool { return value != "" && slices.Contains(r.stale, value) }
+
+// plainName is what most providers allow in the id and the name of a call.
+var plainName = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)

@@ -1,0 +1,171 @@
+package providertest
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	converseID      = regexp.MustCompile(`^[a-zA-Z0-9_.:-]{1,64}$`)
+	converseName    = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+	badDocumentName = regexp.MustCompile(`[^\pL\pN\s_()\[\]-]|\s\s`)
+)
+
+func checkConverse(r *review) {
+	var messages []turn
+	for _, m := range r.body.list("messages") {
+		messages = append(messages, turn{m.text("role"), m.list("content")})
+	}
+	if turnAt(messages, 0).role != "user" && r.modelIs("nova", "llama", "mistral") {
+		r.refuse("bedrock/first-turn-user", "A conversation must start with a user message.")
+	}
+	for i, m := range messages {
+		r.converseMessage(i, m)
+		if turnAt(messages, i-1).role == m.role && len(children(m.blocks, "toolResult")) > 0 {
+			r.refuse("bedrock/split-results", "Expected toolResult blocks at messages.%d.content", i-1)
+		}
+	}
+	r.conversePairing(joinRoles(messages))
+	blocks := blocksOf(messages)
+	r.converseTools(children(blocks, "toolUse"), children(blocks, "toolResult"))
+	r.converseReasoning(children(blocks, "reasoningContent"))
+	r.converseMedia(blocks)
+}
+
+func (r *review) converseMessage(i int, m turn) {
+	switch {
+	case len(m.blocks) == 0:
+		r.refuse("bedrock/empty-content", "The content field in the Message object at messages.%d is empty.", i)
+	case slices.ContainsFunc(m.blocks, func(b object) bool { return b["text"] == "" }),
+		!slices.ContainsFunc(m.blocks, func(b object) bool { return !b.has("text") || !blank(b.text("text")) }):
+		r.refuse("bedrock/blank-text", "The text field in the ContentBlock object at messages.%d is blank.", i)
+	}
+}
+
+// toolUseIDs returns the ids of the calls or the results that are the client's to pair.
+func toolUseIDs(t turn, key string) []string {
+	var ids []string
+	for _, tool := range children(t.blocks, key) {
+		if tool.kind() != "server_tool_use" && (key == "toolUse" || t.role == "user") {
+			ids = append(ids, tool.text("toolUseId"))
+		}
+	}
+	return ids
+}
+
+func (r *review) conversePairing(turns []turn) {
+	for i, t := range turns {
+		calls, results := toolUseIDs(t, "toolUse"), toolUseIDs(t, "toolResult")
+		answered := toolUseIDs(turnAt(turns, i+1), "toolResult")
+		for _, hosted := range children(t.blocks, "toolResult") {
+			answered = append(answered, hosted.text("toolUseId"))
+		}
+		for _, id := range missingFrom(answered, calls) {
+			r.refuse("bedrock/unanswered-call", "Expected toolResult blocks at messages.%d.content for the following Ids: %s", i+1, id)
+		}
+		if len(missingFrom(toolUseIDs(turnAt(turns, i-1), "toolUse"), results)) > 0 {
+			r.refuse("bedrock/orphan-result", "The number of toolResult blocks at messages.%d.content exceeds the number of toolUse blocks of previous turn.", i)
+		}
+		for _, id := range repeated(calls) {
+			r.refuse("bedrock/duplicate-call-id", "The toolUse blocks at messages.%d.content contain duplicate Ids: %s", i, id)
+		}
+		for _, id := range repeated(results) {
+			r.refuse("bedrock/duplicate-result", "The toolResult blocks at messages.%d.content contain duplicate Ids: %s", i, id)
+		}
+		hasText := slices.ContainsFunc(t.blocks, func(b object) bool { return b.has("text") })
+		if len(results) > 0 && hasText && r.modelIs("llama", "mistral", "writer") {
+			r.refuse("bedrock/result-mixed-with-text", "Conversation blocks and tool result blocks cannot be provided in the same turn.")
+		}
+	}
+}
+
+func (r *review) converseTools(calls, results []object) {
+	if len(calls)+len(results) > 0 && r.body.child("toolConfig").empty("tools") {
+		r.refuse("bedrock/tool-config-missing", "The toolConfig field must be defined when using toolUse and toolResult content blocks.")
+	}
+	idPattern := converseID
+	if r.modelIs("claude") {
+		idPattern = converseName
+	}
+	for _, call := range calls {
+		if !idPattern.MatchString(call.text("toolUseId")) {
+			r.refuse("bedrock/id-pattern", "Value at 'toolUse.toolUseId' failed to satisfy constraint: %s", idPattern)
+		}
+		if !converseName.MatchString(call.text("name")) {
+			r.refuse("bedrock/name-pattern", "Value at 'toolUse.name' failed to satisfy constraint: %s", converseName)
+		}
+		if call.child("input") == nil {
+			r.refuse("bedrock/input-not-object", "The format of the value at toolUse.input is invalid.")
+		}
+	}
+	for _, result := range results {
+		if result.text("status") == "error" && result.empty("content") {
+			r.refuse("bedrock/empty-error-result", "The content field at toolResult cannot be empty when status value is error.")
+		}
+		if slices.ContainsFunc(result.list("content"), func(b object) bool { return b.has("json") && b.child("json") == nil }) {
+			r.refuse("bedrock/json-result-not-object", "The format of the value at toolResult.content.json is invalid. Provide a json object for the field.")
+		}
+	}
+}
+
+func (r *review) converseReasoning(blocks []object) {
+	for _, block := range blocks {
+		reasoning := block.child("reasoningText")
+		if reasoning != nil && reasoning.empty("signature") && r.modelIs("claude") {
+			r.refuse("bedrock/unsigned-reasoning", "The model returned the following errors: thinking.signature: Field required")
+		}
+		r.checkClaudeSignature(reasoning.text("signature"))
+		r.checkClaudeRedaction(block.text("redactedContent"))
+	}
+}
+
+func (r *review) converseMedia(blocks []object) {
+	images := children(blocks, "image")
+	for _, result := range children(blocks, "toolResult") {
+		images = append(images, children(result.list("content"), "image")...)
+	}
+	for _, image := range images {
+		if !image.child("source").has("bytes") {
+			continue
+		}
+		data := image.child("source").text("bytes")
+		format, side := imageHeader(data)
+		if format == "" || format != image.text("format") {
+			r.refuse("bedrock/image-format", "Value at 'image.format' failed to satisfy constraint: it must be the format of the bytes")
+		}
+		if len(data) > 5<<20 || side > 8000 {
+			r.refuse("bedrock/image-size", "image exceeds 5 MB maximum or 8000 pixels")
+		}
+	}
+	var names []string
+	for _, document := range children(blocks, "document") {
+		names = append(names, document.text("name"))
+	}
+	if slices.ContainsFunc(names, badDocumentName.MatchString) {
+		r.refuse("bedrock/document-name-pattern", "The document file name can only contain alphanumeric characters, single whitespace characters, hyphens, parentheses, and square brackets.")
+	}
+	if len(repeated(names)) > 0 {
+		r.refuse("bedrock/duplicate-document-name", "Messages can't contain duplicate document names.")
+	}
+}
+
+func refuseAsBedrock(w http.ResponseWriter, refusal *Refusal) {
+	w.Header().Set("X-Amzn-Errortype", "ValidationException")
+	writeJSON(w, refusal.Status, object{"message": refusal.Message})
+}
+
+func answerConverse(w http.ResponseWriter, r *review) {
+	usage, metrics := object{"inputTokens": 1, "outputTokens": 1, "totalTokens": 2}, object{"latencyMs": 1}
+	if !strings.HasSuffix(r.path, "-stream") {
+		message := object{"role": "assistant", "content": []object{{"text": Reply}}}
+		writeJSON(w, http.StatusOK, object{"output": object{"message": message}, "stopReason": "end_turn", "usage": usage, "metrics": metrics})
+		return
+	}
+	writeAWSEvent(w, "messageStart", object{"role": "assistant"})
+	writeAWSEvent(w, "contentBlockDelta", object{"contentBlockIndex": 0, "delta": object{"text": Reply}})
+	writeAWSEvent(w, "contentBlockStop", object{"contentBlockIndex": 0})
+	writeAWSEvent(w, "messageStop", object{"stopReason": "end_turn"})
+	writeAWSEvent(w, "metadata", object{"usage": usage, "metrics": metrics})
+}

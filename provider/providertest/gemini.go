@@ -1,0 +1,181 @@
+package providertest
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+const missingThoughtSignature = "Function call is missing a thought_signature in functionCall parts."
+
+// protoNames maps the second spelling that ProtoJSON allows to the usual one.
+var protoNames = map[string]string{
+	"function_call":     "functionCall",
+	"function_response": "functionResponse",
+	"thought_signature": "thoughtSignature",
+	"inline_data":       "inlineData",
+	"mime_type":         "mimeType",
+	"cached_content":    "cachedContent",
+}
+
+// respell adds the usual spelling of the members of o that have the other one.
+func respell(o object) object {
+	for snake, camel := range protoNames {
+		if o.has(snake) {
+			o[camel] = o[snake]
+		}
+	}
+	return o
+}
+
+// repeatedField reads a list, for which Google also takes a single object.
+func repeatedField(o object, key string) []object {
+	if single := o.child(key); single != nil {
+		return []object{single}
+	}
+	return o.list(key)
+}
+
+func inCloudCodeEnvelope(r *review) bool { return r.body.child("request") != nil }
+
+func checkGemini(r *review) {
+	request := r.body
+	if inCloudCodeEnvelope(r) {
+		request = r.body.child("request")
+	}
+	contents := repeatedField(request, "contents")
+	if len(contents) == 0 {
+		r.refuse("gemini/no-contents", "GenerateContentRequest.contents: contents is not specified")
+	}
+	var turns []turn
+	for i, content := range contents {
+		t := turn{cmp.Or(content.text("role"), "user"), repeatedField(content, "parts")}
+		if t.role != "user" && t.role != "model" {
+			r.refuse("gemini/role", "Please use a valid role: user, model.")
+		}
+		for _, part := range t.blocks {
+			r.geminiPart(respell(part))
+		}
+		switch last := len(turns) - 1; {
+		case len(t.blocks) == 0:
+			r.refuse("gemini/empty-parts", "GenerateContentRequest.contents[%d].parts: contents.parts must not be empty.", i)
+		case t.role == "model" && turnAt(turns, last).role == "model" && len(t.calls()) > 0:
+			turns[last].blocks = append(turns[last].blocks, t.blocks...)
+		default:
+			turns = append(turns, t)
+		}
+	}
+	r.geminiPairing(turns, !respell(request).empty("cachedContent"))
+	r.geminiCurrentTurn(turns)
+}
+
+func (t turn) calls() []object { return children(t.blocks, "functionCall") }
+
+func (t turn) responses() []object { return children(t.blocks, "functionResponse") }
+
+func (r *review) geminiPairing(turns []turn, cachedPrefix bool) {
+	const miscounted = "Please ensure that the number of function response parts is equal to the number of function call parts of the function call turn."
+	for i, t := range turns {
+		opens := i == 0 && !cachedPrefix
+		if len(t.responses()) > 0 && (opens || i > 0 && len(turns[i-1].calls()) == 0) {
+			r.refuse("gemini/orphan-response", "Please ensure that function response turn comes immediately after a function call turn.")
+		}
+		calls, answers := len(t.calls()), len(turnAt(turns, i+1).responses())
+		if calls > 0 && opens {
+			r.refuse("gemini/call-position", "Please ensure that function call turn comes immediately after a user turn or after a function response turn.")
+		}
+		switch {
+		case calls == 0 || calls == answers:
+		case answers > 0 && len(turnAt(turns, i+2).responses()) > 0:
+			r.refuse("gemini/split-responses", miscounted)
+		default:
+			r.refuse("gemini/response-count", miscounted)
+		}
+	}
+}
+
+// geminiCurrentTurn judges what follows the last user turn with ordinary content.
+func (r *review) geminiCurrentTurn(turns []turn) {
+	if r.geminiVersion() >= 36 && turnAt(turns, len(turns)-1).role == "model" {
+		r.refuse("gemini/trailing-model", "Requests ending with a model turn are not supported.")
+	}
+	if r.geminiVersion() < 30 {
+		return
+	}
+	for _, t := range slices.Backward(turns) {
+		if t.role == "user" && len(t.responses()) == 0 {
+			return
+		}
+		firstCall := slices.IndexFunc(t.blocks, func(part object) bool { return part.has("functionCall") })
+		if firstCall >= 0 && t.blocks[firstCall].empty("thoughtSignature") {
+			r.refuse("gemini/signature-missing", missingThoughtSignature)
+		}
+	}
+}
+
+func (r *review) geminiPart(part object) {
+	signature := part.text("thoughtSignature")
+	if _, err := decodeBase64(signature); err != nil {
+		r.refuse("gemini/signature-encoding", "Invalid value at 'thought_signature' (TYPE_BYTES), Base64 decoding failed")
+	}
+	if r.modelIs("claude") {
+		r.checkClaudeSignature(signature)
+		if part.is("thought") && signature == "" {
+			r.refuse("antigravity/unsigned-thought", "Invalid `signature` in `thinking` block")
+		}
+	} else {
+		r.checkGeminiSignature(signature)
+	}
+	r.geminiFunction(part.child("functionCall"), "args")
+	r.geminiFunction(part.child("functionResponse"), "response")
+	switch data := respell(part.child("inlineData")); data.text("mimeType") {
+	case "png", "jpeg", "image/jpg", "image/bmp", "image/tiff":
+		r.refuse("image/media-type", "Unsupported MIME type: %s", data.text("mimeType"))
+	case "image/png", "image/jpeg", "image/webp":
+		if format, _ := imageHeader(data.text("data")); format == "" {
+			r.refuse("image/undecodable", "Provided image is not valid.")
+		}
+	}
+}
+
+func (r *review) geminiFunction(function object, payload string) {
+	if function == nil {
+		return
+	}
+	if function.empty("name") {
+		r.refuse("gemini/name-empty", "function.name: Name cannot be empty.")
+	}
+	if function.has(payload) && function.child(payload) == nil {
+		r.refuse("gemini/struct-value", "Invalid JSON payload received at '%s': Proto field is not repeating, cannot start list.", payload)
+	}
+	if r.modelIs("claude") && function.empty("id") {
+		r.refuse("antigravity/call-id", "tool_use.id: Field required")
+	}
+}
+
+func (r *review) checkGeminiSignature(signature string) {
+	if r.isStale(signature) {
+		r.refuse("stale/signature", "Corrupted thought signature.")
+	}
+}
+
+func refuseAsGoogle(w http.ResponseWriter, refusal *Refusal) {
+	writeJSON(w, refusal.Status, object{"error": object{"code": refusal.Status, "message": refusal.Message, "status": "INVALID_ARGUMENT"}})
+}
+
+func answerGemini(w http.ResponseWriter, r *review) {
+	candidate := object{"content": object{"role": "model", "parts": []object{{"text": Reply}}}, "finishReason": "STOP"}
+	response := object{"candidates": []object{candidate}, "modelVersion": r.model}
+	if inCloudCodeEnvelope(r) {
+		response = object{"response": response}
+	}
+	switch {
+	case !strings.HasSuffix(r.path, ":streamGenerateContent"):
+		writeJSON(w, http.StatusOK, response)
+	case r.url.Query().Get("alt") == "sse":
+		writeSSE(w, response)
+	default:
+		writeJSON(w, http.StatusOK, []object{response})
+	}
+}

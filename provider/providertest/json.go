@@ -1,0 +1,67 @@
+package providertest
+
+import (
+	"regexp"
+	"strings"
+)
+
+// An object is a decoded JSON object. A member that is absent or of another type
+// reads as the zero value, since the fakes exist to be sent malformed requests.
+type object map[string]any
+
+func (o object) has(key string) bool { return o[key] != nil }
+
+func (o object) is(key string) bool { return o[key] == true }
+
+func (o object) kind() string { return o.text("type") }
+
+func (o object) text(key string) string {
+	s, _ := o[key].(string)
+	return s
+}
+
+func (o object) child(key string) object {
+	m, _ := o[key].(map[string]any)
+	return m
+}
+
+func (o object) list(key string) []object {
+	values, _ := o[key].([]any)
+	objects := make([]object, len(values))
+	for i, value := range values {
+		objects[i], _ = value.(map[string]any)
+	}
+	return objects
+}
+
+// empty reports whether a member is absent, null, "" or [].
+func (o object) empty(key string) bool {
+	values, isList := o[key].([]any)
+	return o[key] == nil || o[key] == "" || isList && len(values) == 0
+}
+
+// children returns the member key of each object that has it.
+func children(objects []object, key string) []object {
+	var found []object
+	for _, o := range objects {
+		if child := o.child(key); child != nil {
+			found = append(found, child)
+		}
+	}
+	return found
+}
+
+func blank(s string) bool { return strings.TrimSpace(s) == "" }
+
+// escapes matches a surrogate pair, a lone surrogate (captured) or any other escape.
+var escapes = regexp.MustCompile(`\\u[dD][89abAB]..\\u[dD][c-fC-F]..|(\\u[dD][89a-fA-F]..)|\\.`)
+
+// hasLoneSurrogate looks at the raw text, because decoding hides the fault.
+func hasLoneSurrogate(body []byte) bool {
+	for _, match := range escapes.FindAllSubmatchIndex(body, -1) {
+		if match[2] >= 0 {
+			return true
+		}
+	}
+	return false
+}

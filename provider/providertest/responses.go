@@ -1,0 +1,178 @@
+package providertest
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// clientCalls are the item types that the client must answer.
+var clientCalls = []string{"function_call", "custom_tool_call", "local_shell_call", "shell_call", "apply_patch_call", "computer_call"}
+
+var itemIDPrefixes = map[string]string{"message": "msg", "function_call": "fc", "custom_tool_call": "ctc", "reasoning": "rs"}
+
+const staleEncryptedContent = "stale/encrypted-content"
+
+// itemType supplies the type that a message or a reference may leave out.
+func itemType(item object) string {
+	switch {
+	case item.has("type"):
+		return item.kind()
+	case item.has("role"):
+		return "message"
+	}
+	return "item_reference"
+}
+
+func checkResponses(r *review) {
+	items := r.body.list("input")
+	r.responsesPairing(items)
+	var ids []string
+	for i, item := range items {
+		for _, part := range slices.Concat(item.list("content"), item.list("output")) {
+			r.checkImageURL(part.text("image_url"))
+		}
+		r.checkEncryptedContent(item.text("encrypted_content"))
+		if id := item.text("id"); r.isStale(id) {
+			r.refuseWith(http.StatusNotFound, "stale/item", "Item with id '%s' not found.", id)
+		}
+		if !r.atOpenAI() {
+			continue
+		}
+		r.responsesItem(i, item)
+		if itemType(item) == "reasoning" {
+			r.responsesReasoning(i, item, items[i+1:])
+		}
+		if !item.empty("id") {
+			ids = append(ids, item.text("id"))
+		}
+	}
+	for _, id := range repeated(ids) {
+		r.refuse("responses/duplicate-item", "Duplicate item found with id %s.", id)
+	}
+}
+
+func (r *review) checkEncryptedContent(content string) {
+	if r.isStale(content) {
+		r.refuse(staleEncryptedContent, "The encrypted content could not be verified.")
+	}
+}
+
+func (r *review) storageOff() bool { return r.body["store"] == false }
+
+func (r *review) responsesPairing(items []object) {
+	stateful := !r.body.empty("previous_response_id") || !r.body.empty("conversation") ||
+		!r.storageOff() && slices.ContainsFunc(items, func(item object) bool { return itemType(item) == "item_reference" })
+	var calls, owed []string
+	for _, item := range items {
+		kind, id := itemType(item), item.text("call_id")
+		if kind == "local_shell_call_output" && id == "" {
+			id = item.text("id")
+		}
+		if slices.Contains(clientCalls, kind) {
+			calls = append(calls, id)
+			if !item.is("async") {
+				owed = append(owed, id)
+			}
+		} else if call, isOutput := strings.CutSuffix(kind, "_output"); isOutput && slices.Contains(clientCalls, call) {
+			if !stateful && !slices.Contains(calls, id) {
+				r.refuse("responses/orphan-output", "No tool call found for function call output with call_id %s.", id)
+			}
+			owed = missingFrom([]string{id}, owed)
+		}
+	}
+	for _, id := range owed {
+		r.refuse("responses/unanswered-call", "No tool output found for function call %s.", id)
+	}
+	for _, id := range repeated(calls) {
+		r.refuse("responses/duplicate-call-id", "Duplicate function_call_output for call_id '%s'.", id)
+	}
+}
+
+func (r *review) responsesItem(i int, item object) {
+	kind, id := itemType(item), item.text("id")
+	if prefix, known := itemIDPrefixes[kind]; known && id != "" && (!strings.HasPrefix(id, prefix) || len(id) > 64) {
+		r.refuse("responses/item-id", "Invalid 'input[%d].id'. Expected an ID that begins with '%s' and has at most 64 characters.", i, prefix)
+	}
+	if callID := item.text("call_id"); item.has("call_id") && (callID == "" || len(callID) > 64) {
+		r.refuse("responses/call-id", "Invalid 'input[%d].call_id'. Expected a non-empty string with maximum length 64.", i)
+	}
+	if kind == "function_call" && !plainName.MatchString(item.text("name")) {
+		r.refuse("responses/call-name", "Invalid 'input[%d].name': string does not match pattern '%s'.", i, plainName)
+	}
+	if kind == "item_reference" && r.storageOff() {
+		r.refuseUnstored("responses/unstored-reference", id)
+	}
+	if item.text("role") == "assistant" && len(idsOf(item.list("content"), "input_text", "text")) > 0 {
+		r.refuse("responses/part-type", "Invalid value: 'input_text'. Supported values are: 'output_text' and 'refusal'.")
+	}
+	if item.text("role") == "system" && r.hostedBy("chatgpt.com") {
+		r.refuse("codex/system-role", "System messages are not allowed")
+	}
+}
+
+func (r *review) refuseUnstored(constraint, id string) {
+	r.refuseWith(http.StatusNotFound, constraint, "Item with id '%s' not found. Items are not persisted when `store` is set to false.", id)
+}
+
+func (r *review) responsesReasoning(i int, item object, later []object) {
+	if !item.empty("content") {
+		r.refuse("responses/reasoning-content", "Invalid 'input[%d].content': array too long. Expected an array with maximum length 0.", i)
+	}
+	if !item.empty("status") {
+		r.refuse("responses/reasoning-status", "Unknown parameter: 'input[%d].status'.", i)
+	}
+	id := item.text("id")
+	if id == "" {
+		return
+	}
+	if r.storageOff() && item.empty("encrypted_content") {
+		r.refuseUnstored("responses/unstored-reasoning", id)
+	}
+	next := slices.IndexFunc(later, func(o object) bool { return itemType(o) != "reasoning" })
+	if next < 0 || !isModelOutput(later[next]) {
+		r.refuse("responses/orphan-reasoning", "Item '%s' of type 'reasoning' was provided without its required following item.", id)
+	}
+}
+
+func isModelOutput(item object) bool {
+	if item.has("role") {
+		return item.text("role") == "assistant"
+	}
+	return !strings.HasSuffix(item.kind(), "_output")
+}
+
+func answerResponses(w http.ResponseWriter, r *review) {
+	part := func(text string) object {
+		return object{"type": "output_text", "text": text, "annotations": []object{}}
+	}
+	message := func(status string, content []object) object {
+		return object{"type": "message", "id": "msg_1", "role": "assistant", "status": status, "content": content}
+	}
+	response := func(status string, output []object) object {
+		return object{"id": "resp_1", "object": "response", "created_at": 1, "model": r.model, "status": status, "output": output}
+	}
+	reply := message("completed", []object{part(Reply)})
+	completed := response("completed", []object{reply})
+	if !r.body.is("stream") {
+		writeJSON(w, http.StatusOK, completed)
+		return
+	}
+	inPart := func(kind, key string, value any) object {
+		return object{"type": kind, "item_id": "msg_1", "output_index": 0, "content_index": 0, key: value}
+	}
+	events := []object{
+		{"type": "response.created", "response": response("in_progress", []object{})},
+		{"type": "response.output_item.added", "output_index": 0, "item": message("in_progress", []object{})},
+		inPart("response.content_part.added", "part", part("")),
+		inPart("response.output_text.delta", "delta", Reply),
+		inPart("response.output_text.done", "text", Reply),
+		inPart("response.content_part.done", "part", part(Reply)),
+		{"type": "response.output_item.done", "output_index": 0, "item": reply},
+		{"type": "response.completed", "response": completed},
+	}
+	for i, event := range events {
+		event["sequence_number"] = i
+	}
+	writeSSE(w, events...)
+}

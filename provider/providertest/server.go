@@ -1,0 +1,102 @@
+package providertest
+
+import (
+	"cmp"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+)
+
+// Reply is the text with which a [Server] answers every request that it accepts.
+const Reply = "Hello from providertest."
+
+// A Server is a fake of every provider, listening on loopback. It judges each
+// request as [Check] does. It refuses with the first fault, in the error shape of
+// the API, or answers with [Reply], streamed if the request asks for that.
+// It is safe for concurrent use.
+type Server struct {
+	// URL is the base URL, such as http://127.0.0.1:4242. Any path may follow it
+	// before that of an API.
+	URL string
+
+	listener *httptest.Server
+
+	mu       sync.Mutex
+	requests []Request
+	stale    []string
+}
+
+// A Request is one that a [Server] received.
+type Request struct {
+	URL    string // with the host that the client addressed
+	Header http.Header
+	Body   []byte
+	Err    error // why it was refused, or nil
+}
+
+// NewServer starts a server. The caller should call Close when finished.
+func NewServer() *Server {
+	s := new(Server)
+	s.listener = httptest.NewServer(s)
+	s.URL = s.listener.URL
+	return s
+}
+
+// Close shuts the server down, and waits for requests in flight.
+func (s *Server) Close() { s.listener.Close() }
+
+// Requests returns the requests received so far, oldest first.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+// MarkStale makes the server refuse any later request that has one of the values,
+// as spelled in the JSON, as a reasoning signature, as redacted or encrypted
+// reasoning, or as the id of a Responses item. Providers do so for causes that a
+// request does not show, such as a change of account.
+func (s *Server) MarkStale(values ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stale = append(s.stale, values...)
+}
+
+// Transport returns a RoundTripper that delivers every request to the server,
+// whatever its URL. The server then acts as the provider at that URL, so a client
+// can keep its real base URL.
+func (s *Server) Transport() http.RoundTripper { return diversion{s.listener} }
+
+type diversion struct{ to *httptest.Server }
+
+func (d diversion) RoundTrip(req *http.Request) (*http.Response, error) {
+	diverted := req.Clone(req.Context())
+	diverted.Host = cmp.Or(req.Host, req.URL.Host)
+	diverted.URL.Scheme, diverted.URL.Host = "http", d.to.Listener.Addr().String()
+	return d.to.Client().Transport.RoundTrip(diverted)
+}
+
+// ServeHTTP lets a test put a handler of its own before the server, to inject
+// faults or to check credentials.
+func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	body, err := io.ReadAll(req.Body)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	u := *req.URL
+	u.Scheme, u.Host = "http", req.Host
+
+	s.mu.Lock()
+	r := examine(&u, body, s.stale)
+	s.requests = append(s.requests, Request{u.String(), req.Header.Clone(), body, r.err()})
+	s.mu.Unlock()
+
+	if len(r.refusals) > 0 {
+		r.api.refuse(w, r.refusals[0])
+		return
+	}
+	r.api.answer(w, r)
+}

@@ -1,0 +1,61 @@
+package providertest
+
+import "slices"
+
+// A turn is a message, or a run of messages of one role, with its blocks or parts.
+type turn struct {
+	role   string
+	blocks []object
+}
+
+// joinRoles joins neighbours of the same role, as servers do before they pair calls.
+func joinRoles(messages []turn) []turn {
+	var turns []turn
+	for _, m := range messages {
+		if last := len(turns) - 1; last >= 0 && turns[last].role == m.role {
+			turns[last].blocks = append(turns[last].blocks, m.blocks...)
+		} else {
+			turns = append(turns, turn{m.role, slices.Clone(m.blocks)})
+		}
+	}
+	return turns
+}
+
+// turnAt returns an empty turn for an index out of range.
+func turnAt(turns []turn, i int) turn {
+	if i < 0 || i >= len(turns) {
+		return turn{}
+	}
+	return turns[i]
+}
+
+func (t turn) last() object {
+	if len(t.blocks) == 0 {
+		return nil
+	}
+	return t.blocks[len(t.blocks)-1]
+}
+
+func blocksOf(turns []turn) []object {
+	var blocks []object
+	for _, t := range turns {
+		blocks = append(blocks, t.blocks...)
+	}
+	return blocks
+}
+
+// missingFrom returns the ids that others lacks.
+func missingFrom(others, ids []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(others, id) })
+}
+
+// repeated returns the ids that occur again.
+func repeated(ids []string) []string {
+	var again []string
+	for i, id := range ids {
+		if slices.Contains(ids[:i], id) {
+			again = append(again, id)
+		}
+	}
+	return again
+}

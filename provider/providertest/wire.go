@@ -1,0 +1,57 @@
+package providertest
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"net/http"
+)
+
+// The writers ignore write errors: those only mean that the client has gone.
+
+func encode(value any) []byte {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // the replies are literals of this package
+	}
+	return data
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(encode(value))
+}
+
+// writeSSE sends server-sent events, each named by its type if it has one.
+func writeSSE(w http.ResponseWriter, events ...object) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, event := range events {
+		if event.has("type") {
+			fmt.Fprintf(w, "event: %s\n", event.kind())
+		}
+		fmt.Fprintf(w, "data: %s\n\n", encode(event))
+		_ = http.NewResponseController(w).Flush()
+	}
+}
+
+// writeAWSEvent sends one frame of an AWS event stream.
+func writeAWSEvent(w http.ResponseWriter, name string, event object) {
+	const stringHeader, framingSize = 7, 16
+	var headers []byte
+	for _, h := range [][2]string{{":message-type", "event"}, {":event-type", name}, {":content-type", "application/json"}} {
+		headers = append(append(headers, byte(len(h[0]))), h[0]...)
+		headers = append(binary.BigEndian.AppendUint16(append(headers, stringHeader), uint16(len(h[1]))), h[1]...)
+	}
+	payload := encode(event)
+	frame := binary.BigEndian.AppendUint32(nil, uint32(framingSize+len(headers)+len(payload)))
+	frame = binary.BigEndian.AppendUint32(frame, uint32(len(headers)))
+	frame = binary.BigEndian.AppendUint32(frame, crc32.ChecksumIEEE(frame))
+	frame = append(append(frame, headers...), payload...)
+	frame = binary.BigEndian.AppendUint32(frame, crc32.ChecksumIEEE(frame))
+
+	w.Header().Set("Content-Type", "application/vnd.amazon.eventstream")
+	_, _ = w.Write(frame)
+	_ = http.NewResponseController(w).Flush()
+}
