@@ -18,7 +18,7 @@ func BenchmarkTransport(b *testing.B) {
 		_, _ = io.WriteString(w, "{}")
 	}))
 	defer server.Close()
-	body := append([]byte(`{"model":"claude-sonnet-4-6",`), request(b, workload.Anthropic, workload.Clean, 1)[1:]...)
+	body := append([]byte(`{"model":"claude-sonnet-4-6",`), request(b, workload.Anthropic, workload.Clean, 2)[1:]...)
 	through := func(transport http.RoundTripper) func() {
 		client := &http.Client{Transport: transport}
 		return func() {

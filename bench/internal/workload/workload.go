@@ -33,7 +33,8 @@ type Shape string
 // The shapes.
 const (
 	Clean      Shape = "clean"
-	Damaged    Shape = "damaged" // every tenth round: a lost result, a late one, or blank text
+	Damaged    Shape = "damaged"  // every tenth round: a lost result, a late one, or blank text
+	Unsigned   Shape = "unsigned" // every tenth round has thinking without a signature
 	FirstLost  Shape = "first-lost"
 	Unanswered Shape = "all-unanswered"
 	Late       Shape = "all-late"
@@ -142,6 +143,8 @@ func (g *generator) round(shape Shape, i int) {
 	switch {
 	case damage == 0:
 		g.assistant(`{"type":"text","text":" "}`, g.call(i))
+	case shape == Unsigned && i%10 == 0:
+		g.assistant(`{"type":"thinking","thinking":"`+g.lines(3)+`"}`, g.text(2), g.call(i))
 	case i%2 == 0:
 		g.assistant(g.text(2), g.call(i))
 	default:
