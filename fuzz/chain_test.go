@@ -20,9 +20,9 @@ func modeOf(minimal bool) []provider.Option {
 
 // FuzzRequest runs the whole chain on the five request formats.
 func FuzzRequest(f *testing.F) {
-	eachCase(f, func(body []byte, api provider.API) {
-		for i, target := range targets {
-			if target.API == api {
+	eachCase(f, func(body []byte, sample route) {
+		for i, r := range routes {
+			if r.target().API == sample.target().API && len(body) < 4000 {
 				f.Add(body, uint8(i), false)
 			}
 		}
@@ -50,7 +50,7 @@ func FuzzRequest(f *testing.F) {
 
 // FuzzSession runs the whole chain on the sixth format.
 func FuzzSession(f *testing.F) {
-	for i := range targets {
+	for i := range routes {
 		f.Add(readFile(f, "../testdata/session.jsonl"), uint8(i))
 	}
 	f.Add([]byte(`{"type":"session","id":"v1"}

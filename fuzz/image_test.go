@@ -39,7 +39,7 @@ func sentImage(t *testing.T, file []byte, opts ...provider.Option) (mediaType st
 	t.Helper()
 	body := `{"messages":[{"role":"user","content":[{"type":"image","source":{"type":"base64","media_type":"image/png","data":"` +
 		base64.StdEncoding.EncodeToString(file) + `"}}]}]}`
-	out, _, err := provider.Sanitize(t.Context(), nil, []byte(body), targets[0], opts...)
+	out, _, err := provider.Sanitize(t.Context(), nil, []byte(body), targetAt(0), opts...)
 	require.NoError(t, err)
 	var request struct {
 		Messages []struct {

@@ -13,12 +13,11 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/anthropic"
-	"github.com/turnwash/turnwash/provider"
 )
 
 // FuzzScanner holds the scanner and the splicing writer against encoding/json.
 func FuzzScanner(f *testing.F) {
-	eachCase(f, func(body []byte, _ provider.API) { f.Add(body) })
+	eachCase(f, func(body []byte, _ route) { f.Add(body) })
 	f.Add([]byte("{ \"messages\" : [ ] ,\r\n \"\\u0061\" : -0.5e+3 , \"b\":[{}, null] }\n"))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		var members map[string]json.RawMessage

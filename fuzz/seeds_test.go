@@ -1,6 +1,8 @@
 package fuzz
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"net/url"
 	"os"
@@ -12,30 +14,46 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// targets has every row of the matrix.
-var targets = []provider.Target{
-	{Provider: "anthropic", API: provider.AnthropicMessages, Model: "claude-sonnet-4-6"},
-	{Provider: "anthropic", API: provider.AnthropicMessages, Model: "claude-sonnet-4-20250514"},
-	{Provider: "minimax", API: provider.AnthropicMessages, Model: "MiniMax-M2.5"},
-	{Provider: "amazon-bedrock", API: provider.Converse, Model: "us.anthropic.claude-sonnet-4-6"},
-	{Provider: "amazon-bedrock", API: provider.Converse, Model: "us.meta.llama4-maverick"},
-	{Provider: "openai", API: provider.ChatCompletions, Model: "gpt-4.1"},
-	{Provider: "mistral", API: provider.ChatCompletions, Model: "mistral-large-latest"},
-	{Provider: "moonshot", API: provider.ChatCompletions, Model: "kimi-k2.6"},
-	{Provider: "openrouter", API: provider.ChatCompletions, Model: "google/gemini-3-pro-preview"},
-	{Provider: "openrouter", API: provider.ChatCompletions, Model: "anthropic/claude-sonnet-4.6"},
-	{Provider: "vllm", API: provider.ChatCompletions, Model: "google/gemma-3-27b-it"},
-	{Provider: "openai", API: provider.Responses, Model: "gpt-5.2"},
-	{Provider: "openai-codex", API: provider.CodexResponses, Model: "gpt-5.5"},
-	{Provider: "google", API: provider.Gemini, Model: "gemini-3-pro-preview"},
-	{Provider: "google-vertex", API: provider.Gemini, Model: "gemini-3.8-flash"},
-	{Provider: "google-antigravity", API: provider.Gemini, Model: "claude-sonnet-4-5-thinking"},
+const (
+	bedrock = "https://bedrock-runtime.us-east-1.amazonaws.com/model/"
+	vertex  = "https://aiplatform.googleapis.com/v1/projects/p/locations/global/publishers/google/models/"
+)
+
+// routes has every row of the matrix. The URLs are only strings.
+var routes = []route{
+	{"https://api.anthropic.com/v1/messages", "claude-sonnet-4-6"},
+	{"https://api.anthropic.com/v1/messages", "claude-opus-5"},
+	{"https://api.anthropic.com/v1/messages", "claude-sonnet-4-20250514"},
+	{"https://api.minimax.io/anthropic/v1/messages", "MiniMax-M2.5"},
+	{bedrock + "us.anthropic.claude-sonnet-4-6/converse", ""},
+	{bedrock + "us.meta.llama4-maverick/converse", ""},
+	{"https://api.openai.com/v1/chat/completions", "gpt-4.1"},
+	{"https://api.mistral.ai/v1/chat/completions", "mistral-large-latest"},
+	{"https://api.moonshot.ai/v1/chat/completions", "kimi-k2.6"},
+	{"https://api.deepseek.com/chat/completions", "deepseek-v4-pro"},
+	{"https://openrouter.ai/api/v1/chat/completions", "google/gemini-3-pro-preview"},
+	{"https://openrouter.ai/api/v1/chat/completions", "anthropic/claude-sonnet-4.6"},
+	{"http://gpu.local:8000/v1/chat/completions", "google/gemma-3-27b-it"},
+	{"https://api.openai.com/v1/responses", "gpt-5.2"},
+	{"https://chatgpt.com/backend-api/codex/responses", "gpt-5.5"},
+	{"https://generativelanguage.googleapis.com/v1beta/models/gemini-3-pro-preview:generateContent", ""},
+	{vertex + "gemini-3.8-flash:generateContent", ""},
+	{"https://cloudcode-pa.googleapis.com/v1internal:generateContent", "claude-sonnet-4-5-thinking"},
 }
 
-func targetAt(i uint8) provider.Target { return targets[int(i)%len(targets)] }
+type route struct{ url, model string }
 
-// eachCase visits the sample requests that are small enough to mutate quickly.
-func eachCase(tb testing.TB, visit func(body []byte, api provider.API)) {
+func (r route) target() provider.Target {
+	u, _ := url.Parse(r.url)
+	target, _ := provider.Detect(u)
+	target.Model = cmp.Or(target.Model, r.model)
+	return target
+}
+
+func targetAt(i uint8) provider.Target { return routes[int(i)%len(routes)].target() }
+
+// eachCase visits the sample requests.
+func eachCase(tb testing.TB, visit func(body []byte, r route)) {
 	tb.Helper()
 	paths, err := filepath.Glob("../testdata/cases/*.json")
 	require.NoError(tb, err)
@@ -44,14 +62,14 @@ func eachCase(tb testing.TB, visit func(body []byte, api provider.API)) {
 		var sample struct {
 			URL  string
 			Body json.RawMessage
+			Text string `json:"body_text"`
 		}
 		require.NoError(tb, json.Unmarshal(readFile(tb, path), &sample))
-		u, err := url.Parse(sample.URL)
-		require.NoError(tb, err)
-		if compact, err := json.Marshal(sample.Body); err == nil && len(compact) < 2000 {
-			target, _ := provider.Detect(u)
-			visit(compact, target.API)
+		body := bytes.NewBufferString(sample.Text)
+		if sample.Text == "" {
+			require.NoError(tb, json.Compact(body, sample.Body))
 		}
+		visit(body.Bytes(), route{url: sample.URL})
 	}
 }
 

@@ -63,7 +63,7 @@ type renamer struct {
 	uses  map[uint64]uint32 // how often each id has occurred
 	round uint64            // counts the turns that ids need not be unique across
 
-	calls   []renaming       // of the turn at hand
+	calls   []renaming       // since the last result
 	waiting stacks[idExtent] // by old id, for the results to come
 	ids     []byte           // the new ids, as JSON
 	scratch []byte
@@ -80,11 +80,14 @@ type renaming struct {
 const renamed = "the id does not fit the target or is not unique; rewrite it"
 
 func (s *renamer) ServeTurn(t *chain.Turn) error {
-	switch {
-	case t.Role() == chain.Assistant:
-		s.renameCalls(t)
+	if t.Role() == chain.Assistant {
+		// Adjacent assistant turns of a request may be answered together.
+		if s.renameCalls(t); t.Transcript().IsSession() {
+			s.awaitResults()
+		}
 		return s.next.ServeTurn(t)
-	case t.Role() == chain.Result && !s.waiting.empty():
+	}
+	if s.awaitResults(); t.Role() == chain.Result && !s.waiting.empty() {
 		if id, _ := s.waiting.pop(keyOf(t.ID())); id.end > 0 {
 			t.SetID(s.ids[id.start:id.end], renamed)
 		}
@@ -96,9 +99,7 @@ func (s *renamer) ServeTurn(t *chain.Turn) error {
 }
 
 func (s *renamer) renameCalls(t *chain.Turn) {
-	s.calls = s.calls[:0]
-	needed := !s.waiting.empty()
-	if !needed {
+	if s.waiting.empty() && len(s.calls) == 0 {
 		s.ids = s.ids[:0]
 	}
 	for b := range t.Blocks() {
@@ -109,12 +110,16 @@ func (s *renamer) renameCalls(t *chain.Turn) {
 		call.new = s.rename(call.old)
 		if s.calls = append(s.calls, call); call.new.end > 0 {
 			b.SetID(s.ids[call.new.start:call.new.end], renamed)
-			needed = true
 		}
 	}
-	for i := len(s.calls) - 1; i >= 0 && needed; i-- {
+}
+
+// awaitResults lets results find the new ids of the latest calls, if any id is new.
+func (s *renamer) awaitResults() {
+	for i := len(s.calls) - 1; i >= 0 && len(s.ids) > 0; i-- {
 		s.waiting.push(keyOf(s.calls[i].old), s.calls[i].new)
 	}
+	s.calls = s.calls[:0]
 }
 
 // use counts an occurrence of an id, and returns how many came before.
@@ -210,7 +215,7 @@ func (s *renamer) End() error {
 	if s.waiting.reset() && len(s.uses) <= maxPooledEntries {
 		clear(s.uses)
 		clear(s.calls[:cap(s.calls)])
-		s.next, s.round = nil, 0
+		s.next, s.round, s.calls = nil, 0, s.calls[:0]
 		renamers.Put(s)
 	}
 	return next.End()

@@ -24,9 +24,9 @@ type Pairing struct {
 	// InOrder sorts results into the order of their calls.
 	InOrder bool
 
-	// Neighbours is set if the target joins adjacent assistant turns, so that
-	// results may follow the last of them.
-	Neighbours bool
+	// Neighbours are the kinds of block with which the target joins an assistant
+	// turn to the one before it, so that results may follow the last of them.
+	Neighbours chain.Kind
 	// TextFirst is set if user content may precede results in their message.
 	TextFirst bool
 	// Anywhere is set if a result may stand anywhere after its call.
@@ -79,7 +79,7 @@ func (s *pairer) ServeTurn(t *chain.Turn) error {
 	case role == chain.Result:
 		return s.serveResult(t)
 	case r == nil:
-	case role == chain.Assistant && s.Neighbours && len(r.arrived)+len(r.strays) == 0 && !s.vacated:
+	case role == chain.Assistant && t.Has(s.Neighbours) && len(r.arrived)+len(r.strays) == 0 && !s.vacated:
 		r.add(t)
 		return nil
 	case s.TextFirst && t.Facts().BeforeResult:

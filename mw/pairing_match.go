@@ -25,10 +25,15 @@ func (s *pairer) match(t *chain.Turn) slotRef {
 		s.index(r, false)
 	}
 	var ref slotRef
-	if t.ID().Blank() {
+	switch {
+	case t.ID().Blank():
 		ref = s.popOpen(keyOf(t.Name()) + anyCall)
-	} else if ref = s.popOpen(keyOf(t.ID())); ref.round == nil && s.ByName {
-		ref = s.popOpen(keyOf(t.Name()) + idlessCall)
+	case s.ByName:
+		if ref = s.popOpen(namedKey(t.ID(), t.Name()), keyOf(t.Name())+idlessCall); ref.round == nil && !s.seen.has(t) {
+			ref = s.popOpen(keyOf(t.ID()))
+		}
+	default:
+		ref = s.popOpen(keyOf(t.ID()))
 	}
 	if ref.round == nil {
 		s.indexStandIns()
@@ -57,17 +62,24 @@ func (s *pairer) indexStandIns() {
 func (s *pairer) answers(t *chain.Turn, call *chain.Block) bool {
 	id, callID := t.ID(), call.ID()
 	if !id.Blank() && (!callID.Blank() || !s.ByName) {
-		return bytes.Equal(id, callID)
+		return bytes.Equal(id, callID) && (!s.ByName || bytes.Equal(t.Name(), call.Name()))
 	}
 	return t.Name().Blank() || call.Name().Blank() || bytes.Equal(t.Name().Bytes(), call.Name().Bytes())
 }
 
-func (s *pairer) popOpen(key uint64) slotRef {
-	for {
-		if ref, ok := s.waiting.pop(key); !ok || !ref.slot().closed {
-			return ref
+// namedKey tells apart calls to different tools that have one id.
+func namedKey(id, name chain.Value) uint64 { return keyOf(id) + 31*keyOf(name) }
+
+// popOpen returns the first open call under the first key that has one.
+func (s *pairer) popOpen(keys ...uint64) slotRef {
+	for _, key := range keys {
+		for ref, ok := s.waiting.pop(key); ok; ref, ok = s.waiting.pop(key) {
+			if !ref.slot().closed {
+				return ref
+			}
 		}
 	}
+	return slotRef{}
 }
 
 // index lets results find the open calls of r out of order. With onlyAwaited it
@@ -85,6 +97,7 @@ func (s *pairer) index(r *round, onlyAwaited bool) {
 			s.waiting.push(keyOf(slot.call.Name())+idlessCall, slotRef{r, i})
 		}
 		if s.ByName {
+			s.waiting.push(namedKey(slot.call.ID(), slot.call.Name()), slotRef{r, i})
 			s.waiting.push(keyOf(slot.call.Name())+anyCall, slotRef{r, i})
 		}
 	}
@@ -120,9 +133,9 @@ func (s *pairer) answer(ref slotRef, t *chain.Turn) {
 	if !s.OptionalIDs && !bytes.Equal(t.ID(), slot.call.ID()) && !bytes.Equal(t.ID().Bytes(), slot.call.ID().Bytes()) {
 		t.SetID(slot.call.ID(), "the result's id is not quite its call's; copy that")
 	}
-	if s.ByName && t.Name().Blank() != slot.call.Name().Blank() {
-		const reason = "a call or result lacks the tool's name; copy its partner's"
-		if t.Name().Blank() {
+	if name := slot.call.Name; s.ByName && !bytes.Equal(t.Name().Bytes(), name().Bytes()) && (s.InOrder || t.Name().Blank() || name().Blank()) {
+		const reason = "a call and its result do not name the same tool; copy the name"
+		if !name().Blank() {
 			t.SetName(slot.call.Name(), reason)
 		} else {
 			slot.call.SetName(t.Name(), reason)

@@ -164,8 +164,8 @@ func TestPairingByName(t *testing.T) {
 
 func TestPairingForLenientTargets(t *testing.T) {
 	ruletest.Run(t, nil, ruletest.Anthropic, []ruletest.Case{
-		{Name: "neighbours", Rule: pairWith(mw.Pairing{Neighbours: true}), In: "assistant: call(a) | assistant: call(b) | result(a): text(1) | result(b): text(2)"},
-		{Name: "neighbours unanswered", Rule: pairWith(mw.Pairing{Neighbours: true}), In: "assistant: call(a) | assistant: text(r)",
+		{Name: "neighbours", Rule: pairWith(mw.Pairing{Neighbours: chain.AnyKind}), In: "assistant: call(a) | assistant: call(b) | result(a): text(1) | result(b): text(2)"},
+		{Name: "neighbours unanswered", Rule: pairWith(mw.Pairing{Neighbours: chain.AnyKind}), In: "assistant: call(a) | assistant: text(r)",
 			Want: "assistant: call(a) | result(a)!: text(unknown) | assistant: text(r)"},
 		{Name: "text first", Rule: pairWith(mw.Pairing{TextFirst: true}),
 			In: `[{"role":"assistant","content":[{"type":"tool_use","id":"a"}]},{"role":"user","content":[{"type":"text","text":"q"},{"type":"tool_result","tool_use_id":"a"}]}]`},

@@ -18,6 +18,8 @@ type PrefillPolicy struct {
 	Continue string
 	// Trim is set if a prefill must not end in white space.
 	Trim bool
+	// EmptyAllowed is set if a last turn without content is no prefill.
+	EmptyAllowed bool
 }
 
 // Prefill mends the end of a request. A turn that the provider paused while it
@@ -52,7 +54,7 @@ func (s *prefill) ServeTurn(t *chain.Turn) error {
 
 func (s *prefill) End() error {
 	var edit func(*chain.Turn)
-	if p, last := s.policy, s.last; last != nil && last.First() != nil {
+	if p, last := s.policy, s.last; last != nil && (last.First() != nil || !p.EmptyAllowed) {
 		strip := p.Strip != nil && p.Strip(last.Transcript())
 		switch {
 		case strip && s.spokeTo:

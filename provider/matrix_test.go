@@ -147,3 +147,19 @@ func TestASessionTakesItsLastModel(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, provider.Target{Provider: "mistral", API: provider.ChatCompletions, Model: "devstral"}, report.Target)
 }
+
+func TestRulesOutsideTheMatrixReachTheirTargets(t *testing.T) {
+	_, report, err := provider.Sanitize(t.Context(), nil, []byte(`{"system":[{"text":""}],"messages":[]}`), provider.Target{API: provider.Converse})
+	require.NoError(t, err)
+	assertFired(t, report, "blank-system")
+
+	_, report, err = provider.Sanitize(t.Context(), nil, []byte(`{"contents":[{"parts":[{"text":"go"}]},{"role":"model","parts":[{"functionCall":{"name":"f"}}]},`+
+		`{"parts":[{"functionResponse":{"name":"f","response":{}}},{"text":"and"}]}]}`), provider.Target{API: provider.Gemini})
+	require.NoError(t, err)
+	assertFired(t, report, "separate-text")
+
+	stored := storedSession(`"role":"user","content":"hi","provenance":{"kind":"inter_session"}`)
+	report, err = provider.SanitizeSession(t.Context(), io.Discard, strings.NewReader(stored), provider.Target{})
+	require.NoError(t, err)
+	assertFired(t, report, "provenance")
+}

@@ -215,6 +215,9 @@ var table = []row{{
 	},
 	build: func(t *traits) chain.Middleware { return mw.ReplyAfterResults(t.texts.Acknowledgement) },
 }, {
+	name: "blank-text", summary: "drop white space that a moved result has left alone", scope: requests,
+	level: func(t *traits) level { return must(t.minimal && (t.claudeMessages() || t.converse)) }, build: fixed(mw.StrandedSpace()),
+}, {
 	name: "merge-user-turns", summary: "merge adjacent user turns",
 	level: func(t *traits) level { return should(t.anthropic) }, build: fixed(mw.MergeTurns(chain.User)),
 }, {

@@ -18,7 +18,9 @@ func (t *traits) pairing() mw.Pairing {
 
 func (t *traits) requestPairing() mw.Pairing {
 	p := t.pairing()
-	p.Neighbours = t.anthropic || t.converse || t.gemini
+	if t.anthropic || t.converse || t.gemini {
+		p.Neighbours = pick(t.gemini && t.minimal, chain.Call, chain.AnyKind)
+	}
 	p.Anywhere = t.responses && t.minimal
 	if t.gemini {
 		p.ByName, p.OptionalIDs = true, !t.claude
@@ -141,7 +143,7 @@ func (t *traits) lateSystemAfter() chain.Role {
 }
 
 func (t *traits) prefillPolicy() mw.PrefillPolicy {
-	policy := mw.PrefillPolicy{Continue: t.texts.Continue, Trim: t.claudeChecks()}
+	policy := mw.PrefillPolicy{Continue: t.texts.Continue, Trim: t.claudeChecks(), EmptyAllowed: t.anthropic}
 	switch {
 	case t.anthropic:
 		policy.Strip = thinkingOn

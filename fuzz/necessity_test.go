@@ -1,0 +1,51 @@
+package fuzz
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/provider"
+	"github.com/turnwash/turnwash/provider/providertest"
+)
+
+// unseenByFakes are the rules whose absence the fakes do not refuse. The tests of
+// package provider fail without any of them.
+var unseenByFakes = []string{
+	"bookkeeping-turns", "cut-off-reasoning", "malformed-calls", "foreign-reasoning", "signature-spelling",
+	"compacted-thinking", "stream-errors", "provenance", "merge-user-turns", "earlier-reasoning",
+	"blank-system", "separate-text", "drop-call-ids",
+}
+
+// The properties prove something only if they can fail: with any other rule
+// switched off, the strict fake must refuse some request that it otherwise takes.
+func TestEachRuleIsMissedWhenSwitchedOff(t *testing.T) {
+	type sample struct {
+		route
+		body []byte
+	}
+	var samples []sample
+	eachCase(t, func(body []byte, r route) { samples = append(samples, sample{r, body}) })
+	samples = append(samples, sample{
+		route{url: "http://gpu.local:8000/v1/chat/completions"},
+		[]byte(`{"model":"gemma-3-27b","messages":[{"role":"user","content":"hi"},{"role":"system","content":"late"}]}`),
+	})
+	for _, r := range routes {
+		for seed := range uint64(10) {
+			samples = append(samples, sample{r, r.request(t, slices.Concat(generate(seed, r.target().API).episodes...))})
+		}
+	}
+	for _, s := range samples {
+		out, _ := s.sanitize(t, s.body)
+		require.NoError(t, providertest.Check(s.url, out), "%s", out)
+	}
+	for _, name := range provider.RuleNames() {
+		missed := slices.ContainsFunc(samples, func(s sample) bool {
+			out, _ := s.sanitize(t, s.body, provider.Without(name))
+			return providertest.Check(s.url, out) != nil
+		})
+		assert.Equal(t, !slices.Contains(unseenByFakes, name), missed, name)
+	}
+}
