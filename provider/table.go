@@ -88,6 +88,10 @@ var table = []row{{
 	level: func(t *traits) level { return must(t.responses && t.openAI || t.converseFamily("deepseek.r1")) },
 	build: (*traits).unusableReasoning,
 }, {
+	name: "unusable-reasoning", summary: "drop reasoning that was neither stored nor sent", scope: requests, when: unstored,
+	level: func(t *traits) level { return must(t.responses && t.openAI) },
+	build: fixed(responses.DropReasoning(isOnlyAnID, "storage is off, and the reasoning is only an id; drop it")),
+}, {
 	name: "unstored-references", summary: "drop references to items that were not stored", scope: requests, when: unstored,
 	level: func(t *traits) level { return must(t.responses && t.openAI) },
 	build: fixed(mw.DropBlocks(chain.OtherKind, isReference, "storage is off, so the item that is referred to is gone; drop the reference")),

@@ -58,4 +58,6 @@ func isReference(b *chain.Block) bool {
 	return kind.Is("item_reference") || !kind.Exists() && b.Member("id").Exists() && !b.Member("role").Exists()
 }
 
+func isOnlyAnID(b *chain.Block) bool { return b.Signature().Blank() && !b.Member("id").Empty() }
+
 func hasEmptyText(b *chain.Block) bool { return b.Text().IsString() && b.Text().Empty() }

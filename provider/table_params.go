@@ -176,10 +176,8 @@ func (t *traits) unusableReasoning() chain.Middleware {
 	if t.converse {
 		return mw.DropBlocks(chain.Thinking, nil, "the model takes no reasoning back; drop it")
 	}
-	return responses.DropReasoning(func(b *chain.Block) bool {
-		lost := b.Signature().Blank() && !b.Member("id").Empty() && unstored(b.Turn().Transcript())
-		return lost || !b.Member("content").Empty()
-	}, "the reasoning is foreign, or was neither stored nor sent; drop it")
+	return responses.DropReasoning(func(b *chain.Block) bool { return !b.Member("content").Empty() },
+		"the reasoning has content, so another provider made it; drop it")
 }
 
 func (t *traits) itemIDPolicy() responses.IDPolicy {
