@@ -163,3 +163,17 @@ func TestRulesOutsideTheMatrixReachTheirTargets(t *testing.T) {
 	require.NoError(t, err)
 	assertFired(t, report, "provenance")
 }
+
+func TestPlaceholdersCanBeReplaced(t *testing.T) {
+	out, _, err := provider.Sanitize(t.Context(), nil, []byte(lostResult(t)), provider.Target{},
+		provider.WithPlaceholders(provider.Placeholders{MissingResult: "Ergebnis fehlt."}))
+	require.NoError(t, err)
+	assert.Contains(t, string(out), `"content":"Ergebnis fehlt."`)
+}
+
+func TestAMessageOfAnUnknownEntryTypeIsReported(t *testing.T) {
+	stored := storedSession(`"type":"Message","message":{"role":"user","content":"hi"}`)
+	report, err := provider.SanitizeSession(t.Context(), io.Discard, strings.NewReader(stored), provider.Target{})
+	require.NoError(t, err)
+	assertFired(t, report, "unreadable-lines")
+}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -48,11 +49,17 @@ func (in *input) close() {
 	}
 }
 
+// headerLine finds the header of a session that starts with damage.
+var headerLine = regexp.MustCompile(`(?m)(^|\x00)\{"type": ?"session"`)
+
 // isSession tells a session from a request by the type in its first record,
 // which no request has.
 func (in *input) isSession() bool {
 	head, _ := in.text.Peek(sniffSize) // a failure comes back with the next read
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimLeft(head, "\x00")))
+	if headerLine.Match(head) {
+		return true
+	}
+	decoder := json.NewDecoder(bytes.NewReader(head))
 	if open, _ := decoder.Token(); open != json.Delim('{') {
 		return false
 	}

@@ -101,6 +101,9 @@ func (s *Session) indexRecord(l line, root chain.Node) error {
 		return s.indexHeader(l, root)
 	}
 	e.kind = kindOf(doc, root)
+	if e.kind == unknownEntry && doc.Kind(doc.Get(root, "message")) == '{' {
+		s.tree.note(l.place(), "the entry has a message, but its type is unknown", "skip it")
+	}
 	if e.kind == messageEntry {
 		message := doc.Get(root, "message")
 		role := doc.Value(doc.Get(message, "role"))
