@@ -1,0 +1,84 @@
+package sdktest
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/provider/providertest"
+)
+
+func TestLostResultIsRefusedWithoutTurnwash(t *testing.T) {
+	for _, c := range clients {
+		eachMode(t, c.name, func(t *testing.T, fake *providertest.Server, s setup) {
+			s.turnwash = false
+			_, err := c.send(t.Context(), s)
+			require.ErrorContains(t, err, "400")
+			require.ErrorContains(t, err, c.refusal)
+			assert.Len(t, fake.Requests(), 1)
+		})
+	}
+}
+
+func TestLostResultIsRepairedAndCredentialsAreKept(t *testing.T) {
+	for _, c := range clients {
+		eachMode(t, c.name, func(t *testing.T, fake *providertest.Server, s setup) {
+			requireReply(t, c.send, s)
+			requests := fake.Requests()
+			require.Len(t, requests, 1)
+			assert.Contains(t, requests[0].Header.Get(c.authHeader), c.credential)
+			for _, kept := range []string{question, toolName, followUp} {
+				assert.Contains(t, string(requests[0].Body), kept)
+			}
+		})
+	}
+}
+
+// requireSameBodyTwice has turnAway answer the first request, and the fake the second.
+func requireSameBodyTwice(t *testing.T, c client, turnAway http.HandlerFunc) {
+	eachMode(t, c.name, func(t *testing.T, fake *providertest.Server, s setup) {
+		first := make(chan []byte, 1)
+		s.baseURL = serve(t, func(w http.ResponseWriter, req *http.Request) {
+			if len(first) > 0 {
+				fake.ServeHTTP(w, req)
+				return
+			}
+			body, err := io.ReadAll(req.Body)
+			assert.NoError(t, err)
+			first <- body
+			turnAway(w, req)
+		})
+		requireReply(t, c.send, s)
+		requests := fake.Requests()
+		require.Len(t, requests, 1)
+		assert.Equal(t, string(<-first), string(requests[0].Body))
+		assert.True(t, strings.HasPrefix(requests[0].Header.Get(c.authHeader), c.credential), "the credential was lost")
+	})
+}
+
+func TestSDKRetriesAfter503(t *testing.T) {
+	for _, c := range clients {
+		if c.noRetries {
+			continue
+		}
+		requireSameBodyTwice(t, c, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Retry-After-Ms", "1")
+			w.WriteHeader(http.StatusServiceUnavailable)
+		})
+	}
+}
+
+func TestSDKFollows307(t *testing.T) {
+	for _, c := range clients {
+		if c.noRedirects {
+			continue
+		}
+		requireSameBodyTwice(t, c, func(w http.ResponseWriter, req *http.Request) {
+			http.Redirect(w, req, "/moved"+req.RequestURI, http.StatusTemporaryRedirect)
+		})
+	}
+}
