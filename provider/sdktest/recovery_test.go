@@ -26,11 +26,11 @@ func TestRecoveryFromAStaleSignature(t *testing.T) {
 	}
 	eachMode(t, "anthropic", func(t *testing.T, fake *providertest.Server, s setup) {
 		fake.MarkStale(signature)
-		middleware = provider.Middleware()
+		middleware = provider.Middleware() //nolint:bodyclose // the result is a function, not a response
 		_, err := send(t.Context(), s)
 		require.ErrorContains(t, err, "Invalid `signature`", "recovery is off by default")
 
-		middleware = provider.Middleware(provider.WithRecovery())
+		middleware = provider.Middleware(provider.WithRecovery()) //nolint:bodyclose // the result is a function, not a response
 		requireReply(t, send, s)
 		requests := fake.Requests()[1:]
 		require.Len(t, requests, 2, "one refusal and one retry")
