@@ -49,7 +49,7 @@ func (p *pool) reset() {
 	*p = pool{turns: slabs[Turn]{list: p.turns.list}, blocks: slabs[Block]{list: p.blocks.list}}
 }
 
-func (tr *Transcript) newTurn(o *Origin, facts Facts) *Turn {
+func (tr *Transcript) newTurn(facts Facts) *Turn {
 	p := &tr.pool
 	t := p.freeTurns
 	if t != nil {
@@ -58,12 +58,12 @@ func (tr *Transcript) newTurn(o *Origin, facts Facts) *Turn {
 		t = p.turns.get()
 	}
 	*t = Turn{}
-	t.origin, t.tr, t.turn, t.facts = *o, tr, t, facts
+	t.tr, t.turn, t.facts = tr, t, facts
 	p.live++
 	return t
 }
 
-func (tr *Transcript) newBlock(o *Origin, kind Kind) *Block {
+func (tr *Transcript) newBlock(kind Kind) *Block {
 	p := &tr.pool
 	b := p.freeBlocks
 	if b != nil {
@@ -71,7 +71,7 @@ func (tr *Transcript) newBlock(o *Origin, kind Kind) *Block {
 	} else {
 		b = p.blocks.get()
 	}
-	b.origin, b.tr, b.kind = *o, tr, kind
+	b.tr, b.kind = tr, kind
 	return b
 }
 

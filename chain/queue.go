@@ -22,7 +22,7 @@ func (q *Queue) Push(t *Turn) {
 			last.parked++
 			return
 		}
-		t = tr.newTurn(&Origin{}, Facts{Seq: seq})
+		t = tr.newTurn(Facts{Seq: seq})
 		t.state, t.parked = parked, 1
 	}
 	t.next = nil

@@ -119,19 +119,22 @@ type Source struct {
 	OnChange func(Change)
 }
 
-// DecodeTurn starts a turn of the input. It may recycle every turn that has
-// left the chain.
-func (tr *Transcript) DecodeTurn(o *Origin, facts Facts) *Turn {
+// DecodeTurn starts a turn of the input, whose Origin the codec then fills in. It
+// may recycle every turn that has left the chain.
+func (tr *Transcript) DecodeTurn(facts Facts) *Turn {
 	if tr.roles |= facts.Role; tr.pool.retired != nil {
 		tr.recycle()
 	}
-	return tr.newTurn(o, facts)
+	return tr.newTurn(facts)
 }
 
-// DecodeBlock adds a block of the input to the end of t.
-func (t *Turn) DecodeBlock(o *Origin, kind Kind) {
-	t.link(t.tr.newBlock(o, kind), nil)
+// DecodeBlock adds a block of the input to the end of t, and returns its Origin
+// for the codec to fill in whole.
+func (t *Turn) DecodeBlock(kind Kind) *Origin {
+	b := t.tr.newBlock(kind)
+	t.link(b, nil)
 	t.tr.kinds |= kind
+	return &b.origin
 }
 
 // Origin returns the JSON behind a turn or block, for its codec to write.

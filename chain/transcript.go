@@ -97,8 +97,8 @@ func (tr *Transcript) NewTurn(role Role, text, reason string) *Turn {
 }
 
 func (tr *Transcript) insertTurn(o *Origin, facts Facts, text, reason string) *Turn {
-	t := tr.newTurn(o, facts)
-	t.placed, t.reshaped, t.holder = true, true, tr.running
+	t := tr.newTurn(facts)
+	t.origin, t.placed, t.reshaped, t.holder = *o, true, true, tr.running
 	t.link(t.newText(text), nil)
 	t.record(Inserted, reason)
 	return t

@@ -30,8 +30,9 @@ func (t *Turn) insertText(text string, before *Block, reason string) {
 }
 
 func (t *Turn) newText(text string) *Block {
-	o := t.textOrigin(text, t.origin.Place)
-	return t.tr.newBlock(&o, Text)
+	b := t.tr.newBlock(Text)
+	b.origin = t.textOrigin(text, t.origin.Place)
+	return b
 }
 
 func (t *Turn) textOrigin(text string, place Place) Origin {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -13,6 +15,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/anthropic"
+	"github.com/turnwash/turnwash/provider"
 )
 
 // FuzzScanner holds the scanner and the splicing writer against encoding/json.
@@ -56,5 +59,24 @@ func FuzzScanner(f *testing.F) {
 			delete(got, "messages")
 		}
 		require.Equal(t, members, got)
+	})
+}
+
+// FuzzSessionLine holds the strict scanner, which sessions get, against encoding/json.
+func FuzzSessionLine(f *testing.F) {
+	padding := strings.Repeat("long enough for the fast skipper ", 3)
+	for _, text := range []string{`\n\"\\`, `\u00e9`, `\x`, `\u12`, "\x00", "\t", `\\x`} {
+		f.Add(`"` + padding + text + padding + `"`)
+		f.Add(`{"a":["` + padding + text + `"]}`)
+	}
+	f.Fuzz(func(t *testing.T, value string) {
+		line := `{"type":"custom","data":` + value + `,"timestamp":"2026-01-05T10:00:00.000Z"}`
+		if strings.Contains(line, "\n") || strings.Contains(value, "message") || len(line) > codec.MaxDepth {
+			return
+		}
+		report, err := provider.SanitizeSession(t.Context(), io.Discard, strings.NewReader(stored(nil)+line), provider.Target{})
+		require.NoError(t, err)
+		unreadable := slices.ContainsFunc(report.Changes, func(c chain.Change) bool { return c.Rule == "unreadable-lines" })
+		require.Equal(t, !json.Valid([]byte(line)), unreadable)
 	})
 }

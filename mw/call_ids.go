@@ -61,6 +61,7 @@ type renamer struct {
 	*idStyle
 	next  chain.Stage
 	uses  map[uint64]uint32 // how often each id has occurred
+	peak  int               // the most entries that uses has had
 	round uint64            // counts the turns that ids need not be unique across
 
 	calls   []renaming       // since the last result
@@ -212,7 +213,9 @@ func (s *renamer) appendNextNumber(id []byte) {
 
 func (s *renamer) End() error {
 	next := s.next
-	if s.waiting.reset() && len(s.uses) <= maxPooledEntries {
+	// Clearing a map takes as long as it was ever large, which a short request should not pay.
+	const slack = 1024
+	if s.peak = max(s.peak, len(s.uses)); s.waiting.reset() && s.peak <= min(maxPooledEntries, slack+16*len(s.uses)) {
 		clear(s.uses)
 		clear(s.calls[:cap(s.calls)])
 		s.next, s.round, s.calls = nil, 0, s.calls[:0]

@@ -156,7 +156,10 @@ func (s *pairer) isStandIn(t *chain.Turn) bool {
 	}
 	text := b.Text()
 	if b.Kind() == chain.Data {
-		return bytes.Equal(b.Member("error"), s.standIn) // Gemini holds the text in an object
+		// Gemini holds the text in an object, which is worth scanning only at about that length.
+		const wrapping = 64
+		extra := len(text) - len(s.standIn)
+		return extra > 0 && extra < wrapping && bytes.Equal(b.Member("error"), s.standIn)
 	}
 	return string(text) == `"aborted"` || bytes.Equal(text, s.standIn) || bytes.HasPrefix(text, []byte(`"[openclaw] missing tool result`))
 }

@@ -7,17 +7,25 @@ import (
 )
 
 // SignatureEncoding deletes each block's members at these paths unless they are
-// base64, in either alphabet, padded or not.
+// base64, in either alphabet, padded or not. With no paths it looks at each
+// block's own signature.
 func SignatureEncoding(paths ...string) chain.Middleware {
+	const reason = "the thought signature is not base64; delete it"
 	base64 := newAlphabet("+/-_")
 	malformed := func(v chain.Value) bool {
+		if v.Empty() {
+			return false
+		}
 		text := bytes.TrimRight(v.Bytes(), "=")
-		return !v.Empty() && (!v.IsString() || len(text) == 0 || len(text)%4 == 1 || !base64.spells(text))
+		return !v.IsString() || len(text) == 0 || len(text)%4 == 1 || !base64.spells(text)
 	}
 	return chain.EachBlock(chain.AnyRole, chain.AnyKind, func(b *chain.Block) {
+		if len(paths) == 0 && malformed(b.Signature()) {
+			b.SetSignature(nil, reason)
+		}
 		for _, path := range paths {
 			if malformed(b.Member(path)) {
-				b.DeleteMember(path, "the thought signature is not base64; delete it")
+				b.DeleteMember(path, reason)
 			}
 		}
 	})

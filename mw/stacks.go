@@ -14,7 +14,7 @@ var seed = maphash.MakeSeed()
 func keyOf(v chain.Value) uint64 { return maphash.Bytes(seed, bytes.TrimSpace(v.Bytes())) }
 
 // maxPooledEntries keeps the tables of one huge transcript from being kept.
-const maxPooledEntries = 1 << 15
+const maxPooledEntries = 1 << 17
 
 // stacks is a stack for each key, in one slice. Pushing each turn's calls in
 // reverse leaves the first call of the nearest turn on top.

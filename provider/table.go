@@ -68,9 +68,15 @@ var table = []row{{
 	level: func(t *traits) level { return must(t.responses || t.claudeChecks()) },
 	build: func(t *traits) chain.Middleware { return t.foreignReasoning(byOtherModel) },
 }, {
-	name: "signature-encoding", summary: "delete thought signatures that are not base64",
+	name: "signature-encoding", summary: "delete thought signatures that are not base64", scope: requests,
 	level: func(t *traits) level { return must(t.gemini || t.openRouterGemini()) },
-	build: func(t *traits) chain.Middleware { return mw.SignatureEncoding(t.signaturePaths()...) },
+	build: func(t *traits) chain.Middleware {
+		return mw.SignatureEncoding(pick(t.chat, []string{"thoughtSignature", "thought_signature", "extra_content.google.thought_signature"}, nil)...)
+	},
+}, {
+	name: "signature-encoding", summary: "delete thought signatures that are not base64", scope: sessions,
+	level: func(t *traits) level { return must(t.gemini || t.openRouterGemini()) },
+	build: fixed(mw.SignatureEncoding("thoughtSignature", "thought_signature")),
 }, {
 	name: "signature-spelling", summary: "move signatures to thinkingSignature", scope: sessions,
 	level: func(t *traits) level { return must(t.antigravityClaude()) }, build: fixed(mw.SignatureSpelling()),

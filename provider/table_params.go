@@ -164,14 +164,6 @@ func (t *traits) foreignReasoning(foreign func(*chain.Turn) bool) chain.Middlewa
 	return pick(t.responses, responses.ForeignReasoning, mw.ForeignReasoning)(foreign)
 }
 
-func (t *traits) signaturePaths() []string {
-	paths := []string{"thoughtSignature", "thought_signature"}
-	if t.chat {
-		paths = append(paths, "extra_content.google.thought_signature")
-	}
-	return paths
-}
-
 func (t *traits) unusableReasoning() chain.Middleware {
 	if t.converse {
 		return mw.DropBlocks(chain.Thinking, nil, "the model takes no reasoning back; drop it")

@@ -41,21 +41,22 @@ func (d *decoder) Reread(seq int) (*chain.Turn, error) {
 	case "toolResult":
 		shape, facts.Role, facts.Failed = result, chain.Result, doc.Kind(doc.Get(message, "isError")) == 't'
 	}
-	o := chain.Origin{Doc: holder, Message: message, Place: e.place()}
-	o.Place.Message = int32(seq)
-	shape.Read(doc, message, &o)
-	t := d.tr.DecodeTurn(&o, facts)
+	locate := func(o *chain.Origin, shape *wire.Shape, n chain.Node, block int32) {
+		o.Doc, o.Message = holder, message
+		o.Place.Offset, o.Place.Line, o.Place.Message, o.Place.Block = e.offset, e.line, int32(seq), block
+		shape.Read(doc, n, o)
+	}
+	t := d.tr.DecodeTurn(facts)
+	locate(t.Origin(), shape, message, -1)
 
-	content := doc.Get(message, "content")
-	if v := doc.Kind(content); v == '"' && !doc.Value(content).Empty() {
-		wire.BareText.Read(doc, content, &o)
-		t.DecodeBlock(&o, chain.Text)
+	content, block := doc.Get(message, "content"), int32(0)
+	if doc.Kind(content) == '"' && !doc.Value(content).Empty() {
+		locate(t.DecodeBlock(chain.Text), wire.BareText, content, -1)
 	}
 	for n := range doc.Items(content) {
 		shape := shapeOf(doc, n)
-		o.Place.Block++
-		shape.Read(doc, n, &o)
-		t.DecodeBlock(&o, shape.Kind())
+		locate(t.DecodeBlock(shape.Kind()), shape, n, block)
+		block++
 	}
 	return t, nil
 }

@@ -16,6 +16,7 @@ type node struct {
 	start, end          uint32
 	parent, first, next chain.Node
 	lengths             uint32 // a bit for the name length of each member, so that most misses cost nothing
+	initial             byte   // of the name, which spares most comparisons a look at the input
 	kind                byte   // the value's first byte
 	flags               flags
 }

@@ -57,7 +57,11 @@ func (d *Doc) Set(n chain.Node, path string, v chain.Value) bool {
 		return d.Set(child, rest, v)
 	}
 	var present, changed bool
-	for name := range strings.SplitSeq(step, "|") {
+	for start, end := 0, 0; start <= len(step); start = end + 1 {
+		for end = start; end < len(step) && step[end] != '|'; {
+			end++
+		}
+		name := step[start:end]
 		for c := d.Get(n, name); c != 0; c = d.seek(d.nodes[c].next, name) {
 			if present && v != nil && !d.filled(c) {
 				continue // an unset second spelling stays unset
@@ -103,6 +107,7 @@ func (d *Doc) addMember(object chain.Node, name string, v chain.Value) {
 		d.added = append(append(append(d.added, '"'), name...), '"')
 	}
 	member.nameLen = d.end() - 1 - member.name
+	member.initial = d.bytes(member.name, member.name+1)[0]
 	d.added = append(d.added, ':')
 	d.nodes = append(d.nodes, member)
 	n := chain.Node(len(d.nodes) - 1)

@@ -9,35 +9,33 @@ import (
 
 // Get returns the member of object n with this name, or zero.
 func (d *Doc) Get(n chain.Node, name string) chain.Node {
-	if v := &d.nodes[n]; v.flags&expanded != 0 && v.lengths&lengthBit(len(name)) == 0 {
+	v := &d.nodes[n]
+	if v.flags&expanded == 0 && v.kind == '{' {
+		d.expand(n)
+		v = &d.nodes[n]
+	}
+	if v.kind != '{' || v.lengths&lengthBit(len(name)) == 0 {
 		return 0
 	}
-	return d.get(n, name)
+	return d.seek(v.first, name)
 }
 
 func lengthBit(length int) uint32 { return 1 << (length & 31) }
 
 const anyLength = ^uint32(0)
 
-func (d *Doc) get(n chain.Node, name string) chain.Node {
-	if d.nodes[n].kind != '{' {
-		return 0
-	}
-	return d.seek(d.children(n), name)
-}
-
 // seek returns the first member with this name, from c on.
 func (d *Doc) seek(c chain.Node, name string) chain.Node {
-	for c != 0 {
-		v := &d.nodes[c]
-		if v.flags&(deleted|escapedName) == 0 {
-			if int(v.nameLen) == len(name) && string(d.bytes(v.name, v.name+v.nameLen)) == name {
+	for nodes := d.nodes; c != 0; c = nodes[c].next {
+		v := &nodes[c]
+		switch {
+		case v.flags&(deleted|escapedName) != 0:
+			if v.flags&deleted == 0 && string(d.name(v)) == name {
 				return c
 			}
-		} else if v.flags&deleted == 0 && string(d.name(v)) == name {
+		case int(v.nameLen) == len(name) && (name == "" || v.initial == name[0]) && string(d.bytes(v.name, v.name+v.nameLen)) == name:
 			return c
 		}
-		c = v.next
 	}
 	return 0
 }

@@ -116,7 +116,7 @@ func (s *scanner) container(parent chain.Node, i, depth int) int {
 		child := &s.nodes[n]
 		child.parent, child.kind, child.start, child.end = parent, kind, base+uint32(start), base+uint32(i)
 		if child.flags |= found; isObject {
-			child.name, child.nameLen = base+uint32(nameStart), uint32(nameEnd-nameStart)
+			child.name, child.nameLen, child.initial = base+uint32(nameStart), uint32(nameEnd-nameStart), src[nameStart]
 		}
 		switch i = skipSpace(src, i); {
 		case i >= len(src):
@@ -142,12 +142,18 @@ func (s *scanner) leaf(i, depth int) int {
 	if src[i] != '"' && !isContainer(src[i]) {
 		return skipScalar(src, i)
 	}
-	if !s.guide.Strict {
-		if end := fastSkip(src, i); end >= 0 && (src[i] == '"' || shallow(src[i:end], depth)) {
-			return end
-		}
+	end := fastSkip(src, i)
+	if end < 0 || src[i] != '"' && !shallow(src[i:end], depth) || s.guide.Strict && !s.tame(i, end) {
+		return skipValue(src, i, depth)
 	}
-	return skipValue(src, i, depth)
+	return end
+}
+
+// tame reports whether src[start:end] certainly has no fault inside a string.
+func (s *scanner) tame(start, end int) bool {
+	// Looking past its end covers the value's last bytes too.
+	const lookahead = 17
+	return skipTame(s.src[start:min(end+lookahead, len(s.src))]) >= end-start
 }
 
 // shallow reports whether a container is certain to respect the nesting limit.

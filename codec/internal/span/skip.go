@@ -134,11 +134,8 @@ var shortEscapes = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': t
 // plainRun returns the index of the first quote, backslash or control character
 // from i on, or len(src). It tests eight bytes at a time.
 func plainRun(src []byte, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(src); i += 8 {
-		word := binary.LittleEndian.Uint64(src[i : i+8])
-		// Flipping bit 1 moves the quote next to the control characters.
-		if hits := (((word ^ 0x02*ones) - 0x21*ones) | ((word ^ '\\'*ones) - ones)) &^ word & highs; hits != 0 {
+		if hits := specials(binary.LittleEndian.Uint64(src[i : i+8])); hits != 0 {
 			return i + bits.TrailingZeros64(hits)/8
 		}
 	}
@@ -146,6 +143,13 @@ func plainRun(src []byte, i int) int {
 		i++
 	}
 	return i
+}
+
+// specials sets the high bit of the first quote, backslash or control character
+// in a word. Flipping bit 1 moves the quote next to the control characters.
+func specials(word uint64) uint64 {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	return (((word ^ 0x02*ones) - 0x21*ones) | ((word ^ '\\'*ones) - ones)) &^ word & highs
 }
 
 func skipScalar(src []byte, i int) int {

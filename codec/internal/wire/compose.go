@@ -34,20 +34,20 @@ func (a *adopter) ServeTurn(t *chain.Turn) error {
 	if facts.Role == chain.Result {
 		shape = r.format.Result(nil, facts.Failed)
 	}
-	o := shape.Origin(&r.Doc, t.ID(), t.Name())
-	adopted := r.tr.DecodeTurn(&o, facts)
+	adopted := r.tr.DecodeTurn(facts)
+	*adopted.Origin() = shape.Origin(&r.Doc, t.ID(), t.Name())
 	for b := range t.Blocks() {
 		fields := Fields(b)
 		if mediaType, data, inline := b.Image(); inline {
 			fields[chain.FieldText], fields[chain.FieldName] = foreign.ImageFields(mediaType, data)
 		}
-		o = chain.Origin{Doc: &r.Doc, Layout: &foreign}
+		o := adopted.DecodeBlock(b.Kind())
+		*o = chain.Origin{Doc: &r.Doc, Layout: &foreign}
 		for f, v := range fields {
 			if v.Exists() {
 				o.Fields[f] = r.New(v)
 			}
 		}
-		adopted.DecodeBlock(&o, b.Kind())
 	}
 	r.input = append(r.input, adopted)
 	if r.Added() > codec.MaxBytes/2 {

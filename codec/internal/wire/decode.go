@@ -15,37 +15,37 @@ func (r *Request) open(ctx context.Context, run codec.Run) {
 		Stateful: r.format.Stateful != nil && r.format.Stateful(r),
 	})
 	r.hints = r.tr.Hints()
-	r.origin = chain.Origin{Doc: &r.Doc}
 	history := r.Get(r.Body, r.format.History)
 	if r.Kind(history) == '"' { // short for one message of the user
-		r.origin.Message = history
+		r.message = history
 		r.Content(r.Turn(Plain, history, chain.Facts{Role: chain.User}), history, nil)
 	}
 	for message := range r.Items(history) {
-		r.origin.Message, r.blocks = message, 0
+		r.message, r.blocks = message, 0
 		r.format.Decode(r, message)
-		r.origin.Place.Message++
+		r.index++
 	}
 }
 
-func (r *Request) locate(shape *Shape, n chain.Node, block int32) *chain.Origin {
+func (r *Request) locate(o *chain.Origin, shape *Shape, n chain.Node, block int32) {
 	offset, _ := r.Span(n)
-	r.origin.Place.Offset, r.origin.Place.Block = int64(offset), block
-	shape.Read(&r.Doc, n, &r.origin)
-	return &r.origin
+	o.Doc, o.Message = &r.Doc, r.message
+	o.Place.Offset, o.Place.Line, o.Place.Message, o.Place.Block = int64(offset), 0, r.index, block
+	shape.Read(&r.Doc, n, o)
 }
 
 // Turn starts a turn at node n: the message being decoded, or a block of it.
 func (r *Request) Turn(shape *Shape, n chain.Node, facts chain.Facts) *chain.Turn {
 	block := int32(-1)
-	if n != r.origin.Message {
+	if n != r.message {
 		block = r.blocks
 		r.blocks++
 	}
 	facts.Seq = len(r.input)
-	facts.BeforeCompaction = int(r.origin.Place.Message) < r.hints.BeforeCompaction
-	facts.OtherModel = int(r.origin.Place.Message) < r.hints.OtherModel
-	t := r.tr.DecodeTurn(r.locate(shape, n, block), facts)
+	facts.BeforeCompaction = int(r.index) < r.hints.BeforeCompaction
+	facts.OtherModel = int(r.index) < r.hints.OtherModel
+	t := r.tr.DecodeTurn(facts)
+	r.locate(t.Origin(), shape, n, block)
 	r.input = append(r.input, t)
 	return t
 }
@@ -68,7 +68,7 @@ func (r *Request) Block(t *chain.Turn, shape *Shape, n chain.Node) {
 	if shape.kind == chain.Image {
 		r.images++
 	}
-	t.DecodeBlock(r.locate(shape, n, block), shape.kind)
+	r.locate(t.DecodeBlock(shape.kind), shape, n, block)
 }
 
 // Content adds to t what is either a string or a list of blocks. The empty

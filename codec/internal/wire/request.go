@@ -50,8 +50,9 @@ type Request struct {
 
 	tr      *chain.Transcript
 	hints   chain.Hints
-	origin  chain.Origin // of the turn or block being decoded
-	blocks  int32        // in the message being decoded
+	message chain.Node // being decoded
+	index   int32      // of that message
+	blocks  int32      // of it so far
 	images  int
 	results Results
 	indexed bool
