@@ -72,7 +72,12 @@ func (p *plan) keep(l line, root chain.Node) {
 		// What is dropped of the line is now what stands before and after the record.
 		last := len(p.dropped) - 1
 		rest := p.dropped[last]
-		p.dropped = append(p.dropped[:last], extent{rest.offset, int(l.offset - rest.offset)}, extent{l.extent().end(), int(rest.end() - l.extent().end())})
+		p.dropped = p.dropped[:last]
+		for _, x := range [...]extent{{rest.offset, int(l.offset - rest.offset)}, {l.extent().end(), int(rest.end() - l.extent().end())}} {
+			if text := l.doc.Input()[l.start+int(x.offset-l.offset):][:x.length]; len(bytes.Trim(text, spacing)) > 0 {
+				p.dropped = append(p.dropped, x)
+			}
+		}
 		d.records = append(d.records, l.extent())
 		p.report(l.place(), unreadable, chain.Moved, "a whole record shares its line with damage", "give it a line of its own")
 	}
@@ -217,9 +222,6 @@ func (s *Session) writeDropped(w io.Writer) error {
 		data, err := s.file.slice(x.offset, x.length)
 		if err != nil {
 			return err
-		}
-		if len(bytes.Trim(data, spacing)) == 0 {
-			continue
 		}
 		if _, err := w.Write(append(slices.Clip(data), '\n')); err != nil {
 			return err
