@@ -17,9 +17,9 @@ func (t *traits) aroundReplay(rules chain.Chain, prompt string) chain.Chain {
 		})},
 		chain.Rule{Name: "misplaced-calls", Middleware: mw.MisplacedCalls(t.texts.toolLabels())},
 	)
-	if t.chat && t.sessionIDs() == (mw.IDStyle{}) {
+	if ids := t.sessionIDs(); t.chat && (ids.AnyCharacter || ids == mw.IDStyle{}) {
 		// No server should be sent a stored "call_id|item_id".
-		portable := mw.IDStyle{Punctuation: "_-.:", MaxLength: 40}
+		portable := mw.IDStyle{Punctuation: "_-.:", MaxLength: 40, Numbered: ids.Numbered, PerTurn: ids.PerTurn}
 		rules = rules.Append(chain.Rule{Name: "call-ids", Middleware: mw.CallIDs(portable)})
 	}
 	if t.chat || t.gemini && t.geminiVersion < 30 {
