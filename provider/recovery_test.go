@@ -1,0 +1,180 @@
+package provider_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/provider"
+)
+
+const (
+	refusedSignature = "UkVGVVNFRA=="
+	staleError       = "messages.1.content.0: Invalid `signature` in `thinking` block. The block is bound to a different conversation."
+	foreignError     = "messages.1.content.0: Invalid `signature` in `thinking` block"
+)
+
+// thinkingRequest has a reply for each signature.
+func thinkingRequest(members string, signatures ...string) string {
+	body := `{"model":"claude-sonnet-4-6",` + members + `"messages":[{"role":"user","content":"question"}`
+	for _, signature := range signatures {
+		body += `,{"role":"assistant","content":[{"type":"thinking","thinking":"t","signature":"` + signature +
+			`"},{"type":"text","text":"answer"}]},{"role":"user","content":"more"}`
+	}
+	return body + "]}"
+}
+
+// A picky provider refuses each request that holds a certain text.
+type picky struct {
+	dislikes, message, encoding string
+	status                      int
+	got, retries                []string
+	transport                   http.RoundTripper
+}
+
+func newPicky(dislikes string, status int, message string, opts ...provider.Option) *picky {
+	p := &picky{dislikes: dislikes, status: status, message: message}
+	p.transport = provider.NewTransport(p, append(opts, provider.OnReport(func(_ context.Context, r provider.Report) {
+		if r.Retry != "" {
+			p.retries = append(p.retries, r.Retry)
+		}
+	}))...)
+	return p
+}
+
+func (p *picky) RoundTrip(req *http.Request) (*http.Response, error) {
+	defer req.Body.Close()
+	body, err := io.ReadAll(req.Body)
+	if p.got = append(p.got, string(body)); !strings.Contains(string(body), p.dislikes) {
+		return respond(http.StatusOK, "accepted"), err
+	}
+	resp := respond(p.status, p.message)
+	resp.Header.Set("Content-Encoding", p.encoding)
+	return resp, err
+}
+
+// ask returns the body of the response that the caller gets.
+func (p *picky) ask(t *testing.T, url, body string) string {
+	t.Helper()
+	resp, err := p.transport.RoundTrip(post(t, url, strings.NewReader(body)))
+	require.NoError(t, err)
+	defer resp.Body.Close()
+	answer, err := io.ReadAll(resp.Body)
+	require.NoError(t, err)
+	return string(answer)
+}
+
+func TestRecoveryRetriesOnceAndRemembers(t *testing.T) {
+	const responsesURL = "https://api.openai.com/v1/responses"
+	items := func(reasoning string) string {
+		return `{"model":"gpt-5.2","input":[{"role":"user","content":"question"},{"type":"reasoning","id":"rs_1","summary":[]` + reasoning + `},` +
+			`{"type":"function_call","id":"fc_1","call_id":"call_1","name":"f","arguments":"{}"},{"type":"function_call_output","call_id":"call_1","output":"answer"}]}`
+	}
+	for name, c := range map[string]struct {
+		url, body, dislikes string
+		status              int
+		message, fault      string
+	}{
+		"stale":   {messagesURL, thinkingRequest("", refusedSignature), refusedSignature, 400, staleError, "stale signature"},
+		"foreign": {messagesURL, thinkingRequest("", refusedSignature), refusedSignature, 400, foreignError, "foreign signature"},
+		"large":   {messagesURL, thinkingRequest(`"system":"`+strings.Repeat("x", 64<<10)+`",`, refusedSignature), refusedSignature, 400, foreignError, "foreign signature"},
+		"converse": {
+			"https://bedrock-runtime.us-east-1.amazonaws.com/model/us.anthropic.claude-sonnet-4-6/converse",
+			`{"messages":[{"role":"user","content":[{"text":"question"}]},{"role":"assistant","content":[{"reasoningContent":{"reasoningText":{"text":"t","signature":"` +
+				refusedSignature + `"}}},{"text":"answer"}]},{"role":"user","content":[{"text":"more"}]}]}`,
+			refusedSignature, 400, foreignError, "foreign signature",
+		},
+		"gemini": {
+			"https://generativelanguage.googleapis.com/v1beta/models/gemini-3-pro-preview:generateContent",
+			`{"contents":[{"role":"user","parts":[{"text":"question"}]},{"role":"model","parts":[{"functionCall":{"name":"f","args":{}},"thoughtSignature":"` +
+				refusedSignature + `"}]},{"role":"user","parts":[{"functionResponse":{"name":"f","response":{"output":"answer"}}}]}]}`,
+			refusedSignature, 400, "Corrupted thought signature.", "foreign signature",
+		},
+		"encrypted":    {responsesURL, items(`,"encrypted_content":"gAAA"`), "gAAA", 400, `{"code":"invalid_encrypted_content"}`, "undecryptable reasoning"},
+		"not stored":   {responsesURL, items(""), "rs_1", 404, "Item with id 'rs_1' not found.", "missing linked item"},
+		"not together": {responsesURL, items(""), "fc_1", 400, "Item 'fc_1' of type 'function_call' was provided without its required 'reasoning' item", "missing linked item"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newPicky(c.dislikes, c.status, c.message, provider.WithRecovery())
+			assert.Equal(t, "accepted", p.ask(t, c.url, c.body))
+			require.Len(t, p.got, 2)
+			assertInOrder(t, p.got[1], "question", "answer")
+
+			assert.Equal(t, "accepted", p.ask(t, c.url, c.body))
+			assert.Equal(t, p.got[1:2], p.got[2:], "the next request is right from the start")
+			assert.Equal(t, []string{c.fault}, p.retries)
+		})
+	}
+}
+
+func TestRecoveryKeepsReasoningThatCameLater(t *testing.T) {
+	p := newPicky(refusedSignature, 400, staleError, provider.WithRecovery())
+	p.ask(t, messagesURL, thinkingRequest("", refusedSignature))
+	assert.Equal(t, "accepted", p.ask(t, messagesURL, thinkingRequest("", refusedSignature, "bGF0ZXI=")))
+	p.ask(t, messagesURL, thinkingRequest("", "b3RoZXI="))
+	require.Len(t, p.got, 4)
+	assert.Contains(t, p.got[2], "bGF0ZXI=")
+	assert.Equal(t, thinkingRequest("", "b3RoZXI="), p.got[3])
+}
+
+func TestRecoveryReadsACompressedError(t *testing.T) {
+	var message bytes.Buffer
+	w := gzip.NewWriter(&message)
+	_, err := io.WriteString(w, foreignError)
+	require.NoError(t, err)
+	require.NoError(t, w.Close())
+	p := newPicky(refusedSignature, 400, message.String(), provider.WithRecovery())
+	p.encoding = "gzip"
+	assert.Equal(t, "accepted", p.ask(t, messagesURL, thinkingRequest("", refusedSignature)))
+}
+
+func TestRecoveryLeavesOtherResponsesIntact(t *testing.T) {
+	signed, on := thinkingRequest("", refusedSignature), []provider.Option{provider.WithRecovery()}
+	for name, c := range map[string]struct {
+		body    string
+		status  int
+		message string
+		opts    []provider.Option
+	}{
+		"not asked for":        {signed, 400, foreignError, nil},
+		"a dry run":            {signed, 400, foreignError, []provider.Option{provider.WithRecovery(), provider.DryRun()}},
+		"an unknown fault":     {signed, 400, "max_tokens: too large", on},
+		"a long error":         {signed, 400, strings.Repeat("no ", 40<<10), on},
+		"a server error":       {signed, 500, foreignError, on},
+		"a reply quoting one":  {signed, 200, foreignError, on},
+		"the client's history": {signed, 400, "previous_response_not_found: item with id", on},
+		"nothing to leave out": {thinkingRequest(""), 400, foreignError, on},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newPicky("question", c.status, c.message, c.opts...)
+			assert.Equal(t, c.message, p.ask(t, messagesURL, c.body))
+			assert.Equal(t, []string{c.body}, p.got)
+		})
+	}
+}
+
+func TestRecoveryHonoursAWishForTheError(t *testing.T) {
+	insisting := thinkingRequest(`"thinking":{"type":"adaptive","block_binding":{"prefix_mismatch_behavior":"error"}},`, refusedSignature)
+	p := newPicky(refusedSignature, 400, staleError, provider.WithRecovery())
+	assert.Equal(t, staleError, p.ask(t, messagesURL, insisting))
+	assert.Equal(t, []string{insisting}, p.got)
+
+	p = newPicky(refusedSignature, 400, foreignError, provider.WithRecovery())
+	assert.Equal(t, "accepted", p.ask(t, messagesURL, insisting), "the wish is about stale signatures only")
+}
+
+func TestRecoveryLearnsNothingFromAFailedRetry(t *testing.T) {
+	p := newPicky("question", 400, foreignError, provider.WithRecovery())
+	for range 2 {
+		assert.Equal(t, foreignError, p.ask(t, messagesURL, thinkingRequest("", refusedSignature)))
+	}
+	require.Len(t, p.got, 4)
+	assert.Equal(t, p.got[:2], p.got[2:])
+}
