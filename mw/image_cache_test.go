@@ -59,6 +59,7 @@ func TestWaitersShareOneEncodingAndOutliveACancelledLeader(t *testing.T) {
 		assert.Nil(t, <-results)
 		synctest.Wait()
 		decodedPixels.Release(pixelBudget)
-		assert.Same(t, &(<-results)[0], &(<-results)[0])
+		one, other := <-results, <-results
+		assert.Same(t, &one[0], &other[0])
 	})
 }

@@ -99,7 +99,7 @@ func routeOf(path string) Target {
 		return Target{API: Converse, Model: segmentAfter(parent, "/model/")}
 	case "invoke", "invoke-with-response-stream":
 		// Other vendors share this path, and an ARN may hide which it is.
-		if model := segmentAfter(parent, "/model/"); strings.Contains(model, "anthropic.") || strings.HasPrefix(model, "arn:") {
+		if model := segmentAfter(parent, "/model/"); strings.Contains(model, "claude") || strings.Contains(model, "anthropic.") || strings.HasPrefix(model, "arn:") {
 			return Target{API: AnthropicMessages, Model: model}
 		}
 	default:

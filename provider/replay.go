@@ -49,7 +49,7 @@ func Replay(ctx context.Context, dst []byte, file io.Reader, target Target, next
 	}
 	out, changed, err := c.rewrite(ctx, dst, composed, &report, onChange)
 	if err == nil && !changed {
-		out = append(dst, composed...)
+		out = append(out, composed...)
 	}
 	return out, report, err
 }

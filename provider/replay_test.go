@@ -190,3 +190,11 @@ func TestReplayInto(t *testing.T) {
 		assert.Equal(t, "kept", string(out))
 	}
 }
+
+func TestReplayWithholdsReasoningOfAnUnnamedModel(t *testing.T) {
+	stored := storedSession(`"role":"assistant","content":[{"type":"thinking","thinking":"t","thinkingSignature":"c2ln"},{"type":"text","text":"reply"}]`)
+	out, _, err := provider.Replay(t.Context(), nil, strings.NewReader(stored), provider.Target{Provider: "anthropic", Model: "claude-opus-5"}, provider.Continuation{})
+	require.NoError(t, err)
+	assert.Contains(t, string(out), "reply")
+	assert.NotContains(t, string(out), "c2ln")
+}

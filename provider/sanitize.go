@@ -32,7 +32,7 @@ func Sanitize(ctx context.Context, dst, body []byte, target Target, opts ...Opti
 	report := Report{Target: c.target.or(target)}
 	out, changed, err := c.rewrite(ctx, dst, body, &report, c.listener(&report))
 	if err == nil && !changed {
-		out = append(dst, body...)
+		out = append(out, body...)
 	}
 	return out, report, err
 }

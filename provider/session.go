@@ -51,9 +51,13 @@ func (c *config) withSession(ctx context.Context, file io.Reader, target *Target
 }
 
 // otherSigner returns the test for a model whose signatures the target cannot
-// verify. Claude takes those of other Claude models.
+// verify. Claude takes those of other Claude models, and a turn that names no
+// model gets the benefit of the doubt.
 func otherSigner(target Target) func(session.Model) bool {
 	return func(m session.Model) bool {
+		if m.ID == "" {
+			return false
+		}
 		if target.API.format() != Responses {
 			return !strings.Contains(strings.ToLower(m.ID), "claude") || !sameFamily(API(m.API), target.API)
 		}

@@ -139,7 +139,8 @@ func TestHintsTravelInTheRequestsContext(t *testing.T) {
 	for _, hints := range []chain.Hints{{BeforeCompaction: 2}, {OtherModel: 2}} {
 		req := post(t, messagesURL, strings.NewReader(body))
 		sent, _ := trip(t, req.WithContext(chain.WithHints(t.Context(), hints)))
-		assert.Equal(t, strings.Replace(body, `{"type":"thinking","thinking":"t","signature":"old"},`, "", 1), sent)
+		want := strings.Replace(body, `{"type":"thinking","thinking":"t","signature":"old"},`, "", 1)
+		assert.Equal(t, want, sent)
 	}
 }
 
@@ -164,9 +165,8 @@ func TestASlowReaderKeepsItsBytesAfterTheRoundTrip(t *testing.T) {
 		out := sent[i]
 		readers.Go(func() {
 			body, err := io.ReadAll(iotest.OneByteReader(out.Body))
-			assert.NoError(t, err)
-			assert.True(t, largeRequest(letter) == string(body), "the body of request %d was overwritten", i)
-			assert.NoError(t, out.Body.Close())
+			assert.Zero(t, strings.Compare(largeRequest(letter), string(body)), "the body of request %d was overwritten", i)
+			assert.NoError(t, errors.Join(err, out.Body.Close()))
 		})
 	}
 	readers.Wait()

@@ -63,10 +63,10 @@ func (d *decoder) Reread(seq int) (*chain.Turn, error) {
 
 func (d *decoder) byOtherModel(doc *span.Doc, message chain.Node) bool {
 	id := doc.Word(message, "model")
-	if d.view.OtherModel == nil || len(id) == 0 {
+	if d.view.OtherModel == nil {
 		return false
 	}
-	if string(id) != d.model.ID || string(doc.Word(message, "api")) != d.model.API {
+	if len(id) == 0 || string(id) != d.model.ID || string(doc.Word(message, "api")) != d.model.API {
 		d.model = modelOf(doc, message)
 		d.otherModel = d.view.OtherModel(d.model)
 	}

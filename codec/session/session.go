@@ -40,7 +40,7 @@ type Model struct{ Provider, API, ID string }
 // A View says how to present the messages. The zero View leaves them as stored.
 type View struct {
 	// OtherModel reports whether a model is not the target. It sets
-	// [chain.Facts.OtherModel] on the turns that name one.
+	// [chain.Facts.OtherModel] on assistant turns. A turn may name no model.
 	OtherModel func(Model) bool
 	// AsUser makes user turns of summaries, custom messages and shell
 	// executions, as a model must receive them.
