@@ -47,6 +47,9 @@ func BenchmarkRequest(b *testing.B) {
 			})
 		}
 	}
+	b.Run("long-results/anthropic", func(b *testing.B) {
+		againstFloor(b, request(b, workload.Anthropic, workload.Long, workload.MegabyteRounds/6), workload.Anthropic.Target, false)
+	})
 	b.Run("every-id/mistral", func(b *testing.B) {
 		againstFloor(b, request(b, workload.Mistral, workload.Clean, workload.MegabyteRounds), workload.Mistral.Target, true)
 	})

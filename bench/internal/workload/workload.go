@@ -35,6 +35,7 @@ const (
 	Clean      Shape = "clean"
 	Damaged    Shape = "damaged"  // every tenth round: a lost result, a late one, or blank text
 	Unsigned   Shape = "unsigned" // every tenth round has thinking without a signature
+	Long       Shape = "long"     // clean, with results ten times as long
 	FirstLost  Shape = "first-lost"
 	Unanswered Shape = "all-unanswered"
 	Late       Shape = "all-late"
@@ -99,7 +100,7 @@ func (f Format) FromSession(stored []byte) ([]byte, error) {
 
 // WriteSession writes a version 3 session of so many rounds.
 func WriteSession(w io.Writer, shape Shape, rounds int) error {
-	g := generator{out: bufio.NewWriter(w), random: rand.New(rand.NewPCG(1, 2)), oneID: shape == OneID}
+	g := generator{out: bufio.NewWriter(w), random: rand.New(rand.NewPCG(1, 2)), shape: shape}
 	fmt.Fprintln(g.out, `{"type":"session","version":3,"id":"workload","timestamp":"2026-01-05T10:00:00.000Z","cwd":"/project"}`)
 	g.user()
 	switch shape {
@@ -122,7 +123,7 @@ func WriteSession(w io.Writer, shape Shape, rounds int) error {
 		}
 	default:
 		for i := range rounds {
-			g.round(shape, i)
+			g.round(i)
 		}
 	}
 	return g.out.Flush()
@@ -132,11 +133,11 @@ type generator struct {
 	out     *bufio.Writer
 	random  *rand.Rand
 	entries int
-	oneID   bool
+	shape   Shape
 }
 
-func (g *generator) round(shape Shape, i int) {
-	damage := -1
+func (g *generator) round(i int) {
+	shape, damage := g.shape, -1
 	if shape == Damaged && i%10 == 0 {
 		damage = i / 10 % 3
 	}
@@ -183,7 +184,7 @@ func (g *generator) text(lines int) string {
 }
 
 func (g *generator) id(i int) string {
-	if g.oneID {
+	if g.shape == OneID {
 		i = 0
 	}
 	return fmt.Sprintf("call%024d", i)
@@ -202,7 +203,11 @@ func (g *generator) assistant(blocks ...string) {
 }
 
 func (g *generator) result(i int) {
-	g.message(fmt.Sprintf(`"role":"toolResult","toolCallId":%q,"toolName":"edit","content":[%s],"isError":false`, g.id(i), g.text(22)))
+	lines := 22
+	if g.shape == Long {
+		lines *= 10
+	}
+	g.message(fmt.Sprintf(`"role":"toolResult","toolCallId":%q,"toolName":"edit","content":[%s],"isError":false`, g.id(i), g.text(lines)))
 }
 
 func (g *generator) message(members string) {
