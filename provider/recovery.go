@@ -20,12 +20,14 @@ import (
 // the original response.
 func WithRecovery() Option { return func(c *config) { c.refused = new(refusals) } }
 
+const staleSignature = "stale signature"
+
 // hiddenFaults are fragments of the errors that a retry can mend, in lower case.
 var hiddenFaults = []struct {
 	fault     string
 	fragments []string
 }{
-	{"stale signature", []string{"bound to a different conversation", "blocks in the latest assistant message cannot be modified"}},
+	{staleSignature, []string{"bound to a different conversation", "blocks in the latest assistant message cannot be modified"}},
 	{"foreign signature", []string{
 		"invalid `signature` in `thinking`", "invalid signature in thinking", "invalid `data` in `redacted_thinking`",
 		"corrupted thought signature", "thought signature is not valid", "invalid thought signature",
@@ -75,12 +77,13 @@ func (x *exchange) recoverFrom(refusal *http.Response, first attempt) (*http.Res
 	insists := false
 	x.target = first.report.Target
 	second := x.prepare(x.recoveryRule(func(t *chain.Turn) bool {
-		insists = t.Transcript().Member("thinking.block_binding.prefix_mismatch_behavior").Is("error")
 		suspects = appendDigests(suspects, t)
 		return true
-	}))
+	}), chain.Rule{Middleware: chain.Once(func(tr *chain.Transcript) {
+		insists = tr.Member("thinking.block_binding.prefix_mismatch_behavior").Is("error")
+	})})
 	defer second.body.release()
-	if insists && fault == hiddenFaults[0].fault || second.report.Skipped != nil || bytes.Equal(second.body.buf.B, first.body.buf.B) {
+	if insists && fault == staleSignature || second.report.Skipped != nil || bytes.Equal(second.body.buf.B, first.body.buf.B) {
 		_ = second.req.Body.Close()
 		return refusal, nil
 	}

@@ -37,7 +37,7 @@ func BenchmarkBifrost(b *testing.B) {
 			require.NoError(b, err)
 			ours, want := repaired(b, body, workload.Anthropic.Target)
 			var got []byte
-			workload.Ratio(b, "x-turnwash", func() {
+			workload.RatioApart(b, "x-turnwash", func() {
 				got, err = bifrost.StripEmptyThinkingBlocks(body)
 				require.NoError(b, err)
 			}, ours)
@@ -68,10 +68,10 @@ func BenchmarkEino(b *testing.B) {
 	}
 	b.Run("decoded", func(b *testing.B) {
 		messages := decode()
-		workload.Ratio(b, "x-turnwash", func() { patch(messages) }, ours)
+		workload.RatioApart(b, "x-turnwash", func() { patch(messages) }, ours)
 	})
 	b.Run("bytes", func(b *testing.B) {
-		workload.Ratio(b, "x-turnwash", func() {
+		workload.RatioApart(b, "x-turnwash", func() {
 			_, err := json.Marshal(patch(decode()))
 			require.NoError(b, err)
 		}, ours)

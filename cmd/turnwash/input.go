@@ -82,7 +82,7 @@ func (in *input) session(stderr io.Writer) (r io.Reader, done func()) {
 			if info.Size() >= largeFile {
 				// The index holds no pointers, so collecting often costs little, and
 				// keeps the peak near the size of the index.
-				debug.SetGCPercent(25)
+				debug.SetGCPercent(10)
 			}
 			bar := newProgress(stderr, in.name, info.Size())
 			return io.NewSectionReader(bar.watch(in.file), 0, info.Size()), bar.clear

@@ -51,6 +51,7 @@ The target is detected from the upstream URL. For a private gateway, state it.`,
   turnwash proxy --upstream https://llm.example.com --provider mistral --recover`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			defer catchSignals(cmd)()
 			logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			handler, err := f.handler(logger)
 			if err != nil {

@@ -25,6 +25,7 @@ its bytes, and a sound file is not written to. Stop the agent first.`,
 			if err := checkMaxBytes(opts.MaxLine); err != nil {
 				return err
 			}
+			defer catchSignals(cmd)()
 			for _, path := range paths {
 				if err := repair(cmd, path, opts); err != nil {
 					complain(cmd.ErrOrStderr(), explain(path, err))

@@ -100,7 +100,10 @@ func (s *Session) indexRecord(l line, root chain.Node) error {
 		s.plan.keep(l, 0)
 		return s.indexHeader(l, root)
 	}
-	e.kind = kindOf(doc, root)
+	e.kind = kindNamed(doc.Word(root, "type"))
+	if e.kind == branchSummaryEntry && doc.Member(root, "summary").Empty() {
+		e.kind = silentEntry
+	}
 	if e.kind == unknownEntry && doc.Kind(doc.Get(root, "message")) == '{' {
 		s.tree.note(l.place(), "the entry has a message, but its type is unknown", "skip it")
 	}
@@ -120,16 +123,13 @@ func (s *Session) indexRecord(l line, root chain.Node) error {
 	return nil
 }
 
-func kindOf(doc *span.Doc, root chain.Node) kind {
-	switch string(doc.Word(root, "type")) {
+func kindNamed(name []byte) kind {
+	switch string(name) {
 	case "message":
 		return messageEntry
 	case "compaction":
 		return compactionEntry
 	case "branch_summary":
-		if doc.Value(doc.Get(root, "summary")).Empty() {
-			return silentEntry
-		}
 		return branchSummaryEntry
 	case "custom_message":
 		return customMessageEntry

@@ -84,12 +84,15 @@ func lastObject(text []byte) int {
 }
 
 // isEntry tells a record from the objects inside one, at which a torn line may
-// happen to end: no message has a type, and no block a timestamp or a parent.
+// happen to end. A record has a type, and either a parent or, in version 1, a
+// timestamp; since tools' own data has those too, its type must then be a known one.
 func isEntry(object []byte) bool {
-	var typed, placed bool
+	var typed, known, parented, stamped bool
 	for name, value := range span.Members(object) {
-		typed = typed || name.Is("type") && value.IsString()
-		placed = placed || name.Is("timestamp") || name.Is("parentId")
+		if name.Is("type") && value.IsString() {
+			typed, known = true, value.Is("session") || kindNamed(value.Bytes()) != unknownEntry
+		}
+		parented, stamped = parented || name.Is("parentId"), stamped || name.Is("timestamp")
 	}
-	return typed && placed
+	return typed && parented || known && stamped
 }

@@ -26,6 +26,8 @@ func byOffset(r io.Reader, maxLine int) (*io.SectionReader, *os.File, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("spooling the session: %w", err)
 	}
+	// Where an open file can lose its name, not even a kill leaves the spool behind.
+	_ = os.Remove(spool.Name())
 	size, err := io.Copy(&lineLimiter{w: spool, limit: maxLine}, r)
 	if err != nil {
 		return nil, nil, errors.Join(err, removeSpool(spool))
@@ -37,7 +39,7 @@ func removeSpool(spool *os.File) error {
 	if spool == nil {
 		return nil
 	}
-	return errors.Join(spool.Close(), os.Remove(spool.Name()))
+	return errors.Join(spool.Close(), os.RemoveAll(spool.Name()))
 }
 
 // lineLimiter refuses an endless line before it fills the disk.

@@ -3,6 +3,7 @@ package workload
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -18,6 +19,25 @@ func Ratio(b *testing.B, unit string, work, reference func()) {
 	for b.Loop() {
 		works, references = append(works, timed(work)), append(references, timed(reference))
 	}
+	report(b, unit, works, references)
+}
+
+// RatioApart is Ratio for work that makes so much garbage that the reference
+// would pay for collecting it. All of the work runs first.
+func RatioApart(b *testing.B, unit string, work, reference func()) {
+	b.Helper()
+	var works, references []time.Duration
+	for b.Loop() {
+		works = append(works, timed(work))
+	}
+	runtime.GC()
+	for range works {
+		references = append(references, timed(reference))
+	}
+	report(b, unit, works, references)
+}
+
+func report(b *testing.B, unit string, works, references []time.Duration) {
 	b.ReportMetric(median(works), "ns/op")
 	b.ReportMetric(median(references), "ref-ns")
 	b.ReportMetric(median(works)/median(references), unit)
