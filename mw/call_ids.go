@@ -32,6 +32,8 @@ type IDStyle struct {
 	PerTurn bool
 	// Optional is set if a call may have no id.
 	Optional bool
+	// Server is set if the same holds for the calls that the provider answers itself.
+	Server bool
 }
 
 // CallIDs rewrites the ids that do not fit the style or are not unique, on the
@@ -64,9 +66,10 @@ type renamer struct {
 	peak  int               // the most entries that uses has had
 	round uint64            // counts the turns that ids need not be unique across
 
-	calls   []renaming       // since the last result
-	waiting stacks[idExtent] // by old id, for the results to come
-	ids     []byte           // the new ids, as JSON
+	calls   []renaming             // since the last result
+	waiting stacks[idExtent]       // by old id, for the results to come
+	ids     []byte                 // the new ids, as JSON
+	server  map[uint64]chain.Value // by old id; empty if that stays
 	scratch []byte
 }
 
@@ -104,6 +107,9 @@ func (s *renamer) renameCalls(t *chain.Turn) {
 		s.ids = s.ids[:0]
 	}
 	for b := range t.Blocks() {
+		if s.Server && b.Kind()&(chain.ServerCall|chain.ServerResult) != 0 {
+			s.renameServerBlock(b)
+		}
 		if b.Kind() != chain.Call || s.Optional && b.ID().Empty() {
 			continue
 		}
@@ -112,6 +118,21 @@ func (s *renamer) renameCalls(t *chain.Turn) {
 		if s.calls = append(s.calls, call); call.new.end > 0 {
 			b.SetID(s.ids[call.new.start:call.new.end], renamed)
 		}
+	}
+}
+
+// renameServerBlock gives a server result the id of the latest call that had its own.
+func (s *renamer) renameServerBlock(b *chain.Block) {
+	old := keyOf(b.ID())
+	if b.Kind() == chain.ServerCall {
+		if s.server == nil {
+			s.server = make(map[uint64]chain.Value)
+		}
+		id := s.rename(b.ID())
+		s.server[old] = bytes.Clone(s.ids[id.start:id.end])
+	}
+	if id := s.server[old]; len(id) > 0 {
+		b.SetID(id, renamed)
 	}
 }
 
@@ -218,7 +239,7 @@ func (s *renamer) End() error {
 	if s.peak = max(s.peak, len(s.uses)); s.waiting.reset() && s.peak <= min(maxPooledEntries, slack+16*len(s.uses)) {
 		clear(s.uses)
 		clear(s.calls[:cap(s.calls)])
-		s.next, s.round, s.calls = nil, 0, s.calls[:0]
+		s.next, s.round, s.calls, s.server = nil, 0, s.calls[:0], nil
 		renamers.Put(s)
 	}
 	return next.End()

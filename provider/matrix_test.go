@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -176,4 +177,15 @@ func TestAMessageOfAnUnknownEntryTypeIsReported(t *testing.T) {
 	report, err := provider.SanitizeSession(t.Context(), io.Discard, strings.NewReader(stored), provider.Target{})
 	require.NoError(t, err)
 	assertFired(t, report, "unreadable-lines")
+}
+
+func TestConverseServerCallsGetFittingIDsToo(t *testing.T) {
+	const pair = `{"toolUse":{"toolUseId":"a|b","type":"server_tool_use"}},{"toolResult":{"toolUseId":"a|b","type":"code_result"}}`
+	body := `{"toolConfig":{"tools":[{}]},"messages":[{"role":"user","content":[{"text":"go"}]},{"role":"assistant","content":[` + pair + "," + pair + `]}]}`
+	out, _, err := provider.Sanitize(t.Context(), nil, []byte(body), provider.Target{API: provider.Converse})
+	require.NoError(t, err)
+	ids := regexp.MustCompile(`"toolUseId":"\w+"`).FindAllString(string(out), -1)
+	require.Len(t, ids, 4)
+	assert.Equal(t, []string{ids[0], ids[0], ids[2], ids[2]}, ids)
+	assert.NotEqual(t, ids[0], ids[2])
 }

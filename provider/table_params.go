@@ -41,7 +41,7 @@ func (t *traits) ids() (style mw.IDStyle) {
 	case t.mistral && !t.minimal && t.knownAPI():
 		return nineIDs
 	case t.converse:
-		style = mw.IDStyle{Punctuation: pick(t.claude || t.modelHas("arn:") && !t.minimal, "_-", "_-.:"), MaxLength: 64}
+		style = mw.IDStyle{Punctuation: pick(t.claude || t.modelHas("arn:") && !t.minimal, "_-", "_-.:"), MaxLength: 64, Server: true}
 	case t.anthropic && (t.claude || !t.minimal), t.antigravityClaude() && t.minimal, t.openRouterClaude():
 		style = claudeIDs
 	case t.gemini && !t.minimal:
