@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/bytedance/sonic"
@@ -47,6 +48,9 @@ func BenchmarkRequest(b *testing.B) {
 			})
 		}
 	}
+	b.Run("small/anthropic", func(b *testing.B) {
+		againstFloor(b, request(b, workload.Anthropic, workload.Clean, 2), workload.Anthropic.Target, false)
+	})
 	b.Run("long-results/anthropic", func(b *testing.B) {
 		againstFloor(b, request(b, workload.Anthropic, workload.Long, workload.MegabyteRounds/6), workload.Anthropic.Target, false)
 	})
@@ -66,13 +70,14 @@ func BenchmarkRequest(b *testing.B) {
 
 // BenchmarkScaling reports the time for ten times the input as a multiple.
 func BenchmarkScaling(b *testing.B) {
-	const rounds = 1000
-	for _, shape := range []workload.Shape{workload.Clean, workload.Unanswered, workload.Late, workload.OneID, workload.OneTurn} {
-		b.Run(string(shape), func(b *testing.B) {
-			f := workload.Anthropic
-			damaged := shape != workload.Clean && shape != workload.OneTurn
-			small, large := request(b, f, shape, rounds), request(b, f, shape, 10*rounds)
-			workload.Ratio(b, "x-tenth", sanitizer(b, large, f.Target, damaged), sanitizer(b, small, f.Target, damaged))
-		})
+	for _, rounds := range []int{100, 1000} {
+		for _, shape := range []workload.Shape{workload.Clean, workload.Unanswered, workload.Late, workload.OneID, workload.OneTurn} {
+			b.Run(fmt.Sprintf("%d/%s", rounds, shape), func(b *testing.B) {
+				f := workload.Anthropic
+				damaged := shape != workload.Clean && shape != workload.OneTurn
+				small, large := request(b, f, shape, rounds), request(b, f, shape, 10*rounds)
+				workload.Ratio(b, "x-tenth", sanitizer(b, large, f.Target, damaged), sanitizer(b, small, f.Target, damaged))
+			})
+		}
 	}
 }

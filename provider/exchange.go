@@ -37,12 +37,15 @@ func (x *exchange) do() (*http.Response, error) {
 // that changes nothing or fails, the attempt sends the original.
 func (x *exchange) prepare(first ...chain.Rule) attempt {
 	report, body := &Report{Target: x.target, DryRun: x.dryRun}, newSharedBody()
-	onChange := x.onChange
-	if x.onReport != nil {
-		onChange = x.listener(report)
-	}
 	var changed bool
-	body.buf.B, changed, report.Skipped = x.rewrite(x.req.Context(), body.buf.B, x.original.buf.B, report, onChange, first...)
+	repair := func(onChange func(chain.Change)) {
+		body.buf.B, changed, report.Skipped = x.rewrite(x.req.Context(), body.buf.B, x.original.buf.B, report, onChange, first...)
+	}
+	if x.onReport == nil {
+		repair(x.onChange)
+	} else {
+		x.collect(report, repair)
+	}
 	if report.Skipped != nil {
 		report.Changes = nil
 	}

@@ -30,8 +30,6 @@ type Continuation struct {
 func Replay(ctx context.Context, dst []byte, file io.Reader, target Target, next Continuation, opts ...Option) ([]byte, Report, error) {
 	c := newConfig(opts)
 	report := Report{Target: c.target.or(target)}
-	onChange := c.listener(&report)
-	var composed []byte
 	if next.Into != nil {
 		into, err := Responses.parse(next.Into) // any codec can read the top level
 		if err != nil {
@@ -40,17 +38,16 @@ func Replay(ctx context.Context, dst []byte, file io.Reader, target Target, next
 		report.Target = report.Target.or(Target{Model: into.Member("model").String()})
 		into.Release()
 	}
+	out := dst
 	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) (err error) {
-		composed, err = c.compose(ctx, s, report.Target, next, onChange)
+		c.collect(&report, func(onChange func(chain.Change)) {
+			var composed []byte
+			if composed, err = c.compose(ctx, s, report.Target, next, onChange); err == nil {
+				out, err = c.sanitize(ctx, dst, composed, &report, onChange)
+			}
+		})
 		return err
 	})
-	if err != nil {
-		return dst, report, err
-	}
-	out, changed, err := c.rewrite(ctx, dst, composed, &report, onChange)
-	if err == nil && !changed {
-		out = append(out, composed...)
-	}
 	return out, report, err
 }
 

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
@@ -27,27 +28,40 @@ type Report struct {
 // rule touches keeps its bytes. After an error dst is returned as it was.
 //
 // If the target states no API, the body's shape and model decide.
-func Sanitize(ctx context.Context, dst, body []byte, target Target, opts ...Option) ([]byte, Report, error) {
+func Sanitize(ctx context.Context, dst, body []byte, target Target, opts ...Option) (out []byte, report Report, err error) {
 	c := newConfig(opts)
-	report := Report{Target: c.target.or(target)}
-	out, changed, err := c.rewrite(ctx, dst, body, &report, c.listener(&report))
-	if err == nil && !changed {
-		out = append(out, body...)
-	}
+	report.Target = c.target.or(target)
+	c.collect(&report, func(onChange func(chain.Change)) { out, err = c.sanitize(ctx, dst, body, &report, onChange) })
 	return out, report, err
 }
 
-// listener returns what receives the changes of a run.
-func (c *config) listener(report *Report) func(chain.Change) {
-	if c.onChange != nil {
-		return c.onChange
+func (c *config) sanitize(ctx context.Context, dst, body []byte, report *Report, onChange func(chain.Change)) ([]byte, error) {
+	out, changed, err := c.rewrite(ctx, dst, body, report, onChange)
+	if err == nil && !changed {
+		out = append(out, body...)
 	}
-	return func(change chain.Change) {
-		if len(report.Changes) == cap(report.Changes) {
-			// Growing fourfold keeps the allocations few when every id is rewritten.
-			report.Changes = append(make([]chain.Change, 0, max(4*len(report.Changes), 16)), report.Changes...)
-		}
-		report.Changes = append(report.Changes, change)
+	return out, err
+}
+
+// A changeList gathers changes in pooled memory, so that a report costs one
+// allocation however long it is.
+type changeList struct{ changes []chain.Change }
+
+var changeLists = sync.Pool{New: func() any { return new(changeList) }}
+
+// collect runs work with what receives its changes, and puts them in the report
+// unless the caller takes them one by one.
+func (c *config) collect(report *Report, work func(onChange func(chain.Change))) {
+	const maxPooledChanges = 1 << 16
+	if c.onChange != nil {
+		work(c.onChange)
+		return
+	}
+	list, _ := changeLists.Get().(*changeList)
+	work(func(change chain.Change) { list.changes = append(list.changes, change) })
+	report.Changes = append(report.Changes, list.changes...)
+	if list.changes = list.changes[:0]; cap(list.changes) <= maxPooledChanges {
+		changeLists.Put(list)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
 )
@@ -20,9 +21,12 @@ import (
 func SanitizeSession(ctx context.Context, w io.Writer, file io.Reader, target Target, opts ...Option) (Report, error) {
 	c := newConfig(opts)
 	report := Report{Target: c.target.or(target)}
-	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) error {
-		run := codec.Run{Chain: c.preset(report.Target), OnChange: c.listener(&report)}
-		return s.Rewrite(ctx, w, run, session.View{OtherModel: otherSigner(report.Target)})
+	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) (err error) {
+		c.collect(&report, func(onChange func(chain.Change)) {
+			run := codec.Run{Chain: c.preset(report.Target), OnChange: onChange}
+			err = s.Rewrite(ctx, w, run, session.View{OtherModel: otherSigner(report.Target)})
+		})
+		return err
 	})
 	return report, err
 }
