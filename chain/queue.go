@@ -73,3 +73,11 @@ func (q *Queue) Flush(next Stage, edit func(*Turn)) error {
 	}
 	return nil
 }
+
+// End is Flush for the End of a stage: it then ends next.
+func (q *Queue) End(next Stage, edit func(*Turn)) error {
+	if err := q.Flush(next, edit); err != nil {
+		return err
+	}
+	return next.End()
+}

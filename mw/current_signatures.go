@@ -40,7 +40,7 @@ func (s *currentSignatures) ServeTurn(t *chain.Turn) error {
 
 func (s *currentSignatures) End() error {
 	signed := false
-	err := s.held.Flush(s.next, func(t *chain.Turn) {
+	return s.held.End(s.next, func(t *chain.Turn) {
 		signed = signed && t.Role() == chain.Assistant
 		for b := range t.Blocks() {
 			if b.Kind() == chain.Call && !signed {
@@ -49,8 +49,4 @@ func (s *currentSignatures) End() error {
 			}
 		}
 	})
-	if err != nil {
-		return err
-	}
-	return s.next.End()
 }

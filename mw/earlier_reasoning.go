@@ -51,8 +51,5 @@ func (s *earlierReasoning) End() error {
 	if s.inLoop {
 		s.strip = nil
 	}
-	if err := s.held.Flush(s.next, s.strip); err != nil {
-		return err
-	}
-	return s.next.End()
+	return s.held.End(s.next, s.strip)
 }

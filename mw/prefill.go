@@ -65,10 +65,7 @@ func (s *prefill) End() error {
 			trimEnd(last)
 		}
 	}
-	if err := s.held.Flush(s.next, edit); err != nil {
-		return err
-	}
-	return s.next.End()
+	return s.held.End(s.next, edit)
 }
 
 func trimEnd(t *chain.Turn) {

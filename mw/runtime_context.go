@@ -40,10 +40,7 @@ func (s *runtimeContext) ServeTurn(t *chain.Turn) error {
 }
 
 func (s *runtimeContext) End() error {
-	if err := s.held.Flush(s.next, s.add); err != nil {
-		return err
-	}
-	return s.next.End()
+	return s.held.End(s.next, s.add)
 }
 
 func (s *runtimeContext) add(t *chain.Turn) {

@@ -38,8 +38,5 @@ func (s *tailStage) ServeTurn(t *chain.Turn) error {
 }
 
 func (s *tailStage) End() error {
-	if err := s.held.Flush(s.next, s.Last); err != nil {
-		return err
-	}
-	return s.next.End()
+	return s.held.End(s.next, s.Last)
 }

@@ -36,8 +36,5 @@ func (s *userFirst) ServeTurn(t *chain.Turn) error {
 }
 
 func (s *userFirst) End() error {
-	if err := s.held.Flush(s.next, nil); err != nil {
-		return err
-	}
-	return s.next.End()
+	return s.held.End(s.next, nil)
 }

@@ -54,10 +54,7 @@ func (s *cacheMarkers) End() error {
 	if s.tr != nil {
 		s.mend()
 	}
-	if err := s.held.Flush(s.next, nil); err != nil {
-		return err
-	}
-	return s.next.End()
+	return s.held.End(s.next, nil)
 }
 
 func (s *cacheMarkers) mend() {

@@ -65,7 +65,7 @@ func (s *serverTools) register(t *chain.Turn) {
 }
 
 func (s *serverTools) End() error {
-	err := s.held.Flush(s.next, func(t *chain.Turn) {
+	return s.held.End(s.next, func(t *chain.Turn) {
 		if s.settled--; s.settled < 0 || !t.Has(chain.ServerCall) {
 			return
 		}
@@ -78,8 +78,4 @@ func (s *serverTools) End() error {
 			t.Drop("nothing is left of the turn; drop it")
 		}
 	})
-	if err != nil {
-		return err
-	}
-	return s.next.End()
 }
