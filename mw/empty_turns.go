@@ -32,8 +32,8 @@ func EmptyTurns(refused Emptiness, omitted string) chain.Middleware {
 	if !refused.LastAllowed {
 		return chain.EachTurn(refused.Roles, mend)
 	}
-	return Tail{
-		Holds: func(t *chain.Turn) bool { return t.Role() == chain.Assistant && empty(t) },
-		Inner: mend,
-	}.Wrap
+	return tail{
+		holds: func(t *chain.Turn) bool { return t.Role() == chain.Assistant && empty(t) },
+		inner: mend,
+	}.wrap
 }

@@ -9,13 +9,13 @@ func StreamErrors(text string) chain.Middleware {
 	failed := func(t *chain.Turn) bool {
 		return t.Facts().Stop == chain.StopError && (t.First() == nil || t.First() == t.Last() && t.First().Text().Is(text))
 	}
-	return Tail{
-		Holds: failed,
-		Inner: func(t *chain.Turn) {
+	return tail{
+		holds: failed,
+		inner: func(t *chain.Turn) {
 			if failed(t) && t.First() == nil {
 				t.AppendText(text, "the turn failed before it had content; say so")
 			}
 		},
-		Last: func(t *chain.Turn) { t.Drop("the last turn failed before it had content; drop it") },
-	}.Wrap
+		last: func(t *chain.Turn) { t.Drop("the last turn failed before it had content; drop it") },
+	}.wrap
 }
