@@ -38,7 +38,8 @@ func benchmarkImage(b *testing.B, file []byte) {
 		return func() {
 			var report provider.Report
 			var err error
-			if out, report, err = provider.Sanitize(b.Context(), out[:0], body, workload.Anthropic.Target, opts...); err != nil || report.Changed() != changed {
+			out, report, err = provider.Sanitize(b.Context(), out[:0], body, workload.Anthropic.Target, opts...)
+			if err != nil || report.Changed() != changed {
 				b.Fatal(err, report)
 			}
 		}

@@ -19,7 +19,8 @@ func sanitizer(tb testing.TB, body []byte, target provider.Target, damaged bool)
 	require.NoError(tb, err)
 	require.Equal(tb, damaged, report.Changed(), "changes: %v", report.Changes[:min(len(report.Changes), 3)])
 	return func() {
-		if out, _, err = provider.Sanitize(tb.Context(), out[:0], body, target); err != nil {
+		out, _, err = provider.Sanitize(tb.Context(), out[:0], body, target)
+		if err != nil {
 			tb.Fatal(err)
 		}
 	}

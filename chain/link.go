@@ -46,7 +46,8 @@ func (l *link) ServeTurn(t *Turn) error {
 			continue
 		}
 		tr.running = l
-		if l.visitor.visit(t); t.state != live {
+		l.visitor.visit(t)
+		if t.state != live {
 			tr.running = caller
 			return nil
 		}

@@ -39,7 +39,8 @@ func (q *Queue) Pop() (*Turn, error) {
 	t := q.head
 	q.length--
 	if t.parked <= 1 {
-		if q.head = t.next; q.head == nil {
+		q.head = t.next
+		if q.head == nil {
 			q.tail = nil
 		}
 	}
@@ -48,7 +49,8 @@ func (q *Queue) Pop() (*Turn, error) {
 	}
 	tr, seq := t.tr, t.facts.Seq
 	t.facts.Seq++
-	if t.parked--; t.parked == 0 {
+	t.parked--
+	if t.parked == 0 {
 		tr.retire(t)
 	}
 	return tr.streamer.Reread(seq)

@@ -122,7 +122,8 @@ type Source struct {
 // DecodeTurn starts a turn of the input, whose Origin the codec then fills in. It
 // may recycle every turn that has left the chain.
 func (tr *Transcript) DecodeTurn(facts Facts) *Turn {
-	if tr.roles |= facts.Role; tr.pool.retired != nil {
+	tr.roles |= facts.Role
+	if tr.pool.retired != nil {
 		tr.recycle()
 	}
 	return tr.newTurn(facts)

@@ -86,12 +86,14 @@ const renamed = "the id does not fit the target or is not unique; rewrite it"
 func (s *renamer) ServeTurn(t *chain.Turn) error {
 	if t.Role() == chain.Assistant {
 		// Adjacent assistant turns of a request may be answered together.
-		if s.renameCalls(t); t.Transcript().IsSession() {
+		s.renameCalls(t)
+		if t.Transcript().IsSession() {
 			s.awaitResults()
 		}
 		return s.next.ServeTurn(t)
 	}
-	if s.awaitResults(); t.Role() == chain.Result && !s.waiting.empty() {
+	s.awaitResults()
+	if t.Role() == chain.Result && !s.waiting.empty() {
 		if id, _ := s.waiting.pop(keyOf(t.ID())); id.end > 0 {
 			t.SetID(s.ids[id.start:id.end], renamed)
 		}
@@ -115,7 +117,8 @@ func (s *renamer) renameCalls(t *chain.Turn) {
 		}
 		call := renaming{old: b.ID()}
 		call.new = s.rename(call.old)
-		if s.calls = append(s.calls, call); call.new.end > 0 {
+		s.calls = append(s.calls, call)
+		if call.new.end > 0 {
 			b.SetID(s.ids[call.new.start:call.new.end], renamed)
 		}
 	}
@@ -148,7 +151,8 @@ func (s *renamer) awaitResults() {
 func (s *renamer) use(id []byte) uint32 {
 	key := maphash.Bytes(seed, id) + s.round
 	known := len(s.uses)
-	if s.uses[key]++; len(s.uses) > known {
+	s.uses[key]++
+	if len(s.uses) > known {
 		return 0
 	}
 	return s.uses[key] - 1
@@ -179,7 +183,8 @@ func (s *renamer) rename(old chain.Value) idExtent {
 		}
 	}
 	if len(item) > 0 {
-		if s.ids = append(s.ids, '|'); itemFits {
+		s.ids = append(s.ids, '|')
+		if itemFits {
 			s.ids = append(s.ids, item...)
 		} else {
 			s.appendDerived(item, s.ItemPrefix, 0)
@@ -236,7 +241,8 @@ func (s *renamer) End() error {
 	next := s.next
 	// Clearing a map takes as long as it was ever large, which a short request should not pay.
 	const slack = 1024
-	if s.peak = max(s.peak, len(s.uses)); s.waiting.reset() && s.peak <= min(maxPooledEntries, slack+16*len(s.uses)) {
+	s.peak = max(s.peak, len(s.uses))
+	if s.waiting.reset() && s.peak <= min(maxPooledEntries, slack+16*len(s.uses)) {
 		clear(s.uses)
 		clear(s.calls[:cap(s.calls)])
 		s.next, s.round, s.calls, s.server = nil, 0, s.calls[:0], nil

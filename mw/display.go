@@ -78,7 +78,8 @@ func withoutDelimited(text string) string {
 	for line := range strings.Lines(text) {
 		switch word := strings.TrimRight(line, "\r\n"); {
 		case word == contextBegin:
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				sides = append(sides, text[start:at])
 			}
 		case word == contextEnd && depth > 0:
@@ -107,14 +108,16 @@ func afterLegacyEvents(text string) string {
 		rest := text
 		for _, part := range [...]string{"<<<BEGIN_UNTRUSTED_CHILD_RESULT>>>", "<<<END_UNTRUSTED_CHILD_RESULT>>>", "\n\nAction:\n"} {
 			var found bool
-			if _, rest, found = strings.Cut(rest, part); !found {
+			_, rest, found = strings.Cut(rest, part)
+			if !found {
 				_, rest, _ = strings.Cut(text, "\n\n")
 				return rest
 			}
 		}
 		_, rest, _ = strings.Cut(rest, "\n\n")
 		var more bool
-		if text, more = strings.CutPrefix(rest, "---\n\n"+legacyEvent); !more {
+		text, more = strings.CutPrefix(rest, "---\n\n"+legacyEvent)
+		if !more {
 			return rest
 		}
 	}

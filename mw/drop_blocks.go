@@ -15,7 +15,8 @@ func DropBlocks(kinds chain.Kind, match func(*chain.Block) bool, reason string) 
 // dropBlock removes b, and with it an assistant turn that held nothing else.
 func dropBlock(b *chain.Block, reason string) {
 	t := b.Turn()
-	if b.Drop(reason); t.First() == nil && t.Role() == chain.Assistant {
+	b.Drop(reason)
+	if t.First() == nil && t.Role() == chain.Assistant {
 		t.Drop("nothing is left of the assistant turn; drop it")
 	}
 }

@@ -29,7 +29,8 @@ func (s *pairer) match(t *chain.Turn) slotRef {
 	case t.ID().Blank():
 		ref = s.popOpen(keyOf(t.Name()) + anyCall)
 	case s.ByName:
-		if ref = s.popOpen(namedKey(t.ID(), t.Name()), keyOf(t.Name())+idlessCall); ref.round == nil && !s.seen.has(t) {
+		ref = s.popOpen(namedKey(t.ID(), t.Name()), keyOf(t.Name())+idlessCall)
+		if ref.round == nil && !s.seen.has(t) {
 			ref = s.popOpen(keyOf(t.ID()))
 		}
 	default:

@@ -117,7 +117,8 @@ func (s *pairer) settle(r *round) {
 	var answered map[uint64]bool
 	for i := range r.slots {
 		slot := &r.slots[i]
-		if slot.closed = true; slot.answered || slot.call.Async() {
+		slot.closed = true
+		if slot.answered || slot.call.Async() {
 			continue
 		}
 		if answered == nil {
@@ -130,7 +131,8 @@ func (s *pairer) settle(r *round) {
 			call.Drop("the call is an exact copy of an answered one; drop it")
 		default:
 			r.disturbed = true
-			if slot.result = call.StandIn(s.StandIn, "the call has no result; add an error result"); slot.result == nil {
+			slot.result = call.StandIn(s.StandIn, "the call has no result; add an error result")
+			if slot.result == nil {
 				call.Drop("the call has no result, and none can be made up; drop it")
 			}
 		}

@@ -31,7 +31,8 @@ func LoneSurrogates() chain.Middleware {
 		// Some encoders write a surrogate as if it were a character of UTF-8.
 		for i := 0; ; i++ {
 			n := bytes.IndexByte(body[i:], 0xED)
-			if i += n; n < 0 || i+2 >= len(body) {
+			i += n
+			if n < 0 || i+2 >= len(body) {
 				return
 			}
 			if body[i+1]&0xE0 == 0xA0 && body[i+2]&0xC0 == 0x80 {

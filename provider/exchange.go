@@ -51,7 +51,8 @@ func (x *exchange) prepare(first ...chain.Rule) attempt {
 	}
 	if changed && !x.dryRun {
 		out := body.attach(x.req)
-		if report.Skipped = x.sign(out, body.buf.B); report.Skipped == nil {
+		report.Skipped = x.sign(out, body.buf.B)
+		if report.Skipped == nil {
 			return attempt{out, body, *report}
 		}
 		_ = out.Body.Close()

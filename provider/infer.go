@@ -52,7 +52,8 @@ func infer(body []byte, t Target) (Target, error) {
 	case !request.Member("messages").Exists():
 		return t, &codec.SyntaxError{Cause: `unknown format: neither a session nor a request with "messages", "input" or "contents"`}
 	default:
-		if t.API = markedAPI(body); t.API == "" {
+		t.API = markedAPI(body)
+		if t.API == "" {
 			t.API = messagesAPI(usual, maker.API)
 		}
 	}

@@ -11,7 +11,8 @@ func TestRefusalsAreBoundedAndKeepWhatIsInUse(t *testing.T) {
 	const inUse, idle, last = 0, 1, 5 * generationSize
 	var r refusals
 	for digest := range uint64(last + 1) {
-		if r.add([]uint64{digest}); digest%1000 == 0 {
+		r.add([]uint64{digest})
+		if digest%1000 == 0 {
 			require.True(t, r.has(inUse))
 			require.LessOrEqual(t, len(r.current)+len(r.previous), 2*generationSize)
 		}

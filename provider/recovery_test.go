@@ -52,7 +52,8 @@ func newPicky(dislikes string, status int, message string, opts ...provider.Opti
 func (p *picky) RoundTrip(req *http.Request) (*http.Response, error) {
 	defer req.Body.Close()
 	body, err := io.ReadAll(req.Body)
-	if p.got = append(p.got, string(body)); !strings.Contains(string(body), p.dislikes) {
+	p.got = append(p.got, string(body))
+	if !strings.Contains(string(body), p.dislikes) {
 		return respond(http.StatusOK, "accepted"), err
 	}
 	resp := respond(p.status, p.message)

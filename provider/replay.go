@@ -42,7 +42,8 @@ func Replay(ctx context.Context, dst []byte, file io.Reader, target Target, next
 	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) (err error) {
 		c.collect(&report, func(onChange func(chain.Change)) {
 			var composed []byte
-			if composed, err = c.compose(ctx, s, report.Target, next, onChange); err == nil {
+			composed, err = c.compose(ctx, s, report.Target, next, onChange)
+			if err == nil {
 				out, err = c.sanitize(ctx, dst, composed, &report, onChange)
 			}
 		})

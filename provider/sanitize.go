@@ -60,7 +60,8 @@ func (c *config) collect(report *Report, work func(onChange func(chain.Change)))
 	list, _ := changeLists.Get().(*changeList)
 	work(func(change chain.Change) { list.changes = append(list.changes, change) })
 	report.Changes = append(report.Changes, list.changes...)
-	if list.changes = list.changes[:0]; cap(list.changes) <= maxPooledChanges {
+	list.changes = list.changes[:0]
+	if cap(list.changes) <= maxPooledChanges {
 		changeLists.Put(list)
 	}
 }
@@ -74,7 +75,8 @@ func (c *config) rewrite(ctx context.Context, dst, body []byte, report *Report, 
 		return dst, false, &codec.LimitError{Limit: c.maxBytes}
 	}
 	if report.Target.API == "" {
-		if report.Target, err = infer(body, report.Target); err != nil {
+		report.Target, err = infer(body, report.Target)
+		if err != nil {
 			return dst, false, err
 		}
 	}

@@ -31,7 +31,8 @@ func stressBodies(n int) (sent, want []byte) {
 	}
 	start := `{"model":"claude-sonnet-4-6","messages":[{"role":"user","content":[`
 	rest := `{"type":"text","text":"` + strings.Repeat(fmt.Sprintf("<%05d>", n), repeats) + `"}]}]}`
-	if want = []byte(start + rest); n%3 == 0 {
+	want = []byte(start + rest)
+	if n%3 == 0 {
 		return []byte(start + `{"type":"text","text":""},` + rest), want
 	}
 	return want, want

@@ -23,7 +23,8 @@ func (t *traits) imageLimits() mw.ImageLimits {
 	case t.claude && t.knownAPI(), t.converse:
 		direct := t.anthropic && !t.from("anthropic-vertex", "google-vertex", "amazon-bedrock")
 		limits.MaxSide, limits.MaxBytes = 8000, pick(direct, 10*mebibyte, 5*mebibyte)
-		if limits.LooseLabel = limits.LooseLabel && t.chat; t.claude {
+		limits.LooseLabel = limits.LooseLabel && t.chat
+		if t.claude {
 			limits.Crowd, limits.CrowdedSide = 20, 2000
 		}
 	case t.gemini, t.modelHas("gemini"):

@@ -73,7 +73,8 @@ func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, erro
 		return send(&out)
 	}
 	defer original.release()
-	if _ = req.Body.Close(); err != nil {
+	_ = req.Body.Close()
+	if err != nil {
 		return nil, fmt.Errorf("turnwash: reading the request body: %w", err)
 	}
 	x := exchange{config: c, req: req, target: target, original: original, send: send}

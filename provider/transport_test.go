@@ -51,7 +51,8 @@ func trip(t *testing.T, req *http.Request, opts ...provider.Option) (sent string
 	resp, err := provider.NewTransport(sendFunc(func(out *http.Request) (*http.Response, error) {
 		defer out.Body.Close()
 		body, err := io.ReadAll(out.Body)
-		if sent = string(body); out.ContentLength > 0 {
+		sent = string(body)
+		if out.ContentLength > 0 {
 			assert.Len(t, body, int(out.ContentLength))
 		}
 		return respond(http.StatusOK, ""), err

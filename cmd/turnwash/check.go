@@ -56,7 +56,8 @@ func check(cmd *cobra.Command, job job, path string, asJSON bool) (found bool, e
 	changes := tally{}
 	report, lines := newJSONReport(cmd.OutOrStdout(), in.name), findings{out: cmd.OutOrStdout(), name: in.name}
 	target, err := job.run(cmd, in, io.Discard, func(c chain.Change) {
-		if changes.add(c); asJSON {
+		changes.add(c)
+		if asJSON {
 			report.add(c)
 		} else {
 			lines.add(c)
@@ -84,7 +85,8 @@ type findings struct {
 
 func (f *findings) add(c chain.Change) {
 	const batchSize = 1 << 14
-	if f.batch = append(f.batch, c); len(f.batch) == batchSize {
+	f.batch = append(f.batch, c)
+	if len(f.batch) == batchSize {
 		f.flush()
 	}
 }

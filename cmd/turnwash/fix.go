@@ -60,7 +60,8 @@ func fix(cmd *cobra.Command, job job, path, reportPath string) (err error) {
 			report.add(c)
 		}
 	}
-	if target, err = job.run(cmd, in, cmd.OutOrStdout(), onChange); err != nil {
+	target, err = job.run(cmd, in, cmd.OutOrStdout(), onChange)
+	if err != nil {
 		return err
 	}
 	fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, target))

@@ -117,7 +117,8 @@ func heading(t *chain.Turn) string {
 	var name string
 	switch role := t.Member("role").String(); role {
 	case "user":
-		if name = "User"; t.Member("provenance.kind").Is("inter_session") {
+		name = "User"
+		if t.Member("provenance.kind").Is("inter_session") {
 			name = "Another session"
 		}
 	case "assistant":

@@ -148,7 +148,8 @@ func (j job) run(cmd *cobra.Command, in *input, w io.Writer, onChange func(chain
 		return j.target, explain(in.name, err)
 	}
 	out, report, err := provider.Sanitize(cmd.Context(), nil, body, j.target, opts...)
-	if err = cmp.Or(err, checkStrings(body)); err != nil {
+	err = cmp.Or(err, checkStrings(body))
+	if err != nil {
 		return j.target, explain(in.name, err)
 	}
 	_, err = w.Write(out)

@@ -120,7 +120,8 @@ type proxy struct {
 func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, known := provider.Detect(p.upstream.JoinPath(r.URL.EscapedPath()))
 	if known || p.statedAPI && r.Header.Get("Content-Type") == "application/json" {
-		if r.Body = http.MaxBytesReader(w, r.Body, p.maxBytes); r.ContentLength > p.maxBytes {
+		r.Body = http.MaxBytesReader(w, r.Body, p.maxBytes)
+		if r.ContentLength > p.maxBytes {
 			answerTooLarge(w, p.maxBytes)
 			return
 		}

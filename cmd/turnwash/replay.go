@@ -31,7 +31,8 @@ the session was held with. It sends nothing.`,
 			fromURL, _ := (&targetFlags{url: flags.url}).target()
 			next := provider.Continuation{Prompt: prompt, ModelInURL: fromURL.Model != ""}
 			if intoPath != "" {
-				if next.Into, err = readRequest(cmd, intoPath, job.maxBytes); err != nil {
+				next.Into, err = readRequest(cmd, intoPath, job.maxBytes)
+				if err != nil {
 					return err
 				}
 			}

@@ -56,7 +56,8 @@ func encodeReply(r *wire.Request, t *chain.Turn) {
 		o := b.Origin()
 		if o.Message != message || o.Message == 0 {
 			finish()
-			if message = o.Message; message == 0 {
+			message = o.Message
+			if message == 0 {
 				linked = composeItem(r, b, linked)
 				continue
 			}

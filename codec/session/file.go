@@ -77,7 +77,8 @@ func (f *file) read(buf []byte, offset int64, length int) ([]byte, error) {
 func (f *file) slice(offset int64, length int) (data []byte, err error) {
 	if offset < f.windowAt || offset+int64(length) > f.windowAt+int64(len(f.window)) {
 		f.windowAt = offset
-		if f.window, err = f.read(f.window, offset, int(min(int64(max(length, windowSize)), f.size-offset))); err != nil {
+		f.window, err = f.read(f.window, offset, int(min(int64(max(length, windowSize)), f.size-offset)))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -94,7 +95,8 @@ type line struct {
 
 // eachLine visits the lines in order. Only those in the head outlast the visit.
 func (f *file) eachLine(visit func(line) error) (err error) {
-	if f.head.buf, err = f.read(f.head.buf, 0, int(min(f.size, headSize))); err != nil {
+	f.head.buf, err = f.read(f.head.buf, 0, int(min(f.size, headSize)))
+	if err != nil {
 		return err
 	}
 	f.head.Reset(f.head.buf)
@@ -130,7 +132,8 @@ func (f *file) eachLine(visit func(line) error) (err error) {
 		if l.offset == from {
 			want = min(4*len(data), f.maxLine+1) // one line is longer than the window
 		}
-		if data, err = f.slice(l.offset, int(min(int64(want), f.size-l.offset))); err != nil {
+		data, err = f.slice(l.offset, int(min(int64(want), f.size-l.offset)))
+		if err != nil {
 			return err
 		}
 		l.doc = &rest
@@ -172,7 +175,8 @@ func (f *file) release(doc *document) {
 		return
 	}
 	const maxFree = 32
-	if f.held -= doc.cost(); len(f.free) < maxFree && cap(doc.buf)+doc.Size() <= windowSize {
+	f.held -= doc.cost()
+	if len(f.free) < maxFree && cap(doc.buf)+doc.Size() <= windowSize {
 		f.free = append(f.free, doc)
 	}
 }

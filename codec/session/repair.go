@@ -62,7 +62,8 @@ func Repair(ctx context.Context, path string, opts RepairOptions) (RepairReport,
 
 // repair calls before ahead of each step that writes, so that tests can fail any.
 func repair(ctx context.Context, path string, opts RepairOptions, before func(step) error) (report RepairReport, err error) {
-	if path, err = filepath.EvalSymlinks(path); err != nil {
+	path, err = filepath.EvalSymlinks(path)
+	if err != nil {
 		return report, err
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
@@ -84,7 +85,8 @@ func repair(ctx context.Context, path string, opts RepairOptions, before func(st
 	}
 	s.plan.relink(&s.tree)
 	slices.SortStableFunc(s.plan.changes, func(a, b chain.Change) int { return cmp.Compare(a.Offset, b.Offset) })
-	if report.Changes = s.plan.changes; !report.Changed() || opts.DryRun {
+	report.Changes = s.plan.changes
+	if !report.Changed() || opts.DryRun {
 		return report, nil
 	}
 	r := replacement{path: path, original: original, info: info, keepBackup: opts.KeepBackup, before: before, report: &report}

@@ -101,7 +101,8 @@ func (p *plan) fill(l line, doc *span.Doc, message chain.Node) {
 		if !isBlank(doc, content) {
 			return
 		}
-		if p.edit(l.extent()).content = asBlocks(p.blank); doc.Kind(content) == '"' {
+		p.edit(l.extent()).content = asBlocks(p.blank)
+		if doc.Kind(content) == '"' {
 			p.edit(l.extent()).content = chain.Quote(p.blank)
 		}
 		p.report(l.place(), "blank-turns", chain.Rewritten, "the user turn is blank", "say that content is omitted")

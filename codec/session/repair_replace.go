@@ -140,7 +140,8 @@ func (r *replacement) swap(temp string) error {
 		_ = r.original.Close() // Windows cannot replace an open file
 		return os.Rename(temp, r.path)
 	})
-	if r.report.Repaired = err == nil; errors.Is(err, ErrChanged) {
+	r.report.Repaired = err == nil
+	if errors.Is(err, ErrChanged) {
 		r.removeBackup()
 	}
 	return err

@@ -34,7 +34,8 @@ func repairSteps(t *testing.T) (steps []string, rename int) {
 // atStep returns a hook that acts ahead of the step with this number.
 func atStep(n int, act func() error) func(string) error {
 	return func(string) error {
-		if n--; n == -1 {
+		n--
+		if n == -1 {
 			return act()
 		}
 		return nil

@@ -52,7 +52,8 @@ type lineLimiter struct {
 func (l *lineLimiter) Write(p []byte) (int, error) {
 	for line := range bytes.Lines(p) {
 		text, whole := bytes.CutSuffix(line, []byte("\n"))
-		if l.length += len(text); l.length > l.limit {
+		l.length += len(text)
+		if l.length > l.limit {
 			return 0, &codec.LimitError{Line: l.lines + 1, Limit: l.limit}
 		}
 		if whole {

@@ -75,7 +75,8 @@ func (t *tree) resolve(id chain.Value) (found int32, lost bool) {
 		return none, false
 	}
 	hash := hashID(id)
-	if found = t.entries.find(hash); found != none {
+	found = t.entries.find(hash)
+	if found != none {
 		return found, false
 	}
 	if heir, ok := t.heirs[hash]; ok || len(t.nameless) == 0 {
@@ -133,7 +134,8 @@ func (t *tree) add(e entry, doc *span.Doc, root chain.Node) {
 	default:
 	}
 	e.parent = parent
-	if t.appendAt = t.entries.add(e); e.kind != unknownEntry && !side {
+	t.appendAt = t.entries.add(e)
+	if e.kind != unknownEntry && !side {
 		t.leaf = t.appendAt
 	}
 }
@@ -176,7 +178,8 @@ func (t *tree) addFlat(e entry, doc *span.Doc, root chain.Node) {
 		index, err := strconv.Atoi(string(doc.Word(root, "firstKeptEntryIndex")))
 		if err == nil && index > 0 && index < len(t.records) {
 			kept := max(t.records[index], 1)
-			if t.keep(kept); int(kept) != index {
+			t.keep(kept)
+			if int(kept) != index {
 				t.relinks = append(t.relinks, relink{t.entries.length, kept, "firstKeptEntryIndex"})
 			}
 		}
@@ -201,7 +204,8 @@ func (t *tree) finish() {
 	seen := make([]bool, t.entries.length)
 	for i := t.leaf; i != none; i = t.entries.at(i).parent {
 		e := t.entries.at(i)
-		if seen[i] = true; seen[e.parent] || unknown[i] {
+		seen[i] = true
+		if seen[e.parent] || unknown[i] {
 			e.parent = none
 			t.note(e.place(), "the entry's parent is not before it in the file", "start the history here")
 		}

@@ -24,7 +24,8 @@ func (s *loopThinking) ServeTurn(t *chain.Turn) error {
 	case chain.Result:
 		s.inResults = true
 	case chain.Assistant:
-		if s.inResults = false; !s.opened && t.First() != nil {
+		s.inResults = false
+		if !s.opened && t.First() != nil {
 			s.opened, s.thought = true, t.First().Kind() == chain.Thinking
 		}
 	case chain.User:

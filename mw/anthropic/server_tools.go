@@ -66,7 +66,8 @@ func (s *serverTools) register(t *chain.Turn) {
 
 func (s *serverTools) End() error {
 	return s.held.End(s.next, func(t *chain.Turn) {
-		if s.settled--; s.settled < 0 || !t.Has(chain.ServerCall) {
+		s.settled--
+		if s.settled < 0 || !t.Has(chain.ServerCall) {
 			return
 		}
 		for b := range t.Blocks() {

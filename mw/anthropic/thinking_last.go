@@ -29,7 +29,8 @@ func (s *thinkingLast) ServeTurn(t *chain.Turn) error {
 
 func (s *thinkingLast) release(endsMessage bool) error {
 	t := s.held
-	if s.held = nil; endsMessage {
+	s.held = nil
+	if endsMessage {
 		t.AppendText(s.text, "the assistant message ends in thinking; add text after it")
 	}
 	return s.next.ServeTurn(t)

@@ -14,7 +14,8 @@ func DropReasoning(match func(*chain.Block) bool, reason string) chain.Middlewar
 		unlinked := false
 		for b := range t.Blocks() {
 			if b.Kind() == chain.Thinking {
-				if unlinked = match(b); unlinked {
+				unlinked = match(b)
+				if unlinked {
 					b.Drop(reason)
 				}
 			} else if unlinked {

@@ -82,7 +82,8 @@ func (s *itemIDs) mend(b *chain.Block, broken bool) bool {
 		b.Drop("the target refuses the reasoning's id; drop the item")
 		return true
 	case b.Kind() == chain.Thinking:
-		if s.linked = s.linked || len(id) > 0 && !s.All; s.All {
+		s.linked = s.linked || len(id) > 0 && !s.All
+		if s.All {
 			item.DeleteMember("id", badID)
 		}
 		return false

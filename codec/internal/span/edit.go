@@ -135,7 +135,8 @@ func (d *Doc) SetElements(n chain.Node, path string, elements []chain.Node) {
 	}
 	if d.nodes[array].kind != '[' {
 		d.Set(n, path, chain.Value("[]"))
-		if array = d.Find(n, path); array == 0 {
+		array = d.Find(n, path)
+		if array == 0 {
 			return
 		}
 	}

@@ -99,7 +99,8 @@ func (d *Doc) Find(n chain.Node, path string) chain.Node {
 		if !d.filled(found) {
 			found = d.better(found, d.Get(n, path[start:i]))
 		}
-		if start = i + 1; i == len(path) || path[i] == '.' {
+		start = i + 1
+		if i == len(path) || path[i] == '.' {
 			n, found = found, 0
 		}
 	}

@@ -69,7 +69,8 @@ func (s *scanner) container(parent chain.Node, i, depth int) int {
 	src, base := s.src, s.base
 	isObject, closer := src[i] == '{', src[i]+2
 	s.nodes[parent].flags |= expanded
-	if i = skipSpace(src, i+1); i < len(src) && src[i] == closer {
+	i = skipSpace(src, i+1)
+	if i < len(src) && src[i] == closer {
 		return i + 1
 	}
 	s.nodes[parent].first = chain.Node(len(s.nodes))
@@ -83,8 +84,10 @@ func (s *scanner) container(parent chain.Node, i, depth int) int {
 			}
 			nameStart, nameEnd = i+1, plainRun(src, i+1)
 			lengths |= lengthBit(nameEnd - nameStart)
-			if i = nameEnd + 2; i >= len(src) || src[nameEnd] != '"' || src[nameEnd+1] != ':' {
-				if i = skipName(src, nameStart-1); i < 0 {
+			i = nameEnd + 2
+			if i >= len(src) || src[nameEnd] != '"' || src[nameEnd+1] != ':' {
+				i = skipName(src, nameStart-1)
+				if i < 0 {
 					return -1
 				}
 				nameEnd, found, lengths = skipString(src, nameStart-1)-1, escapedName, anyLength
@@ -100,7 +103,8 @@ func (s *scanner) container(parent chain.Node, i, depth int) int {
 		case kind == '"':
 			// A call into the fast skipper costs as much as reading a short string here.
 			const short = 40
-			if i = plainRun(src[:min(i+short, len(src))], i+1); i < len(src) && src[i] == '"' {
+			i = plainRun(src[:min(i+short, len(src))], i+1)
+			if i < len(src) && src[i] == '"' {
 				i, found = i+1, found|plainText
 			} else {
 				i = s.leaf(start, depth)
@@ -115,10 +119,12 @@ func (s *scanner) container(parent chain.Node, i, depth int) int {
 		}
 		child := &s.nodes[n]
 		child.parent, child.kind, child.start, child.end = parent, kind, base+uint32(start), base+uint32(i)
-		if child.flags |= found; isObject {
+		child.flags |= found
+		if isObject {
 			child.name, child.nameLen, child.initial = base+uint32(nameStart), uint32(nameEnd-nameStart), src[nameStart]
 		}
-		switch i = skipSpace(src, i); {
+		i = skipSpace(src, i)
+		switch {
 		case i >= len(src):
 			return -1
 		case src[i] == ',':

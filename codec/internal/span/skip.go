@@ -66,19 +66,23 @@ func skipValue(src []byte, i, depth int) int {
 		return ^i
 	}
 	isObject, closer := src[i] == '{', src[i]+2
-	if i = skipSpace(src, i+1); i < len(src) && src[i] == closer {
+	i = skipSpace(src, i+1)
+	if i < len(src) && src[i] == closer {
 		return i + 1
 	}
 	for {
 		if isObject {
-			if i = skipName(src, i); i < 0 {
+			i = skipName(src, i)
+			if i < 0 {
 				return i
 			}
 		}
-		if i = skipValue(src, i, depth+1); i < 0 {
+		i = skipValue(src, i, depth+1)
+		if i < 0 {
 			return i
 		}
-		if i = skipSpace(src, i); i < len(src) && src[i] == closer {
+		i = skipSpace(src, i)
+		if i < len(src) && src[i] == closer {
 			return i + 1
 		}
 		if i >= len(src) || src[i] != ',' {
@@ -93,10 +97,12 @@ func skipName(src []byte, i int) int {
 	if i >= len(src) || src[i] != '"' {
 		return ^i
 	}
-	if i = skipString(src, i); i < 0 {
+	i = skipString(src, i)
+	if i < 0 {
 		return i
 	}
-	if i = skipSpace(src, i); i >= len(src) || src[i] != ':' {
+	i = skipSpace(src, i)
+	if i >= len(src) || src[i] != ':' {
 		return ^i
 	}
 	return skipSpace(src, i+1)
@@ -104,13 +110,15 @@ func skipName(src []byte, i int) int {
 
 func skipString(src []byte, i int) int {
 	for i++; ; {
-		if i = plainRun(src, i); i >= len(src) || src[i] < ' ' {
+		i = plainRun(src, i)
+		if i >= len(src) || src[i] < ' ' {
 			return ^i
 		}
 		if src[i] == '"' {
 			return i + 1
 		}
-		if i++; i >= len(src) {
+		i++
+		if i >= len(src) {
 			return ^i
 		}
 		if shortEscapes[src[i]] {
@@ -121,7 +129,8 @@ func skipString(src []byte, i int) int {
 			return ^i
 		}
 		for range 4 {
-			if i++; i >= len(src) || !isDigit(src[i]) && (src[i]|0x20)-'a' > 5 {
+			i++
+			if i >= len(src) || !isDigit(src[i]) && (src[i]|0x20)-'a' > 5 {
 				return ^i
 			}
 		}
@@ -165,16 +174,21 @@ func skipScalar(src []byte, i int) int {
 	}
 	if i < len(src) && src[i] == '0' {
 		i++
-	} else if i = skipDigits(src, i); i < 0 {
+	} else {
+		i = skipDigits(src, i)
+	}
+	if i < 0 {
 		return i
 	}
 	if i < len(src) && src[i] == '.' {
-		if i = skipDigits(src, i+1); i < 0 {
+		i = skipDigits(src, i+1)
+		if i < 0 {
 			return i
 		}
 	}
 	if i < len(src) && src[i]|0x20 == 'e' {
-		if i++; i < len(src) && (src[i] == '+' || src[i] == '-') {
+		i++
+		if i < len(src) && (src[i] == '+' || src[i] == '-') {
 			i++
 		}
 		return skipDigits(src, i)

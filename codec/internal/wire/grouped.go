@@ -83,7 +83,8 @@ func (g *Grouped) group(turns []*chain.Turn) (size int, message chain.Node) {
 			return i, message
 		}
 		if home := t.Origin().Message; home != 0 && !t.Placed() && (!t.Facts().InAssistant || !t.Regrouped()) {
-			if latest = home; message == 0 {
+			latest = home
+			if message == 0 {
 				message = home
 			}
 		}

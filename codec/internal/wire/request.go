@@ -191,7 +191,8 @@ func (r *Request) ResultAhead(key chain.Value, seq int) bool {
 			if t.Role() != chain.Result {
 				continue
 			}
-			if r.results.Add(t.ID(), seq); r.format.OptionalIDs {
+			r.results.Add(t.ID(), seq)
+			if r.format.OptionalIDs {
 				r.results.Add(t.Name(), seq)
 			}
 		}

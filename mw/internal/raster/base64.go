@@ -26,7 +26,8 @@ func (b Base64) ReadAt(p []byte, offset int64) (n int, err error) {
 			bits, digits = bits|uint32(digitValues[c]-1)<<(18-6*digits), digits+1
 		}
 		group := [3]byte{byte(bits >> 16), byte(bits >> 8), byte(bits)}
-		if n += copy(p[n:], group[skip:max(skip, digits-1)]); digits < 4 && n < len(p) {
+		n += copy(p[n:], group[skip:max(skip, digits-1)])
+		if digits < 4 && n < len(p) {
 			return n, io.EOF
 		}
 	}

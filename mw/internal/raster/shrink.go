@@ -69,7 +69,8 @@ func decodeUpright(ctx context.Context, file []byte, h Header, side int) (*image
 		return nil, errors.New("the image disagrees with its header")
 	}
 	src, _, err := image.Decode(cancellable{ctx, bytes.NewReader(file)})
-	if err = errors.Join(ctx.Err(), err); err != nil {
+	err = errors.Join(ctx.Err(), err)
+	if err != nil {
 		return nil, err
 	}
 	pixels := resample(src, image.Pt(h.Width, h.Height), side)
