@@ -68,8 +68,8 @@ type pairer struct {
 	standIns []slotRef // not yet in waiting
 	seen     seenResults
 
-	last    chain.Role // of the last turn in the sequence
-	vacated bool       // a result that stood after it has left
+	last       chain.Role // of the last turn in the sequence
+	resultGone bool       // a result that stood after it has left
 }
 
 func (s *pairer) ServeTurn(t *chain.Turn) error {
@@ -79,7 +79,7 @@ func (s *pairer) ServeTurn(t *chain.Turn) error {
 	case role == chain.Result:
 		return s.serveResult(t)
 	case r == nil:
-	case role == chain.Assistant && t.Has(s.Neighbours) && len(r.arrived)+len(r.strays) == 0 && !s.vacated:
+	case role == chain.Assistant && t.Has(s.Neighbours) && len(r.arrived)+len(r.strays) == 0 && !s.resultGone:
 		r.add(t)
 		return nil
 	case s.TextFirst && t.Facts().BeforeResult:
@@ -92,13 +92,13 @@ func (s *pairer) ServeTurn(t *chain.Turn) error {
 	if t.Role() != chain.Assistant {
 		return s.send(t)
 	}
-	if err := s.fillVacancy(); err != nil {
+	if err := s.fillGap(); err != nil {
 		return err
 	}
 	if !t.Has(chain.Call) {
 		return s.send(t)
 	}
-	s.current, s.last, s.vacated = s.newRound(), chain.Result, false
+	s.current, s.last, s.resultGone = s.newRound(), chain.Result, false
 	s.current.add(t)
 	return nil
 }
@@ -125,7 +125,7 @@ func (s *pairer) serveResult(t *chain.Turn) error {
 		return s.send(t)
 	}
 	t.Move("the result is apart from its call; move it back")
-	ref.round.disturbed, s.vacated = true, true
+	ref.round.disturbed, s.resultGone = true, true
 	return s.flush(false)
 }
 
@@ -134,7 +134,7 @@ func (s *pairer) serveUnmatched(t *chain.Turn) error {
 	switch {
 	case s.seen.has(t):
 		t.Drop("the result repeats an earlier one; drop it")
-		s.vacated = true
+		s.resultGone = true
 		return nil
 	case s.tr.Stateful() && r != nil:
 		r.arrived, r.extras = append(r.arrived, t), append(r.extras, t)
@@ -143,7 +143,7 @@ func (s *pairer) serveUnmatched(t *chain.Turn) error {
 		return s.send(t)
 	case s.DropOrphans:
 		t.Drop("the result has no call; drop it")
-		s.vacated = true
+		s.resultGone = true
 		return nil
 	}
 	s.Labels.resultAsText(t, "the result has no call; keep it as user text")
@@ -154,9 +154,9 @@ func (s *pairer) serveUnmatched(t *chain.Turn) error {
 	return s.send(t)
 }
 
-// fillVacancy is called before an assistant turn, and at the end.
-func (s *pairer) fillVacancy() error {
-	if !s.vacated || s.last != chain.Assistant {
+// fillGap is called before an assistant turn, and at the end.
+func (s *pairer) fillGap() error {
+	if !s.resultGone || s.last != chain.Assistant {
 		return nil
 	}
 	return s.send(s.tr.NewTurn(chain.User, s.Filler, "a result has left its place after the assistant; put a user turn there"))
@@ -164,7 +164,7 @@ func (s *pairer) fillVacancy() error {
 
 // send adds a plain turn to the sequence.
 func (s *pairer) send(t *chain.Turn) error {
-	s.last, s.vacated = t.Role(), false
+	s.last, s.resultGone = t.Role(), false
 	if s.head == nil {
 		return s.next.ServeTurn(t)
 	}
@@ -223,7 +223,7 @@ func (s *pairer) flush(final bool) error {
 func (s *pairer) End() error {
 	err := s.closeRound()
 	if err == nil {
-		err = s.fillVacancy()
+		err = s.fillGap()
 	}
 	if err == nil {
 		err = s.flush(true)

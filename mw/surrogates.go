@@ -47,7 +47,7 @@ const escapeSize = len(`\ud83d`)
 // nextSurrogateEscape returns the index of the next `\ud` or `\uD`, or -1.
 func nextSurrogateEscape(body []byte, i int) int {
 	for i < len(body) {
-		i += skipInnocent(body[i:])
+		i += skipToSurrogate(body[i:])
 		for end := min(i+stride, len(body)); i < end; i++ {
 			if body[i] == '\\' && i+2 < len(body) && body[i+1] == 'u' && body[i+2]|0x20 == 'd' {
 				return i
@@ -57,7 +57,7 @@ func nextSurrogateEscape(body []byte, i int) int {
 	return -1
 }
 
-// stride is how many places skipInnocent tests at a time. Backslashes are too
+// stride is how many places skipToSurrogate tests at a time. Backslashes are too
 // common in code and prose for bytes.Index to be quick.
 const stride = 32
 

@@ -2,7 +2,7 @@
 
 package mw
 
-// skipInnocent returns how many leading bytes certainly start no surrogate escape.
+// skipToSurrogate returns how many leading bytes certainly start no surrogate escape.
 //
 //go:noescape
-func skipInnocent(body []byte) int
+func skipToSurrogate(body []byte) int

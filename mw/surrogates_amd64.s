@@ -17,9 +17,9 @@
 	PAND    X6, hits               \
 	PAND    X7, hits
 
-// func skipInnocent(body []byte) int
+// func skipToSurrogate(body []byte) int
 // It uses only SSE2, which every amd64 has.
-TEXT ·skipInnocent(SB), NOSPLIT, $0-32
+TEXT ·skipToSurrogate(SB), NOSPLIT, $0-32
 	MOVQ body_base+0(FP), SI
 	MOVQ body_len+8(FP), CX
 	SPREAD(0x5c5c5c5c, X0)

@@ -4,8 +4,8 @@ package mw
 
 import "encoding/binary"
 
-// skipInnocent returns how many leading bytes certainly start no surrogate escape.
-func skipInnocent(body []byte) int {
+// skipToSurrogate returns how many leading bytes certainly start no surrogate escape.
+func skipToSurrogate(body []byte) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	rest := body
 	for ; len(rest) >= 8+2; rest = rest[8:] {

@@ -129,7 +129,7 @@ func (d *decoder) Images() int {
 	return d.images
 }
 
-func (d *decoder) Crowded() bool { return d.file.held > crowdedSize }
+func (d *decoder) Crowded() bool { return d.file.held > maxHeldSize }
 
 func (d *decoder) Release(doc chain.Document) {
 	if holder, ok := doc.(*document); ok {

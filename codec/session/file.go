@@ -18,8 +18,8 @@ const (
 	headSize = 4 << 20
 	// windowSize is how much of the rest is read at a time.
 	windowSize = 256 << 10
-	// crowdedSize is how much memory held turns may take before they are parked.
-	crowdedSize = 8 << 20
+	// maxHeldSize is how much memory held turns may take before they are parked.
+	maxHeldSize = 8 << 20
 )
 
 var guide = span.Guide{Strict: true, Descend: func(name []byte) bool {
@@ -32,7 +32,7 @@ type document struct {
 	buf []byte
 }
 
-// cost is what a document counts towards crowdedSize: its record, and a guess at
+// cost is what a document counts towards maxHeldSize: its record, and a guess at
 // its turn and nodes.
 func (d *document) cost() int { return len(d.buf) + 2048 }
 

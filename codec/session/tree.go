@@ -20,10 +20,10 @@ type tree struct {
 	// records has, in version 1, the entry of each record or what stands in for it.
 	records []int32
 
-	heirs    map[uint64]int32 // by the id of a lost entry, what takes its place
-	nameless []int32          // the heirs of lost lines that show no id
-	relinks  []relink
-	notes    []chain.Change
+	substitutes map[uint64]int32 // by the id of a lost entry, what takes its place
+	nameless    []int32          // the substitutes of lost lines that show no id
+	relinks     []relink
+	notes       []chain.Change
 }
 
 type reference struct {
@@ -50,26 +50,26 @@ func (t *tree) note(place chain.Place, problem, fix string) {
 
 // lose notes a line that holds no valid record, with what it still shows.
 func (t *tree) lose(id, parent chain.Value) {
-	heir := t.appendAt
+	substitute := t.appendAt
 	if parent != nil {
 		if shown, _ := t.resolve(parent); shown != none || !parent.Exists() {
-			heir = shown
+			substitute = shown
 		}
 	}
-	if t.heirs == nil {
-		t.heirs = make(map[uint64]int32)
+	if t.substitutes == nil {
+		t.substitutes = make(map[uint64]int32)
 	}
 	switch {
 	case t.version == 1:
-		t.records = append(t.records, heir)
+		t.records = append(t.records, substitute)
 	case id.IsString():
-		t.heirs[hashID(id)] = heir
+		t.substitutes[hashID(id)] = substitute
 	default:
-		t.nameless = append(t.nameless, heir)
+		t.nameless = append(t.nameless, substitute)
 	}
 }
 
-// resolve returns the entry with an id, or its heir if it was lost.
+// resolve returns the entry with an id, or its substitute if it was lost.
 func (t *tree) resolve(id chain.Value) (found int32, lost bool) {
 	if !id.IsString() {
 		return none, false
@@ -79,13 +79,13 @@ func (t *tree) resolve(id chain.Value) (found int32, lost bool) {
 	if found != none {
 		return found, false
 	}
-	if heir, ok := t.heirs[hash]; ok || len(t.nameless) == 0 {
-		return heir, ok
+	if substitute, ok := t.substitutes[hash]; ok || len(t.nameless) == 0 {
+		return substitute, ok
 	}
 	// An unknown id belongs to the latest nameless line that no other id claimed.
 	last := len(t.nameless) - 1
 	found, t.nameless = t.nameless[last], t.nameless[:max(last, 1)]
-	t.heirs[hash] = found
+	t.substitutes[hash] = found
 	return found, true
 }
 

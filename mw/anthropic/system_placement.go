@@ -10,13 +10,13 @@ func SystemPlacement() chain.Middleware {
 }
 
 type systemPlacement struct {
-	next    chain.Stage
-	held    chain.Queue
-	lifted  []byte // the blocks for the system prompt, each after a comma
-	tr      *chain.Transcript
-	started bool // a turn has been passed on
-	wellLed bool // a system message may follow that turn
-	slid    bool // the held turns have been overtaken
+	next      chain.Stage
+	held      chain.Queue
+	lifted    []byte // the blocks for the system prompt, each after a comma
+	tr        *chain.Transcript
+	started   bool // a turn has been passed on
+	afterUser bool // a system message may follow that turn
+	slid      bool // the held turns have been overtaken
 }
 
 func (s *systemPlacement) ServeTurn(t *chain.Turn) error {
@@ -35,12 +35,12 @@ func (s *systemPlacement) ServeTurn(t *chain.Turn) error {
 		s.held.Push(t)
 		return nil
 	case role&(chain.User|chain.Result) != 0:
-		s.slid, s.wellLed = s.held.Len() > 0, true
+		s.slid, s.afterUser = s.held.Len() > 0, true
 	default:
 		if err := s.flush(); err != nil {
 			return err
 		}
-		s.wellLed = t.Last() != nil && t.Last().Kind() == chain.ServerResult
+		s.afterUser = t.Last() != nil && t.Last().Kind() == chain.ServerResult
 	}
 	s.started = true
 	return s.next.ServeTurn(t)
@@ -55,7 +55,7 @@ func (s *systemPlacement) flush() error {
 		switch {
 		case s.slid:
 			t.Move("the system message precedes a user turn; slide it past")
-		case !s.wellLed && t.First() != nil && (s.started || !t.Transcript().Stateful()):
+		case !s.afterUser && t.First() != nil && (s.started || !t.Transcript().Stateful()):
 			t.Recast(chain.User, "the system message follows no user turn; make it user text")
 		}
 	})

@@ -15,9 +15,7 @@ type node struct {
 	name, nameLen       uint32 // a member's name, between its quotes; 0 for an element
 	start, end          uint32
 	parent, first, next chain.Node
-	lengths             uint32 // a bit for the name length of each member, so that most misses cost nothing
-	initial             byte   // of the name, which spares most comparisons a look at the input
-	kind                byte   // the value's first byte
+	kind                byte // the value's first byte
 	flags               flags
 }
 
@@ -46,7 +44,7 @@ func (d *Doc) Reset(input []byte) {
 }
 
 // Size returns roughly how many bytes d keeps across a Reset.
-func (d *Doc) Size() int { return cap(d.added) + 36*cap(d.nodes) }
+func (d *Doc) Size() int { return cap(d.added) + 32*cap(d.nodes) }
 
 // Input returns the bytes being parsed, with what Overwrite did to them.
 func (d *Doc) Input() []byte { return d.input }

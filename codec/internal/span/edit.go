@@ -107,7 +107,6 @@ func (d *Doc) addMember(object chain.Node, name string, v chain.Value) {
 		d.added = append(append(append(d.added, '"'), name...), '"')
 	}
 	member.nameLen = d.end() - 1 - member.name
-	member.initial = d.bytes(member.name, member.name+1)[0]
 	d.added = append(d.added, ':')
 	d.nodes = append(d.nodes, member)
 	n := chain.Node(len(d.nodes) - 1)
@@ -117,7 +116,7 @@ func (d *Doc) addMember(object chain.Node, name string, v chain.Value) {
 	for *link != 0 {
 		link = &d.nodes[*link].next
 	}
-	*link, d.nodes[object].lengths = n, anyLength
+	*link = n
 	d.touch(object)
 }
 

@@ -14,15 +14,11 @@ func (d *Doc) Get(n chain.Node, name string) chain.Node {
 		d.expand(n)
 		v = &d.nodes[n]
 	}
-	if v.kind != '{' || v.lengths&lengthBit(len(name)) == 0 {
+	if v.kind != '{' {
 		return 0
 	}
 	return d.seek(v.first, name)
 }
-
-func lengthBit(length int) uint32 { return 1 << (length & 31) }
-
-const anyLength = ^uint32(0)
 
 // seek returns the first member with this name, from c on.
 func (d *Doc) seek(c chain.Node, name string) chain.Node {
@@ -33,7 +29,7 @@ func (d *Doc) seek(c chain.Node, name string) chain.Node {
 			if v.flags&deleted == 0 && string(d.name(v)) == name {
 				return c
 			}
-		case int(v.nameLen) == len(name) && (name == "" || v.initial == name[0]) && string(d.bytes(v.name, v.name+v.nameLen)) == name:
+		case int(v.nameLen) == len(name) && string(d.bytes(v.name, v.name+v.nameLen)) == name:
 			return c
 		}
 	}

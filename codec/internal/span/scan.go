@@ -74,7 +74,6 @@ func (s *scanner) container(parent chain.Node, i, depth int) int {
 		return i + 1
 	}
 	s.nodes[parent].first = chain.Node(len(s.nodes))
-	var lengths uint32
 	for {
 		var nameStart, nameEnd int
 		var found flags
@@ -83,14 +82,13 @@ func (s *scanner) container(parent chain.Node, i, depth int) int {
 				return -1
 			}
 			nameStart, nameEnd = i+1, plainRun(src, i+1)
-			lengths |= lengthBit(nameEnd - nameStart)
 			i = nameEnd + 2
 			if i >= len(src) || src[nameEnd] != '"' || src[nameEnd+1] != ':' {
 				i = skipName(src, nameStart-1)
 				if i < 0 {
 					return -1
 				}
-				nameEnd, found, lengths = skipString(src, nameStart-1)-1, escapedName, anyLength
+				nameEnd, found = skipString(src, nameStart-1)-1, escapedName
 			}
 			i = skipSpace(src, i)
 		}
@@ -121,7 +119,7 @@ func (s *scanner) container(parent chain.Node, i, depth int) int {
 		child.parent, child.kind, child.start, child.end = parent, kind, base+uint32(start), base+uint32(i)
 		child.flags |= found
 		if isObject {
-			child.name, child.nameLen, child.initial = base+uint32(nameStart), uint32(nameEnd-nameStart), src[nameStart]
+			child.name, child.nameLen = base+uint32(nameStart), uint32(nameEnd-nameStart)
 		}
 		i = skipSpace(src, i)
 		switch {
@@ -130,7 +128,6 @@ func (s *scanner) container(parent chain.Node, i, depth int) int {
 		case src[i] == ',':
 			child.next, i = chain.Node(len(s.nodes)), skipSpace(src, i+1)
 		case src[i] == closer:
-			s.nodes[parent].lengths = lengths
 			return i + 1
 		default:
 			return -1
@@ -149,17 +146,17 @@ func (s *scanner) leaf(i, depth int) int {
 		return skipScalar(src, i)
 	}
 	end := fastSkip(src, i)
-	if end < 0 || src[i] != '"' && !shallow(src[i:end], depth) || s.guide.Strict && !s.tame(i, end) {
+	if end < 0 || src[i] != '"' && !shallow(src[i:end], depth) || s.guide.Strict && !s.wellFormed(i, end) {
 		return skipValue(src, i, depth)
 	}
 	return end
 }
 
-// tame reports whether src[start:end] certainly has no fault inside a string.
-func (s *scanner) tame(start, end int) bool {
+// wellFormed reports whether src[start:end] certainly has no fault inside a string.
+func (s *scanner) wellFormed(start, end int) bool {
 	// Looking past its end covers the value's last bytes too.
 	const lookahead = 17
-	return skipTame(s.src[start:min(end+lookahead, len(s.src))]) >= end-start
+	return wellFormedPrefix(s.src[start:min(end+lookahead, len(s.src))]) >= end-start
 }
 
 // shallow reports whether a container is certain to respect the nesting limit.

@@ -2,8 +2,8 @@
 
 package span
 
-// skipTame returns how many leading bytes certainly hold no control character,
+// wellFormedPrefix returns how many leading bytes certainly hold no control character,
 // and no backslash but before one of n, t, r, a quote or another backslash.
 //
 //go:noescape
-func skipTame(src []byte) int
+func wellFormedPrefix(src []byte) int

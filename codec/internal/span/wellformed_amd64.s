@@ -8,9 +8,9 @@
 // ALLOW marks in X10 the places where the next byte, in X9, is that of reg.
 #define ALLOW(reg) MOVO X9, X11; PCMPEQB reg, X11; POR X11, X10
 
-// func skipTame(src []byte) int
+// func wellFormedPrefix(src []byte) int
 // It uses only SSE2, which every amd64 has.
-TEXT ·skipTame(SB), NOSPLIT, $0-32
+TEXT ·wellFormedPrefix(SB), NOSPLIT, $0-32
 	MOVQ src_base+0(FP), SI
 	MOVQ src_len+8(FP), CX
 	SPREAD(0x5c5c5c5c, X0) // backslash
