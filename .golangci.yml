@@ -17,6 +17,9 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      - path: ^chain/driver/ # it is what the deprecation notices point to
+        text: SA1019
   settings:
     revive:
       rules:

@@ -44,6 +44,15 @@ func (b *Block) Turn() *Turn { return b.turn }
 // Message returns the wire message, or Responses item, that b came in.
 func (b *Block) Message() Object { return b.message() }
 
+// OpensMessage reports whether b is the first block of its turn that came in its
+// wire message.
+func (b *Block) OpensMessage() bool {
+	return b.prev == nil || b.prev.origin.Message != b.origin.Message
+}
+
+// Size returns how many bytes of JSON b takes.
+func (b *Block) Size() int { return len(b.Member("")) }
+
 // Text returns the string of a Text or Thinking block, or the value of a Data block.
 func (b *Block) Text() Value { return b.field(FieldText) }
 
@@ -84,7 +93,7 @@ func (b *Block) SetSignature(v Value, reason string) { b.setField(FieldSignature
 // SetMember is [Object.SetMember]. Text that was a plain string becomes a whole
 // block first.
 func (b *Block) SetMember(path string, v Value, reason string) {
-	if b.kind == Text && b.origin.Layout.Bare && v != nil {
+	if b.kind == Text && b.origin.Layout.Bare && v != nil && path != "" {
 		text, o := b.Text(), b.tr.source.Codec.NewText(b.turn)
 		o.Message, o.Place = b.origin.Message, b.origin.Place
 		b.origin, b.turn.reshaped = o, true
@@ -107,6 +116,9 @@ func (b *Block) Drop(reason string) {
 // ReplaceWithText turns b into a text block.
 func (b *Block) ReplaceWithText(text, reason string) {
 	t := b.turn
+	if b.kind == 0 || b.kind == Text && b.origin.Layout.Bare && b.Text().Is(text) {
+		return
+	}
 	b.origin, b.kind = t.textOrigin(text, b.origin.Place), Text
 	t.kinds, t.stale, t.reshaped = t.kinds|Text, true, true
 	b.record(Converted, reason)

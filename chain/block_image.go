@@ -28,22 +28,16 @@ func (b *Block) Image() (mediaType string, data []byte, inline bool) {
 
 const maxSchemeLength = 32
 
+// Unscaled reports whether the image b asks to be seen at its own resolution.
+func (b *Block) Unscaled() bool { return b.origin.Layout.Unscaled }
+
 // SetImage replaces an inline image with base64 data of this media type.
 func (b *Block) SetImage(mediaType string, data []byte, reason string) {
+	if b.kind != Image {
+		return
+	}
 	text, name := b.origin.Layout.ImageFields(mediaType, data)
 	if wroteText, wroteName := b.store(FieldText, text), b.store(FieldName, name); wroteText || wroteName {
 		b.record(Rewritten, reason)
 	}
-}
-
-// ImageFields returns FieldText and FieldName of an image in this layout.
-func (l *Layout) ImageFields(mediaType string, data []byte) (text, name Value) {
-	prefix := ""
-	if l.DataURL {
-		prefix = "data:" + mediaType + ";base64,"
-	}
-	if l.Subtype {
-		mediaType = strings.TrimPrefix(mediaType, "image/")
-	}
-	return Quote(prefix + string(data)), Quote(mediaType)
 }

@@ -1,6 +1,9 @@
 package chain
 
-import "slices"
+import (
+	"context"
+	"slices"
+)
 
 // A Stage receives the turns of one transcript, in order, from one goroutine.
 type Stage interface {
@@ -38,8 +41,9 @@ type Rule struct {
 	// Scope limits the rule to requests or to sessions. The zero value is both.
 	Scope Scope
 
-	// When is asked once before a run. If it returns false the rule is left out
-	// and costs nothing. Nil means always.
+	// When is asked once before the first turn, after any earlier rule made with
+	// [Once] has run. If it returns false the rule is left out and costs nothing.
+	// Nil means always.
 	When func(*Transcript) bool
 }
 
@@ -74,24 +78,36 @@ func (c Chain) Without(names ...string) Chain {
 	return Chain{slices.DeleteFunc(c.Rules(), func(r Rule) bool { return slices.Contains(names, r.Name) })}
 }
 
+type withoutKey struct{}
+
+// ContextWithout returns a context that switches off the rules with these names
+// for the requests made with it, besides those that ctx already does.
+func ContextWithout(ctx context.Context, names ...string) context.Context {
+	return context.WithValue(ctx, withoutKey{}, slices.Concat(switchedOff(ctx), names))
+}
+
+func switchedOff(ctx context.Context) []string {
+	names, _ := ctx.Value(withoutKey{}).([]string)
+	return names
+}
+
 // Then creates the state of one run over tr, and returns the stage that takes
 // its turns. What the rules let through reaches sink.
 func (c Chain) Then(tr *Transcript, sink Stage) Stage {
-	tr.links = slices.Grow(tr.links[:0], len(c.rules)+1)
+	// Each rule is given the link after its own before that is filled in.
+	links := slices.Grow(tr.links[:0], len(c.rules)+1)[:len(c.rules)+1]
+	tr.links = links
+	off, used := switchedOff(tr.ctx), 0
 	for i := range c.rules {
-		if r := &c.rules[i]; r.appliesTo(tr) {
-			tr.links = append(tr.links, link{tr: tr, rule: r})
+		if r := &c.rules[i]; !slices.Contains(off, r.Name) && r.appliesTo(tr) {
+			links[used] = link{tr: tr, rule: r, place: tr.origin.Place}
+			links[used].start(&links[used+1])
+			used++
 		}
 	}
 	tr.exit = exit{tr: tr, sink: sink}
-	tr.links = append(tr.links, link{tr: tr, rule: &unattributed, stage: &tr.exit})
-	for i := len(tr.links) - 2; i >= 0; i-- {
-		tr.links[i].connect(&tr.links[i+1])
-	}
-	for i := range tr.links {
-		tr.links[i].start()
-	}
-	return &tr.links[0]
+	links[used] = link{tr: tr, rule: &unattributed, stage: &tr.exit}
+	return &links[0]
 }
 
 func (r *Rule) appliesTo(tr *Transcript) bool {

@@ -1,10 +1,27 @@
-// Package chain holds what rules are written against: the [Stage] and
-// [Middleware] types, the format-neutral [Turn] and [Block], and the [Report].
-// It knows no provider and no wire format.
+// Package chain is what rules are written against. A rule sees a conversation as
+// turns and blocks, whatever its wire format, so one rule serves every API.
 //
-// A rule that looks at one turn at a time is a call to [EachTurn] or
-// [EachBlock]. A rule that needs neighbours implements [Stage], and keeps the
-// turns it cannot pass on yet in a [Queue].
+// # Writing a rule
+//
+// A [Rule] is a name and a [Middleware]. Most are one call:
+//
+//   - [EachText] rewrites what is said, wherever a format keeps it.
+//   - [EachTurn] and [EachBlock] visit one [Turn] or [Block] at a time.
+//   - [Once] sees the [Transcript]: its settings and its system prompt.
+//
+// A rule that needs neighbours implements [Stage]. It keeps the turns that it
+// cannot pass on yet in a [Queue], and what it knows of the last one in a
+// [Predecessor]. A [Recorder] shows what comes out, for tests.
+//
+// Run a rule before the preset, with provider.WithRulesFirst. It then sees the
+// conversation as the caller wrote it, and the preset mends what it leaves.
+//
+// # Edits and reasons
+//
+// Every method that edits takes a reason of the form "problem; fix", and puts it
+// in the [Report] under the name of the running rule. A reason must not quote
+// the transcript. An edit that changes nothing is not reported. Writing a [Value]
+// that is not JSON fails the run: make strings with [Quote].
 //
 // # Ownership
 //
@@ -13,14 +30,5 @@
 // After that it must not touch the turn, its blocks, or any [Value] or [Object]
 // taken from them. [Value.String] makes a copy that lasts.
 //
-// # Reasons
-//
-// Every method that edits takes a reason of the form "problem; fix", and puts
-// it in the report under the name of the running rule. A reason must not quote
-// the transcript.
-//
-// # For codecs
-//
-// [Open], [Source], [Codec], [Document], [Origin], [Layout] and [Facts] are how
-// a codec presents its format. Rules have no use for them.
+// The deprecated names are for codecs, which find them in package driver.
 package chain

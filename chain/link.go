@@ -11,6 +11,7 @@ type link struct {
 	stage Stage
 	next  *link
 	place Place // of the turn that entered last
+	ended bool  // stages pool their state at the end, so nothing may reach them after it
 
 	// A visitor always passes its turn straight on, so a run of them is a loop
 	// here instead of nested calls, and most turns skip most of them.
@@ -19,20 +20,17 @@ type link struct {
 	kinds   Kind
 }
 
-func (l *link) connect(next *link) {
-	l.next = next
-	l.stage = l.rule.Middleware(next)
-	if v, ok := l.stage.(*visitor); ok && v.next == Stage(next) {
+func (l *link) start(next *link) {
+	l.next, l.stage = next, l.rule.Middleware(next)
+	v, ok := l.stage.(*visitor)
+	if !ok {
+		return
+	}
+	if v.next == Stage(next) {
 		l.visitor, l.roles, l.kinds = v, v.roles, v.kinds
 	}
-}
-
-func (l *link) start() {
-	l.place = l.tr.origin.Place
-	if v, ok := l.stage.(*visitor); ok {
-		l.tr.running = l
-		v.start(l.tr)
-	}
+	l.tr.running = l
+	v.start(l.tr)
 }
 
 func (l *link) ServeTurn(t *Turn) error {
@@ -40,6 +38,10 @@ func (l *link) ServeTurn(t *Turn) error {
 		return nil
 	}
 	tr := l.tr
+	if l.ended {
+		tr.fail("passed on a turn after the end")
+		return tr.err
+	}
 	caller := tr.running
 	for ; l.visitor != nil; l = l.next {
 		if !t.matches(l.roles, l.kinds) {
@@ -59,6 +61,10 @@ func (l *link) ServeTurn(t *Turn) error {
 }
 
 func (l *link) End() error {
+	if l.ended {
+		return nil
+	}
+	l.ended = true
 	caller := l.tr.running
 	l.tr.running = l
 	err := l.stage.End()
@@ -75,6 +81,9 @@ type exit struct {
 }
 
 func (e *exit) ServeTurn(t *Turn) error {
+	if e.tr.err != nil {
+		return e.tr.err
+	}
 	if !t.placed {
 		if t.facts.Seq < e.last {
 			t.Move("a rule held the turn back; send it later")
@@ -86,6 +95,9 @@ func (e *exit) ServeTurn(t *Turn) error {
 }
 
 func (e *exit) End() error {
+	if e.tr.err != nil {
+		return e.tr.err
+	}
 	if e.tr.pool.live > 0 {
 		for t := range e.tr.pool.turns.all() {
 			if t.state == live && t.holder != nil {

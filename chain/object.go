@@ -1,6 +1,10 @@
 package chain
 
-import "iter"
+import (
+	"bytes"
+	"encoding/json"
+	"iter"
+)
 
 // An Object gives a rule the raw JSON that the neutral model leaves out. Turns,
 // blocks and the transcript have the same methods for their own JSON.
@@ -22,7 +26,11 @@ func (o Object) Member(path string) Value {
 // SetMember puts v, which must be valid JSON, at path. It creates the objects
 // on the way that are missing.
 func (o Object) SetMember(path string, v Value, reason string) {
-	if o.owner.origin.Doc.Set(o.node, path, v) {
+	if path == "" && o.node == o.owner.origin.Node && o.owner.isWhole() {
+		o.owner.tr.fail("replaced a whole turn or request; set its members instead")
+		return
+	}
+	if v, ok := o.owner.tr.checked(v); ok && o.owner.origin.Doc.Set(o.node, path, v) {
 		o.owner.relocate()
 		o.owner.record(Rewritten, reason)
 	}
@@ -86,10 +94,26 @@ func (e *element) store(f Field, v Value) bool {
 }
 
 func (e *element) setField(f Field, v Value, reason string) {
-	if e.store(f, v) {
+	if v, ok := e.tr.checked(v); ok && e.store(f, v) {
 		e.record(Rewritten, reason)
 	}
 }
+
+// checked returns v without the space around it, or fails the run if v is
+// neither nil nor JSON.
+func (tr *Transcript) checked(v Value) (_ Value, ok bool) {
+	if v == nil || v.isPlainString() {
+		return v, true
+	}
+	if !json.Valid(v) {
+		tr.fail("wrote a value that is not JSON; chain.Quote makes one of a string")
+		return nil, false
+	}
+	return bytes.TrimSpace(v), true
+}
+
+// isWhole reports whether e is a turn or the transcript, and not a block.
+func (e *element) isWhole() bool { return e.turn == nil || e == &e.turn.element }
 
 // relocate finds the fields again after an edit that may have moved them.
 func (e *element) relocate() {

@@ -82,10 +82,13 @@ func (tr *Transcript) record(action Action, place Place, reason string) {
 	if tr.source.OnChange == nil {
 		return
 	}
-	rule := &unattributed
-	if tr.running != nil {
-		rule = tr.running.rule
-	}
 	problem, fix, _ := strings.Cut(reason, "; ")
-	tr.source.OnChange(Change{Rule: rule.Name, Action: action, Problem: problem, Fix: fix, Place: place})
+	tr.source.OnChange(Change{Rule: tr.runningRule().Name, Action: action, Problem: problem, Fix: fix, Place: place})
+}
+
+func (tr *Transcript) runningRule() *Rule {
+	if tr.running == nil {
+		return &unattributed
+	}
+	return tr.running.rule
 }

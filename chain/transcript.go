@@ -2,7 +2,8 @@ package chain
 
 import (
 	"context"
-	"sync"
+	"encoding/json"
+	"fmt"
 )
 
 // A Transcript is one request or session on its way through a chain. Its
@@ -16,38 +17,11 @@ type Transcript struct {
 	roles    Role // of the turns decoded so far
 	kinds    Kind
 
-	links   []link
+	*memory
 	running *link
 	exit    exit
-	pool    pool
-}
-
-var (
-	transcripts = sync.Pool{New: func() any { return new(Transcript) }}
-	noFields    Layout
-)
-
-// Open starts a run over a codec's source. The codec calls Close afterwards.
-func Open(ctx context.Context, source Source) *Transcript {
-	tr, _ := transcripts.Get().(*Transcript)
-	tr.ctx, tr.source = ctx, source
-	tr.streamer, _ = source.Codec.(streamer)
-	tr.element = element{tr: tr, origin: Origin{
-		Doc: source.Doc, Node: source.Root, Layout: &noFields, Place: Place{Message: -1, Block: -1},
-	}}
-	return tr
-}
-
-// Close ends the run. Nothing taken from tr may be used afterwards.
-func (tr *Transcript) Close() {
-	tr.recycle()
-	if tr.pool.oversized() {
-		return
-	}
-	clear(tr.links)
-	tr.pool.reset()
-	*tr = Transcript{links: tr.links, pool: tr.pool}
-	transcripts.Put(tr)
+	prompt  *Turn
+	err     error // the first edit that could not be made
 }
 
 // Context returns the context of the run.
@@ -63,8 +37,19 @@ func (tr *Transcript) Stateful() bool { return tr.source.Stateful }
 // Images returns the number of images in the input.
 func (tr *Transcript) Images() int { return tr.source.Codec.Images() }
 
+// SystemPrompt returns the system prompt of a request as a turn, to read and edit
+// until the run ends. It is empty if there is none yet, and nil for a session.
+// Where a format keeps the prompt in its history, this is the first message.
+func (tr *Transcript) SystemPrompt() *Turn {
+	if codec, ok := tr.source.Codec.(prompter); ok && tr.prompt == nil {
+		tr.prompt = codec.SystemPrompt()
+	}
+	return tr.prompt
+}
+
 // MayHold reports whether the input can have a turn with one of the roles, or a
 // block of one of the kinds. It is exact for a request, and true for a session.
+// An earlier rule can add turns of any role, and text, but no other kind of block.
 func (tr *Transcript) MayHold(roles Role, kinds Kind) bool {
 	return tr.IsSession() || tr.roles&roles != 0 || tr.kinds&kinds != 0
 }
@@ -84,6 +69,14 @@ func (tr *Transcript) Input() []byte { return tr.source.Input }
 // Overwrite replaces bytes of a request's Input, inside one string, with as
 // many others. The caller's own buffer is not written to.
 func (tr *Transcript) Overwrite(offset int, with []byte, reason string) {
+	input := tr.Input()
+	if offset < 0 || offset > len(input)-len(with) || !json.Valid([]byte(`"`+string(with)+`"`)) {
+		tr.fail("overwrote bytes with others that do not fit a string of the request")
+		return
+	}
+	if string(input[offset:][:len(with)]) == string(with) {
+		return
+	}
 	tr.origin.Doc.Overwrite(offset, with)
 	tr.record(Rewritten, Place{Offset: int64(offset), Message: -1, Block: -1}, reason)
 }
@@ -91,9 +84,25 @@ func (tr *Transcript) Overwrite(offset int, with []byte, reason string) {
 // NewTurn returns a system, user or assistant turn that holds text. The caller
 // owns it. It is reported at the turn that the running rule received last.
 func (tr *Transcript) NewTurn(role Role, text, reason string) *Turn {
+	role = tr.writable(role)
 	o, _ := tr.source.Codec.NewTurn(nil, role, nil)
 	o.Place = tr.running.place
 	return tr.insertTurn(&o, Facts{Role: role}, text, reason)
+}
+
+// writable returns the role that a new or recast turn is written with.
+func (tr *Transcript) writable(role Role) Role {
+	if role == Assistant || role == System && !tr.source.NoSystemRole {
+		return role
+	}
+	return User
+}
+
+// fail ends the run with an error about the running rule.
+func (tr *Transcript) fail(what string) {
+	if tr.err == nil {
+		tr.err = fmt.Errorf("the rule %q %s", tr.runningRule().Name, what)
+	}
 }
 
 func (tr *Transcript) insertTurn(o *Origin, facts Facts, text, reason string) *Turn {

@@ -31,20 +31,6 @@ func (r Role) String() string {
 	}
 }
 
-// Stop says why an assistant turn ended. Only sessions record it.
-type Stop uint8
-
-// The reasons for a turn to end.
-const (
-	StopNormal Stop = iota
-	StopLength
-	StopError
-	StopAborted
-)
-
-// Interrupted reports whether the turn ended in an error or was aborted.
-func (s Stop) Interrupted() bool { return s == StopError || s == StopAborted }
-
 type state uint8
 
 const (
@@ -89,8 +75,36 @@ func (t *Turn) Message() Object { return t.message() }
 // ID returns the id of the call that a result answers.
 func (t *Turn) ID() Value { return t.field(FieldID) }
 
-// Name returns the name of a result's tool, where the format records it.
+// Name returns the name of a result's tool, where the format records it in the
+// result. [Turn.Tool] has it in every format.
 func (t *Turn) Name() Value { return t.field(FieldName) }
+
+// Tool returns the name of the tool that a result is from. It is empty for other
+// turns, and for a result that neither names its tool nor has a call in sight.
+func (t *Turn) Tool() string {
+	if t.Role() != Result {
+		return ""
+	}
+	name := t.Name()
+	if codec, ok := t.tr.source.Codec.(toolNamer); ok && name.Blank() {
+		name = codec.ToolName(t)
+	}
+	return name.String()
+}
+
+// Size returns how many bytes of JSON the blocks of t take.
+func (t *Turn) Size() (size int) {
+	for b := t.first; b != nil; b = b.next {
+		size += b.Size()
+	}
+	return size
+}
+
+// Placed reports whether a rule made t or moved it.
+func (t *Turn) Placed() bool { return t.placed }
+
+// Emptied reports whether rules have left t without any block.
+func (t *Turn) Emptied() bool { return t.first == nil && t.reshaped }
 
 // First returns the first block, or nil if t is empty.
 func (t *Turn) First() *Block { return t.first }

@@ -5,10 +5,20 @@ var bareText = Layout{Bare: true}
 
 // Drop removes t from the transcript.
 func (t *Turn) Drop(reason string) {
-	if t.state == live {
+	switch {
+	case t.isOutsideHistory():
+		for b := range t.Blocks() {
+			b.Drop(reason)
+		}
+	case t.state == live:
 		t.record(Dropped, reason)
 		t.tr.retire(t)
 	}
+}
+
+// isOutsideHistory reports whether t is a system prompt that no stage is served.
+func (t *Turn) isOutsideHistory() bool {
+	return t == t.tr.prompt && t.origin.Place.Message < 0
 }
 
 // SetID sets the id of the call that a result answers. Nil removes it.
@@ -42,8 +52,10 @@ func (t *Turn) textOrigin(text string, place Place) Origin {
 
 // Take moves b, from t or from another turn that the caller owns, to the end of t.
 func (t *Turn) Take(b *Block, reason string) {
-	t.take(b)
-	b.record(Moved, reason)
+	if b.kind != 0 && b != t.last {
+		t.take(b)
+		b.record(Moved, reason)
+	}
 }
 
 func (t *Turn) take(b *Block) {
@@ -59,6 +71,12 @@ func (t *Turn) take(b *Block) {
 
 // Merge moves the blocks of other to the end of t, and removes other.
 func (t *Turn) Merge(other *Turn, reason string) {
+	if other == t || other.state != live {
+		return
+	}
+	if codec, ok := t.tr.source.Codec.(merger); ok && codec.Merge(t, other) {
+		other.record(Dropped, "both merged messages have a member, with different values; keep the first")
+	}
 	for other.first != nil {
 		t.take(other.first)
 	}
@@ -66,8 +84,13 @@ func (t *Turn) Merge(other *Turn, reason string) {
 	t.tr.retire(other)
 }
 
-// Recast makes t a system, user or assistant turn with the same blocks.
+// Recast makes t a system, user or assistant turn with the same blocks. In a
+// format without system messages, a system turn is a user turn.
 func (t *Turn) Recast(role Role, reason string) {
+	role = t.tr.writable(role)
+	if role == t.Role() || t.isOutsideHistory() {
+		return
+	}
 	o, _ := t.tr.source.Codec.NewTurn(t.origin.Doc, role, nil)
 	o.Place = t.origin.Place
 	if t.origin.Message != t.origin.Node && !t.facts.InAssistant {
@@ -87,12 +110,16 @@ func (t *Turn) Move(reason string) {
 // Join puts t, a result or user turn, in the wire message of the result or user
 // turn before it, in formats where results are blocks of a message.
 func (t *Turn) Join(reason string) {
-	t.facts.Attached, t.regrouped = true, true
-	t.record(Merged, reason)
+	if t.tr.source.Grouped && t.Role()&userSide != 0 {
+		t.facts.Attached, t.regrouped = true, true
+		t.record(Merged, reason)
+	}
 }
 
 // Separate makes t start a wire message of its own.
 func (t *Turn) Separate(reason string) {
-	t.facts.Attached, t.regrouped = false, true
-	t.record(Moved, reason)
+	if t.tr.source.Grouped {
+		t.facts.Attached, t.regrouped = false, true
+		t.record(Moved, reason)
+	}
 }

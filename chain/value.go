@@ -23,6 +23,20 @@ func (v Value) Exists() bool { return len(v) > 0 && v[0] != 'n' }
 // IsString reports whether v is a string.
 func (v Value) IsString() bool { return len(v) > 1 && v[0] == '"' }
 
+// isPlainString reports whether v is a valid string without escapes, as new ids
+// are. It spares each of them a call to json.Valid.
+func (v Value) isPlainString() bool {
+	if !v.IsString() || v[len(v)-1] != '"' {
+		return false
+	}
+	for _, c := range v[1 : len(v)-1] {
+		if c < ' ' || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return true
+}
+
 // IsObject reports whether v is an object.
 func (v Value) IsObject() bool { return len(v) > 0 && v[0] == '{' }
 
@@ -32,7 +46,7 @@ func (v Value) IsArray() bool { return len(v) > 0 && v[0] == '[' }
 // Empty reports whether v is absent, null, "", [] or {}.
 func (v Value) Empty() bool {
 	if v.IsObject() || v.IsArray() {
-		return len(bytes.TrimLeft(v[1:], " \t\r\n")) == 1
+		return len(bytes.TrimLeft(v[1:], spacing)) == 1
 	}
 	return !v.Exists() || len(v) == 2 && v[0] == '"'
 }

@@ -37,8 +37,8 @@ type Request interface {
 	// Member returns the value at a path from the top, as [chain.Object] does.
 	Member(path string) chain.Value
 
-	// Rewrite runs the chain. If a rule changed anything it appends the new body
-	// to dst; otherwise it returns dst as it was, and false.
+	// Rewrite runs the chain. If that changes the body it appends the new one to
+	// dst, and then reports the changes; otherwise it returns dst, and false.
 	Rewrite(ctx context.Context, dst []byte, run Run) (out []byte, changed bool, err error)
 
 	// Stream runs the chain into sink.
@@ -48,7 +48,7 @@ type Request interface {
 	// the body to dst with those turns added to its history.
 	Compose(dst []byte, fill func(chain.Stage) error) ([]byte, error)
 
-	// Release ends all use of the request.
+	// Release ends all use of the request. A second call does nothing.
 	Release()
 }
 

@@ -33,7 +33,7 @@ func project(t *chain.Turn) {
 			b.SetText(chain.Quote(shown), reason)
 		}
 	}
-	if t.First() == nil && t.Reshaped() && t.Role() != chain.Result {
+	if t.Emptied() && t.Role() != chain.Result {
 		t.Drop("the turn held only runtime context; hide it")
 	}
 }

@@ -20,50 +20,24 @@ func end(next chain.Stage, held **chain.Turn) error {
 	return next.End()
 }
 
-// A predecessor is what a rule may know of a turn that it has passed on. It is
-// zero before the first.
-type predecessor struct {
-	role    chain.Role
-	placed  bool
-	message chain.Node // the wire message that is open, if it is one of the input
-}
-
-// sharesMessage reports whether t comes in the wire message of the turn before.
-func (p predecessor) sharesMessage(t *chain.Turn) bool {
-	switch {
-	case t.Regrouped():
-		return t.Facts().Attached
-	case p.role == chain.Result && t.Role() == chain.Result && (p.placed || t.Placed()):
-		return true
-	default:
-		return !t.Placed() && p.message != 0 && t.Origin().Message == p.message
-	}
-}
-
-func (p *predecessor) become(t *chain.Turn) {
-	if !t.Placed() {
-		p.message = t.Origin().Message
-	} else if t.Role() != chain.Result {
-		p.message = 0
-	}
-	p.role, p.placed = t.Role(), t.Placed()
-}
-
 // afterEach builds a rule that sees each turn with the one before. It may drop
 // the turn, or return a new one to go between them.
-func afterEach(visit func(prev predecessor, t *chain.Turn) *chain.Turn) chain.Middleware {
+func afterEach(visit func(prev *chain.Predecessor, t *chain.Turn) *chain.Turn) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &neighbours{next: next, visit: visit} }
 }
 
 type neighbours struct {
 	next  chain.Stage
-	visit func(predecessor, *chain.Turn) *chain.Turn
-	prev  predecessor
+	visit func(*chain.Predecessor, *chain.Turn) *chain.Turn
+	prev  chain.Predecessor
 }
 
 func (s *neighbours) ServeTurn(t *chain.Turn) error {
-	between := s.visit(s.prev, t)
-	s.prev.become(t)
+	between := s.visit(&s.prev, t)
+	if between != nil {
+		s.prev.Advance(between)
+	}
+	s.prev.Advance(t)
 	if err := pass(s.next, &between); err != nil {
 		return err
 	}

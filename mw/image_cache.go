@@ -18,10 +18,10 @@ import (
 )
 
 // An ImageCache remembers re-encoded images, so that each is paid for once
-// however many turns or concurrent requests carry it. It is safe for concurrent use.
+// however many turns or concurrent requests carry it. It is safe for concurrent
+// use. The zero value remembers nothing.
 type ImageCache struct {
 	flights singleflight.Group
-	digest  func([]byte) []byte
 
 	mu      sync.Mutex
 	room    int // in bytes; negative only while evicting
@@ -43,7 +43,7 @@ func (c cachedImage) size() int {
 // NewImageCache returns a cache of at most so many bytes, which drops what was
 // used least recently.
 func NewImageCache(maxBytes int) *ImageCache {
-	return &ImageCache{digest: newDigest(), room: maxBytes, entries: make(map[string]*list.Element)}
+	return &ImageCache{room: maxBytes}
 }
 
 // pixelBudget is how many decoded pixels the whole process holds at once. A
@@ -52,10 +52,11 @@ const pixelBudget = 32_000_000
 
 var decodedPixels = semaphore.NewWeighted(pixelBudget)
 
-// shrink returns the image within the bounds, or nil if that cannot be done. Its
-// only error is that of the context. It does not read data after it returns.
+// shrink returns the image within the bounds, or nil if that cannot be done. It
+// fails only if the context ends or the work panics, and does not read data after
+// it returns.
 func (c *ImageCache) shrink(ctx context.Context, data raster.Base64, h raster.Header, bounds raster.Bounds) ([]byte, error) {
-	key := fmt.Sprintf("%x %v", c.digest(data), bounds)
+	key := fmt.Sprintf("%x %v", digest(data), bounds)
 	if cached, ok := c.get(key); ok {
 		return cached, nil
 	}
@@ -70,6 +71,9 @@ func (c *ImageCache) shrink(ctx context.Context, data raster.Base64, h raster.He
 			if shrunk, _ := result.Val.([]byte); result.Err == nil {
 				return shrunk, nil
 			}
+			if errors.Is(result.Err, errPanicked) {
+				return nil, result.Err
+			}
 			// The request that was doing the work gave up, so this one takes over.
 			if ctx.Err() != nil {
 				return nil, ctx.Err()
@@ -77,6 +81,8 @@ func (c *ImageCache) shrink(ctx context.Context, data raster.Base64, h raster.He
 		}
 	}
 }
+
+var digest = newDigest()
 
 // newDigest returns GMAC under a secret key. As long as no digest is shown,
 // nobody can make two images collide, and it is much faster than SHA-256,
@@ -93,7 +99,8 @@ func newDigest() func([]byte) []byte {
 	return func(data []byte) []byte { return mac.Seal(nil, nonce, nil, data) }
 }
 
-func (c *ImageCache) fill(ctx context.Context, key string, loan *loan, h raster.Header, bounds raster.Bounds) ([]byte, error) {
+func (c *ImageCache) fill(ctx context.Context, key string, loan *loan, h raster.Header, bounds raster.Bounds) (_ []byte, err error) {
+	defer recoverInto(&err)
 	if cached, ok := c.get(key); ok { // a flight ended just before this one began
 		return cached, nil
 	}
@@ -112,6 +119,16 @@ func (c *ImageCache) fill(ctx context.Context, key string, loan *loan, h raster.
 	}
 	c.put(cachedImage{key, shrunk})
 	return shrunk, nil
+}
+
+var errPanicked = errors.New("re-encoding an image panicked")
+
+// recoverInto is deferred on each goroutine that works on an image, where a panic
+// would be out of the caller's reach and end the process.
+func recoverInto(err *error) {
+	if v := recover(); v != nil {
+		*err = fmt.Errorf("%w: %v", errPanicked, v)
+	}
 }
 
 // A loan is a transcript's bytes in the hands of a flight that may outlive the
@@ -151,6 +168,9 @@ func (c *ImageCache) get(key string) (data []byte, ok bool) {
 func (c *ImageCache) put(image cachedImage) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.entries == nil {
+		c.entries = make(map[string]*list.Element)
+	}
 	c.entries[image.key] = c.recent.PushFront(image)
 	for c.room -= image.size(); c.room < 0 && c.recent.Len() > 0; {
 		oldest, _ := c.recent.Remove(c.recent.Back()).(cachedImage)

@@ -24,7 +24,9 @@ type ImageLimits struct {
 
 	// MaxSide and MaxBytes are the target's own limits, the latter on the base64.
 	MaxSide, MaxBytes int
-	// CrowdedSide is its limit in a transcript with more than Crowd images.
+	// ManyImagesSide is its limit in a transcript with more than ManyImages.
+	ManyImages, ManyImagesSide int
+	// Deprecated: Use ManyImages and ManyImagesSide.
 	Crowd, CrowdedSide int
 	// MediaTypes are those that it takes. Nil means any.
 	MediaTypes []string
@@ -40,8 +42,14 @@ type ImageLimits struct {
 
 // Images keeps inline images within the limits, wherever they stand. One that
 // fits is judged from its header and keeps its bytes. Others are re-encoded in
-// parallel, through the cache. Links and signed images are left alone.
+// parallel, through the cache, which may be nil. Links and signed images are left alone.
 func Images(limits ImageLimits, cache *ImageCache) chain.Middleware {
+	if limits.ManyImages == 0 {
+		limits.ManyImages, limits.ManyImagesSide = limits.Crowd, limits.CrowdedSide
+	}
+	if cache == nil {
+		cache = new(ImageCache)
+	}
 	return func(next chain.Stage) chain.Stage { return &images{ImageLimits: &limits, cache: cache, next: next} }
 }
 
@@ -149,12 +157,12 @@ func (s *images) boundsFor(b *chain.Block, header raster.Header) raster.Bounds {
 		if !s.asked {
 			s.asked, s.coordinates = true, s.Coordinates != nil && s.Coordinates(tr)
 		}
-		if !s.coordinates && !b.Member("detail").Is("original") && !b.Member("image_url.detail").Is("original") {
+		if !s.coordinates && !b.Unscaled() {
 			bounds.Side = min(bounds.Side, s.PreferredSide)
 		}
 	}
-	if s.Crowd > 0 && min(header.Side(), bounds.Side) > s.CrowdedSide && tr.Images() > s.Crowd {
-		bounds.Side = s.CrowdedSide
+	if s.ManyImages > 0 && min(header.Side(), bounds.Side) > s.ManyImagesSide && tr.Images() > s.ManyImages {
+		bounds.Side = s.ManyImagesSide
 	}
 	return bounds
 }
@@ -169,6 +177,7 @@ func (s *images) flush() error {
 	for i := range s.jobs {
 		job := &s.jobs[i]
 		group.Go(func() (err error) {
+			defer recoverInto(&err)
 			job.shrunk, err = s.cache.shrink(ctx, job.data, job.header, job.bounds)
 			return err
 		})

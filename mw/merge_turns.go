@@ -16,10 +16,6 @@ type mergeTurns struct {
 
 func (s *mergeTurns) ServeTurn(t *chain.Turn) error {
 	if s.held != nil && s.held.Role() == t.Role() {
-		// Whoever loads a session skips a turn that is marked as interrupted.
-		if s.held.Facts().Stop.Interrupted() && !t.Facts().Stop.Interrupted() {
-			s.held.SetMember("stopReason", t.Member("stopReason"), "a finished turn joins an interrupted one; take its stop reason")
-		}
 		s.held.Merge(t, "the turn before has the same role; merge them")
 		return nil
 	}

@@ -1,6 +1,8 @@
 package mw
 
 import (
+	"cmp"
+	"regexp"
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
@@ -10,6 +12,9 @@ import (
 type Pairing struct {
 	// StandIn is the text of the error result for a call that has none.
 	StandIn string
+	// StandIns matches the stand-ins that others write, which also give way to a
+	// real result. Nil means those of Codex and OpenClaw.
+	StandIns *regexp.Regexp
 	// Filler is the text of a user turn that takes the place of a moved result.
 	Filler string
 	// Labels introduce a result that has no call, unless DropOrphans removes it.
@@ -41,6 +46,7 @@ type Pairing struct {
 // text. The unanswered calls of an interrupted turn go instead.
 func PairToolCalls(p Pairing) chain.Middleware {
 	standIn := chain.Quote(p.StandIn)
+	p.StandIns = cmp.Or(p.StandIns, agentsStandIns)
 	return func(next chain.Stage) chain.Stage {
 		s, _ := pairers.Get().(*pairer)
 		s.Pairing, s.standIn, s.next = &p, standIn, next

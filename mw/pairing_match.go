@@ -148,19 +148,3 @@ func (s *pairer) answer(ref slotRef, t *chain.Turn) {
 		s.standIns = append(s.standIns, ref)
 	}
 }
-
-// isStandIn recognizes our stand-ins, and those of OpenClaw and Codex.
-func (s *pairer) isStandIn(t *chain.Turn) bool {
-	b := t.First()
-	if b == nil || b != t.Last() {
-		return false
-	}
-	text := b.Text()
-	if b.Kind() == chain.Data {
-		// Gemini holds the text in an object, which is worth scanning only at about that length.
-		const wrapping = 64
-		extra := len(text) - len(s.standIn)
-		return extra > 0 && extra < wrapping && bytes.Equal(b.Member("error"), s.standIn)
-	}
-	return string(text) == `"aborted"` || bytes.Equal(text, s.standIn) || bytes.HasPrefix(text, []byte(`"[openclaw] missing tool result`))
-}

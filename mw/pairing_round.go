@@ -82,7 +82,7 @@ func (s *pairer) emit(r *round, send func(*chain.Turn) error) error {
 	}
 	r.reportStrays(sequence)
 	for _, t := range append(sequence, r.strays...) {
-		if t.First() == nil && t.Role() == chain.Assistant && t.Reshaped() {
+		if t.Role() == chain.Assistant && t.Emptied() {
 			t.Drop("nothing is left of the assistant turn; drop it")
 		} else if err := send(t); err != nil {
 			return err

@@ -5,8 +5,8 @@ import "github.com/turnwash/turnwash/chain"
 // ReplyAfterResults puts an assistant turn with this text between a result and
 // a user turn that says something.
 func ReplyAfterResults(text string) chain.Middleware {
-	return afterEach(func(prev predecessor, t *chain.Turn) *chain.Turn {
-		if prev.role != chain.Result || t.Role() != chain.User || !t.Has(chain.Text|chain.Image|chain.File) {
+	return afterEach(func(prev *chain.Predecessor, t *chain.Turn) *chain.Turn {
+		if prev.Role() != chain.Result || t.Role() != chain.User || !t.Has(chain.Text|chain.Image|chain.File) {
 			return nil
 		}
 		return t.Transcript().NewTurn(chain.Assistant, text, "the user speaks right after a result; put an assistant turn between")

@@ -9,8 +9,8 @@ func StrandedSpace() chain.Middleware {
 	return afterEach(dropStranded)
 }
 
-func dropStranded(prev predecessor, t *chain.Turn) *chain.Turn {
-	stranded := t.Role() == chain.User && t.First() != nil && !prev.sharesMessage(t)
+func dropStranded(prev *chain.Predecessor, t *chain.Turn) *chain.Turn {
+	stranded := t.Role() == chain.User && t.First() != nil && !prev.SharesMessage(t)
 	for b := range t.Blocks() {
 		stranded = stranded && isBlank(b)
 	}

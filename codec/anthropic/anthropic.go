@@ -5,6 +5,7 @@ import (
 	"bytes"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
@@ -21,20 +22,26 @@ var (
 
 	serverCall   = wire.NewShape(chain.ServerCall, "", wire.Paths{ID: "id", Name: "name"})
 	serverResult = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "tool_use_id"})
+	mcpResult    = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "tool_use_id"}).WithProse("content")
 	compaction   = wire.NewShape(chain.Compaction, "", wire.Paths{Text: "content"})
+
+	document     = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("source.content")
+	textDocument = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("source.data")
+	searchResult = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("title", "content")
 
 	result       = wire.NewShape(0, `{"type":"tool_result"}`, wire.Paths{ID: "tool_use_id"})
 	failedResult = wire.NewShape(0, `{"type":"tool_result","is_error":true}`, wire.Paths{ID: "tool_use_id"})
 )
 
 var grouped = wire.Grouped{
-	Content: "content", Strings: true, TextAfterResults: true,
+	Content: "content", Strings: true,
 	Role: (*wire.Request).Role, ShapeOf: shapeOf, DecodeResult: decodeResult,
 	NewShape: newShape, EncodeResult: encodeResult,
 }
 
 var format = wire.Format{
-	History: "messages",
+	History: "messages", Grouped: true, TextAfterResults: true,
+	Prompt: wire.Prompt{Path: "system", Strings: true, ShapeOf: innerShape},
 	Descend: func(name []byte) bool {
 		switch string(name) {
 		case "messages", "content", "source", "tools", "system":
@@ -42,7 +49,7 @@ var format = wire.Format{
 		}
 		return false
 	},
-	Stateful: func(r *wire.Request) bool { return r.Member("thread").Exists() },
+	Stateful: func(r *wire.Request) bool { return r.Member(r.Body, "thread").Exists() },
 	Decode:   grouped.Decode,
 	Encode:   grouped.Encode,
 	Message:  wire.RoleMessage,
@@ -50,7 +57,7 @@ var format = wire.Format{
 	Text:     func(chain.Role) *wire.Shape { return text },
 }
 
-func shapeOf(r *wire.Request, n chain.Node, _ chain.Role) *wire.Shape {
+func shapeOf(r *wire.Request, n driver.Node, _ chain.Role) *wire.Shape {
 	kind := r.Word(n, "type")
 	switch string(kind) {
 	case "text":
@@ -65,10 +72,17 @@ func shapeOf(r *wire.Request, n chain.Node, _ chain.Role) *wire.Shape {
 		return redacted
 	case "image":
 		return image
-	case "document", "search_result":
-		return wire.File
+	case "document":
+		if string(r.Word(r.Get(n, "source"), "type")) == "text" {
+			return textDocument
+		}
+		return document
+	case "search_result":
+		return searchResult
 	case "server_tool_use", "mcp_tool_use":
 		return serverCall
+	case "mcp_tool_result":
+		return mcpResult
 	case "compaction":
 		return compaction
 	}
@@ -78,11 +92,14 @@ func shapeOf(r *wire.Request, n chain.Node, _ chain.Role) *wire.Shape {
 	return wire.Other
 }
 
-func decodeResult(r *wire.Request, n chain.Node, facts chain.Facts) {
+func decodeResult(r *wire.Request, n driver.Node, facts chain.Facts) {
 	facts.Failed = r.Kind(r.Get(n, "is_error")) == 't'
-	r.Output(r.Turn(result, n, facts), r.Get(n, "content"), func(r *wire.Request, n chain.Node) *wire.Shape {
-		return wire.Among(shapeOf(r, n, chain.Result), chain.Text|chain.Image|chain.File)
-	})
+	r.Output(r.Turn(result, n, facts), r.Get(n, "content"), innerShape)
+}
+
+// innerShape is shapeOf inside a result or the system prompt.
+func innerShape(r *wire.Request, n driver.Node) *wire.Shape {
+	return wire.Among(shapeOf(r, n, chain.Result), chain.Text|chain.Image|chain.File)
 }
 
 func newShape(b *chain.Block) *wire.Shape {
@@ -93,5 +110,5 @@ func newShape(b *chain.Block) *wire.Shape {
 }
 
 func encodeResult(r *wire.Request, t *chain.Turn) {
-	r.StoreContent(t.Origin().Node, "content", t, nil, newShape, true)
+	r.StoreContent(driver.TurnOrigin(t).Node, "content", t, nil, newShape, true)
 }

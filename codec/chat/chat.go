@@ -4,6 +4,7 @@ package chat
 
 import (
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
@@ -15,12 +16,13 @@ var (
 	text      = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
 	image     = wire.NewShape(chain.Image, `{"type":"image_url"}`, wire.Paths{Text: "image_url.url"}).AsDataURL()
 	flatImage = wire.NewShape(chain.Image, "", wire.Paths{Text: "image_url"}).AsDataURL()
+	fullImage = image.Unscaled()
 	chunk     = wire.NewShape(chain.Thinking, "", wire.Paths{}) // Mistral's thinking, among the content
 
 	call = wire.NewShape(chain.Call, `{"id":"","type":"function"}`, wire.Paths{
 		ID: "id", Name: "function.name", Arguments: "function.arguments", Signature: "extra_content.google.thought_signature",
 	})
-	customCall = wire.NewShape(chain.Call, "", wire.Paths{ID: "id", Name: "custom.name"})
+	customCall = wire.NewShape(chain.Call, "", wire.Paths{ID: "id", Name: "custom.name"}).WithProse("custom.input")
 	result     = wire.NewShape(0, `{"role":"tool"}`, wire.Paths{ID: "tool_call_id"})
 
 	// These blocks are members of the message.
@@ -48,7 +50,7 @@ var format = wire.Format{
 	Text:    func(chain.Role) *wire.Shape { return text },
 }
 
-func decode(r *wire.Request, message chain.Node) {
+func decode(r *wire.Request, message driver.Node) {
 	role, content := r.Role(message), r.Get(message, "content")
 	if role == chain.OtherRole && string(r.Word(message, "role")) == "tool" {
 		r.Output(r.Turn(result, message, chain.Facts{Role: chain.Result}), content, shapeOf)
@@ -63,7 +65,7 @@ func decode(r *wire.Request, message chain.Node) {
 	}
 }
 
-func decodeReply(r *wire.Request, t *chain.Turn, message, content chain.Node) {
+func decodeReply(r *wire.Request, t *chain.Turn, message, content driver.Node) {
 	for _, reasoning := range reasonings {
 		if n := r.Get(message, reasoning.member); !r.Value(n).Empty() {
 			r.Block(t, reasoning.shape, n)
@@ -87,13 +89,16 @@ func decodeReply(r *wire.Request, t *chain.Turn, message, content chain.Node) {
 	}
 }
 
-func shapeOf(r *wire.Request, n chain.Node) *wire.Shape {
+func shapeOf(r *wire.Request, n driver.Node) *wire.Shape {
 	switch string(r.Word(n, "type")) {
 	case "text":
 		return text
 	case "image_url":
 		if r.Kind(r.Get(n, "image_url")) == '"' {
 			return flatImage
+		}
+		if r.Member(n, "image_url.detail").Is("original") {
+			return fullImage
 		}
 		return image
 	case "thinking":

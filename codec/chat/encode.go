@@ -2,16 +2,17 @@ package chat
 
 import (
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
 
 func encode(r *wire.Request, turns []*chain.Turn) {
 	for _, t := range turns {
-		message := t.Origin().Node
+		message := driver.TurnOrigin(t).Node
 		if wire.Rebuilt(t) {
 			storeContent(r, message, t)
 		}
-		if wire.Rebuilt(t) && t.Role() == chain.Assistant {
+		if wire.Rebuilt(t) && (t.Role() == chain.Assistant || t.Has(chain.Thinking|chain.Call)) {
 			storeReasoning(r, message, t)
 			storeCalls(r, message, t)
 		}
@@ -25,7 +26,7 @@ func isContent(b *chain.Block) bool {
 
 func newShape(b *chain.Block) *wire.Shape { return wire.ShapeFor(b, text, image, call) }
 
-func storeContent(r *wire.Request, message chain.Node, t *chain.Turn) {
+func storeContent(r *wire.Request, message driver.Node, t *chain.Turn) {
 	needed := r.Value(r.Get(message, "content")).Exists() || t.Role() != chain.Assistant
 	for b := range t.Blocks() {
 		needed = needed || isContent(b)
@@ -35,13 +36,13 @@ func storeContent(r *wire.Request, message chain.Node, t *chain.Turn) {
 	}
 }
 
-func storeReasoning(r *wire.Request, message chain.Node, t *chain.Turn) {
+func storeReasoning(r *wire.Request, message driver.Node, t *chain.Turn) {
 	for i, reasoning := range reasonings {
 		var joined []byte
 		var value chain.Value
 		for b := range t.Blocks() {
 			// Reasoning from a session may name the member that it came in.
-			stored := b.Kind() == chain.Thinking && b.Origin().Message == 0 && b.Name().Is("reasoning") == (i == 1)
+			stored := b.Kind() == chain.Thinking && driver.BlockOrigin(b).Message == 0 && b.Name().Is("reasoning") == (i == 1)
 			switch {
 			case !reasoning.shape.Of(b) && !stored:
 			case value == nil:
@@ -63,7 +64,7 @@ func storeReasoning(r *wire.Request, message chain.Node, t *chain.Turn) {
 	details := r.List()
 	for b := range t.Blocks() {
 		if detail.Of(b) {
-			details.Add(b.Origin().Node)
+			details.Add(driver.BlockOrigin(b).Node)
 		} else if b.Kind() == chain.Call && !wire.Whole(b) {
 			details.Add(r.Unpack(b.Signature())) // a session keeps a detail with its call
 		}
@@ -71,7 +72,7 @@ func storeReasoning(r *wire.Request, message chain.Node, t *chain.Turn) {
 	storeList(r, message, "reasoning_details", details)
 }
 
-func storeCalls(r *wire.Request, message chain.Node, t *chain.Turn) {
+func storeCalls(r *wire.Request, message driver.Node, t *chain.Turn) {
 	calls := r.List()
 	for b := range t.Blocks() {
 		if b.Kind() != chain.Call {
@@ -89,7 +90,7 @@ func storeCalls(r *wire.Request, message chain.Node, t *chain.Turn) {
 	storeList(r, message, "tool_calls", calls)
 }
 
-func storeList(r *wire.Request, message chain.Node, member string, list wire.List) {
+func storeList(r *wire.Request, message driver.Node, member string, list wire.List) {
 	if list.Len() > 0 {
 		list.Store(message, member)
 	} else if decoded(r, message, member) {
@@ -99,7 +100,7 @@ func storeList(r *wire.Request, message chain.Node, member string, list wire.Lis
 
 // decoded reports whether a member gave blocks to its turn, and so must go with
 // them. One that was empty, or that a rule set, did not.
-func decoded(r *wire.Request, message chain.Node, member string) bool {
+func decoded(r *wire.Request, message driver.Node, member string) bool {
 	n := r.Get(message, member)
 	return r.Original(n) && !r.Value(n).Empty()
 }

@@ -3,6 +3,7 @@ package converse
 
 import (
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
@@ -13,7 +14,8 @@ func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
 var (
 	text     = wire.NewShape(chain.Text, `{}`, wire.Paths{Text: "text"})
 	image    = wire.NewShape(chain.Image, `{}`, wire.Paths{Text: "image.source.bytes", Name: "image.format"}).AsSubtype()
-	document = wire.NewShape(chain.File, "", wire.Paths{Name: "document.name"})
+	document = wire.NewShape(chain.File, "", wire.Paths{Name: "document.name"}).WithProse("document.source.text", "document.source.content")
+	search   = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("searchResult.title", "searchResult.content")
 	data     = wire.NewShape(chain.Data, "", wire.Paths{Text: "json"})
 	call     = wire.NewShape(chain.Call, `{}`, wire.Paths{ID: "toolUse.toolUseId", Name: "toolUse.name", Arguments: "toolUse.input"})
 	thinking = wire.NewShape(chain.Thinking, `{}`, wire.Paths{
@@ -29,13 +31,15 @@ var (
 )
 
 var grouped = wire.Grouped{
-	Content: "content", TextAfterResults: true,
-	Role: (*wire.Request).Role, ShapeOf: shapeOf, DecodeResult: decodeResult,
+	Content: "content",
+	Role:    (*wire.Request).Role, ShapeOf: shapeOf, DecodeResult: decodeResult,
 	NewShape: newShape, EncodeResult: encodeResult,
 }
 
 var format = wire.Format{
 	History: "messages", OptionalHistory: true, // a stored prompt brings its own
+	Grouped: true, TextAfterResults: true,
+	Prompt: wire.Prompt{Path: "system", ShapeOf: innerShape},
 	Descend: func(name []byte) bool {
 		switch string(name) {
 		case "messages", "content", "toolUse", "toolResult", "image", "source", "reasoningContent", "reasoningText":
@@ -51,7 +55,7 @@ var format = wire.Format{
 }
 
 // shapeOf goes by the one member that a block has.
-func shapeOf(r *wire.Request, block chain.Node, role chain.Role) *wire.Shape {
+func shapeOf(r *wire.Request, block driver.Node, role chain.Role) *wire.Shape {
 	if r.Kind(block) != '{' {
 		return wire.Other
 	}
@@ -83,6 +87,8 @@ func shapeOf(r *wire.Request, block chain.Node, role chain.Role) *wire.Shape {
 			return data
 		case "document":
 			return document
+		case "searchResult":
+			return search
 		case "video", "audio":
 			return wire.File
 		}
@@ -90,12 +96,15 @@ func shapeOf(r *wire.Request, block chain.Node, role chain.Role) *wire.Shape {
 	return wire.Other
 }
 
-func decodeResult(r *wire.Request, block chain.Node, facts chain.Facts) {
+func decodeResult(r *wire.Request, block driver.Node, facts chain.Facts) {
 	inner := r.Get(block, "toolResult")
 	facts.Failed = string(r.Word(inner, "status")) == "error"
-	r.Content(r.Turn(result, block, facts), r.Get(inner, "content"), func(r *wire.Request, n chain.Node) *wire.Shape {
-		return wire.Among(shapeOf(r, n, chain.Result), chain.Text|chain.Image|chain.File|chain.Data)
-	})
+	r.Content(r.Turn(result, block, facts), r.Get(inner, "content"), innerShape)
+}
+
+// innerShape is shapeOf inside a result or the system prompt.
+func innerShape(r *wire.Request, n driver.Node) *wire.Shape {
+	return wire.Among(shapeOf(r, n, chain.Result), chain.Text|chain.Image|chain.File|chain.Data)
 }
 
 func newShape(b *chain.Block) *wire.Shape {
@@ -106,5 +115,5 @@ func newShape(b *chain.Block) *wire.Shape {
 }
 
 func encodeResult(r *wire.Request, t *chain.Turn) {
-	r.StoreContent(t.Origin().Node, "toolResult.content", t, nil, newShape, false)
+	r.StoreContent(driver.TurnOrigin(t).Node, "toolResult.content", t, nil, newShape, false)
 }

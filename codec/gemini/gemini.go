@@ -6,6 +6,7 @@ import (
 	"bytes"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
@@ -42,7 +43,10 @@ var grouped = wire.Grouped{
 }
 
 var format = wire.Format{
-	History: "contents", Envelope: "request", OptionalIDs: true,
+	History: "contents", Envelope: "request", OptionalIDs: true, Grouped: true, NoSystemRole: true,
+	Prompt: wire.Prompt{Path: "systemInstruction|system_instruction.parts", ShapeOf: func(r *wire.Request, part driver.Node) *wire.Shape {
+		return wire.Among(shapeOf(r, part, chain.System), chain.Text)
+	}},
 	Descend: func(name []byte) bool {
 		switch string(name) {
 		case "request", "contents", "parts", "functionCall", "function_call", "functionResponse", "function_response", "inlineData", "inline_data":
@@ -65,7 +69,7 @@ var format = wire.Format{
 	Text:   func(chain.Role) *wire.Shape { return text },
 }
 
-func roleOf(r *wire.Request, message chain.Node) chain.Role {
+func roleOf(r *wire.Request, message driver.Node) chain.Role {
 	switch role := r.Word(message, "role"); {
 	case r.Kind(message) != '{':
 		return chain.OtherRole
@@ -76,7 +80,7 @@ func roleOf(r *wire.Request, message chain.Node) chain.Role {
 }
 
 // shapeOf goes by the members that are set, since a part has no type.
-func shapeOf(r *wire.Request, part chain.Node, _ chain.Role) *wire.Shape {
+func shapeOf(r *wire.Request, part driver.Node, _ chain.Role) *wire.Shape {
 	if r.Kind(part) != '{' {
 		return wire.Other
 	}
@@ -119,7 +123,7 @@ func inlineShape(mediaType []byte) *wire.Shape {
 	return file
 }
 
-func decodeResult(r *wire.Request, part chain.Node, facts chain.Facts) {
+func decodeResult(r *wire.Request, part driver.Node, facts chain.Facts) {
 	t, response := r.Turn(result, part, facts), r.Either(part, "functionResponse", "function_response")
 	if value := r.Get(response, "response"); r.Value(value).Exists() {
 		r.Block(t, wire.BareData, value)
@@ -133,7 +137,7 @@ func newShape(b *chain.Block) *wire.Shape { return wire.ShapeFor(b, text, image,
 
 // encodeResult puts text into the response object, as its parts are for media.
 func encodeResult(r *wire.Request, t *chain.Turn) {
-	response := r.Find(t.Origin().Node, responsePart)
+	response := r.Find(driver.TurnOrigin(t).Node, responsePart)
 	var texts [][]byte
 	parts := r.List()
 	for b := range t.Blocks() {

@@ -2,50 +2,74 @@ package responses
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
 
 func encode(r *wire.Request, turns []*chain.Turn) {
-	for _, t := range turns {
-		if t.Role() == chain.Assistant {
-			encodeReply(r, t)
-			continue
-		}
-		item := t.Origin().Node
+	var rests []driver.Node // they wait for the last result, so as not to part it from its call
+	for i, t := range turns {
+		item := driver.TurnOrigin(t).Node
 		switch {
+		case t.Role() == chain.Assistant:
+			encodeReply(r, t)
 		case !wire.Rebuilt(t):
+			r.Emit(item)
 		case t.Role() == chain.Result:
-			storeOutput(r, item, t)
-		default:
-			if r.Kind(item) == '"' {
-				item = r.Literal(`{"role":"user"}`)
+			if rest := storeOutput(r, item, t); rest != 0 {
+				rests = append(rests, rest)
 			}
-			r.StoreContent(item, "content", t, nil, newShape, r.Kind(r.Get(item, "content")) != '[')
+			r.Emit(item)
+		default:
+			encodeMessage(r, item, t)
 		}
-		r.Emit(item)
+		if i+1 == len(turns) || turns[i+1].Role() != chain.Result {
+			for _, rest := range rests {
+				r.Emit(rest)
+			}
+			rests = nil
+		}
 	}
 }
 
-func newShape(b *chain.Block) *wire.Shape { return wire.ShapeFor(b, textFor(b.Turn().Role()), image) }
+func inputShape(b *chain.Block) *wire.Shape  { return wire.ShapeFor(b, inputText, image) }
+func outputShape(b *chain.Block) *wire.Shape { return wire.ShapeFor(b, outputText, image) }
 
-func storeOutput(r *wire.Request, item chain.Node, t *chain.Turn) {
-	switch kind, b := string(r.Word(item, "type")), t.First(); {
-	case kind == "computer_call_output": // it holds a screenshot or nothing
-	case kind == "shell_call_output" && b != nil && !wire.Whole(b):
-		r.Set(item, "output", slices.Concat([]byte(`[{"stdout":"","stderr":`), b.Text(), []byte(`,"outcome":{"type":"exit","exit_code":1}}]`)))
-	default:
-		if t.Origin().Message == 0 {
-			splitID(r, item, false)
-		}
-		r.StoreContent(item, "output", t, nil, newShape, true)
+// isItem reports whether b is an item of its own, and not a part of a message.
+func isItem(b *chain.Block) bool {
+	o := driver.BlockOrigin(b)
+	return wire.Whole(b) && o.Node == o.Message
+}
+
+// encodeMessage writes a turn of the client, which may hold what a rule took from the model's.
+func encodeMessage(r *wire.Request, item driver.Node, t *chain.Turn) {
+	if r.Kind(item) == '"' {
+		item = r.Literal(`{"role":"user"}`)
 	}
+	for b := range t.Blocks() {
+		if outputText.Of(b) {
+			retype(r, b, "input_text")
+		}
+	}
+	r.StoreContent(item, "content", t, func(b *chain.Block) bool { return !isItem(b) }, inputShape, r.Kind(r.Get(item, "content")) != '[')
+	r.Emit(item)
+	for b := range t.Blocks() {
+		if isItem(b) {
+			r.Emit(driver.BlockOrigin(b).Node)
+		}
+	}
+}
+
+func retype(r *wire.Request, b *chain.Block, kind string) {
+	part := driver.BlockOrigin(b).Node
+	r.Set(part, "type", chain.Quote(kind))
+	r.Set(part, "annotations|logprobs", nil)
 }
 
 func encodeReply(r *wire.Request, t *chain.Turn) {
-	var message chain.Node // the item whose parts are being gathered
+	var message driver.Node // the item whose parts are being gathered
 	parts, linked := r.List(), false
 	finish := func() {
 		if parts.Len() > 0 {
@@ -53,12 +77,15 @@ func encodeReply(r *wire.Request, t *chain.Turn) {
 		}
 	}
 	for b := range t.Blocks() {
-		o := b.Origin()
+		o := driver.BlockOrigin(b)
 		if o.Message != message || o.Message == 0 {
 			finish()
 			message = o.Message
-			if message == 0 {
-				linked = composeItem(r, b, linked)
+			if message == 0 || driver.Reshaped(t) && !isItem(b) && !claim(r, message) {
+				if inputText.Of(b) {
+					retype(r, b, "output_text")
+				}
+				message, linked = 0, composeItem(r, b, linked)
 				continue
 			}
 			r.Emit(message)
@@ -68,6 +95,12 @@ func encodeReply(r *wire.Request, t *chain.Turn) {
 		}
 	}
 	finish()
+}
+
+// claim reports whether a message of the input is the assistant's, and is still
+// free to hold parts. A rule may have spread its parts over several places.
+func claim(r *wire.Request, message driver.Node) bool {
+	return r.Role(message) == chain.Assistant && r.Claim(message)
 }
 
 // composeItem emits the item for a block from a rule or a session. An item gets
@@ -87,7 +120,7 @@ func composeItem(r *wire.Request, b *chain.Block, linked bool) bool {
 		r.Emit(item)
 	default:
 		item, stored, parts := r.Literal(`{"type":"message","role":"assistant"}`), r.Unpack(b.Signature()), r.List()
-		parts.Add(r.Node(b, newShape))
+		parts.Add(r.Node(b, outputShape))
 		parts.Store(item, "content")
 		r.Set(item, "phase", r.Value(r.Get(stored, "phase")))
 		id := r.Value(r.Get(stored, "id"))
@@ -104,7 +137,7 @@ func composeItem(r *wire.Request, b *chain.Block, linked bool) bool {
 }
 
 // splitID takes apart the "call_id|item_id" of a session.
-func splitID(r *wire.Request, item chain.Node, keepItemID bool) {
+func splitID(r *wire.Request, item driver.Node, keepItemID bool) {
 	if call, id, paired := bytes.Cut(r.Word(item, "call_id"), []byte("|")); paired && r.Composing() {
 		r.Set(item, "call_id", chain.Quote(string(call)))
 		if keepItemID {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
@@ -16,18 +17,21 @@ var (
 	inputText  = wire.NewShape(chain.Text, `{"type":"input_text","text":""}`, wire.Paths{Text: "text"})
 	outputText = wire.NewShape(chain.Text, `{"type":"output_text","text":"","annotations":[]}`, wire.Paths{Text: "text"})
 	image      = wire.NewShape(chain.Image, `{"type":"input_image","detail":"auto"}`, wire.Paths{Text: "image_url"}).AsDataURL()
+	fullImage  = image.Unscaled()
 	screenshot = wire.Bare(chain.Image).AsDataURL()
 	reasoning  = wire.NewShape(chain.Thinking, "", wire.Paths{Signature: "encrypted_content"})
 
 	functionPaths = wire.Paths{ID: "call_id", Name: "name", Arguments: "arguments"}
 	functionCall  = wire.NewShape(chain.Call, `{"type":"function_call"}`, functionPaths)
-	customCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id", Name: "name"})
+	customCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id", Name: "name"}).WithProse("input")
 	asyncCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id", Name: "name"}).AsAsync()
 	searchCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"}).AsAsync()
 	localShell    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 	shellCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 	patchCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 	computerCall  = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
+
+	shellChunk = wire.NewShape(chain.OtherKind, "", wire.Paths{}).WithProse("stdout", "stderr")
 
 	outputPaths    = wire.Paths{ID: "call_id"}
 	functionOutput = wire.NewShape(0, `{"type":"function_call_output"}`, outputPaths)
@@ -39,6 +43,7 @@ var (
 
 var format = wire.Format{
 	History: "input", OptionalHistory: true,
+	Prompt: wire.Prompt{Path: "instructions", InHistory: true},
 	Descend: func(name []byte) bool {
 		switch string(name) {
 		case "input", "content", "output":
@@ -55,10 +60,10 @@ var format = wire.Format{
 }
 
 func stateful(r *wire.Request) bool {
-	if !r.Member("previous_response_id").Empty() || !r.Member("conversation").Empty() {
+	if !r.Member(r.Body, "previous_response_id").Empty() || !r.Member(r.Body, "conversation").Empty() {
 		return true
 	}
-	if r.Member("store").Is("false") {
+	if r.Member(r.Body, "store").Is("false") {
 		return false
 	}
 	for item := range r.Items(r.Get(r.Body, "input")) {
@@ -69,7 +74,7 @@ func stateful(r *wire.Request) bool {
 	return false
 }
 
-func decode(r *wire.Request, item chain.Node) {
+func decode(r *wire.Request, item driver.Node) {
 	switch kind := r.Word(item, "type"); string(kind) {
 	case "message", "":
 		decodeMessage(r, item)
@@ -92,7 +97,7 @@ func decode(r *wire.Request, item chain.Node) {
 	case "function_call_output", "custom_tool_call_output", "local_shell_call_output", "apply_patch_call_output":
 		r.Output(result(r, item), r.Get(item, "output"), shapeOf)
 	case "shell_call_output":
-		r.Content(result(r, item), r.Get(item, "output"), shapeOf)
+		r.Content(result(r, item), r.Get(item, "output"), func(*wire.Request, driver.Node) *wire.Shape { return shellChunk })
 	case "computer_call_output":
 		if t, url := result(r, item), r.Find(item, "output.image_url"); url != 0 {
 			r.Block(t, screenshot, url)
@@ -107,7 +112,7 @@ func decode(r *wire.Request, item chain.Node) {
 	}
 }
 
-func decodeMessage(r *wire.Request, item chain.Node) {
+func decodeMessage(r *wire.Request, item driver.Node) {
 	role, content := r.Role(item), r.Get(item, "content")
 	switch {
 	case role == chain.OtherRole && r.Get(item, "id") != 0 && r.Get(item, "role") == 0: // a reference
@@ -125,7 +130,7 @@ func decodeMessage(r *wire.Request, item chain.Node) {
 	}
 }
 
-func decodeCall(r *wire.Request, item chain.Node, shape *wire.Shape) {
+func decodeCall(r *wire.Request, item driver.Node, shape *wire.Shape) {
 	if r.Kind(r.Get(item, "async")) == 't' || string(r.Word(r.Get(item, "caller"), "type")) == "program" {
 		shape = asyncCall
 	}
@@ -134,26 +139,26 @@ func decodeCall(r *wire.Request, item chain.Node, shape *wire.Shape) {
 
 // decodeSearch takes a search for tools as a call that may be answered, if it has
 // a call id. The provider's own searches have none.
-func decodeSearch(r *wire.Request, item chain.Node, isCall bool) {
+func decodeSearch(r *wire.Request, item driver.Node, isCall bool) {
 	switch {
 	case r.Kind(r.Get(item, "call_id")) != '"':
 		r.Block(reply(r, item), wire.Other, item)
 	case isCall:
 		r.Block(reply(r, item), searchCall, item)
 	default:
-		r.Content(result(r, item), r.Get(item, "tools"), func(*wire.Request, chain.Node) *wire.Shape { return wire.Other })
+		r.Content(result(r, item), r.Get(item, "tools"), func(*wire.Request, driver.Node) *wire.Shape { return wire.Other })
 	}
 }
 
 // reply returns the assistant turn that a run of the model's items makes.
-func reply(r *wire.Request, item chain.Node) *chain.Turn {
+func reply(r *wire.Request, item driver.Node) *chain.Turn {
 	if t := r.Latest(); t != nil && t.Role() == chain.Assistant {
 		return t
 	}
 	return r.Turn(wire.Plain, item, chain.Facts{Role: chain.Assistant})
 }
 
-func result(r *wire.Request, item chain.Node) *chain.Turn {
+func result(r *wire.Request, item driver.Node) *chain.Turn {
 	shape := functionOutput
 	if r.Get(item, "call_id") == 0 && string(r.Word(item, "type")) == "local_shell_call_output" {
 		shape = outputByID
@@ -161,13 +166,16 @@ func result(r *wire.Request, item chain.Node) *chain.Turn {
 	return r.Turn(shape, item, chain.Facts{Role: chain.Result})
 }
 
-func shapeOf(r *wire.Request, n chain.Node) *wire.Shape {
+func shapeOf(r *wire.Request, n driver.Node) *wire.Shape {
 	switch string(r.Word(n, "type")) {
 	case "input_text":
 		return inputText
 	case "output_text":
 		return outputText
 	case "input_image":
+		if string(r.Word(n, "detail")) == "original" {
+			return fullImage
+		}
 		return image
 	case "input_file", "input_audio":
 		return wire.File

@@ -2,14 +2,15 @@ package session
 
 import (
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
 
-// decoder is the second pass, and the [chain.Codec] of a session. A turn's Seq
+// decoder is the second pass, and the [driver.Codec] of a session. A turn's Seq
 // is its place in the context.
 type decoder struct {
-	*Session
+	*indexed
 	tr     *chain.Transcript
 	view   View
 	images int // negative until counted
@@ -41,27 +42,27 @@ func (d *decoder) Reread(seq int) (*chain.Turn, error) {
 	case "toolResult":
 		shape, facts.Role, facts.Failed = result, chain.Result, doc.Kind(doc.Get(message, "isError")) == 't'
 	}
-	locate := func(o *chain.Origin, shape *wire.Shape, n chain.Node, block int32) {
+	locate := func(o *driver.Origin, shape *wire.Shape, n driver.Node, block int32) {
 		o.Doc, o.Message = holder, message
 		o.Place.Offset, o.Place.Line, o.Place.Message, o.Place.Block = e.offset, e.line, int32(seq), block
 		shape.Read(doc, n, o)
 	}
-	t := d.tr.DecodeTurn(facts)
-	locate(t.Origin(), shape, message, -1)
+	t := driver.StartTurn(d.tr, facts)
+	locate(driver.TurnOrigin(t), shape, message, -1)
 
 	content, block := doc.Get(message, "content"), int32(0)
 	if doc.Kind(content) == '"' && !doc.Value(content).Empty() {
-		locate(t.DecodeBlock(chain.Text), wire.BareText, content, -1)
+		locate(driver.AddBlock(t, chain.Text), wire.BareText, content, -1)
 	}
 	for n := range doc.Items(content) {
 		shape := shapeOf(doc, n)
-		locate(t.DecodeBlock(shape.Kind()), shape, n, block)
+		locate(driver.AddBlock(t, shape.Kind()), shape, n, block)
 		block++
 	}
 	return t, nil
 }
 
-func (d *decoder) byOtherModel(doc *span.Doc, message chain.Node) bool {
+func (d *decoder) byOtherModel(doc *span.Doc, message driver.Node) bool {
 	id := doc.Word(message, "model")
 	if d.view.OtherModel == nil {
 		return false
@@ -73,12 +74,12 @@ func (d *decoder) byOtherModel(doc *span.Doc, message chain.Node) bool {
 	return d.otherModel
 }
 
-func (d *decoder) NewTurn(doc chain.Document, role chain.Role, call *chain.Block) (chain.Origin, bool) {
+func (d *decoder) NewTurn(doc driver.Document, role chain.Role, call *chain.Block) (driver.Origin, bool) {
 	holder, ok := doc.(*document)
 	if !ok {
 		holder = d.file.newDocument(nil)
 	}
-	var o chain.Origin
+	var o driver.Origin
 	if role == chain.Result {
 		o = result.Origin(&holder.Doc, call.ID(), call.Name())
 	} else {
@@ -88,15 +89,24 @@ func (d *decoder) NewTurn(doc chain.Document, role chain.Role, call *chain.Block
 	return o, true
 }
 
-func (*decoder) NewText(t *chain.Turn) chain.Origin {
+func (*decoder) NewText(t *chain.Turn) driver.Origin {
 	holder := documentOf(t)
 	o := text.Origin(&holder.Doc, nil, nil)
 	o.Doc = holder
 	return o
 }
 
+// Merge gives an interrupted turn the stop reason of a finished one that joins it,
+// since whoever loads a session skips a turn that is marked as interrupted.
+func (*decoder) Merge(into, from *chain.Turn) (lost bool) {
+	if into.Facts().Stop.Interrupted() && !from.Facts().Stop.Interrupted() {
+		documentOf(into).Set(driver.TurnOrigin(into).Node, "stopReason", from.Member("stopReason"))
+	}
+	return false
+}
+
 func documentOf(t *chain.Turn) *document {
-	holder, _ := t.Origin().Doc.(*document)
+	holder, _ := driver.TurnOrigin(t).Doc.(*document)
 	return holder
 }
 
@@ -131,7 +141,7 @@ func (d *decoder) Images() int {
 
 func (d *decoder) Crowded() bool { return d.file.held > maxHeldSize }
 
-func (d *decoder) Release(doc chain.Document) {
+func (d *decoder) Release(doc driver.Document) {
 	if holder, ok := doc.(*document); ok {
 		d.file.release(holder)
 	}

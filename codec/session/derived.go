@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
 )
 
 // message returns the message that an entry puts in the context, or zero.
-func (d *decoder) message(doc *span.Doc, k kind, root chain.Node) chain.Node {
-	var message chain.Node
+func (d *decoder) message(doc *span.Doc, k kind, root driver.Node) driver.Node {
+	var message driver.Node
 	switch k {
 	case compactionEntry:
 		message = derive(doc, root, "compactionSummary", "summary", "tokensBefore")
@@ -32,7 +33,7 @@ func (d *decoder) message(doc *span.Doc, k kind, root chain.Node) chain.Node {
 }
 
 // derive makes a message of an entry's own members.
-func derive(doc *span.Doc, root chain.Node, role string, members ...string) chain.Node {
+func derive(doc *span.Doc, root driver.Node, role string, members ...string) driver.Node {
 	message := doc.Literal(`{"role":"` + role + `"}`)
 	for _, name := range members {
 		doc.Set(message, name, doc.Value(doc.Get(root, name)))
@@ -45,7 +46,7 @@ func derive(doc *span.Doc, root chain.Node, role string, members ...string) chai
 
 // asUser returns the user message that a model gets in place of one of the
 // session's own roles, or zero if it gets none.
-func asUser(doc *span.Doc, message chain.Node) chain.Node {
+func asUser(doc *span.Doc, message driver.Node) driver.Node {
 	member := func(name string) chain.Value { return doc.Value(doc.Get(message, name)) }
 	var content chain.Value
 	switch string(doc.Word(message, "role")) {

@@ -6,6 +6,7 @@ import (
 	"github.com/valyala/bytebufferpool"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
 
@@ -20,7 +21,7 @@ type encoder struct {
 	// timestamp is that of the message before. A new message takes it, since the
 	// output must not depend on a clock.
 	timestamp []byte
-	blocks    []chain.Node
+	blocks    []driver.Node
 }
 
 func newEncoder(w io.Writer) *encoder { return &encoder{w: w, out: outputs.Get()} }
@@ -28,8 +29,8 @@ func newEncoder(w io.Writer) *encoder { return &encoder{w: w, out: outputs.Get()
 func (e *encoder) close() { outputs.Put(e.out) }
 
 func (e *encoder) ServeTurn(t *chain.Turn) error {
-	doc, o := &documentOf(t).Doc, t.Origin()
-	if t.Reshaped() {
+	doc, o := &documentOf(t).Doc, driver.TurnOrigin(t)
+	if driver.Reshaped(t) {
 		e.storeContent(t)
 	}
 	if o.Message != 0 {
@@ -45,14 +46,14 @@ func (e *encoder) ServeTurn(t *chain.Turn) error {
 }
 
 func (e *encoder) storeContent(t *chain.Turn) {
-	doc, message := &documentOf(t).Doc, t.Origin().Node
+	doc, message := &documentOf(t).Doc, driver.TurnOrigin(t).Node
 	if b := t.First(); b != nil && b == t.Last() && !wire.Whole(b) && doc.Kind(doc.Get(message, "content")) == '"' {
 		doc.Set(message, "content", b.Text())
 		return
 	}
 	e.blocks = e.blocks[:0]
 	for b := range t.Blocks() {
-		n := b.Origin().Node
+		n := driver.BlockOrigin(b).Node
 		if !wire.Whole(b) {
 			n = text.Compose(doc, b)
 		}

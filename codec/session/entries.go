@@ -1,6 +1,8 @@
 package session
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"github.com/turnwash/turnwash/chain/driver"
+)
 
 type kind uint8
 
@@ -26,7 +28,7 @@ type entry struct {
 	offset       int64
 	length, line int32
 	parent       int32
-	root         chain.Node // in the file's head, or zero beyond it
+	root         driver.Node // in the file's head, or zero beyond it
 	kind         kind
 }
 

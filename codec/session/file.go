@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/span"
 )
@@ -141,7 +141,7 @@ func (f *file) eachLine(visit func(line) error) (err error) {
 }
 
 // load returns the parsed record of an entry. The caller releases the document.
-func (f *file) load(e *entry) (*document, chain.Node, error) {
+func (f *file) load(e *entry) (*document, driver.Node, error) {
 	if e.root != 0 {
 		return &f.head, e.root, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/internal/wire"
@@ -15,7 +16,7 @@ import (
 const latestVersion = 3
 
 // index is the first pass.
-func (s *Session) index(ctx context.Context) error {
+func (s *indexed) index(ctx context.Context) error {
 	s.tree.entries.add(entry{}) // none
 	err := s.file.eachLine(func(l line) error {
 		if l.number%checkInterval == 0 && ctx.Err() != nil {
@@ -30,7 +31,7 @@ func (s *Session) index(ctx context.Context) error {
 	return err
 }
 
-func (s *Session) indexLine(l line) error {
+func (s *indexed) indexLine(l line) error {
 	input := l.doc.Input()
 	if l.number == 1 && bytes.HasPrefix(input[:l.end], []byte(wire.BOM)) {
 		l = l.part(piece{len(wire.BOM), l.end})
@@ -74,7 +75,7 @@ func (l line) place() chain.Place {
 
 func (l line) extent() extent { return extent{l.offset, l.end - l.start} }
 
-func (s *Session) lose(l line, problem string) {
+func (s *indexed) lose(l line, problem string) {
 	var id, parent chain.Value
 	for name, value := range span.Members(l.doc.Input()[l.start:l.end]) {
 		switch {
@@ -89,7 +90,7 @@ func (s *Session) lose(l line, problem string) {
 	s.tree.note(l.place(), problem, "skip it")
 }
 
-func (s *Session) indexRecord(l line, root chain.Node) error {
+func (s *indexed) indexRecord(l line, root driver.Node) error {
 	doc := &l.doc.Doc
 	e := entry{offset: l.offset, length: int32(l.end - l.start), line: l.number}
 	if l.doc == &s.file.head {
@@ -145,7 +146,7 @@ func kindNamed(name []byte) kind {
 	return unknownEntry
 }
 
-func (s *Session) indexHeader(l line, root chain.Node) error {
+func (s *indexed) indexHeader(l line, root driver.Node) error {
 	doc := l.doc
 	if id := doc.Value(doc.Get(root, "id")); string(doc.Word(root, "type")) != "session" || !id.IsString() || id.Empty() {
 		return s.noHeader(int(l.number))
@@ -165,7 +166,7 @@ func (s *Session) indexHeader(l line, root chain.Node) error {
 }
 
 // noHeader names the likeliest reason for a file to lack its header.
-func (s *Session) noHeader(number int) error {
+func (s *indexed) noHeader(number int) error {
 	start := bytes.TrimLeft(bytes.TrimPrefix(s.file.head.buf, []byte(wire.BOM)), spacing+"\n")
 	cause := `no session header: the first record must have "type":"session" and an id`
 	switch {

@@ -78,7 +78,7 @@ func repair(ctx context.Context, path string, opts RepairOptions, before func(st
 	if err != nil {
 		return report, err
 	}
-	s := &Session{plan: &plan{failed: cmp.Or(opts.FailedTurn, FailedTurn), blank: cmp.Or(opts.BlankTurn, "[content omitted]")}}
+	s := &indexed{plan: &plan{failed: cmp.Or(opts.FailedTurn, FailedTurn), blank: cmp.Or(opts.BlankTurn, "[content omitted]")}}
 	s.file.open(observed{ctx, original, opts.Progress}, info.Size(), min(cmp.Or(opts.MaxLine, codec.DefaultMaxBytes), codec.MaxBytes))
 	if err := s.index(ctx); err != nil {
 		return report, err

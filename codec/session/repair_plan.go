@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
 )
 
@@ -64,7 +65,7 @@ func (p *plan) lose(l line) {
 }
 
 // keep notes a valid record. Its root is zero for the header.
-func (p *plan) keep(l line, root chain.Node) {
+func (p *plan) keep(l line, root driver.Node) {
 	if p == nil {
 		return
 	}
@@ -86,7 +87,7 @@ func (p *plan) keep(l line, root chain.Node) {
 	}
 }
 
-func (p *plan) fill(l line, doc *span.Doc, message chain.Node) {
+func (p *plan) fill(l line, doc *span.Doc, message driver.Node) {
 	content := doc.Get(message, "content")
 	asBlocks := func(text string) chain.Value {
 		return slices.Concat([]byte(`[{"type":"text","text":`), chain.Quote(text), []byte("}]"))
@@ -109,7 +110,7 @@ func (p *plan) fill(l line, doc *span.Doc, message chain.Node) {
 	}
 }
 
-func isBlank(doc *span.Doc, content chain.Node) bool {
+func isBlank(doc *span.Doc, content driver.Node) bool {
 	for n := range doc.Items(content) {
 		if shapeOf(doc, n) != text || !doc.Value(doc.Get(n, "text")).Blank() {
 			return false
@@ -138,7 +139,7 @@ func (p *plan) relink(t *tree) {
 }
 
 // writeRepaired is the second pass.
-func (s *Session) writeRepaired(w io.Writer) error {
+func (s *indexed) writeRepaired(w io.Writer) error {
 	edited, at := slices.Sorted(maps.Keys(s.plan.edits)), int64(0)
 	// copyTo writes the file up to an offset, with the edits that lie before it.
 	copyTo := func(end int64) error {
@@ -181,7 +182,7 @@ func (s *Session) writeRepaired(w io.Writer) error {
 	return err
 }
 
-func (s *Session) writeEdited(w io.Writer, edit *recordEdit) error {
+func (s *indexed) writeEdited(w io.Writer, edit *recordEdit) error {
 	doc, root, err := s.file.load(&entry{offset: edit.offset, length: int32(edit.length)})
 	if err != nil {
 		return err
@@ -203,7 +204,7 @@ func (s *Session) writeEdited(w io.Writer, edit *recordEdit) error {
 }
 
 // nameOf returns how other entries refer to one.
-func (s *Session) nameOf(i int32) (chain.Value, error) {
+func (s *indexed) nameOf(i int32) (chain.Value, error) {
 	switch {
 	case s.tree.version == 1:
 		return strconv.AppendInt(nil, int64(i), 10), nil
@@ -218,7 +219,7 @@ func (s *Session) nameOf(i int32) (chain.Value, error) {
 	return bytes.Clone(doc.Member(root, "id")), nil
 }
 
-func (s *Session) writeDropped(w io.Writer) error {
+func (s *indexed) writeDropped(w io.Writer) error {
 	for _, x := range s.plan.dropped {
 		data, err := s.file.slice(x.offset, x.length)
 		if err != nil {

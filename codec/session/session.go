@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
@@ -22,6 +23,11 @@ import (
 // A Session is an indexed session file. It is good for one call of Stream or
 // Rewrite, and must then be closed.
 type Session struct {
+	// The index goes on to other sessions, so a closed one lets go of it.
+	index *indexed
+}
+
+type indexed struct {
 	file    file
 	spool   *os.File
 	tree    tree
@@ -47,7 +53,7 @@ type View struct {
 	AsUser bool
 }
 
-var sessions = sync.Pool{New: func() any { return new(Session) }}
+var sessions = sync.Pool{New: func() any { return new(indexed) }}
 
 // Open indexes a session. No line may be longer than maxLine bytes; zero means
 // [codec.DefaultMaxBytes].
@@ -60,23 +66,34 @@ func Open(ctx context.Context, r io.Reader, maxLine int) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, _ := sessions.Get().(*Session)
+	s, _ := sessions.Get().(*indexed)
 	s.spool = spool
 	s.file.open(source, source.Size(), maxLine)
 	if err := s.index(ctx); err != nil {
-		return nil, errors.Join(err, s.Close())
+		return nil, errors.Join(err, s.close())
 	}
 	s.context, s.compacted = s.tree.context(s.context)
-	return s, nil
+	return &Session{s}, nil
 }
 
-// Close ends all use of s. It does not close the reader.
+// Close ends all use of s. It does not close the reader. A second call does nothing.
 func (s *Session) Close() error {
+	index := s.index
+	if index == nil {
+		return nil
+	}
+	s.index = nil
+	return index.close()
+}
+
+var errClosed = errors.New("the session is closed")
+
+func (s *indexed) close() error {
 	err := removeSpool(s.spool)
 	const maxPooledEntries = 1 << 16
 	if s.file.close() && s.tree.entries.length <= maxPooledEntries {
 		s.results.Reset()
-		*s = Session{file: s.file, tree: tree{entries: s.tree.entries.emptied()}, results: s.results, context: s.context[:0]}
+		*s = indexed{file: s.file, tree: tree{entries: s.tree.entries.emptied()}, results: s.results, context: s.context[:0]}
 		sessions.Put(s)
 	}
 	return err
@@ -85,6 +102,13 @@ func (s *Session) Close() error {
 // LastModel returns the model that the active branch used or chose last. Its
 // API is empty if the model has not answered yet.
 func (s *Session) LastModel() (Model, error) {
+	if s.index == nil {
+		return Model{}, errClosed
+	}
+	return s.index.lastModel()
+}
+
+func (s *indexed) lastModel() (Model, error) {
 	var chosen Model
 	for i := s.tree.leaf; i != none; i = s.tree.entries.at(i).parent {
 		e := s.tree.entries.at(i)
@@ -117,6 +141,13 @@ func (s *Session) LastModel() (Model, error) {
 
 // Stream runs the chain over the messages of the active context, into sink.
 func (s *Session) Stream(ctx context.Context, sink chain.Stage, run codec.Run, view View) error {
+	if s.index == nil {
+		return errClosed
+	}
+	return s.index.stream(ctx, sink, run, view)
+}
+
+func (s *indexed) stream(ctx context.Context, sink chain.Stage, run codec.Run, view View) error {
 	header, root, err := s.file.load(&s.header)
 	if err != nil {
 		return err
@@ -127,9 +158,9 @@ func (s *Session) Stream(ctx context.Context, sink chain.Stage, run codec.Run, v
 			run.OnChange(skipped)
 		}
 	}
-	d := &decoder{Session: s, view: view, images: -1}
-	d.tr = chain.Open(ctx, chain.Source{Codec: d, Doc: header, Root: root, OnChange: run.OnChange})
-	defer d.tr.Close()
+	d := &decoder{indexed: s, view: view, images: -1}
+	d.tr = driver.Open(ctx, driver.Source{Codec: d, Doc: header, Root: root, OnChange: run.OnChange})
+	defer driver.Close(d.tr)
 	head := run.Chain.Then(d.tr, sink)
 	for seq := range s.context {
 		if seq%checkInterval == 0 && ctx.Err() != nil {

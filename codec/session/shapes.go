@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
@@ -30,7 +31,7 @@ var (
 		wire.Paths{ID: strings.Join(resultIDs, "|"), Name: "toolName"})
 )
 
-func shapeOf(doc *span.Doc, n chain.Node) *wire.Shape {
+func shapeOf(doc *span.Doc, n driver.Node) *wire.Shape {
 	switch string(doc.Word(n, "type")) {
 	case "text":
 		return text
@@ -53,7 +54,7 @@ func shapeOf(doc *span.Doc, n chain.Node) *wire.Shape {
 	return wire.Other
 }
 
-func stopOf(doc *span.Doc, message chain.Node) chain.Stop {
+func stopOf(doc *span.Doc, message driver.Node) chain.Stop {
 	switch string(doc.Word(message, "stopReason")) {
 	case "length":
 		return chain.StopLength
@@ -65,6 +66,6 @@ func stopOf(doc *span.Doc, message chain.Node) chain.Stop {
 	return chain.StopNormal
 }
 
-func modelOf(doc *span.Doc, message chain.Node) Model {
+func modelOf(doc *span.Doc, message driver.Node) Model {
 	return Model{string(doc.Word(message, "provider")), string(doc.Word(message, "api")), string(doc.Word(message, "model"))}
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
 )
 
@@ -99,7 +100,7 @@ func (t *tree) follow(id chain.Value, member string) (int32, bool) {
 	return found, found != none || lost || !id.Exists()
 }
 
-func (t *tree) add(e entry, doc *span.Doc, root chain.Node) {
+func (t *tree) add(e entry, doc *span.Doc, root driver.Node) {
 	member := func(name string) chain.Value { return doc.Value(doc.Get(root, name)) }
 	if t.version == 1 {
 		t.addFlat(e, doc, root)
@@ -173,7 +174,7 @@ func (t *tree) addLeaf(e entry, targetID, appendID chain.Value) {
 }
 
 // addFlat adds an entry of version 1, which follows the one before it.
-func (t *tree) addFlat(e entry, doc *span.Doc, root chain.Node) {
+func (t *tree) addFlat(e entry, doc *span.Doc, root driver.Node) {
 	if e.kind == compactionEntry {
 		index, err := strconv.Atoi(string(doc.Word(root, "firstKeptEntryIndex")))
 		if err == nil && index > 0 && index < len(t.records) {

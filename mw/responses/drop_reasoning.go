@@ -29,7 +29,7 @@ func DropReasoning(match func(*chain.Block) bool, reason string) chain.Middlewar
 const lostLink = "the item's reasoning is not sent; delete its id"
 
 func dropIfEmpty(t *chain.Turn) {
-	if t.First() == nil && t.Reshaped() {
+	if t.Emptied() {
 		t.Drop("nothing is left of the assistant turn; drop it")
 	}
 }

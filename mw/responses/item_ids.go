@@ -58,11 +58,9 @@ func (s *itemIDs) ServeTurn(t *chain.Turn) error {
 		}
 		return s.next.ServeTurn(t)
 	}
-	var item chain.Node
 	broken := false
 	for b := range t.Blocks() {
-		if b.Origin().Message != item { // the parts of one message share its id
-			item = b.Origin().Message
+		if b.OpensMessage() { // the parts of one message share its id
 			broken = s.mend(b, broken)
 		}
 	}

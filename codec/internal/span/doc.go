@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 )
 
 // A node is one value. Its offsets count through the input and then on through
@@ -14,7 +15,7 @@ import (
 type node struct {
 	name, nameLen       uint32 // a member's name, between its quotes; 0 for an element
 	start, end          uint32
-	parent, first, next chain.Node
+	parent, first, next driver.Node
 	kind                byte // the value's first byte
 	flags               flags
 }
@@ -29,7 +30,7 @@ const (
 	plainText                     // the value is a string known to have no escapes
 )
 
-// A Doc is a [chain.Document]. Call Reset before use.
+// A Doc is a [driver.Document]. Call Reset before use.
 type Doc struct {
 	input   []byte
 	added   []byte
@@ -71,8 +72,8 @@ func (d *Doc) end() uint32 {
 	return uint32(size)
 }
 
-// Value implements [chain.Document]. It is nil for the zero node.
-func (d *Doc) Value(n chain.Node) chain.Value {
+// Value implements [driver.Document]. It is nil for the zero node.
+func (d *Doc) Value(n driver.Node) chain.Value {
 	v := &d.nodes[n]
 	if v.flags&(dirty|deleted) == 0 && n != 0 {
 		return d.bytes(v.start, v.end)
@@ -84,14 +85,14 @@ func (d *Doc) Value(n chain.Node) chain.Value {
 }
 
 // Kind returns the first byte of a node's value, or 0 for the zero node.
-func (d *Doc) Kind(n chain.Node) byte { return d.nodes[n].kind }
+func (d *Doc) Kind(n driver.Node) byte { return d.nodes[n].kind }
 
 // Span returns where a node that no edit has replaced lies in the input.
-func (d *Doc) Span(n chain.Node) (start, end int) {
+func (d *Doc) Span(n driver.Node) (start, end int) {
 	return int(d.nodes[n].start), int(d.nodes[n].end)
 }
 
-// Overwrite implements [chain.Document].
+// Overwrite implements [driver.Document].
 func (d *Doc) Overwrite(offset int, with []byte) {
 	if !d.private {
 		d.input, d.private = slices.Clone(d.input), true
@@ -99,8 +100,11 @@ func (d *Doc) Overwrite(offset int, with []byte) {
 	copy(d.input[offset:], with)
 }
 
+// Overwritten reports whether Overwrite was called.
+func (d *Doc) Overwritten() bool { return d.private }
+
 // Added returns how many bytes the edits have brought.
 func (d *Doc) Added() int { return len(d.added) }
 
 // Original reports whether n still is a value of the input.
-func (d *Doc) Original(n chain.Node) bool { return n != 0 && int(d.nodes[n].start) < len(d.input) }
+func (d *Doc) Original(n driver.Node) bool { return n != 0 && int(d.nodes[n].start) < len(d.input) }

@@ -5,19 +5,20 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 )
 
-// New implements [chain.Document].
-func (d *Doc) New(v chain.Value) chain.Node {
+// New implements [driver.Document].
+func (d *Doc) New(v chain.Value) driver.Node {
 	d.added = append(d.added, ',') // keeps the writer from taking earlier bytes for spacing
 	d.nodes = append(d.nodes, node{})
-	n := chain.Node(len(d.nodes) - 1)
+	n := driver.Node(len(d.nodes) - 1)
 	d.fill(n, v)
 	return n
 }
 
 // Literal is New for JSON in a string.
-func (d *Doc) Literal(json string) chain.Node {
+func (d *Doc) Literal(json string) driver.Node {
 	n := d.New(nil)
 	d.added = append(d.added, json...)
 	d.nodes[n].end, d.nodes[n].kind = d.end(), json[0]
@@ -25,7 +26,7 @@ func (d *Doc) Literal(json string) chain.Node {
 }
 
 // fill adds v to the document as the value of n.
-func (d *Doc) fill(n chain.Node, v chain.Value) {
+func (d *Doc) fill(n driver.Node, v chain.Value) {
 	target := &d.nodes[n]
 	target.start = d.end()
 	d.added = append(d.added, v...)
@@ -36,8 +37,8 @@ func (d *Doc) fill(n chain.Node, v chain.Value) {
 	}
 }
 
-// Set implements [chain.Document].
-func (d *Doc) Set(n chain.Node, path string, v chain.Value) bool {
+// Set implements [driver.Document].
+func (d *Doc) Set(n driver.Node, path string, v chain.Value) bool {
 	if n == 0 {
 		return false
 	}
@@ -78,7 +79,7 @@ func (d *Doc) Set(n chain.Node, path string, v chain.Value) bool {
 }
 
 // assign replaces or deletes n. A replaced value keeps its name and spacing.
-func (d *Doc) assign(n chain.Node, v chain.Value) bool {
+func (d *Doc) assign(n driver.Node, v chain.Value) bool {
 	target := &d.nodes[n]
 	switch {
 	case target.flags&deleted != 0, v != nil && target.flags&dirty == 0 && bytes.Equal(d.Value(n), v):
@@ -98,7 +99,7 @@ func (d *Doc) assign(n chain.Node, v chain.Value) bool {
 	return true
 }
 
-func (d *Doc) addMember(object chain.Node, name string, v chain.Value) {
+func (d *Doc) addMember(object driver.Node, name string, v chain.Value) {
 	member := node{parent: object, name: d.end() + 2}
 	d.added = append(d.added, ',')
 	if strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
@@ -109,7 +110,7 @@ func (d *Doc) addMember(object chain.Node, name string, v chain.Value) {
 	member.nameLen = d.end() - 1 - member.name
 	d.added = append(d.added, ':')
 	d.nodes = append(d.nodes, member)
-	n := chain.Node(len(d.nodes) - 1)
+	n := driver.Node(len(d.nodes) - 1)
 	d.fill(n, v)
 
 	link := &d.nodes[object].first
@@ -122,7 +123,7 @@ func (d *Doc) addMember(object chain.Node, name string, v chain.Value) {
 
 // SetElements makes the member at path an array of these nodes. They leave the
 // arrays they were in, each of which must be set anew before it is written.
-func (d *Doc) SetElements(n chain.Node, path string, elements []chain.Node) {
+func (d *Doc) SetElements(n driver.Node, path string, elements []driver.Node) {
 	array := d.Find(n, path)
 	if len(elements) == 1 && elements[0] == array {
 		return
@@ -154,7 +155,7 @@ func (d *Doc) SetElements(n chain.Node, path string, elements []chain.Node) {
 }
 
 // touch marks n and what holds it as no longer equal to their spans.
-func (d *Doc) touch(n chain.Node) {
+func (d *Doc) touch(n driver.Node) {
 	for ; n != 0 && d.nodes[n].flags&dirty == 0; n = d.nodes[n].parent {
 		d.nodes[n].flags |= dirty
 	}

@@ -9,11 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/span"
 )
 
-func parse(input string, guide span.Guide) (*span.Doc, chain.Node, *codec.SyntaxError) {
+func parse(input string, guide span.Guide) (*span.Doc, driver.Node, *codec.SyntaxError) {
 	doc := new(span.Doc)
 	doc.Reset([]byte(input))
 	root, err := doc.Parse(0, len(input), guide)
@@ -68,7 +69,7 @@ func TestSetElementsKeepsSpacing(t *testing.T) {
 	doc, root, err := parse("{\"l\":[\n 1,\n 2,\n 3\n]}", span.Guide{})
 	require.Nil(t, err)
 	items := slices.Collect(doc.Items(doc.Get(root, "l")))
-	doc.SetElements(root, "l", []chain.Node{items[2], items[0], doc.Literal("4")})
+	doc.SetElements(root, "l", []driver.Node{items[2], items[0], doc.Literal("4")})
 	assert.Equal(t, "{\"l\":[\n 3,\n 1,4\n]}", string(doc.Value(root))) //nolint:testifylint // bytes matter
 }
 

@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 )
 
 // Get returns the member of object n with this name, or zero.
-func (d *Doc) Get(n chain.Node, name string) chain.Node {
+func (d *Doc) Get(n driver.Node, name string) driver.Node {
 	v := &d.nodes[n]
 	if v.flags&expanded == 0 && v.kind == '{' {
 		d.expand(n)
@@ -21,7 +22,7 @@ func (d *Doc) Get(n chain.Node, name string) chain.Node {
 }
 
 // seek returns the first member with this name, from c on.
-func (d *Doc) seek(c chain.Node, name string) chain.Node {
+func (d *Doc) seek(c driver.Node, name string) driver.Node {
 	for nodes := d.nodes; c != 0; c = nodes[c].next {
 		v := &nodes[c]
 		switch {
@@ -38,7 +39,7 @@ func (d *Doc) seek(c chain.Node, name string) chain.Node {
 
 // Word returns the text of a short string member, such as a type or a role,
 // without copying it.
-func (d *Doc) Word(n chain.Node, name string) []byte {
+func (d *Doc) Word(n driver.Node, name string) []byte {
 	member := d.Get(n, name)
 	if v := &d.nodes[member]; v.flags&plainText != 0 {
 		return d.bytes(v.start+1, v.end-1)
@@ -46,8 +47,8 @@ func (d *Doc) Word(n chain.Node, name string) []byte {
 	return d.Value(member).Bytes()
 }
 
-// Member implements [chain.Document].
-func (d *Doc) Member(n chain.Node, path string) chain.Value {
+// Member implements [driver.Document].
+func (d *Doc) Member(n driver.Node, path string) chain.Value {
 	if strings.IndexByte(path, '.') >= 0 || strings.IndexByte(path, '|') >= 0 || path == "" {
 		return d.Value(d.Find(n, path))
 	}
@@ -59,8 +60,8 @@ func (d *Doc) Member(n chain.Node, path string) chain.Value {
 
 // Either returns the first of the named members that is neither null nor "",
 // or failing that the first that is present.
-func (d *Doc) Either(n chain.Node, names ...string) chain.Node {
-	var found chain.Node
+func (d *Doc) Either(n driver.Node, names ...string) driver.Node {
+	var found driver.Node
 	for _, name := range names {
 		switch candidate := d.Get(n, name); {
 		case candidate == 0:
@@ -73,21 +74,21 @@ func (d *Doc) Either(n chain.Node, names ...string) chain.Node {
 	return found
 }
 
-func (d *Doc) better(old, candidate chain.Node) chain.Node {
+func (d *Doc) better(old, candidate driver.Node) driver.Node {
 	if old == 0 || d.filled(candidate) {
 		return candidate
 	}
 	return old
 }
 
-func (d *Doc) filled(n chain.Node) bool {
+func (d *Doc) filled(n driver.Node) bool {
 	v := &d.nodes[n]
 	return n != 0 && v.kind != 'n' && (v.kind != '"' || v.end-v.start > 2)
 }
 
-// Find implements [chain.Document].
-func (d *Doc) Find(n chain.Node, path string) chain.Node {
-	var found chain.Node
+// Find implements [driver.Document].
+func (d *Doc) Find(n driver.Node, path string) driver.Node {
+	var found driver.Node
 	for start, i := 0, 0; i <= len(path) && path != ""; i++ {
 		if i < len(path) && path[i] != '.' && path[i] != '|' {
 			continue
@@ -116,7 +117,7 @@ func Compile(path string) Path {
 }
 
 // Follow is Find for a compiled path.
-func (d *Doc) Follow(n chain.Node, path Path) chain.Node {
+func (d *Doc) Follow(n driver.Node, path Path) driver.Node {
 	for _, names := range path {
 		if len(names) == 1 {
 			n = d.Get(n, names[0])
@@ -127,8 +128,8 @@ func (d *Doc) Follow(n chain.Node, path Path) chain.Node {
 	return n
 }
 
-// Next implements [chain.Document].
-func (d *Doc) Next(array, prev chain.Node) chain.Node {
+// Next implements [driver.Document].
+func (d *Doc) Next(array, prev driver.Node) driver.Node {
 	c := d.nodes[prev].next
 	if prev == 0 {
 		if d.nodes[array].kind != '[' {
@@ -144,8 +145,8 @@ func (d *Doc) Next(array, prev chain.Node) chain.Node {
 
 // Items iterates over the elements of an array. A lone object counts as a list
 // of one, as it does in ProtoJSON and in sessions.
-func (d *Doc) Items(n chain.Node) iter.Seq[chain.Node] {
-	return func(yield func(chain.Node) bool) {
+func (d *Doc) Items(n driver.Node) iter.Seq[driver.Node] {
+	return func(yield func(driver.Node) bool) {
 		lone, c := d.nodes[n].kind == '{', n
 		if !lone {
 			c = d.Next(n, 0)
@@ -157,8 +158,8 @@ func (d *Doc) Items(n chain.Node) iter.Seq[chain.Node] {
 }
 
 // Members iterates over the names and nodes of an object that has not been edited.
-func (d *Doc) Members(n chain.Node) iter.Seq2[[]byte, chain.Node] {
-	return func(yield func([]byte, chain.Node) bool) {
+func (d *Doc) Members(n driver.Node) iter.Seq2[[]byte, driver.Node] {
+	return func(yield func([]byte, driver.Node) bool) {
 		for c := d.children(n); c != 0 && yield(d.name(&d.nodes[c]), c); {
 			c = d.nodes[c].next
 		}
@@ -173,7 +174,7 @@ func (d *Doc) name(v *node) []byte {
 }
 
 // children returns the first child of a container, which it scans if need be.
-func (d *Doc) children(n chain.Node) chain.Node {
+func (d *Doc) children(n driver.Node) driver.Node {
 	if d.nodes[n].flags&expanded == 0 {
 		d.expand(n)
 	}

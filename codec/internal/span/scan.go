@@ -3,7 +3,7 @@ package span
 import (
 	"bytes"
 
-	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 )
 
@@ -22,9 +22,9 @@ type Guide struct {
 }
 
 // Parse scans the one value that input[start:end] must hold, spacing aside.
-func (d *Doc) Parse(start, end int, guide Guide) (chain.Node, *codec.SyntaxError) {
+func (d *Doc) Parse(start, end int, guide Guide) (driver.Node, *codec.SyntaxError) {
 	s := scanner{src: d.input[:end], nodes: d.nodes, guide: guide}
-	root := chain.Node(len(s.nodes))
+	root := driver.Node(len(s.nodes))
 	start = skipSpace(s.src, start)
 	stop := -1
 	if start < end {
@@ -45,7 +45,7 @@ func (d *Doc) Parse(start, end int, guide Guide) (chain.Node, *codec.SyntaxError
 }
 
 // expand gives nodes to the children of a container that was skipped or added.
-func (d *Doc) expand(n chain.Node) {
+func (d *Doc) expand(n driver.Node) {
 	buf, base := d.buffer(d.nodes[n].start)
 	s := scanner{src: buf[:d.nodes[n].end-base], base: base, nodes: d.nodes}
 	if s.container(n, int(d.nodes[n].start-base), 1) < 0 {
@@ -65,7 +65,7 @@ type scanner struct {
 
 // container is the hot loop. Its common cases, compact JSON with plain names and
 // short plain strings, take no call.
-func (s *scanner) container(parent chain.Node, i, depth int) int {
+func (s *scanner) container(parent driver.Node, i, depth int) int {
 	src, base := s.src, s.base
 	isObject, closer := src[i] == '{', src[i]+2
 	s.nodes[parent].flags |= expanded
@@ -73,7 +73,7 @@ func (s *scanner) container(parent chain.Node, i, depth int) int {
 	if i < len(src) && src[i] == closer {
 		return i + 1
 	}
-	s.nodes[parent].first = chain.Node(len(s.nodes))
+	s.nodes[parent].first = driver.Node(len(s.nodes))
 	for {
 		var nameStart, nameEnd int
 		var found flags
@@ -108,7 +108,7 @@ func (s *scanner) container(parent chain.Node, i, depth int) int {
 				i = s.leaf(start, depth)
 			}
 		case isContainer(kind) && s.descends(src[nameStart:nameEnd], isObject, depth):
-			i = s.container(chain.Node(n), i, depth+1)
+			i = s.container(driver.Node(n), i, depth+1)
 		default:
 			i = s.leaf(i, depth)
 		}
@@ -126,7 +126,7 @@ func (s *scanner) container(parent chain.Node, i, depth int) int {
 		case i >= len(src):
 			return -1
 		case src[i] == ',':
-			child.next, i = chain.Node(len(s.nodes)), skipSpace(src, i+1)
+			child.next, i = driver.Node(len(s.nodes)), skipSpace(src, i+1)
 		case src[i] == closer:
 			return i + 1
 		default:

@@ -1,9 +1,11 @@
 package span
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"github.com/turnwash/turnwash/chain/driver"
+)
 
 // Append appends the current JSON of n to dst.
-func (d *Doc) Append(dst []byte, n chain.Node) []byte {
+func (d *Doc) Append(dst []byte, n driver.Node) []byte {
 	v := &d.nodes[n]
 	raw := d.bytes(v.start, v.end)
 	if v.flags&dirty == 0 {
@@ -33,7 +35,7 @@ func (d *Doc) Append(dst []byte, n chain.Node) []byte {
 }
 
 // adjoins reports whether next is untouched, and follows v in the input after a bare comma.
-func (d *Doc) adjoins(v *node, next chain.Node) bool {
+func (d *Doc) adjoins(v *node, next driver.Node) bool {
 	w := &d.nodes[next]
 	start := w.start
 	if w.name != 0 {

@@ -1,9 +1,12 @@
 package wire
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+)
 
 // Role reads the "role" member as most formats spell it.
-func (r *Request) Role(message chain.Node) chain.Role {
+func (r *Request) Role(message driver.Node) chain.Role {
 	switch string(r.Word(message, "role")) {
 	case "user":
 		return chain.User

@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 )
 
-// Compose implements [codec.Request].
-func (r *Request) Compose(dst []byte, fill func(chain.Stage) error) ([]byte, error) {
+func (r *Request) compose(dst []byte, fill func(chain.Stage) error) ([]byte, error) {
 	r.composing = true
 	r.open(context.Background(), codec.Run{})
 	if err := fill((*adopter)(r)); err != nil {
@@ -22,7 +22,7 @@ func (r *Request) Composing() bool { return r.composing }
 
 // foreign is the layout of a block copied from another format. Being bare, it
 // is composed by the same code that writes what rules add.
-var foreign = chain.Layout{Bare: true}
+var foreign = driver.Layout{Bare: true}
 
 // adopter copies turns of another transcript into the request.
 type adopter Request
@@ -34,15 +34,15 @@ func (a *adopter) ServeTurn(t *chain.Turn) error {
 	if facts.Role == chain.Result {
 		shape = r.format.Result(nil, facts.Failed)
 	}
-	adopted := r.tr.DecodeTurn(facts)
-	*adopted.Origin() = shape.Origin(&r.Doc, t.ID(), t.Name())
+	adopted := driver.StartTurn(r.tr, facts)
+	*driver.TurnOrigin(adopted) = shape.Origin(&r.Doc, t.ID(), t.Name())
 	for b := range t.Blocks() {
 		fields := Fields(b)
 		if mediaType, data, inline := b.Image(); inline {
 			fields[chain.FieldText], fields[chain.FieldName] = foreign.ImageFields(mediaType, data)
 		}
-		o := adopted.DecodeBlock(b.Kind())
-		*o = chain.Origin{Doc: &r.Doc, Layout: &foreign}
+		o := driver.AddBlock(adopted, b.Kind())
+		*o = driver.Origin{Doc: &r.Doc, Layout: &foreign}
 		for f, v := range fields {
 			if v.Exists() {
 				o.Fields[f] = r.New(v)

@@ -4,15 +4,17 @@ import (
 	"context"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 )
 
 // open starts the transcript and decodes the whole history, so that rules can
 // ask about what lies ahead.
 func (r *Request) open(ctx context.Context, run codec.Run) {
-	r.tr = chain.Open(ctx, chain.Source{
+	r.tr = driver.Open(ctx, driver.Source{
 		Codec: r, Doc: &r.Doc, Root: r.root, Input: r.Input(), OnChange: run.OnChange,
 		Stateful: r.format.Stateful != nil && r.format.Stateful(r),
+		Grouped:  r.format.Grouped, TextAfterResults: r.format.TextAfterResults, NoSystemRole: r.format.NoSystemRole,
 	})
 	r.hints = r.tr.Hints()
 	history := r.Get(r.Body, r.format.History)
@@ -27,7 +29,7 @@ func (r *Request) open(ctx context.Context, run codec.Run) {
 	}
 }
 
-func (r *Request) locate(o *chain.Origin, shape *Shape, n chain.Node, block int32) {
+func (r *Request) locate(o *driver.Origin, shape *Shape, n driver.Node, block int32) {
 	offset, _ := r.Span(n)
 	o.Doc, o.Message = &r.Doc, r.message
 	o.Place.Offset, o.Place.Line, o.Place.Message, o.Place.Block = int64(offset), 0, r.index, block
@@ -35,7 +37,7 @@ func (r *Request) locate(o *chain.Origin, shape *Shape, n chain.Node, block int3
 }
 
 // Turn starts a turn at node n: the message being decoded, or a block of it.
-func (r *Request) Turn(shape *Shape, n chain.Node, facts chain.Facts) *chain.Turn {
+func (r *Request) Turn(shape *Shape, n driver.Node, facts chain.Facts) *chain.Turn {
 	block := int32(-1)
 	if n != r.message {
 		block = r.blocks
@@ -44,8 +46,8 @@ func (r *Request) Turn(shape *Shape, n chain.Node, facts chain.Facts) *chain.Tur
 	facts.Seq = len(r.input)
 	facts.BeforeCompaction = int(r.index) < r.hints.BeforeCompaction
 	facts.OtherModel = int(r.index) < r.hints.OtherModel
-	t := r.tr.DecodeTurn(facts)
-	r.locate(t.Origin(), shape, n, block)
+	t := driver.StartTurn(r.tr, facts)
+	r.locate(driver.TurnOrigin(t), shape, n, block)
 	r.input = append(r.input, t)
 	return t
 }
@@ -59,8 +61,8 @@ func (r *Request) Latest() *chain.Turn {
 }
 
 // Block adds node n to t.
-func (r *Request) Block(t *chain.Turn, shape *Shape, n chain.Node) {
-	block := t.Origin().Place.Block // what is nested in a block has that block's number
+func (r *Request) Block(t *chain.Turn, shape *Shape, n driver.Node) {
+	block := driver.TurnOrigin(t).Place.Block // what is nested in a block has that block's number
 	if block < 0 {
 		block = r.blocks
 		r.blocks++
@@ -68,12 +70,12 @@ func (r *Request) Block(t *chain.Turn, shape *Shape, n chain.Node) {
 	if shape.kind == chain.Image {
 		r.images++
 	}
-	r.locate(t.DecodeBlock(shape.kind), shape, n, block)
+	r.locate(driver.AddBlock(t, shape.kind), shape, n, block)
 }
 
 // Content adds to t what is either a string or a list of blocks. The empty
 // string is no block.
-func (r *Request) Content(t *chain.Turn, content chain.Node, shapeOf func(*Request, chain.Node) *Shape) {
+func (r *Request) Content(t *chain.Turn, content driver.Node, shapeOf func(*Request, driver.Node) *Shape) {
 	if r.Kind(content) == '"' {
 		if start, end := r.Span(content); end-start > len(`""`) {
 			r.Block(t, BareText, content)
@@ -87,7 +89,7 @@ func (r *Request) Content(t *chain.Turn, content chain.Node, shapeOf func(*Reque
 
 // Output is Content for a result that should be a string or a list of typed
 // parts. Any other JSON is a Data block.
-func (r *Request) Output(t *chain.Turn, content chain.Node, shapeOf func(*Request, chain.Node) *Shape) {
+func (r *Request) Output(t *chain.Turn, content driver.Node, shapeOf func(*Request, driver.Node) *Shape) {
 	kind := r.Kind(content)
 	proper := kind == 0 || kind == 'n' || kind == '"' || kind == '['
 	for n := r.Next(content, 0); n != 0 && proper; n = r.Next(content, n) {

@@ -1,6 +1,9 @@
 package wire
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+)
 
 // Grouped decodes and encodes a format whose results are blocks of a user
 // message: it splits such a message into turns, and puts them together again.
@@ -9,16 +12,13 @@ type Grouped struct {
 	Content string
 	// Strings is set if the content may be a string.
 	Strings bool
-	// TextAfterResults is set if user content belongs in the message of the
-	// results before it.
-	TextAfterResults bool
 
 	// Role returns the role of a message.
-	Role func(r *Request, message chain.Node) chain.Role
+	Role func(r *Request, message driver.Node) chain.Role
 	// ShapeOf returns the shape of a block, which has no kind if it is a result.
-	ShapeOf func(r *Request, block chain.Node, role chain.Role) *Shape
+	ShapeOf func(r *Request, block driver.Node, role chain.Role) *Shape
 	// DecodeResult makes a turn of a result block.
-	DecodeResult func(r *Request, block chain.Node, facts chain.Facts)
+	DecodeResult func(r *Request, block driver.Node, facts chain.Facts)
 
 	// NewShape returns the shape in which to compose a block.
 	NewShape func(*chain.Block) *Shape
@@ -27,7 +27,7 @@ type Grouped struct {
 }
 
 // Decode is a [Format.Decode].
-func (g *Grouped) Decode(r *Request, message chain.Node) {
+func (g *Grouped) Decode(r *Request, message driver.Node) {
 	role, content := g.Role(r, message), r.Get(message, g.Content)
 	if kind := r.Kind(content); role == chain.OtherRole || kind != '[' && kind != '{' {
 		t := r.Turn(Plain, message, chain.Facts{Role: role})
@@ -42,7 +42,7 @@ func (g *Grouped) Decode(r *Request, message chain.Node) {
 		shape, attached := g.ShapeOf(r, n, role), len(r.input) > first
 		if shape.kind == 0 {
 			if t != nil && role == chain.User {
-				t.DecodeBeforeResult()
+				driver.MarkBeforeResult(t)
 			}
 			g.DecodeResult(r, n, chain.Facts{Role: chain.Result, Attached: attached, InAssistant: role != chain.User})
 			t = nil
@@ -60,9 +60,9 @@ func (g *Grouped) Decode(r *Request, message chain.Node) {
 
 // Encode is a [Format.Encode].
 func (g *Grouped) Encode(r *Request, turns []*chain.Turn) {
-	var used chain.Node // the message of the input that was written last
+	var used driver.Node // the message of the input that was written last
 	for len(turns) > 0 {
-		size, message := g.group(turns)
+		size, message := group(turns)
 		if message == 0 || message == used {
 			message = g.newMessage(r, turns[0])
 		} else {
@@ -76,56 +76,34 @@ func (g *Grouped) Encode(r *Request, turns []*chain.Turn) {
 
 // group returns how many turns share a message with the first, and the message
 // of the input that they can use.
-func (g *Grouped) group(turns []*chain.Turn) (size int, message chain.Node) {
-	var latest chain.Node
+func group(turns []*chain.Turn) (size int, message driver.Node) {
+	var prev chain.Predecessor
 	for i, t := range turns {
-		if i > 0 && !g.joins(turns[i-1], t, latest) {
+		if i > 0 && !prev.SharesMessage(t) {
 			return i, message
 		}
-		if home := t.Origin().Message; home != 0 && !t.Placed() && (!t.Facts().InAssistant || !t.Regrouped()) {
-			latest = home
-			if message == 0 {
-				message = home
-			}
+		if message == 0 && !t.Placed() && (!t.Facts().InAssistant || !driver.Regrouped(t)) {
+			message = driver.TurnOrigin(t).Message
 		}
+		prev.Advance(t)
 	}
 	return len(turns), message
 }
 
-func (g *Grouped) joins(prev, t *chain.Turn, latest chain.Node) bool {
-	const userSide = chain.User | chain.Result
-	bothUserSide := prev.Role()&userSide != 0 && t.Role()&userSide != 0
-	switch {
-	case t.Regrouped():
-		return t.Facts().Attached && bothUserSide
-	case latest != 0 && t.Origin().Message == latest && !t.Placed():
-		return bothUserSide || prev.Role() == t.Role() || !prev.Regrouped() && !prev.Placed()
-	case prev.Role() != chain.Result || !bothUserSide:
-		return false
-	case t.Role() == chain.Result:
-		return isNew(prev) || isNew(t)
-	default:
-		return g.TextAfterResults && isNew(prev)
-	}
-}
-
-// isNew reports whether the input had no say in which message holds t.
-func isNew(t *chain.Turn) bool { return t.Placed() || t.Origin().Message == 0 }
-
-func (g *Grouped) newMessage(r *Request, first *chain.Turn) chain.Node {
+func (g *Grouped) newMessage(r *Request, first *chain.Turn) driver.Node {
 	role := first.Role()
 	if role == chain.Result {
 		role = chain.User
-	} else if o := first.Origin(); o.Node != o.Message {
+	} else if o := driver.TurnOrigin(first); o.Node != o.Message {
 		return o.Node
 	}
 	return r.Literal(r.format.Message(role).skeleton)
 }
 
-func (g *Grouped) fill(r *Request, message chain.Node, turns []*chain.Turn) {
+func (g *Grouped) fill(r *Request, message driver.Node, turns []*chain.Turn) {
 	if t := turns[0]; len(turns) == 1 && t.Role() != chain.Result {
 		isList := r.Kind(r.Get(message, g.Content)) == '['
-		if message == t.Origin().Message && !t.Reshaped() && (!isList || t.Role() == chain.OtherRole) {
+		if message == driver.TurnOrigin(t).Message && !driver.Reshaped(t) && (!isList || t.Role() == chain.OtherRole) {
 			return
 		}
 		r.StoreContent(message, g.Content, t, nil, g.NewShape, g.Strings && !isList)
@@ -142,7 +120,7 @@ func (g *Grouped) fill(r *Request, message chain.Node, turns []*chain.Turn) {
 		if Rebuilt(t) {
 			g.EncodeResult(r, t)
 		}
-		list.Add(t.Origin().Node)
+		list.Add(driver.TurnOrigin(t).Node)
 	}
 	list.Store(message, g.Content)
 }

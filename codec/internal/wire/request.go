@@ -3,120 +3,70 @@ package wire
 import (
 	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
 	"slices"
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/span"
 )
 
-// A Format is what is particular to one API's requests.
-type Format struct {
-	// History is the path of the list of messages.
-	History string
-	// Envelope is a member that, if present, holds the request proper.
-	Envelope string
-	// OptionalHistory is set if a request is valid without a list of messages.
-	OptionalHistory bool
-	// OptionalIDs is set if a result may name its tool and not its call.
-	OptionalIDs bool
-	// Descend is [span.Guide.Descend].
-	Descend func(name []byte) bool
-	// Stateful reports whether part of the history is on the server. It may be nil.
-	Stateful func(*Request) bool
-
-	// Decode makes turns of one message, with [Request.Turn] and [Request.Block].
-	Decode func(r *Request, message chain.Node)
-	// Encode makes messages of turns, with [Request.Emit].
-	Encode func(r *Request, turns []*chain.Turn)
-
-	// Message is the shape of a new turn that is not a result.
-	Message func(chain.Role) *Shape
-	// Result is the shape of a new result, or nil if the call takes none. The
-	// call is nil for a result from another format.
-	Result func(call *chain.Block, failed bool) *Shape
-	// Text is the shape of a new text block.
-	Text func(chain.Role) *Shape
-}
-
-// A Request implements [codec.Request] and [chain.Codec] for a Format.
+// A Request is a parsed body of a Format, and its [driver.Codec].
 type Request struct {
 	span.Doc
 	format *Format
-	root   chain.Node
+	root   driver.Node
 	// Body is the root, or what its envelope holds.
-	Body chain.Node
+	Body driver.Node
 
 	tr      *chain.Transcript
 	hints   chain.Hints
-	message chain.Node // being decoded
-	index   int32      // of that message
-	blocks  int32      // of it so far
+	message driver.Node // being decoded
+	index   int32       // of that message
+	blocks  int32       // of it so far
 	images  int
 	results Results
 	indexed bool
 
+	prompt    *chain.Turn           // if a rule has asked for one that the history lacks
+	toolNames map[int64]chain.Value // by the offset of a call or result
+	claimed   map[driver.Node]bool
+	changes   []chain.Change
 	composing bool
 
 	input, output []*chain.Turn
-	messages      []chain.Node
-	stack         []chain.Node
+	messages      []driver.Node
+	stack         []driver.Node
 }
 
-// maxPooledSize keeps one huge request from pinning its memory.
-const maxPooledSize = 16 << 20
+// These keep one huge request from pinning its memory.
+const maxPooledSize, maxPooledChanges = 16 << 20, 1 << 16
 
 var requests = sync.Pool{New: func() any { return new(Request) }}
 
 // BOM is the byte order mark of UTF-8, which editors put before JSON.
 const BOM = "\ufeff"
 
-// Parse scans a request body.
-func (f *Format) Parse(body []byte) (codec.Request, error) {
-	if len(body) > codec.MaxBytes {
-		return nil, &codec.LimitError{Limit: codec.MaxBytes}
-	}
-	r, _ := requests.Get().(*Request)
-	r.Reset(body)
-	start := len(body) - len(bytes.TrimPrefix(body, []byte(BOM)))
-	root, err := r.Parse(start, len(body), span.Guide{Descend: f.Descend})
-	if err == nil && r.Kind(root) != '{' {
-		err = &codec.SyntaxError{Offset: int64(start), Cause: "a request must be a JSON object"}
-	}
-	if err != nil {
-		r.Release()
-		return nil, err
-	}
-	r.format, r.root, r.Body = f, root, root
-	if inner := r.Get(root, f.Envelope); f.Envelope != "" && r.Kind(inner) == '{' {
-		r.Body = inner
-	}
-	return r, nil
-}
-
-// Release implements [codec.Request].
-func (r *Request) Release() {
+func (r *Request) release() {
 	if r.tr != nil {
-		r.tr.Close()
+		driver.Close(r.tr)
 	}
-	if r.Size() > maxPooledSize {
+	if r.Size() > maxPooledSize || cap(r.changes) > maxPooledChanges {
 		return
 	}
 	r.Reset(nil)
 	r.results.Reset()
 	*r = Request{
-		Doc: r.Doc, results: r.results,
+		Doc: r.Doc, results: r.results, changes: r.changes[:0],
 		input: r.input[:0], output: r.output[:0], messages: r.messages[:0], stack: r.stack[:0],
 	}
 	requests.Put(r)
 }
 
-// Member implements [codec.Request].
-func (r *Request) Member(path string) chain.Value { return r.Doc.Member(r.root, path) }
-
-// Stream implements [codec.Request].
-func (r *Request) Stream(ctx context.Context, sink chain.Stage, run codec.Run) error {
+func (r *Request) stream(ctx context.Context, sink chain.Stage, run codec.Run) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -135,16 +85,33 @@ func (r *Request) Stream(ctx context.Context, sink chain.Stage, run codec.Run) e
 	return head.End()
 }
 
-// Rewrite implements [codec.Request].
-func (r *Request) Rewrite(ctx context.Context, dst []byte, run codec.Run) ([]byte, bool, error) {
-	if err := r.Stream(ctx, (*collector)(r), run); err != nil || !r.tr.Changed() {
+// rewrite hands on the changes only once it knows that they do not cancel out.
+func (r *Request) rewrite(ctx context.Context, dst []byte, run codec.Run) ([]byte, bool, error) {
+	body, onChange := r.Input(), run.OnChange
+	if onChange != nil {
+		run.OnChange = func(c chain.Change) { r.changes = append(r.changes, c) }
+	}
+	if err := r.stream(ctx, (*collector)(r), run); err != nil || !r.tr.Changed() {
 		return dst, false, err
 	}
-	return r.write(dst, r.output), true, nil
+	out := r.write(dst, r.output)
+	if bytes.Equal(out[len(dst):], body) {
+		return dst, false, nil
+	}
+	if r.Overwritten() && !isJSON(out[len(dst):]) && isJSON(body) {
+		return dst, false, errors.New("a rule overwrote bytes that are not inside one string")
+	}
+	for _, c := range r.changes {
+		onChange(c)
+	}
+	return out, true, nil
 }
+
+func isJSON(body []byte) bool { return json.Valid(bytes.TrimPrefix(body, []byte(BOM))) }
 
 // write appends the body with these turns as its history.
 func (r *Request) write(dst []byte, turns []*chain.Turn) []byte {
+	turns = r.writePrompt(turns)
 	if len(turns)+len(r.input) > 0 {
 		r.format.Encode(r, turns)
 		r.SetElements(r.Body, r.format.History, r.messages)
@@ -165,24 +132,24 @@ func (c *collector) ServeTurn(t *chain.Turn) error {
 
 func (*collector) End() error { return nil }
 
-// NewTurn implements [chain.Codec].
-func (r *Request) NewTurn(_ chain.Document, role chain.Role, call *chain.Block) (chain.Origin, bool) {
+// NewTurn implements [driver.Codec].
+func (r *Request) NewTurn(_ driver.Document, role chain.Role, call *chain.Block) (driver.Origin, bool) {
 	if role != chain.Result {
 		return r.format.Message(role).Origin(&r.Doc, nil, nil), true
 	}
 	shape := r.format.Result(call, true)
 	if shape == nil {
-		return chain.Origin{}, false
+		return driver.Origin{}, false
 	}
 	return shape.Origin(&r.Doc, call.ID(), call.Name()), true
 }
 
-// NewText implements [chain.Codec].
-func (r *Request) NewText(t *chain.Turn) chain.Origin {
+// NewText implements [driver.Codec].
+func (r *Request) NewText(t *chain.Turn) driver.Origin {
 	return r.format.Text(t.Role()).Origin(&r.Doc, nil, nil)
 }
 
-// ResultAhead implements [chain.Codec].
+// ResultAhead implements [driver.Codec].
 // A sound request never asks, so the index is built on the first call.
 func (r *Request) ResultAhead(key chain.Value, seq int) bool {
 	if !r.indexed {
@@ -200,5 +167,5 @@ func (r *Request) ResultAhead(key chain.Value, seq int) bool {
 	return r.results.After(key, seq)
 }
 
-// Images implements [chain.Codec].
+// Images implements [driver.Codec].
 func (r *Request) Images() int { return r.images }

@@ -9,7 +9,7 @@ import (
 
 var seed = maphash.MakeSeed()
 
-// Results is the index behind [chain.Codec.ResultAhead]: where the last result
+// Results is the index behind [driver.Codec.ResultAhead]: where the last result
 // for each id stands. A collision only makes a rule wait longer, so short
 // hashes do. The zero value is empty.
 type Results struct {

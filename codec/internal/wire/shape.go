@@ -3,14 +3,17 @@
 package wire
 
 import (
+	"strings"
+
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
 )
 
 // A Shape is one way in which a format writes a turn or block. The same shape
 // serves to read it, to edit it and to make a new one.
 type Shape struct {
-	chain.Layout
+	driver.Layout
 	kind     chain.Kind
 	skeleton string
 	fields   []compiledField
@@ -38,7 +41,7 @@ func NewShape(kind chain.Kind, skeleton string, p Paths) *Shape {
 }
 
 // Bare returns the shape of a block that is nothing but its text or value.
-func Bare(kind chain.Kind) *Shape { return &Shape{kind: kind, Layout: chain.Layout{Bare: true}} }
+func Bare(kind chain.Kind) *Shape { return &Shape{kind: kind, Layout: driver.Layout{Bare: true}} }
 
 // AsDataURL marks an image shape as holding a URL.
 func (s *Shape) AsDataURL() *Shape {
@@ -49,6 +52,19 @@ func (s *Shape) AsDataURL() *Shape {
 // AsSubtype marks an image shape as writing its media type without "image/".
 func (s *Shape) AsSubtype() *Shape {
 	s.Subtype = true
+	return s
+}
+
+// Unscaled returns a copy of an image shape, for those that ask for their own resolution.
+func (s *Shape) Unscaled() *Shape {
+	twin := *s
+	twin.Layout.Unscaled = true
+	return &twin
+}
+
+// WithProse names the members of a shape whose strings are text.
+func (s *Shape) WithProse(paths ...string) *Shape {
+	s.Prose = strings.Join(paths, " ")
 	return s
 }
 
@@ -71,11 +87,11 @@ var (
 func (s *Shape) Kind() chain.Kind { return s.kind }
 
 // Of reports whether b has this shape.
-func (s *Shape) Of(b *chain.Block) bool { return b.Origin().Layout == &s.Layout }
+func (s *Shape) Of(b *chain.Block) bool { return driver.BlockOrigin(b).Layout == &s.Layout }
 
 // Read points o at node n, which has this shape.
-func (s *Shape) Read(doc *span.Doc, n chain.Node, o *chain.Origin) {
-	o.Layout, o.Node, o.Fields = &s.Layout, n, [chain.NumFields]chain.Node{}
+func (s *Shape) Read(doc *span.Doc, n driver.Node, o *driver.Origin) {
+	o.Layout, o.Node, o.Fields = &s.Layout, n, [chain.NumFields]driver.Node{}
 	if s.Bare {
 		o.Fields[chain.FieldText] = n
 	}
@@ -86,7 +102,7 @@ func (s *Shape) Read(doc *span.Doc, n chain.Node, o *chain.Origin) {
 }
 
 // New makes a node of this shape with the fields that are not nil.
-func (s *Shape) New(doc *span.Doc, fields [chain.NumFields]chain.Value) chain.Node {
+func (s *Shape) New(doc *span.Doc, fields [chain.NumFields]chain.Value) driver.Node {
 	n := doc.Literal(s.skeleton)
 	for _, f := range s.fields {
 		if v := fields[f.field]; v != nil {
@@ -97,14 +113,14 @@ func (s *Shape) New(doc *span.Doc, fields [chain.NumFields]chain.Value) chain.No
 }
 
 // Origin is New for a turn or block that a rule asked for.
-func (s *Shape) Origin(doc *span.Doc, id, name chain.Value) chain.Origin {
-	o := chain.Origin{Doc: doc}
+func (s *Shape) Origin(doc *span.Doc, id, name chain.Value) driver.Origin {
+	o := driver.Origin{Doc: doc}
 	s.Read(doc, s.New(doc, [chain.NumFields]chain.Value{chain.FieldID: id, chain.FieldName: name}), &o)
 	return o
 }
 
 // Compose writes the content of b, from any format, as a new node of this shape.
-func (s *Shape) Compose(doc *span.Doc, b *chain.Block) chain.Node {
+func (s *Shape) Compose(doc *span.Doc, b *chain.Block) driver.Node {
 	fields := Fields(b)
 	if mediaType, data, inline := b.Image(); inline {
 		fields[chain.FieldText], fields[chain.FieldName] = s.ImageFields(mediaType, data)
@@ -119,4 +135,4 @@ func Fields(b *chain.Block) [chain.NumFields]chain.Value {
 
 // Whole reports whether b already is a block of its format, so that it needs no
 // composing.
-func Whole(b *chain.Block) bool { return !b.Origin().Layout.Bare }
+func Whole(b *chain.Block) bool { return !driver.BlockOrigin(b).Layout.Bare }

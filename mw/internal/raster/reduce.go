@@ -1,9 +1,11 @@
 package raster
 
 import (
+	"fmt"
 	"image"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/disintegration/imaging"
 )
@@ -95,8 +97,14 @@ func average(dst, src plane) {
 	columns, rows := footprints(src.width, dst.width), footprints(src.height, dst.height)
 	height := len(rows)/runtime.GOMAXPROCS(0) + 1
 	var bands sync.WaitGroup
+	var failure atomic.Pointer[string]
 	for top := 0; top < len(rows); top += height {
 		bands.Go(func() {
+			defer func() {
+				if v := recover(); v != nil {
+					failure.Store(new(fmt.Sprint(v)))
+				}
+			}()
 			sums := make([]uint32, src.width*src.channels)
 			for y := top; y < min(top+height, len(rows)); y++ {
 				clear(sums)
@@ -112,6 +120,9 @@ func average(dst, src plane) {
 		})
 	}
 	bands.Wait()
+	if v := failure.Load(); v != nil {
+		panic(*v) // on the goroutine where Shrink recovers
+	}
 }
 
 const (

@@ -1,10 +1,22 @@
 package chain
 
+import (
+	"context"
+	"strings"
+	"sync"
+)
+
+// This file is the codecs' side of a run. Package driver presents it to them.
+
 // A Node names a value in a [Document]. Zero names none.
+//
+// Deprecated: Rules have no use for it. Codecs use driver.Node.
 type Node int32
 
 // A Document is parsed JSON that can be edited in place. Paths are those of
 // [Object]; the empty path is the node itself.
+//
+// Deprecated: Rules have no use for it. Codecs use driver.Document.
 type Document interface {
 	// Value returns the node's current JSON.
 	Value(Node) Value
@@ -24,20 +36,9 @@ type Document interface {
 	Overwrite(offset int, with []byte)
 }
 
-// A Field is a part of a turn or block that every format has in some place.
-type Field uint8
-
-// The fields. A result turn has FieldID and FieldName; the rest are for blocks.
-const (
-	FieldText      Field = iota // also the value of a Data block, and an image's base64
-	FieldID                     // of a call
-	FieldName                   // of a tool, or an image's media type
-	FieldArguments              // of a call
-	FieldSignature
-	NumFields
-)
-
 // A Layout says where one shape of turn or block keeps its fields.
+//
+// Deprecated: Rules have no use for it. Codecs use driver.Layout.
 type Layout struct {
 	// Paths has a path for each field that the shape can hold.
 	Paths [NumFields]string
@@ -50,9 +51,16 @@ type Layout struct {
 	Subtype bool
 	// Async is set if a call may go without a result.
 	Async bool
+	// Unscaled is set if an image asks to be seen at its own resolution.
+	Unscaled bool
+	// Prose has the paths, apart by spaces, of members whose strings are text that
+	// the model reads, in a shape that is no text block.
+	Prose string
 }
 
 // An Origin ties a turn or block to the JSON behind it.
+//
+// Deprecated: Rules have no use for it. Codecs use driver.Origin.
 type Origin struct {
 	Doc     Document
 	Layout  *Layout
@@ -62,22 +70,9 @@ type Origin struct {
 	Place   Place
 }
 
-// Facts are what a codec knows about a turn.
-type Facts struct {
-	// Seq rises with each turn of the input.
-	Seq  int
-	Role Role
-	Stop Stop
-
-	Failed           bool // a result that reports an error
-	BeforeCompaction bool // written before the history was compacted
-	OtherModel       bool // written by another model than the target
-	Attached         bool // in one wire message with the turn before it
-	BeforeResult     bool // user content with a result after it in its wire message
-	InAssistant      bool // a result inside a wire message of the assistant
-}
-
 // A Codec does for a run what depends on the format.
+//
+// Deprecated: Rules have no use for it. Codecs use driver.Codec.
 type Codec interface {
 	// NewTurn returns an empty turn in doc, or in a document of the codec's
 	// choice if doc is nil. A result answers call, and says that it failed; ok
@@ -102,11 +97,23 @@ type streamer interface {
 	Release(doc Document)
 }
 
+// The other optional methods of a Codec.
+type (
+	prompter  interface{ SystemPrompt() *Turn }
+	toolNamer interface{ ToolName(result *Turn) Value }
+	merger    interface {
+		Merge(into, from *Turn) (lost bool)
+	}
+)
+
 // A Source describes a transcript to [Open].
+//
+// Deprecated: Rules have no use for it. Codecs use driver.Source.
 type Source struct {
 	// Codec may also have the methods Crowded() bool, Reread(seq int) (*Turn,
 	// error) and Release(Document). Turns are then recycled during the run, and
-	// a [Queue] gives them back when the codec is crowded.
+	// a [Queue] gives them back when the codec is crowded. Package driver lists
+	// the other optional methods.
 	Codec Codec
 	// Doc and Root are the request, or the header of a session.
 	Doc  Document
@@ -115,12 +122,19 @@ type Source struct {
 	Input []byte
 	// Stateful is set if part of the history is on the server.
 	Stateful bool
+	// Grouped is set if results are blocks of a user message, and TextAfterResults
+	// if user content goes in the message of new results before it.
+	Grouped, TextAfterResults bool
+	// NoSystemRole is set if a system turn can only be written as a user turn.
+	NoSystemRole bool
 	// OnChange receives each change. Nil means that nobody listens.
 	OnChange func(Change)
 }
 
 // DecodeTurn starts a turn of the input, whose Origin the codec then fills in. It
 // may recycle every turn that has left the chain.
+//
+// Deprecated: Rules have no use for it. Codecs use driver.StartTurn.
 func (tr *Transcript) DecodeTurn(facts Facts) *Turn {
 	tr.roles |= facts.Role
 	if tr.pool.retired != nil {
@@ -131,6 +145,8 @@ func (tr *Transcript) DecodeTurn(facts Facts) *Turn {
 
 // DecodeBlock adds a block of the input to the end of t, and returns its Origin
 // for the codec to fill in whole.
+//
+// Deprecated: Rules have no use for it. Codecs use driver.AddBlock.
 func (t *Turn) DecodeBlock(kind Kind) *Origin {
 	b := t.tr.newBlock(kind)
 	t.link(b, nil)
@@ -139,16 +155,75 @@ func (t *Turn) DecodeBlock(kind Kind) *Origin {
 }
 
 // Origin returns the JSON behind a turn or block, for its codec to write.
+//
+// Deprecated: Rules have no use for it. Codecs use driver.TurnOrigin and driver.BlockOrigin.
 func (e *element) Origin() *Origin { return &e.origin }
 
 // Reshaped reports whether t is new, or its role or list of blocks has changed.
+//
+// Deprecated: Rules have no use for it. Codecs use driver.Reshaped.
 func (t *Turn) Reshaped() bool { return t.reshaped }
 
-// Placed reports whether a rule made t or moved it.
-func (t *Turn) Placed() bool { return t.placed }
-
 // Regrouped reports whether [Turn.Join] or [Turn.Separate] was called.
+//
+// Deprecated: Rules have no use for it. Codecs use driver.Regrouped.
 func (t *Turn) Regrouped() bool { return t.regrouped }
 
 // DecodeBeforeResult sets [Facts.BeforeResult], which a codec learns late.
+//
+// Deprecated: Rules have no use for it. Codecs use driver.MarkBeforeResult.
 func (t *Turn) DecodeBeforeResult() { t.facts.BeforeResult = true }
+
+// memory is what one run leaves to the next. A Transcript itself is never
+// reused, so that a late Close cannot end somebody else's run.
+type memory struct {
+	links []link
+	pool  pool
+}
+
+var (
+	memories = sync.Pool{New: func() any { return new(memory) }}
+	noFields Layout
+)
+
+// Open starts a run over a codec's source. The codec calls Close afterwards.
+//
+// Deprecated: Rules have no use for it. Codecs use driver.Open.
+func Open(ctx context.Context, source Source) *Transcript {
+	tr := &Transcript{ctx: ctx, source: source}
+	tr.memory, _ = memories.Get().(*memory)
+	tr.streamer, _ = source.Codec.(streamer)
+	tr.element = element{tr: tr, origin: Origin{
+		Doc: source.Doc, Node: source.Root, Layout: &noFields, Place: Place{Message: -1, Block: -1},
+	}}
+	return tr
+}
+
+// Close ends the run. Nothing taken from tr may be used afterwards.
+//
+// Deprecated: Rules have no use for it. Codecs use driver.Close.
+func (tr *Transcript) Close() {
+	m := tr.memory
+	if m == nil {
+		return
+	}
+	tr.recycle()
+	*tr = Transcript{} // pooled turns still point here, and must not pin the input
+	if !m.pool.oversized() {
+		clear(m.links)
+		m.pool.reset()
+		memories.Put(m)
+	}
+}
+
+// ImageFields returns FieldText and FieldName of an image in this layout.
+func (l *Layout) ImageFields(mediaType string, data []byte) (text, name Value) {
+	prefix := ""
+	if l.DataURL {
+		prefix = "data:" + mediaType + ";base64,"
+	}
+	if l.Subtype {
+		mediaType = strings.TrimPrefix(mediaType, "image/")
+	}
+	return Quote(prefix + string(data)), Quote(mediaType)
+}

@@ -1,0 +1,44 @@
+package chain
+
+// A Field is a part of a turn or block that every format has in some place. See
+// [Block.Holds].
+type Field uint8
+
+// The fields. A result turn has FieldID and FieldName; the rest are for blocks.
+const (
+	FieldText      Field = iota // also the value of a Data block, and an image's base64
+	FieldID                     // of a call
+	FieldName                   // of a tool, or an image's media type
+	FieldArguments              // of a call
+	FieldSignature
+	NumFields
+)
+
+// Facts are what the input says about a turn.
+type Facts struct {
+	// Seq rises with each turn of the input.
+	Seq  int
+	Role Role
+	Stop Stop
+
+	Failed           bool // a result that reports an error
+	BeforeCompaction bool // written before the history was compacted
+	OtherModel       bool // written by another model than the target
+	Attached         bool // in one wire message with the turn before it
+	BeforeResult     bool // user content with a result after it in its wire message
+	InAssistant      bool // a result inside a wire message of the assistant
+}
+
+// Stop says why an assistant turn ended. Only sessions record it.
+type Stop uint8
+
+// The reasons for a turn to end.
+const (
+	StopNormal Stop = iota
+	StopLength
+	StopError
+	StopAborted
+)
+
+// Interrupted reports whether the turn ended in an error or was aborted.
+func (s Stop) Interrupted() bool { return s == StopError || s == StopAborted }

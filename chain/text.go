@@ -1,0 +1,159 @@
+package chain
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+)
+
+// EachText returns middleware that replaces each piece of text, in turns with one
+// of the roles, by what edit returns for it. It reaches all that [Block.EditText]
+// does, and with the role [System] also the system prompt.
+func EachText(roles Role, edit func(t *Turn, text string) string, reason string) Middleware {
+	v := visitor{roles: roles, visit: func(t *Turn) {
+		t.EditText(func(text string) string { return edit(t, text) }, reason)
+	}}
+	if roles&System != 0 {
+		v.once = func(tr *Transcript) {
+			if prompt := tr.SystemPrompt(); prompt != nil && prompt.isOutsideHistory() {
+				v.visit(prompt)
+			}
+		}
+	}
+	return v.wrap
+}
+
+// Text returns what t says, with a line feed between the pieces. The strings of a
+// JSON result count. Reasoning and the arguments of calls do not.
+func (t *Turn) Text() string {
+	var pieces []string
+	for b := range t.Blocks() {
+		if b.kind != Call {
+			b.EditText(func(text string) string {
+				pieces = append(pieces, text)
+				return text
+			}, "")
+		}
+	}
+	return strings.Join(pieces, "\n")
+}
+
+// SetText puts one text in the place of all that [Turn.Text] reads. Media,
+// reasoning and calls stay.
+func (t *Turn) SetText(text, reason string) {
+	if t.Text() == text {
+		return
+	}
+	written := false
+	for b := range t.Blocks() {
+		switch {
+		case b.kind&(Text|Data) == 0 && (b.origin.Layout.Prose == "" || b.kind&(ServerResult|Compaction) != 0):
+		case written:
+			b.Drop(reason)
+		case b.kind == Text:
+			b.SetText(Quote(text), reason)
+			written = true
+		default:
+			b.ReplaceWithText(text, reason)
+			written = true
+		}
+	}
+	if !written {
+		t.AppendText(text, reason)
+	}
+}
+
+// EditText is [Block.EditText] for each block of t.
+func (t *Turn) EditText(edit func(string) string, reason string) {
+	for b := range t.Blocks() {
+		b.EditText(edit, reason)
+	}
+}
+
+// EditText replaces each piece of text in b by what edit returns for it: the
+// string of a text block, each string value in a JSON result or a call's
+// arguments, and the text inside blocks such as search results. Names of members
+// stay. So does reasoning, which cannot be edited under its signature.
+func (b *Block) EditText(edit func(string) string, reason string) {
+	switch b.kind {
+	case Text, Data:
+		if edited := editStrings(b.Text(), edit, ""); edited != nil {
+			b.SetText(edited, reason)
+		}
+	case Call:
+		if edited := editArguments(b.Arguments(), edit); edited != nil {
+			b.SetArguments(edited, reason)
+		}
+	default:
+	}
+	for path := range strings.FieldsSeq(b.origin.Layout.Prose) {
+		if edited := editStrings(b.Member(path), edit, proseKeeps); edited != nil {
+			b.SetMember(path, edited, reason)
+		}
+	}
+}
+
+// proseKeeps are the members, among nested blocks, whose strings are not text.
+const proseKeeps = `"type" "data" "media_type" "file_id" "ttl" "encrypted_content" "encrypted_stdout" "error_code"`
+
+// editArguments also reaches into arguments that are JSON inside a string.
+func editArguments(v Value, edit func(string) string) Value {
+	inner := v.Bytes()
+	if !v.IsString() || !json.Valid(inner) {
+		return editStrings(v, edit, "")
+	}
+	if edited := editStrings(inner, edit, ""); edited != nil {
+		return Quote(string(edited))
+	}
+	return nil
+}
+
+// editStrings returns v with its string values edited, or nil if none changes.
+// It spares the members whose quoted names are in keeps.
+func editStrings(v Value, edit func(string) string, keeps string) (edited Value) {
+	copied, spared := 0, -1
+	for at := 0; ; {
+		start, end := nextString(v, at)
+		if start < 0 {
+			break
+		}
+		at = end
+		if rest, isName := bytes.CutPrefix(bytes.TrimLeft(v[end:], spacing), []byte(":")); isName {
+			if keeps != "" && strings.Contains(keeps, string(v[start:end])) {
+				spared = len(v) - len(bytes.TrimLeft(rest, spacing))
+			}
+			continue
+		}
+		if start == spared {
+			continue
+		}
+		old := v[start:end].String()
+		if text := edit(old); text != old {
+			edited, copied = append(append(edited, v[copied:start]...), Quote(text)...), end
+		}
+	}
+	if edited == nil {
+		return nil
+	}
+	return append(edited, v[copied:]...)
+}
+
+const spacing = " \t\r\n"
+
+// nextString returns the span of the first string from a place outside any, or -1.
+func nextString(v Value, at int) (start, end int) {
+	n := bytes.IndexByte(v[at:], '"')
+	if n < 0 {
+		return -1, -1
+	}
+	start = at + n
+	for end = start + 1; end < len(v); end++ {
+		switch v[end] {
+		case '\\':
+			end++
+		case '"':
+			return start, end + 1
+		}
+	}
+	return -1, -1
+}

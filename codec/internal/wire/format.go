@@ -1,0 +1,111 @@
+package wire
+
+import (
+	"bytes"
+	"context"
+	"errors"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/span"
+)
+
+// A Format is what is particular to one API's requests.
+type Format struct {
+	// History is the path of the list of messages.
+	History string
+	// Envelope is a member that, if present, holds the request proper.
+	Envelope string
+	// OptionalHistory is set if a request is valid without a list of messages.
+	OptionalHistory bool
+	// OptionalIDs is set if a result may name its tool and not its call.
+	OptionalIDs bool
+	// Grouped, TextAfterResults and NoSystemRole are those of [driver.Source].
+	Grouped, TextAfterResults, NoSystemRole bool
+	// Prompt says where the system prompt is.
+	Prompt Prompt
+	// Descend is [span.Guide.Descend].
+	Descend func(name []byte) bool
+	// Stateful reports whether part of the history is on the server. It may be nil.
+	Stateful func(*Request) bool
+
+	// Decode makes turns of one message, with [Request.Turn] and [Request.Block].
+	Decode func(r *Request, message driver.Node)
+	// Encode makes messages of turns, with [Request.Emit].
+	Encode func(r *Request, turns []*chain.Turn)
+
+	// Message is the shape of a new turn that is not a result.
+	Message func(chain.Role) *Shape
+	// Result is the shape of a new result, or nil if the call takes none. The
+	// call is nil for a result from another format.
+	Result func(call *chain.Block, failed bool) *Shape
+	// Text is the shape of a new text block.
+	Text func(chain.Role) *Shape
+}
+
+// Parse scans a request body.
+func (f *Format) Parse(body []byte) (codec.Request, error) {
+	if len(body) > codec.MaxBytes {
+		return nil, &codec.LimitError{Limit: codec.MaxBytes}
+	}
+	r, _ := requests.Get().(*Request)
+	r.Reset(body)
+	start := len(body) - len(bytes.TrimPrefix(body, []byte(BOM)))
+	root, err := r.Parse(start, len(body), span.Guide{Descend: f.Descend})
+	if err == nil && r.Kind(root) != '{' {
+		err = &codec.SyntaxError{Offset: int64(start), Cause: "a request must be a JSON object"}
+	}
+	if err != nil {
+		r.release()
+		return nil, err
+	}
+	r.format, r.root, r.Body = f, root, root
+	if inner := r.Get(root, f.Envelope); f.Envelope != "" && r.Kind(inner) == '{' {
+		r.Body = inner
+	}
+	return &handle{r}, nil
+}
+
+// A handle is the [codec.Request] that a caller holds. The Request behind it goes
+// on to other callers, so the handle lets go of it on release.
+type handle struct{ r *Request }
+
+var errSpent = errors.New("the request has already been run or released")
+
+func (h *handle) spent() bool { return h.r == nil || h.r.tr != nil }
+
+func (h *handle) Release() {
+	if r := h.r; r != nil {
+		h.r = nil
+		r.release()
+	}
+}
+
+func (h *handle) Member(path string) chain.Value {
+	if h.r == nil {
+		return nil
+	}
+	return h.r.Member(h.r.root, path)
+}
+
+func (h *handle) Stream(ctx context.Context, sink chain.Stage, run codec.Run) error {
+	if h.spent() {
+		return errSpent
+	}
+	return h.r.stream(ctx, sink, run)
+}
+
+func (h *handle) Rewrite(ctx context.Context, dst []byte, run codec.Run) ([]byte, bool, error) {
+	if h.spent() {
+		return dst, false, errSpent
+	}
+	return h.r.rewrite(ctx, dst, run)
+}
+
+func (h *handle) Compose(dst []byte, fill func(chain.Stage) error) ([]byte, error) {
+	if h.spent() {
+		return dst, errSpent
+	}
+	return h.r.compose(dst, fill)
+}

@@ -1,0 +1,75 @@
+package wire
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+)
+
+// A Prompt says where a format keeps the system prompt. The zero value means as
+// the first message of the history.
+type Prompt struct {
+	// Path leads from the body to the prompt's string or list of blocks.
+	Path string
+	// Strings is set if the prompt may be a string.
+	Strings bool
+	// ShapeOf returns the shape of a block. It is nil if there can be no list.
+	ShapeOf func(*Request, driver.Node) *Shape
+	// InHistory is set if a first system message serves too.
+	InHistory bool
+}
+
+// SystemPrompt is [chain.Transcript.SystemPrompt].
+func (r *Request) SystemPrompt() *chain.Turn {
+	p := &r.format.Prompt
+	var content driver.Node
+	if p.Path != "" {
+		content = r.Find(r.Body, p.Path)
+	}
+	if (p.Path == "" || p.InHistory) && r.Value(content).Empty() && len(r.input) > 0 && r.input[0].Role() == chain.System {
+		return r.input[0]
+	}
+	r.prompt = driver.StartTurn(r.tr, chain.Facts{Role: chain.System})
+	o := driver.TurnOrigin(r.prompt)
+	*o = RoleMessage(chain.System).Origin(&r.Doc, nil, nil)
+	o.Place = chain.Place{Message: -1, Block: -1}
+	r.message, r.index, r.blocks = 0, -1, 0
+	if p.ShapeOf != nil || r.Kind(content) == '"' {
+		r.Content(r.prompt, content, p.ShapeOf)
+	}
+	return r.prompt
+}
+
+// writePrompt writes the prompt if its list of blocks has changed, and returns
+// the turns of the history.
+func (r *Request) writePrompt(turns []*chain.Turn) []*chain.Turn {
+	t, p := r.prompt, &r.format.Prompt
+	switch {
+	case t == nil || !driver.Reshaped(t):
+	case p.Path == "" && t.First() != nil:
+		return append([]*chain.Turn{t}, turns...)
+	case p.Path == "":
+	case t.First() == nil:
+		member, _, _ := strings.Cut(p.Path, ".")
+		r.Set(r.Body, member, nil)
+	case p.ShapeOf == nil:
+		r.Set(r.Body, p.Path, chain.Quote(string(JoinTexts(t, "\n\n"))))
+	default:
+		text := func(*chain.Block) *Shape { return r.format.Text(chain.System) }
+		r.StoreContent(r.Body, p.Path, t, nil, text, p.Strings && r.Kind(r.Find(r.Body, p.Path)) == '"')
+	}
+	return turns
+}
+
+// JoinTexts returns the text blocks of t as one, for a place that takes no list.
+func JoinTexts(t *chain.Turn, separator string) []byte {
+	var texts [][]byte
+	for b := range t.Blocks() {
+		if b.Kind() == chain.Text {
+			texts = append(texts, b.Text().Bytes())
+		}
+	}
+	return bytes.Join(texts, []byte(separator))
+}

@@ -1,0 +1,41 @@
+package wire
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec"
+)
+
+// ToolName returns the name in the call that a result answers. Rules may have
+// changed ids by now, and most runs never ask, so the first call decodes the
+// input once more. A stand-in has the place of its call.
+func (r *Request) ToolName(result *chain.Turn) chain.Value {
+	if r.toolNames == nil {
+		r.toolNames = make(map[int64]chain.Value)
+		if fresh, err := r.format.Parse(r.Input()); err == nil {
+			defer fresh.Release()
+			visit := chain.EachTurn(chain.Assistant|chain.Result, noteNames(r.toolNames))
+			run := codec.Run{Chain: chain.New(chain.Rule{Middleware: visit})}
+			_, _, _ = fresh.Rewrite(context.Background(), nil, run) // this body has been run before
+		}
+	}
+	return r.toolNames[driver.TurnOrigin(result).Place.Offset]
+}
+
+func noteNames(byOffset map[int64]chain.Value) func(*chain.Turn) {
+	byID := make(map[string]chain.Value)
+	return func(t *chain.Turn) {
+		if t.Role() == chain.Result {
+			byOffset[driver.TurnOrigin(t).Place.Offset] = byID[t.ID().String()]
+		}
+		for b := range t.Blocks() {
+			if b.Kind() == chain.Call {
+				name := chain.Value(bytes.Clone(b.Name()))
+				byID[b.ID().String()], byOffset[driver.BlockOrigin(b).Place.Offset] = name, name
+			}
+		}
+	}
+}

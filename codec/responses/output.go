@@ -1,0 +1,63 @@
+package responses
+
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+// blankScreenshot is one white pixel. A computer's output holds a screenshot and
+// nothing else, so this stands where a rule has removed the real one.
+const blankScreenshot = `"data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg=="`
+
+// storeOutput writes a result into its item. What the item has no place for is
+// returned as a user message, which is zero if there is none.
+func storeOutput(r *wire.Request, item driver.Node, t *chain.Turn) (rest driver.Node) {
+	switch string(r.Word(item, "type")) {
+	case "computer_call_output":
+		if !t.Has(chain.Image) {
+			r.Set(item, "output.image_url", chain.Value(blankScreenshot))
+		}
+		return userMessage(r, t, func(b *chain.Block) bool { return !screenshot.Of(b) })
+	case "tool_search_output":
+		isTool := func(b *chain.Block) bool { return b.Kind() == chain.OtherKind }
+		r.StoreContent(item, "tools", t, isTool, nil, false)
+		return userMessage(r, t, func(b *chain.Block) bool { return !isTool(b) })
+	case "shell_call_output":
+		storeShellOutput(r, item, t)
+	default:
+		if driver.TurnOrigin(t).Message == 0 {
+			splitID(r, item, false)
+		}
+		r.StoreContent(item, "output", t, nil, inputShape, true)
+	}
+	return 0
+}
+
+func storeShellOutput(r *wire.Request, item driver.Node, t *chain.Turn) {
+	skeleton, stream := `{"stdout":"","stderr":"","outcome":{"type":"exit","exit_code":0}}`, "stdout"
+	if t.Facts().Failed {
+		skeleton, stream = `{"stdout":"","stderr":"","outcome":{"type":"exit","exit_code":1}}`, "stderr"
+	}
+	chunks := r.List()
+	for b := range t.Blocks() {
+		chunk := driver.BlockOrigin(b).Node
+		if b.Kind() == chain.Text {
+			chunk = r.Literal(skeleton)
+			r.Set(chunk, stream, b.Text())
+		}
+		chunks.Add(chunk)
+	}
+	chunks.Store(item, "output")
+}
+
+func userMessage(r *wire.Request, t *chain.Turn, include func(*chain.Block) bool) driver.Node {
+	for b := range t.Blocks() {
+		if include(b) {
+			message := r.Literal(`{"role":"user"}`)
+			r.StoreContent(message, "content", t, include, inputShape, true)
+			return message
+		}
+	}
+	return 0
+}
