@@ -2,7 +2,6 @@
 // client ([NewTransport], [Middleware]), on a request body ([Sanitize]), or on a
 // stored session ([SanitizeSession], [Replay]).
 //
-// Everything that turnwash knows about providers is here: who is behind a URL
-// (detect.go), what follows from that (traits.go), and the one table of which
-// rules each gets (table.go).
+// Rules of your own go in with [WithRulesFirst], and package chain says how to
+// write them.
 package provider

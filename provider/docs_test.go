@@ -12,6 +12,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/provider/internal/policy"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated matrix in docs/providers.md")
@@ -43,7 +46,7 @@ var documented = []struct {
 
 func ruleNames(target Target, opts ...Option) (names []string) {
 	for _, rule := range Preset(target, opts...).Rules() {
-		if !slices.Contains(names, rule.Name) && (target.API != "unknown" || rule.Scope != requests) {
+		if !slices.Contains(names, rule.Name) && (target.API != "unknown" || rule.Scope != chain.Requests) {
 			names = append(names, rule.Name)
 		}
 	}
@@ -93,7 +96,7 @@ func TestRulesPageMatchesTheTable(t *testing.T) {
 	}
 	assert.Equal(t, want, got)
 
-	for field, text := range reflect.ValueOf(defaultTexts).Fields() {
+	for field, text := range reflect.ValueOf(policy.DefaultTexts.Value()).Fields() {
 		assert.Contains(t, page, fmt.Sprintf("| `%s` | `%q` |", field.Name, text.String()))
 	}
 }

@@ -26,6 +26,9 @@ func (x *exchange) do() (*http.Response, error) {
 	first := x.prepare(x.refused.rules(x)...)
 	defer first.body.release()
 	x.report(x.req, first.report)
+	if x.failClosed && first.report.Skipped != nil {
+		return nil, notSent(first.req, first.report.Skipped)
+	}
 	resp, err := x.send(first.req)
 	if err != nil || x.refused == nil || x.dryRun || first.report.Skipped != nil {
 		return resp, err
@@ -41,7 +44,7 @@ func (x *exchange) prepare(first ...chain.Rule) attempt {
 	repair := func(onChange func(chain.Change)) {
 		body.buf.B, changed, report.Skipped = x.rewrite(x.req.Context(), body.buf.B, x.original.buf.B, report, onChange, first...)
 	}
-	if x.onReport == nil {
+	if len(x.onReport) == 0 {
 		repair(x.onChange)
 	} else {
 		x.collect(report, repair)

@@ -42,6 +42,8 @@ func (r Report) logLine() (slog.Level, string) {
 	switch {
 	case errors.Is(r.Skipped, ErrUnrecognized):
 		return slog.LevelDebug, "request passed through"
+	case r.NotSent:
+		return slog.LevelWarn, "request not sent"
 	case r.Skipped != nil:
 		return slog.LevelWarn, "request sent untouched"
 	case r.Retry != "":

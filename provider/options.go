@@ -3,79 +3,60 @@ package provider
 import (
 	"context"
 	"net/http"
+	"unique"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/provider/internal/policy"
 )
 
 // An Option changes how a transcript is sanitized.
 type Option func(*config)
 
-// settings are the options that a preset depends on. They are part of its cache key.
-type settings struct {
-	minimal     bool
-	dropOrphans bool
-	texts       *Placeholders
-	images      imageSettings
-}
-
 type config struct {
-	settings
+	policy.Settings
 	target    Target
+	first     []chain.Rule
 	customize []func(Target, chain.Chain) chain.Chain
 	without   []string
 	maxBytes  int
 	onChange  func(chain.Change)
 
 	// These are for transports only.
-	onReport func(context.Context, Report)
-	dryRun   bool
-	resign   func(req *http.Request, body []byte) error
-	refused  *refusals // nil without recovery
+	onReport   []func(context.Context, Report)
+	dryRun     bool
+	failClosed bool
+	resign     func(req *http.Request, body []byte) error
+	refused    *refusals // nil without recovery
 }
 
-var defaultTexts = Placeholders{}.withDefaults()
-
 func newConfig(opts []Option) *config {
-	c := &config{settings: settings{texts: &defaultTexts, images: defaultImages}, maxBytes: codec.DefaultMaxBytes}
+	c := &config{maxBytes: codec.DefaultMaxBytes, Settings: policy.Settings{
+		Texts: policy.DefaultTexts, ImageSide: DefaultImageSide, ImagePixels: DefaultImagePixels, ImageCache: sharedImageCache,
+	}}
 	for _, opt := range opts {
 		opt(c)
 	}
+	c.Open = len(c.first)+len(c.customize) > 0
 	return c
 }
 
 // Minimal keeps only the rules for what the target is known to refuse, so that a
 // request it would accept comes out byte for byte.
-func Minimal() Option { return func(c *config) { c.minimal = true } }
+func Minimal() Option { return func(c *config) { c.Minimal = true } }
 
 // DropOrphans removes a result that has no call, instead of keeping it as user text.
-func DropOrphans() Option { return func(c *config) { c.dropOrphans = true } }
+func DropOrphans() Option { return func(c *config) { c.DropOrphans = true } }
 
 // WithPlaceholders replaces the texts that rules write.
 func WithPlaceholders(p Placeholders) Option {
-	p = p.withDefaults()
-	return func(c *config) { c.texts = &p }
+	texts := unique.Make(policy.Texts(p).WithDefaults())
+	return func(c *config) { c.Texts = texts }
 }
 
 // WithTarget states what cannot be detected, such as who is behind a private
 // gateway, or that a model reasons. Its fields that are not empty win.
 func WithTarget(t Target) Option { return func(c *config) { c.target = t } }
-
-// WithPreset lets choose amend or replace the rules for each target. It is
-// called for every transcript, possibly from several goroutines at once.
-func WithPreset(choose func(t Target, preset chain.Chain) chain.Chain) Option {
-	return func(c *config) { c.customize = append(c.customize, choose) }
-}
-
-// WithRules adds rules after those of the preset.
-func WithRules(rules ...chain.Rule) Option {
-	return WithPreset(func(_ Target, preset chain.Chain) chain.Chain { return preset.Append(rules...) })
-}
-
-// Without switches off the rules with these names.
-func Without(names ...string) Option {
-	return func(c *config) { c.without = append(c.without, names...) }
-}
 
 // WithMaxBytes limits the size of a request, and of a line of a session. The
 // default is [codec.DefaultMaxBytes], and the most is [codec.MaxBytes].
@@ -88,15 +69,38 @@ func WithMaxBytes(n int) Option {
 }
 
 // OnChange hands each change to receive as it is made, instead of collecting it
-// in the report. That keeps memory flat on a session of any size.
-func OnChange(receive func(chain.Change)) Option { return func(c *config) { c.onChange = receive } }
+// in the report. That keeps memory flat on a session of any size. Several
+// receivers are called in order.
+func OnChange(receive func(chain.Change)) Option {
+	return func(c *config) {
+		switch earlier := c.onChange; {
+		case earlier == nil:
+			c.onChange = receive
+		case receive != nil:
+			c.onChange = func(change chain.Change) {
+				earlier(change)
+				receive(change)
+			}
+		}
+	}
+}
 
 // DryRun has a transport report what it would change, and send the original.
 func DryRun() Option { return func(c *config) { c.dryRun = true } }
 
 // OnReport has a transport call hook before it sends a request, and again before
 // a retry, with the request's context. It may be called from several goroutines
-// at once. [LogTo] is a ready one.
+// at once. [LogTo] is a ready one. Several hooks are called in order.
 func OnReport(hook func(context.Context, Report)) Option {
-	return func(c *config) { c.onReport = hook }
+	return func(c *config) {
+		if hook != nil {
+			c.onReport = append(c.onReport, hook)
+		}
+	}
 }
+
+// FailClosed has a transport return an error, and send nothing, where it would
+// send a request to a known API untouched: when a rule fails, or the body cannot
+// be read. Use it when your own rules keep secrets from the provider. The error
+// wraps [ErrNotSent] and the cause. Requests to other paths still pass.
+func FailClosed() Option { return func(c *config) { c.failClosed = true } }

@@ -9,32 +9,26 @@ const (
 	DefaultImageCache  = 64 << 20
 )
 
-type imageSettings struct {
-	side, bytes int
-	pixels      int64
-	cache       *mw.ImageCache
-}
-
-var defaultImages = imageSettings{side: DefaultImageSide, pixels: DefaultImagePixels, cache: mw.NewImageCache(DefaultImageCache)}
+var sharedImageCache = mw.NewImageCache(DefaultImageCache)
 
 // WithImageSide sets the longest side, in pixels, past which an image is scaled
 // down outside minimal mode. Zero leaves only the target's own limits.
-func WithImageSide(pixels int) Option { return func(c *config) { c.images.side = pixels } }
+func WithImageSide(pixels int) Option { return func(c *config) { c.ImageSide = pixels } }
 
 // WithImageBytes lowers the limit on the length of an image's base64 below the
 // target's own.
-func WithImageBytes(n int) Option { return func(c *config) { c.images.bytes = n } }
+func WithImageBytes(n int) Option { return func(c *config) { c.ImageBytes = n } }
 
 // WithImagePixels sets the area past which an image is never decoded: if it has to
 // shrink, a note replaces it.
-func WithImagePixels(n int64) Option { return func(c *config) { c.images.pixels = n } }
+func WithImagePixels(n int64) Option { return func(c *config) { c.ImagePixels = n } }
 
 // WithImageCache replaces the cache of [DefaultImageCache] bytes that the whole
 // process shares.
 func WithImageCache(cache *mw.ImageCache) Option {
 	return func(c *config) {
 		if cache != nil {
-			c.images.cache = cache
+			c.ImageCache = cache
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/provider/internal/policy"
 )
 
 // WithRecovery has a transport retry once when the provider refuses reasoning for
@@ -99,6 +100,5 @@ func (x *exchange) recoverFrom(refusal *http.Response, first attempt) (*http.Res
 
 // recoveryRule treats the turns that suspect picks as another model's.
 func (x *exchange) recoveryRule(suspect func(*chain.Turn) bool) chain.Rule {
-	t := traits{responses: x.target.API.format() == Responses}
-	return chain.Rule{Name: "recovery", Middleware: t.foreignReasoning(suspect)}
+	return chain.Rule{Name: "recovery", Middleware: policy.ForeignReasoning(x.target.inCatalog(), x.Settings, suspect)}
 }

@@ -4,11 +4,15 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/policy"
+	"github.com/turnwash/turnwash/provider/internal/route"
 )
 
 // A Continuation is what a request needs besides the history of a session.
@@ -31,12 +35,12 @@ func Replay(ctx context.Context, dst []byte, file io.Reader, target Target, next
 	c := newConfig(opts)
 	report := Report{Target: c.target.or(target)}
 	if next.Into != nil {
-		into, err := Responses.parse(next.Into) // any codec can read the top level
+		err := route.Inspect(next.Into, func(top chain.Object) {
+			report.Target = report.Target.or(Target{Model: top.Member("model").String()})
+		})
 		if err != nil {
 			return dst, report, fmt.Errorf("the body to replay into: %w", err)
 		}
-		report.Target = report.Target.or(Target{Model: into.Member("model").String()})
-		into.Release()
 	}
 	out := dst
 	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) (err error) {
@@ -57,30 +61,39 @@ func (c *config) compose(ctx context.Context, s *session.Session, target Target,
 	if target.Model == "" {
 		return nil, &TargetError{Cause: "replay needs the model"}
 	}
-	t := newTraits(target, c.settings)
+	replay := policy.ForReplay(target.inCatalog(), c.Settings, next.Prompt, next.ModelInURL)
 	if next.Into == nil {
-		next.Into = []byte(pick(t.from("google-gemini-cli", "google-antigravity"), `{"request":{}}`, `{}`))
+		next.Into = replay.Empty
 	}
 	request, err := target.API.parse(next.Into)
 	if err != nil {
 		return nil, err
 	}
 	defer request.Release()
-	// The caller's own rules wait for the request, so that they run once.
-	rules := presets.get(presetKey{target, c.settings}).Without(c.without...)
-	run := codec.Run{Chain: t.aroundReplay(rules, next.Prompt), OnChange: onChange}
-	view := session.View{AsUser: true, OtherModel: func(m session.Model) bool { return !madeBy(target, m) }}
+	run := codec.Run{Chain: c.replayRules(target, &replay), OnChange: onChange}
+	view := session.View{AsUser: true, OtherModel: func(m session.Model) bool { return !catalog.MadeBy(target.inCatalog(), m) }}
 	body, err := request.Compose(nil, func(sink chain.Stage) error { return s.Stream(ctx, sink, run, view) })
 	if err != nil {
 		return nil, err
 	}
-	return complete(ctx, body, target.API, t.requiredMembers(target.Model, next.ModelInURL))
+	return complete(ctx, body, target.API, replay.Members)
 }
 
-type member struct{ path, json string }
+// replayRules returns the rules for the session. Those that the caller has put
+// among the preset's wait for the request, so that they run once, unless they are
+// for sessions only.
+func (c *config) replayRules(target Target, replay *policy.Replay) chain.Chain {
+	preset := policy.Preset(target.inCatalog(), c.Settings)
+	all := replay.Before.Append(preset.Rules()...).Append(replay.After.Rules()...)
+	builtIn := append(RuleNames(), "replay")
+	rules := slices.DeleteFunc(c.customized(target, all).Rules()[len(c.first):], func(r chain.Rule) bool {
+		return r.Scope != chain.Sessions && !slices.Contains(builtIn, r.Name)
+	})
+	return chain.New(rules...).Prepend(c.first...)
+}
 
 // complete adds the members that a body lacks. The model is always set.
-func complete(ctx context.Context, body []byte, api API, members []member) ([]byte, error) {
+func complete(ctx context.Context, body []byte, api API, members []catalog.Member) ([]byte, error) {
 	request, err := api.parse(body)
 	if err != nil {
 		return nil, err
@@ -88,13 +101,16 @@ func complete(ctx context.Context, body []byte, api API, members []member) ([]by
 	defer request.Release()
 	add := chain.Once(func(tr *chain.Transcript) {
 		for _, m := range members {
-			if m.path == "model" || !tr.Member(m.path).Exists() {
-				tr.SetMember(m.path, chain.Value(m.json), "")
+			if m.Path == "model" || !tr.Member(m.Path).Exists() {
+				tr.SetMember(m.Path, chain.Value(m.JSON), "")
 			}
 		}
 	})
 	out, changed, err := request.Rewrite(ctx, nil, codec.Run{Chain: chain.New(chain.Rule{Middleware: add})})
-	return pick(changed, out, body), err
+	if !changed {
+		return body, err
+	}
+	return out, err
 }
 
 // Display returns the chain that projects a session for a person to read.

@@ -17,6 +17,8 @@ type Report struct {
 	Target Target `json:"target"`
 	// Skipped is why a transport sent the request untouched, or nil.
 	Skipped error `json:"-"`
+	// NotSent is set if it failed closed instead.
+	NotSent bool `json:"notSent,omitempty"`
 	// DryRun is set if the changes were not sent.
 	DryRun bool `json:"dryRun,omitempty"`
 	// Retry names the fault that the provider refused the first attempt for, if this

@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
-	"regexp"
-	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
 // SanitizeSession writes to w the messages of a stored session's active branch,
@@ -24,7 +23,7 @@ func SanitizeSession(ctx context.Context, w io.Writer, file io.Reader, target Ta
 	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) (err error) {
 		c.collect(&report, func(onChange func(chain.Change)) {
 			run := codec.Run{Chain: c.preset(report.Target), OnChange: onChange}
-			err = s.Rewrite(ctx, w, run, session.View{OtherModel: otherSigner(report.Target)})
+			err = s.Rewrite(ctx, w, run, session.View{OtherModel: catalog.OtherSigner(report.Target.inCatalog())})
 		})
 		return err
 	})
@@ -45,45 +44,11 @@ func (c *config) withSession(ctx context.Context, file io.Reader, target *Target
 			return err
 		}
 		stored := Target{Provider: last.Provider, API: API(last.API), Model: last.ID}
-		sameAPI := target.API == "" || target.API.format() == stored.resolvedAPI().format()
-		if sameAPI && (target.Provider == "" || canonicalProvider(target.Provider) == canonicalProvider(last.Provider)) {
+		sameAPI := target.API == "" || target.API.format() == stored.usualAPI().format()
+		if sameAPI && (target.Provider == "" || catalog.CanonicalProvider(target.Provider) == catalog.CanonicalProvider(last.Provider)) {
 			*target = target.or(stored)
 		}
 	}
-	target.API = target.resolvedAPI()
+	target.API = target.usualAPI()
 	return use(s)
-}
-
-// otherSigner returns the test for a model whose signatures the target cannot
-// verify. Claude takes those of other Claude models, and a turn that names no
-// model gets the benefit of the doubt.
-func otherSigner(target Target) func(session.Model) bool {
-	return func(m session.Model) bool {
-		if m.ID == "" {
-			return false
-		}
-		if target.API.format() != Responses {
-			return !strings.Contains(strings.ToLower(m.ID), "claude") || !sameFamily(API(m.API), target.API)
-		}
-		return target.Model != "" && !madeBy(target, m)
-	}
-}
-
-// madeBy reports whether a stored model is the target's, through an API whose
-// signatures the target's API takes.
-func madeBy(target Target, m session.Model) bool {
-	return baseModel(m.ID) == baseModel(target.Model) && sameFamily(API(m.API), target.API)
-}
-
-func sameFamily(stored, target API) bool {
-	anthropicOrConverse := func(a API) bool { return a == AnthropicMessages || a == Converse }
-	return !stored.Known() || stored.format() == target.format() || anthropicOrConverse(stored) && anthropicOrConverse(target)
-}
-
-// packaging is what clouds and gateways put around a model's id.
-var packaging = regexp.MustCompile(`^([a-z-]+\.)?anthropic\.|[-@](\d{8}|\d{4}-\d\d-\d\d)|-v\d(:\d)?$`)
-
-func baseModel(id string) string {
-	id = strings.ToLower(id)
-	return packaging.ReplaceAllString(id[strings.LastIndexByte(id, '/')+1:], "")
 }

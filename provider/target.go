@@ -2,14 +2,12 @@ package provider
 
 import (
 	"cmp"
-	"strings"
+	"errors"
+	"net/url"
 
 	"github.com/turnwash/turnwash/codec"
-	"github.com/turnwash/turnwash/codec/anthropic"
-	"github.com/turnwash/turnwash/codec/chat"
-	"github.com/turnwash/turnwash/codec/converse"
-	"github.com/turnwash/turnwash/codec/gemini"
-	"github.com/turnwash/turnwash/codec/responses"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/route"
 )
 
 // A Target is who will receive a transcript. What is left empty is taken from
@@ -40,38 +38,15 @@ const (
 )
 
 // Known reports whether turnwash has a codec for the API.
-func (a API) Known() bool { return a.format() != "" }
+func (a API) Known() bool { return a.format() != nil }
 
-// format returns the one spelling of the API's wire format, or "".
-func (a API) format() API {
-	switch a {
-	case AnthropicMessages, Converse:
-		return a
-	case ChatCompletions, "ollama", "mistral-conversations":
-		return ChatCompletions
-	case Responses, CodexResponses, "openai-chatgpt-responses", "azure-openai-responses":
-		return Responses
-	case Gemini, "google-vertex", "google-gemini-cli", "google-antigravity":
-		return Gemini
-	}
-	return ""
-}
+func (a API) format() *catalog.Format { return catalog.FormatOf(string(a)) }
 
 func (a API) parse(body []byte) (codec.Request, error) {
-	switch a.format() {
-	case AnthropicMessages:
-		return anthropic.Parse(body)
-	case ChatCompletions:
-		return chat.Parse(body)
-	case Responses:
-		return responses.Parse(body)
-	case Gemini:
-		return gemini.Parse(body)
-	case Converse:
-		return converse.Parse(body)
-	default:
-		return nil, &TargetError{Cause: "there is no codec for the API " + string(a)}
+	if f := a.format(); f != nil {
+		return f.Parse(body)
 	}
+	return nil, &TargetError{Cause: "there is no codec for the API " + string(a)}
 }
 
 // A TargetError says that the target is not stated well enough to go on.
@@ -79,42 +54,38 @@ type TargetError struct{ Cause string }
 
 func (e *TargetError) Error() string { return e.Cause }
 
-// usualAPIs has the providers whose usual API is not Chat Completions.
-var usualAPIs = map[string]API{
-	"anthropic": AnthropicMessages, "anthropic-vertex": AnthropicMessages, "claude-cli": AnthropicMessages,
-	"cloudflare-ai-gateway": AnthropicMessages, "minimax": AnthropicMessages,
-	"openai": Responses, "azure-openai": Responses, "openai-codex": CodexResponses,
-	"google": Gemini, "google-vertex": Gemini, "google-gemini-cli": Gemini, "google-antigravity": Gemini,
-	"amazon-bedrock": Converse,
-}
-
-var providerAliases = map[string]string{
-	"minimax-cn": "minimax", "minimax-portal": "minimax", "minimax-portal-cn": "minimax",
-	"azure-openai-responses": "azure-openai", "azure": "azure-openai", "bedrock": "amazon-bedrock",
-	"kimi": "moonshot", "kimi-coding": "moonshot", "moonshotai": "moonshot",
-}
-
-func canonicalProvider(name string) string {
-	name = strings.ToLower(strings.TrimSpace(name))
-	return cmp.Or(providerAliases[name], name)
-}
-
-// resolvedAPI returns the API that is stated or usual, or "".
-func (t Target) resolvedAPI() API {
-	if t.API != "" {
-		return t.API
-	}
-	name := canonicalProvider(t.Provider)
-	if api, ok := usualAPIs[name]; ok || !isHosted(name) && !isSelfHosted(name) {
-		return api
-	}
-	return ChatCompletions
-}
-
 // or fills in from other what t leaves empty.
 func (t Target) or(other Target) Target {
 	return Target{
 		Provider: cmp.Or(t.Provider, other.Provider), API: cmp.Or(t.API, other.API),
 		Model: cmp.Or(t.Model, other.Model), Reasoning: t.Reasoning || other.Reasoning,
 	}
+}
+
+// Detect returns the target that a request to u is for. It reports whether the
+// path is one of an API that turnwash knows; the provider is set either way. The
+// model is empty unless it is in the URL.
+func Detect(u *url.URL) (Target, bool) {
+	t := targetOf(route.Detect(u))
+	return t, t.API != ""
+}
+
+// infer completes a target that states no API from the body's shape and model.
+func infer(body []byte, t Target) (Target, error) {
+	found, err := route.Infer(body, t.inCatalog())
+	if errors.Is(err, route.ErrAmbiguous) {
+		err = &TargetError{Cause: err.Error()}
+	}
+	return targetOf(found), err
+}
+
+// usualAPI returns the API that is stated or usual, or "".
+func (t Target) usualAPI() API { return API(catalog.UsualAPI(t.inCatalog())) }
+
+func (t Target) inCatalog() catalog.Target {
+	return catalog.Target{Provider: t.Provider, API: string(t.API), Model: t.Model, Reasoning: t.Reasoning}
+}
+
+func targetOf(t catalog.Target) Target {
+	return Target{Provider: t.Provider, API: API(t.API), Model: t.Model, Reasoning: t.Reasoning}
 }

@@ -19,12 +19,15 @@ var (
 	ErrSigned       = errors.New("the request needs repair, but is signed with SigV4")
 )
 
+// ErrNotSent is wrapped by the errors of a transport with [FailClosed].
+var ErrNotSent = errors.New("turnwash did not send the request")
+
 // NewTransport returns a RoundTripper that sanitizes each request to an LLM API
 // and sends it through next, or through [http.DefaultTransport] if next is nil.
 //
 // It fails open: a request that it does not recognize, cannot parse, finds over
 // a limit or cannot sign again goes out untouched, as it does if a rule panics,
-// and the [OnReport] hook learns why. Responses stream through.
+// and the [OnReport] hook learns why. [FailClosed] changes that. Responses stream through.
 func NewTransport(next http.RoundTripper, opts ...Option) http.RoundTripper {
 	if next == nil {
 		next = http.DefaultTransport
@@ -60,17 +63,15 @@ func (t *transport) CloseIdleConnections() {
 func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, error) {
 	target, err := c.recognize(req)
 	if err != nil {
-		c.report(req, Report{Target: target, Skipped: err})
-		return send(req)
+		return c.skip(req, target, err, send)
 	}
 	original := newSharedBody()
 	err = readBody(original, req, c.maxBytes)
 	if err == nil && original.buf.Len() > c.maxBytes {
 		// The buffer stays with the request, and so out of the pool.
-		c.report(req, Report{Target: target, Skipped: &codec.LimitError{Limit: c.maxBytes}})
 		out := *req
 		out.Body = prepend(original.buf.B, req.Body)
-		return send(&out)
+		return c.skip(&out, target, &codec.LimitError{Limit: c.maxBytes}, send)
 	}
 	defer original.release()
 	_ = req.Body.Close()
@@ -79,6 +80,20 @@ func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, erro
 	}
 	x := exchange{config: c, req: req, target: target, original: original, send: send}
 	return x.do()
+}
+
+// skip sends a request untouched, if the transport may.
+func (c *config) skip(req *http.Request, target Target, cause error, send sender) (*http.Response, error) {
+	c.report(req, Report{Target: target, Skipped: cause})
+	if c.failClosed && !errors.Is(cause, ErrUnrecognized) {
+		return nil, notSent(req, cause)
+	}
+	return send(req)
+}
+
+func notSent(req *http.Request, cause error) error {
+	_ = req.Body.Close()
+	return fmt.Errorf("%w: %w", ErrNotSent, cause)
 }
 
 // recognize returns the target of a request that is ours to look into.
@@ -119,7 +134,8 @@ func prepend(read []byte, rest io.ReadCloser) io.ReadCloser {
 }
 
 func (c *config) report(req *http.Request, report Report) {
-	if c.onReport != nil {
-		c.onReport(req.Context(), report)
+	report.NotSent = c.failClosed && report.Skipped != nil && !errors.Is(report.Skipped, ErrUnrecognized)
+	for _, hook := range c.onReport {
+		hook(req.Context(), report)
 	}
 }

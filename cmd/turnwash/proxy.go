@@ -29,9 +29,9 @@ const (
 
 type proxyFlags struct {
 	sanitizeFlags
-	upstream, listen string
-	recovery, dryRun bool
-	headerTimeout    time.Duration
+	upstream, listen             string
+	recovery, dryRun, failClosed bool
+	headerTimeout                time.Duration
 }
 
 func proxyCommand() *cobra.Command {
@@ -72,6 +72,7 @@ The target is detected from the upstream URL. For a private gateway, state it.`,
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8787", "the `address` to listen on")
 	flags.BoolVar(&f.recovery, "recover", false, "retry once when the provider refuses a signature or reasoning item")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "log what would change, and send the original")
+	flags.BoolVar(&f.failClosed, "fail-closed", false, "answer 400 to a request that cannot be repaired, instead of sending it untouched")
 	flags.DurationVar(&f.headerTimeout, "header-timeout", defaultHeaderTimeout, "how long the upstream may take to start its answer")
 	return cmd
 }
@@ -94,6 +95,9 @@ func (f *proxyFlags) handler(logger *slog.Logger) (http.Handler, error) {
 	}
 	if f.dryRun {
 		opts = append(opts, provider.DryRun())
+	}
+	if f.failClosed {
+		opts = append(opts, provider.FailClosed())
 	}
 	base, _ := http.DefaultTransport.(*http.Transport)
 	base = base.Clone()
@@ -136,6 +140,8 @@ func answerFailure(w http.ResponseWriter, logger *slog.Logger, err error) {
 	case errors.As(err, &tooLarge):
 		answerTooLarge(w, tooLarge.Limit)
 	case errors.Is(err, context.Canceled): // the client has left
+	case errors.Is(err, provider.ErrNotSent):
+		answer(w, http.StatusBadRequest, err.Error())
 	case errors.As(err, &timeout) && timeout.Timeout():
 		logger.Warn("upstream timed out", "error", err)
 		answer(w, http.StatusGatewayTimeout, "the upstream did not answer in time")

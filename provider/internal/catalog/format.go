@@ -1,0 +1,58 @@
+package catalog
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/turnwash/turnwash/codec"
+)
+
+// formats is a set of wire formats.
+type formats uint8
+
+// A Format is one wire format.
+type Format struct {
+	bit formats
+	// Names are its spellings as an API, the usual one first.
+	Names []string
+	Parse func([]byte) (codec.Request, error)
+	// Endpoints are the paths that take it.
+	Endpoints []Endpoint
+	// History is the member that holds its messages.
+	History string
+	// Marks tell it from the formats with the same History. Each is a path, in which
+	// "[]" stands for any element, and may end in "=" and a value.
+	Marks []string
+	// signers are the other formats whose signatures it takes.
+	signers formats
+	needs   []need
+}
+
+// An Endpoint is the URL paths that end in Suffix, whatever its case.
+type Endpoint struct {
+	Suffix string
+	// Within must be in the path too, and Outside must not.
+	Within, Outside string
+	// ModelAfter precedes the model's id, which runs up to the suffix.
+	ModelAfter string
+	// Models are the only ones for which the path takes this format, if not nil.
+	Models *regexp.Regexp
+}
+
+// Name returns the usual spelling of the format, or "" for nil.
+func (f *Format) Name() string {
+	if f == nil {
+		return ""
+	}
+	return f.Names[0]
+}
+
+// FormatOf returns the format of an API, or nil.
+func FormatOf(api string) *Format {
+	for _, f := range Formats {
+		if slices.Contains(f.Names, api) {
+			return f
+		}
+	}
+	return nil
+}

@@ -1,0 +1,167 @@
+package catalog
+
+import (
+	"regexp"
+
+	"github.com/turnwash/turnwash/chain"
+	anthropiccodec "github.com/turnwash/turnwash/codec/anthropic"
+	chatcodec "github.com/turnwash/turnwash/codec/chat"
+	conversecodec "github.com/turnwash/turnwash/codec/converse"
+	geminicodec "github.com/turnwash/turnwash/codec/gemini"
+	responsescodec "github.com/turnwash/turnwash/codec/responses"
+	"github.com/turnwash/turnwash/mw"
+)
+
+const (
+	messages formats = 1 << iota
+	chat
+	responses
+	gemini
+	converse
+	anyFormat = ^formats(0)
+)
+
+// The APIs that servers name as their usual one.
+const (
+	messagesAPI  = "anthropic-messages"
+	ChatAPI      = "openai-completions"
+	responsesAPI = "openai-responses"
+	codexAPI     = "openai-codex-responses"
+	geminiAPI    = "google-generative-ai"
+	converseAPI  = "bedrock-converse-stream"
+)
+
+const (
+	mebibyte = 1 << 20
+	speakers = chain.User | chain.Assistant
+)
+
+var (
+	webImages    = []string{"image/png", "image/jpeg", "image/webp", "image/gif"}
+	geminiImages = Images{MaxBytes: 20 * mebibyte, MediaTypes: []string{"image/png", "image/jpeg", "image/webp", "image/gif", "image/heic", "image/heif"}}
+
+	uniqueIDs        = mw.IDStyle{AnyCharacter: true}
+	uniqueIDsPerTurn = mw.IDStyle{AnyCharacter: true, PerTurn: true}
+	wordIDs          = mw.IDStyle{Punctuation: "_-", MinLength: 1}
+	storedPairs      = mw.IDStyle{Punctuation: "_-", MaxLength: 64, Prefix: "call_", ItemPrefix: "fc_"}
+	plainNames       = mw.NameStyle{Plain: true, MaxLength: 64}
+)
+
+// everyTarget holds also for a session whose API is unknown.
+var everyTarget = []need{{prefers: Profile{
+	NoBlankText: true, Empty: mw.Emptiness{Roles: chain.User},
+	Images: Images{MaxBytes: 5 * mebibyte, ExactLabel: true, StandardBase64: true},
+}}}
+
+var everyFormat = []need{{refuses: Profile{Paired: true}, prefers: Profile{Images: Images{MediaTypes: webImages}}}}
+
+// Other vendors share Bedrock's path for invoking a model, and an ARN may hide which it is.
+var invokedClaude = regexp.MustCompile(`claude|anthropic\.|^arn:`)
+
+// Formats has every wire format.
+var Formats = []*Format{{
+	bit: messages, Names: []string{messagesAPI}, Parse: anthropiccodec.Parse, signers: converse,
+	Endpoints: []Endpoint{
+		{Suffix: "/messages", Outside: "/threads/"},
+		{Suffix: "/messages/count_tokens"},
+		{Suffix: "/invoke", ModelAfter: "/model/", Models: invokedClaude},
+		{Suffix: "/invoke-with-response-stream", ModelAfter: "/model/", Models: invokedClaude},
+		{Suffix: "/count-tokens:rawPredict", Within: "/publishers/anthropic/"},
+		{Suffix: ":rawPredict", Within: "/publishers/anthropic/", ModelAfter: "/models/"},
+		{Suffix: ":streamRawPredict", Within: "/publishers/anthropic/", ModelAfter: "/models/"},
+	},
+	History: "messages",
+	Marks: []string{
+		"anthropic_version", "tools[].input_schema", "messages[].content[].type=tool_use",
+		"messages[].content[].type=tool_result", "messages[].content[].source.media_type",
+	},
+	needs: []need{{
+		refuses: Profile{
+			ObjectArguments: true, ResultText: true, ServerTools: true, IDs: uniqueIDsPerTurn,
+			Pairing: mw.Pairing{Neighbours: chain.AnyKind}, Prefill: mw.PrefillPolicy{EmptyAllowed: true},
+			Replay: Replay{
+				ModelInBody: true, Members: []Member{{"max_tokens", "4096"}},
+				CloudMembers: []Member{{"anthropic_version", `"vertex-2023-10-16"`}},
+			},
+		},
+		prefers: Profile{
+			Empty: mw.Emptiness{Roles: speakers | chain.Result}, IDs: wordIDs, Prefill: mw.PrefillPolicy{Strip: thinkingOn},
+			MergeUsers: true, WithResults: chain.Result | chain.User,
+		},
+		tolerates: Profile{Empty: mw.Emptiness{LastAllowed: true}},
+	}},
+}, {
+	bit: chat, Names: []string{ChatAPI, "ollama", "mistral-conversations"}, Parse: chatcodec.Parse,
+	Endpoints: []Endpoint{
+		{Suffix: "/chat/completions", ModelAfter: "/deployments/"},
+		{Suffix: ":rawPredict", Within: "/publishers/mistralai/", ModelAfter: "/models/"},
+		{Suffix: ":streamRawPredict", Within: "/publishers/mistralai/", ModelAfter: "/models/"},
+	},
+	History: "messages",
+	Marks: []string{
+		"max_completion_tokens", "tools[].function", "messages[].tool_calls", "messages[].tool_call_id", "messages[].content[].image_url",
+	},
+	needs: []need{{
+		refuses: Profile{Replay: Replay{ModelInBody: true, PortableIDs: true, UserImages: true}},
+		prefers: Profile{
+			Fixes: []mw.FieldFix{nullContent(chain.Result)}, StringArguments: true, ResultText: true, NoEarlierReasoning: true,
+			Empty: mw.Emptiness{Roles: speakers | chain.System, ReasoningOnly: true},
+		},
+	}},
+}, {
+	bit: responses, Names: []string{responsesAPI, codexAPI, "openai-chatgpt-responses", "azure-openai-responses"}, Parse: responsescodec.Parse,
+	Endpoints: []Endpoint{{Suffix: "/responses"}, {Suffix: "/responses/compact"}},
+	History:   "input",
+	needs: []need{{
+		refuses: Profile{
+			LinkedItems: true, OwnSignatures: true, ResultText: true, IDs: uniqueIDs, StoredIDs: storedPairs,
+			Replay: Replay{ModelInBody: true},
+		},
+		prefers: Profile{
+			StringArguments: true, NoOrphanReasoning: true, Empty: mw.Emptiness{Roles: speakers},
+			IDs: mw.IDStyle{AnyCharacter: true, MaxLength: 64},
+		},
+		tolerates: Profile{Pairing: mw.Pairing{Anywhere: true}},
+	}},
+}, {
+	bit: gemini, Names: []string{geminiAPI, "google-vertex", "google-gemini-cli", "google-antigravity"}, Parse: geminicodec.Parse,
+	Endpoints: []Endpoint{
+		{Suffix: ":generateContent", ModelAfter: "/models/"},
+		{Suffix: ":streamGenerateContent", ModelAfter: "/models/"},
+	},
+	History: "contents",
+	needs: []need{{
+		refuses: Profile{
+			Base64Signatures: true, Fixes: geminiRoles, ObjectArguments: true, OptionalArguments: true, ResultObjects: true,
+			Empty: mw.Emptiness{Roles: speakers}, Names: mw.NameStyle{Results: true}, Images: geminiImages,
+			Pairing:         mw.Pairing{Neighbours: chain.Call, ByName: true, OptionalIDs: true},
+			UserBeforeCalls: true, WithResults: chain.Result, Replay: Replay{UserImages: true},
+		},
+		prefers: Profile{
+			Pairing: mw.Pairing{Neighbours: chain.AnyKind, InOrder: true}, IDs: mw.IDStyle{MinLength: 1},
+			UserFirst: true, MergeReplies: true, ResultsAlone: true,
+		},
+		tolerates: Profile{Pairing: mw.Pairing{TextFirst: true}},
+		waives:    Profile{Images: Images{StandardBase64: true}},
+	}},
+}, {
+	bit: converse, Names: []string{converseAPI}, Parse: conversecodec.Parse, signers: messages,
+	Endpoints: []Endpoint{{Suffix: "/converse", ModelAfter: "/model/"}, {Suffix: "/converse-stream", ModelAfter: "/model/"}},
+	History:   "messages",
+	Marks: []string{
+		"toolConfig", "inferenceConfig", "messages[].content[].toolUse", "messages[].content[].toolResult", "messages[].content[].reasoningContent",
+	},
+	needs: []need{{
+		refuses: Profile{
+			NoEmptySystem: true, NoLoneSpace: true, NoFailedTurns: true, Empty: mw.Emptiness{Roles: speakers | chain.Result},
+			ObjectArguments: true, ResultObjects: true, DeclaredTools: hasToolConfig, Names: plainNames, NamedDocuments: true,
+			Pairing: mw.Pairing{Neighbours: chain.AnyKind}, WithResults: chain.Result,
+			IDs:    mw.IDStyle{Punctuation: "_-.:", MaxLength: 64, Server: true, PerTurn: true},
+			Images: Images{MaxSide: 8000, MaxBytes: 5 * mebibyte, MediaTypes: webImages, ExactLabel: true},
+		},
+		prefers: Profile{IDs: uniqueIDs, UserFirst: true, Alternate: true, WithResults: chain.User},
+	}, {
+		models:  regexp.MustCompile(`arn:`), // it may well hide Claude
+		prefers: Profile{IDs: mw.IDStyle{Punctuation: "_-"}}, waives: Profile{UserFirst: true},
+	}},
+}}

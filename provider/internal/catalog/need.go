@@ -1,0 +1,95 @@
+package catalog
+
+import (
+	"regexp"
+	"slices"
+)
+
+// A need is one statement about a format, family or server. Its conditions are
+// optional, and all that are given must hold.
+type need struct {
+	on           formats
+	family       string // the model is of this family; within a family that goes without saying
+	from, before version
+	unless       string // the model is not of this family
+	models       *regexp.Regexp
+
+	refuses   Profile // in both modes: the target is known to refuse anything else
+	prefers   Profile // in default mode
+	tolerates Profile // in minimal mode
+	template  Profile // where the server applies the model's chat template
+	waives    Profile // takes back what was said before
+}
+
+// A Target is who receives a transcript, as provider.Target says it.
+type Target struct {
+	Provider, API, Model string
+	Reasoning            bool
+}
+
+// resolver lays needs over each other for one target.
+type resolver struct {
+	Profile
+	format    formats
+	model     model
+	minimal   bool
+	templates bool
+}
+
+// Resolve returns the profile of a target.
+func Resolve(t Target, minimal bool) Profile {
+	api := UsualAPI(t)
+	behind := serversOf(t.Provider, api)
+	r := resolver{model: modelOf(t.Model, behind), minimal: minimal}
+	r.templates = slices.ContainsFunc(behind, func(s *server) bool {
+		return s.templates == surely || s.templates == likely && !minimal
+	})
+	r.apply(everyTarget, "")
+	if f := FormatOf(api); f != nil {
+		r.format = f.bit
+		r.apply(everyFormat, "")
+		r.apply(f.needs, "")
+	}
+	for i := range families {
+		r.apply(families[i].needs, families[i].name)
+	}
+	for _, s := range behind {
+		r.apply(s.needs, "")
+	}
+	r.NoEarlierReasoning = r.NoEarlierReasoning && !t.Reasoning
+	return r.Profile
+}
+
+func (r *resolver) apply(needs []need, family string) {
+	for i := range needs {
+		n := &needs[i]
+		if !r.meets(n, family) {
+			continue
+		}
+		r.add(&n.refuses)
+		if r.minimal {
+			r.add(&n.tolerates)
+		} else {
+			r.add(&n.prefers)
+		}
+		if r.templates {
+			r.add(&n.template)
+		}
+		r.remove(&n.waives)
+	}
+}
+
+func (r *resolver) meets(n *need, family string) bool {
+	if n.family != "" {
+		family = n.family
+	}
+	v, isMember := r.model.versions[family]
+	_, isExcepted := r.model.versions[n.unless]
+	switch {
+	case n.on != 0 && n.on&r.format == 0, isExcepted, n.models != nil && !n.models.MatchString(r.model.id):
+		return false
+	case family == "":
+		return true
+	}
+	return isMember && !v.less(n.from) && (n.before == version{} || v.less(n.before))
+}

@@ -1,0 +1,109 @@
+// Package catalog is all that turnwash knows about providers, as data: a literal
+// for each wire format, model family and server. [Resolve] lays those of a target
+// over each other, in that order, into one [Profile].
+package catalog
+
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
+)
+
+// A Condition is a question about one transcript.
+type Condition = func(*chain.Transcript) bool
+
+// A Profile is what a target needs of a history. The zero value needs nothing.
+type Profile struct {
+	// Reasoning and signatures.
+	OwnSignatures      bool      // a stored signature counts only for the model that made it
+	Base64Signatures   bool      // signatures must be base64
+	SignaturePaths     []string  // where a request has them, if not in the format's own place
+	OneSpelling        bool      // a stored signature is read under one name only
+	PrefixBound        bool      // a signature holds only for the history before it
+	SignedThinking     bool      // thinking must be signed
+	NoReasoning        bool      // none is taken back
+	NoEarlierReasoning bool      // that of finished turns is not wanted
+	KeepSigned         bool      // unless it is signed
+	ReasoningContent   Condition // when tool turns must have reasoning_content
+	TextAfterThinking  bool      // a message may not end in thinking
+	LoopThinking       string    // the member that needs the open tool loop to start with thinking
+	DummySignature     bool      // each step of the open tool loop must be signed
+	DummyInDetails     bool      // in reasoning_details
+
+	// Items, where the history is a list of them.
+	LinkedItems       bool // reasoning is linked to what follows it, by ids
+	StoredItems       bool // ids and references are checked against the server's storage
+	NoLinkedOrphans   bool // reasoning with an id must lead to something
+	NoOrphanReasoning bool // any reasoning must
+	NoUnlinkedIDs     bool // an id needs its reasoning
+	NoItemIDs         bool
+
+	// Content.
+	Fixes             []mw.FieldFix
+	NoEmptyText       bool
+	NoLoneSpace       bool // white space may not be all that a message has
+	NoBlankText       bool
+	NoEmptySystem     bool
+	NoEmptyCompaction bool
+	NoFailedTurns     bool // stored turns that failed before they had content
+	Empty             mw.Emptiness
+	NamedDocuments    bool
+	CacheMarkers      int // the most that a request may have
+	Images            Images
+
+	// Tools.
+	Paired            bool // calls stand in assistant turns, and each has one result
+	Pairing           mw.Pairing
+	ObjectArguments   bool
+	OptionalArguments bool
+	StringArguments   bool
+	JSONArguments     bool // the string must parse
+	ResultText        bool
+	ResultObjects     bool
+	ServerTools       bool      // the server checks the calls that it answers itself
+	DeclaredTools     Condition // when a history may hold tool use; nil means always
+	Names             mw.NameStyle
+	IDs               mw.IDStyle
+	StoredIDs         mw.IDStyle // those of a session, if they differ
+	NumberedIDs       bool
+	NoCallIDs         bool
+
+	// The order of roles.
+	SystemAfterUser   bool       // a system message stands between the user and the assistant
+	NoSystemAfter     chain.Role // the roles that one may not follow
+	OneSystem         bool
+	Prefill           mw.PrefillPolicy
+	UserFirst         bool
+	UserBeforeCalls   bool
+	ReplyAfterResults bool
+	MergeUsers        bool
+	MergeReplies      bool
+	Alternate         bool
+	WithResults       chain.Role // what follows a result and belongs in its message
+	ResultsAlone      bool       // user text does not
+
+	Replay Replay
+}
+
+// Images is what a target needs of inline images. A limit of zero is none.
+type Images struct {
+	MaxSide, MaxBytes int
+	// ManySide is the longest side in a request with more than Many.
+	Many, ManySide int
+	MediaTypes     []string
+	ExactLabel     bool
+	StandardBase64 bool
+	FromUserOnly   bool
+}
+
+// Replay is what a request made from a session needs besides.
+type Replay struct {
+	Envelope     string   // the body to start from, which names the model whatever the URL says
+	ModelInBody  bool     // unless the URL names it
+	Members      []Member // always
+	CloudMembers []Member // if the URL names the model
+	PortableIDs  bool     // stored ids must be made fit for any server
+	UserImages   bool     // images move out of results
+}
+
+// A Member is a member of a request's body.
+type Member struct{ Path, JSON string }

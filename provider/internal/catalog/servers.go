@@ -1,0 +1,148 @@
+package catalog
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
+)
+
+// openAIChecks is what OpenAI's own validator refuses, wherever it runs.
+var openAIChecks = []need{{
+	unless:  "claude",
+	refuses: Profile{Images: Images{MaxBytes: 20 * mebibyte, MediaTypes: webImages}},
+}, {
+	on:      chat | responses,
+	refuses: Profile{StringArguments: true, ResultText: true, Names: mw.NameStyle{Plain: true}},
+}, {
+	on: chat,
+	refuses: Profile{
+		Fixes: []mw.FieldFix{emptyCalls}, Images: Images{FromUserOnly: true},
+		IDs: mw.IDStyle{AnyCharacter: true, MaxLength: 40, PerTurn: true},
+	},
+	tolerates: Profile{Fixes: []mw.FieldFix{nullContent(spoken)}}, // the default drops or fills such turns
+}, {
+	on:      responses,
+	refuses: Profile{StoredItems: true, NoLinkedOrphans: true, Fixes: itemFixes, IDs: mw.IDStyle{AnyCharacter: true, MaxLength: 64}},
+}, {
+	on: responses, models: regexp.MustCompile(`^(o\d|gpt-([5-9]|\d\d\b))`),
+	prefers: Profile{NoUnlinkedIDs: true},
+}}
+
+var (
+	claudeInACloud  = need{on: messages, family: "claude", refuses: Profile{Images: Images{MaxBytes: 5 * mebibyte}}}
+	geminiByChat    = need{on: chat, family: "gemini", from: version{3}, refuses: Profile{DummySignature: true}}
+	cloudCode       = need{refuses: Profile{Replay: Replay{Envelope: `{"request":{}}`}}}
+	strictMembers   = need{on: chat, refuses: Profile{Fixes: []mw.FieldFix{reasoningContent, clientMembers}}}
+	parsesArguments = need{on: chat | responses, refuses: Profile{JSONArguments: true}}
+	selfHosted      = need{on: chat | responses, prefers: Profile{JSONArguments: true}}
+)
+
+// servers has what each server needs, whatever the model.
+var servers = []server{{
+	name: "anthropic", hosts: []string{"api.anthropic.com", "aws-external-anthropic.**.api.aws"},
+	api: messagesAPI, family: "claude", makes: regexp.MustCompile(`^claude`),
+}, {
+	name: "anthropic-vertex", hosts: []string{"*aiplatform.**.googleapis.com"}, only: messages,
+	api: messagesAPI, family: "claude", needs: []need{claudeInACloud},
+}, {
+	name: "claude-cli", api: messagesAPI, family: "claude",
+}, {
+	name: "openai", hosts: []string{"api.openai.com"}, upstreamName: "openai",
+	api: responsesAPI, makes: regexp.MustCompile(`^(gpt-\d|o\d|chatgpt)`), makesAPI: ChatAPI, needs: openAIChecks,
+}, {
+	name: "openai-codex", hosts: []string{"chatgpt.com"},
+	api: codexAPI, impliedBy: []string{codexAPI, "openai-chatgpt-responses"},
+	needs: slices.Concat(openAIChecks, []need{{
+		on: responses,
+		refuses: Profile{
+			Fixes:  []mw.FieldFix{systemAsDeveloper},
+			Replay: Replay{Members: []Member{{"store", "false"}, {"stream", "true"}, {"instructions", `""`}}},
+		},
+		prefers: Profile{NoItemIDs: true},
+	}}),
+}, {
+	name: "azure-openai", aliases: []string{"azure", "azure-openai-responses"}, upstreamName: "azure-openai",
+	hosts: []string{"openai.azure.com", "cognitiveservices.azure.com"},
+	api:   responsesAPI, impliedBy: []string{"azure-openai-responses"}, needs: openAIChecks,
+}, {
+	name: "azure-ai", hosts: []string{"services.ai.azure.com"},
+}, {
+	name: "google", hosts: []string{"generativelanguage.googleapis.com"}, upstreamName: "google-ai-studio",
+	api: geminiAPI, needs: []need{geminiByChat},
+}, {
+	name: "google-vertex", hosts: []string{"*aiplatform.**.googleapis.com"}, upstreamName: "google-vertex-ai",
+	api:   geminiAPI,
+	needs: []need{claudeInACloud, geminiByChat, {on: gemini, unless: "claude", prefers: Profile{NoCallIDs: true}}},
+}, {
+	name: "google-gemini-cli", hosts: []string{"*cloudcode-pa.**.googleapis.com"}, api: geminiAPI, needs: []need{cloudCode},
+}, {
+	name: "google-antigravity", hosts: []string{"*cloudcode-pa.**.sandbox.googleapis.com"}, api: geminiAPI, needs: []need{cloudCode},
+}, {
+	name: "amazon-bedrock", aliases: []string{"bedrock"}, upstreamName: "aws-bedrock",
+	hosts: []string{"bedrock-*.**.amazonaws.com", "bedrock-*.**.api.aws"}, api: converseAPI,
+	needs: []need{
+		claudeInACloud,
+		{on: messages, refuses: Profile{Replay: Replay{CloudMembers: []Member{{"anthropic_version", `"bedrock-2023-05-31"`}}}}},
+	},
+}, {
+	name: "cloudflare-ai-gateway", hosts: []string{"gateway.ai.cloudflare.com"}, api: messagesAPI,
+	upstreamSegment: 4, // /v1/ACCOUNT/GATEWAY/UPSTREAM/...
+}, {
+	name: "openrouter", hosts: []string{"openrouter.ai"},
+	needs: []need{
+		{refuses: Profile{KeepSigned: true}},
+		{on: chat, family: "claude", refuses: Profile{SignedThinking: true, JSONArguments: true, IDs: wordIDs, Prefill: mw.PrefillPolicy{Strip: reasoningOn}}},
+		{on: chat, family: "claude", from: version{4, 6}, refuses: noPrefill},
+		{on: chat, family: "gemini", refuses: Profile{
+			Base64Signatures: true, SignaturePaths: []string{"thoughtSignature", "thought_signature", "extra_content.google.thought_signature"},
+		}},
+		{on: chat, family: "gemini", from: version{3}, refuses: Profile{DummySignature: true, DummyInDetails: true}},
+	},
+}, {
+	name: "mistral", hosts: []string{"mistral.ai"}, upstreamName: "mistral",
+	family: "mistral", makes: regexp.MustCompile(`^(` + mistralNames + `)-`),
+	needs: []need{strictMembers, {on: chat, refuses: Profile{
+		Empty: mw.Emptiness{Roles: chain.Assistant, ReasoningOnly: true}, Names: plainNames, IDs: uniqueIDsPerTurn,
+		NoSystemAfter: chain.Assistant | chain.Result,
+		Prefill:       mw.PrefillPolicy{Refuse: func(last *chain.Turn) bool { return !last.Member("prefix").Is("true") }},
+	}}},
+}, {
+	name: "deepseek", hosts: []string{"api.deepseek.com"}, upstreamName: "deepseek",
+	family: "deepseek", makes: regexp.MustCompile(`^deepseek-`),
+	needs: []need{
+		{on: chat, refuses: Profile{Fixes: []mw.FieldFix{emptyCalls}, ReasoningContent: thinksWithTools}},
+		{models: regexp.MustCompile(`^deepseek-chat$`), waives: Profile{ReasoningContent: thinksWithTools}},
+	},
+}, {
+	name: "moonshot", aliases: []string{"kimi", "kimi-coding", "moonshotai"},
+	hosts:  []string{"api.moonshot.ai", "api.moonshot.cn", "api.kimi.com"},
+	family: "kimi", makes: regexp.MustCompile(`^kimi-`),
+	needs: []need{{on: chat, refuses: Profile{
+		NoEmptyText: true, Empty: mw.Emptiness{Roles: chain.Assistant | chain.System, ReasoningOnly: true},
+		ReasoningContent: thinkingNotDisabled, IDs: uniqueIDs,
+	}}},
+}, {
+	name: "xiaomi", hosts: []string{"xiaomimimo.com"}, family: "mimo",
+}, {
+	name: "minimax", aliases: []string{"minimax-cn", "minimax-portal", "minimax-portal-cn"},
+	hosts: []string{"api.minimax.io", "api.minimaxi.com"}, api: messagesAPI, family: "minimax",
+}, {
+	name: "groq", hosts: []string{"api.groq.com"}, upstreamName: "groq", needs: []need{strictMembers},
+}, {
+	name: "cerebras", hosts: []string{"api.cerebras.ai"}, upstreamName: "cerebras",
+	needs: []need{{on: chat, refuses: Profile{Fixes: []mw.FieldFix{reasoningContent}}}},
+}, {
+	name: "xai", hosts: []string{"api.x.ai"},
+}, {
+	name: "ollama", hosts: []string{"ollama.com"}, port: "11434", templates: likely, needs: []need{parsesArguments},
+}, {
+	name: "vllm", port: "8000", templates: surely, needs: []need{parsesArguments},
+}, {
+	name: "sglang", port: "30000", templates: surely, needs: []need{selfHosted},
+}, {
+	name: "lmstudio", port: "1234", templates: likely, needs: []need{selfHosted},
+}, {
+	name: Local, templates: likely, needs: []need{selfHosted},
+}}

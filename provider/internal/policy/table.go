@@ -1,0 +1,211 @@
+package policy
+
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/mw/anthropic"
+	"github.com/turnwash/turnwash/mw/chat"
+	"github.com/turnwash/turnwash/mw/converse"
+	"github.com/turnwash/turnwash/mw/responses"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
+)
+
+// A row is one rule, and whether the target gets it.
+type row struct {
+	name, summary string
+	scope         chain.Scope
+	wanted        bool
+	when          catalog.Condition
+	does          chain.Middleware
+}
+
+const requests, sessions = chain.Requests, chain.Sessions
+
+// table returns every rule. Repairs make new faults, so the order matters: text
+// and fields, empty turns, pairing, the order of roles, and ids last.
+func (p *plan) table() []row {
+	labels := p.texts.toolLabels()
+	return []row{{
+		name: "lone-surrogates", summary: "replace half a surrogate pair with U+FFFD", scope: requests,
+		wanted: true, does: mw.LoneSurrogates(),
+	}, {
+		name: "bookkeeping-turns", summary: "leave out the agent's own assistant turns", scope: sessions,
+		wanted: !p.Minimal, does: mw.Bookkeeping(),
+	}, {
+		name: "cut-off-reasoning", summary: "drop a turn that ran out of tokens while thinking", scope: sessions,
+		wanted: !p.Minimal, does: mw.CutOffReasoning(),
+	}, {
+		name: "malformed-calls", summary: "drop calls that were never streamed to their end", scope: sessions,
+		wanted: true, does: mw.MalformedCalls(),
+	}, {
+		name: "foreign-reasoning", summary: "remove what another model signed", scope: requests,
+		wanted: p.Paired, when: afterSwitch, does: p.foreignReasoning(byOtherModel),
+	}, {
+		name: "foreign-reasoning", summary: "remove what another model signed", scope: sessions,
+		wanted: p.OwnSignatures, does: p.foreignReasoning(byOtherModel),
+	}, {
+		name: "signature-encoding", summary: "delete thought signatures that are not base64", scope: requests,
+		wanted: p.Base64Signatures, does: mw.SignatureEncoding(p.SignaturePaths...),
+	}, {
+		name: "signature-encoding", summary: "delete thought signatures that are not base64", scope: sessions,
+		wanted: p.Base64Signatures, does: mw.SignatureEncoding("thoughtSignature", "thought_signature"),
+	}, {
+		name: "signature-spelling", summary: "move signatures to thinkingSignature", scope: sessions,
+		wanted: p.OneSpelling, does: mw.SignatureSpelling(),
+	}, {
+		name: "compacted-thinking", summary: "unsign thinking from before a compaction",
+		wanted: p.PrefixBound, when: afterCompaction, does: mw.CompactedThinking(),
+	}, {
+		name: "unsigned-thinking", summary: "drop thinking that has no signature",
+		wanted: p.SignedThinking, when: holds(chain.Thinking), does: mw.UnsignedThinking(p.texts.OmittedReasoning),
+	}, {
+		name: "unusable-reasoning", summary: "drop reasoning, which the model does not take back", scope: requests,
+		wanted: p.NoReasoning, when: holds(chain.Thinking),
+		does: mw.DropBlocks(chain.Thinking, nil, "the model takes no reasoning back; drop it"),
+	}, {
+		name: "unusable-reasoning", summary: "drop reasoning that another provider made", scope: requests,
+		wanted: p.StoredItems, when: holds(chain.Thinking),
+		does: responses.DropReasoning(hasContent, "the reasoning has content, so another provider made it; drop it"),
+	}, {
+		name: "unusable-reasoning", summary: "drop reasoning that was neither stored nor sent", scope: requests,
+		wanted: p.StoredItems, when: unstored,
+		does: responses.DropReasoning(isOnlyAnID, "storage is off, and the reasoning is only an id; drop it"),
+	}, {
+		name: "unstored-references", summary: "drop references to items that were not stored", scope: requests,
+		wanted: p.StoredItems, when: unstored,
+		does: mw.DropBlocks(chain.OtherKind, isReference, "storage is off, so the item that is referred to is gone; drop the reference"),
+	}, {
+		name: "empty-compaction", summary: "drop a compaction block with an empty summary", scope: requests,
+		wanted: p.NoEmptyCompaction, when: holds(chain.Compaction),
+		does: mw.DropBlocks(chain.Compaction, hasEmptyText, "the compaction's summary is empty; drop the block"),
+	}, {
+		name: "fields", summary: "set or delete members that the target is strict about", scope: requests,
+		wanted: len(p.Fixes) > 0, does: mw.Fields(p.Fixes...),
+	}, {
+		name: "misplaced-calls", summary: "render calls outside assistant turns as text", scope: requests,
+		wanted: p.Paired, does: mw.MisplacedCalls(labels),
+	}, {
+		name: "call-arguments", summary: "give arguments the type that the API takes", scope: requests,
+		wanted: p.ObjectArguments || p.StringArguments || p.JSONArguments, does: mw.CallArguments(p.argumentForm()),
+	}, {
+		name: "result-data", summary: "serialize a result that is raw JSON", scope: requests,
+		wanted: p.ResultText, when: holds(chain.Data), does: mw.ResultText(),
+	}, {
+		name: "result-data", summary: "wrap a result that is not an object", scope: requests,
+		wanted: p.ResultObjects, when: holds(chain.Data), does: mw.ResultObjects(),
+	}, {
+		name: "blank-system", summary: "drop empty blocks of the system prompt", scope: requests,
+		wanted: p.NoEmptySystem, does: mw.BlankSystem("system"),
+	}, {
+		name: "blank-text", summary: "drop blank text blocks",
+		wanted: p.NoEmptyText || p.NoLoneSpace || p.NoBlankText, does: mw.BlankText(p.blankness(), p.texts.OmittedContent),
+	}, {
+		name: "stream-errors", summary: "fill a turn that failed without content, or drop it if last", scope: sessions,
+		wanted: p.NoFailedTurns, does: mw.StreamErrors(p.texts.FailedTurn),
+	}, {
+		name: "empty-turns", summary: "drop or fill turns without content", scope: requests,
+		wanted: p.Empty.Roles != 0, does: mw.EmptyTurns(p.Empty, p.texts.OmittedContent),
+	}, {
+		name: "empty-turns", summary: "drop or fill turns without content", scope: sessions,
+		wanted: p.storedEmptiness().Roles != 0, does: mw.EmptyTurns(p.storedEmptiness(), p.texts.OmittedContent),
+	}, {
+		name: "provenance", summary: "mark user turns that came from another session", scope: sessions,
+		wanted: !p.Minimal, does: mw.Provenance(p.texts.Provenance),
+	}, {
+		name: "pair-tool-calls", summary: "have exactly one result follow each call", scope: requests,
+		wanted: p.Paired, does: mw.PairToolCalls(p.pairing(p.Pairing)),
+	}, {
+		name: "pair-tool-calls", summary: "have exactly one result follow each call", scope: sessions,
+		wanted: p.Paired, does: mw.PairToolCalls(p.pairing(mw.Pairing{})),
+	}, {
+		name: "orphan-reasoning", summary: "drop reasoning that no content follows",
+		wanted: p.NoLinkedOrphans || p.NoOrphanReasoning, when: holds(chain.Thinking), does: responses.OrphanReasoning(!p.NoOrphanReasoning),
+	}, {
+		name: "server-tools", summary: "mend calls and results of tools that the provider runs", scope: requests,
+		wanted: p.ServerTools, when: holds(chain.ServerCall | chain.ServerResult), does: anthropic.ServerTools(p.texts.ToolOutput),
+	}, {
+		name: "tools-as-text", summary: "render tool use as text when no tools are declared", scope: requests,
+		wanted: p.DeclaredTools != nil, when: not(p.DeclaredTools), does: mw.ToolsAsText(labels),
+	}, {
+		name: "call-names", summary: "rewrite tool names that the target refuses", scope: requests,
+		wanted: p.Names != mw.NameStyle{}, does: mw.CallNames(p.Names, p.texts.ToolName),
+	}, {
+		name: "images", summary: "keep inline images within the limits",
+		wanted: true, when: holds(chain.Image), does: mw.Images(p.imageLimits(), p.ImageCache),
+	}, {
+		name: "result-images", summary: "move images into a user turn", scope: requests,
+		wanted: p.Images.FromUserOnly, when: holds(chain.Image), does: mw.ResultImages(p.texts.ToolImages, p.texts.MovedImage),
+	}, {
+		name: "documents", summary: "give documents valid names, and text beside them", scope: requests,
+		wanted: p.NamedDocuments, when: holds(chain.File), does: converse.Documents(p.texts.Document),
+	}, {
+		name: "system-placement", summary: "put system messages between the user and the assistant", scope: requests,
+		wanted: p.SystemAfterUser, when: p.holdsSystem(), does: anthropic.SystemPlacement(),
+	}, {
+		name: "late-system", summary: "make user text of system messages that come too late", scope: requests,
+		wanted: p.NoSystemAfter != 0, when: p.holdsSystem(), does: mw.LateSystem(p.NoSystemAfter),
+	}, {
+		name: "merge-system-turns", summary: "merge adjacent system messages", scope: requests,
+		wanted: p.OneSystem, when: p.holdsSystem(), does: mw.MergeTurns(chain.System),
+	}, {
+		name: "prefill", summary: "mend a request that ends with the assistant", scope: requests,
+		wanted: p.Prefill.Strip != nil || p.Prefill.Refuse != nil, does: mw.Prefill(p.prefill()),
+	}, {
+		name: "user-first", summary: "put a user turn before a history that opens with the assistant", scope: requests,
+		wanted: p.UserFirst || p.UserBeforeCalls, does: mw.UserFirst(p.texts.Opening, !p.UserFirst),
+	}, {
+		name: "user-first", summary: "put a user turn before a history that opens with the assistant", scope: sessions,
+		wanted: p.UserBeforeCalls, does: mw.UserFirst(p.texts.Opening, !p.UserFirst),
+	}, {
+		name: "reply-after-results", summary: "put an assistant turn between a result and the user", scope: requests,
+		wanted: p.ReplyAfterResults, does: mw.ReplyAfterResults(p.texts.Acknowledgement),
+	}, {
+		name: "blank-text", summary: "drop white space that a moved result has left alone", scope: requests,
+		wanted: p.NoLoneSpace && !p.NoBlankText, does: mw.StrandedSpace(),
+	}, {
+		name: "merge-user-turns", summary: "merge adjacent user turns",
+		wanted: p.MergeUsers, does: mw.MergeTurns(chain.User),
+	}, {
+		name: "merge-model-turns", summary: "merge adjacent assistant turns",
+		wanted: p.MergeReplies, does: mw.MergeTurns(chain.Assistant),
+	}, {
+		name: "alternate-roles", summary: "merge adjacent turns of one role", scope: requests,
+		wanted: p.Alternate, does: mw.MergeTurns(chain.User | chain.Assistant),
+	}, {
+		name: "gather-results", summary: "put the results of one turn in one message", scope: requests,
+		wanted: p.WithResults != 0, does: mw.GatherResults(p.WithResults),
+	}, {
+		name: "separate-text", summary: "keep user text out of a turn of function responses", scope: requests,
+		wanted: p.ResultsAlone, does: mw.SeparateText(),
+	}, {
+		name: "thinking-last", summary: "add text to an assistant message that ends in thinking", scope: requests,
+		wanted: p.TextAfterThinking, when: holds(chain.Thinking), does: anthropic.ThinkingLast(p.texts.NoReply),
+	}, {
+		name: "loop-thinking", summary: "turn thinking off for a tool loop that lost its own", scope: requests,
+		wanted: p.LoopThinking != "", when: catalog.ThinkingEnabled, does: anthropic.LoopThinking(p.LoopThinking),
+	}, {
+		name: "earlier-reasoning", summary: "drop reasoning from before the tool loop in progress",
+		wanted: p.NoEarlierReasoning, when: holds(chain.Thinking), does: mw.EarlierReasoning(p.KeepSigned),
+	}, {
+		name: "required-reasoning", summary: "give tool turns the reasoning_content that the target demands", scope: requests,
+		wanted: p.ReasoningContent != nil, when: p.ReasoningContent, does: chat.RequiredReasoning(p.texts.Reasoning),
+	}, {
+		name: "call-ids", summary: "make call ids fit the target, and unique", scope: requests,
+		wanted: p.IDs != mw.IDStyle{} && !p.NoCallIDs, does: mw.CallIDs(p.requestIDs()),
+	}, {
+		name: "call-ids", summary: "make call ids fit the target, and unique", scope: sessions,
+		wanted: p.storedIDs() != mw.IDStyle{}, does: mw.CallIDs(p.storedIDs()),
+	}, {
+		name: "drop-call-ids", summary: "delete call ids", scope: requests,
+		wanted: p.NoCallIDs, does: mw.DropCallIDs(),
+	}, {
+		name: "item-ids", summary: "delete item ids that the server would refuse", scope: requests,
+		wanted: p.StoredItems, does: responses.ItemIDs(p.itemIDs()),
+	}, {
+		name: "dummy-signature", summary: "sign the open tool loop's unsigned steps with the dummy", scope: requests,
+		wanted: p.DummySignature, does: mw.CurrentSignatures(p.dummySigner()),
+	}, {
+		name: "cache-markers", summary: "keep cache markers within their number and order", scope: requests,
+		wanted: p.CacheMarkers > 0, does: anthropic.CacheMarkers(p.CacheMarkers),
+	}}
+}

@@ -1,0 +1,80 @@
+package route
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/responses"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
+)
+
+// ErrAmbiguous says that a body would fit several formats.
+var ErrAmbiguous = errors.New("the request could be for Anthropic, Chat Completions or Converse")
+
+// Inspect calls look with the top of a body of any format.
+func Inspect(body []byte, look func(top chain.Object)) error {
+	request, err := responses.Parse(body) // it needs no history, so it takes any object
+	if err != nil {
+		return err
+	}
+	defer request.Release()
+	once := chain.Rule{Middleware: chain.Once(func(tr *chain.Transcript) { look(tr.Object()) })}
+	_, _, err = request.Rewrite(context.Background(), nil, codec.Run{Chain: chain.New(once)})
+	return err
+}
+
+// Infer completes a target that states no API from the body's shape and model.
+func Infer(body []byte, t catalog.Target) (catalog.Target, error) {
+	var fitting, marked []*catalog.Format
+	err := Inspect(body, func(top chain.Object) {
+		t.Model = cmp.Or(t.Model, top.Member("model").String())
+		for _, f := range catalog.Formats {
+			if !top.Member(f.History).Exists() && !top.Member("request."+f.History).Exists() {
+				continue
+			}
+			fitting = append(fitting, f)
+			if f.Marks == nil || slices.ContainsFunc(f.Marks, func(mark string) bool { return has(top, mark) }) {
+				marked = append(marked, f)
+			}
+		}
+	})
+	if err != nil {
+		return t, err
+	}
+	if fitting == nil {
+		return t, &codec.SyntaxError{Cause: `unknown format: neither a session nor a request with "messages", "input" or "contents"`}
+	}
+	maker, makersAPI := catalog.Maker(t.Model)
+	format := catalog.FormatOf(cmp.Or(catalog.UsualAPI(t), makersAPI))
+	switch {
+	case len(marked) == 1:
+		format = marked[0]
+	case format == nil:
+		return t, ErrAmbiguous
+	case !slices.Contains(fitting, format):
+		format = catalog.FormatOf(catalog.ChatAPI) // nearly every provider also speaks it
+	}
+	t.API = spelling(format, t)
+	t.Provider = cmp.Or(t.Provider, maker)
+	return t, nil
+}
+
+// has reports whether o has a mark of [catalog.Format].
+func has(o chain.Object, mark string) bool {
+	list, rest, isNested := strings.Cut(mark, "[].")
+	if !isNested {
+		path, value, hasValue := strings.Cut(mark, "=")
+		return o.Member(path) != nil && (!hasValue || o.Member(path).Is(value))
+	}
+	for element := range o.Elements(list) {
+		if has(element, rest) {
+			return true
+		}
+	}
+	return false
+}

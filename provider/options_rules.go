@@ -1,0 +1,82 @@
+package provider
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// WithRulesFirst runs rules before all others. They see the conversation as the
+// caller wrote it, and the preset mends what they leave. This is the place for
+// rules that redact, shorten or drop.
+//
+// [Replay] runs them on the session and again on the request, unless they have a scope.
+func WithRulesFirst(rules ...chain.Rule) Option {
+	return func(c *config) { c.first = append(c.first, rules...) }
+}
+
+// WithRulesBefore runs rules before the one with this name, or where that would
+// stand if the target lacks it. A name that no preset has fails each run.
+func WithRulesBefore(name string, rules ...chain.Rule) Option {
+	return WithPreset(func(_ Target, preset chain.Chain) chain.Chain {
+		all := preset.Rules()
+		at := slices.IndexFunc(all, func(r chain.Rule) bool { return r.Name == name })
+		return insertRules(all, at, name, rules)
+	})
+}
+
+// WithRulesAfter is [WithRulesBefore] for the place after the named rule.
+func WithRulesAfter(name string, rules ...chain.Rule) Option {
+	return WithPreset(func(_ Target, preset chain.Chain) chain.Chain {
+		all, at := preset.Rules(), -1
+		for i := range all {
+			if all[i].Name == name {
+				at = i + 1
+			}
+		}
+		return insertRules(all, at, name, rules)
+	})
+}
+
+// insertRules puts rules at an index or, if that is negative, where the named rule belongs.
+func insertRules(all []chain.Rule, at int, name string, rules []chain.Rule) chain.Chain {
+	if at < 0 {
+		order := RuleNames()
+		rank := slices.Index(order, name)
+		if rank < 0 {
+			return chain.New(failingRule(fmt.Errorf("there is no rule %q to place rules beside", name)))
+		}
+		at = slices.IndexFunc(all, func(r chain.Rule) bool { return slices.Index(order, r.Name) > rank })
+	}
+	if at < 0 {
+		at = len(all)
+	}
+	return chain.New(slices.Insert(all, at, rules...)...)
+}
+
+func failingRule(err error) chain.Rule {
+	return chain.Rule{Middleware: func(chain.Stage) chain.Stage { return failure{err} }}
+}
+
+type failure struct{ err error }
+
+func (f failure) ServeTurn(*chain.Turn) error { return f.err }
+func (f failure) End() error                  { return f.err }
+
+// WithPreset lets choose amend or replace the rules for each target. It is
+// called for every transcript, possibly from several goroutines at once.
+func WithPreset(choose func(t Target, preset chain.Chain) chain.Chain) Option {
+	return func(c *config) { c.customize = append(c.customize, choose) }
+}
+
+// WithRules adds rules after those of the preset. Nothing mends what they leave.
+func WithRules(rules ...chain.Rule) Option {
+	return WithPreset(func(_ Target, preset chain.Chain) chain.Chain { return preset.Append(rules...) })
+}
+
+// Without switches off the rules with these names. [chain.ContextWithout] does
+// so for one request.
+func Without(names ...string) Option {
+	return func(c *config) { c.without = append(c.without, names...) }
+}
