@@ -176,3 +176,21 @@ func TestBadRequests(t *testing.T) {
 	err := formats["chat"].open(t, `{"messages":1}`).Stream(t.Context(), new(chain.Recorder), codec.Run{})
 	require.EqualError(t, err, `byte 12: the request has no list "messages"`)
 }
+
+func TestASecondReleaseLeavesOtherRequestsAlone(t *testing.T) {
+	parse := func(model string) codec.Request {
+		r, err := anthropic.Parse([]byte(`{"model":"` + model + `","messages":[]}`))
+		require.NoError(t, err)
+		return r
+	}
+	first := parse("first")
+	first.Release()
+	first.Release()
+	second := parse("second")
+	first.Release()
+	third := parse("third")
+	assert.Equal(t, "second", second.Member("model").String())
+	assert.Equal(t, "third", third.Member("model").String())
+	assert.Nil(t, first.Member("model"))
+	assert.Error(t, first.Stream(t.Context(), new(chain.Recorder), codec.Run{}))
+}

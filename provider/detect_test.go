@@ -78,3 +78,11 @@ func TestABodyTellsItsTarget(t *testing.T) {
 	var ambiguous *provider.TargetError
 	require.ErrorAs(t, err, &ambiguous)
 }
+
+func TestAToolsSchemaDoesNotTellTheFormat(t *testing.T) {
+	body := `{"model":"gpt-4.1","tools":[{"type":"function","function":{"name":"upload","parameters":{"properties":{"media_type":{},"toolUse":{}}}}}],` +
+		`"messages":[{"role":"user","content":"\"tool_use\""}]}`
+	_, report, err := provider.Sanitize(t.Context(), nil, []byte(body), provider.Target{})
+	require.NoError(t, err)
+	assert.Equal(t, provider.ChatCompletions, report.Target.API)
+}

@@ -12,8 +12,6 @@ func SystemPlacement() chain.Middleware {
 type systemPlacement struct {
 	next      chain.Stage
 	held      chain.Queue
-	lifted    []byte // the blocks for the system prompt, each after a comma
-	tr        *chain.Transcript
 	started   bool // a turn has been passed on
 	afterUser bool // a system message may follow that turn
 	slid      bool // the held turns have been overtaken
@@ -28,8 +26,8 @@ func (s *systemPlacement) ServeTurn(t *chain.Turn) error {
 			return nil
 		}
 		return s.next.ServeTurn(t)
-	case role == chain.System && !s.started && !t.Has(^chain.Text) && !t.Transcript().Stateful():
-		s.lift(t)
+	case role == chain.System && !s.started && !t.Has(^chain.Text) && !t.Transcript().Stateful() && !t.Transcript().IsSession():
+		lift(t)
 		return nil
 	case role == chain.System:
 		s.held.Push(t)
@@ -61,35 +59,19 @@ func (s *systemPlacement) flush() error {
 	})
 }
 
-func (s *systemPlacement) lift(t *chain.Turn) {
+func lift(t *chain.Turn) {
+	const reason = "a system message opens the history; move it to the system prompt"
+	prompt := t.Transcript().SystemPrompt()
+	if only := prompt.First(); only != nil && only == prompt.Last() && only.Kind() == chain.Text && only.Text().Blank() {
+		only.Drop(reason)
+	}
 	for b := range t.Blocks() {
-		s.lifted = appendBlock(s.lifted, b.Member(""))
+		prompt.Take(b, reason)
 	}
-	s.tr = t.Transcript()
-	t.Drop("a system message opens the history; take it out")
-}
-
-// appendBlock appends a comma and a text block, which may be given as its string.
-func appendBlock(list []byte, v chain.Value) []byte {
-	if !v.IsString() {
-		return append(append(list, ','), v...)
-	}
-	return append(append(append(list, `,{"type":"text","text":`...), v...), '}')
+	t.Drop("nothing is left of the system message; drop it")
 }
 
 func (s *systemPlacement) End() error {
-	if s.lifted != nil {
-		var list []byte
-		if prompt := s.tr.Member("system"); prompt.IsString() && !prompt.Blank() {
-			list = appendBlock(list, prompt)
-		}
-		for block := range s.tr.Object().Elements("system") {
-			list = appendBlock(list, block.Member(""))
-		}
-		list = append(append(list, s.lifted...), ']')
-		list[0] = '['
-		s.tr.SetMember("system", list, "a system message opened the history; add it to the system prompt")
-	}
 	if err := s.flush(); err != nil {
 		return err
 	}

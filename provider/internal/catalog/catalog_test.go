@@ -1,0 +1,49 @@
+package catalog
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
+)
+
+func TestEveryFamilyThatIsNamedExists(t *testing.T) {
+	known, named, needs := []string{""}, []string(nil), slices.Concat(everyTarget, everyFormat)
+	for _, f := range families {
+		known, needs = append(known, f.name), append(needs, f.needs...)
+	}
+	for _, f := range Formats {
+		needs = append(needs, f.needs...)
+	}
+	for _, s := range servers {
+		named, needs = append(named, s.family), append(needs, s.needs...)
+		assert.Equal(t, s.name, CanonicalProvider(s.name), "another server has that name")
+	}
+	for _, n := range needs {
+		named = append(named, n.family, n.unless)
+	}
+	assert.Subset(t, known, named)
+}
+
+func TestVersions(t *testing.T) {
+	for id, want := range map[string]version{
+		"claude-sonnet-4-20250514": {4}, "us.anthropic.claude-opus-4-10-v1:0": {4, 10}, "anthropic/claude-sonnet-4.6": {4, 6},
+		"claude-3-5-haiku-latest": {3, 5}, "claude-opus-latest": newest,
+	} {
+		assert.Equal(t, want, modelOf(id, nil).versions["claude"], id)
+	}
+	assert.True(t, version{4, 5}.less(version{4, 10}))
+}
+
+func TestLayersAccumulate(t *testing.T) {
+	var p Profile
+	p.add(&Profile{UserFirst: true, WithResults: chain.Result, IDs: mw.IDStyle{Punctuation: "_-.", MaxLength: 64}, Images: Images{MaxSide: 8000, MaxBytes: 1}})
+	p.add(&Profile{Alternate: true, WithResults: chain.User, IDs: mw.IDStyle{Punctuation: "_:", MaxLength: 80}, Images: Images{MaxBytes: 2}})
+	p.remove(&Profile{UserFirst: true})
+	assert.Equal(t, Profile{
+		Alternate: true, WithResults: chain.Result | chain.User, IDs: mw.IDStyle{Punctuation: "_", MaxLength: 64}, Images: Images{MaxSide: 8000, MaxBytes: 2},
+	}, p)
+}
