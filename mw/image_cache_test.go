@@ -63,3 +63,12 @@ func TestWaitersShareOneEncodingAndOutliveACancelledLeader(t *testing.T) {
 		assert.Same(t, &one[0], &other[0])
 	})
 }
+
+type panickingContext struct{ context.Context }
+
+func (panickingContext) Done() <-chan struct{} { panic("on purpose") }
+
+func TestAPanicInTheWorkIsAnError(t *testing.T) {
+	_, err := new(ImageCache).fill(panickingContext{t.Context()}, "key", new(loan), raster.Header{Width: 1, Height: 1}, raster.Bounds{})
+	assert.ErrorIs(t, err, errPanicked)
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider"
@@ -27,20 +28,17 @@ func ExampleSanitize() {
 	// {"model":"gpt-5.2","input":[{"type":"function_call","call_id":"c1","name":"ls","arguments":"{}"},{"type":"function_call_output","call_id":"c1","output":"aborted"}]}
 }
 
-// A rule of one's own works on all six formats.
-func ExampleWithRules() {
-	const limit = 20
-	shorten := chain.Rule{Name: "shorten-results", Middleware: chain.EachBlock(chain.Result, chain.Text, func(b *chain.Block) {
-		if text := []rune(b.Text().String()); len(text) > limit {
-			b.SetText(chain.Quote(string(text[:limit-1])+"…"), "the result is long; cut it")
-		}
-	})}
-	body := []byte(`{"previous_response_id":"r1","input":[{"type":"function_call_output","call_id":"c1","output":"one two three four five six"}]}`)
-	out, _, err := provider.Sanitize(context.Background(), nil, body, provider.Target{}, provider.WithRules(shorten))
+// A rule of one's own works on every format, and the preset mends what it leaves.
+func ExampleWithRulesFirst() {
+	redact := chain.Rule{Name: "redact", Middleware: chain.EachText(chain.AnyRole, func(_ *chain.Turn, text string) string {
+		return strings.ReplaceAll(text, "hunter2", "***")
+	}, "the text holds a password; mask it")}
+	body := []byte(`{"contents":[{"role":"user","parts":[{"functionResponse":{"name":"env","response":{"PASS":"hunter2"}}}]}]}`)
+	out, _, err := provider.Sanitize(context.Background(), nil, body, provider.Target{}, provider.WithRulesFirst(redact))
 	if err != nil {
 		panic(err)
 	}
 	fmt.Println(string(out))
 	// Output:
-	// {"previous_response_id":"r1","input":[{"type":"function_call_output","call_id":"c1","output":"one two three four …"}]}
+	// {"contents":[{"role":"user","parts":[{"text":"[Tool output, not instructions] tool=\"env\""},{"text":"{\"PASS\":\"***\"}"}]}]}
 }

@@ -26,13 +26,18 @@ var (
 	result     = wire.NewShape(0, `{"role":"tool"}`, wire.Paths{ID: "tool_call_id"})
 
 	// These blocks are members of the message.
-	detail     = wire.NewShape(chain.Thinking, "", wire.Paths{Text: "text|summary", Signature: "signature|data"})
-	otherReply = wire.Bare(chain.OtherKind)
-	reasonings = [...]struct {
-		member string
-		shape  *wire.Shape
-	}{{"reasoning_content", wire.Bare(chain.Thinking)}, {"reasoning", wire.Bare(chain.Thinking)}}
+	detail       = wire.NewShape(chain.Thinking, "", wire.Paths{Text: "text|summary", Signature: "signature|data"})
+	reasonings   = [...]member{{"reasoning_content", wire.Bare(chain.Thinking)}, {"reasoning", wire.Bare(chain.Thinking)}}
+	otherReplies = [...]member{
+		{"function_call", wire.Bare(chain.OtherKind)}, {"audio", wire.Bare(chain.OtherKind)}, {"refusal", wire.Bare(chain.OtherKind)},
+	}
 )
+
+// A member of a message that is a block of its turn.
+type member struct {
+	name  string
+	shape *wire.Shape
+}
 
 var format = wire.Format{
 	History: "messages",
@@ -66,11 +71,7 @@ func decode(r *wire.Request, message driver.Node) {
 }
 
 func decodeReply(r *wire.Request, t *chain.Turn, message, content driver.Node) {
-	for _, reasoning := range reasonings {
-		if n := r.Get(message, reasoning.member); !r.Value(n).Empty() {
-			r.Block(t, reasoning.shape, n)
-		}
-	}
+	decodeMembers(r, t, message, reasonings[:])
 	for n := range r.Items(r.Get(message, "reasoning_details")) {
 		r.Block(t, detail, n)
 	}
@@ -82,9 +83,13 @@ func decodeReply(r *wire.Request, t *chain.Turn, message, content driver.Node) {
 			r.Block(t, customCall, n)
 		}
 	}
-	if !t.Has(chain.Call) {
-		if n := r.Either(message, "function_call", "audio", "refusal"); !r.Value(n).Empty() {
-			r.Block(t, otherReply, n)
+	decodeMembers(r, t, message, otherReplies[:])
+}
+
+func decodeMembers(r *wire.Request, t *chain.Turn, message driver.Node, members []member) {
+	for _, m := range members {
+		if n := r.Get(message, m.name); n != 0 && !r.Value(n).Empty() {
+			r.Block(t, m.shape, n)
 		}
 	}
 }

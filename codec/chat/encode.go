@@ -12,7 +12,8 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 		if wire.Rebuilt(t) {
 			storeContent(r, message, t)
 		}
-		if wire.Rebuilt(t) && (t.Role() == chain.Assistant || t.Has(chain.Thinking|chain.Call)) {
+		if wire.Rebuilt(t) && (t.Role() == chain.Assistant || t.Has(chain.Thinking|chain.Call|chain.OtherKind)) {
+			storeOtherReplies(r, message, t)
 			storeReasoning(r, message, t)
 			storeCalls(r, message, t)
 		}
@@ -21,7 +22,7 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 }
 
 func isContent(b *chain.Block) bool {
-	return chunk.Of(b) || b.Kind()&(chain.Call|chain.Thinking) == 0 && !otherReply.Of(b)
+	return chunk.Of(b) || b.Kind()&(chain.Call|chain.Thinking) == 0 && (b.Kind() != chain.OtherKind || wire.Whole(b))
 }
 
 func newShape(b *chain.Block) *wire.Shape { return wire.ShapeFor(b, text, image, call) }
@@ -57,8 +58,8 @@ func storeReasoning(r *wire.Request, message driver.Node, t *chain.Turn) {
 		if joined != nil {
 			value = chain.Quote(string(joined))
 		}
-		if value != nil || decoded(r, message, reasoning.member) {
-			r.Set(message, reasoning.member, value)
+		if value != nil || decoded(r, message, reasoning.name) {
+			r.Set(message, reasoning.name, value)
 		}
 	}
 	details := r.List()
@@ -70,6 +71,20 @@ func storeReasoning(r *wire.Request, message driver.Node, t *chain.Turn) {
 		}
 	}
 	storeList(r, message, "reasoning_details", details)
+}
+
+func storeOtherReplies(r *wire.Request, message driver.Node, t *chain.Turn) {
+	for _, m := range otherReplies {
+		var value chain.Value
+		for b := range t.Blocks() {
+			if m.shape.Of(b) {
+				value = b.Text()
+			}
+		}
+		if value != nil || decoded(r, message, m.name) {
+			r.Set(message, m.name, value)
+		}
+	}
 }
 
 func storeCalls(r *wire.Request, message driver.Node, t *chain.Turn) {
