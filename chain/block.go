@@ -50,6 +50,11 @@ func (b *Block) OpensMessage() bool {
 	return b.prev == nil || b.prev.origin.Message != b.origin.Message
 }
 
+// Inner returns the blocks inside b, as in a document made of blocks or the result of
+// a server's tool, if there are media among them. Otherwise it is nil. No stage is
+// served that turn, and only its blocks are for editing.
+func (b *Block) Inner() *Turn { return b.origin.Inner }
+
 // Size returns how many bytes of JSON b takes.
 func (b *Block) Size() int { return len(b.Member("")) }
 
@@ -133,5 +138,7 @@ func (b *Block) StandIn(text, reason string) *Turn {
 		return nil
 	}
 	o.Place = b.origin.Place
-	return b.tr.insertTurn(&o, Facts{Role: Result, Failed: true, Attached: true}, text, reason)
+	t := b.tr.insertTurn(&o, Facts{Role: Result, Failed: true, Attached: true}, text, reason)
+	t.Pair(b)
+	return t
 }

@@ -68,6 +68,7 @@ type Origin struct {
 	Message Node            // the wire message that holds Node, or is Node; zero if new
 	Fields  [NumFields]Node // what Layout.Paths lead to
 	Place   Place
+	Inner   *Turn // see [Block.Inner]
 }
 
 // A Codec does for a run what depends on the format.
@@ -104,6 +105,11 @@ type (
 	merger    interface {
 		Merge(into, from *Turn) (lost bool)
 	}
+	inspector interface {
+		HasUnknown(*Turn) bool
+		Resumed(*Turn) bool
+		MayAnswer(result *Turn, call *Block) bool
+	}
 )
 
 // A Source describes a transcript to [Open].
@@ -122,6 +128,8 @@ type Source struct {
 	Input []byte
 	// Stateful is set if part of the history is on the server.
 	Stateful bool
+	// Referring is set if the history refers to items that the server has stored.
+	Referring bool
 	// Grouped is set if results are blocks of a user message, and TextAfterResults
 	// if user content goes in the message of new results before it.
 	Grouped, TextAfterResults bool

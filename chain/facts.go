@@ -27,6 +27,8 @@ type Facts struct {
 	Attached         bool // in one wire message with the turn before it
 	BeforeResult     bool // user content with a result after it in its wire message
 	InAssistant      bool // a result inside a wire message of the assistant
+	Running          bool // a result that keeps its call open for later ones
+	Standalone       bool // a result that needs no call
 }
 
 // Stop says why an assistant turn ended. Only sessions record it.

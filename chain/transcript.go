@@ -32,7 +32,11 @@ func (tr *Transcript) IsSession() bool { return tr.source.Input == nil }
 
 // Stateful reports whether part of the history is on the server, so that a
 // result may answer a call that is not in sight.
-func (tr *Transcript) Stateful() bool { return tr.source.Stateful }
+func (tr *Transcript) Stateful() bool { return tr.source.Stateful || tr.source.Referring }
+
+// ForgetReferences says that the references to stored items are being dropped, so
+// that they no longer make the request stateful. Call it before the first turn.
+func (tr *Transcript) ForgetReferences() { tr.source.Referring = false }
 
 // Images returns the number of images in the input.
 func (tr *Transcript) Images() int { return tr.source.Codec.Images() }
@@ -81,8 +85,8 @@ func (tr *Transcript) Overwrite(offset int, with []byte, reason string) {
 	tr.record(Rewritten, Place{Offset: int64(offset), Message: -1, Block: -1}, reason)
 }
 
-// NewTurn returns a system, user or assistant turn that holds text. The caller
-// owns it. It is reported at the turn that the running rule received last.
+// NewTurn returns a system, user or assistant turn that holds text, or no block if
+// that is empty. The caller owns it. It is reported at the turn that the running rule received last.
 func (tr *Transcript) NewTurn(role Role, text, reason string) *Turn {
 	role = tr.writable(role)
 	o, _ := tr.source.Codec.NewTurn(nil, role, nil)
@@ -108,7 +112,9 @@ func (tr *Transcript) fail(what string) {
 func (tr *Transcript) insertTurn(o *Origin, facts Facts, text, reason string) *Turn {
 	t := tr.newTurn(facts)
 	t.origin, t.placed, t.reshaped, t.holder = *o, true, true, tr.running
-	t.link(t.newText(text), nil)
+	if text != "" || facts.Role == Result {
+		t.link(t.newText(text), nil)
+	}
 	t.record(Inserted, reason)
 	return t
 }

@@ -54,6 +54,7 @@ type Turn struct {
 	state                               state
 	edited, reshaped, placed, regrouped bool
 
+	call   *Block // that a result answers
 	holder *link
 	next   *Turn // in a Queue or a free list
 	parked int   // how many turns of the input a parked turn stands for
@@ -92,6 +93,23 @@ func (t *Turn) Tool() string {
 	return name.String()
 }
 
+// MayAnswer reports whether the result t is of the type that a call takes.
+func (t *Turn) MayAnswer(call *Block) bool {
+	codec, ok := t.tr.source.Codec.(inspector)
+	return !ok || codec.MayAnswer(t, call)
+}
+
+// Pair notes for later rules that the result t answers a call. It changes nothing.
+func (t *Turn) Pair(call *Block) {
+	if !t.tr.IsSession() { // a session's blocks are recycled during the run
+		t.call = call
+	}
+}
+
+// Call returns the call that a result of a request was paired with, or nil. It
+// may be read, but belongs to a later stage.
+func (t *Turn) Call() *Block { return t.call }
+
 // Size returns how many bytes of JSON the blocks of t take.
 func (t *Turn) Size() (size int) {
 	for b := t.first; b != nil; b = b.next {
@@ -106,10 +124,28 @@ func (t *Turn) Placed() bool { return t.placed }
 // Emptied reports whether rules have left t without any block.
 func (t *Turn) Emptied() bool { return t.first == nil && t.reshaped }
 
-// First returns the first block, or nil if t is empty.
+// HasUnknown reports whether the message of t has a member that its codec does not
+// know, such as a setting or a list of tools. It may be what the message is for, so
+// a turn that has one is not empty.
+func (t *Turn) HasUnknown() bool {
+	codec, ok := t.tr.source.Codec.(inspector)
+	return ok && codec.HasUnknown(t)
+}
+
+// Resumed reports whether t is a last assistant turn that the request asks the model
+// to go on with. It is no prefill, and must go back unfinished as it is.
+func (t *Turn) Resumed() bool {
+	codec, ok := t.tr.source.Codec.(inspector)
+	return ok && codec.Resumed(t)
+}
+
+// Empty reports whether t has neither a block nor an unknown member.
+func (t *Turn) Empty() bool { return t.first == nil && !t.HasUnknown() }
+
+// First returns the first block, or nil.
 func (t *Turn) First() *Block { return t.first }
 
-// Last returns the last block, or nil if t is empty.
+// Last returns the last block, or nil.
 func (t *Turn) Last() *Block { return t.last }
 
 // Blocks iterates over the blocks. The loop may drop or move the block it is at.

@@ -12,18 +12,22 @@ const (
 	OnlyEmpty                     // empty
 )
 
-// BlankText drops blank text blocks that carry no signature. A user turn or
+// BlankText drops blank text blocks that carry no signature, but for white space
+// between signed thinking, which counts as signed too. A user turn or
 // result that this empties gets the omitted text; any other such turn goes.
 //
 //go:noinline
 func BlankText(degree Blankness, omitted string) chain.Middleware {
 	return chain.EachTurn(chain.AnyRole&^chain.OtherRole, func(t *chain.Turn) {
-		blanks, others := 0, 0
+		blanks, others, signed := 0, 0, 0
 		for b := range t.Blocks() {
 			if isBlank(b) {
 				blanks++
 			} else {
 				others++
+			}
+			if isSignedThinking(b) {
+				signed++
 			}
 		}
 		if blanks == 0 {
@@ -31,13 +35,18 @@ func BlankText(degree Blankness, omitted string) chain.Middleware {
 		}
 		sharesMessage := t.Facts().Attached || t.Facts().BeforeResult
 		alone := others == 0 && t.Role() != chain.Result && !sharesMessage
+		passed := 0
 		for b := range t.Blocks() {
-			if isBlank(b) && (b.Text().Empty() || degree == AnyBlank || degree == EmptyOrAlone && alone) {
+			if isSignedThinking(b) {
+				passed++
+			}
+			spared := passed > 0 && passed < signed || t.Resumed()
+			if isBlank(b) && (b.Text().Empty() || degree == AnyBlank && !spared || degree == EmptyOrAlone && alone) {
 				b.Drop("the text block is blank; drop it")
 			}
 		}
 		switch {
-		case t.First() != nil:
+		case t.First() != nil, t.Role() != chain.User && t.HasUnknown():
 		case t.Role() == chain.Result, t.Role() == chain.User && !sharesMessage:
 			t.AppendText(omitted, "only blank text was there; say that content is omitted")
 		default:
@@ -48,4 +57,8 @@ func BlankText(degree Blankness, omitted string) chain.Middleware {
 
 func isBlank(b *chain.Block) bool {
 	return b.Kind() == chain.Text && b.Text().Blank() && b.Signature().Blank()
+}
+
+func isSignedThinking(b *chain.Block) bool {
+	return b.Kind() == chain.Thinking && !b.Signature().Blank()
 }

@@ -16,7 +16,7 @@ const (
 	ObjectArguments         ArgumentForm = iota // an object
 	OptionalObjectArguments                     // an object, or nothing
 	StringArguments                             // any string
-	JSONStringArguments                         // a string that holds JSON
+	JSONStringArguments                         // a string that holds an object
 )
 
 // CallArguments brings the arguments of each call into a form. Missing ones
@@ -33,8 +33,10 @@ func CallArguments(form ArgumentForm) chain.Middleware {
 			}
 		case !v.IsString():
 			b.SetArguments(chain.Quote(string(asObject(v))), "the arguments are not a string; serialize them")
-		case form == JSONStringArguments && !json.Valid(v.Bytes()):
-			b.SetArguments(chain.Quote(string(asObject(v))), "the arguments are not JSON; wrap them in an object")
+		case form == JSONStringArguments && !holdsObject(v):
+			b.SetArguments(chain.Quote(string(asObject(v))), "the arguments are no JSON object; wrap them in an object")
+		case form == JSONStringArguments && nextLoneEscape(v.Bytes(), 0) >= 0:
+			b.SetArguments(chain.Quote(string(withoutLoneEscapes(v.Bytes()))), "the arguments hold half a surrogate pair; replace it with U+FFFD")
 		}
 	})
 }
@@ -43,10 +45,16 @@ func asObject(v chain.Value) chain.Value {
 	if v.Empty() || v.Blank() {
 		return chain.Value("{}")
 	}
-	if inner := chain.Value(bytes.TrimSpace(v.Bytes())); inner.IsObject() && json.Valid(inner) {
-		return inner
+	if holdsObject(v) {
+		return withoutLoneEscapes(bytes.TrimSpace(v.Bytes()))
 	}
 	return wrap("value", v)
+}
+
+// holdsObject reports whether v is an object, or a string with one inside.
+func holdsObject(v chain.Value) bool {
+	inner := chain.Value(bytes.TrimSpace(v.Bytes()))
+	return inner.IsObject() && json.Valid(inner)
 }
 
 func wrap(name string, v chain.Value) chain.Value {

@@ -66,11 +66,12 @@ type renamer struct {
 	peak  int               // the most entries that uses has had
 	round uint64            // counts the turns that ids need not be unique across
 
-	calls   []renaming             // since the last result
-	waiting stacks[idExtent]       // by old id, for the results to come
-	ids     []byte                 // the new ids, as JSON
-	server  map[uint64]chain.Value // by old id; empty if that stays
-	scratch []byte
+	calls      []renaming             // since the last result
+	waiting    stacks[idExtent]       // by old id, for the results to come
+	ids        []byte                 // the new ids, as JSON
+	server     map[uint64]chain.Value // by old id; empty if that stays
+	scratch    []byte
+	renamedAny bool
 }
 
 // An idExtent is a new id in renamer.ids. It is empty if the old id stays.
@@ -94,14 +95,25 @@ func (s *renamer) ServeTurn(t *chain.Turn) error {
 	}
 	s.awaitResults()
 	if t.Role() == chain.Result && !s.waiting.empty() {
-		if id, _ := s.waiting.pop(keyOf(t.ID())); id.end > 0 {
+		if id, _ := s.waiting.pop(keyOf(t.ID())); id.end > 0 && t.Call() == nil {
 			t.SetID(s.ids[id.start:id.end], renamed)
 		}
+	}
+	if call := t.Call(); call != nil && s.renamedAny {
+		s.follow(t, call.ID())
 	}
 	if s.PerTurn {
 		s.round++
 	}
 	return s.next.ServeTurn(t)
+}
+
+// follow gives a result the id of the call that pairing found for it.
+func (s *renamer) follow(result *chain.Turn, id chain.Value) {
+	own := result.ID()
+	if !id.Blank() && (!own.Blank() || !s.Optional) && !bytes.Equal(own.Bytes(), id.Bytes()) {
+		result.SetID(id, renamed)
+	}
 }
 
 func (s *renamer) renameCalls(t *chain.Turn) {
@@ -120,6 +132,7 @@ func (s *renamer) renameCalls(t *chain.Turn) {
 		s.calls = append(s.calls, call)
 		if call.new.end > 0 {
 			b.SetID(s.ids[call.new.start:call.new.end], renamed)
+			s.renamedAny = true
 		}
 	}
 }
@@ -245,7 +258,7 @@ func (s *renamer) End() error {
 	if s.waiting.reset() && s.peak <= min(maxPooledEntries, slack+16*len(s.uses)) {
 		clear(s.uses)
 		clear(s.calls[:cap(s.calls)])
-		s.next, s.round, s.calls, s.server = nil, 0, s.calls[:0], nil
+		s.next, s.round, s.calls, s.server, s.renamedAny = nil, 0, s.calls[:0], nil, false
 		renamers.Put(s)
 	}
 	return next.End()

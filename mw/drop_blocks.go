@@ -16,7 +16,7 @@ func DropBlocks(kinds chain.Kind, match func(*chain.Block) bool, reason string) 
 func dropBlock(b *chain.Block, reason string) {
 	t := b.Turn()
 	b.Drop(reason)
-	if t.First() == nil && t.Role() == chain.Assistant {
+	if t.Role() == chain.Assistant && t.Empty() {
 		t.Drop("nothing is left of the assistant turn; drop it")
 	}
 }

@@ -34,7 +34,7 @@ type earlierReasoning struct {
 
 func (s *earlierReasoning) ServeTurn(t *chain.Turn) error {
 	if t.Role()&(chain.Assistant|chain.Result) != 0 {
-		s.inLoop = t.Role() == chain.Result || t.Has(chain.Call)
+		s.inLoop = t.Role() == chain.Result || t.Has(chain.Call) || t.Resumed()
 	}
 	if t.Role() == chain.User {
 		if err := s.held.Flush(s.next, s.strip); err != nil {

@@ -13,10 +13,11 @@ type Emptiness struct {
 }
 
 // EmptyTurns gives the omitted text to refused user turns and results, and drops
-// the other refused turns.
+// the other refused turns. One with an unknown member is not empty.
 func EmptyTurns(refused Emptiness, omitted string) chain.Middleware {
 	empty := func(t *chain.Turn) bool {
-		return t.First() == nil || refused.ReasoningOnly && t.Role() == chain.Assistant && !t.Has(^chain.Thinking)
+		silent := t.First() == nil || refused.ReasoningOnly && t.Role() == chain.Assistant && !t.Has(^chain.Thinking)
+		return silent && !t.HasUnknown() && !t.Resumed()
 	}
 	mend := func(t *chain.Turn) {
 		switch {

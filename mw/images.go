@@ -17,7 +17,7 @@ import (
 // ImageLimits configure [Images]. A limit of zero is no limit.
 type ImageLimits struct {
 	// PreferredSide is the longest side worth paying for. It does not hold for an
-	// image whose pixels are coordinates: one that asks for its original detail, or
+	// image whose pixels are coordinates: one that asks for its resolution, or
 	// any in a transcript for which Coordinates, which may be nil, reports true.
 	PreferredSide int
 	Coordinates   func(*chain.Transcript) bool
@@ -77,11 +77,7 @@ type imageJob struct {
 const batchJobs, batchTurns = 8, 256
 
 func (s *images) ServeTurn(t *chain.Turn) error {
-	if t.Has(chain.Image) {
-		for b := range t.Blocks() {
-			s.inspect(b)
-		}
-	}
+	eachMedium(t, chain.Image, s.inspect)
 	if len(s.jobs) == 0 {
 		return s.next.ServeTurn(t)
 	}
@@ -106,11 +102,13 @@ func (s *images) inspect(b *chain.Block) {
 	}
 	data := raster.Base64(withoutPrefixes(stored))
 	misencoded := len(data) != len(stored)
-	if raster.Spaced(data) || !s.LooseBase64 && !data.Standard() {
+	isBase64 := data.Standard() || s.LooseBase64 && data.Loose()
+	if !isBase64 {
 		data, misencoded = raster.Standardize(data), misencoded || !s.LooseBase64
+		isBase64 = data.Standard()
 	}
 	header, isImage := raster.ReadHeader(data)
-	if !isImage {
+	if !isImage || !isBase64 {
 		if !isOtherMedium(label) {
 			b.ReplaceWithText(s.Note, "the data is no image; replace it with a note")
 		}

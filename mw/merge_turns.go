@@ -3,7 +3,8 @@ package mw
 import "github.com/turnwash/turnwash/chain"
 
 // MergeTurns joins the block lists of adjacent turns that have the same one of
-// these roles. The first turn's other members stay.
+// these roles. The merged turn has the other members of both or, where they
+// differ, the first's.
 func MergeTurns(roles chain.Role) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &mergeTurns{next: next, roles: roles} }
 }

@@ -34,6 +34,8 @@ type Pairing struct {
 	Neighbours chain.Kind
 	// TextFirst is set if user content may precede results in their message.
 	TextFirst bool
+	// OthersBetween is set if turns of other roles may stand between a call and its result.
+	OthersBetween bool
 	// Anywhere is set if a result may stand anywhere after its call.
 	Anywhere bool
 }
@@ -43,7 +45,10 @@ type Pairing struct {
 // Providers reuse ids, so a result belongs to the nearest earlier turn with an
 // unanswered call of its id. A displaced result moves back to its call, a missing
 // one gets a stand-in, an exact duplicate goes, and one with no call becomes user
-// text. The unanswered calls of an interrupted turn go instead.
+// text, unless it is the only such result after a turn with only one such call. The
+// unanswered calls of an interrupted turn go instead. The result of an async call, and
+// those that follow one that says it is still running, stay where they arrived. The calls
+// of a turn that the request resumes stay open.
 func PairToolCalls(p Pairing) chain.Middleware {
 	standIn := chain.Quote(p.StandIn)
 	p.StandIns = cmp.Or(p.StandIns, agentsStandIns)
@@ -73,6 +78,7 @@ type pairer struct {
 	waiting  stacks[slotRef]
 	standIns []slotRef // not yet in waiting
 	seen     seenResults
+	running  map[uint64]*chain.Block // calls that take more results, by id or name
 
 	last       chain.Role // of the last turn in the sequence
 	resultGone bool       // a result that stood after it has left
@@ -88,7 +94,7 @@ func (s *pairer) ServeTurn(t *chain.Turn) error {
 	case role == chain.Assistant && t.Has(s.Neighbours) && len(r.arrived)+len(r.strays) == 0 && !s.resultGone:
 		r.add(t)
 		return nil
-	case s.TextFirst && t.Facts().BeforeResult:
+	case s.TextFirst && t.Facts().BeforeResult, s.OthersBetween && role == chain.OtherRole:
 		r.arrived, r.extras = append(r.arrived, t), append(r.extras, t)
 		return nil
 	}
@@ -101,7 +107,7 @@ func (s *pairer) ServeTurn(t *chain.Turn) error {
 	if err := s.fillGap(); err != nil {
 		return err
 	}
-	if !t.Has(chain.Call) {
+	if !t.Has(chain.Call) || t.Resumed() {
 		return s.send(t)
 	}
 	s.current, s.last, s.resultGone = s.newRound(), chain.Result, false
@@ -113,22 +119,22 @@ func (s *pairer) serveResult(t *chain.Turn) error {
 	if t.Facts().InAssistant {
 		t.Separate("the result is in the assistant's own message; take it out")
 	}
+	if t.Facts().Standalone {
+		return s.leaveInPlace(t)
+	}
 	ref := s.match(t)
 	if ref.round == nil {
 		return s.serveUnmatched(t)
 	}
 	s.seen.add(t)
 	s.answer(ref, t)
-	switch {
-	case ref.round == s.current:
+	s.noteRunning(t, ref.slot().call)
+	switch r := ref.round; {
+	case r == s.current:
 		return nil
-	case s.Anywhere:
-		r := ref.round
+	case s.Anywhere, ref.slot().call.Async():
 		ref.slot().result, r.arrived = nil, r.arrived[:len(r.arrived)-1]
-		if err := s.closeRound(); err != nil {
-			return err
-		}
-		return s.send(t)
+		return s.leaveInPlace(t)
 	}
 	t.Move("the result is apart from its call; move it back")
 	ref.round.disturbed, s.resultGone = true, true
@@ -136,25 +142,54 @@ func (s *pairer) serveResult(t *chain.Turn) error {
 }
 
 func (s *pairer) serveUnmatched(t *chain.Turn) error {
-	r := s.current
-	switch {
+	switch call := s.running[keyOf(s.idOrName(t))]; {
+	case call != nil:
+		t.Pair(call)
+		s.seen.add(t)
+		s.noteRunning(t, call)
+		return s.leaveInPlace(t)
 	case s.seen.has(t):
 		t.Drop("the result repeats an earlier one; drop it")
 		s.resultGone = true
 		return nil
-	case s.tr.Stateful() && r != nil:
-		r.arrived, r.extras = append(r.arrived, t), append(r.extras, t)
-		return nil
 	case s.tr.Stateful():
-		return s.send(t)
-	case s.DropOrphans:
-		t.Drop("the result has no call; drop it")
+		return s.leaveInPlace(t)
+	case s.current != nil:
+		s.current.strays, s.current.strayAt = append(s.current.strays, t), len(s.current.arrived)
+		return nil
+	}
+	s.orphan(t)
+	if s.DropOrphans {
 		s.resultGone = true
 		return nil
 	}
-	s.Labels.resultAsText(t, "the result has no call; keep it as user text")
-	if r != nil {
-		r.strays = append(r.strays, t)
+	return s.send(t)
+}
+
+func (s *pairer) orphan(t *chain.Turn) {
+	if s.DropOrphans {
+		t.Drop("the result has no call; drop it")
+	} else {
+		s.Labels.resultAsText(t, "the result has no call; keep it as user text")
+	}
+}
+
+func (s *pairer) noteRunning(t *chain.Turn, call *chain.Block) {
+	switch {
+	case !t.Facts().Running && s.running == nil:
+	case !t.Facts().Running:
+		delete(s.running, keyOf(s.idOrName(t)))
+	case s.running == nil:
+		s.running = map[uint64]*chain.Block{keyOf(s.idOrName(t)): call}
+	default:
+		s.running[keyOf(s.idOrName(t))] = call
+	}
+}
+
+// leaveInPlace sends a result that answers no call of the turn before it.
+func (s *pairer) leaveInPlace(t *chain.Turn) error {
+	if r := s.current; r != nil {
+		r.arrived, r.extras = append(r.arrived, t), append(r.extras, t)
 		return nil
 	}
 	return s.send(t)

@@ -120,6 +120,19 @@ func (s *pairer) awaited(r *round) bool {
 	return false
 }
 
+// lastResort makes a pair of the one call and the one result that are left of a round.
+func (s *pairer) lastResort(r *round) {
+	isOpen := func(slot slot) bool { return !slot.answered && !slot.call.Async() }
+	i := slices.IndexFunc(r.slots, isOpen)
+	if len(r.strays) != 1 || i < 0 || slices.ContainsFunc(r.slots[i+1:], isOpen) || !r.strays[0].MayAnswer(r.slots[i].call) {
+		return
+	}
+	t := r.strays[0]
+	s.answer(slotRef{r, i}, t)
+	r.arrived = slices.Insert(r.arrived[:len(r.arrived)-1], r.strayAt, t)
+	r.strays, r.unsorted = nil, true
+}
+
 // answer makes t the result of a call.
 func (s *pairer) answer(ref slotRef, t *chain.Turn) {
 	r, slot := ref.round, ref.slot()
@@ -130,6 +143,7 @@ func (s *pairer) answer(ref slotRef, t *chain.Turn) {
 	r.unsorted = r.unsorted || ref.index < r.latest
 	r.arrived, r.latest = append(r.arrived, t), max(r.latest, ref.index)
 	slot.result, slot.answered, slot.closed = t, true, true
+	t.Pair(slot.call)
 
 	if !s.OptionalIDs && !bytes.Equal(t.ID(), slot.call.ID()) && !bytes.Equal(t.ID().Bytes(), slot.call.ID().Bytes()) {
 		t.SetID(slot.call.ID(), "the result's id is not quite its call's; copy that")

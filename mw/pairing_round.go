@@ -12,7 +12,8 @@ type round struct {
 	slots   []slot        // one for each call
 	arrived []*chain.Turn // results and extras, as they came
 	extras  []*chain.Turn // what may stand among the results, yet answers no call
-	strays  []*chain.Turn // orphans that became user turns
+	strays  []*chain.Turn // results that match no call
+	strayAt int           // how many had arrived before the latest of those
 
 	cursor  int // the slots before it are closed
 	indexed int // the slots before it are in pairer.waiting
@@ -68,6 +69,15 @@ func (r *round) firstOpen() int {
 
 // emit sends a round that waits for nothing more.
 func (s *pairer) emit(r *round, send func(*chain.Turn) error) error {
+	if r.strays != nil {
+		s.lastResort(r)
+	}
+	for _, t := range r.strays {
+		s.orphan(t)
+	}
+	if s.DropOrphans {
+		r.strays = nil
+	}
 	unanswered := len(r.arrived) == 0
 	s.settle(r)
 	var sequence []*chain.Turn
@@ -82,7 +92,7 @@ func (s *pairer) emit(r *round, send func(*chain.Turn) error) error {
 	}
 	r.reportStrays(sequence)
 	for _, t := range append(sequence, r.strays...) {
-		if t.Role() == chain.Assistant && t.Emptied() {
+		if t.Role() == chain.Assistant && t.Emptied() && t.Empty() {
 			t.Drop("nothing is left of the assistant turn; drop it")
 		} else if err := send(t); err != nil {
 			return err

@@ -211,3 +211,14 @@ func TestPairingOnEveryShortHistory(t *testing.T) {
 		}
 	}
 }
+
+func TestPairingTakesTheLastResort(t *testing.T) {
+	ruletest.Run(t, plainPairing, ruletest.All, []ruletest.Case{
+		{Name: "one of each", In: "assistant: call(a) call(b) | result(x): text(1) | result(b): text(2)", Want: "assistant: call(a) call(b) | result(a): text(1) | result(b): text(2)"},
+		{Name: "two calls are left", In: "assistant: call(a) call(b) | result(x): text(1)", On: ruletest.Chat,
+			Want: `assistant: call(a) call(b) | result(a): text(unknown) | result(b): text(unknown) | user: text(OUTPUT id="x") text(1)`},
+		{Name: "of another type", On: ruletest.Responses,
+			In:   `[{"type":"function_call","call_id":"a"},{"type":"custom_tool_call_output","call_id":"x","output":"1"}]`,
+			Want: `assistant: call(a) | result(a): text(unknown) | user: text(OUTPUT id="x") text(1)`},
+	})
+}

@@ -23,7 +23,7 @@ type PrefillPolicy struct {
 }
 
 // Prefill mends the end of a request. A turn that the provider paused while it
-// ran a tool of its own is no prefill.
+// ran a tool of its own is no prefill, nor is one that the request resumes.
 func Prefill(policy PrefillPolicy) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &prefill{policy: &policy, next: next} }
 }
@@ -37,7 +37,7 @@ type prefill struct {
 }
 
 func (s *prefill) ServeTurn(t *chain.Turn) error {
-	if t.Role() == chain.Assistant && !t.Has(chain.Call|chain.ServerCall|chain.Compaction) {
+	if t.Role() == chain.Assistant && !t.Has(chain.Call|chain.ServerCall|chain.ServerResult|chain.Compaction) {
 		s.held.Push(t)
 		s.last = t
 		return nil
@@ -54,7 +54,7 @@ func (s *prefill) ServeTurn(t *chain.Turn) error {
 
 func (s *prefill) End() error {
 	var edit func(*chain.Turn)
-	if p, last := s.policy, s.last; last != nil && (last.First() != nil || !p.EmptyAllowed) {
+	if p, last := s.policy, s.last; last != nil && !last.Resumed() && (last.First() != nil || !p.EmptyAllowed) {
 		strip := p.Strip != nil && p.Strip(last.Transcript())
 		switch {
 		case strip && s.spokeTo:

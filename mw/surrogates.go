@@ -16,17 +16,8 @@ func LoneSurrogates() chain.Middleware {
 	const reason = "half of a surrogate pair stands alone; replace it with U+FFFD"
 	return chain.Once(func(tr *chain.Transcript) {
 		body := tr.Input()
-		for i := nextSurrogateEscape(body, 0); i >= 0; {
-			r, size := escapedRune(body, i), escapeSize
-			switch {
-			case !startsEscape(body, i) || !utf16.IsSurrogate(r):
-				size = 1
-			case utf16.DecodeRune(r, escapedRune(body, i+escapeSize)) != '\ufffd':
-				size = 2 * escapeSize
-			default:
-				tr.Overwrite(i, []byte(`\ufffd`), reason)
-			}
-			i = nextSurrogateEscape(body, i+size)
+		for i := nextLoneEscape(body, 0); i >= 0; i = nextLoneEscape(body, i+escapeSize) {
+			tr.Overwrite(i, []byte(replacementEscape), reason)
 		}
 		// Some encoders write a surrogate as if it were a character of UTF-8.
 		for i := 0; ; i++ {
@@ -42,7 +33,37 @@ func LoneSurrogates() chain.Middleware {
 	})
 }
 
-const escapeSize = len(`\ud83d`)
+const (
+	replacementEscape = `\ufffd`
+	escapeSize        = len(replacementEscape)
+)
+
+// withoutLoneEscapes is the same for JSON that stood inside a string. It copies what it changes.
+func withoutLoneEscapes(v chain.Value) chain.Value {
+	i := nextLoneEscape(v, 0)
+	if i >= 0 {
+		v = bytes.Clone(v)
+	}
+	for ; i >= 0; i = nextLoneEscape(v, i+escapeSize) {
+		copy(v[i:], replacementEscape)
+	}
+	return v
+}
+
+// nextLoneEscape returns the index of the next escaped surrogate without a partner, or -1.
+func nextLoneEscape(body []byte, from int) int {
+	for i := nextSurrogateEscape(body, from); i >= 0; i = nextSurrogateEscape(body, from) {
+		switch r := escapedRune(body, i); {
+		case !startsEscape(body, i) || !utf16.IsSurrogate(r):
+			from = i + 1
+		case utf16.DecodeRune(r, escapedRune(body, i+escapeSize)) != '\ufffd':
+			from = i + 2*escapeSize
+		default:
+			return i
+		}
+	}
+	return -1
+}
 
 // nextSurrogateEscape returns the index of the next `\ud` or `\uD`, or -1.
 func nextSurrogateEscape(body []byte, i int) int {

@@ -21,7 +21,7 @@ func MisplacedCalls(labels ToolLabels) chain.Middleware {
 //
 //go:noinline
 func ToolsAsText(labels ToolLabels) chain.Middleware {
-	const reason = "the request declares no tools; render their use as text"
+	const reason = "the target takes no tool use in this request; render it as text"
 	return chain.EachTurn(chain.Assistant|chain.Result, func(t *chain.Turn) {
 		if t.Role() == chain.Result {
 			labels.resultAsText(t, reason)
@@ -38,7 +38,14 @@ func ToolsAsText(labels ToolLabels) chain.Middleware {
 }
 
 func (l ToolLabels) callAsText(b *chain.Block, reason string) {
-	b.ReplaceWithText(fmt.Sprintf("%s%s %s", l.Call, describe(b.Name(), b.ID()), b.Arguments().Bytes()), reason)
+	name, arguments := b.Name(), b.Arguments().String()
+	if !b.Holds(chain.FieldName) {
+		name = b.Member("type")
+	}
+	if !b.Holds(chain.FieldArguments) {
+		arguments = readable(b.Member(""))
+	}
+	b.ReplaceWithText(fmt.Sprintf("%s%s %s", l.Call, describe(name, b.ID()), arguments), reason)
 }
 
 // resultAsText makes a user turn of a result, and keeps all that it holds.

@@ -3,7 +3,7 @@ package mw
 import "github.com/turnwash/turnwash/chain"
 
 // UserFirst puts a user turn with this text before a history that opens with the
-// assistant, system turns aside. With onlyCalls it does so only if the assistant
+// assistant, system turns aside, or after one that has only those. With onlyCalls it does so only if the assistant
 // opens by calling a tool.
 func UserFirst(text string, onlyCalls bool) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &userFirst{next: next, text: text, onlyCalls: onlyCalls} }
@@ -11,12 +11,14 @@ func UserFirst(text string, onlyCalls bool) chain.Middleware {
 
 type userFirst struct {
 	next            chain.Stage
+	tr              *chain.Transcript
 	text            string
 	onlyCalls, done bool
 	held            chain.Queue // the opening assistant turns
 }
 
 func (s *userFirst) ServeTurn(t *chain.Turn) error {
+	s.tr = t.Transcript()
 	switch {
 	case s.done, t.Role() == chain.System && s.held.Len() == 0:
 		return s.next.ServeTurn(t)
@@ -36,5 +38,8 @@ func (s *userFirst) ServeTurn(t *chain.Turn) error {
 }
 
 func (s *userFirst) End() error {
+	if s.tr != nil && !s.done && !s.onlyCalls && !s.tr.Stateful() {
+		s.held.Push(s.tr.NewTurn(chain.User, s.text, "the history has only system messages; add a user turn"))
+	}
 	return s.held.End(s.next, nil)
 }

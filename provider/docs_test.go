@@ -40,6 +40,8 @@ var exceptions = []Target{
 	{Provider: "google-antigravity", Model: "claude-sonnet-4-5"},
 	{Provider: "anthropic", Model: "claude-sonnet-4-20250514"},
 	{Provider: "amazon-bedrock", Model: "us.meta.llama4-maverick"},
+	{Provider: "llama.cpp", API: Responses, Model: "gpt-oss-20b"},
+	{API: OllamaChat, Model: "qwen3.5"},
 }
 
 // modeOf says when any of the targets gets a rule.

@@ -80,7 +80,7 @@ var matrix = []struct {
 		"alternate-roles call-arguments call-ids empty-turns pair-tool-calls thinking-last unsigned-thinking"},
 	{"Mistral", provider.Target{Provider: "together", API: provider.ChatCompletions, Model: "mistralai/Devstral-Small"},
 		"call-ids earlier-reasoning empty-turns pair-tool-calls",
-		"call-ids earlier-reasoning empty-turns pair-tool-calls reply-after-results"},
+		"call-ids earlier-reasoning empty-turns fields pair-tool-calls reply-after-results"},
 	{"Gemini on OpenRouter", provider.Target{Provider: "openrouter", API: provider.ChatCompletions, Model: "google/gemini-2.5-pro"},
 		"earlier-reasoning empty-turns pair-tool-calls signature-encoding", "earlier-reasoning empty-turns pair-tool-calls"},
 	{"Claude on OpenRouter", provider.Target{Provider: "openrouter", API: provider.ChatCompletions, Model: "anthropic/claude-sonnet-4.5"},

@@ -35,6 +35,8 @@ const (
 	CodexResponses    API = "openai-codex-responses"
 	Gemini            API = "google-generative-ai"
 	Converse          API = "bedrock-converse-stream"
+	// OllamaChat is Ollama's own /api/chat. The spelling "ollama" means Chat Completions.
+	OllamaChat API = "ollama-chat"
 )
 
 // Known reports whether turnwash has a codec for the API.

@@ -14,6 +14,10 @@
 //	// Merge carries over what from has besides its blocks, and reports whether
 //	// any of that is lost.
 //	Merge(into, from *chain.Turn) (lost bool)
+//	// These three come together. They are the methods of [chain.Turn].
+//	HasUnknown(*chain.Turn) bool
+//	Resumed(*chain.Turn) bool
+//	MayAnswer(result *chain.Turn, call *chain.Block) bool
 package driver
 
 import (

@@ -47,8 +47,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		Use:   "turnwash",
 		Short: "Repair LLM conversations that a provider refuses",
 		Long: `Turnwash repairs LLM conversations that a provider refuses: requests to Anthropic
-Messages, Chat Completions, Responses, Gemini and Bedrock Converse, and stored
-OpenClaw and pi sessions.
+Messages, Chat Completions, Responses, Gemini, Bedrock Converse and Ollama, and
+stored OpenClaw and pi sessions.
 
 Exit status: 0 done, 1 check found something, 2 unusable input or arguments.`,
 		Example: `  turnwash check request.json

@@ -14,21 +14,23 @@ import (
 func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
 
 var (
-	text     = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
-	image    = wire.NewShape(chain.Image, `{"type":"image","source":{"type":"base64"}}`, wire.Paths{Text: "source.data", Name: "source.media_type"})
-	call     = wire.NewShape(chain.Call, `{"type":"tool_use"}`, wire.Paths{ID: "id", Name: "name", Arguments: "input"})
-	thinking = wire.NewShape(chain.Thinking, `{"type":"thinking"}`, wire.Paths{Text: "thinking", Signature: "signature"})
-	redacted = wire.NewShape(chain.Thinking, `{"type":"redacted_thinking"}`, wire.Paths{Signature: "data"})
+	text      = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
+	image     = wire.NewShape(chain.Image, `{"type":"image","source":{"type":"base64"}}`, wire.Paths{Text: "source.data", Name: "source.media_type"})
+	fullImage = image.Unscaled()
+	call      = wire.NewShape(chain.Call, `{"type":"tool_use"}`, wire.Paths{ID: "id", Name: "name", Arguments: "input"})
+	thinking  = wire.NewShape(chain.Thinking, `{"type":"thinking"}`, wire.Paths{Text: "thinking", Signature: "signature"})
+	redacted  = wire.NewShape(chain.Thinking, `{"type":"redacted_thinking"}`, wire.Paths{Signature: "data"})
 
 	serverCall   = wire.NewShape(chain.ServerCall, "", wire.Paths{ID: "id", Name: "name"})
-	serverResult = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "tool_use_id"})
-	mcpResult    = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "tool_use_id"}).WithProse("content")
+	serverResult = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "tool_use_id"}).Nesting("content", "content.content", "content.content.source.content")
+	mcpResult    = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "tool_use_id"}).WithProse("content").Nesting("content")
 	compaction   = wire.NewShape(chain.Compaction, "", wire.Paths{Text: "content"})
 
-	document     = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("source.content")
+	document     = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("source.content").Nesting("source.content")
 	textDocument = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("source.data")
-	searchResult = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("title", "content")
+	searchResult = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("title", "content").Nesting("content")
 
+	other        = wire.NewShape(chain.OtherKind, "", wire.Paths{}).Nesting("content")
 	result       = wire.NewShape(0, `{"type":"tool_result"}`, wire.Paths{ID: "tool_use_id"})
 	failedResult = wire.NewShape(0, `{"type":"tool_result","is_error":true}`, wire.Paths{ID: "tool_use_id"})
 )
@@ -49,12 +51,20 @@ var format = wire.Format{
 		}
 		return false
 	},
-	Stateful: func(r *wire.Request) bool { return r.Member(r.Body, "thread").Exists() },
-	Decode:   grouped.Decode,
-	Encode:   grouped.Encode,
-	Message:  wire.RoleMessage,
-	Result:   wire.ResultShapes(result, failedResult),
-	Text:     func(chain.Role) *wire.Shape { return text },
+	Stateful: func(r *wire.Request) bool {
+		return r.Member(r.Body, "thread").Exists() && !r.Member(r.Body, "thread.type").Is("create")
+	},
+	Resumed: func(r *wire.Request) bool {
+		return !r.Member(r.Body, "resumption.token").Empty() || !r.Member(r.Body, "fallback_credit_token").Empty()
+	},
+	Members: []string{"role", "content"}, Inert: []string{"id", "type", "model", "usage", "stop_reason", "cache_control"},
+	Nested:  innerShape,
+	Echoed:  []string{"toolset_name"},
+	Decode:  grouped.Decode,
+	Encode:  grouped.Encode,
+	Message: wire.RoleMessage,
+	Result:  wire.ResultShapes(result, failedResult),
+	Text:    func(chain.Role) *wire.Shape { return text },
 }
 
 func shapeOf(r *wire.Request, n driver.Node, _ chain.Role) *wire.Shape {
@@ -71,6 +81,9 @@ func shapeOf(r *wire.Request, n driver.Node, _ chain.Role) *wire.Shape {
 	case "redacted_thinking":
 		return redacted
 	case "image":
+		if asked := r.Member(n, "transformations.oversized_image"); asked.Exists() && !asked.Is("downsize") {
+			return fullImage
+		}
 		return image
 	case "document":
 		if string(r.Word(r.Get(n, "source"), "type")) == "text" {
@@ -89,11 +102,13 @@ func shapeOf(r *wire.Request, n driver.Node, _ chain.Role) *wire.Shape {
 	if bytes.HasSuffix(kind, []byte("_tool_result")) {
 		return serverResult
 	}
-	return wire.Other
+	return other
 }
 
 func decodeResult(r *wire.Request, n driver.Node, facts chain.Facts) {
-	facts.Failed = r.Kind(r.Get(n, "is_error")) == 't'
+	status := r.Word(n, "status")
+	facts.Failed = r.Kind(r.Get(n, "is_error")) == 't' || string(status) == "failed"
+	facts.Running = string(status) == "running"
 	r.Output(r.Turn(result, n, facts), r.Get(n, "content"), innerShape)
 }
 

@@ -48,6 +48,9 @@ var format = wire.Format{
 		}
 		return false
 	},
+	Resumed: func(r *wire.Request) bool { return r.Member(r.Body, "continue_final_message").Is("true") },
+	Members: []string{"role", "content", "tool_calls", "reasoning", "reasoning_content", "reasoning_details", "function_call", "audio", "refusal"},
+	Inert:   []string{"name", "id", "type", "status", "index", "cache_control", "provider_specific_fields"},
 	Decode:  decode,
 	Encode:  encode,
 	Message: wire.RoleMessage,
@@ -65,6 +68,9 @@ func decode(r *wire.Request, message driver.Node) {
 	case chain.Assistant:
 		decodeReply(r, t, message, content)
 	case chain.OtherRole:
+		if r.Roleless(message) {
+			decodeReply(r, t, message, content)
+		}
 	default:
 		r.Content(t, content, shapeOf)
 	}
@@ -102,7 +108,7 @@ func shapeOf(r *wire.Request, n driver.Node) *wire.Shape {
 		if r.Kind(r.Get(n, "image_url")) == '"' {
 			return flatImage
 		}
-		if r.Member(n, "image_url.detail").Is("original") {
+		if wire.AsksForDetail(r.Member(n, "image_url.detail")) {
 			return fullImage
 		}
 		return image

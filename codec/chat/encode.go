@@ -58,7 +58,7 @@ func storeReasoning(r *wire.Request, message driver.Node, t *chain.Turn) {
 		if joined != nil {
 			value = chain.Quote(string(joined))
 		}
-		if value != nil || decoded(r, message, reasoning.name) {
+		if value != nil || r.Decoded(message, reasoning.name) {
 			r.Set(message, reasoning.name, value)
 		}
 	}
@@ -70,7 +70,7 @@ func storeReasoning(r *wire.Request, message driver.Node, t *chain.Turn) {
 			details.Add(r.Unpack(b.Signature())) // a session keeps a detail with its call
 		}
 	}
-	storeList(r, message, "reasoning_details", details)
+	details.StoreOrDelete(message, "reasoning_details")
 }
 
 func storeOtherReplies(r *wire.Request, message driver.Node, t *chain.Turn) {
@@ -81,7 +81,7 @@ func storeOtherReplies(r *wire.Request, message driver.Node, t *chain.Turn) {
 				value = b.Text()
 			}
 		}
-		if value != nil || decoded(r, message, m.name) {
+		if value != nil || r.Decoded(message, m.name) {
 			r.Set(message, m.name, value)
 		}
 	}
@@ -102,20 +102,5 @@ func storeCalls(r *wire.Request, message driver.Node, t *chain.Turn) {
 		}
 		calls.Add(n)
 	}
-	storeList(r, message, "tool_calls", calls)
-}
-
-func storeList(r *wire.Request, message driver.Node, member string, list wire.List) {
-	if list.Len() > 0 {
-		list.Store(message, member)
-	} else if decoded(r, message, member) {
-		r.Set(message, member, nil)
-	}
-}
-
-// decoded reports whether a member gave blocks to its turn, and so must go with
-// them. One that was empty, or that a rule set, did not.
-func decoded(r *wire.Request, message driver.Node, member string) bool {
-	n := r.Get(message, member)
-	return r.Original(n) && !r.Value(n).Empty()
+	calls.StoreOrDelete(message, "tool_calls")
 }

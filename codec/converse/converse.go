@@ -12,13 +12,14 @@ import (
 func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
 
 var (
-	text     = wire.NewShape(chain.Text, `{}`, wire.Paths{Text: "text"})
-	image    = wire.NewShape(chain.Image, `{}`, wire.Paths{Text: "image.source.bytes", Name: "image.format"}).AsSubtype()
-	document = wire.NewShape(chain.File, "", wire.Paths{Name: "document.name"}).WithProse("document.source.text", "document.source.content")
-	search   = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("searchResult.title", "searchResult.content")
-	data     = wire.NewShape(chain.Data, "", wire.Paths{Text: "json"})
-	call     = wire.NewShape(chain.Call, `{}`, wire.Paths{ID: "toolUse.toolUseId", Name: "toolUse.name", Arguments: "toolUse.input"})
-	thinking = wire.NewShape(chain.Thinking, `{}`, wire.Paths{
+	text         = wire.NewShape(chain.Text, `{}`, wire.Paths{Text: "text"})
+	image        = wire.NewShape(chain.Image, `{}`, wire.Paths{Text: "image.source.bytes", Name: "image.format"}).AsSubtype()
+	guardedImage = wire.NewShape(chain.Image, "", wire.Paths{Text: "guardContent.image.source.bytes", Name: "guardContent.image.format"}).AsSubtype()
+	document     = wire.NewShape(chain.File, "", wire.Paths{Name: "document.name"}).WithProse("document.source.text", "document.source.content")
+	search       = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("searchResult.title", "searchResult.content")
+	data         = wire.NewShape(chain.Data, "", wire.Paths{Text: "json"})
+	call         = wire.NewShape(chain.Call, `{}`, wire.Paths{ID: "toolUse.toolUseId", Name: "toolUse.name", Arguments: "toolUse.input"})
+	thinking     = wire.NewShape(chain.Thinking, `{}`, wire.Paths{
 		Text: "reasoningContent.reasoningText.text", Signature: "reasoningContent.reasoningText.signature",
 	})
 	redacted = wire.NewShape(chain.Thinking, `{}`, wire.Paths{Signature: "reasoningContent.redactedContent"})
@@ -38,8 +39,9 @@ var grouped = wire.Grouped{
 
 var format = wire.Format{
 	History: "messages", OptionalHistory: true, // a stored prompt brings its own
-	Grouped: true, TextAfterResults: true,
-	Prompt: wire.Prompt{Path: "system", ShapeOf: innerShape},
+	Grouped: true, TextAfterResults: true, Counted: "input.converse", Members: []string{"role", "content"},
+	Stateful: func(r *wire.Request) bool { return r.Member(r.Body, "promptVariables").Exists() },
+	Prompt:   wire.Prompt{Path: "system", ShapeOf: innerShape},
 	Descend: func(name []byte) bool {
 		switch string(name) {
 		case "messages", "content", "toolUse", "toolResult", "image", "source", "reasoningContent", "reasoningText":
@@ -83,6 +85,10 @@ func shapeOf(r *wire.Request, block driver.Node, role chain.Role) *wire.Shape {
 			return thinking
 		case "image":
 			return image
+		case "guardContent":
+			if r.Get(n, "image") != 0 {
+				return guardedImage
+			}
 		case "json":
 			return data
 		case "document":

@@ -4,6 +4,7 @@ package gemini
 
 import (
 	"bytes"
+	"regexp"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
@@ -22,12 +23,13 @@ const (
 )
 
 var (
-	text    = wire.NewShape(chain.Text, `{}`, wire.Paths{Text: "text", Signature: signature})
-	thought = wire.NewShape(chain.Thinking, `{"thought":true}`, wire.Paths{Text: "text", Signature: signature})
-	image   = wire.NewShape(chain.Image, `{}`, wire.Paths{Text: inlinePart + ".data", Name: inlinePart + ".mimeType|mime_type", Signature: signature})
-	file    = wire.NewShape(chain.File, "", wire.Paths{Signature: signature})
-	other   = wire.NewShape(chain.OtherKind, "", wire.Paths{Signature: signature})
-	call    = wire.NewShape(chain.Call, `{}`, wire.Paths{
+	text      = wire.NewShape(chain.Text, `{}`, wire.Paths{Text: "text", Signature: signature})
+	thought   = wire.NewShape(chain.Thinking, `{"thought":true}`, wire.Paths{Text: "text", Signature: signature})
+	image     = wire.NewShape(chain.Image, `{}`, wire.Paths{Text: inlinePart + ".data", Name: inlinePart + ".mimeType|mime_type", Signature: signature})
+	fullImage = image.Unscaled()
+	file      = wire.NewShape(chain.File, "", wire.Paths{Signature: signature})
+	other     = wire.NewShape(chain.OtherKind, "", wire.Paths{Signature: signature})
+	call      = wire.NewShape(chain.Call, `{}`, wire.Paths{
 		ID: callPart + ".id", Name: callPart + ".name", Arguments: callPart + ".args", Signature: signature,
 	})
 	result = wire.NewShape(0, `{"functionResponse":{}}`, wire.Paths{ID: responsePart + ".id", Name: responsePart + ".name"})
@@ -44,6 +46,7 @@ var grouped = wire.Grouped{
 
 var format = wire.Format{
 	History: "contents", Envelope: "request", OptionalIDs: true, Grouped: true, NoSystemRole: true,
+	Counted: "generateContentRequest|generate_content_request", Members: []string{"role", "parts"},
 	Prompt: wire.Prompt{Path: "systemInstruction|system_instruction.parts", ShapeOf: func(r *wire.Request, part driver.Node) *wire.Shape {
 		return wire.Among(shapeOf(r, part, chain.System), chain.Text)
 	}},
@@ -95,7 +98,7 @@ func shapeOf(r *wire.Request, part driver.Node, _ chain.Role) *wire.Shape {
 		case "functionResponse", "function_response":
 			return result
 		case "inlineData", "inline_data":
-			return inlineShape(r.Value(r.Either(n, "mimeType", "mime_type")).Bytes())
+			return inlineShape(r, part, n)
 		case "fileData", "file_data":
 			return file
 		case "thought":
@@ -115,16 +118,30 @@ func shapeOf(r *wire.Request, part driver.Node, _ chain.Role) *wire.Shape {
 	return shape
 }
 
-func inlineShape(mediaType []byte) *wire.Shape {
+func inlineShape(r *wire.Request, part, inline driver.Node) *wire.Shape {
+	mediaType := r.Value(r.Either(inline, "mimeType", "mime_type")).Bytes()
 	switch kind, _, _ := bytes.Cut(mediaType, []byte("/")); string(kind) {
 	case "image", "png", "jpeg", "jpg", "webp", "gif":
+	default:
+		return file
+	}
+	const resolution = "mediaResolution|media_resolution"
+	asked := r.Member(part, resolution)
+	if asked.Empty() {
+		asked = r.Member(r.Body, "generationConfig|generation_config."+resolution)
+	}
+	if asked.Empty() || modestResolution.Match(asked) {
 		return image
 	}
-	return file
+	return fullImage
 }
 
+var modestResolution = regexp.MustCompile(`(?i)low|medium|unspecified`)
+
 func decodeResult(r *wire.Request, part driver.Node, facts chain.Facts) {
-	t, response := r.Turn(result, part, facts), r.Either(part, "functionResponse", "function_response")
+	response := r.Either(part, "functionResponse", "function_response")
+	facts.Running = r.Kind(r.Either(response, "willContinue", "will_continue")) == 't'
+	t := r.Turn(result, part, facts)
 	if value := r.Get(response, "response"); r.Value(value).Exists() {
 		r.Block(t, wire.BareData, value)
 	}
@@ -149,11 +166,13 @@ func encodeResult(r *wire.Request, t *chain.Turn) {
 			parts.Add(r.Node(b, newShape))
 		}
 	}
+	before := displayNames(r, response)
 	if parts.Len() > 0 {
 		parts.Store(response, "parts")
 	} else {
 		r.Set(response, "parts", nil)
 	}
+	unlinkMedia(r, response, before)
 	member := "response.output"
 	switch {
 	case t.Has(chain.Data) && texts == nil:

@@ -20,6 +20,9 @@ func storeOutput(r *wire.Request, item driver.Node, t *chain.Turn) (rest driver.
 		}
 		return userMessage(r, t, func(b *chain.Block) bool { return !screenshot.Of(b) })
 	case "tool_search_output":
+		if t.Facts().Failed {
+			return 0 // a stand-in finds no tools, which says it all
+		}
 		isTool := func(b *chain.Block) bool { return b.Kind() == chain.OtherKind }
 		r.StoreContent(item, "tools", t, isTool, nil, false)
 		return userMessage(r, t, func(b *chain.Block) bool { return !isTool(b) })

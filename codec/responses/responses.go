@@ -24,13 +24,13 @@ var (
 	functionPaths = wire.Paths{ID: "call_id", Name: "name", Arguments: "arguments"}
 	functionCall  = wire.NewShape(chain.Call, `{"type":"function_call"}`, functionPaths)
 	customCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id", Name: "name"}).WithProse("input")
-	asyncCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id", Name: "name"}).AsAsync()
-	searchCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"}).AsAsync()
+	searchCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 	localShell    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 	shellCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 	patchCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 	computerCall  = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 
+	otherItem  = wire.NewShape(chain.OtherKind, "", wire.Paths{}).Nesting("content")
 	shellChunk = wire.NewShape(chain.OtherKind, "", wire.Paths{}).WithProse("stdout", "stderr")
 
 	outputPaths    = wire.Paths{ID: "call_id"}
@@ -38,12 +38,25 @@ var (
 	customOutput   = wire.NewShape(0, `{"type":"custom_tool_call_output"}`, outputPaths)
 	patchOutput    = wire.NewShape(0, `{"type":"apply_patch_call_output","status":"failed"}`, outputPaths)
 	shellOutput    = wire.NewShape(0, `{"type":"shell_call_output"}`, outputPaths)
+	searchOutput   = wire.NewShape(0, `{"type":"tool_search_output","execution":"client","tools":[]}`, outputPaths)
+	namedOutput    = wire.NewShape(0, "", wire.Paths{Name: "name"})
 	outputByID     = wire.NewShape(0, "", wire.Paths{ID: "id"})
 )
 
+// asyncTwins has the shape of each kind of call for those that need no result.
+var asyncTwins = func() map[*wire.Shape]*wire.Shape {
+	twins := make(map[*wire.Shape]*wire.Shape)
+	for _, shape := range []*wire.Shape{functionCall, customCall, searchCall, localShell, shellCall, patchCall, computerCall} {
+		twins[shape] = shape.AsAsync()
+	}
+	return twins
+}()
+
 var format = wire.Format{
-	History: "input", OptionalHistory: true,
-	Prompt: wire.Prompt{Path: "instructions", InHistory: true},
+	History: "input", OptionalHistory: true, ItemReplies: true,
+	Members:   []string{"role", "content", "type", "id", "status"},
+	MayAnswer: mayAnswer,
+	Prompt:    wire.Prompt{Path: "instructions", InHistory: true},
 	Descend: func(name []byte) bool {
 		switch string(name) {
 		case "input", "content", "output":
@@ -51,18 +64,21 @@ var format = wire.Format{
 		}
 		return false
 	},
-	Stateful: stateful,
-	Decode:   decode,
-	Encode:   encode,
-	Message:  wire.RoleMessage,
-	Result:   resultFor,
-	Text:     textFor,
+	Stateful:  stateful,
+	Referring: referring,
+	Nested:    shapeOf,
+	Decode:    decode,
+	Encode:    encode,
+	Message:   wire.RoleMessage,
+	Result:    resultFor,
+	Text:      textFor,
 }
 
 func stateful(r *wire.Request) bool {
-	if !r.Member(r.Body, "previous_response_id").Empty() || !r.Member(r.Body, "conversation").Empty() {
-		return true
-	}
+	return !r.Member(r.Body, "previous_response_id").Empty() || !r.Member(r.Body, "conversation").Empty()
+}
+
+func referring(r *wire.Request) bool {
 	if r.Member(r.Body, "store").Is("false") {
 		return false
 	}
@@ -103,13 +119,21 @@ func decode(r *wire.Request, item driver.Node) {
 			r.Block(t, screenshot, url)
 		}
 	default:
-		// The client's items end a reply. The rest are the model's, such as hosted calls.
-		if r.Get(item, "role") != 0 || bytes.HasSuffix(kind, []byte("_output")) || bytes.HasSuffix(kind, []byte("_response")) {
+		if r.Get(item, "role") != 0 || isFromClient(kind) {
 			r.Turn(wire.Plain, item, chain.Facts{Role: chain.OtherRole})
 		} else {
-			r.Block(reply(r, item), wire.Other, item)
+			r.Block(reply(r, item), otherItem, item)
 		}
 	}
+}
+
+// isFromClient tells the items that end a reply from the rest, such as hosted calls.
+func isFromClient(kind []byte) bool {
+	switch string(kind) {
+	case "program_output", "multi_agent_call_output":
+		return false
+	}
+	return bytes.HasSuffix(kind, []byte("_output")) || bytes.HasSuffix(kind, []byte("_response")) || bytes.HasSuffix(kind, []byte("_trigger"))
 }
 
 func decodeMessage(r *wire.Request, item driver.Node) {
@@ -117,7 +141,7 @@ func decodeMessage(r *wire.Request, item driver.Node) {
 	switch {
 	case role == chain.OtherRole && r.Get(item, "id") != 0 && r.Get(item, "role") == 0: // a reference
 		r.Block(reply(r, item), wire.Other, item)
-	case role == chain.OtherRole:
+	case role == chain.OtherRole && !r.Roleless(item):
 		r.Turn(wire.Plain, item, chain.Facts{Role: role})
 	case role != chain.Assistant:
 		r.Content(r.Turn(wire.Plain, item, chain.Facts{Role: role}), content, shapeOf)
@@ -132,7 +156,7 @@ func decodeMessage(r *wire.Request, item driver.Node) {
 
 func decodeCall(r *wire.Request, item driver.Node, shape *wire.Shape) {
 	if r.Kind(r.Get(item, "async")) == 't' || string(r.Word(r.Get(item, "caller"), "type")) == "program" {
-		shape = asyncCall
+		shape = asyncTwins[shape]
 	}
 	r.Block(reply(r, item), shape, item)
 }
@@ -143,8 +167,10 @@ func decodeSearch(r *wire.Request, item driver.Node, isCall bool) {
 	switch {
 	case r.Kind(r.Get(item, "call_id")) != '"':
 		r.Block(reply(r, item), wire.Other, item)
-	case isCall:
+	case isCall && string(r.Word(item, "execution")) == "client":
 		r.Block(reply(r, item), searchCall, item)
+	case isCall:
+		r.Block(reply(r, item), asyncTwins[searchCall], item)
 	default:
 		r.Content(result(r, item), r.Get(item, "tools"), func(*wire.Request, driver.Node) *wire.Shape { return wire.Other })
 	}
@@ -159,11 +185,15 @@ func reply(r *wire.Request, item driver.Node) *chain.Turn {
 }
 
 func result(r *wire.Request, item driver.Node) *chain.Turn {
-	shape := functionOutput
-	if r.Get(item, "call_id") == 0 && string(r.Word(item, "type")) == "local_shell_call_output" {
+	shape, facts := functionOutput, chain.Facts{Role: chain.Result, Running: string(r.Word(item, "status")) == "in_progress"}
+	switch {
+	case r.Value(r.Get(item, "call_id")).Exists():
+	case string(r.Word(item, "type")) == "local_shell_call_output":
 		shape = outputByID
+	case !r.Value(r.Get(item, "name")).Empty():
+		shape, facts.Standalone = namedOutput, true
 	}
-	return r.Turn(shape, item, chain.Facts{Role: chain.Result})
+	return r.Turn(shape, item, facts)
 }
 
 func shapeOf(r *wire.Request, n driver.Node) *wire.Shape {
@@ -173,7 +203,7 @@ func shapeOf(r *wire.Request, n driver.Node) *wire.Shape {
 	case "output_text":
 		return outputText
 	case "input_image":
-		if string(r.Word(n, "detail")) == "original" {
+		if wire.AsksForDetail(r.Member(n, "detail")) {
 			return fullImage
 		}
 		return image
@@ -192,10 +222,17 @@ func resultFor(call *chain.Block, _ bool) *wire.Shape {
 		return shellOutput
 	case patchCall.Of(call):
 		return patchOutput
+	case searchCall.Of(call):
+		return searchOutput
 	case computerCall.Of(call):
 		return nil
 	}
 	return functionOutput
+}
+
+func mayAnswer(result *chain.Turn, call *chain.Block) bool {
+	stem := bytes.TrimSuffix(call.Member("type").Bytes(), []byte("_call"))
+	return bytes.HasPrefix(result.Member("type").Bytes(), stem)
 }
 
 func textFor(role chain.Role) *wire.Shape {

@@ -150,7 +150,7 @@ func (r *replacement) swap(temp string) error {
 // backUp links the original under a second name, which needs no room on the disk.
 // File systems without links get a copy.
 func (r *replacement) backUp() error {
-	path := fmt.Sprintf("%s.bak-%d-%d", r.path, os.Getpid(), time.Now().UnixMilli())
+	path := r.backupPath()
 	if os.Link(r.path, path) != nil {
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		if err != nil {
@@ -165,6 +165,16 @@ func (r *replacement) backUp() error {
 	}
 	r.report.Backup = path
 	return nil
+}
+
+// backupPath counts on from the present if a backup was made in this very millisecond.
+func (r *replacement) backupPath() string {
+	for at := time.Now().UnixMilli(); ; at++ {
+		path := fmt.Sprintf("%s.bak-%d-%d", r.path, os.Getpid(), at)
+		if _, err := os.Lstat(path); err != nil {
+			return path
+		}
+	}
 }
 
 // removeBackup leaves the backup in the report if it cannot be removed.

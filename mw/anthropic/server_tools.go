@@ -9,6 +9,9 @@ func ServerTools(label string) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &serverTools{next: next, label: label} }
 }
 
+// caller is the id of the server call whose code made a client call.
+const caller = "caller.tool_id"
+
 type serverTools struct {
 	next  chain.Stage
 	label string
@@ -17,6 +20,7 @@ type serverTools struct {
 	// much later turn.
 	held     chain.Queue
 	calls    map[string]bool // whether each is answered
+	callers  map[string]bool // the calls whose code has called the client since the user spoke
 	lastRole chain.Role
 	// settled is how many held turns the conversation has moved on from.
 	settled, runStart int
@@ -27,13 +31,16 @@ func (s *serverTools) ServeTurn(t *chain.Turn) error {
 		if !t.Has(chain.ServerCall | chain.ServerResult) {
 			return s.next.ServeTurn(t)
 		}
-		s.calls = make(map[string]bool)
+		s.calls, s.callers = make(map[string]bool), make(map[string]bool)
 	}
 	if t.Role() != s.lastRole {
 		s.lastRole, s.runStart = t.Role(), s.held.Len()
 	}
 	if t.Role() != chain.Result && t.First() != nil {
 		s.settled = s.runStart
+	}
+	if t.Role() == chain.User && !t.Facts().Attached && len(s.callers) > 0 {
+		s.callers = make(map[string]bool)
 	}
 	s.register(t)
 	s.held.Push(t)
@@ -46,6 +53,9 @@ func (s *serverTools) register(t *chain.Turn) {
 		switch b.Kind() {
 		case chain.Call:
 			sawCall = true
+			if id := b.Member(caller); id.Exists() {
+				s.callers[id.String()] = true
+			}
 		case chain.ServerCall:
 			s.calls[b.ID().String()] = false
 		case chain.ServerResult:
@@ -65,17 +75,19 @@ func (s *serverTools) register(t *chain.Turn) {
 }
 
 func (s *serverTools) End() error {
+	dropped := make(map[string]bool)
 	return s.held.End(s.next, func(t *chain.Turn) {
 		s.settled--
-		if s.settled < 0 || !t.Has(chain.ServerCall) {
-			return
-		}
 		for b := range t.Blocks() {
-			if b.Kind() == chain.ServerCall && !s.calls[b.ID().String()] {
+			switch {
+			case b.Kind() == chain.ServerCall && s.settled >= 0 && !s.calls[b.ID().String()] && !s.callers[b.ID().String()]:
+				dropped[b.ID().String()] = true
 				b.Drop("the server call never got its result; drop it")
+			case b.Kind() == chain.Call && b.Member(caller).Exists() && dropped[b.Member(caller).String()]:
+				b.DeleteMember("caller", "the server call that made this call is gone; forget that it did")
 			}
 		}
-		if t.First() == nil {
+		if t.Emptied() {
 			t.Drop("nothing is left of the turn; drop it")
 		}
 	})

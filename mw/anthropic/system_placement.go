@@ -26,7 +26,7 @@ func (s *systemPlacement) ServeTurn(t *chain.Turn) error {
 			return nil
 		}
 		return s.next.ServeTurn(t)
-	case role == chain.System && !s.started && !t.Has(^chain.Text) && !t.Transcript().Stateful() && !t.Transcript().IsSession():
+	case role == chain.System && !s.started && !t.Has(^chain.Text) && !t.HasUnknown() && !t.Transcript().Stateful() && !t.Transcript().IsSession():
 		lift(t)
 		return nil
 	case role == chain.System:

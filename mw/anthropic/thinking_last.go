@@ -38,7 +38,7 @@ func (s *thinkingLast) release(endsMessage bool) error {
 
 func (s *thinkingLast) End() error {
 	if s.held != nil {
-		if err := s.release(true); err != nil {
+		if err := s.release(!s.held.Resumed()); err != nil {
 			return err
 		}
 	}

@@ -28,6 +28,8 @@ const (
 	deleted                       // left out of its parent
 	escapedName                   // the name must be decoded to be compared
 	plainText                     // the value is a string known to have no escapes
+	mayRepeat                     // two members may have one name; settle finds out
+	shadowed                      // a later member has the same name, and is the one that counts
 )
 
 // A Doc is a [driver.Document]. Call Reset before use.

@@ -31,7 +31,7 @@ func (d *Doc) fill(n driver.Node, v chain.Value) {
 	target.start = d.end()
 	d.added = append(d.added, v...)
 	target.end, target.first = d.end(), 0
-	target.flags &^= expanded | dirty | plainText
+	target.flags &^= expanded | dirty | plainText | mayRepeat
 	if len(v) > 0 {
 		target.kind = v[0]
 	}
@@ -63,11 +63,14 @@ func (d *Doc) Set(n driver.Node, path string, v chain.Value) bool {
 			end++
 		}
 		name := step[start:end]
-		for c := d.Get(n, name); c != 0; c = d.seek(d.nodes[c].next, name) {
-			if present && v != nil && !d.filled(c) {
-				continue // an unset second spelling stays unset
-			}
-			present, changed = true, d.assign(c, v) || changed
+		c := d.Get(n, name)
+		if c == 0 || present && v != nil && !d.filled(c) {
+			continue // an unset second spelling stays unset
+		}
+		present = true
+		if d.assign(c, v) {
+			changed = true
+			d.deleteShadowed(n, name)
 		}
 	}
 	if present || v == nil {
@@ -76,6 +79,15 @@ func (d *Doc) Set(n driver.Node, path string, v chain.Value) bool {
 	name, _, _ := strings.Cut(step, "|")
 	d.addMember(n, name, v)
 	return true
+}
+
+// deleteShadowed keeps an old value from showing through, or from being sent at all.
+func (d *Doc) deleteShadowed(object driver.Node, name string) {
+	for c := d.nodes[object].first; c != 0; c = d.nodes[c].next {
+		if v := &d.nodes[c]; v.flags&shadowed != 0 && string(d.name(v)) == name {
+			v.flags |= deleted
+		}
+	}
 }
 
 // assign replaces or deletes n. A replaced value keeps its name and spacing.
@@ -97,6 +109,11 @@ func (d *Doc) assign(n driver.Node, v chain.Value) bool {
 	}
 	d.touch(target.parent)
 	return true
+}
+
+// Adopt gives an object a copy of another's member, whatever is in its name.
+func (d *Doc) Adopt(object, member driver.Node) {
+	d.addMember(object, string(d.name(&d.nodes[member])), d.Value(member))
 }
 
 func (d *Doc) addMember(object driver.Node, name string, v chain.Value) {

@@ -1,6 +1,7 @@
 package span_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -58,11 +59,22 @@ func TestSetKeepsUntouchedBytes(t *testing.T) {
 	}
 }
 
-func TestSetChangesEveryCopyOfAMember(t *testing.T) {
-	doc, root, err := parse(`{"a":1,"a":2}`, span.Guide{})
-	require.Nil(t, err)
-	doc.Set(root, "a", chain.Value("3"))
-	assert.Equal(t, `{"a":3,"a":3}`, string(doc.Value(root)))
+func TestTheLastOfRepeatedMembersCounts(t *testing.T) {
+	var many strings.Builder
+	for i := range 40 {
+		fmt.Fprintf(&many, `"m%d":0,`, i)
+	}
+	for _, object := range []string{`{"a":1,"a":2}`, `{"a":1,"\u0061":2}`, `{"a":1,` + many.String() + `"a":2}`, `{` + many.String() + `"a":1,"a":2}`} {
+		doc, root, err := parse(object, span.Guide{})
+		require.Nil(t, err)
+		assert.Equal(t, "2", doc.Member(root, "a").String(), object)
+		assert.Equal(t, object, string(doc.Value(root)))
+		doc.Set(root, "a", chain.Value("3"))
+		assert.Equal(t, "3", doc.Member(root, "a").String(), object)
+		doc.Set(root, "a", nil)
+		assert.NotContains(t, string(doc.Value(root)), `"a"`)
+		assert.Nil(t, doc.Member(root, "a"))
+	}
 }
 
 func TestSetElementsKeepsSpacing(t *testing.T) {

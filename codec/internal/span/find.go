@@ -8,11 +8,12 @@ import (
 	"github.com/turnwash/turnwash/chain/driver"
 )
 
-// Get returns the member of object n with this name, or zero.
+// Get returns the member of object n with this name, or zero. Of several it is the
+// last, which is the one that providers read.
 func (d *Doc) Get(n driver.Node, name string) driver.Node {
 	v := &d.nodes[n]
-	if v.flags&expanded == 0 && v.kind == '{' {
-		d.expand(n)
+	if v.flags&(expanded|mayRepeat) != expanded && v.kind == '{' {
+		d.children(n)
 		v = &d.nodes[n]
 	}
 	if v.kind != '{' {
@@ -26,8 +27,8 @@ func (d *Doc) seek(c driver.Node, name string) driver.Node {
 	for nodes := d.nodes; c != 0; c = nodes[c].next {
 		v := &nodes[c]
 		switch {
-		case v.flags&(deleted|escapedName) != 0:
-			if v.flags&deleted == 0 && string(d.name(v)) == name {
+		case v.flags&(deleted|shadowed|escapedName) != 0:
+			if v.flags&(deleted|shadowed) == 0 && string(d.name(v)) == name {
 				return c
 			}
 		case int(v.nameLen) == len(name) && string(d.bytes(v.name, v.name+v.nameLen)) == name:
@@ -157,11 +158,13 @@ func (d *Doc) Items(n driver.Node) iter.Seq[driver.Node] {
 	}
 }
 
-// Members iterates over the names and nodes of an object that has not been edited.
+// Members iterates over the names and nodes of an object.
 func (d *Doc) Members(n driver.Node) iter.Seq2[[]byte, driver.Node] {
 	return func(yield func([]byte, driver.Node) bool) {
-		for c := d.children(n); c != 0 && yield(d.name(&d.nodes[c]), c); {
-			c = d.nodes[c].next
+		for c := d.children(n); c != 0; c = d.nodes[c].next {
+			if v := &d.nodes[c]; v.flags&(deleted|shadowed) == 0 && !yield(d.name(v), c) {
+				return
+			}
 		}
 	}
 }
@@ -178,5 +181,33 @@ func (d *Doc) children(n driver.Node) driver.Node {
 	if d.nodes[n].flags&expanded == 0 {
 		d.expand(n)
 	}
+	if d.nodes[n].flags&mayRepeat != 0 {
+		d.settle(n)
+	}
 	return d.nodes[n].first
+}
+
+// settle marks the members of an object that a later one shadows.
+func (d *Doc) settle(object driver.Node) {
+	d.nodes[object].flags &^= mayRepeat
+	const few = 12 // up to here a search is quicker than a map, and allocates nothing
+	var later map[string]driver.Node
+	count := 0
+	for c := d.nodes[object].first; c != 0; c = d.nodes[c].next {
+		name := d.name(&d.nodes[c])
+		count++
+		if count <= few {
+			if d.seek(d.nodes[c].next, string(name)) != 0 {
+				d.nodes[c].flags |= shadowed
+			}
+			continue
+		}
+		if later == nil {
+			later = make(map[string]driver.Node)
+		}
+		if earlier := later[string(name)]; earlier != 0 {
+			d.nodes[earlier].flags |= shadowed
+		}
+		later[string(name)] = c
+	}
 }

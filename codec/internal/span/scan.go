@@ -74,6 +74,7 @@ func (s *scanner) container(parent driver.Node, i, depth int) int {
 		return i + 1
 	}
 	s.nodes[parent].first = driver.Node(len(s.nodes))
+	var names uint64 // a bit for each name so far, which shows most objects to have no repeat
 	for {
 		var nameStart, nameEnd int
 		var found flags
@@ -90,6 +91,11 @@ func (s *scanner) container(parent driver.Node, i, depth int) int {
 				}
 				nameEnd, found = skipString(src, nameStart-1)-1, escapedName
 			}
+			bit := uint64(1) << ((uint(src[nameStart]) + 7*uint(nameEnd-nameStart)) % 64)
+			if names&bit != 0 || found != 0 {
+				s.nodes[parent].flags |= mayRepeat
+			}
+			names |= bit
 			i = skipSpace(src, i)
 		}
 		if i >= len(src) {

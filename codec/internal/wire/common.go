@@ -18,6 +18,12 @@ func (r *Request) Role(message driver.Node) chain.Role {
 	return chain.OtherRole
 }
 
+// Roleless reports whether a message has content and no role. Its turn has
+// [chain.OtherRole], but unlike others of that role it has blocks.
+func (r *Request) Roleless(message driver.Node) bool {
+	return r.Value(r.Get(message, "role")).Empty() && r.Get(message, "content") != 0
+}
+
 var (
 	systemMessage    = NewShape(0, `{"role":"system"}`, Paths{})
 	userMessage      = NewShape(0, `{"role":"user"}`, Paths{})
@@ -44,6 +50,11 @@ func ResultShapes(succeeded, failed *Shape) func(*chain.Block, bool) *Shape {
 		}
 		return succeeded
 	}
+}
+
+// AsksForDetail reports whether the "detail" of an image asks for more than the default.
+func AsksForDetail(detail chain.Value) bool {
+	return !detail.Empty() && !detail.Is("auto") && !detail.Is("low")
 }
 
 // ShapeFor returns the first of the shapes that has the kind of b, or nil.

@@ -12,9 +12,10 @@ import (
 // ask about what lies ahead.
 func (r *Request) open(ctx context.Context, run codec.Run) {
 	r.tr = driver.Open(ctx, driver.Source{
-		Codec: r, Doc: &r.Doc, Root: r.root, Input: r.Input(), OnChange: run.OnChange,
-		Stateful: r.format.Stateful != nil && r.format.Stateful(r),
-		Grouped:  r.format.Grouped, TextAfterResults: r.format.TextAfterResults, NoSystemRole: r.format.NoSystemRole,
+		Codec: r, Doc: &r.Doc, Root: r.top, Input: r.Input(), OnChange: run.OnChange,
+		Stateful:  r.format.Stateful != nil && r.format.Stateful(r),
+		Referring: r.format.Referring != nil && r.format.Referring(r),
+		Grouped:   r.format.Grouped, TextAfterResults: r.format.TextAfterResults, NoSystemRole: r.format.NoSystemRole,
 	})
 	r.hints = r.tr.Hints()
 	history := r.Get(r.Body, r.format.History)
@@ -70,7 +71,11 @@ func (r *Request) Block(t *chain.Turn, shape *Shape, n driver.Node) {
 	if shape.kind == chain.Image {
 		r.images++
 	}
-	r.locate(driver.AddBlock(t, shape.kind), shape, n, block)
+	o := driver.AddBlock(t, shape.kind)
+	r.locate(o, shape, n, block)
+	if shape.nested != nil {
+		r.decodeNest(o, shape.nested)
+	}
 }
 
 // Content adds to t what is either a string or a list of blocks. The empty

@@ -48,6 +48,22 @@ func (l List) Store(n driver.Node, path string) {
 	l.r.stack = l.r.stack[:l.start]
 }
 
+// StoreOrDelete is Store for a member that goes with the last of its blocks.
+func (l List) StoreOrDelete(message driver.Node, member string) {
+	if l.Len() > 0 {
+		l.Store(message, member)
+	} else if l.r.Decoded(message, member) {
+		l.r.Set(message, member, nil)
+	}
+}
+
+// Decoded reports whether a member gave blocks to its turn, and so must go with
+// them. One that was empty, or that a rule set, did not.
+func (r *Request) Decoded(message driver.Node, member string) bool {
+	n := r.Get(message, member)
+	return r.Original(n) && !r.Value(n).Empty()
+}
+
 // Node returns the node of b, which it composes if b is not whole. The shape
 // comes from shapeOf; if that is nil the format cannot hold b, and the node is zero.
 func (r *Request) Node(b *chain.Block, shapeOf func(*chain.Block) *Shape) driver.Node {

@@ -17,10 +17,20 @@ type Format struct {
 	History string
 	// Envelope is a member that, if present, holds the request proper.
 	Envelope string
+	// Counted is the path under which a request to count tokens has the request
+	// that it asks about. Rules see only that one.
+	Counted string
+	// Members are those of a message that Decode reads, and Inert those that it
+	// passes over because they say nothing to the model. All others are unknown.
+	Members, Inert []string
+	// Echoed are the members that a result must repeat from its call.
+	Echoed []string
 	// OptionalHistory is set if a request is valid without a list of messages.
 	OptionalHistory bool
 	// OptionalIDs is set if a result may name its tool and not its call.
 	OptionalIDs bool
+	// ItemReplies is set if an assistant turn is a run of items, and not one message.
+	ItemReplies bool
 	// Grouped, TextAfterResults and NoSystemRole are those of [driver.Source].
 	Grouped, TextAfterResults, NoSystemRole bool
 	// Prompt says where the system prompt is.
@@ -29,9 +39,17 @@ type Format struct {
 	Descend func(name []byte) bool
 	// Stateful reports whether part of the history is on the server. It may be nil.
 	Stateful func(*Request) bool
+	// Referring is that of [driver.Source]. It may be nil.
+	Referring func(*Request) bool
+	// Resumed reports whether the request resumes its last turn. It may be nil.
+	Resumed func(*Request) bool
+	// MayAnswer is [chain.Turn.MayAnswer]. Nil means that all results are alike.
+	MayAnswer func(result *chain.Turn, call *chain.Block) bool
 
 	// Decode makes turns of one message, with [Request.Turn] and [Request.Block].
 	Decode func(r *Request, message driver.Node)
+	// Nested returns the shape of a block inside another; see [Shape.Nesting].
+	Nested func(*Request, driver.Node) *Shape
 	// Encode makes messages of turns, with [Request.Emit].
 	Encode func(r *Request, turns []*chain.Turn)
 
@@ -60,7 +78,10 @@ func (f *Format) Parse(body []byte) (codec.Request, error) {
 		r.release()
 		return nil, err
 	}
-	r.format, r.root, r.Body = f, root, root
+	r.format, r.root, r.top, r.Body = f, root, root, root
+	if inner := r.Find(root, f.Counted); r.Kind(inner) == '{' {
+		r.top, r.Body = inner, inner
+	}
 	if inner := r.Get(root, f.Envelope); f.Envelope != "" && r.Kind(inner) == '{' {
 		r.Body = inner
 	}
@@ -86,7 +107,7 @@ func (h *handle) Member(path string) chain.Value {
 	if h.r == nil {
 		return nil
 	}
-	return h.r.Member(h.r.root, path)
+	return h.r.Member(h.r.top, path)
 }
 
 func (h *handle) Stream(ctx context.Context, sink chain.Stage, run codec.Run) error {

@@ -33,6 +33,8 @@ func (g *Grouped) Decode(r *Request, message driver.Node) {
 		t := r.Turn(Plain, message, chain.Facts{Role: role})
 		if role != chain.OtherRole {
 			r.Content(t, content, nil)
+		} else if r.Roleless(message) && !g.holdsResults(r, content) {
+			r.Content(t, content, func(r *Request, n driver.Node) *Shape { return g.ShapeOf(r, n, role) })
 		}
 		return
 	}
@@ -56,6 +58,15 @@ func (g *Grouped) Decode(r *Request, message driver.Node) {
 	if len(r.input) == first {
 		r.Turn(Plain, message, chain.Facts{Role: role})
 	}
+}
+
+func (g *Grouped) holdsResults(r *Request, content driver.Node) bool {
+	for n := range r.Items(content) {
+		if g.ShapeOf(r, n, chain.User).kind == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // Encode is a [Format.Encode].
@@ -97,7 +108,11 @@ func (g *Grouped) newMessage(r *Request, first *chain.Turn) driver.Node {
 	} else if o := driver.TurnOrigin(first); o.Node != o.Message {
 		return o.Node
 	}
-	return r.Literal(r.format.Message(role).skeleton)
+	message := r.Literal(r.format.Message(role).skeleton)
+	if first.Placed() && first.Role() != chain.Result {
+		r.carry(message, driver.TurnOrigin(first).Message)
+	}
+	return message
 }
 
 func (g *Grouped) fill(r *Request, message driver.Node, turns []*chain.Turn) {
@@ -110,7 +125,12 @@ func (g *Grouped) fill(r *Request, message driver.Node, turns []*chain.Turn) {
 		return
 	}
 	list := r.List()
+	var joined driver.Node
 	for _, t := range turns {
+		if other := driver.TurnOrigin(t).Message; driver.Regrouped(t) && t.Facts().Attached && other != joined {
+			joined = other
+			r.carry(message, other)
+		}
 		if t.Role() != chain.Result {
 			for b := range t.Blocks() {
 				list.Add(r.Node(b, g.NewShape))

@@ -55,7 +55,7 @@ func (r *Request) writePrompt(turns []*chain.Turn) []*chain.Turn {
 		member, _, _ := strings.Cut(p.Path, ".")
 		r.Set(r.Body, member, nil)
 	case p.ShapeOf == nil:
-		r.Set(r.Body, p.Path, chain.Quote(string(JoinTexts(t, "\n\n"))))
+		r.Set(r.Body, p.Path, chain.Quote(string(JoinTexts(t, chain.Text, "\n\n"))))
 	default:
 		text := func(*chain.Block) *Shape { return r.format.Text(chain.System) }
 		r.StoreContent(r.Body, p.Path, t, nil, text, p.Strings && r.Kind(r.Find(r.Body, p.Path)) == '"')
@@ -63,11 +63,11 @@ func (r *Request) writePrompt(turns []*chain.Turn) []*chain.Turn {
 	return turns
 }
 
-// JoinTexts returns the text blocks of t as one, for a place that takes no list.
-func JoinTexts(t *chain.Turn, separator string) []byte {
+// JoinTexts returns the texts of the blocks of one kind as one, for a place that takes no list.
+func JoinTexts(t *chain.Turn, kind chain.Kind, separator string) []byte {
 	var texts [][]byte
 	for b := range t.Blocks() {
-		if b.Kind() == chain.Text {
+		if b.Kind() == kind {
 			texts = append(texts, b.Text().Bytes())
 		}
 	}

@@ -19,7 +19,8 @@ type Request struct {
 	span.Doc
 	format *Format
 	root   driver.Node
-	// Body is the root, or what its envelope holds.
+	top    driver.Node // what rules take for the root
+	// Body is the top, or what its envelope holds.
 	Body driver.Node
 
 	tr      *chain.Transcript
@@ -33,6 +34,8 @@ type Request struct {
 
 	prompt    *chain.Turn           // if a rule has asked for one that the history lacks
 	toolNames map[int64]chain.Value // by the offset of a call or result
+	nests     []nest
+	depth     int // of the nest being decoded
 	claimed   map[driver.Node]bool
 	changes   []chain.Change
 	composing bool
@@ -111,6 +114,7 @@ func isJSON(body []byte) bool { return json.Valid(bytes.TrimPrefix(body, []byte(
 
 // write appends the body with these turns as its history.
 func (r *Request) write(dst []byte, turns []*chain.Turn) []byte {
+	r.writeNests()
 	turns = r.writePrompt(turns)
 	if len(turns)+len(r.input) > 0 {
 		r.format.Encode(r, turns)
@@ -141,12 +145,28 @@ func (r *Request) NewTurn(_ driver.Document, role chain.Role, call *chain.Block)
 	if shape == nil {
 		return driver.Origin{}, false
 	}
-	return shape.Origin(&r.Doc, call.ID(), call.Name()), true
+	o := shape.Origin(&r.Doc, call.ID(), call.Name())
+	for _, name := range r.format.Echoed {
+		if v := call.Member(name); v.Exists() {
+			r.Set(o.Node, name, v)
+		}
+	}
+	return o, true
 }
 
 // NewText implements [driver.Codec].
 func (r *Request) NewText(t *chain.Turn) driver.Origin {
 	return r.format.Text(t.Role()).Origin(&r.Doc, nil, nil)
+}
+
+// Resumed is [chain.Turn.Resumed].
+func (r *Request) Resumed(t *chain.Turn) bool {
+	return t == r.Latest() && t.Role() == chain.Assistant && r.format.Resumed != nil && r.format.Resumed(r)
+}
+
+// MayAnswer is [chain.Turn.MayAnswer].
+func (r *Request) MayAnswer(result *chain.Turn, call *chain.Block) bool {
+	return r.format.MayAnswer == nil || r.format.MayAnswer(result, call)
 }
 
 // ResultAhead implements [driver.Codec].

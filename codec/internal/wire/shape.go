@@ -17,6 +17,7 @@ type Shape struct {
 	kind     chain.Kind
 	skeleton string
 	fields   []compiledField
+	nested   []string
 }
 
 type compiledField struct {
@@ -68,10 +69,11 @@ func (s *Shape) WithProse(paths ...string) *Shape {
 	return s
 }
 
-// AsAsync marks a call shape as needing no result.
+// AsAsync returns a copy of a call shape, for calls that need no result.
 func (s *Shape) AsAsync() *Shape {
-	s.Async = true
-	return s
+	twin := *s
+	twin.Async = true
+	return &twin
 }
 
 // Shapes that any format may use.
@@ -91,7 +93,7 @@ func (s *Shape) Of(b *chain.Block) bool { return driver.BlockOrigin(b).Layout ==
 
 // Read points o at node n, which has this shape.
 func (s *Shape) Read(doc *span.Doc, n driver.Node, o *driver.Origin) {
-	o.Layout, o.Node, o.Fields = &s.Layout, n, [chain.NumFields]driver.Node{}
+	o.Layout, o.Node, o.Fields, o.Inner = &s.Layout, n, [chain.NumFields]driver.Node{}, nil
 	if s.Bare {
 		o.Fields[chain.FieldText] = n
 	}

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"encoding/base64"
 	"io"
+	"regexp"
+	"slices"
+	"sync"
 
 	"github.com/cloudwego/base64x"
 )
@@ -43,20 +46,35 @@ var digitValues = func() (values [256]byte) {
 	return values
 }()
 
-// Spaced reports whether data has white space, as wrapped lines do.
-func Spaced(data []byte) bool { return holdsAny(data, "\n ") }
-
-// Standard reports whether b is in the standard alphabet, with padding.
-func (b Base64) Standard() bool { return len(b)%4 == 0 && !holdsAny(b, "-_") }
-
-// holdsAny is bytes.ContainsAny at the speed of IndexByte.
-func holdsAny(data []byte, chars string) bool {
-	for i := range len(chars) {
-		if bytes.IndexByte(data, chars[i]) >= 0 {
-			return true
+// Standard reports whether b is in the standard alphabet, with padding and nothing
+// else. It decodes b piece by piece, which vector code makes the quickest way to tell.
+func (b Base64) Standard() bool {
+	scratch, _ := scratches.Get().(*[piece]byte)
+	defer scratches.Put(scratch)
+	const group = 4
+	whole := max(len(b)-group, 0) // only the last group may be padded
+	if len(b)%group != 0 || !standardEnd.Match(b[whole:]) {
+		return false
+	}
+	for digits := range slices.Chunk([]byte(b[:whole]), piece) {
+		if n, err := base64x.StdEncoding.Decode(scratch[:], digits); err != nil || n != len(digits)/group*3 {
+			return false
 		}
 	}
-	return false
+	return true
+}
+
+const piece = 16 << 10
+
+var (
+	scratches   = sync.Pool{New: func() any { return new([piece]byte) }}
+	standardEnd = regexp.MustCompile(`^([A-Za-z0-9+/]{2,4}={0,2})?$`)
+)
+
+// Loose reports whether b is in either alphabet, padded or not, and nothing else.
+func (b Base64) Loose() bool {
+	digits := bytes.TrimRight(b, "=")
+	return len(digits)%4 != 1 && !slices.ContainsFunc(digits, func(c byte) bool { return digitValues[c] == 0 })
 }
 
 // Standardize returns a copy of data without white space, in the standard

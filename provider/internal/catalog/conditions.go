@@ -1,14 +1,17 @@
 package catalog
 
 import (
-	"bytes"
+	"regexp"
 
 	"github.com/turnwash/turnwash/chain"
 )
 
 // The conditions here read the settings of one request.
 
-func hasToolConfig(tr *chain.Transcript) bool { return !tr.Member("toolConfig.tools").Empty() }
+// hasToolConfig takes it that a managed prompt, which makes a request stateful, has tools.
+func hasToolConfig(tr *chain.Transcript) bool {
+	return !tr.Member("toolConfig.tools").Empty() || tr.Stateful()
+}
 
 // ThinkingEnabled reports whether a request asks for thinking with a fixed budget.
 func ThinkingEnabled(tr *chain.Transcript) bool { return thinkingMode(tr).Is("enabled") }
@@ -21,6 +24,9 @@ func thinkingMode(tr *chain.Transcript) chain.Value {
 	}
 	return tr.Member(converseThinking + ".type")
 }
+
+// AsksForSummary reports whether a request is for a compaction, in which its last reply belongs.
+func AsksForSummary(tr *chain.Transcript) bool { return tr.Member("compaction").Exists() }
 
 func thinkingNotDisabled(tr *chain.Transcript) bool { return !thinkingMode(tr).Is("disabled") }
 
@@ -43,16 +49,19 @@ func reasoningOn(tr *chain.Transcript) bool {
 	return !off(tr.Member("reasoning")) || !off(tr.Member("reasoning_effort"))
 }
 
-// UsesCoordinates reports whether a request has a provider's computer or browser
-// tool. Its screenshots are maps: a smaller one moves every click.
-func UsesCoordinates(tr *chain.Transcript) bool {
-	for _, path := range [...]string{"tools", "request.tools", "additionalModelRequestFields.tools"} {
-		for tool := range tr.Object().Elements(path) {
-			kind := tool.Member("type").Bytes()
-			if bytes.HasPrefix(kind, []byte("computer")) || bytes.HasPrefix(kind, []byte("browser")) || tool.Member("computerUse|computer_use").Exists() {
-				return true
-			}
+// KeepsReasoning reports whether a request asks that the reasoning of earlier turns
+// be kept. Each vendor has its own switch, and servers pass them on to templates.
+func KeepsReasoning(tr *chain.Transcript) bool {
+	const (
+		keeps  = "preserve_thinking|preserve_reasoning|keep_thinking|keep_reasoning|retain_reasoning|reasoning_history|keep|context"
+		clears = "clear_thinking|clear_reasoning|drop_thinking|truncate_history_thinking"
+	)
+	for _, holder := range [...]string{"", "thinking.", "reasoning.", "chat_template_kwargs.", "extra_body.", "extra_body.thinking.", "extra_body.chat_template_kwargs."} {
+		if tr.Member(holder+clears).Is("false") || keeping.Match(tr.Member(holder+keeps)) {
+			return true
 		}
 	}
 	return false
 }
+
+var keeping = regexp.MustCompile(`^(true$|"(all|preserve|keep))`)

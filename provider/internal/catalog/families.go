@@ -13,12 +13,22 @@ var (
 	noPrefill   = Profile{Prefill: mw.PrefillPolicy{Refuse: func(*chain.Turn) bool { return true }}}
 	systemFirst = Profile{NoSystemAfter: chain.AnyRole &^ chain.System}
 	oneSystem   = Profile{NoSystemAfter: chain.AnyRole &^ chain.System, OneSystem: true}
+	// alternating is the strictest order of roles that a chat template asks for.
+	alternating = Profile{
+		NoSystemAfter: chain.AnyRole &^ chain.System, OneSystem: true, UserFirst: true, Alternate: true,
+		ReplyAfterResults: true, PromptBeforeCalls: true,
+	}
 )
+
+// openVersion finds the version after the name of an open model, where a size such as 7b may stand instead.
+func openVersion(name string) *regexp.Regexp {
+	return regexp.MustCompile(name + `[-_]?v?(\d\d?)(?:[._p](\d\d?))?(?:[^\db.]|$)`)
+}
 
 // families has what a model needs wherever it is served.
 var families = []family{{
-	name: "claude", ids: regexp.MustCompile(`claude`),
-	version: regexp.MustCompile(`claude-(?:[a-z]+-)?v?(\d\d?)(?:[-.](\d\d?))?(?:\D|$)`),
+	name: "claude", ids: regexp.MustCompile(`claude|(^|/)(opus|sonnet|haiku)\b`), hosted: true,
+	version: regexp.MustCompile(`(?:claude|opus|sonnet|haiku)-(?:[a-z]+-)?v?(\d\d?)(?:[-.](\d\d?))?(?:\D|$)`),
 	needs: []need{{
 		on:      anyFormat,
 		refuses: Profile{Images: Images{MaxSide: 8000, MaxBytes: 5 * mebibyte, Many: 20, ManySide: 2000, MediaTypes: webImages}},
@@ -50,7 +60,8 @@ var families = []family{{
 		},
 		waives: Profile{Pairing: mw.Pairing{OptionalIDs: true}},
 	},
-		{on: chat | responses, prefers: Profile{JSONArguments: true}},
+		{on: chat | responses, prefers: Profile{JSONArguments: true, IDs: wordIDs}},
+		{on: chat, from: version{4, 6}, prefers: noPrefill},
 		{on: messages, before: version{4, 5}, refuses: Profile{LoopThinking: "thinking"}},
 		{on: converse, before: version{4, 5}, refuses: Profile{LoopThinking: converseThinking}},
 		{on: messages | converse, from: version{4, 6}, refuses: noPrefill},
@@ -58,46 +69,63 @@ var families = []family{{
 		{on: messages, before: version{5, 5}, models: regexp.MustCompile(`sonnet`), refuses: systemFirst},
 	},
 }, {
-	name: "gemini", ids: regexp.MustCompile(`gemini`), version: regexp.MustCompile(`gemini-(\d\d?)(?:\.(\d\d?))?(?:\D|$)`),
+	name: "gemini", ids: regexp.MustCompile(`gemini`), hosted: true, version: regexp.MustCompile(`gemini-(\d\d?)(?:\.(\d\d?))?(?:\D|$)`),
 	needs: []need{
 		{refuses: Profile{Images: geminiImages}},
 		{on: gemini, from: version{3}, refuses: Profile{DummySignature: true}, waives: Profile{Replay: Replay{UserImages: true}}},
 		{on: gemini, from: version{3, 5}, refuses: noPrefill},
 	},
 }, {
-	name: "gemma", ids: regexp.MustCompile(`gemma`), version: regexp.MustCompile(`gemma[-_]?(\d)(?:\.(\d))?`),
+	name: "gemma", ids: regexp.MustCompile(`gemma`), version: openVersion("gemma"),
 	needs: []need{
-		{on: chat, from: version{3}, before: version{4}, template: Profile{NoSystemAfter: chain.AnyRole &^ chain.System, OneSystem: true, UserFirst: true, Alternate: true}},
+		{templated: true, before: version{4}, refuses: oneSystem, prefers: Profile{NoToolUse: true}},
+		{templated: true, before: version{4}, refuses: Profile{UserFirst: true, Alternate: true}, prefers: alternating},
+		{templated: true, before: version{3}, prefers: Profile{NoSystem: true}},
 	},
 }, {
-	name: "gpt-oss", ids: regexp.MustCompile(`gpt-oss`),
-	needs: []need{{on: converse, refuses: Profile{Fixes: []mw.FieldFix{reasoningSignature}}}},
+	name: "gpt", ids: regexp.MustCompile(`(^|[/.:])(gpt-?\d|o\d\b|chatgpt|codex-)`), hosted: true, forwardedTo: "openai",
 }, {
-	name: "mistral", ids: regexp.MustCompile(mistralNames),
+	name: "gpt-oss", ids: regexp.MustCompile(`gpt-oss`),
+	needs: []need{
+		{on: converse, refuses: Profile{Fixes: []mw.FieldFix{reasoningSignature}}},
+		// The template leaves out later system messages, and all calls of a turn but the first.
+		{templated: true, prefers: oneSystem},
+		{templated: true, prefers: Profile{OneCall: true}},
+	},
+}, {
+	name: "grok", ids: regexp.MustCompile(`grok`), hosted: true,
+	needs: []need{{waives: Profile{NoEarlierReasoning: true}}},
+}, {
+	name: "mistral", ids: regexp.MustCompile(mistralNames), forwardedTo: "mistral",
 	needs: []need{
 		{on: anyFormat, prefers: Profile{IDs: mw.IDStyle{MinLength: 9, MaxLength: 9}}, waives: Profile{StoredIDs: storedPairs}},
 		{on: chat, prefers: Profile{ReplyAfterResults: true}},
 		{on: converse, refuses: Profile{UserFirst: true, ReplyAfterResults: true}},
+		{templated: true, prefers: alternating}, // a server may use Mistral's milder tokenizer instead
 	},
 }, {
-	name: "llama", ids: regexp.MustCompile(`llama`),
-	needs: []need{{on: converse, refuses: Profile{UserFirst: true, ReplyAfterResults: true}}},
+	name: "llama", ids: regexp.MustCompile(`(^|[^o])llama`), version: openVersion("llama"),
+	needs: []need{
+		{on: converse, refuses: Profile{UserFirst: true, ReplyAfterResults: true}},
+		{templated: true, from: version{3, 1}, before: version{4}, prefers: Profile{OneCall: true, UserFirst: true}},
+	},
 }, {
-	name: "qwen", ids: regexp.MustCompile(`qwen`), version: regexp.MustCompile(`qwen[-_]?(\d)(?:\.(\d\d?))?(?:[^\db]|$)`),
+	name: "qwen", ids: regexp.MustCompile(`qwen`), version: openVersion("qwen"),
 	needs: []need{
 		{on: chat, prefers: Profile{Fixes: []mw.FieldFix{emptyCalls}}},
 		{on: chat | responses, prefers: Profile{JSONArguments: true}},
 		{on: converse, waives: Profile{UserFirst: true}},
-		{on: chat, from: version{3, 5}, template: oneSystem},
+		{templated: true, from: version{3, 5}, refuses: oneSystem, prefers: Profile{UserFirst: true}},
+		{templated: true, models: regexp.MustCompile(`coder`), prefers: oneSystem}, // it leaves out the others
 	},
 }, {
-	name: "deepseek", ids: regexp.MustCompile(`deepseek`),
+	name: "deepseek", ids: regexp.MustCompile(`deepseek`), forwardedTo: "deepseek",
 	needs: []need{
 		{waives: Profile{NoEarlierReasoning: true}},
 		{on: converse, models: regexp.MustCompile(`deepseek\.r1`), refuses: Profile{NoReasoning: true}},
 	},
 }, {
-	name: "kimi", ids: regexp.MustCompile(`kimi`),
+	name: "kimi", ids: regexp.MustCompile(`kimi`), forwardedTo: "moonshot",
 	needs: []need{
 		{refuses: Profile{NumberedIDs: true}, waives: Profile{NoEarlierReasoning: true}},
 		{on: chat, prefers: Profile{IDs: uniqueIDs}},
@@ -105,7 +133,10 @@ var families = []family{{
 	},
 }, {
 	name: "minimax", ids: regexp.MustCompile(`minimax`),
-	needs: []need{{on: messages, refuses: Profile{PrefixBound: true}, prefers: Profile{SignedThinking: true}}},
+	needs: []need{
+		{on: messages, refuses: Profile{PrefixBound: true}, prefers: Profile{SignedThinking: true}},
+		{waives: Profile{NoEarlierReasoning: true}},
+	},
 }, {
 	name: "mimo", ids: regexp.MustCompile(`mimo`),
 	needs: []need{{waives: Profile{NoEarlierReasoning: true}}},
@@ -113,9 +144,9 @@ var families = []family{{
 	name: "glm", ids: regexp.MustCompile(`glm`),
 	needs: []need{{on: converse, waives: Profile{UserFirst: true}}},
 }, {
-	name: "nova", ids: regexp.MustCompile(`nova`),
+	name: "nova", ids: regexp.MustCompile(`\bnova\b`),
 	needs: []need{{on: converse, refuses: Profile{UserFirst: true}}},
 }, {
-	name: "palmyra", ids: regexp.MustCompile(`writer`),
+	name: "palmyra", ids: regexp.MustCompile(`writer\.|palmyra`),
 	needs: []need{{on: converse, refuses: Profile{ReplyAfterResults: true}}},
 }}

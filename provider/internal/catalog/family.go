@@ -3,6 +3,7 @@ package catalog
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -15,7 +16,12 @@ type family struct {
 	// version finds the major and minor number in it. An id that shows none, such as
 	// an alias, is the family's newest.
 	version *regexp.Regexp
-	needs   []need
+	// hosted is set if the weights are not public, so that nobody serves them at home.
+	hosted bool
+	// forwardedTo is the server whose needs show through a gateway's Chat Completions.
+	// The other formats are less often passed on as they are.
+	forwardedTo string
+	needs       []need
 }
 
 // A version is a major and a minor number.
@@ -32,18 +38,24 @@ func (v version) less(other version) bool {
 type model struct {
 	id       string
 	versions map[string]version
+	hosted   bool
 }
 
 func modelOf(id string, behind []*server) model {
 	m := model{id: strings.ToLower(id), versions: make(map[string]version)}
+	var atHome, isOpen bool
+	for _, s := range behind {
+		atHome = atHome || s.templates != 0
+	}
+	for i := range families {
+		isOpen = isOpen || !families[i].hosted && families[i].ids.MatchString(m.id)
+	}
 	for i := range families {
 		f := &families[i]
-		isMember := f.ids.MatchString(m.id)
-		for _, s := range behind {
-			isMember = isMember || s.family == f.name
-		}
-		if isMember {
-			m.versions[f.name] = f.versionOf(m.id)
+		// An open model is often named after the hosted one that it learned from.
+		isMember := f.ids.MatchString(m.id) && (!f.hosted || !isOpen || !atHome)
+		if isMember || slices.ContainsFunc(behind, func(s *server) bool { return s.family == f.name }) {
+			m.versions[f.name], m.hosted = f.versionOf(m.id), m.hosted || f.hosted
 		}
 	}
 	return m

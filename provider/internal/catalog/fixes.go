@@ -22,7 +22,7 @@ var (
 		Reason: "the target refuses a client's own members; delete them",
 	}
 	itemFixes = []mw.FieldFix{{
-		Roles: chain.Assistant, Kinds: chain.Thinking, Path: "status", When: chain.Value.Exists,
+		Roles: chain.Assistant, Kinds: chain.Thinking, Path: "status",
 		Reason: "the target refuses a status on reasoning; delete it",
 	}, {
 		Roles: chain.Assistant, Kinds: chain.Thinking, Path: "summary", When: isAbsent, Set: chain.Value("[]"),
@@ -38,6 +38,10 @@ var (
 	systemAsDeveloper = mw.FieldFix{
 		Roles: chain.System, Path: "role", When: is("system"), Set: chain.Quote("developer"),
 		Reason: "the target refuses the system role; make it developer",
+	}
+	developerAsSystem = mw.FieldFix{
+		Roles: chain.System, Path: "role", When: is("developer"), Set: chain.Quote("system"),
+		Reason: "a chat template may not know the developer role; make it system",
 	}
 	geminiRoles = []mw.FieldFix{{
 		Roles: chain.Assistant, Path: "role", When: isNot("model"), Set: chain.Quote("model"),

@@ -21,7 +21,8 @@ type Format struct {
 	// History is the member that holds its messages.
 	History string
 	// Marks tell it from the formats with the same History. Each is a path, in which
-	// "[]" stands for any element, and may end in "=" and a value.
+	// "[]" stands for any element, and may end in "=" and a value. Nil means that no
+	// other has that History.
 	Marks []string
 	// signers are the other formats whose signatures it takes.
 	signers formats

@@ -8,6 +8,7 @@ import (
 	chatcodec "github.com/turnwash/turnwash/codec/chat"
 	conversecodec "github.com/turnwash/turnwash/codec/converse"
 	geminicodec "github.com/turnwash/turnwash/codec/gemini"
+	ollamacodec "github.com/turnwash/turnwash/codec/ollama"
 	responsescodec "github.com/turnwash/turnwash/codec/responses"
 	"github.com/turnwash/turnwash/mw"
 )
@@ -18,6 +19,7 @@ const (
 	responses
 	gemini
 	converse
+	ollama
 	anyFormat = ^formats(0)
 )
 
@@ -28,6 +30,7 @@ const (
 	responsesAPI = "openai-responses"
 	codexAPI     = "openai-codex-responses"
 	geminiAPI    = "google-generative-ai"
+	ollamaAPI    = "ollama-chat"
 	converseAPI  = "bedrock-converse-stream"
 )
 
@@ -53,7 +56,7 @@ var everyTarget = []need{{prefers: Profile{
 	Images: Images{MaxBytes: 5 * mebibyte, ExactLabel: true, StandardBase64: true},
 }}}
 
-var everyFormat = []need{{refuses: Profile{Paired: true}, prefers: Profile{Images: Images{MediaTypes: webImages}}}}
+var everyFormat = []need{{refuses: Profile{Paired: true, NeedsRoles: true}, prefers: Profile{Images: Images{MediaTypes: webImages}}}}
 
 // Other vendors share Bedrock's path for invoking a model, and an ARN may hide which it is.
 var invokedClaude = regexp.MustCompile(`claude|anthropic\.|^arn:`)
@@ -77,7 +80,7 @@ var Formats = []*Format{{
 	},
 	needs: []need{{
 		refuses: Profile{
-			ObjectArguments: true, ResultText: true, ServerTools: true, IDs: uniqueIDsPerTurn,
+			ObjectArguments: true, ResultText: true, ServerTools: true, IDs: uniqueIDsPerTurn, PromptMember: "system",
 			Pairing: mw.Pairing{Neighbours: chain.AnyKind}, Prefill: mw.PrefillPolicy{EmptyAllowed: true},
 			Replay: Replay{
 				ModelInBody: true, Members: []Member{{"max_tokens", "4096"}},
@@ -94,6 +97,7 @@ var Formats = []*Format{{
 	bit: chat, Names: []string{ChatAPI, "ollama", "mistral-conversations"}, Parse: chatcodec.Parse,
 	Endpoints: []Endpoint{
 		{Suffix: "/chat/completions", ModelAfter: "/deployments/"},
+		{Suffix: "/agents/completions"},
 		{Suffix: ":rawPredict", Within: "/publishers/mistralai/", ModelAfter: "/models/"},
 		{Suffix: ":streamRawPredict", Within: "/publishers/mistralai/", ModelAfter: "/models/"},
 	},
@@ -110,12 +114,12 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: responses, Names: []string{responsesAPI, codexAPI, "openai-chatgpt-responses", "azure-openai-responses"}, Parse: responsescodec.Parse,
-	Endpoints: []Endpoint{{Suffix: "/responses"}, {Suffix: "/responses/compact"}},
+	Endpoints: []Endpoint{{Suffix: "/responses"}, {Suffix: "/responses/compact"}, {Suffix: "/responses/input_tokens"}},
 	History:   "input",
 	needs: []need{{
 		refuses: Profile{
-			LinkedItems: true, OwnSignatures: true, ResultText: true, IDs: uniqueIDs, StoredIDs: storedPairs,
-			Replay: Replay{ModelInBody: true},
+			LinkedItems: true, OwnSignatures: true, ResultText: true, IDs: uniqueIDs, StoredIDs: storedPairs, PromptMember: "instructions",
+			Pairing: mw.Pairing{OthersBetween: true}, Replay: Replay{ModelInBody: true},
 		},
 		prefers: Profile{
 			StringArguments: true, NoOrphanReasoning: true, Empty: mw.Emptiness{Roles: speakers},
@@ -128,6 +132,7 @@ var Formats = []*Format{{
 	Endpoints: []Endpoint{
 		{Suffix: ":generateContent", ModelAfter: "/models/"},
 		{Suffix: ":streamGenerateContent", ModelAfter: "/models/"},
+		{Suffix: ":countTokens", ModelAfter: "/models/"},
 	},
 	History: "contents",
 	needs: []need{{
@@ -146,8 +151,12 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: converse, Names: []string{converseAPI}, Parse: conversecodec.Parse, signers: messages,
-	Endpoints: []Endpoint{{Suffix: "/converse", ModelAfter: "/model/"}, {Suffix: "/converse-stream", ModelAfter: "/model/"}},
-	History:   "messages",
+	Endpoints: []Endpoint{
+		{Suffix: "/converse", ModelAfter: "/model/"},
+		{Suffix: "/converse-stream", ModelAfter: "/model/"},
+		{Suffix: "/count-tokens", Within: "/model/", ModelAfter: "/model/"},
+	},
+	History: "messages",
 	Marks: []string{
 		"toolConfig", "inferenceConfig", "messages[].content[].toolUse", "messages[].content[].toolResult", "messages[].content[].reasoningContent",
 	},
@@ -163,5 +172,23 @@ var Formats = []*Format{{
 	}, {
 		models:  regexp.MustCompile(`arn:`), // it may well hide Claude
 		prefers: Profile{IDs: mw.IDStyle{Punctuation: "_-"}}, waives: Profile{UserFirst: true},
+	}, {
+		models: regexp.MustCompile(`:prompt/`), // a managed prompt brings its own tools
+		waives: Profile{DeclaredTools: hasToolConfig},
+	}},
+}, {
+	bit: ollama, Names: []string{ollamaAPI}, Parse: ollamacodec.Parse,
+	Endpoints: []Endpoint{{Suffix: "/api/chat"}},
+	History:   "messages",
+	Marks:     []string{}, // clients send Ollama's own members to its Chat Completions too
+	needs: []need{{
+		waives: Profile{Paired: true, NeedsRoles: true}, // the server checks neither
+	}, {
+		refuses: Profile{
+			ObjectArguments: true, OptionalArguments: true, ResultText: true, StringContent: chain.AnyRole,
+			Pairing: mw.Pairing{ByName: true, OptionalIDs: true}, Images: Images{StandardBase64: true},
+			Replay: Replay{ModelInBody: true, PortableIDs: true},
+		},
+		prefers: Profile{Paired: true, NeedsRoles: true, Empty: mw.Emptiness{Roles: chain.Assistant}},
 	}},
 }}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 )
@@ -13,11 +14,13 @@ type need struct {
 	from, before version
 	unless       string // the model is not of this family
 	models       *regexp.Regexp
+	// templated says that the server applies the model's chat template. In minimal
+	// mode, that must be certain.
+	templated bool
 
 	refuses   Profile // in both modes: the target is known to refuse anything else
 	prefers   Profile // in default mode
 	tolerates Profile // in minimal mode
-	template  Profile // where the server applies the model's chat template
 	waives    Profile // takes back what was said before
 }
 
@@ -41,6 +44,10 @@ func Resolve(t Target, minimal bool) Profile {
 	api := UsualAPI(t)
 	behind := serversOf(t.Provider, api)
 	r := resolver{model: modelOf(t.Model, behind), minimal: minimal}
+	isGateway := behind == nil || behind[0].gateway
+	if r.model.hosted && behind != nil && behind[0].templates != 0 {
+		behind, isGateway = nil, true // no such server runs this model, so its port has misled us
+	}
 	r.templates = slices.ContainsFunc(behind, func(s *server) bool {
 		return s.templates == surely || s.templates == likely && !minimal
 	})
@@ -51,7 +58,13 @@ func Resolve(t Target, minimal bool) Profile {
 		r.apply(f.needs, "")
 	}
 	for i := range families {
-		r.apply(families[i].needs, families[i].name)
+		f := &families[i]
+		r.apply(f.needs, f.name)
+		if isGateway && f.forwardedTo != "" && r.format == chat && !minimal {
+			prefill := r.Prefill // gateways see to that themselves
+			r.apply(serverNamed(f.forwardedTo).needs, f.name)
+			r.Prefill = prefill
+		}
 	}
 	for _, s := range behind {
 		r.apply(s.needs, "")
@@ -72,24 +85,31 @@ func (r *resolver) apply(needs []need, family string) {
 		} else {
 			r.add(&n.prefers)
 		}
-		if r.templates {
-			r.add(&n.template)
-		}
 		r.remove(&n.waives)
 	}
 }
 
 func (r *resolver) meets(n *need, family string) bool {
-	if n.family != "" {
-		family = n.family
+	if _, isMember := r.model.versions[family]; family != "" && !isMember {
+		return false
 	}
+	family = cmp.Or(n.family, family)
 	v, isMember := r.model.versions[family]
 	_, isExcepted := r.model.versions[n.unless]
 	switch {
-	case n.on != 0 && n.on&r.format == 0, isExcepted, n.models != nil && !n.models.MatchString(r.model.id):
+	case n.on != 0 && n.on&r.format == 0, n.templated && !r.templates, isExcepted, n.models != nil && !n.models.MatchString(r.model.id):
 		return false
 	case family == "":
 		return true
 	}
 	return isMember && !v.less(n.from) && (n.before == version{} || v.less(n.before))
+}
+
+// onlyFor returns needs that hold for one family only.
+func onlyFor(family string, needs []need) []need {
+	needs = slices.Clone(needs)
+	for i := range needs {
+		needs[i].family = family
+	}
+	return needs
 }

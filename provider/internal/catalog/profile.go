@@ -22,6 +22,8 @@ type Profile struct {
 	SignedThinking     bool      // thinking must be signed
 	NoReasoning        bool      // none is taken back
 	NoEarlierReasoning bool      // that of finished turns is not wanted
+	NoThinkingParts    bool      // reasoning may not stand among the content
+	NoSealedReasoning  bool      // an item of reasoning must have content
 	KeepSigned         bool      // unless it is signed
 	ReasoningContent   Condition // when tool turns must have reasoning_content
 	TextAfterThinking  bool      // a message may not end in thinking
@@ -36,9 +38,12 @@ type Profile struct {
 	NoOrphanReasoning bool // any reasoning must
 	NoUnlinkedIDs     bool // an id needs its reasoning
 	NoItemIDs         bool
+	PlainItems        bool // only typed messages, reasoning, function calls and their outputs
 
 	// Content.
 	Fixes             []mw.FieldFix
+	NeedsRoles        bool       // each message has one
+	StringContent     chain.Role // the turns whose text must be one string
 	NoEmptyText       bool
 	NoLoneSpace       bool // white space may not be all that a message has
 	NoBlankText       bool
@@ -61,6 +66,8 @@ type Profile struct {
 	ResultObjects     bool
 	ServerTools       bool      // the server checks the calls that it answers itself
 	DeclaredTools     Condition // when a history may hold tool use; nil means always
+	NoToolUse         bool      // the history may never hold any
+	OneCall           bool      // in a turn
 	Names             mw.NameStyle
 	IDs               mw.IDStyle
 	StoredIDs         mw.IDStyle // those of a session, if they differ
@@ -71,6 +78,10 @@ type Profile struct {
 	SystemAfterUser   bool       // a system message stands between the user and the assistant
 	NoSystemAfter     chain.Role // the roles that one may not follow
 	OneSystem         bool
+	PromptMember      string // where a system prompt stands outside the history
+	NoSystem          bool
+	OneLastReply      bool // the history may end in one assistant turn, not in several
+	PromptBeforeCalls bool // calls may not follow a finished reply
 	Prefill           mw.PrefillPolicy
 	UserFirst         bool
 	UserBeforeCalls   bool

@@ -29,6 +29,7 @@ type server struct {
 	family    string         // of every model that it serves
 	makes     *regexp.Regexp // the models that mean this server when nothing else tells
 	makesAPI  string         // their usual API, if not the server's
+	gateway   bool           // it forwards to the models' makers
 	templates certainty      // that it applies the model's own chat template
 	needs     []need
 }

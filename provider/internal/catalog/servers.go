@@ -36,12 +36,16 @@ var (
 	cloudCode       = need{refuses: Profile{Replay: Replay{Envelope: `{"request":{}}`}}}
 	strictMembers   = need{on: chat, refuses: Profile{Fixes: []mw.FieldFix{reasoningContent, clientMembers}}}
 	parsesArguments = need{on: chat | responses, refuses: Profile{JSONArguments: true}}
-	selfHosted      = need{on: chat | responses, prefers: Profile{JSONArguments: true}}
+	selfHosted      = need{on: chat | responses | ollama, prefers: Profile{JSONArguments: true, Fixes: []mw.FieldFix{developerAsSystem}}}
+	// A server that makes Chat Completions of the other formats knows only their core.
+	converts = []need{{on: responses, prefers: Profile{PlainItems: true}}, {on: chat, prefers: Profile{NoThinkingParts: true}}}
+	// With tools, these servers are started with a template that has a role for them.
+	toolTemplates = need{waives: Profile{NoToolUse: true}}
 )
 
 // servers has what each server needs, whatever the model.
 var servers = []server{{
-	name: "anthropic", hosts: []string{"api.anthropic.com", "aws-external-anthropic.**.api.aws"},
+	name: "anthropic", hosts: []string{"api.anthropic.com", "aws-external-anthropic.**.api.aws", "claude.googleapis.com"},
 	api: messagesAPI, family: "claude", makes: regexp.MustCompile(`^claude`),
 }, {
 	name: "anthropic-vertex", hosts: []string{"*aiplatform.**.googleapis.com"}, only: messages,
@@ -64,33 +68,36 @@ var servers = []server{{
 	}}),
 }, {
 	name: "azure-openai", aliases: []string{"azure", "azure-openai-responses"}, upstreamName: "azure-openai",
-	hosts: []string{"openai.azure.com", "cognitiveservices.azure.com"},
-	api:   responsesAPI, impliedBy: []string{"azure-openai-responses"}, needs: openAIChecks,
+	hosts: []string{
+		"openai.azure.com", "openai.azure.us", "openai.azure.cn",
+		"cognitiveservices.azure.com", "cognitiveservices.azure.us", "cognitiveservices.azure.cn",
+	},
+	api: responsesAPI, impliedBy: []string{"azure-openai-responses"}, needs: openAIChecks,
 }, {
-	name: "azure-ai", hosts: []string{"services.ai.azure.com"},
+	name: "azure-ai", hosts: []string{"services.ai.azure.com", "services.ai.azure.us"}, gateway: true, needs: onlyFor("gpt", openAIChecks),
 }, {
 	name: "google", hosts: []string{"generativelanguage.googleapis.com"}, upstreamName: "google-ai-studio",
 	api: geminiAPI, needs: []need{geminiByChat},
 }, {
 	name: "google-vertex", hosts: []string{"*aiplatform.**.googleapis.com"}, upstreamName: "google-vertex-ai",
 	api:   geminiAPI,
-	needs: []need{claudeInACloud, geminiByChat, {on: gemini, unless: "claude", prefers: Profile{NoCallIDs: true}}},
+	needs: []need{claudeInACloud, geminiByChat, {on: gemini, family: "gemini", before: version{3}, prefers: Profile{NoCallIDs: true}}},
 }, {
 	name: "google-gemini-cli", hosts: []string{"*cloudcode-pa.**.googleapis.com"}, api: geminiAPI, needs: []need{cloudCode},
 }, {
 	name: "google-antigravity", hosts: []string{"*cloudcode-pa.**.sandbox.googleapis.com"}, api: geminiAPI, needs: []need{cloudCode},
 }, {
 	name: "amazon-bedrock", aliases: []string{"bedrock"}, upstreamName: "aws-bedrock",
-	hosts: []string{"bedrock-*.**.amazonaws.com", "bedrock-*.**.api.aws"}, api: converseAPI,
+	hosts: []string{"bedrock-*.**.amazonaws.com", "bedrock-*.**.amazonaws.com.cn", "bedrock-*.**.api.aws"}, api: converseAPI,
 	needs: []need{
 		claudeInACloud,
 		{on: messages, refuses: Profile{Replay: Replay{CloudMembers: []Member{{"anthropic_version", `"bedrock-2023-05-31"`}}}}},
 	},
 }, {
-	name: "cloudflare-ai-gateway", hosts: []string{"gateway.ai.cloudflare.com"}, api: messagesAPI,
+	name: "cloudflare-ai-gateway", hosts: []string{"gateway.ai.cloudflare.com"}, api: messagesAPI, gateway: true,
 	upstreamSegment: 4, // /v1/ACCOUNT/GATEWAY/UPSTREAM/...
 }, {
-	name: "openrouter", hosts: []string{"openrouter.ai"},
+	name: "openrouter", hosts: []string{"openrouter.ai"}, gateway: true,
 	needs: []need{
 		{refuses: Profile{KeepSigned: true}},
 		{on: chat, family: "claude", refuses: Profile{SignedThinking: true, JSONArguments: true, IDs: wordIDs, Prefill: mw.PrefillPolicy{Strip: reasoningOn}}},
@@ -134,15 +141,35 @@ var servers = []server{{
 	name: "cerebras", hosts: []string{"api.cerebras.ai"}, upstreamName: "cerebras",
 	needs: []need{{on: chat, refuses: Profile{Fixes: []mw.FieldFix{reasoningContent}}}},
 }, {
-	name: "xai", hosts: []string{"api.x.ai"},
+	name: "xai", hosts: []string{"api.x.ai"}, family: "grok",
 }, {
-	name: "ollama", hosts: []string{"ollama.com"}, port: "11434", templates: likely, needs: []need{parsesArguments},
+	name: "zai", aliases: []string{"z.ai", "zhipu"}, hosts: []string{"api.z.ai", "open.bigmodel.cn"}, family: "glm",
+	needs: []need{{waives: Profile{NoEarlierReasoning: true}}}, // its coding plan keeps it unasked, and it clears what it does not want
 }, {
-	name: "vllm", port: "8000", templates: surely, needs: []need{parsesArguments},
+	name: "dashscope", aliases: []string{"alibaba", "modelstudio"}, hosts: []string{"dashscope*.**.aliyuncs.com", "maas.aliyuncs.com"},
+	needs: []need{parsesArguments, {on: chat, refuses: Profile{Fixes: []mw.FieldFix{emptyCalls}}}},
 }, {
-	name: "sglang", port: "30000", templates: surely, needs: []need{selfHosted},
+	name: "github-copilot", hosts: []string{"githubcopilot.com", "copilot-api.**.ghe.com"}, gateway: true,
 }, {
-	name: "lmstudio", port: "1234", templates: likely, needs: []need{selfHosted},
+	name: "ollama", hosts: []string{"ollama.com"}, port: "11434", impliedBy: []string{ollamaAPI},
+	templates: likely, needs: append([]need{
+		parsesArguments, selfHosted,
+		{on: chat, prefers: Profile{StringContent: chain.System}}, // it makes a message of each part
+	}, converts...),
 }, {
-	name: Local, templates: likely, needs: []need{selfHosted},
+	name: "llama.cpp", aliases: []string{"llamacpp", "llama-cpp", "llama-server"}, port: "8080", templates: likely,
+	needs: append([]need{
+		selfHosted, {prefers: Profile{OneLastReply: true}},
+		{on: responses, prefers: Profile{NoSealedReasoning: true}},
+		// It would put the user's text before the results that share its message.
+		{on: messages, prefers: Profile{ResultsAlone: true}, waives: Profile{WithResults: chain.User}},
+	}, converts...),
+}, {
+	name: "vllm", port: "8000", templates: surely, needs: []need{parsesArguments, selfHosted, toolTemplates},
+}, {
+	name: "sglang", port: "30000", templates: surely, needs: []need{selfHosted, toolTemplates},
+}, {
+	name: "lmstudio", port: "1234", templates: likely, needs: append([]need{selfHosted}, converts...),
+}, {
+	name: Local, gateway: true, templates: likely, needs: []need{selfHosted},
 }}

@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"bytes"
+
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
@@ -34,11 +36,38 @@ func hasContent(b *chain.Block) bool { return !b.Member("content").Empty() }
 
 func unstored(tr *chain.Transcript) bool { return tr.Member("store").Is("false") }
 
-func isReference(b *chain.Block) bool {
-	kind := b.Member("type")
-	return kind.Is("item_reference") || !kind.Exists() && b.Member("id").Exists() && !b.Member("role").Exists()
-}
-
 func isOnlyAnID(b *chain.Block) bool { return b.Signature().Blank() && !b.Member("id").Empty() }
 
 func hasEmptyText(b *chain.Block) bool { return b.Text().IsString() && b.Text().Empty() }
+
+func lacksContent(b *chain.Block) bool { return !hasContent(b) }
+
+func isThinkingPart(b *chain.Block) bool { return b.Member("type").Is("thinking") }
+
+// isSpecialItem reports whether o is more than a message, a function's call or output, or a part of one.
+func isSpecialItem(o chain.Object) bool {
+	switch kind := o.Member("type").Bytes(); string(kind) {
+	case "", "message", "reasoning", "function_call", "output_text", "refusal":
+		return false
+	case "function_call_output":
+		return o.Member("call_id").Empty()
+	default:
+		return !bytes.HasPrefix(kind, []byte("input_"))
+	}
+}
+
+func hasOtherRole(tr *chain.Transcript) bool { return tr.MayHold(chain.OtherRole, 0) }
+
+func hasUnwantedReasoning(tr *chain.Transcript) bool {
+	return tr.MayHold(0, chain.Thinking) && !catalog.KeepsReasoning(tr)
+}
+
+func (p *plan) hasPrompt(tr *chain.Transcript) bool { return !tr.Member(p.PromptMember).Empty() }
+
+// refusesToolUse is nil if the target always does.
+func (p *plan) refusesToolUse() catalog.Condition {
+	if p.NoToolUse {
+		return nil
+	}
+	return not(p.DeclaredTools)
+}

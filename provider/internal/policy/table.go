@@ -29,6 +29,9 @@ func (p *plan) table() []row {
 		name: "lone-surrogates", summary: "replace half a surrogate pair with U+FFFD", scope: requests,
 		wanted: true, does: mw.LoneSurrogates(),
 	}, {
+		name: "missing-role", summary: "give a role to a message that has none", scope: requests,
+		wanted: p.NeedsRoles, when: hasOtherRole, does: mw.MissingRole(),
+	}, {
 		name: "bookkeeping-turns", summary: "leave out the agent's own assistant turns", scope: sessions,
 		wanted: !p.Minimal, does: mw.Bookkeeping(),
 	}, {
@@ -71,9 +74,29 @@ func (p *plan) table() []row {
 		wanted: p.StoredItems, when: unstored,
 		does: responses.DropReasoning(isOnlyAnID, "storage is off, and the reasoning is only an id; drop it"),
 	}, {
+		name: "unusable-reasoning", summary: "drop reasoning that stands among the content", scope: requests,
+		wanted: p.NoThinkingParts, when: holds(chain.Thinking),
+		does: mw.DropBlocks(chain.Thinking, isThinkingPart, "the server takes no reasoning among the content; drop it"),
+	}, {
+		name: "unusable-reasoning", summary: "drop reasoning that the server cannot read", scope: requests,
+		wanted: p.NoSealedReasoning, when: holds(chain.Thinking),
+		does: responses.DropReasoning(lacksContent, "the server cannot read reasoning without content; drop it"),
+	}, {
 		name: "unstored-references", summary: "drop references to items that were not stored", scope: requests,
 		wanted: p.StoredItems, when: unstored,
-		does: mw.DropBlocks(chain.OtherKind, isReference, "storage is off, so the item that is referred to is gone; drop the reference"),
+		does: responses.DropReferences("storage is off, so the item that is referred to is gone; drop the reference"),
+	}, {
+		name: "unstored-references", summary: "drop references, since the server stores no items", scope: requests,
+		wanted: p.PlainItems, does: responses.DropReferences("the server stores no items; drop the reference"),
+	}, {
+		name: "plain-items", summary: "move tools out of the history", scope: requests,
+		wanted: p.PlainItems, does: responses.HoistTools(),
+	}, {
+		name: "plain-items", summary: "render the items that only OpenAI has as text", scope: requests,
+		wanted: p.PlainItems, does: mw.AsText(isSpecialItem, labels),
+	}, {
+		name: "plain-items", summary: "give the assistant's messages their type", scope: requests,
+		wanted: p.PlainItems, does: responses.TypedMessages(),
 	}, {
 		name: "empty-compaction", summary: "drop a compaction block with an empty summary", scope: requests,
 		wanted: p.NoEmptyCompaction, when: holds(chain.Compaction),
@@ -124,8 +147,11 @@ func (p *plan) table() []row {
 		name: "server-tools", summary: "mend calls and results of tools that the provider runs", scope: requests,
 		wanted: p.ServerTools, when: holds(chain.ServerCall | chain.ServerResult), does: anthropic.ServerTools(p.texts.ToolOutput),
 	}, {
-		name: "tools-as-text", summary: "render tool use as text when no tools are declared", scope: requests,
-		wanted: p.DeclaredTools != nil, when: not(p.DeclaredTools), does: mw.ToolsAsText(labels),
+		name: "tools-as-text", summary: "render tool use as text where the target takes none", scope: requests,
+		wanted: p.NoToolUse || p.DeclaredTools != nil, when: p.refusesToolUse(), does: mw.ToolsAsText(labels),
+	}, {
+		name: "split-calls", summary: "give each call a turn of its own", scope: requests,
+		wanted: p.OneCall, does: mw.SplitCalls(),
 	}, {
 		name: "call-names", summary: "rewrite tool names that the target refuses", scope: requests,
 		wanted: p.Names != mw.NameStyle{}, does: mw.CallNames(p.Names, p.texts.ToolName),
@@ -145,11 +171,17 @@ func (p *plan) table() []row {
 		name: "late-system", summary: "make user text of system messages that come too late", scope: requests,
 		wanted: p.NoSystemAfter != 0, when: p.holdsSystem(), does: mw.LateSystem(p.NoSystemAfter),
 	}, {
+		name: "late-system", summary: "make user text of all system messages", scope: requests,
+		wanted: p.NoSystem, when: p.holdsSystem(), does: mw.NoSystem(),
+	}, {
+		name: "merge-system-turns", summary: "move opening system messages into the system prompt", scope: requests,
+		wanted: p.OneSystem && p.PromptMember != "", when: p.hasPrompt, does: mw.LiftSystem(),
+	}, {
 		name: "merge-system-turns", summary: "merge adjacent system messages", scope: requests,
 		wanted: p.OneSystem, when: p.holdsSystem(), does: mw.MergeTurns(chain.System),
 	}, {
 		name: "prefill", summary: "mend a request that ends with the assistant", scope: requests,
-		wanted: p.Prefill.Strip != nil || p.Prefill.Refuse != nil, does: mw.Prefill(p.prefill()),
+		wanted: p.Prefill.Strip != nil || p.Prefill.Refuse != nil, when: not(catalog.AsksForSummary), does: mw.Prefill(p.prefill()),
 	}, {
 		name: "user-first", summary: "put a user turn before a history that opens with the assistant", scope: requests,
 		wanted: p.UserFirst || p.UserBeforeCalls, does: mw.UserFirst(p.texts.Opening, !p.UserFirst),
@@ -163,14 +195,23 @@ func (p *plan) table() []row {
 		name: "blank-text", summary: "drop white space that a moved result has left alone", scope: requests,
 		wanted: p.NoLoneSpace && !p.NoBlankText, does: mw.StrandedSpace(),
 	}, {
+		name: "prompt-before-calls", summary: "put a user turn between a finished reply and calls", scope: requests,
+		wanted: p.PromptBeforeCalls, does: mw.PromptBeforeCalls(p.texts.Continue),
+	}, {
 		name: "merge-user-turns", summary: "merge adjacent user turns",
 		wanted: p.MergeUsers, does: mw.MergeTurns(chain.User),
 	}, {
 		name: "merge-model-turns", summary: "merge adjacent assistant turns",
 		wanted: p.MergeReplies, does: mw.MergeTurns(chain.Assistant),
 	}, {
+		name: "merge-model-turns", summary: "merge the assistant turns that end the history", scope: requests,
+		wanted: p.OneLastReply, does: mw.MergeLastReplies(),
+	}, {
 		name: "alternate-roles", summary: "merge adjacent turns of one role", scope: requests,
 		wanted: p.Alternate, does: mw.MergeTurns(chain.User | chain.Assistant),
+	}, {
+		name: "string-content", summary: "make a string of a list of text parts", scope: requests,
+		wanted: p.StringContent != 0, does: mw.StringContent(p.StringContent),
 	}, {
 		name: "gather-results", summary: "put the results of one turn in one message", scope: requests,
 		wanted: p.WithResults != 0, does: mw.GatherResults(p.WithResults),
@@ -185,7 +226,7 @@ func (p *plan) table() []row {
 		wanted: p.LoopThinking != "", when: catalog.ThinkingEnabled, does: anthropic.LoopThinking(p.LoopThinking),
 	}, {
 		name: "earlier-reasoning", summary: "drop reasoning from before the tool loop in progress",
-		wanted: p.NoEarlierReasoning, when: holds(chain.Thinking), does: mw.EarlierReasoning(p.KeepSigned),
+		wanted: p.NoEarlierReasoning, when: hasUnwantedReasoning, does: mw.EarlierReasoning(p.KeepSigned),
 	}, {
 		name: "required-reasoning", summary: "give tool turns the reasoning_content that the target demands", scope: requests,
 		wanted: p.ReasoningContent != nil, when: p.ReasoningContent, does: chat.RequiredReasoning(p.texts.Reasoning),

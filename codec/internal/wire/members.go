@@ -1,0 +1,72 @@
+package wire
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+)
+
+// ownMessage returns the message whose members go with t, or zero: a result among
+// others has none, nor has a run of items.
+func (r *Request) ownMessage(t *chain.Turn) driver.Node {
+	n := driver.TurnOrigin(t).Node
+	if t.Role() == chain.Result || r.Kind(n) != '{' || t.Role() == chain.Assistant && r.format.ItemReplies {
+		return 0
+	}
+	return n
+}
+
+// HasUnknown is [chain.Turn.HasUnknown].
+func (r *Request) HasUnknown(t *chain.Turn) bool {
+	message := r.ownMessage(t)
+	if message == 0 {
+		return false
+	}
+	for name, n := range r.Members(message) {
+		if !among(r.format.Members, name) && !among(r.format.Inert, name) && !r.Value(n).Empty() && r.Kind(n) != 'f' {
+			return true
+		}
+	}
+	return false
+}
+
+// Merge gives into the members of from that are no blocks, and reports whether it
+// already had one with another value.
+func (r *Request) Merge(into, from *chain.Turn) (lost bool) {
+	return r.carry(r.ownMessage(into), r.ownMessage(from))
+}
+
+func (r *Request) carry(into, from driver.Node) (lost bool) {
+	if into == from || r.Kind(into) != '{' || r.Kind(from) != '{' {
+		return false
+	}
+	const maxMembers = 64 // far more than a message has, and it keeps a long merge linear
+	count := 0
+	for range r.Members(into) {
+		count++
+		if count > maxMembers {
+			return true
+		}
+	}
+	for name, n := range r.Members(from) {
+		if among(r.format.Members, name) || r.Value(n).Empty() {
+			continue
+		}
+		switch own := r.Get(into, string(name)); {
+		case own == 0 && count < maxMembers:
+			r.Adopt(into, n)
+			count++
+		case own != 0 && r.Value(own).Empty():
+			r.Set(own, "", r.Value(n))
+		default:
+			lost = lost || !bytes.Equal(r.Value(own), r.Value(n))
+		}
+	}
+	return lost
+}
+
+func among(names []string, name []byte) bool {
+	return slices.ContainsFunc(names, func(known string) bool { return known == string(name) })
+}

@@ -1,0 +1,77 @@
+package ollama
+
+import (
+	"bytes"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+func encode(r *wire.Request, turns []*chain.Turn) {
+	for _, t := range turns {
+		message := driver.TurnOrigin(t).Node
+		if wire.Rebuilt(t) {
+			storeContent(r, message, t)
+			storeThinking(r, message, t)
+			storeImages(r, message, t)
+			storeCalls(r, message, t)
+		}
+		r.Emit(message)
+	}
+}
+
+// isContent leaves out the blocks that have members of their own.
+func isContent(b *chain.Block) bool {
+	_, _, inline := b.Image()
+	return b.Kind()&(chain.Call|chain.Thinking) == 0 && !inline && !image.Of(b)
+}
+
+// storeContent writes one string, unless a part that came in a list is still there.
+func storeContent(r *wire.Request, message driver.Node, t *chain.Turn) {
+	for b := range t.Blocks() {
+		switch {
+		case b.Kind() == chain.Data:
+			return
+		case isContent(b) && wire.Whole(b):
+			r.StoreContent(message, "content", t, isContent, func(*chain.Block) *wire.Shape { return textPart }, false)
+			return
+		}
+	}
+	text, old := wire.JoinTexts(t, chain.Text, "\n\n"), r.Member(message, "content")
+	if isPlain := old.IsString() || !old.Exists() && r.Original(message); !isPlain || !bytes.Equal(text, old.Bytes()) {
+		r.Set(message, "content", chain.Quote(string(text)))
+	}
+}
+
+func storeThinking(r *wire.Request, message driver.Node, t *chain.Turn) {
+	switch text := wire.JoinTexts(t, chain.Thinking, "\n"); {
+	case bytes.Equal(text, r.Member(message, "thinking").Bytes()):
+	case len(text) == 0:
+		r.Set(message, "thinking", nil)
+	default:
+		r.Set(message, "thinking", chain.Quote(string(text)))
+	}
+}
+
+func storeImages(r *wire.Request, message driver.Node, t *chain.Turn) {
+	images := r.List()
+	for b := range t.Blocks() {
+		if _, data, inline := b.Image(); image.Of(b) {
+			images.Add(driver.BlockOrigin(b).Node)
+		} else if inline {
+			images.Add(r.New(chain.Quote(string(data))))
+		}
+	}
+	images.StoreOrDelete(message, "images")
+}
+
+func storeCalls(r *wire.Request, message driver.Node, t *chain.Turn) {
+	calls := r.List()
+	for b := range t.Blocks() {
+		if b.Kind() == chain.Call {
+			calls.Add(r.Node(b, func(*chain.Block) *wire.Shape { return call }))
+		}
+	}
+	calls.StoreOrDelete(message, "tool_calls")
+}

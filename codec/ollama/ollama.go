@@ -1,0 +1,77 @@
+// Package ollama is the codec for requests to Ollama's own /api/chat.
+package ollama
+
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+// Parse scans a request body.
+func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
+
+var (
+	thinking = wire.Bare(chain.Thinking)
+	image    = wire.Bare(chain.Image)
+	call     = wire.NewShape(chain.Call, `{}`, wire.Paths{ID: "id", Name: "function.name", Arguments: "function.arguments"})
+	result   = wire.NewShape(0, `{"role":"tool"}`, wire.Paths{ID: "tool_call_id", Name: "tool_name"})
+	// A result needs no name, so one that has none is given none.
+	namelessResult = wire.NewShape(0, "", wire.Paths{ID: "tool_call_id"})
+
+	// The server takes no list of parts, but clients that confuse it with Chat Completions send one.
+	textPart  = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
+	imagePart = wire.NewShape(chain.Image, "", wire.Paths{Text: "image_url.url"}).AsDataURL()
+)
+
+var format = wire.Format{
+	History: "messages", OptionalHistory: true, // without one, the model is only loaded
+	OptionalIDs: true,
+	Members:     []string{"role", "content", "thinking", "images", "tool_calls"},
+	Descend: func(name []byte) bool {
+		switch string(name) {
+		case "messages", "images", "tool_calls", "function":
+			return true
+		}
+		return false
+	},
+	Decode:  decode,
+	Encode:  encode,
+	Message: wire.RoleMessage,
+	Result:  wire.ResultShapes(result, result),
+	Text:    func(chain.Role) *wire.Shape { return textPart },
+}
+
+func decode(r *wire.Request, message driver.Node) {
+	shape, role := wire.Plain, r.Role(message)
+	if string(r.Word(message, "role")) == "tool" {
+		shape, role = result, chain.Result
+		if r.Value(r.Get(message, "tool_name")).Empty() {
+			shape = namelessResult
+		}
+	}
+	t := r.Turn(shape, message, chain.Facts{Role: role})
+	if role == chain.OtherRole && !r.Roleless(message) {
+		return
+	}
+	if n := r.Get(message, "thinking"); !r.Value(n).Empty() {
+		r.Block(t, thinking, n)
+	}
+	r.Output(t, r.Get(message, "content"), partShape)
+	for n := range r.Items(r.Get(message, "images")) {
+		r.Block(t, image, n)
+	}
+	for n := range r.Items(r.Get(message, "tool_calls")) {
+		r.Block(t, call, n)
+	}
+}
+
+func partShape(r *wire.Request, n driver.Node) *wire.Shape {
+	switch string(r.Word(n, "type")) {
+	case "text":
+		return textPart
+	case "image_url":
+		return imagePart
+	}
+	return wire.Other
+}

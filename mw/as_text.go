@@ -1,0 +1,84 @@
+package mw
+
+import "github.com/turnwash/turnwash/chain"
+
+// AsText takes out of the history the blocks, results and items whose JSON the
+// target refuses. What can be read in one stays, as labelled text. A call takes its
+// result with it, and reasoning just goes. It belongs before [PairToolCalls].
+func AsText(refused func(chain.Object) bool, labels ToolLabels) chain.Middleware {
+	return func(next chain.Stage) chain.Stage {
+		s := &asText{refused: refused, labels: labels, calls: make(map[uint64]bool)}
+		return chain.EachTurn(chain.AnyRole, s.visit)(next)
+	}
+}
+
+type asText struct {
+	refused func(chain.Object) bool
+	labels  ToolLabels
+	calls   map[uint64]bool // whether the latest call with each id was converted
+}
+
+const (
+	keptAsText = "the target refuses this type; keep what it says as text"
+	unsaid     = "the target refuses this type, and nothing in it can be read; drop it"
+)
+
+func (s *asText) visit(t *chain.Turn) {
+	switch {
+	case t.Role() == chain.Result && (s.calls[keyOf(t.ID())] || s.refused(t.Object())):
+		s.blocks(t)
+		s.labels.resultAsText(t, keptAsText)
+	case t.Role() != chain.OtherRole || t.First() != nil:
+		s.blocks(t)
+		if t.Emptied() && t.Role() != chain.Result && t.Empty() {
+			t.Drop("nothing is left of the turn; drop it")
+		}
+	case s.refused(t.Object()):
+		text := s.labelled(t.Object())
+		if text == "" {
+			t.Drop(unsaid)
+			return
+		}
+		t.Recast(chain.User, keptAsText)
+		t.AppendText(text, keptAsText)
+	}
+}
+
+func (s *asText) blocks(t *chain.Turn) {
+	for b := range t.Blocks() {
+		refused := b.Kind() != chain.Data && s.refused(b.Object())
+		if b.Kind() == chain.Call {
+			s.calls[keyOf(b.ID())] = refused
+		}
+		switch {
+		case !refused && b.Inner() != nil:
+			s.blocks(b.Inner())
+		case !refused:
+		case b.Kind() == chain.Call:
+			s.labels.callAsText(b, keptAsText)
+		case b.Kind() == chain.Text:
+			b.ReplaceWithText(b.Text().String(), keptAsText)
+		case b.Kind() == chain.Thinking:
+			b.Drop("the target refuses this type of reasoning; drop it")
+		default:
+			s.otherAsText(b)
+		}
+	}
+}
+
+func (s *asText) otherAsText(b *chain.Block) {
+	if text := s.labelled(b.Object()); text != "" {
+		b.ReplaceWithText(text, keptAsText)
+	} else {
+		b.Drop(unsaid)
+	}
+}
+
+// labelled returns what can be read in o after its type, or "".
+func (s *asText) labelled(o chain.Object) string {
+	text := readable(o.Member(""))
+	if text == "" {
+		return ""
+	}
+	return s.labels.Result + describe(o.Member("type"), nil) + " " + text
+}

@@ -1,0 +1,21 @@
+package mw
+
+import "github.com/turnwash/turnwash/chain"
+
+// PromptBeforeCalls puts a user turn with this text between an assistant turn without
+// calls and one with them. Merging the two would not do for the templates that leave
+// out the text of a turn with calls.
+func PromptBeforeCalls(text string) chain.Middleware {
+	return func(next chain.Stage) chain.Stage {
+		afterReply := false
+		return afterEach(func(_ *chain.Predecessor, t *chain.Turn) *chain.Turn {
+			isAssistant, calls := t.Role() == chain.Assistant, t.Has(chain.Call)
+			needed := afterReply && isAssistant && calls
+			afterReply = isAssistant && !calls
+			if !needed {
+				return nil
+			}
+			return t.Transcript().NewTurn(chain.User, text, "calls follow a finished reply; put a user turn between")
+		})(next)
+	}
+}

@@ -1,0 +1,63 @@
+package mw
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// unreadable matches the names of members that hold labels, handles and sealed state.
+var unreadable = regexp.MustCompile(`(?i)^(type|role|status|format|data|bytes|execution|ttl|.*_?(mime|media)_?type|(.*_)?id|(?-i:.*Id)|.*signature|(encrypted|redacted).*|fingerprint)$`)
+
+// readable returns the strings in any JSON that a person could read, one on each line.
+func readable(v chain.Value) string {
+	// An open container is an array, or an object before a name or before a value.
+	type state uint8
+	const inArray, atName, atValue state = 0, 1, 2
+	var (
+		lines   []string
+		open    []state
+		skipped int // the depth of the member being passed over, or zero
+	)
+	decoder := json.NewDecoder(bytes.NewReader(v))
+	decoder.UseNumber()
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		text, isString := token.(string)
+		switch depth := len(open); {
+		case token == json.Delim('{'):
+			open = append(open, atName)
+			continue
+		case token == json.Delim('['):
+			open = append(open, inArray)
+			continue
+		case token == json.Delim('}'), token == json.Delim(']'):
+			open = open[:depth-1]
+		case depth > 0 && open[depth-1] == atName:
+			open[depth-1] = atValue
+			if skipped == 0 && unreadable.MatchString(text) {
+				skipped = depth
+			}
+			continue
+		case isString && skipped == 0 && isProse(text):
+			lines = append(lines, text)
+		}
+		if depth := len(open); depth > 0 && open[depth-1] == atValue {
+			open[depth-1] = atName
+			if skipped == depth {
+				skipped = 0
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// isProse tells text from blanks, and from base64 that is longer than any word or link.
+func isProse(text string) bool {
+	const longestWord = 512
+	isForeign := func(r rune) bool { return r == ' ' || r > unicode.MaxASCII }
+	return strings.TrimSpace(text) != "" && (len(text) <= longestWord || strings.ContainsFunc(text, isForeign))
+}

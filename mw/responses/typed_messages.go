@@ -1,0 +1,12 @@
+package responses
+
+import "github.com/turnwash/turnwash/chain"
+
+// TypedMessages gives the type "message" to the assistant's messages that have none.
+func TypedMessages() chain.Middleware {
+	return chain.EachBlock(chain.Assistant, chain.Text|chain.OtherKind, func(b *chain.Block) {
+		if item := b.Message(); item.Member("role").Exists() && item.Member("type").Empty() {
+			item.SetMember("type", chain.Quote("message"), "the assistant's message has no type; give it one")
+		}
+	})
+}

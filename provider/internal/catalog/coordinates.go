@@ -1,0 +1,67 @@
+package catalog
+
+import (
+	"bytes"
+	"iter"
+	"regexp"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// WantsEveryPixel reports whether a request asks for high resolution, or has a mask or
+// a tool that takes coordinates. Its images are then maps: a smaller one moves every
+// click. Tools may also be declared in the history, so it looks all through the body.
+func WantsEveryPixel(tr *chain.Transcript) bool {
+	return tr.Member("vl_high_resolution_images").Is("true") || hasScreenTool(tr.Input()) || declaresCoordinates(tr.Input())
+}
+
+func hasScreenTool(body []byte) bool {
+	for _, start := range [...]string{`"computer`, `"browser`} {
+		for before, rest, found := bytes.Cut(body, []byte(start)); found; before, rest, found = bytes.Cut(rest, []byte(start)) {
+			if bytes.HasSuffix(bytes.TrimRight(before, spacing+":"), []byte(`"type"`)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+const spacing = " \t\r\n"
+
+// declaresCoordinates goes by the names of settings, and of the properties of schemas.
+func declaresCoordinates(body []byte) bool {
+	var x, y bool
+	for name := range objectNames(body) {
+		if position.Match(name) {
+			return true
+		}
+		x, y = x || horizontal.Match(name), y || vertical.Match(name)
+	}
+	return x && y
+}
+
+var (
+	position   = regexp.MustCompile(`(?i)coord(s|inates?)?$|coordinates?[_A-Z]|^(b?box(_2d)?|bounding_?box|(start|end)_box|point(_2d)?|xy|pixels?|computer_?use|input_image_mask|image_?metadata)$`)
+	horizontal = regexp.MustCompile(`(^|_)[xX](\d|_|$)|^x[A-Z]|[a-z]X$`)
+	vertical   = regexp.MustCompile(`(^|_)[yY](\d|_|$)|^y[A-Z]|[a-z]Y$`)
+)
+
+// objectNames iterates over the distinct names of the members that hold an object.
+func objectNames(body []byte) iter.Seq[[]byte] {
+	const longestName = 40
+	return func(yield func([]byte) bool) {
+		seen := make(map[string]bool)
+		for before := range bytes.SplitSeq(body, []byte("{")) {
+			before, isMember := bytes.CutSuffix(bytes.TrimRight(before, spacing), []byte(":"))
+			before, isName := bytes.CutSuffix(bytes.TrimRight(before, spacing), []byte(`"`))
+			name := before[bytes.LastIndexByte(before, '"')+1:]
+			if !isMember || !isName || len(name) > longestName || bytes.HasSuffix(name, []byte(`\`)) || seen[string(name)] {
+				continue
+			}
+			seen[string(name)] = true
+			if !yield(name) {
+				return
+			}
+		}
+	}
+}
