@@ -1,11 +1,17 @@
 package providertest
 
 import (
-	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 )
+
+var bedrockPath = regexp.MustCompile(`/(converse|invoke)[a-z-]*$|/count-tokens$`)
+
+func (r *review) onBedrock() bool { return bedrockPath.MatchString(r.path) }
+
+func (r *review) claudeOnVertex() bool { return strings.HasSuffix(r.path, "Predict") }
 
 func checkAnthropic(r *review) {
 	var messages []turn
@@ -218,7 +224,7 @@ func (r *review) anthropicImages(blocks []object) {
 		}
 	}
 	maxMB := 10
-	if strings.Contains(r.path, "/invoke") || strings.HasSuffix(r.path, "Predict") {
+	if r.onBedrock() || r.claudeOnVertex() {
 		maxMB = 5
 	}
 	for _, source := range sources {
@@ -252,36 +258,5 @@ func (r *review) anthropicCacheMarkers(holders []object) {
 		if markers[i].text("ttl") == "1h" && markers[i-1].text("ttl") != "1h" {
 			r.refuse("anthropic/cache-ttl-order", "a ttl='1h' cache_control block must not come after a ttl='5m' cache_control block")
 		}
-	}
-}
-
-func refuseAsAnthropic(w http.ResponseWriter, refusal *Refusal) {
-	writeJSON(w, refusal.Status, object{"type": "error", "error": object{"type": "invalid_request_error", "message": refusal.Message}})
-}
-
-func answerAnthropic(w http.ResponseWriter, r *review) {
-	usage := object{"input_tokens": 1, "output_tokens": 1}
-	message := func(content []object, stopReason any) object {
-		return object{"id": "msg_1", "type": "message", "role": "assistant", "model": r.model, "content": content, "stop_reason": stopReason, "usage": usage}
-	}
-	events := []object{
-		{"type": "message_start", "message": message([]object{}, nil)},
-		{"type": "content_block_start", "index": 0, "content_block": object{"type": "text", "text": ""}},
-		{"type": "content_block_delta", "index": 0, "delta": object{"type": "text_delta", "text": Reply}},
-		{"type": "content_block_stop", "index": 0},
-		{"type": "message_delta", "delta": object{"stop_reason": "end_turn"}, "usage": usage},
-		{"type": "message_stop"},
-	}
-	switch {
-	case strings.HasSuffix(r.path, "/count_tokens"):
-		writeJSON(w, http.StatusOK, object{"input_tokens": 1})
-	case strings.HasSuffix(r.path, "/invoke-with-response-stream"):
-		for _, event := range events {
-			writeAWSEvent(w, "chunk", object{"bytes": encode(event)})
-		}
-	case r.body.is("stream"):
-		writeSSE(w, events...)
-	default:
-		writeJSON(w, http.StatusOK, message([]object{{"type": "text", "text": Reply}}, "end_turn"))
 	}
 }

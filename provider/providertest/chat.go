@@ -2,19 +2,21 @@ package providertest
 
 import (
 	"encoding/json"
-	"io"
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 var mistralID = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)
 
 func (r *review) atOpenAI() bool {
-	return r.hostedBy("openai.com", "openai.azure.com", "chatgpt.com") || r.onLoopback()
+	return r.hostedBy("openai.com", "openai.azure.com", "chatgpt.com") || r.onLoopback() && !r.atMistral()
 }
 
-func (r *review) atMistral() bool { return r.hostedBy("mistral.ai") }
+func (r *review) atMistral() bool {
+	return r.hostedBy("mistral.ai") || strings.HasSuffix(r.path, "/agents/completions")
+}
 
 func (r *review) atMoonshot() bool { return r.hostedBy("moonshot.ai", "moonshot.cn") }
 
@@ -128,7 +130,7 @@ func (r *review) chatContent(i int, m object) {
 	if role == "assistant" && m.empty("content") && m.empty("tool_calls") && (r.atMistral() || r.atMoonshot()) {
 		r.refuse("chat/empty-message", "the message at position %d with role 'assistant' must not be empty", i)
 	}
-	if r.hostedBy("mistral.ai", "groq.com") {
+	if r.atMistral() || r.hostedBy("groq.com") {
 		r.forbidMember("chat/unknown-field", m, "provider_specific_fields")
 	}
 	for _, part := range m.list("content") {
@@ -152,7 +154,7 @@ func (r *review) forbidMember(constraint string, m object, key string) {
 }
 
 func (r *review) chatReasoning(i int, m object) {
-	if r.hostedBy("mistral.ai", "groq.com", "cerebras.ai") {
+	if r.atMistral() || r.hostedBy("groq.com", "cerebras.ai") {
 		r.forbidMember("chat/reasoning-field", m, "reasoning_content")
 	}
 	if !m.empty("tool_calls") && !m.has("reasoning_content") && r.body.child("thinking").kind() != "disabled" {
@@ -209,28 +211,4 @@ func (r *review) chatRoleOrder(messages []object) {
 			r.refuse("template/alternation", "Conversation roles must alternate user/assistant/user/assistant/...")
 		}
 	}
-}
-
-func refuseAsOpenAI(w http.ResponseWriter, refusal *Refusal) {
-	detail := object{"message": refusal.Message, "type": "invalid_request_error", "param": nil, "code": nil}
-	if refusal.Constraint == staleEncryptedContent {
-		detail["code"] = "invalid_encrypted_content"
-	}
-	writeJSON(w, refusal.Status, object{"error": detail})
-}
-
-func answerChat(w http.ResponseWriter, r *review) {
-	completion := func(kind string, choice object) object {
-		choice["index"] = 0
-		return object{"id": "chatcmpl-1", "object": kind, "created": 1, "model": r.model, "choices": []object{choice}}
-	}
-	message := object{"role": "assistant", "content": Reply}
-	if !r.body.is("stream") {
-		writeJSON(w, http.StatusOK, completion("chat.completion", object{"message": message, "finish_reason": "stop"}))
-		return
-	}
-	writeSSE(w,
-		completion("chat.completion.chunk", object{"delta": message}),
-		completion("chat.completion.chunk", object{"delta": object{}, "finish_reason": "stop"}))
-	_, _ = io.WriteString(w, "data: [DONE]\n\n")
 }

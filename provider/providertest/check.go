@@ -1,7 +1,6 @@
 package providertest
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -38,23 +37,6 @@ func Check(rawURL string, body []byte) error {
 	return examine(u, body, nil).err()
 }
 
-// An api is one wire format.
-type api struct {
-	path   *regexp.Regexp
-	check  func(*review)
-	answer func(http.ResponseWriter, *review)
-	refuse func(http.ResponseWriter, *Refusal)
-}
-
-var apis = []api{
-	{regexp.MustCompile(`/converse(-stream)?$`), checkConverse, answerConverse, refuseAsBedrock},
-	{regexp.MustCompile(`/invoke(-with-response-stream)?$`), checkAnthropic, answerAnthropic, refuseAsBedrock},
-	{regexp.MustCompile(`/messages(/count_tokens)?$|:(streamR|r)awPredict$`), checkAnthropic, answerAnthropic, refuseAsAnthropic},
-	{regexp.MustCompile(`/chat/completions$`), checkChat, answerChat, refuseAsOpenAI},
-	{regexp.MustCompile(`/responses(/compact)?$`), checkResponses, answerResponses, refuseAsOpenAI},
-	{regexp.MustCompile(`:(streamG|g)enerateContent$`), checkGemini, answerGemini, refuseAsGoogle},
-}
-
 // A review is one request and the faults found in it.
 type review struct {
 	api      api
@@ -64,6 +46,9 @@ type review struct {
 	body     object
 	stale    []string
 	refusals []*Refusal
+
+	inStream   bool // the first refusal goes inside the stream, if there is one
+	estimating bool // the server has a script or limits
 }
 
 var modelInPath = regexp.MustCompile(`/models?/(.+)[:/][A-Za-z-]+$`)
@@ -72,12 +57,13 @@ func examine(u *url.URL, body []byte, stale []string) *review {
 	r := &review{url: u, path: strings.TrimRight(u.Path, "/"), stale: stale}
 	found := slices.IndexFunc(apis, func(a api) bool { return a.path.MatchString(r.path) })
 	if found < 0 {
-		r.api.refuse = refuseAsOpenAI
+		r.api.dialect = chatDialect
 		r.refuseWith(http.StatusNotFound, "any/unknown-path", "providertest has no API at %s", u.Path)
 		return r
 	}
 	r.api = apis[found]
-	if err := json.Unmarshal(body, &r.body); err != nil || r.body == nil {
+	r.body = decodeObject(body)
+	if r.body == nil {
 		r.refuse("any/invalid-json", "The request body is not a valid JSON object")
 		return r
 	}

@@ -1,10 +1,8 @@
 package providertest
 
 import (
-	"net/http"
 	"regexp"
 	"slices"
-	"strings"
 )
 
 var (
@@ -149,23 +147,4 @@ func (r *review) converseMedia(blocks []object) {
 	if len(repeated(names)) > 0 {
 		r.refuse("bedrock/duplicate-document-name", "Messages can't contain duplicate document names.")
 	}
-}
-
-func refuseAsBedrock(w http.ResponseWriter, refusal *Refusal) {
-	w.Header().Set("X-Amzn-Errortype", "ValidationException")
-	writeJSON(w, refusal.Status, object{"message": refusal.Message})
-}
-
-func answerConverse(w http.ResponseWriter, r *review) {
-	usage, metrics := object{"inputTokens": 1, "outputTokens": 1, "totalTokens": 2}, object{"latencyMs": 1}
-	if !strings.HasSuffix(r.path, "-stream") {
-		message := object{"role": "assistant", "content": []object{{"text": Reply}}}
-		writeJSON(w, http.StatusOK, object{"output": object{"message": message}, "stopReason": "end_turn", "usage": usage, "metrics": metrics})
-		return
-	}
-	writeAWSEvent(w, "messageStart", object{"role": "assistant"})
-	writeAWSEvent(w, "contentBlockDelta", object{"contentBlockIndex": 0, "delta": object{"text": Reply}})
-	writeAWSEvent(w, "contentBlockStop", object{"contentBlockIndex": 0})
-	writeAWSEvent(w, "messageStop", object{"stopReason": "end_turn"})
-	writeAWSEvent(w, "metadata", object{"usage": usage, "metrics": metrics})
 }

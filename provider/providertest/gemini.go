@@ -2,9 +2,7 @@ package providertest
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
-	"strings"
 )
 
 const missingThoughtSignature = "Function call is missing a thought_signature in functionCall parts."
@@ -17,6 +15,8 @@ var protoNames = map[string]string{
 	"inline_data":       "inlineData",
 	"mime_type":         "mimeType",
 	"cached_content":    "cachedContent",
+
+	"generate_content_request": "generateContentRequest",
 }
 
 // respell adds the usual spelling of the members of o that have the other one.
@@ -39,11 +39,16 @@ func repeatedField(o object, key string) []object {
 
 func inCloudCodeEnvelope(r *review) bool { return r.body.child("request") != nil }
 
-func checkGemini(r *review) {
-	request := r.body
+// prompt returns the body without Cloud Code's envelope.
+func (r *review) prompt() object {
 	if inCloudCodeEnvelope(r) {
-		request = r.body.child("request")
+		return r.body.child("request")
 	}
+	return r.body
+}
+
+func checkGemini(r *review) {
+	request := r.prompt()
 	contents := repeatedField(request, "contents")
 	if len(contents) == 0 {
 		r.refuse("gemini/no-contents", "GenerateContentRequest.contents: contents is not specified")
@@ -157,25 +162,5 @@ func (r *review) geminiFunction(function object, payload string) {
 func (r *review) checkGeminiSignature(signature string) {
 	if r.isStale(signature) {
 		r.refuse("stale/signature", "Corrupted thought signature.")
-	}
-}
-
-func refuseAsGoogle(w http.ResponseWriter, refusal *Refusal) {
-	writeJSON(w, refusal.Status, object{"error": object{"code": refusal.Status, "message": refusal.Message, "status": "INVALID_ARGUMENT"}})
-}
-
-func answerGemini(w http.ResponseWriter, r *review) {
-	candidate := object{"content": object{"role": "model", "parts": []object{{"text": Reply}}}, "finishReason": "STOP"}
-	response := object{"candidates": []object{candidate}, "modelVersion": r.model}
-	if inCloudCodeEnvelope(r) {
-		response = object{"response": response}
-	}
-	switch {
-	case !strings.HasSuffix(r.path, ":streamGenerateContent"):
-		writeJSON(w, http.StatusOK, response)
-	case r.url.Query().Get("alt") == "sse":
-		writeSSE(w, response)
-	default:
-		writeJSON(w, http.StatusOK, []object{response})
 	}
 }

@@ -1,6 +1,7 @@
 package providertest
 
 import (
+	"encoding/json"
 	"regexp"
 	"strings"
 )
@@ -8,6 +9,15 @@ import (
 // An object is a decoded JSON object. A member that is absent or of another type
 // reads as the zero value, since the fakes exist to be sent malformed requests.
 type object map[string]any
+
+// decodeObject returns nil if data is not a JSON object.
+func decodeObject(data []byte) object {
+	var o object
+	if err := json.Unmarshal(data, &o); err != nil {
+		return nil
+	}
+	return o
+}
 
 func (o object) has(key string) bool { return o[key] != nil }
 

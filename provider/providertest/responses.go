@@ -141,38 +141,3 @@ func isModelOutput(item object) bool {
 	}
 	return !strings.HasSuffix(item.kind(), "_output")
 }
-
-func answerResponses(w http.ResponseWriter, r *review) {
-	part := func(text string) object {
-		return object{"type": "output_text", "text": text, "annotations": []object{}}
-	}
-	message := func(status string, content []object) object {
-		return object{"type": "message", "id": "msg_1", "role": "assistant", "status": status, "content": content}
-	}
-	response := func(status string, output []object) object {
-		return object{"id": "resp_1", "object": "response", "created_at": 1, "model": r.model, "status": status, "output": output}
-	}
-	reply := message("completed", []object{part(Reply)})
-	completed := response("completed", []object{reply})
-	if !r.body.is("stream") {
-		writeJSON(w, http.StatusOK, completed)
-		return
-	}
-	inPart := func(kind, key string, value any) object {
-		return object{"type": kind, "item_id": "msg_1", "output_index": 0, "content_index": 0, key: value}
-	}
-	events := []object{
-		{"type": "response.created", "response": response("in_progress", []object{})},
-		{"type": "response.output_item.added", "output_index": 0, "item": message("in_progress", []object{})},
-		inPart("response.content_part.added", "part", part("")),
-		inPart("response.output_text.delta", "delta", Reply),
-		inPart("response.output_text.done", "text", Reply),
-		inPart("response.content_part.done", "part", part(Reply)),
-		{"type": "response.output_item.done", "output_index": 0, "item": reply},
-		{"type": "response.completed", "response": completed},
-	}
-	for i, event := range events {
-		event["sequence_number"] = i
-	}
-	writeSSE(w, events...)
-}

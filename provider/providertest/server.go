@@ -9,13 +9,14 @@ import (
 	"sync"
 )
 
-// Reply is the text with which a [Server] answers every request that it accepts.
+// Reply is the text with which a [Server] answers a request that it accepts,
+// unless a script says otherwise.
 const Reply = "Hello from providertest."
 
 // A Server is a fake of every provider, listening on loopback. It judges each
 // request as [Check] does. It refuses with the first fault, in the error shape of
-// the API, or answers with [Reply], streamed if the request asks for that.
-// It is safe for concurrent use.
+// the API, or answers with [Reply] or from its script (see [Server.Script]), streamed
+// if the request asks for that. It is safe for concurrent use.
 type Server struct {
 	// URL is the base URL, such as http://127.0.0.1:4242. Any path may follow it
 	// before that of an API.
@@ -26,6 +27,11 @@ type Server struct {
 	mu       sync.Mutex
 	requests []Request
 	stale    []string
+	limits   Limits
+	script   func(int, Request) Answer
+	turn     int // requests that have reached the script
+	replies  int // scripted replies so far, which numbers their ids
+	calls    int // likewise for calls
 }
 
 // A Request is one that a [Server] received.
@@ -89,14 +95,33 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	u := *req.URL
 	u.Scheme, u.Host = "http", req.Host
 
+	request := Request{URL: u.String(), Header: req.Header.Clone(), Body: body}
+
 	s.mu.Lock()
 	r := examine(&u, body, s.stale)
-	s.requests = append(s.requests, Request{u.String(), req.Header.Clone(), body, r.err()})
+	r.enforce(s.limits, len(body))
+	request.Err = r.err()
+	index := len(s.requests)
+	s.requests = append(s.requests, request)
+	script, turn := s.script, s.turn
+	scripted := script != nil && request.Err == nil && r.api.job == generating
+	if scripted {
+		s.turn++
+	}
+	r.estimating = script != nil || s.limits != Limits{}
 	s.mu.Unlock()
 
-	if len(r.refusals) > 0 {
-		r.api.refuse(w, r.refusals[0])
-		return
+	out := reply{number: 1, text: Reply}
+	if scripted {
+		// The lock is not held, so that the script may wait or use the server.
+		out = s.adopt(script(turn, request), r, index)
 	}
-	r.api.answer(w, r)
+	switch {
+	case len(r.refusals) == 0:
+		r.api.answer(w, r, out)
+	case r.inStream && r.api.streams(r):
+		r.api.refuseInStream(w, r, r.refusals[0])
+	default:
+		r.api.refuse(w, r.refusals[0])
+	}
 }

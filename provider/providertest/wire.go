@@ -13,7 +13,7 @@ import (
 func encode(value any) []byte {
 	data, err := json.Marshal(value)
 	if err != nil {
-		panic(err) // the replies are literals of this package
+		panic(err) // values are literals of this package, decoded JSON or validated arguments
 	}
 	return data
 }
@@ -36,11 +36,24 @@ func writeSSE(w http.ResponseWriter, events ...object) {
 	}
 }
 
-// writeAWSEvent sends one frame of an AWS event stream.
+// writeNDJSON sends one object a line.
+func writeNDJSON(w http.ResponseWriter, lines ...object) {
+	w.Header().Set("Content-Type", "application/x-ndjson")
+	for _, line := range lines {
+		fmt.Fprintf(w, "%s\n", encode(line))
+		_ = http.NewResponseController(w).Flush()
+	}
+}
+
 func writeAWSEvent(w http.ResponseWriter, name string, event object) {
+	writeAWSFrame(w, "event", name, event)
+}
+
+// writeAWSFrame sends one frame of an AWS event stream. Its kind is "event" or "exception".
+func writeAWSFrame(w http.ResponseWriter, kind, name string, event object) {
 	const stringHeader, framingSize = 7, 16
 	var headers []byte
-	for _, h := range [][2]string{{":message-type", "event"}, {":event-type", name}, {":content-type", "application/json"}} {
+	for _, h := range [][2]string{{":message-type", kind}, {":" + kind + "-type", name}, {":content-type", "application/json"}} {
 		headers = append(append(headers, byte(len(h[0]))), h[0]...)
 		headers = append(binary.BigEndian.AppendUint16(append(headers, stringHeader), uint16(len(h[1]))), h[1]...)
 	}

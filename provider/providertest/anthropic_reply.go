@@ -1,0 +1,72 @@
+package providertest
+
+import (
+	"net/http"
+	"strings"
+)
+
+// A replyBlock is a block of a Messages reply, whole and as a stream builds it.
+type replyBlock struct {
+	whole, start object
+	deltas       []object
+}
+
+func anthropicBlocks(r *review, out reply) []replyBlock {
+	var blocks []replyBlock
+	if len(out.calls) > 0 && r.body.child("thinking").kind() == "enabled" {
+		blocks = append(blocks, replyBlock{
+			whole:  object{"type": "thinking", "thinking": reasoning, "signature": out.signature()},
+			start:  object{"type": "thinking", "thinking": "", "signature": ""},
+			deltas: []object{{"type": "thinking_delta", "thinking": reasoning}, {"type": "signature_delta", "signature": out.signature()}},
+		})
+	}
+	if out.text != "" {
+		blocks = append(blocks, replyBlock{
+			whole:  object{"type": "text", "text": out.text},
+			start:  object{"type": "text", "text": ""},
+			deltas: []object{{"type": "text_delta", "text": out.text}},
+		})
+	}
+	for _, c := range out.calls {
+		block := replyBlock{
+			whole: object{"type": "tool_use", "id": c.id("toolu_"), "name": c.name, "input": c.input()},
+			start: object{"type": "tool_use", "id": c.id("toolu_"), "name": c.name, "input": object{}},
+		}
+		for _, fragment := range c.fragments() {
+			block.deltas = append(block.deltas, object{"type": "input_json_delta", "partial_json": fragment})
+		}
+		blocks = append(blocks, block)
+	}
+	return blocks
+}
+
+func answerAnthropic(w http.ResponseWriter, r *review, out reply) {
+	usage := object{"input_tokens": 1, "output_tokens": 1}
+	message := func(content []object, stopReason *string) object {
+		return object{"id": out.id("msg_"), "type": "message", "role": "assistant", "model": r.model, "content": content, "stop_reason": stopReason, "usage": usage}
+	}
+	stopReason := out.stopReason("end_turn", "tool_use")
+	content := []object{}
+	events := []object{{"type": "message_start", "message": message([]object{}, nil)}}
+	for i, block := range anthropicBlocks(r, out) {
+		content = append(content, block.whole)
+		events = append(events, object{"type": "content_block_start", "index": i, "content_block": block.start})
+		for _, delta := range block.deltas {
+			events = append(events, object{"type": "content_block_delta", "index": i, "delta": delta})
+		}
+		events = append(events, object{"type": "content_block_stop", "index": i})
+	}
+	events = append(events,
+		object{"type": "message_delta", "delta": object{"stop_reason": stopReason}, "usage": usage},
+		object{"type": "message_stop"})
+	switch {
+	case strings.HasSuffix(r.path, "/invoke-with-response-stream"):
+		for _, event := range events {
+			writeAWSEvent(w, "chunk", object{"bytes": encode(event)})
+		}
+	case asksForStream(r):
+		writeSSE(w, events...)
+	default:
+		writeJSON(w, http.StatusOK, message(content, &stopReason))
+	}
+}

@@ -1,0 +1,38 @@
+package providertest
+
+import "net/http"
+
+func answerConverse(w http.ResponseWriter, r *review, out reply) {
+	usage, metrics := object{"inputTokens": 1, "outputTokens": 1, "totalTokens": 2}, object{"latencyMs": 1}
+	stopReason := out.stopReason("end_turn", "tool_use")
+	if !bedrockStreams(r) {
+		content := []object{}
+		if out.text != "" {
+			content = append(content, object{"text": out.text})
+		}
+		for _, c := range out.calls {
+			content = append(content, object{"toolUse": object{"toolUseId": c.id("tooluse_"), "name": c.name, "input": c.input()}})
+		}
+		message := object{"role": "assistant", "content": content}
+		writeJSON(w, http.StatusOK, object{"output": object{"message": message}, "stopReason": stopReason, "usage": usage, "metrics": metrics})
+		return
+	}
+	writeAWSEvent(w, "messageStart", object{"role": "assistant"})
+	index := 0
+	if out.text != "" {
+		writeAWSEvent(w, "contentBlockDelta", object{"contentBlockIndex": index, "delta": object{"text": out.text}})
+		writeAWSEvent(w, "contentBlockStop", object{"contentBlockIndex": index})
+		index++
+	}
+	for _, c := range out.calls {
+		start := object{"toolUse": object{"toolUseId": c.id("tooluse_"), "name": c.name}}
+		writeAWSEvent(w, "contentBlockStart", object{"contentBlockIndex": index, "start": start})
+		for _, fragment := range c.fragments() {
+			writeAWSEvent(w, "contentBlockDelta", object{"contentBlockIndex": index, "delta": object{"toolUse": object{"input": fragment}}})
+		}
+		writeAWSEvent(w, "contentBlockStop", object{"contentBlockIndex": index})
+		index++
+	}
+	writeAWSEvent(w, "messageStop", object{"stopReason": stopReason})
+	writeAWSEvent(w, "metadata", object{"usage": usage, "metrics": metrics})
+}

@@ -1,0 +1,61 @@
+package providertest
+
+import (
+	"encoding/base64"
+	"net/http"
+	"strings"
+)
+
+// The checks here replace the body with the request inside it, which is then measured.
+
+func checkGeminiCount(r *review) {
+	inner := respell(r.body).child("generateContentRequest")
+	if inner != nil {
+		r.body = inner
+	}
+	checkGemini(r)
+}
+
+func checkBedrockCount(r *review) {
+	input := r.body.child("input")
+	switch {
+	case input.child("converse") != nil:
+		r.body = input.child("converse")
+		checkConverse(r)
+	case input.child("invokeModel") != nil:
+		data, err := base64.StdEncoding.DecodeString(input.child("invokeModel").text("body"))
+		r.body = decodeObject(data)
+		if err != nil || r.body == nil {
+			r.refuse("any/invalid-json", "input.invokeModel.body is not a valid JSON object in base64")
+			return
+		}
+		checkAnthropic(r)
+	default:
+		r.refuse("bedrock/count-input", "input must have either converse or invokeModel")
+	}
+}
+
+// countAsAnthropic gives a server with no script and no limits the fixed answers
+// that callers' tests rely on.
+func countAsAnthropic(w http.ResponseWriter, r *review, out reply) {
+	switch {
+	case r.estimating:
+		writeJSON(w, http.StatusOK, object{"input_tokens": r.measure().tokens()})
+	case strings.HasSuffix(r.path, "/count_tokens"):
+		writeJSON(w, http.StatusOK, object{"input_tokens": 1})
+	default:
+		answerAnthropic(w, r, out)
+	}
+}
+
+func countAsBedrock(w http.ResponseWriter, r *review, _ reply) {
+	writeJSON(w, http.StatusOK, object{"inputTokens": r.measure().tokens()})
+}
+
+func countAsGoogle(w http.ResponseWriter, r *review, _ reply) {
+	writeJSON(w, http.StatusOK, object{"totalTokens": r.measure().tokens()})
+}
+
+func countAsOpenAI(w http.ResponseWriter, r *review, _ reply) {
+	writeJSON(w, http.StatusOK, object{"object": "response.input_tokens", "input_tokens": r.measure().tokens()})
+}

@@ -1,0 +1,138 @@
+package providertest
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+)
+
+// An Answer is what a scripted [Server] does with one request, in whichever format
+// that has. The zero Answer is a reply with no content.
+type Answer struct {
+	// Text is what the model says, before any calls.
+	Text string
+	// Calls are the tools that it calls. The server adds ids that it never repeats,
+	// and any signature or reasoning that the provider demands back with them.
+	Calls []Call
+
+	// Refusal, if not nil, is sent in the API's error shape in place of a reply.
+	// Its Status is from 400 to 599, or zero for 400. An empty Constraint is
+	// recorded as "script/refusal".
+	Refusal *Refusal
+	// InStream sends the Refusal of a streamed request inside a response with status
+	// 200, before any output. Other requests get the Refusal's own status.
+	InStream bool
+}
+
+// A Call is the model's call of a tool.
+type Call struct {
+	Name      string
+	Arguments string // a JSON object; empty means {}
+}
+
+// Script makes the server give the answers in order, and [Reply] once they run out.
+// It replaces any earlier script.
+//
+// A request uses up no answer if it is refused for its history or for [Limits], or
+// if it only counts tokens or compacts. An answer with an invalid status or invalid
+// arguments becomes a 400 that says so.
+func (s *Server) Script(answers ...Answer) {
+	answers = slices.Clone(answers)
+	s.ScriptFunc(func(n int, _ Request) Answer {
+		if n < len(answers) {
+			return answers[n]
+		}
+		return Answer{Text: Reply}
+	})
+}
+
+// ScriptFunc is like [Server.Script], but asks a function for each answer. The
+// requests that reach it are numbered from zero. It may use the server, must not
+// change the request, and runs concurrently if requests overlap.
+// A nil function removes the script.
+func (s *Server) ScriptFunc(answer func(n int, req Request) Answer) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.script, s.turn = answer, 0
+}
+
+// adopt numbers an answer, or adds its refusal to r and to the request at index.
+func (s *Server) adopt(a Answer, r *review, index int) reply {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r.scriptedRefusal(a)
+	if len(r.refusals) > 0 {
+		s.requests[index].Err = r.err()
+		return reply{}
+	}
+	s.replies++
+	out := reply{number: 1 + s.replies, text: a.Text} // 1 is for unscripted replies
+	for _, c := range a.Calls {
+		s.calls++
+		out.calls = append(out.calls, call{s.calls, c.Name, cmp.Or(c.Arguments, "{}")})
+	}
+	return out
+}
+
+func (r *review) scriptedRefusal(a Answer) {
+	const invalid = "script/invalid-answer"
+	if a.Refusal != nil {
+		status := cmp.Or(a.Refusal.Status, http.StatusBadRequest)
+		if status < 400 || status > 599 {
+			r.refuse(invalid, "providertest: the scripted status %d is not from 400 to 599", status)
+			return
+		}
+		r.refuseWith(status, cmp.Or(a.Refusal.Constraint, "script/refusal"), "%s", a.Refusal.Message)
+		r.inStream = a.InStream
+		return
+	}
+	for _, c := range a.Calls {
+		if c.Arguments != "" && decodeObject([]byte(c.Arguments)) == nil {
+			r.refuse(invalid, "providertest: the scripted arguments of %s are not a JSON object: %s", c.Name, c.Arguments)
+		}
+	}
+}
+
+// A reply is an accepted [Answer], with the numbers from which its ids are made.
+type reply struct {
+	number int
+	text   string
+	calls  []call
+}
+
+// reasoning is what the model thought, where a provider demands that back.
+const reasoning = "A tool will help."
+
+func (out reply) id(prefix string) string { return fmt.Sprint(prefix, out.number) }
+
+func (out reply) signature() string {
+	return base64.StdEncoding.EncodeToString([]byte(out.id("providertest-signature-")))
+}
+
+// stopReason picks the format's word for how the reply ends.
+func (out reply) stopReason(finished, calling string) string {
+	if len(out.calls) > 0 {
+		return calling
+	}
+	return finished
+}
+
+type call struct {
+	number    int
+	name      string
+	arguments string
+}
+
+// id has nine digits, which without a prefix is what Mistral wants.
+func (c call) id(prefix string) string { return fmt.Sprintf("%s%09d", prefix, c.number) }
+
+func (c call) input() json.RawMessage { return json.RawMessage(c.arguments) }
+
+// fragments splits the arguments, so that a client has to join a stream's deltas.
+func (c call) fragments() []string {
+	runes := []rune(c.arguments)
+	return []string{string(runes[:len(runes)/2]), string(runes[len(runes)/2:])}
+}
