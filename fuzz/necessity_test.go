@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/turnwash/turnwash/provider"
-	"github.com/turnwash/turnwash/provider/providertest"
 )
 
 // unseenByFakes are the rules whose absence the fakes do not refuse. The tests of
@@ -17,6 +16,7 @@ var unseenByFakes = []string{
 	"bookkeeping-turns", "cut-off-reasoning", "malformed-calls", "foreign-reasoning", "signature-spelling",
 	"compacted-thinking", "stream-errors", "provenance", "merge-user-turns", "earlier-reasoning",
 	"blank-system", "separate-text", "drop-call-ids",
+	"missing-role", "plain-items", "split-calls", "prompt-before-calls",
 }
 
 // The properties prove something only if they can fail: with any other rule
@@ -32,6 +32,10 @@ func TestEachRuleIsMissedWhenSwitchedOff(t *testing.T) {
 		route{url: "http://gpu.local:8000/v1/chat/completions"},
 		[]byte(`{"model":"gemma-3-27b","messages":[{"role":"user","content":"hi"},{"role":"system","content":"late"}]}`),
 	})
+	samples = append(samples, sample{
+		route{url: "http://localhost:11434/api/chat"},
+		[]byte(`{"model":"m","messages":[{"role":"user","content":[{"type":"text","text":"hi"}]}]}`),
+	})
 	for _, r := range routes {
 		for seed := range uint64(10) {
 			samples = append(samples, sample{r, r.request(t, slices.Concat(generate(seed, r.target().API).episodes...))})
@@ -39,12 +43,12 @@ func TestEachRuleIsMissedWhenSwitchedOff(t *testing.T) {
 	}
 	for _, s := range samples {
 		out, _ := s.sanitize(t, s.body)
-		require.NoError(t, providertest.Check(s.url, out), "%s", out)
+		require.NoError(t, s.check(out), "%s", out)
 	}
 	for _, name := range provider.RuleNames() {
 		missed := slices.ContainsFunc(samples, func(s sample) bool {
 			out, _ := s.sanitize(t, s.body, provider.Without(name))
-			return providertest.Check(s.url, out) != nil
+			return s.check(out) != nil
 		})
 		assert.Equal(t, !slices.Contains(unseenByFakes, name), missed, name)
 	}

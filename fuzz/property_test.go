@@ -14,7 +14,6 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider"
-	"github.com/turnwash/turnwash/provider/providertest"
 )
 
 var seeds = flag.Uint64("seeds", 40, "how many conversations each property is tried on, for each route")
@@ -72,7 +71,7 @@ func TestRequestsComeOutAcceptedWholeAndSettled(t *testing.T) {
 			where := fmt.Sprintf("minimal: %v\nin:  %s\nout: %s", minimal, in, out)
 			// Mistral's hosted API has taken other ids, so minimal mode leaves them.
 			if !minimal || r.target().Provider != "mistral" {
-				require.NoError(t, providertest.Check(r.url, out), where)
+				require.NoError(t, r.check(out), where)
 			}
 			requireNothingLost(t, in, out)
 			again, report := r.sanitize(t, out, modeOf(minimal)...)
@@ -183,7 +182,7 @@ func TestSessionsComeOutWholeAndSettled(t *testing.T) {
 
 		replayed, _, err := provider.Replay(t.Context(), nil, strings.NewReader(in), r.target(), provider.Continuation{})
 		require.NoError(t, err)
-		require.NoError(t, providertest.Check(r.url, replayed), "in: %s\nout: %s", in, replayed)
+		require.NoError(t, r.check(replayed), "in: %s\nout: %s", in, replayed)
 		requireNothingLost(t, []byte(in), replayed)
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/turnwash/turnwash/provider"
+	"github.com/turnwash/turnwash/provider/providertest"
 )
 
 const (
@@ -34,6 +35,10 @@ var routes = []route{
 	{"https://openrouter.ai/api/v1/chat/completions", "google/gemini-3-pro-preview"},
 	{"https://openrouter.ai/api/v1/chat/completions", "anthropic/claude-sonnet-4.6"},
 	{"http://gpu.local:8000/v1/chat/completions", "google/gemma-3-27b-it"},
+	{"http://gpu.local:8000/v1/chat/completions", "Llama-3.1-8B-Instruct"},
+	{"http://localhost:8080/v1/chat/completions", "Ministral-3-14B"},
+	{"http://localhost:8080/v1/responses", "gpt-oss-20b"},
+	{"http://localhost:11434/api/chat", "qwen3.5:9b"},
 	{"https://api.openai.com/v1/responses", "gpt-5.2"},
 	{"https://chatgpt.com/backend-api/codex/responses", "gpt-5.5"},
 	{"https://generativelanguage.googleapis.com/v1beta/models/gemini-3-pro-preview:generateContent", ""},
@@ -48,6 +53,14 @@ func (r route) target() provider.Target {
 	target, _ := provider.Detect(u)
 	target.Model = cmp.Or(target.Model, r.model)
 	return target
+}
+
+// check asks the route's fake. llama-server has none, and would be taken for OpenAI.
+func (r route) check(body []byte) error {
+	if r.target().Provider == "llama.cpp" {
+		return nil
+	}
+	return providertest.Check(r.url, body)
 }
 
 func targetAt(i uint8) provider.Target { return routes[int(i)%len(routes)].target() }
