@@ -74,11 +74,11 @@ func (s *asText) otherAsText(b *chain.Block) {
 	}
 }
 
-// labelled returns what can be read in o after its type, or "".
+// labelled returns what can be read in o after the label, or "".
 func (s *asText) labelled(o chain.Object) string {
 	text := readable(o.Member(""))
 	if text == "" {
 		return ""
 	}
-	return s.labels.Result + describe(o.Member("type"), nil) + " " + text
+	return s.labels.Result + " " + text
 }

@@ -2,6 +2,7 @@ package mw
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 )
@@ -40,7 +41,7 @@ func ToolsAsText(labels ToolLabels) chain.Middleware {
 func (l ToolLabels) callAsText(b *chain.Block, reason string) {
 	name, arguments := b.Name(), b.Arguments().String()
 	if !b.Holds(chain.FieldName) {
-		name = b.Member("type")
+		name = chain.Quote(strings.TrimSuffix(b.Member("type").String(), "_call"))
 	}
 	if !b.Holds(chain.FieldArguments) {
 		arguments = readable(b.Member(""))

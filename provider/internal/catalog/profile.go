@@ -51,6 +51,7 @@ type Profile struct {
 	NoEmptyCompaction bool
 	NoFailedTurns     bool // stored turns that failed before they had content
 	Empty             mw.Emptiness
+	PlainBlocks       bool // none of server tools, and no search results
 	NamedDocuments    bool
 	CacheMarkers      int // the most that a request may have
 	Images            Images

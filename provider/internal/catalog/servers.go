@@ -38,7 +38,11 @@ var (
 	parsesArguments = need{on: chat | responses, refuses: Profile{JSONArguments: true}}
 	selfHosted      = need{on: chat | responses | ollama, prefers: Profile{JSONArguments: true, Fixes: []mw.FieldFix{developerAsSystem}}}
 	// A server that makes Chat Completions of the other formats knows only their core.
-	converts = []need{{on: responses, prefers: Profile{PlainItems: true}}, {on: chat, prefers: Profile{NoThinkingParts: true}}}
+	converts = []need{
+		{on: responses, prefers: Profile{PlainItems: true}},
+		{on: messages, prefers: Profile{PlainBlocks: true}},
+		{on: chat, prefers: Profile{NoThinkingParts: true}},
+	}
 	// With tools, these servers are started with a template that has a role for them.
 	toolTemplates = need{waives: Profile{NoToolUse: true}}
 )

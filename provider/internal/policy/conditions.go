@@ -56,6 +56,11 @@ func isSpecialItem(o chain.Object) bool {
 	}
 }
 
+func isSpecialBlock(o chain.Object) bool {
+	kind := o.Member("type").Bytes()
+	return bytes.HasSuffix(kind, []byte("_tool_use")) || bytes.HasSuffix(kind, []byte("_tool_result")) || string(kind) == "search_result"
+}
+
 func hasOtherRole(tr *chain.Transcript) bool { return tr.MayHold(chain.OtherRole, 0) }
 
 func hasUnwantedReasoning(tr *chain.Transcript) bool {

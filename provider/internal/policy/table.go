@@ -95,6 +95,9 @@ func (p *plan) table() []row {
 		name: "plain-items", summary: "render the items that only OpenAI has as text", scope: requests,
 		wanted: p.PlainItems, does: mw.AsText(isSpecialItem, labels),
 	}, {
+		name: "plain-items", summary: "render the blocks of server tools and searches as text", scope: requests,
+		wanted: p.PlainBlocks, when: holds(chain.ServerCall | chain.ServerResult | chain.File), does: mw.AsText(isSpecialBlock, labels),
+	}, {
 		name: "plain-items", summary: "give the assistant's messages their type", scope: requests,
 		wanted: p.PlainItems, does: responses.TypedMessages(),
 	}, {
