@@ -50,6 +50,9 @@ func (b *Block) OpensMessage() bool {
 	return b.prev == nil || b.prev.origin.Message != b.origin.Message
 }
 
+// IsMedium reports whether b is an image, a document, a sound or a film.
+func (b *Block) IsMedium() bool { return b.kind&(Image|File) != 0 && !b.origin.Layout.Textual }
+
 // Inner returns the blocks inside b, as in a document made of blocks or the result of
 // a server's tool, if there are media among them. Otherwise it is nil. No stage is
 // served that turn, and only its blocks are for editing.

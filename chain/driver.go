@@ -53,6 +53,8 @@ type Layout struct {
 	Async bool
 	// Unscaled is set if an image asks to be seen at its own resolution.
 	Unscaled bool
+	// Textual is set if a file is passages of text, such as a search result.
+	Textual bool
 	// Prose has the paths, apart by spaces, of members whose strings are text that
 	// the model reads, in a shape that is no text block.
 	Prose string
@@ -108,6 +110,7 @@ type (
 	inspector interface {
 		HasUnknown(*Turn) bool
 		Resumed(*Turn) bool
+		Overhead() (outside, framing int)
 		MayAnswer(result *Turn, call *Block) bool
 	}
 )

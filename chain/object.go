@@ -62,6 +62,9 @@ type element struct {
 // Object returns the JSON behind the receiver.
 func (e *element) Object() Object { return Object{e, e.origin.Node} }
 
+// Place returns where the receiver stood in the input.
+func (e *element) Place() Place { return e.origin.Place }
+
 // Member is [Object.Member].
 func (e *element) Member(path string) Value { return e.Object().Member(path) }
 

@@ -14,6 +14,14 @@ type Report struct {
 // Changed reports whether the run changed anything.
 func (r Report) Changed() bool { return len(r.Changes) > 0 }
 
+// Cut returns how many bytes of the conversation budgets took away in all.
+func (r Report) Cut() (bytes int) {
+	for _, c := range r.Changes {
+		bytes += c.Cut
+	}
+	return bytes
+}
+
 // A Change is one edit by one rule.
 type Change struct {
 	Rule    string `json:"rule"`
@@ -21,6 +29,8 @@ type Change struct {
 	Problem string `json:"problem"` // what is wrong
 	Fix     string `json:"fix"`     // what is done about it
 	Place
+	// Cut is how many bytes of the conversation a budget took away, with a note in their place.
+	Cut int `json:"cut,omitempty"`
 }
 
 // String gives the change as a linter would, on one line.
@@ -77,13 +87,17 @@ func (p Place) String() string {
 	return text
 }
 
+// CountCut says that the next change cuts so many bytes; see [Change.Cut].
+func (tr *Transcript) CountCut(bytes int) { tr.cut += max(bytes, 0) }
+
 func (tr *Transcript) record(action Action, place Place, reason string) {
-	tr.changed = true
+	cut := tr.cut
+	tr.changed, tr.cut = true, 0
 	if tr.source.OnChange == nil {
 		return
 	}
 	problem, fix, _ := strings.Cut(reason, "; ")
-	tr.source.OnChange(Change{Rule: tr.runningRule().Name, Action: action, Problem: problem, Fix: fix, Place: place})
+	tr.source.OnChange(Change{Rule: tr.runningRule().Name, Action: action, Problem: problem, Fix: fix, Place: place, Cut: cut})
 }
 
 func (tr *Transcript) runningRule() *Rule {

@@ -14,6 +14,7 @@ type Transcript struct {
 	source   Source
 	streamer streamer
 	changed  bool
+	cut      int  // for the next change
 	roles    Role // of the turns decoded so far
 	kinds    Kind
 
@@ -35,11 +36,20 @@ func (tr *Transcript) IsSession() bool { return tr.source.Input == nil }
 func (tr *Transcript) Stateful() bool { return tr.source.Stateful || tr.source.Referring }
 
 // ForgetReferences says that the references to stored items are being dropped, so
-// that they no longer make the request stateful. Call it before the first turn.
+// that they no longer make the request stateful.
 func (tr *Transcript) ForgetReferences() { tr.source.Referring = false }
 
 // Images returns the number of images in the input.
 func (tr *Transcript) Images() int { return tr.source.Codec.Images() }
+
+// Overhead returns how many bytes of a request stand outside its history, and how many
+// inside it belong to no block. With [Turn.Size] they make up its size.
+func (tr *Transcript) Overhead() (outside, framing int) {
+	if codec, ok := tr.source.Codec.(inspector); ok {
+		return codec.Overhead()
+	}
+	return 0, 0
+}
 
 // SystemPrompt returns the system prompt of a request as a turn, to read and edit
 // until the run ends. It is empty if there is none yet, and nil for a session.

@@ -161,6 +161,25 @@ func (t *Turn) Blocks() iter.Seq[*Block] {
 	}
 }
 
+// AllBlocks is Blocks, with the blocks of each [Block.Inner] before it.
+func (t *Turn) AllBlocks() iter.Seq[*Block] {
+	return func(yield func(*Block) bool) { t.walk(yield) }
+}
+
+func (t *Turn) walk(yield func(*Block) bool) bool {
+	for b := t.first; b != nil; {
+		next, last := b.next, b == t.last
+		if inner := b.origin.Inner; inner != nil && !inner.walk(yield) || !yield(b) {
+			return false
+		}
+		if last {
+			break
+		}
+		b = next
+	}
+	return true
+}
+
 // Has reports whether t holds a block of one of the kinds.
 func (t *Turn) Has(kinds Kind) bool {
 	if t.stale {

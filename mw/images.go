@@ -77,7 +77,11 @@ type imageJob struct {
 const batchJobs, batchTurns = 8, 256
 
 func (s *images) ServeTurn(t *chain.Turn) error {
-	eachMedium(t, chain.Image, s.inspect)
+	if t.Has(chain.Image | chain.File | chain.ServerResult | chain.OtherKind) {
+		for b := range t.AllBlocks() {
+			s.inspect(b)
+		}
+	}
 	if len(s.jobs) == 0 {
 		return s.next.ServeTurn(t)
 	}

@@ -14,9 +14,10 @@
 //	// Merge carries over what from has besides its blocks, and reports whether
 //	// any of that is lost.
 //	Merge(into, from *chain.Turn) (lost bool)
-//	// These three come together. They are the methods of [chain.Turn].
+//	// These four come together. They are methods of [chain.Turn] and [chain.Transcript].
 //	HasUnknown(*chain.Turn) bool
 //	Resumed(*chain.Turn) bool
+//	Overhead() (outside, framing int)
 //	MayAnswer(result *chain.Turn, call *chain.Block) bool
 package driver
 

@@ -28,7 +28,7 @@ var (
 
 	document     = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("source.content").Nesting("source.content")
 	textDocument = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("source.data")
-	searchResult = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("title", "content").Nesting("content")
+	searchResult = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("title", "content").AsTextual().Nesting("content")
 
 	other        = wire.NewShape(chain.OtherKind, "", wire.Paths{}).Nesting("content")
 	result       = wire.NewShape(0, `{"type":"tool_result"}`, wire.Paths{ID: "tool_use_id"})

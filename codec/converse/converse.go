@@ -16,7 +16,7 @@ var (
 	image        = wire.NewShape(chain.Image, `{}`, wire.Paths{Text: "image.source.bytes", Name: "image.format"}).AsSubtype()
 	guardedImage = wire.NewShape(chain.Image, "", wire.Paths{Text: "guardContent.image.source.bytes", Name: "guardContent.image.format"}).AsSubtype()
 	document     = wire.NewShape(chain.File, "", wire.Paths{Name: "document.name"}).WithProse("document.source.text", "document.source.content")
-	search       = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("searchResult.title", "searchResult.content")
+	search       = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("searchResult.title", "searchResult.content").AsTextual()
 	data         = wire.NewShape(chain.Data, "", wire.Paths{Text: "json"})
 	call         = wire.NewShape(chain.Call, `{}`, wire.Paths{ID: "toolUse.toolUseId", Name: "toolUse.name", Arguments: "toolUse.input"})
 	thinking     = wire.NewShape(chain.Thinking, `{}`, wire.Paths{

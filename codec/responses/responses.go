@@ -30,6 +30,7 @@ var (
 	patchCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 	computerCall  = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 
+	compaction = wire.NewShape(chain.Compaction, "", wire.Paths{})
 	otherItem  = wire.NewShape(chain.OtherKind, "", wire.Paths{}).Nesting("content")
 	shellChunk = wire.NewShape(chain.OtherKind, "", wire.Paths{}).WithProse("stdout", "stderr")
 
@@ -108,6 +109,8 @@ func decode(r *wire.Request, item driver.Node) {
 		decodeCall(r, item, computerCall)
 	case "tool_search_call", "tool_search_output":
 		decodeSearch(r, item, string(kind) == "tool_search_call")
+	case "compaction":
+		r.Block(reply(r, item), compaction, item)
 	case "reasoning":
 		r.Block(reply(r, item), reasoning, item)
 	case "function_call_output", "custom_tool_call_output", "local_shell_call_output", "apply_patch_call_output":

@@ -86,7 +86,7 @@ func (s *itemIDs) mend(b *chain.Block, broken bool) bool {
 		}
 		return false
 	case len(id) == 0:
-	case refused && b.Kind() == chain.OtherKind && !item.Member("role").Exists():
+	case refused && b.Kind()&(chain.OtherKind|chain.Compaction) != 0 && !item.Member("role").Exists():
 		b.Drop("the item was already sent; drop it")
 	case refused || s.All:
 		unlink(b, badID)

@@ -19,6 +19,8 @@ func (r *Request) open(ctx context.Context, run codec.Run) {
 	})
 	r.hints = r.tr.Hints()
 	history := r.Get(r.Body, r.format.History)
+	start, end := r.Span(history)
+	r.historyBytes = end - start
 	if r.Kind(history) == '"' { // short for one message of the user
 		r.message = history
 		r.Content(r.Turn(Plain, history, chain.Facts{Role: chain.User}), history, nil)
@@ -70,6 +72,10 @@ func (r *Request) Block(t *chain.Turn, shape *Shape, n driver.Node) {
 	}
 	if shape.kind == chain.Image {
 		r.images++
+	}
+	if r.depth == 0 && r.index >= 0 {
+		start, end := r.Span(n)
+		r.blockBytes += end - start
 	}
 	o := driver.AddBlock(t, shape.kind)
 	r.locate(o, shape, n, block)

@@ -23,14 +23,15 @@ type Request struct {
 	// Body is the top, or what its envelope holds.
 	Body driver.Node
 
-	tr      *chain.Transcript
-	hints   chain.Hints
-	message driver.Node // being decoded
-	index   int32       // of that message
-	blocks  int32       // of it so far
-	images  int
-	results Results
-	indexed bool
+	tr                       *chain.Transcript
+	hints                    chain.Hints
+	message                  driver.Node // being decoded
+	index                    int32       // of that message
+	blocks                   int32       // of it so far
+	images                   int
+	historyBytes, blockBytes int // as they came
+	results                  Results
+	indexed                  bool
 
 	prompt    *chain.Turn           // if a rule has asked for one that the history lacks
 	toolNames map[int64]chain.Value // by the offset of a call or result
@@ -185,6 +186,11 @@ func (r *Request) ResultAhead(key chain.Value, seq int) bool {
 		}
 	}
 	return r.results.After(key, seq)
+}
+
+// Overhead is [chain.Transcript.Overhead].
+func (r *Request) Overhead() (outside, framing int) {
+	return len(r.Input()) - r.historyBytes, r.historyBytes - r.blockBytes
 }
 
 // Images implements [driver.Codec].

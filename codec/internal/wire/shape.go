@@ -69,6 +69,12 @@ func (s *Shape) WithProse(paths ...string) *Shape {
 	return s
 }
 
+// AsTextual marks a file shape as passages of text.
+func (s *Shape) AsTextual() *Shape {
+	s.Textual = true
+	return s
+}
+
 // AsAsync returns a copy of a call shape, for calls that need no result.
 func (s *Shape) AsAsync() *Shape {
 	twin := *s
