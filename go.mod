@@ -3,9 +3,11 @@ module github.com/turnwash/turnwash
 go 1.26.0
 
 require (
+	github.com/andybalholm/brotli v1.3.0
 	github.com/bytedance/sonic v1.15.5
 	github.com/cloudwego/base64x v0.1.7
 	github.com/disintegration/imaging v1.6.2
+	github.com/klauspost/compress v1.20.5
 	github.com/spf13/cobra v1.10.2
 	github.com/stretchr/testify v1.12.1
 	github.com/valyala/bytebufferpool v1.0.0

@@ -12,6 +12,19 @@ func AsText(refused func(chain.Object) bool, labels ToolLabels) chain.Middleware
 	}
 }
 
+// BlocksAsText is [AsText] for blocks that are no calls, picked one by one.
+func BlocksAsText(refused func(*chain.Block) bool, labels ToolLabels) chain.Middleware {
+	s := &asText{labels: labels}
+	return chain.EachBlock(chain.AnyRole, chain.AnyKind&^chain.Call, func(b *chain.Block) {
+		if t := b.Turn(); refused(b) {
+			s.otherAsText(b)
+			if t.Role() == chain.Assistant && t.Empty() {
+				t.Drop("nothing is left of the turn; drop it")
+			}
+		}
+	})
+}
+
 type asText struct {
 	refused func(chain.Object) bool
 	labels  ToolLabels
@@ -19,8 +32,8 @@ type asText struct {
 }
 
 const (
-	keptAsText = "the target refuses this type; keep what it says as text"
-	unsaid     = "the target refuses this type, and nothing in it can be read; drop it"
+	keptAsText = "the target refuses the block; keep what it says as text"
+	unsaid     = "the target refuses the block, and nothing in it can be read; drop it"
 )
 
 func (s *asText) visit(t *chain.Turn) {

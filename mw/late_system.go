@@ -12,10 +12,3 @@ func LateSystem(after chain.Role) chain.Middleware {
 		return nil
 	})
 }
-
-// NoSystem makes a user turn of every system turn.
-func NoSystem() chain.Middleware {
-	return chain.EachTurn(chain.System, func(t *chain.Turn) {
-		t.Recast(chain.User, "the target takes no system message; make it user text")
-	})
-}

@@ -15,9 +15,3 @@ func TestLateSystem(t *testing.T) {
 		{Name: "late", In: "[" + user + "," + system + "," + system + "]", Want: "[" + user + "," + user + "," + user + "]"},
 	})
 }
-
-func TestNoSystem(t *testing.T) {
-	ruletest.Run(t, mw.NoSystem(), ruletest.Chat, []ruletest.Case{
-		{Name: "first", In: `[{"role":"system","content":"a"}]`, Want: `[{"role":"user","content":"a"}]`},
-	})
-}

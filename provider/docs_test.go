@@ -44,6 +44,9 @@ var exceptions = []Target{
 	{API: OllamaChat, Model: "qwen3.5"},
 }
 
+// budgetOnly are the rules that no target gets unasked.
+var budgetOnly = []string{"fit-tokens", "clip-results", "keep-images"}
+
 // modeOf says when any of the targets gets a rule.
 func modeOf(rule string, targets ...Target) (mode string) {
 	for _, target := range targets {
@@ -78,6 +81,9 @@ func TestProvidersPageMatchesTheTable(t *testing.T) {
 	}
 	matrix += "\n|---|" + strings.Repeat(":-:|", len(documented)) + "\n"
 	for _, name := range RuleNames() {
+		if slices.Contains(budgetOnly, name) {
+			continue
+		}
 		matrix += "| `" + name + "` |"
 		for _, d := range documented {
 			matrix += map[string]string{"minimal": " ● |", "default": " ○ |", "": " |"}[modeOf(name, d.target)]
@@ -102,7 +108,11 @@ func TestRulesPageMatchesTheTable(t *testing.T) {
 		targets = append(targets, d.target)
 	}
 	for _, name := range RuleNames() {
-		want = append(want, name+" "+modeOf(name, targets...))
+		mode := modeOf(name, targets...)
+		if slices.Contains(budgetOnly, name) {
+			mode += "budget"
+		}
+		want = append(want, name+" "+mode)
 	}
 	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|.*\\| (\\w+) \\|$").FindAllStringSubmatch(page, -1) {
 		got = append(got, row[1]+" "+row[2])

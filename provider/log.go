@@ -8,9 +8,9 @@ import (
 	"slices"
 )
 
-// LogTo returns a hook for [OnReport] that logs each repaired request at level
-// Info, with a count for each rule, and each that went out unrepaired at level
-// Warn. The rest are at level Debug.
+// LogTo returns a hook for [OnReport] and [OnRefusal]. It logs each repaired request at
+// level Info, with a count for each rule, and at level Warn each that went out
+// unrepaired or was refused. The rest are at level Debug.
 func LogTo(logger *slog.Logger) func(context.Context, Report) {
 	return func(ctx context.Context, r Report) {
 		level, message := r.logLine()
@@ -25,6 +25,18 @@ func LogTo(logger *slog.Logger) func(context.Context, Report) {
 		}
 		if r.Retry != "" {
 			attrs = append(attrs, slog.String("fault", r.Retry))
+		}
+		if refused := r.Refusal; refused != nil {
+			attrs = append(attrs, slog.Int("status", refused.Status), slog.String("kind", refused.Kind), slog.Int("attempts", refused.Attempts))
+			if refused.Message >= 0 {
+				attrs = append(attrs, slog.Int("message", refused.Message), slog.Int("block", refused.Block))
+			}
+		}
+		if cut := r.Cut(); cut > 0 {
+			attrs = append(attrs, slog.Int("cut_bytes", cut))
+		}
+		if r.OverLimit > 0 {
+			attrs = append(attrs, slog.Int("limit", r.OverLimit))
 		}
 		counts := make(map[string]int)
 		for _, change := range r.Changes {
@@ -42,12 +54,16 @@ func (r Report) logLine() (slog.Level, string) {
 	switch {
 	case errors.Is(r.Skipped, ErrUnrecognized):
 		return slog.LevelDebug, "request passed through"
+	case r.Refusal != nil:
+		return slog.LevelWarn, "request refused"
 	case r.NotSent:
 		return slog.LevelWarn, "request not sent"
 	case r.Skipped != nil:
 		return slog.LevelWarn, "request sent untouched"
 	case r.Retry != "":
 		return slog.LevelInfo, "request retried"
+	case r.OverLimit > 0:
+		return slog.LevelWarn, "request is too large"
 	case !r.Changed():
 		return slog.LevelDebug, "request is sound"
 	case r.DryRun:

@@ -8,6 +8,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/provider/internal/policy"
+	"github.com/turnwash/turnwash/provider/internal/remedy"
 )
 
 // An Option changes how a transcript is sanitized.
@@ -23,11 +24,14 @@ type config struct {
 	onChange  func(chain.Change)
 
 	// These are for transports only.
-	onReport   []func(context.Context, Report)
-	dryRun     bool
-	failClosed bool
-	resign     func(req *http.Request, body []byte) error
-	refused    *refusals // nil without recovery
+	onReport       []func(context.Context, Report)
+	dryRun         bool
+	failClosed     bool
+	resign         func(req *http.Request, body []byte) error
+	onRefusal      []func(context.Context, Report)
+	recovers, fits bool
+	remedies       []Remedy
+	memory         *remedy.Memory // nil if nothing is ever retried
 }
 
 func newConfig(opts []Option) *config {
@@ -36,6 +40,9 @@ func newConfig(opts []Option) *config {
 	}}
 	for _, opt := range opts {
 		opt(c)
+	}
+	if c.recovers || c.fits || c.remedies != nil {
+		c.memory = new(remedy.Memory)
 	}
 	c.Open = len(c.first)+len(c.customize) > 0
 	return c
@@ -89,7 +96,7 @@ func OnChange(receive func(chain.Change)) Option {
 func DryRun() Option { return func(c *config) { c.dryRun = true } }
 
 // OnReport has a transport call hook before it sends a request, and again before
-// a retry, with the request's context. It may be called from several goroutines
+// each retry, with the request's context. It may be called from several goroutines
 // at once. [LogTo] is a ready one. Several hooks are called in order.
 func OnReport(hook func(context.Context, Report)) Option {
 	return func(c *config) {

@@ -129,7 +129,7 @@ func TestRulesGoBesideANamedRule(t *testing.T) {
 		return rules[at-1].Name + " own " + rules[at+1].Name
 	}
 	assert.Equal(t, "provenance own pair-tool-calls", around(provider.WithRulesBefore("pair-tool-calls", own)))
-	assert.Equal(t, "pair-tool-calls own server-tools", around(provider.WithRulesAfter("pair-tool-calls", own)))
+	assert.Equal(t, "pair-tool-calls own media-count", around(provider.WithRulesAfter("pair-tool-calls", own)))
 	assert.Equal(t, "call-ids own cache-markers", around(provider.WithRulesAfter("item-ids", own)), "the target lacks the rule")
 
 	_, _, err := provider.Sanitize(t.Context(), nil, []byte(lostResult(t)), provider.Target{}, provider.WithRulesBefore("pairing", own))

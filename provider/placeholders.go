@@ -21,4 +21,7 @@ type Placeholders struct {
 	MovedImage       string // where those images were
 	BadImage         string // in place of an image that cannot be sent
 	Provenance       string // the line after the marker of an inter-session turn
+	CutMedium        string // in place of an image or document that a limit or refusal took out
+	CutMiddle        string // in place of the middle of a long text
+	CutTurns         string // in place of the oldest turns
 }

@@ -2,103 +2,172 @@ package provider
 
 import (
 	"bytes"
-	"compress/gzip"
-	"io"
+	"cmp"
+	"iter"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/provider/internal/policy"
+	"github.com/turnwash/turnwash/provider/internal/answer"
+	"github.com/turnwash/turnwash/provider/internal/refusal"
+	"github.com/turnwash/turnwash/provider/internal/remedy"
 )
 
-// WithRecovery has a transport retry once when the provider refuses reasoning for
-// a cause that the request does not show: a stale or foreign signature, reasoning
-// that it cannot decrypt, or a missing linked item. The retry goes without signed
-// reasoning. If that works, the transport remembers what was refused, and leaves
-// it out of the conversation's later requests from the start.
-//
-// If the fault is another one, or there is nothing to leave out, the caller gets
-// the original response.
-func WithRecovery() Option { return func(c *config) { c.refused = new(refusals) } }
+// maxAttempts is how many requests one exchange may send.
+const maxAttempts = 4
 
-const staleSignature = "stale signature"
-
-// hiddenFaults are fragments of the errors that a retry can mend, in lower case.
-var hiddenFaults = []struct {
-	fault     string
-	fragments []string
-}{
-	{staleSignature, []string{"bound to a different conversation", "blocks in the latest assistant message cannot be modified"}},
-	{"foreign signature", []string{
-		"invalid `signature` in `thinking`", "invalid signature in thinking", "invalid `data` in `redacted_thinking`",
-		"corrupted thought signature", "thought signature is not valid", "invalid thought signature",
-	}},
-	{"undecryptable reasoning", []string{"invalid_encrypted_content", "thinking_signature_invalid", "could not be verified"}},
-	{"missing linked item", []string{"without its required", "item with id"}},
-}
-
-// maxErrorSize is how much of an error response is looked at.
-const maxErrorSize = 64 << 10
-
-// hiddenFault returns the fault that a response names, or "". The body can be
-// read again afterwards.
-func hiddenFault(resp *http.Response) string {
-	switch resp.StatusCode {
-	case http.StatusBadRequest, http.StatusNotFound, http.StatusUnprocessableEntity:
-	default:
-		return ""
+// follow looks at the response to the first attempt, and tries again while that may help.
+func (x *exchange) follow(resp *http.Response, first *attempt) (*http.Response, error) {
+	retries := x.memory != nil && !x.dryRun && first.report.Skipped == nil
+	failure := answer.Inspect(resp, retries)
+	if failure == nil {
+		return resp, nil
 	}
-	head, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorSize)) // the caller's read meets the error again
-	resp.Body = prepend(head, resp.Body)
-	if resp.Header.Get("Content-Encoding") == "gzip" {
-		if plain, err := gzip.NewReader(bytes.NewReader(head)); err == nil {
-			head, _ = io.ReadAll(io.LimitReader(plain, maxErrorSize))
+	original := x.caseOf(first, failure)
+	if first.report.Skipped != nil {
+		original.Sent = original.Original
+	}
+	attempts := 1
+	if retries {
+		accepted, sent := x.retry(first, original, failure)
+		if accepted != nil {
+			_ = resp.Body.Close()
+			return accepted, nil
+		}
+		attempts += sent
+	}
+	if err := x.req.Context().Err(); err != nil && attempts > 1 {
+		_ = resp.Body.Close()
+		return nil, err
+	}
+	if x.onRefusal != nil {
+		report := first.report
+		report.Refusal = refusalOf(original, attempts)
+		for _, hook := range x.onRefusal {
+			hook(x.req.Context(), report)
 		}
 	}
-	text := strings.ToLower(string(head))
-	if strings.Contains(text, "previous_response_not_found") { // only the client has that history
-		return ""
+	return resp, nil
+}
+
+func (x *exchange) caseOf(a *attempt, failure *answer.Failure) *remedy.Case {
+	return &remedy.Case{
+		Refusal: refusal.Diagnose(failure.Status, failure.Body), Context: x.req.Context(), Format: x.target.API.format(),
+		Original: x.plain.buf.B, Sent: a.body.buf.B, Rules: a.rules, Settings: a.settings,
 	}
-	for _, f := range hiddenFaults {
-		for _, fragment := range f.fragments {
-			if strings.Contains(text, fragment) {
-				return f.fault
+}
+
+func refusalOf(c *remedy.Case, attempts int) *Refusal {
+	r := &Refusal{Status: c.Status, Kind: string(c.Kind), Message: c.Message, Block: c.Block, Attempts: attempts}
+	var err error
+	func() {
+		defer recoverRule(&err) // then the place is that in the body as sent
+		place := c.Place()
+		r.Message, r.Block = int(place.Message), int(place.Block)
+	}()
+	return r
+}
+
+// retry returns the response to the first attempt that is accepted, or nil, and how many it sent.
+func (x *exchange) retry(last *attempt, c *remedy.Case, failure *answer.Failure) (_ *http.Response, sent int) {
+	earlier, tries := []*attempt{last}, make(map[refusal.Kind]int)
+	defer func() {
+		for _, a := range earlier[1:] {
+			a.body.release()
+		}
+	}()
+	for sent < maxAttempts-1 && x.req.Context().Err() == nil {
+		kind := c.Kind
+		c.Tries = tries[kind]
+		tries[kind]++
+		next := x.nextAttempt(c, failure, earlier)
+		if next == nil {
+			break
+		}
+		earlier = append(earlier, next)
+		out, err := x.request(next)
+		if err != nil {
+			break
+		}
+		failure.LetGo()
+		x.report(x.req, next.report)
+		sent++
+		resp, err := x.send(withOwnKey(out, sent))
+		if err != nil {
+			break
+		}
+		failure = answer.Inspect(resp, true)
+		if failure == nil {
+			x.memory.Learn(x.scope(), next.lessons)
+			return resp, sent
+		}
+		_ = resp.Body.Close()
+		c = x.caseOf(next, failure)
+	}
+	return nil, sent
+}
+
+// withOwnKey keeps a server from answering a retry with what it stored for the attempt before.
+func withOwnKey(req *http.Request, retry int) *http.Request {
+	const name = "Idempotency-Key"
+	if key := req.Header.Get(name); key != "" && !strings.HasPrefix(req.Header.Get("Authorization"), "AWS4-") {
+		req.Header = req.Header.Clone()
+		req.Header.Set(name, key+"-"+strconv.Itoa(retry))
+	}
+	return req
+}
+
+// nextAttempt returns the first remedy that gives a body that has not been sent, or nil.
+func (x *exchange) nextAttempt(c *remedy.Case, failure *answer.Failure, earlier []*attempt) *attempt {
+	var err error
+	defer recoverRule(&err) // in the caller's remedy; the refusal then stands
+	for name, lessons := range x.candidates(c, failure, earlier[len(earlier)-1].lessons) {
+		next := x.prepare(&lessons)
+		isRepeat := slices.ContainsFunc(earlier, func(a *attempt) bool { return bytes.Equal(a.body.buf.B, next.body.buf.B) })
+		if next.report.Skipped == nil && !isRepeat {
+			next.report.Retry = name
+			return &next
+		}
+		next.body.release()
+	}
+	return nil
+}
+
+// candidates iterates over the remedies that the options allow, each with its name.
+func (c *config) candidates(refused *remedy.Case, failure *answer.Failure, sofar remedy.Lessons) iter.Seq2[string, remedy.Lessons] {
+	return func(yield func(string, remedy.Lessons) bool) {
+		for i, own := range c.remedies {
+			if own.Matches(failure.Status, failure.Body) && !yield(cmp.Or(own.Name, "own remedy"), remedy.WithOwn(sofar, i)) {
+				return
+			}
+		}
+		for _, kind := range c.readings(refused) {
+			read := *refused
+			if kind != read.Kind {
+				read.Kind, read.Used = kind, len(read.Sent) // a limit, if there is one, is in bytes
+			}
+			for lessons := range remedy.Candidates(&read, sofar) {
+				if !yield(string(kind), lessons) {
+					return
+				}
 			}
 		}
 	}
-	return ""
 }
 
-func (x *exchange) recoverFrom(refusal *http.Response, first attempt) (*http.Response, error) {
-	fault := hiddenFault(refusal)
-	if fault == "" {
-		return refusal, nil
+// readings returns the kinds to treat a refusal as. Providers say "too long" of too many
+// bytes, and a request that is too large without media can only lose text.
+func (c *config) readings(refused *remedy.Case) (kinds []refusal.Kind) {
+	switch {
+	case !c.recovers:
+	case refused.Kind != refusal.Tokens:
+		kinds = append(kinds, refused.Kind)
+	case refused.MostlyMedia():
+		kinds = append(kinds, refusal.Bytes)
 	}
-	var suspects []uint64
-	insists := false
-	x.target = first.report.Target
-	second := x.prepare(x.recoveryRule(func(t *chain.Turn) bool {
-		suspects = appendDigests(suspects, t)
-		return true
-	}), chain.Rule{Middleware: chain.Once(func(tr *chain.Transcript) {
-		insists = tr.Member("thinking.block_binding.prefix_mismatch_behavior").Is("error")
-	})})
-	defer second.body.release()
-	if insists && fault == staleSignature || second.report.Skipped != nil || bytes.Equal(second.body.buf.B, first.body.buf.B) {
-		_ = second.req.Body.Close()
-		return refusal, nil
+	if c.fits && (refused.Kind == refusal.Tokens || refused.Kind == refusal.Bytes) {
+		kinds = append(kinds, refusal.Tokens)
 	}
-	_ = refusal.Body.Close()
-	second.report.Retry = fault
-	x.report(x.req, second.report)
-	resp, err := x.send(second.req)
-	if err == nil && resp.StatusCode < http.StatusBadRequest {
-		x.refused.add(suspects)
-	}
-	return resp, err
-}
-
-// recoveryRule treats the turns that suspect picks as another model's.
-func (x *exchange) recoveryRule(suspect func(*chain.Turn) bool) chain.Rule {
-	return chain.Rule{Name: "recovery", Middleware: policy.ForeignReasoning(x.target.inCatalog(), x.Settings, suspect)}
+	return kinds
 }

@@ -1,8 +1,6 @@
 package provider_test
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
 	"io"
 	"net/http"
@@ -13,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/turnwash/turnwash/provider"
+	"github.com/turnwash/turnwash/provider/internal/coding"
 )
 
 const (
@@ -125,15 +124,23 @@ func TestRecoveryKeepsReasoningThatCameLater(t *testing.T) {
 	assert.Equal(t, thinkingRequest("", "b3RoZXI="), p.got[3])
 }
 
+func packed(t *testing.T, name, text string) string {
+	t.Helper()
+	var out strings.Builder
+	require.NoError(t, coding.Encode(&out, name, []byte(text)))
+	return out.String()
+}
+
+var codings = []string{"gzip", "deflate", "br", "zstd"}
+
 func TestRecoveryReadsACompressedError(t *testing.T) {
-	var message bytes.Buffer
-	w := gzip.NewWriter(&message)
-	_, err := io.WriteString(w, foreignError)
-	require.NoError(t, err)
-	require.NoError(t, w.Close())
-	p := newPicky(refusedSignature, 400, message.String(), provider.WithRecovery())
-	p.encoding = "gzip"
-	assert.Equal(t, "accepted", p.ask(t, messagesURL, thinkingRequest("", refusedSignature)))
+	for _, name := range codings {
+		for status, message := range map[int]string{400: foreignError, 200: "event: error\ndata: " + foreignError + "\n\n"} {
+			p := newPicky(refusedSignature, status, packed(t, name, message), provider.WithRecovery())
+			p.encoding = name
+			assert.Equal(t, "accepted", p.ask(t, messagesURL, thinkingRequest("", refusedSignature)), name)
+		}
+	}
 }
 
 func TestRecoveryLeavesOtherResponsesIntact(t *testing.T) {
@@ -148,7 +155,9 @@ func TestRecoveryLeavesOtherResponsesIntact(t *testing.T) {
 		"a dry run":            {signed, 400, foreignError, []provider.Option{provider.WithRecovery(), provider.DryRun()}},
 		"an unknown fault":     {signed, 400, "max_tokens: too large", on},
 		"a long error":         {signed, 400, strings.Repeat("no ", 40<<10), on},
-		"a server error":       {signed, 500, foreignError, on},
+		"a server error":       {signed, 503, foreignError, on},
+		"a payment":            {signed, 400, "Your payment method could not be verified.", on},
+		"too many tokens":      {signed, 400, "prompt is too long: 9000 tokens > 8000 maximum", on},
 		"a reply quoting one":  {signed, 200, foreignError, on},
 		"the client's history": {signed, 400, "previous_response_not_found: item with id", on},
 		"nothing to leave out": {thinkingRequest(""), 400, foreignError, on},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/provider/internal/policy"
 )
 
 // A Report says what was done to one transcript. It holds no message text,
@@ -21,9 +22,13 @@ type Report struct {
 	NotSent bool `json:"notSent,omitempty"`
 	// DryRun is set if the changes were not sent.
 	DryRun bool `json:"dryRun,omitempty"`
-	// Retry names the fault that the provider refused the first attempt for, if this
-	// report is about the second.
+	// Retry is the kind of refusal that the attempt before got, if this report is about a retry.
 	Retry string `json:"retry,omitempty"`
+	// Refusal is set in the reports that an [OnRefusal] hook gets.
+	Refusal *Refusal `json:"refusal,omitempty"`
+	// OverLimit is the limit in bytes, the provider's or the budget's, if the request is
+	// still past it: only [Budget.Tokens] and [WithFit] cut text.
+	OverLimit int `json:"overLimit,omitempty"`
 }
 
 // Sanitize appends to dst the request body as the target will accept it. What no
@@ -38,7 +43,7 @@ func Sanitize(ctx context.Context, dst, body []byte, target Target, opts ...Opti
 }
 
 func (c *config) sanitize(ctx context.Context, dst, body []byte, report *Report, onChange func(chain.Change)) ([]byte, error) {
-	out, changed, err := c.rewrite(ctx, dst, body, report, onChange)
+	out, changed, err := c.rewrite(ctx, dst, body, report, onChange, c.preset)
 	if err == nil && !changed {
 		out = append(out, body...)
 	}
@@ -68,9 +73,9 @@ func (c *config) collect(report *Report, work func(onChange func(chain.Change)))
 	}
 }
 
-// rewrite is [codec.Request.Rewrite] with the preset for the report's target,
-// which it completes. The rules given go before the preset's.
-func (c *config) rewrite(ctx context.Context, dst, body []byte, report *Report, onChange func(chain.Change), first ...chain.Rule) (out []byte, changed bool, err error) {
+// rewrite is [codec.Request.Rewrite] with the rules for the report's target, which
+// it completes.
+func (c *config) rewrite(ctx context.Context, dst, body []byte, report *Report, onChange func(chain.Change), rulesFor func(Target) chain.Chain) (out []byte, changed bool, err error) {
 	out = dst
 	defer recoverRule(&err)
 	if len(body) > c.maxBytes {
@@ -89,16 +94,17 @@ func (c *config) rewrite(ctx context.Context, dst, body []byte, report *Report, 
 	if report.Target.Model == "" {
 		report.Target.Model = request.Member("model").String()
 	}
-	run := codec.Run{Chain: c.preset(report.Target), OnChange: onChange}
-	if len(first) > 0 {
-		run.Chain = run.Chain.Prepend(first...)
+	out, changed, err = request.Rewrite(ctx, dst, codec.Run{Chain: rulesFor(report.Target), OnChange: onChange})
+	if err != nil {
+		return out, changed, err // a rule may still be at work on the request's memory
 	}
-	out, changed, err = request.Rewrite(ctx, dst, run)
-	if err == nil {
-		// After a failure a rule may still be at work on the request's memory.
-		request.Release()
+	request.Release()
+	size := len(body)
+	if changed {
+		size = len(out) - len(dst)
 	}
-	return out, changed, err
+	report.OverLimit = policy.LimitPassed(report.Target.inCatalog(), c.Settings, size)
+	return out, changed, nil
 }
 
 // recoverRule turns a panic into an error. The value may quote the transcript,

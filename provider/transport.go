@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/provider/internal/coding"
 )
 
 // The reasons in [Report.Skipped], besides the errors of package codec.
 var (
 	ErrUnrecognized = errors.New("not a request to an API that turnwash knows")
-	ErrEncoded      = errors.New("the body is compressed")
+	ErrEncoded      = errors.New("the body is compressed, and cannot be read")
 	ErrSigned       = errors.New("the request needs repair, but is signed with SigV4")
 )
 
@@ -78,8 +79,25 @@ func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, erro
 	if err != nil {
 		return nil, fmt.Errorf("turnwash: reading the request body: %w", err)
 	}
-	x := exchange{config: c, req: req, target: target, original: original, send: send}
+	x := exchange{config: c, req: req, target: target, received: original, plain: original, coding: coding.Of(req.Header), send: send}
+	if x.coding != "" {
+		x.plain = newSharedBody()
+		defer x.plain.release()
+		if err := c.decompress(x.plain, x.coding, original.buf.B); err != nil {
+			return c.skip(original.attach(req), target, err, send)
+		}
+	}
 	return x.do()
+}
+
+func (c *config) decompress(into *sharedBody, name string, data []byte) error {
+	if err := coding.Decode(into.buf, name, data, c.maxBytes+1); err != nil {
+		return fmt.Errorf("%w: %w", ErrEncoded, err)
+	}
+	if into.buf.Len() > c.maxBytes {
+		return &codec.LimitError{Limit: c.maxBytes}
+	}
+	return nil
 }
 
 // skip sends a request untouched, if the transport may.
@@ -106,11 +124,9 @@ func (c *config) recognize(req *http.Request) (Target, error) {
 	if known && target.API.format() != detected.API.format() {
 		target.API = detected.API // the stated API is for paths that do not tell
 	}
-	switch encoding := req.Header.Get("Content-Encoding"); {
+	switch {
 	case !known && (target.API == "" || strings.HasPrefix(req.Header.Get("Content-Type"), "multipart/")):
 		return target, ErrUnrecognized
-	case encoding != "" && encoding != "identity":
-		return target, ErrEncoded
 	case req.ContentLength > int64(c.maxBytes):
 		return target, &codec.LimitError{Limit: c.maxBytes}
 	}

@@ -53,9 +53,9 @@ func check(cmd *cobra.Command, job job, path string, asJSON bool) (found bool, e
 		return false, err
 	}
 	defer in.close()
-	changes := tally{}
+	changes := new(tally)
 	report, lines := newJSONReport(cmd.OutOrStdout(), in.name), findings{out: cmd.OutOrStdout(), name: in.name}
-	target, err := job.run(cmd, in, io.Discard, func(c chain.Change) {
+	outcome, err := job.run(cmd, in, io.Discard, func(c chain.Change) {
 		changes.add(c)
 		if asJSON {
 			report.add(c)
@@ -64,15 +64,18 @@ func check(cmd *cobra.Command, job job, path string, asJSON bool) (found bool, e
 		}
 	})
 	if asJSON {
-		err = errors.Join(err, report.end(target, err))
+		err = errors.Join(err, report.end(outcome, err))
 	} else {
 		lines.flush()
 		err = errors.Join(err, lines.err)
+		if outcome.OverLimit > 0 {
+			fmt.Fprintf(cmd.OutOrStdout(), "%s: request: request-size: %s\n", printable(in.name), overLimit(outcome))
+		}
 	}
 	if err == nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, target))
+		fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, outcome))
 	}
-	return len(changes) > 0, err
+	return changes.byRule != nil || outcome.OverLimit > 0, err
 }
 
 // findings prints changes in the order of the input, a batch at a time.

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/provider"
 )
 
 func fixCommand() *cobra.Command {
@@ -43,7 +44,7 @@ func fix(cmd *cobra.Command, job job, path, reportPath string) (err error) {
 		return err
 	}
 	defer in.close()
-	changes, target := tally{}, job.target
+	changes, outcome := new(tally), provider.Report{Target: job.target}
 	onChange := changes.add
 	if reportPath != "" {
 		if sameFile(path, reportPath) {
@@ -54,17 +55,17 @@ func fix(cmd *cobra.Command, job job, path, reportPath string) (err error) {
 			return createErr
 		}
 		report := newJSONReport(file, in.name)
-		defer func() { err = errors.Join(err, report.end(target, err), file.Close()) }()
+		defer func() { err = errors.Join(err, report.end(outcome, err), file.Close()) }()
 		onChange = func(c chain.Change) {
 			changes.add(c)
 			report.add(c)
 		}
 	}
-	target, err = job.run(cmd, in, cmd.OutOrStdout(), onChange)
+	outcome, err = job.run(cmd, in, cmd.OutOrStdout(), onChange)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, target))
+	fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, outcome))
 	return nil
 }
 

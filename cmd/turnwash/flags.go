@@ -73,6 +73,7 @@ type ruleFlags struct {
 	maxBytes              int
 	imageSide, imageBytes int
 	imagePixels           int64
+	budget                provider.Budget
 }
 
 func (f *ruleFlags) register(cmd *cobra.Command) {
@@ -84,6 +85,12 @@ func (f *ruleFlags) register(cmd *cobra.Command) {
 	flags.IntVar(&f.imageSide, "image-max-px", provider.DefaultImageSide, "scale down images with a longer side; 0 leaves only the target's limits")
 	flags.IntVar(&f.imageBytes, "image-max-bytes", 0, "re-encode images with more base64 than this (default: the target's limit)")
 	flags.Int64Var(&f.imagePixels, "image-max-pixels", provider.DefaultImagePixels, "never decode an image with a larger area")
+	flags.IntVar(&f.budget.Bytes, "budget-bytes", 0, "make notes of the oldest media while a request is larger than this")
+	flags.IntVar(&f.budget.Images, "budget-images", 0, "make notes of the oldest images past this number")
+	flags.IntVar(&f.budget.Documents, "budget-documents", 0, "make notes of the oldest documents past this number")
+	flags.IntVar(&f.budget.Tokens, "budget-tokens", 0, "cut the oldest parts to fit this many tokens, estimated at 4 bytes each")
+	flags.IntVar(&f.budget.KeepImages, "keep-images", 0, "keep this many of the latest images, and make notes of the rest")
+	flags.IntVar(&f.budget.ResultBytes, "clip-results", 0, "cut results of more `bytes` than this to their head and tail")
 }
 
 func (f *ruleFlags) options() ([]provider.Option, error) {
@@ -93,12 +100,15 @@ func (f *ruleFlags) options() ([]provider.Option, error) {
 	if f.imageSide < 0 || f.imageBytes < 0 || f.imagePixels < 1 {
 		return nil, errors.New("--image-max-px and --image-max-bytes must not be negative, and --image-max-pixels must be positive")
 	}
+	if b := f.budget; min(b.Bytes, b.Images, b.Documents, b.Tokens, b.KeepImages, b.ResultBytes) < 0 {
+		return nil, errors.New("--budget-*, --keep-images and --clip-results must not be negative")
+	}
 	opts := []provider.Option{
-		provider.WithMaxBytes(f.maxBytes),
+		provider.WithMaxBytes(f.maxBytes), provider.WithBudget(f.budget),
 		provider.WithImageSide(f.imageSide), provider.WithImageBytes(f.imageBytes), provider.WithImagePixels(f.imagePixels),
 	}
 	for _, name := range f.without {
-		if !slices.Contains(provider.RuleNames(), name) {
+		if !slices.Contains(provider.RuleNames(), name) && name != "recovery" {
 			return nil, fmt.Errorf("--without: there is no rule %q: turnwash policy lists a target's rules", name)
 		}
 		opts = append(opts, provider.Without(name))

@@ -39,7 +39,7 @@ stored in it. Reasoning, arguments and tool output are cut short unless --full i
 			file, _ := in.session(io.Discard)
 			s, err := session.Open(cmd.Context(), file, 0)
 			if err != nil {
-				return explain(in.name, err)
+				return named(in.name, err)
 			}
 			run := codec.Run{Chain: provider.Display(), OnChange: func(c chain.Change) {
 				if c.Message < 0 { // about a line that could not be read
@@ -51,7 +51,7 @@ stored in it. Reasoning, arguments and tool output are cut short unless --full i
 			} else {
 				err = s.Stream(cmd.Context(), &historyPrinter{out: bufio.NewWriter(cmd.OutOrStdout()), full: full}, run, session.View{})
 			}
-			return explain(in.name, errors.Join(err, s.Close()))
+			return named(in.name, errors.Join(err, s.Close()))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the messages as JSON, one on each line")

@@ -112,8 +112,8 @@ func checkStrings(body []byte) error {
 	return nil
 }
 
-// explain puts the input's name before an error, and after it the flag that helps.
-func explain(name string, err error) error {
+// named puts the input's name before an error, and after it the flag that helps.
+func named(name string, err error) error {
 	var target *provider.TargetError
 	var limit *codec.LimitError
 	switch {
@@ -134,26 +134,26 @@ type job struct {
 	maxBytes int
 }
 
-// run writes the sanitized input to w, and returns the target that was meant.
-func (j job) run(cmd *cobra.Command, in *input, w io.Writer, onChange func(chain.Change)) (provider.Target, error) {
+// run writes the sanitized input to w, and returns its report without the changes.
+func (j job) run(cmd *cobra.Command, in *input, w io.Writer, onChange func(chain.Change)) (provider.Report, error) {
 	opts := append([]provider.Option{provider.OnChange(onChange)}, j.opts...)
 	if in.isSession() {
 		file, done := in.session(cmd.ErrOrStderr())
 		defer done()
 		report, err := provider.SanitizeSession(cmd.Context(), w, file, j.target, opts...)
-		return report.Target, explain(in.name, err)
+		return report, named(in.name, err)
 	}
 	body, err := in.request(j.maxBytes)
 	if err != nil {
-		return j.target, explain(in.name, err)
+		return provider.Report{Target: j.target}, named(in.name, err)
 	}
 	out, report, err := provider.Sanitize(cmd.Context(), nil, body, j.target, opts...)
 	err = cmp.Or(err, checkStrings(body))
 	if err != nil {
-		return j.target, explain(in.name, err)
+		return provider.Report{Target: j.target}, named(in.name, err)
 	}
 	_, err = w.Write(out)
-	return report.Target, err
+	return report, err
 }
 
 func pathsOrStdin(args []string) []string {

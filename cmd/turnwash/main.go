@@ -57,7 +57,7 @@ Exit status: 0 done, 1 check found something, 2 unusable input or arguments.`,
 		Version: version(), SilenceUsage: true, SilenceErrors: true,
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 	}
-	root.AddCommand(fixCommand(), checkCommand(), policyCommand(), repairCommand(), historyCommand(), replayCommand(), proxyCommand())
+	root.AddCommand(fixCommand(), checkCommand(), explainCommand(), policyCommand(), repairCommand(), historyCommand(), replayCommand(), proxyCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

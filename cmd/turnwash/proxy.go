@@ -29,9 +29,9 @@ const (
 
 type proxyFlags struct {
 	sanitizeFlags
-	upstream, listen             string
-	recovery, dryRun, failClosed bool
-	headerTimeout                time.Duration
+	upstream, listen                  string
+	recovery, fit, dryRun, failClosed bool
+	headerTimeout                     time.Duration
 }
 
 func proxyCommand() *cobra.Command {
@@ -70,7 +70,8 @@ The target is detected from the upstream URL. For a private gateway, state it.`,
 	flags.Lookup("url").Usage = "the provider's own `URL` of a request, if the upstream is a gateway to it"
 	flags.StringVar(&f.upstream, "upstream", "", "the base `URL` to forward to")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8787", "the `address` to listen on")
-	flags.BoolVar(&f.recovery, "recover", false, "retry once when the provider refuses a signature or reasoning item")
+	flags.BoolVar(&f.recovery, "recover", false, "learn from a refusal of the history, and try again")
+	flags.BoolVar(&f.fit, "fit", false, "answer a refusal for too many tokens by cutting the oldest parts")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "log what would change, and send the original")
 	flags.BoolVar(&f.failClosed, "fail-closed", false, "answer 400 to a request that cannot be repaired, instead of sending it untouched")
 	flags.DurationVar(&f.headerTimeout, "header-timeout", defaultHeaderTimeout, "how long the upstream may take to start its answer")
@@ -89,9 +90,12 @@ func (f *proxyFlags) handler(logger *slog.Logger) (http.Handler, error) {
 	if job.target.API != "" && !job.target.API.Known() {
 		return nil, fmt.Errorf("--api must be one of %s", apiNames)
 	}
-	opts := append([]provider.Option{provider.WithTarget(job.target), provider.OnReport(provider.LogTo(logger))}, job.opts...)
+	opts := append([]provider.Option{provider.WithTarget(job.target), provider.OnReport(provider.LogTo(logger)), provider.OnRefusal(provider.LogTo(logger))}, job.opts...)
 	if f.recovery {
 		opts = append(opts, provider.WithRecovery())
+	}
+	if f.fit {
+		opts = append(opts, provider.WithFit())
 	}
 	if f.dryRun {
 		opts = append(opts, provider.DryRun())

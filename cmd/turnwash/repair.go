@@ -28,7 +28,7 @@ its bytes, and a sound file is not written to. Stop the agent first.`,
 			defer catchSignals(cmd)()
 			for _, path := range paths {
 				if err := repair(cmd, path, opts); err != nil {
-					complain(cmd.ErrOrStderr(), explain(path, err))
+					complain(cmd.ErrOrStderr(), named(path, err))
 					outcome = errReported
 				}
 			}

@@ -55,7 +55,7 @@ func readRequest(cmd *cobra.Command, path string, limit int) ([]byte, error) {
 	if err == nil {
 		err = checkStrings(body)
 	}
-	return body, explain(in.name, err)
+	return body, named(in.name, err)
 }
 
 func replay(cmd *cobra.Command, job job, path string, next provider.Continuation) error {
@@ -64,7 +64,7 @@ func replay(cmd *cobra.Command, job job, path string, next provider.Continuation
 		return err
 	}
 	defer in.close()
-	changes := tally{}
+	changes := new(tally)
 	file, done := in.session(cmd.ErrOrStderr())
 	body, report, err := provider.Replay(cmd.Context(), nil, file, job.target, next, append(job.opts, provider.OnChange(changes.add))...)
 	done()
@@ -72,11 +72,11 @@ func replay(cmd *cobra.Command, job job, path string, next provider.Continuation
 	if errors.As(err, &vague) && report.Target.Model == "" {
 		return fmt.Errorf("%w: give --model", err)
 	} else if err != nil {
-		return explain(in.name, err)
+		return named(in.name, err)
 	}
 	if _, err := cmd.OutOrStdout().Write(body); err != nil {
 		return err
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, report.Target))
+	fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, report))
 	return nil
 }

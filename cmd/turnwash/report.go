@@ -13,20 +13,40 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// A tally counts changes by rule.
-type tally map[string]int
+// A tally counts changes by rule, and the bytes that they cut.
+type tally struct {
+	byRule map[string]int
+	cut    int
+}
 
-func (t tally) add(c chain.Change) { t[c.Rule]++ }
-
-func (t tally) summary(name string, target provider.Target) string {
-	if len(t) == 0 {
-		return fmt.Sprintf("%s: nothing to change for %s", printable(name), describeTarget(target))
+func (t *tally) add(c chain.Change) {
+	if t.byRule == nil {
+		t.byRule = make(map[string]int)
 	}
+	t.byRule[c.Rule]++
+	t.cut += c.Cut
+}
+
+func (t *tally) summary(name string, outcome provider.Report) string {
 	total, parts := 0, []string(nil)
-	for _, rule := range slices.Sorted(maps.Keys(t)) {
-		total, parts = total+t[rule], append(parts, fmt.Sprintf("%s %d", rule, t[rule]))
+	for _, rule := range slices.Sorted(maps.Keys(t.byRule)) {
+		total, parts = total+t.byRule[rule], append(parts, fmt.Sprintf("%s %d", rule, t.byRule[rule]))
 	}
-	return fmt.Sprintf("%s: %s for %s (%s)", printable(name), count(total, "change"), describeTarget(target), strings.Join(parts, ", "))
+	text := fmt.Sprintf("%s: nothing to change for %s", printable(name), describeTarget(outcome.Target))
+	if total > 0 {
+		text = fmt.Sprintf("%s: %s for %s (%s)", printable(name), count(total, "change"), describeTarget(outcome.Target), strings.Join(parts, ", "))
+	}
+	if t.cut > 0 {
+		text += "; " + count(t.cut, "byte") + " cut"
+	}
+	if outcome.OverLimit > 0 {
+		text += "; but " + overLimit(outcome)
+	}
+	return text
+}
+
+func overLimit(outcome provider.Report) string {
+	return fmt.Sprintf("it is larger than the limit of %d bytes, and only --budget-tokens cuts text", outcome.OverLimit)
 }
 
 // A jsonReport writes the report of one input as one line of JSON, change by
@@ -56,11 +76,14 @@ func (r *jsonReport) add(c chain.Change) {
 }
 
 // end finishes the line, also after a failure, so that it is whole JSON.
-func (r *jsonReport) end(target provider.Target, failure error) error {
+func (r *jsonReport) end(outcome provider.Report, failure error) error {
 	if !r.begun {
 		r.begin()
 	}
-	fmt.Fprintf(r.out, `],"target":%s`, marshal(target))
+	fmt.Fprintf(r.out, `],"target":%s`, marshal(outcome.Target))
+	if outcome.OverLimit > 0 {
+		fmt.Fprintf(r.out, `,"overLimit":%d`, outcome.OverLimit)
+	}
 	if failure != nil {
 		fmt.Fprintf(r.out, `,"error":%s`, marshal(failure.Error()))
 	}
@@ -68,7 +91,7 @@ func (r *jsonReport) end(target provider.Target, failure error) error {
 	return r.out.Flush()
 }
 
-func marshal[T string | chain.Change | provider.Target](v T) []byte {
+func marshal[T string | chain.Change | provider.Target | provider.Explanation](v T) []byte {
 	data, _ := json.Marshal(v) // these types cannot fail
 	return data
 }

@@ -78,7 +78,6 @@ var families = []family{{
 }, {
 	name: "gemma", ids: regexp.MustCompile(`gemma`), version: openVersion("gemma"),
 	needs: []need{
-		{templated: true, prefers: Profile{UserFirst: true}},
 		{templated: true, before: version{4}, refuses: oneSystem, prefers: Profile{NoToolUse: true}},
 		{templated: true, before: version{4}, refuses: Profile{UserFirst: true, Alternate: true}, prefers: alternating},
 		{templated: true, before: version{3}, prefers: Profile{NoSystem: true}},

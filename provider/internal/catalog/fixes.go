@@ -13,6 +13,19 @@ var (
 		Roles: chain.Assistant, Path: "tool_calls", When: isEmptyList,
 		Reason: "the list of calls is empty; delete it",
 	}
+	emptyResult = mw.FieldFix{
+		Roles: chain.Result, Path: "content", When: chain.Value.Empty, Set: chain.Quote("-"),
+		Reason: "the target refuses an empty result; make it a dash",
+	}
+	nullBesideCalls = mw.FieldFix{
+		Roles: chain.Assistant, Path: "content", When: isAbsent, Set: chain.Value(`""`),
+		If:     func(t *chain.Turn) bool { return t.Has(chain.Call) },
+		Reason: "the target refuses null content beside calls; make it empty",
+	}
+	nullName = mw.FieldFix{
+		Roles: spoken, Path: "name", When: func(v chain.Value) bool { return v != nil && !v.Exists() },
+		Reason: "the name is null; delete it",
+	}
 	reasoningContent = mw.FieldFix{
 		Roles: spoken, Path: "reasoning_content",
 		Reason: "the target refuses reasoning_content; delete it",

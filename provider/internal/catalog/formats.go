@@ -58,6 +58,9 @@ var everyTarget = []need{{prefers: Profile{
 
 var everyFormat = []need{{refuses: Profile{Paired: true, NeedsRoles: true}, prefers: Profile{Images: Images{MediaTypes: webImages}}}}
 
+// joinedReplies is what a server does that takes adjacent assistant turns for one. A template does not.
+var joinedReplies = Profile{Pairing: mw.Pairing{Neighbours: chain.AnyKind}}
+
 // Other vendors share Bedrock's path for invoking a model, and an ARN may hide which it is.
 var invokedClaude = regexp.MustCompile(`claude|anthropic\.|^arn:`)
 
@@ -92,6 +95,8 @@ var Formats = []*Format{{
 			MergeUsers: true, WithResults: chain.Result | chain.User,
 		},
 		tolerates: Profile{Empty: mw.Emptiness{LastAllowed: true}},
+	}, {
+		templated: true, waives: joinedReplies,
 	}},
 }, {
 	bit: chat, Names: []string{ChatAPI, "ollama", "mistral-conversations"}, Parse: chatcodec.Parse,
@@ -164,6 +169,7 @@ var Formats = []*Format{{
 		refuses: Profile{
 			NoEmptySystem: true, NoLoneSpace: true, NoFailedTurns: true, Empty: mw.Emptiness{Roles: speakers | chain.Result},
 			ObjectArguments: true, ResultObjects: true, DeclaredTools: hasToolConfig, Names: plainNames, NamedDocuments: true,
+			Limits:  Limits{Documents: 5},
 			Pairing: mw.Pairing{Neighbours: chain.AnyKind}, WithResults: chain.Result,
 			IDs:    mw.IDStyle{Punctuation: "_-.:", MaxLength: 64, Server: true, PerTurn: true},
 			Images: Images{MaxSide: 8000, MaxBytes: 5 * mebibyte, MediaTypes: webImages, ExactLabel: true},

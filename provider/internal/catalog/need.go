@@ -40,7 +40,8 @@ type resolver struct {
 }
 
 // Resolve returns the profile of a target.
-func Resolve(t Target, minimal bool) Profile {
+func Resolve(t Target, minimal bool, learned Learned) Profile {
+	minimal = minimal && learned.Needs&Preferences == 0
 	api := UsualAPI(t)
 	behind := serversOf(t.Provider, api)
 	r := resolver{model: modelOf(t.Model, behind), minimal: minimal}
@@ -69,6 +70,7 @@ func Resolve(t Target, minimal bool) Profile {
 	for _, s := range behind {
 		r.apply(s.needs, "")
 	}
+	r.learn(learned)
 	r.NoEarlierReasoning = r.NoEarlierReasoning && !t.Reasoning
 	return r.Profile
 }

@@ -81,6 +81,7 @@ type Profile struct {
 	OneSystem         bool
 	PromptMember      string // where a system prompt stands outside the history
 	NoSystem          bool
+	NoLoneReply       bool // a reply to continue needs something before it
 	OneLastReply      bool // the history may end in one assistant turn, not in several
 	PromptBeforeCalls bool // calls may not follow a finished reply
 	Prefill           mw.PrefillPolicy
@@ -93,6 +94,7 @@ type Profile struct {
 	WithResults       chain.Role // what follows a result and belongs in its message
 	ResultsAlone      bool       // user text does not
 
+	Limits Limits
 	Replay Replay
 }
 
@@ -106,6 +108,9 @@ type Images struct {
 	StandardBase64 bool
 	FromUserOnly   bool
 }
+
+// Limits are those on a whole request that the provider documents. Zero is none.
+type Limits struct{ Bytes, Images, Documents int }
 
 // Replay is what a request made from a session needs besides.
 type Replay struct {

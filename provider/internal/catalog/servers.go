@@ -36,7 +36,7 @@ var (
 	cloudCode       = need{refuses: Profile{Replay: Replay{Envelope: `{"request":{}}`}}}
 	strictMembers   = need{on: chat, refuses: Profile{Fixes: []mw.FieldFix{reasoningContent, clientMembers}}}
 	parsesArguments = need{on: chat | responses, refuses: Profile{JSONArguments: true}}
-	selfHosted      = need{on: chat | responses | ollama, prefers: Profile{JSONArguments: true, Fixes: []mw.FieldFix{developerAsSystem}}}
+	selfHosted      = need{on: chat | responses | ollama, prefers: Profile{JSONArguments: true, Fixes: []mw.FieldFix{developerAsSystem, nullName}}}
 	// A server that makes Chat Completions of the other formats knows only their core.
 	converts = []need{
 		{on: responses, prefers: Profile{PlainItems: true}},
@@ -51,6 +51,11 @@ var (
 var servers = []server{{
 	name: "anthropic", hosts: []string{"api.anthropic.com", "aws-external-anthropic.**.api.aws", "claude.googleapis.com"},
 	api: messagesAPI, family: "claude", makes: regexp.MustCompile(`^claude`),
+	needs: []need{
+		{refuses: Profile{Limits: Limits{Bytes: 32_000_000, Images: 600}}},
+		// These have a window of 200,000 tokens.
+		{family: "claude", before: version{4, 6}, refuses: Profile{Limits: Limits{Images: 100}}},
+	},
 }, {
 	name: "anthropic-vertex", hosts: []string{"*aiplatform.**.googleapis.com"}, only: messages,
 	api: messagesAPI, family: "claude", needs: []need{claudeInACloud},
@@ -95,6 +100,7 @@ var servers = []server{{
 	hosts: []string{"bedrock-*.**.amazonaws.com", "bedrock-*.**.amazonaws.com.cn", "bedrock-*.**.api.aws"}, api: converseAPI,
 	needs: []need{
 		claudeInACloud,
+		{on: messages, family: "claude", refuses: Profile{Limits: Limits{Bytes: 20_000_000}}},
 		{on: messages, refuses: Profile{Replay: Replay{CloudMembers: []Member{{"anthropic_version", `"bedrock-2023-05-31"`}}}}},
 	},
 }, {
@@ -163,7 +169,7 @@ var servers = []server{{
 }, {
 	name: "llama.cpp", aliases: []string{"llamacpp", "llama-cpp", "llama-server"}, port: "8080", templates: likely,
 	needs: append([]need{
-		selfHosted, {prefers: Profile{OneLastReply: true}},
+		selfHosted, {prefers: Profile{OneLastReply: true, NoLoneReply: true}},
 		{on: responses, prefers: Profile{NoSealedReasoning: true}},
 		// It would put the user's text before the results that share its message.
 		{on: messages, prefers: Profile{ResultsAlone: true}, waives: Profile{WithResults: chain.User}},

@@ -53,7 +53,7 @@ func (p *plan) storedEmptiness() mw.Emptiness {
 
 func (p *plan) pairing(pairing mw.Pairing) mw.Pairing {
 	pairing.StandIn, pairing.Filler = p.texts.MissingResult, p.texts.Continue
-	pairing.Labels, pairing.DropOrphans = p.texts.toolLabels(), p.DropOrphans
+	pairing.Labels, pairing.DropOrphans = p.texts.ToolLabels(), p.DropOrphans
 	if p.LinkedItems {
 		pairing.StandIn = p.texts.Aborted
 	}
@@ -96,20 +96,14 @@ func (p *plan) dummySigner() func(*chain.Block) {
 func (p *plan) imageLimits() mw.ImageLimits {
 	needs := &p.Images
 	limits := mw.ImageLimits{
-		Coordinates: catalog.WantsEveryPixel, MaxSide: needs.MaxSide, MaxBytes: lowest(needs.MaxBytes, p.ImageBytes),
+		Coordinates: catalog.WantsEveryPixel, MaxSide: Lowest(needs.MaxSide, p.HardImageSide), MaxBytes: Lowest(needs.MaxBytes, p.ImageBytes),
 		ManyImages: needs.Many, ManyImagesSide: needs.ManySide, MediaTypes: needs.MediaTypes,
 		LooseLabel: !needs.ExactLabel, LooseBase64: !needs.StandardBase64, MaxPixels: p.ImagePixels, Note: p.texts.BadImage,
 	}
+	// An image that could not be sent even alone is better shrunk than left out.
+	limits.MaxBytes = Lowest(limits.MaxBytes, p.limits().Bytes/10*9)
 	if !p.Minimal {
 		limits.PreferredSide = p.ImageSide
 	}
 	return limits
-}
-
-// lowest returns the lower of two limits, of which zero is none.
-func lowest(a, b int) int {
-	if a <= 0 || b <= 0 {
-		return max(a, b, 0)
-	}
-	return min(a, b)
 }

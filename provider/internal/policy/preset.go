@@ -18,10 +18,13 @@ type Settings struct {
 	Minimal     bool
 	DropOrphans bool
 	// Open is set if other rules may run first, and add turns that the input lacks.
-	Open  bool
-	Texts unique.Handle[Texts]
+	Open    bool
+	Texts   unique.Handle[Texts]
+	Budget  Budget
+	Learned catalog.Learned
 
 	ImageSide, ImageBytes int
+	HardImageSide         int // holds also where pixels are coordinates
 	ImagePixels           int64
 	ImageCache            *mw.ImageCache
 }
@@ -37,7 +40,7 @@ type plan struct {
 }
 
 func newPlan(t catalog.Target, s Settings) *plan {
-	return &plan{Profile: catalog.Resolve(t, s.Minimal), Settings: s, texts: s.Texts.Value()}
+	return &plan{Profile: catalog.Resolve(t, s.Minimal, s.Learned), Settings: s, texts: s.Texts.Value()}
 }
 
 // RuleNames returns the name of every rule of the table, in their order.

@@ -29,7 +29,7 @@ func ForReplay(t catalog.Target, s Settings, prompt string, modelInURL bool) Rep
 		chain.Rule{Name: "replay", Middleware: chain.EachTurn(chain.OtherRole, func(turn *chain.Turn) {
 			turn.Drop("no API knows the message's role; leave it out")
 		})},
-		chain.Rule{Name: "misplaced-calls", Middleware: mw.MisplacedCalls(p.texts.toolLabels())},
+		chain.Rule{Name: "misplaced-calls", Middleware: mw.MisplacedCalls(p.texts.ToolLabels())},
 	)}
 	if ids := p.storedIDs(); p.Replay.PortableIDs && (ids.AnyCharacter || ids == mw.IDStyle{}) {
 		// No server should be sent a stored "call_id|item_id".

@@ -4,6 +4,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/mw/anthropic"
+	"github.com/turnwash/turnwash/mw/budget"
 	"github.com/turnwash/turnwash/mw/chat"
 	"github.com/turnwash/turnwash/mw/converse"
 	"github.com/turnwash/turnwash/mw/responses"
@@ -22,9 +23,9 @@ type row struct {
 const requests, sessions = chain.Requests, chain.Sessions
 
 // table returns every rule. Repairs make new faults, so the order matters: text
-// and fields, empty turns, pairing, the order of roles, and ids last.
+// and fields, empty turns, pairing, budgets, the order of roles, and ids last.
 func (p *plan) table() []row {
-	labels := p.texts.toolLabels()
+	labels, limits, cuts := p.texts.ToolLabels(), p.limits(), p.cuts()
 	return []row{{
 		name: "lone-surrogates", summary: "replace half a surrogate pair with U+FFFD", scope: requests,
 		wanted: true, does: mw.LoneSurrogates(),
@@ -138,11 +139,29 @@ func (p *plan) table() []row {
 		name: "provenance", summary: "mark user turns that came from another session", scope: sessions,
 		wanted: !p.Minimal, does: mw.Provenance(p.texts.Provenance),
 	}, {
+		name: "fit-tokens", summary: "cut the oldest parts until the tokens fit",
+		wanted: limits.Tokens > 0, does: budget.Tokens(limits.Tokens, cuts),
+	}, {
 		name: "pair-tool-calls", summary: "have exactly one result follow each call", scope: requests,
 		wanted: p.Paired, does: mw.PairToolCalls(p.pairing(p.Pairing)),
 	}, {
 		name: "pair-tool-calls", summary: "have exactly one result follow each call", scope: sessions,
 		wanted: p.Paired, does: mw.PairToolCalls(p.pairing(mw.Pairing{})),
+	}, {
+		name: "clip-results", summary: "cut long results to their head and tail",
+		wanted: limits.ResultBytes > 0, does: budget.ClipResults(limits.ResultBytes, cuts),
+	}, {
+		name: "keep-images", summary: "make notes of all but the last images",
+		wanted: limits.KeepImages > 0, when: moreImagesThan(limits.KeepImages), does: budget.KeepImages(limits.KeepImages, cuts),
+	}, {
+		name: "media-count", summary: "make notes of the oldest images past the limit",
+		wanted: limits.Images > 0, when: moreImagesThan(limits.Images), does: budget.Media(chain.Image, limits.Images, cuts),
+	}, {
+		name: "media-count", summary: "make notes of the oldest documents past the limit",
+		wanted: limits.Documents > 0, when: holds(chain.File), does: budget.Media(chain.File, limits.Documents, cuts),
+	}, {
+		name: "media-count", summary: "make notes of the oldest media past the limit",
+		wanted: limits.Media > 0, when: holds(chain.Image | chain.File), does: budget.Media(chain.Image|chain.File, limits.Media, cuts),
 	}, {
 		name: "orphan-reasoning", summary: "drop reasoning that no content follows",
 		wanted: p.NoLinkedOrphans || p.NoOrphanReasoning, when: holds(chain.Thinking), does: responses.OrphanReasoning(!p.NoOrphanReasoning),
@@ -162,6 +181,9 @@ func (p *plan) table() []row {
 		name: "images", summary: "keep inline images within the limits",
 		wanted: true, when: holds(chain.Image), does: mw.Images(p.imageLimits(), p.ImageCache),
 	}, {
+		name: "request-size", summary: "make notes of the oldest media while the request is too large", scope: requests,
+		wanted: limits.Bytes > 0, when: nearlyLargerThan(limits.Bytes), does: budget.Bytes(limits.Bytes, cuts),
+	}, {
 		name: "result-images", summary: "move images into a user turn", scope: requests,
 		wanted: p.Images.FromUserOnly, when: holds(chain.Image), does: mw.ResultImages(p.texts.ToolImages, p.texts.MovedImage),
 	}, {
@@ -175,7 +197,7 @@ func (p *plan) table() []row {
 		wanted: p.NoSystemAfter != 0, when: p.holdsSystem(), does: mw.LateSystem(p.NoSystemAfter),
 	}, {
 		name: "late-system", summary: "make user text of all system messages", scope: requests,
-		wanted: p.NoSystem, when: p.holdsSystem(), does: mw.NoSystem(),
+		wanted: p.NoSystem, does: mw.NoSystem(),
 	}, {
 		name: "merge-system-turns", summary: "move opening system messages into the system prompt", scope: requests,
 		wanted: p.OneSystem && p.PromptMember != "", when: p.hasPrompt, does: mw.LiftSystem(),
@@ -191,6 +213,9 @@ func (p *plan) table() []row {
 	}, {
 		name: "user-first", summary: "put a user turn before a history that opens with the assistant", scope: sessions,
 		wanted: p.UserBeforeCalls, does: mw.UserFirst(p.texts.Opening, !p.UserFirst),
+	}, {
+		name: "user-first", summary: "put a user turn before a history of nothing but the assistant", scope: requests,
+		wanted: p.NoLoneReply && !p.UserFirst, does: mw.LoneReply(p.texts.Opening),
 	}, {
 		name: "reply-after-results", summary: "put an assistant turn between a result and the user", scope: requests,
 		wanted: p.ReplyAfterResults, does: mw.ReplyAfterResults(p.texts.Acknowledgement),

@@ -5,6 +5,7 @@ import (
 
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/mw/budget"
 )
 
 // Texts has the fields of provider.Placeholders, which documents them.
@@ -12,6 +13,7 @@ type Texts struct {
 	MissingResult, Aborted, OmittedContent, OmittedReasoning, FailedTurn, NoReply string
 	Continue, Opening, Acknowledgement, ToolCall, ToolOutput, ToolName            string
 	Reasoning, Document, ToolImages, MovedImage, BadImage, Provenance             string
+	CutMedium, CutMiddle, CutTurns                                                string
 }
 
 // WithDefaults fills in the texts that are empty.
@@ -35,9 +37,13 @@ func (t Texts) WithDefaults() Texts {
 		MovedImage:       cmp.Or(t.MovedImage, "[image follows]"),
 		BadImage:         cmp.Or(t.BadImage, "[image omitted: it could not be read]"),
 		Provenance:       cmp.Or(t.Provenance, mw.ProvenanceNotice),
+		CutMedium:        cmp.Or(t.CutMedium, budget.MediumNote),
+		CutMiddle:        cmp.Or(t.CutMiddle, budget.MiddleNote),
+		CutTurns:         cmp.Or(t.CutTurns, budget.TurnsNote),
 	}
 }
 
-func (t *Texts) toolLabels() mw.ToolLabels {
+// ToolLabels returns the labels for tool use that is sent as text.
+func (t Texts) ToolLabels() mw.ToolLabels {
 	return mw.ToolLabels{Call: t.ToolCall, Result: t.ToolOutput}
 }

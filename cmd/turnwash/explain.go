@@ -1,0 +1,109 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/provider"
+)
+
+func explainCommand() *cobra.Command {
+	var flags sanitizeFlags
+	var status int
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "explain [flags] REQUEST ERROR",
+		Short: "Say what a provider's error means, and whether turnwash would mend it",
+		Long: `Explain reads a request and the error that a provider gave for it. It says what the
+error is about, which message it means, and which flag would mend it. It sends nothing.
+
+ERROR is a file with the response's body or a line from a log, and either file may be -.
+It exits with 1 if turnwash would not mend the request.`,
+		Example: `  turnwash explain request.json error.json
+  pbpaste | turnwash explain --url https://api.anthropic.com/v1/messages request.json -`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			job, err := flags.job()
+			if err != nil {
+				return err
+			}
+			e, err := explain(cmd, job, args[0], args[1], status)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", marshal(e))
+			} else {
+				err = printExplanation(cmd.OutOrStdout(), e)
+			}
+			if err == nil && e.Cure == provider.NoCure {
+				return errFound
+			}
+			return err
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().IntVar(&status, "status", 0, "the response's HTTP `status` (default: the one that ERROR states, or 400)")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one line of JSON")
+	return cmd
+}
+
+var statedStatus = regexp.MustCompile(`(?i)(?:^|HTTP/[\d.]+|(?:status|code|error)\w*"?[:=]?)\s*([45]\d\d)\b`)
+
+func explain(cmd *cobra.Command, job job, requestPath, errorPath string, status int) (e provider.Explanation, err error) {
+	if requestPath == "-" && errorPath == "-" {
+		return e, errors.New("only one of REQUEST and ERROR can be standard input")
+	}
+	body, err := readRequest(cmd, requestPath, job.maxBytes)
+	if err != nil {
+		return e, err
+	}
+	in, err := openInput(cmd, errorPath)
+	if err != nil {
+		return e, err
+	}
+	defer in.close()
+	failure, err := in.request(job.maxBytes)
+	if err != nil {
+		return e, named(in.name, err)
+	}
+	if stated := statedStatus.FindSubmatch(failure); status == 0 && stated != nil {
+		status, _ = strconv.Atoi(string(stated[1]))
+	}
+	e, err = provider.Explain(cmd.Context(), body, job.target, cmp.Or(status, http.StatusBadRequest), failure, job.opts...)
+	return e, named(requestPath, err)
+}
+
+var cures = map[provider.Cure]string{
+	provider.NoCure:         "no: the caller gets this refusal as it is",
+	provider.CuredByPreset:  "yes, with no flag: fix, the proxy and the transport all do",
+	provider.CuredByRecover: "it would try, with --recover (provider.WithRecovery)",
+	provider.CuredByFit:     "it would try, with --fit (provider.WithFit), by cutting the oldest parts",
+}
+
+func printExplanation(w io.Writer, e provider.Explanation) error {
+	place := "the error names none"
+	if r := e.Refusal; r.Message >= 0 {
+		place = chain.Place{Message: int32(r.Message), Block: int32(r.Block)}.String() + " (counted from 0)"
+	}
+	_, err := fmt.Fprintf(w, "target:  %s\nrefusal: %s (status %d)\nplace:   %s\nmended:  %s\n",
+		describeTarget(e.Report.Target), e.Refusal.Kind, e.Refusal.Status, place, cures[e.Cure])
+	const shown = 10
+	changes := slices.Compact(e.Report.Changes)
+	for _, c := range changes[:min(len(changes), shown)] {
+		fmt.Fprintf(w, "  %v\n", c)
+	}
+	if len(changes) > shown {
+		fmt.Fprintf(w, "  and %s\n", count(len(changes)-shown, "more change"))
+	}
+	return err
+}

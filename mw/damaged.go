@@ -1,0 +1,37 @@
+package mw
+
+import (
+	"bytes"
+	"context"
+	"math"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw/internal/raster"
+)
+
+// Damaged reports whether b is an inline image that cannot be decoded to its end, or
+// an inline PDF that is cut short or encrypted. It decodes all of b, so it is for
+// after a provider has refused some medium without saying which.
+func Damaged(ctx context.Context, b *chain.Block, maxPixels int64) bool {
+	if _, stored, inline := b.Image(); inline {
+		return isDamagedImage(ctx, raster.Standardize(withoutPrefixes(stored)), maxPixels)
+	}
+	_, data, isPDF := bytes.Cut(b.Member(""), []byte("JVBERi0")) // "%PDF-" in base64
+	if !isPDF {
+		return false
+	}
+	data, _, _ = bytes.Cut(data, []byte(`"`))
+	file, err := raster.Standardize(chain.Value(`"JVBERi0` + string(data) + `"`).Bytes()).Decode()
+	const trailerRoom = 4096
+	return err != nil || !bytes.Contains(file[max(len(file)-trailerRoom, 0):], []byte("%%EOF")) || bytes.Contains(file, []byte("/Encrypt"))
+}
+
+func isDamagedImage(ctx context.Context, data raster.Base64, maxPixels int64) bool {
+	header, isImage := raster.ReadHeader(data)
+	if !isImage || !header.Decodable() || header.Pixels() > maxPixels {
+		return !isImage
+	}
+	const thumbnail = 64
+	shrunk, err := new(ImageCache).shrink(ctx, data, header, raster.Bounds{Side: thumbnail, Bytes: math.MaxInt})
+	return shrunk == nil && err == nil
+}

@@ -1,0 +1,52 @@
+package mw
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// DeleteMembers deletes the members at these paths from every message, and those at
+// the paths inBlocks from every block, wherever the target refuses them. What a block
+// cannot do without stays. If a member held something that was said, that stays as text.
+func DeleteMembers(inMessages, inBlocks []string) chain.Middleware {
+	return chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
+		var said []string
+		remove := func(o chain.Object, paths []string, needed ...chain.Value) {
+			for _, path := range paths {
+				v := o.Member(path)
+				if len(v) == 0 || slices.ContainsFunc(needed, func(field chain.Value) bool { return len(field) > 0 && &field[0] == &v[0] }) {
+					continue
+				}
+				if text := readable(v); strings.Contains(text, " ") && !notSpeech.MatchString(path) {
+					said = append(said, text)
+				}
+				o.DeleteMember(path, "the target refuses the member; delete it")
+			}
+		}
+		for b := range t.AllBlocks() {
+			needed := []chain.Value{b.ID(), b.Name(), b.Arguments(), t.ID(), t.Name()}
+			remove(b.Object(), inBlocks, needed...)
+			if b.OpensMessage() && t.Role() == chain.Assistant {
+				remove(b.Message(), inMessages, needed...)
+			}
+			if b.Kind() == chain.OtherKind && b.Member("").Empty() {
+				b.Drop("nothing is left of the block; drop it")
+			}
+		}
+		if t.Role() != chain.Assistant || t.First() == nil {
+			remove(t.Message(), inMessages, t.ID(), t.Name())
+		}
+		if t.Role() == chain.Result {
+			remove(t.Object(), inBlocks, t.ID(), t.Name())
+		}
+		if said != nil && t.Role() != chain.OtherRole {
+			t.AppendText(strings.Join(said, "\n"), "the member held text; keep that")
+		}
+	})
+}
+
+// notSpeech matches the members whose words are not part of the conversation.
+var notSpeech = regexp.MustCompile(`(?i)reason|think|thought|citation|annotation|meta|provider|option|name|model|agent|time|date|_at$|usage|tool|function|partial`)

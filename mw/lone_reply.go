@@ -1,0 +1,27 @@
+package mw
+
+import "github.com/turnwash/turnwash/chain"
+
+// LoneReply puts a user turn with this text before a history that has only assistant
+// turns. A server that continues the last of them would render no message at all.
+func LoneReply(text string) chain.Middleware {
+	return func(next chain.Stage) chain.Stage { return &loneReply{next: next, text: text} }
+}
+
+type loneReply struct {
+	next chain.Stage
+	text string
+	held chain.Queue
+	done bool
+}
+
+func (s *loneReply) ServeTurn(t *chain.Turn) error {
+	s.done = s.done || t.Role() != chain.Assistant
+	s.held.Push(t)
+	if !s.done {
+		return nil
+	}
+	return s.held.Flush(s.next, nil)
+}
+
+func (s *loneReply) End() error { return s.held.End(UserFirst(s.text, false)(s.next), nil) }

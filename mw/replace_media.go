@@ -1,0 +1,15 @@
+package mw
+
+import "github.com/turnwash/turnwash/chain"
+
+// ReplaceMedia puts the note in the place of each image or file that the target refuses.
+func ReplaceMedia(refused func(*chain.Block) bool, note string) chain.Middleware {
+	return chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
+		for b := range t.AllBlocks() {
+			if b.IsMedium() && refused(b) {
+				t.Transcript().CountCut(b.Size())
+				b.ReplaceWithText(note, "the target refuses the image or document; replace it with a note")
+			}
+		}
+	})
+}

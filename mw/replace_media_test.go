@@ -1,0 +1,16 @@
+package mw_test
+
+import (
+	"testing"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/mw/internal/ruletest"
+)
+
+func TestReplaceMedia(t *testing.T) {
+	ruletest.Run(t, mw.ReplaceMedia(func(b *chain.Block) bool { return b.Turn().Role() == chain.User }, "gone"), ruletest.All, []ruletest.Case{
+		{Name: "not refused", In: "assistant: call(a) | result(a): image"},
+		{Name: "refused", In: "user: text(q) image", Want: "user: text(q) text(gone)"},
+	})
+}

@@ -1,0 +1,133 @@
+// Package answer looks into the start of a response, and leaves all of it to be read.
+package answer
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/turnwash/turnwash/provider/internal/coding"
+	"github.com/turnwash/turnwash/provider/internal/refusal"
+)
+
+const (
+	// maxHead is how much is looked at: an error may quote the request, and a stream's preamble its tools.
+	maxHead = 4 << 20
+	// maxHold is how long a stream's preamble is held while waiting to see what follows it.
+	maxHold = 10 * time.Second
+)
+
+// A Failure is a response that refuses its request.
+type Failure struct {
+	// Status is 200 for an error inside a stream.
+	Status int
+	// Body is the error, decompressed.
+	Body []byte
+	head *head
+}
+
+// LetGo frees the connection for a retry. The response still has all of the error.
+func (f *Failure) LetGo() {
+	if f.head.err == nil && f.Status == http.StatusOK {
+		f.head.err = io.EOF // nothing follows a failure
+	}
+	if f.head.err != nil {
+		_ = f.head.Close()
+	}
+}
+
+// Inspect returns the failure in a response, or nil. With inStream it also waits for the
+// first output of a response with status 200, but holds back nothing from there on.
+func Inspect(resp *http.Response, inStream bool) *Failure {
+	isError := resp.StatusCode >= http.StatusBadRequest
+	if !isError && (!inStream || resp.StatusCode != http.StatusOK) {
+		return nil
+	}
+	h := &head{rest: resp.Body}
+	resp.Body = h
+	timer := time.NewTimer(maxHold)
+	defer timer.Stop()
+	if isError {
+		for h.more(timer.C) {
+		}
+		return &Failure{resp.StatusCode, h.plain(resp.Header), h}
+	}
+	watcher := refusal.Watcher{ContentType: resp.Header.Get("Content-Type")}
+	for goesOn := true; goesOn; {
+		goesOn = h.more(timer.C)
+		switch verdict, body := watcher.Judge(h.plain(resp.Header), h.err != nil); verdict {
+		case refusal.Failure:
+			return &Failure{resp.StatusCode, body, h}
+		case refusal.Output:
+			return nil
+		default:
+		}
+	}
+	return nil
+}
+
+// A head is a body whose start has been read.
+type head struct {
+	read    []byte
+	err     error       // that reading ended with
+	pending chan result // of a read that was not waited for
+	rest    io.ReadCloser
+	closed  sync.Once
+}
+
+type result struct {
+	data []byte
+	err  error
+}
+
+// more reads once, unless the time runs out, and reports whether it may be called again.
+func (h *head) more(timeout <-chan time.Time) bool {
+	h.pending = make(chan result, 1)
+	go func(into chan<- result, size int) {
+		data := make([]byte, size)
+		n, err := h.rest.Read(data)
+		into <- result{data[:n], err}
+	}(h.pending, min(max(len(h.read), 4<<10), 64<<10))
+	select {
+	case r := <-h.pending:
+		h.take(r)
+		return h.err == nil && len(h.read) < maxHead
+	case <-timeout:
+		return false
+	}
+}
+
+func (h *head) take(r result) { h.read, h.err, h.pending = append(h.read, r.data...), r.err, nil }
+
+// plain returns as much as can be decompressed so far.
+func (h *head) plain(header http.Header) []byte {
+	name := coding.Of(header)
+	if name == "" {
+		return h.read
+	}
+	var plain bytes.Buffer
+	_ = coding.Decode(&plain, name, h.read, maxHead)
+	return plain.Bytes()
+}
+
+func (h *head) Read(p []byte) (int, error) {
+	if len(h.read) == 0 && h.pending != nil {
+		h.take(<-h.pending)
+	}
+	switch {
+	case len(h.read) > 0:
+		n := copy(p, h.read)
+		h.read = h.read[n:]
+		return n, nil
+	case h.err != nil:
+		return 0, h.err
+	}
+	return h.rest.Read(p)
+}
+
+func (h *head) Close() (err error) {
+	h.closed.Do(func() { err = h.rest.Close() })
+	return err
+}

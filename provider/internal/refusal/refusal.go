@@ -1,0 +1,112 @@
+// Package refusal finds out what a provider's error is about. Every gateway rewords,
+// so it goes by codes, positions, numbers and subject words, and not by sentences.
+package refusal
+
+import (
+	"regexp"
+	"strings"
+)
+
+// A Refusal is what an error says.
+type Refusal struct {
+	Status int
+	Kind   Kind
+	Position
+	// Names are the identifiers that it quotes, such as a member, a type or an id.
+	Names []string
+	// Used is how much the request had and Limit how much it may have, in the unit
+	// of the kind. Either is zero if the error does not say.
+	Used, Limit int
+	// Images, Files and Other say which media it mentions; Other is sound and film.
+	Images, Files, Other bool
+	// Subject is the one of a few words that narrows down the kind, in lower case.
+	Subject string
+}
+
+// A Kind is what a refusal is about. Reports show it.
+type Kind string
+
+// The kinds that no change to the history may mend.
+const (
+	Unknown          Kind = "unknown"
+	Moderation       Kind = "moderation"
+	Credentials      Kind = "credentials"
+	RateLimit        Kind = "rate limit"
+	Setting          Kind = "setting"
+	PreviousResponse Kind = "previous response"
+)
+
+// The kinds about size and media.
+const (
+	Tokens      Kind = "too many tokens"
+	Bytes       Kind = "too many bytes"
+	MediaCount  Kind = "too many media"
+	ImageSide   Kind = "image too wide"
+	MediumBytes Kind = "medium too large"
+	BadMedium   Kind = "bad medium"
+	NoMedia     Kind = "unsupported media"
+	LongValue   Kind = "value too long"
+)
+
+// The kinds about state that only the server can check.
+const (
+	StaleSignature   Kind = "stale signature"
+	ForeignSignature Kind = "foreign signature"
+	Undecryptable    Kind = "undecryptable reasoning"
+	MissingItem      Kind = "missing linked item"
+	ExpiredState     Kind = "expired state"
+)
+
+// The kinds about the shape of the history.
+const (
+	Member           Kind = "unknown member"
+	Type             Kind = "unknown type"
+	RoleOrder        Kind = "order of roles"
+	SystemMessage    Kind = "system message"
+	DeveloperRole    Kind = "developer role"
+	ToolRole         Kind = "tool role"
+	ParallelCalls    Kind = "parallel calls"
+	Prefill          Kind = "prefill"
+	Pairing          Kind = "pairing"
+	CallID           Kind = "call id"
+	ToolName         Kind = "tool name"
+	Arguments        Kind = "arguments"
+	EmptyContent     Kind = "empty content"
+	ContentList      Kind = "content list"
+	ImageRole        Kind = "image role"
+	MissingReasoning Kind = "missing reasoning"
+	MissingSignature Kind = "missing signature"
+	Reasoning        Kind = "unwanted reasoning"
+	CacheMarkers     Kind = "cache markers"
+)
+
+// Diagnose reads the body of an error. The status is 200 for one inside a stream.
+func Diagnose(status int, body []byte) Refusal {
+	text := wordsOf(body)
+	r := Refusal{Status: status, Kind: Unknown}
+	r.Position, text = findPosition(text)
+	r.Names = quotedNames(text)
+	r.Kind, r.Subject = classify(&r, text)
+	text += " " + strings.Join(r.Path, " ")
+	r.Images, r.Files, r.Other = imageWords.MatchString(text), fileWords.MatchString(text), otherMediaWords.MatchString(text)
+	r.readNumbers(text)
+	return r
+}
+
+var quoted = regexp.MustCompile("['\"`]([A-Za-z_$][\\w$./+-]{0,79})['\"`]|(?i:field|property|parameter|key|argument|type|variant|role|id):? ([A-Za-z]+[_A-Z]\\w{1,70})")
+
+func quotedNames(text string) (names []string) {
+	// What follows these words is what would have been right.
+	if at := alternatives.FindStringIndex(text); at != nil && quoted.MatchString(text[:at[0]]) {
+		text = text[:at[0]]
+	}
+	const most = 8
+	for _, match := range quoted.FindAllStringSubmatch(text, most) {
+		names = append(names, match[1]+match[2])
+	}
+	return names
+}
+
+var alternatives = words(`expected|supported (values|types)|one of|should be|must be|found using|valid (values|types)`)
+
+func words(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?is)` + pattern) }

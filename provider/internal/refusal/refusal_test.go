@@ -1,0 +1,258 @@
+package refusal_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/provider/internal/refusal"
+)
+
+func inEnvelope(message string) []byte {
+	return []byte(`{"type":"error","error":{"type":"invalid_request_error","message":` + string(chain.Quote(message)) + `}}`)
+}
+
+// The wordings follow public bug reports, or are made up in their manner.
+var kinds = map[refusal.Kind][]string{
+	refusal.BadMedium: {
+		"Could not process image",
+		"Could not process PDF",
+		"messages.1.content.0.pdf.source.base64.data: A maximum of 100 PDF pages may be provided.",
+		"You uploaded an unsupported image. Please make sure your image has one of the following formats: ['png', 'jpeg']",
+		"Unable to process input image. Please retry.",
+		"Invalid PNG image.",
+		"Timeout while downloading https://example.com/a.png.",
+		"The PDF specified is password protected.",
+		"You do not have permission to access the File abc123 or it may not exist.",
+		"The document has no pages.",
+		"Unsupported MIME type: image/svg+xml",
+	},
+	refusal.NoMedia: {
+		"this model does not support image input",
+		"No endpoints found that support image input",
+		"Invalid content type. image_url is only supported by certain models.",
+		"qwen3 is not a multimodal model",
+		"This model doesn't support documents.",
+		"image input is not supported - hint: you may need to provide the mmproj",
+	},
+	refusal.StaleSignature: {
+		"Invalid `signature` in `thinking` block. The block is bound to a different conversation.",
+		"`thinking` or `redacted_thinking` blocks in the latest assistant message cannot be modified.",
+	},
+	refusal.ForeignSignature: {
+		"Invalid `signature` in `thinking` block",
+		"Corrupted thought signature.",
+		"Invalid `data` in `redacted_thinking` block",
+	},
+	refusal.Undecryptable: {
+		"The encrypted content for item rs_1 could not be verified.",
+		"reasoning `encrypted_content` was not issued to this caller",
+		"Could not decrypt the provided encrypted_content. Ensure the value is the unmodified one.",
+	},
+	refusal.MissingItem: {
+		"Item with id 'rs_1' not found. Items are not persisted when `store` is set to false.",
+		"Item 'fc_1' of type 'function_call' was provided without its required 'reasoning' item",
+		"input item ID does not belong to this connection",
+		"Invalid 'input[3].id': 'abc'. Expected an ID that begins with 'fc'.",
+	},
+	refusal.ExpiredState: {
+		"Container is expired.",
+		"Invalid `encrypted_content` in `search_result` block",
+		"Container with id 'cntr_1' not found.",
+	},
+	refusal.Member: {
+		"messages.1.content.0.text.parsed_output: Extra inputs are not permitted",
+		"Unknown parameter: 'input[2].namespace'.",
+		"'messages.2' : for 'role:assistant' the following must be satisfied[('messages.2' : property 'refusal' is unsupported)]",
+		"Invalid JSON payload received. Unknown name \"image_hint\" at 'contents[1].parts[0]': Cannot find field.",
+		"Additional properties are not allowed ('timestamp' was unexpected) - 'messages.0'",
+	},
+	refusal.Type: {
+		"messages.1.content.1: Input tag 'thoughtSignature' found using 'type' does not match any of the expected tags",
+		"messages[3]: unknown variant `image_url`, expected `text`",
+		"input[2]: unknown input item type: \"compaction\"",
+		"Cannot determine type of 'item'",
+		"Invalid value: 'reasoning'. Supported values are: 'text', 'image_url', 'input_audio', 'refusal', 'audio', and 'file'.",
+		"unsupported content[].type",
+	},
+	refusal.RoleOrder: {
+		"Conversation roles must alternate user/assistant/user/assistant/...",
+		"No user query found in messages.",
+		"A conversation must start with a user message.",
+		"Unexpected role 'user' after role 'tool'",
+		"deepseek-reasoner does not support successive user or assistant messages",
+	},
+	refusal.SystemMessage: {
+		"System message must be at the beginning.",
+		"System role not supported",
+		"Developer instruction is not enabled for models/gemma-3-27b-it",
+	},
+	refusal.ParallelCalls: {
+		"This model only supports single tool-calls at once!",
+	},
+	refusal.Prefill: {
+		"This model does not support assistant message prefill. The conversation must end with a user message.",
+		"Expected last role User or Tool (or Assistant with prefix True) for serving but got assistant",
+	},
+	refusal.Pairing: {
+		"messages.1: `tool_use` ids were found without `tool_result` blocks immediately after: toolu_1.",
+		"No tool output found for function call call_1.",
+		"An assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'.",
+	},
+	refusal.EmptyContent: {
+		"messages: text content blocks must be non-empty",
+		"Invalid 'messages[1].tool_calls': empty array. Expected an array with minimum length 1.",
+	},
+	refusal.ContentList: {
+		"messages[1].content must be a string",
+	},
+	refusal.ImageRole: {
+		"Invalid 'messages[3]'. Image URLs are only allowed for messages with role 'user', but this message with role 'tool' contains an image URL.",
+	},
+	refusal.MissingReasoning: {
+		"thinking is enabled but reasoning_content is missing in assistant tool call message at index 2",
+		"The `reasoning_content` in the thinking mode must be passed back to the API.",
+	},
+	refusal.MissingSignature: {
+		"Function call is missing a thought_signature in functionCall parts.",
+		"messages.1.content.0.thinking.signature: Field required",
+	},
+	refusal.Moderation: {
+		"The request was rejected because it was considered high risk",
+		"Your input image may contain content that is not allowed by our safety system.",
+		"Input data may contain inappropriate content.",
+		"Invalid prompt: your prompt was flagged as potentially violating our usage policy.",
+	},
+	refusal.Credentials: {
+		"Your payment method could not be verified.",
+		"The request signature we calculated does not match the signature you provided.",
+		"Your credit balance is too low",
+		"Your organization must be verified to generate reasoning summaries.",
+	},
+	refusal.RateLimit: {
+		"Too many tokens, please wait before trying again.",
+		"Request too large for model on tokens per minute (TPM): Limit 6000, Requested 9000, please reduce your message size",
+	},
+	refusal.PreviousResponse: {
+		"Previous response with id 'resp_1' not found.",
+	},
+	refusal.Setting: {
+		"tools.0.custom.strict: Extra inputs are not permitted",
+		"max_tokens: 100000 > 64000, which is the maximum allowed number of output tokens for claude",
+		"Invalid 'tools[0].name': string does not match pattern.",
+	},
+	refusal.Unknown: {
+		"The model `gpt-9` does not exist.",
+		"Internal server error",
+		"",
+	},
+}
+
+func TestKinds(t *testing.T) {
+	for kind, messages := range kinds {
+		for _, message := range messages {
+			assert.Equal(t, kind, refusal.Diagnose(http.StatusBadRequest, inEnvelope(message)).Kind, message)
+		}
+	}
+}
+
+func TestNumbers(t *testing.T) {
+	for _, c := range []struct {
+		kind        refusal.Kind
+		message     string
+		used, limit int
+	}{
+		{refusal.Tokens, "prompt is too long: 250000 tokens > 200000 maximum", 250000, 200000},
+		{refusal.Tokens, "input length and `max_tokens` exceed context limit: 190000 + 21333 > 200000", 190000, 178667},
+		{refusal.Tokens, "Input is too long for requested model.", 0, 0},
+		{refusal.Tokens, "This model's maximum context length is 8192 tokens. However, you requested 9500 tokens (8500 in the messages, 1000 in the completion).", 8500, 7192},
+		{refusal.Tokens, "Input tokens exceed the configured limit of 272,000 tokens. Your messages resulted in 301,114 tokens.", 301114, 272000},
+		{refusal.Tokens, "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576).", 1200000, 1048576},
+		{refusal.Tokens, "This model's maximum prompt length is 131072 but the request contains 150000 tokens.", 150000, 131072},
+		{refusal.Tokens, "Prompt contains 40000 tokens and 0 draft tokens, too large for model with 32768 maximum context length", 40000, 32768},
+		{refusal.Tokens, "Please reduce the length of the messages or completion.", 0, 0},
+		{refusal.Tokens, "Your request exceeded model token limit: 262144 (requested: 270000)", 270000, 262144},
+		{refusal.Tokens, "invalid params, context window exceeds limit (2013)", 0, 0},
+		{refusal.Tokens, "prompt too long; exceeded max context length by 918 tokens", 0, 0},
+		{refusal.Tokens, "Range of input length should be [1, 129024]", 0, 129024},
+		{refusal.Tokens, "'max_tokens' is too large: 4096. This model's maximum context length is 32768 tokens and your request has 30000 input tokens (4096 > 32768 - 30000).", 30000, 28672},
+		{refusal.Tokens, "gpt-4o-2024-08-06 takes at most 128k tokens of input", 0, 128000},
+		{refusal.Tokens, "`inputs` tokens + `max_new_tokens` must be <= 4096. Given: 5000 `inputs` tokens and 100 `max_new_tokens`", 5000, 4096},
+		{refusal.Bytes, "Request exceeds the maximum size", 0, 0},
+		{refusal.Bytes, "Request payload size exceeds the limit: 20971520 bytes.", 0, 20971520},
+		{refusal.Bytes, "request body too large (max 4.5 MB)", 0, 4500000},
+		{refusal.MediaCount, "too many images and documents: 21 + 2 > 20", 23, 20},
+		{refusal.MediaCount, "Too much media: 90 document pages + 30 images > 100", 120, 100},
+		{refusal.MediaCount, "Exceeded maximum number of images (50) allowed in the request.", 0, 50},
+		{refusal.MediaCount, "At most 4 image(s) may be provided in one request.", 0, 4},
+		{refusal.MediaCount, "Error code: 400 - This model supports up to 5 images", 0, 5},
+		{refusal.MediaCount, "You can't include more than 5 documents in a request.", 0, 5},
+		{refusal.ImageSide, "At least one of the image dimensions exceed max allowed size for many-image requests: 2000 pixels", 0, 2000},
+		{refusal.MediumBytes, "messages.3.content.0.image.source.bytes: image exceeds 5 MB maximum: 6000000 bytes > 5242880 bytes", 6000000, 5000000},
+		{refusal.LongValue, "Invalid 'input[4].output': string too long. Expected a string with maximum length 10485760, but got a string with length 11000000 instead.", 11000000, 10485760},
+		{refusal.CallID, "Tool call id was call_0 but must be a-z, A-Z, 0-9, with a length of 9.", 0, 9},
+		{refusal.CallID, "Invalid 'messages[2].tool_calls[0].id': string too long. Expected a string with maximum length 40, but got a string with length 83 instead.", 83, 40},
+	} {
+		r := refusal.Diagnose(http.StatusBadRequest, inEnvelope(c.message))
+		assert.Equal(t, fmt.Sprint(c.kind, c.used, c.limit), fmt.Sprint(r.Kind, r.Used, r.Limit), c.message)
+	}
+}
+
+func TestPositions(t *testing.T) {
+	for body, want := range map[string]string{
+		`messages.3.content.1.tool_result.content.2.image: bad`:        "3 1 2 [content tool_result content image]",
+		`Invalid 'input[7].id'`:                                        "7 -1 -1 [id]",
+		`* GenerateContentRequest.contents[2].parts[0].data: required`: "2 0 -1 [parts data]",
+		`at /messages/4/role`:                                          "4 -1 -1 [role]",
+		`Value at 'messages.2.member.content.1.member.toolUse.name'`:   "1 0 -1 [content toolUse name]",
+		`{"detail":[{"loc":["body","messages",5,"assistant","x"]}]}`:   "5 -1 -1 [assistant x]",
+		`[{'loc': ('body', 'messages', 6, 'x'), 'msg': 'no'}]`:         "6 -1 -1 [x]",
+		`{"error":{"message":"no","param":"messages.[8].content"}}`:    "8 -1 -1 [content]",
+		`the message at position 9 is empty`:                           "9 -1 -1 []",
+	} {
+		p := refusal.Diagnose(http.StatusBadRequest, []byte(body)).Position
+		assert.Equal(t, want, fmt.Sprint(p.Message, p.Block, p.Inner, p.Path), body)
+	}
+}
+
+func TestStatusesAndWrappings(t *testing.T) {
+	const signature = "Invalid `signature` in `thinking` block"
+	for _, c := range []struct {
+		status int
+		body   string
+		want   refusal.Kind
+	}{
+		{413, "<html><h1>413</h1></html>", refusal.Bytes},
+		{413, "Prompt is too long", refusal.Tokens},
+		{401, "input item ID does not belong to this connection", refusal.MissingItem},
+		{401, "invalid signature", refusal.Credentials},
+		{429, "prompt is too long", refusal.RateLimit},
+		{502, signature, refusal.ForeignSignature},
+		{503, signature, refusal.Unknown},
+		{400, `{"error":{"code":"context_length_exceeded"}}`, refusal.Tokens},
+		{400, `{"error":{"message":"Provider returned error","metadata":{"raw":` + string(chain.Quote(string(inEnvelope(signature)))) + `}}}`, refusal.ForeignSignature},
+		{400, "API Error: 400 " + string(inEnvelope(signature)), refusal.ForeignSignature},
+		{422, `{"detail":[{"msg":"Field required","input":{"message":"prompt is too long"}}]}`, refusal.Unknown},
+		{400, `[{'msg': 'Field required', 'input': 'prompt is too long'}]`, refusal.Unknown},
+		{500, `{"error":{"message":"While executing ... raise_exception('System role not supported')\nError: Jinja Exception: Roles must alternate"}}`, refusal.RoleOrder},
+	} {
+		assert.Equal(t, c.want, refusal.Diagnose(c.status, []byte(c.body)).Kind, "%d %s", c.status, c.body)
+	}
+}
+
+func FuzzDiagnose(f *testing.F) {
+	for _, messages := range kinds {
+		f.Add(http.StatusBadRequest, inEnvelope(messages[0]))
+	}
+	f.Fuzz(func(t *testing.T, status int, body []byte) {
+		r := refusal.Diagnose(status, body)
+		require.NotEmpty(t, r.Kind)
+		require.GreaterOrEqual(t, min(r.Message, r.Block, r.Inner), -1)
+		require.GreaterOrEqual(t, min(r.Used, r.Limit), 0)
+		require.Equal(t, r, refusal.Diagnose(status, body))
+	})
+}
