@@ -136,6 +136,9 @@ func (b *Block) ReplaceWithText(text, reason string) {
 // owns it. It is nil if the call takes no such result: a computer call needs a
 // screenshot.
 func (b *Block) StandIn(text, reason string) *Turn {
+	if b.tr.err != nil {
+		return nil // the run has failed, perhaps for having too many of these
+	}
 	o, ok := b.tr.source.Codec.NewTurn(nil, Result, b)
 	if !ok {
 		return nil

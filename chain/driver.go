@@ -138,6 +138,10 @@ type Source struct {
 	Grouped, TextAfterResults bool
 	// NoSystemRole is set if a system turn can only be written as a user turn.
 	NoSystemRole bool
+	// ErrTooManyChanges ends a run that has made MaxChanges, unless that is zero. An
+	// insertion counts as four.
+	MaxChanges        int
+	ErrTooManyChanges error
 	// OnChange receives each change. Nil means that nobody listens.
 	OnChange func(Change)
 }

@@ -105,6 +105,9 @@ func (e *element) setField(f Field, v Value, reason string) {
 // checked returns v without the space around it, or fails the run if v is
 // neither nil nor JSON.
 func (tr *Transcript) checked(v Value) (_ Value, ok bool) {
+	if tr.err != nil {
+		return nil, false
+	}
 	if v == nil || v.isPlainString() {
 		return v, true
 	}

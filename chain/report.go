@@ -92,8 +92,14 @@ func (tr *Transcript) CountCut(bytes int) { tr.cut += max(bytes, 0) }
 
 func (tr *Transcript) record(action Action, place Place, reason string) {
 	cut := tr.cut
-	tr.changed, tr.cut = true, 0
-	if tr.source.OnChange == nil {
+	tr.changes, tr.cut = tr.changes+1, 0
+	if action == Inserted {
+		tr.changes += 3 // for the memory that it takes
+	}
+	if limit := tr.source.MaxChanges; limit > 0 && tr.changes > limit && tr.err == nil {
+		tr.err = tr.source.ErrTooManyChanges
+	}
+	if tr.source.OnChange == nil || tr.err != nil {
 		return
 	}
 	problem, fix, _ := strings.Cut(reason, "; ")

@@ -13,7 +13,7 @@ type Transcript struct {
 	ctx      context.Context
 	source   Source
 	streamer streamer
-	changed  bool
+	changes  int
 	cut      int  // for the next change
 	roles    Role // of the turns decoded so far
 	kinds    Kind
@@ -69,7 +69,7 @@ func (tr *Transcript) MayHold(roles Role, kinds Kind) bool {
 }
 
 // Changed reports whether any rule has changed anything so far.
-func (tr *Transcript) Changed() bool { return tr.changed }
+func (tr *Transcript) Changed() bool { return tr.changes > 0 }
 
 // ResultAhead reports whether the input may hold a result for a call after the
 // turn numbered seq. The key is the call's id or, if ids are missing, its name.

@@ -22,6 +22,20 @@ const (
 	MaxBytes = 1 << 30
 	// MaxDepth is how deep arrays and objects may nest.
 	MaxDepth = 4096
+
+	// These limit what an input becomes, which can be far more than its bytes. The largest
+	// request that a provider is known to take has 100,000 messages.
+
+	// MaxValues is how many JSON values of a request, or of a line of a session, are
+	// indexed. Those inside arguments, results and tools are not.
+	MaxValues = 2_500_000
+	// MaxTurns and MaxBlocks are how many turns and blocks a request may have.
+	MaxTurns, MaxBlocks = 250_000, 400_000
+	// MaxChanges is how many changes the rules may make to a request. An insertion
+	// counts as four.
+	MaxChanges = 300_000
+	// MaxGrowth is how many bytes the rules may write to a request, besides thrice its size.
+	MaxGrowth = 64 << 20
 )
 
 // A Run says what to do with a transcript.
@@ -69,11 +83,18 @@ func (e *SyntaxError) Error() string {
 // A LimitError says that a request, or a line of a session, is too large.
 type LimitError struct {
 	Line  int // of a session, from 1; 0 for a request
-	Limit int // in bytes
+	Limit int
+	// Of is what there are too many of, such as "blocks", or empty for bytes.
+	Of string
 }
 
 func (e *LimitError) Error() string {
-	if e.Line > 0 {
+	switch {
+	case e.Of != "" && e.Line > 0:
+		return fmt.Sprintf("line %d: more %s than the limit of %d", e.Line, e.Of, e.Limit)
+	case e.Of != "":
+		return fmt.Sprintf("the request has more %s than the limit of %d", e.Of, e.Limit)
+	case e.Line > 0:
 		return fmt.Sprintf("line %d: longer than the limit of %d bytes", e.Line, e.Limit)
 	}
 	return fmt.Sprintf("byte %d: the request is larger than the limit of %[1]d bytes", e.Limit)

@@ -3,6 +3,7 @@ package fuzz
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -18,7 +19,7 @@ func modeOf(minimal bool) []provider.Option {
 	return nil
 }
 
-// FuzzRequest runs the whole chain on the five request formats.
+// FuzzRequest runs the whole chain on the request formats.
 func FuzzRequest(f *testing.F) {
 	eachCase(f, func(body []byte, sample route) {
 		for i, r := range routes {
@@ -29,6 +30,7 @@ func FuzzRequest(f *testing.F) {
 	})
 	f.Fuzz(func(t *testing.T, body []byte, target uint8, minimal bool) {
 		stored := bytes.Clone(body)
+		requireLinear(t, body, fixedCost, func() { _, _, _ = provider.Sanitize(t.Context(), nil, body, targetAt(target), fewPixels) })
 		out, report, err := provider.Sanitize(t.Context(), nil, body, targetAt(target), modeOf(minimal)...)
 		require.Equal(t, stored, body, "the input was written to")
 		if err != nil {
@@ -48,7 +50,7 @@ func FuzzRequest(f *testing.F) {
 	})
 }
 
-// FuzzSession runs the whole chain on the sixth format.
+// FuzzSession runs the whole chain on a stored session.
 func FuzzSession(f *testing.F) {
 	for i := range routes {
 		f.Add(readFile(f, "../testdata/session.jsonl"), uint8(i))
@@ -58,6 +60,9 @@ func FuzzSession(f *testing.F) {
 {"type":"compaction","summary":"so far","firstKeptEntryIndex":1}
 {"type":"message","message":{"role":"toolResult","tool_use_id":"a|b","content":{"type":"text","text":" "}}}`), uint8(0))
 	f.Fuzz(func(t *testing.T, stored []byte, target uint8) {
+		requireLinear(t, stored, fixedCost, func() {
+			_, _ = provider.SanitizeSession(t.Context(), io.Discard, bytes.NewReader(stored), targetAt(target), fewPixels)
+		})
 		var out bytes.Buffer
 		if _, err := provider.SanitizeSession(t.Context(), &out, bytes.NewReader(stored), targetAt(target)); err != nil {
 			var located *codec.SyntaxError

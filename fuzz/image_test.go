@@ -74,7 +74,10 @@ func FuzzImageHeader(f *testing.F) {
 func FuzzImageShrink(f *testing.F) {
 	addImages(f)
 	f.Fuzz(func(t *testing.T, file []byte) {
-		mediaType, sent := sentImage(t, file, provider.WithImageSide(16), provider.WithImagePixels(1<<16))
+		var mediaType string
+		var sent []byte
+		const decoderBuffers = 40 << 20 // TIFF's decoder trusts a declared length up to 10 MiB, and may do so a few times
+		requireLinear(t, file, decoderBuffers, func() { mediaType, sent = sentImage(t, file, provider.WithImageSide(16), fewPixels) })
 		if mediaType == "" || bytes.Equal(sent, file) {
 			return
 		}

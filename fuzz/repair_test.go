@@ -78,6 +78,7 @@ func FuzzRepair(f *testing.F) {
 		before := `{"type":"session","id":"s","version":` + map[bool]string{true: "1", false: "3"}[flat] + "}\n" + records
 		path, opts := filepath.Join(t.TempDir(), "s.jsonl"), session.RepairOptions{FailedTurn: repairFiller, BlankTurn: repairFiller}
 		require.NoError(t, os.WriteFile(path, []byte(before), 0o600))
+		requireLinear(t, []byte(before), fixedCost, func() { _, _ = session.Repair(t.Context(), path, session.RepairOptions{DryRun: true}) })
 		report, err := session.Repair(t.Context(), path, opts)
 		require.NoError(t, err)
 		after := string(readFile(t, path))

@@ -31,6 +31,9 @@ func isDamagedImage(ctx context.Context, data raster.Base64, maxPixels int64) bo
 	if !isImage || !header.Decodable() || header.Pixels() > maxPixels {
 		return !isImage
 	}
+	if _, limit := header.Cost(data); limit != "" {
+		return false
+	}
 	const thumbnail = 64
 	shrunk, err := new(ImageCache).shrink(ctx, data, header, raster.Bounds{Side: thumbnail, Bytes: math.MaxInt})
 	return shrunk == nil && err == nil

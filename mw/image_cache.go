@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -46,11 +47,11 @@ func NewImageCache(maxBytes int) *ImageCache {
 	return &ImageCache{room: maxBytes}
 }
 
-// pixelBudget is how many decoded pixels the whole process holds at once. A
-// larger image takes it all, and so runs alone.
-const pixelBudget = 32_000_000
+// The whole process holds so many bytes of decoded images at once, in each of two lanes,
+// so that small images never wait for a large one. One that is larger runs alone in its lane.
+const laneSize, smallImage = 96 << 20, 40 << 20
 
-var decodedPixels = semaphore.NewWeighted(pixelBudget)
+var smallLane, largeLane = semaphore.NewWeighted(laneSize), semaphore.NewWeighted(laneSize)
 
 // shrink returns the image within the bounds, or nil if that cannot be done. It
 // fails only if the context ends or the work panics, and does not read data after
@@ -104,11 +105,18 @@ func (c *ImageCache) fill(ctx context.Context, key string, loan *loan, h raster.
 	if cached, ok := c.get(key); ok { // a flight ended just before this one began
 		return cached, nil
 	}
-	weight := min(h.Pixels(), pixelBudget)
-	if err := decodedPixels.Acquire(ctx, weight); err != nil {
+	const working = 16 << 20 // for resampling and encoding
+	lane, weight := smallLane, min(h.Memory()+working, laneSize)
+	if h.Memory() > smallImage {
+		lane = largeLane
+	}
+	if err := lane.Acquire(ctx, weight); err != nil {
 		return nil, err
 	}
-	defer decodedPixels.Release(weight)
+	defer lane.Release(weight)
+	if h.Memory() > 2*laneSize {
+		defer runtime.GC() // or the next such image would be decoded beside this one's remains
+	}
 	var shrunk []byte
 	file, err := loan.decode()
 	if err == nil {

@@ -42,7 +42,7 @@ func TestTheCacheKeepsWhatFitsByContentAndLimits(t *testing.T) {
 func TestWaitersShareOneEncodingAndOutliveACancelledLeader(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		cache := NewImageCache(0)
-		require.NoError(t, decodedPixels.Acquire(t.Context(), pixelBudget)) // holds the work back
+		require.NoError(t, smallLane.Acquire(t.Context(), laneSize)) // holds the work back
 		leader, cancel := context.WithCancel(t.Context())
 		results := make(chan []byte, 3)
 		ask := func(ctx context.Context, wantErr error) {
@@ -58,7 +58,7 @@ func TestWaitersShareOneEncodingAndOutliveACancelledLeader(t *testing.T) {
 		cancel()
 		assert.Nil(t, <-results)
 		synctest.Wait()
-		decodedPixels.Release(pixelBudget)
+		smallLane.Release(laneSize)
 		one, other := <-results, <-results
 		assert.Same(t, &one[0], &other[0])
 	})
@@ -71,4 +71,12 @@ func (panickingContext) Done() <-chan struct{} { panic("on purpose") }
 func TestAPanicInTheWorkIsAnError(t *testing.T) {
 	_, err := new(ImageCache).fill(panickingContext{t.Context()}, "key", new(loan), raster.Header{Width: 1, Height: 1}, raster.Bounds{})
 	assert.ErrorIs(t, err, errPanicked)
+}
+
+func TestASmallImageDoesNotWaitForALargeOne(t *testing.T) {
+	require.NoError(t, largeLane.Acquire(t.Context(), laneSize))
+	defer largeLane.Release(laneSize)
+	data, err := shrinkSquare(t.Context(), new(ImageCache), 8)
+	require.NoError(t, err)
+	assert.NotEmpty(t, data)
 }

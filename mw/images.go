@@ -59,6 +59,7 @@ type images struct {
 	next  chain.Stage
 
 	asked, coordinates bool
+	allowance          raster.Allowance
 
 	// Turns wait from the first job on. A Queue would not do: jobs point into them.
 	held []*chain.Turn
@@ -119,19 +120,48 @@ func (s *images) inspect(b *chain.Block) {
 		return
 	}
 	bounds := s.boundsFor(b, header)
-	switch fits := header.Side() <= bounds.Side && len(data) <= bounds.Bytes && s.takes(header.MediaType); {
+	fits, obstacle := s.fits(data, header, bounds), ""
+	if !fits {
+		obstacle = s.obstacle(data, header)
+		// What is only larger than we prefer is better sent as it is than not at all.
+		fits = obstacle != "" && obstacle != pastPixelLimit && s.fits(data, header, s.hardBounds(b, header))
+	}
+	switch {
 	case fits && misencoded:
 		b.SetImage(header.MediaType, data, "the image's base64 is malformed; clean it up")
 	case fits && label != header.MediaType && (!s.LooseLabel || !s.takes(label)):
 		b.SetImage(header.MediaType, data, "the media type is not that of the bytes; correct it")
 	case fits:
-	case !header.Decodable():
-		b.ReplaceWithText(s.Note, "the target refuses the image, and its format cannot be converted; replace it with a note")
-	case s.MaxPixels > 0 && header.Pixels() > s.MaxPixels:
-		b.ReplaceWithText(s.Note, "the image is past the pixel limit for decoding; replace it with a note")
+	case obstacle != "":
+		b.ReplaceWithText(s.Note, obstacle+"; replace it with a note")
 	default:
 		s.jobs = append(s.jobs, imageJob{block: b, data: data, header: header, bounds: bounds})
 	}
+}
+
+func (s *images) fits(data raster.Base64, header raster.Header, bounds raster.Bounds) bool {
+	return header.Side() <= bounds.Side && len(data) <= bounds.Bytes && s.takes(header.MediaType)
+}
+
+const pastPixelLimit = "the image is past the pixel limit for decoding"
+
+// obstacle returns why an image is not to be decoded, or else counts the work and returns "".
+// It does so whether or not the cache has the image, so that the output does not depend on that.
+func (s *images) obstacle(data raster.Base64, header raster.Header) string {
+	if !header.Decodable() {
+		return "the target refuses the image, and its format cannot be converted"
+	}
+	if s.MaxPixels > 0 && header.Pixels() > s.MaxPixels {
+		return pastPixelLimit
+	}
+	work, limit := header.Cost(data)
+	if limit == "" && !s.allowance.Spend(work, data) {
+		limit = "the work for one transcript"
+	}
+	if limit != "" {
+		return "decoding the image would pass the limit on " + limit
+	}
+	return ""
 }
 
 // withoutPrefixes removes the starts of data URLs that clients add once too often.
@@ -154,7 +184,7 @@ func (s *images) takes(mediaType string) bool {
 
 func (s *images) boundsFor(b *chain.Block, header raster.Header) raster.Bounds {
 	tr := b.Turn().Transcript()
-	bounds := raster.Bounds{Side: cmp.Or(s.MaxSide, math.MaxInt), Bytes: cmp.Or(s.MaxBytes, math.MaxInt)}
+	bounds := s.hardBounds(b, header)
 	if s.PreferredSide > 0 && header.Side() > s.PreferredSide {
 		if !s.asked {
 			s.asked, s.coordinates = true, s.Coordinates != nil && s.Coordinates(tr)
@@ -163,7 +193,13 @@ func (s *images) boundsFor(b *chain.Block, header raster.Header) raster.Bounds {
 			bounds.Side = min(bounds.Side, s.PreferredSide)
 		}
 	}
-	if s.ManyImages > 0 && min(header.Side(), bounds.Side) > s.ManyImagesSide && tr.Images() > s.ManyImages {
+	return bounds
+}
+
+// hardBounds are the target's own.
+func (s *images) hardBounds(b *chain.Block, header raster.Header) raster.Bounds {
+	bounds := raster.Bounds{Side: cmp.Or(s.MaxSide, math.MaxInt), Bytes: cmp.Or(s.MaxBytes, math.MaxInt)}
+	if s.ManyImages > 0 && min(header.Side(), bounds.Side) > s.ManyImagesSide && b.Turn().Transcript().Images() > s.ManyImages {
 		bounds.Side = s.ManyImagesSide
 	}
 	return bounds

@@ -130,7 +130,7 @@ func inlineShape(r *wire.Request, part, inline driver.Node) *wire.Shape {
 	if asked.Empty() {
 		asked = r.Member(r.Body, "generationConfig|generation_config."+resolution)
 	}
-	if asked.Empty() || modestResolution.Match(asked) {
+	if asked.Empty() || modestResolution.Match(asked[:min(len(asked), 256)]) {
 		return image
 	}
 	return fullImage

@@ -3,6 +3,7 @@ package session
 import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
@@ -55,6 +56,9 @@ func (d *decoder) Reread(seq int) (*chain.Turn, error) {
 		locate(driver.AddBlock(t, chain.Text), wire.BareText, content, -1)
 	}
 	for n := range doc.Items(content) {
+		if block == maxBlocks {
+			return nil, &codec.LimitError{Line: int(e.line), Limit: maxBlocks, Of: "blocks"}
+		}
 		shape := shapeOf(doc, n)
 		locate(driver.AddBlock(t, shape.Kind()), shape, n, block)
 		block++

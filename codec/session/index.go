@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -22,13 +23,31 @@ func (s *indexed) index(ctx context.Context) error {
 		if l.number%checkInterval == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		return s.indexLine(l)
+		return cmp.Or(s.indexLine(l), s.pastLimit(l))
 	})
 	if err == nil && s.tree.version == 0 {
 		return s.noHeader(1)
 	}
 	s.tree.finish()
 	return err
+}
+
+// These limit what a file becomes in memory, far above what an agent or a crash writes.
+const maxEntries, maxDamage, maxBlocks = 10_000_000, 100_000, 50_000
+
+func (s *indexed) pastLimit(l line) error {
+	limit := codec.LimitError{Line: int(l.number)}
+	switch {
+	case l.doc.Full():
+		limit.Limit, limit.Of = codec.MaxValues, "JSON values"
+	case s.tree.entries.length > maxEntries:
+		limit.Limit, limit.Of = maxEntries, "entries"
+	case len(s.tree.notes)+len(s.tree.dangling)+len(s.tree.relinks)+s.plan.size() > maxDamage:
+		limit.Limit, limit.Of = maxDamage, "pieces of damage"
+	default:
+		return nil
+	}
+	return new(limit)
 }
 
 func (s *indexed) indexLine(l line) error {
@@ -44,8 +63,14 @@ func (s *indexed) indexLine(l line) error {
 	if malformed == nil {
 		return s.indexRecord(l, root)
 	}
+	if l.doc.Full() {
+		return nil // it may be sound, and pastLimit refuses it
+	}
 	s.plan.damage(l)
 	pieces := salvage(text)
+	if len(pieces) > maxDamage {
+		return &codec.LimitError{Line: int(l.number), Limit: maxDamage, Of: "pieces of damage"}
+	}
 	if len(pieces) == 0 {
 		s.tree.note(l.place(), "the line is NUL padding", "skip it")
 	}

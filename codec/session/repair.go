@@ -44,6 +44,8 @@ type RepairReport struct {
 	// Backup is the original, if it was kept or could not be removed. It is set
 	// after an error too.
 	Backup string `json:"backup,omitempty"`
+	// OtherLinks is how many other hard links the file had. They keep the old content.
+	OtherLinks int `json:"otherLinks,omitempty"`
 }
 
 // ErrChanged says that a file was written to while it was being read.
@@ -55,7 +57,8 @@ var ErrChanged = errors.New("the file changed while it was being read: stop what
 // Lines that are no valid record move to path.dropped, and the entries that named
 // them are linked past them. Failed and blank turns get a text. Every other line
 // keeps its bytes. Whatever goes wrong, path holds the whole old file or the whole
-// new one. If path is a symbolic link, its target is repaired.
+// new one. If path is a symbolic link, its target is repaired. A repair waits for
+// any other of the same file.
 func Repair(ctx context.Context, path string, opts RepairOptions) (RepairReport, error) {
 	return repair(ctx, path, opts, func(step) error { return nil })
 }
@@ -69,10 +72,11 @@ func repair(ctx context.Context, path string, opts RepairOptions, before func(st
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return report, errors.New("not a regular file")
 	}
-	original, err := os.Open(path)
+	original, unlock, err := openLocked(ctx, path, !opts.DryRun)
 	if err != nil {
 		return report, err
 	}
+	defer unlock()
 	defer original.Close()
 	info, err := original.Stat()
 	if err != nil {
@@ -89,6 +93,7 @@ func repair(ctx context.Context, path string, opts RepairOptions, before func(st
 	if !report.Changed() || opts.DryRun {
 		return report, nil
 	}
+	report.OtherLinks = links(info) - 1
 	r := replacement{path: path, original: original, info: info, keepBackup: opts.KeepBackup, before: before, report: &report}
 	if err := r.run(s.writeRepaired, s.writeDropped, len(s.plan.dropped) > 0); err != nil {
 		return report, fmt.Errorf("repair stopped: %w", err)

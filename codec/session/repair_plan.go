@@ -39,6 +39,13 @@ func (p *plan) report(place chain.Place, rule string, action chain.Action, probl
 	p.changes = append(p.changes, chain.Change{Rule: rule, Action: action, Problem: problem, Fix: fix, Place: place})
 }
 
+func (p *plan) size() int {
+	if p == nil {
+		return 0
+	}
+	return len(p.edits)
+}
+
 // damage notes a line that is not exactly one valid record. Until a record is
 // found in it, all of it is dropped.
 func (p *plan) damage(l line) {

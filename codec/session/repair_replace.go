@@ -45,8 +45,9 @@ func (r *replacement) do(s step, action func() error) error {
 }
 
 func (r *replacement) run(writeNew, writeDropped func(io.Writer) error, anyDropped bool) error {
-	folder, name := filepath.Split(r.path)
-	temp, err := os.CreateTemp(filepath.Clean(folder), name+".tmp-*")
+	const longestRandom = len("4294967295")
+	folder, pattern := filepath.Split(beside(r.path, ".tmp-", longestRandom) + "*")
+	temp, err := os.CreateTemp(filepath.Clean(folder), pattern)
 	if err != nil {
 		return err
 	}
@@ -81,8 +82,16 @@ func (r *replacement) run(writeNew, writeDropped func(io.Writer) error, anyDropp
 	return nil
 }
 
+// A diskFile is what repair needs of an [os.File].
+type diskFile interface {
+	io.WriteCloser
+	Chmod(os.FileMode) error
+	Chown(uid, gid int) error
+	Sync() error
+}
+
 // fill gives a file the original's mode and owner, appends to it, and closes it.
-func (r *replacement) fill(file *os.File, write func(io.Writer) error) error {
+func (r *replacement) fill(file diskFile, write func(io.Writer) error) error {
 	keepOwner(file, r.info)
 	out := bufio.NewWriterSize(stepWriter{r, file}, windowSize)
 	err := file.Chmod(r.info.Mode())
@@ -100,7 +109,7 @@ func (r *replacement) fill(file *os.File, write func(io.Writer) error) error {
 
 type stepWriter struct {
 	*replacement
-	file *os.File
+	file diskFile
 }
 
 func (w stepWriter) Write(p []byte) (n int, err error) {
@@ -109,23 +118,6 @@ func (w stepWriter) Write(p []byte) (n int, err error) {
 		return err
 	})
 	return n, err
-}
-
-// appendDropped also returns how to take the lines back, so that a second attempt
-// does not save them twice.
-func (r *replacement) appendDropped(write func(io.Writer) error) (func(), error) {
-	path := r.path + ".dropped"
-	undo := func() { _ = os.Remove(path) }
-	if earlier, err := os.Stat(path); err == nil {
-		undo = func() { _ = os.Truncate(path, earlier.Size()) }
-		_ = os.Chmod(path, earlier.Mode()|0o200) // it is read-only if the session is; fill restores that
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return func() {}, err
-	}
-	r.report.Dropped = path
-	return func() { undo(); r.report.Dropped = "" }, r.fill(file, write)
 }
 
 func (r *replacement) swap(temp string) error {
@@ -170,7 +162,7 @@ func (r *replacement) backUp() error {
 // backupPath counts on from the present if a backup was made in this very millisecond.
 func (r *replacement) backupPath() string {
 	for at := time.Now().UnixMilli(); ; at++ {
-		path := fmt.Sprintf("%s.bak-%d-%d", r.path, os.Getpid(), at)
+		path := beside(r.path, fmt.Sprintf(".bak-%d-%d", os.Getpid(), at), 0)
 		if _, err := os.Lstat(path); err != nil {
 			return path
 		}

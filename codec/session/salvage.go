@@ -17,7 +17,7 @@ const spacing = " \t\r"
 // glues its next record to the torn one.
 func salvage(text []byte) []piece {
 	var pieces []piece
-	for start := 0; start < len(text); {
+	for start := 0; start < len(text) && len(pieces) <= maxDamage; {
 		end := len(text)
 		if n := bytes.IndexByte(text[start:], 0); n >= 0 {
 			end = start + n

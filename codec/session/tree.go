@@ -15,6 +15,7 @@ type tree struct {
 	version        int
 	entries        entries
 	leaf, appendAt int32
+	rooted, root   int32           // the last question to rootOf, and its answer
 	firstKept      map[int32]int32 // by compaction
 	dangling       []reference     // parents that were unknown when they were named
 
@@ -153,11 +154,17 @@ func (t *tree) keep(first int32) {
 	t.firstKept[t.entries.length] = first
 }
 
-func (t *tree) rootOf(i int32) int32 {
-	for t.entries.at(i).parent != none {
+// rootOf remembers its last answer, so that asking as a branch grows stays linear.
+func (t *tree) rootOf(leaf int32) int32 {
+	i := leaf
+	for t.entries.at(i).parent != none && i != t.rooted {
 		i = t.entries.at(i).parent
 	}
-	return i
+	if i != t.rooted || i == none {
+		t.root = i
+	}
+	t.rooted = leaf
+	return t.root
 }
 
 func (t *tree) addLeaf(e entry, targetID, appendID chain.Value) {

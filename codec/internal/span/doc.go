@@ -28,7 +28,7 @@ const (
 	deleted                       // left out of its parent
 	escapedName                   // the name must be decoded to be compared
 	plainText                     // the value is a string known to have no escapes
-	mayRepeat                     // two members may have one name; settle finds out
+	mayRepeat                     // two members may have one name; settle finds out, and leaves it set if the object is wide
 	shadowed                      // a later member has the same name, and is the one that counts
 )
 
@@ -37,14 +37,21 @@ type Doc struct {
 	input   []byte
 	added   []byte
 	nodes   []node
+	full    bool
 	private bool // input is our own copy
+	// wide has the members of each object that has too many to be searched.
+	wide map[driver.Node]map[string]driver.Node
 }
 
 // Reset empties d, keeping its memory, and makes input the bytes to parse.
 func (d *Doc) Reset(input []byte) {
 	d.input, d.added, d.private = input, d.added[:0], false
-	d.nodes = append(d.nodes[:0], node{})
+	d.nodes, d.wide, d.full = append(d.nodes[:0], node{}), nil, false
 }
+
+// Full reports whether a scan has stopped at [codec.MaxValues]. What it was to index then
+// looks malformed or empty.
+func (d *Doc) Full() bool { return d.full }
 
 // Size returns roughly how many bytes d keeps across a Reset.
 func (d *Doc) Size() int { return cap(d.added) + 32*cap(d.nodes) }

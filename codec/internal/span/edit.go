@@ -31,6 +31,9 @@ func (d *Doc) fill(n driver.Node, v chain.Value) {
 	target.start = d.end()
 	d.added = append(d.added, v...)
 	target.end, target.first = d.end(), 0
+	if target.flags&mayRepeat != 0 {
+		delete(d.wide, n)
+	}
 	target.flags &^= expanded | dirty | plainText | mayRepeat
 	if len(v) > 0 {
 		target.kind = v[0]
@@ -130,6 +133,9 @@ func (d *Doc) addMember(object driver.Node, name string, v chain.Value) {
 	n := driver.Node(len(d.nodes) - 1)
 	d.fill(n, v)
 
+	if members := d.wide[object]; members != nil {
+		members[name] = n
+	}
 	link := &d.nodes[object].first
 	for *link != 0 {
 		link = &d.nodes[*link].next

@@ -14,12 +14,30 @@ func (d *Doc) Get(n driver.Node, name string) driver.Node {
 	v := &d.nodes[n]
 	if v.flags&(expanded|mayRepeat) != expanded && v.kind == '{' {
 		d.children(n)
+		if members := d.wide[n]; members != nil {
+			return d.seekIn(members, name)
+		}
 		v = &d.nodes[n]
 	}
 	if v.kind != '{' {
 		return 0
 	}
 	return d.seek(v.first, name)
+}
+
+func (d *Doc) seekIn(members map[string]driver.Node, name string) driver.Node {
+	if c := members[name]; d.nodes[c].flags&deleted == 0 {
+		return c
+	}
+	return 0
+}
+
+// Wide reports whether an object has more members than any message or block of an API.
+func (d *Doc) Wide(object driver.Node) bool {
+	if d.nodes[object].kind == '{' {
+		d.children(object)
+	}
+	return d.wide[object] != nil
 }
 
 // seek returns the first member with this name, from c on.
@@ -181,33 +199,8 @@ func (d *Doc) children(n driver.Node) driver.Node {
 	if d.nodes[n].flags&expanded == 0 {
 		d.expand(n)
 	}
-	if d.nodes[n].flags&mayRepeat != 0 {
+	if d.nodes[n].flags&mayRepeat != 0 && d.wide[n] == nil {
 		d.settle(n)
 	}
 	return d.nodes[n].first
-}
-
-// settle marks the members of an object that a later one shadows.
-func (d *Doc) settle(object driver.Node) {
-	d.nodes[object].flags &^= mayRepeat
-	const few = 12 // up to here a search is quicker than a map, and allocates nothing
-	var later map[string]driver.Node
-	count := 0
-	for c := d.nodes[object].first; c != 0; c = d.nodes[c].next {
-		name := d.name(&d.nodes[c])
-		count++
-		if count <= few {
-			if d.seek(d.nodes[c].next, string(name)) != 0 {
-				d.nodes[c].flags |= shadowed
-			}
-			continue
-		}
-		if later == nil {
-			later = make(map[string]driver.Node)
-		}
-		if earlier := later[string(name)]; earlier != 0 {
-			d.nodes[earlier].flags |= shadowed
-		}
-		later[string(name)] = c
-	}
 }

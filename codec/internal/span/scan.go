@@ -36,7 +36,7 @@ func (d *Doc) Parse(start, end int, guide Guide) (driver.Node, *codec.SyntaxErro
 		}
 	}
 	if stop < 0 || skipSpace(s.src, stop) != end {
-		d.nodes = s.nodes[:root]
+		d.nodes, d.full = s.nodes[:root], len(s.nodes) > codec.MaxValues
 		return 0, diagnose(s.src, start)
 	}
 	d.nodes = s.nodes
@@ -51,7 +51,7 @@ func (d *Doc) expand(n driver.Node) {
 	if s.container(n, int(d.nodes[n].start-base), 1) < 0 {
 		s.nodes[n].first = 0 // a name with a fault that the fast skipper let through: it stays opaque
 	}
-	d.nodes = s.nodes
+	d.nodes, d.full = s.nodes, d.full || len(s.nodes) > codec.MaxValues
 }
 
 // scanner's methods take an index into src, and return the index after what
@@ -98,7 +98,7 @@ func (s *scanner) container(parent driver.Node, i, depth int) int {
 			names |= bit
 			i = skipSpace(src, i)
 		}
-		if i >= len(src) {
+		if i >= len(src) || len(s.nodes) == cap(s.nodes) && !s.grow() {
 			return -1
 		}
 		n, start, kind := len(s.nodes), i, src[i]
@@ -139,6 +139,16 @@ func (s *scanner) container(parent driver.Node, i, depth int) int {
 			return -1
 		}
 	}
+}
+
+// grow makes room for nodes in a few large steps, which leave less garbage than those of
+// append. It reports false at the limit.
+func (s *scanner) grow() bool {
+	if len(s.nodes) > codec.MaxValues {
+		return false
+	}
+	s.nodes = append(make([]node, 0, min(max(3*len(s.nodes), 64), codec.MaxValues+1)), s.nodes...)
+	return true
 }
 
 func (s *scanner) descends(name []byte, isMember bool, depth int) bool {

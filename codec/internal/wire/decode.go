@@ -13,6 +13,7 @@ import (
 func (r *Request) open(ctx context.Context, run codec.Run) {
 	r.tr = driver.Open(ctx, driver.Source{
 		Codec: r, Doc: &r.Doc, Root: r.top, Input: r.Input(), OnChange: run.OnChange,
+		MaxChanges: codec.MaxChanges, ErrTooManyChanges: errTooManyChanges,
 		Stateful:  r.format.Stateful != nil && r.format.Stateful(r),
 		Referring: r.format.Referring != nil && r.format.Referring(r),
 		Grouped:   r.format.Grouped, TextAfterResults: r.format.TextAfterResults, NoSystemRole: r.format.NoSystemRole,
@@ -29,6 +30,9 @@ func (r *Request) open(ctx context.Context, run codec.Run) {
 		r.message, r.blocks = message, 0
 		r.format.Decode(r, message)
 		r.index++
+		if len(r.input) > codec.MaxTurns {
+			return
+		}
 	}
 }
 
@@ -65,6 +69,10 @@ func (r *Request) Latest() *chain.Turn {
 
 // Block adds node n to t.
 func (r *Request) Block(t *chain.Turn, shape *Shape, n driver.Node) {
+	r.blockCount++
+	if r.blockCount > codec.MaxBlocks {
+		return
+	}
 	block := driver.TurnOrigin(t).Place.Block // what is nested in a block has that block's number
 	if block < 0 {
 		block = r.blocks

@@ -74,6 +74,10 @@ func (f *Format) Parse(body []byte) (codec.Request, error) {
 	if err == nil && r.Kind(root) != '{' {
 		err = &codec.SyntaxError{Offset: int64(start), Cause: "a request must be a JSON object"}
 	}
+	if r.Full() {
+		r.release()
+		return nil, tooMany("JSON values", codec.MaxValues)
+	}
 	if err != nil {
 		r.release()
 		return nil, err

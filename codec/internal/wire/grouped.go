@@ -3,6 +3,7 @@ package wire
 import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec"
 )
 
 // Grouped decodes and encodes a format whose results are blocks of a user
@@ -41,6 +42,9 @@ func (g *Grouped) Decode(r *Request, message driver.Node) {
 	first := len(r.input)
 	var t *chain.Turn
 	for n := range r.Items(content) {
+		if len(r.input) > codec.MaxTurns {
+			return
+		}
 		shape, attached := g.ShapeOf(r, n, role), len(r.input) > first
 		if shape.kind == 0 {
 			if t != nil && role == chain.User {
@@ -109,7 +113,7 @@ func (g *Grouped) newMessage(r *Request, first *chain.Turn) driver.Node {
 		return o.Node
 	}
 	message := r.Literal(r.format.Message(role).skeleton)
-	if first.Placed() && first.Role() != chain.Result {
+	if first.Placed() && first.Role() != chain.Result && r.Claim(driver.TurnOrigin(first).Message) {
 		r.carry(message, driver.TurnOrigin(first).Message)
 	}
 	return message
@@ -125,10 +129,8 @@ func (g *Grouped) fill(r *Request, message driver.Node, turns []*chain.Turn) {
 		return
 	}
 	list := r.List()
-	var joined driver.Node
 	for _, t := range turns {
-		if other := driver.TurnOrigin(t).Message; driver.Regrouped(t) && t.Facts().Attached && other != joined {
-			joined = other
+		if other := driver.TurnOrigin(t).Message; driver.Regrouped(t) && t.Facts().Attached && other != message && r.Claim(other) {
 			r.carry(message, other)
 		}
 		if t.Role() != chain.Result {

@@ -21,8 +21,8 @@ func (r *Request) ownMessage(t *chain.Turn) driver.Node {
 // HasUnknown is [chain.Turn.HasUnknown].
 func (r *Request) HasUnknown(t *chain.Turn) bool {
 	message := r.ownMessage(t)
-	if message == 0 {
-		return false
+	if message == 0 || r.Wide(message) {
+		return message != 0
 	}
 	for name, n := range r.Members(message) {
 		if !among(r.format.Members, name) && !among(r.format.Inert, name) && !r.Value(n).Empty() && r.Kind(n) != 'f' {
@@ -41,6 +41,9 @@ func (r *Request) Merge(into, from *chain.Turn) (lost bool) {
 func (r *Request) carry(into, from driver.Node) (lost bool) {
 	if into == from || r.Kind(into) != '{' || r.Kind(from) != '{' {
 		return false
+	}
+	if r.Wide(from) {
+		return true
 	}
 	const maxMembers = 64 // far more than a message has, and it keeps a long merge linear
 	count := 0

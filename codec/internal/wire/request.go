@@ -28,6 +28,7 @@ type Request struct {
 	message                  driver.Node // being decoded
 	index                    int32       // of that message
 	blocks                   int32       // of it so far
+	blockCount               int         // of all messages
 	images                   int
 	historyBytes, blockBytes int // as they came
 	results                  Results
@@ -80,13 +81,19 @@ func (r *Request) stream(ctx context.Context, sink chain.Stage, run codec.Run) e
 		return &codec.SyntaxError{Offset: int64(offset), Cause: `the request has no list "` + r.format.History + `"`}
 	}
 	r.open(ctx, run)
+	if err := r.pastLimit(); err != nil {
+		return err
+	}
 	head := run.Chain.Then(r.tr, sink)
 	for _, t := range r.input {
 		if err := head.ServeTurn(t); err != nil {
 			return err
 		}
 	}
-	return head.End()
+	if err := head.End(); err != nil {
+		return err
+	}
+	return r.pastLimit()
 }
 
 // rewrite hands on the changes only once it knows that they do not cancel out.
@@ -99,8 +106,8 @@ func (r *Request) rewrite(ctx context.Context, dst []byte, run codec.Run) ([]byt
 		return dst, false, err
 	}
 	out := r.write(dst, r.output)
-	if bytes.Equal(out[len(dst):], body) {
-		return dst, false, nil
+	if err := r.pastLimit(); err != nil || bytes.Equal(out[len(dst):], body) {
+		return dst, false, err
 	}
 	if r.Overwritten() && !isJSON(out[len(dst):]) && isJSON(body) {
 		return dst, false, errors.New("a rule overwrote bytes that are not inside one string")

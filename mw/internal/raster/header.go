@@ -18,6 +18,10 @@ type Header struct {
 	// Width and Height are as stored, before any turning. They are zero for a
 	// format that cannot be decoded here.
 	Width, Height int
+	// Depth is the most bytes for each pixel that decoding holds at once.
+	Depth int
+	// Progressive is set for a JPEG that may go over all its pixels many times.
+	Progressive bool
 }
 
 // Decodable reports whether Shrink knows the format.
@@ -45,9 +49,9 @@ func ReadHeader(data Base64) (Header, bool) {
 	case at(0, "\xff\xd8\xff"):
 		h = jpegHeader(data)
 	case at(0, "\x89PNG\r\n\x1a\n") && at(12, "IHDR") && n > 24:
-		h = Header{"image/png", int(big.Uint32(head[16:]) & 0x7fffffff), int(big.Uint32(head[20:]) & 0x7fffffff)}
+		h = sized("image/png", int(big.Uint32(head[16:])&0x7fffffff), int(big.Uint32(head[20:])&0x7fffffff), pngDepth(start[24], start[25], start[28]))
 	case (at(0, "GIF87a") || at(0, "GIF89a")) && n > 12:
-		h = Header{"image/gif", int(little.Uint16(head[6:])), int(little.Uint16(head[8:]))}
+		h = sized("image/gif", int(little.Uint16(head[6:])), int(little.Uint16(head[8:])), 2)
 	case at(0, "RIFF") && at(8, "WEBP") && n >= 30:
 		h = webpHeader(head)
 	case at(0, "BM"):
@@ -64,12 +68,31 @@ func ReadHeader(data Base64) (Header, bool) {
 	return h, h.Width > 0 && h.Height > 0
 }
 
+func sized(mediaType string, width, height, depth int) Header {
+	return Header{MediaType: mediaType, Width: width, Height: height, Depth: depth}
+}
+
+func pngDepth(bits, colour, interlace byte) int {
+	const palette = 3
+	depth := 4 // grey too, if one shade is transparent
+	if colour == palette {
+		depth = 1
+	}
+	if bits == 16 {
+		depth *= 2
+	}
+	if interlace != 0 {
+		depth *= 2
+	}
+	return depth
+}
+
 func configHeader(mediaType string, decode func(io.Reader) (image.Config, error), data Base64) Header {
 	config, err := decode(io.NewSectionReader(data, 0, int64(len(data))))
 	if err != nil {
 		return Header{}
 	}
-	return Header{mediaType, config.Width, config.Height}
+	return sized(mediaType, config.Width, config.Height, 16) // 16-bit samples, and a strip as large as the image
 }
 
 func webpHeader(head []byte) Header {
@@ -77,11 +100,11 @@ func webpHeader(head []byte) Header {
 	word := func(offset int) int { return int(binary.LittleEndian.Uint32(head[offset:]) & 0x7fffffff) }
 	switch string(head[12:16]) {
 	case "VP8X":
-		return Header{"image/webp", word(24)&0xffffff + 1, word(26)>>8 + 1}
+		return sized("image/webp", word(24)&0xffffff+1, word(26)>>8+1, 8)
 	case "VP8L":
-		return Header{"image/webp", word(21)&sideMask + 1, word(21)>>14&sideMask + 1}
+		return sized("image/webp", word(21)&sideMask+1, word(21)>>14&sideMask+1, 8)
 	case "VP8 ":
-		return Header{"image/webp", word(26) & sideMask, word(26) >> 16 & sideMask}
+		return sized("image/webp", word(26)&sideMask, word(26)>>16&sideMask, 2)
 	}
 	return Header{}
 }

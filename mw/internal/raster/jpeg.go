@@ -7,6 +7,7 @@ import (
 )
 
 const (
+	markerProgressive = 0xc2
 	markerApp1        = 0xe1
 	markerStartOfScan = 0xda
 )
@@ -32,14 +33,30 @@ func findSegment(r io.ReaderAt, wanted func(marker byte, start []byte) bool) (of
 }
 
 func jpegHeader(data Base64) (h Header) {
-	findSegment(data, func(marker byte, start []byte) bool {
+	offset, _ := findSegment(data, func(marker byte, start []byte) bool {
 		// The markers from C0 to CF start a frame, but for three that hold tables.
 		if marker&0xf0 != 0xc0 || marker == 0xc4 || marker == 0xc8 || marker == 0xcc {
 			return false
 		}
-		h = Header{"image/jpeg", int(binary.BigEndian.Uint16(start[3:])), int(binary.BigEndian.Uint16(start[1:]))}
+		h = sized("image/jpeg", int(binary.BigEndian.Uint16(start[3:])), int(binary.BigEndian.Uint16(start[1:])), 0)
+		h.Progressive = marker == markerProgressive
 		return true
 	})
+	// Each component has a byte for its id, one for its sampling and one for its table.
+	var frame [6 + 4*3]byte
+	_, _ = data.ReadAt(frame[:], offset)
+	components, samples, most := min(int(frame[5]), 4), 0, 1
+	for i := range components {
+		factors := int(frame[7+3*i]>>4) * int(frame[7+3*i]&0xf)
+		samples, most = samples+factors, max(most, factors)
+	}
+	if h.Progressive {
+		samples *= 5 // a coefficient of four bytes for each
+	}
+	h.Depth = max((samples+most-1)/most, 1)
+	if components == 4 || components == 3 && frame[6] == 'R' {
+		h.Depth += 4 // the planes are copied into one image
+	}
 	return h
 }
 

@@ -3,11 +3,10 @@ package raster
 import (
 	"fmt"
 	"image"
+	"image/draw"
 	"runtime"
 	"sync"
 	"sync/atomic"
-
-	"github.com/disintegration/imaging"
 )
 
 // A plane is rows of samples, of one channel or of four interleaved.
@@ -28,42 +27,52 @@ func reduce(src image.Image, canvas image.Point, factor int) image.Image {
 		out := image.NewYCbCr(small, image.YCbCrSubsampleRatio444)
 		last := canvas.Sub(image.Pt(1, 1))
 		chroma := image.Pt(photo.COffset(last.X, 0)+1, photo.COffset(0, last.Y)/photo.CStride+1)
-		average(plane{out.Y, out.YStride, small.Dx(), small.Dy(), 1}, plane{photo.Y, photo.YStride, canvas.X, canvas.Y, 1})
+		average(plane{out.Y, out.YStride, small.Dx(), small.Dy(), 1}, plane{photo.Y, photo.YStride, canvas.X, canvas.Y, 1}, nil)
 		if chroma == small.Max { // the usual subsampling has done the work
 			out.Cb, out.Cr, out.CStride = photo.Cb, photo.Cr, photo.CStride
 			return out
 		}
-		average(plane{out.Cb, out.CStride, small.Dx(), small.Dy(), 1}, plane{photo.Cb, photo.CStride, chroma.X, chroma.Y, 1})
-		average(plane{out.Cr, out.CStride, small.Dx(), small.Dy(), 1}, plane{photo.Cr, photo.CStride, chroma.X, chroma.Y, 1})
+		average(plane{out.Cb, out.CStride, small.Dx(), small.Dy(), 1}, plane{photo.Cb, photo.CStride, chroma.X, chroma.Y, 1}, nil)
+		average(plane{out.Cr, out.CStride, small.Dx(), small.Dy(), 1}, plane{photo.Cr, photo.CStride, chroma.X, chroma.Y, 1}, nil)
 		return out
 	}
-	flat := onWhite(src, canvas)
-	if factor == 1 {
-		return flat
-	}
+	// Row by row, since a copy of the whole would take more memory than the decoder did.
 	out := image.NewNRGBA(small)
-	average(plane{out.Pix, out.Stride, small.Dx(), small.Dy(), 4}, plane{flat.Pix, flat.Stride, canvas.X, canvas.Y, 4})
+	if factor == 1 {
+		for y := range canvas.Y {
+			onWhite(out.Pix[y*out.Stride:][:out.Stride], src, y)
+		}
+		return out
+	}
+	average(plane{out.Pix, out.Stride, small.Dx(), small.Dy(), 4}, plane{width: canvas.X, height: canvas.Y, channels: 4}, func(scratch []byte, y int) []byte {
+		onWhite(scratch, src, y)
+		return scratch
+	})
 	return out
 }
 
-// onWhite returns src on a white canvas, which a GIF's first frame need not fill.
-// It may use the memory of src.
-func onWhite(src image.Image, canvas image.Point) *image.NRGBA {
-	flat, ok := src.(*image.NRGBA)
-	if bounds := src.Bounds(); bounds != (image.Rectangle{Max: canvas}) {
-		flat = imaging.Paste(image.NewNRGBA(image.Rectangle{Max: canvas}), src, bounds.Min)
-	} else if !ok {
-		flat = imaging.Clone(src)
-	}
-	for pix := flat.Pix; len(pix) >= 4; pix = pix[4:] {
-		if alpha := uint32(pix[3]); alpha != 0xff {
-			for i, c := range pix[:3] {
-				pix[i] = byte((uint32(c)*alpha + 0xff*(0xff-alpha) + 0x7f) / 0xff)
+// onWhite fills row with one of src on white, which a GIF's first frame need not cover.
+func onWhite(row []byte, src image.Image, y int) {
+	canvas := &image.RGBA{Pix: row, Stride: len(row), Rect: image.Rect(0, y, len(row)/4, y+1)}
+	if straight, ok := src.(*image.NRGBA); ok && canvas.Rect.In(straight.Rect) {
+		copy(row, straight.Pix[straight.PixOffset(0, y):])
+		for pix := row; len(pix) >= 4; pix = pix[4:] {
+			if alpha := uint32(pix[3]); alpha != 0xff {
+				for i, c := range pix[:3] {
+					pix[i] = byte((uint32(c)*alpha + 0xff*(0xff-alpha) + 0x7f) / 0xff)
+				}
+				pix[3] = 0xff
 			}
-			pix[3] = 0xff
+		}
+		return
+	}
+	clear(row)
+	draw.Draw(canvas, canvas.Rect, src, canvas.Rect.Min, draw.Src)
+	for pix := row; len(pix) >= 4; pix = pix[4:] {
+		if white := 0xff - pix[3]; white != 0 { // the colours are premultiplied
+			pix[0], pix[1], pix[2], pix[3] = pix[0]+white, pix[1]+white, pix[2]+white, 0xff
 		}
 	}
-	return flat
 }
 
 // weightBits is the precision of one pass. Two passes and a sample fill 32 bits.
@@ -92,8 +101,11 @@ func footprints(from, to int) []footprint {
 }
 
 // average makes each sample of dst the mean of the area of src that it covers.
-// Each processor takes a band of rows.
-func average(dst, src plane) {
+// Each processor takes a band of rows. If rowOf is not nil it gives the rows of src.
+func average(dst, src plane, rowOf func(scratch []byte, y int) []byte) {
+	if rowOf == nil {
+		rowOf = func(_ []byte, y int) []byte { return src.pix[y*src.stride:] }
+	}
 	columns, rows := footprints(src.width, dst.width), footprints(src.height, dst.height)
 	height := len(rows)/runtime.GOMAXPROCS(0) + 1
 	var bands sync.WaitGroup
@@ -105,11 +117,11 @@ func average(dst, src plane) {
 					failure.Store(new(fmt.Sprint(v)))
 				}
 			}()
-			sums := make([]uint32, src.width*src.channels)
+			sums, scratch := make([]uint32, src.width*src.channels), make([]byte, src.width*src.channels)
 			for y := top; y < min(top+height, len(rows)); y++ {
 				clear(sums)
 				for i, weight := range rows[y].weights {
-					accumulate(sums, src.pix[(rows[y].first+i)*src.stride:], weight)
+					accumulate(sums, rowOf(scratch, rows[y].first+i), weight)
 				}
 				if src.channels == 1 {
 					narrow(dst.pix[y*dst.stride:], sums, columns)

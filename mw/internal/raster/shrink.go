@@ -68,7 +68,7 @@ func decodeUpright(ctx context.Context, file []byte, h Header, side int) (*image
 	if config.Width != h.Width || config.Height != h.Height {
 		return nil, errors.New("the image disagrees with its header")
 	}
-	src, _, err := image.Decode(cancellable{ctx, bytes.NewReader(file)})
+	src, _, err := image.Decode(cancellable{ctx, bytes.NewReader(file), max(len(file)/256, 16)})
 	err = errors.Join(ctx.Err(), err)
 	if err != nil {
 		return nil, err
@@ -101,11 +101,12 @@ func resample(src image.Image, size image.Point, side int) *image.NRGBA {
 type cancellable struct {
 	ctx context.Context
 	io.Reader
+	step int // a few bytes can stand for much work, so it hands out no more at a time
 }
 
 func (c cancellable) Read(p []byte) (int, error) {
 	if err := c.ctx.Err(); err != nil {
 		return 0, err
 	}
-	return c.Reader.Read(p)
+	return c.Reader.Read(p[:min(len(p), c.step)])
 }

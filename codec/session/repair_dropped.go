@@ -1,0 +1,87 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// beside returns path with a suffix and room for more. A name that would be too long for
+// that is cut, and ends in a checksum of the whole.
+func beside(path, suffix string, room int) string {
+	const longestName = 255
+	folder, name := filepath.Split(path)
+	if most := longestName - len(suffix) - room; len(name) > most {
+		sum := fmt.Sprintf("~%08x", crc32.ChecksumIEEE([]byte(name)))
+		name = strings.ToValidUTF8(name[:most-len(sum)], "") + sum
+	}
+	return folder + name + suffix
+}
+
+// appendDropped also returns how to take the lines back, so that a second attempt does
+// not save them twice. That does nothing if anybody else has written there since.
+func (r *replacement) appendDropped(write func(io.Writer) error) (undo func(), err error) {
+	path := beside(r.path, ".dropped", 0)
+	file, before, err := openSideFile(path)
+	if err != nil {
+		return func() {}, err
+	}
+	r.report.Dropped = path
+	counted := &countingFile{File: file}
+	err = r.fill(counted, write)
+	return func() {
+		now, err := os.Lstat(path)
+		if err != nil || !os.SameFile(now, before) || now.Size() != before.Size()+counted.written {
+			return
+		}
+		r.report.Dropped = ""
+		if before.Size() == 0 {
+			_ = os.Remove(path)
+		} else if file, _, err := openSideFile(path); err == nil {
+			_, _, _ = file.Truncate(before.Size()), file.Chmod(before.Mode()), file.Close()
+		}
+	}, err
+}
+
+type countingFile struct {
+	*os.File
+	written int64
+}
+
+func (f *countingFile) Write(p []byte) (int, error) {
+	n, err := f.File.Write(p)
+	f.written += int64(n)
+	return n, err
+}
+
+// openSideFile opens a file to append to, and returns how it was. Whoever can write to the
+// folder may have put a link there, to a file that only we can change.
+func openSideFile(path string) (*os.File, os.FileInfo, error) {
+	notPlain := fmt.Errorf("%s is a link or not a plain file: move it away", path)
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, nil, notPlain
+	}
+	probe, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE|noFollow, 0o600)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer probe.Close()
+	before, err := probe.Stat()
+	if err != nil || !before.Mode().IsRegular() || links(before) > 1 {
+		return nil, nil, cmp.Or(err, notPlain)
+	}
+	_ = probe.Chmod(before.Mode() | 0o200) // it is read-only if the session is; fill restores that
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|noFollow, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	if opened, err := file.Stat(); err != nil || !os.SameFile(opened, before) {
+		return nil, nil, errors.Join(notPlain, file.Close())
+	}
+	return file, before, nil
+}
