@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/valyala/bytebufferpool"
+
+	"github.com/turnwash/turnwash/provider/internal/memory"
 )
 
 var bodies bytebufferpool.Pool
@@ -41,6 +43,34 @@ func newSharedBody() *sharedBody {
 func (b *sharedBody) release() {
 	if b.refs.Add(-1) == 0 && cap(b.buf.B) <= maxPooledBody {
 		bodies.Put(b.buf)
+	}
+}
+
+// fill reads all of r. It takes memory only as bytes arrive, since a client may never
+// send the length that it declared, which is negative if unknown.
+func (b *sharedBody) fill(r io.Reader, declared int64, account *memory.Account) error {
+	const firstPiece, growth, mostAtOnce = 32 << 10, 4, 1 << 20
+	for data := b.buf.B; ; {
+		if len(data) == cap(data) {
+			size := int64(max(growth*len(data), firstPiece))
+			if declared >= int64(len(data)) {
+				size = min(size, declared+1) // one more, to see the end
+			} else if len(data) > mostAtOnce {
+				size = int64(len(data)) * 3 / 2
+			}
+			data = append(make([]byte, 0, size), data...)
+		}
+		n, err := r.Read(data[len(data):min(cap(data), len(data)+mostAtOnce)])
+		data = data[:len(data)+n]
+		b.buf.B = data
+		if busy := account.TakeForBytes(n); busy != nil {
+			return busy
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
 	}
 }
 

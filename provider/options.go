@@ -7,6 +7,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/provider/internal/memory"
 	"github.com/turnwash/turnwash/provider/internal/policy"
 	"github.com/turnwash/turnwash/provider/internal/remedy"
 )
@@ -28,6 +29,8 @@ type config struct {
 	dryRun         bool
 	failClosed     bool
 	resign         func(req *http.Request, body []byte) error
+	memoryBudget   *memory.Budget // nil for no limit
+	onRefusedBody  func(context.Context, Report, []byte, []byte)
 	onRefusal      []func(context.Context, Report)
 	recovers, fits bool
 	remedies       []Remedy
@@ -73,6 +76,15 @@ func WithMaxBytes(n int) Option {
 			c.maxBytes = min(n, codec.MaxBytes)
 		}
 	}
+}
+
+// WithMemory has requests wait while those in flight take about so many bytes, in all the
+// transports that are given this very option. A request takes its share as its body arrives
+// and holds it until the answer starts. After waiting a minute it fails with [ErrBusy].
+// Zero, the default, is no limit.
+func WithMemory(bytes int64) Option {
+	budget := memory.New(bytes)
+	return func(c *config) { c.memoryBudget = budget }
 }
 
 // OnChange hands each change to receive as it is made, instead of collecting it

@@ -51,6 +51,16 @@ func OnRefusal(hook func(context.Context, Report)) Option {
 	}
 }
 
+// OnRefusedBody is [OnRefusal] for a hook that also gets the body as it was sent and the
+// error, both decompressed, as [Explain] takes them. Unlike a report they hold the whole
+// conversation, and they are valid only during the call.
+func OnRefusedBody(hook func(ctx context.Context, r Report, request, failure []byte)) Option {
+	return func(c *config) {
+		c.onRefusedBody = hook
+		OnRefusal(func(context.Context, Report) {})(c) // so that refusals are looked for
+	}
+}
+
 // A Refusal says what a provider's error was about. It holds none of the error's text.
 type Refusal struct {
 	// Status is 200 for an error inside a stream.

@@ -47,6 +47,9 @@ func (x *exchange) follow(resp *http.Response, first *attempt) (*http.Response, 
 		for _, hook := range x.onRefusal {
 			hook(x.req.Context(), report)
 		}
+		if x.onRefusedBody != nil {
+			x.onRefusedBody(x.req.Context(), report, original.Sent, failure.Body)
+		}
 	}
 	return resp, nil
 }

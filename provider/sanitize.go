@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
@@ -18,6 +19,8 @@ type Report struct {
 	Target Target `json:"target"`
 	// Skipped is why a transport sent the request untouched, or nil.
 	Skipped error `json:"-"`
+	// SkipReason is the text of Skipped, for JSON.
+	SkipReason string `json:"skipped,omitempty"`
 	// NotSent is set if it failed closed instead.
 	NotSent bool `json:"notSent,omitempty"`
 	// DryRun is set if the changes were not sent.
@@ -94,6 +97,7 @@ func (c *config) rewrite(ctx context.Context, dst, body []byte, report *Report, 
 	if report.Target.Model == "" {
 		report.Target.Model = request.Member("model").String()
 	}
+	report.Target.Model = shortName(report.Target.Model)
 	out, changed, err = request.Rewrite(ctx, dst, codec.Run{Chain: rulesFor(report.Target), OnChange: onChange})
 	if err != nil {
 		return out, changed, err // a rule may still be at work on the request's memory
@@ -105,6 +109,15 @@ func (c *config) rewrite(ctx context.Context, dst, body []byte, report *Report, 
 	}
 	report.OverLimit = policy.LimitPassed(report.Target.inCatalog(), c.Settings, size)
 	return out, changed, nil
+}
+
+// shortName bounds a name that comes from outside, and goes into reports and logs.
+func shortName(name string) string {
+	const longest = 256
+	if len(name) <= longest {
+		return name
+	}
+	return strings.ToValidUTF8(name[:longest], "") + "…"
 }
 
 // recoverRule turns a panic into an error. The value may quote the transcript,

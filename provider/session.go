@@ -49,6 +49,6 @@ func (c *config) withSession(ctx context.Context, file io.Reader, target *Target
 			*target = target.or(stored)
 		}
 	}
-	target.API = target.usualAPI()
+	target.Provider, target.API, target.Model = shortName(target.Provider), API(shortName(string(target.usualAPI()))), shortName(target.Model)
 	return use(s)
 }

@@ -64,6 +64,9 @@ func (t Target) or(other Target) Target {
 	}
 }
 
+// Names returns the names of the providers that turnwash knows, with their other spellings.
+func Names() []string { return catalog.ServerNames() }
+
 // Detect returns the target that a request to u is for. It reports whether the
 // path is one of an API that turnwash knows; the provider is set either way. The
 // model is empty unless it is in the URL.

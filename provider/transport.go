@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/provider/internal/coding"
+	"github.com/turnwash/turnwash/provider/internal/memory"
 )
 
 // The reasons in [Report.Skipped], besides the errors of package codec.
@@ -22,6 +22,9 @@ var (
 
 // ErrNotSent is wrapped by the errors of a transport with [FailClosed].
 var ErrNotSent = errors.New("turnwash did not send the request")
+
+// ErrBusy is wrapped by the error for a request that waited in vain for memory; see [WithMemory].
+var ErrBusy = memory.ErrBusy
 
 // NewTransport returns a RoundTripper that sanitizes each request to an LLM API
 // and sends it through next, or through [http.DefaultTransport] if next is nil.
@@ -66,8 +69,10 @@ func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, erro
 	if err != nil {
 		return c.skip(req, target, err, send)
 	}
+	account := c.memoryBudget.Open(req.Context())
+	defer account.Close()
 	original := newSharedBody()
-	err = readBody(original, req, c.maxBytes)
+	err = original.fill(io.LimitReader(req.Body, int64(c.maxBytes)+1), req.ContentLength, account)
 	if err == nil && original.buf.Len() > c.maxBytes {
 		// The buffer stays with the request, and so out of the pool.
 		out := *req
@@ -83,15 +88,26 @@ func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, erro
 	if x.coding != "" {
 		x.plain = newSharedBody()
 		defer x.plain.release()
-		if err := c.decompress(x.plain, x.coding, original.buf.B); err != nil {
+		switch err := c.decompress(x.plain, x.coding, original.buf.B, account); {
+		case errors.Is(err, ErrBusy):
+			return nil, fmt.Errorf("turnwash: %w", err)
+		case err != nil:
 			return c.skip(original.attach(req), target, err, send)
 		}
+	}
+	if err := account.TakeForValues(x.plain.buf.B); err != nil {
+		return nil, fmt.Errorf("turnwash: %w", err)
 	}
 	return x.do()
 }
 
-func (c *config) decompress(into *sharedBody, name string, data []byte) error {
-	if err := coding.Decode(into.buf, name, data, c.maxBytes+1); err != nil {
+func (c *config) decompress(into *sharedBody, name string, data []byte, account *memory.Account) error {
+	plain, err := coding.NewReader(name, bytes.NewReader(data))
+	if err == nil {
+		defer plain.Close()
+		err = into.fill(io.LimitReader(plain, int64(c.maxBytes)+1), -1, account)
+	}
+	if err != nil {
 		return fmt.Errorf("%w: %w", ErrEncoded, err)
 	}
 	if into.buf.Len() > c.maxBytes {
@@ -133,14 +149,6 @@ func (c *config) recognize(req *http.Request) (Target, error) {
 	return target, nil
 }
 
-// readBody reads at most one byte more than the limit.
-func readBody(into *sharedBody, req *http.Request, limit int) error {
-	// A declared length is trusted only so far: a client may never send it.
-	into.buf.B = slices.Grow(into.buf.B, int(min(max(req.ContentLength, 0), maxPooledBody))+1)
-	_, err := into.buf.ReadFrom(io.LimitReader(req.Body, int64(limit)+1))
-	return err
-}
-
 // prepend puts back what has been read of a body.
 func prepend(read []byte, rest io.ReadCloser) io.ReadCloser {
 	return struct {
@@ -151,6 +159,10 @@ func prepend(read []byte, rest io.ReadCloser) io.ReadCloser {
 
 func (c *config) report(req *http.Request, report Report) {
 	report.NotSent = c.failClosed && report.Skipped != nil && !errors.Is(report.Skipped, ErrUnrecognized)
+	report.Target.Model = shortName(report.Target.Model)
+	if report.Skipped != nil {
+		report.SkipReason = report.Skipped.Error()
+	}
 	for _, hook := range c.onReport {
 		hook(req.Context(), report)
 	}

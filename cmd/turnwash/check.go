@@ -7,75 +7,120 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/provider"
 )
 
 func checkCommand() *cobra.Command {
 	var flags sanitizeFlags
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "check [flags] [FILE|-]...",
+		Use:   "check [flags] [FILE|FOLDER|-]...",
 		Short: "Say what fix would change, where and why",
 		Long: `Check prints a line for each change that fix would make: the place, the rule, what
 is wrong and what would be done. Messages and blocks count from 0, lines from 1.
-It exits with 1 if there is any.`,
+It exits with 1 if there is any.
+
+A folder stands for its .json and .jsonl files. A JSONL file that is no session has a
+request on each line: the body, or an object with its "url" and "body".`,
 		Example: `  turnwash check request.json
   turnwash check --minimal --provider anthropic --model claude-sonnet-4-6 sessions/*.jsonl
   turnwash check --json request.json | jq '.changes[].rule'`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			job, err := flags.job()
+			job, err := flags.job(cmd)
 			if err != nil {
 				return err
 			}
-			var outcome error
+			c := checker{cmd: cmd, asJSON: asJSON}
 			for _, path := range pathsOrStdin(args) {
-				if found, err := check(cmd, job, path, asJSON); err != nil {
-					complain(cmd.ErrOrStderr(), err)
-					outcome = errReported
-				} else if found && outcome == nil {
-					outcome = errFound
+				files, err := filesIn(path)
+				c.fail(err)
+				for _, file := range files {
+					c.checkFile(job, file)
 				}
 			}
-			return outcome
+			return c.outcome
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one line of JSON for each file")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one line of JSON for each request or session")
 	return cmd
 }
 
-func check(cmd *cobra.Command, job job, path string, asJSON bool) (found bool, err error) {
-	in, err := openInput(cmd, path)
+// A checker goes on after an input that it cannot use.
+type checker struct {
+	cmd     *cobra.Command
+	asJSON  bool
+	outcome error
+}
+
+func (c *checker) fail(err error) {
 	if err != nil {
-		return false, err
+		complain(c.cmd.ErrOrStderr(), err)
+		c.outcome = errReported
+	}
+}
+
+func (c *checker) checkFile(job job, path string) {
+	in, err := openInput(c.cmd, path)
+	if err != nil {
+		c.fail(err)
+		return
 	}
 	defer in.close()
-	changes := new(tally)
-	report, lines := newJSONReport(cmd.OutOrStdout(), in.name), findings{out: cmd.OutOrStdout(), name: in.name}
-	outcome, err := job.run(cmd, in, io.Discard, func(c chain.Change) {
-		changes.add(c)
-		if asJSON {
-			report.add(c)
+	if in.isSession() {
+		c.check(in.name, func(onChange func(chain.Change)) (provider.Report, error) {
+			return job.run(c.cmd, in, io.Discard, onChange)
+		})
+		return
+	}
+	for request := range in.captures(job.maxBytes) {
+		name := in.name
+		if request.line > 0 {
+			name += ":" + strconv.Itoa(request.line)
+		}
+		c.check(name, func(onChange func(chain.Change)) (provider.Report, error) {
+			if request.err != nil {
+				return provider.Report{Target: job.target}, named(name, request.err)
+			}
+			return job.forURL(request.url).runRequest(c.cmd.Context(), name, request.body, io.Discard, onChange)
+		})
+	}
+}
+
+// check prints what one run changes.
+func (c *checker) check(name string, run func(onChange func(chain.Change)) (provider.Report, error)) {
+	out := c.cmd.OutOrStdout()
+	changes, report, lines := new(tally), newJSONReport(out, name), findings{out: out, name: name}
+	outcome, err := run(func(change chain.Change) {
+		changes.add(change)
+		if c.asJSON {
+			report.add(change)
 		} else {
-			lines.add(c)
+			lines.add(change)
 		}
 	})
-	if asJSON {
+	if c.asJSON {
 		err = errors.Join(err, report.end(outcome, err))
 	} else {
 		lines.flush()
 		err = errors.Join(err, lines.err)
 		if outcome.OverLimit > 0 {
-			fmt.Fprintf(cmd.OutOrStdout(), "%s: request: request-size: %s\n", printable(in.name), overLimit(outcome))
+			fmt.Fprintf(out, "%s: request: request-size: %s\n", oneLine(name), overLimit(outcome))
 		}
 	}
-	if err == nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, outcome))
+	if err != nil {
+		c.fail(err)
+		return
 	}
-	return changes.byRule != nil || outcome.OverLimit > 0, err
+	fmt.Fprintln(c.cmd.ErrOrStderr(), changes.summary(name, outcome))
+	if c.outcome == nil && (changes.byRule != nil || outcome.OverLimit > 0) {
+		c.outcome = errFound
+	}
 }
 
 // findings prints changes in the order of the input, a batch at a time.
@@ -96,7 +141,7 @@ func (f *findings) add(c chain.Change) {
 
 func (f *findings) flush() {
 	slices.SortStableFunc(f.batch, func(a, b chain.Change) int { return cmp.Compare(a.Offset, b.Offset) })
-	out, name := bufio.NewWriter(f.out), printable(f.name)
+	out, name := bufio.NewWriter(f.out), oneLine(f.name)
 	for _, c := range slices.Compact(f.batch) {
 		fmt.Fprintf(out, "%s: %v\n", name, c)
 	}

@@ -32,7 +32,7 @@ It exits with 1 if turnwash would not mend the request.`,
   pbpaste | turnwash explain --url https://api.anthropic.com/v1/messages request.json -`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			job, err := flags.job()
+			job, err := flags.job(cmd)
 			if err != nil {
 				return err
 			}

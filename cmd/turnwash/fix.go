@@ -14,6 +14,7 @@ import (
 func fixCommand() *cobra.Command {
 	var flags sanitizeFlags
 	var reportPath string
+	var asDiff bool
 	cmd := &cobra.Command{
 		Use:   "fix [flags] [FILE|-]",
 		Short: "Print the sanitized request, or a session's messages one on each line",
@@ -22,23 +23,25 @@ active branch, one on each line. It never writes to FILE.
 
 Without a target, a session takes its last model, and a request its shape and model.`,
 		Example: `  turnwash fix request.json > fixed.json
+  turnwash fix --diff request.json
   turnwash fix --url https://api.mistral.ai/v1/chat/completions --minimal - < request.json
   turnwash fix --provider google --model gemini-3-pro-preview --report report.json session.jsonl`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			job, err := flags.job()
+			job, err := flags.job(cmd)
 			if err != nil {
 				return err
 			}
-			return fix(cmd, job, pathsOrStdin(args)[0], reportPath)
+			return fix(cmd, job, pathsOrStdin(args)[0], reportPath, asDiff)
 		},
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVar(&reportPath, "report", "", "write every change as JSON to this `file`")
+	cmd.Flags().BoolVar(&asDiff, "diff", false, "print a unified diff for a person to read, in place of the result")
 	return cmd
 }
 
-func fix(cmd *cobra.Command, job job, path, reportPath string) (err error) {
+func fix(cmd *cobra.Command, job job, path, reportPath string, asDiff bool) (err error) {
 	in, err := openInput(cmd, path)
 	if err != nil {
 		return err
@@ -61,7 +64,11 @@ func fix(cmd *cobra.Command, job job, path, reportPath string) (err error) {
 			report.add(c)
 		}
 	}
-	outcome, err = job.run(cmd, in, cmd.OutOrStdout(), onChange)
+	run := job.run
+	if asDiff {
+		run = job.diff
+	}
+	outcome, err = run(cmd, in, cmd.OutOrStdout(), onChange)
 	if err != nil {
 		return err
 	}

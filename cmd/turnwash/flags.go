@@ -63,7 +63,7 @@ func parseURL(flag, text string) (*url.URL, error) {
 
 func describeTarget(t provider.Target) string {
 	parts := slices.DeleteFunc([]string{t.Provider, string(t.API), t.Model}, func(s string) bool { return s == "" })
-	return printable(cmp.Or(strings.Join(parts, " "), "an unknown target"))
+	return oneLine(cmp.Or(strings.Join(parts, " "), "an unknown target"))
 }
 
 // ruleFlags choose and tune the rules.
@@ -140,7 +140,10 @@ func (f *sanitizeFlags) register(cmd *cobra.Command) {
 	f.ruleFlags.register(cmd)
 }
 
-func (f *sanitizeFlags) job() (job, error) {
+func (f *sanitizeFlags) job(cmd *cobra.Command) (job, error) {
+	if warning := f.misspelling(); warning != "" {
+		fmt.Fprintln(cmd.ErrOrStderr(), "turnwash: warning:", warning)
+	}
 	target, targetErr := f.target()
 	opts, optsErr := f.options()
 	return job{target: target, opts: opts, maxBytes: f.maxBytes}, cmp.Or(targetErr, optsErr)

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -43,7 +41,7 @@ stored in it. Reasoning, arguments and tool output are cut short unless --full i
 			}
 			run := codec.Run{Chain: provider.Display(), OnChange: func(c chain.Change) {
 				if c.Message < 0 { // about a line that could not be read
-					fmt.Fprintf(cmd.ErrOrStderr(), "%s: %v\n", printable(in.name), c)
+					fmt.Fprintf(cmd.ErrOrStderr(), "%s: %v\n", oneLine(in.name), c)
 				}
 			}}
 			if asJSON {
@@ -57,22 +55,6 @@ stored in it. Reasoning, arguments and tool output are cut short unless --full i
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the messages as JSON, one on each line")
 	cmd.Flags().BoolVar(&full, "full", false, "cut nothing short")
 	return cmd
-}
-
-// inertJSON escapes the controls that JSON allows raw in a string. It takes whole lines.
-type inertJSON struct{ io.Writer }
-
-func (w inertJSON) Write(lines []byte) (int, error) {
-	var out []byte
-	for _, r := range string(lines) {
-		if r >= 0x7f && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			out = fmt.Appendf(out, `\u%04x`, r)
-		} else {
-			out = utf8.AppendRune(out, r)
-		}
-	}
-	_, err := w.Writer.Write(out)
-	return len(lines), err
 }
 
 // historyPrinter starts each turn at the margin and indents all that it holds, so

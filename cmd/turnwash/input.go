@@ -3,7 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +11,7 @@ import (
 	"os"
 	"regexp"
 	"runtime/debug"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -28,7 +29,7 @@ type input struct {
 	file *os.File      // nil for standard input
 }
 
-const sniffSize = 64 << 10
+const sniffSize, largeRequest = 64 << 10, 512 << 10
 
 func openInput(cmd *cobra.Command, path string) (*input, error) {
 	in, r := &input{name: "<stdin>"}, cmd.InOrStdin()
@@ -121,7 +122,7 @@ func named(name string, err error) error {
 		return nil
 	case errors.As(err, &target):
 		return fmt.Errorf("%s: %w: give --url, or --api with one of %s", name, err, apiNames)
-	case errors.As(err, &limit):
+	case errors.As(err, &limit) && limit.Of == "":
 		return fmt.Errorf("%s: %w (see --max-bytes)", name, err)
 	}
 	return fmt.Errorf("%s: %w", name, err)
@@ -136,8 +137,8 @@ type job struct {
 
 // run writes the sanitized input to w, and returns its report without the changes.
 func (j job) run(cmd *cobra.Command, in *input, w io.Writer, onChange func(chain.Change)) (provider.Report, error) {
-	opts := append([]provider.Option{provider.OnChange(onChange)}, j.opts...)
 	if in.isSession() {
+		opts := append([]provider.Option{provider.OnChange(onChange)}, j.opts...)
 		file, done := in.session(cmd.ErrOrStderr())
 		defer done()
 		report, err := provider.SanitizeSession(cmd.Context(), w, file, j.target, opts...)
@@ -147,13 +148,33 @@ func (j job) run(cmd *cobra.Command, in *input, w io.Writer, onChange func(chain
 	if err != nil {
 		return provider.Report{Target: j.target}, named(in.name, err)
 	}
-	out, report, err := provider.Sanitize(cmd.Context(), nil, body, j.target, opts...)
-	err = cmp.Or(err, checkStrings(body))
+	return j.runRequest(cmd.Context(), in.name, body, w, onChange)
+}
+
+func (j job) runRequest(ctx context.Context, name string, body []byte, w io.Writer, onChange func(chain.Change)) (provider.Report, error) {
+	if len(body) >= largeRequest {
+		debug.SetGCPercent(20) // most of the heap is an index without pointers, and cheap to collect
+	}
+	out, report, err := provider.Sanitize(ctx, nil, body, j.target, append([]provider.Option{provider.OnChange(onChange)}, j.opts...)...)
+	if err == nil {
+		err = checkStrings(body)
+	}
 	if err != nil {
-		return provider.Report{Target: j.target}, named(in.name, err)
+		return provider.Report{Target: j.target}, named(name, located(body, err))
 	}
 	_, err = w.Write(out)
 	return report, err
+}
+
+// located adds the line and column, from 1 and in characters, to a syntax error.
+func located(body []byte, err error) error {
+	var syntax *codec.SyntaxError
+	if !errors.As(err, &syntax) || syntax.Line > 0 {
+		return err
+	}
+	before := body[:min(max(syntax.Offset, 0), int64(len(body)))]
+	column := utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]) + 1
+	return fmt.Errorf("%w (line %d, column %d)", err, bytes.Count(before, []byte("\n"))+1, column)
 }
 
 func pathsOrStdin(args []string) []string {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strconv"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -28,6 +29,11 @@ var (
 	errFound    = errors.New("found something")
 	errReported = errors.New("reported")
 )
+
+// An exitStatus ends a command with that of its child.
+type exitStatus int
+
+func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }
 
 func main() {
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
@@ -50,14 +56,16 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 Messages, Chat Completions, Responses, Gemini, Bedrock Converse and Ollama, and
 stored OpenClaw and pi sessions.
 
-Exit status: 0 done, 1 check found something, 2 unusable input or arguments.`,
-		Example: `  turnwash check request.json
+Exit status: 0 done, 1 check found something, 2 unusable input or arguments;
+for run, that of its command.`,
+		Example: `  turnwash run -- claude --resume
+  turnwash check request.json
   turnwash fix --url https://api.anthropic.com/v1/messages request.json > fixed.json
   turnwash fix --provider mistral --model mistral-large-latest session.jsonl`,
 		Version: version(), SilenceUsage: true, SilenceErrors: true,
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 	}
-	root.AddCommand(fixCommand(), checkCommand(), explainCommand(), policyCommand(), repairCommand(), historyCommand(), replayCommand(), proxyCommand())
+	root.AddCommand(fixCommand(), checkCommand(), explainCommand(), policyCommand(), repairCommand(), historyCommand(), replayCommand(), proxyCommand(), runCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -65,7 +73,10 @@ Exit status: 0 done, 1 check found something, 2 unusable input or arguments.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
+	var status exitStatus
 	switch err := root.ExecuteContext(ctx); {
+	case errors.As(err, &status):
+		return int(status)
 	case err == nil:
 		return exitDone
 	case errors.Is(err, errFound):
@@ -76,7 +87,7 @@ Exit status: 0 done, 1 check found something, 2 unusable input or arguments.`,
 	return exitUnusable
 }
 
-func complain(stderr io.Writer, err error) { fmt.Fprintln(stderr, "turnwash:", printable(err.Error())) }
+func complain(stderr io.Writer, err error) { fmt.Fprintln(stderr, "turnwash:", oneLine(err.Error())) }
 
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {

@@ -20,7 +20,7 @@ func policyCommand() *cobra.Command {
   turnwash policy --minimal --url https://api.openai.com/v1/responses`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			job, err := flags.job()
+			job, err := flags.job(cmd)
 			if err != nil {
 				return err
 			}

@@ -21,7 +21,7 @@ type progress struct {
 }
 
 func newProgress(stderr io.Writer, path string, size int64) *progress {
-	p := &progress{name: printable(filepath.Base(path)), total: 2 * size}
+	p := &progress{name: oneLine(filepath.Base(path)), total: 2 * size}
 	if file, ok := stderr.(*os.File); ok && size >= largeFile && term.IsTerminal(int(file.Fd())) {
 		p.out = stderr
 	}

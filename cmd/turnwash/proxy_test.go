@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -25,10 +26,10 @@ func (l logLines) Write(p []byte) (int, error) {
 }
 
 type runningProxy struct {
-	url  string
-	log  logLines
-	stop context.CancelFunc
-	wait func() int // for the exit code
+	url, admin string
+	log        logLines
+	stop       context.CancelFunc
+	wait       func() int // for the exit code
 }
 
 func startProxy(t *testing.T, handler http.HandlerFunc, flags ...string) runningProxy {
@@ -42,9 +43,9 @@ func startProxy(t *testing.T, handler http.HandlerFunc, flags ...string) running
 	p := runningProxy{log: log, stop: stop, wait: sync.OnceValue(func() int { return <-exit })}
 	t.Cleanup(func() { assert.Equal(t, exitDone, p.wait()) })
 	first := <-log
-	_, url, listening := strings.Cut(strings.TrimSpace(first), "msg=listening url=")
-	require.True(t, listening, first)
-	p.url = url
+	require.Contains(t, first, "listening")
+	addresses := regexp.MustCompile(`http://[\d.:]+`).FindAllString(first, -1)
+	p.url, p.admin = addresses[0], addresses[len(addresses)-1]
 	return p
 }
 

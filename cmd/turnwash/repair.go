@@ -51,7 +51,7 @@ func repair(cmd *cobra.Command, path string, opts session.RepairOptions) error {
 	report, err := session.Repair(cmd.Context(), path, opts)
 	bar.clear()
 	say := func(format string, args ...any) {
-		fmt.Fprintln(cmd.ErrOrStderr(), printable(path+": "+fmt.Sprintf(format, args...)))
+		fmt.Fprintln(cmd.ErrOrStderr(), oneLine(path+": "+fmt.Sprintf(format, args...)))
 	}
 	if err == nil || report.Repaired {
 		lines := findings{out: cmd.OutOrStdout(), name: path, batch: report.Changes}
@@ -65,6 +65,9 @@ func repair(cmd *cobra.Command, path string, opts session.RepairOptions) error {
 		say("would make %s; nothing was written", count(len(report.Changes), "change"))
 	default:
 		say("sound")
+	}
+	if report.Repaired && report.OtherLinks > 0 {
+		say("warning: the old content stays under %s", count(report.OtherLinks, "other hard link"))
 	}
 	if report.Dropped != "" {
 		say("what was taken out is in %s", report.Dropped)

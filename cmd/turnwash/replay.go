@@ -21,7 +21,7 @@ the session was held with. It sends nothing.`,
   turnwash replay --url https://api.anthropic.com/v1/messages --into tools.json --prompt "Go on." session.jsonl`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			job, err := flags.job()
+			job, err := flags.job(cmd)
 			if err != nil {
 				return err
 			}
@@ -53,7 +53,7 @@ func readRequest(cmd *cobra.Command, path string, limit int) ([]byte, error) {
 	defer in.close()
 	body, err := in.request(limit)
 	if err == nil {
-		err = checkStrings(body)
+		err = located(body, checkStrings(body))
 	}
 	return body, named(in.name, err)
 }

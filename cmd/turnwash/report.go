@@ -2,12 +2,10 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider"
@@ -28,13 +26,13 @@ func (t *tally) add(c chain.Change) {
 }
 
 func (t *tally) summary(name string, outcome provider.Report) string {
-	total, parts := 0, []string(nil)
-	for _, rule := range slices.Sorted(maps.Keys(t.byRule)) {
-		total, parts = total+t.byRule[rule], append(parts, fmt.Sprintf("%s %d", rule, t.byRule[rule]))
+	total := 0
+	for _, n := range t.byRule {
+		total += n
 	}
-	text := fmt.Sprintf("%s: nothing to change for %s", printable(name), describeTarget(outcome.Target))
+	text := fmt.Sprintf("%s: nothing to change for %s", oneLine(name), describeTarget(outcome.Target))
 	if total > 0 {
-		text = fmt.Sprintf("%s: %s for %s (%s)", printable(name), count(total, "change"), describeTarget(outcome.Target), strings.Join(parts, ", "))
+		text = fmt.Sprintf("%s: %s for %s (%s)", oneLine(name), count(total, "change"), describeTarget(outcome.Target), listCounts(t.byRule))
 	}
 	if t.cut > 0 {
 		text += "; " + count(t.cut, "byte") + " cut"
@@ -93,5 +91,7 @@ func (r *jsonReport) end(outcome provider.Report, failure error) error {
 
 func marshal[T string | chain.Change | provider.Target | provider.Explanation](v T) []byte {
 	data, _ := json.Marshal(v) // these types cannot fail
-	return data
+	var inert bytes.Buffer
+	_, _ = inertJSON{&inert}.Write(data)
+	return inert.Bytes()
 }

@@ -2,9 +2,13 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // printable spells out the characters that could drive a terminal or reorder
@@ -26,4 +30,34 @@ func count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// inertJSON escapes the controls that JSON allows raw in a string. It takes whole lines.
+type inertJSON struct{ io.Writer }
+
+func (w inertJSON) Write(lines []byte) (int, error) {
+	var out []byte
+	for _, r := range string(lines) {
+		if r >= 0x7f && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	_, err := w.Writer.Write(out)
+	return len(lines), err
+}
+
+// oneLine is printable for a name, which must not be able to start a line of its own.
+func oneLine(text string) string {
+	return strings.NewReplacer("\n", `\n`, "\u2028", `\u2028`, "\u2029", `\u2029`).Replace(printable(text))
+}
+
+// listCounts gives counts by name, as in "blank-text 2, images 1".
+func listCounts(counts map[string]int) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%s %d", name, counts[name]))
+	}
+	return strings.Join(parts, ", ")
 }

@@ -160,3 +160,11 @@ func (s *server) upstreamOf(urlPath string) string {
 	}
 	return ""
 }
+
+// ServerNames returns every name and alias.
+func ServerNames() (names []string) {
+	for i := range servers {
+		names = append(append(names, servers[i].name), servers[i].aliases...)
+	}
+	return names
+}

@@ -29,7 +29,7 @@ func Of(header http.Header) string {
 // Decode writes at most limit bytes of the plain data to w. After an error, such as
 // for data that is cut short, w has all that came before it.
 func Decode(w io.Writer, name string, data []byte, limit int) error {
-	plain, err := reader(name, bytes.NewReader(data))
+	plain, err := NewReader(name, bytes.NewReader(data))
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,8 @@ func Decode(w io.Writer, name string, data []byte, limit int) error {
 	return err
 }
 
-func reader(name string, r io.Reader) (io.ReadCloser, error) {
+// NewReader returns a reader of the plain data.
+func NewReader(name string, r io.Reader) (io.ReadCloser, error) {
 	switch name {
 	case "":
 		return io.NopCloser(r), nil

@@ -1,0 +1,111 @@
+package proxy
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+)
+
+// A counter has one label, whose values are names of our own and so few.
+type counter struct{ name, label, help string }
+
+var (
+	requests = &counter{"turnwash_requests_total", "outcome", "Requests: sound, repaired, skipped, other than to an LLM API, or failed without an answer."}
+	repairs  = &counter{"turnwash_repairs_total", "rule", "Changes made to requests."}
+	refusals = &counter{"turnwash_refusals_total", "kind", "Refusals that reached the client."}
+	retries  = &counter{"turnwash_retries_total", "kind", "Attempts after a refusal."}
+)
+
+// addedBounds are the upper bounds of the histogram, in seconds.
+var addedBounds = [...]float64{0.001, 0.005, 0.025, 0.1, 0.5, 2.5}
+
+// Metrics counts what a proxy has done. It is safe for concurrent use.
+type Metrics struct {
+	mu       sync.Mutex
+	counters map[*counter]map[string]int
+	within   [len(addedBounds)]int
+	timed    int
+	added    time.Duration
+}
+
+func (m *Metrics) add(c *counter, label string, n int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.counters == nil {
+		m.counters = map[*counter]map[string]int{requests: {}, repairs: {}, refusals: {}, retries: {}}
+	}
+	m.counters[c][label] += n
+}
+
+// count adds a request that has been answered.
+func (m *Metrics) count(x *exchange) {
+	switch r := &x.report; {
+	case !x.isLLM:
+		m.add(requests, "other", 1)
+		return
+	case r.Skipped != nil:
+		m.add(requests, "skipped", 1)
+	case r.Changed():
+		m.add(requests, "repaired", 1)
+	default:
+		m.add(requests, "sound", 1)
+	}
+	for _, change := range x.report.Changes {
+		m.add(repairs, change.Rule, 1)
+	}
+	if refused := x.report.Refusal; refused != nil {
+		m.add(refusals, refused.Kind, 1)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.timed, m.added = m.timed+1, m.added+x.added
+	for i, bound := range addedBounds {
+		if x.added.Seconds() <= bound {
+			m.within[i]++
+		}
+	}
+}
+
+// Totals are the counters, each by its label.
+type Totals struct{ Requests, Repairs, Refusals, Retries map[string]int }
+
+// Totals returns a copy of the counters.
+func (m *Metrics) Totals() Totals {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return Totals{maps.Clone(m.counters[requests]), maps.Clone(m.counters[repairs]), maps.Clone(m.counters[refusals]), maps.Clone(m.counters[retries])}
+}
+
+// text returns the metrics in the format of Prometheus.
+func (m *Metrics) text() []byte {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var out []byte
+	for _, c := range []*counter{requests, repairs, refusals, retries} {
+		out = fmt.Appendf(out, "# HELP %s %s\n# TYPE %[1]s counter\n", c.name, c.help)
+		for _, label := range slices.Sorted(maps.Keys(m.counters[c])) {
+			out = fmt.Appendf(out, "%s{%s=%q} %d\n", c.name, c.label, label, m.counters[c][label])
+		}
+	}
+	const name = "turnwash_added_seconds"
+	out = fmt.Appendf(out, "# HELP %s Time spent on a request before it goes out, in all its attempts.\n# TYPE %[1]s histogram\n", name)
+	for i, bound := range addedBounds {
+		out = fmt.Appendf(out, "%s_bucket{le=\"%g\"} %d\n", name, bound, m.within[i])
+	}
+	return fmt.Appendf(out, "%s_bucket{le=\"+Inf\"} %d\n%[1]s_sum %[3]g\n%[1]s_count %[2]d\n", name, m.timed, m.added.Seconds())
+}
+
+// Admin returns the handler of /healthz and /metrics.
+func (p *Proxy) Admin() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+		_, _ = w.Write(p.Metrics.text())
+	})
+	return mux
+}
