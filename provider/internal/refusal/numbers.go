@@ -10,14 +10,16 @@ import (
 var (
 	// A number stands alone: not in an id, a date, a version or a model's name.
 	number   = words(`(?:^|[^\w.,/-])(\d{1,3}(?:,\d{3})+|\d{1,12}(?:\.\d{1,3})?) {0,2}(k\b|[kmg]i?b\b)?(?:px|x\d+|[^\w-]|$)`)
-	statuses = words(`(?:code|status|http|error)[:= ]+[45]\d\d\b|^[45]\d\d\b|https?://\S+`)
+	statuses = words(`(?:code|status|http|error)[:= ]+[45]\d\d\b|^[45]\d\d\b|<[45]\d\d>|(?:line|column|position|offset|code|id)[:= ]+\d+`)
 	addition = words(`(\d{1,12})[a-z ]* \+ (\d{1,12})[a-z ]* > (\d{1,12})`)
 	// These give the tokens that are kept free for the answer.
-	reserve   = words(`(\d{1,12}) (?:tokens )?(?:in|for) the (?:completion|output)|(\d{1,12}) output tokens|max_(?:completion_|output_)?tokens\D{0,30}(\d{1,12})`)
-	breakdown = words(`\([^()]*(?:in the|of text|>)[^()]*\)`)
-	window    = words(`context (?:length|size|window|limit)\D{0,12}(\d{1,12})`)
-	onlyPart  = words(`\bby \d|at least \d`)
-	units     = map[string]float64{"": 1, "k": 1e3, "kb": 1e3, "kib": 1 << 10, "mb": 1e6, "mib": 1 << 20, "gb": 1e9, "gib": 1 << 30}
+	reserve      = words(`(\d{1,12}) (?:tokens )?(?:in|for) the (?:completion|output)|(\d{1,12}) output tokens|max_(?:completion_|output_)?tokens\D{0,30}(\d{1,12})`)
+	breakdown    = words(`\([^()]*(?:in the|of text|>)[^()]*\)`)
+	window       = words(`context (?:length|size|window|limit)\D{0,12}(\d{1,12})`)
+	comparison   = words(`\d+ > \d+`)
+	inCharacters = words(`\d (?:characters|chars|bytes)`)
+	onlyPart     = words(`\bby \d|at least \d`)
+	units        = map[string]float64{"": 1, "k": 1e3, "kb": 1e3, "kib": 1 << 10, "mb": 1e6, "mib": 1 << 20, "gb": 1e9, "gib": 1 << 30}
 )
 
 // numbersIn returns the numbers from least on, in rising order.
@@ -48,7 +50,10 @@ func (r *Refusal) readNumbers(text string) {
 	case r.Kind == Tokens:
 		r.readTokens(text)
 	case r.Kind == Bytes, r.Kind == MediumBytes:
-		r.take(numbersIn(text, 1000))
+		const least = 16_000 // a smaller number is a year or a code
+		r.take(numbersIn(text, least))
+	case r.Kind == MediaCount && r.Subject != "": // the number is a word
+		r.Limit = 1
 	case r.Kind == ImageSide:
 		// Of an image's two sides and the limit, the limit is the one that is said to be.
 		if at := limitWords.FindAllStringIndex(text, -1); at != nil {
@@ -81,7 +86,13 @@ func (r *Refusal) readTokens(text string) {
 	}
 	numbers := slices.DeleteFunc(numbersIn(breakdown.ReplaceAllString(text, ""), smallestWindow), func(n int) bool { return n == reserved })
 	stated := window.FindStringSubmatch(text)
+	if pair := comparison.FindStringSubmatch(text); pair != nil && len(numbers) == 0 {
+		numbers = numbersIn(pair[0], smallestWindow)
+	}
 	switch {
+	case stated != nil && reserved > 0 && reserved >= atoi(stated[1]):
+		r.Kind = Setting // no history would leave room for the answer
+		return
 	case onlyPart.MatchString(text) && (stated == nil || strings.Contains(stated[0], " by ")):
 		return
 	case onlyPart.MatchString(text):
@@ -95,4 +106,8 @@ func (r *Refusal) readTokens(text string) {
 		r.Used = max(r.Used-reserved, 0)
 	}
 	r.Limit = max(r.Limit-reserved, 0)
+	if inCharacters.MatchString(text) {
+		const perToken = 4
+		r.Used, r.Limit = r.Used/perToken, r.Limit/perToken
+	}
 }

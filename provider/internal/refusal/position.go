@@ -2,6 +2,7 @@ package refusal
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -23,14 +24,17 @@ var (
 	// As in messages.3.content.1, input[7].id, /messages/3/role and ('messages', 3, 'role').
 	historyPath = words(`\b(?:messages?|input|contents)(?:['"], |\.?\[|[./]| -> )(\d{1,7})\]?((?:(?:[./]|\[['"]?|['"]?, ['"]| -> |', )[\w$-]+(?:['"]?\])?)*)`)
 	// As in "message at index 3".
-	historyPhrase = words(`\b(?:message|item)s? (?:\w+ )?(?:at )?(?:index|position) (\d{1,7})\b`)
-	pathStep      = regexp.MustCompile(`[\w$-]+`)
-	outsidePath   = words(`\b(?:tools|functions|function_?declarations|system|toolConfig|tool_choice|generation_?config|response_format|text\.format|inferenceConfig)[.\[][\w\[]|param=(?:tools|tool_choice|temperature|top_|model|max_|response_format|reasoning|stream|include|store|service_tier|text|stop|metadata)`)
+	historyPhrase = words(`\b(?:message|item|input)s? (?:\S+ ){0,2}(?:at )?(?:index|position) (\d{1,7})\b`)
+	// As in content.list[union[Text,Image]].0.
+	unionBranch = regexp.MustCompile(`\.list\[[A-Za-z][A-Za-z_\[\],()|-]*\]`)
+	pathStep    = regexp.MustCompile(`[\w$-]+`)
+	outsidePath = words(`\b(?:tools|functions|function_?declarations|system|toolConfig|tool_choice|generation_?config|response_format|text\.format|inferenceConfig)[.\[/][\w\[]|\bfunction\.parameters|param=(?:tools|tool_choice|temperature|top_|model|max_|response_format|reasoning|stream|include|store|service_tier|text|stop|metadata)`)
 )
 
 // findPosition also returns the text without the path, whose names could be any word.
 func findPosition(text string) (Position, string) {
 	p := Position{Message: -1, Block: -1, Inner: -1}
+	text = unionBranch.ReplaceAllString(text, "")
 	matches := historyPath.FindAllStringSubmatch(text, 64)
 	if matches == nil {
 		if match := historyPhrase.FindStringSubmatch(text); match != nil {
@@ -39,7 +43,8 @@ func findPosition(text string) (Position, string) {
 		p.Outside = p.Message < 0 && outsidePath.MatchString(text)
 		return p, text
 	}
-	match := matches[0]
+	// Of a union's branches, the one that wanted a string says least.
+	match := matches[max(slices.IndexFunc(matches, func(m []string) bool { return !strings.HasSuffix(m[2], "str") }), 0)]
 	p.Message, _ = strconv.Atoi(match[1])
 	// Bedrock's validator says "member" after each index, and counts from 1.
 	base := 0

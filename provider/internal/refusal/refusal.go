@@ -13,7 +13,8 @@ type Refusal struct {
 	Kind   Kind
 	Position
 	// Names are the identifiers that it quotes, such as a member, a type or an id.
-	Names []string
+	// Bare are the words that may be such names too, and Handles those that may identify a medium.
+	Names, Bare, Handles []string
 	// Used is how much the request had and Limit how much it may have, in the unit
 	// of the kind. Either is zero if the error does not say.
 	Used, Limit int
@@ -85,28 +86,15 @@ func Diagnose(status int, body []byte) Refusal {
 	text := wordsOf(body)
 	r := Refusal{Status: status, Kind: Unknown}
 	r.Position, text = findPosition(text)
-	r.Names = quotedNames(text)
+	r.Names, r.Bare = namesIn(text)
+	r.Handles = handlesIn(text)
 	r.Kind, r.Subject = classify(&r, text)
-	text += " " + strings.Join(r.Path, " ")
+	text = imageFile.ReplaceAllString(noise.ReplaceAllString(text, " "), "image") + " " + strings.Join(r.Path, " ")
 	r.Images, r.Files, r.Other = imageWords.MatchString(text), fileWords.MatchString(text), otherMediaWords.MatchString(text)
 	r.readNumbers(text)
 	return r
 }
 
-var quoted = regexp.MustCompile("['\"`]([A-Za-z_$][\\w$./+-]{0,79})['\"`]|(?i:field|property|parameter|key|argument|type|variant|role|id):? ([A-Za-z]+[_A-Z]\\w{1,70})")
-
-func quotedNames(text string) (names []string) {
-	// What follows these words is what would have been right.
-	if at := alternatives.FindStringIndex(text); at != nil && quoted.MatchString(text[:at[0]]) {
-		text = text[:at[0]]
-	}
-	const most = 8
-	for _, match := range quoted.FindAllStringSubmatch(text, most) {
-		names = append(names, match[1]+match[2])
-	}
-	return names
-}
-
-var alternatives = words(`expected|supported (values|types)|one of|should be|must be|found using|valid (values|types)`)
+var imageFile = words(`image files?`)
 
 func words(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?is)` + pattern) }

@@ -141,12 +141,12 @@ var kinds = map[refusal.Kind][]string{
 		"Previous response with id 'resp_1' not found.",
 	},
 	refusal.Setting: {
+		"The model `gpt-9` does not exist.",
 		"tools.0.custom.strict: Extra inputs are not permitted",
 		"max_tokens: 100000 > 64000, which is the maximum allowed number of output tokens for claude",
 		"Invalid 'tools[0].name': string does not match pattern.",
 	},
 	refusal.Unknown: {
-		"The model `gpt-9` does not exist.",
 		"Internal server error",
 		"",
 	},

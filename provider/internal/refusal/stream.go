@@ -54,7 +54,6 @@ var (
 	// Some backends send events without a content type.
 	looksLikeEvents = regexp.MustCompile(`^(event|data):`)
 	errorObject     = regexp.MustCompile(`^\[?\s*\{\s*("type"\s*:\s*"error"|"error"\s*:\s*[{"])`)
-	eventEnd        = regexp.MustCompile(`\r?\n\r?\n`)
 )
 
 // judgeJSON is for whole answers, and for streams of lines or of an array's elements.
@@ -73,8 +72,8 @@ func judgeJSON(body []byte, complete bool) (Verdict, []byte) {
 
 // nextEvent judges one server-sent event. Its size is zero if it has not ended.
 func nextEvent(body []byte, complete bool) (_ Verdict, payload []byte, size int) {
-	if end := eventEnd.FindIndex(body); end != nil {
-		body = body[:end[1]]
+	if end := eventEnd(body); end > 0 {
+		body = body[:end]
 	} else if !complete {
 		return Undecided, nil, 0
 	}
@@ -99,6 +98,17 @@ func nextEvent(body []byte, complete bool) (_ Verdict, payload []byte, size int)
 		return Undecided, nil, len(body)
 	}
 	return Output, nil, len(body)
+}
+
+// eventEnd returns the offset after the first empty line, or zero.
+func eventEnd(body []byte) (end int) {
+	for line := range bytes.Lines(body) {
+		end += len(line)
+		if end > len(line) && (string(line) == "\n" || string(line) == "\r\n") {
+			return end
+		}
+	}
+	return 0
 }
 
 var preamble = regexp.MustCompile(`^(ping|keep-?alive|message_start|response\.(created|queued|in_progress|metadata)|codex\..*)$`)

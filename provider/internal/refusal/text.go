@@ -13,22 +13,24 @@ const maxPiece, maxText, maxWrappings = 2 << 10, 8 << 10, 4
 
 // telling are the members of an error that describe it. Others may echo the request,
 // and with it any word that a user wrote.
-var telling = words(`^(message|msg|detail|details|error|errors|error_?(message|msg|code)|status_msg|code|_*type|status|reason|description|raw|title|failure|cause|loc|param|field|path)$`)
+var telling = words(`^(message|msg|detail|details|error|errors|error_?(message|msg|code)|status_msg|code|_*type|status|reason|description|raw|title|failure|cause|param|field)$`)
 
 // wordsOf returns what an error says, whatever wraps it.
 func wordsOf(body []byte) string {
 	var text strings.Builder
 	gather(&text, body, 0)
-	said := text.String()
+	said := glossary.Replace(text.String())
 	// A template's error comes after lines of the template, which are full of other errors.
 	if _, after, found := strings.Cut(said, "Jinja Exception:"); found {
 		return "template: " + after
 	}
-	return echoes.ReplaceAllString(said, "")
+	return values.ReplaceAllString(echoes.ReplaceAllString(said, ""), "$1")
 }
 
-// echoes are the values that validators quote from the request.
+// echoes and values are what validators quote from the request.
 var echoes = regexp.MustCompile(`(?s)(?:'input': |input_value=)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\[{].*?[\]}](?:, '(?:url|ctx)'|, input_type|\}|$))`)
+
+var values = regexp.MustCompile(`(?m), value: ['"\[{].*?(; [A-Z]|$)`)
 
 // gather takes JSON after any prefix, and JSON in the strings of that, as gateways
 // pass on what their upstream said.
@@ -68,7 +70,7 @@ func gatherJSON(text *strings.Builder, body []byte, wrappings int) {
 			return false
 		case echoing.MatchString(name):
 			return decoder.Decode(new(json.RawMessage)) == nil
-		case name == "loc":
+		case name == "loc", name == "path":
 			var steps any // a list of names and indices
 			err := decoder.Decode(&steps)
 			write(text, []byte(strings.ReplaceAll(strings.Trim(fmt.Sprint(steps), "[]"), " ", ".")))
