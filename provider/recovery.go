@@ -82,7 +82,7 @@ func (x *exchange) retry(last *attempt, c *remedy.Case, failure *answer.Failure)
 	}()
 	for sent < maxAttempts-1 && x.req.Context().Err() == nil {
 		kind := c.Kind
-		c.Tries = tries[kind]
+		c.Tries, c.IsLast = tries[kind], sent == maxAttempts-2
 		tries[kind]++
 		next := x.nextAttempt(c, failure, earlier)
 		if next == nil {

@@ -23,6 +23,8 @@ type Case struct {
 	Settings       policy.Settings // of that preset
 	// Tries is how many remedies have been tried for refusals of this kind.
 	Tries int
+	// IsLast is set if no retry can follow the next.
+	IsLast bool
 }
 
 // survey shows each turn of a body to visit, after the rules. A body that has been
@@ -127,11 +129,11 @@ func (c *Case) Place() chain.Place {
 	return place
 }
 
-// namedMedia returns the offsets in the original of the media that the refusal points at.
-func (c *Case) namedMedia() map[int64]bool {
+// refuseSent is refuse for the media that match as they were sent.
+func (c *Case) refuseSent(match func(*chain.Block) bool) *Lessons {
 	wanted, offsets := make(map[landmark]bool), make(map[int64]bool)
-	c.landmarks(c.Sent, chain.Chain{}, func(l landmark, p chain.Place, b *chain.Block) {
-		if b != nil && c.isMentioned(b) && c.pointsAt(p, false) && c.isInner(b) {
+	c.landmarks(c.Sent, chain.Chain{}, func(l landmark, _ chain.Place, b *chain.Block) {
+		if b != nil && c.isMentioned(b) && match(b) {
 			wanted[l] = true
 		}
 	})
@@ -140,7 +142,7 @@ func (c *Case) namedMedia() map[int64]bool {
 			offsets[p.Offset] = true
 		}
 	})
-	return offsets
+	return c.refuse(func(b *chain.Block) bool { return b.IsMedium() && offsets[b.Place().Offset] })
 }
 
 // isInner reports whether b has the index that the refusal names inside a block, if it names one.

@@ -28,7 +28,7 @@ type Lessons struct {
 	Own []int
 
 	// Refused has the fingerprints of single blocks, and Known reports whether another
-	// is one. Known may be nil.
+	// is one. Known may be nil. An entry that is false takes back a guess.
 	Refused map[uint64]bool
 	Known   func(uint64) bool
 }
@@ -44,8 +44,9 @@ func (l Lessons) with(other *Lessons) Lessons {
 	l.Types, l.Own = union(l.Types, other.Types), union(l.Own, other.Own)
 	l.InMessages, l.InBlocks = union(l.InMessages, other.InMessages), union(l.InBlocks, other.InBlocks)
 	if len(other.Refused) > 0 {
-		refused := maps.Clone(other.Refused)
+		refused := make(map[uint64]bool)
 		maps.Copy(refused, l.Refused)
+		maps.Copy(refused, other.Refused)
 		l.Refused = refused
 	}
 	return l

@@ -67,8 +67,10 @@ func (m *Memory) recall(scope Scope) (remembered, bool) {
 func (m *Memory) Learn(scope Scope, l Lessons) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for print := range l.Refused {
-		m.prints.put([2]uint64{uint64(scope), print}, struct{}{}, maxPrints)
+	for print, isRefused := range l.Refused {
+		if isRefused {
+			m.prints.put([2]uint64{uint64(scope), print}, struct{}{}, maxPrints)
+		}
 	}
 	old, _ := m.recall(scope)
 	hasPrints := old.hasPrints || len(l.Refused) > 0

@@ -3,6 +3,7 @@ package remedy
 import (
 	"bytes"
 	"hash/maphash"
+	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/mw"
@@ -21,7 +22,9 @@ func fingerprint(b *chain.Block) uint64 {
 	case b.Kind() == chain.Image && b.Text() != nil:
 		payload = b.Text()
 	case b.IsMedium():
-		payload = longestString(b.Member(""))
+		payload = substance(b.Member(""))
+	case isToolReference(b): // the tool may be back in a later search
+		payload = slices.Concat(b.Turn().ID(), b.Member("tool_name"))
 	case !signature.Blank() && !signature.Is(mw.DummySignature): // every conversation has the same dummy
 		payload = signature
 	case b.Kind()&(chain.ServerCall|chain.ServerResult) != 0:
@@ -29,7 +32,7 @@ func fingerprint(b *chain.Block) uint64 {
 	case !b.Message().Member("id").Blank():
 		payload = b.Message().Member("id")
 	case b.Kind()&(chain.Compaction|chain.OtherKind) != 0:
-		payload = longestString(b.Member(""))
+		payload = substance(b.Member(""))
 	case b.Kind() == chain.Text && !b.Member("citations").Empty():
 		payload = b.Member("citations")
 	}
@@ -43,14 +46,28 @@ func digest(payload []byte) uint64 {
 	return maphash.Bytes(seed, payload)
 }
 
-func longestString(v chain.Value) (longest []byte) {
+// substance returns the longest string of v if that is data. A short one may be a name or
+// a type that other blocks have too, so then it returns all but those of a cache marker.
+func substance(v chain.Value) []byte {
+	const data = 256
+	var longest, all []byte
+	isString := false
 	for piece := range bytes.SplitSeq(v, []byte(`"`)) {
 		if len(piece) > len(longest) {
 			longest = piece
 		}
+		if isString && len(longest) < data && !slices.Contains(markerWords, string(piece)) {
+			all = append(append(all, piece...), '"')
+		}
+		isString = !isString
+	}
+	if len(longest) < data {
+		return all
 	}
 	return longest
 }
+
+var markerWords = []string{"cache_control", "type", "ephemeral", "ttl", "5m", "1h"}
 
 func (l *Lessons) isRefused(print uint64) bool {
 	return print != 0 && (l.Refused[print] || l.Known != nil && l.Known(print))
@@ -62,6 +79,13 @@ func isState(b *chain.Block) bool {
 	return b.Kind()&(chain.ServerCall|chain.ServerResult|chain.Compaction) != 0 || b.Kind() == chain.OtherKind && b.Signature().Blank() && b.Message().Member("role") == nil
 }
 
+func isToolReference(b *chain.Block) bool {
+	return b.Kind() == chain.OtherKind && b.Member("type").Is("tool_reference")
+}
+
+// sealedMembers are where gateways keep signed reasoning in a message of Chat Completions.
+var sealedMembers = [...]string{"thinking_blocks", "reasoning_items", "reasoning_opaque", "provider_specific_fields"}
+
 func isReference(b *chain.Block) bool { return b.Kind() == chain.OtherKind && responses.IsReference(b) }
 
 // withoutRefused returns the rules that take out the blocks with refused fingerprints.
@@ -72,7 +96,7 @@ func (l *Lessons) withoutRefused(t catalog.Target, s policy.Settings) []chain.Mi
 		chain.Once(l.forgetContainers),
 		mw.ReplaceMedia(refused, texts.CutMedium),
 		responses.DropRefusedReferences(refused, "the server no longer has the item; drop the reference"),
-		mw.BlocksAsText(func(b *chain.Block) bool { return isState(b) && refused(b) }, texts.ToolLabels()),
+		mw.BlocksAsText(func(b *chain.Block) bool { return (isState(b) || isToolReference(b)) && refused(b) }, texts.ToolLabels()),
 		chain.EachBlock(chain.Assistant, chain.Text, func(b *chain.Block) {
 			if !b.Member("citations").Empty() && refused(b) {
 				b.DeleteMember("citations", "the server refuses what the text cites; delete the citations")
@@ -81,6 +105,13 @@ func (l *Lessons) withoutRefused(t catalog.Target, s policy.Settings) []chain.Mi
 		chain.EachTurn(chain.User|chain.System|chain.Result, func(t *chain.Turn) {
 			if l.isRefused(itemID(t)) {
 				t.DeleteMember("id", "the server refuses the item's id; delete it")
+			}
+		}),
+		chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
+			for _, name := range sealedMembers {
+				if l.isRefused(digest(t.Message().Member(name))) {
+					t.Message().DeleteMember(name, "the server refuses the signed reasoning; delete it")
+				}
 			}
 		}),
 		policy.ForeignReasoning(t, s, func(t *chain.Turn) bool {

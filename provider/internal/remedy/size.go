@@ -22,7 +22,12 @@ func fewerTokens(c *Case) *Lessons {
 		measure = append(measure, chain.Rule{Middleware: budget.Tokens(limit, c.Settings.Texts.Value().Cuts())})
 	}
 	c.survey(c.Original, chain.New(measure...), func(t *chain.Turn) { estimate += budget.Estimate(t) })
+	// However far the request is past it, a window is rarely larger than these.
+	windows := [...]int{900_000, 360_000, 110_000}
 	limit := c.guess(estimate)
+	if c.Limit == 0 {
+		limit = min(limit, windows[min(c.Tries, len(windows)-1)])
+	}
 	switch {
 	case c.Limit > 0 && c.Used > c.Limit:
 		limit = int(float64(estimate) * float64(c.Limit) / float64(c.Used) * room)
@@ -106,39 +111,44 @@ func smallerImages(c *Case) *Lessons {
 	return &Lessons{ImageBytes: c.Limit}
 }
 
-// valueLimit returns the stated limit, or else most of the longest value at the refusal's place.
-func (c *Case) valueLimit() int {
-	longest := 0
+// longestValue returns the size of the longest block at the refusal's place, of the sort
+// that it speaks of, and how to make the lesson that shortens only that sort.
+func (c *Case) longestValue() (longest int, shorten func(limit int) *Lessons) {
+	var isCall, isResult bool
 	c.eachBlock(c.Sent, func(b *chain.Block) {
-		if c.Message < 0 || int(b.Place().Message) == c.Message {
-			longest = max(longest, b.Size())
+		isThere := c.Message < 0 || int(b.Place().Message) == c.Message
+		if isThere && !b.IsMedium() && b.Size() > longest && (c.Subject != "arguments" || b.Kind() == chain.Call) {
+			longest, isCall, isResult = b.Size(), b.Kind() == chain.Call, b.Turn().Role() == chain.Result
 		}
 	})
-	if c.Limit > 0 && c.Limit < longest {
-		return c.Limit
+	return longest, func(limit int) *Lessons {
+		switch {
+		case longest == 0:
+			return nil
+		case isCall:
+			return &Lessons{ArgumentBytes: limit}
+		case isResult:
+			return &Lessons{Budget: policy.Budget{ResultBytes: limit}}
+		}
+		return &Lessons{TextBytes: limit}
 	}
-	return c.guess(longest)
 }
 
-func (c *Case) shorten(limit int) *Lessons {
-	if c.Subject == "arguments" || c.Subject == "input" && c.Message >= 0 {
-		return &Lessons{ArgumentBytes: limit}
-	}
-	return &Lessons{TextBytes: limit}
-}
-
+// shorterValue takes the stated limit. It may not be counted as we count, so on further
+// tries the value loses most of what it has.
 func shorterValue(c *Case) *Lessons {
-	if c.Tries > 0 {
-		return nil
+	const short = 8000
+	longest, shorten := c.longestValue()
+	switch {
+	case c.Limit > 0 && c.Limit < longest && (c.Tries == 0 || c.Limit+blockFrame < longest):
+		return shorten(c.Limit)
+	case c.IsLast && c.Tries > 0:
+		return shorten(min(longest/2, short))
+	case c.Tries > 0:
+		return shorten(longest / 4)
 	}
-	return c.shorten(c.valueLimit())
+	return shorten(c.guess(longest))
 }
 
-// muchShorterValue is for a limit that is not counted as it was stated.
-func muchShorterValue(c *Case) *Lessons {
-	const short = 8000
-	if c.Tries > 1 {
-		return c.shorten(short)
-	}
-	return c.shorten(max(c.valueLimit()/4, short))
-}
+// blockFrame is more than a block has besides its value.
+const blockFrame = 128

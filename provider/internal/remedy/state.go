@@ -1,7 +1,9 @@
 package remedy
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider/internal/refusal"
@@ -13,7 +15,19 @@ func isReasoning(b *chain.Block) bool {
 
 // allReasoning picks all signed reasoning, and the item ids that depend on it. What a
 // server refuses in one turn it refuses in the others from the same source.
-func allReasoning(c *Case) *Lessons { return c.refuse(isReasoning) }
+func allReasoning(c *Case) *Lessons {
+	l := c.refuse(isReasoning)
+	c.survey(c.Original, chain.Chain{}, func(t *chain.Turn) {
+		for _, name := range sealedMembers {
+			if v := t.Message().Member(name); t.Role() == chain.Assistant && sealedWords.Match(v) {
+				l.Refused[digest(v)] = true
+			}
+		}
+	})
+	return l
+}
+
+var sealedWords = regexp.MustCompile(`^"|signature|encrypted|redacted`)
 
 // staleReasoning honours a request that asks for the error.
 func staleReasoning(c *Case) *Lessons {
@@ -60,6 +74,24 @@ func namedState(c *Case) *Lessons {
 
 func allState(c *Case) *Lessons {
 	return c.refuse(func(b *chain.Block) bool { return isState(b) || b.Turn().Role() == chain.Assistant && !b.IsMedium() })
+}
+
+// toolReferences picks those that the refusal names, and those to tools that the request lacks.
+func toolReferences(c *Case) *Lessons {
+	if !strings.HasSuffix(c.Subject, "reference") {
+		return nil
+	}
+	declared := make(map[string]bool)
+	note := chain.Once(func(tr *chain.Transcript) {
+		for tool := range tr.Object().Elements("tools") {
+			declared[tool.Member("name").String()] = true
+		}
+	})
+	c.survey(c.Original, chain.New(chain.Rule{Middleware: note}), func(*chain.Turn) {})
+	return c.refuse(func(b *chain.Block) bool {
+		name := b.Member("tool_name").String()
+		return isToolReference(b) && (!declared[name] || slices.Contains(c.Names, name))
+	})
 }
 
 func containers(c *Case) *Lessons {
