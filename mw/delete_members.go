@@ -20,7 +20,7 @@ func DeleteMembers(inMessages, inBlocks []string) chain.Middleware {
 				if len(v) == 0 || slices.ContainsFunc(needed, func(field chain.Value) bool { return len(field) > 0 && &field[0] == &v[0] }) {
 					continue
 				}
-				if text := readable(v); strings.Contains(text, " ") && !notSpeech.MatchString(path) {
+				if text := readable(v); (hasWords(text) || text != "" && path == "refusal") && !notSpeech.MatchString(path) {
 					said = append(said, text)
 				}
 				o.DeleteMember(path, "the target refuses the member; delete it")
@@ -49,4 +49,4 @@ func DeleteMembers(inMessages, inBlocks []string) chain.Middleware {
 }
 
 // notSpeech matches the members whose words are not part of the conversation.
-var notSpeech = regexp.MustCompile(`(?i)reason|think|thought|citation|annotation|meta|provider|option|name|model|agent|time|date|_at$|usage|tool|function|partial`)
+var notSpeech = regexp.MustCompile(`(?i)reason|think|thought|citation|annotation|meta|provider|option|name|model|agent|time|\bdate|_date|_at$|usage|tool|function|partial`)

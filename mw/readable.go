@@ -11,7 +11,7 @@ import (
 )
 
 // unreadable matches the names of members that hold labels, handles and sealed state.
-var unreadable = regexp.MustCompile(`(?i)^(type|role|status|format|data|bytes|execution|ttl|.*_?(mime|media)_?type|(.*_)?id|(?-i:.*Id)|.*signature|(encrypted|redacted).*|fingerprint)$`)
+var unreadable = regexp.MustCompile(`(?i)^(type|role|status|format|execution|ttl|.*_?(mime|media)_?type|(.*_)?id|(?-i:.*Id)|.*signature|(encrypted|redacted).*|fingerprint)$`)
 
 // readable returns the strings in any JSON that a person could read, one on each line.
 func readable(v chain.Value) string {
@@ -21,7 +21,8 @@ func readable(v chain.Value) string {
 	var (
 		lines   []string
 		open    []state
-		skipped int // the depth of the member being passed over, or zero
+		name    string // of the member being read
+		skipped int    // the depth of the member being passed over, or zero
 	)
 	decoder := json.NewDecoder(bytes.NewReader(v))
 	decoder.UseNumber()
@@ -37,12 +38,12 @@ func readable(v chain.Value) string {
 		case token == json.Delim('}'), token == json.Delim(']'):
 			open = open[:depth-1]
 		case depth > 0 && open[depth-1] == atName:
-			open[depth-1] = atValue
+			open[depth-1], name = atValue, text
 			if skipped == 0 && unreadable.MatchString(text) {
 				skipped = depth
 			}
 			continue
-		case isString && skipped == 0 && isProse(text):
+		case isString && skipped == 0 && isProse(text) && (name != "data" && name != "bytes" || hasWords(text)):
 			lines = append(lines, text)
 		}
 		if depth := len(open); depth > 0 && open[depth-1] == atValue {
@@ -58,6 +59,11 @@ func readable(v chain.Value) string {
 // isProse tells text from blanks, and from base64 that is longer than any word or link.
 func isProse(text string) bool {
 	const longestWord = 512
-	isForeign := func(r rune) bool { return r == ' ' || r > unicode.MaxASCII }
-	return strings.TrimSpace(text) != "" && (len(text) <= longestWord || strings.ContainsFunc(text, isForeign))
+	isList := strings.Contains(text, "\n") && strings.Contains(text, ".") // of files, say
+	return strings.TrimSpace(text) != "" && (len(text) <= longestWord || isList || hasWords(text))
+}
+
+// hasWords knows that not every script has spaces.
+func hasWords(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII })
 }
