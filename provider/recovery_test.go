@@ -170,6 +170,17 @@ func TestRecoveryLeavesOtherResponsesIntact(t *testing.T) {
 	}
 }
 
+func TestAFailedStreamKeepsItsEnd(t *testing.T) {
+	const failure, end = "event: error\ndata: " + foreignError + "\n\n", "data: [DONE]\n\n"
+	transport := provider.NewTransport(sendFunc(func(req *http.Request) (*http.Response, error) {
+		resp := respond(http.StatusOK, "")
+		resp.Body = io.NopCloser(io.MultiReader(strings.NewReader(failure), strings.NewReader(end)))
+		return resp, req.Body.Close()
+	}), provider.WithRecovery())
+	p := picky{transport: transport}
+	assert.Equal(t, failure+end, p.ask(t, messagesURL, thinkingRequest("", refusedSignature)))
+}
+
 func TestRecoveryHonoursAWishForTheError(t *testing.T) {
 	insisting := thinkingRequest(`"thinking":{"type":"adaptive","block_binding":{"prefix_mismatch_behavior":"error"}},`, refusedSignature)
 	p := newPicky(refusedSignature, 400, staleError, provider.WithRecovery())

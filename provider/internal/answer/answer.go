@@ -3,6 +3,7 @@ package answer
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"net/http"
 	"sync"
@@ -17,6 +18,8 @@ const (
 	maxHead = 4 << 20
 	// maxHold is how long a stream's preamble is held while waiting to see what follows it.
 	maxHold = 10 * time.Second
+	// maxTail is how long the end of a stream that has failed is waited for.
+	maxTail = 250 * time.Millisecond
 )
 
 // A Failure is a response that refuses its request.
@@ -30,11 +33,17 @@ type Failure struct {
 
 // LetGo frees the connection for a retry. The response still has all of the error.
 func (f *Failure) LetGo() {
-	if f.head.err == nil && f.Status == http.StatusOK {
-		f.head.err = io.EOF // nothing follows a failure
+	h := f.head
+	if h.err == nil && f.Status == http.StatusOK {
+		// Only the stream's end follows a failure, but its length or coding is wrong without that.
+		timer := time.NewTimer(maxTail)
+		defer timer.Stop()
+		for h.pending == nil && h.more(timer.C) {
+		}
+		h.err, h.pending = cmp.Or(h.err, io.EOF), nil
 	}
-	if f.head.err != nil {
-		_ = f.head.Close()
+	if h.err != nil {
+		_ = h.Close()
 	}
 }
 
