@@ -23,6 +23,9 @@ func TestRemedies(t *testing.T) {
 	picture := func(width int) string {
 		return `{"type":"image_url","image_url":{"url":"data:image/png;base64,` + widePNG(t, width) + `"}}`
 	}
+	link := func(name string) string {
+		return `{"type":"image_url","image_url":{"url":"https://example.com/` + name + `"}}`
+	}
 	says := func(parts ...string) string { return `{"role":"user","content":[` + strings.Join(parts, ",") + `]}` }
 	house := func(messages ...string) string { return chatWith("house", "", strings.Join(messages, ",")) }
 	items := func(members string, items ...string) string {
@@ -38,6 +41,15 @@ func TestRemedies(t *testing.T) {
 		"an image that only the server cannot use": {gatewayURL, house(says(picture(3)), reply, says(picture(4))), widePNG(t, 4), "Could not process image", widePNG(t, 3)},
 		"a dead link": {gatewayURL, house(says(`{"type":"image_url","image_url":{"url":"https://example.com/a"}}`), reply, says(picture(3))),
 			"example.com", "Timeout while downloading the image", widePNG(t, 3)},
+		"an earlier image, and not the latest": {gatewayURL, house(says(picture(3)), reply, says(picture(4))), widePNG(t, 3), "Could not process image", widePNG(t, 4)},
+		"one link of two":                      {gatewayURL, house(says(link("dead")), reply, says(link("live"))), "dead", "Error while downloading https://example.com/dead.", "live"},
+		"the thinnest image":                   {gatewayURL, house(says(picture(1)), reply, says(picture(4))), widePNG(t, 1), "image too small", widePNG(t, 4)},
+		"a part without a name":                {gatewayURL, house(says(picture(3)), reply, ask), "image_url", "Unexpected item type in content.", "KEPT"},
+		"a bare member":                        {gatewayURL, house(`{"role":"user","content":"KEPT","stamp":1}`), "stamp", "Unknown field stamp in message", "KEPT"},
+		"a bare type":                          {responsesURL, items("", `{"type":"local_note","data":{"text":"KEPT"}}`), "local_note", "Item type local_note is not implemented", "KEPT"},
+		"a gateway's thinking":                 {gatewayURL, house(ask, `{"role":"assistant","content":"KEPT","thinking_blocks":[{"signature":"SEALED"}]}`, ask), "SEALED", foreignError, "KEPT"},
+		"a tool that is gone": {messagesURL, claude("", ask+`,{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"f","input":{}}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":[{"type":"tool_reference","tool_name":"KEPT"}]}]}`),
+			"tool_reference", "Tool reference 'KEPT' not found in available tools", "KEPT"},
 		"a narrow limit":           {gatewayURL, house(says(picture(900))), widePNG(t, 900), "image dimensions 900x2 exceed the maximum of 512 pixels", "image/jpeg"},
 		"sound":                    {gatewayURL, house(says(`{"type":"input_audio","input_audio":{"data":"UklGRg=="}}`, picture(3))), "input_audio", "This model does not support audio input", widePNG(t, 3)},
 		"a member of a call":       {gatewayURL, house(ask, loop), `"index"`, "messages.1.assistant.tool_calls.0.index: Extra inputs are not permitted", "KEPT"},
@@ -66,6 +78,26 @@ func TestRemedies(t *testing.T) {
 			p.ask(t, c.url, c.body)
 			assert.Equal(t, []string{accepted}, p.got, "the next request is right from the start")
 		})
+	}
+}
+
+func TestALessonSparesLaterRequests(t *testing.T) {
+	asks := func(item string) string { return `{"model":"gpt-5.2","input":[` + item + `]}` }
+	file := func(id string) string {
+		return asks(`{"role":"user","content":[{"type":"input_file","file_id":"` + id + `"}]}`)
+	}
+	long := strings.Repeat("x", 3000)
+	for name, c := range map[string]struct{ refused, dislikes, message, later string }{
+		"another file": {file("f-1"), "f-1", "File not found", file("f-2")},
+		"a user's text": {
+			asks(`{"type":"function_call","call_id":"a","name":"f","arguments":"{}"},{"type":"function_call_output","call_id":"a","output":"y` + long + `"}`),
+			"y" + long, "Invalid 'input[1].output': string too long. Expected a string with maximum length 2000.", asks(`{"role":"user","content":"` + long + `"}`),
+		},
+	} {
+		p := newPicky(c.dislikes, http.StatusBadRequest, c.message, provider.WithRecovery())
+		require.Equal(t, "accepted", p.ask(t, responsesURL, c.refused), name)
+		p.ask(t, responsesURL, c.later)
+		assert.Equal(t, c.later, p.got[len(p.got)-1], name)
 	}
 }
 

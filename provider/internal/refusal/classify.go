@@ -61,7 +61,7 @@ const statusOverloaded = 529
 var (
 	// noise is the labels that stand on every kind of error, links, and the names of models.
 	noise = words(`invalid_request(?:_error)?|\bINVALID_ARGUMENT\b|an invalid argument|invalid_(?:value|type)\b|\.InvalidParameter|bad_?request(?:error)?|ValidationException|validation errors?|` +
-		`response\.failed|\bfailed\n|type\.googleapis\.com\S*|param=\S*|https?://\S+|invalid json payload received|failed to deserialize the json body into the target type|` +
+		`response\.failed|\bfailed\n|type\.googleapis\.com\S*|param=(?:messages|input|prompt|validation_error)\n|param=|https?://\S+|invalid json payload received|failed to deserialize the json body into the target type|` +
 		`[\w.]*\d[\w.]*-(?:[\w.]+-)*(?:vision|image|audio|thinking|reasoning)[\w.-]*`)
 	listOfValid = words(`(?:supported (?:values|types)|expected (?:one of|tags))[^\n]*`)
 	sealedWords = words(reasoning)
@@ -70,7 +70,7 @@ var (
 	settings    = words(`schema for|(?:function|tool|json|input|response)[ _]schema|response[ _](?:format|mime|modalit)|tool[ _]choice|parallel_tool_calls|temperature|\btop_[pk]\b|reasoning[ ._]effort|` +
 		`\w_settings|stream_options|(?:^|\n)\s*thinking(?:\.\w+)*:|tool ['"\x60][\w.-]+['"\x60] is not|tool type|tool_use_failed|parameter: .(?:messages|input).\.|['"\x60]instructions['"\x60]|` +
 		`header is required|required \S+ header|beta header|(?:parser|syntax) ?error`)
-	serverFault = words(`internal (?:server )?error (?:while|during|occurred|has)|(?:again|retry) later|temporar|out of memory|connect(?:ion)? (?:error|re)|load(?:ing)? (?:the )?model|crash|unavailable`)
+	serverFault = words(`internal (?:server )?error (?:while|during|occurred|has)|(?:again|retry) later|temporar|connect(?:ion)? (?:error|re)|load(?:ing)? (?:the )?model|crash|unavailable`)
 )
 
 func firstSign(list []sign, text, path string) (Kind, string) {

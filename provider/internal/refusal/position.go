@@ -28,7 +28,7 @@ var (
 	// As in content.list[union[Text,Image]].0.
 	unionBranch = regexp.MustCompile(`\.list\[[A-Za-z][A-Za-z_\[\],()|-]*\]`)
 	pathStep    = regexp.MustCompile(`[\w$-]+`)
-	outsidePath = words(`\b(?:tools|functions|function_?declarations|system|toolConfig|tool_choice|generation_?config|response_format|text\.format|inferenceConfig)[.\[/][\w\[]|\bfunction\.parameters|param=(?:tools|tool_choice|temperature|top_|model|max_|response_format|reasoning|stream|include|store|service_tier|text|stop|metadata)`)
+	outsidePath = words(`\b(?:tools|functions|function_?declarations|system|toolConfig|tool_choice|generation_?config|response_format|text\.format|inferenceConfig)[.\[/][\w\[]|\bfunction\.parameters|param=(?:tools|tool_choice|temperature|top_|model|max_|response_format|reasoning|stream|include|store|service_tier|text[.\n]|stop|metadata)`)
 )
 
 // findPosition also returns the text without the path, whose names could be any word.

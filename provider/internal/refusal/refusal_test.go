@@ -30,6 +30,11 @@ var kinds = map[refusal.Kind][]string{
 		"You do not have permission to access the File abc123 or it may not exist.",
 		"The document has no pages.",
 		"Unsupported MIME type: image/svg+xml",
+		"The image length and width do not meet the model restrictions. [height:1 or width:1 must be larger than 10]",
+		"cannot identify image file",
+		"The PDF is encrypted and cannot be read.",
+		"The File abc is not in an ACTIVE state and usage is not allowed.",
+		"图片输入格式/解析错误",
 	},
 	refusal.NoMedia: {
 		"this model does not support image input",
@@ -38,6 +43,8 @@ var kinds = map[refusal.Kind][]string{
 		"qwen3 is not a multimodal model",
 		"This model doesn't support documents.",
 		"image input is not supported - hint: you may need to provide the mmproj",
+		"this model is missing data required for image input",
+		"当前模型不支持图片",
 	},
 	refusal.StaleSignature: {
 		"Invalid `signature` in `thinking` block. The block is bound to a different conversation.",
@@ -47,6 +54,7 @@ var kinds = map[refusal.Kind][]string{
 		"Invalid `signature` in `thinking` block",
 		"Corrupted thought signature.",
 		"Invalid `data` in `redacted_thinking` block",
+		"ThoughtSignature: illegal base64 data at input byte 40",
 	},
 	refusal.Undecryptable: {
 		"The encrypted content for item rs_1 could not be verified.",
@@ -58,11 +66,17 @@ var kinds = map[refusal.Kind][]string{
 		"Item 'fc_1' of type 'function_call' was provided without its required 'reasoning' item",
 		"input item ID does not belong to this connection",
 		"Invalid 'input[3].id': 'abc'. Expected an ID that begins with 'fc'.",
+		"The requested item was created under a different resource.",
+		"Missing required parameter: 'input[399].id'.",
 	},
 	refusal.ExpiredState: {
 		"Container is expired.",
 		"Invalid `encrypted_content` in `search_result` block",
 		"Container with id 'cntr_1' not found.",
+		"Expected container_id: cntr_1",
+		"Tool reference 'sync' not found in available tools",
+		"Could not decode the compaction blob.",
+		"Could not find search result for citation index.",
 	},
 	refusal.Member: {
 		"messages.1.content.0.text.parsed_output: Extra inputs are not permitted",
@@ -70,6 +84,8 @@ var kinds = map[refusal.Kind][]string{
 		"'messages.2' : for 'role:assistant' the following must be satisfied[('messages.2' : property 'refusal' is unsupported)]",
 		"Invalid JSON payload received. Unknown name \"image_hint\" at 'contents[1].parts[0]': Cannot find field.",
 		"Additional properties are not allowed ('timestamp' was unexpected) - 'messages.0'",
+		"This model doesn't support the status field.",
+		"cache_hint is not supported",
 	},
 	refusal.Type: {
 		"messages.1.content.1: Input tag 'thoughtSignature' found using 'type' does not match any of the expected tags",
@@ -78,6 +94,9 @@ var kinds = map[refusal.Kind][]string{
 		"Cannot determine type of 'item'",
 		"Invalid value: 'reasoning'. Supported values are: 'text', 'image_url', 'input_audio', 'refusal', 'audio', and 'file'.",
 		"unsupported content[].type",
+		"data did not match any variant of untagged enum ModelInput",
+		"Only 'text' content type is supported.",
+		"Invalid input type 'compaction_trigger' at index 464",
 	},
 	refusal.RoleOrder: {
 		"Conversation roles must alternate user/assistant/user/assistant/...",
@@ -90,9 +109,11 @@ var kinds = map[refusal.Kind][]string{
 		"System message must be at the beginning.",
 		"System role not supported",
 		"Developer instruction is not enabled for models/gemma-3-27b-it",
+		"role 'system' must precede an 'assistant' message or end the array",
 	},
 	refusal.ParallelCalls: {
 		"This model only supports single tool-calls at once!",
+		"Each assistant message may contain at most one tool call.",
 	},
 	refusal.Prefill: {
 		"This model does not support assistant message prefill. The conversation must end with a user message.",
@@ -126,6 +147,8 @@ var kinds = map[refusal.Kind][]string{
 		"Your input image may contain content that is not allowed by our safety system.",
 		"Input data may contain inappropriate content.",
 		"Invalid prompt: your prompt was flagged as potentially violating our usage policy.",
+		"Content Exists Risk",
+		"The image was rejected by our review system.",
 	},
 	refusal.Credentials: {
 		"Your payment method could not be verified.",
@@ -136,6 +159,8 @@ var kinds = map[refusal.Kind][]string{
 	refusal.RateLimit: {
 		"Too many tokens, please wait before trying again.",
 		"Request too large for model on tokens per minute (TPM): Limit 6000, Requested 9000, please reduce your message size",
+		"Your request of 90000 tokens exceeds your daily token limit.",
+		"Prefill would require 15 GB. Free memory or reduce context length.",
 	},
 	refusal.PreviousResponse: {
 		"Previous response with id 'resp_1' not found.",
@@ -145,10 +170,17 @@ var kinds = map[refusal.Kind][]string{
 		"tools.0.custom.strict: Extra inputs are not permitted",
 		"max_tokens: 100000 > 64000, which is the maximum allowed number of output tokens for claude",
 		"Invalid 'tools[0].name': string does not match pattern.",
+		"Invalid schema for function 'read_image': schema must have a 'type' key.",
+		"Tool 'image_generation' is not supported with this model.",
+		"The model `llama-3.2-11b-vision` does not exist.",
+		"This model's maximum context length is 4096 tokens. However, you requested 8292 tokens (100 in the messages, 8192 in the completion).",
 	},
 	refusal.Unknown: {
 		"Internal server error",
+		"n must be at least 1 for this operation",
 		"",
+		"Request contains an invalid argument.",
+		"\"llama3\" does not support thinking",
 	},
 }
 
@@ -182,6 +214,16 @@ func TestNumbers(t *testing.T) {
 		{refusal.Tokens, "'max_tokens' is too large: 4096. This model's maximum context length is 32768 tokens and your request has 30000 input tokens (4096 > 32768 - 30000).", 30000, 28672},
 		{refusal.Tokens, "gpt-4o-2024-08-06 takes at most 128k tokens of input", 0, 128000},
 		{refusal.Tokens, "`inputs` tokens + `max_new_tokens` must be <= 4096. Given: 5000 `inputs` tokens and 100 `max_new_tokens`", 5000, 4096},
+		{refusal.Tokens, "Prompt exceeds max length", 0, 0},
+		{refusal.Tokens, "Request body too large for this model. Max size: 8000 tokens.", 0, 8000},
+		{refusal.Tokens, "Prompt has 140000 tokens, but the configured context size is 131072 tokens", 140000, 131072},
+		{refusal.Tokens, "sequence length is longer than the maximum for this model (18294 > 16384)", 18294, 16384},
+		{refusal.Tokens, "Input exceeds the maximum length of 1048576 characters.", 0, 262144},
+		{refusal.Bytes, "Exceeded limit on max bytes to request body : 6291456", 0, 6291456},
+		{refusal.Bytes, "Payload too large (2013) at column 5000000", 0, 0},
+		{refusal.MediumBytes, "The image is larger than 5 MB and must be smaller.", 0, 5000000},
+		{refusal.MediaCount, "Only one image per request is supported.", 0, 1},
+		{refusal.LongValue, "tool call arguments exceed the maximum size of 65536 bytes", 0, 65536},
 		{refusal.Bytes, "Request exceeds the maximum size", 0, 0},
 		{refusal.Bytes, "Request payload size exceeds the limit: 20971520 bytes.", 0, 20971520},
 		{refusal.Bytes, "request body too large (max 4.5 MB)", 0, 4500000},
@@ -227,6 +269,9 @@ func TestStatusesAndWrappings(t *testing.T) {
 		want   refusal.Kind
 	}{
 		{413, "<html><h1>413</h1></html>", refusal.Bytes},
+		{413, "<h1>Too large</h1><a>Terms of use</a>", refusal.Bytes},
+		{500, "Internal error while processing image. Please try again later.", refusal.Unknown},
+		{400, "Extra inputs are not permitted, field: 'messages[1].note', value: 'is this unsafe?'", refusal.Member},
 		{413, "Prompt is too long", refusal.Tokens},
 		{401, "input item ID does not belong to this connection", refusal.MissingItem},
 		{401, "invalid signature", refusal.Credentials},

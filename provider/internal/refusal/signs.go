@@ -64,10 +64,10 @@ var imageWords, fileWords, otherMediaWords = words(images), words(files), words(
 // vetoes are looked for first, whatever else an error says.
 var vetoes = []sign{
 	when(Moderation, `moderat|content[ _](?:management )?(?:polic|filter|risk)|\bsafety\b|flagged|high[ -]risk|inappropriate|prohibited|\bsensitive (?:content|word|info|data|image)|unsafe|usage polic|policy violation|violat\w+ (?:our|the|\w+'s) |(?:content|community|usage|our) guidelines|terms of (?:use|service)|acceptable use|\breview (?:system|team)|exists risk|risk control|censor|\bsexual|\bviolen|\bhate\b|(?:image|content|prompt|request)[^.]{0,20} blocked|responsible ?ai|guardrail|harmful|data_?inspection|jailbreak|nsfw`),
-	when(RateLimit, `rate[ _-]?limit|throttl|quota|per (?:min|day|hour|sec)|\b[tr]p[md]\b|try again in|please wait|overloaded|too many requests|resource_exhausted|usage limit|\b(?:dai|week|month|hour)ly\b|concurrenc|at capacity`),
+	when(RateLimit, `rate[ _-]?limit|throttl|quota|per (?:min|day|hour|sec)|\b[tr]p[md]\b|try again in|please wait|overloaded|too many requests|resource_exhausted|usage limit|\b(?:dai|week|month|hour)ly\b|concurrenc|at capacity|memory (?:guard|limit|ceiling)|(?:free|available|insufficient|enough|out of) memory`),
 	when(PreviousResponse, `previous[ _](?:response|message_id|interaction)|conversation(?:_id| with id)[^.]*not found|cached_?content`),
 	when(BadMedium, `(permission) to access the file`),
-	when(Setting, `(?:^|\n|the |: )(?:model|deployment) \S* *(?:does not exist|(?:is |was )?not found|has been (?:deprecat|decommission|retir))|model_not_found`),
+	when(Setting, `(?:^|\n|the |: )(?:model|deployment) \S*\W*(?:does not exist|(?:is |was )?not found|has been (?:deprecat|decommission|retir))|model_not_found`),
 	when(Credentials, `api[ _-]?key (?:is |provided|not|has|expired)|(?:invalid|incorrect|missing)[ _](?:x-)?api[ _-]?key|credential|\bcredits?\b|billing|payment|\bbalance\b|\bfunds\b|\bafford|extra usage|upgrade (?:your|to (?:a )?(?:paid|pro))|subscription|(?:security|access|bearer|oauth|auth\w*) token|\bjwt\b|request signature|signature (?:we calculated|expired)|SignatureDoesNotMatch|InvalidSignature|(?:organi[sz]ation|account|identity|phone|email)[^.]* verif`),
 }
 
@@ -101,20 +101,23 @@ var signs = []sign{
 
 	when(MediaCount, `too (?:many|much) (?:\w+ )?`+media+`|(?:number|count) of (?:\w+ )?`+media+`|\d+\)? +(?:input |inline )?(?:images?|documents?|files|pdfs|media|attachments)\b|(?:image|document|file|media)s?[ _](?:count|limit|per)`, excess),
 	when(MediaCount, `(?:only|at most|more than) (?:\w+ ){0,2}(one|single) `+media+`|multiple (?:images|documents|files)[^.]*`+unsupported),
-	when(BadMedium, `(too small|aspect ratio|(?:be|is) (?:larger than|greater than|at least) \d|below the minimum)`, `dimension|pixel|\bpx\b|width|height|ratio|`+images, `small|minimum|must|should`),
+	when(BadMedium, `(too small|aspect ratio|(?:must|should) be (?:larger than|greater than|at least) \d|below the minimum)`, `dimension|pixel|\bpx\b|width|height|\bratio\b|`+images, `small|minimum|must|should`),
 	when(ImageSide, `dimension|pixels|\dpx|\bpx\b|resolution|width|height`, excess),
 	when(Tokens, `context[ _-]?(?:length|window|size|limit|overflow)|(?:prompt|input|conversation|history|messages?|context|request)(?: is| was| are)? (?:too long|longer than)|prompt_too_long|`+
 		`(?:prompt|conversation|history|context) (?:is too (?:large|big)|exceed)|input exceeds|(?:input|prompt|total|message|request|sequence|conversation)s?[ _](?:token|length)|token[ _](?:limit|count|budget)|`+
 		`too many (?:\w+ )?(?:tokens|text)|length of the (?:messages|prompt|input)|n_ctx|max_(?:model|seq)_len|(?:number|count) of (?:input |prompt )?tokens|\d ?k? (?:input )?tokens|`+
 		`tokens (?:of|in) (?:the )?(?:input|context|request|prompt)|inputs?.? tokens`, excess),
+	when(Tokens, `\d tokens`, `context|window`, `\b(?:but|however|only|while|whereas)\b`),
 	when(Tokens, `max_\w*tokens[^.]* got -\d`), // what the prompt leaves of the window
 	when(Bytes, `(?:total|combined|cumulative) (?:\w+ ){0,2}(?:size|bytes)`, excess),
 	when(LongValue, `(arguments|`+results+`)(?: \w+){0,2} (?:exceed|too (?:long|large|big)|(?:long|larg)er than)`),
 	whenAt(MediumBytes, media, `\d ?(?:[km]i?b|bytes)\b|\b(?:size|bytes per)\b|too (?:large|big)`, excess),
 	when(Bytes, `(?:request|payload|body|entity|message)(?:[ _](?:body|payload|entity))?[ _]+(?:size|length|(?:is |was )?too[ _](?:large|big)|exceed|larger than|buffer)|content[ -]length|`+
 		`(?:request|payload|body)[^.]*\d ?(?:[km]i?b|bytes)\b|bytes[^.]*(?:request|payload|body)|\bbody\b[^.]*length`, excess),
+	when(Bytes, `(?:^|\n|content |data |input )(?:is )?too (?:large|big)`),
 	whenAt(BadMedium, `(pages)\b`, `pdf|document`),
 
+	when(ImageRole, results, `only .?text|text[ -]only`),
 	whenAt(ImageRole, images, `only (?:\w+ ){0,5}(?:role )?.?user|(?:in|for|with) (?:a |role )?.?(?:tool|assistant|function)`, unsupported+`|only`),
 	whenAt(BadMedium, `(download|fetch|retriev|\burl\b|\buri\b|robots\.txt|not found|expired|not exist|no such|\bstate\b)`, media+`|download`, invalid+`|time(?:d )?out|not in an? `),
 	whenAt(BadMedium, `(format|mime|media[ _]type|animated|file type|an unsupported image)`, media, unsupported+`|`+invalid+`|(?:should|must) be|expected`),
@@ -130,19 +133,26 @@ var signs = []sign{
 	when(Prefill, `prefill|(?:last|final) (?:\w+ )?(?:message|role|turn)[^.]*(?:user|assistant)|end(?:s|ing)? (?:with|on|in) (?:a |an |the )?.?(?:user|model|assistant)`),
 	when(SystemMessage, `(?:developer|system) instructions?`, unsupported),
 	when(DeveloperRole, `\bdeveloper\b`, `role|variant|value`),
-	when(SystemMessage, `\bsystem\b`, `message|role|prompt`, `beginning|first|start|initial|only|single|multiple|after|`+unsupported),
+	when(SystemMessage, `\bsystem\b`, `message|role|prompt`, `beginning|first|start|initial|only|single|multiple|after|before|precede|follow|position|incorrect|`+unsupported),
 	when(ToolRole, `role.{0,8}\btool\b|\btool.? (?:role|messages?)|only (?:user|system)[^.]*roles|toolConfig field must`, `only (?:user|system)|must be defined|`+unsupported),
 	whenAt(CallID, callIDs, `length|pattern|characters|alphanumeric|unique|duplicate|too long|a-z`),
 	when(Pairing, `tool_result|toolResult|tool (?:output|call|message|response|result)|tool_call|function (?:call|response)`, `without|no tool|must be (?:followed|a response)|corresponding|preceding|previous|number of|expected|not found`),
 	whenAt(ToolName, `(?:function|tool_?use|function_?call|tool)[ ._]name|^name$|\bname$`, `pattern|characters|empty|a-z|too long`),
 	whenAt(Arguments, `arguments`, `json|pars|unterminated|dict|mapping|object|invalid tool call`),
 	whenAt(Reasoning, `reasoning[ _]?content\b[^.]*(?:not support|cannot)|cannot contain `+reasoning+`|(?:n't|not) support(?: the)? `+reasoning+`[ _]?(?:content|block|part|item)|both content and thinking|when thinking is disabled|reasoning\b.*maximum length 0`),
-	whenAt(Member, `extra[ _](?:inputs?|fields?|forbidden|keys?|propert)|(?:unknown|unrecogni[sz]ed|unexpected|unsupported|additional|invalid|disallowed|illegal) (?:\w+ ){0,2}?(?:param|field|name\b|propert|key|argument|member|attribute)|cannot find field|no such field|(?:propert\w+|field|param\w+|key)\b.{0,90}(?:unsupported|not (?:supported|allowed|permitted|recogni[sz]ed|expected|defined))|(?:n't|not) (?:support|allow|accept) the \S+ (?:field|propert)|maximum length 0`),
+	whenAt(Member, `extra[ _](?:inputs?|fields?|forbidden|keys?|propert)|(?:unknown|unrecogni[sz]ed|unexpected|unsupported|additional|invalid|disallowed|illegal) (?:\w+ ){0,2}?(?:param(?:eter)?\b|field|name\b|propert|key|argument|member|attribute)|cannot find field|no such field|(?:propert\w+|field|param\w+|key)\b.{0,90}(?:unsupported|not (?:supported|allowed|permitted|recogni[sz]ed|expected|defined))|(?:n't|not) (?:support|allow|accept) the \S+ (?:field|propert)|maximum length 0`),
 	whenAt(ContentList, `\bcontent\b`, `(?:be|expected) (?:a |of type )?(?:valid )?.?str(?:ing)?\b|unmarshal array|concatenate str|sequence, expected`),
+	when(ContentList, `\btext.? is not set`),
 	whenAt(EmptyContent, `content|text|message|parts|tool_calls`, `empty|blank|whitespace|\bnull\b|<nil>|not none|at least (?:one|1)|must be set`),
 	when(Type, `\b(content)(?:\[\])?[ .](?:part |block )?types?\b`, unsupported),
 	when(Type, `\b(item)\b`, `\btype\b|not an array`, unsupported+`|invalid|cannot determine|not an array`),
 	whenAt(Type, `invalid value|\btag\b|variant|discriminat|\btypes?\b|\brole\b|\bblock\b|\bitem\b`, unsupported+`|invalid|does not match|cannot determine|should be|must be|expected`),
 	whenAt(Member, `@`, unsupported),
+
+	// The remedies for these change only what they find in the history by that name or place.
+	when(Type, `\b(input|content|messages)(?:\.\w+)*\.type\b`, invalid+`|`+unsupported),
+	whenAt(Type, `(?:\n| )(?:content|parts|output)$`, `invalid input|`+unsupported),
+	when(Type, `(?-i:[a-z][_A-Z]\w+).? (?:parts?|blocks?|items?)\b`, unsupported),
+	when(Member, `(?-i:[a-z][_A-Z]\w+).? (?:is|are) (?:not|un)`, unsupported),
 	when(RoleOrder, `jinja|chat[ _]template|^template:|while executing`),
 }

@@ -85,9 +85,33 @@ func unusualTypes(c *Case) *Lessons {
 	return l
 }
 
+// wrongValue is for a member whose value the server does not know.
+func wrongValue(c *Case) *Lessons {
+	if c.Message < 0 {
+		return nil
+	}
+	return c.findMember(c.memberPaths(nil))
+}
+
+// blamesMedium reports whether a vague refusal may be about a medium in a turn with these roles.
+func (c *Case) blamesMedium(roles chain.Role) (found bool) {
+	c.eachBlock(c.Sent, func(b *chain.Block) {
+		isThere := c.Message < 0 || int(b.Place().Message) == c.Message
+		found = found || isThere && b.IsMedium() && b.Turn().Role()&roles != 0
+	})
+	return found && c.isVague()
+}
+
+func mediaInResult(c *Case) *Lessons {
+	if !c.blamesMedium(chain.Result) {
+		return nil
+	}
+	return needs(catalog.UserImages)(c)
+}
+
 // mediaParts is for a model without vision whose server only says that a part's type is wrong.
 func mediaParts(c *Case) *Lessons {
-	if !c.isVague() {
+	if !c.blamesMedium(chain.AnyRole) {
 		return nil
 	}
 	return allMedia(c)
@@ -95,7 +119,8 @@ func mediaParts(c *Case) *Lessons {
 
 // partsAsString is for a server that refuses the type of a text part.
 func partsAsString(c *Case) *Lessons {
-	if c.Block < 0 && c.Subject != "content" && !slices.ContainsFunc(c.Names, func(name string) bool { return strings.HasSuffix(name, "text") }) {
+	stillContent := c.Tries > 0 && c.Last() == "content"
+	if c.Block < 0 && c.Subject != "content" && !stillContent && !slices.ContainsFunc(c.Names, func(name string) bool { return strings.HasSuffix(name, "text") }) {
 		return nil
 	}
 	return needs(catalog.StringContent)(c)

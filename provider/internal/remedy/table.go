@@ -30,7 +30,7 @@ var table = map[refusal.Kind][]step{
 	refusal.ExpiredState:     {containers, toolReferences, namedState, allState},
 
 	refusal.Member: {strayMembers, unknownMember, unknownType},
-	refusal.Type:   {unknownType, knownRole, unusualTypes, plainItems, mediaParts, partsAsString},
+	refusal.Type:   {unknownType, knownRole, unusualTypes, plainItems, wrongValue, mediaInResult, mediaParts, partsAsString},
 
 	refusal.RoleOrder:        {needs(catalog.Alternation | catalog.NoEmptyContent), needs(catalog.NoToolUse)},
 	refusal.SystemMessage:    {needs(catalog.OneSystem), needs(catalog.NoSystem)},
@@ -44,7 +44,7 @@ var table = map[refusal.Kind][]step{
 	refusal.Arguments:        {needs(catalog.JSONArguments)},
 	refusal.EmptyContent:     {needs(catalog.NoEmptyContent)},
 	refusal.ContentList:      {needs(catalog.StringContent), needs(catalog.UserImages), needs(catalog.NoEmptyContent), allMedia},
-	refusal.ImageRole:        {needs(catalog.UserImages)},
+	refusal.ImageRole:        {needs(catalog.UserImages), allMedia},
 	refusal.MissingReasoning: {needs(catalog.ReasoningContent)},
 	refusal.MissingSignature: {missingSignature},
 	refusal.Reasoning:        {unknownMember, needs(catalog.NoReasoning)},
