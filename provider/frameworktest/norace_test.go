@@ -1,0 +1,5 @@
+//go:build !race
+
+package frameworktest
+
+const raceDetector = false
