@@ -18,7 +18,8 @@ import (
 // A Continuation is what a request needs besides the history of a session.
 type Continuation struct {
 	// Into is the rest of the body, such as the system prompt and the tools. The
-	// history follows any messages that it has. Nil means no more than the API demands.
+	// history follows any messages that it has. Where it has no system prompt or no
+	// tools, those of the session are used. Nil means no more than that and what the API demands.
 	Into []byte
 	// Prompt is the next user turn. Without one, a short turn follows a last reply.
 	Prompt string
@@ -76,7 +77,11 @@ func (c *config) compose(ctx context.Context, s *session.Session, target Target,
 	if err != nil {
 		return nil, err
 	}
-	return complete(ctx, body, target.API, replay.Members)
+	preamble, err := s.Preamble()
+	if err != nil {
+		return nil, err
+	}
+	return complete(ctx, body, target.API, replay.Members, policy.WithPreamble(target.inCatalog(), preamble))
 }
 
 // replayRules returns the rules for the session. Those that the caller has put
@@ -93,7 +98,7 @@ func (c *config) replayRules(target Target, replay *policy.Replay) chain.Chain {
 }
 
 // complete adds the members that a body lacks. The model is always set.
-func complete(ctx context.Context, body []byte, api API, members []catalog.Member) ([]byte, error) {
+func complete(ctx context.Context, body []byte, api API, members []catalog.Member, preamble chain.Middleware) ([]byte, error) {
 	request, err := api.parse(body)
 	if err != nil {
 		return nil, err
@@ -106,7 +111,7 @@ func complete(ctx context.Context, body []byte, api API, members []catalog.Membe
 			}
 		}
 	})
-	out, changed, err := request.Rewrite(ctx, nil, codec.Run{Chain: chain.New(chain.Rule{Middleware: add})})
+	out, changed, err := request.Rewrite(ctx, nil, codec.Run{Chain: chain.New(chain.Rule{Middleware: preamble}, chain.Rule{Middleware: add})})
 	if !changed {
 		return body, err
 	}

@@ -77,7 +77,7 @@ func (p *historyPrinter) ServeTurn(t *chain.Turn) error {
 	for b := range t.Blocks() {
 		switch b.Kind() {
 		case chain.Text:
-			p.print("", b.Text().String(), t.Role() == chain.Result)
+			p.print("", b.Text().String(), t.Role() == chain.Result || t.Member("role").Is("system"))
 		case chain.Thinking:
 			p.print("(thinking) ", b.Text().String(), true)
 		case chain.Call:
@@ -111,6 +111,8 @@ func heading(t *chain.Turn) string {
 		name = "Summary of the earlier conversation"
 	case "branchSummary":
 		name = "Summary of a side branch"
+	case "system":
+		name = "System prompt or tools"
 	case "bashExecution":
 		name = "Shell"
 	default:

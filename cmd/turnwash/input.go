@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"runtime/debug"
 	"unicode/utf8"
 
@@ -19,6 +18,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider"
 )
 
@@ -50,29 +50,27 @@ func (in *input) close() {
 	}
 }
 
-// headerLine finds the header of a session that starts with damage.
-var headerLine = regexp.MustCompile(`(?m)(^|\x00)\{"type": ?"session"`)
-
-// isSession tells a session from a request by the type in its first record,
-// which no request has.
+// isSession tells a session from requests. Lines of JSON that are neither count as a
+// session, whose reader then names the formats that it knows.
 func (in *input) isSession() bool {
 	head, _ := in.text.Peek(sniffSize) // a failure comes back with the next read
-	if headerLine.Match(head) {
-		return true
-	}
 	decoder := json.NewDecoder(bytes.NewReader(head))
 	if open, _ := decoder.Token(); open != json.Delim('{') {
-		return false
+		return session.Starts(head) || bytes.Contains(head, []byte("\x00{\"type\""))
 	}
-	for {
-		name, _ := decoder.Token()
-		if name == "type" {
+	for decoder.More() {
+		switch name, _ := decoder.Token(); name {
+		case "type", "parentUuid":
 			return true
-		}
-		if name == "messages" || name == "input" || decoder.Decode(new(json.RawMessage)) != nil {
+		case "messages", "input", "contents", "request", "url", "body":
 			return false
 		}
+		if decoder.Decode(new(json.RawMessage)) != nil {
+			return session.Starts(head) // its first line may be torn, or very long
+		}
 	}
+	_, err := decoder.Token()
+	return err == nil && decoder.More() || session.Starts(head)
 }
 
 // session returns the reader for a session: the file itself if it can be read by
@@ -171,6 +169,9 @@ func located(body []byte, err error) error {
 	var syntax *codec.SyntaxError
 	if !errors.As(err, &syntax) || syntax.Line > 0 {
 		return err
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
+		err = fmt.Errorf("%w; the formats read are requests, and sessions of pi, OpenClaw, Claude Code and Codex", err)
 	}
 	before := body[:min(max(syntax.Offset, 0), int64(len(body)))]
 	column := utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]) + 1

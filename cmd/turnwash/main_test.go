@@ -163,7 +163,9 @@ func TestHowAFileWasSavedDoesNotMatter(t *testing.T) {
 				assert.Equal(t, want, turnwash(t, save(soundSession), append(args, "-")...))
 				assert.Equal(t, want.stdout, turnwash(t, "", append(args, write(t, save(soundSession)))...).stdout)
 			}
-			assert.Contains(t, turnwash(t, "", "repair", write(t, save(soundSession))).stderr, ": sound\n")
+			path := write(t, save(soundSession))
+			assert.Zero(t, turnwash(t, "", "repair", path).code)
+			assert.Equal(t, strings.TrimPrefix(save(soundSession), "\ufeff"), read(t, path), "pi refuses a byte order mark")
 			assert.JSONEq(t, turnwash(t, damagedRequest, "fix").stdout, turnwash(t, "", "fix", write(t, save(damagedRequest))).stdout)
 		})
 	}

@@ -2,12 +2,16 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/provider"
 )
 
 func repairCommand() *cobra.Command {
@@ -17,7 +21,10 @@ func repairCommand() *cobra.Command {
 		Short: "Mend stored session files in place",
 		Long: `Repair mends session files that a crash has damaged. Lines that are no valid record
 move to FILE.dropped, and the history is linked past them. Every other line keeps
-its bytes, and a sound file is not written to. Stop the agent first.`,
+its bytes, and a sound file is not written to. Stop the agent first.
+
+It reads the files of pi, OpenClaw and Claude Code. Those of Codex are refused, since
+Codex keeps byte offsets into them in a database.`,
 		Example: `  turnwash repair --dry-run session.jsonl
   turnwash repair --keep-backup sessions/*.jsonl`,
 		Args: cobra.MinimumNArgs(1),
@@ -75,5 +82,35 @@ func repair(cmd *cobra.Command, path string, opts session.RepairOptions) error {
 	if report.Backup != "" {
 		say("the original is kept as %s", report.Backup)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	if faults := remainingFaults(cmd, path, opts.MaxLine); len(faults) > 0 {
+		say("its provider would still refuse the history as it is stored (%s). That is mended on the way out, "+
+			"never on disk: resume it with turnwash run -- AGENT, or behind turnwash proxy", listCounts(faults))
+	}
+	return nil
+}
+
+// mendedByAgents are the rules whose work every agent does itself when it loads a session.
+var mendedByAgents = []string{"unreadable-lines", "foreign-reasoning", "compacted-thinking", "stream-errors", "malformed-calls"}
+
+// remainingFaults counts by rule what the session's last provider is known to refuse in it.
+func remainingFaults(cmd *cobra.Command, path string, maxLine int) map[string]int {
+	in, err := openInput(cmd, path)
+	if err != nil {
+		return nil
+	}
+	defer in.close()
+	file, done := in.session(cmd.ErrOrStderr())
+	defer done()
+	faults := make(map[string]int)
+	// The repair is done, so a failure here only costs the advice.
+	_, _ = provider.SanitizeSession(cmd.Context(), io.Discard, file, provider.Target{}, provider.Minimal(), provider.WithMaxBytes(maxLine),
+		provider.Without(mendedByAgents...), provider.OnChange(func(c chain.Change) {
+			if !slices.Contains(mendedByAgents, c.Rule) {
+				faults[c.Rule]++
+			}
+		}))
+	return faults
 }

@@ -6,12 +6,16 @@ import (
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
+
+// maxBlocks limits what one message becomes in memory.
+const maxBlocks = 50_000
 
 // decoder is the second pass, and the [driver.Codec] of a session. A turn's Seq
 // is its place in the context.
 type decoder struct {
-	*indexed
+	*Session
 	tr     *chain.Transcript
 	view   View
 	images int // negative until counted
@@ -23,15 +27,16 @@ type decoder struct {
 
 // Reread decodes a turn. It is nil for a message that the view leaves out.
 func (d *decoder) Reread(seq int) (*chain.Turn, error) {
-	e := d.tree.entries.at(d.context[seq])
-	holder, root, err := d.file.load(e)
+	holder, message, e, err := d.index.Dialect.Message(seq)
 	if err != nil {
 		return nil, err
 	}
-	doc := &holder.Doc
-	message := d.message(doc, e.kind, root)
+	doc, place := &holder.Doc, e.Place()
+	if d.view.AsUser {
+		message = asUser(doc, message)
+	}
 	if message == 0 {
-		d.file.release(holder)
+		d.index.Release(holder)
 		return nil, nil
 	}
 	shape, facts := wire.Plain, chain.Facts{Seq: seq, Role: chain.OtherRole, BeforeCompaction: seq < d.compacted}
@@ -45,7 +50,7 @@ func (d *decoder) Reread(seq int) (*chain.Turn, error) {
 	}
 	locate := func(o *driver.Origin, shape *wire.Shape, n driver.Node, block int32) {
 		o.Doc, o.Message = holder, message
-		o.Place.Offset, o.Place.Line, o.Place.Message, o.Place.Block = e.offset, e.line, int32(seq), block
+		o.Place.Offset, o.Place.Line, o.Place.Message, o.Place.Block = place.Offset, place.Line, int32(seq), block
 		shape.Read(doc, n, o)
 	}
 	t := driver.StartTurn(d.tr, facts)
@@ -57,7 +62,7 @@ func (d *decoder) Reread(seq int) (*chain.Turn, error) {
 	}
 	for n := range doc.Items(content) {
 		if block == maxBlocks {
-			return nil, &codec.LimitError{Line: int(e.line), Limit: maxBlocks, Of: "blocks"}
+			return nil, &codec.LimitError{Line: int(place.Line), Limit: maxBlocks, Of: "blocks"}
 		}
 		shape := shapeOf(doc, n)
 		locate(driver.AddBlock(t, shape.Kind()), shape, n, block)
@@ -72,16 +77,16 @@ func (d *decoder) byOtherModel(doc *span.Doc, message driver.Node) bool {
 		return false
 	}
 	if len(id) == 0 || string(id) != d.model.ID || string(doc.Word(message, "api")) != d.model.API {
-		d.model = modelOf(doc, message)
+		d.model = Model(store.ModelOf(doc, message))
 		d.otherModel = d.view.OtherModel(d.model)
 	}
 	return d.otherModel
 }
 
 func (d *decoder) NewTurn(doc driver.Document, role chain.Role, call *chain.Block) (driver.Origin, bool) {
-	holder, ok := doc.(*document)
+	holder, ok := doc.(*store.Document)
 	if !ok {
-		holder = d.file.newDocument(nil)
+		holder = d.index.NewDocument(nil)
 	}
 	var o driver.Origin
 	if role == chain.Result {
@@ -109,17 +114,13 @@ func (*decoder) Merge(into, from *chain.Turn) (lost bool) {
 	return false
 }
 
-func documentOf(t *chain.Turn) *document {
-	holder, _ := driver.TurnOrigin(t).Doc.(*document)
+func documentOf(t *chain.Turn) *store.Document {
+	holder, _ := driver.TurnOrigin(t).Doc.(*store.Document)
 	return holder
 }
 
 func (d *decoder) ResultAhead(key chain.Value, seq int) bool {
-	position := 0
-	if seq > 0 || seq == 0 && d.compacted == 0 { // a summary stands before entries that are older than it
-		position = int(d.context[seq])
-	}
-	return seq+1 < len(d.context) && d.results.After(key, position)
+	return d.index.Dialect.ResultAhead(key, seq)
 }
 
 // Images reads the context once more, which is rarely needed.
@@ -128,25 +129,25 @@ func (d *decoder) Images() int {
 		return d.images
 	}
 	d.images = 0
-	for _, i := range d.context {
-		doc, root, err := d.file.load(d.tree.entries.at(i))
+	for seq := range d.length {
+		doc, message, _, err := d.index.Dialect.Message(seq)
 		if err != nil {
 			break // the pass itself meets the same error
 		}
-		for n := range doc.Items(doc.Get(max(root, doc.Get(root, "message")), "content")) {
+		for n := range doc.Items(doc.Get(message, "content")) {
 			if shapeOf(&doc.Doc, n) == image {
 				d.images++
 			}
 		}
-		d.file.release(doc)
+		d.index.Release(doc)
 	}
 	return d.images
 }
 
-func (d *decoder) Crowded() bool { return d.file.held > maxHeldSize }
+func (d *decoder) Crowded() bool { return d.index.Crowded() }
 
 func (d *decoder) Release(doc driver.Document) {
-	if holder, ok := doc.(*document); ok {
-		d.file.release(holder)
+	if holder, ok := doc.(*store.Document); ok {
+		d.index.Release(holder)
 	}
 }

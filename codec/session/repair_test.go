@@ -125,7 +125,9 @@ func TestRepair(t *testing.T) {
 		"other lines keep their bytes": {
 			file(header, "", a, " ", torn(b), spaced, "7"), file(header, "", a, " ", strings.Replace(spaced, `"b"`, `"a"`, 1), "7"), file(torn(b)),
 		},
-		"BOM and CRLF": {"\ufeff" + crlf(tornSession), "\ufeff" + crlf(mended), crlf(file(tornLine))},
+		"BOM and CRLF":         {"\ufeff" + crlf(tornSession), crlf(mended), crlf(file(tornLine))},
+		"BOM alone":            {"\ufeff" + mended, mended, ""},
+		"parent never written": {file(header, a, c, said("d", "b")), file(header, a, ca, said("d", "a")), ""},
 	}
 	for name, line := range map[string]string{
 		"no role":           message(`"content":"b"`),
@@ -169,7 +171,7 @@ func TestRepairDoesNotWriteToASoundFile(t *testing.T) {
 	}
 	for name, content := range map[string]string{
 		"only a header":      header,
-		"BOM, CRLF, no end":  "\ufeff" + header + "\r\n\r\n" + said("a", ""),
+		"CRLF, no end":       header + "\r\n\r\n" + said("a", ""),
 		"trailing reply":     message(`"role":"assistant","content":[{"type":"text","text":"x"}],"stopReason":"error"`),
 		"aborted empty turn": message(`"role":"assistant","content":[],"stopReason":"aborted"`),
 		"only an image":      message(`"role":"user","content":[{"type":"text","text":""},{"type":"image","data":"?"}]`),

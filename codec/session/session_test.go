@@ -65,10 +65,22 @@ func replayed(t *testing.T, content string) (texts string, changes []chain.Chang
 	return strings.TrimSpace(texts), changes
 }
 
+// recorded gives the turns as a model would receive them.
+func recorded(t *testing.T, content string) (turns []string, changes []chain.Change) {
+	t.Helper()
+	var recorder chain.Recorder
+	run := codec.Run{OnChange: func(c chain.Change) { changes = append(changes, c) }}
+	require.NoError(t, open(t, content).Stream(t.Context(), &recorder, run, session.View{AsUser: true}))
+	return recorder.Turns, changes
+}
+
 func TestActiveContext(t *testing.T) {
 	a, b, c := said("a", ""), said("b", "a"), said("c", "b")
 	compaction := func(id, parent, kept string) string {
 		return record("compaction", id, parent, `"summary":"`+id+`","firstKeptEntryId":"`+kept+`"`)
+	}
+	edit := func(id, parent, target, replacement string) string {
+		return record("context_edit", id, parent, `"targetId":"`+target+`","replacement":`+replacement)
 	}
 	flat := func(text string) string {
 		return `{"type":"message","message":{"role":"user","content":"` + text + `"}}`
@@ -83,12 +95,19 @@ func TestActiveContext(t *testing.T) {
 		"leaf with an unknown target": {file(header, a, b, record("leaf", "l", "b", `"targetId":"x"`)), "a b"},
 		"leaf with an append point":   {file(header, a, b, record("leaf", "l", "b", `"targetId":"a","appendParentId":"b"`), c), "a c"},
 		"side entry":                  {file(header, a, record("message", "b", "a", `"appendMode":"side","message":{"role":"user"}`), c), "a c"},
-		"silent entries":              {file(header, a, record("label", "l", "a", `"targetId":"a"`), record("novel", "n", "l", `"x":1`), said("b", "n")), "a b"},
+		"silent entries":              {file(header, a, record("label", "l", "a", `"targetId":"a"`), record("usage", "n", "l", `"x":1`), said("b", "n")), "a b"},
 		"compaction":                  {file(header, a, b, compaction("K", "b", "b"), said("c", "K")), "(K) (b) c"},
 		"compaction keeping nothing":  {file(header, a, compaction("K", "a", "x"), said("b", "K")), "(K) b"},
 		"last compaction counts":      {file(header, a, b, compaction("K", "b", "a"), said("c", "K"), compaction("L", "c", "b")), "(L) (b) (c)"},
 		"compaction off the branch":   {file(header, a, compaction("K", "a", "a"), b), "a b"},
 		"branch summaries":            {file(header, a, record("branch_summary", "s", "a", `"summary":"S"`), record("branch_summary", "e", "s", `"summary":""`)), "a S"},
+		"reset":                       {file(header, a, record("reset", "r", "a", `"reason":"new"`), said("b", "r")), "b"},
+		"reset after a compaction":    {file(header, a, compaction("K", "a", "a"), record("reset", "r", "K", `"reason":"new"`), said("b", "r")), "b"},
+		"removed by an edit":          {file(header, a, b, edit("e", "b", "b", "null"), said("c", "e")), "a c"},
+		"replaced by an edit":         {file(header, a, b, edit("e", "b", "a", `{"content":"A"}`)), "A b"},
+		"last edit counts":            {file(header, a, b, edit("e", "b", "a", "null"), edit("f", "e", "a", `{"content":"A"}`)), "A b"},
+		"edit off the branch":         {file(header, a, edit("e", "a", "a", "null"), b), "a b"},
+		"edit of a kept entry":        {file(header, a, b, compaction("K", "b", "a"), edit("e", "K", "a", "null")), "(K) (b)"},
 		"version 1":                   {file(`{"type":"session","id":"s"}`, flat("a"), flat("b"), `{"type":"compaction","summary":"K","firstKeptEntryIndex":2}`, flat("c")), "(K) (b) c"},
 		"BOM":                         {"\ufeff" + file(header, a, b), "a b"},
 		"CRLF":                        {strings.ReplaceAll(file(header, a, b), "\n", "\r\n"), "a b"},
@@ -116,6 +135,7 @@ func TestDamageIsReportedAndHidesNoHistory(t *testing.T) {
 		"glued to a torn line": {file(header, a, b[:50]+c), "a c", 3},
 		"NUL padding":          {file(header, a, "\x00\x00"+b, c), "a b c", 3},
 		"no role":              {file(header, a, record("message", "b", "a", `"message":{}`), c), "a c", 3},
+		"parent never written": {file(header, a, c), "a c", 3},
 		"cycle":                {file(header, said("a", "b"), b), "a b", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -127,12 +147,48 @@ func TestDamageIsReportedAndHidesNoHistory(t *testing.T) {
 	}
 }
 
+func TestAnUnknownTypeIsReportedOnce(t *testing.T) {
+	for name, content := range map[string]string{
+		"pi":          file(header, said("a", ""), record("novel", "n", "a", `"x":1`), record("novel", "m", "n", `"x":1`), said("b", "m")),
+		"Claude Code": file("", prompted("a", ""), claudeRecord("novel", "n", "a", `"x":1`), claudeRecord("novel", "m", "n", `"x":1`), prompted("b", "m")),
+		"Codex":       file(codexHeader, asked("a"), wrapped("novel", "{}"), wrapped("novel", "{}"), asked("b")),
+	} {
+		t.Run(name, func(t *testing.T) {
+			turns, changes := recorded(t, content)
+			assert.Equal(t, []string{"user: text(a)", "user: text(b)"}, turns)
+			require.Len(t, changes, 1)
+			assert.EqualValues(t, 3, changes[0].Line)
+		})
+	}
+}
+
+func TestPreambleFoldsSystemMessages(t *testing.T) {
+	system := func(id, parent, members string) string {
+		return record("message", id, parent, `"message":{"role":"system",`+members+`}`)
+	}
+	content := file(header,
+		system("s", "", `"content":"Be brief.","sections":{"cwd":"In /a.","tone":"Be kind."},"toolsAdded":[{"name":"ls"},{"name":"rm"}]`),
+		said("a", "s"),
+		system("dead", "a", `"content":"Be long."`),
+		system("t", "a", `"content":"","sections":{"cwd":"In /b.","tone":null},"toolsRemoved":[{"name":"rm"}],"toolsAdded":[{"name":"cat","description":"d","parameters":{}}]`),
+		said("b", "t"))
+	got, err := open(t, content).Preamble()
+	require.NoError(t, err)
+	assert.Equal(t, session.Preamble{
+		System: "Be brief.\n\nIn /b.",
+		Tools:  []session.Tool{{Name: "ls"}, {Name: "cat", Description: "d", Parameters: []byte("{}")}},
+	}, got)
+	turns, _ := recorded(t, content)
+	assert.Equal(t, []string{"user: text(a)", "user: text(b)"}, turns)
+}
+
 func TestOpenSaysWhatIsWrong(t *testing.T) {
 	for content, want := range map[string]string{
 		"":                   "line 1: the file is empty",
 		"\xff\xfe{\x00}\x00": "UTF-16",
 		"{\n  \"type\": \"session\",\n  \"id\": \"s\"\n}\n": "pretty-printed",
-		said("a", ""): "line 1: no session header",
+		said("a", ""):                             "line 1: no session header",
+		file("", `{"a":1}`, `{"b":2}`):            "line 2: no session header or known record: the formats read are those of pi and OpenClaw, Claude Code, Codex",
 		`{"type":"session","id":"s","version":4}`: "version is not one of 1 to 3",
 	} {
 		_, err := session.Open(t.Context(), strings.NewReader(content), 0)

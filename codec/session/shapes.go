@@ -7,9 +7,8 @@ import (
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/codec/session/internal/pi"
 )
-
-var resultIDs = []string{"toolCallId", "toolUseId", "tool_call_id", "tool_use_id", "callId", "call_id"}
 
 const (
 	geminiSignature   = "thoughtSignature|thought_signature"
@@ -25,10 +24,12 @@ var (
 	chatThinking = wire.NewShape(chain.Thinking, "", wire.Paths{Text: "thinking", Name: "thinkingSignature", Signature: "signature"})
 	redacted     = wire.NewShape(chain.Thinking, "", wire.Paths{Signature: thinkingSignature + "|data"})
 	call         = wire.NewShape(chain.Call, "", wire.Paths{
-		ID: "id|" + strings.Join(resultIDs, "|"), Name: "name", Arguments: "arguments|input", Signature: geminiSignature,
+		ID: "id|" + strings.Join(pi.ResultIDs, "|"), Name: "name", Arguments: "arguments|input", Signature: geminiSignature,
 	})
-	result = wire.NewShape(0, `{"role":"toolResult","toolCallId":"","toolName":"unknown","content":[],"isError":true}`,
-		wire.Paths{ID: strings.Join(resultIDs, "|"), Name: "toolName"})
+	// Only the model that made it can read it.
+	sealedSummary = wire.NewShape(chain.Compaction, "", wire.Paths{Signature: "item"})
+	result        = wire.NewShape(0, `{"role":"toolResult","toolCallId":"","toolName":"unknown","content":[],"isError":true}`,
+		wire.Paths{ID: strings.Join(pi.ResultIDs, "|"), Name: "toolName"})
 )
 
 func shapeOf(doc *span.Doc, n driver.Node) *wire.Shape {
@@ -48,6 +49,8 @@ func shapeOf(doc *span.Doc, n driver.Node) *wire.Shape {
 		return thinking
 	case "redacted_thinking":
 		return redacted
+	case "sealedSummary":
+		return sealedSummary
 	case "image":
 		return image
 	}
@@ -64,8 +67,4 @@ func stopOf(doc *span.Doc, message driver.Node) chain.Stop {
 		return chain.StopAborted
 	}
 	return chain.StopNormal
-}
-
-func modelOf(doc *span.Doc, message driver.Node) Model {
-	return Model{string(doc.Word(message, "provider")), string(doc.Word(message, "api")), string(doc.Word(message, "model"))}
 }

@@ -1,4 +1,4 @@
-package session
+package store
 
 import (
 	"bytes"
@@ -10,9 +10,9 @@ import (
 	"github.com/turnwash/turnwash/codec"
 )
 
-// byOffset returns the rest of r in a form that can be read twice, and the
+// ByOffset returns the rest of r in a form that can be read twice, and the
 // temporary file that this took, if any.
-func byOffset(r io.Reader, maxLine int) (*io.SectionReader, *os.File, error) {
+func ByOffset(r io.Reader, maxLine int) (*io.SectionReader, *os.File, error) {
 	if file, ok := r.(interface {
 		io.ReaderAt
 		io.Seeker
@@ -30,12 +30,13 @@ func byOffset(r io.Reader, maxLine int) (*io.SectionReader, *os.File, error) {
 	_ = os.Remove(spool.Name())
 	size, err := io.Copy(&lineLimiter{w: spool, limit: maxLine}, r)
 	if err != nil {
-		return nil, nil, errors.Join(err, removeSpool(spool))
+		return nil, nil, errors.Join(err, RemoveSpool(spool))
 	}
 	return io.NewSectionReader(spool, 0, size), spool, nil
 }
 
-func removeSpool(spool *os.File) error {
+// RemoveSpool removes the file that ByOffset made, which may be nil.
+func RemoveSpool(spool *os.File) error {
 	if spool == nil {
 		return nil
 	}

@@ -1,48 +1,12 @@
 package session
 
 import (
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
 )
-
-// message returns the message that an entry puts in the context, or zero.
-func (d *decoder) message(doc *span.Doc, k kind, root driver.Node) driver.Node {
-	var message driver.Node
-	switch k {
-	case compactionEntry:
-		message = derive(doc, root, "compactionSummary", "summary", "tokensBefore")
-	case branchSummaryEntry:
-		message = derive(doc, root, "branchSummary", "summary", "fromId")
-	case customMessageEntry:
-		message = derive(doc, root, "custom", "customType", "content", "display", "details")
-	default:
-		message = doc.Get(root, "message")
-		if d.tree.version < latestVersion && string(doc.Word(message, "role")) == "hookMessage" {
-			doc.Set(message, "role", chain.Value(`"custom"`))
-		}
-	}
-	if d.view.AsUser {
-		return asUser(doc, message)
-	}
-	return message
-}
-
-// derive makes a message of an entry's own members.
-func derive(doc *span.Doc, root driver.Node, role string, members ...string) driver.Node {
-	message := doc.Literal(`{"role":"` + role + `"}`)
-	for _, name := range members {
-		doc.Set(message, name, doc.Value(doc.Get(root, name)))
-	}
-	if at, err := time.Parse(time.RFC3339, string(doc.Word(root, "timestamp"))); err == nil {
-		doc.Set(message, "timestamp", strconv.AppendInt(nil, at.UnixMilli(), 10))
-	}
-	return message
-}
 
 // asUser returns the user message that a model gets in place of one of the
 // session's own roles, or zero if it gets none.
@@ -54,6 +18,8 @@ func asUser(doc *span.Doc, message driver.Node) driver.Node {
 		content = chain.Quote("The earlier conversation was condensed to this summary:\n\n" + member("summary").String())
 	case "branchSummary":
 		content = chain.Quote("The conversation has returned from a side branch, summarized here:\n\n" + member("summary").String())
+	case "system":
+		return 0
 	case "custom":
 		content = member("content")
 	case "bashExecution":

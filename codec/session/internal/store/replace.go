@@ -1,4 +1,4 @@
-package session
+package store
 
 import (
 	"bufio"
@@ -29,12 +29,12 @@ type replacement struct {
 	original   *os.File
 	info       os.FileInfo // as it was when reading began
 	keepBackup bool
-	before     func(step) error
+	before     func(step string) error
 	report     *RepairReport
 }
 
 func (r *replacement) do(s step, action func() error) error {
-	err := r.before(s)
+	err := r.before(string(s))
 	if err == nil {
 		err = action()
 	}

@@ -1,4 +1,4 @@
-package session
+package store
 
 import (
 	"testing"
@@ -18,7 +18,9 @@ func TestSalvage(t *testing.T) {
 		torn + `{"type":"event","timestamp":1}`: {torn + `{"type":"event","timestamp":1}`},
 	} {
 		var got []string
-		for _, p := range salvage([]byte(line)) {
+		for _, p := range salvage([]byte(line), func(object []byte) bool {
+			return Member(object, "type").Is("message")
+		}) {
 			got = append(got, line[p.start:p.end])
 		}
 		assert.Equal(t, want, got, "%q", line)

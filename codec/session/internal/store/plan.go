@@ -1,4 +1,4 @@
-package session
+package store
 
 import (
 	"bytes"
@@ -8,15 +8,14 @@ import (
 	"strconv"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
-	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/internal/wire"
 )
 
 // A plan is what repair will do, gathered during the first pass. The methods
 // that the index calls do nothing on a nil plan.
 type plan struct {
-	failed, blank string // the texts for such turns
-
+	*RepairOptions
+	marked  bool // the file starts with a byte order mark
 	damaged []damagedLine
 	dropped []extent
 	edits   map[int64]*recordEdit // by offset
@@ -32,7 +31,7 @@ type damagedLine struct {
 type recordEdit struct {
 	extent
 	content chain.Value
-	relinks []relink
+	relinks []Relink
 }
 
 func (p *plan) report(place chain.Place, rule string, action chain.Action, problem, fix string) {
@@ -54,7 +53,7 @@ func (p *plan) damage(l line) {
 	}
 	p.damaged = append(p.damaged, damagedLine{extent: l.extent()})
 	p.dropped = append(p.dropped, l.extent())
-	p.report(l.place(), unreadable, chain.Dropped, "the line is not one valid record", "move what is damaged to the .dropped file")
+	p.report(l.place(), Unreadable, chain.Dropped, "the line is not one valid record", "move what is damaged to the .dropped file")
 }
 
 // within returns the damaged line that l is a piece of, or nil.
@@ -71,8 +70,16 @@ func (p *plan) lose(l line) {
 	}
 }
 
-// keep notes a valid record. Its root is zero for the header.
-func (p *plan) keep(l line, root driver.Node) {
+// dropMark takes off a byte order mark, which the agents' own loaders trip on.
+func (p *plan) dropMark(l line) {
+	if p != nil {
+		p.marked = true
+		p.report(l.place(), "byte-order-mark", chain.Dropped, "the file starts with a byte order mark", "remove it")
+	}
+}
+
+// keep notes a valid record.
+func (p *plan) keep(l line) {
 	if p == nil {
 		return
 	}
@@ -87,43 +94,8 @@ func (p *plan) keep(l line, root driver.Node) {
 			}
 		}
 		d.records = append(d.records, l.extent())
-		p.report(l.place(), unreadable, chain.Moved, "a whole record shares its line with damage", "give it a line of its own")
+		p.report(l.place(), Unreadable, chain.Moved, "a whole record shares its line with damage", "give it a line of its own")
 	}
-	if doc := &l.doc.Doc; string(doc.Word(root, "type")) == "message" {
-		p.fill(l, doc, doc.Get(root, "message"))
-	}
-}
-
-func (p *plan) fill(l line, doc *span.Doc, message driver.Node) {
-	content := doc.Get(message, "content")
-	asBlocks := func(text string) chain.Value {
-		return slices.Concat([]byte(`[{"type":"text","text":`), chain.Quote(text), []byte("}]"))
-	}
-	switch string(doc.Word(message, "role")) {
-	case "assistant":
-		if stopOf(doc, message) == chain.StopError && doc.Value(content).Empty() {
-			p.edit(l.extent()).content = asBlocks(p.failed)
-			p.report(l.place(), "failed-turns", chain.Rewritten, "the turn failed before it had content", "say so")
-		}
-	case "user":
-		if !isBlank(doc, content) {
-			return
-		}
-		p.edit(l.extent()).content = asBlocks(p.blank)
-		if doc.Kind(content) == '"' {
-			p.edit(l.extent()).content = chain.Quote(p.blank)
-		}
-		p.report(l.place(), "blank-turns", chain.Rewritten, "the user turn is blank", "say that content is omitted")
-	}
-}
-
-func isBlank(doc *span.Doc, content driver.Node) bool {
-	for n := range doc.Items(content) {
-		if shapeOf(doc, n) != text || !doc.Value(doc.Get(n, "text")).Blank() {
-			return false
-		}
-	}
-	return doc.Kind(content) == '[' || doc.Kind(content) == '{' || doc.Value(content).Blank()
 }
 
 func (p *plan) edit(record extent) *recordEdit {
@@ -136,33 +108,50 @@ func (p *plan) edit(record extent) *recordEdit {
 	return p.edits[record.offset]
 }
 
-func (p *plan) relink(t *tree) {
-	for _, link := range t.relinks {
-		e := t.entries.at(link.from)
-		edit := p.edit(extent{e.offset, int(e.length)})
+// Repairing returns the options if the file is being repaired, and else nil.
+func (x *Index) Repairing() *RepairOptions {
+	if x.plan == nil {
+		return nil
+	}
+	return x.plan.RepairOptions
+}
+
+// Fill has a repair give content to the message of a record.
+func (x *Index) Fill(r *Record, content chain.Value, rule, problem, fix string) {
+	x.plan.edit(r.line.extent()).content = content
+	x.plan.report(r.Entry.Place(), rule, chain.Rewritten, problem, fix)
+}
+
+func (x *Index) planRelinks() {
+	for _, link := range x.relinks {
+		e := x.Entries.At(link.From)
+		edit := x.plan.edit(extent{e.offset, int(e.length)})
 		edit.relinks = append(edit.relinks, link)
-		p.report(e.place(), "lost-links", chain.Rewritten, link.member+" is spoilt by a lost entry", "link past it")
+		x.plan.report(e.Place(), "lost-links", chain.Rewritten, link.Member+" is spoilt by a lost entry", "link past it")
 	}
 }
 
 // writeRepaired is the second pass.
-func (s *indexed) writeRepaired(w io.Writer) error {
-	edited, at := slices.Sorted(maps.Keys(s.plan.edits)), int64(0)
+func (x *Index) writeRepaired(w io.Writer) error {
+	edited, at := slices.Sorted(maps.Keys(x.plan.edits)), int64(0)
+	if x.plan.marked {
+		at = int64(len(wire.BOM))
+	}
 	// copyTo writes the file up to an offset, with the edits that lie before it.
 	copyTo := func(end int64) error {
 		for ; len(edited) > 0 && edited[0] < end; edited = edited[1:] {
-			edit := s.plan.edits[edited[0]]
-			if err := s.file.copy(w, at, edit.offset); err != nil {
+			edit := x.plan.edits[edited[0]]
+			if err := x.copy(w, at, edit.offset); err != nil {
 				return err
 			}
-			if err := s.writeEdited(w, edit); err != nil {
+			if err := x.writeEdited(w, edit); err != nil {
 				return err
 			}
 			at = edit.end()
 		}
-		return s.file.copy(w, at, end)
+		return x.copy(w, at, end)
 	}
-	for _, d := range s.plan.damaged {
+	for _, d := range x.plan.damaged {
 		if err := copyTo(d.offset); err != nil {
 			return err
 		}
@@ -175,60 +164,60 @@ func (s *indexed) writeRepaired(w io.Writer) error {
 				return err
 			}
 		}
-		at = min(d.end()+1, s.file.size)
+		at = min(d.end()+1, x.size)
 	}
-	unfinished := at < s.file.size
-	if err := copyTo(s.file.size); err != nil || !unfinished {
+	unfinished := at < x.size
+	if err := copyTo(x.size); err != nil || !unfinished {
 		return err
 	}
 	// Without a final line feed, the next record would be glued on.
-	last, err := s.file.slice(s.file.size-1, 1)
+	last, err := x.slice(x.size-1, 1)
 	if err == nil && last[0] != '\n' {
 		_, err = io.WriteString(w, "\n")
 	}
 	return err
 }
 
-func (s *indexed) writeEdited(w io.Writer, edit *recordEdit) error {
-	doc, root, err := s.file.load(&entry{offset: edit.offset, length: int32(edit.length)})
+func (x *Index) writeEdited(w io.Writer, edit *recordEdit) error {
+	doc, root, err := x.Load(&Entry{offset: edit.offset, length: int32(edit.length)})
 	if err != nil {
 		return err
 	}
-	defer s.file.release(doc)
+	defer x.Release(doc)
 	start, end := doc.Span(root)
 	if edit.content != nil {
 		doc.Set(root, "message.content", edit.content)
 	}
 	for _, link := range edit.relinks {
-		name, err := s.nameOf(link.to)
+		name, err := x.nameOf(link)
 		if err != nil {
 			return err
 		}
-		doc.Set(root, link.member, name)
+		doc.Set(root, link.Member, name)
 	}
 	_, err = w.Write(append(doc.Append(slices.Clone(doc.buf[:start]), root), doc.buf[end:]...))
 	return err
 }
 
-// nameOf returns how other entries refer to one.
-func (s *indexed) nameOf(i int32) (chain.Value, error) {
+// nameOf returns how a link is to refer to its new entry.
+func (x *Index) nameOf(link Relink) (chain.Value, error) {
 	switch {
-	case s.tree.version == 1:
-		return strconv.AppendInt(nil, int64(i), 10), nil
-	case i == none:
+	case link.Index:
+		return strconv.AppendInt(nil, int64(link.To), 10), nil
+	case link.To == None:
 		return chain.Value("null"), nil
 	}
-	doc, root, err := s.file.load(s.tree.entries.at(i))
+	doc, root, err := x.Load(x.Entries.At(link.To))
 	if err != nil {
 		return nil, err
 	}
-	defer s.file.release(doc)
-	return bytes.Clone(doc.Member(root, "id")), nil
+	defer x.Release(doc)
+	return bytes.Clone(doc.Member(root, x.Format.ID)), nil
 }
 
-func (s *indexed) writeDropped(w io.Writer) error {
-	for _, x := range s.plan.dropped {
-		data, err := s.file.slice(x.offset, x.length)
+func (x *Index) writeDropped(w io.Writer) error {
+	for _, piece := range x.plan.dropped {
+		data, err := x.slice(piece.offset, piece.length)
 		if err != nil {
 			return err
 		}

@@ -1,4 +1,4 @@
-package session
+package store
 
 import (
 	"bytes"
@@ -26,15 +26,18 @@ var guide = span.Guide{Strict: true, Descend: func(name []byte) bool {
 	return string(name) == "message" || string(name) == "content"
 }}
 
-// A document holds one record, or all those of the file's head.
-type document struct {
+// ErrChanged is session.ErrChanged.
+var ErrChanged = errors.New("the file changed while it was being read: stop what writes to it, and try again")
+
+// A Document holds one record, or all those of the file's head.
+type Document struct {
 	span.Doc
 	buf []byte
 }
 
 // cost is what a document counts towards maxHeldSize: its record, and a guess at
 // its turn and nodes.
-func (d *document) cost() int { return len(d.buf) + 2048 }
+func (d *Document) cost() int { return len(d.buf) + 2048 }
 
 // file reads records by offset.
 type file struct {
@@ -42,15 +45,16 @@ type file struct {
 	size    int64
 	maxLine int
 
-	head     document
+	head     Document
 	window   []byte
 	windowAt int64
-	free     []*document
+	free     []*Document
 	held     int
 }
 
 func (f *file) open(r io.ReaderAt, size int64, maxLine int) {
 	f.r, f.size, f.maxLine, f.window, f.windowAt, f.held = r, size, maxLine, f.window[:0], 0, 0
+	f.head.buf = f.head.buf[:0]
 }
 
 // close reports whether f is small enough to be kept for another file.
@@ -87,7 +91,7 @@ func (f *file) slice(offset int64, length int) (data []byte, err error) {
 
 // A line is a line of the file without its line feed.
 type line struct {
-	doc        *document // with the line in its input
+	doc        *Document // with the line in its input
 	start, end int       // in that input
 	offset     int64     // in the file
 	number     int32
@@ -95,12 +99,14 @@ type line struct {
 
 // eachLine visits the lines in order. Only those in the head outlast the visit.
 func (f *file) eachLine(visit func(line) error) (err error) {
-	f.head.buf, err = f.read(f.head.buf, 0, int(min(f.size, headSize)))
-	if err != nil {
-		return err
+	if len(f.head.buf) == 0 {
+		f.head.buf, err = f.read(f.head.buf, 0, int(min(f.size, headSize)))
+		if err != nil {
+			return err
+		}
 	}
 	f.head.Reset(f.head.buf)
-	var rest document
+	var rest Document
 	l := line{doc: &f.head}
 	for data := f.head.buf; ; {
 		atEnd, from := l.offset+int64(len(data)) == f.size, l.offset
@@ -140,8 +146,8 @@ func (f *file) eachLine(visit func(line) error) (err error) {
 	}
 }
 
-// load returns the parsed record of an entry. The caller releases the document.
-func (f *file) load(e *entry) (*document, driver.Node, error) {
+// Load returns the parsed record of an entry. The caller releases the document.
+func (f *file) Load(e *Entry) (*Document, driver.Node, error) {
 	if e.root != 0 {
 		return &f.head, e.root, nil
 	}
@@ -149,20 +155,32 @@ func (f *file) load(e *entry) (*document, driver.Node, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	doc := f.newDocument(data)
+	return f.Parse(data)
+}
+
+// Parse returns a document with a copy of JSON that was sound when the file was indexed.
+func (f *file) Parse(data []byte) (*Document, driver.Node, error) {
+	doc := f.NewDocument(data)
 	root, malformed := doc.Parse(0, len(data), span.Guide{Descend: guide.Descend})
-	if malformed != nil {
+	switch {
+	case doc.Full():
+		return nil, 0, &codec.LimitError{Limit: codec.MaxValues, Of: "JSON values in one message"}
+	case malformed != nil:
 		return nil, 0, ErrChanged
 	}
 	return doc, root, nil
 }
 
-func (f *file) newDocument(record []byte) *document {
-	var doc *document
+// Crowded reports whether the documents in use take more memory than they should.
+func (f *file) Crowded() bool { return f.held > maxHeldSize }
+
+// NewDocument returns a document with a copy of the record, which is not parsed yet.
+func (f *file) NewDocument(record []byte) *Document {
+	var doc *Document
 	if last := len(f.free) - 1; last >= 0 {
 		doc, f.free = f.free[last], f.free[:last]
 	} else {
-		doc = new(document)
+		doc = new(Document)
 	}
 	doc.buf = append(doc.buf[:0], record...)
 	doc.Reset(doc.buf)
@@ -170,7 +188,8 @@ func (f *file) newDocument(record []byte) *document {
 	return doc
 }
 
-func (f *file) release(doc *document) {
+// Release says that a document is no longer used.
+func (f *file) Release(doc *Document) {
 	if doc == &f.head {
 		return
 	}

@@ -1,4 +1,4 @@
-package session
+package store
 
 import (
 	"context"
@@ -17,9 +17,7 @@ func openLocked(ctx context.Context, path string, lock bool) (_ *os.File, unlock
 		}
 		unlock, locked := tryLock(file)
 		// The repair that had the lock may have put another file there.
-		opened, openErr := file.Stat()
-		present, statErr := os.Stat(path)
-		if locked && (openErr != nil || statErr != nil || os.SameFile(opened, present)) {
+		if locked && !isReplaced(file, path) {
 			return file, unlock, nil
 		}
 		unlock()
@@ -30,4 +28,10 @@ func openLocked(ctx context.Context, path string, lock bool) (_ *os.File, unlock
 		case <-time.After(poll):
 		}
 	}
+}
+
+func isReplaced(file *os.File, path string) bool {
+	opened, openErr := file.Stat()
+	present, statErr := os.Stat(path)
+	return openErr == nil && statErr == nil && !os.SameFile(opened, present)
 }

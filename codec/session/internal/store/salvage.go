@@ -1,4 +1,4 @@
-package session
+package store
 
 import (
 	"bytes"
@@ -15,21 +15,21 @@ const spacing = " \t\r"
 // salvage cuts a line that is not one JSON value into pieces, in time linear in
 // its length. A crash leaves NUL padding, and a writer that resumes after one
 // glues its next record to the torn one.
-func salvage(text []byte) []piece {
+func salvage(text []byte, isEntry func([]byte) bool) []piece {
 	var pieces []piece
 	for start := 0; start < len(text) && len(pieces) <= maxDamage; {
 		end := len(text)
 		if n := bytes.IndexByte(text[start:], 0); n >= 0 {
 			end = start + n
 		}
-		pieces = appendPieces(pieces, text, trim(text, piece{start, end}))
+		pieces = appendPieces(pieces, text, trim(text, piece{start, end}), isEntry)
 		start = end + 1
 	}
 	return pieces
 }
 
 // appendPieces takes whole records off both ends of p. The rest is one piece.
-func appendPieces(pieces []piece, text []byte, p piece) []piece {
+func appendPieces(pieces []piece, text []byte, p piece, isEntry func([]byte) bool) []piece {
 	for p.start < p.end {
 		length := span.Prefix(text[p.start:p.end])
 		if length < 0 || !isEntry(text[p.start:p.start+length]) {
@@ -82,18 +82,4 @@ func lastObject(text []byte) int {
 		}
 	}
 	return -1
-}
-
-// isEntry tells a record from the objects inside one, at which a torn line may
-// happen to end. A record has a type, and either a parent or, in version 1, a
-// timestamp; since tools' own data has those too, its type must then be a known one.
-func isEntry(object []byte) bool {
-	var typed, known, parented, stamped bool
-	for name, value := range span.Members(object) {
-		if name.Is("type") && value.IsString() {
-			typed, known = true, value.Is("session") || kindNamed(value.Bytes()) != unknownEntry
-		}
-		parented, stamped = parented || name.Is("parentId"), stamped || name.Is("timestamp")
-	}
-	return typed && parented || known && stamped
 }

@@ -1,0 +1,127 @@
+package session_test
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/codec/session"
+)
+
+// claudeRecord returns a record of Claude Code. An empty parent is null.
+func claudeRecord(kind, id, parent, members string) string {
+	parentID := strings.Replace(`"`+parent+`"`, `""`, "null", 1)
+	return fmt.Sprintf(`{"parentUuid":%s,"type":%q,"uuid":%q,"sessionId":"s",%s}`, parentID, kind, id, members)
+}
+
+// prompted returns a prompt whose text is its id.
+func prompted(id, parent string) string {
+	return claudeRecord("user", id, parent, `"message":{"role":"user","content":"`+id+`"}`)
+}
+
+// replyLine returns one line of a reply. Without a block, it has its id as text.
+func replyLine(id, parent, reply, block string) string {
+	block = cmp.Or(block, `{"type":"text","text":"`+id+`"}`)
+	return claudeRecord("assistant", id, parent, `"message":{"id":"`+reply+`","role":"assistant","model":"claude-x","content":[`+block+`]}`)
+}
+
+func toolUse(id string) string { return `{"type":"tool_use","id":"` + id + `","name":"ls","input":{}}` }
+
+// resultLine returns a result whose text is its id.
+func resultLine(id, parent, call string) string {
+	return claudeRecord("user", id, parent, `"message":{"role":"user","content":[{"type":"tool_result","tool_use_id":"`+call+`","content":"`+id+`"}]},"toolUseResult":"a copy"`)
+}
+
+func with(member, line string) string { return "{" + member + "," + line[1:] }
+
+func TestClaudeCodeHistory(t *testing.T) {
+	a, b, c := prompted("a", ""), replyLine("b", "a", "m", ""), prompted("c", "b")
+	call1, call2 := replyLine("c1", "a", "m", toolUse("1")), replyLine("c2", "c1", "m", toolUse("2"))
+	const side = `"isSidechain":true`
+	boundary := func(metadata string) string {
+		return claudeRecord("system", "k", "", `"subtype":"compact_boundary","logicalParentUuid":"c","compactMetadata":{`+metadata+`}`)
+	}
+	summary := with(`"isCompactSummary":true`, prompted("S", "k"))
+	for name, c := range map[string]struct {
+		lines []string
+		want  string
+	}{
+		"bookkeeping first and last": {
+			[]string{`{"type":"summary","summary":"t","leafUuid":"b"}`, a, b, `{"type":"last-prompt","sessionId":"s"}`}, "user: text(a) | assistant: text(b)",
+		},
+		"split reply": {
+			[]string{a, replyLine("t", "a", "m", `{"type":"thinking","thinking":"x","signature":"s"}`), replyLine("b", "t", "m", "")},
+			"user: text(a) | assistant: thinking(x)* text(b)",
+		},
+		"one reply id for all": {
+			[]string{a, b, c, replyLine("d", "c", "m", "")}, "user: text(a) | assistant: text(b) | user: text(c) | assistant: text(d)",
+		},
+		"results that hang from their calls": {
+			[]string{a, call1, call2, resultLine("r2", "c2", "2"), resultLine("r1", "c1", "1"), prompted("d", "r1")},
+			"user: text(a) | assistant: call(1) call(2) | result(1): text(r1) | result(2): text(r2) | user: text(d)",
+		},
+		"a result between the lines of its reply": {
+			[]string{a, call1, resultLine("r1", "c1", "1"), replyLine("c2", "r1", "m", toolUse("2")), resultLine("r2", "c2", "2")},
+			"user: text(a) | assistant: call(1) call(2) | result(1): text(r1) | result(2): text(r2)",
+		},
+		"through a progress record": {
+			[]string{a, claudeRecord("progress", "p", "a", `"data":{}`), replyLine("b", "p", "m", "")}, "user: text(a) | assistant: text(b)",
+		},
+		"child before its parent": {[]string{b, a, c}, "user: text(a) | assistant: text(b) | user: text(c)"},
+		"rewind": {
+			[]string{a, b, c, replyLine("d", "c", "n", toolUse("1")), resultLine("r", "d", "1"), prompted("e", "b")},
+			"user: text(a) | assistant: text(b) | user: text(e)",
+		},
+		"sidechain":         {[]string{a, b, with(side, prompted("x", "")), with(side, replyLine("y", "x", "n", ""))}, "user: text(a) | assistant: text(b)"},
+		"a subagent's file": {[]string{with(side, a), with(side, b)}, "user: text(a) | assistant: text(b)"},
+		"API error":         {[]string{a, with(`"isApiErrorMessage":true`, b), c}, "user: text(a) | user: text(c)"},
+		"compaction":        {[]string{a, b, c, boundary(""), summary, prompted("d", "S")}, "user: text(S) | user: text(d)"},
+		"preserved segment": {
+			[]string{a, b, c, boundary(`"preservedSegment":{"headUuid":"b","tailUuid":"c","anchorUuid":"S"}`), summary, replyLine("d", "S", "n", "")},
+			"user: text(S) | assistant: text(b) | user: text(c) | assistant: text(d)",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			turns, changes := recorded(t, file(c.lines...))
+			assert.Equal(t, c.want, strings.Join(turns, " | "))
+			assert.Empty(t, changes)
+			assert.Zero(t, mend(t, store(t, file(c.lines...)), session.RepairOptions{}), "the file is sound")
+		})
+	}
+}
+
+func TestClaudeCodeRepair(t *testing.T) {
+	a, b, c, ca := prompted("a", ""), replyLine("b", "a", "m", ""), prompted("c", "b"), prompted("c", "a")
+	side := with(`"isSidechain":true`, prompted("x", ""))
+	unanswered := file(a, replyLine("b", "a", "m", toolUse("1")+`,{"type":"text","text":""}`), claudeRecord("user", "c", "b", `"message":{"role":"user","content":""}`))
+	for name, c := range map[string]struct{ in, want, dropped string }{
+		"torn line":                     {file(a, torn(b), c), file(a, ca), file(torn(b))},
+		"torn first line":               {file(torn(a), b), file(replyLine("b", "", "m", "")), file(torn(a))},
+		"glued to a torn line":          {file(a, torn(b)+c), file(a, ca), file(torn(b))},
+		"parent never written":          {file(a, c), file(a, ca), ""},
+		"never relinked to a sidechain": {file(a, side, c), file(a, side, ca), ""},
+		"the provider's faults stay":    {unanswered, unanswered, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			before, _ := recorded(t, c.in)
+			path := store(t, c.in)
+			mend(t, path, session.RepairOptions{})
+			assert.Equal(t, c.want, onDisk(t, path))
+			assert.Equal(t, c.dropped, onDisk(t, path+".dropped"))
+			assert.Zero(t, mend(t, path, session.RepairOptions{}), "second run")
+			after, _ := recorded(t, c.want)
+			assert.Equal(t, before, after, "reading mends the same in memory")
+		})
+	}
+}
+
+func TestClaudeCodeLastModel(t *testing.T) {
+	failed := claudeRecord("assistant", "e", "b", `"message":{"role":"assistant","model":"<synthetic>","content":[]}`)
+	got, err := open(t, file(prompted("a", ""), replyLine("b", "a", "m", ""), failed)).LastModel()
+	require.NoError(t, err)
+	assert.Equal(t, session.Model{Provider: "anthropic", API: "anthropic-messages", ID: "claude-x"}, got)
+}

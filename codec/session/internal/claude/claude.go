@@ -1,0 +1,167 @@
+// Package claude is the dialect of Claude Code.
+package claude
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// Format is the format of its files.
+var Format = &store.Format{
+	Name: "Claude Code", Claims: claims, IsRecord: isRecord, ID: "uuid",
+	New: func(x *store.Index) store.Dialect { return &transcript{Index: x, replies: make(map[uint64]openReply)} },
+}
+
+// bookkeeping are the types of the records that have nothing for the model.
+var bookkeeping = strings.Fields(`system attachment progress summary ai-title custom-title last-prompt tag agent-name agent-color
+	agent-setting file-history-snapshot attribution-snapshot queue-operation permission-mode mode pr-link worktree-state task-summary`)
+
+func claims(line []byte) bool {
+	return store.Has(line, "parentUuid") || isBookkeeping(line) && (store.Has(line, "sessionId") || store.Has(line, "leafUuid") || store.Has(line, "snapshot"))
+}
+
+func isBookkeeping(object []byte) bool {
+	return slices.Contains(bookkeeping, store.Member(object, "type").String())
+}
+
+// isRecord asks for a parent, since a progress record holds messages with a uuid.
+func isRecord(object []byte) bool { return store.Has(object, "type") && claims(object) }
+
+// The kinds of entry. The Link of a line of a reply is the one before it.
+const (
+	silent uint8 = iota
+	user
+	reply
+)
+
+const none = store.None
+
+type transcript struct {
+	*store.Index
+	// These are by lane: the main conversation, and that of subagents.
+	last, leaf [2]int32
+	replies    map[uint64]openReply
+	results    []result
+	segments   []segment
+
+	history
+}
+
+// An openReply is the latest line of a reply that may go on.
+type openReply struct{ entry, lines int32 }
+
+// A result is one tool_result block.
+type result struct {
+	call         uint64
+	entry, block int32
+}
+
+// A segment is the records from head to tail, which a compaction keeps after its anchor.
+type segment struct {
+	boundary           int32
+	head, tail, anchor uint64
+}
+
+func (t *transcript) Add(r store.Record) error {
+	kind, id, e := r.Word(r.Root, "type"), r.Field("uuid"), r.Entry
+	message, lane, number := r.Get(r.Root, "message"), 0, t.Entries.Len()
+	isMessage := string(kind) == "user" || string(kind) == "assistant"
+	if !isMessage && !slices.Contains(bookkeeping, string(kind)) {
+		t.NoteUnknown(&r, kind)
+	}
+	if !id.IsString() {
+		if isMessage {
+			t.Note(e.Place(), "the message has no uuid", "skip it")
+		}
+		return nil
+	}
+	if r.Field("isSidechain").Is("true") {
+		lane = 1
+	}
+	switch {
+	case !isMessage || r.Kind(message) != '{':
+		t.addSegment(&r, number)
+	case r.Field("isApiErrorMessage").Is("true"), r.Member(message, "model").Is("<synthetic>"): // no model wrote it
+		t.leaf[lane] = number
+	case string(kind) == "assistant":
+		e.Kind, e.Link, t.leaf[lane] = reply, t.joinReply(&r, number), number
+	default:
+		e.Kind, t.leaf[lane] = user, number
+		t.addResults(&r, number, lane)
+	}
+	if parent := r.Field("parentUuid"); parent.IsString() {
+		e.Parent = t.Entries.Find(store.Hash(parent))
+		if e.Parent == none {
+			t.AwaitParent(parent, "parentUuid", t.last[lane])
+		}
+	}
+	e.ID = store.Hash(id)
+	t.last[lane] = t.Entries.Add(e)
+	return nil
+}
+
+// joinReply returns the line before this one of the same reply, or none.
+func (t *transcript) joinReply(r *store.Record, number int32) int32 {
+	// The bounds are for gateways that give every reply the same id.
+	const mostOpen, mostLines = 1024, 1024
+	id := r.Field("message.id")
+	if id.Empty() {
+		return none
+	}
+	key := store.Hash(id) + 31*store.Hash(r.Field("requestId"))
+	before := t.replies[key]
+	if before.lines == mostLines {
+		before = openReply{}
+	}
+	if len(t.replies) == mostOpen {
+		clear(t.replies)
+	}
+	t.replies[key] = openReply{number, before.lines + 1}
+	return before.entry
+}
+
+func (t *transcript) addResults(r *store.Record, number int32, lane int) {
+	count, block := len(t.results), int32(0)
+	for n := range r.Items(r.Find(r.Root, "message.content")) {
+		if isResult(r.Doc, n) && t.Repairing() == nil {
+			t.results = append(t.results, result{store.Hash(r.Member(n, "tool_use_id")), number, block})
+		}
+		block++
+	}
+	if count == len(t.results) && lane == 0 && !r.Field("isMeta").Is("true") && len(t.replies) > 0 {
+		t.replies = make(map[uint64]openReply) // no reply goes on after a prompt
+	}
+}
+
+func isResult(doc *span.Doc, block driver.Node) bool {
+	return string(doc.Word(block, "type")) == "tool_result"
+}
+
+func (t *transcript) addSegment(r *store.Record, number int32) {
+	if kept := r.Find(r.Root, "compactMetadata.preservedSegment"); r.Kind(kept) == '{' {
+		hash := func(name string) uint64 { return store.Hash(r.Member(kept, name)) }
+		t.segments = append(t.segments, segment{number, hash("headUuid"), hash("tailUuid"), hash("anchorUuid")})
+	}
+}
+
+func (t *transcript) Lose(piece []byte) {
+	substitute := store.Unknown
+	if parent := store.Member(piece, "parentUuid"); parent != nil && !parent.Exists() {
+		substitute = none
+	} else if shown := t.Entries.Find(store.Hash(parent)); parent.IsString() && shown != none {
+		substitute = shown
+	}
+	t.LoseEntry(store.Member(piece, "uuid"), substitute)
+}
+
+func (t *transcript) Finish() error {
+	t.LinkParents()
+	return nil
+}
+
+// Preamble has nothing: Claude Code stores neither its prompt nor its tools.
+func (*transcript) Preamble() (store.Preamble, error) { return store.Preamble{}, nil }

@@ -1,0 +1,194 @@
+package claude
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// history is what the second pass needs.
+type history struct {
+	items []item
+	marks []mark  // for each entry
+	next  []int32 // for each line of a reply, the one after it
+	taken []bool  // for each result
+	line  store.Cursor
+	// blocks are those of the line at blocksOf.
+	blocks   []driver.Node
+	blocksOf int32
+
+	builder store.Builder
+	tools   map[string]string // of the reply that was read last, by the call's id
+}
+
+// An item is one message: a reply from its first line, one result, or the rest of a user's line.
+type item struct{ entry, block int32 }
+
+const wholeLine = -1
+
+type mark uint8
+
+const (
+	onPath mark = 1 << iota
+	kept        // by a compaction
+	listed
+)
+
+// path returns the entries from the root to the newest message. A file of nothing but
+// a subagent's records is that subagent's conversation.
+func (t *transcript) path() (path []int32) {
+	leaf := cmp.Or(t.leaf[0], t.leaf[1])
+	heads, anchors := make(map[int32]int32), make(map[int32]int32)
+	for _, s := range t.segments {
+		head, tail, anchor := t.Entries.Find(s.head), t.Entries.Find(s.tail), t.Entries.Find(s.anchor)
+		if s.boundary < leaf && head != none && tail != none && anchor != none {
+			heads[head], anchors[anchor] = anchor, tail
+		}
+	}
+	inSegment := false
+	for i := leaf; i != none && t.marks[i]&onPath == 0; {
+		if tail := anchors[i]; tail != none && t.marks[tail]&onPath == 0 {
+			delete(anchors, i)
+			i, inSegment = tail, true
+			continue
+		}
+		path, t.marks[i] = append(path, i), onPath
+		if inSegment {
+			t.marks[i] |= kept
+		}
+		if anchor := heads[i]; anchor != none {
+			t.marks[i] |= kept
+			i, inSegment = anchor, false
+		} else {
+			i = t.Entries.At(i).Parent
+		}
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// History puts each reply's results right after it, wherever they hang.
+func (t *transcript) History() (length, compacted int, err error) {
+	t.marks, t.next, t.taken = make([]mark, t.Entries.Len()), make([]int32, t.Entries.Len()), make([]bool, len(t.results))
+	for i := range t.Entries.Len() {
+		t.next[t.Entries.At(i).Link] = i
+	}
+	slices.SortFunc(t.results, compareResults)
+	for _, i := range t.path() {
+		switch e := t.Entries.At(i); {
+		case t.marks[i]&listed != 0:
+		case e.Kind == reply:
+			err = t.listReply(i)
+		case e.Kind == user:
+			err = t.listUser(i)
+		}
+		if err != nil {
+			return 0, 0, err
+		}
+		if t.marks[i]&kept != 0 {
+			compacted = len(t.items)
+		}
+	}
+	t.results, t.taken = nil, nil
+	return len(t.items), compacted, nil
+}
+
+func compareResults(a, b result) int {
+	return cmp.Or(cmp.Compare(a.call, b.call), cmp.Compare(a.entry, b.entry), cmp.Compare(a.block, b.block))
+}
+
+// lines iterates over the lines of a reply. Of lines that were written twice it takes the last copy.
+func (t *transcript) lines(first int32) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for i := first; i != none; i = t.next[i] {
+			isCopied := t.next[i] != none && t.Entries.Find(t.Entries.At(i).ID) != i && t.isInReply(t.Entries.Find(t.Entries.At(i).ID), i)
+			if !isCopied && !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+func (t *transcript) isInReply(entry, from int32) bool {
+	for from != none && from < entry {
+		from = t.next[from]
+	}
+	return from == entry
+}
+
+func (t *transcript) listReply(first int32) error {
+	for t.Entries.At(first).Link != none {
+		first = t.Entries.At(first).Link
+	}
+	t.items = append(t.items, item{first, wholeLine})
+	for i := range t.lines(first) {
+		t.marks[i] |= listed
+		if err := t.seek(i); err != nil {
+			return err
+		}
+		for _, n := range t.blocks {
+			if string(t.line.Word(n, "type")) == "tool_use" {
+				t.listResult(store.Hash(t.line.Member(n, "id")), i)
+			}
+		}
+	}
+	return nil
+}
+
+// listResult takes the first result after a call, unless the active branch has answered it anew.
+func (t *transcript) listResult(call uint64, after int32) {
+	const nearest = 4
+	at, _ := slices.BinarySearchFunc(t.results, result{call, after, 0}, compareResults)
+	best := -1
+	for i := max(at-1, 0); i < min(at+nearest, len(t.results)); i++ {
+		switch r := t.results[i]; {
+		case r.call != call || t.taken[i]:
+		case best < at, t.marks[r.entry]&onPath != 0 && t.marks[t.results[best].entry]&onPath == 0 && t.Entries.At(r.entry).Parent == after:
+			best = i
+		}
+	}
+	if best >= 0 {
+		t.taken[best], t.items = true, append(t.items, item{t.results[best].entry, t.results[best].block})
+	}
+}
+
+// listUser lists the results of a line that no call has taken, and then the rest of it.
+func (t *transcript) listUser(entry int32) error {
+	if err := t.seek(entry); err != nil {
+		return err
+	}
+	results := 0
+	for block, n := range t.blocks {
+		if !isResult(&t.line.Doc, n) {
+			continue
+		}
+		results++
+		at, found := slices.BinarySearchFunc(t.results, result{store.Hash(t.line.Member(n, "tool_use_id")), entry, int32(block)}, compareResults)
+		if found && !t.taken[at] {
+			t.taken[at], t.items = true, append(t.items, item{entry, int32(block)})
+		}
+	}
+	if results == 0 || results < len(t.blocks) {
+		t.items = append(t.items, item{entry, wholeLine})
+	}
+	return nil
+}
+
+func (t *transcript) seek(entry int32) error {
+	if t.blocksOf == entry {
+		return nil
+	}
+	t.blocksOf = none
+	if err := t.line.Seek(t.Index, entry); err != nil {
+		return err
+	}
+	t.blocks, t.blocksOf = slices.AppendSeq(t.blocks[:0], t.line.Items(t.line.Find(t.line.Root, "message.content"))), entry
+	return nil
+}
+
+// ResultAhead is false, since History has moved every result to its call.
+func (*transcript) ResultAhead(chain.Value, int) bool { return false }

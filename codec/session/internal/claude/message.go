@@ -1,0 +1,104 @@
+package claude
+
+import (
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+func (t *transcript) Message(seq int) (*store.Document, driver.Node, *store.Entry, error) {
+	it, b := t.items[seq], &t.builder
+	e, err := t.Entries.At(it.entry), t.seek(it.entry)
+	switch {
+	case err != nil:
+	case e.Kind == reply:
+		err = t.buildReply(it.entry)
+	case it.block == wholeLine:
+		b.Start("user")
+		if t.line.Field("isMeta").Is("true") { // the program wrote it, for the model only
+			b.Set("display", chain.Value("false"))
+		}
+		t.addContent(t.line.Find(t.line.Root, "message.content"))
+	case int(it.block) >= len(t.blocks):
+		err = store.ErrChanged
+	default:
+		t.buildResult(t.blocks[it.block])
+	}
+	if err != nil {
+		return nil, 0, nil, err
+	}
+	b.SetTime(t.line.Field("timestamp"))
+	return b.Finish(t.Index, e)
+}
+
+func (t *transcript) model() store.Model {
+	return store.Model{Provider: "anthropic", API: "anthropic-messages", ID: t.line.Field("message.model").String()}
+}
+
+func (t *transcript) buildReply(first int32) error {
+	t.builder.Start("assistant")
+	t.builder.SetModel(t.model())
+	t.tools = make(map[string]string)
+	for i := range t.lines(first) {
+		if err := t.seek(i); err != nil || t.builder.Full(t.Index) {
+			return err
+		}
+		t.addContent(t.line.Find(t.line.Root, "message.content"))
+	}
+	if t.line.Field("message.stop_reason").Is("max_tokens") {
+		t.builder.Set("stopReason", chain.Quote("length"))
+	}
+	return nil
+}
+
+func (t *transcript) buildResult(block driver.Node) {
+	b, id := &t.builder, t.line.Member(block, "tool_use_id")
+	b.Start("toolResult")
+	b.Set("toolCallId", id)
+	if name := t.tools[id.String()]; name != "" {
+		b.Set("toolName", chain.Quote(name))
+	}
+	b.Set("isError", t.line.Member(block, "is_error"))
+	t.addContent(t.line.Get(block, "content"))
+}
+
+// addContent adds all but results. The common form spells most blocks as Anthropic does.
+func (t *transcript) addContent(content driver.Node) {
+	doc, b := t.line.Document, &t.builder
+	if doc.Kind(content) == '"' {
+		b.Text(doc.Value(content))
+	}
+	for n := range doc.Items(content) {
+		switch kind, source := string(doc.Word(n, "type")), doc.Member(n, "source.type"); {
+		case kind == "tool_result":
+		case kind == "image" && source.Is("base64"):
+			b.Image(doc.Member(n, "source.media_type"), doc.Member(n, "source.data"))
+		case kind == "image":
+			b.Block([]byte(`{"type":"image_link"}`))
+		case kind == "document" && source.Is("text"):
+			b.Text(doc.Member(n, "source.data"))
+		case kind == "tool_reference":
+			b.Text(doc.Member(n, "tool_name"))
+		default:
+			if kind == "tool_use" && t.tools != nil {
+				t.tools[doc.Member(n, "id").String()] = doc.Member(n, "name").String()
+			}
+			b.Block(doc.Value(n))
+		}
+	}
+}
+
+func (t *transcript) LastModel() (store.Model, error) {
+	for _, it := range slices.Backward(t.items) {
+		if t.Entries.At(it.entry).Kind != reply {
+			continue
+		}
+		if err := t.seek(it.entry); err != nil {
+			return store.Model{}, err
+		}
+		return t.model(), nil
+	}
+	return store.Model{}, nil
+}

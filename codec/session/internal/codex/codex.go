@@ -1,0 +1,158 @@
+// Package codex is the dialect of Codex's rollouts.
+package codex
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// Format is the format of its files.
+var Format = &store.Format{
+	Name: "Codex", Claims: claims, IsRecord: isWrapped,
+	Unrepairable: "Codex keeps byte offsets into its files in a database, which a repair would spoil; " +
+		"turnwash run mends the history on its way out",
+	New: func(x *store.Index) store.Dialect { return &rollout{Index: x} },
+}
+
+// bookkeeping are the types of records and items that have nothing for the model.
+var bookkeeping = strings.Fields("event_msg world_state token_usage_record ghost_snapshot")
+
+func isWrapped(object []byte) bool {
+	return store.Has(object, "type") && store.Has(object, "payload") && store.Has(object, "timestamp")
+}
+
+func claims(line []byte) bool {
+	switch store.Member(line, "type").String() {
+	case "session_meta", "response_item", "compacted", "turn_context", "event_msg":
+		return true
+	case "": // the oldest files have a bare header, and then bare items
+		return store.Has(line, "record_type") || store.Has(line, "id") && store.Has(line, "timestamp") && (store.Has(line, "instructions") || store.Has(line, "git"))
+	case "message":
+		return store.Has(line, "role") && store.Has(line, "content")
+	}
+	return false
+}
+
+// A side says whose an item is.
+type side uint8
+
+const (
+	nobody side = iota
+	prompt      // the user's own words, which start a turn
+	notice      // what the program tells the model
+	model
+	output
+	compaction // the record as a whole
+)
+
+// An item is a Responses item: a record's own, or one of a compaction's new history.
+type item struct {
+	entry, part int32
+	settings    int32 // the entry of its turn's context
+	side        side
+}
+
+const own = -1
+
+type rollout struct {
+	*store.Index
+	items          []item
+	prompts        []int32 // in items
+	meta, settings int32
+	stated         store.Model  // in the header
+	results, kept  wire.Results // of the records, and inside the last compaction
+
+	starts  []int32 // of each message, in items
+	line    store.Cursor
+	parts   []driver.Node // of the compaction at partsOf
+	partsOf int32
+	builder store.Builder
+	tools   map[string]string // of the reply that was read last, by the call's id
+	// The model of the settings that were read last.
+	model   store.Model
+	modelOf int32
+}
+
+func (r *rollout) Add(record store.Record) error {
+	payload := record.Get(record.Root, "payload")
+	switch kind := record.Word(record.Root, "type"); string(kind) {
+	case "session_meta", "":
+		if r.meta == store.None && (len(kind) > 0 || record.Field("id") != nil) { // a fork's source may follow
+			r.meta = r.Entries.Add(record.Entry)
+			r.stated = store.Model{Provider: record.Member(payload, "model_provider").String(), ID: record.Member(payload, "model").String()}
+		}
+	case "turn_context":
+		r.settings = r.Entries.Add(record.Entry)
+	case "compacted":
+		r.items = append(r.items, item{r.Entries.Add(record.Entry), own, r.settings, compaction})
+	case "response_item":
+		r.addItem(&record, payload)
+	case "event_msg":
+		if record.Member(payload, "type").Is("thread_rolled_back") {
+			turns, _ := strconv.Atoi(record.Member(payload, "num_turns").String())
+			r.rollBack(turns)
+		}
+	default:
+		if payload == 0 {
+			r.addItem(&record, record.Root)
+		} else if !slices.Contains(bookkeeping, string(kind)) {
+			r.NoteUnknown(&record, kind)
+		}
+	}
+	return nil
+}
+
+func (r *rollout) addItem(record *store.Record, n driver.Node) {
+	whose := sideOf(record.Doc, n)
+	if kind := record.Word(n, "type"); whose == nobody {
+		if !slices.Contains(bookkeeping, string(kind)) {
+			r.NoteUnknown(record, kind)
+		}
+		return
+	}
+	if whose == prompt {
+		r.prompts = append(r.prompts, int32(len(r.items)))
+	}
+	r.items = append(r.items, item{r.Entries.Add(record.Entry), own, r.settings, whose})
+	if whose == output {
+		r.results.Add(record.Member(n, "call_id"), int(r.Entries.Len()))
+	}
+}
+
+// written matches the start of a user message that the program wrote.
+var written = regexp.MustCompile(`^"\s*(<(environment_context|user_instructions|turn_aborted|user_shell_command|subagent_notification|skill)>|# AGENTS\.md instructions)`)
+
+func sideOf(doc *span.Doc, n driver.Node) side {
+	switch kind, role := doc.Word(n, "type"), string(doc.Word(n, "role")); {
+	case role == "assistant", string(kind) == "reasoning", bytes.HasPrefix(kind, []byte("compaction")), bytes.HasSuffix(kind, []byte("_call")):
+		return model
+	case bytes.HasSuffix(kind, []byte("_output")):
+		return output
+	case doc.Get(n, "content") == 0:
+		return nobody
+	case role == "user" && !written.Match(doc.Member(doc.Next(doc.Get(n, "content"), 0), "text")):
+		return prompt
+	}
+	return notice
+}
+
+// rollBack takes back the last turns of the user, with any compaction that was made in them.
+func (r *rollout) rollBack(turns int) {
+	for ; turns > 0 && len(r.prompts) > 0; turns-- {
+		last := len(r.prompts) - 1
+		r.items, r.prompts = r.items[:r.prompts[last]], r.prompts[:last]
+	}
+}
+
+// Lose has nothing to do, since no record names another.
+func (*rollout) Lose([]byte) {}
+
+func (*rollout) Finish() error { return nil }

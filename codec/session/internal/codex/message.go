@@ -1,0 +1,145 @@
+package codex
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+func (r *rollout) Message(seq int) (*store.Document, driver.Node, *store.Entry, error) {
+	items := r.items[r.starts[seq]:]
+	if seq+1 < len(r.starts) {
+		items = r.items[r.starts[seq]:r.starts[seq+1]]
+	}
+	build := r.buildInput
+	if items[0].side == model {
+		build = r.buildReply
+	}
+	if err := build(items); err != nil {
+		return nil, 0, nil, err
+	}
+	r.builder.SetTime(r.line.Field("timestamp"))
+	return r.builder.Finish(r.Index, r.Entries.At(items[0].entry))
+}
+
+func (r *rollout) buildInput(items []item) error {
+	n, err := r.seek(items[0])
+	if err != nil {
+		return err
+	}
+	switch doc, b := r.line.Document, &r.builder; items[0].side {
+	case compaction:
+		b.Start("compactionSummary")
+		b.Set("summary", doc.Member(n, "message"))
+	case output:
+		id := doc.Member(n, "call_id")
+		b.Start("toolResult")
+		b.Set("toolCallId", id)
+		if name := r.tools[id.String()]; name != "" {
+			b.Set("toolName", chain.Quote(name))
+		}
+		r.addContent(cmp.Or(doc.Find(n, "output.content"), doc.Get(n, "output"), doc.Get(n, "tools")))
+	case notice:
+		b.Start("custom")
+		b.Set("customType", doc.Member(n, "role"))
+		b.Set("display", chain.Value("false"))
+		r.addContent(doc.Get(n, "content"))
+	default:
+		b.Start("user")
+		r.addContent(doc.Get(n, "content"))
+	}
+	return nil
+}
+
+// addContent takes a string, a list of parts, or any other JSON as text.
+func (r *rollout) addContent(content driver.Node) {
+	doc, b := r.line.Document, &r.builder
+	if doc.Kind(content) != '[' {
+		b.Text(doc.Value(content))
+		return
+	}
+	for part := range doc.Items(content) {
+		url, isInline := bytes.CutPrefix(doc.Member(part, "image_url").Bytes(), []byte("data:"))
+		header, data, _ := bytes.Cut(url, []byte(","))
+		switch text, kind := doc.Member(part, "text|refusal"), doc.Word(part, "type"); {
+		case text.IsString():
+			b.Text(text)
+		case isInline:
+			b.Image(chain.Quote(strings.TrimSuffix(string(header), ";base64")), chain.Quote(string(data)))
+		case bytes.HasPrefix(kind, []byte("input_")), bytes.HasPrefix(kind, []byte("encrypted")):
+			b.Block(doc.Value(part))
+		default:
+			b.Text(doc.Value(part))
+		}
+	}
+}
+
+func (r *rollout) buildReply(items []item) error {
+	author, err := r.modelAt(items[0].settings)
+	if err != nil {
+		return err
+	}
+	r.builder.Start("assistant")
+	r.builder.SetModel(author)
+	r.tools = make(map[string]string)
+	for _, it := range items {
+		n, err := r.seek(it)
+		if err != nil || r.builder.Full(r.Index) {
+			return err
+		}
+		r.addReplyItem(n)
+	}
+	return nil
+}
+
+// addReplyItem keeps what only OpenAI can read as a whole item in a signature, as pi does.
+func (r *rollout) addReplyItem(n driver.Node) {
+	doc, b := r.line.Document, &r.builder
+	switch kind := string(doc.Word(n, "type")); {
+	case kind == "reasoning":
+		var summary []string
+		for part := range doc.Items(doc.Get(n, "summary")) {
+			summary = append(summary, doc.Member(part, "text").String())
+		}
+		b.Block([]byte(`{"type":"thinking","thinking":`), chain.Quote(strings.Join(summary, "\n\n")), []byte(`,"thinkingSignature":`), store.AsString(doc.Value(n)), []byte("}"))
+	case strings.HasPrefix(kind, "compaction"):
+		b.Block([]byte(`{"type":"sealedSummary","item":`), store.AsString(doc.Value(n)), []byte("}"))
+	case doc.Member(n, "call_id").IsString() && !doc.Member(n, "execution").Is("server"):
+		r.addCall(n, kind)
+	case doc.Member(n, "phase").IsString() && doc.Kind(doc.Get(n, "content")) == '[':
+		signature := chain.Quote(`{"v":1,"phase":` + string(doc.Member(n, "phase")) + "}")
+		for part := range doc.Items(doc.Get(n, "content")) {
+			b.Block([]byte(`{"type":"text","text":`), store.AsString(doc.Member(part, "text|refusal")), []byte(`,"textSignature":`), signature, []byte("}"))
+		}
+	case doc.Get(n, "role") != 0:
+		r.addContent(doc.Get(n, "content"))
+	default:
+		b.Block([]byte(`{"type":"hostedCall","item":`), doc.Value(n), []byte("}"))
+	}
+}
+
+// addCall makes a function call of any call that the client answers.
+func (r *rollout) addCall(n driver.Node, kind string) {
+	doc := r.line.Document
+	id, name := doc.Member(n, "call_id"), cmp.Or(doc.Member(n, "name").String(), strings.TrimSuffix(kind, "_call"))
+	given := doc.Member(n, "arguments|action|operation|input")
+	arguments := chain.Value(bytes.TrimSpace(given.Bytes()))
+	switch {
+	case len(arguments) == 0:
+		arguments = chain.Value("{}")
+	case !arguments.IsObject() || !json.Valid(arguments) || doc.Get(n, "input") != 0:
+		arguments = slices.Concat([]byte(`{"input":`), given, []byte("}"))
+	default:
+		var compact bytes.Buffer // a message is one line
+		_ = json.Compact(&compact, arguments)
+		arguments = compact.Bytes()
+	}
+	r.tools[id.String()] = name
+	r.builder.Block([]byte(`{"type":"toolCall","id":`), id, []byte(`,"name":`), chain.Quote(name), []byte(`,"arguments":`), arguments, []byte("}"))
+}

@@ -1,0 +1,134 @@
+package pi
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// History finds the messages of the active branch that the last compaction or reset left.
+func (t *tree) History() (length, compacted int, err error) {
+	var list []int32
+	boundary, after, keptFound := none, 0, false
+	for i := t.leaf; i != none && !keptFound; i = t.Entries.At(i).Parent {
+		switch e := t.Entries.At(i); {
+		case boundary == none && (e.Kind == compactionEntry || e.Kind == resetEntry):
+			boundary, after = i, len(list)
+		case e.Kind == editEntry && t.edits[e.Link] == none:
+			if t.edits == nil {
+				t.edits = make(map[int32]int32)
+			}
+			t.edits[e.Link] = i
+		case e.Kind > systemEntry && !t.hidden[t.edits[i]], e.Kind == systemEntry && boundary == none:
+			list = append(list, i)
+		}
+		keptFound = boundary != none && i == t.Entries.At(boundary).Link
+	}
+	if boundary != none {
+		if !keptFound {
+			list = list[:after]
+		}
+		if t.Entries.At(boundary).Kind == compactionEntry {
+			list = append(list, boundary)
+		}
+		t.compacted = len(list) - after
+	}
+	slices.Reverse(list)
+	t.context = list
+	return len(list), t.compacted, nil
+}
+
+func (t *tree) Message(seq int) (*store.Document, driver.Node, *store.Entry, error) {
+	e := t.Entries.At(t.context[seq])
+	doc, root, err := t.Load(e)
+	if err != nil {
+		return nil, 0, nil, err
+	}
+	message := doc.Get(root, "message")
+	switch {
+	case e.Kind == compactionEntry:
+		message = derive(&doc.Doc, root, "compactionSummary", "summary", "tokensBefore")
+	case e.Kind == branchSummaryEntry:
+		message = derive(&doc.Doc, root, "branchSummary", "summary", "fromId")
+	case e.Kind == customMessageEntry:
+		message = derive(&doc.Doc, root, "custom", "customType", "content", "display", "details")
+	case t.version < latestVersion && string(doc.Word(message, "role")) == "hookMessage":
+		doc.Set(message, "role", chain.Value(`"custom"`))
+	}
+	if edit := t.edits[t.context[seq]]; edit != none {
+		err = t.replaceContent(doc, message, edit)
+	}
+	return doc, message, e, err
+}
+
+// derive makes a message of an entry's own members.
+func derive(doc *span.Doc, root driver.Node, role string, members ...string) driver.Node {
+	message := doc.Literal(`{"role":"` + role + `"}`)
+	for _, name := range members {
+		doc.Set(message, name, doc.Value(doc.Get(root, name)))
+	}
+	if at, err := time.Parse(time.RFC3339, string(doc.Word(root, "timestamp"))); err == nil {
+		doc.Set(message, "timestamp", strconv.AppendInt(nil, at.UnixMilli(), 10))
+	}
+	return message
+}
+
+func (t *tree) replaceContent(doc *store.Document, message driver.Node, edit int32) error {
+	source, root, err := t.Load(t.Entries.At(edit))
+	if err != nil {
+		return err
+	}
+	defer t.Release(source)
+	content := source.Member(root, "replacement.content")
+	if content == nil {
+		content = source.Member(root, "replacement")
+	}
+	if role := doc.Word(message, "role"); content.IsString() && (string(role) == "assistant" || string(role) == "toolResult") {
+		content = slices.Concat([]byte(`[{"type":"text","text":`), content, []byte("}]"))
+	}
+	doc.Set(message, "content", content)
+	return nil
+}
+
+func (t *tree) ResultAhead(id chain.Value, seq int) bool {
+	position := 0
+	if seq > 0 || seq == 0 && t.compacted == 0 { // a summary stands before entries that are older than it
+		position = int(t.context[seq])
+	}
+	return seq+1 < len(t.context) && t.results.After(id, position)
+}
+
+func (t *tree) LastModel() (store.Model, error) {
+	var chosen store.Model
+	for i := t.leaf; i != none; i = t.Entries.At(i).Parent {
+		e := t.Entries.At(i)
+		if e.Kind != messageEntry && e.Kind != modelEntry {
+			continue
+		}
+		doc, root, err := t.Load(e)
+		if err != nil {
+			return store.Model{}, err
+		}
+		m := store.Model{Provider: string(doc.Word(root, "provider")), ID: string(doc.Word(root, "modelId"))}
+		if e.Kind == messageEntry {
+			m = store.ModelOf(&doc.Doc, doc.Get(root, "message"))
+		}
+		t.Release(doc)
+		switch {
+		case m.ID == "" || m.Provider == "openclaw": // its bookkeeping turns name no real model
+		case chosen.ID == "" && e.Kind == modelEntry:
+			chosen = m
+		case e.Kind == modelEntry:
+		case chosen.ID == "" || chosen.ID == m.ID && chosen.Provider == m.Provider:
+			return m, nil
+		default:
+			return chosen, nil
+		}
+	}
+	return chosen, nil
+}

@@ -1,0 +1,148 @@
+// Package pi is the dialect of pi and OpenClaw, versions 1 to 3.
+package pi
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// Format is the format of their files.
+var Format = &store.Format{
+	Name: "pi and OpenClaw", Claims: claims, IsRecord: isRecord, ID: "id",
+	New: func(x *store.Index) store.Dialect { return &tree{Index: x} },
+}
+
+const latestVersion = 3
+
+// The kinds of entry.
+const (
+	unknownEntry uint8 = iota
+	silentEntry        // known, but not part of the context
+	modelEntry
+	labelEntry
+	leafEntry
+	editEntry
+	resetEntry
+	compactionEntry
+	// The kinds from here on are messages of the context.
+	systemEntry
+	messageEntry
+	branchSummaryEntry
+	customMessageEntry
+)
+
+func kindNamed(name []byte) uint8 {
+	switch string(name) {
+	case "message":
+		return messageEntry
+	case "compaction":
+		return compactionEntry
+	case "branch_summary":
+		return branchSummaryEntry
+	case "custom_message":
+		return customMessageEntry
+	case "model_change":
+		return modelEntry
+	case "custom", "thinking_level_change", "session_info", "usage":
+		return silentEntry
+	case "label":
+		return labelEntry
+	case "leaf":
+		return leafEntry
+	case "context_edit":
+		return editEntry
+	case "reset":
+		return resetEntry
+	}
+	return unknownEntry
+}
+
+// claims takes a file that has lost its header too, in order to say so.
+func claims(line []byte) bool {
+	kind := store.Member(line, "type")
+	return kind.Is("session") || kind.Is("message") && store.Has(line, "message")
+}
+
+// isRecord knows that a record has a type, and either a parent or, in version 1, a
+// timestamp; since tools' own data has those too, its type must then be a known one.
+func isRecord(object []byte) bool {
+	var typed, known, parented, stamped bool
+	for name, value := range span.Members(object) {
+		if name.Is("type") && value.IsString() {
+			typed, known = true, value.Is("session") || kindNamed(value.Bytes()) != unknownEntry
+		}
+		parented, stamped = parented || name.Is("parentId"), stamped || name.Is("timestamp")
+	}
+	return typed && parented || known && stamped
+}
+
+// ResultIDs are the spellings of the id of a result's call.
+var ResultIDs = []string{"toolCallId", "toolUseId", "tool_call_id", "tool_use_id", "callId", "call_id"}
+
+func (t *tree) Add(r store.Record) error {
+	if t.version == 0 {
+		return t.addHeader(&r)
+	}
+	e := &r.Entry
+	e.Kind = kindNamed(r.Word(r.Root, "type"))
+	switch message := r.Get(r.Root, "message"); {
+	case e.Kind == branchSummaryEntry && r.Field("summary").Empty():
+		e.Kind = silentEntry
+	case e.Kind == unknownEntry && r.Kind(message) == '{':
+		t.Note(e.Place(), "the entry has a message, but its type is unknown", "skip it")
+	case e.Kind == unknownEntry && r.Kind(r.Root) == '{':
+		t.NoteUnknown(&r, r.Word(r.Root, "type"))
+	case e.Kind == messageEntry:
+		switch role := r.Value(r.Get(message, "role")); {
+		case !role.IsString() || role.Blank():
+			return store.Invalid("the message has no role")
+		case role.Is("system"):
+			e.Kind = systemEntry
+		case t.Repairing() != nil:
+			t.fill(&r, message)
+		case role.Is("toolResult"):
+			t.results.Add(r.Value(r.Either(message, ResultIDs...)), int(t.Entries.Len()))
+		}
+	}
+	t.link(&r)
+	return nil
+}
+
+func (t *tree) addHeader(r *store.Record) error {
+	place := r.Entry.Place()
+	if id := r.Field("id"); !r.Field("type").Is("session") || !id.IsString() || id.Empty() {
+		return t.noHeader(place.Line)
+	}
+	version := 1
+	if spelled := r.Word(r.Root, "version"); len(spelled) > 0 {
+		version, _ = strconv.Atoi(string(spelled))
+	}
+	if version < 1 || version > latestVersion {
+		return &codec.SyntaxError{
+			Line: int(place.Line), Offset: place.Offset,
+			Cause: fmt.Sprintf("the session's version is not one of 1 to %d", latestVersion),
+		}
+	}
+	t.version, t.records = version, []int32{store.None}
+	return nil
+}
+
+func (t *tree) noHeader(line int32) error {
+	if len(t.Notes) > 0 {
+		line = t.Notes[0].Line
+	}
+	return &codec.SyntaxError{Line: int(line), Cause: `no session header: the first record must have "type":"session" and an id`}
+}
+
+func (t *tree) Finish() error {
+	if t.version == 0 {
+		return t.noHeader(1)
+	}
+	t.LinkParents()
+	t.CutCycle(t.leaf)
+	return nil
+}

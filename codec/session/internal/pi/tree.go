@@ -1,0 +1,164 @@
+package pi
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+const none = store.None
+
+// tree links the entries as OpenClaw does, except that it links across lost ones. The Link
+// of a compaction or reset is the first entry that it keeps, and that of an edit its target.
+type tree struct {
+	*store.Index
+	version        int
+	leaf, appendAt int32
+	rooted, root   int32 // the last question to rootOf, and its answer
+	// records has, in version 1, the entry of each record or what stands in for it.
+	records []int32
+	results wire.Results
+
+	context   []int32 // the entries that are replayed, in order
+	compacted int
+	edits     map[int32]int32 // by target, the latest edit on the branch
+	hidden    map[int32]bool  // the edits that take their target out
+}
+
+func (t *tree) Lose(piece []byte) {
+	substitute := t.appendAt
+	if parent := store.Member(piece, "parentId"); parent != nil {
+		if shown, _ := t.Resolve(parent); shown != none || !parent.Exists() {
+			substitute = shown
+		}
+	}
+	if t.version == 1 {
+		t.records = append(t.records, substitute)
+	} else {
+		t.LoseEntry(store.Member(piece, "id"), substitute)
+	}
+}
+
+// follow resolves a member of the entry that is being added. It reports whether
+// the member names something known, which null does.
+func (t *tree) follow(r *store.Record, member string) (int32, bool) {
+	id := r.Value(r.Get(r.Root, member))
+	found, lost := t.Resolve(id)
+	if lost {
+		t.Relink(store.Relink{From: t.Entries.Len(), To: found, Member: member})
+	}
+	return found, found != none || lost || !id.Exists()
+}
+
+func (t *tree) link(r *store.Record) {
+	e := r.Entry
+	if t.version == 1 {
+		t.linkFlat(r)
+		return
+	}
+	id := r.Field("id")
+	if !id.IsString() {
+		if e.Kind >= compactionEntry {
+			t.Note(e.Place(), "the entry has no id", "skip it")
+		}
+		return
+	}
+	e.ID = store.Hash(id)
+	parent, known := t.follow(r, "parentId")
+	side := r.Field("appendMode").Is("side")
+	switch {
+	case e.Kind == leafEntry:
+		t.moveLeaf(r)
+		e.Parent = t.leaf
+		t.Entries.Add(e)
+		return
+	case !known:
+		t.AwaitParent(r.Field("parentId"), "parentId", t.leaf)
+	case parent == t.appendAt && !side, parent == none && r.Field("parentId") == nil:
+		parent = t.leaf
+	}
+	switch e.Kind {
+	case compactionEntry, resetEntry:
+		e.Link = t.firstKept(r)
+	case labelEntry:
+		t.follow(r, "targetId")
+	case editEntry:
+		// An edit of a lost entry must not come to hide its substitute.
+		e.Link = t.Entries.Find(store.Hash(r.Field("targetId")))
+		t.noteEdit(r)
+	}
+	e.Parent = parent
+	t.appendAt = t.Entries.Add(e)
+	if e.Kind != unknownEntry && !side {
+		t.leaf = t.appendAt
+	}
+}
+
+func (t *tree) noteEdit(r *store.Record) {
+	if t.hidden == nil {
+		t.hidden = make(map[int32]bool)
+	}
+	if !r.Field("replacement").Exists() {
+		t.hidden[t.Entries.Len()] = true
+	}
+}
+
+// firstKept returns the first entry that a compaction keeps. One that keeps none names itself.
+func (t *tree) firstKept(r *store.Record) int32 {
+	const member = "firstKeptEntryId"
+	if bytes.Equal(r.Field(member), r.Field("id")) {
+		return none
+	}
+	first, lost := t.Resolve(r.Field(member))
+	if lost && first == none {
+		first = t.rootOf(t.leaf) // the lost entry was the first of all
+	}
+	if lost {
+		t.Relink(store.Relink{From: t.Entries.Len(), To: first, Member: member})
+	}
+	return first
+}
+
+// rootOf remembers its last answer, so that asking as a branch grows stays linear.
+func (t *tree) rootOf(leaf int32) int32 {
+	i := leaf
+	for t.Entries.At(i).Parent != none && i != t.rooted {
+		i = t.Entries.At(i).Parent
+	}
+	if i != t.rooted || i == none {
+		t.root = i
+	}
+	t.rooted = leaf
+	return t.root
+}
+
+func (t *tree) moveLeaf(r *store.Record) {
+	target, known := t.follow(r, "targetId")
+	appendAt, appendKnown := target, true
+	if r.Field("appendParentId") != nil {
+		appendAt, appendKnown = t.follow(r, "appendParentId")
+	}
+	if known && appendKnown {
+		t.leaf, t.appendAt = target, appendAt
+	}
+}
+
+// linkFlat adds an entry of version 1, which follows the one before it.
+func (t *tree) linkFlat(r *store.Record) {
+	const member = "firstKeptEntryIndex"
+	e := r.Entry
+	if e.Kind == compactionEntry {
+		index, err := strconv.Atoi(string(r.Word(r.Root, member)))
+		if err == nil && index > 0 && index < len(t.records) {
+			e.Link = max(t.records[index], 1)
+		}
+		if e.Link != none && int(e.Link) != index {
+			t.Relink(store.Relink{From: t.Entries.Len(), To: e.Link, Member: member, Index: true})
+		}
+	}
+	e.Parent = t.leaf
+	t.leaf = t.Entries.Add(e)
+	t.appendAt, t.records = t.leaf, append(t.records, t.leaf)
+}

@@ -1,0 +1,87 @@
+// Package store is what all sessions in JSONL share: reading by offset, the index, links
+// across lost records, salvage, and the safe replacement of a file. What the records
+// mean is up to a [Dialect].
+package store
+
+import (
+	"encoding/json"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/internal/span"
+)
+
+// A Format is one agent's kind of file.
+type Format struct {
+	Name string
+	// Claims reports whether a line, which may be torn, is of this format and no other.
+	Claims func(line []byte) bool
+	// IsRecord tells a record from the objects inside one, at which a torn line may happen to end.
+	IsRecord func(object []byte) bool
+	// ID is the member by which records name each other.
+	ID string
+	// Unrepairable says why no file of this format may be rewritten, or is empty.
+	Unrepairable string
+	New          func(*Index) Dialect
+}
+
+// A Dialect reads one file. It is given each line in a first pass, and then hands out the
+// messages of the active history in the common form, which is pi's.
+type Dialect interface {
+	// Add indexes a valid record.
+	Add(r Record) error
+	// Lose is told of each piece of a line that is no valid record.
+	Lose(piece []byte)
+	// Finish ends the first pass.
+	Finish() error
+
+	// History returns how many messages there are, and how many of the first of them predate
+	// the last compaction. It is called once, and not for a repair.
+	History() (length, compacted int, err error)
+	// Message returns one of them, in a document that the caller releases, and the entry that it starts in.
+	Message(seq int) (*Document, driver.Node, *Entry, error)
+	// ResultAhead reports whether a result with this id may come later than right after its call.
+	ResultAhead(id chain.Value, seq int) bool
+	LastModel() (Model, error)
+	Preamble() (Preamble, error)
+}
+
+// Model has the fields of session.Model.
+type Model struct{ Provider, API, ID string }
+
+// Preamble is what a session stores of a request besides its history.
+type Preamble struct {
+	System string
+	Tools  []Tool
+}
+
+// Tool has the fields of session.Tool.
+type Tool struct {
+	Name, Description string
+	Parameters        json.RawMessage
+}
+
+// A Record is a line of valid JSON. Its document is good only while it is being added.
+type Record struct {
+	*span.Doc
+	Root driver.Node
+	// Entry has its place in the file, and is the dialect's to complete and add.
+	Entry Entry
+	line  line
+}
+
+// Field returns the value at a path in the record.
+func (r *Record) Field(path string) chain.Value { return r.Member(r.Root, path) }
+
+// Member returns a member of an object that may be torn, as far as that is whole.
+func Member(object []byte, name string) chain.Value {
+	for key, value := range span.Members(object) {
+		if key.Is(name) {
+			return value
+		}
+	}
+	return nil
+}
+
+// Has reports whether [Member] finds one.
+func Has(object []byte, name string) bool { return Member(object, name) != nil }

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"hash/maphash"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+)
+
+// None is the number of no entry.
+const None int32 = 0
+
+// An Entry is what the index keeps of a record: 40 bytes, whatever its size.
+type Entry struct {
+	ID           uint64 // a hash
+	offset       int64
+	length, line int32
+	root         driver.Node // in the file's head, or zero beyond it
+	Parent       int32
+	// Link and Kind are the dialect's to use.
+	Link int32
+	Kind uint8
+}
+
+// Place returns where the entry stands.
+func (e *Entry) Place() chain.Place {
+	return chain.Place{Offset: e.offset, Line: e.line, Message: -1, Block: -1}
+}
+
+var seed = maphash.MakeSeed()
+
+// Hash returns the hash of an id.
+func Hash(id chain.Value) uint64 { return maphash.Bytes(seed, id.Bytes()) }
+
+// An extent is a range of bytes in the file.
+type extent struct {
+	offset int64
+	length int
+}
+
+func (x extent) end() int64 { return x.offset + int64(x.length) }
+
+const pageSize = 1024
+
+// Entries is a list that grows without copying, and finds an entry by its id.
+type Entries struct {
+	pages  []*[pageSize]Entry
+	length int32
+
+	// slots is an open-addressed table of the first hashed entries. Most
+	// sessions never need it, since a parent is nearly always the entry before.
+	slots  []int32
+	hashed int32
+}
+
+// Len returns the number that the next entry gets.
+func (l *Entries) Len() int32 { return l.length }
+
+// At returns the entry with a number.
+func (l *Entries) At(i int32) *Entry { return &l.pages[uint32(i)/pageSize][uint32(i)%pageSize] }
+
+// Add appends e, and returns its number.
+func (l *Entries) Add(e Entry) int32 {
+	if int(l.length) == len(l.pages)*pageSize {
+		l.pages = append(l.pages, new([pageSize]Entry))
+	}
+	*l.At(l.length) = e
+	l.length++
+	return l.length - 1
+}
+
+// Find returns the latest entry with this id, or None.
+func (l *Entries) Find(id uint64) int32 {
+	if last := l.length - 1; l.At(last).ID == id {
+		return last
+	}
+	if len(l.slots) < 2*int(l.length) {
+		l.slots, l.hashed = make([]int32, 3*int(l.length)), 1
+	}
+	for ; l.hashed < l.length; l.hashed++ {
+		*l.slot(l.At(l.hashed).ID) = l.hashed
+	}
+	return *l.slot(id)
+}
+
+func (l *Entries) slot(id uint64) *int32 {
+	for i := id; ; i++ {
+		if s := &l.slots[i%uint64(len(l.slots))]; *s == None || l.At(*s).ID == id {
+			return s
+		}
+	}
+}

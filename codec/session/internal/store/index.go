@@ -1,0 +1,189 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+// An Index is a file and what the first pass has found in it.
+type Index struct {
+	file
+	Entries Entries
+	Links
+	Format  *Format
+	Dialect Dialect
+	// Header is the first valid record.
+	Header Entry
+	// Notes say what could not be read.
+	Notes []chain.Change
+
+	unknown []string // types that have been noted
+	plan    *plan    // nil unless the file is being repaired
+}
+
+// Unreadable is the name under which what cannot be read is reported.
+const Unreadable = "unreadable-lines"
+
+// These limit what a file becomes in memory, far above what an agent or a crash writes.
+const maxEntries, maxDamage = 10_000_000, 100_000
+
+// checkInterval is how many lines are read between looks at the context.
+const checkInterval = 256
+
+// Read is the first pass, over a file of one of the formats.
+func (x *Index) Read(ctx context.Context, r *io.SectionReader, maxLine int, formats []*Format) error {
+	x.open(r, r.Size(), maxLine)
+	if err := x.recognize(formats); err != nil {
+		return err
+	}
+	if x.plan != nil && x.Format.Unrepairable != "" {
+		return errors.New(x.Format.Unrepairable)
+	}
+	x.Entries.Add(Entry{}) // None
+	x.Links.index, x.Dialect = x, x.Format.New(x)
+	err := x.eachLine(func(l line) error {
+		if l.number%checkInterval == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		return cmp.Or(x.addLine(l), x.pastLimit(l))
+	})
+	if err != nil {
+		return err
+	}
+	return x.Dialect.Finish()
+}
+
+// Reset empties x, and reports whether what it keeps is small enough to be used again.
+func (x *Index) Reset() bool {
+	const maxPooledEntries = 1 << 16
+	small := x.close() && x.Entries.length <= maxPooledEntries
+	*x = Index{file: x.file, Entries: Entries{pages: x.Entries.pages}}
+	return small
+}
+
+func (x *Index) pastLimit(l line) error {
+	limit := codec.LimitError{Line: int(l.number)}
+	switch {
+	case l.doc.Full():
+		limit.Limit, limit.Of = codec.MaxValues, "JSON values"
+	case x.Entries.length > maxEntries:
+		limit.Limit, limit.Of = maxEntries, "entries"
+	case len(x.Notes)+len(x.dangling)+len(x.relinks)+x.plan.size() > maxDamage:
+		limit.Limit, limit.Of = maxDamage, "pieces of damage"
+	default:
+		return nil
+	}
+	return new(limit)
+}
+
+func (x *Index) addLine(l line) error {
+	input := l.doc.Input()
+	if l.number == 1 && bytes.HasPrefix(input[:l.end], []byte(wire.BOM)) {
+		x.plan.dropMark(l)
+		l = l.part(piece{len(wire.BOM), l.end})
+	}
+	text := input[l.start:l.end]
+	if p := trim(text, piece{0, len(text)}); p.start == p.end {
+		return nil
+	}
+	root, malformed := l.doc.Parse(l.start, l.end, guide)
+	if malformed == nil {
+		return x.addRecord(l, root)
+	}
+	if l.doc.Full() {
+		return nil // it may be sound, and pastLimit refuses it
+	}
+	x.plan.damage(l)
+	pieces := salvage(text, x.Format.IsRecord)
+	if len(pieces) > maxDamage {
+		return &codec.LimitError{Line: int(l.number), Limit: maxDamage, Of: "pieces of damage"}
+	}
+	if len(pieces) == 0 {
+		x.Note(l.place(), "the line is NUL padding", "skip it")
+	}
+	for _, p := range pieces {
+		part := l.part(p)
+		root, malformed := l.doc.Parse(part.start, part.end, guide)
+		if malformed != nil || !x.Format.IsRecord(input[part.start:part.end]) {
+			x.lose(part, "the line is not valid JSON")
+			continue
+		}
+		x.Note(part.place(), "a whole record shares its line with damage", "recover it")
+		if err := x.addRecord(part, root); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// An Invalid error from [Dialect.Add] says why a line of JSON is no valid record. It is then lost like a torn one.
+type Invalid string
+
+func (e Invalid) Error() string { return string(e) }
+
+func (x *Index) addRecord(l line, root driver.Node) error {
+	r := Record{Doc: &l.doc.Doc, Root: root, Entry: Entry{offset: l.offset, length: int32(l.end - l.start), line: l.number}, line: l}
+	if l.doc == &x.head {
+		r.Entry.root = root
+	}
+	if x.Header.line == 0 {
+		x.Header = r.Entry
+	}
+	err := x.Dialect.Add(r)
+	if err == nil {
+		x.plan.keep(l)
+		return nil
+	}
+	if problem, ok := errors.AsType[Invalid](err); ok {
+		x.lose(l, string(problem))
+		return nil
+	}
+	return err
+}
+
+func (x *Index) lose(l line, problem string) {
+	x.Dialect.Lose(l.doc.Input()[l.start:l.end])
+	x.plan.lose(l)
+	x.Note(l.place(), problem, "skip it")
+}
+
+// Note says that something could not be read.
+func (x *Index) Note(place chain.Place, problem, fix string) {
+	x.Notes = append(x.Notes, chain.Change{Rule: Unreadable, Action: chain.Dropped, Problem: problem, Fix: fix, Place: place})
+}
+
+var typeName = regexp.MustCompile(`^[\w.-]{1,40}$`)
+
+// NoteUnknown notes the first record of each type that the dialect does not know.
+func (x *Index) NoteUnknown(r *Record, kind []byte) {
+	const most = 32
+	if !typeName.Match(kind) {
+		kind = []byte("?") // a report holds no text
+	}
+	if len(x.unknown) < most && !slices.Contains(x.unknown, string(kind)) {
+		x.unknown = append(x.unknown, string(kind))
+		x.Note(r.Entry.Place(), fmt.Sprintf("the record's type %q is unknown", kind), "pass over it, and all others of that type")
+	}
+}
+
+func (l line) part(p piece) line {
+	l.start, l.end, l.offset = l.start+p.start, l.start+p.end, l.offset+int64(p.start)
+	return l
+}
+
+func (l line) place() chain.Place {
+	return chain.Place{Offset: l.offset, Line: l.number, Message: -1, Block: -1}
+}
+
+func (l line) extent() extent { return extent{l.offset, l.end - l.start} }

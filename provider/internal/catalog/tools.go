@@ -1,0 +1,47 @@
+package catalog
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session"
+)
+
+// A ToolForm is how a format declares functions.
+type ToolForm struct {
+	// Path is the member that lists them.
+	Path string
+	// These have %s in place of the tools, of a tool's name and description, and of its schema.
+	list, tool string
+}
+
+var chatTools = ToolForm{"tools", "[%s]", `{"type":"function","function":{%s,"parameters":%s}}`}
+
+var toolForms = map[formats]ToolForm{
+	messages:  {"tools", "[%s]", `{%s,"input_schema":%s}`},
+	chat:      chatTools,
+	ollama:    chatTools,
+	responses: {"tools", "[%s]", `{"type":"function",%s,"parameters":%s,"strict":false}`},
+	gemini:    {"tools", `[{"functionDeclarations":[%s]}]`, `{%s,"parametersJsonSchema":%s}`},
+	converse:  {"toolConfig.tools", "[%s]", `{"toolSpec":{%s,"inputSchema":{"json":%s}}}`},
+}
+
+// ToolFormOf returns the form of an API that has a codec.
+func ToolFormOf(api string) ToolForm { return toolForms[FormatOf(api).bit] }
+
+// List returns the JSON that declares the tools.
+func (f ToolForm) List(tools []session.Tool) chain.Value {
+	declarations := make([]string, len(tools))
+	for i, tool := range tools {
+		names, schema := `"name":`+string(chain.Quote(tool.Name)), chain.Value(tool.Parameters)
+		if tool.Description != "" {
+			names += `,"description":` + string(chain.Quote(tool.Description))
+		}
+		if !schema.IsObject() || schema.Empty() {
+			schema = chain.Value(`{"type":"object","properties":{}}`)
+		}
+		declarations[i] = fmt.Sprintf(f.tool, names, string(schema))
+	}
+	return fmt.Appendf(nil, f.list, strings.Join(declarations, ","))
+}
