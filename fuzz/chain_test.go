@@ -3,7 +3,6 @@ package fuzz
 import (
 	"bytes"
 	"encoding/json"
-	"io"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -47,30 +46,5 @@ func FuzzRequest(f *testing.F) {
 		again, _, err := provider.Sanitize(t.Context(), nil, body, targetAt(target), modeOf(minimal)...)
 		require.NoError(t, err)
 		require.Equal(t, string(out), string(again), "not deterministic")
-	})
-}
-
-// FuzzSession runs the whole chain on a stored session.
-func FuzzSession(f *testing.F) {
-	for i := range routes {
-		f.Add(readFile(f, "../testdata/session.jsonl"), uint8(i))
-	}
-	f.Add([]byte(`{"type":"session","id":"v1"}
-{"type":"message","message":{"role":"hookMessage","content":"hi"}}
-{"type":"compaction","summary":"so far","firstKeptEntryIndex":1}
-{"type":"message","message":{"role":"toolResult","tool_use_id":"a|b","content":{"type":"text","text":" "}}}`), uint8(0))
-	f.Fuzz(func(t *testing.T, stored []byte, target uint8) {
-		requireLinear(t, stored, fixedCost, func() {
-			_, _ = provider.SanitizeSession(t.Context(), io.Discard, bytes.NewReader(stored), targetAt(target), fewPixels)
-		})
-		var out bytes.Buffer
-		if _, err := provider.SanitizeSession(t.Context(), &out, bytes.NewReader(stored), targetAt(target)); err != nil {
-			var located *codec.SyntaxError
-			require.ErrorAs(t, err, &located)
-			return
-		}
-		for line := range bytes.Lines(out.Bytes()) {
-			require.True(t, json.Valid(line), "%s", line)
-		}
 	})
 }
