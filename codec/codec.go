@@ -29,8 +29,10 @@ const (
 	// MaxValues is how many JSON values of a request, or of a line of a session, are
 	// indexed. Those inside arguments, results and tools are not.
 	MaxValues = 2_500_000
-	// MaxTurns and MaxBlocks are how many turns and blocks a request may have.
-	MaxTurns, MaxBlocks = 250_000, 400_000
+	// MaxTurns is how many messages and results a request may have.
+	MaxTurns = 250_000
+	// MaxBlocks is how many blocks it may have.
+	MaxBlocks = 400_000
 	// MaxChanges is how many changes the rules may make to a request. An insertion
 	// counts as four.
 	MaxChanges = 300_000

@@ -113,6 +113,10 @@ func composeItem(r *wire.Request, b *chain.Block, linked bool) bool {
 			r.Emit(item)
 			return true
 		}
+	case chain.Compaction:
+		if item := r.Unpack(b.Signature()); item != 0 {
+			r.Emit(item)
+		}
 	case chain.Call:
 		item := functionCall.Compose(&r.Doc, b)
 		r.Stringify(item, functionCall)

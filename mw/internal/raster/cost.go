@@ -12,7 +12,7 @@ const (
 	MaxMemory = 512 << 20
 	MaxScans  = 100
 	// No format packs a real picture much tighter than deflate does a blank one.
-	freePixels, MaxPixelsPerByte = 16_000_000, 2000
+	freePixels, maxPixelsPerByte = 16_000_000, 2000
 )
 
 // Memory returns the bytes that decoding takes.
@@ -26,7 +26,7 @@ func (h Header) Cost(data Base64) (work int64, limit string) {
 		return 0, "a side's length"
 	case h.Memory() > MaxMemory:
 		return 0, "memory"
-	case h.Pixels() > freePixels+MaxPixelsPerByte*data.fileSize():
+	case h.Pixels() > freePixels+maxPixelsPerByte*data.fileSize():
 		return 0, "pixels for each byte"
 	}
 	// Resampling and encoding cost about the same for every image.

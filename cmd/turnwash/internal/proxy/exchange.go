@@ -75,7 +75,7 @@ func (p *Proxy) observe(ctx context.Context, r provider.Report) {
 	}
 	x.report, x.isLLM = r, true
 	if r.Retry != "" {
-		p.Metrics.add(retries, r.Retry, 1)
+		p.Metrics.add(retries, r.Retry)
 	}
 }
 
@@ -89,7 +89,7 @@ func (p *Proxy) finish(resp *http.Response) error {
 			rules = append(rules, change.Rule)
 		}
 	}
-	if rules == nil || x.report.DryRun || x.report.Skipped != nil {
+	if wasSent := !x.report.DryRun && x.report.SkipReason == ""; rules == nil || !wasSent {
 		return nil
 	}
 	resp.Header.Set("Turnwash-Rules", strings.Join(rules, ", "))

@@ -32,33 +32,33 @@ type Metrics struct {
 	added    time.Duration
 }
 
-func (m *Metrics) add(c *counter, label string, n int) {
+func (m *Metrics) add(c *counter, label string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.counters == nil {
 		m.counters = map[*counter]map[string]int{requests: {}, repairs: {}, refusals: {}, retries: {}}
 	}
-	m.counters[c][label] += n
+	m.counters[c][label]++
 }
 
 // count adds a request that has been answered.
 func (m *Metrics) count(x *exchange) {
 	switch r := &x.report; {
 	case !x.isLLM:
-		m.add(requests, "other", 1)
+		m.add(requests, "other")
 		return
 	case r.Skipped != nil:
-		m.add(requests, "skipped", 1)
+		m.add(requests, "skipped")
 	case r.Changed():
-		m.add(requests, "repaired", 1)
+		m.add(requests, "repaired")
 	default:
-		m.add(requests, "sound", 1)
+		m.add(requests, "sound")
 	}
 	for _, change := range x.report.Changes {
-		m.add(repairs, change.Rule, 1)
+		m.add(repairs, change.Rule)
 	}
 	if refused := x.report.Refusal; refused != nil {
-		m.add(refusals, refused.Kind, 1)
+		m.add(refusals, refused.Kind)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
