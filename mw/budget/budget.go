@@ -99,9 +99,13 @@ func (s *twoPasses) End() error {
 	})
 }
 
+func isSignedThinking(b *chain.Block) bool {
+	return b.Kind() == chain.Thinking && !b.Signature().Blank()
+}
+
 func dropSignedThinking(t *chain.Turn) {
 	for b := range t.Blocks() {
-		if b.Kind() == chain.Thinking && !b.Signature().Blank() {
+		if isSignedThinking(b) {
 			b.Drop("the thinking was signed for a history that is now cut; drop it")
 		}
 	}

@@ -15,6 +15,7 @@ import (
 func Tokens(limit int, cuts Cuts) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		f := &fit{Cuts: cuts.withDefaults(), grid: gridFor(min(limit, math.MaxInt/bytesPerToken) * bytesPerToken)}
+		f.noteSize = len(f.Turns) + newMessageSize
 		return &twoPasses{planner: f, next: next, unsign: cuts.Unsign}
 	}
 }
@@ -22,19 +23,25 @@ func Tokens(limit int, cuts Cuts) chain.Middleware {
 type fit struct {
 	Cuts
 	grid
-	turns []measured
-	need  int // what the plan has still to save
+	reason   string // why turns go, if not for their tokens
+	noteSize int    // of the note for the turns that go
+	turns    []measured
+	need     int // what the plan has still to save
+	covered  int // how many turns it is made from
+	firstCut int // the index of the first turn that it changes
 }
 
 type measured struct {
 	role     chain.Role
 	size     int
 	least    int  // the size that clipping cannot go below
+	signed   int  // the size of the thinking that goes if an earlier turn is cut
 	opens    bool // no result after it answers a call before it
 	standing bool // it says something about all that follows
 
 	// The plan.
 	clipTo     int // or zero
+	freed      int // signed, or zero
 	goes, note bool
 }
 
@@ -43,6 +50,9 @@ func (f *fit) measure(t *chain.Turn) {
 	for b := range t.Blocks() {
 		if !isClippable(b) {
 			m.least += blockSize(b)
+		}
+		if f.Unsign && isSignedThinking(b) {
+			m.signed += blockSize(b)
 		}
 	}
 	m.standing = m.role&(chain.System|chain.OtherRole) != 0 || t.Has(chain.Compaction)
@@ -59,11 +69,16 @@ func isClippable(b *chain.Block) bool {
 }
 
 func (f *fit) plan(tr *chain.Transcript) (before int) {
+	outside, _ := tr.Overhead()
+	return f.planAfter(outside)
+}
+
+// planAfter is plan for turns that follow a fixed part of this size.
+func (f *fit) planAfter(outside int) (before int) {
 	sizes := make([]int, len(f.turns))
 	for i := range f.turns {
 		sizes[i] = f.turns[i].size
 	}
-	outside, _ := tr.Overhead()
 	goal, before := f.anchor(outside, sizes)
 	if goal == 0 {
 		return 0
@@ -81,21 +96,21 @@ func (f *fit) plan(tr *chain.Transcript) (before int) {
 
 // planFor takes the mildest measures first, until they save as much as the goal.
 func (f *fit) planFor(turns []measured, goal int) {
-	f.need = goal
+	f.need, f.covered, f.firstCut = goal, len(turns), len(turns)
 	for i := range turns {
-		turns[i].clipTo, turns[i].goes, turns[i].note = 0, false, false
+		turns[i].clipTo, turns[i].freed, turns[i].goes, turns[i].note = 0, 0, false, false
 	}
 	recent := f.recentFrom(turns)
 	const inputs = chain.User | chain.Result
 	shortest := min(f.limit/32, 500*bytesPerToken)
-	f.clip(turns[:recent], chain.AnyRole, f.step)
-	f.clip(turns[recent:], chain.AnyRole, 2*f.step)
-	f.clip(turns[:recent], chain.Result, shortest)
-	f.clip(turns[:recent], inputs, 4*shortest)
+	f.clip(0, recent, chain.AnyRole, f.step)
+	f.clip(recent, len(turns), chain.AnyRole, 2*f.step)
+	f.clip(0, recent, chain.Result, shortest)
+	f.clip(0, recent, inputs, 4*shortest)
 	f.dropRounds(turns, recent)
 	f.dropRounds(turns, lastRound(turns))
 	for size := f.step; size >= max(shortest, 1) && f.need > 0; size /= 2 {
-		f.clip(turns, chain.AnyRole, size)
+		f.clip(0, len(turns), chain.AnyRole, size)
 	}
 }
 
@@ -123,14 +138,25 @@ func lastRound(turns []measured) int {
 
 func (m *measured) planned() int { return cmp.Or(m.clipTo, m.size) }
 
-// clip shortens the turns with these roles, the oldest first, but not below size.
-func (f *fit) clip(turns []measured, roles chain.Role, size int) {
+// cutAt counts as saved the signed thinking that a cut in this turn takes with it.
+func (f *fit) cutAt(index int) {
+	for i := index + 1; i <= f.firstCut && i < f.covered; i++ {
+		if m := &f.turns[i]; !m.goes {
+			f.need, m.freed = f.need-m.signed, m.signed
+		}
+	}
+	f.firstCut = min(f.firstCut, index)
+}
+
+// clip shortens the turns with these roles in a range, the oldest first, but not below size.
+func (f *fit) clip(from, end int, roles chain.Role, size int) {
 	noteRoom := 2 * (len(f.Middle) + len(f.Medium))
-	for i := range turns {
-		m := &turns[i]
-		to := max(size, m.least+noteRoom, m.planned()-f.need)
+	for i := from; i < end; i++ {
+		m := &f.turns[i]
+		to := max(size+m.freed, m.least+noteRoom, m.planned()-f.need)
 		if f.need > 0 && m.role&roles != 0 && !m.goes && to < m.planned() {
 			f.need, m.clipTo = f.need-(m.planned()-to), to
+			f.cutAt(i)
 		}
 	}
 }
@@ -150,9 +176,10 @@ func (f *fit) dropRounds(turns []measured, end int) {
 			return
 		case f.need <= 0 && !noted, m.goes, m.standing, i == first, i == latest:
 		default:
-			f.need, m.goes = f.need-m.planned(), true
+			f.need, m.goes = f.need-(m.planned()-m.freed), true
+			f.cutAt(i)
 			if !noted {
-				f.need, m.note, noted = f.need+len(f.Turns)+newMessageSize, true, true
+				f.need, m.note, noted = f.need+f.noteSize, true, true
 			}
 		}
 	}
@@ -161,7 +188,8 @@ func (f *fit) dropRounds(turns []measured, end int) {
 func isUser(m measured) bool { return m.role == chain.User }
 
 func (f *fit) cut(i int, t *chain.Turn) bool {
-	const gone, clipped = "the conversation has too many tokens; leave out an old turn", "the conversation has too many tokens; shorten a long turn"
+	const clipped = "the conversation has too many tokens; shorten a long turn"
+	gone := cmp.Or(f.reason, "the conversation has too many tokens; leave out an old turn")
 	switch m := &f.turns[i]; {
 	case m.note:
 		t.Transcript().CountCut(t.Size())

@@ -37,6 +37,16 @@ func TestTokensLeavesWhatCannotFit(t *testing.T) {
 	})
 }
 
+func TestTokensCountsTheThinkingThatACutRemoves(t *testing.T) {
+	in := `[{"role":"user","content":"task"}`
+	for i := range 10 {
+		in += fmt.Sprintf(`,{"role":"assistant","content":[{"type":"thinking","thinking":"%s","signature":"c2ln"},{"type":"text","text":"reply%d"}]},{"role":"user","content":"more"}`, words(400), i)
+	}
+	out := ruletest.Apply(t, budget.Tokens(3000, budget.Cuts{Unsign: true}), ruletest.Anthropic, in+"]")
+	assert.NotContains(t, out, "reply0")
+	assert.Contains(t, out, "reply1")
+}
+
 // As a conversation grows, it always fits, keeps its pairs, its task and its latest
 // words, and is seldom cut anew.
 func TestTokensOnAGrowingConversation(t *testing.T) {
