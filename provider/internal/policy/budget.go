@@ -40,6 +40,9 @@ func (p *plan) cuts() budget.Cuts {
 	return cuts
 }
 
+// CutsFor returns how a target's preset cuts.
+func CutsFor(t catalog.Target, s Settings) budget.Cuts { return newPlan(t, s).cuts() }
+
 // Cuts returns the notes for budgets.
 func (t Texts) Cuts() budget.Cuts {
 	return budget.Cuts{Medium: t.CutMedium, Middle: t.CutMiddle, Turns: t.CutTurns}

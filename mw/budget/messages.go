@@ -1,0 +1,34 @@
+package budget
+
+import "github.com/turnwash/turnwash/chain"
+
+// Messages keeps a request to at most limit messages or items, as it was written. The
+// oldest rounds go, and the same turns stay as for [Tokens].
+func Messages(limit int, cuts Cuts) chain.Middleware {
+	return func(next chain.Stage) chain.Stage {
+		m := &messages{fit: fit{
+			Cuts: cuts.withDefaults(), grid: gridFor(max(limit, 0)), noteSize: 1,
+			reason: "the conversation has too many messages; leave out an old turn",
+		}}
+		return &twoPasses{planner: m, next: next, unsign: cuts.Unsign}
+	}
+}
+
+// messages is a fit in which a turn's size is the number of messages that begin in it.
+type messages struct {
+	fit
+	seen int
+}
+
+func (m *messages) measure(t *chain.Turn) {
+	before := m.seen
+	m.seen = max(m.seen, int(t.Place().Message)+1)
+	for b := range t.Blocks() {
+		m.seen = max(m.seen, int(b.Place().Message)+1)
+	}
+	m.fit.measure(t)
+	last := &m.turns[len(m.turns)-1]
+	last.size, last.least, last.signed = m.seen-before, m.seen-before, 0
+}
+
+func (m *messages) plan(*chain.Transcript) (before int) { return m.planAfter(0) }
