@@ -53,7 +53,7 @@ func Explain(ctx context.Context, body []byte, target Target, status int, failur
 	} else if next := x.nextAttempt(refused, got, []*attempt{&repaired, sent}); next != nil {
 		next.body.release()
 		e.Cure, e.Report = CuredByRecover, next.report
-		if next.report.Retry == string(refusal.Tokens) {
+		if kind := refusal.Kind(next.report.Retry); kind == refusal.Tokens || kind == refusal.MessageCount {
 			e.Cure = CuredByFit
 		}
 	}

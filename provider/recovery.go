@@ -56,7 +56,7 @@ func (x *exchange) follow(resp *http.Response, first *attempt) (*http.Response, 
 
 func (x *exchange) caseOf(a *attempt, failure *answer.Failure) *remedy.Case {
 	return &remedy.Case{
-		Refusal: refusal.Diagnose(failure.Status, failure.Body), Context: x.req.Context(), Format: x.target.API.format(),
+		Refusal: refusal.Diagnose(failure.Status, failure.Body), Context: x.req.Context(), Target: x.target.inCatalog(), Format: x.target.API.format(),
 		Original: x.plain.buf.B, Sent: a.body.buf.B, Rules: a.rules, Settings: a.settings,
 	}
 }
@@ -145,13 +145,9 @@ func (c *config) candidates(refused *remedy.Case, failure *answer.Failure, sofar
 				return
 			}
 		}
-		for _, kind := range c.readings(refused) {
-			read := *refused
-			if kind != read.Kind {
-				read.Kind, read.Used = kind, len(read.Sent) // a limit, if there is one, is in bytes
-			}
-			for lessons := range remedy.Candidates(&read, sofar) {
-				if !yield(string(kind), lessons) {
+		for read := range c.readings(refused) {
+			for lessons := range remedy.Candidates(read, sofar) {
+				if !yield(string(read.Kind), lessons) {
 					return
 				}
 			}
@@ -159,18 +155,29 @@ func (c *config) candidates(refused *remedy.Case, failure *answer.Failure, sofar
 	}
 }
 
-// readings returns the kinds to treat a refusal as. Providers say "too long" of too many
-// bytes, and a request that is too large without media can only lose text.
-func (c *config) readings(refused *remedy.Case) (kinds []refusal.Kind) {
-	switch {
-	case !c.recovers:
-	case refused.Kind != refusal.Tokens:
-		kinds = append(kinds, refused.Kind)
-	case refused.MostlyMedia():
-		kinds = append(kinds, refusal.Bytes)
+// readings iterates over the ways to treat a refusal that the options allow. Providers say
+// "too long" of too many bytes, and a request that is too large without media can only lose text.
+func (c *config) readings(refused *remedy.Case) iter.Seq[*remedy.Case] {
+	var readings []*remedy.Case
+	allow := func(allowed bool, kind refusal.Kind) {
+		read := *refused
+		if kind != read.Kind {
+			read.Kind, read.Used = kind, len(read.Sent) // a limit, if there is one, is in bytes
+		}
+		if allowed {
+			readings = append(readings, &read)
+		}
 	}
-	if c.fits && (refused.Kind == refusal.Tokens || refused.Kind == refusal.Bytes) {
-		kinds = append(kinds, refusal.Tokens)
+	switch refused.Kind {
+	case refusal.Tokens, refusal.Bytes:
+		allow(c.recovers && (refused.Kind == refusal.Bytes || refused.MostlyMedia()), refusal.Bytes)
+		allow(c.fits, refusal.Tokens)
+	case refusal.MessageCount:
+		allow(c.fits, refusal.MessageCount)
+	default:
+		if c.recovers {
+			return refused.Readings()
+		}
 	}
-	return kinds
+	return slices.Values(readings)
 }

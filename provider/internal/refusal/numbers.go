@@ -60,7 +60,7 @@ func (r *Refusal) readNumbers(text string) {
 			text = text[at[0][0]:]
 		}
 		r.take(numbersIn(text, 256))
-	case r.Kind == MediaCount, r.Kind == LongValue, r.Kind == CallID:
+	case r.Kind == MediaCount, r.Kind == MessageCount, r.Kind == LongValue, r.Kind == CallID:
 		r.take(numbersIn(text, 1))
 	}
 }

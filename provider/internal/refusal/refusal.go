@@ -22,7 +22,22 @@ type Refusal struct {
 	Images, Files, Other bool
 	// Subject is the one of a few words that narrows down the kind, in lower case.
 	Subject string
+	// IsOpen is set for a complaint that may be about something else in the history than
+	// Kind says. Others are then the further readings of its words.
+	IsOpen bool
+	Others []Reading
+	// IsGuess is set if Kind rests on no more than a subject word and a complaint.
+	IsGuess bool
 }
+
+// A Reading is one thing that an error may be about.
+type Reading struct {
+	Kind    Kind
+	Subject string
+}
+
+// WholeHistory is the subject of an error that blames the history, but nothing in it.
+const WholeHistory = "history"
 
 // A Kind is what a refusal is about. Reports show it.
 type Kind string
@@ -39,14 +54,15 @@ const (
 
 // The kinds about size and media.
 const (
-	Tokens      Kind = "too many tokens"
-	Bytes       Kind = "too many bytes"
-	MediaCount  Kind = "too many media"
-	ImageSide   Kind = "image too wide"
-	MediumBytes Kind = "medium too large"
-	BadMedium   Kind = "bad medium"
-	NoMedia     Kind = "unsupported media"
-	LongValue   Kind = "value too long"
+	Tokens       Kind = "too many tokens"
+	MessageCount Kind = "too many messages"
+	Bytes        Kind = "too many bytes"
+	MediaCount   Kind = "too many media"
+	ImageSide    Kind = "image too wide"
+	MediumBytes  Kind = "medium too large"
+	BadMedium    Kind = "bad medium"
+	NoMedia      Kind = "unsupported media"
+	LongValue    Kind = "value too long"
 )
 
 // The kinds about state that only the server can check.
@@ -88,7 +104,10 @@ func Diagnose(status int, body []byte) Refusal {
 	r.Position, text = findPosition(text)
 	r.Names, r.Bare = namesIn(text)
 	r.Handles = handlesIn(text)
-	r.Kind, r.Subject = classify(&r, text)
+	r.classify(text)
+	if r.Kind == NoMedia { // what would be supported is not at fault
+		text = listOfValid.ReplaceAllString(text, "")
+	}
 	text = imageFile.ReplaceAllString(noise.ReplaceAllString(text, " "), "image") + " " + strings.Join(r.Path, " ")
 	r.Images, r.Files, r.Other = imageWords.MatchString(text), fileWords.MatchString(text), otherMediaWords.MatchString(text)
 	r.readNumbers(text)

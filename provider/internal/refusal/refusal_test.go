@@ -32,6 +32,9 @@ var kinds = map[refusal.Kind][]string{
 		"Unsupported MIME type: image/svg+xml",
 		"The image length and width do not meet the model restrictions. [height:1 or width:1 must be larger than 10]",
 		"cannot identify image file",
+		"image media type is required",
+		"file must have a file_id or file_data",
+		"Cannot fetch content from the provided URL.",
 		"The PDF is encrypted and cannot be read.",
 		"The File abc is not in an ACTIVE state and usage is not allowed.",
 		"图片输入格式/解析错误",
@@ -71,6 +74,7 @@ var kinds = map[refusal.Kind][]string{
 	},
 	refusal.ExpiredState: {
 		"Container is expired.",
+		"Each `advisor_tool_result` block must have a corresponding `server_tool_use` block before it.",
 		"Invalid `encrypted_content` in `search_result` block",
 		"Container with id 'cntr_1' not found.",
 		"Expected container_id: cntr_1",
@@ -96,6 +100,7 @@ var kinds = map[refusal.Kind][]string{
 		"unsupported content[].type",
 		"data did not match any variant of untagged enum ModelInput",
 		"Only 'text' content type is supported.",
+		"Invalid 'messages' in payload",
 		"Invalid input type 'compaction_trigger' at index 464",
 	},
 	refusal.RoleOrder: {
@@ -130,8 +135,11 @@ var kinds = map[refusal.Kind][]string{
 	},
 	refusal.ContentList: {
 		"messages[1].content must be a string",
+		"Input should be a valid string",
 	},
 	refusal.ImageRole: {
+		"This model doesn't support the image field for user messages.",
+		"Multimodal function responses are not supported for this model.",
 		"Invalid 'messages[3]'. Image URLs are only allowed for messages with role 'user', but this message with role 'tool' contains an image URL.",
 	},
 	refusal.MissingReasoning: {
@@ -139,6 +147,7 @@ var kinds = map[refusal.Kind][]string{
 		"The `reasoning_content` in the thinking mode must be passed back to the API.",
 	},
 	refusal.MissingSignature: {
+		"The `content[].thinking` in the thinking mode must be passed back to the API.",
 		"Function call is missing a thought_signature in functionCall parts.",
 		"messages.1.content.0.thinking.signature: Field required",
 	},
@@ -157,6 +166,7 @@ var kinds = map[refusal.Kind][]string{
 		"Your organization must be verified to generate reasoning summaries.",
 	},
 	refusal.RateLimit: {
+		"You have reached the limit of 50 messages for this model",
 		"Too many tokens, please wait before trying again.",
 		"Request too large for model on tokens per minute (TPM): Limit 6000, Requested 9000, please reduce your message size",
 		"Your request of 90000 tokens exceeds your daily token limit.",
@@ -166,6 +176,8 @@ var kinds = map[refusal.Kind][]string{
 		"Previous response with id 'resp_1' not found.",
 	},
 	refusal.Setting: {
+		"Chat template does not exist for this model",
+		"Function 'image_gen.imagegen' conflicts with a hosted tool in the same request.",
 		"The model `gpt-9` does not exist.",
 		"tools.0.custom.strict: Extra inputs are not permitted",
 		"max_tokens: 100000 > 64000, which is the maximum allowed number of output tokens for claude",
@@ -176,6 +188,7 @@ var kinds = map[refusal.Kind][]string{
 		"This model's maximum context length is 4096 tokens. However, you requested 8292 tokens (100 in the messages, 8192 in the completion).",
 	},
 	refusal.Unknown: {
+		"Invalid input",
 		"Internal server error",
 		"n must be at least 1 for this operation",
 		"",
@@ -224,6 +237,10 @@ func TestNumbers(t *testing.T) {
 		{refusal.MediumBytes, "The image is larger than 5 MB and must be smaller.", 0, 5000000},
 		{refusal.MediaCount, "Only one image per request is supported.", 0, 1},
 		{refusal.LongValue, "tool call arguments exceed the maximum size of 65536 bytes", 0, 65536},
+		{refusal.MessageCount, "Invalid 'messages': array too long. Expected an array with maximum length 2048, but got an array with length 2050 instead.", 2050, 2048},
+		{refusal.Tokens, `{"error":{"type":"exceed_context_size_error","n_prompt_tokens":180283,"n_ctx":180224}}`, 180283, 180224},
+		{refusal.Tokens, "The decoder prompt (length 9000) is longer than the maximum model length of 8192.", 9000, 8192},
+		{refusal.Bytes, "Request too large (max 32MB). Accumulated images pushed the request over the limit.", 0, 32000000},
 		{refusal.Bytes, "Request exceeds the maximum size", 0, 0},
 		{refusal.Bytes, "Request payload size exceeds the limit: 20971520 bytes.", 0, 20971520},
 		{refusal.Bytes, "request body too large (max 4.5 MB)", 0, 4500000},

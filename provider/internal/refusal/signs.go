@@ -13,6 +13,8 @@ type sign struct {
 	all  []*regexp.Regexp
 	// inPath lets the patterns see the names of the error's path too.
 	inPath bool
+	// subject stands in for a group.
+	subject string
 }
 
 func when(kind Kind, patterns ...string) sign {
@@ -38,9 +40,9 @@ func (s *sign) match(text, path string) (subject string, ok bool) {
 		return "", false
 	}
 	if groups := s.all[0].FindStringSubmatch(text); len(groups) > 1 {
-		subject = strings.ToLower(groups[1])
+		return strings.ToLower(groups[1]), true
 	}
-	return subject, true
+	return s.subject, true
 }
 
 const (
@@ -49,22 +51,24 @@ const (
 	otherMedia = `audio|video`
 	media      = `(?:` + images + `|` + files + `|` + otherMedia + `|\bmedia\b|mime|inline_?data|data.ur[il])`
 
-	excess      = `(?:exceed|too[ _](?:long|large|big|many|much)|(?:long|larg|great|bigg)er than|more than|maximum|\bmax\b|limit|at most|up to|reduce|shorten|overflow|over the|above|beyond|(?:less|fewer) than|(?:not|n't) fit|range of|\d > \d|<=)`
+	excess      = `(?:exceed|too[ _](?:long|large|big|many|much)|(?:long|larg|great|bigg)er than|more than|maximum|\bmax\b|limit|at most|up to|reduce|shorten|overflow|oversiz|outgr[eo]w|is full|lengthy|over the|above|beyond|(?:less|fewer) than|(?:not|n't) fit|range of|\d > \d|<=)`
 	unsupported = `(?:un(?:supported|known|recogni[sz]ed|expected)|not (?:\w+ )?(?:support|allow|accept|permit|enabled|available|recogni[sz]e|implement|capable|compatible|handle)|n't (?:support|allow|accept|handle)|incompatible|lacks|no endpoints|no support|only (?:\w+ )?support|supports? only|only [^.]{0,40} (?:is|are) (?:support|allow|accept)|can(?:not|'t) (?:contain|accept|have|take|see|view|handle))`
 	invalid     = `(?:invalid|not (?:a )?valid|corrupt|malformed|mismatch|(?:not|n't) (?:match|be |belong|issued|found|exist|have|represent|decrypt|verif|process|read|decode|parse|open|load|fetch|download|find|identify|resolve|access|use)|un(?:able|readable|decodable|processable|verifi|available|resolv)|illegal|incorrect|broken|tamper|fail|expired|stale|no longer|another|different|foreign|rejected|damaged|truncat|\bbad\b|error (?:while|process|download|decod|read|pars|load)|(?:verification|decod\w+|pars\w+|decryption) error|\bgone\b|deleted|unknown)`
 	missing     = `(?:missing|required|must (?:be passed|include|contain|have|be provided)|lacks|without|not provided)`
-	reasoning   = `(?:thinking|thought|reasoning)`
-	results     = `(?:(?:tool|function)[ _](?:call[ _])?(?:result|output|response))`
-	noMedia     = unsupported + `|text[ -]only|not a (?:vision|multi)|mmproj|does not match any|invalid value|model is missing|no (?:vision|image)`
-	callIDs     = `(?:tool[ _]?(?:call|use)[ _.]?id|call[ _]id|(?:tool_use|tool_calls|function_?call) id)`
+	// complaint is any word that finds fault.
+	complaint = `(?:` + unsupported + `|` + invalid + `|` + missing + `|\b(?:must|should|needs?|ha(?:s|ve) to|expect\w*|requires?|only|cannot|can't|could ?not|no|not|never|\w+n't|but|wrong|empty|null|duplicate\w*|orphan\w*|dangling|refus\w+|disallowed|forbidden|conflict\w*)\b)`
+	reasoning = `(?:thinking|thought|reasoning)`
+	results   = `(?:(?:tool|function)[ _](?:call[ _])?(?:result|output|response))`
+	noMedia   = unsupported + `|text[ -]only|\bdisabled\b|not a (?:vision|multi)|mmproj|does not match any|invalid value|model is missing|no (?:vision|image)`
+	callIDs   = `(?:tool[ _]?(?:call|use)[ _.]?id|call[ _]id|(?:tool_use|tool_calls|function_?call) id)`
 )
 
 var imageWords, fileWords, otherMediaWords = words(images), words(files), words(otherMedia)
 
 // vetoes are looked for first, whatever else an error says.
 var vetoes = []sign{
-	when(Moderation, `moderat|content[ _](?:management )?(?:polic|filter|risk)|\bsafety\b|flagged|high[ -]risk|inappropriate|prohibited|\bsensitive (?:content|word|info|data|image)|unsafe|usage polic|policy violation|violat\w+ (?:our|the|\w+'s) |(?:content|community|usage|our) guidelines|terms of (?:use|service)|acceptable use|\breview (?:system|team)|exists risk|risk control|censor|\bsexual|\bviolen|\bhate\b|(?:image|content|prompt|request)[^.]{0,20} blocked|responsible ?ai|guardrail|harmful|data_?inspection|jailbreak|nsfw`),
-	when(RateLimit, `rate[ _-]?limit|throttl|quota|per (?:min|day|hour|sec)|\b[tr]p[md]\b|try again in|please wait|overloaded|too many requests|resource_exhausted|usage limit|\b(?:dai|week|month|hour)ly\b|concurrenc|at capacity|memory (?:guard|limit|ceiling)|(?:free|available|insufficient|enough|out of) memory`),
+	when(Moderation, `moderat|content[ _](?:management )?(?:polic|filter|risk)|\bsafety\b|flagged|high[ -]risk|inappropriate|prohibited|\bsensitive (?:content|word|info|data|image)|unsafe|\bpolic(?:y|ies)\b|violat\w+ (?:our|the|\w+'s) |(?:content|community|usage|our) guidelines|terms of (?:use|service)|acceptable use|\breview (?:system|team)|exists risk|risk control|censor|\bsexual|\bviolen|\bhate\b|(?:image|content|prompt|request)[^.]{0,20} blocked|responsible ?ai|guardrail|harmful|data_?inspection|jailbreak|nsfw|nudity|(?:disallowed|objectionable|explicit) (?:material|content[^ ])|real (?:person|people)|copyright`),
+	when(RateLimit, `rate[ _-]?limit|throttl|quota|per (?:min|day|hour|sec)|\b[tr]p[md]\b|try again in|please wait|overloaded|too many requests|resource_exhausted|usage limit|\b(?:dai|week|month|hour)ly\b|concurrenc|at capacity|temporarily unavailable|memory (?:guard|limit|ceiling)|(?:free|available|insufficient|enough|out of) memory`),
 	when(PreviousResponse, `previous[ _](?:response|message_id|interaction)|conversation(?:_id| with id)[^.]*not found|cached_?content`),
 	when(BadMedium, `(permission) to access the file`),
 	when(Setting, `(?:^|\n|the |: )(?:model|deployment) \S*\W*(?:does not exist|(?:is |was )?not found|has been (?:deprecat|decommission|retir))|model_not_found`),
@@ -81,28 +85,31 @@ var signs = []sign{
 
 	whenAt(MissingSignature, `(thought_?signature|signature)`, `missing|field required`),
 	whenAt(MissingReasoning, `reasoning_content`, missing),
-	when(MissingSignature, `(expected) .?thinking|must start with a thinking|first block must be`),
+	when(MissingSignature, `(expected) .?thinking|thinking[^.]* passed back|must start with a thinking|first block must be`),
 	when(StaleSignature, `bound to|cannot be modified|prefix.mismatch|must remain as`, reasoning+`|signature`),
 	when(ExpiredState, `(tool.reference)\b`, `not (?:found|available|defined|exist)|no longer`),
 	whenAt(ExpiredState, `(container)`, invalid+`|expected|required`),
 	whenAt(ExpiredState, `(search[ _]result|encrypted_(?:index|stdout)|compaction|citation|server[ _]tool|srvtoolu|web_(?:search|fetch)|advisor|code[ _]execution)`,
-		invalid+`|pattern|without`, `crypt|signature|expired|blob|decod|process|(?:citation|result|encrypted).index|pattern|corresponding`),
+		complaint, `crypt|signature|expired|blob|decod|process|(?:citation|result|encrypted).index|pattern|corresponding`),
 	whenAt(BadMedium, `pdf|document`, `encrypted\b|password`),
 	whenAt(Undecryptable, `encrypt|decrypt|thinking_signature_invalid`, invalid),
 	whenAt(Member, `signature`, `support`),
 	whenAt(ForeignSignature, `signature|redacted_thinking`, invalid),
 	when(ForeignSignature, reasoning, `(?:another|different|other) (?:model|provider|account|organi|deployment)|must contain thinking|(?:not|n't) be (?:verified|replayed)`),
 	when(MissingItem, `without its required|item (?:with )?id|items are not persisted|item[ _]reference|duplicate item|`+
-		`\bitem\b.{0,90}(?:not found|expired|not exist|no longer|(?:another|different) |not belong)|(?:find|resolve) (?:\w+ ){0,2}item\b|\b(?:rs|msg|fc)_\w+.{0,40}not found|id that begins with|reasoning items?\b`),
+		`\bitem\b.{0,90}(?:not found|expired|not exist|no longer|(?:another|different) |not belong)|(?:find|resolve) (?:\w+ ){0,2}item\b|id that begins with|reasoning items?\b`),
+	when(MissingItem, `\b(?:rs|msg|fc)_\w`, `not (?:be )?(?:found|exist)|no (?:such|longer)|expired`),
 	whenAt(MissingItem, `\nid$`, invalid+`|`+missing+`|`+excess),
 
 	whenAt(MediumBytes, `\n.*(?:image_url|file_data|source (?:base64 )?(?:data|bytes)|inline_?data data)(?: url)?$`, `too long|length`, excess),
 	whenAt(LongValue, `\b(arguments|input|output|content|text)$`, `string.{0,12}(?:too long|above_max)|(?:characters|chars)\b|have length`, excess),
 
+	when(MessageCount, `too many (?:input )?(?:messages|items|turns)|(?:number|count) of (?:input )?(?:messages|items|turns)|(?:message|item|turn)s?[ _]count|`+
+		`(?:than|most|to|of|exceeds?|the) \d+[ -](?:input )?(?:messages|items|turns|message limit)|\b(?:messages|input|contents)\W{1,4}(?:array|list) (?:is )?too long|'messages' failed[^.]*length less`, excess),
 	when(MediaCount, `too (?:many|much) (?:\w+ )?`+media+`|(?:number|count) of (?:\w+ )?`+media+`|\d+\)? +(?:input |inline )?(?:images?|documents?|files|pdfs|media|attachments)\b|(?:image|document|file|media)s?[ _](?:count|limit|per)`, excess),
 	when(MediaCount, `(?:only|at most|more than) (?:\w+ ){0,2}(one|single) `+media+`|multiple (?:images|documents|files)[^.]*`+unsupported),
 	when(BadMedium, `(too small|aspect ratio|(?:must|should) be (?:larger than|greater than|at least) \d|below the minimum)`, `dimension|pixel|\bpx\b|width|height|\bratio\b|`+images, `small|minimum|must|should`),
-	when(ImageSide, `dimension|pixels|\dpx|\bpx\b|resolution|width|height`, excess),
+	when(ImageSide, `dimension|pixels|\dpx|\bpx\b|resolution|width|height|patches`, excess),
 	when(Tokens, `context[ _-]?(?:length|window|size|limit|overflow)|(?:prompt|input|conversation|history|messages?|context|request)(?: is| was| are)? (?:too long|longer than)|prompt_too_long|`+
 		`(?:prompt|conversation|history|context) (?:is too (?:large|big)|exceed)|input exceeds|(?:input|prompt|total|message|request|sequence|conversation)s?[ _](?:token|length)|token[ _](?:limit|count|budget)|`+
 		`too many (?:\w+ )?(?:tokens|text)|length of the (?:messages|prompt|input)|n_ctx|max_(?:model|seq)_len|(?:number|count) of (?:input |prompt )?tokens|\d ?k? (?:input )?tokens|`+
@@ -111,6 +118,7 @@ var signs = []sign{
 	when(Tokens, `max_\w*tokens[^.]* got -\d`), // what the prompt leaves of the window
 	when(Bytes, `(?:total|combined|cumulative) (?:\w+ ){0,2}(?:size|bytes)`, excess),
 	when(LongValue, `(arguments|`+results+`)(?: \w+){0,2} (?:exceed|too (?:long|large|big)|(?:long|larg)er than)`),
+	when(Bytes, `(?:^|\n|: )(?:the )?(?:request|payload|body)(?: \w+){0,2} too (?:large|big)`),
 	whenAt(MediumBytes, media, `\d ?(?:[km]i?b|bytes)\b|\b(?:size|bytes per)\b|too (?:large|big)`, excess),
 	when(Bytes, `(?:request|payload|body|entity|message)(?:[ _](?:body|payload|entity))?[ _]+(?:size|length|(?:is |was )?too[ _](?:large|big)|exceed|larger than|buffer)|content[ -]length|`+
 		`(?:request|payload|body)[^.]*\d ?(?:[km]i?b|bytes)\b|bytes[^.]*(?:request|payload|body)|\bbody\b[^.]*length`, excess),
@@ -118,8 +126,8 @@ var signs = []sign{
 	whenAt(BadMedium, `(pages)\b`, `pdf|document`),
 
 	when(ImageRole, results, `only .?text|text[ -]only`),
-	whenAt(ImageRole, images, `only (?:\w+ ){0,5}(?:role )?.?user|(?:in|for|with) (?:a |role )?.?(?:tool|assistant|function)`, unsupported+`|only`),
-	whenAt(BadMedium, `(download|fetch|retriev|\burl\b|\buri\b|robots\.txt|not found|expired|not exist|no such|\bstate\b)`, media+`|download`, invalid+`|time(?:d )?out|not in an? `),
+	whenAt(ImageRole, images, `only (?:\w+ ){0,5}(?:role )?.?user|(?:in|for|with) (?:a |role )?.?(?:tool|assistant|function|user.? messages)|`+results, unsupported+`|only`),
+	whenAt(BadMedium, `(download|fetch|retriev|\burl\b|\buri\b|robots\.txt|not found|expired|not exist|no such|\bstate\b)`, media+`|download|fetch[^.]*\bur[il]\b`, invalid+`|time(?:d )?out|not in an? `),
 	whenAt(BadMedium, `(format|mime|media[ _]type|animated|file type|an unsupported image)`, media, unsupported+`|`+invalid+`|(?:should|must) be|expected`),
 	when(Member, `(?:image|file|document)[ .](detail)\b`, unsupported+`|`+invalid+`|(?:should|must|has to) be`),
 	when(BadMedium, `(?:document|file) ?names?\b`, `duplicate|unique|only contain|`+invalid),
@@ -154,5 +162,23 @@ var signs = []sign{
 	whenAt(Type, `(?:\n| )(?:content|parts|output)$`, `invalid input|`+unsupported),
 	when(Type, `(?-i:[a-z][_A-Z]\w+).? (?:parts?|blocks?|items?)\b`, unsupported),
 	when(Member, `(?-i:[a-z][_A-Z]\w+).? (?:is|are) (?:not|un)`, unsupported),
+	// Too much of something, in any order of words.
+	when(MediaCount, media, excess, `(?:^|\s)\d{1,3}(?:\s|\.?$)`, `\bper\b|allowed|maximum of`),
+	when(Tokens, `\b(?:prompt|context|conversation|history)\b`, excess),
 	when(RoleOrder, `jinja|chat[ _]template|^template:|while executing`),
+}
+
+// guesses are a subject word and any complaint, or none if the word can mean only one thing.
+var guesses = []sign{
+	whenAt(Undecryptable, `encrypted[ _]content`),
+	whenAt(ForeignSignature, reasoning+`[ _.]?(?:content|block|item|part|detail|text|signature|state)`),
+	whenAt(Reasoning, reasoning+`[ _.]?(?:content|block|item|part|detail|text)`),
+	when(NoMedia, `(model)`, `text[ -]only|only (?:support|accept)s? (?:plain )?text|(?:support|accept)s? only (?:plain )?text`),
+	whenAt(BadMedium, images+`|pdf|attachment|\bmedia\b|mime|base64|file_|inline_?data`, complaint),
+	whenAt(Arguments, `(?:tool|function|call)\W?s?[ _.]arguments`, complaint),
+	whenAt(Pairing, callIDs+`|`+results+`|tool[ _]use\b.{0,3}(?:block|id)|tool.? messages?`, complaint),
+	whenAt(SystemMessage, `system.? (?:message|role)|role\W{1,3}system`, complaint),
+	whenAt(RoleOrder, `(?:user|assistant|model).? (?:message|turn|role)`, `follow|preced|before|after|order`, complaint),
+	when(ContentList, `(?:be|expected|want) (?:a |of type )?(?:valid )?.?str(?:ing)?\b`, `\b(?:input|content|messages?|array|list)\b`),
+	{kind: Type, subject: WholeHistory, all: []*regexp.Regexp{words(`invalid ['"\x60](?:messages|input|contents)['"\x60](?:[^:]|$)`)}},
 }

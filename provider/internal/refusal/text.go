@@ -15,6 +15,9 @@ const maxPiece, maxText, maxWrappings = 2 << 10, 8 << 10, 4
 // and with it any word that a user wrote.
 var telling = words(`^(message|msg|detail|details|error|errors|error_?(message|msg|code)|status_msg|code|_*type|status|reason|description|raw|title|failure|cause|param|field)$`)
 
+// counting are the members in which llama.cpp gives its numbers.
+var counting = words(`^n_(ctx|prompt_tokens)$`)
+
 // wordsOf returns what an error says, whatever wraps it.
 func wordsOf(body []byte) string {
 	var text strings.Builder
@@ -79,6 +82,9 @@ func gatherJSON(text *strings.Builder, body []byte, wrappings int) {
 		token, err := decoder.Token()
 		if said, isString := token.(string); isString && telling.MatchString(name) {
 			gather(text, []byte(labelled(name, said)), wrappings+1)
+		}
+		if count, isNumber := token.(json.Number); isNumber && counting.MatchString(name) {
+			write(text, []byte(count+" tokens"))
 		}
 		if token != json.Delim('{') && token != json.Delim('[') {
 			return err == nil

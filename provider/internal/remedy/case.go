@@ -15,6 +15,7 @@ import (
 type Case struct {
 	refusal.Refusal
 	Context context.Context
+	Target  catalog.Target
 	Format  *catalog.Format
 	// Original is the caller's body, and Sent what the preset and the lessons made of it
 	// by the chain Rules.

@@ -20,6 +20,8 @@ type Lessons struct {
 	Learned catalog.Learned
 	// These are the limits on one image, one call's arguments and one turn's text.
 	ImageSide, ImageBytes, ArgumentBytes, TextBytes int
+	// Messages is the limit on the length of the history's list.
+	Messages int
 	// NoMedia are the kinds of medium that are refused as such.
 	NoMedia chain.Kind
 	// These are the refused types of block, and paths of members.
@@ -40,6 +42,7 @@ func (l Lessons) with(other *Lessons) Lessons {
 	l.Learned.IDLength = policy.Lowest(l.Learned.IDLength, other.Learned.IDLength)
 	l.ImageSide, l.ImageBytes = policy.Lowest(l.ImageSide, other.ImageSide), policy.Lowest(l.ImageBytes, other.ImageBytes)
 	l.ArgumentBytes, l.TextBytes = policy.Lowest(l.ArgumentBytes, other.ArgumentBytes), policy.Lowest(l.TextBytes, other.TextBytes)
+	l.Messages = policy.Lowest(l.Messages, other.Messages)
 	l.NoMedia |= other.NoMedia
 	l.Types, l.Own = union(l.Types, other.Types), union(l.Own, other.Own)
 	l.InMessages, l.InBlocks = union(l.InMessages, other.InMessages), union(l.InBlocks, other.InBlocks)
@@ -70,6 +73,9 @@ func (l *Lessons) Apply(t catalog.Target, s policy.Settings) (policy.Settings, [
 	texts := s.Texts.Value()
 	var rules []chain.Rule
 	add := func(m chain.Middleware) { rules = append(rules, chain.Rule{Name: "recovery", Middleware: m}) }
+	if l.Messages > 0 {
+		add(budget.Messages(l.Messages, policy.CutsFor(t, s)))
+	}
 	if l.Known != nil || l.Refused != nil {
 		for _, m := range l.withoutRefused(t, s) {
 			add(m)

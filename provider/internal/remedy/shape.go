@@ -16,6 +16,9 @@ var essential = regexp.MustCompile(`(?i)^(role|content|type|text|parts|output|so
 
 // unknownType picks the type that the refusal quotes, or else that of what it points at.
 func unknownType(c *Case) *Lessons {
+	if c.Kind != refusal.Type && c.namesSetting() {
+		return nil
+	}
 	var quoted, pointed, bare Lessons
 	see := func(o chain.Object, media chain.Kind, isNamed bool) {
 		kind := typeOf(o)
@@ -106,12 +109,12 @@ func mediaInResult(c *Case) *Lessons {
 	if !c.blamesMedium(chain.Result) {
 		return nil
 	}
-	return needs(catalog.UserImages)(c)
+	return needs(catalog.UserImages | catalog.StringContent)(c)
 }
 
 // mediaParts is for a model without vision whose server only says that a part's type is wrong.
 func mediaParts(c *Case) *Lessons {
-	if !c.blamesMedium(chain.AnyRole) {
+	if c.Subject == refusal.WholeHistory || !c.blamesMedium(chain.AnyRole) {
 		return nil
 	}
 	return allMedia(c)
@@ -119,8 +122,9 @@ func mediaParts(c *Case) *Lessons {
 
 // partsAsString is for a server that refuses the type of a text part.
 func partsAsString(c *Case) *Lessons {
+	isAboutParts := c.Subject == "content" || c.Subject == "message" || c.Subject == refusal.WholeHistory
 	stillContent := c.Tries > 0 && c.Last() == "content"
-	if c.Block < 0 && c.Subject != "content" && !stillContent && !slices.ContainsFunc(c.Names, func(name string) bool { return strings.HasSuffix(name, "text") }) {
+	if c.Block < 0 && !isAboutParts && !stillContent && !slices.ContainsFunc(c.Names, func(name string) bool { return strings.HasSuffix(name, "text") }) {
 		return nil
 	}
 	return needs(catalog.StringContent)(c)
@@ -128,7 +132,7 @@ func partsAsString(c *Case) *Lessons {
 
 // plainItems is for a refusal of some item that says neither which nor where.
 func plainItems(c *Case) *Lessons {
-	if c.Subject != "item" && c.Subject != "input" {
+	if c.Subject != "item" && c.Subject != "input" && c.Subject != refusal.WholeHistory {
 		return nil
 	}
 	return needs(catalog.PlainItems)(c)

@@ -19,7 +19,7 @@ func fewerTokens(c *Case) *Lessons {
 	estimate := 0
 	measure := []chain.Rule{{Middleware: chain.Once(func(tr *chain.Transcript) { estimate = budget.EstimateSettings(tr) })}}
 	if limit := c.Settings.Budget.Tokens; limit > 0 {
-		measure = append(measure, chain.Rule{Middleware: budget.Tokens(limit, c.Settings.Texts.Value().Cuts())})
+		measure = append(measure, chain.Rule{Middleware: budget.Tokens(limit, policy.CutsFor(c.Target, c.Settings))})
 	}
 	c.survey(c.Original, chain.New(measure...), func(t *chain.Turn) { estimate += budget.Estimate(t) })
 	// However far the request is past it, a window is rarely larger than these.
@@ -35,6 +35,19 @@ func fewerTokens(c *Case) *Lessons {
 		limit = min(limit, int(float64(c.Limit)*room))
 	}
 	return &Lessons{Budget: policy.Budget{Tokens: max(limit, 1)}}
+}
+
+// fewerMessages keeps a share of the limit, since repairs may add messages.
+func fewerMessages(share float64) step {
+	return func(c *Case) *Lessons {
+		count := 0
+		c.eachBlock(c.Sent, func(b *chain.Block) { count = max(count, int(b.Place().Message)+1) })
+		limit := c.Limit
+		if limit == 0 {
+			limit = c.guess(count)
+		}
+		return &Lessons{Messages: max(int(float64(limit)*share), 1)}
+	}
 }
 
 // MostlyMedia reports whether the request is so large, and so much of it is media, that

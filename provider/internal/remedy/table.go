@@ -14,14 +14,15 @@ type step func(*Case) *Lessons
 // table has the steps for each kind of refusal, the mildest first. A kind without a row
 // is the caller's to deal with.
 var table = map[refusal.Kind][]step{
-	refusal.Tokens:      {fewerTokens},
-	refusal.Bytes:       {fewerBytes},
-	refusal.MediaCount:  {fewerMedia},
-	refusal.ImageSide:   {narrowerImages, namedMedium, latestMedia, allMedia},
-	refusal.MediumBytes: {smallerImages, namedMedium, largestMedium, fewerBytes},
-	refusal.BadMedium:   {namedMedium, describedMedia, linkedMedia, thinImages, damagedMedia, latestMedia, earlierMedia, allMedia},
-	refusal.NoMedia:     {noMedia, otherMedia},
-	refusal.LongValue:   {shorterValue},
+	refusal.Tokens:       {fewerTokens},
+	refusal.MessageCount: {fewerMessages(0.95), fewerMessages(0.7), fewerMessages(0.4)},
+	refusal.Bytes:        {fewerBytes},
+	refusal.MediaCount:   {fewerMedia},
+	refusal.ImageSide:    {narrowerImages, namedMedium, latestMedia, allMedia},
+	refusal.MediumBytes:  {smallerImages, namedMedium, largestMedium, fewerBytes},
+	refusal.BadMedium:    {namedMedium, describedMedia, linkedMedia, thinImages, damagedMedia, latestMedia, earlierMedia, allMedia},
+	refusal.NoMedia:      {noMedia, otherMedia},
+	refusal.LongValue:    {shorterValue},
 
 	refusal.StaleSignature:   {staleReasoning},
 	refusal.ForeignSignature: {namedState, allReasoning, allState},
