@@ -15,14 +15,19 @@ import (
 // what it shows. Line feeds and tabs stay.
 func printable(text string) string {
 	var out strings.Builder
+	out.Grow(len(text))
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+		if r != '\n' && r != '\t' && isControl(r) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			out.WriteRune(r)
 		}
 	}
 	return out.String()
+}
+
+func isControl(r rune) bool {
+	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
 }
 
 func count(n int, noun string) string {
@@ -38,7 +43,7 @@ type inertJSON struct{ io.Writer }
 func (w inertJSON) Write(lines []byte) (int, error) {
 	var out []byte
 	for _, r := range string(lines) {
-		if r >= 0x7f && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+		if r >= 0x7f && isControl(r) {
 			out = fmt.Appendf(out, `\u%04x`, r)
 		} else {
 			out = utf8.AppendRune(out, r)

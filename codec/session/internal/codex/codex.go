@@ -64,13 +64,16 @@ const own = -1
 
 type rollout struct {
 	*store.Index
-	items          []item
+	// The items are those that the last compaction left, and then one for each of these
+	// entries, whose Kind is its side and whose Link is its settings.
+	left           []item
+	items          []int32
 	prompts        []int32 // in items
 	meta, settings int32
 	stated         store.Model  // in the header
 	results, kept  wire.Results // of the records, and inside the last compaction
 
-	starts  []int32 // of each message, in items
+	starts  []int32 // the first item of each message, and then the number of items
 	line    store.Cursor
 	parts   []driver.Node // of the compaction at partsOf
 	partsOf int32
@@ -92,7 +95,7 @@ func (r *rollout) Add(record store.Record) error {
 	case "turn_context":
 		r.settings = r.Entries.Add(record.Entry)
 	case "compacted":
-		r.items = append(r.items, item{r.Entries.Add(record.Entry), own, r.settings, compaction})
+		r.list(record.Entry, compaction)
 	case "response_item":
 		r.addItem(&record, payload)
 	case "event_msg":
@@ -121,10 +124,24 @@ func (r *rollout) addItem(record *store.Record, n driver.Node) {
 	if whose == prompt {
 		r.prompts = append(r.prompts, int32(len(r.items)))
 	}
-	r.items = append(r.items, item{r.Entries.Add(record.Entry), own, r.settings, whose})
+	r.list(record.Entry, whose)
 	if whose == output {
 		r.results.Add(record.Member(n, "call_id"), int(r.Entries.Len()))
 	}
+}
+
+func (r *rollout) list(e store.Entry, whose side) {
+	e.Kind, e.Link = uint8(whose), r.settings
+	r.items = append(r.items, r.Entries.Add(e))
+}
+
+func (r *rollout) item(i int32) item {
+	if int(i) < len(r.left) {
+		return r.left[i]
+	}
+	entry := r.items[int(i)-len(r.left)]
+	e := r.Entries.At(entry)
+	return item{entry, own, e.Link, side(e.Kind)}
 }
 
 // written matches the start of a user message that the program wrote.

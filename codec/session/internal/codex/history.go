@@ -11,24 +11,26 @@ import (
 
 // History starts with what the last compaction left, and makes one message of each run of the model's items.
 func (r *rollout) History() (length, compacted int, err error) {
-	last := len(r.items) - 1
-	for last >= 0 && r.items[last].side != compaction {
+	last := int32(len(r.items)) - 1
+	for last >= 0 && r.item(last).side != compaction {
 		last--
 	}
-	var left []item
 	if last >= 0 {
-		left, err = r.leftBy(r.items[last])
-		r.items = append(left, r.items[last+1:]...)
+		r.left, err = r.leftBy(r.item(last))
+		r.items = r.items[last+1:]
 	}
-	for i, it := range r.items {
-		if i == 0 || it.side != model || r.items[i-1].side != model || i == len(left) {
-			r.starts = append(r.starts, int32(i))
+	left, all := int32(len(r.left)), int32(len(r.left)+len(r.items))
+	r.starts, r.prompts = make([]int32, 0, all+1), nil
+	for i := range all {
+		if i == 0 || r.item(i).side != model || r.item(i-1).side != model || i == left {
+			r.starts = append(r.starts, i)
 		}
-		if i < len(left) {
+		if i < left {
 			compacted = len(r.starts)
 		}
 	}
-	return len(r.starts), compacted, err
+	r.starts = append(r.starts, all)
+	return len(r.starts) - 1, compacted, err
 }
 
 // leftBy returns the items of a compaction's new history, or itself if it has only a summary.
@@ -69,10 +71,10 @@ func (r *rollout) seek(it item) (driver.Node, error) {
 }
 
 func (r *rollout) ResultAhead(id chain.Value, seq int) bool {
-	if seq+1 >= len(r.starts) {
+	if seq+2 >= len(r.starts) {
 		return false
 	}
-	next := r.items[r.starts[seq+1]]
+	next := r.item(r.starts[seq+1])
 	return r.results.After(id, int(next.entry)) || next.part != own && r.kept.After(id, 0)
 }
 

@@ -13,27 +13,26 @@ import (
 )
 
 func (r *rollout) Message(seq int) (*store.Document, driver.Node, *store.Entry, error) {
-	items := r.items[r.starts[seq]:]
-	if seq+1 < len(r.starts) {
-		items = r.items[r.starts[seq]:r.starts[seq+1]]
+	var err error
+	first := r.item(r.starts[seq])
+	if first.side == model {
+		err = r.buildReply(r.starts[seq], r.starts[seq+1])
+	} else {
+		err = r.buildInput(first)
 	}
-	build := r.buildInput
-	if items[0].side == model {
-		build = r.buildReply
-	}
-	if err := build(items); err != nil {
+	if err != nil {
 		return nil, 0, nil, err
 	}
 	r.builder.SetTime(r.line.Field("timestamp"))
-	return r.builder.Finish(r.Index, r.Entries.At(items[0].entry))
+	return r.builder.Finish(r.Index, r.Entries.At(first.entry))
 }
 
-func (r *rollout) buildInput(items []item) error {
-	n, err := r.seek(items[0])
+func (r *rollout) buildInput(it item) error {
+	n, err := r.seek(it)
 	if err != nil {
 		return err
 	}
-	switch doc, b := r.line.Document, &r.builder; items[0].side {
+	switch doc, b := r.line.Document, &r.builder; it.side {
 	case compaction:
 		b.Start("compactionSummary")
 		b.Set("summary", doc.Member(n, "message"))
@@ -80,16 +79,16 @@ func (r *rollout) addContent(content driver.Node) {
 	}
 }
 
-func (r *rollout) buildReply(items []item) error {
-	author, err := r.modelAt(items[0].settings)
+func (r *rollout) buildReply(first, end int32) error {
+	author, err := r.modelAt(r.item(first).settings)
 	if err != nil {
 		return err
 	}
 	r.builder.Start("assistant")
 	r.builder.SetModel(author)
 	r.tools = make(map[string]string)
-	for _, it := range items {
-		n, err := r.seek(it)
+	for i := first; i < end; i++ {
+		n, err := r.seek(r.item(i))
 		if err != nil || r.builder.Full(r.Index) {
 			return err
 		}
