@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package resample
+
+var narrow, blend = narrowPortable, blendPortable
