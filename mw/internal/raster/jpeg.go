@@ -7,7 +7,10 @@ import (
 )
 
 const (
+	markerBaseline    = 0xc0
 	markerProgressive = 0xc2
+	markerRestart     = 0xd0
+	markerInterval    = 0xdd
 	markerApp1        = 0xe1
 	markerStartOfScan = 0xda
 )

@@ -5,10 +5,8 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"image"
 	_ "image/gif" // the first frame
-	"image/jpeg"
 	_ "image/png" // registers its decoder
 	"io"
 
@@ -29,37 +27,35 @@ const MediaType = "image/jpeg"
 // It lowers the quality first and the size after that, and never enlarges. The
 // file must have the header h, and the same input always gives the same bytes.
 func Shrink(ctx context.Context, file []byte, h Header, bounds Bounds) (data []byte, err error) {
-	defer func() {
-		if failure := recover(); failure != nil {
-			data, err = nil, fmt.Errorf("the decoder panicked: %v", failure)
-		}
-	}()
+	defer recoverInto(&err)
 	const maxJPEGSide, smallestSide = 1<<16 - 1, 16
-	pixels, err := decodeUpright(ctx, file, h, min(bounds.Side, maxJPEGSide))
+	pixels, err := decode(ctx, file, h, min(bounds.Side, maxJPEGSide))
 	if err != nil {
 		return nil, err
 	}
-	var encoded bytes.Buffer
 	for rung := pixels; ; {
+		turned := upright(rung, orientationOf(file))
 		for _, quality := range [...]int{85, 70, 55, 40} {
-			encoded.Reset()
-			// As RGBA, which an opaque NRGBA also is, it takes the encoder's fast path.
-			if err := errors.Join(ctx.Err(), jpeg.Encode(&encoded, (*image.RGBA)(rung), &jpeg.Options{Quality: quality})); err != nil {
+			encoded, err := encode(ctx, turned, quality)
+			if err != nil {
 				return nil, err
 			}
-			if base64.StdEncoding.EncodedLen(encoded.Len()) <= bounds.Bytes {
-				return base64.StdEncoding.AppendEncode(nil, encoded.Bytes()), nil
+			if base64.StdEncoding.EncodedLen(len(encoded)) <= bounds.Bytes {
+				return base64.StdEncoding.AppendEncode(nil, encoded), nil
 			}
 		}
 		side := max(rung.Rect.Dx(), rung.Rect.Dy()) * 3 / 4
 		if side < smallestSide {
 			return nil, errors.New("no size fits the byte limit")
 		}
-		rung = resample(pixels, pixels.Rect.Size(), side)
+		smaller := newCanvas(pixels.Rect.Size(), side)
+		smaller.draw(ctx, pixels)
+		rung = smaller.YCbCr
 	}
 }
 
-func decodeUpright(ctx context.Context, file []byte, h Header, side int) (*image.NRGBA, error) {
+// decode returns the image as it is stored, on white, and no larger than side.
+func decode(ctx context.Context, file []byte, h Header, side int) (*image.YCbCr, error) {
 	// The caller judged the memory this takes by h, so the decoder must agree.
 	config, _, err := image.DecodeConfig(bytes.NewReader(file))
 	if err != nil {
@@ -68,16 +64,15 @@ func decodeUpright(ctx context.Context, file []byte, h Header, side int) (*image
 	if config.Width != h.Width || config.Height != h.Height {
 		return nil, errors.New("the image disagrees with its header")
 	}
+	c := newCanvas(image.Pt(h.Width, h.Height), side)
+	if c.drawBaseline(ctx, file) {
+		return c.YCbCr, nil
+	}
 	src, _, err := image.Decode(cancellable{ctx, bytes.NewReader(file), max(len(file)/256, 16)})
-	err = errors.Join(ctx.Err(), err)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		c.draw(ctx, src)
 	}
-	pixels := resample(src, image.Pt(h.Width, h.Height), side)
-	if turn := turns[orientationOf(file)]; turn != nil {
-		pixels = turn(pixels)
-	}
-	return pixels, nil
+	return c.YCbCr, errors.Join(ctx.Err(), err)
 }
 
 // turns has what makes each EXIF orientation upright.
@@ -86,15 +81,11 @@ var turns = [9]func(image.Image) *image.NRGBA{
 	5: imaging.Transpose, 6: imaging.Rotate270, 7: imaging.Transverse, 8: imaging.Rotate90,
 }
 
-func resample(src image.Image, size image.Point, side int) *image.NRGBA {
-	longer := max(size.X, size.Y)
-	side = min(side, longer)
-	scaled := func(length int) int { return max(int((int64(length)*int64(side)+int64(longer/2))/int64(longer)), 1) }
-	filter := imaging.Lanczos // the sharpest, for the text in screenshots
-	if _, photo := src.(*image.YCbCr); photo {
-		filter = imaging.Hermite
+func upright(pixels *image.YCbCr, orientation int) picture {
+	if turn := turns[orientation]; turn != nil {
+		return (*image.RGBA)(turn(pixels)) // which an opaque NRGBA also is, for the encoder's fast path
 	}
-	return imaging.Resize(reduce(src, size, longer/side), scaled(size.X), scaled(size.Y), filter)
+	return pixels
 }
 
 // cancellable stops a decoder, which reads as it goes, when the context ends.

@@ -25,7 +25,7 @@ import (
 	"golang.org/x/image/tiff"
 )
 
-func encode(t *testing.T, write func(io.Writer) error) []byte {
+func written(t *testing.T, write func(io.Writer) error) []byte {
 	t.Helper()
 	var file bytes.Buffer
 	require.NoError(t, write(&file))
@@ -80,7 +80,7 @@ func TestEveryFormatShrinks(t *testing.T) {
 		"image/bmp":          func(w io.Writer) error { return bmp.Encode(w, rgba) },
 		"image/tiff":         func(w io.Writer) error { return tiff.Encode(w, rgba, nil) },
 	} {
-		file := encode(t, write)
+		file := written(t, write)
 		h := headerOf(t, file)
 		assert.Contains(t, name, h.MediaType)
 		assert.Equal(t, area.Size(), image.Pt(h.Width, h.Height), name)
@@ -94,21 +94,25 @@ func TestEveryFormatShrinks(t *testing.T) {
 	}
 }
 
+func oriented(plain []byte, orientation byte) []byte {
+	exif := "\xff\xe1\x00\x1eExif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(orientation) + "\x00\x00"
+	return slices.Concat(plain[:2], []byte(exif), plain[2:])
+}
+
 func TestOrientationMatchesImagings(t *testing.T) {
-	plain := encode(t, func(w io.Writer) error { return jpeg.Encode(w, marked(image.NewRGBA(image.Rect(0, 0, 60, 40))), nil) })
+	plain := written(t, func(w io.Writer) error { return jpeg.Encode(w, marked(image.NewRGBA(image.Rect(0, 0, 60, 40))), nil) })
 	for orientation := byte(1); orientation <= 8; orientation++ {
-		exif := "\xff\xe1\x00\x1eExif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(orientation) + "\x00\x00"
-		file := slices.Concat(plain[:2], []byte(exif), plain[2:])
+		file := oriented(plain, orientation)
 		want, err := imaging.Decode(bytes.NewReader(file), imaging.AutoOrientation(true))
 		require.NoError(t, err)
-		got, err := decodeUpright(t.Context(), file, headerOf(t, file), 1200)
+		got, err := decode(t.Context(), file, headerOf(t, file), 1200)
 		require.NoError(t, err)
-		assert.Equal(t, imaging.Clone(want), got, "orientation %d", orientation)
+		assert.Equal(t, imaging.Clone(want), imaging.Clone(upright(got, orientationOf(file))), "orientation %d", orientation)
 	}
 }
 
 func TestTransparencyGoesOntoWhite(t *testing.T) {
-	file := encode(t, func(w io.Writer) error { return png.Encode(w, image.NewNRGBA(image.Rect(0, 0, 200, 200))) })
+	file := written(t, func(w io.Writer) error { return png.Encode(w, image.NewNRGBA(image.Rect(0, 0, 200, 200))) })
 	assert.Equal(t, color.NRGBA{255, 255, 255, 255}, imaging.Clone(shrunk(t, file, roomy)).NRGBAAt(30, 30))
 }
 
@@ -116,7 +120,7 @@ func TestTheLadderLowersQualityBeforeSize(t *testing.T) {
 	noise := image.NewGray(image.Rect(0, 0, 200, 200))
 	_, err := rand.NewChaCha8([32]byte{}).Read(noise.Pix)
 	require.NoError(t, err)
-	file := encode(t, func(w io.Writer) error { return png.Encode(w, noise) })
+	file := written(t, func(w io.Writer) error { return png.Encode(w, noise) })
 	assert.Equal(t, 200, shrunk(t, file, Bounds{Side: 1200, Bytes: 30_000}).Bounds().Dx())
 	assert.Less(t, shrunk(t, file, Bounds{Side: 1200, Bytes: 5000}).Bounds().Dx(), 150)
 	_, err = Shrink(t.Context(), file, headerOf(t, file), Bounds{Side: 1200, Bytes: 100})
@@ -139,12 +143,14 @@ func TestRealImagesMatchThePlainPipeline(t *testing.T) {
 	for _, path := range append(paths, filepath.SplitList(os.Getenv("TURNWASH_IMAGES"))...) {
 		file, err := os.ReadFile(path)
 		require.NoError(t, err)
-		got, err := decodeUpright(t.Context(), file, headerOf(t, file), 1200)
+		pixels, err := decode(t.Context(), file, headerOf(t, file), 1200)
 		require.NoError(t, err, path)
-		full, err := imaging.Decode(bytes.NewReader(file), imaging.AutoOrientation(true))
+		full, err := imaging.Decode(bytes.NewReader(file))
 		require.NoError(t, err, path)
-		want := imaging.Resize(imaging.Overlay(imaging.New(full.Bounds().Dx(), full.Bounds().Dy(), color.White), full, image.Point{}, 1), got.Rect.Dx(), got.Rect.Dy(), imaging.Lanczos)
-		t.Logf("%s: %v to %v, %.1f dB", filepath.Base(path), full.Bounds().Max, got.Rect.Max, psnr(got, want))
-		assert.GreaterOrEqual(t, psnr(got, want), 35.0, path)
+		onWhite := imaging.Overlay(imaging.New(full.Bounds().Dx(), full.Bounds().Dy(), color.White), full, image.Point{}, 1)
+		want := imaging.Resize(onWhite, pixels.Rect.Dx(), pixels.Rect.Dy(), imaging.Lanczos)
+		got := psnr(imaging.Clone(pixels), want)
+		t.Logf("%s: %v to %v, %.1f dB", filepath.Base(path), full.Bounds().Max, pixels.Rect.Max, got)
+		assert.GreaterOrEqual(t, got, 35.0, path)
 	}
 }
