@@ -18,6 +18,7 @@ type node struct {
 	parent, first, next driver.Node
 	kind                byte // the value's first byte
 	flags               flags
+	names               uint16 // of an object: the bits of its members' names, so that most misses cost no search
 }
 
 type flags uint8
@@ -27,6 +28,7 @@ const (
 	dirty                         // something below differs from the span
 	deleted                       // left out of its parent
 	escapedName                   // the name must be decoded to be compared
+	oddNames                      // some member has such a name, or is shadowed
 	plainText                     // the value is a string known to have no escapes
 	mayRepeat                     // two members may have one name; settle finds out, and leaves it set if the object is wide
 	shadowed                      // a later member has the same name, and is the one that counts

@@ -2,6 +2,7 @@ package span
 
 import (
 	"bytes"
+	"math"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
@@ -51,7 +52,7 @@ func (d *Doc) Set(n driver.Node, path string, v chain.Value) bool {
 	if d.nodes[n].kind != '{' {
 		return false
 	}
-	step, rest, nested := strings.Cut(path, ".")
+	step, rest, nested := cut(path, '.')
 	if nested {
 		child := d.Find(n, step)
 		if v != nil && !d.filled(child) {
@@ -61,11 +62,9 @@ func (d *Doc) Set(n driver.Node, path string, v chain.Value) bool {
 		return d.Set(child, rest, v)
 	}
 	var present, changed bool
-	for start, end := 0, 0; start <= len(step); start = end + 1 {
-		for end = start; end < len(step) && step[end] != '|'; {
-			end++
-		}
-		name := step[start:end]
+	for spellings, more := step, true; more; {
+		var name string
+		name, spellings, more = cut(spellings, '|')
 		c := d.Get(n, name)
 		if c == 0 || present && v != nil && !d.filled(c) {
 			continue // an unset second spelling stays unset
@@ -73,13 +72,15 @@ func (d *Doc) Set(n driver.Node, path string, v chain.Value) bool {
 		present = true
 		if d.assign(c, v) {
 			changed = true
-			d.deleteShadowed(n, name)
+			if d.nodes[n].flags&oddNames != 0 {
+				d.deleteShadowed(n, name)
+			}
 		}
 	}
 	if present || v == nil {
 		return changed
 	}
-	name, _, _ := strings.Cut(step, "|")
+	name, _, _ := cut(step, '|')
 	d.addMember(n, name, v)
 	return true
 }
@@ -124,6 +125,7 @@ func (d *Doc) addMember(object driver.Node, name string, v chain.Value) {
 	d.added = append(d.added, ',')
 	if strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
 		d.added, member.flags = append(d.added, chain.Quote(name)...), escapedName
+		d.nodes[object].flags |= oddNames
 	} else {
 		d.added = append(append(append(d.added, '"'), name...), '"')
 	}
@@ -133,6 +135,7 @@ func (d *Doc) addMember(object driver.Node, name string, v chain.Value) {
 	n := driver.Node(len(d.nodes) - 1)
 	d.fill(n, v)
 
+	d.nodes[object].names = math.MaxUint16
 	if members := d.wide[object]; members != nil {
 		members[name] = n
 	}

@@ -11,18 +11,31 @@ import (
 // Get returns the member of object n with this name, or zero. Of several it is the
 // last, which is the one that providers read.
 func (d *Doc) Get(n driver.Node, name string) driver.Node {
-	v := &d.nodes[n]
-	if v.flags&(expanded|mayRepeat) != expanded && v.kind == '{' {
-		d.children(n)
-		if members := d.wide[n]; members != nil {
-			return d.seekIn(members, name)
-		}
-		v = &d.nodes[n]
-	}
-	if v.kind != '{' {
+	nodes := d.nodes
+	object := &nodes[n]
+	if object.kind != '{' {
 		return 0
 	}
-	return d.seek(v.first, name)
+	if object.flags&(expanded|mayRepeat|oddNames) != expanded || name == "" {
+		return d.getSlowly(n, name)
+	}
+	if object.names>>(nameHash(name[0], len(name))%16)&1 == 0 {
+		return 0
+	}
+	for c := object.first; c != 0; c = nodes[c].next {
+		if v := &nodes[c]; int(v.nameLen) == len(name) && v.flags&deleted == 0 && string(d.bytes(v.name, v.name+v.nameLen)) == name {
+			return c
+		}
+	}
+	return 0
+}
+
+func (d *Doc) getSlowly(object driver.Node, name string) driver.Node {
+	first := d.children(object)
+	if members := d.wide[object]; members != nil {
+		return d.seekIn(members, name)
+	}
+	return d.seek(first, name)
 }
 
 func (d *Doc) seekIn(members map[string]driver.Node, name string) driver.Node {
@@ -107,20 +120,26 @@ func (d *Doc) filled(n driver.Node) bool {
 
 // Find implements [driver.Document].
 func (d *Doc) Find(n driver.Node, path string) driver.Node {
-	var found driver.Node
-	for start, i := 0, 0; i <= len(path) && path != ""; i++ {
-		if i < len(path) && path[i] != '.' && path[i] != '|' {
-			continue
+	for moreSteps := path != ""; moreSteps && n != 0; {
+		var step string
+		step, path, moreSteps = cut(path, '.')
+		name, spellings, more := cut(step, '|')
+		found := d.Get(n, name)
+		for more && !d.filled(found) {
+			name, spellings, more = cut(spellings, '|')
+			found = d.better(found, d.Get(n, name))
 		}
-		if !d.filled(found) {
-			found = d.better(found, d.Get(n, path[start:i]))
-		}
-		start = i + 1
-		if i == len(path) || path[i] == '.' {
-			n, found = found, 0
-		}
+		n = found
 	}
 	return n
+}
+
+// cut is [strings.Cut] at a byte, without the general search.
+func cut(s string, at byte) (before, after string, found bool) {
+	if i := strings.IndexByte(s, at); i >= 0 {
+		return s[:i], s[i+1:], true
+	}
+	return s, "", false
 }
 
 // A Path is a path split up in advance, for the hot path.

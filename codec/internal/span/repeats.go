@@ -16,9 +16,14 @@ func (d *Doc) settle(object driver.Node) {
 	d.nodes[object].flags &^= mayRepeat
 	for c := d.nodes[object].first; c != 0; c = d.nodes[c].next {
 		if d.seek(d.nodes[c].next, string(d.name(&d.nodes[c]))) != 0 {
-			d.nodes[c].flags |= shadowed
+			d.shadow(c)
 		}
 	}
+}
+
+func (d *Doc) shadow(member driver.Node) {
+	d.nodes[member].flags |= shadowed
+	d.nodes[d.nodes[member].parent].flags |= oddNames
 }
 
 // index keeps the search for a member of a wide object from taking time by its width.
@@ -27,7 +32,7 @@ func (d *Doc) index(object driver.Node) {
 	for c := d.nodes[object].first; c != 0; c = d.nodes[c].next {
 		name := d.name(&d.nodes[c])
 		if earlier := members[string(name)]; earlier != 0 {
-			d.nodes[earlier].flags |= shadowed
+			d.shadow(earlier)
 		}
 		members[string(name)] = c
 	}

@@ -2,6 +2,7 @@ package span
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
@@ -35,6 +36,9 @@ func (d *Doc) Parse(start, end int, guide Guide) (driver.Node, *codec.SyntaxErro
 			stop = s.leaf(start, 0)
 		}
 	}
+	if stop >= 0 && guide.Strict && !soundStrings(d.input, start, stop) {
+		stop = skipValue(s.src, start, 0)
+	}
 	if stop < 0 || skipSpace(s.src, stop) != end {
 		d.nodes, d.full = s.nodes[:root], len(s.nodes) > codec.MaxValues
 		return 0, diagnose(s.src, start)
@@ -63,82 +67,100 @@ type scanner struct {
 	guide Guide
 }
 
-// container is the hot loop. Its common cases, compact JSON with plain names and
-// short plain strings, take no call.
+// container is the hot loop. It writes each fact to the node at once, so that little has
+// to be kept across a call.
 func (s *scanner) container(parent driver.Node, i, depth int) int {
-	src, base := s.src, s.base
-	isObject, closer := src[i] == '{', src[i]+2
+	closer := s.src[i] + 2
 	s.nodes[parent].flags |= expanded
-	i = skipSpace(src, i+1)
-	if i < len(src) && src[i] == closer {
+	i = skipSpace(s.src, i+1)
+	if i < len(s.src) && s.src[i] == closer {
 		return i + 1
 	}
 	s.nodes[parent].first = driver.Node(len(s.nodes))
 	var names uint64 // a bit for each name so far, which shows most objects to have no repeat
 	for {
-		var nameStart, nameEnd int
-		var found flags
-		if isObject {
-			if i >= len(src) || src[i] != '"' {
+		n := len(s.nodes)
+		if n == cap(s.nodes) && !s.grow() {
+			return -1
+		}
+		s.nodes = s.nodes[:n+1]
+		src, child := s.src, &s.nodes[n]
+		*child = node{parent: parent}
+		var name []byte
+		if closer == '}' {
+			if uint(i) >= uint(len(src)) || src[i] != '"' {
 				return -1
 			}
-			nameStart, nameEnd = i+1, plainRun(src, i+1)
+			nameStart, nameEnd := i+1, plainRun(src, i+1)
 			i = nameEnd + 2
 			if i >= len(src) || src[nameEnd] != '"' || src[nameEnd+1] != ':' {
 				i = skipName(src, nameStart-1)
 				if i < 0 {
 					return -1
 				}
-				nameEnd, found = skipString(src, nameStart-1)-1, escapedName
+				nameEnd, child.flags, names = skipString(src, nameStart-1)-1, escapedName, math.MaxUint64
+				s.nodes[parent].flags |= oddNames
 			}
-			bit := uint64(1) << ((uint(src[nameStart]) + 7*uint(nameEnd-nameStart)) % 64)
-			if names&bit != 0 || found != 0 {
+			bit := uint64(1) << (nameHash(src[nameStart], nameEnd-nameStart) % 64)
+			if names&bit != 0 {
 				s.nodes[parent].flags |= mayRepeat
 			}
-			names |= bit
-			i = skipSpace(src, i)
+			names, name = names|bit, src[nameStart:nameEnd]
+			child.name, child.nameLen = s.base+uint32(nameStart), uint32(len(name))
 		}
-		if i >= len(src) || len(s.nodes) == cap(s.nodes) && !s.grow() {
+		i = skipSpace(src, i)
+		if uint(i) >= uint(len(src)) {
 			return -1
 		}
-		n, start, kind := len(s.nodes), i, src[i]
-		s.nodes = append(s.nodes, node{})
+		child.kind, child.start = src[i], s.base+uint32(i)
 		switch {
-		case kind == '"':
-			// A call into the fast skipper costs as much as reading a short string here.
-			const short = 40
-			i = plainRun(src[:min(i+short, len(src))], i+1)
-			if i < len(src) && src[i] == '"' {
-				i, found = i+1, found|plainText
-			} else {
-				i = s.leaf(start, depth)
+		case child.kind == '"':
+			end, plain := nextQuote(src, i+1)
+			if end < 0 || !plain && s.src[end-1] == '\\' {
+				end, plain = s.textEnd(i)
 			}
-		case isContainer(kind) && s.descends(src[nameStart:nameEnd], isObject, depth):
+			if plain {
+				child.flags |= plainText
+			}
+			i = end + 1
+		case isContainer(child.kind) && s.descends(name, depth):
 			i = s.container(driver.Node(n), i, depth+1)
+			child = &s.nodes[n]
 		default:
 			i = s.leaf(i, depth)
 		}
-		if i < 0 {
+		if i <= 0 {
 			return -1
 		}
-		child := &s.nodes[n]
-		child.parent, child.kind, child.start, child.end = parent, kind, base+uint32(start), base+uint32(i)
-		child.flags |= found
-		if isObject {
-			child.name, child.nameLen = base+uint32(nameStart), uint32(nameEnd-nameStart)
-		}
+		child.end = s.base + uint32(i)
+		src = s.src
 		i = skipSpace(src, i)
 		switch {
-		case i >= len(src):
+		case uint(i) >= uint(len(src)):
 			return -1
 		case src[i] == ',':
 			child.next, i = driver.Node(len(s.nodes)), skipSpace(src, i+1)
 		case src[i] == closer:
+			s.nodes[parent].names = uint16(names | names>>16 | names>>32 | names>>48)
 			return i + 1
 		default:
 			return -1
 		}
 	}
+}
+
+func nameHash(first byte, length int) uint { return uint(first) + 7*uint(length) }
+
+// textEnd returns the index of the closing quote of the string at src[i], for which nextQuote
+// will not vouch, or a negative number. If plain is set the string has no escapes.
+func (s *scanner) textEnd(i int) (end int, plain bool) {
+	// A call into the fast skipper costs as much as reading a short string here.
+	const short = 40
+	end = plainRun(s.src[:min(i+short, len(s.src))], i+1)
+	if end < len(s.src) && s.src[end] == '"' {
+		return end, true
+	}
+	return s.leaf(i, 0) - 1, false
 }
 
 // grow makes room for nodes in a few large steps, which leave less garbage than those of
@@ -151,8 +173,8 @@ func (s *scanner) grow() bool {
 	return true
 }
 
-func (s *scanner) descends(name []byte, isMember bool, depth int) bool {
-	return s.guide.Descend != nil && depth < maxDescent && (!isMember || s.guide.Descend(name))
+func (s *scanner) descends(name []byte, depth int) bool {
+	return s.guide.Descend != nil && depth < maxDescent && (name == nil || s.guide.Descend(name))
 }
 
 // leaf passes over a value that stands inside depth containers.
@@ -162,17 +184,10 @@ func (s *scanner) leaf(i, depth int) int {
 		return skipScalar(src, i)
 	}
 	end := fastSkip(src, i)
-	if end < 0 || src[i] != '"' && !shallow(src[i:end], depth) || s.guide.Strict && !s.wellFormed(i, end) {
+	if end < 0 || src[i] != '"' && !shallow(src[i:end], depth) {
 		return skipValue(src, i, depth)
 	}
 	return end
-}
-
-// wellFormed reports whether src[start:end] certainly has no fault inside a string.
-func (s *scanner) wellFormed(start, end int) bool {
-	// Looking past its end covers the value's last bytes too.
-	const lookahead = 17
-	return wellFormedPrefix(s.src[start:min(end+lookahead, len(s.src))]) >= end-start
 }
 
 // shallow reports whether a container is certain to respect the nesting limit.
@@ -186,7 +201,7 @@ func isContainer(c byte) bool { return c|0x20 == '{' }
 func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t') }
 
 func skipSpace(src []byte, i int) int {
-	for i < len(src) && isSpace(src[i]) {
+	for uint(i) < uint(len(src)) && isSpace(src[i]) {
 		i++
 	}
 	return i

@@ -117,25 +117,28 @@ func skipString(src []byte, i int) int {
 		if src[i] == '"' {
 			return i + 1
 		}
-		i++
-		if i >= len(src) {
-			return ^i
+		i = skipEscape(src, i)
+		if i < 0 {
+			return i
 		}
-		if shortEscapes[src[i]] {
-			i++
-			continue
-		}
-		if src[i] != 'u' {
-			return ^i
-		}
-		for range 4 {
-			i++
-			if i >= len(src) || !isDigit(src[i]) && (src[i]|0x20)-'a' > 5 {
-				return ^i
-			}
-		}
-		i++
 	}
+}
+
+func skipEscape(src []byte, i int) int {
+	i++
+	switch {
+	case i < len(src) && shortEscapes[src[i]]:
+		return i + 1
+	case i >= len(src) || src[i] != 'u':
+		return ^i
+	}
+	for range 4 {
+		i++
+		if i >= len(src) || !isDigit(src[i]) && (src[i]|0x20)-'a' > 5 {
+			return ^i
+		}
+	}
+	return i + 1
 }
 
 var shortEscapes = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': true, 'n': true, 'r': true, 't': true}
