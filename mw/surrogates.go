@@ -2,6 +2,7 @@ package mw
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strconv"
 	"unicode/utf16"
 
@@ -16,11 +17,12 @@ func LoneSurrogates() chain.Middleware {
 	const reason = "half of a surrogate pair stands alone; replace it with U+FFFD"
 	return chain.Once(func(tr *chain.Transcript) {
 		body := tr.Input()
-		for i := nextLoneEscape(body, 0); i >= 0; i = nextLoneEscape(body, i+escapeSize) {
+		first := skipToSurrogate(body)
+		for i := nextLoneEscape(body, first); i >= 0; i = nextLoneEscape(body, i+escapeSize) {
 			tr.Overwrite(i, []byte(replacementEscape), reason)
 		}
 		// Some encoders write a surrogate as if it were a character of UTF-8.
-		for i := 0; ; i++ {
+		for i := first; ; i++ {
 			n := bytes.IndexByte(body[i:], 0xED)
 			i += n
 			if n < 0 || i+2 >= len(body) {
@@ -80,7 +82,23 @@ func nextSurrogateEscape(body []byte, i int) int {
 
 // stride is how many places skipToSurrogate tests at a time. Backslashes are too
 // common in code and prose for bytes.Index to be quick.
-const stride = 32
+const stride = 64
+
+func skipToSurrogatePortable(body []byte) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	rest := body
+	for ; len(rest) >= 8+2; rest = rest[8:] {
+		word := binary.LittleEndian.Uint64(rest)
+		escaped := (word ^ '\\'*ones) |
+			(binary.LittleEndian.Uint64(rest[1:]) ^ 'u'*ones) |
+			((binary.LittleEndian.Uint64(rest[2:]) | 0x20*ones) ^ 'd'*ones)
+		raw := word ^ 0xED*ones
+		if ((escaped-ones)&^escaped|(raw-ones)&^raw)&highs != 0 { // either has a byte that is zero
+			break
+		}
+	}
+	return len(body) - len(rest)
+}
 
 // startsEscape reports whether the backslash at i is not itself escaped.
 func startsEscape(body []byte, i int) bool {
