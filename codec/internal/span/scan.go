@@ -30,11 +30,7 @@ func (d *Doc) Parse(start, end int, guide Guide) (driver.Node, *codec.SyntaxErro
 	stop := -1
 	if start < end {
 		s.nodes = append(s.nodes, node{start: uint32(start), kind: s.src[start]})
-		if isContainer(s.src[start]) {
-			stop = s.container(root, start, 1)
-		} else {
-			stop = s.leaf(start, 0)
-		}
+		stop = s.root(d.input, start)
 	}
 	if stop >= 0 && guide.Strict && !soundStrings(d.input, start, stop) {
 		stop = skipValue(s.src, start, 0)
@@ -67,7 +63,18 @@ type scanner struct {
 	guide Guide
 }
 
-// container is the hot loop. It writes each fact to the node at once, so that little has
+// root reads the value of the last node. The vector code may look at the input beyond it.
+func (s *scanner) root(input []byte, start int) int {
+	if !isContainer(s.src[start]) {
+		return s.leaf(start, 0)
+	}
+	if stop := s.whole(input, start); stop >= 0 {
+		return stop
+	}
+	return s.container(driver.Node(len(s.nodes)-1), start, 1)
+}
+
+// container writes each fact to the node at once, so that little has
 // to be kept across a call.
 func (s *scanner) container(parent driver.Node, i, depth int) int {
 	closer := s.src[i] + 2
@@ -115,21 +122,14 @@ func (s *scanner) container(parent driver.Node, i, depth int) int {
 		child.kind, child.start = src[i], s.base+uint32(i)
 		switch {
 		case child.kind == '"':
-			end, plain := nextQuote(src, i+1)
-			if end < 0 || !plain && s.src[end-1] == '\\' {
-				end, plain = s.textEnd(i)
-			}
-			if plain {
-				child.flags |= plainText
-			}
-			i = end + 1
+			i = s.text(child, i)
 		case isContainer(child.kind) && s.descends(name, depth):
 			i = s.container(driver.Node(n), i, depth+1)
 			child = &s.nodes[n]
 		default:
 			i = s.leaf(i, depth)
 		}
-		if i <= 0 {
+		if i < 0 {
 			return -1
 		}
 		child.end = s.base + uint32(i)
@@ -149,18 +149,19 @@ func (s *scanner) container(parent driver.Node, i, depth int) int {
 	}
 }
 
-func nameHash(first byte, length int) uint { return uint(first) + 7*uint(length) }
+const lengthWeight = 7
 
-// textEnd returns the index of the closing quote of the string at src[i], for which nextQuote
-// will not vouch, or a negative number. If plain is set the string has no escapes.
-func (s *scanner) textEnd(i int) (end int, plain bool) {
+func nameHash(first byte, length int) uint { return uint(first) + lengthWeight*uint(length) }
+
+// text passes over the string of a node.
+func (s *scanner) text(v *node, i int) int {
 	// A call into the fast skipper costs as much as reading a short string here.
 	const short = 40
-	end = plainRun(s.src[:min(i+short, len(s.src))], i+1)
-	if end < len(s.src) && s.src[end] == '"' {
-		return end, true
+	if end := plainRun(s.src[:min(i+short, len(s.src))], i+1); end < len(s.src) && s.src[end] == '"' {
+		v.flags |= plainText
+		return end + 1
 	}
-	return s.leaf(i, 0) - 1, false
+	return s.leaf(i, 0)
 }
 
 // grow makes room for nodes in a few large steps, which leave less garbage than those of

@@ -6,7 +6,7 @@ func soundStrings(src []byte, i, end int) bool {
 	const lookahead = 33 // so that the vectors cover the last bytes too
 	seen := src[:min(end+lookahead, len(src))]
 	for i < end {
-		if src[i] != '\\' {
+		if hasVectors && src[i] != '\\' {
 			i = soundRun(seen, i)
 		}
 		switch {

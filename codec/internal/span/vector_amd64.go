@@ -4,15 +4,17 @@ package span
 
 import "golang.org/x/sys/cpu"
 
-// hasAVX2 is for the functions below, which do nothing without it.
-var hasAVX2 = cpu.X86.HasAVX2
+// hasVectors says whether the functions below may be called.
+var hasVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
 
-// nextQuote returns the index of the first quote from i on that does not follow exactly one
-// backslash, or -1 if it gets near the end first. It needs i to be at least 2. If plain is
-// set, no backslash lies before the quote.
+// scanWhole is the twin of scanner.container that descends everywhere. It fills the capacity
+// of nodes, the last of which is the root at src[start], and returns their new length. That
+// is noRoom if they are too few, and declined for whatever is malformed or unusual.
+//
+// It relies on src[end-1] being a closing bracket, at which every other token ends.
 //
 //go:noescape
-func nextQuote(src []byte, i int) (at int, plain bool)
+func scanWhole(src []byte, start, end int, nodes []node) int
 
 // soundRun returns the index of the first control character from i on, or backslash before
 // anything but n, t, r or a quote. It may stop short, near the end.

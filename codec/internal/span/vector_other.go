@@ -2,6 +2,8 @@
 
 package span
 
-func nextQuote([]byte, int) (at int, plain bool) { return -1, false }
+var hasVectors = false
+
+func scanWhole([]byte, int, int, []node) int { return declined }
 
 func soundRun(_ []byte, i int) int { return i }

@@ -1,0 +1,96 @@
+package span
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestANodeIsOneVector(t *testing.T) { require.EqualValues(t, 32, unsafe.Sizeof(node{})) }
+
+func newScanner(input []byte, end int) *scanner {
+	return &scanner{src: input[:end], nodes: []node{{}, {kind: input[0]}}, guide: Guide{Descend: func([]byte) bool { return true }}}
+}
+
+// requireTwinsAgree reports whether the vector code took the document, which has more input after it.
+func requireTwinsAgree(t *testing.T, document, after string) bool {
+	t.Helper()
+	input := slices.Clip([]byte(document + after))
+	require.False(t, soundStrings(input, 0, len(document)) && bytes.ContainsFunc(input[:len(document)], func(r rune) bool { return r < ' ' }))
+	if document == "" || !isContainer(document[0]) {
+		return false
+	}
+	vector, portable := newScanner(input, len(document)), newScanner(input, len(document))
+	stop := vector.whole(input, 0)
+	if stop < 0 {
+		require.Equal(t, portable.nodes, vector.nodes, "nothing is left behind")
+		return false
+	}
+	if isValid := json.Valid([]byte(document)); isValid || soundStrings(input, 0, stop) {
+		require.True(t, isValid)
+	} else {
+		require.Less(t, Prefix(input), stop)
+	}
+	require.Equal(t, stop, portable.container(1, 0, 1))
+	if strings.Count(document, "[")+strings.Count(document, "{") >= maxDescent {
+		return true
+	}
+	portable.nodes[1].end = uint32(stop)
+	for i := range min(len(portable.nodes), len(vector.nodes)) {
+		v := &vector.nodes[i]
+		require.False(t, v.flags&plainText != 0 && bytes.ContainsRune(input[v.start:v.end], '\\'))
+		v.flags, portable.nodes[i].flags = v.flags|plainText, portable.nodes[i].flags|plainText
+	}
+	require.Equal(t, portable.nodes, vector.nodes)
+	return true
+}
+
+var usual = []string{
+	`{}`, `[]`, `[[],{}]`, `{"":""}`, "{\n\t\"a\": [ 1 , 2 ] ,\r\n \"b\": { } }\n", `{"a":1,"a":2,"b":{"a":3},"c":4}`,
+	`[true,false,null,0,-0,10,-1.50,0.5e-3,1E+9,2e7]`, `["\\","\"","\\\"","\\\\","\u00e9\n"]`,
+	`{"a name that is longer than one vector is":"and a text that is longer than two vectors, with an \"end\" that \\\"looks\\\" false\\"}`,
+}
+
+func TestVectorCodeMatchesItsTwin(t *testing.T) {
+	for _, document := range usual {
+		for _, after := range []string{"", strings.Repeat(`"\`, 50)} {
+			require.Equal(t, hasVectors, requireTwinsAgree(t, document, after), document)
+			for i := range document {
+				requireTwinsAgree(t, document[:i]+document[i+1:], after)
+				requireTwinsAgree(t, document[:i]+"]", after)
+				requireTwinsAgree(t, document[:i]+"}", after)
+			}
+		}
+	}
+	for length := range 140 {
+		for _, tail := range []string{``, `\"`, `\\`, `\\\"x`} {
+			text := strings.Repeat("x", length) + tail
+			require.Equal(t, hasVectors, requireTwinsAgree(t, `["`+text+`","`+text+`"]`, ""))
+		}
+	}
+}
+
+func TestVectorCodeLeavesTheUnusual(t *testing.T) {
+	for _, document := range []string{
+		`{"\u0061":1}`, `{"a" :1}`, strings.Repeat("[", 65) + strings.Repeat(" ", 2000) + strings.Repeat("]", 65), "[" + strings.Repeat("1,", 500) + "1]",
+	} {
+		require.False(t, requireTwinsAgree(t, document, ""), document)
+		var d Doc
+		d.Reset([]byte(document))
+		_, err := d.Parse(0, len(document), Guide{Strict: true})
+		require.Nil(t, err)
+	}
+}
+
+func FuzzTwins(f *testing.F) {
+	for _, document := range usual {
+		f.Add(document, "")
+		f.Add(document, strings.Repeat(`"]`, 40))
+	}
+	f.Fuzz(func(t *testing.T, document, after string) { requireTwinsAgree(t, document, after) })
+}
