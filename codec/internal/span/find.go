@@ -19,12 +19,20 @@ func (d *Doc) Get(n driver.Node, name string) driver.Node {
 	if object.flags&(expanded|mayRepeat|oddNames) != expanded || name == "" {
 		return d.getSlowly(n, name)
 	}
-	if object.names>>(nameHash(name[0], len(name))%16)&1 == 0 {
+	if object.names>>(nameHash(name[0], name[len(name)-1], len(name))%16)&1 == 0 {
 		return 0
 	}
-	for c := object.first; c != 0; c = nodes[c].next {
-		if v := &nodes[c]; int(v.nameLen) == len(name) && v.flags&deleted == 0 && string(d.bytes(v.name, v.name+v.nameLen)) == name {
+	// The loop makes no call, and so keeps all it needs in registers.
+	for c, input := object.first, d.input; c != 0; c = nodes[c].next {
+		switch v := &nodes[c]; {
+		case int(v.nameLen) != len(name):
+		case int(v.name) >= len(input) || v.flags&deleted != 0:
+			return d.seek(c, name)
+		case input[v.name] != name[0]:
+		case string(input[v.name:][:len(name)]) == name:
 			return c
+		default:
+			return d.seek(c, name)
 		}
 	}
 	return 0

@@ -108,7 +108,7 @@ func (s *scanner) container(parent driver.Node, i, depth int) int {
 				nameEnd, child.flags, names = skipString(src, nameStart-1)-1, escapedName, math.MaxUint64
 				s.nodes[parent].flags |= oddNames
 			}
-			bit := uint64(1) << (nameHash(src[nameStart], nameEnd-nameStart) % 64)
+			bit := uint64(1) << (nameHash(src[nameStart], src[nameEnd-1], nameEnd-nameStart) % 64)
 			if names&bit != 0 {
 				s.nodes[parent].flags |= mayRepeat
 			}
@@ -151,7 +151,7 @@ func (s *scanner) container(parent driver.Node, i, depth int) int {
 
 const lengthWeight = 7
 
-func nameHash(first byte, length int) uint { return uint(first) + lengthWeight*uint(length) }
+func nameHash(first, last byte, length int) uint { return uint(first+last) + lengthWeight*uint(length) }
 
 // text passes over the string of a node.
 func (s *scanner) text(v *node, i int) int {

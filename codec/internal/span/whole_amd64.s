@@ -145,7 +145,8 @@ named:
 	MOVL    AT, node_name(CHILD)
 	MOVL    BX, node_nameLen(CHILD)
 	IMUL3L  $const_lengthWeight, BX, BX
-	ADDB    (SRC)(AT*1), BX // nameHash
+	ADDB    (SRC)(AT*1), BX
+	ADDB    -3(SRC)(TOKEN*1), BX // that makes nameHash
 	MOVQ    TOKEN, AT
 	BTSQ    BX, NAMES
 	JCC     colon
