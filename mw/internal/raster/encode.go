@@ -4,12 +4,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"fmt"
 	"image"
 	"image/jpeg"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // A picture is an image that the encoder has a fast path for.
@@ -26,18 +22,10 @@ const unitSide, bandHeight = 16, 4 * 16
 func encode(ctx context.Context, m picture, quality int) ([]byte, error) {
 	size := m.Bounds().Size()
 	bands := make([]bytes.Buffer, (size.Y+bandHeight-1)/bandHeight)
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range bands {
-		group.Go(func() (err error) {
-			defer recoverInto(&err)
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return jpeg.Encode(&bands[i], m.SubImage(image.Rect(0, i*bandHeight, size.X, (i+1)*bandHeight)), &jpeg.Options{Quality: quality})
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err := inParallel(ctx, len(bands), func(i int) error {
+		return jpeg.Encode(&bands[i], m.SubImage(image.Rect(0, i*bandHeight, size.X, (i+1)*bandHeight)), &jpeg.Options{Quality: quality})
+	})
+	if err != nil {
 		return nil, err
 	}
 	return joinBands(bands, size), nil
@@ -59,11 +47,4 @@ func joinBands(bands []bytes.Buffer, size image.Point) []byte {
 		file = append(file, band.Bytes()[data:]...)
 	}
 	return file
-}
-
-// recoverInto is deferred around other people's codecs.
-func recoverInto(err *error) {
-	if failure := recover(); failure != nil {
-		*err = fmt.Errorf("the codec panicked: %v", failure)
-	}
 }

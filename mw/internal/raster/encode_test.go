@@ -30,7 +30,7 @@ func speckled(size image.Point) *image.NRGBA {
 func TestBandsDecodeAsOneImageWould(t *testing.T) {
 	for _, size := range []image.Point{{1, 1}, {17, 64}, {33, 65}, {50, 700}} {
 		c := newCanvas(size, 1000)
-		c.draw(t.Context(), speckled(size))
+		require.NoError(t, c.draw(t.Context(), speckled(size)))
 		for _, m := range []picture{c.YCbCr, upright(c.YCbCr, 3)} {
 			file, err := encode(t.Context(), m, 85)
 			require.NoError(t, err)

@@ -3,6 +3,7 @@ package raster
 import (
 	"context"
 	"image"
+	"runtime"
 
 	"github.com/turnwash/turnwash/mw/internal/baseline"
 	"github.com/turnwash/turnwash/mw/internal/resample"
@@ -57,16 +58,26 @@ func (c canvas) drawBaseline(ctx context.Context, file []byte) bool {
 	return f.Decode(ctx, factor, planes) == nil
 }
 
-// draw draws src on white. It stops early if the context ends.
-func (c canvas) draw(ctx context.Context, src image.Image) {
-	rows, covers := rowsOf(src, c.source)
-	lumas, blues, reds := c.scaler(0, image.Pt(1, 1)), c.scaler(1, covers), c.scaler(2, covers)
-	for y := 0; y < c.source.Y && ctx.Err() == nil; y++ {
-		luma, blue, red := rows(y)
-		lumas.Add(luma)
-		if y%covers.Y == 0 {
-			blues.Add(blue)
-			reds.Add(red)
+// draw draws src on white, in a band for each core.
+func (c canvas) draw(ctx context.Context, src image.Image) error {
+	const leastHeight = 64 // bands overlap by a few rows
+	bands := min(runtime.GOMAXPROCS(0), c.Rect.Dy()/leastHeight+1)
+	return inParallel(ctx, bands, func(band int) error {
+		rows, covers := rowsOf(src, c.source)
+		lumas, blues, reds := c.scaler(0, image.Pt(1, 1)), c.scaler(1, covers), c.scaler(2, covers)
+		top, bottom := lumas.Band(band, bands)
+		first, end := blues.Band(band, bands)
+		reds.Band(band, bands)
+		for y := min(top, first*covers.Y); y < max(bottom, (end-1)*covers.Y+1) && ctx.Err() == nil; y++ {
+			luma, blue, red := rows(y)
+			if y >= top && y < bottom {
+				lumas.Add(luma)
+			}
+			if row := y / covers.Y; y%covers.Y == 0 && row >= first && row < end {
+				blues.Add(blue)
+				reds.Add(red)
+			}
 		}
-	}
+		return ctx.Err()
+	})
 }

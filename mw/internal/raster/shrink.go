@@ -49,7 +49,9 @@ func Shrink(ctx context.Context, file []byte, h Header, bounds Bounds) (data []b
 			return nil, errors.New("no size fits the byte limit")
 		}
 		smaller := newCanvas(pixels.Rect.Size(), side)
-		smaller.draw(ctx, pixels)
+		if err := smaller.draw(ctx, pixels); err != nil {
+			return nil, err
+		}
 		rung = smaller.YCbCr
 	}
 }
@@ -69,10 +71,10 @@ func decode(ctx context.Context, file []byte, h Header, side int) (*image.YCbCr,
 		return c.YCbCr, nil
 	}
 	src, _, err := image.Decode(cancellable{ctx, bytes.NewReader(file), max(len(file)/256, 16)})
-	if err == nil {
-		c.draw(ctx, src)
+	if err != nil {
+		return nil, errors.Join(ctx.Err(), err)
 	}
-	return c.YCbCr, errors.Join(ctx.Err(), err)
+	return c.YCbCr, c.draw(ctx, src)
 }
 
 // turns has what makes each EXIF orientation upright.
