@@ -91,14 +91,17 @@ func (in *input) session(stderr io.Writer) (r io.Reader, done func()) {
 }
 
 func (in *input) request(limit int) ([]byte, error) {
-	body, err := io.ReadAll(io.LimitReader(in.text, int64(limit)+1))
-	if err != nil {
+	var body bytes.Buffer
+	if info, err := in.file.Stat(); err == nil { // growing to its size would take twice the memory
+		body.Grow(int(min(info.Size(), int64(limit))) + 2*bytes.MinRead)
+	}
+	if _, err := body.ReadFrom(io.LimitReader(in.text, int64(limit)+1)); err != nil {
 		return nil, err
 	}
-	if len(body) > limit {
+	if body.Len() > limit {
 		return nil, &codec.LimitError{Limit: limit}
 	}
-	return body, nil
+	return body.Bytes(), nil
 }
 
 // checkStrings refuses the bad escapes and control characters that the library's

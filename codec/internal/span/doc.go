@@ -36,18 +36,19 @@ const (
 
 // A Doc is a [driver.Document]. Call Reset before use.
 type Doc struct {
-	input   []byte
-	added   []byte
-	nodes   []node
-	full    bool
-	private bool // input is our own copy
+	input    []byte
+	added    []byte
+	nodes    []node
+	replaced int // bytes of the input that edits have taken out
+	full     bool
+	private  bool // input is our own copy
 	// wide has the members of each object that has too many to be searched.
 	wide map[driver.Node]map[string]driver.Node
 }
 
 // Reset empties d, keeping its memory, and makes input the bytes to parse.
 func (d *Doc) Reset(input []byte) {
-	d.input, d.added, d.private = input, d.added[:0], false
+	d.input, d.added, d.private, d.replaced = input, d.added[:0], false, 0
 	d.nodes, d.wide, d.full = append(d.nodes[:0], node{}), nil, false
 }
 
@@ -116,6 +117,9 @@ func (d *Doc) Overwritten() bool { return d.private }
 
 // Added returns how many bytes the edits have brought.
 func (d *Doc) Added() int { return len(d.added) }
+
+// Expected returns about how long the edited document is.
+func (d *Doc) Expected() int { return max(len(d.input)-d.replaced, 0) + len(d.added) }
 
 // Original reports whether n still is a value of the input.
 func (d *Doc) Original(n driver.Node) bool { return n != 0 && int(d.nodes[n].start) < len(d.input) }

@@ -103,6 +103,9 @@ func (d *Doc) assign(n driver.Node, v chain.Value) bool {
 	case v == nil:
 		target.flags |= deleted
 	default:
+		if d.Original(n) {
+			d.replaced += int(target.end - target.start)
+		}
 		lead, trail := d.lead(target), d.trail(target)
 		d.added = append(append(d.added, ','), lead...)
 		if target.name != 0 {

@@ -25,7 +25,16 @@ func (s *scanner) whole(input []byte, start int) int {
 		if length == declined || cap(s.nodes) >= most {
 			break
 		}
-		s.nodes = append(make([]node, 0, min(3*cap(s.nodes)+few, root+most)), s.nodes...)
+		s.makeRoom(start, end, most)
 	}
 	return declined
+}
+
+// makeRoom is for a scan that has filled the nodes and will start over. It expects the rest
+// to be a little denser than what was read, but trusts no small sample.
+func (s *scanner) makeRoom(start, end, most int) {
+	root, filled := len(s.nodes)-1, s.nodes[:cap(s.nodes)]
+	read := max(int(filled[len(filled)-1].start)-start, 1)
+	expected := root + int(min(int64(len(filled)-root)*int64(end-start)/int64(read)*5/4, int64(most)))
+	s.nodes = append(make([]node, 0, min(max(expected, 3*len(filled)/2+1), 16*len(filled))), s.nodes...)
 }

@@ -130,7 +130,7 @@ func (r *Request) write(dst []byte, turns []*chain.Turn) []byte {
 	}
 	input := r.Input()
 	start, end := r.Span(r.root)
-	dst = append(slices.Grow(dst, len(input)+r.Added()), input[:start]...)
+	dst = append(slices.Grow(dst, r.Expected()), input[:start]...)
 	return append(r.Append(dst, r.root), input[end:]...)
 }
 
