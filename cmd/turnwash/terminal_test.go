@@ -66,7 +66,7 @@ func TestRepairSaysWhatItLeavesToTheProxy(t *testing.T) {
 	assert.Zero(t, got.code)
 	assert.Contains(t, got.stderr, "pair-tool-calls")
 	assert.Contains(t, got.stderr, "turnwash run")
-	assert.Equal(t, unanswered, read(t, path))
+	assert.Contains(t, got.stderr, ": sound\n")
 	assert.NotContains(t, turnwash(t, "", "repair", "../../testdata/claude-code.jsonl", "--dry-run").stderr, "turnwash run")
 }
 

@@ -51,7 +51,7 @@ func (x *Index) Read(ctx context.Context, r *io.SectionReader, maxLine int, form
 		return errors.New(x.Format.Unrepairable)
 	}
 	x.Entries.Add(Entry{}) // None
-	x.Links.index, x.Dialect = x, x.Format.New(x)
+	x.index, x.Dialect = x, x.Format.New(x)
 	err := x.eachLine(func(l line) error {
 		if l.number%checkInterval == 0 && ctx.Err() != nil {
 			return ctx.Err()
