@@ -72,6 +72,8 @@ type imageJob struct {
 	header raster.Header
 	bounds raster.Bounds
 	shrunk []byte
+	// optional is set if the target would take the image as it is.
+	optional bool
 }
 
 // A session is worked off in batches, so that its images are never all in memory.
@@ -135,7 +137,8 @@ func (s *images) inspect(b *chain.Block) {
 	case obstacle != "":
 		b.ReplaceWithText(s.Note, obstacle+"; replace it with a note")
 	default:
-		s.jobs = append(s.jobs, imageJob{block: b, data: data, header: header, bounds: bounds})
+		optional := !misencoded && label == header.MediaType && s.fits(data, header, s.hardBounds(b, header))
+		s.jobs = append(s.jobs, imageJob{block: b, data: data, header: header, bounds: bounds, optional: optional})
 	}
 }
 
@@ -224,10 +227,11 @@ func (s *images) flush() error {
 		return err
 	}
 	for _, job := range s.jobs {
-		if job.shrunk == nil {
-			job.block.ReplaceWithText(s.Note, "the image is past a limit and cannot be re-encoded; replace it with a note")
-		} else {
+		switch {
+		case job.shrunk != nil:
 			job.block.SetImage(raster.MediaType, job.shrunk, "the image is past a limit of size or type; re-encode it")
+		case !job.optional || !raster.IsUnusualJPEG(job.data, job.header):
+			job.block.ReplaceWithText(s.Note, "the image is past a limit and cannot be re-encoded; replace it with a note")
 		}
 	}
 	held := s.held

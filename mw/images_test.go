@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"image"
+	"image/jpeg"
 	"image/png"
 	"regexp"
 	"strings"
@@ -45,6 +46,10 @@ func describeImages(body []byte) string {
 func TestImages(t *testing.T) {
 	const asPNG = "data:image/png;base64,"
 	small, large := pngData(t, 40), pngData(t, 200)
+	var photo bytes.Buffer
+	require.NoError(t, jpeg.Encode(&photo, image.NewGray(image.Rect(0, 0, 200, 100)), nil))
+	arithmetic := bytes.Replace(photo.Bytes(), []byte("\xff\xc0"), []byte("\xff\xc9"), 1)
+	unusual := "data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(arithmetic)
 	heic := "data:image/heic;base64," + base64.StdEncoding.EncodeToString([]byte("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00"))
 	for name, c := range map[string]struct {
 		urls   []string
@@ -52,26 +57,28 @@ func TestImages(t *testing.T) {
 		adjust func(*mw.ImageLimits)
 		want   string // empty if the bytes must stay
 	}{
-		"within limits":       {urls: []string{asPNG + small}},
-		"a link":              {urls: []string{"https://example.com/a.png"}},
-		"a document":          {urls: []string{"data:application/pdf;base64,JVBERi0x"}},
-		"too wide":            {urls: []string{asPNG + large, asPNG + small, asPNG + large}, want: "image/jpeg 100x50, image/png 40x20, image/jpeg 100x50"},
-		"original detail":     {urls: []string{asPNG + large}, detail: "original"},
-		"coordinates":         {urls: []string{asPNG + large}, adjust: func(l *mw.ImageLimits) { l.Coordinates = func(*chain.Transcript) bool { return true } }},
-		"the hard limit":      {urls: []string{asPNG + large}, detail: "original", adjust: func(l *mw.ImageLimits) { l.MaxSide = 150 }, want: "image/jpeg 150x75"},
-		"few images":          {urls: []string{asPNG + small}, adjust: func(l *mw.ImageLimits) { l.ManyImages, l.ManyImagesSide = 1, 20 }},
-		"many images":         {urls: []string{asPNG + small, "https://a"}, adjust: func(l *mw.ImageLimits) { l.Crowd, l.CrowdedSide = 1, 20 }, want: "image/jpeg 20x10, https://a"},
-		"mislabelled":         {urls: []string{"data:image/jpeg;base64," + small}, want: "image/png 40x20"},
-		"a harmless label":    {urls: []string{"data:image/jpeg;base64," + small}, adjust: func(l *mw.ImageLimits) { l.LooseLabel = true }},
-		"a doubled prefix":    {urls: []string{asPNG + asPNG + small}, want: "image/png 40x20"},
-		"no prefix":           {urls: []string{small}, want: "image/png 40x20"},
-		"wrapped lines":       {urls: []string{asPNG + small[:8] + `\r\n` + small[8:]}, want: "image/png 40x20"},
-		"a refused type":      {urls: []string{asPNG + small}, adjust: func(l *mw.ImageLimits) { l.MediaTypes = []string{"image/jpeg"} }, want: "image/jpeg 40x20"},
-		"HEIC, taken":         {urls: []string{heic}, adjust: func(l *mw.ImageLimits) { l.MediaTypes = nil }},
-		"HEIC, refused":       {urls: []string{heic}, want: "NOTE"},
-		"no image":            {urls: []string{asPNG, asPNG + "bm90IGFuIGltYWdl", asPNG + small[:20]}, want: "NOTE, NOTE, NOTE"},
-		"large and cut off":   {urls: []string{asPNG + large[:64]}, want: "NOTE"},
-		"past the area limit": {urls: []string{asPNG + large}, adjust: func(l *mw.ImageLimits) { l.MaxPixels = 1000 }, want: "NOTE"},
+		"within limits":        {urls: []string{asPNG + small}},
+		"a link":               {urls: []string{"https://example.com/a.png"}},
+		"a document":           {urls: []string{"data:application/pdf;base64,JVBERi0x"}},
+		"too wide":             {urls: []string{asPNG + large, asPNG + small, asPNG + large}, want: "image/jpeg 100x50, image/png 40x20, image/jpeg 100x50"},
+		"original detail":      {urls: []string{asPNG + large}, detail: "original"},
+		"coordinates":          {urls: []string{asPNG + large}, adjust: func(l *mw.ImageLimits) { l.Coordinates = func(*chain.Transcript) bool { return true } }},
+		"the hard limit":       {urls: []string{asPNG + large}, detail: "original", adjust: func(l *mw.ImageLimits) { l.MaxSide = 150 }, want: "image/jpeg 150x75"},
+		"few images":           {urls: []string{asPNG + small}, adjust: func(l *mw.ImageLimits) { l.ManyImages, l.ManyImagesSide = 1, 20 }},
+		"many images":          {urls: []string{asPNG + small, "https://a"}, adjust: func(l *mw.ImageLimits) { l.Crowd, l.CrowdedSide = 1, 20 }, want: "image/jpeg 20x10, https://a"},
+		"mislabelled":          {urls: []string{"data:image/jpeg;base64," + small}, want: "image/png 40x20"},
+		"a harmless label":     {urls: []string{"data:image/jpeg;base64," + small}, adjust: func(l *mw.ImageLimits) { l.LooseLabel = true }},
+		"a doubled prefix":     {urls: []string{asPNG + asPNG + small}, want: "image/png 40x20"},
+		"no prefix":            {urls: []string{small}, want: "image/png 40x20"},
+		"wrapped lines":        {urls: []string{asPNG + small[:8] + `\r\n` + small[8:]}, want: "image/png 40x20"},
+		"a refused type":       {urls: []string{asPNG + small}, adjust: func(l *mw.ImageLimits) { l.MediaTypes = []string{"image/jpeg"} }, want: "image/jpeg 40x20"},
+		"HEIC, taken":          {urls: []string{heic}, adjust: func(l *mw.ImageLimits) { l.MediaTypes = nil }},
+		"HEIC, refused":        {urls: []string{heic}, want: "NOTE"},
+		"no image":             {urls: []string{asPNG, asPNG + "bm90IGFuIGltYWdl", asPNG + small[:20]}, want: "NOTE, NOTE, NOTE"},
+		"large and cut off":    {urls: []string{asPNG + large[:64]}, want: "NOTE"},
+		"an unusual JPEG":      {urls: []string{unusual}},
+		"unusual and too wide": {urls: []string{unusual}, adjust: func(l *mw.ImageLimits) { l.MaxSide = 150 }, want: "NOTE"},
+		"past the area limit":  {urls: []string{asPNG + large}, adjust: func(l *mw.ImageLimits) { l.MaxPixels = 1000 }, want: "NOTE"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			limits := mw.ImageLimits{PreferredSide: 100, MediaTypes: []string{"image/png", "image/jpeg"}, Note: "NOTE"}

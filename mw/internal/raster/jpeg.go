@@ -3,6 +3,8 @@ package raster
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
+	"image/jpeg"
 	"io"
 )
 
@@ -61,6 +63,17 @@ func jpegHeader(data Base64) (h Header) {
 		h.Depth += 4 // the planes are copied into one image
 	}
 	return h
+}
+
+// IsUnusualJPEG reports whether a file that could not be decoded may be sound all the same.
+// image/jpeg lacks some features, and miscounts the restart markers of a progressive file.
+func IsUnusualJPEG(data Base64, h Header) bool {
+	file, err := data.Decode()
+	if err != nil || h.MediaType != MediaType || !bytes.HasSuffix(bytes.TrimRight(file, "\x00"), []byte("\xff\xd9")) {
+		return false
+	}
+	_, err = jpeg.DecodeConfig(bytes.NewReader(file))
+	return errors.As(err, new(jpeg.UnsupportedError)) || h.Progressive && bytes.Contains(file, []byte{0xff, markerInterval, 0, 4})
 }
 
 // orientationOf returns the EXIF orientation of a JPEG or TIFF file, from 1 to 8.
