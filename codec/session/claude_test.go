@@ -71,7 +71,24 @@ func TestClaudeCodeHistory(t *testing.T) {
 		"through a progress record": {
 			[]string{a, claudeRecord("progress", "p", "a", `"data":{}`), replyLine("b", "p", "m", "")}, "user: text(a) | assistant: text(b)",
 		},
-		"child before its parent": {[]string{b, a, c}, "user: text(a) | assistant: text(b) | user: text(c)"},
+		"child before its parent":          {[]string{b, a, c}, "user: text(a) | assistant: text(b) | user: text(c)"},
+		"the last child before its parent": {[]string{a, c, b}, "user: text(a) | assistant: text(b) | user: text(c)"},
+		"a result that is written last": {
+			[]string{a, call1, call2, resultLine("r2", "c2", "2"), replyLine("d", "r2", "n", ""), resultLine("r1", "c1", "1")},
+			"user: text(a) | assistant: call(1) call(2) | result(1): text(r1) | result(2): text(r2) | assistant: text(d)",
+		},
+		"words beside a result that is off the path": {
+			[]string{a, call1, call2, strings.Replace(resultLine("r1", "c1", "1"), `"r1"}`, `""},{"type":"text","text":"x"}`, 1), resultLine("r2", "c2", "2")},
+			"user: text(a) | assistant: call(1) call(2) | result(1): | result(2): text(r2) | user: text(x)",
+		},
+		"one reply id across a result": {
+			[]string{a, call1, resultLine("r1", "c1", "1"), replyLine("d", "r1", "m", "")},
+			"user: text(a) | assistant: call(1) | result(1): text(r1) | assistant: text(d)",
+		},
+		"a rewind into a preserved segment": {
+			[]string{a, b, c, boundary(`"preservedSegment":{"headUuid":"b","tailUuid":"c","anchorUuid":"S"}`), summary, prompted("e", "b")},
+			"user: text(S) | assistant: text(b) | user: text(e)",
+		},
 		"rewind": {
 			[]string{a, b, c, replyLine("d", "c", "n", toolUse("1")), resultLine("r", "d", "1"), prompted("e", "b")},
 			"user: text(a) | assistant: text(b) | user: text(e)",
@@ -98,13 +115,18 @@ func TestClaudeCodeRepair(t *testing.T) {
 	a, b, c, ca := prompted("a", ""), replyLine("b", "a", "m", ""), prompted("c", "b"), prompted("c", "a")
 	side := with(`"isSidechain":true`, prompted("x", ""))
 	unanswered := file(a, replyLine("b", "a", "m", toolUse("1")+`,{"type":"text","text":""}`), claudeRecord("user", "c", "b", `"message":{"role":"user","content":""}`))
+	compacted := func(tail string) string {
+		return claudeRecord("system", "k", "", `"compactMetadata":{"preservedSegment":{"headUuid":"a","tailUuid":"`+tail+`","anchorUuid":"S"}}`) +
+			"\n" + prompted("S", "k")
+	}
 	for name, c := range map[string]struct{ in, want, dropped string }{
-		"torn line":                     {file(a, torn(b), c), file(a, ca), file(torn(b))},
-		"torn first line":               {file(torn(a), b), file(replyLine("b", "", "m", "")), file(torn(a))},
-		"glued to a torn line":          {file(a, torn(b)+c), file(a, ca), file(torn(b))},
-		"parent never written":          {file(a, c), file(a, ca), ""},
-		"never relinked to a sidechain": {file(a, side, c), file(a, side, ca), ""},
-		"the provider's faults stay":    {unanswered, unanswered, ""},
+		"torn end of a preserved segment": {file(a, b, torn(c), compacted("c")), file(a, b, compacted("b")), file(torn(c))},
+		"torn line":                       {file(a, torn(b), c), file(a, ca), file(torn(b))},
+		"torn first line":                 {file(torn(a), b), file(replyLine("b", "", "m", "")), file(torn(a))},
+		"glued to a torn line":            {file(a, torn(b)+c), file(a, ca), file(torn(b))},
+		"parent never written":            {file(a, c), file(a, ca), ""},
+		"never relinked to a sidechain":   {file(a, side, c), file(a, side, ca), ""},
+		"the provider's faults stay":      {unanswered, unanswered, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			before, _ := recorded(t, c.in)

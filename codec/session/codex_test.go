@@ -93,3 +93,13 @@ func TestCodexFilesAreReadButNeverRepaired(t *testing.T) {
 	assert.Equal(t, content, onDisk(t, path))
 	assert.Empty(t, siblings(t, path))
 }
+
+func TestCodexRollbackTakesOnlyItsOwnTurn(t *testing.T) {
+	s := file(codexHeader, wrapped("turn_context", `{"model":"m"}`), asked("a"), answered("b"),
+		wrapped("turn_context", `{"model":"n"}`), torn(asked("c")), answered("d"), wrapped("event_msg", `{"type":"thread_rolled_back","num_turns":1}`))
+	turns, _ := recorded(t, s)
+	assert.Equal(t, []string{"user: text(a)", "assistant: text(b)"}, turns)
+	model, err := open(t, s).LastModel()
+	require.NoError(t, err)
+	assert.Equal(t, "m", model.ID)
+}

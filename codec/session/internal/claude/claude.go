@@ -43,10 +43,10 @@ const none = store.None
 type transcript struct {
 	*store.Index
 	// These are by lane: the main conversation, and that of subagents.
-	last, leaf [2]int32
-	replies    map[uint64]openReply
-	results    []result
-	segments   []segment
+	last, leaf, replyStart [2]int32
+	replies                map[uint64]openReply
+	results                []result
+	segments               []segment
 
 	history
 }
@@ -62,8 +62,8 @@ type result struct {
 
 // A segment is the records from head to tail, which a compaction keeps after its anchor.
 type segment struct {
-	boundary           int32
-	head, tail, anchor uint64
+	boundary, head, tail int32
+	anchor               uint64 // a hash, since it may follow the boundary
 }
 
 func (t *transcript) Add(r store.Record) error {
@@ -82,21 +82,28 @@ func (t *transcript) Add(r store.Record) error {
 	if r.Field("isSidechain").Is("true") {
 		lane = 1
 	}
+	parent := r.Field("parentUuid")
+	if parent.IsString() {
+		e.Parent = t.Entries.Find(store.Hash(parent))
+		if e.Parent == none {
+			t.AwaitParent(parent, "parentUuid", t.last[lane])
+		}
+	}
 	switch {
 	case !isMessage || r.Kind(message) != '{':
 		t.addSegment(&r, number)
 	case r.Field("isApiErrorMessage").Is("true"), r.Member(message, "model").Is("<synthetic>"): // no model wrote it
 		t.leaf[lane] = number
 	case string(kind) == "assistant":
-		e.Kind, e.Link, t.leaf[lane] = reply, t.joinReply(&r, number), number
+		e.Kind, e.Link, t.leaf[lane] = reply, t.joinReply(&r, number, e.Parent), number
+		if e.Link == none {
+			t.replyStart[lane] = number
+		}
 	default:
-		e.Kind, t.leaf[lane] = user, number
-		t.addResults(&r, number, lane)
-	}
-	if parent := r.Field("parentUuid"); parent.IsString() {
-		e.Parent = t.Entries.Find(store.Hash(parent))
-		if e.Parent == none {
-			t.AwaitParent(parent, "parentUuid", t.last[lane])
+		e.Kind = user
+		// A result that is written after later replies is not where the conversation stands.
+		if hasResults := t.addResults(&r, number, lane); !hasResults || t.Entries.At(e.Parent).Kind != reply || e.Parent >= t.replyStart[lane] {
+			t.leaf[lane] = number
 		}
 	}
 	e.ID = store.Hash(id)
@@ -105,7 +112,7 @@ func (t *transcript) Add(r store.Record) error {
 }
 
 // joinReply returns the line before this one of the same reply, or none.
-func (t *transcript) joinReply(r *store.Record, number int32) int32 {
+func (t *transcript) joinReply(r *store.Record, number, parent int32) int32 {
 	// The bounds are for gateways that give every reply the same id.
 	const mostOpen, mostLines = 1024, 1024
 	id := r.Field("message.id")
@@ -114,7 +121,10 @@ func (t *transcript) joinReply(r *store.Record, number int32) int32 {
 	}
 	key := store.Hash(id) + 31*store.Hash(r.Field("requestId"))
 	before := t.replies[key]
-	if before.lines == mostLines {
+	// A result may be written while more calls of its reply stream in, but no more words do.
+	isAnswer := t.Entries.At(parent).Kind == user && r.Field("requestId") == nil &&
+		string(r.Word(r.Next(r.Find(r.Root, "message.content"), 0), "type")) != "tool_use"
+	if before.lines == mostLines || isAnswer {
 		before = openReply{}
 	}
 	if len(t.replies) == mostOpen {
@@ -124,17 +134,19 @@ func (t *transcript) joinReply(r *store.Record, number int32) int32 {
 	return before.entry
 }
 
-func (t *transcript) addResults(r *store.Record, number int32, lane int) {
-	count, block := len(t.results), int32(0)
+func (t *transcript) addResults(r *store.Record, number int32, lane int) (found bool) {
+	block := int32(0)
 	for n := range r.Items(r.Find(r.Root, "message.content")) {
+		found = found || isResult(r.Doc, n)
 		if isResult(r.Doc, n) && t.Repairing() == nil {
 			t.results = append(t.results, result{store.Hash(r.Member(n, "tool_use_id")), number, block})
 		}
 		block++
 	}
-	if count == len(t.results) && lane == 0 && !r.Field("isMeta").Is("true") && len(t.replies) > 0 {
+	if !found && lane == 0 && !r.Field("isMeta").Is("true") && len(t.replies) > 0 {
 		t.replies = make(map[uint64]openReply) // no reply goes on after a prompt
 	}
+	return found
 }
 
 func isResult(doc *span.Doc, block driver.Node) bool {
@@ -142,9 +154,19 @@ func isResult(doc *span.Doc, block driver.Node) bool {
 }
 
 func (t *transcript) addSegment(r *store.Record, number int32) {
-	if kept := r.Find(r.Root, "compactMetadata.preservedSegment"); r.Kind(kept) == '{' {
-		hash := func(name string) uint64 { return store.Hash(r.Member(kept, name)) }
-		t.segments = append(t.segments, segment{number, hash("headUuid"), hash("tailUuid"), hash("anchorUuid")})
+	const path = "compactMetadata.preservedSegment."
+	end := func(member string) int32 {
+		found, lost := t.Resolve(r.Field(path + member))
+		if lost && found > none {
+			t.Relink(store.Relink{From: number, To: found, Member: path + member})
+		}
+		return found
+	}
+	if r.Get(r.Root, "compactMetadata") == 0 {
+		return
+	}
+	if head, tail := end("headUuid"), end("tailUuid"); head > none && tail > none {
+		t.segments = append(t.segments, segment{number, head, tail, store.Hash(r.Field(path + "anchorUuid"))})
 	}
 }
 

@@ -41,12 +41,11 @@ const (
 // path returns the entries from the root to the newest message. A file of nothing but
 // a subagent's records is that subagent's conversation.
 func (t *transcript) path() (path []int32) {
-	leaf := cmp.Or(t.leaf[0], t.leaf[1])
+	leaf := t.newest()
 	heads, anchors := make(map[int32]int32), make(map[int32]int32)
 	for _, s := range t.segments {
-		head, tail, anchor := t.Entries.Find(s.head), t.Entries.Find(s.tail), t.Entries.Find(s.anchor)
-		if s.boundary < leaf && head != none && tail != none && anchor != none {
-			heads[head], anchors[anchor] = anchor, tail
+		if anchor := cmp.Or(t.Entries.Find(s.anchor), s.boundary); s.boundary < leaf {
+			heads[s.head], anchors[anchor] = anchor, s.tail
 		}
 	}
 	inSegment := false
@@ -61,6 +60,7 @@ func (t *transcript) path() (path []int32) {
 			t.marks[i] |= kept
 		}
 		if anchor := heads[i]; anchor != none {
+			delete(anchors, anchor) // a rewind may have entered the segment before its tail
 			t.marks[i] |= kept
 			i, inSegment = anchor, false
 		} else {
@@ -69,6 +69,21 @@ func (t *transcript) path() (path []int32) {
 	}
 	slices.Reverse(path)
 	return path
+}
+
+// newest returns the last message of the file, or what hangs from it and was written before it.
+func (t *transcript) newest() int32 {
+	early := make(map[int32]int32) // by parent
+	for i := range t.Entries.Len() {
+		if parent := t.Entries.At(i).Parent; parent > i {
+			early[parent] = i
+		}
+	}
+	leaf := cmp.Or(t.leaf[0], t.leaf[1])
+	for early[leaf] != none {
+		leaf = early[leaf]
+	}
+	return leaf
 }
 
 // History puts each reply's results right after it, wherever they hang.
@@ -125,6 +140,7 @@ func (t *transcript) listReply(first int32) error {
 		first = t.Entries.At(first).Link
 	}
 	t.items = append(t.items, item{first, wholeLine})
+	results := len(t.items)
 	for i := range t.lines(first) {
 		t.marks[i] |= listed
 		if err := t.seek(i); err != nil {
@@ -134,6 +150,16 @@ func (t *transcript) listReply(first int32) error {
 			if string(t.line.Word(n, "type")) == "tool_use" {
 				t.listResult(store.Hash(t.line.Member(n, "id")), i)
 			}
+		}
+	}
+	// The path will not come to what else a result's line holds, if that hangs beside it.
+	for _, it := range t.items[results:] {
+		if t.marks[it.entry] != 0 {
+			continue
+		}
+		t.marks[it.entry] = listed
+		if err := t.listUser(it.entry); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -61,7 +61,9 @@ func (t *transcript) buildResult(block driver.Node) {
 		b.Set("toolName", chain.Quote(name))
 	}
 	b.Set("isError", t.line.Member(block, "is_error"))
-	t.addContent(t.line.Get(block, "content"))
+	if content := t.line.Get(block, "content"); !t.line.Value(content).Empty() {
+		t.addContent(content)
+	}
 }
 
 // addContent adds all but results. The common form spells most blocks as Anthropic does.
@@ -76,7 +78,7 @@ func (t *transcript) addContent(content driver.Node) {
 		case kind == "image" && source.Is("base64"):
 			b.Image(doc.Member(n, "source.media_type"), doc.Member(n, "source.data"))
 		case kind == "image":
-			b.Block([]byte(`{"type":"image_link"}`))
+			b.Block([]byte(`{"type":"linkedImage"}`))
 		case kind == "document" && source.Is("text"):
 			b.Text(doc.Member(n, "source.data"))
 		case kind == "tool_reference":

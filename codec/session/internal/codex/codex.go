@@ -3,6 +3,7 @@ package codex
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -167,9 +168,16 @@ func (r *rollout) rollBack(turns int) {
 		last := len(r.prompts) - 1
 		r.items, r.prompts = r.items[:r.prompts[last]], r.prompts[:last]
 	}
+	if len(r.items) > 0 {
+		r.settings = cmp.Or(r.Entries.At(r.items[len(r.items)-1]).Link, r.settings)
+	}
 }
 
-// Lose has nothing to do, since no record names another.
-func (*rollout) Lose([]byte) {}
+// Lose counts a torn prompt, so that a rollback of it takes no sound turn instead.
+func (r *rollout) Lose(piece []byte) {
+	if _, payload, ok := bytes.Cut(piece, []byte(`"response_item","payload":`)); ok && store.Member(payload, "role").Is("user") {
+		r.prompts = append(r.prompts, int32(len(r.items)))
+	}
+}
 
 func (*rollout) Finish() error { return nil }
