@@ -84,6 +84,8 @@ func (p *historyPrinter) ServeTurn(t *chain.Turn) error {
 			p.print("→ ", b.Name().String()+" "+b.Arguments().String(), true)
 		case chain.Image:
 			p.print("", "["+cmp.Or(b.Name().String(), "image")+"]", false)
+		case chain.Compaction:
+			p.print("", "[an encrypted summary of the earlier conversation]", false)
 		default:
 			p.print("", "["+b.Member("type").String()+"]", false)
 		}

@@ -3,9 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider"
 )
 
@@ -64,9 +67,15 @@ func replay(cmd *cobra.Command, job job, path string, next provider.Continuation
 		return err
 	}
 	defer in.close()
-	changes := new(tally)
+	changes, leftOut := new(tally), make(map[string]int)
+	onChange := func(c chain.Change) {
+		changes.add(c)
+		if c.Rule == "replay" && c.Action == chain.Dropped {
+			leftOut[c.Problem]++
+		}
+	}
 	file, done := in.session(cmd.ErrOrStderr())
-	body, report, err := provider.Replay(cmd.Context(), nil, file, job.target, next, append(job.opts, provider.OnChange(changes.add))...)
+	body, report, err := provider.Replay(cmd.Context(), nil, file, job.target, next, append(job.opts, provider.OnChange(onChange))...)
 	done()
 	var vague *provider.TargetError
 	if errors.As(err, &vague) && report.Target.Model == "" {
@@ -76,6 +85,9 @@ func replay(cmd *cobra.Command, job job, path string, next provider.Continuation
 	}
 	if _, err := cmd.OutOrStdout().Write(body); err != nil {
 		return err
+	}
+	for _, problem := range slices.Sorted(maps.Keys(leftOut)) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s: warning: %s left out: %s\n", oneLine(in.name), count(leftOut[problem], "part"), problem)
 	}
 	fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, report))
 	return nil

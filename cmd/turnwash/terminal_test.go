@@ -77,3 +77,9 @@ func TestAFileOfNoKnownFormat(t *testing.T) {
 		assert.Contains(t, got.stderr, "pi and OpenClaw, Claude Code, Codex", command)
 	}
 }
+
+func TestReplayWarnsOfWhatItLeavesOut(t *testing.T) {
+	got := turnwash(t, sessionOf(`{"role":"user","content":[{"type":"text","text":"hi"},{"type":"document"}]}`, reply), "replay", "--url", anthropicURL, "-")
+	assert.Zero(t, got.code)
+	assert.Contains(t, got.stderr, "warning: 1 part left out")
+}

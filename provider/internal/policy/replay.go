@@ -25,7 +25,7 @@ func ForReplay(t catalog.Target, s Settings, prompt string, modelInURL bool) Rep
 	r := Replay{Empty: []byte(cmp.Or(p.Replay.Envelope, "{}")), Before: chain.New(
 		chain.Rule{Name: "foreign-reasoning", Middleware: p.foreignReasoning(byOtherModel)},
 		chain.Rule{Name: "foreign-reasoning", Middleware: mw.DropBlocks(chain.Thinking, foreign, "another model wrote the reasoning; drop it")},
-		chain.Rule{Name: "foreign-reasoning", Middleware: mw.DropBlocks(chain.Compaction, foreign, "only another model can read the summary of the earlier conversation; drop it")},
+		chain.Rule{Name: "replay", Middleware: mw.DropBlocks(chain.Compaction, foreign, "only another model can read the summary of the earlier conversation; drop it")},
 		chain.Rule{Name: "replay", Middleware: mw.DropBlocks(chain.OtherKind, nil, "no API knows the block's type; leave it out")},
 		chain.Rule{Name: "replay", Middleware: chain.EachTurn(chain.OtherRole, func(turn *chain.Turn) {
 			turn.Drop("no API knows the message's role; leave it out")
