@@ -53,6 +53,9 @@ func (b *Block) OpensMessage() bool {
 // IsMedium reports whether b is an image, a document, a sound or a film.
 func (b *Block) IsMedium() bool { return b.kind&(Image|File) != 0 && !b.origin.Layout.Textual }
 
+// IsRecording reports whether b is a sound or a film.
+func (b *Block) IsRecording() bool { return b.kind == File && b.origin.Layout.Recording }
+
 // Inner returns the blocks inside b, as in a document made of blocks or the result of
 // a server's tool, if there are media among them. Otherwise it is nil. No stage is
 // served that turn, and only its blocks are for editing.

@@ -55,6 +55,8 @@ type Layout struct {
 	Unscaled bool
 	// Textual is set if a file is passages of text, such as a search result.
 	Textual bool
+	// Recording is set if a file is a sound or a film.
+	Recording bool
 	// Prose has the paths, apart by spaces, of members whose strings are text that
 	// the model reads, in a shape that is no text block.
 	Prose string

@@ -114,7 +114,9 @@ func shapeOf(r *wire.Request, n driver.Node) *wire.Shape {
 		return image
 	case "thinking":
 		return chunk
-	case "file", "input_audio", "document_url", "video_url":
+	case "input_audio", "video_url":
+		return wire.Recording
+	case "file", "document_url":
 		return wire.File
 	}
 	return wire.Other

@@ -96,7 +96,7 @@ func shapeOf(r *wire.Request, block driver.Node, role chain.Role) *wire.Shape {
 		case "searchResult":
 			return search
 		case "video", "audio":
-			return wire.File
+			return wire.Recording
 		}
 	}
 	return wire.Other

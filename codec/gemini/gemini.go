@@ -28,6 +28,7 @@ var (
 	image     = wire.NewShape(chain.Image, `{}`, wire.Paths{Text: inlinePart + ".data", Name: inlinePart + ".mimeType|mime_type", Signature: signature})
 	fullImage = image.Unscaled()
 	file      = wire.NewShape(chain.File, "", wire.Paths{Signature: signature})
+	recording = wire.NewShape(chain.File, "", wire.Paths{Signature: signature}).AsRecording()
 	other     = wire.NewShape(chain.OtherKind, "", wire.Paths{Signature: signature})
 	call      = wire.NewShape(chain.Call, `{}`, wire.Paths{
 		ID: callPart + ".id", Name: callPart + ".name", Arguments: callPart + ".args", Signature: signature,
@@ -100,7 +101,7 @@ func shapeOf(r *wire.Request, part driver.Node, _ chain.Role) *wire.Shape {
 		case "inlineData", "inline_data":
 			return inlineShape(r, part, n)
 		case "fileData", "file_data":
-			return file
+			return fileShape(r, n)
 		case "thought":
 			if r.Kind(n) == 't' {
 				shape = thought
@@ -118,12 +119,19 @@ func shapeOf(r *wire.Request, part driver.Node, _ chain.Role) *wire.Shape {
 	return shape
 }
 
+func fileShape(r *wire.Request, data driver.Node) *wire.Shape {
+	if mediaType := r.Member(data, "mimeType|mime_type").Bytes(); bytes.HasPrefix(mediaType, []byte("audio/")) || bytes.HasPrefix(mediaType, []byte("video/")) {
+		return recording
+	}
+	return file
+}
+
 func inlineShape(r *wire.Request, part, inline driver.Node) *wire.Shape {
 	mediaType := r.Value(r.Either(inline, "mimeType", "mime_type")).Bytes()
 	switch kind, _, _ := bytes.Cut(mediaType, []byte("/")); string(kind) {
 	case "image", "png", "jpeg", "jpg", "webp", "gif":
 	default:
-		return file
+		return fileShape(r, inline)
 	}
 	const resolution = "mediaResolution|media_resolution"
 	asked := r.Member(part, resolution)

@@ -210,7 +210,9 @@ func shapeOf(r *wire.Request, n driver.Node) *wire.Shape {
 			return fullImage
 		}
 		return image
-	case "input_file", "input_audio":
+	case "input_audio":
+		return wire.Recording
+	case "input_file":
 		return wire.File
 	}
 	return wire.Other

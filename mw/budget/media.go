@@ -3,10 +3,17 @@ package budget
 import "github.com/turnwash/turnwash/chain"
 
 // Media keeps a transcript to at most limit media of these kinds, [chain.Image] or
-// [chain.File] or both. The oldest become notes.
+// [chain.File] or both. The oldest become notes. Files alone mean documents, and not
+// sound or film.
 func Media(kinds chain.Kind, limit int, cuts Cuts) chain.Middleware {
+	count := func(b *chain.Block) int {
+		if kinds == chain.File && b.IsRecording() {
+			return 0
+		}
+		return 1
+	}
 	return oldestMedia(media{
-		kinds: kinds, grid: gridFor(max(limit, 0)), weigh: func(*chain.Block) int { return 1 },
+		kinds: kinds, grid: gridFor(max(limit, 0)), weigh: count,
 		reason: "the request has too many images or documents; replace an old one with a note",
 	}, cuts)
 }

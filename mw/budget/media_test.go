@@ -21,6 +21,8 @@ func TestMedia(t *testing.T) {
 		{Name: "the same step", In: pictures(10), Want: "user:" + strings.Repeat(gone, 2) + strings.Repeat(" image", 8)},
 		{Name: "the last stay", Rule: budget.KeepImages(8, notes), In: pictures(9)},
 		{Name: "a step before the last", Rule: budget.KeepImages(8, notes), In: pictures(10), Want: "user:" + strings.Repeat(gone, 2) + strings.Repeat(" image", 8)},
+		{Name: "sound and film are no documents", On: ruletest.Converse, Rule: budget.Media(chain.File, 1, notes),
+			In: `[{"role":"user","content":[{"video":{}},{"audio":{}},{"document":{}}]}]`},
 		{Name: "search results are no documents", On: ruletest.Anthropic, Rule: budget.Media(chain.File, 1, notes),
 			In: `[{"role":"user","content":[{"type":"search_result"},{"type":"document"}]}]`},
 	})

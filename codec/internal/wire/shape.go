@@ -75,6 +75,12 @@ func (s *Shape) AsTextual() *Shape {
 	return s
 }
 
+// AsRecording marks a file shape as a sound or a film.
+func (s *Shape) AsRecording() *Shape {
+	s.Recording = true
+	return s
+}
+
 // AsAsync returns a copy of a call shape, for calls that need no result.
 func (s *Shape) AsAsync() *Shape {
 	twin := *s
@@ -84,11 +90,12 @@ func (s *Shape) AsAsync() *Shape {
 
 // Shapes that any format may use.
 var (
-	Plain    = NewShape(0, "", Paths{}) // a turn without fields
-	BareText = Bare(chain.Text)
-	BareData = Bare(chain.Data)
-	File     = NewShape(chain.File, "", Paths{})
-	Other    = NewShape(chain.OtherKind, "", Paths{})
+	Plain     = NewShape(0, "", Paths{}) // a turn without fields
+	BareText  = Bare(chain.Text)
+	BareData  = Bare(chain.Data)
+	File      = NewShape(chain.File, "", Paths{})
+	Recording = NewShape(chain.File, "", Paths{}).AsRecording()
+	Other     = NewShape(chain.OtherKind, "", Paths{})
 )
 
 // Kind returns the kind of the shape's blocks.

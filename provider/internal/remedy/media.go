@@ -146,10 +146,7 @@ func otherMedia(c *Case) *Lessons {
 func noMedia(c *Case) *Lessons {
 	switch kinds := c.mediaKinds(); {
 	case c.Other && !c.Images && !c.Files:
-		return c.refuse(func(b *chain.Block) bool {
-			head := b.Member("")
-			return b.Kind() == chain.File && soundOrFilm.Match(head[:min(len(head), 256)])
-		})
+		return c.refuse((*chain.Block).IsRecording)
 	case c.Subject == "": // it does not say that the model is at fault, so later media get their chance
 		return allMedia(c)
 	case kinds == chain.Image|chain.File && c.Tries == 0:
@@ -159,8 +156,6 @@ func noMedia(c *Case) *Lessons {
 		return &Lessons{NoMedia: kinds}
 	}
 }
-
-var soundOrFilm = regexp.MustCompile(`audio|video`)
 
 func (c *Case) firstNamedKind() chain.Kind {
 	kinds := chain.Kind(0)
