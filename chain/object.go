@@ -3,6 +3,7 @@ package chain
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"iter"
 )
 
@@ -112,7 +113,9 @@ func (tr *Transcript) checked(v Value) (_ Value, ok bool) {
 		return v, true
 	}
 	if !json.Valid(v) {
-		tr.fail("wrote a value that is not JSON; chain.Quote makes one of a string")
+		// The codec knows this fault by its cause, and looks whether v was copied from the input.
+		cause := json.Unmarshal(v, new(json.RawMessage))
+		tr.err = fmt.Errorf("the rule %q wrote a value that is not JSON (%w); chain.Quote makes one of a string", tr.runningRule().Name, cause)
 		return nil, false
 	}
 	return bytes.TrimSpace(v), true

@@ -177,6 +177,18 @@ func TestBadRequests(t *testing.T) {
 	require.EqualError(t, err, `byte 12: the request has no list "messages"`)
 }
 
+func TestAMalformedValueIsBlamedOnItsSource(t *testing.T) {
+	copyMember := chain.New(chain.Rule{Name: "copy", Middleware: chain.Once(func(tr *chain.Transcript) {
+		tr.SetMember("to", tr.Member("from").Bytes(), "missing; copy it")
+	})})
+	rewrite := func(body string) error {
+		_, _, err := formats["chat"].open(t, body).Rewrite(t.Context(), nil, codec.Run{Chain: copyMember})
+		return err
+	}
+	require.ErrorContains(t, rewrite(`{"from":"word","messages":[]}`), `the rule "copy" wrote a value that is not JSON`)
+	require.EqualError(t, rewrite(`{"from":"\0","messages":[]}`), `byte 10: malformed JSON: unexpected "0"`)
+}
+
 func TestASecondReleaseLeavesOtherRequestsAlone(t *testing.T) {
 	parse := func(model string) codec.Request {
 		r, err := anthropic.Parse([]byte(`{"model":"` + model + `","messages":[]}`))

@@ -17,6 +17,15 @@ import (
 // the negative number ^i if it goes wrong at src[i].
 func Prefix(src []byte) int { return skipValue(src, 0, 0) }
 
+// Check reads the one value that src holds from start on, strings included.
+func Check(src []byte, start int) *codec.SyntaxError {
+	start = skipSpace(src, start)
+	if end := skipValue(src, start, 0); end >= 0 && skipSpace(src, end) == len(src) {
+		return nil
+	}
+	return diagnose(src, start)
+}
+
 func diagnose(src []byte, start int) *codec.SyntaxError {
 	end := skipValue(src, start, 0)
 	at, cause := ^end, ""

@@ -84,16 +84,33 @@ func (r *Request) stream(ctx context.Context, sink chain.Stage, run codec.Run) e
 	if err := r.pastLimit(); err != nil {
 		return err
 	}
-	head := run.Chain.Then(r.tr, sink)
+	if err := r.serve(run.Chain.Then(r.tr, sink)); err != nil {
+		return r.blame(err)
+	}
+	return r.pastLimit()
+}
+
+func (r *Request) serve(head chain.Stage) error {
 	for _, t := range r.input {
 		if err := head.ServeTurn(t); err != nil {
 			return err
 		}
 	}
-	if err := head.End(); err != nil {
+	return head.End()
+}
+
+// blame names the input's fault in place of a rule's, if the rule may have copied
+// it: the scanner does not look inside strings.
+func (r *Request) blame(err error) error {
+	var malformed *json.SyntaxError
+	if !errors.As(err, &malformed) {
 		return err
 	}
-	return r.pastLimit()
+	start, _ := r.Span(r.root)
+	if fault := span.Check(r.Input(), start); fault != nil {
+		return fault
+	}
+	return err
 }
 
 // rewrite hands on the changes only once it knows that they do not cancel out.
