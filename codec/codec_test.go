@@ -182,7 +182,12 @@ func TestAMalformedValueIsBlamedOnItsSource(t *testing.T) {
 		tr.SetMember("to", tr.Member("from").Bytes(), "missing; copy it")
 	})})
 	rewrite := func(body string) error {
-		_, _, err := formats["chat"].open(t, body).Rewrite(t.Context(), nil, codec.Run{Chain: copyMember})
+		request, err := chat.Parse([]byte(body))
+		if err != nil {
+			return err // the portable scanner looks inside strings
+		}
+		defer request.Release()
+		_, _, err = request.Rewrite(t.Context(), nil, codec.Run{Chain: copyMember})
 		return err
 	}
 	require.ErrorContains(t, rewrite(`{"from":"word","messages":[]}`), `the rule "copy" wrote a value that is not JSON`)
