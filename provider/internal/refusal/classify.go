@@ -17,7 +17,7 @@ func (r *Refusal) classify(text string) {
 	if !r.IsOpen {
 		return
 	}
-	for _, s := range slices.Concat(signs, guesses) {
+	for _, s := range slices.Concat(signs(), guesses()) {
 		subject, ok := s.match(text, path)
 		switch {
 		case !ok || slices.Contains(closed, s.kind):
@@ -48,12 +48,12 @@ func (r *Refusal) blamesRequest(text string) bool {
 // firstReading looks at the status only to rule out. Gateways pass an upstream's 400 on as
 // 500 or 502, templates fail with 500, and ids of another login get 401 or 403.
 func (r *Refusal) firstReading(text, path string) (Kind, string) {
-	kind, subject := firstSign(vetoes, text, path)
+	kind, subject := firstSign(vetoes(), text, path)
 	// A proxy's page for 413 may have any word in its footer.
 	if kind == RateLimit || kind != Unknown && r.Status != http.StatusRequestEntityTooLarge {
 		return kind, subject
 	}
-	kind, subject = firstSign(signs, text, path)
+	kind, subject = firstSign(signs(), text, path)
 	isSealed := kind == MissingItem || kind == Undecryptable || kind == ExpiredState || kind == ForeignSignature && sealedWords.MatchString(text)
 	switch status := r.Status; {
 	case status == http.StatusTooManyRequests, status == statusOverloaded, kind == MessageCount && allowance.MatchString(text):
