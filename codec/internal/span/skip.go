@@ -17,10 +17,9 @@ import (
 // the negative number ^i if it goes wrong at src[i].
 func Prefix(src []byte) int { return skipValue(src, 0, 0) }
 
-// Check reads the one value that src holds from start on, strings included.
+// Check reads the value at src[start], strings included.
 func Check(src []byte, start int) *codec.SyntaxError {
-	start = skipSpace(src, start)
-	if end := skipValue(src, start, 0); end >= 0 && skipSpace(src, end) == len(src) {
+	if skipValue(src, start, 0) >= 0 {
 		return nil
 	}
 	return diagnose(src, start)
