@@ -137,8 +137,9 @@ func (t *transcript) joinReply(r *store.Record, number, parent int32) int32 {
 func (t *transcript) addResults(r *store.Record, number int32, lane int) (found bool) {
 	block := int32(0)
 	for n := range r.Items(r.Find(r.Root, "message.content")) {
-		found = found || isResult(r.Doc, n)
-		if isResult(r.Doc, n) && t.Repairing() == nil {
+		answers := isResult(r.Doc, n)
+		found = found || answers
+		if answers && t.Repairing() == nil {
 			t.results = append(t.results, result{store.Hash(r.Member(n, "tool_use_id")), number, block})
 		}
 		block++

@@ -22,7 +22,6 @@ type history struct {
 	blocksOf int32
 
 	builder store.Builder
-	tools   map[string]string // of the reply that was read last, by the call's id
 }
 
 // An item is one message: a reply from its first line, one result, or the rest of a user's line.

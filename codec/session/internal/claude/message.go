@@ -29,7 +29,7 @@ func (t *transcript) Message(seq int) (*store.Document, driver.Node, *store.Entr
 	if err != nil {
 		return nil, 0, nil, err
 	}
-	b.SetTime(t.line.Field("timestamp"))
+	b.Set("timestamp", store.Timestamp(t.line.Field("timestamp")))
 	return b.Finish(t.Index, e)
 }
 
@@ -38,9 +38,7 @@ func (t *transcript) model() store.Model {
 }
 
 func (t *transcript) buildReply(first int32) error {
-	t.builder.Start("assistant")
-	t.builder.SetModel(t.model())
-	t.tools = make(map[string]string)
+	t.builder.StartReply(t.model())
 	for i := range t.lines(first) {
 		if err := t.seek(i); err != nil || t.builder.Full(t.Index) {
 			return err
@@ -54,13 +52,8 @@ func (t *transcript) buildReply(first int32) error {
 }
 
 func (t *transcript) buildResult(block driver.Node) {
-	b, id := &t.builder, t.line.Member(block, "tool_use_id")
-	b.Start("toolResult")
-	b.Set("toolCallId", id)
-	if name := t.tools[id.String()]; name != "" {
-		b.Set("toolName", chain.Quote(name))
-	}
-	b.Set("isError", t.line.Member(block, "is_error"))
+	t.builder.StartResult(t.line.Member(block, "tool_use_id"))
+	t.builder.Set("isError", t.line.Member(block, "is_error"))
 	if content := t.line.Get(block, "content"); !t.line.Value(content).Empty() {
 		t.addContent(content)
 	}
@@ -84,8 +77,8 @@ func (t *transcript) addContent(content driver.Node) {
 		case kind == "tool_reference":
 			b.Text(doc.Member(n, "tool_name"))
 		default:
-			if kind == "tool_use" && t.tools != nil {
-				t.tools[doc.Member(n, "id").String()] = doc.Member(n, "name").String()
+			if kind == "tool_use" {
+				b.NoteCall(doc.Member(n, "id"), doc.Member(n, "name").String())
 			}
 			b.Block(doc.Value(n))
 		}

@@ -79,7 +79,6 @@ type rollout struct {
 	parts   []driver.Node // of the compaction at partsOf
 	partsOf int32
 	builder store.Builder
-	tools   map[string]string // of the reply that was read last, by the call's id
 	// The model of the settings that were read last.
 	model   store.Model
 	modelOf int32

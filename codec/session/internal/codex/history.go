@@ -42,10 +42,11 @@ func (r *rollout) leftBy(c item) (items []item, err error) {
 		return []item{c}, nil
 	}
 	for part, n := range r.parts {
-		if whose := sideOf(&r.line.Doc, n); whose != nobody {
+		whose := sideOf(&r.line.Doc, n)
+		if whose != nobody {
 			items = append(items, item{c.entry, int32(part), c.settings, whose})
 		}
-		if id := r.line.Member(n, "call_id"); id != nil && sideOf(&r.line.Doc, n) == output {
+		if id := r.line.Member(n, "call_id"); id != nil && whose == output {
 			r.kept.Add(id, 1)
 		}
 	}

@@ -23,7 +23,7 @@ func (r *rollout) Message(seq int) (*store.Document, driver.Node, *store.Entry, 
 	if err != nil {
 		return nil, 0, nil, err
 	}
-	r.builder.SetTime(r.line.Field("timestamp"))
+	r.builder.Set("timestamp", store.Timestamp(r.line.Field("timestamp")))
 	return r.builder.Finish(r.Index, r.Entries.At(first.entry))
 }
 
@@ -37,12 +37,7 @@ func (r *rollout) buildInput(it item) error {
 		b.Start("compactionSummary")
 		b.Set("summary", doc.Member(n, "message"))
 	case output:
-		id := doc.Member(n, "call_id")
-		b.Start("toolResult")
-		b.Set("toolCallId", id)
-		if name := r.tools[id.String()]; name != "" {
-			b.Set("toolName", chain.Quote(name))
-		}
+		b.StartResult(doc.Member(n, "call_id"))
 		r.addContent(cmp.Or(doc.Find(n, "output.content"), doc.Get(n, "output"), doc.Get(n, "tools")))
 	case notice:
 		b.Start("custom")
@@ -84,9 +79,7 @@ func (r *rollout) buildReply(first, end int32) error {
 	if err != nil {
 		return err
 	}
-	r.builder.Start("assistant")
-	r.builder.SetModel(author)
-	r.tools = make(map[string]string)
+	r.builder.StartReply(author)
 	for i := first; i < end; i++ {
 		n, err := r.seek(r.item(i))
 		if err != nil || r.builder.Full(r.Index) {
@@ -139,6 +132,6 @@ func (r *rollout) addCall(n driver.Node, kind string) {
 		_ = json.Compact(&compact, arguments)
 		arguments = compact.Bytes()
 	}
-	r.tools[id.String()] = name
+	r.builder.NoteCall(id, name)
 	r.builder.Block([]byte(`{"type":"toolCall","id":`), id, []byte(`,"name":`), chain.Quote(name), []byte(`,"arguments":`), arguments, []byte("}"))
 }

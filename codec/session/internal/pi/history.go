@@ -2,8 +2,6 @@ package pi
 
 import (
 	"slices"
-	"strconv"
-	"time"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
@@ -72,9 +70,7 @@ func derive(doc *span.Doc, root driver.Node, role string, members ...string) dri
 	for _, name := range members {
 		doc.Set(message, name, doc.Value(doc.Get(root, name)))
 	}
-	if at, err := time.Parse(time.RFC3339, string(doc.Word(root, "timestamp"))); err == nil {
-		doc.Set(message, "timestamp", strconv.AppendInt(nil, at.UnixMilli(), 10))
-	}
+	doc.Set(message, "timestamp", store.Timestamp(doc.Member(root, "timestamp")))
 	return message
 }
 
@@ -89,7 +85,7 @@ func (t *tree) replaceContent(doc *store.Document, message driver.Node, edit int
 		content = source.Member(root, "replacement")
 	}
 	if role := doc.Word(message, "role"); content.IsString() && (string(role) == "assistant" || string(role) == "toolResult") {
-		content = slices.Concat([]byte(`[{"type":"text","text":`), content, []byte("}]"))
+		content = asBlocks(content)
 	}
 	doc.Set(message, "content", content)
 	return nil

@@ -18,6 +18,7 @@ func ModelOf(doc *span.Doc, message driver.Node) Model {
 // A Builder writes a message of the common form.
 type Builder struct {
 	members, blocks []byte
+	tools           map[string]string // of the last reply, by the call's id
 }
 
 // Start begins a message with a role.
@@ -32,18 +33,38 @@ func (b *Builder) Set(name string, v chain.Value) {
 	}
 }
 
-// SetModel adds the members that say who wrote a reply.
-func (b *Builder) SetModel(m Model) {
+// StartReply begins a message that a model wrote.
+func (b *Builder) StartReply(m Model) {
+	b.Start("assistant")
+	b.tools = make(map[string]string)
 	b.Set("provider", chain.Quote(m.Provider))
 	b.Set("api", chain.Quote(m.API))
 	b.Set("model", chain.Quote(m.ID))
 }
 
-// SetTime adds the timestamp, from one in the form of RFC 3339.
-func (b *Builder) SetTime(stamp chain.Value) {
-	if at, err := time.Parse(time.RFC3339, stamp.String()); err == nil {
-		b.Set("timestamp", strconv.AppendInt(nil, at.UnixMilli(), 10))
+// NoteCall remembers the tool of a call until the next reply, since files do not name it in results.
+func (b *Builder) NoteCall(id chain.Value, tool string) {
+	if b.tools != nil {
+		b.tools[id.String()] = tool
 	}
+}
+
+// StartResult begins the result of a call.
+func (b *Builder) StartResult(id chain.Value) {
+	b.Start("toolResult")
+	b.Set("toolCallId", id)
+	if name := b.tools[id.String()]; name != "" {
+		b.Set("toolName", chain.Quote(name))
+	}
+}
+
+// Timestamp returns a time in the form of RFC 3339 as the common form has it, or nil if it is none.
+func Timestamp(stamp chain.Value) chain.Value {
+	at, err := time.Parse(time.RFC3339, stamp.String())
+	if err != nil {
+		return nil
+	}
+	return strconv.AppendInt(nil, at.UnixMilli(), 10)
 }
 
 // Block adds a block, given as pieces of JSON.
