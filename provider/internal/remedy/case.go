@@ -58,6 +58,15 @@ func (c *Case) eachBlock(body []byte, visit func(*chain.Block)) {
 	})
 }
 
+// eachSuspect visits the blocks that were sent in the message that the refusal names, or all if it names none.
+func (c *Case) eachSuspect(visit func(*chain.Block)) {
+	c.eachBlock(c.Sent, func(b *chain.Block) {
+		if c.Message < 0 || int(b.Place().Message) == c.Message {
+			visit(b)
+		}
+	})
+}
+
 // refuse returns the lesson that the original's blocks that match are refused.
 func (c *Case) refuse(match func(*chain.Block) bool) *Lessons {
 	l := &Lessons{Refused: make(map[uint64]bool)}

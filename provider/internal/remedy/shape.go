@@ -79,9 +79,8 @@ func unusualTypes(c *Case) *Lessons {
 		return nil
 	}
 	l := new(Lessons)
-	c.eachBlock(c.Sent, func(b *chain.Block) {
-		isThere := c.Message < 0 || int(b.Place().Message) == c.Message
-		if kind := typeOf(b.Object()); isThere && b.Kind() == chain.OtherKind && !isReference(b) && isDispensable(kind) {
+	c.eachSuspect(func(b *chain.Block) {
+		if kind := typeOf(b.Object()); b.Kind() == chain.OtherKind && !isReference(b) && isDispensable(kind) {
 			l.Types = union(l.Types, []string{kind})
 		}
 	})
@@ -98,9 +97,8 @@ func wrongValue(c *Case) *Lessons {
 
 // blamesMedium reports whether a vague refusal may be about a medium in a turn with these roles.
 func (c *Case) blamesMedium(roles chain.Role) (found bool) {
-	c.eachBlock(c.Sent, func(b *chain.Block) {
-		isThere := c.Message < 0 || int(b.Place().Message) == c.Message
-		found = found || isThere && b.IsMedium() && b.Turn().Role()&roles != 0
+	c.eachSuspect(func(b *chain.Block) {
+		found = found || b.IsMedium() && b.Turn().Role()&roles != 0
 	})
 	return found && c.isVague()
 }

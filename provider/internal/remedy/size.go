@@ -128,9 +128,8 @@ func smallerImages(c *Case) *Lessons {
 // that it speaks of, and how to make the lesson that shortens only that sort.
 func (c *Case) longestValue() (longest int, shorten func(limit int) *Lessons) {
 	var isCall, isResult bool
-	c.eachBlock(c.Sent, func(b *chain.Block) {
-		isThere := c.Message < 0 || int(b.Place().Message) == c.Message
-		if isThere && !b.IsMedium() && b.Size() > longest && (c.Subject != "arguments" || b.Kind() == chain.Call) {
+	c.eachSuspect(func(b *chain.Block) {
+		if !b.IsMedium() && b.Size() > longest && (c.Subject != "arguments" || b.Kind() == chain.Call) {
 			longest, isCall, isResult = b.Size(), b.Kind() == chain.Call, b.Turn().Role() == chain.Result
 		}
 	})
