@@ -101,8 +101,7 @@ func (j job) forURL(address string) job {
 		return j
 	}
 	detected, _ := provider.Detect(u)
-	t := &j.target
-	t.Provider, t.API, t.Model = cmp.Or(t.Provider, detected.Provider), cmp.Or(t.API, detected.API), cmp.Or(t.Model, detected.Model)
+	j.target = completed(j.target, detected)
 	return j
 }
 

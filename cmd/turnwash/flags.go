@@ -48,8 +48,13 @@ func (f *targetFlags) target() (provider.Target, error) {
 	if !known && t.API == "" {
 		return t, errors.New("--url: the path is not that of a known API: give the request's whole URL, or add --api")
 	}
+	return completed(t, detected), nil
+}
+
+// completed takes from a detected target what the flags have left empty.
+func completed(t, detected provider.Target) provider.Target {
 	t.Provider, t.API, t.Model = cmp.Or(t.Provider, detected.Provider), cmp.Or(t.API, detected.API), cmp.Or(t.Model, detected.Model)
-	return t, nil
+	return t
 }
 
 // parseURL never quotes the URL, which may hold a key.

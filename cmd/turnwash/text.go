@@ -54,9 +54,9 @@ func (w inertJSON) Write(lines []byte) (int, error) {
 }
 
 // oneLine is printable for a name, which must not be able to start a line of its own.
-func oneLine(text string) string {
-	return strings.NewReplacer("\n", `\n`, "\u2028", `\u2028`, "\u2029", `\u2029`).Replace(printable(text))
-}
+func oneLine(text string) string { return lineBreaks.Replace(printable(text)) }
+
+var lineBreaks = strings.NewReplacer("\n", `\n`, "\u2028", `\u2028`, "\u2029", `\u2029`)
 
 // listCounts gives counts by name, as in "blank-text 2, images 1".
 func listCounts(counts map[string]int) string {
