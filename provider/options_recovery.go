@@ -15,9 +15,9 @@ import (
 // [WithFit]. Moderation, credentials, rate limits and settings are never retried.
 func WithRecovery() Option { return func(c *config) { c.recovers = true } }
 
-// WithFit has a transport answer a refusal for too many tokens by cutting the oldest
-// parts of the conversation, as [Budget.Tokens] does. [chain.Report.Cut] says how much
-// went. Leave it off for an agent that compacts by itself on this error.
+// WithFit has a transport answer a refusal for too many tokens or messages by cutting
+// the oldest parts of the conversation, as [Budget.Tokens] does. [chain.Report.Cut] says how
+// much went. Leave it off for an agent that compacts by itself on this error.
 func WithFit() Option { return func(c *config) { c.fits = true } }
 
 // A Remedy mends a refusal that only your own gateway gives.
