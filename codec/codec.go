@@ -22,22 +22,6 @@ const (
 	MaxBytes = 1 << 30
 	// MaxDepth is how deep arrays and objects may nest.
 	MaxDepth = 4096
-
-	// These limit what an input becomes, which can be far more than its bytes. The largest
-	// request that a provider is known to take has 100,000 messages.
-
-	// MaxValues is how many JSON values of a request, or of a line of a session, are
-	// indexed. Those inside arguments, results and tools are not.
-	MaxValues = 2_500_000
-	// MaxTurns is how many messages and results a request may have.
-	MaxTurns = 250_000
-	// MaxBlocks is how many blocks it may have.
-	MaxBlocks = 400_000
-	// MaxChanges is how many changes the rules may make to a request. An insertion
-	// counts as four.
-	MaxChanges = 300_000
-	// MaxGrowth is how many bytes the rules may write to a request, besides thrice its size.
-	MaxGrowth = 64 << 20
 )
 
 // A Run says what to do with a transcript.

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/limits"
 	"github.com/turnwash/turnwash/provider"
 )
 
@@ -18,10 +19,10 @@ func repeated(unit string, n int) string { return strings.TrimSuffix(strings.Rep
 
 func TestWhatARequestBecomesIsLimited(t *testing.T) {
 	for of, messages := range map[string]string{
-		"JSON values":          repeated("0", codec.MaxValues),
-		"messages and results": repeated("{}", codec.MaxTurns+1),
-		"blocks":               `{"role":"user","content":[` + repeated("{}", codec.MaxBlocks+1) + `]}`,
-		"faults to repair":     `{"role":"assistant","tool_calls":[` + repeated("{}", codec.MaxChanges+1) + `]}`,
+		"JSON values":          repeated("0", limits.Values),
+		"messages and results": repeated("{}", limits.Turns+1),
+		"blocks":               `{"role":"user","content":[` + repeated("{}", limits.Blocks+1) + `]}`,
+		"faults to repair":     `{"role":"assistant","tool_calls":[` + repeated("{}", limits.Changes+1) + `]}`,
 	} {
 		_, _, err := provider.Sanitize(t.Context(), nil, []byte(chatWith("m", "", messages)), provider.Target{API: provider.ChatCompletions})
 		var limit *codec.LimitError

@@ -52,7 +52,7 @@ func (d *Doc) Reset(input []byte) {
 	d.nodes, d.wide, d.full = append(d.nodes[:0], node{}), nil, false
 }
 
-// Full reports whether a scan has stopped at [codec.MaxValues]. What it was to index then
+// Full reports whether a scan has stopped at [limits.Values]. What it was to index then
 // looks malformed or empty.
 func (d *Doc) Full() bool { return d.full }
 

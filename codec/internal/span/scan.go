@@ -6,6 +6,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/limits"
 )
 
 // maxDescent is deeper than any format keeps a field.
@@ -36,7 +37,7 @@ func (d *Doc) Parse(start, end int, guide Guide) (driver.Node, *codec.SyntaxErro
 		stop = skipValue(s.src, start, 0)
 	}
 	if stop < 0 || skipSpace(s.src, stop) != end {
-		d.nodes, d.full = s.nodes[:root], len(s.nodes) > codec.MaxValues
+		d.nodes, d.full = s.nodes[:root], len(s.nodes) > limits.Values
 		return 0, diagnose(s.src, start)
 	}
 	d.nodes = s.nodes
@@ -51,7 +52,7 @@ func (d *Doc) expand(n driver.Node) {
 	if s.container(n, int(d.nodes[n].start-base), 1) < 0 {
 		s.nodes[n].first = 0 // a name with a fault that the fast skipper let through: it stays opaque
 	}
-	d.nodes, d.full = s.nodes, d.full || len(s.nodes) > codec.MaxValues
+	d.nodes, d.full = s.nodes, d.full || len(s.nodes) > limits.Values
 }
 
 // scanner's methods take an index into src, and return the index after what
@@ -167,10 +168,10 @@ func (s *scanner) text(v *node, i int) int {
 // grow makes room for nodes in a few large steps, which leave less garbage than those of
 // append. It reports false at the limit.
 func (s *scanner) grow() bool {
-	if len(s.nodes) > codec.MaxValues {
+	if len(s.nodes) > limits.Values {
 		return false
 	}
-	s.nodes = append(make([]node, 0, min(max(3*len(s.nodes), 64), codec.MaxValues+1)), s.nodes...)
+	s.nodes = append(make([]node, 0, min(max(3*len(s.nodes), 64), limits.Values+1)), s.nodes...)
 	return true
 }
 

@@ -1,6 +1,6 @@
 package span
 
-import "github.com/turnwash/turnwash/codec"
+import "github.com/turnwash/turnwash/internal/limits"
 
 // What scanWhole returns in place of a length.
 const declined, noRoom = -1, -2
@@ -14,7 +14,7 @@ func (s *scanner) whole(input []byte, start int) int {
 	if !hasVectors || input[end-1] != input[start]+2 {
 		return declined
 	}
-	unscanned, most := s.nodes[root], min(root+few+(end-start)/bytesPerNode, codec.MaxValues/4)
+	unscanned, most := s.nodes[root], min(root+few+(end-start)/bytesPerNode, limits.Values/4)
 	for root < most {
 		length := scanWhole(input, start, end, s.nodes[:root+1:min(cap(s.nodes), most)])
 		if length > 0 {

@@ -6,6 +6,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/limits"
 )
 
 // open starts the transcript and decodes the whole history, so that rules can
@@ -13,7 +14,7 @@ import (
 func (r *Request) open(ctx context.Context, run codec.Run) {
 	r.tr = driver.Open(ctx, driver.Source{
 		Codec: r, Doc: &r.Doc, Root: r.top, Input: r.Input(), OnChange: run.OnChange,
-		MaxChanges: codec.MaxChanges, ErrTooManyChanges: errTooManyChanges,
+		MaxChanges: limits.Changes, ErrTooManyChanges: errTooManyChanges,
 		Stateful:  r.format.Stateful != nil && r.format.Stateful(r),
 		Referring: r.format.Referring != nil && r.format.Referring(r),
 		Grouped:   r.format.Grouped, TextAfterResults: r.format.TextAfterResults, NoSystemRole: r.format.NoSystemRole,
@@ -30,7 +31,7 @@ func (r *Request) open(ctx context.Context, run codec.Run) {
 		r.message, r.blocks = message, 0
 		r.format.Decode(r, message)
 		r.index++
-		if len(r.input) > codec.MaxTurns {
+		if len(r.input) > limits.Turns {
 			return
 		}
 	}
@@ -70,7 +71,7 @@ func (r *Request) Latest() *chain.Turn {
 // Block adds node n to t.
 func (r *Request) Block(t *chain.Turn, shape *Shape, n driver.Node) {
 	r.blockCount++
-	if r.blockCount > codec.MaxBlocks {
+	if r.blockCount > limits.Blocks {
 		return
 	}
 	block := driver.TurnOrigin(t).Place.Block // what is nested in a block has that block's number

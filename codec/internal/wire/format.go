@@ -9,6 +9,7 @@ import (
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/internal/limits"
 )
 
 // A Format is what is particular to one API's requests.
@@ -76,7 +77,7 @@ func (f *Format) Parse(body []byte) (codec.Request, error) {
 	}
 	if r.Full() {
 		r.release()
-		return nil, tooMany("JSON values", codec.MaxValues)
+		return nil, tooMany("JSON values", limits.Values)
 	}
 	if err != nil {
 		r.release()

@@ -3,7 +3,7 @@ package wire
 import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
-	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/limits"
 )
 
 // Grouped decodes and encodes a format whose results are blocks of a user
@@ -42,7 +42,7 @@ func (g *Grouped) Decode(r *Request, message driver.Node) {
 	first := len(r.input)
 	var t *chain.Turn
 	for n := range r.Items(content) {
-		if len(r.input) > codec.MaxTurns {
+		if len(r.input) > limits.Turns {
 			return
 		}
 		shape, attached := g.ShapeOf(r, n, role), len(r.input) > first

@@ -1,21 +1,24 @@
 package wire
 
-import "github.com/turnwash/turnwash/codec"
+import (
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/limits"
+)
 
 func tooMany(what string, limit int) error { return &codec.LimitError{Limit: limit, Of: what} }
 
-var errTooManyChanges = tooMany("faults to repair", codec.MaxChanges)
+var errTooManyChanges = tooMany("faults to repair", limits.Changes)
 
 // pastLimit returns an error if the request has become too much. Decoding stops adding
 // to it then.
 func (r *Request) pastLimit() error {
-	switch growth := codec.MaxGrowth + 3*len(r.Input()); {
-	case len(r.input) > codec.MaxTurns:
-		return tooMany("messages and results", codec.MaxTurns)
-	case r.blockCount > codec.MaxBlocks:
-		return tooMany("blocks", codec.MaxBlocks)
+	switch growth := limits.Growth + 3*len(r.Input()); {
+	case len(r.input) > limits.Turns:
+		return tooMany("messages and results", limits.Turns)
+	case r.blockCount > limits.Blocks:
+		return tooMany("blocks", limits.Blocks)
 	case r.Full():
-		return tooMany("JSON values", codec.MaxValues)
+		return tooMany("JSON values", limits.Values)
 	case r.Added() > growth:
 		return tooMany("bytes of repairs", growth)
 	}

@@ -3,7 +3,7 @@ package wire
 import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
-	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/limits"
 )
 
 // maxNesting is deeper than any format puts media in blocks in blocks.
@@ -26,7 +26,7 @@ type nest struct {
 func (r *Request) decodeNest(o *driver.Origin, paths []string) {
 	for _, path := range paths {
 		list := r.Find(o.Node, path)
-		if r.depth == maxNesting || r.blockCount > codec.MaxBlocks || r.Kind(list) != '[' || !r.holdsMedia(list) {
+		if r.depth == maxNesting || r.blockCount > limits.Blocks || r.Kind(list) != '[' || !r.holdsMedia(list) {
 			continue
 		}
 		o.Inner = driver.StartTurn(r.tr, chain.Facts{Role: chain.User, Seq: len(r.input) - 1})

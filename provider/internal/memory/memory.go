@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/limits"
 )
 
 // ErrBusy says that no memory came free in time.
@@ -66,7 +66,7 @@ func (a *Account) TakeForValues(body []byte) error {
 	if a == nil {
 		return nil
 	}
-	return a.take(int64(min(bytes.Count(body, []byte("{")), codec.MaxBlocks)) * perObject)
+	return a.take(int64(min(bytes.Count(body, []byte("{")), limits.Blocks)) * perObject)
 }
 
 func (a *Account) take(n int64) error {

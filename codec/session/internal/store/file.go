@@ -10,6 +10,7 @@ import (
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/internal/limits"
 )
 
 const (
@@ -164,7 +165,7 @@ func (f *file) Parse(data []byte) (*Document, driver.Node, error) {
 	root, malformed := doc.Parse(0, len(data), span.Guide{Descend: guide.Descend})
 	switch {
 	case doc.Full():
-		return nil, 0, &codec.LimitError{Limit: codec.MaxValues, Of: "JSON values in one message"}
+		return nil, 0, &codec.LimitError{Limit: limits.Values, Of: "JSON values in one message"}
 	case malformed != nil:
 		return nil, 0, ErrChanged
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/internal/limits"
 )
 
 // An Index is a file and what the first pass has found in it.
@@ -76,7 +77,7 @@ func (x *Index) pastLimit(l line) error {
 	limit := codec.LimitError{Line: int(l.number)}
 	switch {
 	case l.doc.Full():
-		limit.Limit, limit.Of = codec.MaxValues, "JSON values"
+		limit.Limit, limit.Of = limits.Values, "JSON values"
 	case x.Entries.length > maxEntries:
 		limit.Limit, limit.Of = maxEntries, "entries"
 	case len(x.Notes)+len(x.dangling)+len(x.relinks)+x.plan.size() > maxDamage:
