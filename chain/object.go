@@ -53,6 +53,20 @@ func (o Object) Elements(path string) iter.Seq[Object] {
 	}
 }
 
+// Names returns the names of the members of the object at path, in their order.
+func (o Object) Names(path string) (names []string) {
+	doc, ok := o.owner.origin.Doc.(interface {
+		Members(Node) iter.Seq2[[]byte, Node]
+	})
+	if !ok || !o.Member(path).IsObject() {
+		return nil
+	}
+	for name := range doc.Members(o.owner.origin.Doc.Find(o.node, path)) {
+		names = append(names, string(name))
+	}
+	return names
+}
+
 // element is what turns, blocks and the transcript have in common.
 type element struct {
 	origin Origin

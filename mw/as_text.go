@@ -6,6 +6,15 @@ import "github.com/turnwash/turnwash/chain"
 // target refuses. What can be read in one stays, as labelled text. A call takes its
 // result with it, and reasoning just goes. It belongs before [PairToolCalls].
 func AsText(refused func(chain.Object) bool, labels ToolLabels) chain.Middleware {
+	return asTextWhere(func(o chain.Object, _ chain.Place) bool { return refused(o) }, labels)
+}
+
+// PlacesAsText is [AsText] for the blocks, results and items at the places that refused picks.
+func PlacesAsText(refused func(chain.Place) bool, labels ToolLabels) chain.Middleware {
+	return asTextWhere(func(_ chain.Object, at chain.Place) bool { return refused(at) }, labels)
+}
+
+func asTextWhere(refused func(chain.Object, chain.Place) bool, labels ToolLabels) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		s := &asText{refused: refused, labels: labels, calls: make(map[uint64]bool)}
 		return chain.EachTurn(chain.AnyRole, s.visit)(next)
@@ -26,7 +35,7 @@ func BlocksAsText(refused func(*chain.Block) bool, labels ToolLabels) chain.Midd
 }
 
 type asText struct {
-	refused func(chain.Object) bool
+	refused func(chain.Object, chain.Place) bool
 	labels  ToolLabels
 	calls   map[uint64]bool // whether the latest call with each id was converted
 }
@@ -38,7 +47,7 @@ const (
 
 func (s *asText) visit(t *chain.Turn) {
 	switch {
-	case t.Role() == chain.Result && (s.calls[keyOf(t.ID())] || s.refused(t.Object())):
+	case t.Role() == chain.Result && (s.calls[keyOf(t.ID())] || s.refused(t.Object(), t.Place())):
 		s.blocks(t)
 		s.labels.resultAsText(t, keptAsText)
 	case t.Role() != chain.OtherRole || t.First() != nil:
@@ -46,7 +55,7 @@ func (s *asText) visit(t *chain.Turn) {
 		if t.Emptied() && t.Role() != chain.Result && t.Empty() {
 			t.Drop("nothing is left of the turn; drop it")
 		}
-	case s.refused(t.Object()):
+	case s.refused(t.Object(), t.Place()):
 		text := s.labelled(t.Object())
 		if text == "" {
 			t.Drop(unsaid)
@@ -59,7 +68,7 @@ func (s *asText) visit(t *chain.Turn) {
 
 func (s *asText) blocks(t *chain.Turn) {
 	for b := range t.Blocks() {
-		refused := b.Kind() != chain.Data && s.refused(b.Object())
+		refused := b.Kind() != chain.Data && s.refused(b.Object(), b.Place())
 		if b.Kind() == chain.Call {
 			s.calls[keyOf(b.ID())] = refused
 		}

@@ -12,10 +12,22 @@ import (
 // the paths inBlocks from every block, wherever the target refuses them. What a block
 // cannot do without stays. If a member held something that was said, that stays as text.
 func DeleteMembers(inMessages, inBlocks []string) chain.Middleware {
+	return DeleteMembersFunc(func(_ chain.Object, isMessage bool) []string {
+		if isMessage {
+			return inMessages
+		}
+		return inBlocks
+	})
+}
+
+// DeleteMembersFunc is [DeleteMembers] with a function that gives the paths for each
+// message and each block. An item of Responses is both, and so is a result in some formats.
+func DeleteMembersFunc(refused func(o chain.Object, isMessage bool) []string) chain.Middleware {
+	const inBlocks, inMessages = false, true
 	return chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
 		var said []string
-		remove := func(o chain.Object, paths []string, needed ...chain.Value) {
-			for _, path := range paths {
+		remove := func(o chain.Object, isMessage bool, needed ...chain.Value) {
+			for _, path := range refused(o, isMessage) {
 				v := o.Member(path)
 				if len(v) == 0 || slices.ContainsFunc(needed, func(field chain.Value) bool { return len(field) > 0 && &field[0] == &v[0] }) {
 					continue

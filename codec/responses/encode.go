@@ -124,6 +124,12 @@ func composeItem(r *wire.Request, b *chain.Block, linked bool) bool {
 		r.Emit(item)
 	default:
 		item, stored, parts := r.Literal(`{"type":"message","role":"assistant"}`), r.Unpack(b.Signature()), r.List()
+		if b.Kind() == chain.Text && !wire.Whole(b) && !r.Composing() {
+			// A strict server takes a list of parts only with an id and a status, which a rule's text lacks.
+			r.Set(item, "content", b.Text())
+			r.Emit(item)
+			break
+		}
 		parts.Add(r.Node(b, outputShape))
 		parts.Store(item, "content")
 		r.Set(item, "phase", r.Value(r.Get(stored, "phase")))
