@@ -1,15 +1,19 @@
 package provider
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"net/http"
+	"net/url"
 	"slices"
 
 	"github.com/valyala/bytebufferpool"
 
+	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider/internal/answer"
-	"github.com/turnwash/turnwash/provider/internal/refusal"
-	"github.com/turnwash/turnwash/provider/internal/remedy"
+	"github.com/turnwash/turnwash/provider/internal/policy"
+	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
 // An Explanation says what an error means for the request that got it.
@@ -27,35 +31,61 @@ type Cure string
 // The cures.
 const (
 	NoCure         Cure = "none"
-	CuredByPreset  Cure = "preset"   // the request would not have gone out like this
+	CuredByPreset  Cure = "preset"   // the preset removes what the error is about
 	CuredByRecover Cure = "recovery" // [WithRecovery], or a remedy among the options
 	CuredByFit     Cure = "fit"      // [WithFit]
 )
 
-// Explain says what the error that a provider gave for a body is about, and how turnwash
-// would answer it. It sends nothing, so it cannot know that the provider would then agree.
+// Explain says what the error that a provider gave for a body is about, and what turnwash
+// would try first. It sends nothing, so it cannot know that the provider would then agree.
 func Explain(ctx context.Context, body []byte, target Target, status int, failure []byte, opts ...Option) (Explanation, error) {
 	c := newConfig(append(slices.Clip(opts), WithRecovery(), WithFit(), OnReport(func(context.Context, Report) {})))
-	c.onChange, c.dryRun = nil, false
+	c.onChange, c.dryRun, c.memory = nil, false, new(recovery.Memory)
 	plain := &sharedBody{buf: &bytebufferpool.ByteBuffer{B: body}}
 	plain.refs.Store(1) // never released, so the caller's bytes stay out of the pool
-	x := &exchange{config: c, req: new(http.Request).WithContext(ctx), target: c.target.or(target), received: plain, plain: plain}
-	repaired := x.prepare(nil)
-	defer repaired.body.release()
+	x := &exchange{config: c, req: (&http.Request{URL: new(url.URL)}).WithContext(ctx), target: c.target.or(target), received: plain, plain: plain}
+	repaired := x.prepare(new(recovery.Attempt), false)
 	if err := repaired.report.Skipped; err != nil {
 		return Explanation{}, err
 	}
-	got, sent := &answer.Failure{Status: status, Body: failure}, &attempt{body: plain, settings: c.Settings}
-	refused := x.caseOf(sent, got)
-	e := Explanation{Refusal: *refusalOf(refused, 1), Cure: NoCure, Report: Report{Target: x.target}}
-	if remedy.Foreseen(refused, repaired.report.Changes) {
-		e.Cure, e.Report = CuredByPreset, repaired.report
-	} else if next := x.nextAttempt(refused, got, []*attempt{&repaired, sent}); next != nil {
-		next.body.release()
-		e.Cure, e.Report = CuredByRecover, next.report
-		if kind := refusal.Kind(next.report.Retry); kind == refusal.Tokens || kind == refusal.MessageCount {
-			e.Cure = CuredByFit
-		}
+	raw := &attempt{Attempt: &recovery.Attempt{Body: body}, body: plain, failure: &answer.Failure{Status: status, Body: failure}}
+	x.read(raw)
+	e := Explanation{Refusal: *x.refusalOf(raw), Cure: NoCure, Report: Report{Target: x.target}}
+	if raw.mayBeMended() && x.readHistory() {
+		e.Cure, e.Report = x.cure(raw, repaired)
 	}
 	return e, nil
+}
+
+// cure credits the preset only on evidence: it changes the very block that the error names, or
+// it leaves nothing to do for a step that the error calls for and that the raw request needed.
+func (x *exchange) cure(raw, repaired *attempt) (Cure, Report) {
+	search := x.search()
+	if blamed := search.Blamed(raw.Error, raw.Body, raw.Rules); len(blamed) == 1 && slices.ContainsFunc(repaired.report.Changes, func(c chain.Change) bool {
+		return c.Place == blamed[0] && c.Action != chain.Moved && c.Action != chain.Merged && raw.Error.Positions[0].Block >= 0
+	}) {
+		return CuredByPreset, repaired.report
+	}
+	for proposed := range search.Attempts(raw.Attempt) {
+		next := x.prepare(proposed, false)
+		next.report.Retry = cmp.Or(next.remedyName(), string(raw.Error.Kind))
+		switch isNew := !bytes.Equal(next.Body, repaired.Body); {
+		case next.report.Skipped != nil:
+		case isNew && slices.ContainsFunc(next.report.Steps, cuts):
+			return CuredByFit, next.report
+		case isNew:
+			return CuredByRecover, next.report
+		case next.Guided && x.wouldChange(next.Plan):
+			return CuredByPreset, repaired.report
+		}
+	}
+	return NoCure, Report{Target: x.target}
+}
+
+// wouldChange reports whether a plan alone, without the preset, changes the request.
+func (x *exchange) wouldChange(plan recovery.Plan) bool {
+	_, changed, _ := x.rewrite(x.req.Context(), nil, x.plain.buf.B, &Report{Target: x.target}, nil, func(t Target) chain.Chain {
+		return policy.WithSteps(chain.Chain{}, t.inCatalog(), x.Settings, plan.Uses(x.recall.History))
+	})
+	return changed
 }

@@ -6,9 +6,10 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 )
 
-// LogTo returns a hook for [OnReport] and [OnRefusal]. It logs each repaired request at
+// LogTo returns a hook for [OnReport], [OnRecovered] and [OnRefusal]. It logs each repaired request at
 // level Info, with a count for each rule, and at level Warn each that went out
 // unrepaired or was refused. The rest are at level Debug.
 func LogTo(logger *slog.Logger) func(context.Context, Report) {
@@ -26,10 +27,19 @@ func LogTo(logger *slog.Logger) func(context.Context, Report) {
 		if r.Retry != "" {
 			attrs = append(attrs, slog.String("fault", r.Retry))
 		}
+		if r.Steps != nil {
+			attrs = append(attrs, slog.String("steps", strings.Join(r.Steps, ",")))
+		}
+		if r.Retry != "" && r.Refusal == nil {
+			attrs = append(attrs, slog.Int("attempts", r.Attempt))
+		}
 		if refused := r.Refusal; refused != nil {
 			attrs = append(attrs, slog.Int("status", refused.Status), slog.String("kind", refused.Kind), slog.Int("attempts", refused.Attempts))
 			if refused.Message >= 0 {
 				attrs = append(attrs, slog.Int("message", refused.Message), slog.Int("block", refused.Block))
+			}
+			if refused.Exhausted {
+				attrs = append(attrs, slog.String("advice", "no form of the history passed; look at the request's tools and settings"))
 			}
 		}
 		if cut := r.Cut(); cut > 0 {
@@ -60,6 +70,8 @@ func (r Report) logLine() (slog.Level, string) {
 		return slog.LevelWarn, "request not sent"
 	case r.Skipped != nil:
 		return slog.LevelWarn, "request sent untouched"
+	case r.Recovered:
+		return slog.LevelInfo, "request recovered"
 	case r.Retry != "":
 		return slog.LevelInfo, "request retried"
 	case r.OverLimit > 0:

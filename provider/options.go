@@ -9,7 +9,7 @@ import (
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/provider/internal/memory"
 	"github.com/turnwash/turnwash/provider/internal/policy"
-	"github.com/turnwash/turnwash/provider/internal/remedy"
+	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
 // An Option changes how a transcript is sanitized.
@@ -34,7 +34,9 @@ type config struct {
 	onRefusal      []func(context.Context, Report)
 	recovers, fits bool
 	remedies       []Remedy
-	memory         *remedy.Memory // nil if nothing is ever retried
+	attempts       int
+	onRecovered    []func(context.Context, Report)
+	memory         *recovery.Memory // nil if nothing is ever retried
 }
 
 func newConfig(opts []Option) *config {
@@ -44,8 +46,10 @@ func newConfig(opts []Option) *config {
 	for _, opt := range opts {
 		opt(c)
 	}
-	if c.recovers || c.fits || c.remedies != nil {
-		c.memory = new(remedy.Memory)
+	if retries := (c.recovers || c.fits || c.remedies != nil) && !c.dryRun; !retries {
+		c.memory = nil
+	} else if c.memory == nil {
+		c.memory = new(recovery.Memory)
 	}
 	c.Open = len(c.first)+len(c.customize) > 0
 	return c

@@ -1,24 +1,46 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/provider/internal/policy"
 )
 
-// WithRecovery has a transport learn from a refusal: it finds out what the error is
-// about, changes the history to suit, and tries again, at most four times in all. If an
-// attempt is accepted, later requests to that upstream, model and credential get the
-// same change from the start. If none is, the caller gets the first refusal.
+// WithRecovery has a transport answer a refusal by experiment: it sends simpler forms of the
+// history, the cheapest first, until one is accepted. Later turns of that conversation get
+// the same form from the start, and no other conversation does. If no form is accepted, the
+// caller gets the first refusal.
 //
-// It mends every refusal of a history that it understands, but for too many tokens; see
-// [WithFit]. Moderation, credentials, rate limits and settings are never retried.
+// It never cuts what was said; see [WithFit]. Refusals for safety, credentials, money, rate
+// limits or a setting are never sent again. docs/recovery.md has the steps and their cost.
 func WithRecovery() Option { return func(c *config) { c.recovers = true } }
 
-// WithFit has a transport answer a refusal for too many tokens or messages by cutting
-// the oldest parts of the conversation, as [Budget.Tokens] does. [chain.Report.Cut] says how
-// much went. Leave it off for an agent that compacts by itself on this error.
+// WithFit lets a transport answer a refusal by cutting the oldest parts of the
+// conversation, as [Budget.Tokens] does. [chain.Report.Cut] says how much went. Leave it
+// off for an agent that compacts by itself when it is told of too many tokens.
 func WithFit() Option { return func(c *config) { c.fits = true } }
+
+// WithAttempts limits how many requests a transport sends for one, the first included.
+// The default is 16, and fewer for a provider that may bill a refusal.
+func WithAttempts(n int) Option { return func(c *config) { c.attempts = max(n, 0) } }
+
+// StepNames returns the name of every step of recovery. [Without] switches a step off.
+func StepNames() (names []string) {
+	for i := range policy.Steps {
+		names = append(names, policy.Steps[i].Name)
+	}
+	return names
+}
+
+type tenantKey struct{}
+
+// ContextWithTenant returns a context whose requests share lessons, and pauses after failed
+// searches, only with those of the same tenant. Use it where tenants share a credential.
+func ContextWithTenant(ctx context.Context, tenant string) context.Context {
+	return context.WithValue(ctx, tenantKey{}, tenant)
+}
 
 // A Remedy mends a refusal that only your own gateway gives.
 type Remedy struct {
@@ -27,15 +49,28 @@ type Remedy struct {
 	// Matches is given the status and the decompressed body of an error. The status
 	// is 200 for one inside a stream.
 	Matches func(status int, body []byte) bool
-	// Rules run before the preset, on the retry and then on all later requests.
+	// Rules run before the preset, on the retry and then on the later turns of that conversation.
 	Rules []chain.Rule
 }
 
+func (r *Remedy) name() string { return cmp.Or(r.Name, "own remedy") }
+
 // WithRemedy has a transport try a remedy before its own, with or without [WithRecovery].
+// Only a refusal whose code says that it is for safety is never offered to it.
 func WithRemedy(r Remedy) Option {
 	return func(c *config) {
 		if r.Matches != nil {
 			c.remedies = append(c.remedies, r)
+		}
+	}
+}
+
+// OnRecovered has a transport call hook when a retry produces output, with the report of
+// that attempt. [Report.Steps] are the steps that worked. [LogTo] is a ready one.
+func OnRecovered(hook func(context.Context, Report)) Option {
+	return func(c *config) {
+		if hook != nil {
+			c.onRecovered = append(c.onRecovered, hook)
 		}
 	}
 }
@@ -74,4 +109,7 @@ type Refusal struct {
 	Block   int `json:"block"`
 	// Attempts is how many requests went out.
 	Attempts int `json:"attempts"`
+	// Exhausted is set if recovery found no form of the history that passed. The fault is
+	// then likely in the request's tools or settings.
+	Exhausted bool `json:"exhausted,omitempty"`
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/provider/internal/policy"
 )
 
 // WithRulesFirst runs rules before all others. They see the conversation as the
@@ -20,39 +21,29 @@ func WithRulesFirst(rules ...chain.Rule) Option {
 // stand if the target lacks it. A name that no preset has fails each run.
 func WithRulesBefore(name string, rules ...chain.Rule) Option {
 	return WithPreset(func(_ Target, preset chain.Chain) chain.Chain {
-		all := preset.Rules()
-		at := slices.IndexFunc(all, func(r chain.Rule) bool { return r.Name == name })
-		return insertRules(all, at, name, rules)
+		return insertRules(preset, name, rules)
 	})
 }
 
 // WithRulesAfter is [WithRulesBefore] for the place after the named rule.
 func WithRulesAfter(name string, rules ...chain.Rule) Option {
 	return WithPreset(func(_ Target, preset chain.Chain) chain.Chain {
-		all, at := preset.Rules(), -1
-		for i := range all {
-			if all[i].Name == name {
-				at = i + 1
+		all := preset.Rules()
+		for i, rule := range slices.Backward(all) {
+			if rule.Name == name {
+				return chain.New(slices.Insert(all, i+1, rules...)...)
 			}
 		}
-		return insertRules(all, at, name, rules)
+		return insertRules(preset, name, rules)
 	})
 }
 
-// insertRules puts rules at an index or, if that is negative, where the named rule belongs.
-func insertRules(all []chain.Rule, at int, name string, rules []chain.Rule) chain.Chain {
-	if at < 0 {
-		order := RuleNames()
-		rank := slices.Index(order, name)
-		if rank < 0 {
-			return chain.New(failingRule(fmt.Errorf("there is no rule %q to place rules beside", name)))
-		}
-		at = slices.IndexFunc(all, func(r chain.Rule) bool { return slices.Index(order, r.Name) > rank })
+func insertRules(preset chain.Chain, name string, rules []chain.Rule) chain.Chain {
+	all, ok := policy.Insert(preset.Rules(), name, rules...)
+	if !ok {
+		return chain.New(failingRule(fmt.Errorf("there is no rule %q to place rules beside", name)))
 	}
-	if at < 0 {
-		at = len(all)
-	}
-	return chain.New(slices.Insert(all, at, rules...)...)
+	return chain.New(all...)
 }
 
 func failingRule(err error) chain.Rule {

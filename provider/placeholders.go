@@ -24,4 +24,5 @@ type Placeholders struct {
 	CutMedium        string // in place of an image or document that a limit or refusal took out
 	CutMiddle        string // in place of the middle of a long text
 	CutTurns         string // in place of the oldest turns
+	Thought          string // before reasoning that is sent as text
 }

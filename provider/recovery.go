@@ -1,183 +1,205 @@
 package provider
 
 import (
-	"bytes"
 	"cmp"
-	"iter"
+	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/turnwash/turnwash/provider/internal/answer"
-	"github.com/turnwash/turnwash/provider/internal/refusal"
-	"github.com/turnwash/turnwash/provider/internal/remedy"
+	"github.com/turnwash/turnwash/provider/internal/apierror"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/inspect"
+	"github.com/turnwash/turnwash/provider/internal/policy"
+	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
-// maxAttempts is how many requests one exchange may send.
-const maxAttempts = 4
+// The limits of one search.
+const (
+	defaultAttempts = 16
+	maxSearchTime   = time.Minute
+	maxSearchBytes  = 256 << 20
+)
 
 // follow looks at the response to the first attempt, and tries again while that may help.
-func (x *exchange) follow(resp *http.Response, first *attempt) (*http.Response, error) {
-	retries := x.memory != nil && !x.dryRun && first.report.Skipped == nil
-	failure := answer.Inspect(resp, retries)
-	if failure == nil {
-		return resp, nil
-	}
-	original := x.caseOf(first, failure)
-	if first.report.Skipped != nil {
-		original.Sent = original.Original
-	}
-	attempts := 1
+func (x *exchange) follow(first *attempt) (*http.Response, error) {
+	retries := x.memory != nil && first.report.Skipped == nil
+	var onOutput func()
 	if retries {
-		accepted, sent := x.retry(first, original, failure)
-		if accepted != nil {
-			_ = resp.Body.Close()
-			return accepted, nil
-		}
-		attempts += sent
+		onOutput = x.recall.Confirm
 	}
-	if err := x.req.Context().Err(); err != nil && attempts > 1 {
-		_ = resp.Body.Close()
-		return nil, err
+	if first.report.Skipped != nil {
+		first.Body = x.plain.buf.B
 	}
-	if x.onRefusal != nil {
-		report := first.report
-		report.Refusal = refusalOf(original, attempts)
+	last, exhausted := first, false
+	if x.receive(first, onOutput); retries && first.mayBeMended() && x.readHistory() {
+		last, exhausted = x.retry(first)
+	}
+	if last.failure != nil && x.onRefusal != nil {
+		report := last.report
+		report.Retry, report.Refusal = "", x.refusalOf(last)
+		report.Refusal.Attempts, report.Refusal.Exhausted = x.sent, exhausted
 		for _, hook := range x.onRefusal {
 			hook(x.req.Context(), report)
 		}
 		if x.onRefusedBody != nil {
-			x.onRefusedBody(x.req.Context(), report, original.Sent, failure.Body)
+			x.onRefusedBody(x.req.Context(), report, last.Body, last.failure.Body)
 		}
 	}
-	return resp, nil
+	return last.resp, last.err
 }
 
-func (x *exchange) caseOf(a *attempt, failure *answer.Failure) *remedy.Case {
-	return &remedy.Case{
-		Refusal: refusal.Diagnose(failure.Status, failure.Body), Context: x.req.Context(), Target: x.target.inCatalog(), Format: x.target.API.format(),
-		Original: x.plain.buf.B, Sent: a.body.buf.B, Rules: a.rules, Settings: a.settings,
+// retry sends the forms that a search proposes. It returns the attempt whose answer the caller
+// gets: the first that is no refusal of the history, or else the first of all.
+func (x *exchange) retry(first *attempt) (_ *attempt, exhausted bool) {
+	limit := cmp.Or(x.attempts, catalog.Resolve(x.target.inCatalog(), x.Minimal).Attempts, defaultAttempts)
+	search := x.search()
+	search.Brief = limit <= defaultAttempts/2
+	latest, began, size := first, time.Now(), len(first.Body)
+	forms := map[uint64]bool{xxhash.Sum64(first.Body): true}
+	for proposed := range search.Attempts(first.Attempt) {
+		if x.sent >= limit || time.Since(began) > maxSearchTime {
+			break
+		}
+		// The search looks back at earlier bodies, so they are left to the collector.
+		a := x.prepare(proposed, false)
+		form := xxhash.Sum64(a.Body)
+		if a.report.Skipped != nil || forms[form] && !a.Repeats {
+			continue
+		}
+		if forms[form], size = true, size+len(a.Body); size > maxSearchBytes {
+			break
+		}
+		out, err := x.request(a)
+		if err != nil { // it cannot be signed, and neither can another form
+			return first, false
+		}
+		latest.failure.LetGo()
+		a.report.Retry = cmp.Or(a.remedyName(), string(latest.Error.Kind))
+		x.announce(a)
+		a.resp, a.err = x.send(withOwnKey(out, a)) //nolint:bodyclose // it goes to the caller, or is closed below
+		x.receive(a, func() { x.recovered(search, a) })
+		if !a.mayBeMended() {
+			_ = first.resp.Body.Close()
+			return a, false
+		}
+		_, latest = a.resp.Body.Close(), a
+	}
+	if err := x.req.Context().Err(); err != nil {
+		_ = first.resp.Body.Close()
+		return &attempt{err: err}, false
+	}
+	// A search that the caller's limit ended before any change proves nothing about the history.
+	if exhausted = x.sent > 1 && (len(forms) > 1 || x.sent < limit); exhausted {
+		search.Failed()
+	}
+	return first, exhausted || search.FailedBefore()
+}
+
+// receive looks for a failure in an attempt's response, and reads it.
+func (x *exchange) receive(a *attempt, onOutput func()) {
+	if a.err != nil {
+		return
+	}
+	if a.failure = answer.Inspect(a.resp, onOutput); a.failure != nil {
+		x.read(a)
 	}
 }
 
-func refusalOf(c *remedy.Case, attempts int) *Refusal {
-	r := &Refusal{Status: c.Status, Kind: string(c.Kind), Message: c.Message, Block: c.Block, Attempts: attempts}
+func (x *exchange) read(a *attempt) {
+	a.Error = apierror.Read(a.failure.Status, a.failure.Body)
+	if e := a.Error; !e.Final && x.target.API.Known() && x.original().NamesSetting(e) {
+		if e.Final = true; e.Kind != apierror.StaleSignature {
+			e.Kind = apierror.Setting
+		}
+	}
 	var err error
-	func() {
-		defer recoverRule(&err) // then the place is that in the body as sent
-		place := c.Place()
-		r.Message, r.Block = int(place.Message), int(place.Block)
-	}()
+	defer recoverRule(&err) // in a remedy of the caller, which then does not match
+	for i, remedy := range x.remedies {
+		if !a.Error.SafetyStop && remedy.Matches(a.failure.Status, a.failure.Body) {
+			a.Remedies = append(a.Remedies, recovery.Step{Use: policy.Use{Name: remedy.name()}, Remedy: i + 1})
+		}
+	}
+}
+
+// mayBeMended reports whether the attempt was refused, and another may follow.
+func (a *attempt) mayBeMended() bool {
+	return a.failure != nil && (!a.Error.Final || a.Remedies != nil)
+}
+
+func (x *exchange) recovered(search *recovery.Search, a *attempt) {
+	search.Accepted(a.Attempt, a.report.Steps)
+	report := a.report
+	report.Recovered = true
+	for _, hook := range x.onRecovered {
+		hook(x.req.Context(), report)
+	}
+}
+
+func (x *exchange) search() *recovery.Search {
+	return &recovery.Search{Request: x.original(), Target: x.target.inCatalog(), Settings: x.Settings, Recall: x.recall, Allows: x.allows}
+}
+
+func (x *exchange) original() *inspect.Request {
+	return &inspect.Request{Context: x.req.Context(), API: string(x.target.API), Body: x.plain.buf.B}
+}
+
+// allows reports whether the options permit a step.
+func (c *config) allows(step string) bool {
+	switch {
+	case slices.Contains(c.without, step), slices.Contains(c.without, recoveryRule):
+		return false
+	case cuts(step):
+		return c.fits
+	}
+	return c.recovers
+}
+
+func cuts(step string) bool { return policy.StepNamed(step).Cost == policy.Words }
+
+// remedyName returns the name of the caller's remedy that the attempt adds, or "".
+func (a *attempt) remedyName() string {
+	if n := len(a.Plan); n > 0 && a.Plan[n-1].Remedy > 0 && !a.Repeats {
+		return a.Plan[n-1].Name
+	}
+	return ""
+}
+
+func (x *exchange) refusalOf(a *attempt) *Refusal {
+	r := &Refusal{Status: a.Error.Status, Kind: string(a.Error.Kind), Message: -1, Block: -1, Attempts: 1}
+	if a.Error.Positions == nil {
+		return r
+	}
+	at := a.Error.Positions[0]
+	r.Message, r.Block = at.Message, at.Block
+	if a.report.Skipped != nil || a.body == x.plain {
+		return r
+	}
+	if places := x.original().Blamed(a.Error, a.Body, a.Rules); places != nil {
+		r.Message, r.Block = int(places[0].Message), int(places[0].Block)
+	}
+	if at.Block < 0 {
+		r.Block = -1
+	}
 	return r
 }
 
-// retry returns the response to the first attempt that is accepted, or nil, and how many it sent.
-func (x *exchange) retry(last *attempt, c *remedy.Case, failure *answer.Failure) (_ *http.Response, sent int) {
-	earlier, tries := []*attempt{last}, make(map[refusal.Kind]int)
-	defer func() {
-		for _, a := range earlier[1:] {
-			a.body.release()
-		}
-	}()
-	for sent < maxAttempts-1 && x.req.Context().Err() == nil {
-		kind := c.Kind
-		c.Tries, c.IsLast = tries[kind], sent == maxAttempts-2
-		tries[kind]++
-		next := x.nextAttempt(c, failure, earlier)
-		if next == nil {
-			break
-		}
-		earlier = append(earlier, next)
-		out, err := x.request(next)
-		if err != nil {
-			break
-		}
-		failure.LetGo()
-		x.report(x.req, next.report)
-		sent++
-		resp, err := x.send(withOwnKey(out, sent))
-		if err != nil {
-			break
-		}
-		failure = answer.Inspect(resp, true)
-		if failure == nil {
-			x.memory.Learn(x.scope(), next.lessons)
-			return resp, sent
-		}
-		_ = resp.Body.Close()
-		c = x.caseOf(next, failure)
-	}
-	return nil, sent
-}
-
-// withOwnKey keeps a server from answering a retry with what it stored for the attempt before.
-func withOwnKey(req *http.Request, retry int) *http.Request {
+// withOwnKey gives each form of a request an Idempotency-Key of its own, so that a server
+// neither answers it with the refusal that it stored, nor runs the same form twice.
+func withOwnKey(req *http.Request, a *attempt) *http.Request {
 	const name = "Idempotency-Key"
-	if key := req.Header.Get(name); key != "" && !strings.HasPrefix(req.Header.Get("Authorization"), "AWS4-") {
-		req.Header = req.Header.Clone()
-		req.Header.Set(name, key+"-"+strconv.Itoa(retry))
+	key := req.Header.Get(name)
+	if key == "" || a.report.Steps == nil && !a.Repeats || strings.HasPrefix(req.Header.Get("Authorization"), "AWS4-") {
+		return req
 	}
+	if key = fmt.Sprintf("%s-%08x", key, uint32(xxhash.Sum64(a.Body))); a.Repeats {
+		key += "-2"
+	}
+	req.Header = req.Header.Clone()
+	req.Header.Set(name, key)
 	return req
-}
-
-// nextAttempt returns the first remedy that gives a body that has not been sent, or nil.
-func (x *exchange) nextAttempt(c *remedy.Case, failure *answer.Failure, earlier []*attempt) *attempt {
-	var err error
-	defer recoverRule(&err) // in the caller's remedy; the refusal then stands
-	for name, lessons := range x.candidates(c, failure, earlier[len(earlier)-1].lessons) {
-		next := x.prepare(&lessons)
-		isRepeat := slices.ContainsFunc(earlier, func(a *attempt) bool { return bytes.Equal(a.body.buf.B, next.body.buf.B) })
-		if next.report.Skipped == nil && !isRepeat {
-			next.report.Retry = name
-			return &next
-		}
-		next.body.release()
-	}
-	return nil
-}
-
-// candidates iterates over the remedies that the options allow, each with its name.
-func (c *config) candidates(refused *remedy.Case, failure *answer.Failure, sofar remedy.Lessons) iter.Seq2[string, remedy.Lessons] {
-	return func(yield func(string, remedy.Lessons) bool) {
-		for i, own := range c.remedies {
-			if own.Matches(failure.Status, failure.Body) && !yield(cmp.Or(own.Name, "own remedy"), remedy.WithOwn(sofar, i)) {
-				return
-			}
-		}
-		for read := range c.readings(refused) {
-			for lessons := range remedy.Candidates(read, sofar) {
-				if !yield(string(read.Kind), lessons) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// readings iterates over the ways to treat a refusal that the options allow. Providers say
-// "too long" of too many bytes, and a request that is too large without media can only lose text.
-func (c *config) readings(refused *remedy.Case) iter.Seq[*remedy.Case] {
-	var readings []*remedy.Case
-	allow := func(allowed bool, kind refusal.Kind) {
-		read := *refused
-		if kind != read.Kind {
-			read.Kind, read.Used = kind, len(read.Sent) // a limit, if there is one, is in bytes
-		}
-		if allowed {
-			readings = append(readings, &read)
-		}
-	}
-	switch refused.Kind {
-	case refusal.Tokens, refusal.Bytes:
-		allow(c.recovers && (refused.Kind == refusal.Bytes || refused.MostlyMedia()), refusal.Bytes)
-		allow(c.fits, refusal.Tokens)
-	case refusal.MessageCount:
-		allow(c.fits, refusal.MessageCount)
-	default:
-		if c.recovers {
-			return refused.Readings()
-		}
-	}
-	return slices.Values(readings)
 }

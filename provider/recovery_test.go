@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -71,7 +72,7 @@ func (p *picky) ask(t *testing.T, url, body string) string {
 	return string(answer)
 }
 
-func TestRecoveryRetriesOnceAndRemembers(t *testing.T) {
+func TestAHintLeadsStraightToItsStep(t *testing.T) {
 	const responsesURL = "https://api.openai.com/v1/responses"
 	items := func(reasoning string) string {
 		return `{"model":"gpt-5.2","input":[{"role":"user","content":"question"},{"type":"reasoning","id":"rs_1","summary":[]` + reasoning + `},` +
@@ -104,12 +105,14 @@ func TestRecoveryRetriesOnceAndRemembers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := newPicky(c.dislikes, c.status, c.message, provider.WithRecovery())
 			assert.Equal(t, "accepted", p.ask(t, c.url, c.body))
-			require.Len(t, p.got, 2)
-			assertInOrder(t, p.got[1], "question", "answer")
+			forms := slices.Compact(slices.Clone(p.got))
+			require.Len(t, forms, 2)
+			assertInOrder(t, forms[1], "question", "answer")
+			assert.Equal(t, []string{c.fault}, slices.Compact(p.retries))
 
+			p.got = nil
 			assert.Equal(t, "accepted", p.ask(t, c.url, c.body))
-			assert.Equal(t, p.got[1:2], p.got[2:], "the next request is right from the start")
-			assert.Equal(t, []string{c.fault}, p.retries)
+			assert.Equal(t, forms[1:], p.got, "the next request is right from the start")
 		})
 	}
 }
@@ -153,8 +156,10 @@ func TestRecoveryLeavesOtherResponsesIntact(t *testing.T) {
 	}{
 		"not asked for":        {signed, 400, foreignError, nil},
 		"a dry run":            {signed, 400, foreignError, []provider.Option{provider.WithRecovery(), provider.DryRun()}},
-		"an unknown fault":     {signed, 400, "max_tokens: too large", on},
-		"a long error":         {signed, 400, strings.Repeat("no ", 40<<10), on},
+		"a setting":            {signed, 400, "max_tokens: too large", on},
+		"a long error":         {signed, 429, strings.Repeat("no ", 40<<10), on},
+		"switched off":         {signed, 400, foreignError, []provider.Option{provider.WithRecovery(), provider.Without("recovery")}},
+		"one attempt":          {signed, 400, foreignError, []provider.Option{provider.WithRecovery(), provider.WithAttempts(1)}},
 		"a server error":       {signed, 503, foreignError, on},
 		"a payment":            {signed, 400, "Your payment method could not be verified.", on},
 		"too many tokens":      {signed, 400, "prompt is too long: 9000 tokens > 8000 maximum", on},
@@ -191,11 +196,17 @@ func TestRecoveryHonoursAWishForTheError(t *testing.T) {
 	assert.Equal(t, "accepted", p.ask(t, messagesURL, insisting), "the wish is about stale signatures only")
 }
 
-func TestRecoveryLearnsNothingFromAFailedRetry(t *testing.T) {
-	p := newPicky("question", 400, foreignError, provider.WithRecovery())
+func TestAFailedSearchTeachesNothingAndIsNotRepeated(t *testing.T) {
+	var refusals []provider.Refusal
+	p := newPicky("question", 400, foreignError, provider.WithRecovery(),
+		provider.OnRefusal(func(_ context.Context, r provider.Report) { refusals = append(refusals, *r.Refusal) }))
 	for range 2 {
 		assert.Equal(t, foreignError, p.ask(t, messagesURL, thinkingRequest("", refusedSignature)))
 	}
 	require.Len(t, p.got, 4)
-	assert.Equal(t, p.got[:2], p.got[2:])
+	assert.Equal(t, p.got[0], p.got[3])
+	refusal := provider.Refusal{Status: 400, Kind: "foreign signature", Message: 1, Attempts: 3, Exhausted: true}
+	assert.Equal(t, refusal, refusals[0])
+	refusal.Attempts = 1
+	assert.Equal(t, refusal, refusals[1])
 }

@@ -140,14 +140,14 @@ func TestARemedyOfOnesOwn(t *testing.T) {
 	assert.Equal(t, []string{"house rule"}, p.retries)
 }
 
-func TestAtMostFourAttemptsAndThenTheFirstRefusal(t *testing.T) {
+func TestTheAllowedAttemptsAndThenTheFirstRefusal(t *testing.T) {
 	var refused []provider.Refusal
 	var cut []int
 	sent := 0
 	transport := provider.NewTransport(sendFunc(func(req *http.Request) (*http.Response, error) {
 		sent++
 		return respond(http.StatusBadRequest, fmt.Sprint("Input is too long, try ", sent)), req.Body.Close()
-	}), provider.WithFit(),
+	}), provider.WithFit(), provider.WithAttempts(4),
 		provider.OnRefusal(func(_ context.Context, r provider.Report) { refused = append(refused, *r.Refusal) }),
 		provider.OnReport(func(_ context.Context, r provider.Report) { cut = append(cut, r.Cut()) }))
 	resp, err := transport.RoundTrip(post(t, messagesURL, strings.NewReader(claude("", `{"role":"user","content":"`+strings.Repeat("word ", 20000)+`"}`))))
@@ -156,8 +156,8 @@ func TestAtMostFourAttemptsAndThenTheFirstRefusal(t *testing.T) {
 	text, err := io.ReadAll(resp.Body)
 	require.NoError(t, err)
 	assert.Equal(t, "Input is too long, try 1", string(text))
-	assert.Equal(t, []provider.Refusal{{Status: 400, Kind: "too many tokens", Message: -1, Block: -1, Attempts: 4}}, refused)
-	assert.IsIncreasing(t, cut)
+	assert.Equal(t, []provider.Refusal{{Status: 400, Kind: "too many tokens", Message: -1, Block: -1, Attempts: 4, Exhausted: true}}, refused)
+	assert.IsIncreasing(t, cut[1:], "the second attempt is the first again")
 }
 
 func TestARefusalNamesTheCallersOwnMessage(t *testing.T) {

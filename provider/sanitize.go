@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/provider/internal/policy"
+	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
 // A Report says what was done to one transcript. It holds no message text,
@@ -27,6 +29,13 @@ type Report struct {
 	DryRun bool `json:"dryRun,omitempty"`
 	// Retry is the kind of refusal that the attempt before got, if this report is about a retry.
 	Retry string `json:"retry,omitempty"`
+	// Attempt counts the requests that a transport has sent for this one, this one included.
+	Attempt int `json:"attempt,omitempty"`
+	// Steps are the steps of recovery that changed the request, in a retry or because of an
+	// earlier refusal of the same conversation. Their changes have their names as the rule.
+	Steps []string `json:"steps,omitempty"`
+	// Recovered is set in the reports that an [OnRecovered] hook gets.
+	Recovered bool `json:"recovered,omitempty"`
 	// Refusal is set in the reports that an [OnRefusal] hook gets.
 	Refusal *Refusal `json:"refusal,omitempty"`
 	// OverLimit is the limit in bytes, the provider's or the budget's, if the request is
@@ -62,11 +71,15 @@ var changeLists = sync.Pool{New: func() any { return new(changeList) }}
 // collect runs work with what receives its changes, and puts them in the report
 // unless the caller takes them one by one.
 func (c *config) collect(report *Report, work func(onChange func(chain.Change))) {
-	const maxPooledChanges = 1 << 16
 	if c.onChange != nil {
 		work(c.onChange)
-		return
+	} else {
+		collect(report, work)
 	}
+}
+
+func collect(report *Report, work func(onChange func(chain.Change))) {
+	const maxPooledChanges = 1 << 16
 	list, _ := changeLists.Get().(*changeList)
 	work(func(change chain.Change) { list.changes = append(list.changes, change) })
 	report.Changes = append(report.Changes, list.changes...)
@@ -99,10 +112,12 @@ func (c *config) rewrite(ctx context.Context, dst, body []byte, report *Report, 
 	}
 	report.Target.Model = shortName(report.Target.Model)
 	out, changed, err = request.Rewrite(ctx, dst, codec.Run{Chain: rulesFor(report.Target), OnChange: onChange})
-	if err != nil {
-		return out, changed, err // a rule may still be at work on the request's memory
+	if err == nil || errors.Is(err, recovery.ErrRecalled) { // after another error a rule may still be at work on the memory
+		request.Release()
 	}
-	request.Release()
+	if err != nil {
+		return out, changed, err
+	}
 	size := len(body)
 	if changed {
 		size = len(out) - len(dst)

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,12 +23,12 @@ func explainCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "explain [flags] REQUEST ERROR",
-		Short: "Say what a provider's error means, and whether turnwash would mend it",
+		Short: "Say what a provider's error means, and what turnwash would try",
 		Long: `Explain reads a request and the error that a provider gave for it. It says what the
-error is about, which message it means, and which flag would mend it. It sends nothing.
+error is about, which message it means, and what turnwash would try. It sends nothing.
 
 ERROR is a file with the response's body or a line from a log, and either file may be -.
-It exits with 1 if turnwash would not mend the request.`,
+It exits with 1 if turnwash has nothing to try.`,
 		Example: `  turnwash explain request.json error.json
   pbpaste | turnwash explain --url https://api.anthropic.com/v1/messages request.json -`,
 		Args: cobra.ExactArgs(2),
@@ -85,7 +86,7 @@ func explain(cmd *cobra.Command, job job, requestPath, errorPath string, status 
 
 var cures = map[provider.Cure]string{
 	provider.NoCure:         "no: the caller gets this refusal as it is",
-	provider.CuredByPreset:  "yes, with no flag: fix, the proxy and the transport all do",
+	provider.CuredByPreset:  "it would remove this fault, with no flag: fix, the proxy and the transport all do",
 	provider.CuredByRecover: "it would try, with --recover (provider.WithRecovery)",
 	provider.CuredByFit:     "it would try, with --fit (provider.WithFit), by cutting the oldest parts",
 }
@@ -97,6 +98,9 @@ func printExplanation(w io.Writer, e provider.Explanation) error {
 	}
 	_, err := fmt.Fprintf(w, "target:  %s\nrefusal: %s (status %d)\nplace:   %s\nmended:  %s\n",
 		describeTarget(e.Report.Target), e.Refusal.Kind, e.Refusal.Status, place, cures[e.Cure])
+	if steps := e.Report.Steps; steps != nil {
+		fmt.Fprintf(w, "first:   %s; only the provider's answer can tell whether that is enough\n", oneLine(strings.Join(steps, ", ")))
+	}
 	const shown = 10
 	changes := slices.Compact(e.Report.Changes)
 	for _, c := range changes[:min(len(changes), shown)] {

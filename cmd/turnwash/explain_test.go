@@ -10,6 +10,8 @@ import (
 func TestExplain(t *testing.T) {
 	long := strings.Replace(soundRequest, "hi", strings.Repeat("word ", 9000), 1)
 	extra := strings.Replace(soundRequest, `"hi"`, `"hi","ts":1`, 1)
+	const usersInARow = `{"model":"gpt-4.1","messages":[{"role":"user","content":"a"},{"role":"user","content":"b"},` +
+		`{"role":"assistant","tool_calls":[{"id":"c","type":"function","function":{"name":"f","arguments":"{}"}}]}]}`
 	for _, c := range []struct {
 		request, failure, want string
 		code                   int
@@ -17,6 +19,9 @@ func TestExplain(t *testing.T) {
 		{damagedRequest, "messages.1: `tool_use` ids were found without `tool_result` blocks", `pairing.*message 1 .*with no flag.*pair-tool-calls`, exitDone},
 		{extra, `{"error":{"message":"messages.0.ts: Extra inputs are not permitted"}}`, `unknown member.*message 0 .*--recover`, exitDone},
 		{long, "\ufeffAPI Error: 413 Prompt is too long\r\n", `too many tokens \(status 413\).*names none.*--fit`, exitDone},
+		{usersInARow, "two user messages in a row are not allowed", `order of roles.*--recover.*first:   alternate-roles; only the provider`, exitDone},
+		{damagedRequest, "Improperly formed request", `unknown.*it would try, with --recover`, exitDone},
+		{damagedRequest, `{"error":{"code":"bio_policy","message":"messages.0: no"}}`, `moderation.*mended:  no`, exitFound},
 		{damagedRequest, "Error code: 429 - slow down", `rate limit.*mended:  no`, exitFound},
 	} {
 		got := turnwash(t, c.failure, "explain", write(t, c.request), "-")

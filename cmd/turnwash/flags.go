@@ -85,7 +85,7 @@ func (f *ruleFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.minimal, "minimal", false, "repair only what the target is known to refuse")
 	flags.BoolVar(&f.dropOrphans, "drop-orphans", false, "drop a result that has no call, instead of keeping it as text")
-	flags.StringSliceVar(&f.without, "without", nil, "switch off the `rules` with these names")
+	flags.StringSliceVar(&f.without, "without", nil, "switch off the `rules` and recovery steps with these names")
 	flags.IntVar(&f.maxBytes, "max-bytes", codec.DefaultMaxBytes, "the size limit of a request, or of a line of a session")
 	flags.IntVar(&f.imageSide, "image-max-px", provider.DefaultImageSide, "scale down images with a longer side; 0 leaves only the target's limits")
 	flags.IntVar(&f.imageBytes, "image-max-bytes", 0, "re-encode images with more base64 than this (default: the target's limit)")
@@ -113,7 +113,7 @@ func (f *ruleFlags) options() ([]provider.Option, error) {
 		provider.WithImageSide(f.imageSide), provider.WithImageBytes(f.imageBytes), provider.WithImagePixels(f.imagePixels),
 	}
 	for _, name := range f.without {
-		if !slices.Contains(provider.RuleNames(), name) && name != "recovery" {
+		if !slices.Contains(slices.Concat(provider.RuleNames(), provider.StepNames()), name) && name != "recovery" {
 			return nil, fmt.Errorf("--without: there is no rule %q: turnwash policy lists a target's rules", name)
 		}
 		opts = append(opts, provider.Without(name))

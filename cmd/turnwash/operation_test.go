@@ -56,7 +56,7 @@ func TestProxyCanBeWatched(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "refused")
 	p := startProxy(t, func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "messages.0.ts: Extra inputs are not permitted", http.StatusBadRequest)
-	}, "--admin", "127.0.0.1:0", "--log-format", "json", "--save-refused", folder, "--recover")
+	}, "--admin", "127.0.0.1:0", "--log-format", "json", "--save-refused", folder, "--recover", "--attempts", "2")
 	resp, err := p.request(t, http.MethodPost, "/v1/messages", strings.NewReader(strings.Replace(damagedRequest, `"hi"`, `"hi","ts":1`, 1)),
 		"X-Request-Id", "r-1", "Traceparent", "00-"+strings.Repeat("ab", 16)+"-00f067aa0ba902b7-01", "X-Api-Key", "SECRET")
 	require.NoError(t, err)
@@ -72,6 +72,7 @@ func TestProxyCanBeWatched(t *testing.T) {
 	for path, wanted := range map[string][]string{"/healthz": {"ok"}, "/metrics": {
 		`turnwash_requests_total{outcome="repaired"} 1`, `turnwash_repairs_total{rule="pair-tool-calls"} 1`,
 		`turnwash_refusals_total{kind="unknown member"} 1`, `turnwash_retries_total{kind="unknown member"} 1`, "turnwash_added_seconds_count 1",
+		`turnwash_searches_total{outcome="exhausted"} 1`,
 	}} {
 		resp, err := admin.request(t, http.MethodGet, path, nil)
 		require.NoError(t, err)

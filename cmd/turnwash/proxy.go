@@ -60,7 +60,7 @@ The target is detected from the upstream's URL. For a private gateway, state it:
 	flags.StringArrayVar(&f.routes, "route", nil, "forward the paths under a prefix to a base URL, given as `PREFIX=URL`; may be repeated")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8787", "the `address` to listen on")
 	flags.StringVar(&f.admin, "admin", "", "serve /healthz and /metrics on this `address`")
-	flags.BoolVar(&f.recovery, "recover", false, "learn from a refusal of the history, and try again")
+	flags.BoolVar(&f.recovery, "recover", false, "after a refusal, try simpler forms of the history until one is accepted")
 	flags.BoolVar(&f.noWebSocket, "no-websocket", false, "answer a Responses upgrade with 426, so that the client falls back to HTTP")
 	return cmd
 }

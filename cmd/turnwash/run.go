@@ -136,8 +136,14 @@ func summarize(t proxy.Totals) string {
 	if len(t.Retries) > 0 {
 		text += "; retried: " + listCounts(t.Retries)
 	}
+	if len(t.Steps) > 0 {
+		text += "; recovered by: " + listCounts(t.Steps)
+	}
 	if len(t.Refusals) > 0 {
 		text += "; still refused: " + listCounts(t.Refusals)
+	}
+	if t.Searches["exhausted"] > 0 {
+		text += "; no form of the history passed, so look at the agent's tools and settings"
 	}
 	if n := t.Requests["skipped"]; n > 0 {
 		text += fmt.Sprintf("; %d could not be read", n)

@@ -20,6 +20,8 @@ type servingFlags struct {
 	headerTimeout, bodyTimeout time.Duration
 	maxMemory                  int64
 	logFormat, saveRefused     string
+	attempts                   int
+	lessons                    string
 }
 
 func (f *servingFlags) register(cmd *cobra.Command) {
@@ -29,7 +31,9 @@ func (f *servingFlags) register(cmd *cobra.Command) {
 		maxMemory     = 512 << 20
 	)
 	flags := cmd.Flags()
-	flags.BoolVar(&f.fit, "fit", false, "answer a refusal for too many tokens by cutting the oldest parts")
+	flags.BoolVar(&f.fit, "fit", false, "let recovery cut the oldest parts of a conversation that is too long")
+	flags.IntVar(&f.attempts, "attempts", 0, "the most requests that recovery sends for one (default 16, and 4 for Copilot)")
+	flags.StringVar(&f.lessons, "lessons", "", "keep what recovery learns in this `file`, across restarts")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "log what would change, and send the original")
 	flags.BoolVar(&f.failClosed, "fail-closed", false, "answer 400 to a request that cannot be repaired, instead of sending it untouched")
 	flags.DurationVar(&f.headerTimeout, "header-timeout", headerTimeout, "how long the upstream may take to start its answer")
@@ -50,14 +54,14 @@ func (f *servingFlags) config(rules *ruleFlags, recovery bool, log io.Writer) (p
 	default:
 		return c, errors.New("--log-format must be text or json")
 	}
-	if f.maxMemory < 0 {
-		return c, errors.New("--max-memory must not be negative")
+	if f.maxMemory < 0 || f.attempts < 0 {
+		return c, errors.New("--max-memory and --attempts must not be negative")
 	}
 	opts, err := rules.options()
 	if err != nil {
 		return c, err
 	}
-	c.Options = append(slices.Clip(opts), provider.WithMemory(f.maxMemory))
+	c.Options = append(slices.Clip(opts), provider.WithMemory(f.maxMemory), provider.WithAttempts(f.attempts))
 	add := func(wanted bool, opt provider.Option) {
 		if wanted {
 			c.Options = append(c.Options, opt)
@@ -65,6 +69,7 @@ func (f *servingFlags) config(rules *ruleFlags, recovery bool, log io.Writer) (p
 	}
 	add(recovery, provider.WithRecovery())
 	add(f.fit, provider.WithFit())
+	add(f.lessons != "", provider.WithLessons(f.lessons, func(err error) { c.Logger.Warn("the file of lessons cannot be used", "error", err) }))
 	add(f.dryRun, provider.DryRun())
 	add(f.failClosed, provider.FailClosed())
 	if f.saveRefused != "" {

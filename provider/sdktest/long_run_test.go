@@ -44,7 +44,7 @@ func TestALongRunIsNeverStuck(t *testing.T) {
 	retried := make(map[string]int)
 	client := anthropic.NewClient(option.WithBaseURL(fake.URL), option.WithAPIKey(dummyKey), option.WithMaxRetries(0),
 		option.WithMiddleware(provider.Middleware(provider.WithRecovery(), provider.WithFit(), //nolint:bodyclose // the result is a function, not a response
-			provider.OnReport(func(_ context.Context, r provider.Report) { retried[r.Retry]++ }))))
+			provider.OnRecovered(func(_ context.Context, r provider.Report) { retried[strings.Join(r.Steps, ",")]++ }))))
 
 	history := []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock("Tidy the desktop."))}
 	var previous []json.RawMessage
@@ -73,8 +73,8 @@ func TestALongRunIsNeverStuck(t *testing.T) {
 		history = append(history, reply.ToParam(), anthropic.NewUserMessage(result))
 	}
 	t.Logf("%d turns needed a retry (%v), and %d kept the prefix", withRetry, retried, samePrefix)
-	assert.Positive(t, retried["too many bytes"])
-	assert.Positive(t, retried["too many tokens"])
+	assert.Positive(t, retried["fewer-bytes"])
+	assert.Positive(t, retried["fewer-bytes,cut"])
 	assert.LessOrEqual(t, withRetry, turns*2/100)
 	assert.GreaterOrEqual(t, samePrefix, turns*90/100)
 }

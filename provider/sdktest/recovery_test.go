@@ -33,11 +33,11 @@ func TestRecoveryFromAStaleSignature(t *testing.T) {
 		middleware = provider.Middleware(provider.WithRecovery()) //nolint:bodyclose // the result is a function, not a response
 		requireReply(t, send, s)
 		requests := fake.Requests()[1:]
-		require.Len(t, requests, 2, "one refusal and one retry")
-		assert.NotContains(t, string(requests[1].Body), signature)
-		assert.Contains(t, string(requests[1].Body), answer)
+		require.Len(t, requests, 3, "the error names no place, so the same bytes go once more before the retry")
+		assert.NotContains(t, string(requests[2].Body), signature)
+		assert.Contains(t, string(requests[2].Body), answer)
 
 		requireReply(t, send, s)
-		assert.Len(t, fake.Requests()[3:], 1, "the refused signature is left out from the start")
+		assert.Len(t, fake.Requests()[4:], 1, "the refused signature is left out from the start")
 	})
 }

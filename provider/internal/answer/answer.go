@@ -4,13 +4,13 @@ package answer
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"net/http"
 	"sync"
 	"time"
 
 	"github.com/turnwash/turnwash/provider/internal/coding"
-	"github.com/turnwash/turnwash/provider/internal/refusal"
 )
 
 const (
@@ -47,34 +47,63 @@ func (f *Failure) LetGo() {
 	}
 }
 
-// Inspect returns the failure in a response, or nil. With inStream it also waits for the
-// first output of a response with status 200, but holds back nothing from there on.
-func Inspect(resp *http.Response, inStream bool) *Failure {
+// Inspect returns the failure in a response, or nil. If onOutput is not nil it also waits for
+// the first output of a response with a status of 2xx, but holds back nothing from there on.
+// It calls onOutput when that output comes, which may be while the caller reads the body.
+func Inspect(resp *http.Response, onOutput func()) *Failure {
 	isError := resp.StatusCode >= http.StatusBadRequest
-	if !isError && (!inStream || resp.StatusCode != http.StatusOK) {
+	if !isError && (onOutput == nil || resp.StatusCode/100 != 2) {
 		return nil
 	}
 	h := &head{rest: resp.Body}
 	resp.Body = h
 	timer := time.NewTimer(maxHold)
 	defer timer.Stop()
+	name := coding.Of(resp.Header)
 	if isError {
 		for h.more(timer.C) {
 		}
-		return &Failure{resp.StatusCode, h.plain(resp.Header), h}
+		return &Failure{resp.StatusCode, plain(name, h.read), h}
 	}
-	watcher := refusal.Watcher{ContentType: resp.Header.Get("Content-Type")}
+	w := watcher{contentType: resp.Header.Get("Content-Type")}
+	judge := func(start []byte, err error) (verdict, []byte) {
+		v, body := w.judge(plain(name, start), errors.Is(err, io.EOF))
+		if v == hasOutput || v == undecided && len(start) >= maxHead {
+			onOutput()
+			return hasOutput, nil
+		}
+		return v, body
+	}
 	for goesOn := true; goesOn; {
 		goesOn = h.more(timer.C)
-		switch verdict, body := watcher.Judge(h.plain(resp.Header), h.err != nil); verdict {
-		case refusal.Failure:
-			return &Failure{resp.StatusCode, body, h}
-		case refusal.Output:
+		switch v, body := judge(h.read, h.err); v {
+		case failed:
+			return &Failure{http.StatusOK, body, h}
+		case hasOutput:
 			return nil
 		default:
 		}
 	}
+	resp.Body = &watched{ReadCloser: h, judge: judge}
 	return nil
+}
+
+// A watched body is that of a response that had no output yet when it was handed on.
+type watched struct {
+	io.ReadCloser
+	start []byte
+	judge func([]byte, error) (verdict, []byte) // nil once there is a verdict
+}
+
+func (w *watched) Read(p []byte) (int, error) {
+	n, err := w.ReadCloser.Read(p)
+	if w.judge != nil {
+		w.start = append(w.start, p[:n]...)
+		if v, _ := w.judge(w.start, err); v != undecided {
+			w.start, w.judge = nil, nil
+		}
+	}
+	return n, err
 }
 
 // A head is a body whose start has been read.
@@ -110,14 +139,13 @@ func (h *head) more(timeout <-chan time.Time) bool {
 
 func (h *head) take(r result) { h.read, h.err, h.pending = append(h.read, r.data...), r.err, nil }
 
-// plain returns as much as can be decompressed so far.
-func (h *head) plain(header http.Header) []byte {
-	name := coding.Of(header)
+// plain returns as much of a body's start as can be decompressed.
+func plain(name string, start []byte) []byte {
 	if name == "" {
-		return h.read
+		return start
 	}
 	var plain bytes.Buffer
-	_ = coding.Decode(&plain, name, h.read, maxHead)
+	_ = coding.Decode(&plain, name, start, maxHead)
 	return plain.Bytes()
 }
 

@@ -26,7 +26,7 @@ func TestNoOutputIsHeldBack(t *testing.T) {
 				_ = upstream.Close()
 			}()
 			start, resp := time.Now(), &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: body}
-			require.Nil(t, Inspect(resp, true))
+			require.Nil(t, Inspect(resp, func() {}))
 			got := make([]byte, len(first))
 			_, err := io.ReadFull(resp.Body, got)
 			require.NoError(t, err)

@@ -65,3 +65,23 @@ func KeepsReasoning(tr *chain.Transcript) bool {
 }
 
 var keeping = regexp.MustCompile(`^(true$|"(all|preserve|keep))`)
+
+// InsistsOnStaleError reports whether a request asks to be refused if a signature is stale.
+func InsistsOnStaleError(tr *chain.Transcript) bool {
+	return tr.Member("thinking.block_binding.prefix_mismatch_behavior").Is("error")
+}
+
+// EachContainer visits the members that name a container on the server, each with the
+// value that asks for a new one.
+func EachContainer(tr *chain.Transcript, visit func(holder chain.Object, path string, fresh chain.Value)) {
+	for _, path := range [...]string{"container", "container.id"} {
+		if tr.Member(path).IsString() {
+			visit(tr.Object(), path, nil)
+		}
+	}
+	for tool := range tr.Object().Elements("tools") {
+		if tool.Member("container").IsString() {
+			visit(tool, "container", chain.Value(`{"type":"auto"}`))
+		}
+	}
+}

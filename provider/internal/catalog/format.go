@@ -24,6 +24,8 @@ type Format struct {
 	// "[]" stands for any element, and may end in "=" and a value. Nil means that no
 	// other has that History.
 	Marks []string
+	// Strict is what its strictest servers demand.
+	Strict Strict
 	// signers are the other formats whose signatures it takes.
 	signers formats
 	needs   []need

@@ -66,7 +66,8 @@ var invokedClaude = regexp.MustCompile(`claude|anthropic\.|^arn:`)
 
 // Formats has every wire format.
 var Formats = []*Format{{
-	bit: messages, Names: []string{messagesAPI}, Parse: anthropiccodec.Parse, signers: converse,
+	bit: messages, Names: []string{messagesAPI}, Parse: anthropiccodec.Parse,
+	Strict: strictMessages, signers: converse,
 	Endpoints: []Endpoint{
 		{Suffix: "/messages", Outside: "/threads/"},
 		{Suffix: "/messages/count_tokens"},
@@ -100,6 +101,7 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: chat, Names: []string{ChatAPI, "ollama", "mistral-conversations"}, Parse: chatcodec.Parse,
+	Strict: strictChat,
 	Endpoints: []Endpoint{
 		{Suffix: "/chat/completions", ModelAfter: "/deployments/"},
 		{Suffix: "/agents/completions"},
@@ -119,6 +121,7 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: responses, Names: []string{responsesAPI, codexAPI, "openai-chatgpt-responses", "azure-openai-responses"}, Parse: responsescodec.Parse,
+	Strict:    strictResponses,
 	Endpoints: []Endpoint{{Suffix: "/responses"}, {Suffix: "/responses/compact"}, {Suffix: "/responses/input_tokens"}},
 	History:   "input",
 	needs: []need{{
@@ -134,6 +137,7 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: gemini, Names: []string{geminiAPI, "google-vertex", "google-gemini-cli", "google-antigravity"}, Parse: geminicodec.Parse,
+	Strict: strictGemini,
 	Endpoints: []Endpoint{
 		{Suffix: ":generateContent", ModelAfter: "/models/"},
 		{Suffix: ":streamGenerateContent", ModelAfter: "/models/"},
@@ -155,7 +159,8 @@ var Formats = []*Format{{
 		waives:    Profile{Images: Images{StandardBase64: true}},
 	}},
 }, {
-	bit: converse, Names: []string{converseAPI}, Parse: conversecodec.Parse, signers: messages,
+	bit: converse, Names: []string{converseAPI}, Parse: conversecodec.Parse,
+	Strict: strictConverse, signers: messages,
 	Endpoints: []Endpoint{
 		{Suffix: "/converse", ModelAfter: "/model/"},
 		{Suffix: "/converse-stream", ModelAfter: "/model/"},
@@ -184,6 +189,7 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: ollama, Names: []string{ollamaAPI}, Parse: ollamacodec.Parse,
+	Strict:    strictOllama,
 	Endpoints: []Endpoint{{Suffix: "/api/chat"}},
 	History:   "messages",
 	Marks:     []string{}, // clients send Ollama's own members to its Chat Completions too

@@ -40,8 +40,7 @@ type resolver struct {
 }
 
 // Resolve returns the profile of a target.
-func Resolve(t Target, minimal bool, learned Learned) Profile {
-	minimal = minimal && learned.Needs&Preferences == 0
+func Resolve(t Target, minimal bool) Profile {
 	api := UsualAPI(t)
 	behind := serversOf(t.Provider, api)
 	r := resolver{model: modelOf(t.Model, behind), minimal: minimal}
@@ -70,7 +69,6 @@ func Resolve(t Target, minimal bool, learned Learned) Profile {
 	for _, s := range behind {
 		r.apply(s.needs, "")
 	}
-	r.learn(learned)
 	r.NoEarlierReasoning = r.NoEarlierReasoning && !t.Reasoning
 	return r.Profile
 }

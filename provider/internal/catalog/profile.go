@@ -94,6 +94,10 @@ type Profile struct {
 	WithResults       chain.Role // what follows a result and belongs in its message
 	ResultsAlone      bool       // user text does not
 
+	// Attempts is how many requests recovery may send for one, where a refusal may be
+	// billed. Zero leaves the default.
+	Attempts int
+
 	Limits Limits
 	Replay Replay
 }

@@ -160,6 +160,7 @@ var servers = []server{{
 	needs: []need{parsesArguments, {on: chat, refuses: Profile{Fixes: []mw.FieldFix{emptyCalls}}}},
 }, {
 	name: "github-copilot", hosts: []string{"githubcopilot.com", "copilot-api.**.ghe.com"}, gateway: true,
+	needs: []need{{refuses: Profile{Attempts: 4}}}, // a refusal may use up a premium request
 }, {
 	name: "ollama", hosts: []string{"ollama.com"}, port: "11434", impliedBy: []string{ollamaAPI},
 	templates: likely, needs: append([]need{

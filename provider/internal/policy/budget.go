@@ -35,17 +35,7 @@ func (p *plan) limits() Budget {
 }
 
 func (p *plan) cuts() budget.Cuts {
-	cuts := p.texts.Cuts()
-	cuts.Unsign = p.PrefixBound
-	return cuts
-}
-
-// CutsFor returns how a target's preset cuts.
-func CutsFor(t catalog.Target, s Settings) budget.Cuts { return newPlan(t, s).cuts() }
-
-// Cuts returns the notes for budgets.
-func (t Texts) Cuts() budget.Cuts {
-	return budget.Cuts{Medium: t.CutMedium, Middle: t.CutMiddle, Turns: t.CutTurns}
+	return budget.Cuts{Medium: p.texts.CutMedium, Middle: p.texts.CutMiddle, Turns: p.texts.CutTurns, Unsign: p.PrefixBound}
 }
 
 func moreImagesThan(limit int) catalog.Condition {

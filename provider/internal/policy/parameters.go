@@ -96,7 +96,7 @@ func (p *plan) dummySigner() func(*chain.Block) {
 func (p *plan) imageLimits() mw.ImageLimits {
 	needs := &p.Images
 	limits := mw.ImageLimits{
-		Coordinates: catalog.WantsEveryPixel, MaxSide: Lowest(needs.MaxSide, p.HardImageSide), MaxBytes: Lowest(needs.MaxBytes, p.ImageBytes),
+		Coordinates: catalog.WantsEveryPixel, MaxSide: needs.MaxSide, MaxBytes: Lowest(needs.MaxBytes, p.ImageBytes),
 		ManyImages: needs.Many, ManyImagesSide: needs.ManySide, MediaTypes: needs.MediaTypes,
 		LooseLabel: !needs.ExactLabel, LooseBase64: !needs.StandardBase64, MaxPixels: p.ImagePixels, Note: p.texts.BadImage,
 	}

@@ -18,13 +18,11 @@ type Settings struct {
 	Minimal     bool
 	DropOrphans bool
 	// Open is set if other rules may run first, and add turns that the input lacks.
-	Open    bool
-	Texts   unique.Handle[Texts]
-	Budget  Budget
-	Learned catalog.Learned
+	Open   bool
+	Texts  unique.Handle[Texts]
+	Budget Budget
 
 	ImageSide, ImageBytes int
-	HardImageSide         int // holds also where pixels are coordinates
 	ImagePixels           int64
 	ImageCache            *mw.ImageCache
 }
@@ -40,7 +38,7 @@ type plan struct {
 }
 
 func newPlan(t catalog.Target, s Settings) *plan {
-	return &plan{Profile: catalog.Resolve(t, s.Minimal, s.Learned), Settings: s, texts: s.Texts.Value()}
+	return &plan{Profile: catalog.Resolve(t, s.Minimal), Settings: s, texts: s.Texts.Value()}
 }
 
 // RuleNames returns the name of every rule of the table, in their order.
@@ -54,6 +52,23 @@ var ruleNames = sync.OnceValue(func() (names []string) {
 	}
 	return names
 })
+
+// Insert returns rules with more before the one with this name, or where the table would
+// have it. It reports false if the table has no such rule.
+func Insert(rules []chain.Rule, name string, more ...chain.Rule) ([]chain.Rule, bool) {
+	at := slices.IndexFunc(rules, func(r chain.Rule) bool { return r.Name == name })
+	if at < 0 {
+		rank := slices.Index(ruleNames(), name)
+		if rank < 0 {
+			return rules, false
+		}
+		at = slices.IndexFunc(rules, func(r chain.Rule) bool { return slices.Index(ruleNames(), r.Name) > rank })
+	}
+	if at < 0 {
+		at = len(rules)
+	}
+	return slices.Insert(rules, at, more...), true
+}
 
 func (p *plan) chain() chain.Chain {
 	var rules []chain.Rule

@@ -51,8 +51,3 @@ func ForReplay(t catalog.Target, s Settings, prompt string, modelInURL bool) Rep
 	r.Members = append(r.Members, p.Replay.Members...)
 	return r
 }
-
-// ForeignReasoning treats the turns that foreign picks as another model's.
-func ForeignReasoning(t catalog.Target, s Settings, foreign func(*chain.Turn) bool) chain.Middleware {
-	return newPlan(t, s).foreignReasoning(foreign)
-}

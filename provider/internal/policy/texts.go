@@ -13,7 +13,7 @@ type Texts struct {
 	MissingResult, Aborted, OmittedContent, OmittedReasoning, FailedTurn, NoReply string
 	Continue, Opening, Acknowledgement, ToolCall, ToolOutput, ToolName            string
 	Reasoning, Document, ToolImages, MovedImage, BadImage, Provenance             string
-	CutMedium, CutMiddle, CutTurns                                                string
+	CutMedium, CutMiddle, CutTurns, Thought                                       string
 }
 
 // WithDefaults fills in the texts that are empty.
@@ -40,6 +40,7 @@ func (t Texts) WithDefaults() Texts {
 		CutMedium:        cmp.Or(t.CutMedium, budget.MediumNote),
 		CutMiddle:        cmp.Or(t.CutMiddle, budget.MiddleNote),
 		CutTurns:         cmp.Or(t.CutTurns, budget.TurnsNote),
+		Thought:          cmp.Or(t.Thought, "[Earlier reasoning]"),
 	}
 }
 

@@ -30,7 +30,7 @@ type archive struct {
 const requestSuffix, errorSuffix = ".request.json", ".error.txt"
 
 func (a *archive) save(ctx context.Context, r provider.Report, request, failure []byte) {
-	if kind := r.Refusal.Kind; kind == "rate limit" || kind == "credentials" {
+	if kind := r.Refusal.Kind; kind == "rate limit" || kind == "outage" || kind == "credentials" {
 		return // the request is not at fault, and the error may quote a key
 	}
 	a.mu.Lock()

@@ -79,6 +79,14 @@ func (p *Proxy) observe(ctx context.Context, r provider.Report) {
 	}
 }
 
+// countRecovery is told of a retry that was accepted.
+func (p *Proxy) countRecovery(_ context.Context, r provider.Report) {
+	p.Metrics.add(searches, "recovered")
+	for _, step := range r.Steps {
+		p.Metrics.add(steps, step)
+	}
+}
+
 // finish tells the client what was done to its request.
 func (p *Proxy) finish(resp *http.Response) error {
 	x := exchangeOf(resp.Request.Context())

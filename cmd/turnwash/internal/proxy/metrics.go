@@ -18,6 +18,10 @@ var (
 	repairs  = &counter{"turnwash_repairs_total", "rule", "Changes made to requests."}
 	refusals = &counter{"turnwash_refusals_total", "kind", "Refusals that reached the client."}
 	retries  = &counter{"turnwash_retries_total", "kind", "Attempts after a refusal."}
+	searches = &counter{"turnwash_searches_total", "outcome", "Refused requests: recovered, or exhausted if no form of the history passed."}
+	steps    = &counter{"turnwash_recovery_steps_total", "step", "Steps in the retries that were accepted."}
+	cutBytes = &counter{"turnwash_cut_bytes_total", "rule", "Bytes that budgets and steps of recovery took out of requests."}
+	counters = []*counter{requests, repairs, refusals, retries, searches, steps, cutBytes}
 )
 
 // addedBounds are the upper bounds of the histogram, in seconds.
@@ -32,13 +36,18 @@ type Metrics struct {
 	added    time.Duration
 }
 
-func (m *Metrics) add(c *counter, label string) {
+func (m *Metrics) add(c *counter, label string) { m.addMany(c, label, 1) }
+
+func (m *Metrics) addMany(c *counter, label string, n int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.counters == nil {
-		m.counters = map[*counter]map[string]int{requests: {}, repairs: {}, refusals: {}, retries: {}}
+		m.counters = make(map[*counter]map[string]int)
+		for _, c := range counters {
+			m.counters[c] = make(map[string]int)
+		}
 	}
-	m.counters[c][label]++
+	m.counters[c][label] += n
 }
 
 // count adds a request that has been answered.
@@ -56,9 +65,15 @@ func (m *Metrics) count(x *exchange) {
 	}
 	for _, change := range x.report.Changes {
 		m.add(repairs, change.Rule)
+		if change.Cut > 0 {
+			m.addMany(cutBytes, change.Rule, change.Cut)
+		}
 	}
 	if refused := x.report.Refusal; refused != nil {
 		m.add(refusals, refused.Kind)
+		if refused.Exhausted {
+			m.add(searches, "exhausted")
+		}
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -71,13 +86,14 @@ func (m *Metrics) count(x *exchange) {
 }
 
 // Totals are the counters, each by its label.
-type Totals struct{ Requests, Repairs, Refusals, Retries map[string]int }
+type Totals struct{ Requests, Repairs, Refusals, Retries, Searches, Steps map[string]int }
 
 // Totals returns a copy of the counters.
 func (m *Metrics) Totals() Totals {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return Totals{maps.Clone(m.counters[requests]), maps.Clone(m.counters[repairs]), maps.Clone(m.counters[refusals]), maps.Clone(m.counters[retries])}
+	of := func(c *counter) map[string]int { return maps.Clone(m.counters[c]) }
+	return Totals{of(requests), of(repairs), of(refusals), of(retries), of(searches), of(steps)}
 }
 
 // text returns the metrics in the format of Prometheus.
@@ -85,7 +101,7 @@ func (m *Metrics) text() []byte {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	var out []byte
-	for _, c := range []*counter{requests, repairs, refusals, retries} {
+	for _, c := range counters {
 		out = fmt.Appendf(out, "# HELP %s %s\n# TYPE %[1]s counter\n", c.name, c.help)
 		for _, label := range slices.Sorted(maps.Keys(m.counters[c])) {
 			out = fmt.Appendf(out, "%s{%s=%q} %d\n", c.name, c.label, label, m.counters[c][label])

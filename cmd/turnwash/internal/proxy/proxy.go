@@ -66,7 +66,8 @@ func New(c Config) *Proxy {
 	base.DisableCompression = true // what the client asked for goes through as it is
 
 	log := provider.LogTo(c.Logger)
-	opts := append(slices.Clip(c.Options), provider.OnReport(log), provider.OnRefusal(log), provider.OnReport(p.observe), provider.OnRefusal(p.observe))
+	opts := append(slices.Clip(c.Options), provider.OnReport(log), provider.OnRefusal(log), provider.OnReport(p.observe), provider.OnRefusal(p.observe),
+		provider.OnRecovered(log), provider.OnRecovered(p.countRecovery))
 	if c.SaveRefused != "" {
 		opts = append(opts, provider.OnRefusedBody((&archive{folder: c.SaveRefused, logger: c.Logger}).save))
 	}

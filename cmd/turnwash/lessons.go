@@ -1,0 +1,91 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnwash/turnwash/provider"
+)
+
+func lessonsCommand() *cobra.Command {
+	var forget []string
+	var forgetAll, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "lessons [flags] FILE",
+		Short: "List or forget what recovery has learned",
+		Long: `Lessons lists what recovery has learned in a file that --lessons named: for each
+refused conversation, the steps that it gets. A proxy that is running notices at once
+when a lesson is forgotten. That conversation then goes out unchanged again.`,
+		Example: `  turnwash lessons lessons.json
+  turnwash lessons --forget 3fa85f64 lessons.json
+  turnwash lessons --forget-all lessons.json`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			lessons, err := provider.ReadLessons(args[0])
+			switch {
+			case err != nil:
+				return err
+			case forgetAll || forget != nil:
+				return forgetLessons(cmd.OutOrStdout(), args[0], lessons, forget)
+			case asJSON:
+				for _, l := range lessons {
+					fmt.Fprintf(cmd.OutOrStdout(), "%s\n", marshal(l))
+				}
+				return nil
+			}
+			return listLessons(cmd.OutOrStdout(), args[0], lessons)
+		},
+	}
+	cmd.Flags().StringSliceVar(&forget, "forget", nil, "forget the lessons whose `ids` start like this")
+	cmd.Flags().BoolVar(&forgetAll, "forget-all", false, "forget every lesson")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each lesson")
+	cmd.MarkFlagsMutuallyExclusive("forget", "forget-all", "json")
+	return cmd
+}
+
+func listLessons(w io.Writer, path string, lessons []provider.Lesson) error {
+	if len(lessons) == 0 {
+		_, err := fmt.Fprintf(w, "%s: no lessons\n", oneLine(path))
+		return err
+	}
+	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(out, "ID\tHOST\tMODEL\tEXPIRES\tSTEPS")
+	for _, l := range lessons {
+		steps := l.Steps
+		if l.Exhausted {
+			steps = append(steps, "(no form of the history passed)")
+		}
+		fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%s\n", l.ID, oneLine(l.Host), oneLine(l.Model), l.Expires.Local().Format(time.DateTime), oneLine(strings.Join(steps, ", ")))
+	}
+	return out.Flush()
+}
+
+// forgetLessons forgets those whose ids have one of the prefixes, or all if there are no prefixes.
+func forgetLessons(w io.Writer, path string, lessons []provider.Lesson, prefixes []string) error {
+	var ids []string
+	for _, l := range lessons {
+		if prefixes == nil || slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(l.ID, prefix) }) {
+			ids = append(ids, l.ID)
+		}
+	}
+	for _, prefix := range prefixes {
+		if prefix == "" {
+			return errors.New("--forget: an id is empty; --forget-all forgets every lesson")
+		}
+		if !slices.ContainsFunc(ids, func(id string) bool { return strings.HasPrefix(id, prefix) }) {
+			return fmt.Errorf("--forget: %s has no lesson %q", path, prefix)
+		}
+	}
+	if err := provider.ForgetLessons(path, ids...); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, "%s forgotten\n", count(len(ids), "lesson"))
+	return err
+}

@@ -1,0 +1,192 @@
+package answer
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// A verdict is what the start of a response with status 200 shows.
+type verdict uint8
+
+const (
+	undecided verdict = iota // there has been nothing but a preamble
+	hasOutput
+	failed
+)
+
+// A watcher tells whether a response fails before its first output.
+type watcher struct {
+	// contentType is that of the response.
+	contentType string
+	judged      int // the length of the preamble so far
+}
+
+// judge takes all of the body that has come so far, decoded. With failed it returns the error.
+func (w *watcher) judge(body []byte, complete bool) (verdict, []byte) {
+	next := nextEvent
+	switch {
+	case strings.Contains(w.contentType, "amazon.eventstream"):
+		next = nextFrame
+	case !strings.Contains(w.contentType, "event-stream") && !looksLikeEvents.Match(body[:min(len(body), 16)]):
+		return judgeJSON(body, complete)
+	}
+	for w.judged < len(body) {
+		v, payload, size := next(body[w.judged:], complete)
+		if v != undecided {
+			return v, payload
+		}
+		if size == 0 {
+			break
+		}
+		w.judged += size
+	}
+	return undecided, nil
+}
+
+var (
+	// Some backends send events without a content type.
+	looksLikeEvents = regexp.MustCompile(`^(event|data):`)
+	preamble        = regexp.MustCompile(`^(ping|keep-?alive|message_start|response\.(created|queued|in_progress|metadata)|codex\..*)$`)
+	exceptionType   = regexp.MustCompile(`:exception-type\W*(\w+)`)
+)
+
+// judgeJSON is for whole answers, and for streams of lines or of an array's elements.
+// It judges the first object.
+func judgeJSON(body []byte, complete bool) (verdict, []byte) {
+	body = bytes.Trim(body, "[ \t\r\n")
+	line, _, _ := bytes.Cut(body, []byte("\n"))
+	mayBeWhole := complete || bytes.HasSuffix(body, []byte("}")) || bytes.HasSuffix(line, []byte("}")) || bytes.Contains(body, []byte("\n}"))
+	var first response
+	switch {
+	case len(body) == 0, !mayBeWhole && (body[0] == '{' || len(body) < len("event:")):
+		return undecided, nil
+	case errors.Is(json.NewDecoder(bytes.NewReader(body)).Decode(&first), io.ErrUnexpectedEOF) && body[0] == '{':
+		return undecided, nil
+	case first.Status == "failed" && !isSet(first.Output):
+		return failed, first.failure()
+	case first.Type == "error", first.Status == "" && isSet(first.Error):
+		return failed, body
+	}
+	return hasOutput, nil
+}
+
+// A response is an answer that is not streamed, or the last event of a Responses stream.
+type response struct {
+	Type, Status  string
+	Error, Output json.RawMessage
+	ErrorType     json.RawMessage `json:"error_type"`
+}
+
+// failure leaves out the rest of the response, which repeats the request's settings.
+func (r *response) failure() []byte {
+	if isSet(r.ErrorType) && isSet(r.Error) {
+		return fmt.Appendf(nil, `{"error_type":%s,"error":%s}`, r.ErrorType, r.Error)
+	}
+	return r.Error
+}
+
+// nextEvent judges one server-sent event. Its size is zero if it has not ended.
+func nextEvent(body []byte, complete bool) (_ verdict, payload []byte, size int) {
+	if end := eventEnd(body); end > 0 {
+		body = body[:end]
+	} else if !complete {
+		return undecided, nil, 0
+	}
+	var name string
+	for line := range bytes.Lines(body) {
+		if data, ok := bytes.CutPrefix(line, []byte("data:")); ok {
+			payload = append(payload, data...)
+		} else if event, ok := bytes.CutPrefix(line, []byte("event:")); ok {
+			name = string(bytes.TrimSpace(event))
+		} else if data, ok := bytes.CutPrefix(line, []byte("error:")); ok {
+			name, payload = "error", data
+		}
+	}
+	var e event
+	isJSON := json.Unmarshal(payload, &e) == nil
+	data := string(bytes.TrimSpace(payload))
+	switch name = cmp.Or(e.Type, name); {
+	case name == "response.failed":
+		return failed, e.Response.failure(), len(body)
+	case name == "error", isSet(e.Error):
+		return failed, payload, len(body)
+	case data == "", data == "[DONE]", preamble.MatchString(name), isJSON && e.opensChat():
+		return undecided, nil, len(body)
+	}
+	return hasOutput, nil, len(body)
+}
+
+// eventEnd returns the offset after the first empty line, or zero.
+func eventEnd(body []byte) (end int) {
+	for line := range bytes.Lines(body) {
+		end += len(line)
+		if end > len(line) && (string(line) == "\n" || string(line) == "\r\n") {
+			return end
+		}
+	}
+	return 0
+}
+
+type event struct {
+	Type     string
+	Error    json.RawMessage
+	Response response
+	Choices  *[]struct {
+		Delta  map[string]json.RawMessage
+		Finish string `json:"finish_reason"`
+	}
+}
+
+func isSet(v json.RawMessage) bool { return !chain.Value(v).Empty() }
+
+// opensChat reports whether e is a chunk of Chat Completions that gives at most the role.
+func (e *event) opensChat() bool {
+	if e.Choices == nil {
+		return false
+	}
+	for _, choice := range *e.Choices {
+		for name, v := range choice.Delta {
+			if name != "role" && isSet(v) {
+				return false
+			}
+		}
+		if choice.Finish != "" {
+			return false
+		}
+	}
+	return true
+}
+
+// nextFrame judges one frame of Amazon's event stream: two lengths and a checksum, the
+// headers, the payload and another checksum.
+func nextFrame(body []byte, _ bool) (_ verdict, payload []byte, size int) {
+	const prelude, checksum = 12, 4
+	if len(body) < prelude {
+		return undecided, nil, 0
+	}
+	total, headerSize := int64(binary.BigEndian.Uint32(body)), int64(binary.BigEndian.Uint32(body[4:]))
+	switch {
+	case prelude+headerSize+checksum > total:
+		return hasOutput, nil, 0
+	case total > int64(len(body)):
+		return undecided, nil, 0
+	}
+	headers := body[prelude : prelude+headerSize]
+	switch exception := exceptionType.FindSubmatch(headers); {
+	case exception != nil:
+		message := chain.Quote(string(body[prelude+headerSize : total-checksum]))
+		return failed, fmt.Appendf(nil, `{"type":"%s","message":%s}`, exception[1], string(message)), int(total)
+	case bytes.Contains(headers, []byte("messageStart")):
+		return undecided, nil, int(total)
+	}
+	return hasOutput, nil, int(total)
+}

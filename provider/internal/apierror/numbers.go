@@ -1,0 +1,75 @@
+package apierror
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var (
+	// A number stands alone: not in an id, a date, a version or a model's name.
+	number   = pattern(`(?:^|[^\w.,/-])(\d{1,3}(?:,\d{3})+|\d{1,12}(?:\.\d{1,3})?) {0,2}(k\b|[kmg]i?b\b)?(?:px|x\d+|[^\w-]|$)`)
+	units    = map[string]float64{"": 1, "k": 1e3, "kb": 1e3, "kib": 1 << 10, "mb": 1e6, "mib": 1 << 20, "gb": 1e9, "gib": 1 << 30}
+	addition = pattern(`(\d{1,12})[a-z ]* \+ (\d{1,12})[a-z ]* > (\d{1,12})`)
+	// notASize is a status, a place, a part of a sum, an excess, or a lower bound.
+	notASize = pattern(`(code|status|http|error|line|column|position|offset|id|\bby|at least)[:= ]+\d+|^[45]\d\d\b|<[45]\d\d>|\([^()]*(in the|of text|> \d+ -)[^()]*\)`)
+	// reserve gives the tokens that are kept free for the answer.
+	reserve    = pattern(`(\d{1,12}) (?:tokens )?(?:in|for) the (?:completion|output)|(\d{1,12}) output tokens|max_(?:completion_|output_)?tokens\D{0,30}(\d{1,12})`)
+	window     = pattern(`context (?:length|size|window|limit)\D{0,12}(\d{1,12})`)
+	characters = pattern(`\d (characters|chars|bytes)`)
+	onlyOne    = pattern(`\b(one|single) ` + media)
+	// smallest is the least that a limit of each kind can be. A smaller number is a year or a code.
+	smallest = map[Kind]int{Tokens: 500, Bytes: 16_000, MediumBytes: 16_000, ImageSide: 256, MediaCount: 1, MessageCount: 1, LongValue: 1, CallID: 1}
+	// ownSide is the size of an image, whose shorter side may be below the limit.
+	ownSide = pattern(`\d+ ?x ?\d+\W+(exceed|is )`)
+)
+
+// numbersIn returns the numbers from least on, in rising order.
+func numbersIn(text string, least int) (numbers []int) {
+	// Each match takes the character after its number, which the next may need before its own.
+	for _, match := range number().FindAllStringSubmatch(strings.ReplaceAll(text, " ", "  "), 32) {
+		value, _ := strconv.ParseFloat(strings.ReplaceAll(match[1], ",", ""), 64)
+		if n := int(min(value*units[strings.ToLower(match[2])], math.MaxInt32)); n >= least {
+			numbers = append(numbers, n)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(numbers)))
+}
+
+func atoi(digits string) int {
+	n, _ := strconv.ParseInt(digits, 10, 32) // the largest, if it is out of range
+	return int(n)
+}
+
+// readNumbers takes the largest number for what the request had, and a smaller one for the limit.
+func (e *Error) readNumbers(text string) {
+	reserved, stated := 0, window().FindStringSubmatch(text)
+	if match := reserve().FindStringSubmatch(text); match != nil && e.Kind == Tokens {
+		reserved = atoi(match[1] + match[2] + match[3])
+	}
+	numbers := numbersIn(ownSide().ReplaceAllString(notASize().ReplaceAllString(text, " "), " "), smallest[e.Kind])
+	numbers = slices.DeleteFunc(numbers, func(n int) bool { return n == reserved })
+	switch n, sum := len(numbers), addition().FindStringSubmatch(text); {
+	case smallest[e.Kind] == 0, e.Kind == ImageSide && n > 0 && numbers[0] > 20_000: // that is an area
+	case sum != nil && e.Kind == Tokens: // input + output > window
+		e.Used, e.Limit = atoi(sum[1]), max(atoi(sum[3])-atoi(sum[2]), 0)
+	case sum != nil:
+		e.Used, e.Limit = min(atoi(sum[1]), math.MaxInt32-atoi(sum[2]))+atoi(sum[2]), atoi(sum[3])
+	case e.Kind == MediaCount && onlyOne().MatchString(text):
+		e.Limit = 1
+	case stated != nil && reserved > 0 && reserved >= atoi(stated[1]):
+		e.Kind = Setting // no history would leave room for the answer
+	case stated != nil && reserved > 0 && n > 1 && atoi(stated[1]) == numbers[n-1]: // the input fits, but not with the answer
+		e.Used, e.Limit = numbers[n-2], numbers[n-1]-reserved
+	case e.Kind == Tokens && n > 1:
+		e.Used, e.Limit = max(numbers[n-1]-reserved, 0), max(numbers[n-2]-reserved, 0)
+	case n > 1:
+		e.Used, e.Limit = numbers[n-1], numbers[0]
+	case n == 1 && (e.Kind != Tokens || numbers[0]%8 == 0): // no window has another size, but an error's code may
+		e.Limit = max(numbers[0]-reserved, 0)
+	}
+	if e.Kind == Tokens && characters().MatchString(text) {
+		e.Used, e.Limit = e.Used/4, e.Limit/4
+	}
+}

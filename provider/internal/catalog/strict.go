@@ -1,0 +1,88 @@
+package catalog
+
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
+)
+
+// Strict is what the strictest servers of a format demand. No target gets it unasked:
+// the steps of recovery take their parameters from it.
+type Strict struct {
+	// Members are the members that the format needs.
+	Members mw.Members
+	// Strings are the turns whose content may be one string.
+	Strings chain.Role
+	// Nulls replace content that is null, Blanks a result that is empty, and Roles a
+	// role that chat templates lack.
+	Nulls, Blanks, Roles []mw.FieldFix
+	// SignedMembers is the path at which gateways keep signed reasoning in a message.
+	SignedMembers string
+	// These are as in a [Profile].
+	JSONArguments, ReasoningContent, DummySignature, PlainItems bool
+	LoopThinking                                                string
+}
+
+const signatures = " thoughtSignature thought_signature"
+
+var (
+	strictMessages = Strict{
+		Strings: chain.AnyRole, LoopThinking: "thinking",
+		Members: mw.Members{Message: "role content", Blocks: map[string]string{
+			"text":        "type text",
+			"image":       "type source transformations",
+			"document":    "type source title context",
+			"thinking":    "type thinking signature",
+			"tool_use":    "type id name input toolset_name",
+			"tool_result": "type tool_use_id content is_error toolset_name status",
+		}},
+	}
+	strictChat = Strict{
+		Strings: chain.AnyRole, JSONArguments: true, ReasoningContent: true, DummySignature: true,
+		Nulls:         []mw.FieldFix{nullBesideCalls, nullContent(spoken)},
+		Blanks:        []mw.FieldFix{emptyResult},
+		Roles:         []mw.FieldFix{developerAsSystem},
+		SignedMembers: "thinking_blocks|reasoning_items|reasoning_opaque|provider_specific_fields|extra_content",
+		Members: mw.Members{
+			Message: "role content name tool_calls function_call audio refusal reasoning reasoning_content reasoning_details prefix partial",
+			Blocks: map[string]string{
+				"tool":      "role content tool_call_id",
+				"text":      "type text",
+				"image_url": "type image_url.url",
+				"function":  "type id function.name function.arguments extra_content",
+			},
+		},
+	}
+	strictResponses = Strict{
+		Strings: chain.AnyRole, JSONArguments: true, PlainItems: true, Roles: []mw.FieldFix{developerAsSystem},
+		Members: mw.Members{Message: "type role content id", Blocks: map[string]string{
+			"input_text":           "type text",
+			"output_text":          "type text",
+			"input_image":          "type image_url file_id detail",
+			"reasoning":            "type id summary content encrypted_content",
+			"function_call":        "type id call_id name namespace arguments async caller",
+			"function_call_output": "type call_id name output caller",
+		}},
+	}
+	strictGemini = Strict{
+		DummySignature: true,
+		Members: mw.Members{Message: "role parts", Blocks: map[string]string{
+			"text":             "text thought" + signatures,
+			"inlineData":       "inlineData.mimeType inlineData.mime_type inlineData.data mediaResolution videoMetadata" + signatures,
+			"functionCall":     "functionCall.id functionCall.name functionCall.args" + signatures,
+			"functionResponse": "functionResponse.id functionResponse.name functionResponse.response functionResponse.parts functionResponse.willContinue",
+		}},
+	}
+	strictConverse = Strict{
+		LoopThinking: converseThinking,
+		Members: mw.Members{Message: "role content", Blocks: map[string]string{
+			"text":       "text",
+			"image":      "image.format image.source",
+			"toolUse":    "toolUse.toolUseId toolUse.name toolUse.input toolUse.type",
+			"toolResult": "toolResult.toolUseId toolResult.content toolResult.type",
+		}},
+	}
+	strictOllama = Strict{
+		Roles:   []mw.FieldFix{developerAsSystem},
+		Members: mw.Members{Message: "role content images thinking tool_calls tool_name tool_call_id"},
+	}
+)

@@ -1,0 +1,104 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
+)
+
+// A Use is a step with its parameters. Lessons store it.
+type Use struct {
+	Name string `json:"name"`
+	// Limit, Member and In are for the steps that name them in [Steps].
+	Limit  int    `json:"limit,omitempty"`
+	Member string `json:"member,omitempty"`
+	In     string `json:"in,omitempty"`
+	// Covers picks, among the blocks of the step's class, those that it takes.
+	Covers func(chain.Place) bool `json:"-"`
+}
+
+// StepNamed returns a step without rules if there is none with this name.
+func StepNamed(name string) *Step {
+	if i := slices.IndexFunc(Steps, func(s Step) bool { return s.Name == name }); i >= 0 {
+		return &Steps[i]
+	}
+	return &Step{Cost: OnlyIfNamed}
+}
+
+// WithSteps returns a preset with steps among its rules. Each step's changes are reported under its name.
+func WithSteps(preset chain.Chain, t catalog.Target, s Settings, uses []Use) chain.Chain {
+	var first []chain.Rule
+	rest, p := preset.Rules(), newPlan(t, s)
+	for _, step := range Steps {
+		for _, use := range uses {
+			if use.Name != step.Name {
+				continue
+			}
+			for _, m := range step.rules(&setup{use, p, &catalog.FormatOf(t.API).Strict}) {
+				if rule := (chain.Rule{Name: step.Name, Middleware: m}); step.before == "" {
+					first = append(first, rule)
+				} else {
+					rest, _ = Insert(rest, step.before, rule)
+				}
+			}
+		}
+	}
+	return chain.New(append(first, rest...)...)
+}
+
+// A setup is what the rules of one step are built from.
+type setup struct {
+	Use
+	*plan
+	strict *catalog.Strict
+}
+
+func (s *setup) coversBlock(b *chain.Block) bool { return s.Covers(b.Place()) }
+
+func (s *setup) member(o chain.Object, isMessage bool) []string {
+	if TypeOf(o, isMessage) != s.In {
+		return nil
+	}
+	return []string{s.Member}
+}
+
+// TypeOf returns "message", or the type of a block or item. A block without a type is
+// known by its first member.
+func TypeOf(o chain.Object, isMessage bool) string {
+	if isMessage && o.Member("role").Exists() {
+		return "message"
+	}
+	return cmp.Or(o.Member("type").String(), append(o.Names(""), "")[0])
+}
+
+func (s *setup) strictPairing() chain.Middleware {
+	p := s.pairing(s.Pairing)
+	p.InOrder, p.Neighbours, p.TextFirst, p.Anywhere = true, 0, false, false
+	return mw.PairToolCalls(p)
+}
+
+func (s *setup) smallerImages() chain.Middleware {
+	limits := s.imageLimits()
+	if s.In == "pixels" {
+		limits.MaxSide = Lowest(limits.MaxSide, s.Limit)
+	} else {
+		limits.MaxBytes = Lowest(limits.MaxBytes, s.Limit)
+	}
+	return mw.Images(limits, s.ImageCache)
+}
+
+// ContainersPlace stands for the request's containers, which are outside its history.
+var ContainersPlace = chain.Place{Offset: -1}
+
+func (s *setup) withoutContainers() chain.Middleware {
+	return chain.Once(func(tr *chain.Transcript) {
+		if s.Covers(ContainersPlace) {
+			catalog.EachContainer(tr, func(holder chain.Object, path string, fresh chain.Value) {
+				holder.SetMember(path, fresh, "the container may have expired; ask for a new one")
+			})
+		}
+	})
+}

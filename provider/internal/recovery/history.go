@@ -1,0 +1,159 @@
+package recovery
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw/responses"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/policy"
+)
+
+// A History is the fingerprints of a conversation as the caller wrote it. They leave out
+// cache markers, which move from turn to turn, and system messages, which change with the date.
+type History struct {
+	// key is that of the conversation's lesson, and opening the fingerprint of its first turn.
+	key, opening uint64
+	// keys are those of the histories that this one continues, the shortest first.
+	keys []uint64
+	// parts are in their order, and fingerprints has theirs by offset.
+	parts        []part
+	fingerprints map[int64]uint64
+}
+
+// A part is a block or turn that a step may take. Its fingerprint covers all earlier turns
+// too, so the same image is another part when it comes again.
+type part struct {
+	chain.Place
+	fingerprint uint64
+	class       policy.Class
+	kind        string // its type in the request
+	turn, size  int
+}
+
+func mix(a, b uint64) uint64 {
+	a = (a ^ b) * 0x9e3779b97f4a7c15
+	return a ^ a>>32
+}
+
+// afterTurn returns the fingerprint of a history with one more turn.
+func afterTurn(before uint64, t *chain.Turn) uint64 {
+	sum := mix(before, uint64(t.Role()))
+	for b := range t.Blocks() {
+		if !isCachePoint(b) {
+			sum = mix(sum, digest(b))
+		}
+	}
+	return sum
+}
+
+func isCachePoint(b *chain.Block) bool {
+	return b.Kind() == chain.OtherKind && b.Member("cachePoint") != nil
+}
+
+func digest(b *chain.Block) uint64 {
+	if b.Kind() == chain.Call {
+		return mix(mix(xxhash.Sum64(b.ID()), xxhash.Sum64(b.Name())), xxhash.Sum64(b.Arguments()))
+	} else if text := b.Text(); text != nil && b.Kind() != chain.Thinking {
+		return xxhash.Sum64(text)
+	}
+	const punctuation = "{}, \t\r\n"
+	json, marker, isMarked := bytes.Cut(b.Member(""), []byte(`"cache_control"`))
+	if _, rest, _ := bytes.Cut(marker, []byte("}")); isMarked {
+		json = slices.Concat(bytes.TrimRight(json, punctuation), []byte(","), bytes.TrimLeft(rest, punctuation))
+	}
+	return xxhash.Sum64(bytes.Trim(json, punctuation))
+}
+
+// historyOf finds the keys. A key leaves out the last turn, which agents rewrite when they try
+// again. But until a user has had a reply many conversations are alike, so until then the last
+// turn counts, and so does the system prompt.
+func historyOf(seed uint64, turns []*chain.Turn) *History {
+	h := &History{keys: make([]uint64, 0, len(turns)+1)}
+	sum, prompt, asked, answered := seed, afterTurn(seed, turns[0].Transcript().SystemPrompt()), false, false
+	for _, t := range turns {
+		if t.Role() == chain.System {
+			continue
+		}
+		if h.key, sum = sum, afterTurn(sum, t); !answered {
+			h.key = mix(sum, prompt)
+		}
+		if h.keys = append(h.keys, h.key); len(h.keys) == 1 {
+			h.opening = sum
+		}
+		asked, answered = asked || t.Role() == chain.User, answered || asked && t.Role() == chain.Assistant
+	}
+	h.keys = append(h.keys, sum)
+	return h
+}
+
+func (h *History) findParts(seed uint64, turns []*chain.Turn, signedMembers string) {
+	h.fingerprints = make(map[int64]uint64)
+	add := func(p part) {
+		if p.class != 0 {
+			h.parts, h.fingerprints[p.Offset] = append(h.parts, p), p.fingerprint
+		}
+	}
+	containers := part{Place: policy.ContainersPlace, fingerprint: seed, kind: "container", turn: -1}
+	catalog.EachContainer(turns[0].Transcript(), func(holder chain.Object, path string, _ chain.Value) {
+		containers.fingerprint, containers.class = mix(containers.fingerprint, xxhash.Sum64(holder.Member(path))), policy.Signed
+	})
+	add(containers)
+	for i, t := range turns {
+		switch id := t.Member("id"); {
+		case t.Role() == chain.OtherRole, t.Role() == chain.Result && t.Facts().Standalone:
+			add(part{t.Place(), seed, policy.Unknown, t.Member("type|role").String(), i, 0})
+		case t.Role() != chain.Assistant && id.Exists() && !bytes.Equal(id, t.ID()), signedMembers != "" && t.Member(signedMembers).Exists():
+			add(part{t.Place(), seed, policy.Signed, "", i, 0})
+		}
+		for b := range t.AllBlocks() {
+			if class := classOf(b); class != 0 {
+				add(part{b.Place(), mix(seed, digest(b)), class, policy.TypeOf(b.Object(), false), i, b.Size()})
+			}
+		}
+		if t.Role() != chain.System {
+			seed = afterTurn(seed, t)
+		}
+	}
+}
+
+func classOf(b *chain.Block) policy.Class {
+	switch kind := b.Kind(); {
+	case isCachePoint(b):
+	case kind == chain.Image:
+		return policy.Images
+	case b.IsMedium():
+		return policy.Documents
+	case kind == chain.Thinking, !b.Signature().Blank(), kind == chain.OtherKind && responses.IsReference(b):
+		return policy.Signed
+	case kind&(chain.Text|chain.Call|chain.Data) == 0, kind == chain.Call && !b.Holds(chain.FieldArguments), !b.Member("citations").Empty():
+		return policy.Unknown
+	case b.Turn().Role() == chain.Assistant && b.Message().Member("id").Exists():
+		return policy.Signed
+	}
+	return 0
+}
+
+// blocks returns the fingerprints of the parts of a class.
+func (h *History) blocks(class policy.Class) []uint64 {
+	if class != policy.LatestImage && class != policy.OlderImages {
+		return h.where(func(p *part) bool { return p.class == class })
+	}
+	images := h.blocks(policy.Images)
+	if class == policy.LatestImage {
+		return images[max(len(images)-1, 0):]
+	}
+	return images[:max(len(images)-1, 0)]
+}
+
+func (h *History) where(match func(*part) bool) (fingerprints []uint64) {
+	for i := range h.parts {
+		if match(&h.parts[i]) {
+			fingerprints = append(fingerprints, h.parts[i].fingerprint)
+		}
+	}
+	return fingerprints
+}

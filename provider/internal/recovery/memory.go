@@ -1,0 +1,129 @@
+package recovery
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/turnwash/turnwash/provider/internal/sharedfile"
+)
+
+const (
+	// The oldest lessons go once there are more than maxLessons, or more than maxBlocks in them all.
+	maxLessons, maxBlocks, maxScopes = 1 << 14, 1 << 19, 1 << 12
+	// lifetime is how long a lesson holds, since providers lift limits. shortLifetime is for
+	// one about a timeout, for a failed search, and for the pause after failuresToPause of those.
+	lifetime, shortLifetime = 24 * time.Hour, 10 * time.Minute
+	failuresToPause         = 3
+)
+
+// A Lesson is the plan that was accepted for one history. It holds no text and no key.
+type Lesson struct {
+	// Key and Opening are the fingerprints of the history and of its first turn. Turns is its length.
+	Key     uint64    `json:"key"`
+	Opening uint64    `json:"opening"`
+	Turns   int       `json:"turns"`
+	Host    string    `json:"host"`
+	API     string    `json:"api"`
+	Model   string    `json:"model"`
+	Expires time.Time `json:"expires"`
+	Plan    Plan      `json:"steps,omitempty"`
+	// Failed is the fingerprint of an error for which a search found no form.
+	Failed uint64 `json:"failed,omitempty"`
+}
+
+// experience is what searches in one scope have come to. It only orders or pauses later
+// searches, and is not stored.
+type experience struct {
+	worked      []string
+	failures    int
+	pausedUntil time.Time
+}
+
+// Memory keeps lessons. It is safe for concurrent use. The zero value is empty, and has no file.
+type Memory struct {
+	// File holds the lessons if it is not nil, and Warn is then told of its faults.
+	File *sharedfile.File
+	Warn func(error)
+
+	mu       sync.Mutex
+	lessons  map[uint64]Lesson
+	openings map[uint64]map[int]bool // the lengths of the histories that open in each way
+	blocks   int                     // at least as many as the lessons have
+	scopes   map[Scope]experience
+	readErr  error // of the file
+}
+
+// Empty reports whether there is no lesson to look for.
+func (m *Memory) Empty() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.reload()
+	return len(m.lessons) == 0
+}
+
+// update changes the lessons, and the file if there is one.
+func (m *Memory) update(change func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.File == nil {
+		change()
+	} else if err := m.rewrite(change); err != nil {
+		m.Warn(fmt.Errorf("the lessons were not saved: %w", err))
+	}
+}
+
+func (m *Memory) put(l Lesson) {
+	if m.lessons == nil || len(m.lessons) >= maxLessons || m.blocks > maxBlocks {
+		kept := m.live()
+		m.reset(kept[len(kept)/8:])
+	}
+	if m.openings[l.Opening] == nil {
+		m.openings[l.Opening] = make(map[int]bool)
+	}
+	m.lessons[l.Key], m.openings[l.Opening][l.Turns] = l, true
+	for _, s := range l.Plan {
+		m.blocks += len(s.Blocks)
+	}
+}
+
+func (m *Memory) reset(lessons []Lesson) {
+	m.lessons, m.openings, m.blocks = make(map[uint64]Lesson), make(map[uint64]map[int]bool), 0
+	for _, l := range lessons {
+		m.put(l)
+	}
+}
+
+func (m *Memory) live() []Lesson { return live(slices.Collect(maps.Values(m.lessons))) }
+
+// live returns the lessons that have not expired, the first to expire first.
+func live(lessons []Lesson) []Lesson {
+	slices.SortFunc(lessons, func(a, b Lesson) int { return a.Expires.Compare(b.Expires) })
+	return slices.DeleteFunc(lessons, func(l Lesson) bool { return time.Now().After(l.Expires) })
+}
+
+// inScope calls use with the experience of a scope, which it may change.
+func (m *Memory) inScope(scope Scope, use func(*experience)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	e := m.scopes[scope]
+	if use(&e); m.scopes == nil || len(m.scopes) >= maxScopes {
+		m.scopes = make(map[Scope]experience)
+	}
+	m.scopes[scope] = e
+}
+
+// find returns the lesson of the longest history that h continues.
+func (m *Memory) find(h *History) Lesson {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	lengths := m.openings[h.opening]
+	for i, key := range slices.Backward(h.keys) {
+		if lengths[i+1] && m.lessons[key].Key == key && time.Now().Before(m.lessons[key].Expires) {
+			return m.lessons[key]
+		}
+	}
+	return Lesson{}
+}

@@ -1,0 +1,66 @@
+package provider
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/turnwash/turnwash/provider/internal/recovery"
+	"github.com/turnwash/turnwash/provider/internal/sharedfile"
+)
+
+// WithLessons keeps the lessons of recovery in a file, so that they outlast the process.
+// Several processes may share it. It has mode 0600, and holds no text and no key.
+//
+// A file that cannot be read or written fails no request: warn is told, or if that is
+// nil, the default logger of package slog.
+func WithLessons(path string, warn func(error)) Option {
+	if warn == nil {
+		warn = func(err error) { slog.Warn("turnwash: the file of lessons cannot be used", "error", err) }
+	}
+	memory := &recovery.Memory{File: &sharedfile.File{Path: path}, Warn: warn}
+	return func(c *config) { c.memory = memory }
+}
+
+// A Lesson is what recovery remembers of one refused conversation.
+type Lesson struct {
+	ID   string `json:"id"`
+	Host string `json:"host"`
+	API  API    `json:"api"`
+	// Model is the model's id.
+	Model string `json:"model"`
+	// Steps are those that the conversation gets.
+	Steps []string `json:"steps"`
+	// Exhausted is set if the latest search found no form that passed. It is not repeated until the lesson expires.
+	Exhausted bool      `json:"exhausted,omitempty"`
+	Expires   time.Time `json:"expires"`
+}
+
+// ReadLessons returns the lessons in a file of [WithLessons], the first to expire first.
+// A file that does not exist has none.
+func ReadLessons(path string) ([]Lesson, error) {
+	stored, err := recovery.Read(path)
+	lessons := make([]Lesson, len(stored))
+	for i, l := range stored {
+		lessons[i] = Lesson{idOf(l), l.Host, API(l.API), l.Model, nil, l.Failed != 0, l.Expires}
+		for _, step := range l.Plan {
+			if !slices.Contains(lessons[i].Steps, step.Name) {
+				lessons[i].Steps = append(lessons[i].Steps, step.Name)
+			}
+		}
+	}
+	return lessons, err
+}
+
+// ForgetLessons removes the lessons with these ids from a file. The transports that use the
+// file notice on their next request.
+func ForgetLessons(path string, ids ...string) error {
+	ids = slices.Sorted(slices.Values(ids))
+	return recovery.Forget(path, func(l recovery.Lesson) bool {
+		_, found := slices.BinarySearch(ids, idOf(l))
+		return found
+	})
+}
+
+func idOf(l recovery.Lesson) string { return fmt.Sprintf("%016x", l.Key) }

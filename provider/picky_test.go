@@ -1,0 +1,288 @@
+package provider_test
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/provider"
+)
+
+// A dialect writes a valid conversation for one API. Each template takes one string.
+type dialect struct{ url, body, question, image, document, reply, loop string }
+
+var dialects = map[string]dialect{
+	"anthropic": {
+		"https://gateway.test/v1/messages", `{"model":"claude-sonnet-4-6","system":"Be brief.","messages":[%s]}`,
+		`{"role":"user","content":[{"type":"text","text":"%s"}%s]}`,
+		`,{"type":"image","source":{"type":"base64","media_type":"image/png","data":"%s"}}`,
+		`,{"type":"document","source":{"type":"url","url":"https://files.test/%s.pdf"}}`,
+		`{"role":"assistant","content":[{"type":"text","text":"%s"}],"trace":1}`,
+		`{"role":"assistant","content":[{"type":"thinking","thinking":"t","signature":"SIGN%[1]s"},{"type":"tool_use","id":"long%[1]sA","name":"f","input":{}},` +
+			`{"type":"tool_use","id":"long%[1]sB","name":"f","input":{}}]},{"role":"user","content":[` +
+			`{"type":"tool_result","tool_use_id":"long%[1]sA","content":"said%[1]s"},{"type":"tool_result","tool_use_id":"long%[1]sB","content":"ok"}]}`,
+	},
+	"chat": {
+		"https://gateway.test/v1/chat/completions", `{"model":"house","messages":[{"role":"system","content":"Be brief."},%s]}`,
+		`{"role":"user","content":[{"type":"text","text":"%s"}%s]}`,
+		`,{"type":"image_url","image_url":{"url":"data:image/png;base64,%s"}}`,
+		`,{"type":"file","file":{"file_id":"%s.pdf"}}`,
+		`{"role":"assistant","content":[{"type":"text","text":"%s"}],"trace":1}`,
+		`{"role":"assistant","content":null,"tool_calls":[{"id":"long%[1]sA","type":"function","function":{"name":"f","arguments":"{}"},` +
+			`"extra_content":{"google":{"thought_signature":"SIGN%[1]s"}}},{"id":"long%[1]sB","type":"function","function":{"name":"f","arguments":"{}"}}]},` +
+			`{"role":"tool","tool_call_id":"long%[1]sA","content":"said%[1]s"},{"role":"tool","tool_call_id":"long%[1]sB","content":"ok"}`,
+	},
+	"responses": {
+		"https://gateway.test/v1/responses", `{"model":"gpt-5.2","instructions":"Be brief.","input":[%s]}`,
+		`{"role":"user","content":[{"type":"input_text","text":"%s"}%s]}`,
+		`,{"type":"input_image","image_url":"data:image/png;base64,%s"}`,
+		`,{"type":"input_file","file_id":"%s.pdf"}`,
+		`{"role":"assistant","content":[{"type":"output_text","text":"%s"}],"trace":1}`,
+		`{"type":"reasoning","summary":[],"encrypted_content":"SIGN%[1]s"},{"type":"function_call","call_id":"long%[1]sA","name":"f","arguments":"{}"},` +
+			`{"type":"function_call_output","call_id":"long%[1]sA","output":"said%[1]s"}`,
+	},
+	"gemini": {
+		"https://gateway.test/v1beta/models/gemini-2.5-pro:generateContent", `{"contents":[%s]}`,
+		`{"role":"user","parts":[{"text":"%s"}%s]}`,
+		`,{"inlineData":{"mimeType":"image/png","data":"%s"}}`,
+		`,{"fileData":{"mimeType":"application/pdf","fileUri":"%s.pdf"}}`,
+		`{"role":"model","parts":[{"text":"%s"}],"trace":1}`,
+		`{"role":"model","parts":[{"functionCall":{"id":"long%[1]sA","name":"f","args":{}},"thoughtSignature":"SIGN%[1]s"}]},` +
+			`{"role":"user","parts":[{"functionResponse":{"id":"long%[1]sA","name":"f","response":{"a":"said%[1]s"}}}]}`,
+	},
+	"converse": {
+		"https://gateway.test/model/anthropic.claude-sonnet-4-6/converse", `{"toolConfig":{"tools":[{"toolSpec":{"name":"f"}}]},"messages":[%s]}`,
+		`{"role":"user","content":[{"text":"%s"}%s]}`,
+		`,{"image":{"format":"png","source":{"bytes":"%s"}}}`,
+		`,{"document":{"format":"pdf","name":"d","source":{"s3Location":{"uri":"%s.pdf"}}}}`,
+		`{"role":"assistant","content":[{"text":"%s"}],"trace":1}`,
+		`{"role":"assistant","content":[{"reasoningContent":{"reasoningText":{"text":"t","signature":"SIGN%[1]s"}}},` +
+			`{"toolUse":{"toolUseId":"long%[1]sA","name":"f","input":{}}}]},` +
+			`{"role":"user","content":[{"toolResult":{"toolUseId":"long%[1]sA","content":[{"text":"said%[1]s"}]}}]}`,
+	},
+}
+
+var dialectNames = []string{"anthropic", "chat", "responses", "gemini", "converse"}
+
+// A conversation shares its first question with every other, and nothing else.
+type conversation struct {
+	dialect
+	tag                   string // eight characters
+	messages, said, image []string
+}
+
+func newConversation(d dialect, number int) *conversation {
+	c := &conversation{dialect: d, tag: fmt.Sprintf("c%07d", number), messages: []string{fmt.Sprintf(d.question, "Hello.", "")}}
+	c.grow(fmt.Sprintf(d.document, c.tag))
+	c.grow("")
+	c.grow("")
+	return c
+}
+
+func (c *conversation) round(n int) string { return fmt.Sprintf("%sr%03d", c.tag, n) }
+
+// grow adds a tool loop, a reply, and a question with an image.
+func (c *conversation) grow(attachment string) {
+	round := c.round(len(c.image))
+	var file bytes.Buffer
+	_ = png.Encode(&file, &image.Gray{Pix: []byte(round), Stride: len(round), Rect: image.Rect(0, 0, len(round), 1)})
+	c.image = append(c.image, base64.StdEncoding.EncodeToString(file.Bytes()))
+	c.said = append(c.said, "said"+round, "reply"+round, "question"+round)
+	c.messages = append(c.messages, fmt.Sprintf(c.loop, round), fmt.Sprintf(c.reply, "reply"+round),
+		fmt.Sprintf(c.question, "question"+round, fmt.Sprintf(c.dialect.image, c.image[len(c.image)-1])+attachment))
+}
+
+func (c *conversation) String() string { return fmt.Sprintf(c.body, strings.Join(c.messages, ",")) }
+
+// A dislike reports whether an upstream refuses a body of a conversation.
+type dislike func(c *conversation, body string) bool
+
+func matching(pattern string) dislike {
+	compiled := regexp.MustCompile(pattern)
+	return func(_ *conversation, body string) bool { return compiled.MatchString(body) }
+}
+
+func both(a, b string) dislike {
+	return func(c *conversation, body string) bool { return dislikes()[a](c, body) || dislikes()[b](c, body) }
+}
+
+func dislikes() map[string]dislike {
+	return map[string]dislike{
+		"long ids":       matching(`"(id|call_id|toolUseId)":"long`),
+		"a member":       matching(`"trace"`),
+		"null content":   matching(`"content":null`),
+		"parallel calls": matching(`(\{\}|"\}\})\},\{("type":"tool_use"|"id":"\w+","type":"function")`),
+		"a system role":  matching(`"role":"system"`),
+		"all signatures": matching(`SIGN`),
+		"all images":     matching(`iVBOR`),
+		"two images":     matching(`iVBOR.*iVBOR`),
+		"documents":      matching(`\.pdf`),
+		"tool use":       matching(`"(tool_result|tool|function_call_output|functionResponse|toolResult)"`),
+		"one signature":  func(c *conversation, body string) bool { return strings.Contains(body, "SIGN"+c.round(1)) },
+		"an old image":   func(c *conversation, body string) bool { return strings.Contains(body, c.image[0]) },
+		"a new image":    func(c *conversation, body string) bool { return strings.Contains(body, c.image[2]) },
+
+		"ids and a signature":      both("long ids", "one signature"),
+		"a member and images":      both("a member", "all images"),
+		"a signature and document": both("one signature", "documents"),
+		"tool use and images":      both("tool use", "all images"),
+	}
+}
+
+type voice struct {
+	status int
+	body   string
+}
+
+var (
+	voices = []voice{
+		{400, ""}, {400, `{"message":"Improperly formed request."}`}, {422, "<h1>Requête refusée</h1>"},
+		{400, `{"error":{"message":"Invalid input: see the image, or the signature."}}`},
+		{200, "event: error\ndata: {\"type\":\"error\",\"error\":{\"type\":\"invalid_request_error\"}}\n\n"},
+	}
+	passingErrors = []voice{
+		{400, "context deadline exceeded"}, {400, "Could not process image"}, {500, "Timeout while executing the request"},
+		{429, "Slow down."}, {503, ""}, {307, ""}, {200, "data: {\"type\":\"message_start\"}\n\n"},
+	}
+)
+
+// An upstream answers by a function, and records the bodies of the latest exchange.
+type upstream struct {
+	answer func(body string) voice
+	got    []string
+	last   *http.Request
+}
+
+var acceptance = voice{200, `{"output":"accepted"}`}
+
+func (u *upstream) RoundTrip(req *http.Request) (*http.Response, error) {
+	defer req.Body.Close()
+	body, err := io.ReadAll(req.Body)
+	u.got, u.last = append(u.got, string(body)), req
+	v := u.answer(string(body))
+	return respond(v.status, v.body), err
+}
+
+// exchange returns what the caller gets.
+func (u *upstream) exchange(tb testing.TB, transport http.RoundTripper, url, body string, edit ...func(*http.Request) *http.Request) voice {
+	tb.Helper()
+	u.got = nil
+	req, err := http.NewRequestWithContext(tb.Context(), http.MethodPost, url, strings.NewReader(body))
+	require.NoError(tb, err)
+	for _, edit := range edit {
+		req = edit(req)
+	}
+	resp, err := transport.RoundTrip(req)
+	require.NoError(tb, err)
+	defer resp.Body.Close()
+	text, err := io.ReadAll(resp.Body)
+	require.NoError(tb, err)
+	return voice{resp.StatusCode, string(text)}
+}
+
+func sortedDislikes() (names []string) {
+	for name := range dislikes() {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+func TestRecoveryHarmsNoOtherConversation(t *testing.T) {
+	all, names := dislikes(), sortedDislikes()
+	for seed := range uint64(60) {
+		dice := rand.New(rand.NewPCG(seed, 19))
+		d, u := dialects[dialectNames[dice.IntN(len(dialectNames))]], new(upstream)
+		transport := provider.NewTransport(u, provider.WithRecovery(), provider.WithFit(), provider.Minimal())
+		type party struct {
+			*conversation
+			dislike    string // empty for none
+			wasRefused bool
+		}
+		parties := make([]party, 4)
+		for i := range parties {
+			if parties[i].conversation = newConversation(d, i); i%2 == 1 {
+				parties[i].dislike = names[dice.IntN(len(names))]
+			}
+		}
+		for turn := range 16 {
+			p, speaks, accepted, passed := &parties[dice.IntN(len(parties))], voices[dice.IntN(len(voices))], 0, false
+			about := fmt.Sprintf("seed %d, turn %d, %q", seed, turn, p.dislike)
+			u.answer = func(body string) voice {
+				switch {
+				case !passed && dice.IntN(12) == 0:
+					passed = true
+					return passingErrors[dice.IntN(len(passingErrors))]
+				case p.dislike != "" && all[p.dislike](p.conversation, body):
+					p.wasRefused = true
+					return speaks
+				}
+				accepted++
+				return acceptance
+			}
+			got := u.exchange(t, transport, d.url, p.String())
+			require.LessOrEqual(t, accepted, 1, about)
+			require.Equal(t, accepted == 1, got == acceptance, about)
+			require.LessOrEqual(t, len(u.got), 16, about)
+			if !p.wasRefused {
+				require.Equal(t, []string{p.String()}, slices.Compact(slices.Clone(u.got)), about)
+			}
+			if got == acceptance && !strings.Contains(u.got[len(u.got)-1], "to save room") {
+				for _, said := range p.said {
+					require.Contains(t, u.got[len(u.got)-1], said, about)
+				}
+			}
+			p.grow("")
+		}
+	}
+}
+
+// attemptsPerDislike has a new transport meet each dislike in each voice and API, and returns
+// how many attempts each first turn took, in rising order.
+func attemptsPerDislike(tb testing.TB) (attempts []int) {
+	tb.Helper()
+	all := dislikes()
+	for api, d := range dialects {
+		for name, refuses := range all {
+			for _, speaks := range voices {
+				c := newConversation(d, 1)
+				if !refuses(c, c.String()) {
+					continue
+				}
+				u := &upstream{answer: func(body string) voice { return map[bool]voice{true: speaks, false: acceptance}[refuses(c, body)] }}
+				transport := provider.NewTransport(u, provider.WithRecovery())
+				require.Equal(tb, acceptance, u.exchange(tb, transport, d.url, c.String()), "%s, %s, %v", api, name, speaks)
+				attempts = append(attempts, len(u.got))
+			}
+		}
+	}
+	slices.Sort(attempts)
+	return attempts
+}
+
+func TestEveryDislikeIsMended(t *testing.T) {
+	assert.LessOrEqual(t, slices.Max(attemptsPerDislike(t)), 14)
+}
+
+// BenchmarkAttempts counts the refused first request too.
+func BenchmarkAttempts(b *testing.B) {
+	var attempts []int
+	for b.Loop() {
+		attempts = attemptsPerDislike(b)
+	}
+	b.ReportMetric(float64(len(attempts)), "searches")
+	b.ReportMetric(float64(attempts[len(attempts)/2]), "median-attempts")
+	b.ReportMetric(float64(slices.Max(attempts)), "worst-attempts")
+}
