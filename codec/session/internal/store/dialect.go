@@ -23,6 +23,7 @@ type Format struct {
 	// Unrepairable says why no file of this format may be rewritten, or is empty.
 	Unrepairable string
 	New          func(*Index) Dialect
+	Agent        Agent
 }
 
 // A Dialect reads one file. It is given each line in a first pass, and then hands out the
