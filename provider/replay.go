@@ -45,6 +45,7 @@ func Replay(ctx context.Context, dst []byte, file io.Reader, target Target, next
 	}
 	out := dst
 	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) (err error) {
+		report.Remarks = s.Remarks()
 		c.collect(&report, func(onChange func(chain.Change)) {
 			var composed []byte
 			composed, err = c.compose(ctx, s, report.Target, next, onChange)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider/internal/policy"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
@@ -41,6 +42,8 @@ type Report struct {
 	// OverLimit is the limit in bytes, the provider's or the budget's, if the request is
 	// still past it: only [Budget.Tokens] and [WithFit] cut text.
 	OverLimit int `json:"overLimit,omitempty"`
+	// Remarks are about a session's file. They are no changes, and [OnChange] does not get them.
+	Remarks []session.Remark `json:"remarks,omitempty"`
 }
 
 // Sanitize appends to dst the request body as the target will accept it. What no

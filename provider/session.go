@@ -21,6 +21,7 @@ func SanitizeSession(ctx context.Context, w io.Writer, file io.Reader, target Ta
 	c := newConfig(opts)
 	report := Report{Target: c.target.or(target)}
 	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) (err error) {
+		report.Remarks = s.Remarks()
 		c.collect(&report, func(onChange func(chain.Change)) {
 			run := codec.Run{Chain: c.preset(report.Target), OnChange: onChange}
 			err = s.Rewrite(ctx, w, run, session.View{OtherModel: catalog.OtherSigner(report.Target.inCatalog())})

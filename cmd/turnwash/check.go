@@ -23,7 +23,8 @@ func checkCommand() *cobra.Command {
 		Short: "Say what fix would change, where and why",
 		Long: `Check prints a line for each change that fix would make: the place, the rule, what
 is wrong and what would be done. Messages and blocks count from 0, lines from 1.
-It exits with 1 if there is any.
+It exits with 1 if there is any. A session's record of an unknown type is no change:
+it gets a remark on standard error.
 
 A folder stands for its .json and .jsonl files. A JSONL file that is no session has a
 request on each line: the body, or an object with its "url" and "body".`,
@@ -117,6 +118,7 @@ func (c *checker) check(name string, run func(onChange func(chain.Change)) (prov
 		c.fail(err)
 		return
 	}
+	printRemarks(c.cmd.ErrOrStderr(), name, outcome.Remarks)
 	fmt.Fprintln(c.cmd.ErrOrStderr(), changes.summary(name, outcome))
 	if c.outcome == nil && (changes.byRule != nil || outcome.OverLimit > 0) {
 		c.outcome = errFound

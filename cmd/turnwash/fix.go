@@ -72,6 +72,7 @@ func fix(cmd *cobra.Command, job job, path, reportPath string, asDiff bool) (err
 	if err != nil {
 		return err
 	}
+	printRemarks(cmd.ErrOrStderr(), in.name, outcome.Remarks)
 	fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, outcome))
 	return nil
 }

@@ -39,6 +39,7 @@ stored in it. Reasoning, arguments and tool output are cut short unless --full i
 			if err != nil {
 				return named(in.name, err)
 			}
+			printRemarks(cmd.ErrOrStderr(), in.name, s.Remarks())
 			run := codec.Run{Chain: provider.Display(), OnChange: func(c chain.Change) {
 				if c.Message < 0 { // about a line that could not be read
 					fmt.Fprintf(cmd.ErrOrStderr(), "%s: %v\n", oneLine(in.name), c)

@@ -95,7 +95,8 @@ func repair(cmd *cobra.Command, path string, opts session.RepairOptions) error {
 // mendedByAgents are the rules whose work every agent does itself when it loads a session.
 var mendedByAgents = []string{"unreadable-lines", "foreign-reasoning", "compacted-thinking", "stream-errors", "malformed-calls"}
 
-// remainingFaults counts by rule what the session's last provider is known to refuse in it.
+// remainingFaults counts by rule what the session's last provider is known to refuse in it,
+// apart from what the agent has got past.
 func remainingFaults(cmd *cobra.Command, path string, maxLine int) map[string]int {
 	in, err := openInput(cmd, path)
 	if err != nil {
@@ -104,13 +105,61 @@ func remainingFaults(cmd *cobra.Command, path string, maxLine int) map[string]in
 	defer in.close()
 	file, done := in.session(cmd.ErrOrStderr())
 	defer done()
-	faults := make(map[string]int)
+	open := openFaults{answered: make(map[string]int32)}
 	// The repair is done, so a failure here only costs the advice.
-	_, _ = provider.SanitizeSession(cmd.Context(), io.Discard, file, provider.Target{}, provider.Minimal(), provider.WithMaxBytes(maxLine),
-		provider.Without(mendedByAgents...), provider.OnChange(func(c chain.Change) {
-			if !slices.Contains(mendedByAgents, c.Rule) {
-				faults[c.Rule]++
-			}
-		}))
-	return faults
+	report, _ := provider.SanitizeSession(cmd.Context(), io.Discard, file, provider.Target{}, provider.Minimal(), provider.WithMaxBytes(maxLine),
+		provider.WithRulesFirst(chain.Rule{Name: ownCures, Middleware: chain.EachTurn(chain.AnyRole, open.follow)}),
+		provider.Without(mendedByAgents...), provider.OnChange(open.add))
+	return open.count(report.Target.Provider)
+}
+
+// ownCures names the rule that takes out what the agent says it no longer sends.
+const ownCures = "own-cures"
+
+// openFaults tells the faults of a session that no reply has followed from those that one has.
+type openFaults struct {
+	faults []fault
+	// answered has, by provider, the message of the last reply that did not fail.
+	answered map[string]int32
+	// lastImage is the last message with an image that the agent still sends.
+	lastImage int32
+}
+
+type fault struct {
+	rule    string
+	message int32
+}
+
+func (o *openFaults) follow(t *chain.Turn) {
+	message := t.Place().Message
+	if t.Role() == chain.Assistant && !t.Facts().Stop.Interrupted() {
+		o.answered[t.Member("provider").String()] = message
+	}
+	for b := range t.Blocks() {
+		switch {
+		case b.Kind() == chain.Thinking && t.Member("thinkingStripped").Is("true"), b.IsMedium() && t.Member("mediaRemoved").Is("true"):
+			b.ReplaceWithText("[removed]", "the agent has removed it")
+		case b.Kind() == chain.Image:
+			o.lastImage = message
+		}
+	}
+}
+
+func (o *openFaults) add(c chain.Change) {
+	if c.Rule != ownCures && !slices.Contains(mendedByAgents, c.Rule) {
+		o.faults = append(o.faults, fault{c.Rule, c.Message})
+	}
+}
+
+// count counts by rule the faults that the provider has not answered. If it has replied after
+// one, then it took the fault, or the agent mended it. But one more image can be one too many
+// for those before it.
+func (o *openFaults) count(providerName string) map[string]int {
+	counts, answered := make(map[string]int), o.answered[providerName]
+	for _, f := range o.faults {
+		if f.message >= answered || o.lastImage > answered && (f.rule == "images" || f.rule == "media-count") {
+			counts[f.rule]++
+		}
+	}
+	return counts
 }

@@ -86,6 +86,7 @@ func replay(cmd *cobra.Command, job job, path string, next provider.Continuation
 	if _, err := cmd.OutOrStdout().Write(body); err != nil {
 		return err
 	}
+	printRemarks(cmd.ErrOrStderr(), in.name, report.Remarks)
 	for _, problem := range slices.Sorted(maps.Keys(leftOut)) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s: warning: %s left out: %s\n", oneLine(in.name), count(leftOut[problem], "part"), problem)
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider"
 )
 
@@ -41,6 +42,12 @@ func (t *tally) summary(name string, outcome provider.Report) string {
 		text += "; but " + overLimit(outcome)
 	}
 	return text
+}
+
+func printRemarks(w io.Writer, name string, remarks []session.Remark) {
+	for _, remark := range remarks {
+		fmt.Fprintf(w, "%s: %v\n", oneLine(name), remark)
+	}
 }
 
 func overLimit(outcome provider.Report) string {
@@ -82,6 +89,9 @@ func (r *jsonReport) end(outcome provider.Report, failure error) error {
 	if outcome.OverLimit > 0 {
 		fmt.Fprintf(r.out, `,"overLimit":%d`, outcome.OverLimit)
 	}
+	if len(outcome.Remarks) > 0 {
+		fmt.Fprintf(r.out, `,"remarks":%s`, marshal(outcome.Remarks))
+	}
 	if failure != nil {
 		fmt.Fprintf(r.out, `,"error":%s`, marshal(failure.Error()))
 	}
@@ -89,7 +99,7 @@ func (r *jsonReport) end(outcome provider.Report, failure error) error {
 	return r.out.Flush()
 }
 
-func marshal[T string | chain.Change | provider.Target | provider.Explanation | provider.Lesson](v T) []byte {
+func marshal[T string | chain.Change | []session.Remark | provider.Target | provider.Explanation | provider.Lesson](v T) []byte {
 	data, _ := json.Marshal(v) // these types cannot fail
 	var inert bytes.Buffer
 	_, _ = inertJSON{&inert}.Write(data)

@@ -147,3 +147,12 @@ func TestClaudeCodeLastModel(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, session.Model{Provider: "anthropic", API: "anthropic-messages", ID: "claude-x"}, got)
 }
+
+func TestClaudeCodesBookkeepingIsKnown(t *testing.T) {
+	var lines []string
+	for kind := range strings.FieldsSeq("api-request-route atis-latch api-request-shape api-request-blob api-request tools-used cost-state") {
+		lines = append(lines, `{"type":"`+kind+`","sessionId":"s"}`)
+	}
+	assert.True(t, session.Starts([]byte(lines[0])))
+	assert.Empty(t, open(t, file(append(lines, prompted("a", ""))...)).Remarks())
+}

@@ -147,7 +147,7 @@ func TestDamageIsReportedAndHidesNoHistory(t *testing.T) {
 	}
 }
 
-func TestAnUnknownTypeIsReportedOnce(t *testing.T) {
+func TestAnUnknownTypeIsOneRemarkAndNoChange(t *testing.T) {
 	for name, content := range map[string]string{
 		"pi":          file(header, said("a", ""), record("novel", "n", "a", `"x":1`), record("novel", "m", "n", `"x":1`), said("b", "m")),
 		"Claude Code": file("", prompted("a", ""), claudeRecord("novel", "n", "a", `"x":1`), claudeRecord("novel", "m", "n", `"x":1`), prompted("b", "m")),
@@ -156,8 +156,10 @@ func TestAnUnknownTypeIsReportedOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			turns, changes := recorded(t, content)
 			assert.Equal(t, []string{"user: text(a)", "user: text(b)"}, turns)
-			require.Len(t, changes, 1)
-			assert.EqualValues(t, 3, changes[0].Line)
+			assert.Empty(t, changes)
+			remarks := open(t, content).Remarks()
+			require.Len(t, remarks, 1)
+			assert.Regexp(t, `^line 3: remark: .*"novel"`, remarks[0].String())
 		})
 	}
 }

@@ -18,7 +18,10 @@ var Format = &store.Format{
 
 // bookkeeping are the types of the records that have nothing for the model.
 var bookkeeping = strings.Fields(`system attachment progress summary ai-title custom-title last-prompt tag agent-name agent-color
-	agent-setting file-history-snapshot attribution-snapshot queue-operation permission-mode mode pr-link worktree-state task-summary`)
+	agent-setting file-history-snapshot attribution-snapshot queue-operation permission-mode mode pr-link worktree-state task-summary
+	api-request api-request-blob api-request-resumed api-request-route api-request-shape atis-latch cost-state tools-used
+	artifact-autoreact-ledger artifact-comment-monitor bridge-session continued-in derived-from file-history-delta frame-link
+	hybrid-organization isolation-latch memory-mode observer-ref relocated repl-mode session-owner`)
 
 func claims(line []byte) bool {
 	return store.Has(line, "parentUuid") || isBookkeeping(line) && (store.Has(line, "sessionId") || store.Has(line, "leafUuid") || store.Has(line, "snapshot"))
@@ -47,6 +50,9 @@ type transcript struct {
 	replies                map[uint64]openReply
 	results                []result
 	segments               []segment
+	// These are the latest entries in which Claude Code says that it has cured a refusal
+	// by leaving out thinking, or by removing media.
+	thinkingStripped, mediaRemoved int32
 
 	history
 }
@@ -88,6 +94,11 @@ func (t *transcript) Add(r store.Record) error {
 		if e.Parent == none {
 			t.AwaitParent(parent, "parentUuid", t.last[lane])
 		}
+	}
+	if string(kind) == "attachment" && r.Field("attachment.type").Is("thinking_stripped") {
+		t.thinkingStripped = number
+	} else if string(kind) == "assistant" && r.Field("apiError").Is("media_removed") {
+		t.mediaRemoved = number
 	}
 	switch {
 	case !isMessage || r.Kind(message) != '{':

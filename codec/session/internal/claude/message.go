@@ -29,6 +29,11 @@ func (t *transcript) Message(seq int) (*store.Document, driver.Node, *store.Entr
 	if err != nil {
 		return nil, 0, nil, err
 	}
+	if e.Kind == reply && it.entry < t.thinkingStripped {
+		b.Set("thinkingStripped", chain.Value("true"))
+	} else if e.Kind == user && it.entry < t.mediaRemoved {
+		b.Set("mediaRemoved", chain.Value("true"))
+	}
 	b.Set("timestamp", store.Timestamp(t.line.Field("timestamp")))
 	return b.Finish(t.Index, e)
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -28,9 +27,16 @@ type Index struct {
 	Header Entry
 	// Notes say what could not be read.
 	Notes []chain.Change
+	// UnknownTypes are those of the records that the dialect has passed over. They are no damage.
+	UnknownTypes []UnknownType
 
-	unknown []string // types that have been noted
-	plan    *plan    // nil unless the file is being repaired
+	plan *plan // nil unless the file is being repaired
+}
+
+// An UnknownType is a type of record, and the place of the first that has it.
+type UnknownType struct {
+	Name  string
+	First chain.Place
 }
 
 // Unreadable is the name under which what cannot be read is reported.
@@ -172,9 +178,9 @@ func (x *Index) NoteUnknown(r *Record, kind []byte) {
 	if !typeName.Match(kind) {
 		kind = []byte("?") // a report holds no text
 	}
-	if len(x.unknown) < most && !slices.Contains(x.unknown, string(kind)) {
-		x.unknown = append(x.unknown, string(kind))
-		x.Note(r.Entry.Place(), fmt.Sprintf("the record's type %q is unknown", kind), "pass over it, and all others of that type")
+	isNoted := slices.ContainsFunc(x.UnknownTypes, func(u UnknownType) bool { return u.Name == string(kind) })
+	if !isNoted && len(x.UnknownTypes) < most {
+		x.UnknownTypes = append(x.UnknownTypes, UnknownType{string(kind), r.Entry.Place()})
 	}
 }
 
