@@ -70,7 +70,7 @@ func replay(cmd *cobra.Command, job job, path string, next provider.Continuation
 	changes, leftOut := new(tally), make(map[string]int)
 	onChange := func(c chain.Change) {
 		changes.add(c)
-		if c.Rule == "replay" && c.Action == chain.Dropped {
+		if c.Rule == "media-count" || c.Rule == "request-size" || c.Rule == "replay" && (c.Action == chain.Dropped || c.Action == chain.Converted) {
 			leftOut[c.Problem]++
 		}
 	}

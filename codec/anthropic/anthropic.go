@@ -35,6 +35,12 @@ var (
 	failedResult = wire.NewShape(0, `{"type":"tool_result","is_error":true}`, wire.Paths{ID: "tool_use_id"})
 )
 
+var media = wire.Media{
+	Document:       wire.NewShape(chain.File, `{"type":"document","source":{"type":"base64"}}`, wire.Paths{Text: "source.data", Name: "source.media_type"}),
+	LinkedDocument: wire.NewShape(chain.File, `{"type":"document","source":{"type":"url"}}`, wire.Paths{Text: "source.url"}),
+	LinkedImage:    wire.NewShape(chain.Image, `{"type":"image","source":{"type":"url"}}`, wire.Paths{Text: "source.url"}),
+}
+
 var grouped = wire.Grouped{
 	Content: "content", Strings: true,
 	Role: (*wire.Request).Role, ShapeOf: shapeOf, DecodeResult: decodeResult,
@@ -121,7 +127,7 @@ func newShape(b *chain.Block) *wire.Shape {
 	if b.Kind() == chain.Thinking && b.Text() == nil {
 		return redacted
 	}
-	return wire.ShapeFor(b, text, image, call, thinking)
+	return media.ShapeFor(b, text, image, call, thinking)
 }
 
 func encodeResult(r *wire.Request, t *chain.Turn) {

@@ -25,7 +25,13 @@ func isContent(b *chain.Block) bool {
 	return chunk.Of(b) || b.Kind()&(chain.Call|chain.Thinking) == 0 && (b.Kind() != chain.OtherKind || wire.Whole(b))
 }
 
-func newShape(b *chain.Block) *wire.Shape { return wire.ShapeFor(b, text, image, call) }
+// The API wants a document to have a name, which sessions do not keep.
+var media = wire.Media{
+	Document:    wire.NewShape(chain.File, `{"type":"file","file":{"filename":"document.pdf"}}`, wire.Paths{Text: "file.file_data"}).AsDataURL(),
+	LinkedImage: image,
+}
+
+func newShape(b *chain.Block) *wire.Shape { return media.ShapeFor(b, text, image, call) }
 
 func storeContent(r *wire.Request, message driver.Node, t *chain.Turn) {
 	needed := r.Value(r.Get(message, "content")).Exists() || t.Role() != chain.Assistant

@@ -31,6 +31,9 @@ var (
 	failedResult = wire.NewShape(0, `{"toolResult":{"status":"error"}}`, wire.Paths{ID: "toolResult.toolUseId"})
 )
 
+// The API takes links only into S3.
+var media = wire.Media{Document: wire.NewShape(chain.File, `{"document":{"format":"pdf","name":"document"}}`, wire.Paths{Text: "document.source.bytes"})}
+
 var grouped = wire.Grouped{
 	Content: "content",
 	Role:    (*wire.Request).Role, ShapeOf: shapeOf, DecodeResult: decodeResult,
@@ -117,7 +120,7 @@ func newShape(b *chain.Block) *wire.Shape {
 	if b.Kind() == chain.Thinking && b.Text() == nil {
 		return redacted
 	}
-	return wire.ShapeFor(b, text, image, call, thinking)
+	return media.ShapeFor(b, text, image, call, thinking)
 }
 
 func encodeResult(r *wire.Request, t *chain.Turn) {

@@ -158,7 +158,13 @@ func decodeResult(r *wire.Request, part driver.Node, facts chain.Facts) {
 	}
 }
 
-func newShape(b *chain.Block) *wire.Shape { return wire.ShapeFor(b, text, image, call, thought) }
+func newShape(b *chain.Block) *wire.Shape {
+	media := wire.Media{Document: image, LinkedDocument: linkedPDF} // inline data has one form, whatever its type
+	if _, _, inline := b.Image(); b.Kind() == chain.Image && !inline {
+		media.LinkedImage = linkedImage(b.Text().String())
+	}
+	return media.ShapeFor(b, text, image, call, thought)
+}
 
 // encodeResult puts text into the response object, as its parts are for media.
 func encodeResult(r *wire.Request, t *chain.Turn) {

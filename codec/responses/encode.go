@@ -34,7 +34,14 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 	}
 }
 
-func inputShape(b *chain.Block) *wire.Shape  { return wire.ShapeFor(b, inputText, image) }
+// The API wants an inline document to have a name, which sessions do not keep.
+var media = wire.Media{
+	Document:       wire.NewShape(chain.File, `{"type":"input_file","filename":"document.pdf"}`, wire.Paths{Text: "file_data"}).AsDataURL(),
+	LinkedDocument: wire.NewShape(chain.File, `{"type":"input_file"}`, wire.Paths{Text: "file_url"}),
+	LinkedImage:    image,
+}
+
+func inputShape(b *chain.Block) *wire.Shape  { return media.ShapeFor(b, inputText, image) }
 func outputShape(b *chain.Block) *wire.Shape { return wire.ShapeFor(b, outputText, image) }
 
 // isItem reports whether b is an item of its own, and not a part of a message.

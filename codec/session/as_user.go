@@ -35,6 +35,37 @@ func asUser(doc *span.Doc, message driver.Node) driver.Node {
 	return user
 }
 
+// respellMedium gives an image or document the common form. Extensions of pi and OpenClaw store
+// them as they like: with Anthropic's "source", as an image with a link, or as an image that is a PDF.
+func respellMedium(doc *span.Doc, n driver.Node) driver.Node {
+	kind := string(doc.Word(n, "type"))
+	if kind != "image" && kind != "document" {
+		return n
+	}
+	source := doc.Get(n, "source")
+	if doc.Kind(source) != '{' || doc.Get(n, "data") != 0 {
+		source = n
+	}
+	mediaType, data := doc.Member(source, inline.Name), doc.Member(source, inline.Text)
+	switch {
+	case doc.Member(source, "type").Is("text"):
+		block := doc.Literal(`{"type":"text"}`)
+		doc.Set(block, "text", data)
+		return block
+	case kind == "image" && !data.Exists():
+		kind = "linkedImage"
+	case kind == "image" && mediaType.Is("application/pdf"):
+		kind = "document"
+	case source == n:
+		return n
+	}
+	block := doc.Literal(`{"type":"` + kind + `"}`)
+	doc.Set(block, "mimeType", mediaType)
+	doc.Set(block, "data", data)
+	doc.Set(block, "url", doc.Member(source, linked.Text))
+	return block
+}
+
 func describeShell(member func(string) chain.Value) string {
 	lines := []string{"The user ran a shell command:", "$ " + member("command").String()}
 	if output := member("output"); output.Blank() {

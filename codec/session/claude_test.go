@@ -3,6 +3,7 @@ package session_test
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -155,4 +156,37 @@ func TestClaudeCodesBookkeepingIsKnown(t *testing.T) {
 	}
 	assert.True(t, session.Starts([]byte(lines[0])))
 	assert.Empty(t, open(t, file(append(lines, prompted("a", ""))...)).Remarks())
+}
+
+func TestClaudeCodesPreamble(t *testing.T) {
+	shape := func(name string) string {
+		return `{"type":"api-request-shape","shapeHash":"` + name + `","shape":{"system":[{"type":"text","text":"Be"},{"type":"text","text":"` + name + `"}],` +
+			`"tools":[{"name":"ls","description":"d","input_schema":{"type":"object"}},{"type":"web_search_20250305","name":"web_search"},` +
+			`{"name":"DeferredToolPlaceholder","input_schema":{},"defer_loading":true}]}}`
+	}
+	request := func(id, shape string) string {
+		return `{"type":"api-request","id":"` + id + `","shapeHash":"` + shape + `"}`
+	}
+	answer := func(id, request string) string { return with(`"requestRef":"`+request+`"`, replyLine(id, "a", id, "")) }
+	opening := []string{prompted("a", ""), shape("brief"), request("1", "brief"), shape("long"), request("2", "long")}
+	for name, c := range map[string]struct {
+		lines []string
+		want  string
+	}{
+		"that of the reply":        {[]string{answer("b", "1")}, "brief"},
+		"not an abandoned reply's": {[]string{answer("b", "1"), answer("c", "2"), prompted("d", "b")}, "brief"},
+		"the latest without one":   {nil, "long"},
+		"the request is lost":      {[]string{answer("b", "3")}, "long"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got, err := open(t, file(slices.Concat(opening, c.lines)...)).Preamble()
+			require.NoError(t, err)
+			assert.Equal(t, session.Preamble{
+				System: "Be\n\n" + c.want, Tools: []session.Tool{{Name: "ls", Description: "d", Parameters: []byte(`{"type":"object"}`)}},
+			}, got)
+		})
+	}
+	got, err := open(t, file(prompted("a", ""))).Preamble()
+	require.NoError(t, err)
+	assert.Zero(t, got)
 }

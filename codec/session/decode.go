@@ -64,6 +64,9 @@ func (d *decoder) Reread(seq int) (*chain.Turn, error) {
 		if block == maxBlocks {
 			return nil, &codec.LimitError{Line: int(place.Line), Limit: maxBlocks, Of: "blocks"}
 		}
+		if d.view.AsUser {
+			n = respellMedium(doc, n)
+		}
 		shape := shapeOf(doc, n)
 		locate(driver.AddBlock(t, shape.Kind()), shape, n, block)
 		block++
@@ -135,7 +138,7 @@ func (d *decoder) Images() int {
 			break // the pass itself meets the same error
 		}
 		for n := range doc.Items(doc.Get(message, "content")) {
-			if shapeOf(&doc.Doc, n) == image {
+			if shapeOf(&doc.Doc, n).Kind() == chain.Image {
 				d.images++
 			}
 		}

@@ -15,9 +15,19 @@ const (
 	thinkingSignature = "thinkingSignature|signature|" + geminiSignature
 )
 
+// An inline image or document has its base64 as Text, and its media type as Name. A linked one has only the link.
+var (
+	inline = wire.Paths{Text: "data", Name: "mimeType|mediaType|media_type"}
+	linked = wire.Paths{Text: "url"}
+
+	image          = wire.NewShape(chain.Image, "", inline)
+	linkedImage    = wire.NewShape(chain.Image, "", linked).AsDataURL()
+	document       = wire.NewShape(chain.File, "", inline)
+	linkedDocument = wire.NewShape(chain.File, "", linked).AsDataURL()
+)
+
 var (
 	text     = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text", Signature: "textSignature|" + geminiSignature})
-	image    = wire.NewShape(chain.Image, "", wire.Paths{Text: "data", Name: "mimeType|mediaType|media_type"})
 	thinking = wire.NewShape(chain.Thinking, "", wire.Paths{Text: "thinking", Signature: thinkingSignature})
 	// For Chat Completions, thinkingSignature is no signature: it names the
 	// member that the reasoning came in.
@@ -53,6 +63,13 @@ func shapeOf(doc *span.Doc, n driver.Node) *wire.Shape {
 		return sealedSummary
 	case "image":
 		return image
+	case "linkedImage":
+		return linkedImage
+	case "document":
+		if doc.Get(n, "data") == 0 {
+			return linkedDocument
+		}
+		return document
 	}
 	return wire.Other
 }

@@ -43,6 +43,9 @@ func (a *adopter) ServeTurn(t *chain.Turn) error {
 		}
 		o := driver.AddBlock(adopted, b.Kind())
 		*o = driver.Origin{Doc: &r.Doc, Layout: &foreign}
+		if isLink(b) {
+			o.Layout = &foreignLink
+		}
 		for f, v := range fields {
 			if v.Exists() {
 				o.Fields[f] = r.New(v)

@@ -44,7 +44,7 @@ func NewShape(kind chain.Kind, skeleton string, p Paths) *Shape {
 // Bare returns the shape of a block that is nothing but its text or value.
 func Bare(kind chain.Kind) *Shape { return &Shape{kind: kind, Layout: driver.Layout{Bare: true}} }
 
-// AsDataURL marks an image shape as holding a URL.
+// AsDataURL marks an image or file shape as holding a URL.
 func (s *Shape) AsDataURL() *Shape {
 	s.DataURL = true
 	return s
@@ -139,6 +139,8 @@ func (s *Shape) Compose(doc *span.Doc, b *chain.Block) driver.Node {
 	fields := Fields(b)
 	if mediaType, data, inline := b.Image(); inline {
 		fields[chain.FieldText], fields[chain.FieldName] = s.ImageFields(mediaType, data)
+	} else if b.Kind() == chain.File && !isLink(b) {
+		fields[chain.FieldText], fields[chain.FieldName] = s.ImageFields(b.Name().String(), b.Text().Bytes())
 	}
 	return s.New(doc, fields)
 }

@@ -45,12 +45,14 @@ var families = []family{{
 			NoEmptyCompaction: true, NoEmptySystem: true, NoLoneSpace: true, Empty: mw.Emptiness{Roles: speakers | chain.Result},
 			Names: mw.NameStyle{MaxLength: 200}, IDs: mw.IDStyle{Punctuation: "_-", MinLength: 1, PerTurn: true},
 			SystemAfterUser: true, Prefill: mw.PrefillPolicy{Strip: thinkingOn}, CacheMarkers: 4, Images: Images{MaxBytes: 10 * mebibyte},
+			Replay: Replay{Documents: pdfs, Links: secureLinks, LinkedDocuments: true},
 		},
 	}, {
 		on: converse,
 		refuses: Profile{
 			IDs:     mw.IDStyle{Punctuation: "_-", PerTurn: true},
 			Prefill: mw.PrefillPolicy{Refuse: func(last *chain.Turn) bool { return thinkingOn(last.Transcript()) }},
+			Replay:  Replay{DocumentsApart: true},
 		},
 	}, {
 		on: gemini,
@@ -72,6 +74,7 @@ var families = []family{{
 	name: "gemini", ids: regexp.MustCompile(`gemini`), hosted: true, version: regexp.MustCompile(`gemini-(\d\d?)(?:\.(\d\d?))?(?:\D|$)`),
 	needs: []need{
 		{refuses: Profile{Images: geminiImages}},
+		{on: gemini, from: version{2, 5}, refuses: Profile{Replay: Replay{Links: secureLinks, LinkedDocuments: true}}},
 		{on: gemini, from: version{3}, refuses: Profile{DummySignature: true}, waives: Profile{Replay: Replay{UserImages: true}}},
 		{on: gemini, from: version{3, 5}, refuses: noPrefill},
 	},
@@ -84,6 +87,7 @@ var families = []family{{
 	},
 }, {
 	name: "gpt", ids: regexp.MustCompile(`(^|[/.:])(gpt-?\d|o\d\b|chatgpt|codex-)`), hosted: true, forwardedTo: "openai",
+	needs: []need{readsPDFs},
 }, {
 	name: "gpt-oss", ids: regexp.MustCompile(`gpt-oss`),
 	needs: []need{

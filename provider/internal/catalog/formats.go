@@ -43,6 +43,11 @@ var (
 	webImages    = []string{"image/png", "image/jpeg", "image/webp", "image/gif"}
 	geminiImages = Images{MaxBytes: 20 * mebibyte, MediaTypes: []string{"image/png", "image/jpeg", "image/webp", "image/gif", "image/heic", "image/heif"}}
 
+	pdfs        = []string{"application/pdf"}
+	geminiFiles = []string{"application/pdf", "text/plain", "audio/", "video/"}
+	secureLinks = []string{"https://"}
+	webLinks    = []string{"https://", "http://"}
+
 	uniqueIDs        = mw.IDStyle{AnyCharacter: true}
 	uniqueIDsPerTurn = mw.IDStyle{AnyCharacter: true, PerTurn: true}
 	wordIDs          = mw.IDStyle{Punctuation: "_-", MinLength: 1}
@@ -113,7 +118,7 @@ var Formats = []*Format{{
 		"max_completion_tokens", "tools[].function", "messages[].tool_calls", "messages[].tool_call_id", "messages[].content[].image_url",
 	},
 	needs: []need{{
-		refuses: Profile{Replay: Replay{ModelInBody: true, PortableIDs: true, UserImages: true}},
+		refuses: Profile{Replay: Replay{ModelInBody: true, PortableIDs: true, UserImages: true, Links: webLinks}},
 		prefers: Profile{
 			Fixes: []mw.FieldFix{nullContent(chain.Result)}, StringArguments: true, ResultText: true, NoEarlierReasoning: true,
 			Empty: mw.Emptiness{Roles: speakers | chain.System, ReasoningOnly: true},
@@ -127,7 +132,7 @@ var Formats = []*Format{{
 	needs: []need{{
 		refuses: Profile{
 			LinkedItems: true, OwnSignatures: true, ResultText: true, IDs: uniqueIDs, StoredIDs: storedPairs, PromptMember: "instructions",
-			Pairing: mw.Pairing{OthersBetween: true}, Replay: Replay{ModelInBody: true},
+			Pairing: mw.Pairing{OthersBetween: true}, Replay: Replay{ModelInBody: true, Links: webLinks},
 		},
 		prefers: Profile{
 			StringArguments: true, NoOrphanReasoning: true, Empty: mw.Emptiness{Roles: speakers},
@@ -149,7 +154,7 @@ var Formats = []*Format{{
 			Base64Signatures: true, Fixes: geminiRoles, ObjectArguments: true, OptionalArguments: true, ResultObjects: true,
 			Empty: mw.Emptiness{Roles: speakers}, Names: mw.NameStyle{Results: true}, Images: geminiImages,
 			Pairing:         mw.Pairing{Neighbours: chain.Call, ByName: true, OptionalIDs: true},
-			UserBeforeCalls: true, WithResults: chain.Result, Replay: Replay{UserImages: true},
+			UserBeforeCalls: true, WithResults: chain.Result, Replay: Replay{UserImages: true, PlainResults: true, Documents: geminiFiles},
 		},
 		prefers: Profile{
 			Pairing: mw.Pairing{Neighbours: chain.AnyKind, InOrder: true}, IDs: mw.IDStyle{MinLength: 1},
@@ -174,7 +179,7 @@ var Formats = []*Format{{
 		refuses: Profile{
 			NoEmptySystem: true, NoLoneSpace: true, NoFailedTurns: true, Empty: mw.Emptiness{Roles: speakers | chain.Result},
 			ObjectArguments: true, ResultObjects: true, DeclaredTools: hasToolConfig, Names: plainNames, NamedDocuments: true,
-			Limits:  Limits{Documents: 5},
+			Limits: Limits{Documents: 5}, Replay: Replay{Documents: pdfs},
 			Pairing: mw.Pairing{Neighbours: chain.AnyKind}, WithResults: chain.Result,
 			IDs:    mw.IDStyle{Punctuation: "_-.:", MaxLength: 64, Server: true, PerTurn: true},
 			Images: Images{MaxSide: 8000, MaxBytes: 5 * mebibyte, MediaTypes: webImages, ExactLabel: true},

@@ -123,7 +123,13 @@ type Replay struct {
 	Members      []Member // always
 	CloudMembers []Member // if the URL names the model
 	PortableIDs  bool     // stored ids must be made fit for any server
-	UserImages   bool     // images move out of results
+	UserImages   bool     // images and documents move out of results
+	PlainResults bool     // all but inline images and PDFs do
+
+	Documents       []string // how the media types of the inline documents that it takes start
+	Links           []string // how the links to images that it takes start
+	LinkedDocuments bool     // it takes such links to documents too
+	DocumentsApart  bool     // the user's may not share a message with results
 }
 
 // A Member is a member of a request's body.

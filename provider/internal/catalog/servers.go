@@ -23,15 +23,21 @@ var openAIChecks = []need{{
 	},
 	tolerates: Profile{Fixes: []mw.FieldFix{nullContent(spoken)}}, // the default drops or fills such turns
 }, {
-	on:      responses,
-	refuses: Profile{StoredItems: true, NoLinkedOrphans: true, Fixes: itemFixes, IDs: mw.IDStyle{AnyCharacter: true, MaxLength: 64}},
+	on: responses,
+	refuses: Profile{
+		StoredItems: true, NoLinkedOrphans: true, Fixes: itemFixes, IDs: mw.IDStyle{AnyCharacter: true, MaxLength: 64},
+		Replay: Replay{Documents: pdfs, LinkedDocuments: true},
+	},
 }, {
 	on: responses, models: regexp.MustCompile(`^(o\d|gpt-([5-9]|\d\d\b))`),
 	prefers: Profile{NoUnlinkedIDs: true},
 }}
 
 var (
-	claudeInACloud  = need{on: messages, family: "claude", refuses: Profile{Images: Images{MaxBytes: 5 * mebibyte}}}
+	readsPDFs       = need{on: chat | responses, refuses: Profile{Replay: Replay{Documents: pdfs}}}
+	noPDFsByChat    = need{on: chat, waives: readsPDFs.refuses}
+	noLinks         = need{waives: Profile{Replay: Replay{Links: webLinks}}}
+	claudeInACloud  = need{on: messages, family: "claude", refuses: Profile{Images: Images{MaxBytes: 5 * mebibyte}}, waives: noLinks.waives}
 	geminiByChat    = need{on: chat, family: "gemini", from: version{3}, refuses: Profile{DummySignature: true}}
 	cloudCode       = need{refuses: Profile{Replay: Replay{Envelope: `{"request":{}}`}}}
 	strictMembers   = need{on: chat, refuses: Profile{Fixes: []mw.FieldFix{reasoningContent, clientMembers}}}
@@ -43,6 +49,7 @@ var (
 		{on: messages, prefers: Profile{PlainBlocks: true}},
 		{on: chat, prefers: Profile{NoThinkingParts: true}},
 	}
+	azureChecks = slices.Concat(openAIChecks, []need{noPDFsByChat})
 	// With tools, these servers are started with a template that has a role for them.
 	toolTemplates = need{waives: Profile{NoToolUse: true}}
 )
@@ -81,9 +88,9 @@ var servers = []server{{
 		"openai.azure.com", "openai.azure.us", "openai.azure.cn",
 		"cognitiveservices.azure.com", "cognitiveservices.azure.us", "cognitiveservices.azure.cn",
 	},
-	api: responsesAPI, impliedBy: []string{"azure-openai-responses"}, needs: openAIChecks,
+	api: responsesAPI, impliedBy: []string{"azure-openai-responses"}, needs: azureChecks,
 }, {
-	name: "azure-ai", hosts: []string{"services.ai.azure.com", "services.ai.azure.us"}, gateway: true, needs: onlyFor("gpt", openAIChecks),
+	name: "azure-ai", hosts: []string{"services.ai.azure.com", "services.ai.azure.us"}, gateway: true, needs: onlyFor("gpt", azureChecks),
 }, {
 	name: "google", hosts: []string{"generativelanguage.googleapis.com"}, upstreamName: "google-ai-studio",
 	api: geminiAPI, needs: []need{geminiByChat},
@@ -110,6 +117,7 @@ var servers = []server{{
 	name: "openrouter", hosts: []string{"openrouter.ai"}, gateway: true,
 	needs: []need{
 		{refuses: Profile{KeepSigned: true}},
+		readsPDFs, // it parses them for a model that cannot
 		{on: chat, family: "claude", refuses: Profile{SignedThinking: true, JSONArguments: true, IDs: wordIDs, Prefill: mw.PrefillPolicy{Strip: reasoningOn}}},
 		{on: chat, family: "claude", from: version{4, 6}, refuses: noPrefill},
 		{on: chat, family: "gemini", refuses: Profile{
@@ -136,7 +144,7 @@ var servers = []server{{
 	name: "moonshot", aliases: []string{"kimi", "kimi-coding", "moonshotai"},
 	hosts:  []string{"api.moonshot.ai", "api.moonshot.cn", "api.kimi.com"},
 	family: "kimi", makes: regexp.MustCompile(`^kimi-`),
-	needs: []need{{on: chat, refuses: Profile{
+	needs: []need{noLinks, {on: chat, refuses: Profile{
 		NoEmptyText: true, Empty: mw.Emptiness{Roles: chain.Assistant | chain.System, ReasoningOnly: true},
 		ReasoningContent: thinkingNotDisabled, IDs: uniqueIDs,
 	}}},
@@ -160,11 +168,11 @@ var servers = []server{{
 	needs: []need{parsesArguments, {on: chat, refuses: Profile{Fixes: []mw.FieldFix{emptyCalls}}}},
 }, {
 	name: "github-copilot", hosts: []string{"githubcopilot.com", "copilot-api.**.ghe.com"}, gateway: true,
-	needs: []need{{refuses: Profile{Attempts: 4}}}, // a refusal may use up a premium request
+	needs: []need{noPDFsByChat, {refuses: Profile{Attempts: 4}}}, // a refusal may use up a premium request
 }, {
 	name: "ollama", hosts: []string{"ollama.com"}, port: "11434", impliedBy: []string{ollamaAPI},
 	templates: likely, needs: append([]need{
-		parsesArguments, selfHosted,
+		parsesArguments, selfHosted, noLinks,
 		{on: chat, prefers: Profile{StringContent: chain.System}}, // it makes a message of each part
 	}, converts...),
 }, {
@@ -180,7 +188,7 @@ var servers = []server{{
 }, {
 	name: "sglang", port: "30000", templates: surely, needs: []need{selfHosted, toolTemplates},
 }, {
-	name: "lmstudio", port: "1234", templates: likely, needs: append([]need{selfHosted}, converts...),
+	name: "lmstudio", port: "1234", templates: likely, needs: append([]need{selfHosted, noLinks}, converts...),
 }, {
 	name: Local, gateway: true, templates: likely, needs: []need{selfHosted},
 }}

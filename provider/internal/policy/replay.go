@@ -25,6 +25,8 @@ func ForReplay(t catalog.Target, s Settings, prompt string, modelInURL bool) Rep
 	r := Replay{Empty: []byte(cmp.Or(p.Replay.Envelope, "{}")), Before: chain.New(
 		chain.Rule{Name: "foreign-reasoning", Middleware: p.foreignReasoning(byOtherModel)},
 		chain.Rule{Name: "foreign-reasoning", Middleware: mw.DropBlocks(chain.Thinking, foreign, "another model wrote the reasoning; drop it")},
+		chain.Rule{Name: "replay", Middleware: mw.DropBlocks(chain.Thinking, isStripped, "the provider has refused the reasoning, and the agent no longer sends it; drop it")},
+		chain.Rule{Name: "replay", Middleware: noteUnfitMedia(p.Replay, p.texts.CutMedium)},
 		chain.Rule{Name: "replay", Middleware: mw.DropBlocks(chain.Compaction, foreign, "only another model can read the summary of the earlier conversation; drop it")},
 		chain.Rule{Name: "replay", Middleware: mw.DropBlocks(chain.OtherKind, nil, "no API knows the block's type; leave it out")},
 		chain.Rule{Name: "replay", Middleware: chain.EachTurn(chain.OtherRole, func(turn *chain.Turn) {
@@ -37,8 +39,14 @@ func ForReplay(t catalog.Target, s Settings, prompt string, modelInURL bool) Rep
 		portable := mw.IDStyle{Punctuation: "_-.:", MaxLength: 40, Numbered: ids.Numbered, PerTurn: ids.PerTurn}
 		r.After = r.After.Append(chain.Rule{Name: "call-ids", Middleware: mw.CallIDs(portable)})
 	}
-	if p.Replay.UserImages {
-		r.After = r.After.Append(chain.Rule{Name: "result-images", Middleware: mw.ResultImages(p.texts.ToolImages, p.texts.MovedImage)})
+	r.After = r.After.Append(
+		chain.Rule{Name: "result-images", Middleware: mw.ResultMedia(needsUserTurn(p.Replay, chain.File), p.texts.ToolOutput, p.texts.Document)},
+		chain.Rule{Name: "result-images", Middleware: mw.ResultMedia(needsUserTurn(p.Replay, chain.Image), p.texts.ToolImages, p.texts.MovedImage)},
+	)
+	if p.Replay.DocumentsApart {
+		r.After = r.After.Append(chain.Rule{Name: "reply-after-results", Middleware: func(next chain.Stage) chain.Stage {
+			return &documentsApart{Stage: next, reply: p.texts.Acknowledgement}
+		}})
 	}
 	r.After = r.After.Append(chain.Rule{Name: "replay", Middleware: mw.NextPrompt(prompt, p.texts.Continue)})
 
@@ -51,3 +59,5 @@ func ForReplay(t catalog.Target, s Settings, prompt string, modelInURL bool) Rep
 	r.Members = append(r.Members, p.Replay.Members...)
 	return r
 }
+
+func isStripped(b *chain.Block) bool { return b.Turn().Member("thinkingStripped").Is("true") }

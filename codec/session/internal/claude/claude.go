@@ -50,6 +50,7 @@ type transcript struct {
 	replies                map[uint64]openReply
 	results                []result
 	segments               []segment
+	shapes                 requestShapes
 	// These are the latest entries in which Claude Code says that it has cured a refusal
 	// by leaving out thinking, or by removing media.
 	thinkingStripped, mediaRemoved int32
@@ -79,6 +80,7 @@ func (t *transcript) Add(r store.Record) error {
 	if !isMessage && !slices.Contains(bookkeeping, string(kind)) {
 		t.NoteUnknown(&r, kind)
 	}
+	t.shapes.add(&r, kind)
 	if !id.IsString() {
 		if isMessage {
 			t.Note(e.Place(), "the message has no uuid", "skip it")
@@ -196,6 +198,3 @@ func (t *transcript) Finish() error {
 	t.LinkParents()
 	return nil
 }
-
-// Preamble has nothing: Claude Code stores neither its prompt nor its tools.
-func (*transcript) Preamble() (store.Preamble, error) { return store.Preamble{}, nil }

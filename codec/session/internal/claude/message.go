@@ -76,7 +76,11 @@ func (t *transcript) addContent(content driver.Node) {
 		case kind == "image" && source.Is("base64"):
 			b.Image(doc.Member(n, "source.media_type"), doc.Member(n, "source.data"))
 		case kind == "image":
-			b.Block([]byte(`{"type":"linkedImage"}`))
+			b.LinkedImage(doc.Member(n, "source.url"))
+		case kind == "document" && source.Is("base64"):
+			b.Document(doc.Member(n, "source.media_type"), doc.Member(n, "source.data"))
+		case kind == "document" && source.Is("url"):
+			b.LinkedDocument(doc.Member(n, "source.url"))
 		case kind == "document" && source.Is("text"):
 			b.Text(doc.Member(n, "source.data"))
 		case kind == "tool_reference":

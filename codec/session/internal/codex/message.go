@@ -59,19 +59,36 @@ func (r *rollout) addContent(content driver.Node) {
 		return
 	}
 	for part := range doc.Items(content) {
-		url, isInline := bytes.CutPrefix(doc.Member(part, "image_url").Bytes(), []byte("data:"))
-		header, data, _ := bytes.Cut(url, []byte(","))
+		mediaType, data, isInline := splitDataURL(doc.Member(part, "image_url|file_data"))
 		switch text, kind := doc.Member(part, "text|refusal"), doc.Word(part, "type"); {
 		case text.IsString():
 			b.Text(text)
+		case string(kind) == "input_file" && isInline:
+			b.Document(mediaType, data)
+		case string(kind) == "input_file" && bytes.HasPrefix(data, []byte(`"JVBERi0`)): // "%PDF-" in base64
+			b.Document(chain.Quote("application/pdf"), data)
+		case string(kind) == "input_file" && doc.Member(part, "file_url").IsString():
+			b.LinkedDocument(doc.Member(part, "file_url"))
 		case isInline:
-			b.Image(chain.Quote(strings.TrimSuffix(string(header), ";base64")), chain.Quote(string(data)))
+			b.Image(mediaType, data)
+		case string(kind) == "input_image":
+			b.LinkedImage(doc.Member(part, "image_url"))
 		case bytes.HasPrefix(kind, []byte("input_")), bytes.HasPrefix(kind, []byte("encrypted")):
 			b.Block(doc.Value(part))
 		default:
 			b.Text(doc.Value(part))
 		}
 	}
+}
+
+// splitDataURL returns the parts of a data URL. Anything else it returns whole, as the data.
+func splitDataURL(v chain.Value) (mediaType, data chain.Value, ok bool) {
+	url, ok := bytes.CutPrefix(v.Bytes(), []byte("data:"))
+	if !ok {
+		return nil, v, false
+	}
+	header, encoded, _ := strings.Cut(string(url), ",")
+	return chain.Quote(strings.TrimSuffix(header, ";base64")), chain.Quote(encoded), true
 }
 
 func (r *rollout) buildReply(first, end int32) error {

@@ -89,6 +89,25 @@ func (b *Builder) Image(mediaType, data chain.Value) {
 	b.Block([]byte(`{"type":"image","mimeType":`), AsString(mediaType), []byte(`,"data":`), AsString(data), []byte("}"))
 }
 
+// LinkedImage adds an image that is a link. The link is absent for one that only its provider can find.
+func (b *Builder) LinkedImage(url chain.Value) {
+	if url.IsString() {
+		b.Block([]byte(`{"type":"linkedImage","url":`), url, []byte("}"))
+	} else {
+		b.Block([]byte(`{"type":"linkedImage"}`))
+	}
+}
+
+// Document adds a document, such as a PDF, in base64.
+func (b *Builder) Document(mediaType, data chain.Value) {
+	b.Block([]byte(`{"type":"document","mimeType":`), AsString(mediaType), []byte(`,"data":`), AsString(data), []byte("}"))
+}
+
+// LinkedDocument adds a document that is a link.
+func (b *Builder) LinkedDocument(url chain.Value) {
+	b.Block([]byte(`{"type":"document","url":`), AsString(url), []byte("}"))
+}
+
 // AsString returns v if it is a string, and else a string of its JSON.
 func AsString(v chain.Value) chain.Value {
 	if v.IsString() {

@@ -1,0 +1,35 @@
+package gemini
+
+import (
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+// linkShape returns the shape of a new link. The API wants a media type with each.
+func linkShape(kind chain.Kind, mediaType string) *wire.Shape {
+	return wire.NewShape(kind, `{"fileData":{"mimeType":"`+mediaType+`"}}`, wire.Paths{Text: "fileData.fileUri"})
+}
+
+var (
+	linkedPDF    = linkShape(chain.File, "application/pdf")
+	linkedJPEG   = linkShape(chain.Image, "image/jpeg")
+	linkedImages = map[string]*wire.Shape{
+		".png": linkShape(chain.Image, "image/png"), ".webp": linkShape(chain.Image, "image/webp"), ".gif": linkShape(chain.Image, "image/gif"),
+		".heic": linkShape(chain.Image, "image/heic"), ".heif": linkShape(chain.Image, "image/heif"),
+	}
+)
+
+// linkedImage goes by the link's extension, since sessions store no media type with a link, and
+// links are never fetched. Where that tells nothing, it guesses JPEG.
+func linkedImage(link string) *wire.Shape {
+	if u, err := url.Parse(link); err == nil {
+		if shape := linkedImages[strings.ToLower(path.Ext(u.Path))]; shape != nil {
+			return shape
+		}
+	}
+	return linkedJPEG
+}

@@ -1,0 +1,34 @@
+package wire
+
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+)
+
+// foreignLink is the layout of an image or file, copied from another format, whose Text is a link.
+var foreignLink = driver.Layout{Bare: true, DataURL: true}
+
+// isLink reports whether b is an image or file whose Text is a link, and not its data.
+func isLink(b *chain.Block) bool {
+	_, _, inline := b.Image()
+	return driver.BlockOrigin(b).Layout.DataURL && !inline
+}
+
+// Media are the shapes in which a format writes the documents and links of a session. Each is
+// nil if the format has no such thing. Text is the base64 or the link, and Name the media type.
+type Media struct{ Document, LinkedDocument, LinkedImage *Shape }
+
+// ShapeFor is [ShapeFor], but takes the shape of a document or link from m.
+func (m Media) ShapeFor(b *chain.Block, shapes ...*Shape) *Shape {
+	switch {
+	case b.Kind() == chain.Image && isLink(b):
+		return m.LinkedImage
+	case b.Kind() != chain.File:
+		return ShapeFor(b, shapes...)
+	case isLink(b):
+		return m.LinkedDocument
+	case b.Text().IsString():
+		return m.Document
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package claude
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// requestShapes finds the system prompt and tools behind a reply. The reply names an api-request
+// record, and that an api-request-shape, which is written once for all the requests that share it.
+type requestShapes struct {
+	byHash    map[uint64]store.Entry
+	byRequest map[uint64]uint64 // the hash of its shape
+	latest    uint64
+}
+
+func (s *requestShapes) add(r *store.Record, kind []byte) {
+	if string(kind) != "api-request-shape" && string(kind) != "api-request" {
+		return
+	}
+	if s.byHash == nil {
+		s.byHash, s.byRequest = make(map[uint64]store.Entry), make(map[uint64]uint64)
+	}
+	hash := store.Hash(r.Field("shapeHash"))
+	if string(kind) == "api-request" {
+		s.byRequest[store.Hash(r.Field("id"))] = hash
+	} else {
+		s.byHash[hash], s.latest = r.Entry, hash
+	}
+}
+
+// activeShape returns the shape behind the last reply that has one, since the file also has those
+// of retries and abandoned branches. If no reply has, it returns the latest.
+func (t *transcript) activeShape() (store.Entry, error) {
+	for _, it := range slices.Backward(t.items) {
+		if t.Entries.At(it.entry).Kind != reply {
+			continue
+		}
+		if err := t.seek(it.entry); err != nil {
+			return store.Entry{}, err
+		}
+		if shape, found := t.shapes.byHash[t.shapes.byRequest[store.Hash(t.line.Field("requestRef"))]]; found {
+			return shape, nil
+		}
+	}
+	return t.shapes.byHash[t.shapes.latest], nil
+}
+
+// Preamble is empty for the files of older versions, which store no shapes.
+func (t *transcript) Preamble() (p store.Preamble, err error) {
+	if len(t.shapes.byHash) == 0 {
+		return p, nil
+	}
+	shape, err := t.activeShape()
+	if err != nil {
+		return p, err
+	}
+	doc, root, err := t.Load(&shape)
+	if err != nil {
+		return p, err
+	}
+	defer t.Release(doc)
+	var texts []string
+	system := doc.Find(root, "shape.system")
+	if doc.Kind(system) == '"' {
+		texts = append(texts, doc.Value(system).String())
+	}
+	for block := range doc.Items(system) {
+		texts = append(texts, doc.Member(block, "text").String())
+	}
+	p.System = strings.Join(texts, "\n\n")
+	for tool := range doc.Items(doc.Find(root, "shape.tools")) {
+		// A tool without a schema is one of Anthropic's own, and the placeholder is never to be called.
+		if name, schema := doc.Member(tool, "name").String(), doc.Member(tool, "input_schema"); schema.IsObject() && name != "DeferredToolPlaceholder" {
+			p.Tools = append(p.Tools, store.Tool{Name: name, Description: doc.Member(tool, "description").String(), Parameters: bytes.Clone(schema)})
+		}
+	}
+	return p, nil
+}
