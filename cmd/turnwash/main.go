@@ -65,6 +65,7 @@ for run, that of its command.`,
 		Version: version(), SilenceUsage: true, SilenceErrors: true,
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 	}
+	root.AddCommand(doctorCommand(), healCommand())
 	root.AddCommand(fixCommand(), checkCommand(), explainCommand(), policyCommand(), repairCommand(), historyCommand(), replayCommand(), proxyCommand(), runCommand(), lessonsCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)

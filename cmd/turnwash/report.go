@@ -99,7 +99,7 @@ func (r *jsonReport) end(outcome provider.Report, failure error) error {
 	return r.out.Flush()
 }
 
-func marshal[T string | chain.Change | []session.Remark | provider.Target | provider.Explanation | provider.Lesson](v T) []byte {
+func marshal[T string | chain.Change | []session.Remark | provider.Target | provider.Explanation | provider.Lesson | finding | healing](v T) []byte {
 	data, _ := json.Marshal(v) // these types cannot fail
 	var inert bytes.Buffer
 	_, _ = inertJSON{&inert}.Write(data)

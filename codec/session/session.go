@@ -62,6 +62,8 @@ type View struct {
 	// AsUser makes user turns of summaries, custom messages and shell executions, as a
 	// model must receive them, and leaves out the system messages that make the [Preamble].
 	AsUser bool
+	// From leaves out so many of the first messages.
+	From int
 }
 
 // Starts reports whether these first bytes of a file have a record of a known format.
@@ -162,7 +164,7 @@ func (s *Session) Stream(ctx context.Context, sink chain.Stage, run codec.Run, v
 	defer driver.Close(d.tr)
 
 	head := run.Chain.Then(d.tr, sink)
-	for seq := range s.length {
+	for seq := max(view.From, 0); seq < s.length; seq++ {
 		if seq%checkInterval == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}

@@ -46,6 +46,8 @@ type Step struct {
 	Helps kinds
 	// Takes is set for a step that is about certain blocks, and not the whole conversation.
 	Takes Class
+	// RequestsOnly is set if the step is about how a request is written, which a session does not store.
+	RequestsOnly bool
 	// before is the rule of the preset before which the step runs. If it is empty the step
 	// runs first, so that the caller's own rules see the text that it makes.
 	before string
@@ -59,7 +61,7 @@ type (
 
 // Steps has every step. Those that run before the same rule do so in this order.
 var Steps = []Step{{
-	Name: "no-member", Cost: OnlyIfNamed,
+	Name: "no-member", Cost: OnlyIfNamed, RequestsOnly: true,
 	rules: func(s *setup) rules { return rules{mw.DeleteMembersFunc(s.member)} },
 }, {
 	Name: "no-reasoning", Cost: HiddenState, Takes: Signed,
@@ -85,7 +87,7 @@ var Steps = []Step{{
 	{Name: "no-documents", Cost: Media, Takes: Documents, Helps: mediaFaults, rules: notes},
 	{Name: "no-images", Cost: Media, Takes: Images, Helps: mediaFaults, rules: notes},
 	{
-		Name: "known-members", Cost: Nothing, Helps: kinds{api.Member, api.CacheMarkers, api.EmptyContent},
+		Name: "known-members", Cost: Nothing, RequestsOnly: true, Helps: kinds{api.Member, api.CacheMarkers, api.EmptyContent},
 		rules: func(s *setup) rules {
 			return append(only(s.strict.PlainItems, responses.TypedMessages()), mw.KnownMembers(s.strict.Members))
 		},
@@ -120,10 +122,10 @@ var Steps = []Step{{
 		Name: "tools-as-text", Cost: ToolUse, before: "split-calls",
 		rules: func(s *setup) rules { return rules{mw.ToolsAsText(s.texts.ToolLabels())} },
 	}, {
-		Name: "one-call", Cost: Shape, Helps: kinds{api.ParallelCalls}, before: "call-names",
+		Name: "one-call", Cost: Shape, RequestsOnly: true, Helps: kinds{api.ParallelCalls}, before: "call-names",
 		rules: func(s *setup) rules { return rules{s.strictPairing(), mw.SplitCalls()} },
 	}, {
-		Name: "no-call-ids", Cost: Shape, Helps: kinds{api.Member}, before: "call-names",
+		Name: "no-call-ids", Cost: Shape, RequestsOnly: true, Helps: kinds{api.Member}, before: "call-names",
 		rules: func(s *setup) rules { return only(s.Pairing.OptionalIDs, s.strictPairing(), mw.DropCallIDs()) },
 	}, {
 		Name: "smaller-images", Cost: OnlyIfNamed, before: "request-size",
@@ -132,7 +134,7 @@ var Steps = []Step{{
 		Name: "fewer-bytes", Cost: OnlyIfNamed, before: "request-size",
 		rules: func(s *setup) rules { return rules{budget.Bytes(s.Limit, s.cuts())} },
 	}, {
-		Name: "user-images", Cost: Shape, Helps: kinds{api.ImageRole, api.ContentList}, before: "result-images",
+		Name: "user-images", Cost: Shape, RequestsOnly: true, Helps: kinds{api.ImageRole, api.ContentList}, before: "result-images",
 		rules: func(s *setup) rules { return rules{mw.ResultImages(s.texts.ToolImages, s.texts.MovedImage)} },
 	}, {
 		Name: "alternate-roles", Cost: Shape, before: "prefill",
@@ -145,18 +147,18 @@ var Steps = []Step{{
 				mw.PromptBeforeCalls(s.texts.Continue), mw.MergeTurns(chain.User|chain.Assistant))
 		},
 	}, {
-		Name: "no-system", Cost: Shape, Helps: kinds{api.SystemMessage}, before: "system-placement",
+		Name: "no-system", Cost: Shape, RequestsOnly: true, Helps: kinds{api.SystemMessage}, before: "system-placement",
 		rules: func(*setup) rules { return rules{mw.NoSystem()} },
 	}, {
-		Name: "string-content", Cost: Nothing, Helps: kinds{api.ContentList, api.EmptyContent}, before: "gather-results",
+		Name: "string-content", Cost: Nothing, RequestsOnly: true, Helps: kinds{api.ContentList, api.EmptyContent}, before: "gather-results",
 		rules: func(s *setup) rules { return rules{mw.StringContent(s.strict.Strings), mw.Fields(s.strict.Nulls...)} },
 	}, {
-		Name: "stand-in-reasoning", Cost: OnlyIfNamed, Helps: kinds{api.MissingReasoning}, before: "call-ids",
+		Name: "stand-in-reasoning", Cost: OnlyIfNamed, RequestsOnly: true, Helps: kinds{api.MissingReasoning}, before: "call-ids",
 		rules: func(s *setup) rules {
 			return only(s.strict.ReasoningContent, chat.RequiredReasoning(s.texts.Reasoning))
 		},
 	}, {
-		Name: "stand-in-signatures", Cost: OnlyIfNamed, Helps: kinds{api.MissingSignature}, before: "call-ids",
+		Name: "stand-in-signatures", Cost: OnlyIfNamed, RequestsOnly: true, Helps: kinds{api.MissingSignature}, before: "call-ids",
 		rules: func(s *setup) rules {
 			thinking := only(s.strict.LoopThinking != "", mw.UnsignedThinking(s.texts.OmittedReasoning), anthropic.LoopThinking(s.strict.LoopThinking))
 			return append(thinking, only(s.strict.DummySignature, mw.CurrentSignatures(nil))...)

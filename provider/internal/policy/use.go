@@ -6,6 +6,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/mw/responses"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
@@ -20,6 +21,24 @@ type Use struct {
 	Covers func(chain.Place) bool `json:"-"`
 }
 
+// ClassOf returns the class of a block, or zero if no step takes it.
+func ClassOf(b *chain.Block) Class {
+	switch kind := b.Kind(); {
+	case kind == chain.OtherKind && b.Member("cachePoint") != nil:
+	case kind == chain.Image:
+		return Images
+	case b.IsMedium():
+		return Documents
+	case kind == chain.Thinking, !b.Signature().Blank(), kind == chain.OtherKind && responses.IsReference(b):
+		return Signed
+	case kind&(chain.Text|chain.Call|chain.Data) == 0, kind == chain.Call && !b.Holds(chain.FieldArguments), !b.Member("citations").Empty():
+		return Unknown
+	case b.Turn().Role() == chain.Assistant && b.Message().Member("id").Exists():
+		return Signed
+	}
+	return 0
+}
+
 // StepNamed returns a step without rules if there is none with this name.
 func StepNamed(name string) *Step {
 	if i := slices.IndexFunc(Steps, func(s Step) bool { return s.Name == name }); i >= 0 {
@@ -30,14 +49,27 @@ func StepNamed(name string) *Step {
 
 // WithSteps returns a preset with steps among its rules. Each step's changes are reported under its name.
 func WithSteps(preset chain.Chain, t catalog.Target, s Settings, uses []Use) chain.Chain {
+	return withSteps(preset, newPlan(t, s), &catalog.FormatOf(t.API).Strict, uses)
+}
+
+// WithStoredSteps is WithSteps for a session that is stored again. The steps that are only
+// about how a request is written do nothing there.
+func WithStoredSteps(preset chain.Chain, t catalog.Target, s Settings, uses []Use) chain.Chain {
+	p := newPlan(t, s)
+	p.Pairing, p.NoEarlierReasoning = mw.Pairing{}, false
+	uses = slices.DeleteFunc(slices.Clone(uses), func(u Use) bool { return StepNamed(u.Name).RequestsOnly })
+	return withSteps(preset, p, new(catalog.Strict), uses)
+}
+
+func withSteps(preset chain.Chain, p *plan, strict *catalog.Strict, uses []Use) chain.Chain {
 	var first []chain.Rule
-	rest, p := preset.Rules(), newPlan(t, s)
+	rest := preset.Rules()
 	for _, step := range Steps {
 		for _, use := range uses {
 			if use.Name != step.Name {
 				continue
 			}
-			for _, m := range step.rules(&setup{use, p, &catalog.FormatOf(t.API).Strict}) {
+			for _, m := range step.rules(&setup{use, p, strict}) {
 				if rule := (chain.Rule{Name: step.Name, Middleware: m}); step.before == "" {
 					first = append(first, rule)
 				} else {

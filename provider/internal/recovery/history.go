@@ -7,7 +7,6 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/mw/responses"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 	"github.com/turnwash/turnwash/provider/internal/policy"
 )
@@ -110,7 +109,7 @@ func (h *History) findParts(seed uint64, turns []*chain.Turn, signedMembers stri
 			add(part{t.Place(), seed, policy.Signed, "", i, 0})
 		}
 		for b := range t.AllBlocks() {
-			if class := classOf(b); class != 0 {
+			if class := policy.ClassOf(b); class != 0 {
 				add(part{b.Place(), mix(seed, digest(b)), class, policy.TypeOf(b.Object(), false), i, b.Size()})
 			}
 		}
@@ -118,23 +117,6 @@ func (h *History) findParts(seed uint64, turns []*chain.Turn, signedMembers stri
 			seed = afterTurn(seed, t)
 		}
 	}
-}
-
-func classOf(b *chain.Block) policy.Class {
-	switch kind := b.Kind(); {
-	case isCachePoint(b):
-	case kind == chain.Image:
-		return policy.Images
-	case b.IsMedium():
-		return policy.Documents
-	case kind == chain.Thinking, !b.Signature().Blank(), kind == chain.OtherKind && responses.IsReference(b):
-		return policy.Signed
-	case kind&(chain.Text|chain.Call|chain.Data) == 0, kind == chain.Call && !b.Holds(chain.FieldArguments), !b.Member("citations").Empty():
-		return policy.Unknown
-	case b.Turn().Role() == chain.Assistant && b.Message().Member("id").Exists():
-		return policy.Signed
-	}
-	return 0
 }
 
 // blocks returns the fingerprints of the parts of a class.

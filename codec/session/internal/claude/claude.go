@@ -12,7 +12,7 @@ import (
 
 // Format is the format of its files.
 var Format = &store.Format{
-	Name: "Claude Code", Claims: claims, IsRecord: isRecord, ID: "uuid",
+	Name: "Claude Code", Claims: claims, IsRecord: isRecord, ID: "uuid", Agent: agent,
 	New: func(x *store.Index) store.Dialect { return &transcript{Index: x, replies: make(map[uint64]openReply)} },
 }
 
@@ -55,6 +55,9 @@ type transcript struct {
 	// by leaving out thinking, or by removing media.
 	thinkingStripped, mediaRemoved int32
 
+	summary     store.Summary
+	customTitle string
+
 	history
 }
 
@@ -81,6 +84,7 @@ func (t *transcript) Add(r store.Record) error {
 		t.NoteUnknown(&r, kind)
 	}
 	t.shapes.add(&r, kind)
+	t.observe(&r, kind)
 	if !id.IsString() {
 		if isMessage {
 			t.Note(e.Place(), "the message has no uuid", "skip it")

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/internal/wire"
@@ -17,9 +18,9 @@ import (
 
 // Format is the format of its files.
 var Format = &store.Format{
-	Name: "Codex", Claims: claims, IsRecord: isWrapped,
+	Name: "Codex", Claims: claims, IsRecord: isWrapped, Agent: agent,
 	Unrepairable: "Codex keeps byte offsets into its files in a database, which a repair would spoil; " +
-		"turnwash run mends the history on its way out",
+		"turnwash heal writes a cured copy",
 	New: func(x *store.Index) store.Dialect { return &rollout{Index: x} },
 }
 
@@ -74,6 +75,11 @@ type rollout struct {
 	stated         store.Model  // in the header
 	results, kept  wire.Results // of the records, and inside the last compaction
 
+	title       string
+	failure     chain.Value // the last, which came before the entry failedAfter
+	failedAfter int32
+	forgetsIDs  bool
+
 	starts  []int32 // the first item of each message, and then the number of items
 	line    store.Cursor
 	parts   []driver.Node // of the compaction at partsOf
@@ -99,6 +105,7 @@ func (r *rollout) Add(record store.Record) error {
 	case "response_item":
 		r.addItem(&record, payload)
 	case "event_msg":
+		r.observe(&record)
 		if record.Member(payload, "type").Is("thread_rolled_back") {
 			turns, _ := strconv.Atoi(record.Member(payload, "num_turns").String())
 			r.rollBack(turns)

@@ -12,7 +12,7 @@ import (
 
 // Format is the format of their files.
 var Format = &store.Format{
-	Name: "pi and OpenClaw", Claims: claims, IsRecord: isRecord, ID: "id",
+	Name: "pi and OpenClaw", Claims: claims, IsRecord: isRecord, ID: "id", Agent: agent,
 	New: func(x *store.Index) store.Dialect { return &tree{Index: x} },
 }
 
@@ -84,6 +84,7 @@ func isRecord(object []byte) bool {
 var ResultIDs = []string{"toolCallId", "toolUseId", "tool_call_id", "tool_use_id", "callId", "call_id"}
 
 func (t *tree) Add(r store.Record) error {
+	t.observe(&r)
 	if t.version == 0 {
 		return t.addHeader(&r)
 	}

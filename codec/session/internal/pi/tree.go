@@ -20,6 +20,7 @@ type tree struct {
 	// records has, in version 1, the entry of each record or what stands in for it.
 	records []int32
 	results wire.Results
+	summary store.Summary
 
 	context   []int32 // the entries that are replayed, in order
 	compacted int

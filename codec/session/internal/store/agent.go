@@ -86,3 +86,9 @@ type Block struct {
 	// These are JSON, as in [chain.Block]. An image has its base64 as Text, and its media type as Name.
 	Text, ID, Name, Arguments, Signature chain.Value
 }
+
+// A Linker is a [Copier] whose records have ids of items on the server, which the common form lacks.
+type Linker interface {
+	// ForgetItemIDs has Copy leave them out.
+	ForgetItemIDs()
+}

@@ -1,0 +1,180 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/provider"
+)
+
+type healFlags struct {
+	treatment           provider.Treatment
+	fit, dryRun, asJSON bool
+}
+
+// A healing has the command that resumes the copy as one line.
+type healing struct {
+	provider.Healing
+	Resume string `json:"resume,omitempty"`
+}
+
+func healCommand() *cobra.Command {
+	var f healFlags
+	cmd := &cobra.Command{
+		Use:   "heal [flags] [ID | FILE]",
+		Short: "Write a cured copy of a stuck session",
+		Long: `Heal writes a cured copy of a session, in the agent's own format and place and under a
+new id, and prints the command that resumes it. The original is never touched, and nothing
+is sent. With no argument it takes this folder's newest stuck session. An id may be cut short.
+
+It applies the minimal rules, and the steps of recovery that the stored error calls for. If
+the error names nothing, it takes the steps that lose nothing said, and names the next to try.`,
+		Example: `  turnwash heal
+  turnwash heal --fit 3f2a9c
+  turnwash heal --step no-documents --dry-run session.jsonl
+  turnwash heal --rewind 2`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			defer catchSignals(cmd)()
+			return f.heal(cmd, args)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.treatment.Steps, "step", nil, "also take the step of recovery with this `name`; may be repeated")
+	flags.IntVar(&f.treatment.Rewind, "rewind", 0, "drop your last `N` turns, each with all that followed it")
+	flags.BoolVar(&f.fit, "fit", false, "cut the oldest parts of a history that is too long")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "show what would change, and write nothing")
+	flags.BoolVar(&f.asJSON, "json", false, "print one line of JSON")
+	return cmd
+}
+
+func (f *healFlags) heal(cmd *cobra.Command, args []string) error {
+	if f.treatment.Rewind < 0 {
+		return errors.New("--rewind must not be negative")
+	}
+	for _, name := range f.treatment.Steps {
+		if !slices.Contains(provider.StepNames(), name) {
+			return fmt.Errorf("--step: there is no step %q; the steps are %s", name, strings.Join(provider.StepNames(), ", "))
+		}
+	}
+	stored, err := chooseSession(cmd, args)
+	if err != nil {
+		return err
+	}
+	var opts []provider.Option
+	if f.fit {
+		opts = append(opts, provider.WithFit())
+	}
+	if f.dryRun {
+		opts = append(opts, provider.DryRun())
+	}
+	h, err := provider.Heal(cmd.Context(), stored, f.treatment, opts...)
+	if errors.Is(err, provider.ErrTooLong) {
+		return fmt.Errorf("%w: --fit cuts its oldest parts, and --rewind N drops its last turns", err)
+	} else if err != nil {
+		return named(stored.Path+stored.ID, err)
+	}
+	if f.asJSON {
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", marshal(healing{h, shellLine(h.Resume)}))
+		return err
+	}
+	printHealing(cmd.OutOrStdout(), &h, f.treatment.Steps)
+	return nil
+}
+
+// chooseSession takes the argument for a file if there is one of that name, and else for the start of an id.
+func chooseSession(cmd *cobra.Command, args []string) (session.Stored, error) {
+	if len(args) == 0 {
+		return newestStuck(cmd)
+	}
+	if _, err := os.Stat(args[0]); err == nil || strings.ContainsAny(args[0], `/\`) || filepath.Ext(args[0]) != "" || args[0] == "" {
+		return session.Stored{Path: args[0]}, err
+	}
+	all, err := findSessions(cmd, true)
+	// Each agent has at least the start of the id in the name of the file, so the other files need not be read.
+	const inName = 8
+	all = slices.DeleteFunc(all, func(s session.Stored) bool {
+		return !strings.Contains(filepath.Base(s.Path)+s.ID, args[0][:min(len(args[0]), inName)])
+	})
+	found := slices.DeleteFunc(diagnoseAll(cmd.Context(), all), func(f finding) bool { return !strings.HasPrefix(f.ID, args[0]) })
+	switch {
+	case err != nil:
+		return session.Stored{}, err
+	case len(found) == 0:
+		return session.Stored{}, fmt.Errorf("there is no session or file %q; turnwash doctor --all lists the sessions", args[0])
+	case slices.ContainsFunc(found, func(f finding) bool { return f.ID != found[0].ID }):
+		return session.Stored{}, fmt.Errorf("the ids of %d sessions start with %q; give more of it", len(found), args[0])
+	}
+	return found[0].stored, nil
+}
+
+func newestStuck(cmd *cobra.Command) (session.Stored, error) {
+	all, err := findSessions(cmd, false)
+	for _, stored := range all {
+		if diagnose(cmd.Context(), stored).State == provider.Stuck {
+			return stored, nil
+		}
+	}
+	if err == nil {
+		err = errors.New("no session of this folder is stuck; give an id from turnwash doctor, or a file")
+	}
+	return session.Stored{}, err
+}
+
+func printHealing(w io.Writer, h *provider.Healing, asked []string) {
+	fmt.Fprintf(w, "%s session %s: %s\n", h.Agent, oneLine(h.Original), count(len(h.Changes), "change"))
+	// Changes of one sort are listed once, with the place of the first.
+	var sorts []chain.Change
+	counts := make(map[string]int)
+	for _, c := range h.Changes {
+		if counts[c.Rule+c.Problem]++; counts[c.Rule+c.Problem] == 1 {
+			sorts = append(sorts, c)
+		}
+	}
+	for _, c := range sorts {
+		more := ""
+		if n := counts[c.Rule+c.Problem]; n > 1 {
+			more = fmt.Sprintf(" (and %d more)", n-1)
+		}
+		fmt.Fprintf(w, "  %v%s\n", c, more)
+	}
+	for _, name := range asked {
+		if !slices.Contains(h.Steps, name) {
+			fmt.Fprintf(w, "  %s finds nothing to change in what the agent stores\n", name)
+		}
+	}
+	if cut := h.Cut(); cut > 0 {
+		fmt.Fprintf(w, "%s are left out; the original still has them.\n", count(cut, "byte"))
+	}
+	if h.DryRun {
+		fmt.Fprintln(w, "Nothing was written.")
+		return
+	}
+	fmt.Fprintf(w, "Resume the cured copy with:\n  %s\n", oneLine(shellLine(h.Resume)))
+	if h.Next != "" {
+		fmt.Fprintf(w, "If that is refused too, try:\n  turnwash heal --step %s %s\n", h.Next, h.ID)
+	}
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// shellLine quotes a command for a shell, so that it can be pasted.
+func shellLine(command []string) string {
+	words := slices.Clone(command)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}

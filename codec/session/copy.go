@@ -1,0 +1,153 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"hash/maphash"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// A Copy is a session that [Session.Copy] has written.
+type Copy struct {
+	ID string `json:"id"`
+	// Path is empty if the agent has imported the copy into its database.
+	Path string `json:"path,omitempty"`
+	// Resume is the command that resumes it.
+	Resume []string `json:"-"`
+}
+
+// CopyOptions configure [Session.Copy].
+type CopyOptions struct {
+	// Original is the path of the session's file, or "". Some agents want the copy beside it.
+	Original string
+	// NoItemIDs leaves out the ids that the server gave to items, which rules do not see.
+	NoItemIDs bool
+	View      View
+}
+
+// Copy runs the chain, and stores the result under a new id, in the agent's own format and
+// place. Torn lines are left out, and so are the errors that follow the last reply. Records
+// that no rule touches keep their bytes, apart from ids. The copy appears whole or not at all.
+func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Copy, error) {
+	copier, err := s.copier()
+	if err != nil {
+		return Copy{}, err
+	}
+	summary, err := copier.Summary()
+	if err != nil {
+		return Copy{}, err
+	}
+	e := &editor{length: s.length, before: make([][]uint64, s.length)}
+	run.Chain = run.Chain.Prepend(chain.Rule{Middleware: chain.EachTurn(chain.AnyRole, e.note)})
+	if err := s.Stream(ctx, e, run, opts.View); err != nil {
+		return Copy{}, err
+	}
+	if linker, ok := copier.(store.Linker); ok && opts.NoItemIDs {
+		linker.ForgetItemIDs()
+	}
+	agent, now := &s.index.Format.Agent, time.Now()
+	c, folder := Copy{ID: agent.NewID(now)}, os.TempDir()
+	if agent.CopyPath != nil {
+		if c.Path, err = filepath.Abs(agent.CopyPath(opts.Original, c.ID, now)); err != nil {
+			return Copy{}, err
+		}
+		folder = filepath.Dir(c.Path)
+	}
+	c.Resume = agent.Resume(c.ID, c.Path)
+	return c, publish(folder, func(file *os.File) error { return copier.Copy(file, c.ID, e.edits) }, func(temp string) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		} else if c.Path == "" {
+			return agent.Import(ctx, temp, summary.Folder)
+		}
+		return os.Rename(temp, c.Path)
+	})
+}
+
+// publish writes a private file under a name that no agent takes for a session, and then hands it over.
+func publish(folder string, write func(*os.File) error, handOver func(temp string) error) error {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(folder, ".turnwash-*.tmp")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return handOver(file.Name())
+}
+
+// An editor is the sink that finds out what the rules have done to each message.
+type editor struct {
+	// before has for each message a hash of its role and call, and then one of each block.
+	before       [][]uint64
+	length, next int
+	edits        []store.Edit
+}
+
+var editSeed = maphash.MakeSeed()
+
+func hashes(t *chain.Turn) []uint64 {
+	all := []uint64{maphash.Bytes(editSeed, t.ID()) + uint64(t.Role())}
+	for b := range t.Blocks() {
+		all = append(all, maphash.Bytes(editSeed, b.Member("")))
+	}
+	return all
+}
+
+func (e *editor) note(t *chain.Turn) { e.before[t.Facts().Seq] = hashes(t) }
+
+// ServeTurn takes a turn that a rule has moved for one that is dropped, and a new one.
+func (e *editor) ServeTurn(t *chain.Turn) error {
+	seq := t.Facts().Seq
+	if t.Placed() {
+		if len(e.edits) == 0 || e.edits[len(e.edits)-1].Seq != e.next-1 {
+			e.edits = append(e.edits, store.Edit{Seq: e.next - 1})
+		}
+		last := &e.edits[len(e.edits)-1]
+		last.After = append(last.After, *messageOf(t, -1, nil))
+		return nil
+	}
+	e.dropUpTo(seq)
+	if e.next = seq + 1; !slices.Equal(hashes(t), e.before[seq]) {
+		e.edits = append(e.edits, store.Edit{Seq: seq, Message: messageOf(t, seq, e.before[seq][1:])})
+	}
+	return nil
+}
+
+func (e *editor) End() error {
+	e.dropUpTo(e.length)
+	return nil
+}
+
+func (e *editor) dropUpTo(seq int) {
+	for ; e.next < seq; e.next++ {
+		e.edits = append(e.edits, store.Edit{Seq: e.next, Dropped: true})
+	}
+}
+
+func messageOf(t *chain.Turn, seq int, before []uint64) *store.Message {
+	m := &store.Message{Role: t.Role(), CallID: t.ID().String(), Tool: t.Name().String(), Failed: t.Facts().Failed}
+	for b := range t.Blocks() {
+		block := store.Block{
+			From: -1, Kind: b.Kind(), Text: bytes.Clone(b.Text()), ID: bytes.Clone(b.ID()), Name: bytes.Clone(b.Name()),
+			Arguments: bytes.Clone(b.Arguments()), Signature: bytes.Clone(b.Signature()),
+		}
+		if at := b.Place(); int(at.Message) == seq && at.Block >= 0 && int(at.Block) < len(before) {
+			block.From, block.Same = int(at.Block), maphash.Bytes(editSeed, b.Member("")) == before[at.Block]
+		}
+		m.Blocks = append(m.Blocks, block)
+	}
+	return m
+}

@@ -1,0 +1,100 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+var agent = store.Agent{
+	Name: "claude", Find: find, CopyPath: copyPath,
+	NewID:  func(time.Time) string { return store.UUID(time.Time{}) },
+	Resume: func(id, _ string) []string { return []string{"claude", "--resume", id} },
+}
+
+func projects() string { return filepath.Join(store.Home("CLAUDE_CONFIG_DIR", ".claude"), "projects") }
+
+// longestName is where Claude Code cuts the name of a project, and adds a hash.
+const longestName = 200
+
+var notInName = regexp.MustCompile(`[^a-zA-Z0-9]`)
+
+func projectName(folder string) string { return notInName.ReplaceAllString(folder, "-") }
+
+func find(_ context.Context, folder string) ([]store.Source, error) {
+	project := projectName(folder)
+	return store.Files(projects(), 1, func(path string, isFolder bool) bool {
+		name := filepath.Base(path)
+		if !isFolder {
+			return !strings.HasPrefix(name, "agent-") // a subagent's file cannot be resumed
+		}
+		return folder == "" || name == project || len(project) > longestName && strings.HasPrefix(name, project[:longestName])
+	})
+}
+
+// copyPath puts the copy of a file from elsewhere among the sessions of the current folder.
+func copyPath(original, id string, _ time.Time) string {
+	project := filepath.Dir(original)
+	if !store.IsBelow(projects(), original) {
+		folder, _ := os.Getwd()
+		project = filepath.Join(projects(), projectName(folder))
+	}
+	return filepath.Join(project, id+".jsonl")
+}
+
+// observe notes what a record says about the session.
+func (t *transcript) observe(r *store.Record, kind []byte) {
+	switch string(kind) {
+	case "custom-title":
+		t.customTitle = r.Field("customTitle").String()
+	case "ai-title", "summary":
+		t.summary.Title = r.Field("aiTitle|summary").String()
+	case "user":
+		if id := r.Field("sessionId"); !id.Is(t.summary.ID) && id.IsString() { // a resumed file starts with another's records
+			t.summary.ID, t.summary.Folder = id.String(), r.Field("cwd").String()
+		}
+	}
+}
+
+// Summary implements [store.Copier].
+func (t *transcript) Summary() (store.Summary, error) {
+	s := t.summary
+	s.Title = cmp.Or(t.customTitle, s.Title)
+	failures, err := t.failures()
+	if err != nil || len(failures) == 0 {
+		return s, err
+	}
+	if err := t.seek(failures[0]); err != nil {
+		return s, err
+	}
+	s.Status, _ = strconv.Atoi(t.line.Field("apiErrorStatus").String())
+	s.Failure = t.line.Field("message.content").String()
+	if len(t.blocks) > 0 {
+		s.Failure = t.line.Member(t.blocks[0], "text").String()
+	}
+	return s, nil
+}
+
+// failures returns the errors that follow the last reply and Claude Code's last cure of its own, the latest first.
+func (t *transcript) failures() (entries []int32, err error) {
+	i := t.newest()
+	for steps := t.Entries.Len(); i != none && i != t.mediaRemoved && t.Entries.At(i).Kind != reply && steps > 0; steps-- {
+		if t.Entries.At(i).Kind == silent {
+			if err := t.seek(i); err != nil {
+				return nil, err
+			}
+			if t.line.Field("isApiErrorMessage").Is("true") {
+				entries = append(entries, i)
+			}
+		}
+		i = t.Entries.At(i).Parent
+	}
+	return entries, nil
+}

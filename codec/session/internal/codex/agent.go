@@ -1,0 +1,84 @@
+package codex
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+var agent = store.Agent{
+	Name: "codex", Find: find, NewID: store.UUID, CopyPath: copyPath,
+	Resume: func(id, _ string) []string { return []string{"codex", "resume", id} },
+}
+
+func sessions() string { return filepath.Join(store.Home("CODEX_HOME", ".codex"), "sessions") }
+
+func find(_ context.Context, folder string) ([]store.Source, error) {
+	const yearMonthDay = 3
+	return store.Files(sessions(), yearMonthDay, func(path string, isFolder bool) bool {
+		return isFolder || strings.HasPrefix(filepath.Base(path), "rollout-") && store.HeldIn(folder, path, "payload.cwd")
+	})
+}
+
+func copyPath(_, id string, now time.Time) string {
+	return filepath.Join(sessions(), filepath.FromSlash(now.Format("2006/01/02")), "rollout-"+now.Format("2006-01-02T15-04-05")+"-"+id+".jsonl")
+}
+
+// observe notes what an event says about the session.
+func (r *rollout) observe(event *store.Record) {
+	if failure := failureIn(event.Field("payload.type"), event.Field); failure != nil {
+		r.failure, r.failedAfter = append(r.failure[:0], failure...), r.Entries.Len()
+	} else if name := event.Field("payload.thread_name"); name.IsString() {
+		r.title = name.String()
+	}
+}
+
+// failureIn returns the error that an event of this type holds, or nil.
+func failureIn(kind chain.Value, field func(path string) chain.Value) chain.Value {
+	if kind.Is("error") {
+		return field("payload")
+	} else if failure := field("payload.error"); failure.IsObject() && (kind.Is("task_complete") || kind.Is("turn_complete")) {
+		return failure
+	}
+	return nil
+}
+
+// Codex stores the body of a 400 as it came, and words any other failure itself.
+var ownWords = regexp.MustCompile(`(?i)unexpected status|last status|stream disconnected|connection|error sending|timed out|interrupt|log ?in|sign in|high demand`)
+
+// Summary implements [store.Copier].
+func (r *rollout) Summary() (store.Summary, error) {
+	s := store.Summary{Title: r.title}
+	if r.meta != store.None {
+		n, err := r.seek(item{entry: r.meta, part: own})
+		if err != nil {
+			return s, err
+		}
+		s.ID, s.Folder = r.line.Member(n, "id").String(), r.line.Member(n, "cwd").String()
+	}
+	if r.failure == nil || r.lastReply() >= r.failedAfter {
+		return s, nil
+	}
+	s.Failure = store.Member(r.failure, "message").String()
+	switch code := store.Member(r.failure, "codex_error_info"); {
+	case code.Is("context_window_exceeded"):
+		s.Status, s.Failure = 400, string(store.Fill(`{"code":%s,"message":%s}`, code, chain.Quote(s.Failure)))
+	case (!code.Exists() || code.Is("other") || code.Is("bad_request")) && !ownWords.MatchString(s.Failure):
+		s.Status = 400
+	}
+	return s, nil
+}
+
+// lastReply returns the last entry that the model wrote, or that is a compaction.
+func (r *rollout) lastReply() int32 {
+	entry := r.Entries.Len() - 1
+	for entry > store.None && side(r.Entries.At(entry).Kind) != model && side(r.Entries.At(entry).Kind) != compaction {
+		entry--
+	}
+	return entry
+}

@@ -1,0 +1,91 @@
+package pi
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+var agent = store.Agent{
+	Name: "pi", Find: find, NewID: store.UUID, CopyPath: copyPath,
+	Resume: func(_, path string) []string { return []string{"pi", "--session", path} },
+}
+
+func sessions() string {
+	return filepath.Join(store.Home("PI_CODING_AGENT_DIR", ".pi", "agent"), "sessions")
+}
+
+// ownFolder returns the one folder for all sessions that the user may have chosen, or "".
+func ownFolder() string {
+	const variable = "PI_CODING_AGENT_SESSION_DIR"
+	if os.Getenv(variable) == "" {
+		return ""
+	}
+	return store.Home(variable)
+}
+
+func projectName(folder string) string {
+	return "--" + strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.TrimLeft(folder, `/\`)) + "--"
+}
+
+func find(_ context.Context, folder string) ([]store.Source, error) {
+	found, err := store.Files(sessions(), 1, func(path string, isFolder bool) bool {
+		return !isFolder || folder == "" || filepath.Base(path) == projectName(folder)
+	})
+	if own := ownFolder(); own != "" && !store.IsBelow(sessions(), own) {
+		more, moreErr := store.Files(own, 0, func(path string, _ bool) bool { return store.HeldIn(folder, path, "cwd") })
+		found, err = append(found, more...), errors.Join(err, moreErr)
+	}
+	return found, err
+}
+
+// copyPath puts the copy beside its original, since pi resumes a file wherever it is.
+func copyPath(original, id string, now time.Time) string {
+	stamp := strings.ReplaceAll(now.UTC().Format("2006-01-02T15-04-05.000Z"), ".", "-")
+	return filepath.Join(filepath.Dir(original), stamp+"_"+id+".jsonl")
+}
+
+// observe notes what a record says about the session.
+func (t *tree) observe(r *store.Record) {
+	switch string(r.Word(r.Root, "type")) {
+	case "session":
+		t.summary.ID, t.summary.Folder = r.Field("id").String(), r.Field("cwd").String()
+	case "session_info":
+		t.summary.Title = r.Field("name").String()
+	}
+}
+
+// Summary implements [store.Copier].
+func (t *tree) Summary() (store.Summary, error) {
+	s := t.summary
+	failures, err := t.failures()
+	if len(failures) > 0 {
+		record, readErr := (&store.Rewrite{Index: t.Index}).Record(failures[0])
+		s.Failure, err = store.At(record, "message.errorMessage").String(), readErr
+	}
+	return s, err
+}
+
+// failures returns the turns that failed after the last reply and the last compaction, the latest first.
+func (t *tree) failures() (entries []int32, err error) {
+	for _, entry := range slices.Backward(t.context[t.compacted:]) {
+		doc, root, err := t.Load(t.Entries.At(entry))
+		if err != nil {
+			return nil, err
+		}
+		isReply, stop := doc.Member(root, "message.role").Is("assistant"), doc.Member(root, "message.stopReason").String()
+		hasContent := !doc.Member(root, "message.content").Empty()
+		if t.Release(doc); isReply && stop == "error" {
+			entries = append(entries, entry)
+		} else if isReply && (stop != "aborted" || hasContent) {
+			break
+		}
+	}
+	return entries, nil
+}

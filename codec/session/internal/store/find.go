@@ -1,0 +1,74 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Home returns the folder that a variable names, or else the one at this path in the user's home.
+func Home(variable string, usual ...string) string {
+	home, _ := os.UserHomeDir() // without one, no session is found
+	if rest, ok := strings.CutPrefix(os.Getenv(variable), "~/"); ok {
+		return filepath.Join(home, rest)
+	}
+	return cmp.Or(os.Getenv(variable), filepath.Join(home, filepath.Join(usual...)))
+}
+
+// Files lists the JSONL files down to a depth below a folder, which need not exist. It skips
+// the files and folders whose path wanted refuses.
+func Files(folder string, depth int, wanted func(path string, isFolder bool) bool) (found []Source, err error) {
+	entries, err := os.ReadDir(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		info, statErr := os.Stat(path)
+		switch {
+		case statErr == nil && info.IsDir():
+			if depth > 0 && wanted(path, true) {
+				inner, innerErr := Files(path, depth-1, wanted)
+				found, err = append(found, inner...), errors.Join(err, innerErr)
+			}
+		case filepath.Ext(path) != ".jsonl":
+		case statErr != nil: // opening it gives the cause
+			found = append(found, Source{Path: path})
+		case info.Mode().IsRegular() && wanted(path, false):
+			found = append(found, Source{Path: path, Modified: info.ModTime()})
+		}
+	}
+	return found, err
+}
+
+// HeldIn reports whether the first record of a file names the folder at this path of members.
+// Any file is held in the folder "".
+func HeldIn(folder, file, path string) bool {
+	const enough = 16 << 10 // the folder stands before the long members
+	if folder == "" {
+		return true
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	head, _ := io.ReadAll(io.LimitReader(f, enough))
+	start := string(head)
+	for name := range strings.SplitSeq(path, ".") {
+		_, start, _ = strings.Cut(start, `"`+name+`"`)
+	}
+	return filepath.Clean(Member([]byte(`{"":`+strings.TrimLeft(start, " :")), "").String()) == filepath.Clean(folder)
+}
+
+// IsBelow reports whether a path is in a folder, or in one below that.
+func IsBelow(folder, path string) bool {
+	folder, _ = filepath.Abs(folder)
+	path, _ = filepath.Abs(path)
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}

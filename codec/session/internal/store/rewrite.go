@@ -1,0 +1,228 @@
+package store
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+// A Rewrite gathers changes to the records of a file of JSON lines, and writes the copy.
+type Rewrite struct {
+	Index *Index
+	// Parent is the member by which a record names the one before it, and NewID makes the id
+	// of a new record. Both are empty in a format without links.
+	Parent string
+	NewID  func() string
+	// Ends are the other members that name the last record of a run, and Starts those that name its first.
+	Ends, Starts []string
+
+	changes map[int32]*change
+}
+
+type change struct {
+	record  chain.Value // nil if it stays as it is
+	dropped bool
+	after   []chain.Value
+}
+
+func (r *Rewrite) of(entry int32) *change {
+	if r.changes == nil {
+		r.changes = make(map[int32]*change)
+	}
+	if r.changes[entry] == nil {
+		r.changes[entry] = new(change)
+	}
+	return r.changes[entry]
+}
+
+// Record returns a copy of an entry's record, with the changes so far.
+func (r *Rewrite) Record(entry int32) (chain.Value, error) {
+	if c := r.changes[entry]; c != nil && c.record != nil {
+		return c.record, nil
+	}
+	e := r.Index.Entries.At(entry)
+	record, err := r.Index.slice(e.offset, int(e.length))
+	return bytes.Clone(bytes.TrimSpace(record)), err
+}
+
+// Replace puts a record in the place of an entry's.
+func (r *Rewrite) Replace(entry int32, record chain.Value) { r.of(entry).record = record }
+
+// Drop leaves out an entry. The records that named it are linked past it.
+func (r *Rewrite) Drop(entry int32) { r.of(entry).dropped = true }
+
+// Append adds a record after an entry and what has been added there, and gives it a new id.
+func (r *Rewrite) Append(entry int32, record chain.Value) {
+	if r.Parent != "" {
+		record = With(record, r.Index.Format.ID, chain.Quote(r.NewID()))
+	}
+	r.of(entry).after = append(r.of(entry).after, record)
+}
+
+// Growth returns how many more records stand before an entry than did.
+func (r *Rewrite) Growth(before int32) (records int) {
+	for entry, c := range r.changes {
+		if entry < before {
+			records += len(c.after)
+		}
+		if entry < before && c.dropped {
+			records--
+		}
+	}
+	return records
+}
+
+// Write writes each valid record as finish returns it, or not at all for nil. The offset is
+// that of the stored record which it is, replaces or follows.
+func (r *Rewrite) Write(w io.Writer, finish func(record chain.Value, offset int64) chain.Value) error {
+	x, out := r.Index, bufio.NewWriter(w)
+	entries, relinks := make(map[int64]int32), make(map[int64][]Relink)
+	for entry := range r.changes {
+		entries[x.Entries.At(entry).offset] = entry
+	}
+	for _, link := range x.relinks {
+		offset := x.Entries.At(link.From).offset
+		relinks[offset] = append(relinks[offset], link)
+	}
+	err := x.eachRecord(func(record chain.Value, offset int64) error {
+		records := []chain.Value{record}
+		if entry, isChanged := entries[offset]; isChanged {
+			records = r.inPlaceOf(entry, record)
+		}
+		for i, record := range records {
+			if i == 0 && record != nil {
+				record = r.relinked(record, relinks[offset])
+			}
+			if record != nil {
+				if record = finish(record, offset); record != nil {
+					_, _ = out.Write(record) // Flush has the error
+					_ = out.WriteByte('\n')
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// inPlaceOf returns an entry's own record, which is nil if it is dropped, and then the new ones.
+func (r *Rewrite) inPlaceOf(entry int32, stored chain.Value) []chain.Value {
+	c, parent := r.changes[entry], Member(stored, r.Index.Format.ID)
+	records := []chain.Value{stored}
+	if c.dropped {
+		records[0], parent = nil, r.LastID(r.Index.Entries.At(entry).Parent)
+	} else if c.record != nil {
+		records[0] = c.record
+	}
+	for _, record := range c.after {
+		if r.Parent != "" {
+			record, parent = With(record, r.Parent, parent), Member(record, r.Index.Format.ID)
+		}
+		records = append(records, record)
+	}
+	return records
+}
+
+// relinked mends the links of a record to those that were lost, dropped or added to.
+func (r *Rewrite) relinked(record chain.Value, lost []Relink) chain.Value {
+	if r.Parent == "" {
+		return record
+	}
+	for _, member := range slices.Concat([]string{r.Parent}, r.Ends, r.Starts) {
+		id := At(record, member)
+		if !id.IsString() {
+			continue
+		}
+		entry := r.Index.Entries.Find(Hash(id))
+		i := slices.IndexFunc(lost, func(link Relink) bool { return link.Member == member })
+		if i >= 0 {
+			entry = lost[i].To
+		}
+		switch c := r.changes[entry]; {
+		case i < 0 && (c == nil || !c.dropped && c.after == nil):
+		case slices.Contains(r.Starts, member):
+			record = With(record, member, r.firstID(entry))
+		default:
+			record = With(record, member, r.LastID(entry))
+		}
+	}
+	return record
+}
+
+// LastID returns the id of the last record that stands for an entry, or for its nearest parent that has one.
+func (r *Rewrite) LastID(entry int32) chain.Value {
+	for range r.Index.Entries.Len() { // links may go round in a circle
+		switch c := r.changes[entry]; {
+		case entry == None:
+		case c != nil && c.after != nil:
+			return Member(c.after[len(c.after)-1], r.Index.Format.ID)
+		case c != nil && c.dropped:
+			entry = r.Index.Entries.At(entry).Parent
+			continue
+		default:
+			return r.storedID(entry)
+		}
+		break
+	}
+	return chain.Value("null")
+}
+
+// firstID returns the id of the first record that stands for an entry, or for its nearest child that has one.
+func (r *Rewrite) firstID(entry int32) chain.Value {
+	for child := entry + 1; r.changes[entry] != nil && r.changes[entry].dropped; child++ {
+		if after := r.changes[entry].after; after != nil {
+			return Member(after[0], r.Index.Format.ID)
+		} else if child >= r.Index.Entries.Len() {
+			return r.LastID(entry)
+		} else if r.Index.Entries.At(child).Parent == entry {
+			entry = child
+		}
+	}
+	return r.storedID(entry)
+}
+
+func (r *Rewrite) storedID(entry int32) chain.Value {
+	record, _ := r.Record(entry) // the pass over the file meets the same error
+	if id := Member(record, r.Index.Format.ID); id != nil {
+		return id
+	}
+	return chain.Value("null")
+}
+
+// eachRecord visits the valid records, also those that share a line with damage. It reads
+// with a window of its own, so that visit may load other records.
+func (x *Index) eachRecord(visit func(record chain.Value, offset int64) error) error {
+	var f file
+	f.open(x.r, x.size, x.maxLine)
+	var doc span.Doc
+	isValid := func(text []byte) bool {
+		doc.Reset(text)
+		root, malformed := doc.Parse(0, len(text), span.Guide{Strict: true})
+		return malformed == nil && doc.Kind(root) == '{'
+	}
+	return f.eachLine(func(l line) error {
+		if l.number == 1 && bytes.HasPrefix(l.doc.Input()[:l.end], []byte(wire.BOM)) {
+			l = l.part(piece{len(wire.BOM), l.end})
+		}
+		text := l.doc.Input()[l.start:l.end]
+		if isValid(text) {
+			return visit(bytes.TrimSpace(text), l.offset)
+		}
+		for _, p := range salvage(text, x.Format.IsRecord) {
+			if part := text[p.start:p.end]; isValid(part) && x.Format.IsRecord(part) {
+				if err := visit(part, l.offset+int64(p.start)); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}

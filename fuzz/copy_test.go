@@ -1,0 +1,150 @@
+package fuzz
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/mw/budget"
+)
+
+var (
+	copyLabels = mw.ToolLabels{Call: "CALL", Result: "OUTPUT"}
+	pairing    = mw.PairToolCalls(mw.Pairing{StandIn: "lost", Filler: "Go on.", Labels: copyLabels})
+	// cures make every sort of edit between them.
+	cures = map[string][]chain.Middleware{
+		"nothing":       nil,
+		"pairing":       {pairing},
+		"ids":           {pairing, mw.CallIDs(mw.IDStyle{MinLength: 9, MaxLength: 9})},
+		"reasoning":     {mw.NoReasoning(func(chain.Place) bool { return true }, "", "THOUGHT")},
+		"media":         {mw.ReplaceMedia(func(*chain.Block) bool { return true }, "NOTE")},
+		"tools as text": {pairing, mw.ToolsAsText(copyLabels)},
+		"a cut":         {budget.Tokens(3000, budget.Cuts{}), pairing},
+		"replies":       {pairing, mw.ReplyAfterResults("Noted."), mw.MergeTurns(chain.User)},
+		"a rewind": {chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
+			if t.Facts().Seq > 3 {
+				t.Drop("late; drop it")
+			}
+		})},
+	}
+)
+
+// outline lists the blocks that a chain leaves of a session, each with its role and its call.
+func outline(t *testing.T, stored []byte, rules chain.Chain) (lines []string) {
+	t.Helper()
+	s, err := session.Open(t.Context(), bytes.NewReader(stored), 0)
+	require.NoError(t, err)
+	defer s.Close()
+	list := chain.EachTurn(chain.AnyRole, func(turn *chain.Turn) {
+		role := turn.Role().String() + " " + turn.ID().String()
+		if turn.Role() == chain.OtherRole {
+			role = "user " // an agent's own notice is the user's to a model
+		}
+		for b := range turn.Blocks() {
+			if !b.Text().Empty() || b.Kind() != chain.Text {
+				lines = append(lines, strings.Join([]string{role, b.Kind().String(), b.ID().String(), b.Text().String()}, " "))
+			}
+		}
+	})
+	require.NoError(t, s.Stream(t.Context(), new(chain.Recorder), codec.Run{Chain: rules.Append(chain.Rule{Middleware: list})}, session.View{}))
+	return lines
+}
+
+// copied returns the copy that the rules make of a session, in a scratch home.
+func copied(t *testing.T, stored []byte, rules chain.Chain) []byte {
+	t.Helper()
+	home := t.TempDir()
+	for _, name := range []string{"HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"} {
+		t.Setenv(name, home)
+	}
+	s, err := session.Open(t.Context(), bytes.NewReader(stored), 0)
+	require.NoError(t, err)
+	defer s.Close()
+	c, err := s.Copy(t.Context(), codec.Run{Chain: rules}, session.CopyOptions{Original: filepath.Join(home, "original.jsonl")})
+	require.NoError(t, err)
+	written, err := os.ReadFile(c.Path)
+	require.NoError(t, err)
+	return written
+}
+
+var ids = regexp.MustCompile(`"(sessionId|id|session_id|thread_id)": ?"[^"]*"|\r`)
+
+func TestACopyHoldsWhatTheRulesLeft(t *testing.T) {
+	paths := []string{"../testdata/session.jsonl", "../testdata/claude-code.jsonl", "../testdata/codex.jsonl"}
+	if corpus := os.Getenv("TURNWASH_CORPUS"); corpus != "" {
+		sessions, _ := filepath.Glob(filepath.Join(corpus, "sessions", "*.jsonl"))
+		agents, _ := filepath.Glob(filepath.Join(corpus, "agents", "*", "*.jsonl"))
+		paths = slices.Concat(paths, sessions, agents)
+	}
+	for _, path := range paths {
+		stored, err := os.ReadFile(path)
+		require.NoError(t, err)
+		for name, middleware := range cures {
+			t.Run(filepath.Base(path)+"/"+name, func(t *testing.T) {
+				var rules chain.Chain
+				for _, m := range middleware {
+					rules = rules.Append(chain.Rule{Middleware: m})
+				}
+				written := copied(t, stored, rules)
+				want, got := outline(t, stored, rules), outline(t, written, chain.Chain{})
+				if name == "tools as text" { // parallel results then stand in the order in which they came
+					slices.Sort(want)
+					slices.Sort(got)
+				}
+				for i := range min(len(want), len(got)) {
+					require.Equal(t, want[i], got[i], "block %d", i)
+				}
+				require.Len(t, got, len(want))
+				if middleware == nil {
+					original, changed := ids.ReplaceAll(stored, nil), 0
+					for line := range bytes.Lines(ids.ReplaceAll(written, nil)) {
+						if !bytes.Contains(original, bytes.TrimSpace(line)) {
+							changed++
+						}
+					}
+					assert.LessOrEqual(t, changed, 3, "only a link past an error or a lost line may change")
+				}
+			})
+		}
+	}
+}
+
+// FuzzCopy wants a copy that can be read again, of any session that can be read.
+func FuzzCopy(f *testing.F) {
+	for _, name := range []string{"session", "claude-code", "codex"} {
+		stored, err := os.ReadFile("../testdata/" + name + ".jsonl")
+		require.NoError(f, err)
+		f.Add(stored, uint8(len(name)))
+	}
+	names := []string{"ids", "reasoning", "tools as text", "a rewind", "replies"}
+	f.Fuzz(func(t *testing.T, stored []byte, cure uint8) {
+		var rules chain.Chain
+		for _, m := range cures[names[int(cure)%len(names)]] {
+			rules = rules.Append(chain.Rule{Middleware: m})
+		}
+		s, err := session.Open(t.Context(), bytes.NewReader(stored), 0)
+		if err != nil {
+			return
+		}
+		defer s.Close()
+		// opencode takes a copy only through its own command.
+		if summary, err := s.Summary(); err != nil || summary.Agent == "opencode" || s.Stream(t.Context(), new(chain.Recorder), codec.Run{Chain: rules}, session.View{}) != nil {
+			return
+		}
+		for line := range bytes.Lines(copied(t, stored, rules)) {
+			require.True(t, json.Valid(line), "%s", line)
+		}
+	})
+}

@@ -1,0 +1,142 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/provider/internal/apierror"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
+)
+
+// A State says whether an agent can go on with a stored session.
+type State string
+
+// The states.
+const (
+	Stuck   State = "stuck"   // the provider refuses its history
+	Damaged State = "damaged" // part of its file cannot be read, so it may resume without some of its past
+	Sound   State = "sound"
+)
+
+// A Diagnosis says what is wrong with a stored session. Only its title holds text of the session.
+type Diagnosis struct {
+	// Agent, ID, Title and Folder are those of the [session.Summary].
+	Agent  string `json:"agent"`
+	ID     string `json:"id"`
+	Title  string `json:"title"`
+	Folder string `json:"folder,omitempty"`
+	State  State  `json:"state"`
+	// Why is a sentence, unless the session is sound.
+	Why string `json:"why,omitempty"`
+	// NeedsFit is set if the history is too long, so that only [WithFit] heals it.
+	NeedsFit bool `json:"needsFit,omitempty"`
+}
+
+// Diagnose reads a stored session, and sends nothing. The session is stuck if it ends in a
+// refusal that the agent stored, or if what the provider has not answered yet breaks a minimal
+// rule or holds an image that does not decode. What the provider has answered counts as valid.
+func Diagnose(ctx context.Context, stored session.Stored, opts ...Option) (d Diagnosis, err error) {
+	c := newConfig(append(slices.Clip(opts), Minimal()))
+	target := c.target
+	err = c.withStored(ctx, stored, &target, func(s *session.Session) error {
+		summary, err := s.Summary()
+		if err != nil {
+			return err
+		}
+		d = Diagnosis{Agent: summary.Agent, ID: summary.ID, Title: summary.Title, Folder: summary.Folder, State: Stuck}
+		if e := storedRefusal(&summary); e != nil {
+			d.Why, d.NeedsFit = whyRefused(e), isTooLong(e)
+		} else if summary.Answered < summary.Messages {
+			d.Why, err = c.unansweredFault(ctx, s, target, summary.Answered)
+		}
+		switch {
+		case d.Why != "":
+		case len(summary.Damage) > 0:
+			d.State, d.Why = Damaged, fmt.Sprintf("At %v, %s.", summary.Damage[0].Place, summary.Damage[0].Problem)
+		default:
+			d.State = Sound
+		}
+		return err
+	})
+	return d, err
+}
+
+func (c *config) withStored(ctx context.Context, stored session.Stored, target *Target, use func(*session.Session) error) error {
+	file, err := stored.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return c.withSession(ctx, file, target, use)
+}
+
+// storedRefusal returns the error that a session ends in, or nil if that is no refusal of its
+// history. An error without a status may be the agent's own, so it counts only if it names a fault.
+func storedRefusal(s *session.Summary) *apierror.Error {
+	status := cmp.Or(s.Status, apierror.StatusIn(s.Failure))
+	if s.Failure == "" && status == 0 {
+		return nil
+	}
+	e := apierror.Read(cmp.Or(status, http.StatusOK), []byte(s.Failure))
+	if e.Final || e.Kind == apierror.Unknown && (status == 0 || e.Transient) {
+		return nil
+	}
+	return e
+}
+
+func isTooLong(e *apierror.Error) bool {
+	return e.Kind == apierror.Tokens || e.Kind == apierror.MessageCount
+}
+
+func whyRefused(e *apierror.Error) string {
+	switch {
+	case isTooLong(e):
+		return "The provider refused its last request, because the history is too long."
+	case e.Kind == apierror.Unknown:
+		return "The provider refused its last request, and did not say why."
+	}
+	return fmt.Sprintf("The provider refused its last request (%s).", e.Kind)
+}
+
+// agentsLack are the minimal rules for faults that agents send as they are. They mend the
+// others, such as a call without a result, whenever they build a request.
+var agentsLack = []string{badMedia, "images", "media-count", "call-ids", "signature-encoding"}
+
+const badMedia = "no-bad-media"
+
+// unansweredFault looks at the last reply, unless another model wrote it, and at all that follows.
+func (c *config) unansweredFault(ctx context.Context, s *session.Session, target Target, answered int) (why string, err error) {
+	ownReply := chain.Rule{Middleware: chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
+		if t.Facts().OtherModel || t.Member("mediaRemoved").Is("true") {
+			t.Drop("the agent converts the turn before it sends it; pass over it")
+		}
+	})}
+	run := codec.Run{Chain: c.preset(target).Prepend(ownReply, c.withoutUndecodable(ctx)), OnChange: func(change chain.Change) {
+		if why == "" && slices.Contains(agentsLack, change.Rule) {
+			why = fmt.Sprintf("At %v, %s.", change.Place, change.Problem)
+		}
+	}}
+	view := session.View{From: answered - 1, OtherModel: func(m session.Model) bool { return !catalog.MadeBy(target.inCatalog(), m) }}
+	return why, s.Stream(ctx, discard{}, run, view)
+}
+
+func (c *config) withoutUndecodable(ctx context.Context) chain.Rule {
+	return chain.Rule{Name: badMedia, Middleware: chain.EachBlock(chain.AnyRole, chain.Image|chain.File, func(b *chain.Block) {
+		if mw.Damaged(ctx, b, c.ImagePixels) {
+			b.Turn().Transcript().CountCut(b.Size())
+			b.ReplaceWithText(c.Texts.Value().BadImage, "an image or document is damaged; replace it with a note")
+		}
+	})}
+}
+
+type discard struct{}
+
+func (discard) ServeTurn(*chain.Turn) error { return nil }
+func (discard) End() error                  { return nil }

@@ -1,0 +1,106 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/policy"
+	"github.com/turnwash/turnwash/provider/internal/treatment"
+)
+
+// A Treatment is what [Heal] does besides what the session's own error calls for.
+type Treatment struct {
+	// Steps are more steps of recovery, by name.
+	Steps []string
+	// Rewind drops so many of the user's last turns, each with all that follows it.
+	Rewind int
+}
+
+// A Healing says what [Heal] did. Its copy is zero in a [DryRun].
+type Healing struct {
+	session.Copy
+	Report
+	// Agent is the agent's command, and Original the id of the session that was copied.
+	Agent    string `json:"agent"`
+	Original string `json:"original"`
+	// Next is the step to try if the copy is refused too, or "".
+	Next string `json:"next,omitempty"`
+}
+
+// ErrTooLong says that only a cut can heal a session, and that [WithFit] was not given.
+var ErrTooLong = errors.New("the history is too long for the model")
+
+// Heal stores a cured copy of a session under a new id, in the agent's own format and place. It
+// never touches the original, and sends nothing. It applies the minimal rules, and the steps of
+// recovery that the stored error calls for; if that names nothing, those that lose nothing said.
+func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Option) (h Healing, err error) {
+	c := newConfig(append(slices.Clip(opts), Minimal()))
+	c.Open, h.Target, h.DryRun = true, c.target, c.dryRun
+	file, err := stored.Open(ctx)
+	if err != nil {
+		return h, err
+	}
+	defer file.Close()
+	// Each pass opens the session anew, since a run edits what it has parsed.
+	pass := func(use func(*session.Session, session.View) error) error {
+		if _, err := file.Seek(0, 0); err != nil {
+			return err
+		}
+		return c.withSession(ctx, file, &h.Target, func(s *session.Session) error {
+			return use(s, session.View{OtherModel: catalog.OtherSigner(h.Target.inCatalog())})
+		})
+	}
+	var summary session.Summary
+	patient := &treatment.Patient{Rewind: t.Rewind, Fit: c.fits, MaxPixels: c.ImagePixels}
+	if err := pass(func(s *session.Session, view session.View) (err error) {
+		if summary, err = s.Summary(); err != nil {
+			return err
+		}
+		return s.Stream(ctx, patient, codec.Run{}, view)
+	}); err != nil {
+		return h, err
+	}
+	h.Agent, h.Original, patient.Answered, patient.Error = summary.Agent, summary.ID, summary.Answered, storedRefusal(&summary)
+	if e := patient.Error; e != nil && isTooLong(e) && !c.fits && t.Rewind == 0 && t.Steps == nil {
+		return h, ErrTooLong
+	}
+	rules := func(uses ...policy.Use) chain.Chain {
+		uses = slices.DeleteFunc(uses, func(u policy.Use) bool { return slices.Contains(c.without, u.Name) })
+		return policy.WithStoredSteps(c.preset(h.Target), h.Target.inCatalog(), c.Settings, uses).Prepend(patient.Rewinding())
+	}
+	patient.Changes = func(use policy.Use) (changes bool) {
+		note := func(change chain.Change) { changes = changes || change.Rule == use.Name }
+		// The last pass meets any error again.
+		_ = pass(func(s *session.Session, view session.View) error {
+			return s.Stream(ctx, discard{}, codec.Run{Chain: rules(use), OnChange: note}, view)
+		})
+		return changes
+	}
+	uses, err := patient.Plan(t.Steps)
+	if err != nil {
+		return h, err
+	}
+	h.Next = patient.Next(uses)
+	c.collect(&h.Report, func(onChange func(chain.Change)) {
+		run := codec.Run{Chain: rules(slices.Clone(uses)...), OnChange: onChange}
+		err = pass(func(s *session.Session, view session.View) (err error) {
+			if c.dryRun {
+				return s.Stream(ctx, discard{}, run, view)
+			}
+			noIDs := slices.ContainsFunc(uses, func(u policy.Use) bool { return u.Name == "no-reasoning" })
+			h.Copy, err = s.Copy(ctx, run, session.CopyOptions{Original: stored.Path, NoItemIDs: noIDs, View: view})
+			return err
+		})
+	})
+	for _, use := range uses {
+		if slices.ContainsFunc(h.Changes, func(change chain.Change) bool { return change.Rule == use.Name }) && !slices.Contains(h.Steps, use.Name) {
+			h.Steps = append(h.Steps, use.Name)
+		}
+	}
+	return h, err
+}

@@ -1,0 +1,241 @@
+// Package treatment chooses the steps of recovery for a stored session. Nothing can be tried
+// on the provider here, so it goes by the stored error, and takes the mildest step that
+// changes something. If the copy is refused too, healing that one takes the next.
+package treatment
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/mw/budget"
+	api "github.com/turnwash/turnwash/provider/internal/apierror"
+	"github.com/turnwash/turnwash/provider/internal/policy"
+)
+
+// A Patient is a stored session. It is the stage that a first pass streams into.
+type Patient struct {
+	Rewind    int
+	Fit       bool
+	MaxPixels int64
+	// Error is the refusal that the session ends in, or nil. Answered is how many messages the provider has answered.
+	Error    *api.Error
+	Answered int
+	// Changes reports whether a step, or the minimal rule of that name, would change the session.
+	Changes func(policy.Use) bool
+
+	blocks           []block
+	prompts          []int // the user's own turns
+	tokens, messages int
+}
+
+type block struct {
+	chain.Place
+	class                policy.Class
+	size                 int
+	isDamaged, isSummary bool
+}
+
+// ServeTurn implements [chain.Stage].
+func (p *Patient) ServeTurn(t *chain.Turn) error {
+	p.tokens, p.messages = p.tokens+budget.Estimate(t), p.messages+1
+	if t.Role() == chain.User && !t.Member("display").Is("false") {
+		p.prompts = append(p.prompts, t.Facts().Seq)
+	}
+	for b := range t.AllBlocks() {
+		if class := policy.ClassOf(b); class != 0 {
+			isDamaged := b.IsMedium() && mw.Damaged(t.Transcript().Context(), b, p.MaxPixels)
+			p.blocks = append(p.blocks, block{b.Place(), class, b.Size(), isDamaged, b.Kind() == chain.Compaction})
+		}
+	}
+	return nil
+}
+
+// End implements [chain.Stage].
+func (*Patient) End() error { return nil }
+
+// rewoundFrom returns the first message that goes.
+func (p *Patient) rewoundFrom() int {
+	if p.Rewind <= 0 || p.Rewind > len(p.prompts) {
+		return math.MaxInt
+	}
+	return p.prompts[len(p.prompts)-p.Rewind]
+}
+
+// Rewinding returns the rule that drops the last turns.
+func (p *Patient) Rewinding() chain.Rule {
+	return chain.Rule{Name: "rewind", Middleware: chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
+		if t.Facts().Seq >= p.rewoundFrom() {
+			t.Transcript().CountCut(t.Size())
+			t.Drop("the turn is among the last; drop it")
+		}
+	})}
+}
+
+// Plan returns the steps that the error calls for, and those that are asked for.
+func (p *Patient) Plan(asked []string) ([]policy.Use, error) {
+	if p.Rewind > 0 && p.Rewind >= len(p.prompts) {
+		return nil, fmt.Errorf("rewinding %d would leave nothing: the user has %d turns in the history", p.Rewind, len(p.prompts))
+	}
+	// A damaged medium that the provider has answered did no harm, unless it has since been refused.
+	uses := []policy.Use{p.on("no-bad-media", func(b block) bool { return b.isDamaged && (p.Error != nil || int(b.Message) >= p.Answered) })}
+	for _, name := range asked {
+		if !slices.Contains(Names(), name) {
+			return nil, fmt.Errorf("the step %q cannot be applied to a stored session", name)
+		}
+		uses = append(uses, p.step(name))
+	}
+	switch e := p.Error; {
+	case p.Fit && (e == nil && p.Rewind == 0 || e != nil && e.Kind != api.MessageCount):
+		uses = append(uses, p.step("cut"))
+	case p.Fit && e != nil:
+		uses = append(uses, policy.Use{Name: "fewer-messages", Limit: below(p.messages, 0, e.Limit*19/20)})
+	}
+	if e := p.Error; e != nil && e.Kind != api.Tokens && e.Kind != api.MessageCount && p.Rewind == 0 {
+		uses = append(uses, p.calledFor(uses[0])...)
+	}
+	return uses, nil
+}
+
+// Names returns the steps that can be asked for by name.
+func Names() (names []string) {
+	for i := range policy.Steps {
+		if s := &policy.Steps[i]; s.Cost != policy.OnlyIfNamed && s.Name != "fewer-messages" {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+// minimalRules mend the faults of these kinds, where they find any, with fewer changes than a step.
+var minimalRules = map[api.Kind]string{api.CallID: "call-ids", api.Pairing: "pair-tool-calls", api.EmptyContent: "blank-text"}
+
+func (p *Patient) calledFor(undecodable policy.Use) []policy.Use {
+	e := p.Error
+	if rule := minimalRules[e.Kind]; rule != "" && p.Changes(policy.Use{Name: rule}) {
+		return nil
+	}
+	var candidates []policy.Use
+	switch e.Kind {
+	case api.BadMedium: // most likely one that came after the last reply
+		candidates = append(candidates, undecodable, p.on("no-bad-media", func(b block) bool { return p.isMentioned(b.class) && int(b.Message) >= p.Answered }))
+	case api.NoMedia:
+		candidates = append(candidates, p.on(map[bool]string{true: "no-documents", false: "no-images"}[e.Files && !e.Images], func(b block) bool { return p.isMentioned(b.class) }))
+	case api.ImageSide:
+		candidates = append(candidates, policy.Use{Name: "smaller-images", In: "pixels", Limit: cmp.Or(e.Limit, 1024)})
+	case api.MediumBytes:
+		candidates = append(candidates, policy.Use{Name: "smaller-images", In: "bytes", Limit: e.Limit})
+	case api.MediaCount:
+		in := map[[2]bool]string{{true, false}: "images", {false, true}: "documents"}[[2]bool{e.Images, e.Files}]
+		candidates = append(candidates, policy.Use{Name: "fewer-media", In: in, Limit: below(p.total(func(block) int { return 1 }), e.Used, e.Limit)})
+	case api.Bytes:
+		candidates = append(candidates, policy.Use{Name: "fewer-bytes", Limit: below(p.total(func(b block) int { return b.size }), 0, e.Limit/10*9)})
+	case api.LongValue:
+		limit := cmp.Or(e.Limit, 100_000)
+		return []policy.Use{{Name: "shorter-values", In: "call", Limit: limit}, {Name: "shorter-values", In: "result", Limit: limit}, {Name: "shorter-values", In: "user", Limit: limit}}
+	default:
+	}
+	for _, step := range policy.Steps {
+		if slices.Contains(step.Helps, e.Kind) && !step.RequestsOnly && (step.Cost != policy.Media || p.isMentioned(step.Takes)) {
+			candidates = append(candidates, p.step(step.Name))
+		}
+	}
+	if i := slices.IndexFunc(candidates, p.Changes); i >= 0 {
+		return candidates[i : i+1]
+	}
+	// The error names nothing that the session has. A summary that only the provider can read is all that is left of what it replaced.
+	uses := []policy.Use{p.step("no-reasoning"), p.on("known-blocks", func(b block) bool { return b.class == policy.Unknown && !b.isSummary })}
+	for _, step := range policy.Steps {
+		if step.Cost == policy.Nothing {
+			uses = append(uses, p.step(step.Name))
+		}
+	}
+	return uses
+}
+
+// Next returns the cheapest step that would change more than the plan does, or "".
+func (p *Patient) Next(plan []policy.Use) string {
+	if p.Error == nil {
+		return ""
+	}
+	for _, name := range []string{"no-reasoning", "no-latest-image", "no-older-images", "no-documents", "known-blocks", "tools-as-text", "cut"} {
+		use := p.step(name)
+		isPlanned := slices.ContainsFunc(plan, func(u policy.Use) bool {
+			return u.Name == name && u.Covers == nil || u.Covers != nil && use.Covers != nil && !slices.ContainsFunc(p.blocks, func(b block) bool { return use.Covers(b.Place) && !u.Covers(b.Place) })
+		})
+		if !isPlanned && p.Changes(use) {
+			return name
+		}
+	}
+	return ""
+}
+
+// isMentioned reports whether a class is of the media that the error may be about.
+func (p *Patient) isMentioned(class policy.Class) bool {
+	isMedium := class != 0 && class != policy.Signed && class != policy.Unknown
+	return isMedium && (p.Error.Images == p.Error.Files || p.Error.Files == (class == policy.Documents))
+}
+
+func (p *Patient) total(measure func(block) int) (sum int) {
+	for _, b := range p.blocks {
+		if p.isMentioned(b.class) {
+			sum += measure(b)
+		}
+	}
+	return sum
+}
+
+// step returns a step with all the blocks of its class.
+func (p *Patient) step(name string) policy.Use {
+	var latest chain.Place
+	for _, b := range p.blocks {
+		if b.class == policy.Images && int(b.Message) < p.rewoundFrom() {
+			latest = b.Place
+		}
+	}
+	switch class := policy.StepNamed(name).Takes; {
+	case name == "cut":
+		return policy.Use{Name: name, Limit: p.tokenLimit()}
+	case class == policy.LatestImage, class == policy.OlderImages:
+		return p.on(name, func(b block) bool {
+			return b.class == policy.Images && (b.Place == latest) == (class == policy.LatestImage)
+		})
+	case class != 0:
+		return p.on(name, func(b block) bool { return b.class == class })
+	}
+	return policy.Use{Name: name}
+}
+
+func (p *Patient) on(name string, match func(block) bool) policy.Use {
+	covered := make(map[chain.Place]bool)
+	for _, b := range p.blocks {
+		covered[b.Place] = match(b)
+	}
+	return policy.Use{Name: name, Covers: func(at chain.Place) bool { return covered[at] }}
+}
+
+// tokenLimit allows for the agent's prompt and tools, which the provider counts and the history lacks.
+func (p *Patient) tokenLimit() int {
+	if p.Error == nil || p.Error.Kind != api.Tokens {
+		return below(p.tokens, 0, 0)
+	}
+	used, limit := p.Error.Used, p.Error.Limit/10*8 // the agent needs room to go on
+	if rest := p.tokens - (used - limit); used > limit && rest > limit/10 {
+		return min(rest, below(p.tokens, used, limit))
+	}
+	return below(p.tokens, used, limit)
+}
+
+// below returns the provider's limit in our own count, or else a share of that count.
+func below(ours, used, limit int) int {
+	if used > limit {
+		limit = int(float64(ours) * float64(limit) / float64(used))
+	}
+	if limit <= 0 || limit >= ours {
+		limit = ours / 16 * 9
+	}
+	return max(limit, 1)
+}
