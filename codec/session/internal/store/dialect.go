@@ -15,7 +15,11 @@ import (
 type Format struct {
 	Name string
 	// Claims reports whether a line, which may be torn, is of this format and no other.
+	// It is nil if the format has only whole documents.
 	Claims func(line []byte) bool
+	// ClaimsDocument reports whether a file that starts so is one JSON document of this format.
+	// It is nil if the format has only lines.
+	ClaimsDocument func(start []byte) bool
 	// IsRecord tells a record from the objects inside one, at which a torn line may happen to end.
 	IsRecord func(object []byte) bool
 	// ID is the member by which records name each other.

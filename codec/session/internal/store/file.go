@@ -96,15 +96,20 @@ type line struct {
 	start, end int       // in that input
 	offset     int64     // in the file
 	number     int32
+	key        string // see [Record.Key]
+}
+
+func (f *file) readHead() (err error) {
+	if len(f.head.buf) == 0 {
+		f.head.buf, err = f.read(f.head.buf, 0, int(min(f.size, headSize)))
+	}
+	return err
 }
 
 // eachLine visits the lines in order. Only those in the head outlast the visit.
 func (f *file) eachLine(visit func(line) error) (err error) {
-	if len(f.head.buf) == 0 {
-		f.head.buf, err = f.read(f.head.buf, 0, int(min(f.size, headSize)))
-		if err != nil {
-			return err
-		}
+	if err := f.readHead(); err != nil {
+		return err
 	}
 	f.head.Reset(f.head.buf)
 	var rest Document

@@ -23,7 +23,9 @@ type Index struct {
 	Links
 	Format  *Format
 	Dialect Dialect
-	// Header is the first valid record.
+	// Whole is set if the file is one JSON document, and not lines.
+	Whole bool
+	// Header is the first valid line. A whole document has none.
 	Header Entry
 	// Notes say what could not be read.
 	Notes []chain.Change
@@ -59,16 +61,23 @@ func (x *Index) Read(ctx context.Context, r *io.SectionReader, maxLine int, form
 	}
 	x.Entries.Add(Entry{}) // None
 	x.index, x.Dialect = x, x.Format.New(x)
-	err := x.eachLine(func(l line) error {
+	read := x.readLines
+	if x.Whole {
+		read = x.readDocument
+	}
+	if err := read(ctx); err != nil {
+		return err
+	}
+	return x.Dialect.Finish()
+}
+
+func (x *Index) readLines(ctx context.Context) error {
+	return x.eachLine(func(l line) error {
 		if l.number%checkInterval == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		return cmp.Or(x.addLine(l), x.pastLimit(l))
 	})
-	if err != nil {
-		return err
-	}
-	return x.Dialect.Finish()
 }
 
 // Reset empties x, and reports whether what it keeps is small enough to be used again.
@@ -144,7 +153,7 @@ func (x *Index) addRecord(l line, root driver.Node) error {
 	if l.doc == &x.head {
 		r.Entry.root = root
 	}
-	if x.Header.line == 0 {
+	if x.Header.line == 0 && !x.Whole {
 		x.Header = r.Entry
 	}
 	err := x.Dialect.Add(r)

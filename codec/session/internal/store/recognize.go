@@ -15,7 +15,7 @@ import (
 func Claimant(formats []*Format, text []byte) *Format {
 	text = bytes.TrimLeft(bytes.TrimPrefix(text, []byte(wire.BOM)), spacing+"\x00")
 	for _, f := range formats {
-		if f.Claims(text) {
+		if f.Claims != nil && f.Claims(text) {
 			return f
 		}
 	}
@@ -24,8 +24,16 @@ func Claimant(formats []*Format, text []byte) *Format {
 
 var errDecided = errors.New("decided")
 
-// recognize goes by the first line that a format claims. Those before it may be bookkeeping or damage.
+// recognize goes by the start of a whole document, or else by the first line that a format
+// claims. Those before it may be bookkeeping or damage.
 func (x *Index) recognize(formats []*Format) error {
+	if err := x.readHead(); err != nil {
+		return err
+	}
+	if x.Format = DocumentClaimant(formats, x.head.buf); x.Format != nil {
+		x.Whole = true
+		return nil
+	}
 	const mostLines = 10_000
 	first := 0
 	err := x.eachLine(func(l line) error {

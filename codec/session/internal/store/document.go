@@ -1,0 +1,188 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+// MessagesKey names the member of a whole document that lists its messages.
+const MessagesKey = "messages"
+
+// DocumentClaimant returns the format whose whole document starts with these bytes, or nil.
+func DocumentClaimant(formats []*Format, start []byte) *Format {
+	start = bytes.TrimLeft(bytes.TrimPrefix(start, []byte(wire.BOM)), spacing+"\n")
+	for _, f := range formats {
+		if f.ClaimsDocument != nil && f.ClaimsDocument(start) {
+			return f
+		}
+	}
+	return nil
+}
+
+// A documentReader is the first pass over a file that is one JSON object. Each member is a
+// record, except the list of messages, whose elements are. After an error it does nothing.
+type documentReader struct {
+	*Index
+	ctx    context.Context
+	offset int64
+	number int32  // of the line at the offset
+	ahead  []byte // what has been read of the file from the offset
+	record Document
+	err    error
+}
+
+func (x *Index) readDocument(ctx context.Context) error {
+	d := documentReader{Index: x, ctx: ctx, number: 1, ahead: x.head.buf}
+	if bytes.HasPrefix(d.ahead, []byte(wire.BOM)) {
+		d.advance(len(wire.BOM))
+	}
+	d.list('{', '}', func() {
+		key := chain.Value(d.value())
+		if !key.IsString() {
+			d.fail()
+		}
+		name := key.String()
+		d.advance(len(key))
+		d.expect(':')
+		if name == MessagesKey {
+			d.list('[', ']', func() { d.add(name) })
+		} else {
+			d.add(name)
+		}
+	})
+	if d.peek(); len(d.ahead) > 0 {
+		d.fail()
+	}
+	return d.err
+}
+
+// list reads what stands between two brackets, separated by commas.
+func (d *documentReader) list(opener, closer byte, element func()) {
+	d.expect(opener)
+	for first := true; d.peek() != closer && d.err == nil; first = false {
+		if !first {
+			d.expect(',')
+		}
+		element()
+	}
+	d.expect(closer)
+}
+
+// add gives the next value to the dialect.
+func (d *documentReader) add(key string) {
+	value := d.value()
+	if d.err != nil {
+		return
+	}
+	d.record.Reset(value)
+	l := line{doc: &d.record, end: len(value), offset: d.offset, number: d.number, key: key}
+	if root, malformed := d.record.Parse(0, len(value), span.Guide{}); malformed == nil {
+		d.err = d.addRecord(l, root)
+	}
+	if d.err == nil {
+		d.err = d.pastLimit(l)
+	}
+	if d.err == nil {
+		d.err = d.ctx.Err()
+	}
+	d.advance(len(value))
+}
+
+// value returns the next value without passing it. It is good until more is read.
+func (d *documentReader) value() []byte {
+	for d.peek(); d.err == nil; {
+		length := span.Prefix(d.ahead)
+		// Near the end of what has been read, a number or an escape may only be incomplete.
+		const margin = 8
+		stop := max(length, ^length)
+		switch {
+		case stop > d.maxLine:
+			d.err = &codec.LimitError{Line: int(d.number), Limit: d.maxLine}
+		case stop+margin > len(d.ahead) && d.readMore():
+		case length > 0:
+			return d.ahead[:length]
+		default:
+			d.advance(min(stop, len(d.ahead)))
+			d.fail()
+		}
+	}
+	return nil
+}
+
+// peek passes white space, and returns the next byte, or zero at the end.
+func (d *documentReader) peek() byte {
+	for d.err == nil {
+		d.advance(len(d.ahead) - len(bytes.TrimLeft(d.ahead, spacing+"\n")))
+		if len(d.ahead) > 0 {
+			return d.ahead[0]
+		}
+		if !d.readMore() {
+			break
+		}
+	}
+	return 0
+}
+
+func (d *documentReader) expect(c byte) {
+	if d.peek() == c {
+		d.advance(1)
+	} else {
+		d.fail()
+	}
+}
+
+func (d *documentReader) advance(n int) {
+	d.number += int32(bytes.Count(d.ahead[:n], []byte("\n")))
+	d.offset, d.ahead = d.offset+int64(n), d.ahead[n:]
+}
+
+// readMore at least doubles what is ahead, and reports whether the file had more.
+func (d *documentReader) readMore() bool {
+	left := d.size - d.offset
+	if int64(len(d.ahead)) == left {
+		return false
+	}
+	d.ahead, d.err = d.slice(d.offset, int(min(left, int64(max(2*len(d.ahead), windowSize)))))
+	return true
+}
+
+func (d *documentReader) fail() {
+	cause := "is not valid JSON"
+	if len(d.ahead) == 0 {
+		cause = "is cut off"
+	}
+	if d.err == nil {
+		d.err = &codec.SyntaxError{Line: int(d.number), Offset: d.offset, Cause: "the session is one JSON document, which " + cause}
+	}
+}
+
+// Part returns the entry of a value inside the record.
+func (r *Record) Part(n driver.Node) Entry {
+	start, end := r.Span(n)
+	return Entry{offset: r.line.offset + int64(start-r.line.start), length: int32(end - start), line: r.line.number}
+}
+
+// Key returns the member of a whole document that holds the record. It is empty for a line.
+func (r *Record) Key() string { return r.line.key }
+
+// JSON returns the value of an entry, which stays good while the file is open.
+func (f *file) JSON(e *Entry) (chain.Value, error) {
+	if end := e.offset + int64(e.length); end <= int64(len(f.head.buf)) {
+		return bytes.Trim(f.head.buf[e.offset:end:end], spacing), nil
+	}
+	data, err := f.read(nil, e.offset, int(e.length))
+	if err != nil {
+		return nil, err
+	}
+	if data = slices.Clip(bytes.Trim(data, spacing)); span.Prefix(data) != len(data) {
+		return nil, ErrChanged
+	}
+	return data, nil
+}
