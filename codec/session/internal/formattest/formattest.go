@@ -1,0 +1,205 @@
+// Package formattest reads and copies sessions for the tests of their formats.
+package formattest
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// A Session has been read.
+type Session struct {
+	*store.Index
+	store.Copier
+	// Messages are in the common form.
+	Messages []rawjson.Object
+}
+
+// Sample returns a file of the repository's testdata, for the tests of a format's package.
+func Sample(t testing.TB, name string) string {
+	t.Helper()
+	data, err := os.ReadFile("../../../../testdata/" + name)
+	require.NoError(t, err)
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
+}
+
+// Read reads a session of a format.
+func Read(t testing.TB, format *store.Format, content string) (*Session, error) {
+	s := &Session{Index: new(store.Index)}
+	file := io.NewSectionReader(strings.NewReader(content), 0, int64(len(content)))
+	if err := s.Read(t.Context(), file, codec.DefaultMaxBytes, []*store.Format{format}); err != nil {
+		return nil, err
+	}
+	s.Copier, _ = s.Dialect.(store.Copier)
+	length, _, err := s.Dialect.History()
+	if err != nil {
+		return nil, err
+	}
+	for seq := range length {
+		doc, message, _, err := s.Dialect.Message(seq)
+		if err != nil {
+			return nil, err
+		}
+		s.Messages = append(s.Messages, rawjson.Split(doc.Append(nil, message)))
+		s.Release(doc)
+	}
+	return s, nil
+}
+
+// Open is Read for a session that must be readable.
+func Open(t testing.TB, format *store.Format, content string) *Session {
+	t.Helper()
+	s, err := Read(t, format, content)
+	require.NoError(t, err)
+	return s
+}
+
+// Copied returns a copy under an id.
+func (s *Session) Copied(t testing.TB, id string, edits ...store.Edit) string {
+	t.Helper()
+	var out strings.Builder
+	require.NoError(t, s.Copy(&out, id, edits))
+	return out.String()
+}
+
+// String gives the history as in "user: hi | assistant: call(1)* | result 1: ok image(AAAA)". A star
+// marks a signature, and an exclamation mark a failed result.
+func (s *Session) String() string {
+	var turns []string
+	for _, m := range s.Messages {
+		turn := m.Text("role")
+		if turn == "toolResult" {
+			turn = "result " + m.Text("toolCallId")
+		}
+		if m.Get("isError").Is("true") {
+			turn += "!"
+		}
+		turn += ":"
+		for _, b := range rawjson.Elements(m.Get("content")) {
+			turn += " " + describe(b)
+		}
+		turns = append(turns, turn)
+	}
+	return strings.Join(turns, " | ")
+}
+
+func describe(b rawjson.Object) string {
+	var text string
+	switch kind := b.Text("type"); kind {
+	case "text":
+		text = b.Text("text")
+	case "toolCall":
+		text = "call(" + b.Text("id") + ")"
+	default:
+		text = fmt.Sprintf("%s(%.20s)", kind, b.Text("thinking")+b.Text("data")+b.Text("url"))
+	}
+	if b.Text("thinkingSignature")+b.Text("thoughtSignature")+b.Text("textSignature") != "" {
+		text += "*"
+	}
+	return text
+}
+
+// Same returns a block that is unchanged.
+func Same(from int) store.Block { return store.Block{From: from, Same: true} }
+
+// Text returns a text block.
+func Text(from int, text string) store.Block {
+	return store.Block{From: from, Kind: chain.Text, Text: chain.Quote(text)}
+}
+
+// Image returns a JPEG.
+func Image(from int, data string) store.Block {
+	return store.Block{From: from, Kind: chain.Image, Text: chain.Quote(data), Name: chain.Quote("image/jpeg")}
+}
+
+// Call returns a call without a signature.
+func Call(from int, id, tool string) store.Block {
+	return store.Block{From: from, Kind: chain.Call, ID: chain.Quote(id), Name: chain.Quote(tool), Arguments: chain.Value(`{"n":1}`)}
+}
+
+// User returns a user's message.
+func User(blocks ...store.Block) store.Message {
+	return store.Message{Role: chain.User, Blocks: blocks}
+}
+
+// Reply returns a model's message.
+func Reply(blocks ...store.Block) store.Message {
+	return store.Message{Role: chain.Assistant, Blocks: blocks}
+}
+
+// Result returns the result of a call.
+func Result(id, tool string, blocks ...store.Block) store.Message {
+	return store.Message{Role: chain.Result, CallID: id, Tool: tool, Blocks: blocks}
+}
+
+// Replace returns the edit that replaces a message.
+func Replace(seq int, m store.Message, after ...store.Message) store.Edit {
+	return store.Edit{Seq: seq, Message: &m, After: after}
+}
+
+// Drop returns the edit that drops a message.
+func Drop(seq int, after ...store.Message) store.Edit {
+	return store.Edit{Seq: seq, Dropped: true, After: after}
+}
+
+// Add returns the edit that adds messages after one.
+func Add(seq int, after ...store.Message) store.Edit { return store.Edit{Seq: seq, After: after} }
+
+// FuzzCopy checks that any session which can be read can be copied with edits, which the bytes of
+// the script choose, and that the copy is undamaged and has every text that the edits add.
+func FuzzCopy(t *testing.T, format *store.Format, content string, script []byte) {
+	s, err := Read(t, format, content)
+	if err != nil {
+		return
+	}
+	if _, err := s.Summary(); err != nil || s.Copy(io.Discard, "ses_copy", nil) != nil {
+		return // it has no header
+	}
+	var edits []store.Edit
+	var marks []string
+	for seq, choice := range script[:min(len(script), len(s.Messages))] {
+		mark, m := fmt.Sprintf("mark%d.", seq), s.Messages[seq]
+		edited := store.Message{Role: chain.User, CallID: m.Text("toolCallId"), Blocks: []store.Block{Text(-1, mark)}}
+		switch m.Text("role") {
+		case "assistant":
+			edited.Role = chain.Assistant
+		case "toolResult":
+			edited.Role = chain.Result
+		}
+		for i := range rawjson.Elements(m.Get("content")) {
+			edited.Blocks = append(edited.Blocks, Same(i))
+		}
+		switch choice % 6 {
+		case 0:
+			continue
+		case 1:
+			edits = append(edits, Drop(seq))
+			continue
+		case 2:
+			edits = append(edits, Replace(seq, edited))
+		case 3:
+			edits = append(edits, Replace(seq, User(Text(0, mark))))
+		case 4:
+			edits = append(edits, Add(seq, User(Text(-1, mark))))
+		case 5:
+			edits = append(edits, Drop(seq, Reply(Text(-1, mark))))
+		}
+		marks = append(marks, mark)
+	}
+	copied := Open(t, format, s.Copied(t, "ses_copy", edits...))
+	for _, note := range copied.Notes {
+		require.NotEqual(t, store.Unreadable, note.Rule, note.Problem)
+	}
+	for _, mark := range marks {
+		require.Contains(t, copied.String(), mark)
+	}
+}

@@ -1,0 +1,140 @@
+package gemini
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/turnwash/turnwash/codec/session/internal/common"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+var agent = store.Agent{
+	Name: "gemini", Find: find, NewID: newID, CopyPath: copyPath,
+	Resume: func(id, _ string) []string { return []string{"gemini", "--resume", id} },
+}
+
+// newID returns a random UUID.
+func newID(time.Time) string {
+	var b [16]byte
+	rand.Read(b[:])
+	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+}
+
+// copyPath names a copy as the agent does, which looks for an id by its first characters.
+func copyPath(original, id string, now time.Time) string {
+	extension := ".jsonl"
+	if filepath.Ext(original) == ".json" {
+		extension = ".json"
+	}
+	return filepath.Join(filepath.Dir(original), fmt.Sprintf("session-%s-%.8s%s", now.UTC().Format("2006-01-02T15-04"), id, extension))
+}
+
+func hashOf(folder string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(folder))) }
+
+// find lists the chats in the agent's home, and in the one that it uses inside the sandbox of macOS.
+func find(ctx context.Context, folder string) ([]store.Source, error) {
+	home := os.Getenv("GEMINI_CLI_HOME")
+	if home == "" {
+		var err error
+		if home, err = os.UserHomeDir(); err != nil {
+			return nil, err
+		}
+	}
+	var sources []store.Source
+	var failures error
+	for _, root := range []string{filepath.Join(home, ".gemini"), filepath.Join(home, ".cache", ".gemini")} {
+		projects, err := projectsIn(root, folder)
+		failures = errors.Join(failures, err)
+		for _, project := range projects {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			chats, err := chatsIn(filepath.Join(project, "chats"))
+			sources, failures = append(sources, chats...), errors.Join(failures, err)
+		}
+	}
+	return withoutSuperseded(sources), failures
+}
+
+// projectsIn returns where the agent keeps what belongs to a folder, or to any. Older versions
+// name that place by the folder's hash. Newer ones put a marker in it, and list it in a registry.
+func projectsIn(root, folder string) ([]string, error) {
+	entries, err := readDir(filepath.Join(root, "tmp"))
+	spellings := common.Spellings(folder)
+	registered := registry(root)
+	var projects []string
+	for _, entry := range entries {
+		project := filepath.Join(root, "tmp", entry.Name())
+		owner := registered[entry.Name()]
+		if marker, err := os.ReadFile(filepath.Join(project, ".project_root")); err == nil {
+			owner = strings.TrimSpace(string(marker))
+		}
+		owns := func(path string) bool { return common.SamePath(owner, path) || entry.Name() == hashOf(path) }
+		if !entry.Type().IsRegular() && (folder == "" || slices.ContainsFunc(spellings, owns)) {
+			projects = append(projects, project)
+		}
+	}
+	return projects, err
+}
+
+// registry returns the folder of each project. Like the agent, it takes a damaged registry as empty.
+func registry(root string) map[string]string {
+	var stored struct{ Projects map[string]string }
+	if data, err := os.ReadFile(filepath.Join(root, "projects.json")); err != nil || json.Unmarshal(data, &stored) != nil {
+		return nil
+	}
+	folders := make(map[string]string)
+	for folder, project := range stored.Projects {
+		folders[project] = folder
+	}
+	return folders
+}
+
+// chatsIn leaves out the chats of subagents, which are in folders of their own.
+func chatsIn(dir string) ([]store.Source, error) {
+	entries, err := readDir(dir)
+	var sources []store.Source
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), "session-") || !strings.HasSuffix(strings.TrimSuffix(entry.Name(), "l"), ".json") {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name())
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			sources = append(sources, store.Source{Path: path, Modified: info.ModTime()})
+		}
+	}
+	return sources, err
+}
+
+// readDir takes a folder that does not exist as empty.
+func readDir(dir string) ([]os.DirEntry, error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return entries, err
+}
+
+// withoutSuperseded keeps the newest file of each chat. The agent leaves the old one behind when
+// it turns a document into a log, and when it moves a project out of the place named by its hash.
+func withoutSuperseded(sources []store.Source) []store.Source {
+	slices.SortStableFunc(sources, func(a, b store.Source) int { return b.Modified.Compare(a.Modified) })
+	seen := make(map[string]bool)
+	return slices.DeleteFunc(sources, func(s store.Source) bool {
+		name := strings.TrimSuffix(filepath.Base(s.Path), "l")
+		superseded := seen[name]
+		seen[name] = true
+		return superseded
+	})
+}

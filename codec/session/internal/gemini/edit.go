@@ -1,0 +1,152 @@
+package gemini
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/common"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// edited returns the list of stored messages after the edits, without the failures that end it.
+//
+// A result may be stored in its call, in a user's message, or in both, so a reply and its results
+// are written anew together. Such a group of turns shares no stored message with another.
+func (c *chat) edited(id string, list []store.Edit) ([]message, error) {
+	edits, err := common.IndexEdits(list, len(c.turns), func(seq int) int { return len(c.turns[seq].blocks) })
+	if err != nil {
+		return nil, err
+	}
+	w := writer{chat: c, id: id, reused: make(map[int]bool)}
+	w.write(newTurns(edits[-1].After, 0))
+	for start := 0; start < len(c.turns); {
+		end, first, last := c.group(start)
+		var turns []turn
+		changed := false
+		for seq := start; seq < end; seq++ {
+			e, ok := edits[seq]
+			turns, changed = append(turns, applied(e, c.turns[seq])...), changed || ok
+		}
+		if changed {
+			w.keep(first)
+			w.write(turns)
+			w.keepNotices(last + 1)
+		}
+		start = end
+	}
+	w.keep(len(c.stored))
+	end := lastReply(w.out) + 1
+	return append(w.out[:end], slices.DeleteFunc(w.out[end:], message.isFailure)...), nil
+}
+
+// group returns where the group that starts at a turn ends, and its first and last stored message.
+func (c *chat) group(start int) (end, first, last int) {
+	first, last = c.turns[start].first, c.turns[start].last
+	for end = start + 1; end < len(c.turns); end++ {
+		t := c.turns[end]
+		if t.role != chain.Result && t.first > last {
+			break
+		}
+		first, last = min(first, t.first), max(last, t.last)
+	}
+	return end, first, last
+}
+
+// applied returns the turns that an edit makes of one.
+func applied(e store.Edit, t turn) []turn {
+	after := newTurns(e.After, t.last)
+	switch {
+	case e.Dropped:
+		return after
+	case e.Message != nil:
+		t = replaced(t, *e.Message)
+	}
+	return append([]turn{t}, after...)
+}
+
+// newTurns converts new messages, which take their time from a stored one.
+func newTurns(messages []store.Message, near int) []turn {
+	var turns []turn
+	for _, m := range messages {
+		turns = append(turns, replaced(turn{first: near, last: near, added: true}, m))
+	}
+	return turns
+}
+
+func replaced(old turn, m store.Message) turn {
+	t := old
+	t.role, t.blocks = m.Role, nil
+	for _, b := range m.Blocks {
+		var stored block
+		if b.From >= 0 && b.From < len(old.blocks) {
+			stored = old.blocks[b.From]
+		}
+		if !b.Same || stored.part.JSON == nil {
+			stored = changedBlock(stored, b)
+		}
+		t.blocks = append(t.blocks, stored)
+	}
+	if m.Role == chain.Result {
+		t.callID = m.CallID
+		t.response = responseOf(old, m, t.blocks)
+	}
+	return t
+}
+
+// changedBlock keeps what else the stored part has, if the block has kept its kind.
+func changedBlock(old block, b store.Block) block {
+	signature := b.Signature
+	if signature.Empty() || signature.Is(common.DummySignature) { // the agent adds the dummy itself
+		signature = nil
+	}
+	switch {
+	case b.Kind == chain.Call:
+		call := old.part.In("functionCall").With("name", store.AsString(b.Name)).With("args", rawjson.Compact(b.Arguments))
+		if b.ID.String() != old.callID {
+			call = call.With("id", b.ID)
+		}
+		return block{part: old.part.With("functionCall", call.JSON).With("thoughtSignature", signature), callID: b.ID.String(), storedID: old.storedID}
+	case common.IsInline(b):
+		data := old.part.In("inlineData").With("data", b.Text).With("mimeType", b.Name)
+		return block{part: old.part.With("inlineData", data.JSON), nested: old.nested}
+	case b.Kind == chain.Text && old.part.Get("text") != nil:
+		return block{part: old.part.With("text", common.TextOf(b)).With("thoughtSignature", signature)}
+	}
+	return block{part: textPart(common.TextOf(b))}
+}
+
+func isText(b block) bool { return b.part.Get("text").IsString() }
+
+// responseOf returns the functionResponse of an edited result. All of its text becomes one
+// output, since the parts of a response can only be media.
+func responseOf(old turn, m store.Message, blocks []block) rawjson.Object {
+	var texts []string
+	var nested []rawjson.Object
+	for _, b := range blocks {
+		if isText(b) {
+			texts = append(texts, b.part.Text("text"))
+		} else if b.nested {
+			nested = append(nested, b.part)
+		}
+	}
+	response := old.response
+	if m.CallID != old.callID {
+		response = response.WithText("id", m.CallID)
+	}
+	if m.Tool != "" {
+		response = response.WithText("name", m.Tool)
+	}
+	if text := strings.Join(texts, "\n"); old.role != chain.Result || m.Failed != old.failed() || text != old.blocks[0].part.Text("text") {
+		name := "output"
+		if m.Failed {
+			name = "error"
+		}
+		response = response.With("response", rawjson.Object{}.WithText(name, text).JSON)
+	}
+	if len(nested) == 0 {
+		return response.With("parts", nil)
+	}
+	return response.With("parts", rawjson.Array(nested))
+}

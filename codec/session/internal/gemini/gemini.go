@@ -1,0 +1,214 @@
+// Package gemini reads, finds and copies the chats of Gemini CLI.
+//
+// A chat is a log of changes to a list of stored messages, or in older versions one document
+// with that list. The first pass replays the log. The history is then made of the list as the
+// agent makes it when it resumes.
+package gemini
+
+import (
+	"bytes"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// Format is the format of its files.
+var Format = &store.Format{
+	Name: "Gemini CLI", Claims: claims, ClaimsDocument: claimsDocument, IsRecord: isRecord,
+	Unrepairable: "Gemini CLI's files are not repaired in place; turnwash heal writes a cured copy",
+	New:          func(x *store.Index) store.Dialect { return &chat{Index: x, byID: make(map[string]*slot)} },
+	Agent:        agent,
+}
+
+func isHeader(object []byte) bool {
+	return store.Has(object, "sessionId") && store.Has(object, "projectHash")
+}
+
+func isChange(object []byte) bool {
+	return store.Has(object, "$set") || store.Has(object, "$patch") || store.Has(object, "$rewindTo")
+}
+
+func claims(line []byte) bool {
+	return isHeader(line) || isChange(line) || store.Member(line, "type").Is("gemini")
+}
+
+// claimsDocument wants a pretty-printed header. One that is on a single line is read as a log.
+func claimsDocument(start []byte) bool {
+	first, _, _ := bytes.Cut(start, []byte("\n"))
+	return string(bytes.TrimSpace(first)) == "{" && isHeader(start)
+}
+
+func isRecord(object []byte) bool {
+	return isHeader(object) || isChange(object) || store.Has(object, "id") && store.Has(object, "timestamp") && store.Has(object, "type")
+}
+
+// A slot is a place in the list of stored messages.
+type slot struct {
+	id      string
+	at      int     // in the list
+	entry   int32   // of the message's latest version
+	patches []int32 // the entries that have changed that version
+}
+
+// A record is a valid line, or a member of a whole document other than its messages.
+type record struct {
+	entry int32
+	key   string
+}
+
+type chat struct {
+	*store.Index
+	records []record
+	// The list has nil where a message was removed or moved away.
+	list []*slot
+	byID map[string]*slot
+
+	sessionID, projectHash, title string
+
+	// These are set by History.
+	stored  []message
+	turns   []turn
+	results wire.Results
+	builder store.Builder
+}
+
+func (c *chat) Add(r store.Record) error {
+	switch key := r.Key(); {
+	case key == store.MessagesKey:
+		c.put(&r, r.Root)
+		return nil
+	case key != "":
+		c.setMetadata(key, r.Value(r.Root))
+	case r.Kind(r.Root) != '{':
+		return store.Invalid("the line is no JSON object")
+	default:
+		c.addLine(&r)
+	}
+	c.records = append(c.records, record{c.Entries.Add(r.Entry), r.Key()})
+	return nil
+}
+
+// addLine tells the kinds of record apart in the agent's order.
+func (c *chat) addLine(r *store.Record) {
+	switch patch, set := r.Get(r.Root, "$patch"), r.Get(r.Root, "$set"); {
+	case r.Field("$rewindTo").IsString():
+		c.rewind(r.Field("$rewindTo").String())
+	case r.Kind(patch) == '{':
+		c.patch(r, patch)
+	case r.Field("id").IsString():
+		c.put(r, r.Root)
+	case r.Kind(set) == '{':
+		if r.Kind(r.Get(set, store.MessagesKey)) == '[' {
+			c.truncate(0)
+		}
+		c.update(r, set)
+	case r.Field("sessionId").IsString() && r.Field("projectHash").IsString():
+		c.update(r, r.Root)
+	default:
+		kind := r.Word(r.Root, "type")
+		for name := range r.Members(r.Root) {
+			if len(kind) == 0 && bytes.HasPrefix(name, []byte("$")) {
+				kind = name[1:]
+			}
+		}
+		c.NoteUnknown(r, kind)
+	}
+}
+
+// update takes the metadata and the messages of a header or a $set.
+func (c *chat) update(r *store.Record, object driver.Node) {
+	for name, value := range r.Members(object) {
+		c.setMetadata(string(name), r.Value(value))
+	}
+	for n := range r.Items(r.Get(object, store.MessagesKey)) {
+		c.put(r, n)
+	}
+}
+
+func (c *chat) setMetadata(name string, v chain.Value) {
+	switch name {
+	case "sessionId":
+		c.sessionID = v.String()
+	case "projectHash":
+		c.projectHash = v.String()
+	case "summary":
+		c.title = v.String()
+	}
+}
+
+// put adds a message, or replaces the one with its id where that stands.
+func (c *chat) put(r *store.Record, n driver.Node) {
+	id := r.Member(n, "id")
+	if !id.IsString() {
+		return
+	}
+	switch kind := r.Word(n, "type"); string(kind) {
+	case "user", "gemini", "info", "warning", "error":
+	default:
+		c.NoteUnknown(r, kind)
+	}
+	s := c.byID[id.String()]
+	if s == nil {
+		s = &slot{id: id.String()}
+		c.push(s)
+	}
+	s.entry, s.patches = c.Entries.Add(r.Part(n)), nil
+}
+
+func (c *chat) push(s *slot) {
+	s.at, c.byID[s.id] = len(c.list), s
+	c.list = append(c.list, s)
+}
+
+func (c *chat) remove(s *slot) {
+	if s != nil {
+		c.list[s.at] = nil
+		delete(c.byID, s.id)
+	}
+}
+
+func (c *chat) truncate(length int) {
+	for _, s := range c.list[length:] {
+		c.remove(s)
+	}
+	c.list = c.list[:length]
+}
+
+// rewind removes a message and all after it. For an id that it does not know, the agent removes all.
+func (c *chat) rewind(id string) {
+	if s := c.byID[id]; s != nil {
+		c.truncate(s.at)
+	} else {
+		c.truncate(0)
+	}
+}
+
+// patch changes messages, removes some, and then moves some to the end.
+func (c *chat) patch(r *store.Record, patch driver.Node) {
+	change := func(n driver.Node) {
+		if s := c.byID[r.Member(n, "id").String()]; s != nil {
+			s.patches = append(s.patches, c.Entries.Add(r.Part(n)))
+		}
+	}
+	change(patch)
+	for n := range r.Items(r.Get(patch, "updates")) {
+		change(n)
+	}
+	for n := range r.Items(r.Get(patch, "removeIds")) {
+		c.remove(c.byID[r.Value(n).String()])
+	}
+	end := len(c.list)
+	for n := range r.Items(r.Get(patch, "orderIds")) {
+		if s := c.byID[r.Value(n).String()]; s != nil && s.at < end {
+			c.remove(s)
+			c.push(s)
+		}
+	}
+}
+
+// Lose has nothing to do: the agent passes over a torn line too.
+func (*chat) Lose([]byte) {}
+
+func (*chat) Finish() error { return nil }

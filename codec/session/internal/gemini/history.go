@@ -1,0 +1,279 @@
+package gemini
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+)
+
+// These are what the agent sends in place of what it has not got.
+const (
+	interruptedReply = "[The previous response was interrupted before it completed.]"
+	lostResponse     = `{"error":"Response was lost or interrupted."}`
+	canceledResponse = `{"output":"Command execution was interrupted or cancelled before completion. It may have executed partially or completed — check system state before running again.","error":"Operation interrupted or cancelled."}`
+	binaryReceipt    = "Binary content received. Proceeding with analysis."
+)
+
+// A turn is a message of the history.
+type turn struct {
+	role chain.Role
+	// It is made of stored messages from first to last.
+	first, last int
+	blocks      []block
+	model       string
+	// A result has its functionResponse, and the id of its call in the common form.
+	response rawjson.Object
+	callID   string
+	added    bool // by an edit
+}
+
+// A block is a part that is sent. In a result, the response's own text is a block too.
+type block struct {
+	part rawjson.Object
+	// A call has its id in the common form, and the one under which it was read.
+	callID, storedID string
+	nested           bool // in the functionResponse, and not after it
+}
+
+// A run is the parts that the agent joins into one content, since they are adjacent and of one role.
+type run struct {
+	byModel bool
+	parts   []sourced
+}
+
+// A sourced part knows its stored message.
+type sourced struct {
+	rawjson.Object
+	from int
+}
+
+// History loads the list of messages. A compression replaces that list, so nothing predates one.
+func (c *chat) History() (length, compacted int, err error) {
+	for _, s := range c.list {
+		if s == nil {
+			continue
+		}
+		m, err := c.load(s)
+		if err != nil {
+			return 0, 0, err
+		}
+		c.stored = append(c.stored, m)
+	}
+	var calls []block // of the last reply
+	model := ""
+	for _, r := range c.runs() {
+		if !r.byModel {
+			c.addInput(r.parts, calls)
+			continue
+		}
+		reply := replyOf(r.parts)
+		for _, m := range c.stored[reply.first : reply.last+1] {
+			model = cmp.Or(m.Text("model"), model)
+		}
+		reply.model, calls = model, reply.blocks
+		c.turns = append(c.turns, reply)
+	}
+	c.closeCalls()
+	for seq, t := range c.turns {
+		if t.role == chain.Result {
+			c.results.Add(chain.Quote(t.callID), seq)
+		}
+	}
+	return len(c.turns), 0, nil
+}
+
+// A joiner collects runs.
+type joiner struct {
+	runs []run
+	// answered has the ids of the responses since the last reply. The agent sends only the first of each.
+	answered map[string]bool
+	// afterResponse is set if the last run has a response.
+	afterResponse bool
+}
+
+func (j *joiner) add(byModel bool, from int, parts []rawjson.Object) (added bool) {
+	for _, part := range parts {
+		id := part.In("functionResponse").Text("id")
+		if isUnsent(part) || id != "" && j.answered[id] {
+			continue
+		}
+		if id != "" {
+			j.answered[id] = true
+		}
+		if len(j.runs) == 0 || j.runs[len(j.runs)-1].byModel != byModel {
+			j.runs, j.afterResponse = append(j.runs, run{byModel: byModel}), false
+		}
+		last := &j.runs[len(j.runs)-1]
+		last.parts = append(last.parts, sourced{part, from})
+		j.afterResponse, added = j.afterResponse || isResponse(part), true
+	}
+	return added
+}
+
+// runs returns the contents that the agent would send.
+func (c *chat) runs() []run {
+	j := joiner{answered: make(map[string]bool)}
+	var held []rawjson.Object // responses that only their calls have
+	heldFor, workspace := -1, -1
+	for i, m := range c.stored {
+		switch {
+		case m.kind == "gemini":
+			j.answered = make(map[string]bool)
+			calls := rawjson.Elements(m.Get("toolCalls"))
+			parts := replyParts(m, calls)
+			if len(j.runs) == 0 && workspace >= 0 && len(parts) > 0 { // nothing else opens the request
+				j.add(false, workspace, c.stored[workspace].parts)
+			}
+			thought := len(parts) > 0 || !m.Get("thoughts").Empty()
+			if !j.add(true, i, parts) && thought && j.afterResponse && !opensWith(parts, binaryReceipt) {
+				j.add(true, i, []rawjson.Object{textPart(chain.Quote(interruptedReply))})
+			}
+			if held, heldFor = c.unrecorded(i, calls); heldFor == i {
+				j.add(false, i, held)
+			}
+		case m.kind != "user":
+		case i == heldFor && len(held) > 0:
+			j.add(false, i, slices.Concat(m.parts, held))
+		case !isIgnored(m.parts):
+			j.add(false, i, m.parts)
+		case opensWith(m.parts, contextTag):
+			workspace = i
+		}
+	}
+	return j.runs
+}
+
+func replyParts(m message, calls []rawjson.Object) []rawjson.Object {
+	if m.hasWholeReply() {
+		return m.parts
+	}
+	parts := slices.Clone(m.parts)
+	for _, call := range calls {
+		parts = append(parts, rawjson.Object{}.With("functionCall", naming(call).With("args", call.Get("args")).JSON))
+	}
+	return parts
+}
+
+// naming returns an object with the id and the name of a call.
+func naming(call rawjson.Object) rawjson.Object {
+	return rawjson.Literal("{}").With("id", call.Get("id")).With("name", call.Get("name"))
+}
+
+func responsePart(call rawjson.Object, response chain.Value) rawjson.Object {
+	return rawjson.Object{}.With("functionResponse", naming(call).With("response", response).JSON)
+}
+
+// unrecorded returns the responses to a reply's calls that no user's message has, and the stored
+// message after whose parts they go: the first that has a response, or else the reply.
+func (c *chat) unrecorded(reply int, calls []rawjson.Object) (parts []rawjson.Object, after int) {
+	recorded, after := make(map[string]bool), reply
+	for i := reply + 1; i < len(c.stored) && c.stored[i].kind != "gemini"; i++ {
+		for _, part := range c.stored[i].parts {
+			if c.stored[i].kind != "user" || !isResponse(part) {
+				continue
+			}
+			recorded[part.In("functionResponse").Text("id")] = true
+			if after == reply {
+				after = i
+			}
+		}
+	}
+	for _, call := range calls {
+		switch result := call.Get("result"); {
+		case recorded[call.Text("id")]:
+		case result.IsArray() || result.IsObject():
+			parts = append(parts, partsOf(result)...)
+		case result.Empty():
+			parts = append(parts, responsePart(call, chain.Value(canceledResponse)))
+		default:
+			parts = append(parts, responsePart(call, rawjson.Object{}.With("output", result).JSON))
+		}
+	}
+	return parts, after
+}
+
+// replyOf makes up an id for a call that has none, as the agent does.
+func replyOf(parts []sourced) turn {
+	t := turn{role: chain.Assistant, first: parts[0].from, last: parts[len(parts)-1].from}
+	for i, part := range parts {
+		b := block{part: part.Object}
+		if isCall(part.Object) {
+			call := part.In("functionCall")
+			b.storedID, b.callID = call.Text("id"), cmp.Or(commonID(call), fmt.Sprintf("synth%dpart%d", t.first, i))
+		}
+		t.blocks = append(t.blocks, b)
+	}
+	return t
+}
+
+// addInput adds a result for each response, with the media that follow it, and then one user's
+// turn with all other parts. A response without an id answers the next such call of its tool.
+func (c *chat) addInput(parts []sourced, reply []block) {
+	nameless := make(map[string][]string)
+	for _, b := range reply {
+		if call := b.part.In("functionCall"); b.callID != "" && commonID(call) == "" {
+			nameless[call.Text("name")] = append(nameless[call.Text("name")], b.callID)
+		}
+	}
+	user, inResult := turn{role: chain.User}, false
+	for i, part := range parts {
+		switch {
+		case isResponse(part.Object):
+			t := resultOf(part)
+			if name := t.response.Text("name"); t.callID == "" && len(nameless[name]) > 0 {
+				t.callID, nameless[name] = nameless[name][0], nameless[name][1:]
+			}
+			t.callID = cmp.Or(t.callID, fmt.Sprintf("synth%dorphan%d", part.from, i))
+			c.turns, inResult = append(c.turns, t), true
+		case inResult && isMedia(part.Object) && part.from == parts[i-1].from:
+			last := &c.turns[len(c.turns)-1]
+			last.blocks = append(last.blocks, block{part: part.Object})
+		default:
+			if len(user.blocks) == 0 {
+				user.first = part.from
+			}
+			user.blocks, user.last, inResult = append(user.blocks, block{part: part.Object}), part.from, false
+		}
+	}
+	if len(user.blocks) > 0 {
+		c.turns = append(c.turns, user)
+	}
+}
+
+func resultOf(part sourced) turn {
+	response := part.In("functionResponse")
+	t := turn{role: chain.Result, first: part.from, last: part.from, response: response, callID: commonID(response)}
+	t.blocks = append(t.blocks, block{part: textPart(responseText(response.In("response"))), nested: true})
+	for _, nested := range rawjson.Elements(response.Get("parts")) {
+		t.blocks = append(t.blocks, block{part: nested, nested: true})
+	}
+	return t
+}
+
+// responseText returns a lone output or error, and otherwise spells the whole response out.
+func responseText(response rawjson.Object) chain.Value {
+	for _, name := range []string{"output", "error"} {
+		if text := response.Get(name); response.Len() == 1 && text.IsString() && !text.Blank() {
+			return text
+		}
+	}
+	return chain.Quote(cmp.Or(rawjson.Compact(response.JSON).String(), "{}"))
+}
+
+// closeCalls answers the calls that end the history, as the agent does before the next prompt.
+func (c *chat) closeCalls() {
+	if len(c.turns) == 0 {
+		return
+	}
+	last := c.turns[len(c.turns)-1]
+	for _, b := range last.blocks {
+		if b.callID != "" {
+			t := resultOf(sourced{responsePart(b.part.In("functionCall"), chain.Value(lostResponse)), last.last})
+			t.callID = b.callID
+			c.turns = append(c.turns, t)
+		}
+	}
+}

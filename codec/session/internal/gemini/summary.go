@@ -1,0 +1,60 @@
+package gemini
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// apiError opens the message that the agent stores of a failed request, when it is run interactively.
+const apiError = "[API Error: "
+
+var (
+	statusPattern = regexp.MustCompile(`(?:code\\*"|[Ss]tatus): ?([45]\d\d)\b`)
+	folderPattern = regexp.MustCompile(`(?m)^(?:  - |I'm currently working in the directory: )(.+)$`)
+)
+
+func (c *chat) Summary() (store.Summary, error) {
+	s := store.Summary{ID: c.sessionID, Title: c.title, Folder: c.folder()}
+	for _, m := range c.stored[lastReply(c.stored)+1:] {
+		if m.isFailure() {
+			text, _ := opening(m.parts)
+			s.Failure = strings.TrimSuffix(strings.TrimPrefix(string(text), apiError), "]")
+		}
+	}
+	if match := statusPattern.FindStringSubmatch(s.Failure); match != nil {
+		s.Status, _ = strconv.Atoi(match[1])
+	}
+	return s, nil
+}
+
+func (m message) isFailure() bool { return m.kind == "error" && opensWith(m.parts, apiError) }
+
+// lastReply returns the last stored message that a model wrote, or -1.
+func lastReply(messages []message) int {
+	for i, m := range slices.Backward(messages) {
+		if m.kind == "gemini" && !opensWith(m.parts, interruptedReply) && !opensWith(m.parts, binaryReceipt) {
+			return i
+		}
+	}
+	return -1
+}
+
+// folder looks in the description of the workspace for the path whose hash the header has.
+func (c *chat) folder() string {
+	for _, m := range c.stored {
+		if m.kind != "user" || !opensWith(m.parts, contextTag) {
+			continue
+		}
+		text, _ := opening(m.parts)
+		for _, match := range folderPattern.FindAllSubmatch(text, -1) {
+			if path := string(match[1]); hashOf(path) == c.projectHash {
+				return path
+			}
+		}
+	}
+	return ""
+}

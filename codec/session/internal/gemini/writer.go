@@ -1,0 +1,184 @@
+package gemini
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// A writer makes the new list of stored messages.
+type writer struct {
+	*chat
+	id   string
+	next int // the first stored message that has been neither kept nor replaced
+	out  []message
+	// reused has the stored messages whose ids have gone to rewritten ones.
+	reused map[int]bool
+}
+
+// keep takes over the stored messages before end.
+func (w *writer) keep(end int) {
+	for ; w.next < end; w.next++ {
+		w.out = append(w.out, w.stored[w.next])
+	}
+}
+
+func (w *writer) add(o rawjson.Object) { w.out = append(w.out, messageOf(o, store.None)) }
+
+// keepNotices passes the stored messages before end, and keeps those that are only for display.
+func (w *writer) keepNotices(end int) {
+	for w.next < end {
+		if kind := w.stored[w.next].kind; kind == "user" || kind == "gemini" {
+			w.next++
+		} else {
+			w.keep(w.next + 1)
+		}
+	}
+}
+
+// write stores turns. Each reply is stored together with the results that follow it.
+func (w *writer) write(turns []turn) {
+	for len(turns) > 0 {
+		t, end := turns[0], 1
+		for t.role != chain.User && end < len(turns) && turns[end].role == chain.Result {
+			end++
+		}
+		switch t.role {
+		case chain.Assistant:
+			w.writeReply(t, turns[1:end])
+		case chain.Result:
+			w.writeResults(turns[:end])
+		default:
+			w.writeUser(t)
+		}
+		turns = turns[end:]
+	}
+}
+
+// base returns the stored message that a turn replaces, or a new one with this type.
+func (w *writer) base(t turn, kind string) message {
+	var near message
+	if t.first < len(w.stored) {
+		near = w.stored[t.first]
+	}
+	if !t.added && near.kind == kind && !w.reused[t.first] {
+		w.reused[t.first] = true
+		return near
+	}
+	id := fmt.Sprintf("%s-%d", w.id, len(w.out))
+	return message{Object: rawjson.Object{}.WithText("id", id).With("timestamp", near.Get("timestamp")).WithText("type", kind)}
+}
+
+func (w *writer) writeUser(t turn) {
+	var parts []rawjson.Object
+	for _, b := range t.blocks {
+		parts = append(parts, b.part)
+	}
+	if text, ok := opening(parts); ok && len(text) == 0 {
+		return
+	}
+	if isIgnored(parts) && !opensWith(parts, contextTag) { // the agent would take it for a command
+		parts = slices.Insert(parts, 0, textPart(chain.Quote("[message]")))
+	}
+	w.add(w.base(t, "user").With("content", rawjson.Array(parts)))
+}
+
+func (w *writer) writeResults(results []turn) {
+	var parts []rawjson.Object
+	for _, t := range results {
+		parts = append(parts, t.resultParts()...)
+	}
+	if len(parts) > 0 {
+		w.add(w.base(results[0], "user").With("content", rawjson.Array(parts)))
+	}
+}
+
+// resultParts returns the response, and the media that stand after it.
+func (t turn) resultParts() []rawjson.Object {
+	parts := []rawjson.Object{rawjson.Object{}.With("functionResponse", t.response.JSON)}
+	for _, b := range t.blocks {
+		if !b.nested && !isText(b) {
+			parts = append(parts, b.part)
+		}
+	}
+	return parts
+}
+
+// writeReply stores a reply and its results in the shape that the stored reply has.
+func (w *writer) writeReply(t turn, results []turn) {
+	base := w.base(t, "gemini")
+	calls, unmatched := w.toolCalls(t, results)
+	parts := slices.DeleteFunc(slices.Clone(base.parts), func(part rawjson.Object) bool { return !isThought(part) })
+	for _, b := range t.blocks {
+		if b.callID == "" {
+			parts = append(parts, b.part)
+		} else if base.hasWholeReply() {
+			parts = append(parts, b.part.With("functionCall", b.function().JSON))
+		}
+	}
+	content := rawjson.Array(parts)
+	if len(parts) == 0 {
+		content = chain.Quote("")
+	} else if len(parts) == 1 && parts[0].Len() == 1 && parts[0].Get("text") != nil && !base.Get("content").IsArray() {
+		content = parts[0].Get("text")
+	}
+	var toolCalls chain.Value
+	if len(calls) > 0 {
+		toolCalls = rawjson.Array(calls)
+	}
+	if len(t.blocks) > 0 {
+		w.add(base.With("content", content).With("toolCalls", toolCalls))
+	}
+	if w.Whole { // the versions that wrote documents would send a result twice
+		results = unmatched
+	}
+	w.writeResults(results)
+}
+
+// function returns the functionCall of a block, with the id that was made up for it if it had none.
+func (b block) function() rawjson.Object {
+	call := b.part.In("functionCall")
+	if commonID(call) == "" {
+		return call.WithText("id", b.callID)
+	}
+	return call
+}
+
+// toolCalls returns the records of a reply's calls, each with its result, and the results that
+// answer none of them. It gives each result the stored id of its call.
+func (w *writer) toolCalls(reply turn, results []turn) (calls []rawjson.Object, unmatched []turn) {
+	records := make(map[string]rawjson.Object)
+	for i := reply.first; i <= reply.last && !reply.added; i++ {
+		for _, call := range rawjson.Elements(w.stored[i].Get("toolCalls")) {
+			records[call.Text("id")] = call
+		}
+	}
+	open := make(map[string][]int) // the calls that have no result yet, by their id in the common form
+	for _, b := range reply.blocks {
+		if b.callID == "" {
+			continue
+		}
+		function := b.function()
+		call, ok := records[b.storedID]
+		if !ok {
+			call = rawjson.Literal(`{"status":"success"}`)
+		}
+		open[b.callID] = append(open[b.callID], len(calls))
+		calls = append(calls, call.With("id", function.Get("id")).With("name", function.Get("name")).With("args", function.Get("args")).With("result", nil))
+	}
+	for i := range results {
+		t := &results[i]
+		waiting := open[t.callID]
+		if len(waiting) == 0 {
+			unmatched = append(unmatched, *t)
+			continue
+		}
+		call := &calls[waiting[0]]
+		t.response = t.response.With("id", call.Get("id")).With("name", call.Get("name"))
+		*call, open[t.callID] = call.With("result", rawjson.Array(t.resultParts())), waiting[1:]
+	}
+	return calls, unmatched
+}
