@@ -1,0 +1,64 @@
+package opencode
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+var agent = store.Agent{
+	Name: "opencode", Find: find, NewID: newID, Import: importCopy,
+	Resume: func(id, _ string) []string { return []string{"opencode", "--session", id} },
+}
+
+// offline keeps the agent from updating itself, fetching models and packages, and running plugins.
+var offline = []string{
+	"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
+	"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_PURE=1", "npm_config_offline=true",
+}
+
+// importCopy runs the agent's import in the folder, which is how the copy comes to belong to it.
+// What the agent prints of a failure can quote the session, so the error does not have that.
+func importCopy(ctx context.Context, file, folder string) error {
+	program, err := findProgram()
+	if err != nil {
+		return err
+	}
+	if file, err = filepath.Abs(file); err != nil {
+		return err
+	}
+	if _, err := os.Stat(folder); folder != "" && err != nil {
+		return fmt.Errorf("opencode imports a session from inside its folder: %w", err)
+	}
+	cmd := exec.CommandContext(ctx, program, "import", file)
+	cmd.Dir = folder
+	cmd.Env = append(cmd.Environ(), offline...)
+	out, err := cmd.Output()
+	switch {
+	case err != nil:
+		return fmt.Errorf("opencode import: %w", err)
+	case !bytes.Contains(out, []byte("Imported session")):
+		return errors.New("opencode import did not accept the copy")
+	}
+	return nil
+}
+
+// findProgram also looks where the agent's installer puts it.
+func findProgram() (string, error) {
+	program, err := exec.LookPath("opencode")
+	if err == nil {
+		return program, nil
+	}
+	if home, homeErr := os.UserHomeDir(); homeErr == nil {
+		if program, err := exec.LookPath(filepath.Join(home, ".opencode", "bin", "opencode")); err == nil {
+			return program, nil
+		}
+	}
+	return "", fmt.Errorf("only opencode can store the copy: %w", err)
+}

@@ -1,0 +1,230 @@
+package opencode
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/common"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+)
+
+// These are what the agent sends for parts that have no text of their own.
+const (
+	compactionPrompt = "What did we do so far?"
+	subtaskPrompt    = "The following tool was executed by the user"
+	clearedOutput    = "[Old tool result content cleared]"
+	unfinishedOutput = "[Tool execution was interrupted]"
+)
+
+// text returns a text block. Like the agent, it replaces lone surrogates.
+func text(v chain.Value) rawjson.Object {
+	if bytes.Contains(v, []byte(`\ud`)) {
+		v = chain.Quote(v.String())
+	}
+	return common.Text(v)
+}
+
+// promptBlock returns the zero Object for a part that is not sent.
+func promptBlock(part rawjson.Object) rawjson.Object {
+	switch {
+	case is(part, "text") && !part.Get("ignored").Is("true") && !part.Get("text").Empty():
+		return text(part.Get("text"))
+	// The content of text files and folders is in text parts.
+	case is(part, "file") && !part.Get("mime").Is("text/plain") && !part.Get("mime").Is("application/x-directory"):
+		return fileBlock(part)
+	case is(part, "compaction"):
+		return text(chain.Quote(compactionPrompt))
+	case is(part, "subtask"):
+		return text(chain.Quote(subtaskPrompt))
+	}
+	return rawjson.Object{}
+}
+
+// inlineData returns the data of a file whose URL holds it, or nil.
+func inlineData(file rawjson.Object) chain.Value {
+	header, data, ok := bytes.Cut(file.Get("url"), []byte(","))
+	if !ok || !bytes.HasPrefix(header, []byte(`"data:`)) {
+		return nil
+	}
+	return slices.Concat([]byte(`"`), data)
+}
+
+func fileBlock(file rawjson.Object) rawjson.Object {
+	if data := inlineData(file); data != nil {
+		return common.Media(file.Text("mime"), data)
+	}
+	return common.Link(file.Text("mime"), file.Get("url"))
+}
+
+// replyBlocks converts the parts of one step, the first of which is at a place. Unless the
+// current model wrote them, the agent sends them without metadata, and their reasoning as text.
+func (x *export) replyBlocks(parts []rawjson.Object, at place, own bool) []block {
+	var blocks []block
+	firstCall := true
+	for i := 0; i < len(parts); i++ {
+		b, part := block{place: place{at.message, at.part + i}}, parts[i]
+		var signature chain.Value
+		if own {
+			signature = x.geminiSignature(part)
+		}
+		switch said := part.Get("text"); {
+		case is(part, "text") && !said.Empty():
+			b.Object = text(said).With("textSignature", signature)
+		case is(part, "text") && own && 0 < i && i+1 < len(parts) && isSigned(parts[i-1]) && isSigned(parts[i+1]):
+			b.Object = text(chain.Quote(" ")) // it keeps the two apart
+		case is(part, "reasoning") && own:
+			b.Object, b.more = x.thinking(parts[i:])
+		case is(part, "reasoning") && !said.Blank():
+			b.Object = text(said)
+		case is(part, "tool") && isHosted(part):
+			b.Object = rawjson.Literal(`{"type":"hostedCall"}`).With("item", rawjson.Compact(part.Get("state")))
+		case is(part, "tool"):
+			if signature == nil && firstCall && x.model.API == geminiAPI && strings.Contains(x.model.ID, "gemini-3") {
+				signature = chain.Quote(common.DummySignature)
+			}
+			b.Object = common.Call(x.callID(part), part.Get("tool"), part.In("state").Get("input")).With("thoughtSignature", signature)
+			firstCall = false
+		}
+		if b.JSON != nil {
+			blocks = append(blocks, b)
+		}
+		i += b.more
+	}
+	return blocks
+}
+
+// metadata returns a member of what the first of some providers has attached to a part.
+func metadata(part rawjson.Object, member string, providers ...string) chain.Value {
+	all := part.In("metadata")
+	for _, provider := range providers {
+		if v := all.In(provider).Get(member); v.IsString() {
+			return v
+		}
+	}
+	return nil
+}
+
+// isHosted reports whether the provider ran a tool, so that its result is part of the reply.
+func isHosted(part rawjson.Object) bool {
+	return part.In("metadata").Get("providerExecuted").Is("true")
+}
+
+func isSigned(part rawjson.Object) bool { return metadata(part, "signature", "anthropic") != nil }
+
+func (x *export) geminiSignature(part rawjson.Object) chain.Value {
+	if x.model.API != geminiAPI && x.model.API != chatAPI {
+		return nil
+	}
+	return metadata(part, "thoughtSignature", "google", "vertex")
+}
+
+// thinking converts the first of the parts, which is reasoning, and as many more as belong to it.
+// Reasoning that an API takes only with its signature is not sent without.
+func (x *export) thinking(parts []rawjson.Object) (b rawjson.Object, more int) {
+	part := parts[0]
+	b = rawjson.Literal(`{"type":"thinking"}`).With("thinking", text(part.Get("text")).Get("text"))
+	switch x.model.API {
+	case anthropicAPI, converseAPI:
+		if signature := metadata(part, "signature", "anthropic", "bedrock"); signature != nil {
+			return b.With("thinkingSignature", signature), 0
+		}
+		if data := metadata(part, "redactedData", "anthropic", "bedrock"); data != nil {
+			return b.With("thinkingSignature", data).With("redacted", chain.Value("true")), 0
+		}
+	case responsesAPI:
+		return reasoningItem(parts)
+	case geminiAPI:
+		if !part.Get("text").Empty() {
+			return b.With("thinkingSignature", x.geminiSignature(part)), 0
+		}
+	default:
+		if !part.Get("text").Empty() {
+			return b.WithText("thinkingSignature", "reasoning_content"), 0
+		}
+	}
+	return rawjson.Object{}, 0
+}
+
+// reasoningItem joins the parts that are the summaries of one item of the Responses API. The
+// common form has the whole item as the signature.
+func reasoningItem(parts []rawjson.Object) (b rawjson.Object, more int) {
+	id := metadata(parts[0], "itemId", "openai", "azure")
+	var encrypted chain.Value
+	var texts []string
+	var summary []rawjson.Object
+	for i, part := range parts {
+		if i > 0 && (id == nil || !is(part, "reasoning") || !bytes.Equal(id, metadata(part, "itemId", "openai", "azure"))) {
+			break
+		}
+		if v := metadata(part, "reasoningEncryptedContent", "openai", "azure"); v != nil {
+			encrypted = v
+		}
+		if said := part.Text("text"); said != "" {
+			texts, summary = append(texts, said), append(summary, rawjson.Literal(`{"type":"summary_text"}`).WithText("text", said))
+		}
+		more = i
+	}
+	if encrypted == nil {
+		return rawjson.Object{}, more
+	}
+	item := rawjson.Literal(`{"type":"reasoning"}`).With("id", id).With("summary", rawjson.Array(summary)).With("encrypted_content", encrypted)
+	return rawjson.Literal(`{"type":"thinking"}`).WithText("thinking", strings.Join(texts, "\n\n")).WithText("thinkingSignature", string(item.JSON)), more
+}
+
+var (
+	notForClaude  = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+	notForMistral = regexp.MustCompile(`[^a-zA-Z0-9]`)
+	mistralModel  = regexp.MustCompile(`(?i)mistral|devstral|codestral|pixtral|mixtral`)
+)
+
+// callID returns the id of a call as the agent sends it to the current model.
+func (x *export) callID(part rawjson.Object) chain.Value {
+	id := part.Text("callID")
+	switch {
+	case strings.Contains(x.model.ID, "claude"):
+		id = notForClaude.ReplaceAllString(id, "_")
+	case x.model.Provider == "mistral" || mistralModel.MatchString(x.model.ID):
+		const zeros = "000000000"
+		id = (notForMistral.ReplaceAllString(id, "") + zeros)[:len(zeros)]
+	}
+	return chain.Quote(id)
+}
+
+// outcome returns what the agent sends as the text of a tool's result.
+func outcome(state rawjson.Object) (output chain.Value, failed bool) {
+	switch state.Text("status") {
+	case "completed":
+		if isCleared(state) {
+			return chain.Quote(clearedOutput), false
+		}
+		return state.Get("output"), false
+	case "error":
+		if partial := state.In("metadata"); partial.Get("interrupted").Is("true") && partial.Get("output").IsString() {
+			return partial.Get("output"), false
+		}
+		return state.Get("error"), true
+	}
+	return chain.Quote(unfinishedOutput), true
+}
+
+func isCleared(state rawjson.Object) bool { return state.In("time").Get("compacted").Exists() }
+
+func resultBlocks(part rawjson.Object, at place) []block {
+	var blocks []block
+	state := part.In("state")
+	if output, _ := outcome(state); !output.Blank() {
+		blocks = append(blocks, block{Object: text(output), place: at})
+	}
+	if !state.Get("status").Is("completed") || isCleared(state) {
+		return blocks
+	}
+	for _, file := range rawjson.Elements(state.Get("attachments")) {
+		if inlineData(file) != nil {
+			blocks = append(blocks, block{Object: fileBlock(file), place: at, attachment: file})
+		}
+	}
+	return blocks
+}

@@ -1,0 +1,127 @@
+package opencode
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/common"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// Copy leaves out what is reverted, and the link under which the original is shared.
+func (x *export) Copy(w io.Writer, id string, edits []store.Edit) error {
+	if !x.info.Get("id").IsString() {
+		return errors.New("the session has no info, without which opencode cannot import it")
+	}
+	p, err := x.planEdits(edits)
+	if err != nil {
+		return err
+	}
+	messages, err := p.inStoredOrder(p.edited())
+	if err != nil {
+		return err
+	}
+	info := x.info.WithText("id", id).With("revert", nil).With("share", nil)
+	out := bufio.NewWriter(w)
+	common.WriteDocument(out, []common.Member{{Name: "info", Value: info.JSON}}, x.renew(withoutLastFailures(messages), id))
+	return out.Flush()
+}
+
+// withoutLastFailures drops the failed replies that no reply has succeeded after.
+func withoutLastFailures(messages []*message) []*message {
+	end := len(messages)
+	for end > 0 && !messages[end-1].succeeded {
+		end--
+	}
+	return append(messages[:end], slices.DeleteFunc(messages[end:], func(m *message) bool { return m.failed })...)
+}
+
+// edited returns the messages of the history after the edits.
+func (p *plan) edited() []*message {
+	messages := p.opening
+	for i := range p.active {
+		messages = p.appendEdited(messages, i)
+	}
+	return messages
+}
+
+// appendEdited appends what becomes of one message. New messages that follow one of its steps
+// split it in two. A piece whose edits have left nothing to send goes.
+func (p *plan) appendEdited(messages []*message, index int) []*message {
+	m := p.active[index]
+	piece := &message{outline: m.outline, info: m.info}
+	var waiting []*message
+	changed, remains := false, false
+	flush := func() {
+		if remains || !changed {
+			messages = append(messages, piece)
+		}
+		messages = append(messages, waiting...)
+		piece, waiting, changed, remains = &message{outline: m.outline, info: m.info}, nil, false, false
+	}
+	for i, part := range m.parts {
+		if len(waiting) > 0 && is(part, "step-start") {
+			flush()
+		}
+		at := place{index, i}
+		parts, ok := p.parts[at]
+		if !ok {
+			parts = []rawjson.Object{part}
+		}
+		piece.parts, waiting = append(piece.parts, parts...), append(waiting, p.following[at]...)
+		changed, remains = changed || ok, remains || len(parts) > 0 && (ok || p.sent[at])
+	}
+	flush()
+	return messages
+}
+
+// inStoredOrder puts what a compaction has kept back before it, and what it has hidden before
+// that. If the edits have broken the compaction up, what it hid would come back. The copy then
+// has only the history, with the summary as an ordinary reply.
+func (p *plan) inStoredOrder(history []*message) ([]*message, error) {
+	c := p.compaction
+	if c.end == 0 {
+		return history, nil
+	}
+	prompt, summary := p.outlines[c.prompt], p.outlines[c.end-1]
+	end := 1 + slices.IndexFunc(history, func(m *message) bool { return m.entry == summary.entry })
+	if end < 2 || history[0].entry != prompt.entry || compactionPart(history[0]) < 0 {
+		return withoutCompactions(history), nil
+	}
+	rest := end
+	for i, m := range history[end:] {
+		if m.entry != store.None && m.entry < prompt.entry {
+			rest = end + i + 1
+		}
+	}
+	if at := compactionPart(history[0]); rest > end {
+		history[0].keeps = history[end]
+	} else {
+		history[0].parts[at] = history[0].parts[at].With("tail_start_id", nil)
+	}
+	hidden, err := p.loadAll(p.outlines[:c.tail])
+	return slices.Concat(hidden, history[end:rest], history[:end], history[rest:]), err
+}
+
+// compactionPart returns the index of a prompt's compaction part, or -1.
+func compactionPart(m *message) int {
+	return slices.IndexFunc(m.parts, func(part rawjson.Object) bool { return is(part, "compaction") })
+}
+
+func withoutCompactions(messages []*message) []*message {
+	for _, m := range messages {
+		for i, part := range m.parts {
+			if is(part, "compaction") {
+				m.parts[i] = textPart(chain.Quote(compactionPrompt))
+			}
+		}
+		if m.summary {
+			m.info = m.info.With("summary", nil)
+		}
+	}
+	return messages
+}

@@ -1,0 +1,267 @@
+package opencode
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/common"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// A plan says what the edits make of the parts of the history.
+type plan struct {
+	*export
+	// parts has what takes the place of each part that is changed, which may be nothing.
+	parts map[place][]rawjson.Object
+	// following has the new messages that follow the step or the message of a part, and
+	// opening those that precede everything.
+	following map[place][]*message
+	opening   []*message
+
+	// sent has the parts of which the history is made.
+	sent map[place]bool
+
+	// end is the last part of the turn that is being edited.
+	end place
+	// open has that turn's calls that have no result yet, by their id.
+	open map[string][]*rawjson.Object
+}
+
+func (x *export) planEdits(list []store.Edit) (*plan, error) {
+	edits, err := common.IndexEdits(list, len(x.turns), func(seq int) int { return len(x.turns[seq].blocks) })
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{
+		export: x, parts: make(map[place][]rawjson.Object), following: make(map[place][]*message),
+		sent: make(map[place]bool), end: place{-1, -1}, open: make(map[string][]*rawjson.Object),
+	}
+	for _, t := range x.turns {
+		for _, b := range t.blocks {
+			p.sent[b.place] = true
+		}
+	}
+	p.addAll(edits[-1].After)
+	p.closeCalls()
+	for start := 0; start < len(x.turns); {
+		// A call's part holds its result, so a turn is edited together with the results after it.
+		end, changed := start, false
+		for ; end == start || end < len(x.turns) && x.turns[end].role == chain.Result; end++ {
+			_, ok := edits[end]
+			changed = changed || ok
+		}
+		for seq := start; changed && seq < end; seq++ {
+			p.apply(edits[seq], x.turns[seq])
+			p.addAll(edits[seq].After)
+		}
+		p.closeCalls()
+		start = end
+	}
+	return p, nil
+}
+
+func (p *plan) apply(e store.Edit, t turn) {
+	m := p.unchanged(t)
+	if e.Message != nil {
+		m = *e.Message
+	}
+	if t.role == chain.Result {
+		if !e.Dropped {
+			p.add(m, t)
+		}
+		return
+	}
+	p.end = t.last
+	for _, b := range t.blocks {
+		for i := range b.more + 1 {
+			p.parts[place{b.message, b.part + i}] = nil
+		}
+	}
+	switch {
+	case e.Dropped:
+	case m.Role != t.role:
+		p.add(m, t)
+	default:
+		p.place(m, t)
+	}
+}
+
+// unchanged returns the message of an edit that changes nothing.
+func (p *plan) unchanged(t turn) store.Message {
+	m := store.Message{Role: t.role}
+	for i := range t.blocks {
+		m.Blocks = append(m.Blocks, store.Block{From: i, Same: true})
+	}
+	if t.role == chain.Result {
+		part := p.partAt(t.first)
+		m.CallID, m.Tool = p.callID(part).String(), part.Text("tool")
+		_, m.Failed = outcome(part.In("state"))
+	}
+	return m
+}
+
+// place puts each block where its part was. One that is new or has moved follows the one before.
+func (p *plan) place(m store.Message, t turn) {
+	at, latest := t.first, 0
+	for _, b := range m.Blocks {
+		if b.From > latest {
+			at, latest = t.blocks[b.From].place, b.From
+		}
+		p.parts[at] = append(p.parts[at], p.partsFor(b, t, m.Role)...)
+	}
+	for _, b := range t.blocks {
+		p.noteCalls(p.parts[b.place])
+	}
+}
+
+// noteCalls lets results find the calls among the parts.
+func (p *plan) noteCalls(parts []rawjson.Object) {
+	for i, part := range parts {
+		if is(part, "tool") && !isHosted(part) {
+			id := p.callID(part).String()
+			p.open[id] = append(p.open[id], &parts[i])
+		}
+	}
+}
+
+// closeCalls leaves the calls that have got no result pending, which the agent answers by itself.
+func (p *plan) closeCalls() {
+	for _, calls := range p.open {
+		for _, call := range calls {
+			*call = call.With("state", rawjson.Literal(`{"status":"pending","raw":""}`).With("input", call.In("state").Get("input")).JSON)
+		}
+	}
+	clear(p.open)
+}
+
+// partsFor returns the parts for a block of a message with a role, which replaces a turn.
+func (p *plan) partsFor(b store.Block, t turn, role chain.Role) []rawjson.Object {
+	var old block
+	var part rawjson.Object
+	if b.From >= 0 && b.From < len(t.blocks) {
+		old = t.blocks[b.From]
+		part = p.partAt(old.place)
+		if t.role == chain.Result {
+			part = old.attachment
+		}
+	}
+	switch {
+	case b.Same && is(part, "file") && role != chain.Assistant:
+		return []rawjson.Object{part}
+	case b.Same && old.JSON != nil && role == t.role && role != chain.Result:
+		return p.active[old.message].parts[old.part : old.part+old.more+1]
+	case b.Same && is(old.Object, "text"):
+		return []rawjson.Object{textPart(old.Get("text"))}
+	}
+	return []rawjson.Object{changedPart(part, old, b, role)}
+}
+
+func textPart(text chain.Value) rawjson.Object {
+	return rawjson.Literal(`{"type":"text"}`).With("text", text)
+}
+
+// changedPart keeps what else the stored part has, if the block has kept its kind. Rules only
+// ever take a signature away or put a dummy in its place, and the agent adds that itself.
+func changedPart(part rawjson.Object, old block, b store.Block, role chain.Role) rawjson.Object {
+	signed := old.Get("thinkingSignature") != nil || old.Get("textSignature") != nil || old.Get("thoughtSignature") != nil
+	if signed && (b.Signature.Empty() || b.Signature.Is(common.DummySignature)) {
+		part = part.With("metadata", nil)
+	}
+	switch {
+	case b.Kind == chain.Call && role == chain.Assistant:
+		if !is(part, "tool") {
+			part = rawjson.Literal(`{"type":"tool"}`)
+		}
+		call := common.Call(b.ID, b.Name, b.Arguments)
+		state := part.In("state").With("input", call.Get("arguments"))
+		return part.With("callID", b.ID).With("tool", call.Get("name")).With("state", state.JSON)
+	case common.IsInline(b) && role != chain.Assistant:
+		if !is(part, "file") {
+			part = rawjson.Literal(`{"type":"file"}`)
+		}
+		return part.WithText("mime", b.Name.String()).WithText("url", "data:"+b.Name.String()+";base64,"+b.Text.String())
+	case b.Kind == chain.Thinking && is(part, "reasoning"), b.Kind == chain.Text && is(part, "text"):
+		return part.With("text", common.TextOf(b))
+	}
+	return textPart(common.TextOf(b))
+}
+
+func (p *plan) addAll(messages []store.Message) {
+	for _, m := range messages {
+		p.add(m, turn{})
+	}
+}
+
+// add stores a message that has no stored one to stay in. Its blocks may come from a turn. A
+// result goes into its call, and if it has none, it can only be stored as a user's message.
+func (p *plan) add(m store.Message, t turn) {
+	var parts []rawjson.Object
+	for _, b := range m.Blocks {
+		parts = append(parts, p.partsFor(b, t, m.Role)...)
+	}
+	if m.Role == chain.Result {
+		id := p.callID(rawjson.Object{}.WithText("callID", m.CallID)).String()
+		if waiting := p.open[id]; len(waiting) > 0 {
+			p.open[id] = waiting[1:]
+			p.answer(waiting[0], m, t, parts)
+			return
+		}
+	}
+	if len(parts) == 0 {
+		return
+	}
+	added := &message{outline: outline{byUser: m.Role != chain.Assistant}, parts: parts}
+	p.noteCalls(added.parts)
+	if p.end.message < 0 {
+		p.opening = append(p.opening, added)
+	} else {
+		p.following[p.end] = append(p.following[p.end], added)
+	}
+}
+
+// answer puts a result, given as text and file parts, into the state of its call.
+func (p *plan) answer(call *rawjson.Object, m store.Message, t turn, parts []rawjson.Object) {
+	state := call.In("state")
+	if t.role == chain.Result {
+		old, stored := p.unchanged(t), p.partAt(t.first).In("state")
+		state = stored.With("input", state.Get("input"))
+		same := func(a, b store.Block) bool { return a.From == b.From && b.Same }
+		if m.Failed == old.Failed && slices.EqualFunc(old.Blocks, m.Blocks, same) {
+			*call = call.With("state", state.JSON)
+			return
+		}
+	}
+	var texts []string
+	var files []rawjson.Object
+	for _, part := range parts {
+		if is(part, "file") {
+			files = append(files, part)
+		} else {
+			texts = append(texts, part.Text("text"))
+		}
+	}
+	*call = call.With("state", finished(state, strings.Join(texts, "\n"), files, m.Failed).JSON)
+}
+
+// finished returns the state of a call with a new result. The state of an error can have no files.
+func finished(old rawjson.Object, output string, files []rawjson.Object, failed bool) rawjson.Object {
+	times := rawjson.Literal(`{"start":0,"end":0}`)
+	if old.In("time").Get("end") != nil {
+		times = old.In("time").With("compacted", nil)
+	}
+	state := rawjson.Object{}.With("input", old.Get("input")).With("time", times.JSON)
+	if failed && len(files) == 0 {
+		return state.WithText("status", "error").WithText("error", output)
+	}
+	if old.Get("status").Is("completed") {
+		state = old.With("time", times.JSON).With("attachments", nil)
+	} else {
+		state = state.WithText("status", "completed").WithText("title", "").With("metadata", chain.Value("{}"))
+	}
+	if len(files) > 0 {
+		state = state.With("attachments", rawjson.Array(files))
+	}
+	return state.WithText("output", output)
+}

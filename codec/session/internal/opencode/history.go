@@ -1,0 +1,134 @@
+package opencode
+
+import (
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+// A compaction gives places among the stored messages. The history is those from prompt to
+// end, which is past the summary, then those from tail to prompt, and then the rest. With no
+// compaction, all are zero.
+type compaction struct{ tail, prompt, end int }
+
+// A turn is a message of the history.
+type turn struct {
+	role   chain.Role
+	blocks []block
+	// A result has the place of its tool part, and any other turn those of its first and last part.
+	first, last place
+}
+
+// A place is that of a part: its message in the history, and its index there.
+type place struct{ message, part int }
+
+// A block is one of the common form, and the part that it is made of.
+type block struct {
+	rawjson.Object
+	place
+	// more is how many of the next parts have been joined to it.
+	more int
+	// attachment is set for a block of a result that is not its text.
+	attachment rawjson.Object
+}
+
+// History reports nothing as compacted. That would take the signatures off the replies that a
+// compaction has kept, and the agent goes on sending those.
+func (x *export) History() (length, compacted int, err error) {
+	c := x.lastCompaction()
+	x.compaction = c
+	x.active, err = x.loadAll(slices.Concat(x.outlines[c.prompt:c.end], x.outlines[c.tail:c.prompt], x.outlines[c.end:]))
+	if err != nil {
+		return 0, 0, err
+	}
+	x.model = currentModel(x.active)
+	for i, m := range x.active {
+		if m.byUser {
+			x.addPrompt(i)
+		} else if m.isSentReply() {
+			x.addReply(i)
+		}
+	}
+	for seq, t := range x.turns {
+		if t.role == chain.Result {
+			x.results.Add(x.callID(x.partAt(t.first)), seq)
+		}
+	}
+	return len(x.turns), 0, nil
+}
+
+// lastCompaction returns the last one whose summary was finished.
+func (x *export) lastCompaction() compaction {
+	summaries := make(map[string]int) // by their prompt
+	for i, o := range slices.Backward(x.outlines) {
+		if o.summary && o.succeeded {
+			summaries[o.parent] = i
+		}
+		if summary, ok := summaries[o.id]; ok && o.compaction {
+			c := compaction{tail: x.find(o.tail), prompt: i, end: summary + 1}
+			switch {
+			case o.tail == "":
+				c.tail = i
+			case c.tail < 0 || c.tail > i: // the agent looks for the tail all the way back
+				return compaction{}
+			}
+			return c
+		}
+	}
+	return compaction{}
+}
+
+// isSentReply is false for a reply that failed, unless the user stopped it after it had said something.
+func (m *message) isSentReply() bool {
+	said := func(part rawjson.Object) bool { return !is(part, "step-start") && !is(part, "reasoning") }
+	return m.info.Get("role").Is("assistant") && !m.failed && (!m.info.Get("error").Exists() || slices.ContainsFunc(m.parts, said))
+}
+
+func is(part rawjson.Object, kind string) bool { return part.Get("type").Is(kind) }
+
+func (x *export) partAt(p place) rawjson.Object { return x.active[p.message].parts[p.part] }
+
+func (x *export) addPrompt(message int) {
+	var blocks []block
+	for i, part := range x.active[message].parts {
+		if b := promptBlock(part); b.JSON != nil {
+			blocks = append(blocks, block{Object: b, place: place{message, i}})
+		}
+	}
+	x.addTurn(chain.User, blocks)
+}
+
+// addReply adds a reply for each step of a message, each followed by its results.
+func (x *export) addReply(message int) {
+	m := x.active[message]
+	own := modelOf(m.info) == store.Model{Provider: x.model.Provider, ID: x.model.ID}
+	for start := 0; start < len(m.parts); {
+		end := start + 1
+		for end < len(m.parts) && !is(m.parts[end], "step-start") {
+			end++
+		}
+		blocks := x.replyBlocks(m.parts[start:end], place{message, start}, own)
+		x.addTurn(chain.Assistant, blocks)
+		for _, b := range blocks {
+			if is(b.Object, "toolCall") {
+				x.turns = append(x.turns, turn{chain.Result, resultBlocks(x.partAt(b.place), b.place), b.place, b.place})
+			}
+		}
+		start = end
+	}
+}
+
+// addTurn joins adjacent turns of one role, unless the API takes them as they are.
+func (x *export) addTurn(role chain.Role, blocks []block) {
+	if len(blocks) == 0 {
+		return
+	}
+	joins := x.model.API != responsesAPI && x.model.API != chatAPI
+	if len(x.turns) == 0 || x.turns[len(x.turns)-1].role != role || !joins {
+		x.turns = append(x.turns, turn{role: role, first: blocks[0].place})
+	}
+	t := &x.turns[len(x.turns)-1]
+	t.blocks, t.last = append(t.blocks, blocks...), blocks[len(blocks)-1].place
+}

@@ -1,0 +1,119 @@
+package opencode
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"time"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+)
+
+// An id is a prefix, a stamp of 48 bits in hexadecimal, and 14 letters and digits. The stamp is the
+// time in milliseconds with a counter in its low bits, since the agent sorts by id.
+const counterBits = 12
+
+func formatID(prefix string, stamp int64, entropy []byte) string {
+	const alphabet = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	id := fmt.Appendf(nil, "%s_%012x", prefix, stamp&(1<<48-1))
+	for _, b := range entropy[:14] {
+		id = append(id, alphabet[int(b)%len(alphabet)])
+	}
+	return string(id)
+}
+
+// newID inverts the stamp, because newer sessions sort first.
+func newID(now time.Time) string {
+	var entropy [14]byte
+	rand.Read(entropy[:])
+	return formatID("ses", ^(now.UnixMilli()<<counterBits + 1), entropy[:])
+}
+
+// A renewer gives new ids to the messages and parts of a copy. The agent's import silently passes
+// over any whose id it already has.
+type renewer struct {
+	session string
+	stamp   int64
+}
+
+// next returns an id that sorts after the last one, and that no other session's copy has.
+func (r *renewer) next(prefix string) string {
+	r.stamp++
+	entropy := sha256.Sum256(fmt.Appendf(nil, "%s %d", r.session, r.stamp))
+	return formatID(prefix, r.stamp, entropy[:])
+}
+
+// renew returns the messages of a copy as they are exported, with ids and times that keep their order.
+func (x *export) renew(messages []*message, session string) []rawjson.Object {
+	r := renewer{session: session}
+	var exported []rawjson.Object
+	ids := make(map[string]string) // by the old ones
+	newIDs := make(map[*message]string)
+	created, prompt := (&message{info: x.info}).created(), ""
+	if len(messages) > 0 {
+		created = min(created, cmp.Or(messages[0].created(), created))
+	}
+	for _, m := range messages {
+		if m.info.JSON == nil {
+			m.info = x.newInfo(m.byUser)
+		}
+		if m.created() < created {
+			m.info = m.info.With("time", m.info.In("time").With("created", number(created)).JSON)
+		}
+		created = max(created, m.created())
+		r.stamp = max(r.stamp, created<<counterBits)
+		id := r.next("msg")
+		info := m.info.WithText("id", id).WithText("sessionID", session)
+		if m.byUser {
+			prompt = id
+		} else {
+			info = info.WithText("parentID", cmp.Or(ids[m.parent], prompt, id))
+		}
+		newIDs[m] = id
+		if m.id != "" {
+			ids[m.id] = id
+		}
+		var parts []rawjson.Object
+		for _, part := range m.parts {
+			if part.Get("tail_start_id") != nil {
+				part = part.WithText("tail_start_id", cmp.Or(newIDs[m.keeps], ids[part.Text("tail_start_id")], id))
+			}
+			parts = append(parts, r.renewPart(part, id))
+		}
+		exported = append(exported, rawjson.Object{}.With("info", info.JSON).With("parts", rawjson.Array(parts)))
+	}
+	return exported
+}
+
+// renewPart also renews the files that a tool's state holds, which are parts too.
+func (r *renewer) renewPart(part rawjson.Object, message string) rawjson.Object {
+	owned := func(part rawjson.Object) rawjson.Object {
+		return part.WithText("id", r.next("prt")).WithText("sessionID", r.session).WithText("messageID", message)
+	}
+	part = owned(part)
+	state := part.In("state")
+	files := rawjson.Elements(state.Get("attachments"))
+	if len(files) == 0 {
+		return part
+	}
+	for i, file := range files {
+		files[i] = owned(file)
+	}
+	return part.With("state", state.With("attachments", rawjson.Array(files)).JSON)
+}
+
+// newInfo returns what the agent's import demands of a message, apart from its ids.
+func (x *export) newInfo(byUser bool) rawjson.Object {
+	name := cmp.Or(x.info.Text("agent"), "build")
+	model := rawjson.Object{}.WithText("providerID", x.model.Provider).WithText("modelID", x.model.ID)
+	if byUser {
+		return rawjson.Literal(`{"role":"user","time":{"created":0}}`).WithText("agent", name).With("model", model.JSON)
+	}
+	folder := x.info.Text("directory")
+	return model.WithText("role", "assistant").WithText("mode", name).WithText("agent", name).WithText("finish", "stop").
+		With("time", chain.Value(`{"created":0,"completed":0}`)).
+		With("path", rawjson.Object{}.WithText("cwd", folder).WithText("root", folder).JSON).
+		With("cost", number(0)).With("tokens", chain.Value(`{"input":0,"output":0,"reasoning":0,"cache":{"read":0,"write":0}}`))
+}

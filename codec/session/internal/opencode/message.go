@@ -1,0 +1,77 @@
+package opencode
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
+)
+
+func (x *export) Message(seq int) (*store.Document, driver.Node, *store.Entry, error) {
+	t, b := x.turns[seq], &x.builder
+	m := x.active[t.first.message]
+	switch t.role {
+	case chain.Assistant:
+		author := modelOf(m.info)
+		author.API = cmp.Or(apis[author.Provider], x.model.API)
+		b.StartReply(author)
+	case chain.Result:
+		part := x.partAt(t.first)
+		b.Start("toolResult")
+		b.Set("toolCallId", x.callID(part))
+		b.Set("toolName", chain.Quote(part.Text("tool")))
+		if _, failed := outcome(part.In("state")); failed {
+			b.Set("isError", chain.Value("true"))
+		}
+	default:
+		b.Start("user")
+	}
+	for _, block := range t.blocks {
+		b.Block(block.JSON)
+	}
+	if created := m.created(); created > 0 {
+		b.Set("timestamp", number(created))
+	}
+	return b.Finish(x.Index, x.Entries.At(m.entry))
+}
+
+// created returns the time of a message in milliseconds, or zero.
+func (m *message) created() int64 {
+	created, _ := strconv.ParseInt(m.info.In("time").Text("created"), 10, 64)
+	return created
+}
+
+func number(n int64) chain.Value { return strconv.AppendInt(nil, n, 10) }
+
+func (x *export) ResultAhead(id chain.Value, seq int) bool { return x.results.After(id, seq) }
+
+func (x *export) Summary() (store.Summary, error) {
+	s := store.Summary{ID: x.info.Text("id"), Title: x.info.Text("title"), Folder: x.info.Text("directory")}
+	if defaultTitle.MatchString(s.Title) {
+		s.Title = ""
+	}
+	for _, o := range slices.Backward(x.outlines) {
+		if o.succeeded {
+			break
+		}
+		if !o.failed {
+			continue
+		}
+		m, err := x.load(o)
+		if err != nil {
+			return s, err
+		}
+		failure := m.info.In("error")
+		data := failure.In("data")
+		s.Failure = cmp.Or(data.Text("responseBody"), data.Text("message"), failure.Text("name"))
+		s.Status, _ = strconv.Atoi(data.Text("statusCode"))
+		break
+	}
+	return s, nil
+}
+
+var defaultTitle = regexp.MustCompile(`^(New|Child) session - \d{4}-`)
