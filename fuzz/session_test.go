@@ -57,6 +57,26 @@ func FuzzCodex(f *testing.F) {
 	f.Fuzz(checkSession)
 }
 
+func FuzzGeminiCLI(f *testing.F) {
+	addSession(f, "gemini-cli.jsonl", `{"$set":{"messages":[{"id":"a","type":"user","content":["a",{"fileData":{"mimeType":"image/png","fileUri":"gs://a"}}]}]}}
+{"id":"b","type":"gemini","content":{"functionCall":{"name":"ls"}},"toolCalls":[{"id":"c","name":"ls","result":"r"}]}
+{"$patch":{"id":"a","content":"/a","removeIds":["x"],"orderIds":["b","a"]}}
+{"id":"torn","ty`)
+	addSession(f, "gemini-cli.json", "}")
+	f.Fuzz(checkSession)
+}
+
+func FuzzOpencode(f *testing.F) {
+	addSession(f, "opencode.json", "}")
+	f.Add([]byte(`{"info":{"id":"ses_1","revert":{"messageID":"d","partID":"p"}},"messages":[
+{"info":{"id":"a","role":"user","model":{"providerID":"openai","modelID":"gpt-5"}},"parts":[{"type":"file","mime":"image/png","url":"https://a.test"}]},
+{"info":{"id":"b","role":"user"},"parts":[{"type":"compaction","tail_start_id":"a"}]},
+{"info":{"id":"c","role":"assistant","parentID":"b","summary":true,"finish":"stop","providerID":"openai","modelID":"gpt-5"},
+"parts":[{"type":"reasoning","text":"r","metadata":{"openai":{"itemId":"rs_1","reasoningEncryptedContent":"e"}}},{"type":"tool","state":{"status":"error"}}]},
+{"info":{"id":"d","role":"assistant","error":{"name":"MessageAbortedError"}},"parts":[{"type":"text","text":"t"},{"id":"p"}]}]}`), uint8(0))
+	f.Fuzz(checkSession)
+}
+
 // addSession seeds with a sample file, alone and with rarer records after it.
 func addSession(f *testing.F, name, rarer string) {
 	f.Helper()

@@ -60,9 +60,11 @@ func (in *input) isSession() bool {
 	}
 	for decoder.More() {
 		switch name, _ := decoder.Token(); name {
-		case "type", "parentUuid":
+		case "type", "parentUuid", "projectHash":
 			return true
-		case "messages", "input", "contents", "request", "url", "body":
+		case "messages": // a session that is one document has them too
+			return session.Starts(head[:decoder.InputOffset()])
+		case "input", "contents", "request", "url", "body":
 			return false
 		}
 		if decoder.Decode(new(json.RawMessage)) != nil {
@@ -174,7 +176,7 @@ func located(body []byte, err error) error {
 		return err
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
-		err = fmt.Errorf("%w; the formats read are requests, and sessions of pi, OpenClaw, Claude Code and Codex", err)
+		err = fmt.Errorf("%w; the formats read are requests, and sessions of pi, OpenClaw, Claude Code, Codex, Gemini CLI and opencode", err)
 	}
 	before := body[:min(max(syntax.Offset, 0), int64(len(body)))]
 	column := utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]) + 1

@@ -1,4 +1,5 @@
-// Command turnwash repairs LLM requests and stored sessions of Claude Code, Codex, pi and OpenClaw.
+// Command turnwash repairs LLM requests and stored sessions of Claude Code, Codex,
+// Gemini CLI, opencode, pi and OpenClaw.
 // It holds flags and output only: every repair is in the library.
 package main
 
@@ -54,7 +55,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		Short: "Repair LLM conversations that a provider refuses",
 		Long: `Turnwash repairs LLM conversations that a provider refuses: requests to Anthropic
 Messages, Chat Completions, Responses, Gemini, Bedrock Converse and Ollama, and
-stored sessions of Claude Code, Codex, pi and OpenClaw.
+stored sessions of Claude Code, Codex, Gemini CLI, opencode, pi and OpenClaw.
 
 Exit status: 0 done, 1 check found something, 2 unusable input or arguments;
 for run, that of its command.`,

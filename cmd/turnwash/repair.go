@@ -24,7 +24,8 @@ move to FILE.dropped, and the history is linked past them. Every other line keep
 its bytes, and a sound file is not written to. Stop the agent first.
 
 It reads the files of pi, OpenClaw and Claude Code. Those of Codex are refused, since
-Codex keeps byte offsets into them in a database.`,
+Codex keeps byte offsets into them in a database. So are those of Gemini CLI and
+opencode, of which heal makes a cured copy.`,
 		Example: `  turnwash repair --dry-run session.jsonl
   turnwash repair --keep-backup sessions/*.jsonl`,
 		Args: cobra.MinimumNArgs(1),

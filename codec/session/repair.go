@@ -51,9 +51,9 @@ var ErrChanged = store.ErrChanged
 // Lines that are no valid record move to path.dropped, and the entries that named
 // them, or a parent that was never written, are linked past that. A byte order mark
 // goes. In pi's format failed and blank turns get a text. Every other line keeps its
-// bytes. Codex's files are refused. Whatever goes wrong, path holds the whole old file or the whole
-// new one. If path is a symbolic link, its target is repaired. A repair waits for
-// any other of the same file.
+// bytes. The files of Codex, Gemini CLI and opencode are refused. Whatever goes wrong, path
+// holds the whole old file or the whole new one. If path is a symbolic link, its target is
+// repaired. A repair waits for any other of the same file.
 func Repair(ctx context.Context, path string, opts RepairOptions) (RepairReport, error) {
 	return repair(ctx, path, opts, func(string) error { return nil })
 }

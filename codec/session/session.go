@@ -1,10 +1,11 @@
-// Package session is the codec for the stored sessions of pi, OpenClaw, Claude Code and
-// Codex, and repairs their files. It tells the format by the content, and gives the
-// messages of all in one form, which is pi's.
+// Package session is the codec for the stored sessions of pi, OpenClaw, Claude Code, Codex,
+// Gemini CLI and opencode, and repairs their files. It tells the format by the content,
+// and gives the messages of all in one form, which is pi's.
 //
 // A session is read in two passes. The first builds a small index and finds the
 // active branch; the second reads that branch by offset and streams it through a
-// chain. Beyond its first few megabytes a file is never held in memory.
+// chain. Beyond its first few megabytes a file is never held in memory, except
+// for the active history of Gemini CLI and opencode.
 package session
 
 import (
@@ -22,11 +23,13 @@ import (
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session/internal/claude"
 	"github.com/turnwash/turnwash/codec/session/internal/codex"
+	"github.com/turnwash/turnwash/codec/session/internal/gemini"
+	"github.com/turnwash/turnwash/codec/session/internal/opencode"
 	"github.com/turnwash/turnwash/codec/session/internal/pi"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-var formats = []*store.Format{pi.Format, claude.Format, codex.Format}
+var formats = []*store.Format{pi.Format, claude.Format, codex.Format, gemini.Format, opencode.Format}
 
 // A Session is an indexed session file. It is good for one call of Stream or
 // Rewrite, and must then be closed.
@@ -73,7 +76,7 @@ func Starts(head []byte) bool {
 			return true
 		}
 	}
-	return false
+	return store.DocumentClaimant(formats, head) != nil
 }
 
 var indexes = sync.Pool{New: func() any { return new(store.Index) }}

@@ -47,7 +47,7 @@ func Infer(body []byte, t catalog.Target) (catalog.Target, error) {
 		return t, err
 	}
 	if fitting == nil {
-		return t, &codec.SyntaxError{Cause: `unknown format: neither a session of pi, OpenClaw, Claude Code or Codex, nor a request with "messages", "input" or "contents"`}
+		return t, &codec.SyntaxError{Cause: `unknown format: neither a session of pi, OpenClaw, Claude Code, Codex, Gemini CLI or opencode, nor a request with "messages", "input" or "contents"`}
 	}
 	maker, makersAPI := catalog.Maker(t.Model)
 	format := catalog.FormatOf(cmp.Or(catalog.UsualAPI(t), makersAPI))
