@@ -17,8 +17,9 @@ import (
 // ImageLimits configure [Images]. A limit of zero is no limit.
 type ImageLimits struct {
 	// PreferredSide is the longest side worth paying for. It does not hold for an
-	// image whose pixels are coordinates: one that asks for its resolution, or
-	// any in a transcript for which Coordinates, which may be nil, reports true.
+	// image whose pixels are coordinates: one that asks for its resolution, one
+	// whose size the text beside it states, or any in a transcript for which
+	// Coordinates, which may be nil, reports true.
 	PreferredSide int
 	Coordinates   func(*chain.Transcript) bool
 
@@ -61,6 +62,10 @@ type images struct {
 	asked, coordinates bool
 	allowance          raster.Allowance
 
+	// The turns between two replies wait together, since any of them may state an image's size.
+	neighbours []*chain.Turn
+	stated     statedSizes // nil until an image among the neighbours needs it
+
 	// Turns wait from the first job on. A Queue would not do: jobs point into them.
 	held []*chain.Turn
 	jobs []imageJob
@@ -77,29 +82,64 @@ type imageJob struct {
 }
 
 // A session is worked off in batches, so that its images are never all in memory.
-const batchJobs, batchTurns = 8, 256
+const batchJobs, batchTurns, batchNeighbours = 8, 256, 32
 
 func (s *images) ServeTurn(t *chain.Turn) error {
-	if t.Has(chain.Image | chain.File | chain.ServerResult | chain.OtherKind) {
-		for b := range t.AllBlocks() {
-			s.inspect(b)
+	// A reply is no neighbour of the turns before it, which were first sent without it.
+	isReply := t.Role() == chain.Assistant
+	if isReply {
+		if err := s.serveNeighbours(); err != nil {
+			return err
 		}
 	}
-	if len(s.jobs) == 0 {
-		return s.next.ServeTurn(t)
-	}
-	s.held = append(s.held, t)
-	if t.Transcript().IsSession() && (len(s.jobs) >= batchJobs || len(s.held) >= batchTurns) {
-		return s.flush()
+	s.neighbours = append(s.neighbours, t)
+	if isReply || s.PreferredSide <= 0 || t.Transcript().IsSession() && len(s.neighbours) >= batchNeighbours {
+		return s.serveNeighbours()
 	}
 	return nil
 }
 
 func (s *images) End() error {
+	if err := s.serveNeighbours(); err != nil {
+		return err
+	}
 	if err := s.flush(); err != nil {
 		return err
 	}
 	return s.next.End()
+}
+
+// serveNeighbours inspects them all before it passes any on, since it may read their text until then.
+func (s *images) serveNeighbours() error {
+	if len(s.neighbours) == 0 {
+		return nil
+	}
+	for _, t := range s.neighbours {
+		if t.Has(chain.Image | chain.File | chain.ServerResult | chain.OtherKind) {
+			for b := range t.AllBlocks() {
+				s.inspect(b)
+			}
+		}
+	}
+	turns := s.neighbours
+	s.neighbours, s.stated = s.neighbours[:0], nil
+	if len(s.jobs) == 0 {
+		return s.pass(turns)
+	}
+	s.held = append(s.held, turns...)
+	if turns[0].Transcript().IsSession() && (len(s.jobs) >= batchJobs || len(s.held) >= batchTurns) {
+		return s.flush()
+	}
+	return nil
+}
+
+func (s *images) pass(turns []*chain.Turn) error {
+	for _, t := range turns {
+		if err := s.next.ServeTurn(t); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *images) inspect(b *chain.Block) {
@@ -192,11 +232,22 @@ func (s *images) boundsFor(b *chain.Block, header raster.Header) raster.Bounds {
 		if !s.asked {
 			s.asked, s.coordinates = true, s.Coordinates != nil && s.Coordinates(tr)
 		}
-		if !s.coordinates && !b.Unscaled() {
+		if !s.coordinates && !b.Unscaled() && !s.sizeIsStated(header) {
 			bounds.Side = min(bounds.Side, s.PreferredSide)
 		}
 	}
 	return bounds
+}
+
+// sizeIsStated reports whether the model is told the image's size, and so works out coordinates from it.
+func (s *images) sizeIsStated(header raster.Header) bool {
+	if s.stated == nil {
+		s.stated = statedSizes{}
+		for _, t := range s.neighbours {
+			s.stated.collect(t.Text())
+		}
+	}
+	return s.stated.has(header.Width, header.Height)
 }
 
 // hardBounds are the target's own.
@@ -236,10 +287,5 @@ func (s *images) flush() error {
 	}
 	held := s.held
 	s.held, s.jobs = s.held[:0], s.jobs[:0]
-	for _, t := range held {
-		if err := s.next.ServeTurn(t); err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.pass(held)
 }
