@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strconv"
 	"syscall"
 
@@ -90,10 +89,3 @@ for run, that of its command.`,
 }
 
 func complain(stderr io.Writer, err error) { fmt.Fprintln(stderr, "turnwash:", oneLine(err.Error())) }
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
