@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -18,29 +21,30 @@ func lessonsCommand() *cobra.Command {
 	var forget []string
 	var forgetAll, asJSON bool
 	cmd := &cobra.Command{
-		Use:   "lessons [flags] FILE",
+		Use:   "lessons [flags] [FILE]",
 		Short: "List or forget what recovery has learned",
-		Long: `Lessons lists what recovery has learned in a file that --lessons named: for each
-refused conversation, the steps that it gets. A proxy that is running notices at once
-when a lesson is forgotten. That conversation then goes out unchanged again.`,
-		Example: `  turnwash lessons lessons.json
+		Long: `Lessons lists what recovery has learned in a file that --lessons named, or with no
+argument in the one that run keeps: for each refused conversation, the steps that it
+gets. A proxy that is running notices at once when a lesson is forgotten. That
+conversation then goes out unchanged again.`,
+		Example: `  turnwash lessons
   turnwash lessons --forget 3fa85f64 lessons.json
   turnwash lessons --forget-all lessons.json`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			lessons, err := provider.ReadLessons(args[0])
+			path, lessons, err := readLessons(args)
 			switch {
 			case err != nil:
 				return err
 			case forgetAll || forget != nil:
-				return forgetLessons(cmd.OutOrStdout(), args[0], lessons, forget)
+				return forgetLessons(cmd.OutOrStdout(), path, lessons, forget)
 			case asJSON:
 				for _, l := range lessons {
 					fmt.Fprintf(cmd.OutOrStdout(), "%s\n", marshal(l))
 				}
 				return nil
 			}
-			return listLessons(cmd.OutOrStdout(), args[0], lessons)
+			return listLessons(cmd.OutOrStdout(), path, lessons)
 		},
 	}
 	cmd.Flags().StringSliceVar(&forget, "forget", nil, "forget the lessons whose `ids` start like this")
@@ -48,6 +52,29 @@ when a lesson is forgotten. That conversation then goes out unchanged again.`,
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each lesson")
 	cmd.MarkFlagsMutuallyExclusive("forget", "forget-all", "json")
 	return cmd
+}
+
+// defaultLessons returns the path of the file that run keeps its lessons in.
+func defaultLessons() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(cache, "turnwash", "lessons.json"), nil
+}
+
+// readLessons reads the file that the arguments name, or else that of run, which may not exist yet.
+func readLessons(args []string) (path string, lessons []provider.Lesson, err error) {
+	if len(args) > 0 {
+		path = args[0]
+	} else if path, err = defaultLessons(); err != nil {
+		return "", nil, err
+	}
+	lessons, err = provider.ReadLessons(path)
+	if len(args) == 0 && errors.Is(err, fs.ErrNotExist) {
+		return path, nil, nil
+	}
+	return path, lessons, err
 }
 
 func listLessons(w io.Writer, path string, lessons []provider.Lesson) error {

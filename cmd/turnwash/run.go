@@ -10,12 +10,15 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/wiring"
 )
 
 type runFlags struct {
@@ -30,13 +33,16 @@ func runCommand() *cobra.Command {
 		Use:   "run [flags] -- COMMAND [ARGUMENT...]",
 		Short: "Run an agent behind a private proxy",
 		Long: `Run starts a proxy on a free loopback port, with recovery on and WebSocket off, and
-runs the command with ANTHROPIC_BASE_URL, OPENAI_BASE_URL, GOOGLE_GEMINI_BASE_URL and
-CODE_ASSIST_ENDPOINT pointing at it. A base URL that you had set becomes that upstream.
-Codex gets its -c setting. The command keeps the terminal, and its exit status is ours.
+runs the command behind it. The command keeps the terminal, and its exit status is ours.
+Only what the provider is known to refuse is repaired, unless --minimal=false.
 
-It cannot reach an agent that takes its URL from elsewhere: pi (models.json), opencode,
-Claude Code on Bedrock or Vertex or with a base URL in its settings, and Codex with a
-model_provider of its own. Point those at turnwash proxy.`,
+Claude Code, Codex, Gemini CLI, opencode and pi are wired through their own overlays, and
+forwarded to where their settings point. Any other command gets the base URL variables of
+the SDKs. The first line names the hosts. An agent that cannot be wired safely runs as it
+is, after a line that says why; with --fail-closed it does not run.
+
+Behind a custom URL, Claude Code does not fetch its organization's policy.
+turnwash heal has no such effect.`,
 		Example: `  turnwash run -- claude --resume
   turnwash run -- codex resume --last
   turnwash run --fit --log turnwash.log -- python agent.py`,
@@ -46,11 +52,20 @@ model_provider of its own. Point those at turnwash proxy.`,
 	f.register(cmd)
 	f.serving.register(cmd)
 	cmd.Flags().StringVar(&f.logPath, "log", "", "append the proxy's log to this `file`")
+	f.minimal, cmd.Flags().Lookup("minimal").DefValue = true, "true"
+	cmd.Flags().Lookup("lessons").Usage = "keep what recovery learns in this `file`, or in none if it is empty (default: in the user's cache folder)"
 	cmd.Flags().SetInterspersed(false)
 	return cmd
 }
 
 func (f *runFlags) run(cmd *cobra.Command, command []string) error {
+	if !cmd.Flags().Changed("lessons") {
+		f.serving.lessons, _ = defaultLessons() // without a cache folder they last as long as the command
+	}
+	// Minimal mode would ignore a preferred size of images.
+	if cmd.Flags().Changed("image-max-px") && f.imageSide > 0 && !cmd.Flags().Changed("minimal") {
+		f.minimal = false
+	}
 	log := io.Discard
 	if f.logPath != "" {
 		file, err := os.OpenFile(f.logPath, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
@@ -69,27 +84,66 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		return err
 	}
 	defer listener.Close()
-	wired, err := wire(command, "http://"+listener.Addr().String())
+	dir, err := workingDir()
 	if err != nil {
 		return err
 	}
-	config.Routes, config.NoWebSocket = wired.routes, true
-	p := proxy.New(config)
-	ctx, stop := context.WithCancel(cmd.Context())
-	served := make(chan error, 1)
-	go func() { served <- proxy.Serve(ctx, listener, p, config.Logger, time.Second) }()
+	plan, err := wiring.Wire(wiring.Launch{Command: command, Environ: os.Environ(), Dir: dir}, "http://"+listener.Addr().String())
+	if err != nil {
+		return err
+	}
+	defer plan.Close()
+	announce(cmd.ErrOrStderr(), plan)
 
-	child := exec.Command(wired.command[0], wired.command[1:]...)
-	child.Env = append(os.Environ(), wired.env...)
+	child := exec.Command(plan.Command[0], plan.Command[1:]...)
+	child.Env = append(os.Environ(), plan.Env...)
 	child.Stdin, child.Stdout, child.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
-	status, err := supervise(child)
-	stop()
-	if err := errors.Join(err, <-served); err != nil {
+	var status int
+	switch {
+	case len(plan.Routes) > 0:
+		config.Routes, config.Authorities, config.NoWebSocket = plan.Routes, plan.Authorities, true
+		status, err = superviseBehind(cmd.Context(), child, listener, proxy.New(config))
+	case f.serving.failClosed:
+		return errors.New("the command was not started, since --fail-closed allows no request around the proxy")
+	default:
+		status, err = supervise(child)
+	}
+	if err != nil {
 		complain(cmd.ErrOrStderr(), err)
-	} else {
-		fmt.Fprintln(cmd.ErrOrStderr(), "turnwash:", summarize(p.Metrics.Totals()))
 	}
 	return exitStatus(status)
+}
+
+// workingDir returns the working folder without links, which is how the agents see it.
+func workingDir() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+// announce says where requests will go, and what is left without repairs.
+func announce(w io.Writer, plan *wiring.Plan) {
+	if hosts := plan.Hosts(); len(hosts) > 0 {
+		fmt.Fprintln(w, "turnwash: forwarding to", oneLine(strings.Join(hosts, ", ")))
+	}
+	for _, note := range plan.Notes {
+		fmt.Fprintln(w, "turnwash:", oneLine(note))
+	}
+}
+
+// superviseBehind serves the proxy for as long as the child runs, and then sums up.
+func superviseBehind(ctx context.Context, child *exec.Cmd, listener net.Listener, p *proxy.Proxy) (status int, err error) {
+	ctx, stop := context.WithCancel(ctx)
+	served := make(chan error, 1)
+	go func() { served <- proxy.Serve(ctx, listener, p, p.Logger, time.Second) }()
+	status, err = supervise(child)
+	stop()
+	if err = errors.Join(err, <-served); err == nil {
+		fmt.Fprintln(child.Stderr, "turnwash:", summarize(p.Metrics.Totals()))
+	}
+	return status, err
 }
 
 // supervise runs the child, hands signals on to it, and returns its status as a shell would.
@@ -127,7 +181,7 @@ func supervise(child *exec.Cmd) (status int, err error) {
 func summarize(t proxy.Totals) string {
 	seen := t.Requests["sound"] + t.Requests["repaired"] + t.Requests["skipped"] + t.Requests["failed"]
 	if seen == 0 {
-		return "no request to a model came through; turnwash run --help says which agents cannot be reached"
+		return "no request to a model came through; if the command sent any, set its base URL to a turnwash proxy"
 	}
 	text := fmt.Sprintf("%s, %d repaired", count(seen, "request"), t.Requests["repaired"])
 	if len(t.Repairs) > 0 {

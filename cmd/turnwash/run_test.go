@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/pem"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -28,27 +29,39 @@ func TestMain(m *testing.M) {
 	_ = resp.Body.Close()
 }
 
-// onLoopback makes every upstream of run an echo.
-func onLoopback(t *testing.T) (url string) {
+// onLoopback gives the test a scratch home and folder, and makes the handler every upstream of run.
+func onLoopback(t *testing.T, handler http.HandlerFunc) (host string) {
 	t.Helper()
-	upstream := httptest.NewServer(http.HandlerFunc(echo))
+	upstream := httptest.NewServer(handler)
 	t.Cleanup(upstream.Close)
-	for _, base := range baseURLs {
-		t.Setenv(base.variables[0], upstream.URL+"/own")
+	pointAt(t, upstream.URL+"/own")
+	return upstream.Listener.Addr().String()
+}
+
+func pointAt(t *testing.T, url string) {
+	t.Helper()
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); name != "PATH" && name != "TMPDIR" {
+			t.Setenv(name, "")
+		}
 	}
-	t.Setenv("CODEX_HOME", t.TempDir())
-	return upstream.URL
+	for _, name := range []string{"ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "CODE_ASSIST_ENDPOINT"} {
+		t.Setenv(name, url)
+	}
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH", filepath.Join(t.TempDir(), "settings.json"))
+	t.Chdir(t.TempDir())
 }
 
 func TestRunRepairsAndSumsUp(t *testing.T) {
-	onLoopback(t)
+	host := onLoopback(t, echo)
 	got := turnwash(t, "", "run", "--", os.Args[0], "agent", damagedRequest)
 	assert.Regexp(t, `(?s)^/own/v1/messages .*tool_result`, got.stdout)
-	assert.Equal(t, outcome{exitDone, got.stdout, "turnwash: 1 request, 1 repaired (pair-tool-calls 1)\n"}, got)
+	assert.Equal(t, outcome{exitDone, got.stdout, "turnwash: forwarding to " + host + "\nturnwash: 1 request, 1 repaired (pair-tool-calls 1)\n"}, got)
 }
 
 func TestRunHandsOnInputSignalsAndStatus(t *testing.T) {
-	onLoopback(t)
+	onLoopback(t, echo)
 	for script, want := range map[string]int{
 		`read n; exit $n`: 7,
 		`kill -KILL $$`:   137,
@@ -61,17 +74,51 @@ func TestRunHandsOnInputSignalsAndStatus(t *testing.T) {
 	assert.Equal(t, 127, turnwash(t, "", "run", "no-such-agent").code)
 }
 
-func TestCodexGetsItsSetting(t *testing.T) {
-	upstream := onLoopback(t)
-	upstreamOf := func(args ...string) string {
-		w, err := wire(append([]string{"/bin/codex"}, args...), "http://127.0.0.1:1")
-		require.NoError(t, err)
-		assert.Equal(t, []string{"/bin/codex", "-c", `openai_base_url="http://127.0.0.1:1/codex"`, "resume"}, w.command)
-		return w.routes[len(w.routes)-1].Upstream.String()
+func TestRunIsMinimalUnlessTold(t *testing.T) {
+	onLoopback(t, echo)
+	const twoPrompts = `{"model":"claude-sonnet-4-5","messages":[{"role":"user","content":"a"},{"role":"user","content":"b"}]}`
+	assert.Contains(t, turnwash(t, "", "run", "--", os.Args[0], "agent", twoPrompts).stdout, twoPrompts)
+	for _, flag := range []string{"--minimal=false", "--image-max-px=800"} {
+		assert.Contains(t, turnwash(t, "", "run", flag, "--", os.Args[0], "agent", twoPrompts).stderr, "1 repaired", flag)
 	}
-	assert.Equal(t, upstream+"/own", upstreamOf("resume"))
-	require.NoError(t, os.WriteFile(filepath.Join(os.Getenv("CODEX_HOME"), "config.toml"), []byte("# openai_base_url = 'no'\r\nopenai_base_url = '"+upstream+"/file'\r\n"), 0o600))
-	assert.Equal(t, upstream+"/file", upstreamOf("resume"))
-	assert.Equal(t, upstream+"/flag", upstreamOf("-c", `openai_base_url="`+upstream+`/flag"`, "resume"))
-	assert.Equal(t, upstream+"/flag", upstreamOf("resume", "--config=openai_base_url="+upstream+"/flag"))
+}
+
+func TestRunKeepsLessonsInTheCache(t *testing.T) {
+	onLoopback(t, func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), `"ts"`) {
+			w.WriteHeader(http.StatusBadRequest)
+		}
+		_, _ = io.WriteString(w, "{}")
+	})
+	refused := strings.Replace(soundRequest, `"hi"`, `"hi","ts":1`, 1)
+	assert.Contains(t, turnwash(t, "", "run", "--lessons=", "--", os.Args[0], "agent", refused).stderr, "recovered by")
+	assert.Contains(t, turnwash(t, "", "lessons").stdout, "no lessons")
+	assert.Equal(t, "0 lessons forgotten\n", turnwash(t, "", "lessons", "--forget-all").stdout)
+
+	assert.Contains(t, turnwash(t, "", "run", "--", os.Args[0], "agent", refused).stderr, "recovered by")
+	assert.NotContains(t, turnwash(t, "", "run", "--", os.Args[0], "agent", refused).stderr, "retried")
+	assert.Contains(t, turnwash(t, "", "lessons").stdout, "known-members")
+	cache, err := os.UserCacheDir()
+	require.NoError(t, err)
+	assert.FileExists(t, filepath.Join(cache, "turnwash", "lessons.json"))
+}
+
+func TestRunLeavesAloneWhatItCannotWire(t *testing.T) {
+	host := onLoopback(t, echo)
+	claude := filepath.Join(t.TempDir(), "claude")
+	require.NoError(t, os.WriteFile(claude, []byte("#!/bin/sh\necho $ANTHROPIC_BASE_URL $*; exit 3"), 0o700))
+	got := turnwash(t, "", "run", claude, "--bg")
+	assert.Equal(t, outcome{3, "http://" + host + "/own --bg\n", got.stderr}, got)
+	assert.Regexp(t, `^turnwash: Claude Code runs without repairs: --bg .*turnwash heal.*\n$`, got.stderr)
+
+	got = turnwash(t, "", "run", "--fail-closed", claude, "--bg")
+	assert.Equal(t, outcome{exitUnusable, "", got.stderr}, got)
+}
+
+func TestRunTrustsTheAgentsCertificates(t *testing.T) {
+	upstream := httptest.NewTLSServer(http.HandlerFunc(echo))
+	t.Cleanup(upstream.Close)
+	pointAt(t, upstream.URL)
+	t.Setenv("NODE_EXTRA_CA_CERTS", write(t, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: upstream.Certificate().Raw}))))
+	assert.Contains(t, turnwash(t, "", "run", "--", os.Args[0], "agent", soundRequest).stdout, soundRequest)
 }

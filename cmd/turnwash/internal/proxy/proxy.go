@@ -4,6 +4,7 @@ package proxy
 
 import (
 	"context"
+	"crypto/tls"
 	"log/slog"
 	"net/http"
 	"net/http/httputil"
@@ -42,6 +43,8 @@ type Config struct {
 	NoWebSocket bool
 	// SaveRefused is a folder for refused requests, or empty.
 	SaveRefused string
+	// Authorities are PEM files of certificates to trust beside the system's.
+	Authorities []string
 }
 
 // A Proxy is an [http.Handler].
@@ -64,6 +67,9 @@ func New(c Config) *Proxy {
 	base = base.Clone()
 	base.ResponseHeaderTimeout, base.MaxIdleConnsPerHost = c.HeaderTimeout, base.MaxIdleConns
 	base.DisableCompression = true // what the client asked for goes through as it is
+	if len(c.Authorities) > 0 {
+		base.TLSClientConfig = &tls.Config{RootCAs: trusted(c.Authorities, c.Logger)}
+	}
 
 	log := provider.LogTo(c.Logger)
 	opts := append(slices.Clip(c.Options), provider.OnReport(log), provider.OnRefusal(log), provider.OnReport(p.observe), provider.OnRefusal(p.observe),
@@ -93,8 +99,12 @@ func (r *Route) takes(req *http.Request) bool {
 func (r *Route) urlFor(in *url.URL) *url.URL {
 	rest := *in
 	rest.Path, rest.RawPath = strings.TrimPrefix(in.Path, r.Prefix), strings.TrimPrefix(in.RawPath, r.Prefix)
+	isWhole := rest.Path == ""
 	rewritten := httputil.ProxyRequest{Out: &http.Request{URL: &rest}}
 	rewritten.SetURL(r.Upstream)
+	if isWhole { // SetURL has added a slash.
+		rest.Path, rest.RawPath = r.Upstream.Path, r.Upstream.RawPath
+	}
 	return &rest
 }
 

@@ -1,0 +1,99 @@
+package wiring
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// An agent is all that is known of how one program is wired.
+type agent struct {
+	name string
+	// program is the name of its executable, and packages are those that npm has it under.
+	program  string
+	packages []string
+	// unwired lists the ways of starting it that must not get the proxy's URL.
+	unwired []mode
+	// wire adds the routes and points the agent at them. After an error the agent runs as it is.
+	wire func(*wirer) error
+	// instead completes the sentence "Instead, ..." for an agent that was not wired.
+	instead string
+}
+
+// A mode is a way to start an agent, told by its subcommand or by a flag.
+type mode struct {
+	commands, flags []string
+	// why completes a sentence whose subject is the subcommand or flag.
+	why string
+}
+
+const (
+	outlivesProxy = "works through a process that would outlive the proxy"
+	runsElsewhere = "sends its requests from another process"
+	healOrProxy   = "cure a stuck session with turnwash heal, or set the base URL to a turnwash proxy"
+)
+
+var agents = []*agent{&claudeCode, &codex, &geminiCLI, &opencode, &pi}
+
+// launchers run the package or script that their first operand names.
+var launchers = []string{"npx", "bunx", "pnpx", "pnpm", "yarn", "node", "bun"}
+
+// recognize returns the agent that a command starts, and how many of its words name it.
+func recognize(command []string) (a *agent, words int) {
+	if slices.Contains(launchers, programName(command[0])) {
+		words = 1 + slices.IndexFunc(command[1:], func(word string) bool {
+			return !strings.HasPrefix(word, "-") && word != "dlx" && word != "exec"
+		})
+	}
+	word := filepath.ToSlash(command[words])
+	// A script of the user's own may have an agent's name, so a launcher's operand must have no extension.
+	name := filepath.Base(word)
+	if words == 0 {
+		name = programName(word)
+	}
+	for _, a := range agents {
+		if name == a.program || slices.ContainsFunc(a.packages, func(p string) bool {
+			return word == p || strings.HasPrefix(word, p+"@") || strings.Contains(word, "node_modules/"+p+"/")
+		}) {
+			return a, words + 1
+		}
+	}
+	return &otherCommand, 1
+}
+
+// programName returns a file's name without the extensions that executables have on Windows.
+func programName(path string) string {
+	name := filepath.Base(path)
+	if extension := filepath.Ext(name); slices.Contains([]string{".exe", ".cmd", ".bat", ".ps1"}, strings.ToLower(extension)) {
+		return strings.TrimSuffix(name, extension)
+	}
+	return name
+}
+
+// connect fills in the plan, or returns why the agent has to run as it is.
+func (a *agent) connect(w *wirer) error {
+	for _, m := range a.unwired {
+		if len(w.args) > 0 && slices.Contains(m.commands, w.args[0]) {
+			return fmt.Errorf("%s %s", w.args[0], m.why)
+		}
+		for _, flag := range m.flags {
+			if w.args.has(flag) {
+				return fmt.Errorf("%s %s", flag, m.why)
+			}
+		}
+	}
+	if err := w.checkNetwork(w.env, "the environment"); err != nil {
+		return err
+	}
+	if err := a.wire(w); err != nil {
+		return err
+	}
+	if len(w.Routes) == 0 {
+		return errors.New("none of its providers can be reached through the proxy")
+	}
+	w.exemptLoopback()
+	w.shareAuthorities()
+	return nil
+}

@@ -1,0 +1,155 @@
+package wiring
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Codex gets -c settings, which win over all but managed ones.
+var codex = agent{
+	name: "Codex", program: "codex", packages: []string{"@openai/codex"},
+	unwired: []mode{
+		{commands: []string{"agents", "remote-control", "queue"}, why: outlivesProxy},
+		{flags: []string{"--remote", "--cloud"}, commands: []string{"cloud"}, why: runsElsewhere},
+		{flags: []string{"--oss"}, why: "uses a built-in provider whose URL is no setting"},
+	},
+	wire:    wireCodex,
+	instead: healOrProxy,
+}
+
+const (
+	openAIVariable = "OPENAI_BASE_URL"
+	openAIBase     = "https://api.openai.com/v1"
+	chatGPTBase    = "https://chatgpt.com/backend-api/codex"
+)
+
+var codexSystem = systemFolder{"/etc/codex", "/etc/codex", `C:\ProgramData\OpenAI\Codex`}
+
+func wireCodex(w *wirer) error {
+	home := resolve(w.dir, cmp.Or(w.env["CODEX_HOME"], filepath.Join(w.env.home(), ".codex")))
+	config, err := codexConfig(w, home)
+	if err != nil {
+		return err
+	}
+	dotenv := filepath.Join(home, ".env")
+	env, err := readDotenv(dotenv)
+	if err != nil {
+		return err
+	}
+	env = env.over(w.env)
+	if err := w.checkNetwork(env, dotenv); err != nil {
+		return err
+	}
+	providers := []string{cmp.Or(config.text("model_provider"), "openai")}
+	// A thread keeps the provider that it began with, which may be any of them.
+	if slices.Contains(w.args, "resume") || slices.Contains(w.args, "fork") {
+		providers = slices.Concat(providers, config.object("model_providers").names(), []string{"openai"})
+	}
+	var overrides []string
+	for i, id := range providers {
+		if slices.Index(providers, id) < i {
+			continue
+		}
+		setting, err := routeCodexProvider(w, config, env, id)
+		switch {
+		case err == nil:
+			overrides = append(overrides, "-c", setting)
+		case i == 0:
+			return err
+		default:
+			w.note(fmt.Sprintf("a thread of Codex's provider %s gets no repairs: %v.", id, err))
+		}
+	}
+	// The last -c wins, so ours follow the user's.
+	at := 0
+	for _, o := range w.args.options("-c", "--config") {
+		at = o.end
+	}
+	w.args = slices.Insert(w.args, at, overrides...)
+	return nil
+}
+
+// codexConfig returns the settings that choose a provider. A project's own file cannot set those.
+func codexConfig(w *wirer, home string) (settings, error) {
+	for _, path := range []string{
+		w.systemPath(codexSystem, "managed_config.toml"), w.systemPath(codexSystem, "requirements.toml"), filepath.Join(home, "managed_config.toml"),
+	} {
+		managed, err := tomlTable.read(path)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(managed.names(), func(name string) bool { return name == "openai_base_url" || strings.Contains(name, "model_provider") }) {
+			return nil, fmt.Errorf("an administrator sets its provider in %s", path)
+		}
+	}
+	paths := []string{w.systemPath(codexSystem, "config.toml")}
+	if !w.args.has("--ignore-user-config") {
+		paths = append(paths, filepath.Join(home, "config.toml"))
+	}
+	profile, _ := w.args.last("-p", "--profile")
+	if profile != "" {
+		paths = append(paths, filepath.Join(home, profile+".config.toml"))
+	}
+	config, err := tomlTable.readAll(paths...)
+	if err != nil {
+		return nil, err
+	}
+	// Older versions keep their profiles in the main file.
+	config.merge(config.object("profiles", cmp.Or(profile, config.text("profile"))))
+	for _, o := range w.args.options("-c", "--config") {
+		config.merge(codexOverride(o.value))
+	}
+	return config, nil
+}
+
+// codexOverride reads the value of one -c. What is no TOML value is a string.
+func codexOverride(text string) settings {
+	key, raw, _ := strings.Cut(text, "=")
+	var value any = strings.Trim(strings.TrimSpace(raw), `"'`)
+	if parsed, err := tomlTable("-c", "value = "+raw); err == nil {
+		value = parsed["value"]
+	}
+	path := strings.Split(strings.TrimSpace(key), ".")
+	for _, name := range slices.Backward(path[1:]) {
+		value = map[string]any{name: value}
+	}
+	return settings{path[0]: value}
+}
+
+var (
+	// plainName matches the names that can stand in a dotted key and in a URL's path.
+	plainName = regexp.MustCompile(`^[\w-]+$`)
+	azureHost = regexp.MustCompile(`(?i)\.azure\.|azure-api\.|azurefd\.|windows\.net`)
+)
+
+// routeCodexProvider adds the routes of one provider, and returns the setting that leads to them.
+func routeCodexProvider(w *wirer, config settings, env environment, id string) (setting string, err error) {
+	key, prefix := "model_providers."+id+".base_url", "/codex-"+id
+	if id == "openai" {
+		key, prefix = "openai_base_url", "/codex"
+	}
+	provider, upstream := config.object("model_providers", id), config.text(strings.Split(key, ".")...)
+	switch {
+	case id != "openai" && (provider == nil || provider["aws"] != nil || !plainName.MatchString(id)):
+		return "", fmt.Errorf("the URL of its provider %s cannot be replaced", id)
+	case azureHost.MatchString(upstream):
+		return "", errors.New("it tells Azure by its URL, and would send other requests to ours")
+	case id == "openai" && upstream == "" && env[openAIVariable] != "":
+		return "", errors.New("only its older versions read OPENAI_BASE_URL, so set openai_base_url to that or to " + openAIBase)
+	}
+	if upstream == "" {
+		// With a ChatGPT login it would have gone to another host.
+		if _, err := w.route(prefix, key, chatGPTBase); err != nil {
+			return "", err
+		}
+		w.Routes[len(w.Routes)-1].Header = "Chatgpt-Account-Id"
+	}
+	baseURL, err := w.route(prefix, "its setting "+key, cmp.Or(upstream, openAIBase))
+	return key + "=" + strconv.Quote(baseURL), err
+}

@@ -1,0 +1,70 @@
+package wiring
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"runtime"
+	"strings"
+)
+
+// An environment holds variables by name.
+type environment map[string]string
+
+func newEnvironment(environ []string) environment {
+	env := environment{}
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		if runtime.GOOS == "windows" { // where names have no case
+			name = strings.ToUpper(name)
+		}
+		env[name] = value
+	}
+	return env
+}
+
+// over returns the variables of both, with those of e winning.
+func (e environment) over(other environment) environment {
+	both := environment{}
+	maps.Copy(both, other)
+	maps.Copy(both, e)
+	return both
+}
+
+// first returns the first of the variables that is not empty, or "".
+func (e environment) first(names ...string) (name string) {
+	for _, name := range names {
+		if e[name] != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// eitherCase returns a variable that programs also read in lower case.
+func (e environment) eitherCase(name string) string { return cmp.Or(e[name], e[strings.ToLower(name)]) }
+
+func (e environment) home() string {
+	if runtime.GOOS == "windows" {
+		return e["USERPROFILE"]
+	}
+	return e["HOME"]
+}
+
+// assignment matches a name and its value in a .env file. A quoted value may span lines.
+var assignment = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)(?:[ \t]*=|:[ \t])[ \t]*` +
+	`(?:(?:"((?:\\"|[^"])*)"|'((?:\\'|[^'])*)'|` + "`([^`]*)`" + `)[ \t]*(?:#.*)?$|([^#\n]*))`)
+
+// readDotenv reads a .env file as Node's dotenv does, which expands no variables.
+// A file that does not exist is empty, and so is a folder, such as a Python environment.
+func readDotenv(path string) (environment, error) {
+	env := environment{}
+	if isDir(path) {
+		return env, nil
+	}
+	text, err := readText(path)
+	for _, m := range assignment.FindAllStringSubmatch(strings.ReplaceAll(text, "\r", "\n"), -1) {
+		env[m[1]] = cmp.Or(m[2], m[3], m[4], strings.TrimSpace(m[5]))
+	}
+	return env, err
+}

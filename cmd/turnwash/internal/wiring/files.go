@@ -1,0 +1,106 @@
+package wiring
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+)
+
+// readText returns a file's text without a byte order mark, or "" if there is no such file.
+func readText(path string) (string, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || path == os.DevNull {
+		return "", nil
+	}
+	if err == nil && !info.Mode().IsRegular() { // What we read from a pipe, the agent could not.
+		return "", fmt.Errorf("%s is not a regular file", path)
+	}
+	data, err := os.ReadFile(path)
+	if strings.ContainsRune(string(data), 0) {
+		return "", fmt.Errorf("%s is not UTF-8 text", path)
+	}
+	return strings.TrimPrefix(string(data), "\uFEFF"), err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// realPath resolves the links in a path, if it exists.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Clean(path)
+}
+
+// ancestors returns a folder and those above it, the nearest first.
+func ancestors(dir string) []string {
+	dirs := []string{dir}
+	for parent := filepath.Dir(dir); parent != dir; dir, parent = parent, filepath.Dir(parent) {
+		dirs = append(dirs, parent)
+	}
+	return dirs
+}
+
+// checkoutOf returns the top of the git checkout that holds a folder, or "".
+func checkoutOf(dir string) string {
+	for _, dir := range ancestors(dir) {
+		if exists(filepath.Join(dir, ".git")) {
+			return dir
+		}
+	}
+	return ""
+}
+
+// mainCheckoutOf is checkoutOf, but for a linked worktree it returns the checkout that it was made from.
+func mainCheckoutOf(dir string) string {
+	top := checkoutOf(dir)
+	link, _ := readText(filepath.Join(top, ".git")) // in a main checkout it is a folder
+	gitDir := resolve(top, strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")))
+	if worktrees := filepath.Dir(gitDir); top != "" && link != "" && filepath.Base(worktrees) == "worktrees" {
+		return filepath.Dir(filepath.Dir(worktrees))
+	}
+	return top
+}
+
+// resolve returns the path that a name means in a folder.
+func resolve(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, name)
+}
+
+// expandHome replaces the tilde at the start of a path.
+func (w *wirer) expandHome(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(w.env.home(), rest)
+	}
+	return path
+}
+
+// A systemFolder is where an administrator keeps an agent's settings.
+type systemFolder struct{ unix, darwin, windows string }
+
+func (w *wirer) systemPath(f systemFolder, name string) string {
+	dir := f.unix
+	switch runtime.GOOS {
+	case "darwin":
+		dir = f.darwin
+	case "windows":
+		dir = f.windows
+	}
+	return filepath.Join(w.root, dir, name)
+}

@@ -1,0 +1,209 @@
+package wiring
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Gemini CLI gets the one variable that its way of signing in reads.
+var geminiCLI = agent{
+	name: "Gemini CLI", program: "gemini", packages: []string{"@google/gemini-cli"},
+	unwired: []mode{{flags: []string{"-s", "--sandbox"}, why: "puts it where the proxy's port may be out of reach"}},
+	wire:    wireGemini,
+	instead: healOrProxy,
+}
+
+const (
+	geminiVariable     = "GOOGLE_GEMINI_BASE_URL"
+	geminiBase         = "https://generativelanguage.googleapis.com"
+	codeAssistVariable = "CODE_ASSIST_ENDPOINT"
+	codeAssistBase     = "https://cloudcode-pa.googleapis.com"
+	// geminiAuthOverride chooses the way of signing in for one launch.
+	geminiAuthOverride = "GEMINI_CLI_AUTH_OVERRIDE"
+	geminiKeyAuth      = "gemini-api-key"
+)
+
+var geminiSystem = systemFolder{"/etc/gemini-cli", "/Library/Application Support/GeminiCli", `C:\ProgramData\gemini-cli`}
+
+// A geminiView is what Gemini CLI knows once it has loaded its settings and its .env file.
+type geminiView struct {
+	settings settings
+	env      environment
+	dotenv   string // the file's path, or ""
+}
+
+// A geminiEndpoint is where Gemini CLI sends its requests, and the variable that can change that.
+type geminiEndpoint struct {
+	variable, upstream string
+	// needsKeyAuth is set if the variable alone would make it sign in as to a gateway, and exit.
+	needsKeyAuth bool
+}
+
+func wireGemini(w *wirer) error {
+	trusted, err := geminiTrusts(w)
+	if err != nil {
+		return err
+	}
+	// --skip-trust takes effect after the settings are read, but before the .env file is read again.
+	trustsDotenv := trusted || w.args.has("--skip-trust")
+	view, err := loadGemini(w, trusted, trustsDotenv)
+	if err != nil {
+		return err
+	}
+	endpoint, err := view.endpoint()
+	if err != nil {
+		return err
+	}
+	// The user may trust the folder at its prompt, and our variable would then hide the file's.
+	if !trustsDotenv {
+		later, err := loadGemini(w, true, true)
+		if err != nil {
+			return err
+		}
+		if later.env[endpoint.variable] != view.env[endpoint.variable] {
+			return fmt.Errorf("%s names a base URL, and you have not trusted this folder", later.dotenv)
+		}
+	}
+	if view.sandboxed() {
+		return errors.New("its sandbox may put the proxy's port out of reach")
+	}
+	if err := w.checkNetwork(view.env, view.dotenv); err != nil {
+		return err
+	}
+	source := endpoint.variable
+	if _, exported := w.env[source]; !exported && view.dotenv != "" {
+		source += " in " + view.dotenv
+	}
+	baseURL, err := w.route("/gemini", source, endpoint.upstream)
+	w.setenv(endpoint.variable, baseURL)
+	if endpoint.needsKeyAuth {
+		w.setenv(geminiAuthOverride, geminiKeyAuth)
+	}
+	return err
+}
+
+func geminiHome(w *wirer) string { return cmp.Or(w.env["GEMINI_CLI_HOME"], w.env.home()) }
+
+func geminiSettings(w *wirer, trusted bool) (settings, error) {
+	system := cmp.Or(w.env["GEMINI_CLI_SYSTEM_SETTINGS_PATH"], w.systemPath(geminiSystem, "settings.json"))
+	paths := []string{
+		cmp.Or(w.env["GEMINI_CLI_SYSTEM_DEFAULTS_PATH"], filepath.Join(filepath.Dir(system), "system-defaults.json")),
+		filepath.Join(geminiHome(w), ".gemini", "settings.json"),
+	}
+	if trusted {
+		paths = append(paths, filepath.Join(w.dir, ".gemini", "settings.json"))
+	}
+	return commentedJSON.readAll(append(paths, system)...)
+}
+
+// geminiTrusts reports whether the folder is known to be trusted. The longest rule that covers it decides.
+func geminiTrusts(w *wirer) (bool, error) {
+	s, err := geminiSettings(w, false)
+	switch stated := w.env["GEMINI_CLI_TRUST_WORKSPACE"]; {
+	case err != nil, stated == "false", w.env["GEMINI_RESTRICTED_MODE"] == "true":
+		return false, err
+	case stated == "true", s.get("security", "folderTrust", "enabled") == false:
+		return true, nil
+	}
+	rules, err := commentedJSON.read(cmp.Or(w.env["GEMINI_CLI_TRUSTED_FOLDERS_PATH"], filepath.Join(geminiHome(w), ".gemini", "trustedFolders.json")))
+	longest, dirs := "", ancestors(realPath(w.dir))
+	for _, rule := range rules.names() {
+		dir := rule
+		if rules.text(rule) == "TRUST_PARENT" {
+			dir = filepath.Dir(rule)
+		}
+		if len(rule) > len(longest) && slices.Contains(dirs, realPath(dir)) {
+			longest = rule
+		}
+	}
+	return strings.HasPrefix(rules.text(longest), "TRUST_"), err
+}
+
+func loadGemini(w *wirer, trustsSettings, trustsDotenv bool) (view geminiView, err error) {
+	if view.settings, err = geminiSettings(w, trustsSettings); err != nil {
+		return view, err
+	}
+	onlyHome := view.settings.get("advanced", "ignoreLocalEnv") == true || w.args.has("--ignore-env")
+	view.dotenv = findGeminiDotenv(w, trustsDotenv, onlyHome)
+	loaded, err := readDotenv(view.dotenv)
+	excluded, _ := view.settings.get("advanced", "excludedEnvVars").([]any)
+	for name := range loaded {
+		isForSignIn := slices.Contains([]string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"}, name)
+		if !trustsDotenv && !isForSignIn || !strings.Contains(view.dotenv, ".gemini") && slices.Contains(excluded, any(name)) {
+			delete(loaded, name)
+		}
+	}
+	view.env = w.env.over(loaded)
+	return view, err
+}
+
+// findGeminiDotenv returns the nearest .env file, which is the only one that is loaded.
+func findGeminiDotenv(w *wirer, trusted, onlyHome bool) string {
+	home := geminiHome(w)
+	for _, dir := range append(ancestors(w.dir), home) {
+		if path := filepath.Join(dir, ".gemini", ".env"); trusted && exists(path) {
+			return path
+		}
+		if path := filepath.Join(dir, ".env"); (!onlyHome || dir == home) && exists(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+func (v geminiView) sandboxed() bool {
+	setting := v.settings.get("tools", "sandbox")
+	if options := v.settings.object("tools", "sandbox"); options != nil {
+		setting = options["enabled"]
+	}
+	choice := cmp.Or(strings.ToLower(strings.TrimSpace(v.env["GEMINI_SANDBOX"])), fmt.Sprint(cmp.Or[any](setting, false)))
+	return v.env["SANDBOX"] == "" && !slices.Contains([]string{"", "0", "false"}, choice)
+}
+
+func (v geminiView) endpoint() (geminiEndpoint, error) {
+	chosen := cmp.Or(v.env[geminiAuthOverride], v.settings.text("security", "auth", "selectedType"))
+	auth := cmp.Or(chosen, v.impliedAuth())
+	var variable, usual string
+	switch auth {
+	case geminiKeyAuth, "gateway":
+		variable, usual = geminiVariable, geminiBase
+	case "oauth-personal", "compute-default-credentials", "cloud-shell":
+		variable, usual = codeAssistVariable, codeAssistBase
+	case "vertex-ai":
+		variable, usual = "GOOGLE_VERTEX_BASE_URL", v.vertexBase()
+	default:
+		return geminiEndpoint{}, errors.New("it has no known way of signing in yet")
+	}
+	return geminiEndpoint{variable, cmp.Or(v.env[variable], usual), chosen == "" && auth == geminiKeyAuth}, nil
+}
+
+// impliedAuth returns the way of signing in that the variables call for, or "".
+func (v geminiView) impliedAuth() string {
+	switch {
+	case v.env["GOOGLE_GENAI_USE_GCA"] == "true":
+		return "oauth-personal"
+	case v.env["GOOGLE_GENAI_USE_VERTEXAI"] == "true":
+		return "vertex-ai"
+	case v.env[geminiVariable] != "" && v.settings.get("security", "auth", "useExternal") == true:
+		return "gateway"
+	case v.env["GEMINI_API_KEY"] != "":
+		return geminiKeyAuth
+	case v.env["CLOUD_SHELL"] == "true", v.env["GEMINI_CLI_USE_COMPUTE_ADC"] == "true":
+		return "compute-default-credentials"
+	}
+	return ""
+}
+
+func (v geminiView) vertexBase() string {
+	switch location := v.env["GOOGLE_CLOUD_LOCATION"]; {
+	case location == "us", location == "eu":
+		return "https://aiplatform." + location + ".rep.googleapis.com"
+	case v.env["GOOGLE_API_KEY"] == "" && v.env["GOOGLE_CLOUD_PROJECT"] != "" && location != "global" && plainName.MatchString(location):
+		return "https://" + location + "-aiplatform.googleapis.com"
+	}
+	return "https://aiplatform.googleapis.com"
+}

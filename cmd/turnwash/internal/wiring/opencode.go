@@ -1,0 +1,232 @@
+package wiring
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// opencode gets an overlay in OPENCODE_CONFIG_CONTENT, which wins over all but managed settings.
+var opencode = agent{
+	name: "opencode", program: "opencode", packages: []string{"opencode-ai"},
+	unwired: []mode{
+		{flags: []string{"--attach"}, commands: []string{"attach"}, why: runsElsewhere},
+		{commands: []string{"serve", "web", "acp"}, why: "opens other projects, whose own base URLs ours would hide"},
+	},
+	wire:    wireOpencode,
+	instead: healOrProxy,
+}
+
+const opencodeOverlay = "OPENCODE_CONFIG_CONTENT"
+
+var opencodeSystem = systemFolder{"/etc/opencode", "/Library/Application Support/opencode", `C:\ProgramData\opencode`}
+
+// opencodeVendors are the built-in providers whose URLs are known. The others take theirs from a
+// catalog that changes, so they are wired only if the settings give one.
+var opencodeVendors = map[string]struct {
+	base, variable string
+	keys           []string
+}{
+	"anthropic": {anthropicBase + "/v1", anthropicVariable, []string{"ANTHROPIC_API_KEY"}},
+	"openai":    {openAIBase, openAIVariable, []string{"OPENAI_API_KEY"}},
+	"google":    {geminiBase + "/v1beta", "", []string{"GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY", "GEMINI_API_KEY"}},
+}
+
+// boundToURL matches the providers and SDKs that sign their URL, or build their requests from it.
+var boundToURL = regexp.MustCompile(`bedrock|azure|vertex|copilot|cloudflare|gitlab|sap-ai`)
+
+func wireOpencode(w *wirer) error {
+	config, managed, err := opencodeConfig(w)
+	if err != nil {
+		return err
+	}
+	// Only the type of each login is looked at.
+	logins, err := strictJSON.read(filepath.Join(cmp.Or(w.env["XDG_DATA_HOME"], filepath.Join(w.env.home(), ".local", "share")), "opencode", "auth.json"))
+	if text := w.env["OPENCODE_AUTH_CONTENT"]; text != "" {
+		logins, err = strictJSON("OPENCODE_AUTH_CONTENT", text)
+	}
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(logins.names(), func(id string) bool { return logins.text(id, "type") == "wellknown" }) {
+		return errors.New("it fetches settings from your organization, which may name a base URL")
+	}
+	overlay := []byte(strings.TrimSpace(plainJSON(w.env[opencodeOverlay])))
+	for i, id := range opencodeProviders(w, config, logins) {
+		var upstream, baseURL string
+		switch {
+		case managed.get("provider", id) != nil:
+			err = errors.New("an administrator sets it up")
+		case logins.text(id, "type") == "oauth":
+			err = errors.New("its login chooses the URL")
+		default:
+			upstream, err = opencodeUpstream(w, id, config.object("provider", id))
+		}
+		if err == nil {
+			baseURL, err = w.route("/opencode-"+strconv.Itoa(i), "its base URL", upstream)
+		}
+		if err != nil {
+			w.note(fmt.Sprintf("opencode's provider %s gets no repairs: %v. Instead, %s.", id, err, healOrProxy))
+			continue
+		}
+		if overlay, err = withMember(overlay, baseURL, "provider", id, "options", "baseURL"); err != nil {
+			return fmt.Errorf("%s: %w", opencodeOverlay, err)
+		}
+	}
+	w.setenv(opencodeOverlay, string(overlay))
+	return nil
+}
+
+// opencodeProviders returns those that are in use. To name any other in the overlay would switch it on.
+func opencodeProviders(w *wirer, config, logins settings) []string {
+	ids := slices.Concat(config.object("provider").names(), logins.names())
+	for id, vendor := range opencodeVendors {
+		if w.env.first(vendor.keys...) != "" {
+			ids = append(ids, id)
+		}
+	}
+	enabled, limited := config.get("enabled_providers").([]any)
+	disabled, _ := config.get("disabled_providers").([]any)
+	ids = slices.DeleteFunc(ids, func(id string) bool {
+		return limited && !slices.Contains(enabled, any(id)) || slices.Contains(disabled, any(id))
+	})
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+var shellVariable = regexp.MustCompile(`\$\{([^}]+)\}`)
+
+// opencodeUpstream returns the one base URL that all the models of a provider use.
+func opencodeUpstream(w *wirer, id string, provider settings) (string, error) {
+	if boundToURL.MatchString(id + " " + provider.text("npm")) {
+		return "", errors.New("its requests depend on its URL")
+	}
+	upstream := provider.text("options", "baseURL")
+	if upstream == "" {
+		// These apply to some models only, and a baseURL of ours would apply to all.
+		models := provider.object("models")
+		if slices.ContainsFunc(models.names(), func(model string) bool { return models.get(model, "provider") != nil }) {
+			return "", errors.New("its models have providers of their own")
+		}
+		vendor, known := opencodeVendors[id]
+		switch api := provider.text("api"); {
+		case api != "" && !known:
+			upstream = api
+		case api == "" && known && provider["npm"] == nil:
+			upstream = cmp.Or(w.env[vendor.variable], vendor.base)
+		default:
+			return "", errors.New("its settings have no options.baseURL")
+		}
+	}
+	upstream = shellVariable.ReplaceAllStringFunc(upstream, func(name string) string { return cmp.Or(w.env[name[2:len(name)-1]], name) })
+	if strings.Contains(upstream, "{") {
+		return "", errors.New("its base URL has a part that only opencode can fill in")
+	}
+	// Its SDK adds the version to this one URL, and to no other.
+	if u, err := url.Parse(upstream); err == nil && strings.TrimSuffix(u.String(), "/") == anthropicBase {
+		upstream = anthropicBase + "/v1"
+	}
+	return upstream, nil
+}
+
+// opencodeConfig returns all the settings merged, and those of them that are an administrator's.
+func opencodeConfig(w *wirer) (config, managed settings, err error) {
+	parse := opencodeParser(w)
+	if config, err = parse.readAll(opencodeFiles(w)...); err != nil {
+		return nil, nil, err
+	}
+	if text := w.env[opencodeOverlay]; text != "" {
+		own, err := parse(opencodeOverlay, text)
+		if err != nil {
+			return nil, nil, err
+		}
+		config.merge(own)
+	}
+	if managed, err = parse.readAll(opencodeFilesIn(cmp.Or(w.env["OPENCODE_TEST_MANAGED_CONFIG_DIR"], w.systemPath(opencodeSystem, "")))...); err != nil {
+		return nil, nil, err
+	}
+	config.merge(managed)
+	return config, managed, nil
+}
+
+var (
+	envReference  = regexp.MustCompile(`\{env:([^}]+)\}`)
+	fileReference = regexp.MustCompile(`\{file:([^}]+)\}`)
+)
+
+// opencodeParser returns a parser that fills in {env:NAME} anywhere, and {file:PATH} in base URLs.
+// The other files that settings refer to hold keys and prompts, and are not read.
+func opencodeParser(w *wirer) parser {
+	return func(source, text string) (settings, error) {
+		text = envReference.ReplaceAllStringFunc(text, func(ref string) string { return w.env[envReference.FindStringSubmatch(ref)[1]] })
+		s, err := commentedJSON(source, text)
+		for id := range s.object("provider") {
+			options := s.object("provider", id, "options")
+			if ref := fileReference.FindStringSubmatch(options.text("baseURL")); ref != nil {
+				// A file that cannot be read leaves its reference, and so the provider unwired.
+				if content, _ := readText(resolve(resolve(w.dir, filepath.Dir(source)), w.expandHome(ref[1]))); content != "" {
+					options["baseURL"] = strings.Replace(options.text("baseURL"), ref[0], strings.TrimSpace(content), 1)
+				}
+			}
+		}
+		return s, err
+	}
+}
+
+// opencodeFiles returns the user's and the project's files of settings, the strongest last.
+func opencodeFiles(w *wirer) []string {
+	global := filepath.Join(cmp.Or(w.env["XDG_CONFIG_HOME"], filepath.Join(w.env.home(), ".config")), "opencode")
+	paths := append([]string{filepath.Join(global, "config.json")}, opencodeFilesIn(global)...)
+	if path := w.env["OPENCODE_CONFIG"]; path != "" {
+		paths = append(paths, resolve(w.dir, path))
+	}
+	var project, folders []string
+	if off := strings.ToLower(w.env["OPENCODE_DISABLE_PROJECT_CONFIG"]); off != "1" && off != "true" {
+		dir := opencodeProject(w)
+		project = ancestors(dir)
+		if top := checkoutOf(dir); top != "" {
+			project = project[:slices.Index(project, top)+1]
+		}
+	}
+	for _, dir := range slices.Backward(project) {
+		paths = append(paths, opencodeFilesIn(dir)...)
+	}
+	// Among the .opencode folders it is the farthest that wins.
+	for _, dir := range append(project, w.env.home()) {
+		if folder := filepath.Join(dir, ".opencode"); !slices.Contains(folders, folder) {
+			folders = append(folders, folder)
+		}
+	}
+	if dir := w.env["OPENCODE_CONFIG_DIR"]; dir != "" {
+		folders = append(folders, resolve(w.dir, dir))
+	}
+	for _, folder := range folders {
+		paths = append(paths, opencodeFilesIn(folder)...)
+	}
+	return paths
+}
+
+func opencodeFilesIn(dir string) []string {
+	return []string{filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc")}
+}
+
+// opencodeProject returns the folder that --dir or the operand of the interactive command names.
+func opencodeProject(w *wirer) string {
+	if dir, given := w.args.last("--dir"); given || slices.Contains(w.args, "run") {
+		return realPath(resolve(w.dir, dir))
+	}
+	values := w.args.options("-m", "--model", "-s", "--session", "--prompt", "--agent")
+	for i, word := range w.args {
+		isValue := slices.ContainsFunc(values, func(o option) bool { return o.end == i+1 })
+		if dir := resolve(w.dir, word); !isValue && isDir(dir) {
+			return realPath(dir)
+		}
+	}
+	return w.dir
+}

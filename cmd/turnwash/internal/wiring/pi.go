@@ -1,0 +1,121 @@
+package wiring
+
+import (
+	"cmp"
+	_ "embed" // for the extension
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// pi gets an extension through -e. That redirects a request only to the route for the host that
+// it was already bound for, so no setting that we miss can send a key elsewhere.
+var pi = agent{
+	name: "pi", program: "pi", packages: []string{"@earendil-works/pi-coding-agent", "@mariozechner/pi-coding-agent"},
+	unwired: []mode{
+		{commands: []string{"install", "remove", "uninstall", "update", "list", "config", "auth", "mcp"}, why: "talks to no model"},
+	},
+	wire:    wirePi,
+	instead: healOrProxy,
+}
+
+//go:embed pi.js
+var piExtension string
+
+// piVendors are the built-in providers that are wired once they have a key or a login.
+var piVendors = []struct {
+	id, base string
+	keys     []string
+}{
+	{"anthropic", anthropicBase, []string{"ANTHROPIC_API_KEY", "ANTHROPIC_OAUTH_TOKEN", "ANTHROPIC_AUTH_TOKEN"}},
+	{"openai", openAIBase, []string{"OPENAI_API_KEY"}},
+	{"google", geminiBase, []string{"GEMINI_API_KEY"}},
+	{"openrouter", "https://openrouter.ai", []string{"OPENROUTER_API_KEY"}},
+	{"mistral", "https://api.mistral.ai", []string{"MISTRAL_API_KEY"}},
+	{"deepseek", "https://api.deepseek.com", []string{"DEEPSEEK_API_KEY"}},
+	{"xai", "https://api.x.ai", []string{"XAI_API_KEY"}},
+	{"groq", "https://api.groq.com", []string{"GROQ_API_KEY"}},
+	{"cerebras", "https://api.cerebras.ai", []string{"CEREBRAS_API_KEY"}},
+}
+
+// A piRoute is an element of the extension's list.
+type piRoute struct {
+	Upstream string `json:"upstream"`
+	Proxy    string `json:"proxy"`
+}
+
+func wirePi(w *wirer) error {
+	stated, _ := w.args.last("--agent-dir")
+	folder := resolve(w.dir, w.expandHome(cmp.Or(stated, w.env["PI_CODING_AGENT_DIR"], "~/.pi/agent")))
+	path := filepath.Join(folder, "settings.json")
+	own, err := commentedJSON.read(path)
+	if err != nil {
+		return err
+	}
+	if proxy := own.text("httpProxy"); proxy != "" {
+		if err := w.checkNetwork(w.env.over(environment{"HTTPS_PROXY": proxy}), path); err != nil {
+			return err
+		}
+	}
+	origins, err := piOrigins(w, folder)
+	if err != nil {
+		return err
+	}
+	routes := make([]piRoute, len(origins))
+	for i, origin := range origins {
+		routes[i].Upstream = origin
+		if routes[i].Proxy, err = w.route("/pi-"+strconv.Itoa(i), "a baseUrl in its models.json", origin); err != nil {
+			return err
+		}
+	}
+	list, err := json.Marshal(routes)
+	if err != nil {
+		return err
+	}
+	extension, err := w.writeOverlay("turnwash.js", []byte(strings.Replace(piExtension, "ROUTES", string(list), 1)))
+	w.args = slices.Insert(w.args, 0, "-e", extension)
+	return err
+}
+
+// piOrigins returns the scheme and host of each server that pi is set up for.
+func piOrigins(w *wirer, folder string) (origins []string, err error) {
+	models, err := commentedJSON.read(filepath.Join(folder, "models.json"))
+	if err != nil {
+		return nil, err
+	}
+	logins, err := strictJSON.read(filepath.Join(folder, "auth.json")) // only its names are looked at
+	if err != nil {
+		return nil, err
+	}
+	add := func(base string) {
+		// What is no HTTP URL is not fetched either.
+		if u, err := url.Parse(base); err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") {
+			origins = append(origins, u.Scheme+"://"+u.Host)
+		}
+	}
+	providers := models.object("providers")
+	for id := range providers {
+		add(providers.text(id, "baseUrl"))
+		list, _ := providers.get(id, "models").([]any)
+		for _, model := range list {
+			model, _ := model.(map[string]any)
+			add(settings(model).text("baseUrl"))
+		}
+	}
+	unknown := logins.names()
+	for _, vendor := range piVendors {
+		if providers.text(vendor.id, "baseUrl") == "" && (logins[vendor.id] != nil || w.env.first(vendor.keys...) != "") {
+			add(vendor.base)
+		}
+		unknown = slices.DeleteFunc(unknown, func(id string) bool { return id == vendor.id || providers.text(id, "baseUrl") != "" })
+	}
+	for _, id := range unknown {
+		w.note(fmt.Sprintf("pi's provider %s gets no repairs: models.json has no baseUrl for it. Instead, %s.", id, healOrProxy))
+	}
+	slices.Sort(origins)
+	return slices.Compact(origins), nil
+}

@@ -1,0 +1,126 @@
+package wiring
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+// settings are a decoded JSON object or TOML table. Structs would not do: Go matches their
+// fields in any case, and would take a misspelt name that the agent ignores.
+type settings map[string]any
+
+// A parser decodes the text of settings. Its errors name the source and quote nothing from it.
+type parser func(source, text string) (settings, error)
+
+// read returns the settings in a file, which are empty if there is none.
+func (parse parser) read(path string) (settings, error) {
+	text, err := readText(path)
+	if err != nil || strings.TrimSpace(text) == "" {
+		return settings{}, err
+	}
+	return parse(path, text)
+}
+
+// readAll merges the settings of the files, with the later ones winning.
+func (parse parser) readAll(paths ...string) (settings, error) {
+	all := settings{}
+	for _, path := range paths {
+		s, err := parse.read(path)
+		if err != nil {
+			return nil, err
+		}
+		all.merge(s)
+	}
+	return all, nil
+}
+
+var (
+	strictJSON parser = func(source, text string) (s settings, _ error) {
+		if json.Unmarshal([]byte(text), &s) != nil || s == nil {
+			return nil, fmt.Errorf("%s is not a valid JSON object", source)
+		}
+		return s, nil
+	}
+	commentedJSON parser = func(source, text string) (settings, error) { return strictJSON(source, plainJSON(text)) }
+
+	tomlTable parser = func(source, text string) (settings, error) {
+		s := map[string]any{}
+		if _, err := toml.Decode(text, &s); err != nil {
+			return nil, fmt.Errorf("%s is not valid TOML", source)
+		}
+		return s, nil
+	}
+)
+
+// Both patterns also match strings, so that nothing inside one is taken for syntax.
+var (
+	comment       = regexp.MustCompile(`("(?:\\.|[^"\\])*")|//[^\r\n]*|/\*(?s:.*?)\*/`)
+	trailingComma = regexp.MustCompile(`("(?:\\.|[^"\\])*")|,(\s*[}\]])`)
+)
+
+// plainJSON removes comments and trailing commas.
+func plainJSON(text string) string {
+	return trailingComma.ReplaceAllString(comment.ReplaceAllString(text, "$1 "), "$1$2")
+}
+
+// get returns the value at a path, or nil.
+func (s settings) get(path ...string) any {
+	var value any = map[string]any(s)
+	for _, name := range path {
+		object, _ := value.(map[string]any)
+		value = object[name]
+	}
+	return value
+}
+
+// object returns the object at a path, or nil.
+func (s settings) object(path ...string) settings {
+	object, _ := s.get(path...).(map[string]any)
+	return object
+}
+
+// text returns the string at a path, or "".
+func (s settings) text(path ...string) string {
+	text, _ := s.get(path...).(string)
+	return text
+}
+
+func (s settings) names() []string { return slices.Sorted(maps.Keys(s)) }
+
+// merge lays other over s, member by member. It takes other's objects for its own.
+func (s settings) merge(other settings) {
+	for name, value := range other {
+		if ours, theirs := s.object(name), other.object(name); ours != nil && theirs != nil {
+			ours.merge(theirs)
+		} else {
+			s[name] = value
+		}
+	}
+}
+
+// withMember returns a JSON object, which may be empty, with a string set at a path. Objects
+// off that path keep the order of their members, which matters in rules of permission.
+func withMember(object []byte, value string, path ...string) ([]byte, error) {
+	if len(path) == 0 {
+		return json.Marshal(value)
+	}
+	var members map[string]json.RawMessage
+	if len(object) > 0 && json.Unmarshal(object, &members) != nil {
+		return nil, fmt.Errorf("the settings have no JSON object for %s to go in", path[0])
+	}
+	if members == nil {
+		members = map[string]json.RawMessage{}
+	}
+	inner, err := withMember(members[path[0]], value, path[1:]...)
+	if err != nil {
+		return nil, err
+	}
+	members[path[0]] = inner
+	return json.Marshal(members)
+}

@@ -1,0 +1,129 @@
+//go:build unix
+
+package wiring
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// ours is never listened on: these tests resolve upstreams, and send nothing.
+const ours = "http://127.0.0.1:1"
+
+type files = map[string]string
+
+// A scene is a launch in a scratch tree, which "@" stands for. The home is @/home, and the
+// command runs in @/work/app, inside a checkout at @/work.
+type scene struct {
+	command, env string // words, separated by spaces
+	files        files
+	// want lists the upstreams. If it is empty, the command must run as it is.
+	want string
+	// note is part of what the user must be told.
+	note string
+}
+
+func (s scene) launch(t *testing.T) Launch {
+	t.Helper()
+	root := realPath(t.TempDir())
+	t.Setenv("TMPDIR", t.TempDir())
+	expand := strings.NewReplacer("@/", root+"/").Replace
+	l := Launch{Command: strings.Fields(expand(s.command)), Environ: strings.Fields(expand("HOME=@/home " + s.env)), Dir: root + "/work/app", Root: root}
+	require.NoError(t, os.MkdirAll(l.Dir, 0o700))
+	require.NoError(t, os.MkdirAll(root+"/work/.git", 0o700))
+	for name, text := range s.files {
+		for _, f := range []systemFolder{claudeSystem, geminiSystem, opencodeSystem} {
+			name = strings.Replace(name, f.unix[1:], new(wirer).systemPath(f, ""), 1)
+		}
+		path := filepath.Join(root, name)
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		require.NoError(t, os.WriteFile(path, []byte(expand(text)), 0o600))
+	}
+	return l
+}
+
+// check wires the scene, and compares the plan with what it wants.
+func (s scene) check(t *testing.T) *Plan {
+	t.Helper()
+	l := s.launch(t)
+	plan, err := Wire(l, ours)
+	require.NoError(t, err)
+	t.Cleanup(plan.Close)
+	var upstreams []string
+	for _, route := range plan.Routes {
+		upstreams = append(upstreams, route.Upstream.String())
+	}
+	assert.Equal(t, s.want, strings.Join(upstreams, " "))
+	notes := strings.Join(plan.Notes, "\n")
+	assert.Contains(t, notes, s.note)
+	assert.NotContains(t, notes+strings.Join(plan.Command, " "), "SECRET")
+	if s.want == "" {
+		assert.Equal(t, l.Command, plan.Command)
+		assert.Empty(t, plan.Env)
+		assert.Contains(t, notes, "Instead, ")
+	}
+	return plan
+}
+
+func checkAll(t *testing.T, scenes map[string]scene) {
+	t.Helper()
+	for name, s := range scenes {
+		t.Run(name, func(t *testing.T) { s.check(t) })
+	}
+}
+
+func TestAgentsAreRecognized(t *testing.T) {
+	for command, want := range map[string]*agent{
+		"/opt/bin/claude -p hi":            &claudeCode,
+		"codex.cmd":                        &codex,
+		"npx -y @google/gemini-cli@latest": &geminiCLI,
+		"pnpm dlx opencode-ai":             &opencode,
+		"node /x/node_modules/@google/gemini-cli/bundle/cli.js": &geminiCLI,
+		"npx pi":         &pi,
+		"node gemini.js": &otherCommand,
+		"./claude.py":    &otherCommand,
+		"python claude":  &otherCommand,
+		"node --version": &otherCommand,
+	} {
+		got, _ := recognize(strings.Fields(command))
+		assert.Equal(t, want.name, got.name, command)
+	}
+	plan := scene{command: "npx -y @openai/codex exec", want: chatGPTBase + " " + openAIBase}.check(t)
+	assert.Equal(t, []string{"npx", "-y", "@openai/codex", "-c", `openai_base_url="` + ours + `/codex"`, "exec"}, plan.Command)
+	assert.Equal(t, []string{"chatgpt.com", "api.openai.com"}, plan.Hosts())
+}
+
+func TestTheNetworkIsTheAgents(t *testing.T) {
+	plan := scene{command: "claude", env: "https_proxy=http://p.example NO_PROXY=a.example NODE_EXTRA_CA_CERTS=/ca.pem", want: anthropicBase}.check(t)
+	assert.Subset(t, plan.Env, []string{"NO_PROXY=a.example,127.0.0.1", "no_proxy=a.example,127.0.0.1"})
+	assert.Equal(t, []string{"/ca.pem"}, plan.Authorities)
+	checkAll(t, map[string]scene{
+		"a SOCKS proxy":        {command: "codex", env: "ALL_PROXY=socks5://p.example", note: "ALL_PROXY"},
+		"unchecked TLS":        {command: "claude", env: "NODE_TLS_REJECT_UNAUTHORIZED=0", note: "checks certificates"},
+		"a proxy in settings":  {command: "claude", files: files{"home/.claude/settings.json": `{"env":{"HTTPS_PROXY":"http://SECRET@p.example"}}`}, note: "HTTPS_PROXY"},
+		"a project's own CA":   {command: "python", files: files{"work/.env": "SSL_CERT_FILE=ca.pem"}, note: "SSL_CERT_FILE"},
+		"pi's own proxy":       {command: "pi", files: files{"home/.pi/agent/settings.json": `{"httpProxy":"http://p.example"}`}, note: "settings.json"},
+		"a password in a URL":  {command: "claude", env: "ANTHROPIC_BASE_URL=https://u:SECRET@a.example", note: "user name"},
+		"a URL without scheme": {command: "claude", env: "ANTHROPIC_BASE_URL=SECRET", note: "http or https"},
+	})
+}
+
+func TestDotenv(t *testing.T) {
+	path := filepath.Join(t.TempDir(), ".env")
+	text := "\uFEFFA=1\r\n# B=no\r\nexport C = \"x # y\" # z\r\nD='two\nE=lines'\nF: 3 # c\nG=\nA=2\n"
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	env, err := readDotenv(path)
+	require.NoError(t, err)
+	assert.Equal(t, environment{"A": "2", "C": "x # y", "D": "two\nE=lines", "F": "3", "G": ""}, env)
+}
+
+func TestCommentsAreNotFoundInStrings(t *testing.T) {
+	s, err := commentedJSON("f", `{/* " */ "a": "http://x/*y*/,}\"", // "b": 1`+"\r\n"+`"c": [1, /**/ ],}`)
+	require.NoError(t, err)
+	assert.Equal(t, settings{"a": `http://x/*y*/,}"`, "c": []any{1.0}}, s)
+}
