@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
@@ -77,10 +79,15 @@ func (c *config) withStored(ctx context.Context, stored session.Stored, target *
 	return c.withSession(ctx, file, target, use)
 }
 
+var statedStatus = regexp.MustCompile(`(?i)(?:^|(?:status|code|error)\w*"?[:= (]*)\s*([45]\d\d)\b`)
+
 // storedRefusal returns the error that a session ends in, or nil if that is no refusal of its
 // history. An error without a status may be the agent's own, so it counts only if it names a fault.
 func storedRefusal(s *session.Summary) *apierror.Error {
-	status := cmp.Or(s.Status, apierror.StatusIn(s.Failure))
+	status := s.Status
+	if stated := statedStatus.FindStringSubmatch(s.Failure); status == 0 && stated != nil {
+		status, _ = strconv.Atoi(stated[1])
+	}
 	if s.Failure == "" && status == 0 {
 		return nil
 	}

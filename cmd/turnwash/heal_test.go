@@ -20,6 +20,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider"
 )
@@ -241,6 +243,21 @@ func TestHealSaysWhatItCannotDo(t *testing.T) {
 	assert.Len(t, states(t), 2)
 }
 
+// said returns the texts of a session that are not blank.
+func said(t *testing.T, path string) (texts []string) {
+	t.Helper()
+	s, err := session.Open(t.Context(), strings.NewReader(read(t, path)), 0)
+	require.NoError(t, err)
+	defer s.Close()
+	list := chain.EachBlock(chain.AnyRole, chain.Text, func(b *chain.Block) {
+		if !b.Text().Blank() {
+			texts = append(texts, b.Text().String())
+		}
+	})
+	require.NoError(t, s.Stream(t.Context(), new(chain.Recorder), codec.Run{Chain: chain.New(chain.Rule{Middleware: list})}, session.View{}))
+	return texts
+}
+
 func TestRealSessionsAreHealedWithoutLoss(t *testing.T) {
 	corpus := os.Getenv("TURNWASH_CORPUS")
 	if corpus == "" {
@@ -257,12 +274,7 @@ func TestRealSessionsAreHealedWithoutLoss(t *testing.T) {
 			assert.NotEqual(t, provider.Stuck, before.State, before.Why)
 			h := heal(t, own)
 			assert.Equal(t, "sound", states(t, "--all")[h.ID])
-			after := turnwash(t, "", "history", h.Path).stdout
-			for line := range strings.Lines(turnwash(t, "", "history", own).stdout) {
-				if strings.HasPrefix(line, " ") && !strings.HasPrefix(line, "    ! ") { // what was said, and no heading or error
-					require.True(t, strings.Contains(after, line), line)
-				}
-			}
+			assert.Subset(t, said(t, h.Path), said(t, own))
 		})
 	}
 }

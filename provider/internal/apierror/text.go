@@ -29,10 +29,9 @@ var (
 	echoes = pattern(`(?:'input': |input_value=)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\[{].*?[\]}](?:, '(?:url|ctx)'|, input_type|\}|$))`)
 	values = pattern(`(?m-si), value: ['"\[{].*?(; [A-Z]|$)`)
 	// looseCode finds a code in what is not JSON, such as an error that Python printed.
-	looseCode    = pattern(`['"](\w*code|\w*type|status|reason)['"]: ?['"]([\w.]+)['"]`)
-	statusCode   = pattern(`(?:code|status)=([45]\d\d)\n`)
-	statedStatus = pattern(`(?:^|HTTP/[\d.]+|(?:status|code|error)\w*"?[:= (]*)\s*([45]\d\d)\b`)
-	jsonStart    = pattern(`(\[\s*)?\{\s*"`)
+	looseCode  = pattern(`['"](\w*code|\w*type|status|reason)['"]: ?['"]([\w.]+)['"]`)
+	statusCode = pattern(`(?:code|status)=([45]\d\d)\n`)
+	jsonStart  = pattern(`(\[\s*)?\{\s*"`)
 )
 
 func statementOf(body []byte) statement {
@@ -58,14 +57,6 @@ func (s *statement) status(otherwise int) int {
 		return http.StatusInternalServerError
 	}
 	return otherwise
-}
-
-// StatusIn returns the HTTP status that a line from a log states, or zero.
-func StatusIn(line string) int {
-	if match := statedStatus().FindStringSubmatch(line); match != nil {
-		return atoi(match[1])
-	}
-	return 0
 }
 
 // gather takes JSON after any prefix, and JSON in the strings of that, since gateways
