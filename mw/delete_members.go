@@ -26,6 +26,7 @@ func DeleteMembersFunc(refused func(o chain.Object, isMessage bool) []string) ch
 	const inBlocks, inMessages = false, true
 	return chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
 		var said []string
+		contents := []chain.Value{t.ID(), t.Name()}
 		remove := func(o chain.Object, isMessage bool, needed ...chain.Value) {
 			for _, path := range refused(o, isMessage) {
 				v := o.Member(path)
@@ -40,6 +41,9 @@ func DeleteMembersFunc(refused func(o chain.Object, isMessage bool) []string) ch
 		}
 		for b := range t.AllBlocks() {
 			needed := []chain.Value{b.ID(), b.Name(), b.Arguments(), t.ID(), t.Name()}
+			if b.Kind()&(chain.Text|chain.Data) != 0 {
+				needed, contents = append(needed, b.Text()), append(contents, b.Text())
+			}
 			remove(b.Object(), inBlocks, needed...)
 			if b.OpensMessage() && t.Role() == chain.Assistant {
 				remove(b.Message(), inMessages, needed...)
@@ -49,10 +53,10 @@ func DeleteMembersFunc(refused func(o chain.Object, isMessage bool) []string) ch
 			}
 		}
 		if t.Role() != chain.Assistant || t.First() == nil {
-			remove(t.Message(), inMessages, t.ID(), t.Name())
+			remove(t.Message(), inMessages, contents...)
 		}
 		if t.Role() == chain.Result {
-			remove(t.Object(), inBlocks, t.ID(), t.Name())
+			remove(t.Object(), inBlocks, contents...)
 		}
 		if said != nil && t.Role() != chain.OtherRole {
 			t.AppendText(strings.Join(said, "\n"), "the member held text; keep that")

@@ -43,7 +43,7 @@ func ReadLessons(path string) ([]Lesson, error) {
 	stored, err := recovery.Read(path)
 	lessons := make([]Lesson, len(stored))
 	for i, l := range stored {
-		lessons[i] = Lesson{idOf(l), l.Host, API(l.API), l.Model, nil, l.Failed != 0, l.Expires}
+		lessons[i] = Lesson{idOf(l), l.Host, API(l.API), l.Model, []string{}, l.Failed != 0, l.Expires}
 		for _, step := range l.Plan {
 			if !slices.Contains(lessons[i].Steps, step.Name) {
 				lessons[i].Steps = append(lessons[i].Steps, step.Name)

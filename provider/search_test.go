@@ -126,6 +126,10 @@ func TestALessonFollowsItsHistory(t *testing.T) {
 		assert.Equal(t, acceptance, u.exchange(t, transport, c.url, edit.Replace(c.String())), name)
 		assert.Len(t, u.got, 1, name)
 	}
+	sibling := strings.NewReplacer("Be brief.", "Be kind.", `"question`+c.round(2), `"other`).Replace(c.String())
+	u.exchange(t, transport, c.url, sibling)
+	assert.Equal(t, sibling, u.got[0], "with another prompt and another last turn it is another conversation")
+
 	another := strings.Replace(c.String(), c.image[2], c.image[0], 1)
 	u.exchange(t, transport, c.url, another)
 	assert.Equal(t, []string{another}, u.got, "another image in the last turn gets its chance")

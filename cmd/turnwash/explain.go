@@ -99,7 +99,7 @@ func printExplanation(w io.Writer, e provider.Explanation) error {
 	_, err := fmt.Fprintf(w, "target:  %s\nrefusal: %s (status %d)\nplace:   %s\nmended:  %s\n",
 		describeTarget(e.Report.Target), e.Refusal.Kind, e.Refusal.Status, place, cures[e.Cure])
 	if steps := e.Report.Steps; steps != nil {
-		fmt.Fprintf(w, "first:   %s; only the provider's answer can tell whether that is enough\n", oneLine(strings.Join(steps, ", ")))
+		fmt.Fprintf(w, "change:  %s; only the provider's answer can tell whether that is enough\n", oneLine(strings.Join(steps, ", ")))
 	}
 	const shown = 10
 	changes := slices.Compact(e.Report.Changes)

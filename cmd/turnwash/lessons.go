@@ -89,7 +89,7 @@ func listLessons(w io.Writer, path string, lessons []provider.Lesson) error {
 		if l.Exhausted {
 			steps = append(steps, "(no form of the history passed)")
 		}
-		fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%s\n", l.ID, oneLine(l.Host), oneLine(l.Model), l.Expires.Local().Format(time.DateTime), oneLine(strings.Join(steps, ", ")))
+		fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%s\n", l.ID, oneLine(l.Host), oneLine(l.Model), l.Expires.Local().Format(time.DateTime+" MST"), oneLine(strings.Join(steps, ", ")))
 	}
 	return out.Flush()
 }

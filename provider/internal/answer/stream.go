@@ -56,6 +56,7 @@ var (
 	// Some backends send events without a content type.
 	looksLikeEvents = regexp.MustCompile(`^(event|data):`)
 	preamble        = regexp.MustCompile(`^(ping|keep-?alive|message_start|response\.(created|queued|in_progress|metadata)|codex\..*)$`)
+	noError         = regexp.MustCompile(`^(false|0|\{(\s*"\w+"\s*:\s*(null|false|0|"")\s*,?)*\s*\})$`)
 	exceptionType   = regexp.MustCompile(`:exception-type\W*(\w+)`)
 )
 
@@ -71,9 +72,10 @@ func judgeJSON(body []byte, complete bool) (verdict, []byte) {
 		return undecided, nil
 	case errors.Is(json.NewDecoder(bytes.NewReader(body)).Decode(&first), io.ErrUnexpectedEOF) && body[0] == '{':
 		return undecided, nil
-	case first.Status == "failed" && !isSet(first.Output):
+	case first.hasOutput():
+	case first.Status == "failed":
 		return failed, first.failure()
-	case first.Type == "error", first.Status == "" && isSet(first.Error):
+	case first.Type == "error", first.Status == "" && isError(first.Error):
 		return failed, body
 	}
 	return hasOutput, nil
@@ -81,10 +83,36 @@ func judgeJSON(body []byte, complete bool) (verdict, []byte) {
 
 // A response is an answer that is not streamed, or the last event of a Responses stream.
 type response struct {
-	Type, Status  string
-	Error, Output json.RawMessage
-	ErrorType     json.RawMessage `json:"error_type"`
+	Type, Status string
+	Error        json.RawMessage
+	// The APIs keep their output in these.
+	Output, Content, Candidates json.RawMessage
+	Choices                     []struct {
+		Message, Delta map[string]json.RawMessage
+		Finish         string `json:"finish_reason"`
+	}
+	ErrorType json.RawMessage `json:"error_type"`
 }
+
+// hasOutput reports whether the model has said anything. That is paid for, whatever error comes with it.
+func (r *response) hasOutput() bool {
+	for _, choice := range r.Choices {
+		if choice.Finish != "" && choice.Finish != "error" {
+			return true
+		}
+		for _, members := range []map[string]json.RawMessage{choice.Message, choice.Delta} {
+			for name, v := range members {
+				if name != "role" && isSet(v) {
+					return true
+				}
+			}
+		}
+	}
+	return isSet(r.Output) || isSet(r.Content) || isSet(r.Candidates)
+}
+
+// isError knows that some gateways say false, or code 0, where there is no error.
+func isError(v json.RawMessage) bool { return isSet(v) && !noError.Match(v) }
 
 // failure leaves out the rest of the response, which repeats the request's settings.
 func (r *response) failure() []byte {
@@ -115,11 +143,12 @@ func nextEvent(body []byte, complete bool) (_ verdict, payload []byte, size int)
 	isJSON := json.Unmarshal(payload, &e) == nil
 	data := string(bytes.TrimSpace(payload))
 	switch name = cmp.Or(e.Type, name); {
+	case e.hasOutput(), name == "response.failed" && e.Response.hasOutput():
 	case name == "response.failed":
 		return failed, e.Response.failure(), len(body)
-	case name == "error", isSet(e.Error):
+	case name == "error", isError(e.Error):
 		return failed, payload, len(body)
-	case data == "", data == "[DONE]", preamble.MatchString(name), isJSON && e.opensChat():
+	case data == "", data == "[DONE]", preamble.MatchString(name), isJSON && e.Choices != nil:
 		return undecided, nil, len(body)
 	}
 	return hasOutput, nil, len(body)
@@ -137,34 +166,11 @@ func eventEnd(body []byte) (end int) {
 }
 
 type event struct {
-	Type     string
-	Error    json.RawMessage
+	response
 	Response response
-	Choices  *[]struct {
-		Delta  map[string]json.RawMessage
-		Finish string `json:"finish_reason"`
-	}
 }
 
 func isSet(v json.RawMessage) bool { return !chain.Value(v).Empty() }
-
-// opensChat reports whether e is a chunk of Chat Completions that gives at most the role.
-func (e *event) opensChat() bool {
-	if e.Choices == nil {
-		return false
-	}
-	for _, choice := range *e.Choices {
-		for name, v := range choice.Delta {
-			if name != "role" && isSet(v) {
-				return false
-			}
-		}
-		if choice.Finish != "" {
-			return false
-		}
-	}
-	return true
-}
 
 // nextFrame judges one frame of Amazon's event stream: two lengths and a checksum, the
 // headers, the payload and another checksum.

@@ -3,6 +3,7 @@ package apierror_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -329,6 +330,15 @@ func TestWhatIsFinal(t *testing.T) {
 		{400, `{"error":{"code":"context_length_exceeded","message":"See our usage guidelines."}}`, ""},
 		{400, "Request Header Or Cookie Too Large", apierror.Setting},
 		{400, "", ""},
+		{400, `{"error":{"message":"Upstream error","responseBody":"{\"code\":\"cyber_policy\"}"}}`, apierror.Moderation},
+		{400, `{"error":{"code":"invalid_image","message":"` + strings.Repeat("x ", 3000) + `flagged by our safety system"}}`, apierror.Moderation},
+		{400, `{"error":{"type":"budget_exceeded"}}`, apierror.Credentials},
+		{400, "acme-9 is not a valid model ID", apierror.Setting},
+		{400, "The tool 'check_quota' has no result.", ""},
+		{400, "<h1>Bad Request</h1><footer>Copyright</footer>", ""},
+		{400, "invalid PNG header", ""},
+		{200, `{"code":"server_is_overloaded"}`, apierror.Outage},
+		{200, "null", apierror.Outage},
 		{403, "The encrypted reasoning could not be verified.", apierror.Credentials},
 		{404, "Not Found", apierror.Unknown},
 		{404, "Item with id 'rs_1' not found.", ""},

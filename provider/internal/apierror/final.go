@@ -7,10 +7,10 @@ import (
 
 // finalCodes are the decisions that belong to the provider. Each code is written as member=value.
 var finalCodes = map[Kind]cue{
-	Moderation: all(`=\w*(policy|safety|moderation|content_?filter|guardrail|prohibited|blocklist|data_?inspection)|error_type=refusal\b`),
-	Credentials: all(`=\w*(api_?key|credit|billing|balance|payment|spend|usage_not_included|authenticat|permission_denied|access_?denied)|` +
+	Moderation: all(`=\w*(policy|safety|moderation|content_?filter|guardrail|prohibited|blocklist|censor|data_?inspection)|error_type=refusal\b`),
+	Credentials: all(`=\w*(api_?key|credit|billing|balance|payment|spend|budget|arrear|country|usage_not_included|authenticat|permission_denied|access_?denied)|` +
 		`=(organization|account|cmek|inference_geo|claude_code)_|=failed_precondition`),
-	RateLimit:        all(`=\w*(rate_?limit|throttl|quota|resource_exhausted|usage_limit)|error_type=token_limit_exceeded`),
+	RateLimit:        all(`=\w*(rate_?limit|throttl|quota|resource_exhausted|usage_limit|slow_down|(month|dai)ly_)|error_type=token_limit_exceeded`),
 	PreviousResponse: all(`=(previous_response|thread|resumption)_`),
 	Setting:          all(`=(model_not_found|deploymentnotfound)|availability=`),
 }
@@ -18,40 +18,41 @@ var finalCodes = map[Kind]cue{
 // finalWords decide where no code does.
 var finalWords = map[Kind]cue{
 	Moderation: all(`moderat|content[ _](management )?(filter|risk)|\bsafety\b|flagged|high[ -]risk|exists risk|inappropriate|prohibited|unsafe|harmful|` +
-		`\bpolic(y|ies)\b|guidelines|guardrail|terms of (use|service)|review (system|team)|sensitive (content|word|info)|\b(sexual|violen|nsfw)|` +
+		`\bpolic(y|ies)\b|guidelines|guardrail|terms of (use|service)|review (system|team)|(is|input|new)[ _]sensitive|sensitive (content|word|info)|censor|content audit|\b(sexual|violen|nsfw)|` +
 		`(content|prompt|request|image)( \w+){0,2} blocked|copyright|敏感|不安全|违规|审核`),
 	RateLimit: all(`rate[ _-]?limit|throttl|quota|per (min|day|hour|sec)|\b[tr]p[md]\b|try again in|please wait|too many requests|usage limit|` +
 		`reached (the|your) limit|\b(dai|week|month|hour)ly\b|concurrenc|(free|available|insufficient|enough|out of) memory|额度|限流|频[率繁]`),
-	Credentials: all(`api[ _-]?key|credential|\bcredits?\b|billing|payment|\bbalance\b|\bfunds\b|\bafford|spend(ing)? limit|extra usage|subscription|` +
-		`(security|access|bearer|auth\w*) token|request signature|(organi[sz]ation|account) must be verified|余额`),
-	PreviousResponse: all(`previous[ _](response|message_id|interaction)|conversation(_id| with id)|cached_?content`),
+	Credentials: all(`api[ _-]?key|credential|\bcredits?\b|billing|payment|\bbalance\b|\bfunds\b|\bafford|spend(ing)? limit|budget (has|is|exc)|extra usage|subscription|` +
+		`(security|access|bearer|auth\w*) token|request signature|(organi[sz]ation|account) (must be verified|(is|has been) (dis|sus|deact))|countr(y|ies)|余额`),
+	PreviousResponse: all(`previous_(response|message_id|interaction)|previous response (with|not|id)|conversation(_id| with id)|cached_?content`),
 }
 
 var (
 	// OpenRouter also says invalid_prompt of an ordinary bad request, and then gives its own type.
 	invalidPrompt, typed = pattern(`=invalid_prompt\b`), pattern(`error_type=`)
-	serverCode           = pattern(`=(server|api|internal\w*|overloaded|service_?unavailable|model_?(stream|timeout))_?(error|exception)?\n|=unavailable\n`)
-	serverWords          = pattern(`internal (server )?error|try again|unavailable|overloaded|loading`)
-	outsidePath          = pattern(`\b(tools|functions|function_?declarations|system|toolConfig|generation_?config|inferenceConfig|text\.format)[.\[/][\w\[]|` +
+	statusCode           = pattern(`(?:code|status)=([45]\d\d)\n`)
+	serverCode           = pattern(`=\w*(server|api_error|internal|overload|unavailable|timeout|upstream|modelstream)`)
+	serverWords          = pattern(`internal (server )?error|try again|unavailable|overloaded|\bloading`)
+	// A quoted name may be any word, and so may the footer of a web page.
+	notItsWords = pattern(`['"\x60][\w.-]+['"\x60]|<(a|p|div|footer|small)\b.*`)
+	outsidePath = pattern(`\b(tools|functions|function_?declarations|toolConfig|generation_?config|inferenceConfig|text\.format)[.\[/][\w\[]|` +
 		`function\.parameters|param=(tools|top_|model|max_|reasoning\b|stream|include|store|service_tier|text\b|stop|metadata)`)
 	settingWords = pattern(`schema for|(function|tool|json|input|response)[ _]schema|response[ _](format|mime|modalit)|tool[ _]choice|parallel_tool_calls|` +
-		`temperature|\btop_[pk]\b|reasoning[ ._]effort|stream_options|tool ['"\x60][\w.-]+['"\x60] is not|hosted tool|\bheaders?\b|` +
+		`temperature|\btop_[pk]\b|reasoning[ ._]effort|stream_options|tool ['"\x60][\w.-]+['"\x60] is not|hosted tool|support tools|` +
+		`(request|beta|required|\x60) header|header is|valid model|model (id\w*|name)|model is not supported|on-demand throughput|` +
 		`(model|template) \S*\W*(does not exist|not found)|max_?(completion_?|output_?|new_)?tokens|budget_tokens`)
 )
 
-// judge decides whether the error is final: by its codes, then by its status, and
-// last by its words. A code that names a fault of the history overrules the words.
+// judge decides whether the error is final: by its codes, then by its status, and last by its words.
+// A code that names a fault of the history overrules the words, except that a bad image may be a flagged one.
 func (e *Error) judge(said statement, text string, hasHistoryCode bool) {
-	status := e.Status
-	if status == http.StatusOK {
-		status = said.status(http.StatusBadRequest)
-	}
-	coded, worded := rank(finalCodes, said.codes), rank(finalWords, text)
+	status, coded, worded := e.statusInStream(said, text), rank(finalCodes, said.codes), rank(finalWords, notItsWords().ReplaceAllString(text, " "))
 	e.SafetyStop = slices.Contains(coded, Moderation) || invalidPrompt().MatchString(said.codes) && !typed().MatchString(said.codes)
 	namesHistory := e.Positions != nil || e.Kind != Unknown
 	kind := e.Kind
+	e.Specific = e.Specific && status < http.StatusInternalServerError && !e.Transient
 	switch {
-	case e.SafetyStop, status == http.StatusUnavailableForLegalReasons:
+	case e.SafetyStop, status == http.StatusUnavailableForLegalReasons, slices.Contains(worded, Moderation) && coded == nil && (!hasHistoryCode || kind != Tokens):
 		kind = Moderation
 	case status == http.StatusTooManyRequests:
 		kind = RateLimit
@@ -60,13 +61,11 @@ func (e *Error) judge(said statement, text string, hasHistoryCode bool) {
 	case coded != nil:
 		kind = coded[0]
 	case status == http.StatusRequestEntityTooLarge && !slices.Contains(worded, RateLimit):
-		// A proxy's page may have any word in its footer, and some providers say 413 of tokens.
-		e.Specific = true
-		if !slices.Contains([]Kind{Tokens, MessageCount, MediaCount, MediumBytes, LongValue}, kind) {
+		if e.Specific = true; !slices.Contains([]Kind{Tokens, MessageCount, MediaCount, MediumBytes, LongValue}, kind) {
 			e.Kind, e.Hints = Bytes, append([]Kind{Bytes}, e.Hints...)
 		}
 		return
-	case worded != nil && !hasHistoryCode:
+	case worded != nil && !hasHistoryCode && kind != Undecryptable: // that one is often blamed on another key
 		kind = worded[0]
 	case status == http.StatusUnauthorized && kind == MissingItem: // item ids that another login was given
 		return
@@ -74,26 +73,31 @@ func (e *Error) judge(said statement, text string, hasHistoryCode bool) {
 		kind = Credentials
 	case status >= http.StatusInternalServerError && (!namesHistory || e.Transient || serverWords().MatchString(text) && e.Positions == nil):
 		kind = Outage
-	case e.Positions == nil && e.namesSetting(text):
+	case e.Positions != nil, kind == Tokens, kind == MessageCount, kind == ExpiredState: // these may mention max_tokens, or a tool
+		return
+	case kind == Setting, outsidePath().MatchString(text), settingWords().MatchString(text):
 		kind = Setting
 	case namesHistory, !slices.Contains(notAboutTheBody, status):
-		e.Specific = e.Specific && status < http.StatusInternalServerError && !e.Transient
 		return
 	}
 	e.Kind, e.Final = kind, true
+}
+
+// statusInStream returns the status that an error with status 200 stands for, and any other as it is.
+func (e *Error) statusInStream(said statement, text string) int {
+	switch code := statusCode().FindStringSubmatch(said.codes); {
+	case e.Status != http.StatusOK:
+		return e.Status
+	case code != nil:
+		return atoi(code[1])
+	case serverCode().MatchString(said.codes), said == statement{}, e.Kind == Unknown && (e.Transient || serverWords().MatchString(text)):
+		return http.StatusInternalServerError
+	}
+	return http.StatusBadRequest
 }
 
 // notAboutTheBody are the other statuses that blame the address or the header of a request.
 var notAboutTheBody = []int{
 	http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusProxyAuthRequired, http.StatusGone, http.StatusRequestURITooLong,
 	http.StatusMisdirectedRequest, http.StatusUpgradeRequired, http.StatusRequestHeaderFieldsTooLarge,
-}
-
-// namesSetting allows for errors about size, which mention max_tokens, and for
-// containers, which stand among the tools.
-func (e *Error) namesSetting(text string) bool {
-	if slices.Contains([]Kind{Tokens, MessageCount, ExpiredState}, e.Kind) {
-		return false
-	}
-	return e.Kind == Setting || outsidePath().MatchString(text) || settingWords().MatchString(text)
 }

@@ -68,7 +68,7 @@ var historyCodes = map[Kind]cue{
 
 var historyCues = map[Kind]cue{
 	Tokens: all(`context[ _-]?(length|window|size|limit|overflow)|(prompt|input|conversation|history|messages?)( is| was| are)? (too long|longer than|exceeds)|`+
-		`(prompt|input|sequence|model)[ _]\(?(length|len\b)|length of the (messages|prompt|input)|(\S+ [\d,]+ ?k? |input |prompt |many |.inputs. )tokens|`+
+		`(prompt|input|sequence|model)[ _]\(?(length|len\b)|length of the (messages|prompt|input)|(\S+ [\d,]+ ?k? |input |prompt |many |total |.inputs. )tokens|got -\d+|`+
 		`token[ _](limit|count)|上下文|输入长度`, excess+`|\bbut\b`),
 	MessageCount: all(`too many (messages|items|turns)|(number|count) of (messages|items|turns)|\d (input )?(messages|items|turns)|(messages|input|contents)\W+array too long`, excess),
 	Bytes:        all(`(request|payload|body|entity)[ _](is |was )?(size|too[ _](large|big)|exceeds the maximum size)|request body|content[ -]length|total (\w+ )?size|请求体`, excess),

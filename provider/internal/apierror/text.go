@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"strings"
 )
 
@@ -22,21 +21,20 @@ type statement struct {
 var (
 	telling = pattern(`^(message|msg|details?|errors?|error_?(message|msg)|status_msg|description|raw|title|failure|cause|field|paths)$`)
 	coding  = pattern(`^(\w*code|\w*type|status|reason|error|metadata)$`)
-	echoing = pattern(`^(input|ctx|request|body|instructions|tools|output|failed_generation|flagged_input)$`)
+	echoing = pattern(`^(input|ctx|request|body|instructions|tools|output|failed_generation|flagged_input|previous_errors)$`)
 	// counting are the members that give a number, each with its unit.
 	counting = map[string]string{"n_ctx": "tokens", "n_prompt_tokens": "tokens", "max_side_length_pixels": "pixels is the maximum dimension"}
 	// echoes and values are what validators quote from the request.
 	echoes = pattern(`(?:'input': |input_value=)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\[{].*?[\]}](?:, '(?:url|ctx)'|, input_type|\}|$))`)
 	values = pattern(`(?m-si), value: ['"\[{].*?(; [A-Z]|$)`)
 	// looseCode finds a code in what is not JSON, such as an error that Python printed.
-	looseCode  = pattern(`['"](\w*code|\w*type|status|reason)['"]: ?['"]([\w.]+)['"]`)
-	statusCode = pattern(`(?:code|status)=([45]\d\d)\n`)
-	jsonStart  = pattern(`(\[\s*)?\{\s*"`)
+	looseCode = pattern(`['"](\w*code|\w*type|status|reason)['"]: ?['"]([\w.]+)['"]`)
+	jsonStart = pattern(`(\[\s*)?\{\s*"`)
 )
 
 func statementOf(body []byte) statement {
 	var s statement
-	s.gather(body, 0)
+	s.gather(bytes.TrimPrefix(body, []byte("null")), 0)
 	// A template's error comes after lines of the template, which are full of other errors.
 	if _, after, found := strings.Cut(s.text, "Jinja Exception:"); found {
 		s.text = "template: " + after
@@ -45,18 +43,13 @@ func statementOf(body []byte) statement {
 	for _, match := range looseCode().FindAllStringSubmatch(s.text, -1) {
 		s.codes += match[1] + "=" + match[2] + "\n"
 	}
+	// A gateway may put its upstream's error anywhere, so these count wherever they stand.
+	for _, code := range []string{"cyber_policy", "bio_policy", "policy_violation", "PolicyViolation", `content_filter"`} {
+		if bytes.Contains(body, []byte(code)) {
+			s.codes += "code=policy\n"
+		}
+	}
 	return s
-}
-
-// status returns the HTTP status that an error inside a stream stands for.
-func (s *statement) status(otherwise int) int {
-	if match := statusCode().FindStringSubmatch(s.codes); match != nil {
-		return atoi(match[1])
-	}
-	if serverCode().MatchString(s.codes) {
-		return http.StatusInternalServerError
-	}
-	return otherwise
 }
 
 // gather takes JSON after any prefix, and JSON in the strings of that, since gateways
@@ -77,8 +70,8 @@ func (s *statement) gather(body []byte, wrappings int) {
 }
 
 func (s *statement) say(piece []byte) {
-	if piece = bytes.TrimSpace(piece[:min(len(piece), maxPiece)]); len(piece) > 0 && len(s.text) < maxText {
-		s.text += string(piece) + "\n"
+	if piece = bytes.TrimSpace(piece); len(piece) > 0 && len(s.text) < maxText { // of a long piece, its start and its end
+		s.text += string(piece[:min(len(piece), maxPiece)]) + string(piece[max(min(len(piece), maxPiece), len(piece)-maxPiece/2):]) + "\n"
 	}
 }
 

@@ -100,11 +100,11 @@ func (l location) isAt(p api.Position) bool {
 // NamesSetting reports whether an error without a position blames one of the request's
 // own members, or is one that the request has asked to be told of.
 func (r *Request) NamesSetting(e *api.Error) (found bool) {
-	isVague := e.Positions == nil && slices.Contains([]api.Kind{api.Unknown, api.Member, api.Type, api.Reasoning}, e.Kind)
+	isVague := e.Positions == nil && slices.Contains([]api.Kind{api.Unknown, api.Member, api.Reasoning}, e.Kind)
 	look := chain.Once(func(tr *chain.Transcript) {
 		found = e.Kind == api.StaleSignature && catalog.InsistsOnStaleError(tr) || isVague && slices.ContainsFunc(e.Names, func(name string) bool {
 			top, _, _ := strings.Cut(name, ".")
-			return !slices.Contains([]string{"", "messages", "input", "contents", "request", "model", "system", "text"}, top) && tr.Member(top) != nil
+			return !slices.Contains([]string{"", "messages", "input", "contents", "request", "model", "system", "user", "text"}, top) && tr.Member(top) != nil
 		})
 	})
 	r.Walk(r.Body, chain.New(chain.Rule{Middleware: look}), func(*chain.Turn) {})

@@ -69,6 +69,8 @@ func (m *Memory) reload() {
 func (m *Memory) rewrite(change func()) error {
 	unlock, err := m.File.Lock()
 	defer unlock()
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	m.reload()
 	if change(); err == nil && errors.Is(m.readErr, errDamaged) {
 		m.readErr = m.File.SetAside()

@@ -14,14 +14,18 @@ import (
 // A History is the fingerprints of a conversation as the caller wrote it. They leave out
 // cache markers, which move from turn to turn, and system messages, which change with the date.
 type History struct {
-	// key is that of the conversation's lesson, and opening the fingerprint of its first turn.
-	key, opening uint64
-	// keys are those of the histories that this one continues, the shortest first.
-	keys []uint64
+	// turns has each history that this one continues, the shortest first, and then itself.
+	turns  []prefix
+	prompt uint64
+	// lastSize is the size of the last turn.
+	lastSize int
 	// parts are in their order, and fingerprints has theirs by offset.
 	parts        []part
 	fingerprints map[int64]uint64
 }
+
+// A prefix is the fingerprint of the first turns, and the key of their lesson.
+type prefix struct{ sum, key uint64 }
 
 // A part is a block or turn that a step may take. Its fingerprint covers all earlier turns
 // too, so the same image is another part when it comes again.
@@ -71,21 +75,19 @@ func digest(b *chain.Block) uint64 {
 // again. But until a user has had a reply many conversations are alike, so until then the last
 // turn counts, and so does the system prompt.
 func historyOf(seed uint64, turns []*chain.Turn) *History {
-	h := &History{keys: make([]uint64, 0, len(turns)+1)}
-	sum, prompt, asked, answered := seed, afterTurn(seed, turns[0].Transcript().SystemPrompt()), false, false
+	h := &History{prompt: afterTurn(seed, turns[0].Transcript().SystemPrompt()), lastSize: turns[len(turns)-1].Size()}
+	h.turns = make([]prefix, 0, len(turns))
+	asked, answered := false, false
 	for _, t := range turns {
-		if t.Role() == chain.System {
-			continue
+		if t.Role() != chain.System {
+			p := prefix{sum: afterTurn(seed, t), key: seed}
+			if seed = p.sum; !answered {
+				p.key = mix(p.sum, h.prompt)
+			}
+			asked, answered = asked || t.Role() == chain.User, answered || asked && t.Role() == chain.Assistant
+			h.turns = append(h.turns, p)
 		}
-		if h.key, sum = sum, afterTurn(sum, t); !answered {
-			h.key = mix(sum, prompt)
-		}
-		if h.keys = append(h.keys, h.key); len(h.keys) == 1 {
-			h.opening = sum
-		}
-		asked, answered = asked || t.Role() == chain.User, answered || asked && t.Role() == chain.Assistant
 	}
-	h.keys = append(h.keys, sum)
 	return h
 }
 

@@ -21,9 +21,11 @@ const (
 
 // A Lesson is the plan that was accepted for one history. It holds no text and no key.
 type Lesson struct {
-	// Key and Opening are the fingerprints of the history and of its first turn. Turns is its length.
+	// These are fingerprints: of the history as a key, of its first turn, of all its turns, and of its system prompt.
 	Key     uint64    `json:"key"`
 	Opening uint64    `json:"opening"`
+	Whole   uint64    `json:"whole"`
+	Prompt  uint64    `json:"prompt"`
 	Turns   int       `json:"turns"`
 	Host    string    `json:"host"`
 	API     string    `json:"api"`
@@ -66,9 +68,9 @@ func (m *Memory) Empty() bool {
 
 // update changes the lessons, and the file if there is one.
 func (m *Memory) update(change func()) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	if m.File == nil {
+		m.mu.Lock()
+		defer m.mu.Unlock()
 		change()
 	} else if err := m.rewrite(change); err != nil {
 		m.Warn(fmt.Errorf("the lessons were not saved: %w", err))
@@ -115,14 +117,18 @@ func (m *Memory) inScope(scope Scope, use func(*experience)) {
 	m.scopes[scope] = e
 }
 
-// find returns the lesson of the longest history that h continues.
+// find returns the lesson of the longest history that h continues. Its last turn may have changed
+// or gone, or its system prompt changed, but with both it is another conversation.
 func (m *Memory) find(h *History) Lesson {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	lengths := m.openings[h.opening]
-	for i, key := range slices.Backward(h.keys) {
-		if lengths[i+1] && m.lessons[key].Key == key && time.Now().Before(m.lessons[key].Expires) {
-			return m.lessons[key]
+	lengths := m.openings[h.turns[0].sum]
+	for i, p := range slices.Backward(append(h.turns, prefix{key: h.turns[len(h.turns)-1].sum})) {
+		if !lengths[i+1] {
+			continue
+		}
+		if l := m.lessons[p.key]; l.Key == p.key && (l.Whole == p.sum || l.Prompt == h.prompt) && time.Now().Before(l.Expires) {
+			return l
 		}
 	}
 	return Lesson{}

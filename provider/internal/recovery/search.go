@@ -48,9 +48,9 @@ type Search struct {
 	seen     map[uint64]bool // all faults so far
 	narrowed map[string]int  // how often each step was proposed for what an error names
 	past     experience
-	isReal   bool // the first error is known not to pass by itself
-	blind    bool // steps that nothing points to may be tried
-	damaged  *Plan
+	isReal   bool     // the first error is known not to pass by itself
+	blind    bool     // steps that nothing points to may be tried
+	damaged  []uint64 // nil until the media have been decoded
 }
 
 // Attempts iterates over the forms to try after the first was refused. The loop fills in
@@ -133,6 +133,7 @@ func (s *Search) Accepted(a *Attempt, used []string) {
 	}
 	var plan Plan
 	var worked []string
+	life, hasGrown := lifetime, len(s.History.turns) > s.Lesson.Turns
 	for _, step := range a.Plan {
 		switch i := s.first.Plan.find(&step); {
 		case i < 0 && !slices.Contains(used, step.Name):
@@ -140,14 +141,14 @@ func (s *Search) Accepted(a *Attempt, used []string) {
 		case i < 0 && step.Remedy == 0 && policy.StepNamed(step.Name).Cost < policy.Words:
 			worked = append(worked, step.Name)
 		case i >= 0 && len(step.Blocks) > len(s.first.Plan[i].Blocks): // later blocks were refused too
-			step.Lasting = step.Lasting || !step.Settled && s.first.Plan[i].mayLast(s.History) && !step.mayLast(s.History)
+			step.Lasting = step.Lasting || hasGrown && !step.Settled && s.first.Plan[i].mayLast(s.History) && !step.mayLast(s.History)
 			step.Settled = false
 		}
+		// Two bad media in a row look like a model that takes none, so later ones soon get another chance.
+		if s.first.Error.Transient || step.Lasting && policy.StepNamed(step.Name).Cost == policy.Media && s.first.Error.Kind != api.NoMedia {
+			life = shortLifetime
+		}
 		plan = append(plan, step)
-	}
-	life := lifetime
-	if s.first.Error.Transient {
-		life = shortLifetime
 	}
 	s.remember(plan, 0, life)
 	s.Memory.inScope(s.Scope, func(e *experience) {
@@ -169,10 +170,15 @@ func (s *Search) Failed() {
 
 // remember replaces the conversation's lesson. One that is short-lived stands beside the old one instead.
 func (s *Search) remember(plan Plan, failed uint64, life time.Duration) {
+	h, last := s.History, s.History.turns[len(s.History.turns)-1]
+	l := Lesson{last.key, h.turns[0].sum, last.sum, h.prompt, len(h.turns), s.Scope.Host, s.Scope.API, s.Scope.Model, time.Now().UTC().Add(life), plan, failed}
+	if h.lastSize > len(s.Body)/4 && slices.ContainsFunc(plan, func(step Step) bool { return step.Limit > 0 }) {
+		l.Prompt = 0 // that very turn may be what was too large
+	}
 	s.Memory.update(func() {
 		if life == lifetime {
 			delete(s.Memory.lessons, s.Lesson.Key)
 		}
-		s.Memory.put(Lesson{s.History.key, s.History.opening, len(s.History.keys) - 1, s.Scope.Host, s.Scope.API, s.Scope.Model, time.Now().UTC().Add(life), plan, failed})
+		s.Memory.put(l)
 	})
 }

@@ -33,7 +33,7 @@ func (s *Search) suspects(a *Attempt) []Plan {
 		case policy.Unknown:
 			types[p.kind] = types[p.kind] || isNamed || slices.Contains(e.Names, p.kind)
 		default:
-			media[p.fingerprint] = isNamed && e.Kind != api.NoMedia
+			media[p.fingerprint] = isNamed && e.Kind != api.NoMedia && (e.Images == e.Files || e.Images == (p.class == policy.Images))
 		}
 	}
 	plans := []Plan{s.members(a), onBlocks("known-blocks", s.History.where(func(p *part) bool { return p.class == policy.Unknown && types[p.kind] }))}
@@ -123,12 +123,12 @@ func memberPaths(path, names []string) (paths []string) {
 // undecodable returns the step for the media that we cannot decode either.
 func (s *Search) undecodable() Plan {
 	if s.damaged == nil {
-		s.damaged = new(Plan)
+		s.damaged = []uint64{}
 		s.EachBlock(s.Body, func(b *chain.Block) {
 			if b.IsMedium() && mw.Damaged(s.Context, b, s.Settings.ImagePixels) {
-				*s.damaged = s.damaged.with(onBlocks("no-bad-media", []uint64{s.History.fingerprints[b.Place().Offset]})...)
+				s.damaged = append(s.damaged, s.History.fingerprints[b.Place().Offset])
 			}
 		})
 	}
-	return *s.damaged
+	return onBlocks("no-bad-media", s.damaged)
 }
