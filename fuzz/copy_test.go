@@ -52,9 +52,14 @@ func outline(t *testing.T, stored []byte, rules chain.Chain) (lines []string) {
 		if turn.Role() == chain.OtherRole {
 			role = "user " // an agent's own notice is the user's to a model
 		}
+		afterText := false
 		for b := range turn.Blocks() {
-			if !b.Text().Empty() || b.Kind() != chain.Text {
-				lines = append(lines, strings.Join([]string{role, b.Kind().String(), b.ID().String(), b.Text().String()}, " "))
+			switch isText := b.Kind() == chain.Text; {
+			case isText && b.Text().Empty():
+			case isText && afterText && turn.Role() == chain.Result: // Gemini CLI stores one text for a result
+				lines[len(lines)-1] += "\n" + b.Text().String()
+			default:
+				lines, afterText = append(lines, strings.Join([]string{role, b.Kind().String(), b.ID().String(), b.Text().String()}, " ")), isText
 			}
 		}
 	})
@@ -82,7 +87,7 @@ func copied(t *testing.T, stored []byte, rules chain.Chain) []byte {
 var ids = regexp.MustCompile(`"(sessionId|id|session_id|thread_id)": ?"[^"]*"|\r`)
 
 func TestACopyHoldsWhatTheRulesLeft(t *testing.T) {
-	paths := []string{"../testdata/session.jsonl", "../testdata/claude-code.jsonl", "../testdata/codex.jsonl"}
+	paths := []string{"../testdata/session.jsonl", "../testdata/claude-code.jsonl", "../testdata/codex.jsonl", "../testdata/gemini-cli.jsonl", "../testdata/gemini-cli.json"}
 	if corpus := os.Getenv("TURNWASH_CORPUS"); corpus != "" {
 		sessions, _ := filepath.Glob(filepath.Join(corpus, "sessions", "*.jsonl"))
 		agents, _ := filepath.Glob(filepath.Join(corpus, "agents", "*", "*.jsonl"))

@@ -2,7 +2,6 @@ package gemini
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -19,41 +18,51 @@ import (
 )
 
 var agent = store.Agent{
-	Name: "gemini", Find: find, NewID: newID, CopyPath: copyPath,
+	Name: "gemini", Find: find, CopyPath: copyPath,
+	NewID:  func(time.Time) string { return store.UUID(time.Time{}) },
 	Resume: func(id, _ string) []string { return []string{"gemini", "--resume", id} },
 }
 
-// newID returns a random UUID.
-func newID(time.Time) string {
-	var b [16]byte
-	rand.Read(b[:])
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
-}
-
-// copyPath names a copy as the agent does, which looks for an id by its first characters.
+// copyPath names a copy as the agent does, which looks for an id by its first characters. The copy
+// of a file from elsewhere goes among the chats of the current folder.
 func copyPath(original, id string, now time.Time) string {
 	extension := ".jsonl"
 	if filepath.Ext(original) == ".json" {
 		extension = ".json"
 	}
-	return filepath.Join(filepath.Dir(original), fmt.Sprintf("session-%s-%.8s%s", now.UTC().Format("2006-01-02T15-04"), id, extension))
+	chats := filepath.Dir(original)
+	if !slices.ContainsFunc(roots(), func(root string) bool { return store.IsBelow(filepath.Join(root, "tmp"), original) }) {
+		chats = filepath.Join(currentProject(), "chats")
+	}
+	return filepath.Join(chats, fmt.Sprintf("session-%s-%.8s%s", now.UTC().Format("2006-01-02T15-04"), id, extension))
+}
+
+// currentProject falls back on the place named by the folder's hash, which newer versions take over.
+func currentProject() string {
+	folder, _ := os.Getwd()
+	spellings := common.Spellings(folder)
+	hashed := filepath.Join(roots()[0], "tmp", hashOf(spellings[len(spellings)-1]))
+	projects, _ := projectsIn(roots()[0], folder)
+	for _, project := range projects {
+		if project != hashed {
+			return project
+		}
+	}
+	return hashed
+}
+
+// roots returns the agent's folder, and the one that it uses inside the sandbox of macOS.
+func roots() []string {
+	home := store.Home("GEMINI_CLI_HOME")
+	return []string{filepath.Join(home, ".gemini"), filepath.Join(home, ".cache", ".gemini")}
 }
 
 func hashOf(folder string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(folder))) }
 
-// find lists the chats in the agent's home, and in the one that it uses inside the sandbox of macOS.
 func find(ctx context.Context, folder string) ([]store.Source, error) {
-	home := os.Getenv("GEMINI_CLI_HOME")
-	if home == "" {
-		var err error
-		if home, err = os.UserHomeDir(); err != nil {
-			return nil, err
-		}
-	}
 	var sources []store.Source
 	var failures error
-	for _, root := range []string{filepath.Join(home, ".gemini"), filepath.Join(home, ".cache", ".gemini")} {
+	for _, root := range roots() {
 		projects, err := projectsIn(root, folder)
 		failures = errors.Join(failures, err)
 		for _, project := range projects {

@@ -54,7 +54,17 @@ func TestCopyPath(t *testing.T) {
 	agent, now := gemini.Format.Agent, time.Date(2026, 3, 2, 9, 5, 0, 0, time.UTC)
 	id := agent.NewID(now)
 	assert.Regexp(t, `^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$`, id)
+	home, folder := t.TempDir(), t.TempDir()
+	t.Setenv("GEMINI_CLI_HOME", home)
+	t.Chdir(folder)
+	project := filepath.Join(home, ".gemini", "tmp", "shop")
+	want := filepath.Join(project, "chats", "session-2026-03-02T09-05-"+id[:8])
 	for _, extension := range []string{".json", ".jsonl"} {
-		assert.Equal(t, filepath.Join("chats", "session-2026-03-02T09-05-"+id[:8]+extension), agent.CopyPath("chats/old"+extension, id, now))
+		assert.Equal(t, want+extension, agent.CopyPath(filepath.Join(project, "chats", "old"+extension), id, now))
 	}
+
+	assert.Regexp(t, `tmp.[0-9a-f]{64}.chats.session-`, agent.CopyPath("elsewhere.jsonl", id, now))
+	require.NoError(t, os.MkdirAll(project, 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(project, ".project_root"), []byte(folder), 0o600))
+	assert.Equal(t, want+".jsonl", agent.CopyPath("elsewhere.jsonl", id, now))
 }

@@ -95,6 +95,12 @@ func TestCallThatNeverRan(t *testing.T) {
 	assert.Contains(t, open(t, chat(user("a"), calling(call("1", "null")))).String(), `result 1!: {"output":"Command execution was interrupted`)
 }
 
+func TestTheStandInForAReplyIsNoAnswer(t *testing.T) {
+	s := open(t, chat(user("a"), calling(call("1", `"x"`)), stored("b", "gemini", `[{"text":"[The previous response was interrupted before it completed.]"}]`)))
+	assert.Nil(t, s.Messages[1].Get("stopReason"))
+	assert.Equal(t, "error", s.Messages[3].Text("stopReason"))
+}
+
 func TestLayoutChangesNothing(t *testing.T) {
 	for _, name := range []string{"gemini-cli.jsonl", "gemini-cli.json"} {
 		sample := formattest.Sample(t, name)

@@ -19,6 +19,9 @@ func (c *chat) Message(seq int) (*store.Document, driver.Node, *store.Entry, err
 	switch t.role {
 	case chain.Assistant:
 		b.StartReply(modelNamed(t.model))
+		if len(t.blocks) == 1 && t.blocks[0].part.Get("text").Is(interruptedReply) { // no model has answered
+			b.Set("stopReason", chain.Quote("error"))
+		}
 	case chain.Result:
 		b.Start("toolResult")
 		b.Set("toolCallId", chain.Quote(t.callID))

@@ -25,33 +25,22 @@ import (
 )
 
 // databasePath is the same on every system.
-func databasePath() (string, error) {
+func databasePath() string {
 	name := cmp.Or(os.Getenv("OPENCODE_DB"), "opencode.db")
 	if filepath.IsAbs(name) {
-		return name, nil
+		return name
 	}
-	data := os.Getenv("XDG_DATA_HOME")
-	if data == "" {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		data = filepath.Join(home, ".local", "share")
-	}
-	return filepath.Join(data, "opencode", name), nil
+	return filepath.Join(store.Home("XDG_DATA_HOME", ".local", "share"), "opencode", name)
 }
 
 // find reads the agent's database, and of that only the tables session, message and part. The
 // agent's own commands would take seconds for each session, and write to its files. The sessions
 // of subagents are left out.
 func find(ctx context.Context, folder string) ([]store.Source, error) {
-	path, err := databasePath()
-	if err != nil {
-		return nil, err
-	}
+	path := databasePath()
 	db, spellings := sqlite.New(path), common.Spellings(folder)
 	var sources []store.Source
-	err = db.View(ctx, func(tx *sqlite.Tx) error {
+	err := db.View(ctx, func(tx *sqlite.Tx) error {
 		sources = nil
 		return tx.Scan("session", func(row sqlite.Row) {
 			here := func(path string) bool { return common.SamePath(string(row["directory"]), path) }
