@@ -20,10 +20,10 @@ func (s *Search) precedents(first *Attempt) (plans []Plan) {
 	if len(cheap) < len(s.past.worked) {
 		plans = append(plans, s.steps(append(costing(policy.Nothing), cheap...)...))
 	}
-	for _, pair := range [][2]string{{"tools-as-text", "no-reasoning"}, {"no-images", "no-latest-image"}} { // the first would hide the second's fault
-		if slices.Contains(s.past.worked, pair[0]) && !slices.Contains(cheap, pair[1]) {
-			plans = append(plans, s.steps(append(cheap, pair[1])...))
-		}
+	if slices.Contains(s.past.worked, "no-images") { // these steps would hide the fault that a cheaper one mends
+		plans = append(plans, s.steps(append(cheap, "no-latest-image")...))
+	} else if slices.Contains(s.past.worked, "tools-as-text") {
+		plans = append(plans, s.steps(append(cheap, "no-reasoning")...))
 	}
 	return append(plans, s.steps(s.past.worked...))
 }
