@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -220,7 +221,7 @@ func TestHeal(t *testing.T) {
 				assert.Regexp(t, "(?s)"+c.holds, read(t, h.Path))
 				assert.True(t, c.lacks == "" || !strings.Contains(read(t, h.Path), c.lacks), read(t, h.Path))
 				assert.True(t, c.steps == nil || slices.Equal(c.steps, h.Steps), h.Steps)
-				assert.True(t, c.next == "" || c.next == h.Next, h.Next)
+				assert.Equal(t, cmp.Or(c.next, h.Next), h.Next)
 			})
 		}
 	}

@@ -3,7 +3,7 @@
 export PI_OFFLINE=1 PI_TELEMETRY=0 PI_SKIP_VERSION_CHECK=1 CODEX_INTERNAL_APP_SERVER_REMOTE_CONTROL_DISABLED=1
 
 pi_at() {
-	echo '{"retry":{"enabled":false},"cacheWarming":"off","enableAnalytics":false,"enableInstallTelemetry":false}' >~/.pi/agent/settings.json
+	echo '{"retry":{"enabled":false},"compaction":{"enabled":false},"cacheWarming":"off","enableAnalytics":false,"enableInstallTelemetry":false}' >~/.pi/agent/settings.json
 	cat >~/.pi/agent/models.json <<-JSON
 		{"providers": {"ant": {"api": "anthropic-messages", "baseUrl": "$1", "apiKey": "dummy",
 		  "models": [{"id": "claude-sonnet-4-5", "reasoning": true}]}}}

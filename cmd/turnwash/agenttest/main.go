@@ -3,9 +3,14 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
+	"strconv"
+	"sync/atomic"
 
 	"github.com/turnwash/turnwash/provider/providertest"
 )
@@ -17,7 +22,23 @@ func main() {
 		return requests[len(requests)-1]
 	}
 	mux := http.NewServeMux()
-	mux.Handle("POST /", fake)
+	var disliked atomic.Pointer[regexp.Regexp]
+	mux.HandleFunc("POST /", func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // the fake refuses a body that is cut short
+		if pattern := disliked.Load(); pattern != nil && pattern.Match(body) {
+			http.Error(w, `{"message":"Improperly formed request."}`, http.StatusBadRequest)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		fake.ServeHTTP(w, r)
+	})
+	mux.HandleFunc("POST /fake/dislike", func(_ http.ResponseWriter, r *http.Request) {
+		disliked.Store(regexp.MustCompile(r.FormValue("pattern")))
+	})
+	mux.HandleFunc("POST /fake/limit", func(_ http.ResponseWriter, r *http.Request) {
+		tokens, _ := strconv.Atoi(r.FormValue("tokens")) // zero is no limit
+		fake.SetLimits(providertest.Limits{Tokens: tokens})
+	})
 	mux.HandleFunc("GET /v1/responses", func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusUpgradeRequired) // the fake has no WebSocket
 	})

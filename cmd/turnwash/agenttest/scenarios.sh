@@ -67,11 +67,17 @@ codex_starts
 duplicate_id "$session" 'call_[0-9]+'
 needs_turnwash 'Codex, a duplicate call id' codex_plain codex_washed
 
+# add_codex_reasoning VALUE ends the session with a reply that has this encrypted reasoning.
+add_codex_reasoning() {
+	local item ordinal
+	for item in '{"type":"reasoning","summary":[],"encrypted_content":"'"$1"'"}' \
+		'{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Done."}]}'; do
+		ordinal=$(wc -l <"$session")
+		echo "{\"timestamp\":\"2026-01-05T10:00:00.000Z\",\"ordinal\":$ordinal,\"type\":\"response_item\",\"payload\":$item}" >>"$session"
+	done
+}
+
 codex_starts
-for item in '{"type":"reasoning","summary":[],"encrypted_content":"ZXhwaXJlZA"}' \
-	'{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Done."}]}'; do
-	ordinal=$(wc -l <"$session")
-	echo "{\"timestamp\":\"2026-01-05T10:00:00.000Z\",\"ordinal\":$ordinal,\"type\":\"response_item\",\"payload\":$item}" >>"$session"
-done
+add_codex_reasoning ZXhwaXJlZA
 ask expire -d value=ZXhwaXJlZA
 needs_turnwash 'Codex, stale reasoning' codex_plain codex_washed

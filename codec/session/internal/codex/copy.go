@@ -39,7 +39,9 @@ func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit) error {
 	end, answered, ordinal := c.rewoundFrom(edits), r.Entries.At(r.lastReply()).Place().Offset, -1
 	return c.Write(w, func(record chain.Value, offset int64) chain.Value {
 		kind, field := store.Member(record, "type"), func(path string) chain.Value { return store.At(record, path) }
-		if offset >= end || offset > answered && kind.Is("event_msg") && field("payload.type").Is("error") {
+		// After an overflow Codex stores a count that fills the window, and would compact the copy at once.
+		isStale := field("payload.type").Is("error") || field("payload.type").Is("token_count") && summary.Failure != ""
+		if offset >= end || offset > answered && kind.Is("event_msg") && isStale {
 			return nil
 		}
 		if offset > answered && kind.Is("event_msg") && failureIn(field("payload.type"), field) != nil {
