@@ -198,7 +198,7 @@ func (c *copier) finish(entry int32) {
 		return
 	}
 	if !slices.ContainsFunc(content, func(block chain.Value) bool { return store.Has(block, "tool_use_id") }) {
-		record = store.With(record, "toolUseResult|sourceToolAssistantUUID", nil)
+		record = store.With(store.With(record, "toolUseResult", nil), "sourceToolAssistantUUID", nil)
 	}
 	if c.Replace(entry, record); len(content) == 0 || !isOnPath {
 		c.Drop(entry)

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
-// The functions here read and write single JSON values, for the writers of copies.
+// The functions here are for the writers of copies, which mostly change one member deep in a record.
 
 // At returns the value at a path of plain names in an object, or nil.
 func At(object chain.Value, path string) chain.Value {
@@ -22,25 +22,20 @@ func At(object chain.Value, path string) chain.Value {
 	return object
 }
 
-// With returns a copy of an object with a value at a path, or without that member if the value is nil.
+// With returns an object with a value at a path, or without that member if the value is nil.
 func With(object chain.Value, path string, v chain.Value) chain.Value {
-	var doc span.Doc
-	doc.Reset(object)
-	root, malformed := doc.Parse(0, len(object), span.Guide{})
-	if malformed != nil || !doc.Set(root, path, v) {
-		return object
+	o := rawjson.Split(object)
+	name, rest, isNested := strings.Cut(path, ".")
+	if isNested {
+		v = With(o.Get(name), rest, v)
 	}
-	return doc.Append(nil, root)
+	return o.With(name, v).JSON
 }
 
 // Elements returns those of an array, and nil for any other value.
 func Elements(array chain.Value) (elements []chain.Value) {
-	var doc span.Doc
-	doc.Reset(array)
-	if root, malformed := doc.Parse(0, len(array), span.Guide{}); malformed == nil && array.IsArray() {
-		for n := range doc.Items(root) {
-			elements = append(elements, doc.Value(n))
-		}
+	for _, element := range rawjson.Elements(array) {
+		elements = append(elements, element.JSON)
 	}
 	return elements
 }
