@@ -2,9 +2,7 @@ package proxy
 
 import (
 	"fmt"
-	"io"
 	"maps"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -113,15 +111,4 @@ func (m *Metrics) text() []byte {
 		out = fmt.Appendf(out, "%s_bucket{le=\"%g\"} %d\n", name, bound, m.within[i])
 	}
 	return fmt.Appendf(out, "%s_bucket{le=\"+Inf\"} %d\n%[1]s_sum %[3]g\n%[1]s_count %[2]d\n", name, m.timed, m.added.Seconds())
-}
-
-// Admin returns the handler of /healthz and /metrics.
-func (p *Proxy) Admin() http.Handler {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-		_, _ = w.Write(p.Metrics.text())
-	})
-	return mux
 }
