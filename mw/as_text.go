@@ -6,17 +6,13 @@ import "github.com/turnwash/turnwash/chain"
 // target refuses. What can be read in one stays, as labelled text. A call takes its
 // result with it, and reasoning just goes. It belongs before [PairToolCalls].
 func AsText(refused func(chain.Object) bool, labels ToolLabels) chain.Middleware {
-	return asTextWhere(func(o chain.Object, _ chain.Place) bool { return refused(o) }, labels)
+	return PartsAsText(func(t *chain.Turn) bool { return refused(t.Object()) }, func(b *chain.Block) bool { return refused(b.Object()) }, labels)
 }
 
-// PlacesAsText is [AsText] for the blocks, results and items at the places that refused picks.
-func PlacesAsText(refused func(chain.Place) bool, labels ToolLabels) chain.Middleware {
-	return asTextWhere(func(_ chain.Object, at chain.Place) bool { return refused(at) }, labels)
-}
-
-func asTextWhere(refused func(chain.Object, chain.Place) bool, labels ToolLabels) chain.Middleware {
+// PartsAsText is [AsText] for the results and items that one function picks, and the blocks that another does.
+func PartsAsText(refusedTurn func(*chain.Turn) bool, refusedBlock func(*chain.Block) bool, labels ToolLabels) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
-		s := &asText{refused: refused, labels: labels, calls: make(map[uint64]bool)}
+		s := &asText{refusedTurn: refusedTurn, refusedBlock: refusedBlock, labels: labels, calls: make(map[uint64]bool)}
 		return chain.EachTurn(chain.AnyRole, s.visit)(next)
 	}
 }
@@ -35,9 +31,10 @@ func BlocksAsText(refused func(*chain.Block) bool, labels ToolLabels) chain.Midd
 }
 
 type asText struct {
-	refused func(chain.Object, chain.Place) bool
-	labels  ToolLabels
-	calls   map[uint64]bool // whether the latest call with each id was converted
+	refusedTurn  func(*chain.Turn) bool
+	refusedBlock func(*chain.Block) bool
+	labels       ToolLabels
+	calls        map[uint64]bool // whether the latest call with each id was converted
 }
 
 const (
@@ -47,7 +44,7 @@ const (
 
 func (s *asText) visit(t *chain.Turn) {
 	switch {
-	case t.Role() == chain.Result && (s.calls[keyOf(t.ID())] || s.refused(t.Object(), t.Place())):
+	case t.Role() == chain.Result && (s.calls[keyOf(t.ID())] || s.refusedTurn(t)):
 		s.blocks(t)
 		s.labels.resultAsText(t, keptAsText)
 	case t.Role() != chain.OtherRole || t.First() != nil:
@@ -55,7 +52,7 @@ func (s *asText) visit(t *chain.Turn) {
 		if t.Emptied() && t.Role() != chain.Result && t.Empty() {
 			t.Drop("nothing is left of the turn; drop it")
 		}
-	case s.refused(t.Object(), t.Place()):
+	case s.refusedTurn(t):
 		text := s.labelled(t.Object())
 		if text == "" {
 			t.Drop(unsaid)
@@ -68,7 +65,7 @@ func (s *asText) visit(t *chain.Turn) {
 
 func (s *asText) blocks(t *chain.Turn) {
 	for b := range t.Blocks() {
-		refused := b.Kind() != chain.Data && s.refused(b.Object(), b.Place())
+		refused := b.Kind() != chain.Data && s.refusedBlock(b)
 		if b.Kind() == chain.Call {
 			s.calls[keyOf(b.ID())] = refused
 		}

@@ -62,10 +62,10 @@ func LogTo(logger *slog.Logger) func(context.Context, Report) {
 
 func (r Report) logLine() (slog.Level, string) {
 	switch {
-	case errors.Is(r.Skipped, ErrUnrecognized):
-		return slog.LevelDebug, "request passed through"
 	case r.Refusal != nil:
 		return slog.LevelWarn, "request refused"
+	case errors.Is(r.Skipped, ErrUnrecognized):
+		return slog.LevelDebug, "request passed through"
 	case r.NotSent:
 		return slog.LevelWarn, "request not sent"
 	case r.Skipped != nil:

@@ -28,6 +28,7 @@ type config struct {
 	onReport       []func(context.Context, Report)
 	dryRun         bool
 	failClosed     bool
+	byShape        bool
 	resign         func(req *http.Request, body []byte) error
 	memoryBudget   *memory.Budget // nil for no limit
 	onRefusedBody  func(context.Context, Report, []byte, []byte)
@@ -51,7 +52,7 @@ func newConfig(opts []Option) *config {
 	} else if c.memory == nil {
 		c.memory = new(recovery.Memory)
 	}
-	c.Open = len(c.first)+len(c.customize) > 0
+	c.Open = len(c.first)+len(c.customize)+len(c.Always) > 0
 	return c
 }
 
@@ -71,6 +72,11 @@ func WithPlaceholders(p Placeholders) Option {
 // WithTarget states what cannot be detected, such as who is behind a private
 // gateway, or that a model reasons. Its fields that are not empty win.
 func WithTarget(t Target) Option { return func(c *config) { c.target = t } }
+
+// DetectByShape has a transport repair a history that is posted to a path it does not know,
+// if the body fits one API only. It then reads every POST that may hold one. A history
+// that fits several is reported with a [TargetError]; [WithTarget] settles that.
+func DetectByShape() Option { return func(c *config) { c.byShape = true } }
 
 // WithMaxBytes limits the size of a request, and of a line of a session. The
 // default is [codec.DefaultMaxBytes], and the most is [codec.MaxBytes].
@@ -125,5 +131,5 @@ func OnReport(hook func(context.Context, Report)) Option {
 // FailClosed has a transport return an error, and send nothing, where it would
 // send a request to a known API untouched: when a rule fails, or the body cannot
 // be read. Use it when your own rules keep secrets from the provider. The error
-// wraps [ErrNotSent] and the cause. Requests to other paths still pass.
+// wraps [ErrNotSent] and the cause. Requests without a history still pass.
 func FailClosed() Option { return func(c *config) { c.failClosed = true } }

@@ -3,6 +3,8 @@ package provider
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider/internal/policy"
@@ -32,6 +34,25 @@ func StepNames() (names []string) {
 		names = append(names, policy.Steps[i].Name)
 	}
 	return names
+}
+
+// Always applies steps of recovery to every transcript from the start, for a server whose quirks
+// are known. A name that is not among [AlwaysNames] fails each run; [Validate] finds it earlier.
+func Always(steps ...string) Option {
+	return func(c *config) {
+		for _, name := range steps {
+			if !slices.Contains(AlwaysNames(), name) {
+				WithRules(wrongName("step", name, "to apply always"))(c)
+			} else if !slices.Contains(strings.Fields(c.Always), name) {
+				c.Always += " " + name
+			}
+		}
+	}
+}
+
+// AlwaysNames returns the steps that [Always] takes: those that need nothing from an error.
+func AlwaysNames() []string {
+	return slices.DeleteFunc(StepNames(), func(name string) bool { return policy.StepNamed(name).NeedsError })
 }
 
 type tenantKey struct{}
@@ -77,7 +98,7 @@ func OnRecovered(hook func(context.Context, Report)) Option {
 
 // OnRefusal has a transport call hook for each refusal that it hands to the caller, with
 // the report of the attempt and its [Report.Refusal]. [LogTo] is a ready one. Without
-// recovery an error inside a stream is not seen.
+// recovery an error inside a stream is not seen. A POST that went out untouched has its [Report.Skipped].
 func OnRefusal(hook func(context.Context, Report)) Option {
 	return func(c *config) {
 		if hook != nil {

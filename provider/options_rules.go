@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
@@ -18,7 +17,7 @@ func WithRulesFirst(rules ...chain.Rule) Option {
 }
 
 // WithRulesBefore runs rules before the one with this name, or where that would
-// stand if the target lacks it. A name that no preset has fails each run.
+// stand if the target lacks it. A name that no preset has fails each run, and [Validate].
 func WithRulesBefore(name string, rules ...chain.Rule) Option {
 	return WithPreset(func(_ Target, preset chain.Chain) chain.Chain {
 		return insertRules(preset, name, rules)
@@ -41,19 +40,10 @@ func WithRulesAfter(name string, rules ...chain.Rule) Option {
 func insertRules(preset chain.Chain, name string, rules []chain.Rule) chain.Chain {
 	all, ok := policy.Insert(preset.Rules(), name, rules...)
 	if !ok {
-		return chain.New(failingRule(fmt.Errorf("there is no rule %q to place rules beside", name)))
+		return preset.Prepend(wrongName("rule", name, "to place rules beside"))
 	}
 	return chain.New(all...)
 }
-
-func failingRule(err error) chain.Rule {
-	return chain.Rule{Middleware: func(chain.Stage) chain.Stage { return failure{err} }}
-}
-
-type failure struct{ err error }
-
-func (f failure) ServeTurn(*chain.Turn) error { return f.err }
-func (f failure) End() error                  { return f.err }
 
 // WithPreset lets choose amend or replace the rules for each target. It is
 // called for every transcript, possibly from several goroutines at once.
@@ -67,7 +57,7 @@ func WithRules(rules ...chain.Rule) Option {
 }
 
 // Without switches off the rules with these names. [chain.ContextWithout] does
-// so for one request.
+// so for one request. A wrong name does nothing, and [Validate] finds it.
 func Without(names ...string) Option {
 	return func(c *config) { c.without = append(c.without, names...) }
 }

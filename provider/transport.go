@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
 
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/provider/internal/answer"
+	"github.com/turnwash/turnwash/provider/internal/apierror"
 	"github.com/turnwash/turnwash/provider/internal/coding"
 	"github.com/turnwash/turnwash/provider/internal/memory"
 )
@@ -65,7 +66,7 @@ func (t *transport) CloseIdleConnections() {
 }
 
 func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, error) {
-	target, err := c.recognize(req)
+	target, isKnownPath, err := c.recognize(req)
 	if err != nil {
 		return c.skip(req, target, err, send)
 	}
@@ -98,6 +99,11 @@ func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, erro
 	if err := account.TakeForValues(x.plain.buf.B); err != nil {
 		return nil, fmt.Errorf("turnwash: %w", err)
 	}
+	if !isKnownPath {
+		if x.target, err = byShape(x.plain.buf.B, target); err != nil {
+			return c.skip(original.attach(req), x.target, err, send)
+		}
+	}
 	return x.do()
 }
 
@@ -118,35 +124,32 @@ func (c *config) decompress(into *sharedBody, name string, data []byte, account 
 
 // skip sends a request untouched, if the transport may.
 func (c *config) skip(req *http.Request, target Target, cause error, send sender) (*http.Response, error) {
-	c.report(req, Report{Target: target, Skipped: cause})
+	if shape := new(TargetError); target.API == "" && !errors.As(cause, &shape) {
+		cause = ErrUnrecognized // nothing says that the body which could not be read is a history
+	}
+	report := Report{Target: target, Skipped: cause}
+	c.report(req, report)
 	if c.failClosed && !errors.Is(cause, ErrUnrecognized) {
 		return nil, notSent(req, cause)
 	}
-	return send(req)
+	resp, err := send(req)
+	if err != nil || c.onRefusal == nil || req.Method != http.MethodPost {
+		return resp, err
+	}
+	if failure := answer.Inspect(resp, nil); failure != nil {
+		kind := apierror.Read(failure.Status, failure.Body).Kind
+		report.Target.Model, report.SkipReason = shortName(target.Model), cause.Error()
+		report.Refusal = &Refusal{Status: failure.Status, Kind: string(kind), Message: -1, Block: -1, Attempts: 1}
+		for _, hook := range c.onRefusal {
+			hook(req.Context(), report)
+		}
+	}
+	return resp, nil
 }
 
 func notSent(req *http.Request, cause error) error {
 	_ = req.Body.Close()
 	return fmt.Errorf("%w: %w", ErrNotSent, cause)
-}
-
-// recognize returns the target of a request that is ours to look into.
-func (c *config) recognize(req *http.Request) (Target, error) {
-	if req.Method != http.MethodPost || req.URL == nil || req.Body == nil || req.Body == http.NoBody {
-		return Target{}, ErrUnrecognized
-	}
-	detected, known := Detect(req.URL)
-	target := c.target.or(detected)
-	if known && target.API.format() != detected.API.format() {
-		target.API = detected.API // the stated API is for paths that do not tell
-	}
-	switch {
-	case !known && (target.API == "" || strings.HasPrefix(req.Header.Get("Content-Type"), "multipart/")):
-		return target, ErrUnrecognized
-	case req.ContentLength > int64(c.maxBytes):
-		return target, &codec.LimitError{Limit: c.maxBytes}
-	}
-	return target, nil
 }
 
 // prepend puts back what has been read of a body.

@@ -10,6 +10,13 @@ import (
 // formats is a set of wire formats.
 type formats uint8
 
+var (
+	// NoHistory matches the paths whose requests look like a history of some format, and are none.
+	NoHistory = regexp.MustCompile(`(?i)/(embeddings|embed|moderations|rerank)/*$`)
+	// StoresHistory matches the paths that store, count or score messages, and do not answer them.
+	StoresHistory = regexp.MustCompile(`(?i)[/:](cachedContents|threads|threads/runs|tokenize|pooling|classify|(count|compute|input)[-_]?tokens|compact)/*$`)
+)
+
 // A Format is one wire format.
 type Format struct {
 	bit formats

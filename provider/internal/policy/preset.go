@@ -21,6 +21,8 @@ type Settings struct {
 	Open   bool
 	Texts  unique.Handle[Texts]
 	Budget Budget
+	// Always has the steps that every transcript gets, between spaces.
+	Always string
 
 	ImageSide, ImageBytes int
 	ImagePixels           int64
@@ -103,7 +105,7 @@ func Preset(t catalog.Target, s Settings) chain.Chain {
 	if ok {
 		return preset
 	}
-	preset = newPlan(t, s).chain()
+	preset = withAlways(newPlan(t, s).chain(), t, s)
 	key.Model = strings.Clone(key.Model)
 	presets.Lock()
 	defer presets.Unlock()

@@ -48,6 +48,8 @@ type Step struct {
 	Takes Class
 	// RequestsOnly is set if the step is about how a request is written, which a session does not store.
 	RequestsOnly bool
+	// NeedsError is set for a step that does nothing without a limit, a name or a block from a refusal.
+	NeedsError bool
 	// before is the rule of the preset before which the step runs. If it is empty the step
 	// runs first, so that the caller's own rules see the text that it makes.
 	before string
@@ -61,7 +63,7 @@ type (
 
 // Steps has every step. Those that run before the same rule do so in this order.
 var Steps = []Step{{
-	Name: "no-member", Cost: OnlyIfNamed, RequestsOnly: true,
+	Name: "no-member", Cost: OnlyIfNamed, NeedsError: true, RequestsOnly: true,
 	rules: func(s *setup) rules { return rules{mw.DeleteMembersFunc(s.member)} },
 }, {
 	Name: "no-reasoning", Cost: HiddenState, Takes: Signed,
@@ -72,18 +74,23 @@ var Steps = []Step{{
 			label = ""
 		}
 		references := responses.DropRefusedReferences(s.coversBlock, "the server may not have the item; drop the reference")
-		return rules{s.withoutContainers(), references, mw.NoReasoning(s.Covers, s.strict.SignedMembers, label)}
+		return rules{s.withoutContainers(), references, mw.NoReasoning(s.covers, s.strict.SignedMembers, label)}
 	},
 }, {
 	Name: "known-blocks", Cost: HiddenState, Takes: Unknown,
 	Helps: kinds{api.Type, api.ExpiredState, api.Undecryptable, api.ForeignSignature, api.MissingItem},
 	rules: func(s *setup) rules {
-		return append(only(s.strict.PlainItems, responses.HoistTools()), mw.PlacesAsText(s.Covers, s.texts.ToolLabels()))
+		return append(only(s.strict.PlainItems, responses.HoistTools()), mw.PartsAsText(s.coversTurn, s.coversBlock, s.texts.ToolLabels()))
 	},
 },
-	{Name: "no-bad-media", Cost: OnlyIfNamed, rules: notes},
-	{Name: "no-latest-image", Cost: Media, Takes: LatestImage, Helps: mediaFaults, rules: notes},
-	{Name: "no-older-images", Cost: Media, Takes: OlderImages, Helps: mediaFaults, rules: notes},
+	{Name: "no-bad-media", Cost: OnlyIfNamed, NeedsError: true, rules: notes},
+	{Name: "no-latest-image", Cost: Media, NeedsError: true, Takes: LatestImage, Helps: mediaFaults, rules: notes},
+	{Name: "no-older-images", Cost: Media, Takes: OlderImages, Helps: mediaFaults, rules: func(s *setup) rules {
+		if s.Covers == nil {
+			return rules{budget.Media(chain.Image, 1, s.cuts())}
+		}
+		return notes(s)
+	}},
 	{Name: "no-documents", Cost: Media, Takes: Documents, Helps: mediaFaults, rules: notes},
 	{Name: "no-images", Cost: Media, Takes: Images, Helps: mediaFaults, rules: notes},
 	{
@@ -92,13 +99,13 @@ var Steps = []Step{{
 			return append(only(s.strict.PlainItems, responses.TypedMessages()), mw.KnownMembers(s.strict.Members))
 		},
 	}, {
-		Name: "shorter-values", Cost: OnlyIfNamed,
+		Name: "shorter-values", Cost: OnlyIfNamed, NeedsError: true,
 		rules: func(s *setup) rules {
 			roles := map[string]chain.Role{"result": chain.Result, "user": chain.User, "assistant": chain.Assistant}[s.In]
 			return append(only(s.In == "call", budget.ClipArguments(s.Limit, s.cuts())), budget.ClipText(roles, s.Limit, s.cuts()))
 		},
 	}, {
-		Name: "fewer-messages", Cost: Words,
+		Name: "fewer-messages", Cost: Words, NeedsError: true,
 		rules: func(s *setup) rules { return rules{budget.Messages(s.Limit, s.cuts())} },
 	}, {
 		Name: "no-empty-content", Cost: Nothing, Helps: kinds{api.EmptyContent}, before: "fit-tokens",
@@ -107,10 +114,10 @@ var Steps = []Step{{
 			return rules{mw.BlankSystem("system"), mw.BlankText(mw.AnyBlank, note), mw.EmptyTurns(empty, note), mw.Fields(s.strict.Blanks...)}
 		},
 	}, {
-		Name: "cut", Cost: Words, before: "fit-tokens",
+		Name: "cut", Cost: Words, NeedsError: true, before: "fit-tokens",
 		rules: func(s *setup) rules { return rules{budget.Tokens(s.Limit, s.cuts())} },
 	}, {
-		Name: "fewer-media", Cost: OnlyIfNamed, before: "media-count",
+		Name: "fewer-media", Cost: OnlyIfNamed, NeedsError: true, before: "media-count",
 		rules: func(s *setup) rules { return rules{budget.Media(MediaKinds[s.In], s.Limit, s.cuts())} },
 	}, {
 		Name: "plain-calls", Cost: Nothing, Helps: kinds{api.Pairing, api.Arguments, api.ToolName}, before: "server-tools",
@@ -128,10 +135,10 @@ var Steps = []Step{{
 		Name: "no-call-ids", Cost: Shape, RequestsOnly: true, Helps: kinds{api.Member}, before: "call-names",
 		rules: func(s *setup) rules { return only(s.Pairing.OptionalIDs, s.strictPairing(), mw.DropCallIDs()) },
 	}, {
-		Name: "smaller-images", Cost: OnlyIfNamed, before: "request-size",
+		Name: "smaller-images", Cost: OnlyIfNamed, NeedsError: true, before: "request-size",
 		rules: func(s *setup) rules { return rules{s.smallerImages()} },
 	}, {
-		Name: "fewer-bytes", Cost: OnlyIfNamed, before: "request-size",
+		Name: "fewer-bytes", Cost: OnlyIfNamed, NeedsError: true, before: "request-size",
 		rules: func(s *setup) rules { return rules{budget.Bytes(s.Limit, s.cuts())} },
 	}, {
 		Name: "user-images", Cost: Shape, RequestsOnly: true, Helps: kinds{api.ImageRole, api.ContentList}, before: "result-images",

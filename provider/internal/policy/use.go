@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/mw"
@@ -17,7 +18,7 @@ type Use struct {
 	Limit  int    `json:"limit,omitempty"`
 	Member string `json:"member,omitempty"`
 	In     string `json:"in,omitempty"`
-	// Covers picks, among the blocks of the step's class, those that it takes.
+	// Covers picks, among the blocks of the step's class, those that it takes. Nil is all.
 	Covers func(chain.Place) bool `json:"-"`
 }
 
@@ -39,6 +40,11 @@ func ClassOf(b *chain.Block) Class {
 	return 0
 }
 
+// IsUnknown reports whether a turn is itself of the class [Unknown].
+func IsUnknown(t *chain.Turn) bool {
+	return t.Role() == chain.OtherRole || t.Role() == chain.Result && t.Facts().Standalone
+}
+
 // StepNamed returns a step without rules if there is none with this name.
 func StepNamed(name string) *Step {
 	if i := slices.IndexFunc(Steps, func(s Step) bool { return s.Name == name }); i >= 0 {
@@ -49,7 +55,7 @@ func StepNamed(name string) *Step {
 
 // WithSteps returns a preset with steps among its rules. Each step's changes are reported under its name.
 func WithSteps(preset chain.Chain, t catalog.Target, s Settings, uses []Use) chain.Chain {
-	return withSteps(preset, newPlan(t, s), &catalog.FormatOf(t.API).Strict, uses)
+	return withSteps(preset, newPlan(t, s), &catalog.FormatOf(t.API).Strict, uses, chain.Requests)
 }
 
 // WithStoredSteps is WithSteps for a session that is stored again. The steps that are only
@@ -58,10 +64,25 @@ func WithStoredSteps(preset chain.Chain, t catalog.Target, s Settings, uses []Us
 	p := newPlan(t, s)
 	p.Pairing, p.NoEarlierReasoning = mw.Pairing{}, false
 	uses = slices.DeleteFunc(slices.Clone(uses), func(u Use) bool { return StepNamed(u.Name).RequestsOnly })
-	return withSteps(preset, p, new(catalog.Strict), uses)
+	return withSteps(preset, p, new(catalog.Strict), uses, chain.Sessions)
 }
 
-func withSteps(preset chain.Chain, p *plan, strict *catalog.Strict, uses []Use) chain.Chain {
+// withAlways adds the steps of [Settings.Always], for requests and for sessions.
+func withAlways(preset chain.Chain, t catalog.Target, s Settings) chain.Chain {
+	var uses []Use
+	for name := range strings.FieldsSeq(s.Always) {
+		uses = append(uses, Use{Name: name})
+	}
+	if uses == nil {
+		return preset
+	}
+	if catalog.FormatOf(t.API) != nil {
+		preset = WithSteps(preset, t, s, uses)
+	}
+	return WithStoredSteps(preset, t, s, uses)
+}
+
+func withSteps(preset chain.Chain, p *plan, strict *catalog.Strict, uses []Use, scope chain.Scope) chain.Chain {
 	var first []chain.Rule
 	rest := preset.Rules()
 	for _, step := range Steps {
@@ -69,8 +90,8 @@ func withSteps(preset chain.Chain, p *plan, strict *catalog.Strict, uses []Use) 
 			if use.Name != step.Name {
 				continue
 			}
-			for _, m := range step.rules(&setup{use, p, strict}) {
-				if rule := (chain.Rule{Name: step.Name, Middleware: m}); step.before == "" {
+			for _, m := range step.rules(&setup{use, p, strict, step.Takes}) {
+				if rule := (chain.Rule{Name: step.Name, Scope: scope, Middleware: m}); step.before == "" {
 					first = append(first, rule)
 				} else {
 					rest, _ = Insert(rest, step.before, rule)
@@ -86,9 +107,18 @@ type setup struct {
 	Use
 	*plan
 	strict *catalog.Strict
+	takes  Class
 }
 
-func (s *setup) coversBlock(b *chain.Block) bool { return s.Covers(b.Place()) }
+func (s *setup) covers(at chain.Place) bool { return s.Covers == nil || s.Covers(at) }
+
+func (s *setup) coversBlock(b *chain.Block) bool {
+	return s.covers(b.Place()) && (s.Covers != nil || ClassOf(b) == s.takes)
+}
+
+func (s *setup) coversTurn(t *chain.Turn) bool {
+	return s.covers(t.Place()) && (s.Covers != nil || IsUnknown(t))
+}
 
 func (s *setup) member(o chain.Object, isMessage bool) []string {
 	if TypeOf(o, isMessage) != s.In {
@@ -127,7 +157,7 @@ var ContainersPlace = chain.Place{Offset: -1}
 
 func (s *setup) withoutContainers() chain.Middleware {
 	return chain.Once(func(tr *chain.Transcript) {
-		if s.Covers(ContainersPlace) {
+		if s.covers(ContainersPlace) {
 			catalog.EachContainer(tr, func(holder chain.Object, path string, fresh chain.Value) {
 				holder.SetMember(path, fresh, "the container may have expired; ask for a new one")
 			})

@@ -105,7 +105,7 @@ func (h *History) findParts(seed uint64, turns []*chain.Turn, signedMembers stri
 	add(containers)
 	for i, t := range turns {
 		switch id := t.Member("id"); {
-		case t.Role() == chain.OtherRole, t.Role() == chain.Result && t.Facts().Standalone:
+		case policy.IsUnknown(t):
 			add(part{t.Place(), seed, policy.Unknown, t.Member("type|role").String(), i, 0})
 		case t.Role() != chain.Assistant && id.Exists() && !bytes.Equal(id, t.ID()), signedMembers != "" && t.Member(signedMembers).Exists():
 			add(part{t.Place(), seed, policy.Signed, "", i, 0})

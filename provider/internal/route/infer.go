@@ -33,15 +33,7 @@ func Infer(body []byte, t catalog.Target) (catalog.Target, error) {
 	var fitting, marked []*catalog.Format
 	err := Inspect(body, func(top chain.Object) {
 		t.Model = cmp.Or(t.Model, top.Member("model").String())
-		for _, f := range catalog.Formats {
-			if !top.Member(f.History).Exists() && !top.Member("request."+f.History).Exists() {
-				continue
-			}
-			fitting = append(fitting, f)
-			if f.Marks == nil || slices.ContainsFunc(f.Marks, func(mark string) bool { return has(top, mark) }) {
-				marked = append(marked, f)
-			}
-		}
+		fitting, marked = formatsOf(top, func(history string) bool { return top.Member(history).Exists() })
 	})
 	if err != nil {
 		return t, err
@@ -62,6 +54,30 @@ func Infer(body []byte, t catalog.Target) (catalog.Target, error) {
 	t.API = spelling(format, t)
 	t.Provider = cmp.Or(t.Provider, maker)
 	return t, nil
+}
+
+// Histories returns the formats whose list of messages the body has, and those among them that
+// it bears a mark of. A list of strings or numbers, as embeddings have, is no list of messages.
+func Histories(body []byte) (fitting, marked []*catalog.Format, err error) {
+	err = Inspect(body, func(top chain.Object) {
+		fitting, marked = formatsOf(top, func(history string) bool {
+			return has(top, history+"[].role") || has(top, history+"[].parts") || has(top, history+"[].call_id")
+		})
+	})
+	return fitting, marked, err
+}
+
+func formatsOf(top chain.Object, holds func(history string) bool) (fitting, marked []*catalog.Format) {
+	for _, f := range catalog.Formats {
+		if !holds(f.History) && !holds("request."+f.History) {
+			continue
+		}
+		fitting = append(fitting, f)
+		if f.Marks == nil || slices.ContainsFunc(f.Marks, func(mark string) bool { return has(top, mark) }) {
+			marked = append(marked, f)
+		}
+	}
+	return fitting, marked
 }
 
 // has reports whether o has a mark of [catalog.Format].
