@@ -74,7 +74,7 @@ func describeTarget(t provider.Target) string {
 // ruleFlags choose and tune the rules.
 type ruleFlags struct {
 	minimal, dropOrphans  bool
-	without               []string
+	without, always       []string
 	maxBytes              int
 	imageSide, imageBytes int
 	imagePixels           int64
@@ -86,6 +86,7 @@ func (f *ruleFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.minimal, "minimal", false, "repair only what the target is known to refuse")
 	flags.BoolVar(&f.dropOrphans, "drop-orphans", false, "drop a result that has no call, instead of keeping it as text")
 	flags.StringSliceVar(&f.without, "without", nil, "switch off the `rules` and recovery steps with these names")
+	flags.StringSliceVar(&f.always, "always", nil, "apply these `steps` of recovery to every request, without waiting for a refusal")
 	flags.IntVar(&f.maxBytes, "max-bytes", codec.DefaultMaxBytes, "the size limit of a request, or of a line of a session")
 	flags.IntVar(&f.imageSide, "image-max-px", provider.DefaultImageSide, "scale down images with a longer side; 0 leaves only the target's limits")
 	flags.IntVar(&f.imageBytes, "image-max-bytes", 0, "re-encode images with more base64 than this (default: the target's limit)")
@@ -98,25 +99,52 @@ func (f *ruleFlags) register(cmd *cobra.Command) {
 	flags.IntVar(&f.budget.ResultBytes, "clip-results", 0, "cut results of more `bytes` than this to their head and tail")
 }
 
-func (f *ruleFlags) options() ([]provider.Option, error) {
+// check looks at each value alone.
+func (f *ruleFlags) check() error {
 	if err := checkMaxBytes(f.maxBytes); err != nil {
-		return nil, err
+		return err
 	}
 	if f.imageSide < 0 || f.imageBytes < 0 || f.imagePixels < 1 {
-		return nil, errors.New("--image-max-px and --image-max-bytes must not be negative, and --image-max-pixels must be positive")
+		return errors.New("--image-max-px and --image-max-bytes must not be negative, and --image-max-pixels must be positive")
 	}
 	if b := f.budget; min(b.Bytes, b.Images, b.Documents, b.Tokens, b.KeepImages, b.ResultBytes) < 0 {
-		return nil, errors.New("--budget-*, --keep-images and --clip-results must not be negative")
+		return errors.New("--budget-*, --keep-images and --clip-results must not be negative")
+	}
+	for _, name := range f.without {
+		if known := withoutNames(); !slices.Contains(known, name) {
+			return fmt.Errorf("--without: %w (turnwash policy lists a target's rules)", unknownName("rule", name, known))
+		}
+	}
+	for _, name := range f.always {
+		switch known := provider.AlwaysNames(); {
+		case slices.Contains(known, name):
+		case slices.Contains(provider.StepNames(), name):
+			return fmt.Errorf("--always: the step %s needs a refusal to work from; these do not: %s", name, strings.Join(known, ", "))
+		default:
+			return fmt.Errorf("--always: %w", unknownName("step", name, known))
+		}
+	}
+	return nil
+}
+
+// withoutNames returns the names that --without takes.
+func withoutNames() []string {
+	return slices.Concat(provider.RuleNames(), provider.StepNames(), []string{"recovery"})
+}
+
+func (f *ruleFlags) options() ([]provider.Option, error) {
+	if err := f.check(); err != nil {
+		return nil, err
 	}
 	opts := []provider.Option{
 		provider.WithMaxBytes(f.maxBytes), provider.WithBudget(f.budget),
 		provider.WithImageSide(f.imageSide), provider.WithImageBytes(f.imageBytes), provider.WithImagePixels(f.imagePixels),
 	}
-	for _, name := range f.without {
-		if !slices.Contains(slices.Concat(provider.RuleNames(), provider.StepNames()), name) && name != "recovery" {
-			return nil, fmt.Errorf("--without: there is no rule %q: turnwash policy lists a target's rules", name)
-		}
-		opts = append(opts, provider.Without(name))
+	if len(f.without) > 0 {
+		opts = append(opts, provider.Without(f.without...))
+	}
+	if len(f.always) > 0 {
+		opts = append(opts, provider.Always(f.always...))
 	}
 	if f.minimal {
 		opts = append(opts, provider.Minimal())
@@ -124,7 +152,7 @@ func (f *ruleFlags) options() ([]provider.Option, error) {
 	if f.dropOrphans {
 		opts = append(opts, provider.DropOrphans())
 	}
-	return opts, nil
+	return opts, provider.Validate(opts...)
 }
 
 func checkMaxBytes(n int) error {

@@ -26,7 +26,10 @@ func lessonsCommand() *cobra.Command {
 		Long: `Lessons lists what recovery has learned in a file that --lessons named, or with no
 argument in the one that run keeps: for each refused conversation, the steps that it
 gets. A proxy that is running notices at once when a lesson is forgotten. That
-conversation then goes out unchanged again.`,
+conversation then goes out unchanged again.
+
+After the list comes, for each upstream and model, the line for the file of
+proxy --config that would have spared these refusals.`,
 		Example: `  turnwash lessons
   turnwash lessons --forget 3fa85f64 lessons.json
   turnwash lessons --forget-all lessons.json`,
@@ -91,7 +94,11 @@ func listLessons(w io.Writer, path string, lessons []provider.Lesson) error {
 		}
 		fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%s\n", l.ID, oneLine(l.Host), oneLine(l.Model), l.Expires.Local().Format(time.DateTime+" MST"), oneLine(strings.Join(steps, ", ")))
 	}
-	return out.Flush()
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, alwaysLines(lessons))
+	return err
 }
 
 // forgetLessons forgets those whose ids have one of the prefixes, or all if there are no prefixes.

@@ -33,7 +33,8 @@ func TestLessonsAreListedAndForgotten(t *testing.T) {
 	assert.Contains(t, string(metrics), `turnwash_recovery_steps_total{step="known-members"} 1`)
 
 	listed := turnwash(t, "", "lessons", path).stdout
-	require.Regexp(t, `\n[0-9a-f]{16} +127\.0\.0\.1.* known-members\n$`, listed)
+	require.Regexp(t, `\n[0-9a-f]{16} +127\.0\.0\.1.* known-members\n`, listed)
+	assert.Regexp(t, `\n# 127\.0\.0\.1\S* claude-sonnet-4-6\nalways: \[known-members]\n$`, listed)
 	assert.Contains(t, turnwash(t, "", "lessons", "--json", path).stdout, `"steps":["known-members"]`)
 	assert.Equal(t, exitUnusable, turnwash(t, "", "lessons", "--forget", "zz", path).code)
 	assert.Equal(t, "1 lesson forgotten\n", turnwash(t, "", "lessons", "--forget", strings.Split(listed, "\n")[1][:6], path).stdout)

@@ -20,6 +20,7 @@ import (
 const (
 	exitDone     = 0
 	exitFound    = 1
+	exitCut      = 1 // only from proxy, which finds nothing
 	exitUnusable = 2
 )
 
@@ -30,7 +31,7 @@ var (
 	errReported = errors.New("reported")
 )
 
-// An exitStatus ends a command with that of its child.
+// An exitStatus ends a command with that code, and no message.
 type exitStatus int
 
 func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }
@@ -56,14 +57,13 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 Messages, Chat Completions, Responses, Gemini, Bedrock Converse and Ollama, and
 stored sessions of Claude Code, Codex, Gemini CLI, opencode, pi and OpenClaw.
 
-Exit status: 0 done, 1 check found something, 2 unusable input or arguments;
-for run, that of its command.`,
+Exit status: 0 done, 1 check found something or proxy cut a request off, 2 unusable
+input or arguments; for run, that of its command.`,
 		Example: `  turnwash run -- claude --resume
   turnwash check request.json
   turnwash fix --url https://api.anthropic.com/v1/messages request.json > fixed.json
   turnwash fix --provider mistral --model mistral-large-latest session.jsonl`,
 		Version: version(), SilenceUsage: true, SilenceErrors: true,
-		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 	}
 	root.AddCommand(doctorCommand(), healCommand())
 	root.AddCommand(fixCommand(), checkCommand(), explainCommand(), policyCommand(), repairCommand(), historyCommand(), replayCommand(), proxyCommand(), runCommand(), lessonsCommand())

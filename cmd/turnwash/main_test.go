@@ -111,6 +111,8 @@ func TestUnusableInputAndArguments(t *testing.T) {
 		{"fix --api smoke FILE", soundRequest, `no codec .*anthropic-messages`},
 		{"fix --url example.com/?key=SECRET FILE", soundRequest, `--url must be an http or https URL\n$`},
 		{"fix --without typo", "", `no rule "typo"`},
+		{"check --always short-id", "", `no step "short-id"; the nearest is short-ids`},
+		{"fix --always cut", "", `cut needs a refusal`},
 		{"fix --max-bytes 0", "", `--max-bytes must be`},
 		{"fix --typo", "", `turnwash fix --help`},
 		{"typo", "", `unknown command`},
@@ -118,6 +120,8 @@ func TestUnusableInputAndArguments(t *testing.T) {
 		{"replay FILE", soundSession, `needs a target`},
 		{"replay --provider openai FILE", soundSession, `give --model`},
 		{"replay --provider anthropic --into - FILE", soundSession, `<stdin>: byte \d+`},
+		{"proxy --config https://example.com/?key=SECRET", "", `--config must be a file, and not a URL\n$`},
+		{"proxy --config FILE.missing", "", `--config: .*input.missing`},
 		{"proxy", "", `--upstream must be`},
 	} {
 		t.Run(c.args, func(t *testing.T) {

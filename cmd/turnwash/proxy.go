@@ -1,11 +1,12 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,128 +14,164 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
-	"github.com/turnwash/turnwash/provider"
 )
 
-// shutdownGrace is how long the requests in flight get after SIGTERM.
-const shutdownGrace = 30 * time.Second
-
+// proxyFlags are all the flags of proxy. Its variables and the keys of its file are derived
+// from them.
 type proxyFlags struct {
-	sanitizeFlags
-	serving               servingFlags
-	upstreams, routes     []string
-	listen, admin         string
-	recovery, noWebSocket bool
+	routeFlags
+	shared                      sharedFlags
+	routes                      []string
+	configPath, listen, admin   string
+	shutdownDelay, drainTimeout time.Duration
 }
 
 func proxyCommand() *cobra.Command {
-	var f proxyFlags
 	cmd := &cobra.Command{
-		Use:   "proxy (--upstream URL | --route PREFIX=URL...) [flags]",
+		Use:   "proxy (--upstream URL | --route PREFIX=URL... | --config FILE) [flags]",
 		Short: "Repair the requests of agents in any language",
 		Long: `Proxy forwards every request to an upstream, and repairs those to an LLM API on
 the way. Point the agent's base URL at it. The request's path is appended to the
-upstream's. It logs a line for each repaired request, and stops on SIGTERM once
-the requests in flight are done.
+upstream's. It logs a line for each repaired request.
 
 The target is detected from the upstream's URL. For a private gateway, state it:
---url, --provider, --api and --model are about --upstream, and not about routes.`,
+--url, --provider, --api and --model are about --upstream, and not about routes.
+
+Each flag is also a variable, such as TURNWASH_LOG_LEVEL, and a key in the YAML file of
+--config. A flag wins over a variable, which wins over the file. There each route can
+have its own target and settings:
+
+  admin: 127.0.0.1:9090
+  routes:
+    - prefix: /acme
+      upstream: https://llm.example.com
+      recover: true
+      always: [short-ids, alternate-roles]
+
+On SIGTERM /readyz fails, and requests are served for --shutdown-delay more. Those in
+flight then get --drain-timeout to finish. If any is cut off, the exit status is 1.`,
 		Example: `  turnwash proxy --upstream https://api.anthropic.com --recover &
   ANTHROPIC_BASE_URL=http://127.0.0.1:8787 my-agent
 
   turnwash proxy --upstream https://llm.example.com --provider mistral
 
   turnwash proxy --route /anthropic=https://api.anthropic.com --route /openai=https://api.openai.com \
-    --recover --no-websocket --admin 127.0.0.1:9090 --log-format json`,
+    --recover --no-websocket --admin 127.0.0.1:9090 --log-format json
+
+  TURNWASH_LOG_LEVEL=warn turnwash proxy --config turnwash.yaml`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			defer catchSignals(cmd)()
-			return f.serve(cmd)
-		},
+		RunE: runProxy,
 	}
-	f.register(cmd)
-	f.serving.register(cmd)
-	flags := cmd.Flags()
-	flags.Lookup("url").Usage = "the provider's own `URL` of a request, if the upstream is a gateway to it"
-	flags.StringArrayVar(&f.upstreams, "upstream", nil, "the base `URL` to forward to, if no route matches")
-	flags.StringArrayVar(&f.routes, "route", nil, "forward the paths under a prefix to a base URL, given as `PREFIX=URL`; may be repeated")
-	flags.StringVar(&f.listen, "listen", "127.0.0.1:8787", "the `address` to listen on")
-	flags.StringVar(&f.admin, "admin", "", "serve /healthz and /metrics on this `address`")
-	flags.BoolVar(&f.recovery, "recover", false, "after a refusal, try simpler forms of the history until one is accepted")
-	flags.BoolVar(&f.noWebSocket, "no-websocket", false, "answer a Responses upgrade with 426, so that the client falls back to HTTP")
+	new(proxyFlags).register(cmd)
 	return cmd
 }
 
-func (f *proxyFlags) serve(cmd *cobra.Command) error {
-	routes, err := f.parseRoutes()
+func (f *proxyFlags) register(cmd *cobra.Command) {
+	const drainTimeout = 30 * time.Second
+	f.routeFlags.register(cmd)
+	f.shared.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.configPath, "config", "", "read settings and routes from this YAML `file`")
+	flags.StringArrayVar(&f.routes, "route", nil, "forward the paths under a prefix to a base URL, given as `PREFIX=URL`; may be repeated")
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:8787", "the `address` to listen on")
+	flags.StringVar(&f.admin, "admin", "", "serve /healthz, /readyz and /metrics on this `address`")
+	flags.DurationVar(&f.shutdownDelay, "shutdown-delay", 0, "how long new requests are still served after SIGTERM, while /readyz fails")
+	flags.DurationVar(&f.drainTimeout, "drain-timeout", drainTimeout, "how long the requests in flight may take after that, before they are cut off")
+}
+
+// check looks at each value alone, so it holds for the defaults and after each sound setting.
+func (f *proxyFlags) check() error {
+	if f.shutdownDelay < 0 || f.drainTimeout < 0 {
+		return errors.New("--shutdown-delay and --drain-timeout must not be negative")
+	}
+	_, routesErr := parseRoutes(f.routes)
+	return cmp.Or(routesErr, checkAddress("--listen", f.listen), checkAddress("--admin", f.admin), f.routeFlags.check(), f.shared.check())
+}
+
+// checkAddress refuses a URL, which the error of net.Listen would quote.
+func checkAddress(flag, address string) error {
+	if _, _, err := net.SplitHostPort(address); address != "" && (err != nil || strings.Contains(address, "/")) {
+		return fmt.Errorf("%s must be HOST:PORT, such as 127.0.0.1:8787", flag)
+	}
+	return nil
+}
+
+func runProxy(cmd *cobra.Command, _ []string) error {
+	defer catchSignals(cmd)()
+	c, err := loadConfiguration(cmd.Flags())
 	if err != nil {
 		return err
 	}
-	config, err := f.serving.config(&f.ruleFlags, f.recovery, cmd.ErrOrStderr())
+	s, err := c.top.shared.open(cmd.ErrOrStderr())
 	if err != nil {
 		return err
 	}
-	config.Routes, config.NoWebSocket = routes, f.noWebSocket
-	p, logger := proxy.New(config), config.Logger
-	group, ctx := errgroup.WithContext(cmd.Context())
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.listen)
+	routes, err := c.routes(s)
 	if err != nil {
 		return err
 	}
-	addresses := []any{"url", "http://" + listener.Addr().String()}
-	if f.admin != "" {
-		admin, err := new(net.ListenConfig).Listen(ctx, "tcp", f.admin)
-		if err != nil {
-			return errors.Join(fmt.Errorf("--admin: %w", err), listener.Close())
-		}
-		addresses = append(addresses, "admin", "http://"+admin.Addr().String())
-		group.Go(func() error { return proxy.Serve(ctx, admin, p.Admin(), logger, time.Second) })
+	err = c.top.serve(cmd.Context(), proxy.New(proxy.Config{Routes: routes, Logger: s.logger}), c.warnings)
+	if errors.Is(err, proxy.ErrCut) { // it is in the log
+		return exitStatus(exitCut)
 	}
-	logger.Info("listening", addresses...) // scripts wait for this line, so it comes first
-	if len(f.upstreams) > 1 {
-		logger.Warn("--upstream is repeated, and only the last counts; --route gives several upstreams")
+	return err
+}
+
+// serve runs the proxy until the context ends, and then through the delay and the drain.
+// The admin listener is the last to close, so that /healthz holds until the end.
+func (f *proxyFlags) serve(ctx context.Context, p *proxy.Proxy, warnings []string) error {
+	listener, admin, err := f.openListeners(ctx, p.Logger)
+	if err != nil {
+		return err
 	}
-	if warning := f.misspelling(); warning != "" {
-		logger.Warn(warning)
+	for _, warning := range warnings {
+		p.Logger.Warn(warning)
 	}
-	group.Go(func() error { return proxy.Serve(ctx, listener, p, logger, shutdownGrace) })
-	<-ctx.Done()
-	logger.Info("shutting down")
+	group, alive := errgroup.WithContext(context.WithoutCancel(ctx))
+	alive, finish := context.WithCancel(alive)
+	accepting, startDrain := context.WithCancel(alive)
+	group.Go(func() error {
+		defer finish()
+		return proxy.Serve(accepting, listener, p, p.Logger, f.drainTimeout)
+	})
+	if admin != nil {
+		group.Go(func() error {
+			if err := proxy.Serve(alive, admin, p.Admin(), p.Logger, time.Second); !errors.Is(err, proxy.ErrCut) {
+				return err
+			}
+			return nil // a probe that is cut off is no reason to fail
+		})
+	}
+	select {
+	case <-ctx.Done():
+	case <-alive.Done(): // a listener has failed
+	}
+	p.Leave()
+	p.Logger.Info("shutting down")
+	select {
+	case <-time.After(f.shutdownDelay):
+	case <-alive.Done():
+	}
+	startDrain()
 	return group.Wait()
 }
 
-var routePrefix = regexp.MustCompile(`^(/[\w.~-]+)+$`)
-
-func (f *proxyFlags) parseRoutes() (routes []proxy.Route, err error) {
-	for _, text := range f.routes {
-		prefix, address, _ := strings.Cut(text, "=")
-		route := proxy.Route{Prefix: strings.TrimSuffix(prefix, "/")}
-		if !routePrefix.MatchString(route.Prefix) {
-			return nil, errors.New("--route must be PREFIX=URL, with a prefix such as /openai")
-		}
-		if slices.ContainsFunc(routes, func(r proxy.Route) bool { return r.Prefix == route.Prefix }) {
-			return nil, fmt.Errorf("--route: %s is given twice", route.Prefix)
-		}
-		route.Upstream, err = parseURL("the upstream of --route "+route.Prefix, address)
+// openListeners logs the addresses. The admin listener is nil without --admin.
+func (f *proxyFlags) openListeners(ctx context.Context, logger *slog.Logger) (listener, admin net.Listener, err error) {
+	listener, err = new(net.ListenConfig).Listen(ctx, "tcp", f.listen)
+	if err != nil {
+		return nil, nil, err
+	}
+	line := slog.NewRecord(time.Now(), slog.LevelInfo, "listening", 0)
+	line.AddAttrs(slog.String("url", "http://"+listener.Addr().String()))
+	if f.admin != "" {
+		admin, err = new(net.ListenConfig).Listen(ctx, "tcp", f.admin)
 		if err != nil {
-			return nil, err
+			return nil, nil, errors.Join(fmt.Errorf("--admin: %w", err), listener.Close())
 		}
-		routes = append(routes, route)
+		line.AddAttrs(slog.String("admin", "http://"+admin.Addr().String()))
 	}
-	var last proxy.Route
-	last.Target, err = f.target()
-	switch {
-	case err != nil:
-		return nil, err
-	case last.Target.API != "" && !last.Target.API.Known():
-		return nil, fmt.Errorf("--api must be one of %s", apiNames)
-	case f.upstreams == nil && routes == nil:
-		return nil, errors.New("--upstream must be an http or https URL, unless there is a --route")
-	case f.upstreams == nil && last.Target != provider.Target{}:
-		return nil, errors.New("--url, --provider, --api and --model are about --upstream, which is not given")
-	case f.upstreams == nil:
-		return routes, nil
-	}
-	last.Upstream, err = parseURL("--upstream", f.upstreams[len(f.upstreams)-1])
-	return append(routes, last), err
+	// Scripts wait for this line, so it goes straight to the handler, which ignores the level.
+	_ = logger.Handler().Handle(ctx, line)
+	return listener, admin, nil
 }

@@ -36,12 +36,18 @@ func startProxy(t *testing.T, handler http.HandlerFunc, flags ...string) running
 	t.Helper()
 	upstream := httptest.NewServer(handler)
 	t.Cleanup(upstream.Close)
+	return launchProxy(t, exitDone, append([]string{"--upstream", upstream.URL + "/base", "--provider", "anthropic"}, flags...)...)
+}
+
+// launchProxy starts a proxy on a free port, and expects it to end with the exit code.
+func launchProxy(t *testing.T, code int, flags ...string) runningProxy {
+	t.Helper()
 	ctx, stop := context.WithCancel(t.Context())
 	log, exit := make(logLines, 100), make(chan int, 1)
-	args := append([]string{"proxy", "--listen", "127.0.0.1:0", "--upstream", upstream.URL + "/base", "--provider", "anthropic"}, flags...)
+	args := append([]string{"proxy", "--listen", "127.0.0.1:0"}, flags...)
 	go func() { exit <- run(ctx, args, nil, io.Discard, log) }()
 	p := runningProxy{log: log, stop: stop, wait: sync.OnceValue(func() int { return <-exit })}
-	t.Cleanup(func() { assert.Equal(t, exitDone, p.wait()) })
+	t.Cleanup(func() { assert.Equal(t, code, p.wait()) })
 	first := <-log
 	require.Contains(t, first, "listening")
 	addresses := regexp.MustCompile(`http://[\d.:]+`).FindAllString(first, -1)

@@ -24,6 +24,7 @@ import (
 type runFlags struct {
 	ruleFlags
 	serving servingFlags
+	shared  sharedFlags
 	logPath string
 }
 
@@ -51,6 +52,8 @@ turnwash heal has no such effect.`,
 	}
 	f.register(cmd)
 	f.serving.register(cmd)
+	f.shared.register(cmd)
+	f.serving.recovery, f.serving.noWebSocket = true, true
 	cmd.Flags().StringVar(&f.logPath, "log", "", "append the proxy's log to this `file`")
 	f.minimal, cmd.Flags().Lookup("minimal").DefValue = true, "true"
 	cmd.Flags().Lookup("lessons").Usage = "keep what recovery learns in this `file`, or in none if it is empty (default: in the user's cache folder)"
@@ -75,7 +78,11 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		defer file.Close()
 		log = file
 	}
-	config, err := f.serving.config(&f.ruleFlags, true, log)
+	s, err := f.shared.open(log)
+	if err != nil {
+		return err
+	}
+	handling, err := f.serving.handling(&f.ruleFlags, s)
 	if err != nil {
 		return err
 	}
@@ -101,7 +108,10 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	var status int
 	switch {
 	case len(plan.Routes) > 0:
-		config.Routes, config.Authorities, config.NoWebSocket = plan.Routes, plan.Authorities, true
+		for i := range plan.Routes {
+			plan.Routes[i].Handling = handling
+		}
+		config := proxy.Config{Routes: plan.Routes, Logger: s.logger, Authorities: plan.Authorities}
 		status, err = superviseBehind(cmd.Context(), child, listener, proxy.New(config))
 	case f.serving.failClosed:
 		return errors.New("the command was not started, since --fail-closed allows no request around the proxy")
@@ -140,7 +150,10 @@ func superviseBehind(ctx context.Context, child *exec.Cmd, listener net.Listener
 	go func() { served <- proxy.Serve(ctx, listener, p, p.Logger, time.Second) }()
 	status, err = supervise(child)
 	stop()
-	if err = errors.Join(err, <-served); err == nil {
+	if serveErr := <-served; !errors.Is(serveErr, proxy.ErrCut) { // nobody waits for an answer any more
+		err = errors.Join(err, serveErr)
+	}
+	if err == nil {
 		fmt.Fprintln(child.Stderr, "turnwash:", summarize(p.Metrics.Totals()))
 	}
 	return status, err

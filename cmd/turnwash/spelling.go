@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/turnwash/turnwash/provider"
@@ -10,17 +12,30 @@ import (
 // misspelling returns a warning if the provider's name is nearly one that is known, or "".
 // Any other name is fine: it gets the rules of its API.
 func (f *targetFlags) misspelling() string {
-	name, nearest := strings.ToLower(strings.TrimSpace(f.stated.Provider)), ""
-	least := len(name)/3 + 1
-	for _, known := range provider.Names() {
-		if distance := editDistance(name, known); distance < least {
-			nearest, least = known, distance
-		}
-	}
-	if nearest == "" || least == 0 {
+	name := strings.ToLower(strings.TrimSpace(f.stated.Provider))
+	meant, distance := nearest(name, provider.Names())
+	if distance == 0 || distance > len(name)/3 {
 		return ""
 	}
-	return fmt.Sprintf("the provider %q is not known, and gets only the rules of its API; did you mean %s?", name, nearest)
+	return fmt.Sprintf("the provider %q is not known, and gets only the rules of its API; did you mean %s?", name, meant)
+}
+
+var plainName = regexp.MustCompile(`^[\pL\pN_ .-]{0,40}$`)
+
+// unknownName returns an error with the nearest known name. It quotes only what looks like a
+// name, since a slip in a file can put a URL with a key in the place of one.
+func unknownName(kind, name string, known []string) error {
+	if !plainName.MatchString(name) {
+		return fmt.Errorf("there is no such %s; the names are %s", kind, strings.Join(known, ", "))
+	}
+	meant, _ := nearest(strings.ToLower(name), known)
+	return fmt.Errorf("there is no %s %q; the nearest is %s", kind, name, meant)
+}
+
+// nearest returns the first of the known names that takes the fewest edits, and their number.
+func nearest(name string, known []string) (meant string, distance int) {
+	meant = slices.MinFunc(known, func(a, b string) int { return editDistance(name, a) - editDistance(name, b) })
+	return meant, editDistance(name, meant)
 }
 
 // editDistance counts a swap of neighbours as one edit.

@@ -5,10 +5,21 @@ import (
 	"net/http"
 )
 
-// Admin returns the handler of /healthz and /metrics.
+// Leave makes /readyz fail from now on, so that a load balancer stops sending requests.
+// Those that still come are served.
+func (p *Proxy) Leave() { p.isLeaving.Store(true) }
+
+// Admin returns the handler of /healthz, /readyz and /metrics.
 func (p *Proxy) Admin() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		if p.isLeaving.Load() {
+			http.Error(w, "shutting down", http.StatusServiceUnavailable)
+			return
+		}
+		_, _ = io.WriteString(w, "ok\n")
+	})
 	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 		_, _ = w.Write(p.Metrics.text())

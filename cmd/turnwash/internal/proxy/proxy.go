@@ -9,9 +9,11 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/turnwash/turnwash/provider"
@@ -27,14 +29,13 @@ type Route struct {
 	Header string
 	// Target is what cannot be detected from the upstream's URL.
 	Target provider.Target
+	Handling
 }
 
-// Config says what a [Proxy] does.
-type Config struct {
-	Routes  []Route
+// Handling says what a [Route] does with its requests.
+type Handling struct {
 	Options []provider.Option
-	Logger  *slog.Logger
-	// MaxBytes is the size limit of a request to an LLM API.
+	// MaxBytes is the size limit of a request to the known path of an LLM API.
 	MaxBytes int64
 	// HeaderTimeout is how long an upstream may take to start its answer, and BodyTimeout
 	// how long a client may pause within its body.
@@ -43,6 +44,12 @@ type Config struct {
 	NoWebSocket bool
 	// SaveRefused is a folder for refused requests, or empty.
 	SaveRefused string
+}
+
+// Config says what a [Proxy] does.
+type Config struct {
+	Routes []Route
+	Logger *slog.Logger
 	// Authorities are PEM files of certificates to trust beside the system's.
 	Authorities []string
 }
@@ -54,6 +61,7 @@ type Proxy struct {
 
 	forwards      []http.Handler // one for each route
 	warnOfUpgrade sync.Once
+	isLeaving     atomic.Bool
 }
 
 // New returns a proxy. The route with the longest prefix wins, and of those the first.
@@ -65,22 +73,32 @@ func New(c Config) *Proxy {
 
 	base, _ := http.DefaultTransport.(*http.Transport)
 	base = base.Clone()
-	base.ResponseHeaderTimeout, base.MaxIdleConnsPerHost = c.HeaderTimeout, base.MaxIdleConns
+	base.MaxIdleConnsPerHost = base.MaxIdleConns
 	base.DisableCompression = true // what the client asked for goes through as it is
 	if len(c.Authorities) > 0 {
 		base.TLSClientConfig = &tls.Config{RootCAs: trusted(c.Authorities, c.Logger)}
 	}
 
 	log := provider.LogTo(c.Logger)
-	opts := append(slices.Clip(c.Options), provider.OnReport(log), provider.OnRefusal(log), provider.OnReport(p.observe), provider.OnRefusal(p.observe),
-		provider.OnRecovered(log), provider.OnRecovered(p.countRecovery))
-	if c.SaveRefused != "" {
-		opts = append(opts, provider.OnRefusedBody((&archive{folder: c.SaveRefused, logger: c.Logger}).save))
+	hooks := []provider.Option{
+		provider.OnReport(log), provider.OnRefusal(log), provider.OnRecovered(log),
+		provider.OnReport(p.observe), provider.OnRefusal(p.observe), provider.OnRecovered(p.countRecovery),
 	}
+	archives := make(map[string]*archive) // one for each folder, since it numbers the files there
 	for _, route := range c.Routes {
+		opts := slices.Concat(route.Options, hooks, []provider.Option{provider.WithTarget(route.Target), provider.DetectByShape()})
+		if route.SaveRefused != "" {
+			folder := filepath.Clean(route.SaveRefused)
+			if archives[folder] == nil {
+				archives[folder] = &archive{folder: folder, logger: c.Logger}
+			}
+			opts = append(opts, provider.OnRefusedBody(archives[folder].save))
+		}
+		upstream := base.Clone()
+		upstream.ResponseHeaderTimeout = route.HeaderTimeout
 		p.forwards = append(p.forwards, &httputil.ReverseProxy{
 			Rewrite:        func(r *httputil.ProxyRequest) { r.Out.URL, r.Out.Host = route.urlFor(r.Out.URL), "" },
-			Transport:      provider.NewTransport(timed{base}, append(slices.Clip(opts), provider.WithTarget(route.Target))...),
+			Transport:      provider.NewTransport(timed{upstream}, opts...),
 			FlushInterval:  -1,
 			ModifyResponse: p.finish,
 			ErrorLog:       slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),
@@ -108,8 +126,8 @@ func (r *Route) urlFor(in *url.URL) *url.URL {
 	return &rest
 }
 
-// ServeHTTP holds only the requests that would be repaired to the size limit, so that an
-// upload of any size goes through.
+// ServeHTTP holds only the known paths of LLM APIs to the size limit, so that embeddings and
+// uploads of any size go through, whatever API the route states.
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	i := slices.IndexFunc(p.Routes, func(route Route) bool { return route.takes(r) })
 	if i < 0 {
@@ -120,7 +138,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	r = r.WithContext(context.WithValue(r.Context(), exchangeKey{}, state))
 	target, known := provider.Detect(route.urlFor(r.URL))
 	if isResponses := target.API == provider.Responses || target.API == provider.CodexResponses; isResponses && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
-		if p.NoWebSocket {
+		if route.NoWebSocket {
 			answer(w, http.StatusUpgradeRequired, "WebSocket is off, since its frames cannot be repaired: use HTTP")
 			return
 		}
@@ -129,12 +147,12 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		})
 	}
 	if r.ContentLength != 0 {
-		r.Body = &watchedBody{ReadCloser: r.Body, control: http.NewResponseController(w), patience: p.BodyTimeout, exchange: state}
+		r.Body = &watchedBody{ReadCloser: r.Body, control: http.NewResponseController(w), patience: route.BodyTimeout, exchange: state}
 	}
-	if known || route.Target.API != "" && strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
-		r.Body = http.MaxBytesReader(w, r.Body, p.MaxBytes)
-		if r.ContentLength > p.MaxBytes {
-			p.answerFailure(w, r, &http.MaxBytesError{Limit: p.MaxBytes})
+	if known {
+		r.Body = http.MaxBytesReader(w, r.Body, route.MaxBytes)
+		if r.ContentLength > route.MaxBytes {
+			p.answerFailure(w, r, &http.MaxBytesError{Limit: route.MaxBytes})
 			return
 		}
 	}

@@ -2,9 +2,11 @@ package proxy
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 )
 
@@ -14,13 +16,22 @@ const (
 	idleTimeout          = 2 * time.Minute
 )
 
+// ErrCut says that [Serve] has cut off requests that outlasted their time of grace.
+var ErrCut = errors.New("requests were cut off")
+
 // Serve returns once the context has ended and the requests in flight are done, or have
-// had the time of grace.
+// had the time of grace. An upgraded connection is in flight for as long as it is open.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, logger *slog.Logger, grace time.Duration) error {
+	// The server forgets upgraded connections, so only the end of this context closes them.
+	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
+	defer endRequests()
+	counted := &countingHandler{next: handler}
 	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: requestHeaderTimeout, IdleTimeout: idleTimeout,
-		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
+		Handler: counted, ReadHeaderTimeout: requestHeaderTimeout, IdleTimeout: idleTimeout,
+		BaseContext: func(net.Listener) context.Context { return requests },
+		ErrorLog:    slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 	}
+	defer server.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
@@ -28,11 +39,33 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 		return err
 	case <-ctx.Done():
 	}
-	waiting, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+	waiting, cancel := context.WithTimeout(requests, grace)
 	defer cancel()
-	if server.Shutdown(waiting) != nil {
-		logger.Warn("requests were still in flight; cutting them off")
-		return server.Close()
+	_ = server.Shutdown(waiting) // it also fails for a connection that has sent nothing, which loses nothing
+	if left := counted.wait(waiting); left > 0 {
+		logger.Error("requests were still in flight; cutting them off", "requests", left)
+		return ErrCut
 	}
 	return nil
+}
+
+// A countingHandler knows how many requests are in flight.
+type countingHandler struct {
+	next     http.Handler
+	inFlight atomic.Int64
+}
+
+func (h *countingHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	h.inFlight.Add(1)
+	defer h.inFlight.Add(-1)
+	h.next.ServeHTTP(w, r)
+}
+
+// wait returns 0 once no request is in flight, or their number when the context ends.
+func (h *countingHandler) wait(ctx context.Context) int64 {
+	const poll = 20 * time.Millisecond
+	for h.inFlight.Load() > 0 && ctx.Err() == nil {
+		time.Sleep(poll)
+	}
+	return h.inFlight.Load()
 }

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
+)
+
+// routeFlags are the flags of proxy that each route of the file may set for itself.
+type routeFlags struct {
+	sanitizeFlags
+	serving   servingFlags
+	upstreams []string
+}
+
+func (f *routeFlags) register(cmd *cobra.Command) {
+	f.registerUpstream(cmd)
+	f.ruleFlags.register(cmd)
+	f.serving.register(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&f.serving.recovery, "recover", false, "after a refusal, try simpler forms of the history until one is accepted")
+	flags.BoolVar(&f.serving.noWebSocket, "no-websocket", false, "answer a Responses upgrade with 426, so that the client falls back to HTTP")
+}
+
+// registerUpstream adds the flags that describe one upstream, which other routes do not inherit.
+func (f *routeFlags) registerUpstream(cmd *cobra.Command) {
+	f.targetFlags.register(cmd)
+	cmd.Flags().Lookup("url").Usage = "the provider's own `URL` of a request, if the upstream is a gateway to it"
+	cmd.Flags().StringArrayVar(&f.upstreams, "upstream", nil, "the base `URL` to forward to, if no route matches")
+}
+
+func (f *routeFlags) check() error {
+	var upstreamErr, urlErr, apiErr error
+	if f.url != "" {
+		_, urlErr = parseURL("--url", f.url)
+	}
+	if len(f.upstreams) > 0 {
+		_, upstreamErr = parseURL("--upstream", f.upstreams[len(f.upstreams)-1])
+	}
+	if api := f.stated.API; api != "" && !api.Known() {
+		apiErr = fmt.Errorf("--api: %w", unknownName("API", string(api), splitList(apiNames)))
+	}
+	return cmp.Or(upstreamErr, urlErr, apiErr, f.ruleFlags.check(), f.serving.check())
+}
+
+func (f *routeFlags) route(prefix string, s *shared) (route proxy.Route, err error) {
+	if len(f.upstreams) == 0 {
+		return route, errors.New("the route has no upstream")
+	}
+	var upstreamErr, targetErr error
+	route.Prefix = prefix
+	route.Upstream, upstreamErr = parseURL("--upstream", f.upstreams[len(f.upstreams)-1])
+	route.Target, targetErr = f.target()
+	route.Handling, err = f.serving.handling(&f.ruleFlags, s)
+	return route, cmp.Or(upstreamErr, targetErr, err)
+}
+
+var routePrefix = regexp.MustCompile(`^(/[\w.~-]+)+$`)
+
+// routeSettings are what is said about one route alone.
+type routeSettings struct {
+	prefix string // empty for the route that takes all other paths
+	origin origin
+	own    []setting
+}
+
+func (r routeSettings) name() string { return cmp.Or(r.prefix, "/") }
+
+func indexOfPrefix(routes []routeSettings, prefix string) int {
+	return slices.IndexFunc(routes, func(r routeSettings) bool { return r.prefix == prefix })
+}
+
+// parseRoutes reads the values of --route.
+func parseRoutes(texts []string) (routes []routeSettings, err error) {
+	for _, text := range texts {
+		prefix, address, _ := strings.Cut(text, "=")
+		prefix = strings.TrimSuffix(prefix, "/")
+		if !routePrefix.MatchString(prefix) {
+			return nil, errors.New("--route must be PREFIX=URL, with a prefix such as /openai")
+		}
+		if indexOfPrefix(routes, prefix) >= 0 {
+			return nil, fmt.Errorf("--route: %s is given twice", prefix)
+		}
+		if _, err := parseURL("the upstream of --route "+prefix, address); err != nil {
+			return nil, err
+		}
+		routes = append(routes, routeSettings{prefix: prefix, own: []setting{{name: "upstream", values: []value{{text: address}}}}})
+	}
+	return routes, nil
+}

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// A setting gives a flag its value. It comes from the command line, a variable or the file.
+type setting struct {
+	name   string
+	origin origin
+	values []value // exactly one, unless the flag takes a list
+}
+
+// A value has an origin of its own, since each item of a list may have its own line.
+type value struct {
+	text   string
+	origin origin
+}
+
+// An origin is a variable's name, or a file and a line. It is empty for the command line.
+type origin string
+
+// locate puts the origin before an error, if there are both.
+func (o origin) locate(err error) error {
+	if o == "" || err == nil {
+		return err
+	}
+	return fmt.Errorf("%s: %w", o, err)
+}
+
+func (o origin) errorf(format string, args ...any) error {
+	return o.locate(fmt.Errorf(format, args...))
+}
+
+func (o origin) values(texts ...string) (values []value) {
+	for _, text := range texts {
+		values = append(values, value{text, o})
+	}
+	return values
+}
+
+func hasSetting(settings []setting, name string) bool {
+	return slices.ContainsFunc(settings, func(s setting) bool { return s.name == name })
+}
+
+// flagsOf returns the flags that register adds to a command.
+func flagsOf(register func(*cobra.Command)) *pflag.FlagSet {
+	cmd := new(cobra.Command)
+	register(cmd)
+	return cmd.Flags()
+}
+
+func flagNames(flags *pflag.FlagSet) (names []string) {
+	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	return names
+}
+
+// takesList is false for --upstream, which may be repeated but of which only the last counts.
+func takesList(flag *pflag.Flag) bool {
+	_, isSlice := flag.Value.(pflag.SliceValue)
+	return isSlice && flag.Name != "upstream"
+}
+
+// splitList cuts a list at commas and white space.
+func splitList(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+// commandLineSettings returns a setting for each flag that was given.
+func commandLineSettings(flags *pflag.FlagSet) (settings []setting) {
+	flags.Visit(func(flag *pflag.Flag) {
+		if flag.Name == "help" { // it is cobra's, and gets here only as --help=false
+			return
+		}
+		texts := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			texts = list.GetSlice()
+		}
+		settings = append(settings, setting{name: flag.Name, values: origin("").values(texts...)})
+	})
+	return settings
+}
+
+// apply replaces the value of the setting's flag. It calls check after each value, so that
+// an error has the origin of the value that caused it.
+func (s setting) apply(flags *pflag.FlagSet, check func() error) error {
+	flag := flags.Lookup(s.name)
+	set := flag.Value.Set
+	if list, ok := flag.Value.(pflag.SliceValue); ok {
+		set = list.Append
+		if err := list.Replace(nil); err != nil {
+			return s.origin.locate(err)
+		}
+	}
+	for _, v := range s.values {
+		if strings.HasPrefix(flag.Value.Type(), "int") && leadingZero.MatchString(v.text) {
+			return v.origin.errorf("%s must not start with 0, which would make it octal", s.name)
+		}
+		if set(v.text) != nil { // its error quotes the value, which may hold a key
+			return v.origin.locate(wrongType(flag))
+		}
+		if err := check(); err != nil {
+			return v.origin.locate(err)
+		}
+	}
+	return nil
+}
+
+var leadingZero = regexp.MustCompile(`^[+-]?0[\d_]`)
+
+// wrongType says what a flag takes.
+func wrongType(flag *pflag.Flag) error {
+	wanted := "a single value"
+	switch kind := flag.Value.Type(); {
+	case kind == "bool":
+		wanted = "true or false"
+	case kind == "duration":
+		wanted = "a duration with a unit, such as 45s or 10m"
+	case strings.HasPrefix(kind, "int"):
+		wanted = "a whole number, with no unit"
+	case flag.Name == "route":
+		wanted = "a list of PREFIX=URL; those with settings of their own go under " + routesKey
+	case takesList(flag):
+		wanted = "a list of names, such as [a, b]"
+	}
+	return errors.New(flag.Name + " must be " + wanted)
+}
