@@ -67,6 +67,7 @@ input or arguments; for run, that of its command.`,
 	}
 	root.AddCommand(doctorCommand(), healCommand())
 	root.AddCommand(fixCommand(), checkCommand(), explainCommand(), policyCommand(), repairCommand(), historyCommand(), replayCommand(), proxyCommand(), runCommand(), lessonsCommand())
+	addCompletions(root)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
