@@ -15,6 +15,7 @@ import (
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/provider/internal/apierror"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/treatment"
 )
 
 // A State says whether an agent can go on with a stored session.
@@ -22,7 +23,7 @@ type State string
 
 // The states.
 const (
-	Stuck   State = "stuck"   // the provider refuses its history
+	Stuck   State = "stuck"   // the provider refuses its history, or the agent its file
 	Damaged State = "damaged" // part of its file cannot be read, so it may resume without some of its past
 	Sound   State = "sound"
 )
@@ -54,7 +55,9 @@ func Diagnose(ctx context.Context, stored session.Stored, opts ...Option) (d Dia
 		}
 		d = Diagnosis{Agent: summary.Agent, ID: summary.ID, Title: summary.Title, Folder: summary.Folder, State: Stuck}
 		if e := storedRefusal(&summary); e != nil {
-			d.Why, d.NeedsFit = whyRefused(e), isTooLong(e)
+			d.Why, d.NeedsFit = whyRefused(e), treatment.IsTooLong(e)
+		} else if summary.Unresumable != "" {
+			d.Why = "The agent cannot resume it: " + summary.Unresumable + "."
 		} else if summary.Answered < summary.Messages {
 			d.Why, err = c.unansweredFault(ctx, s, target, summary.Answered)
 		}
@@ -98,13 +101,9 @@ func storedRefusal(s *session.Summary) *apierror.Error {
 	return e
 }
 
-func isTooLong(e *apierror.Error) bool {
-	return e.Kind == apierror.Tokens || e.Kind == apierror.MessageCount
-}
-
 func whyRefused(e *apierror.Error) string {
 	switch {
-	case isTooLong(e):
+	case treatment.IsTooLong(e):
 		return "The provider refused its last request, because the history is too long."
 	case e.Kind == apierror.Unknown:
 		return "The provider refused its last request, and did not say why."

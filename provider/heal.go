@@ -28,7 +28,7 @@ type Healing struct {
 	// Agent is the agent's command, and Original the id of the session that was copied.
 	Agent    string `json:"agent"`
 	Original string `json:"original"`
-	// Next is the step to try if the copy is refused too, or "".
+	// Next is the step to try if the copy is refused too, or "". The step "cut" means [WithFit].
 	Next string `json:"next,omitempty"`
 }
 
@@ -65,8 +65,11 @@ func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Optio
 	}); err != nil {
 		return h, err
 	}
+	if summary.Messages == 0 {
+		return h, errors.New("the session has no messages")
+	}
 	h.Agent, h.Original, patient.Answered, patient.Error = summary.Agent, summary.ID, summary.Answered, storedRefusal(&summary)
-	if e := patient.Error; e != nil && isTooLong(e) && !c.fits && t.Rewind == 0 && t.Steps == nil {
+	if treatment.IsTooLong(patient.Error) && !c.fits && t.Rewind == 0 && t.Steps == nil {
 		return h, ErrTooLong
 	}
 	rules := func(uses ...policy.Use) chain.Chain {
@@ -85,7 +88,6 @@ func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Optio
 	if err != nil {
 		return h, err
 	}
-	h.Next = patient.Next(uses)
 	c.collect(&h.Report, func(onChange func(chain.Change)) {
 		run := codec.Run{Chain: rules(slices.Clone(uses)...), OnChange: onChange}
 		err = pass(func(s *session.Session, view session.View) (err error) {
@@ -97,6 +99,9 @@ func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Optio
 			return err
 		})
 	})
+	if patient.Error != nil || !h.Changed() && summary.Unresumable == "" {
+		h.Next = patient.Next(uses)
+	}
 	for _, use := range uses {
 		if slices.ContainsFunc(h.Changes, func(change chain.Change) bool { return change.Rule == use.Name }) && !slices.Contains(h.Steps, use.Name) {
 			h.Steps = append(h.Steps, use.Name)

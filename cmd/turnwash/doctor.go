@@ -133,7 +133,7 @@ func printFindings(w io.Writer, findings []finding, withFolders bool) {
 		if len(title) > longestTitle {
 			title = append(title[:longestTitle-1], '…')
 		}
-		line := fmt.Sprintf("%-10s %-8s %-11s %s  %s", f.State, f.Agent, age(time.Since(f.Modified)), oneLine(f.ID), string(title))
+		line := fmt.Sprintf("%-10s %-8s %-11s %s  %s", f.State, f.Agent, age(f.Modified), oneLine(f.ID), string(title))
 		fmt.Fprintln(w, strings.TrimSpace(line))
 		detail := func(wanted bool, text string) {
 			if wanted && text != "" {
@@ -155,9 +155,12 @@ func printFindings(w io.Writer, findings []finding, withFolders bool) {
 	}
 }
 
-func age(d time.Duration) string {
+func age(modified time.Time) string {
 	const day = 24 * time.Hour
+	d := time.Since(modified)
 	switch {
+	case modified.IsZero():
+		return ""
 	case d < time.Minute:
 		return "just now"
 	case d < time.Hour:

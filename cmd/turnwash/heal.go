@@ -62,11 +62,6 @@ func (f *healFlags) heal(cmd *cobra.Command, args []string) error {
 	if f.treatment.Rewind < 0 {
 		return errors.New("--rewind must not be negative")
 	}
-	for _, name := range f.treatment.Steps {
-		if !slices.Contains(provider.StepNames(), name) {
-			return fmt.Errorf("--step: there is no step %q; the steps are %s", name, strings.Join(provider.StepNames(), ", "))
-		}
-	}
 	stored, err := chooseSession(cmd, args)
 	if err != nil {
 		return err
@@ -84,7 +79,7 @@ func (f *healFlags) heal(cmd *cobra.Command, args []string) error {
 	} else if err != nil {
 		return named(stored.Path+stored.ID, err)
 	}
-	if f.asJSON {
+	if h.Original = idOf(session.Stored{Agent: h.Agent, Path: stored.Path}, h.Original); f.asJSON {
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", marshal(healing{h, shellLine(h.Resume)}))
 		return err
 	}
@@ -154,14 +149,20 @@ func printHealing(w io.Writer, h *provider.Healing, asked []string) {
 		}
 	}
 	if cut := h.Cut(); cut > 0 {
-		fmt.Fprintf(w, "%s are left out; the original still has them.\n", count(cut, "byte"))
+		fmt.Fprintf(w, "These changes leave out %s, which the original still has.\n", count(cut, "byte"))
 	}
 	if h.DryRun {
 		fmt.Fprintln(w, "Nothing was written.")
 		return
 	}
-	fmt.Fprintf(w, "Resume the cured copy with:\n  %s\n", oneLine(shellLine(h.Resume)))
-	if h.Next != "" {
+	if h.Changed() {
+		fmt.Fprintf(w, "Resume the cured copy with:\n  %s\n", oneLine(shellLine(h.Resume)))
+	} else {
+		fmt.Fprintf(w, "The copy has the same history, in a fresh file. Resume it with:\n  %s\n", oneLine(shellLine(h.Resume)))
+	}
+	if h.Next == "cut" {
+		fmt.Fprintf(w, "If that is refused too, cut its oldest parts with:\n  turnwash heal --fit %s\n", h.ID)
+	} else if h.Next != "" {
 		fmt.Fprintf(w, "If that is refused too, try:\n  turnwash heal --step %s %s\n", h.Next, h.ID)
 	}
 }

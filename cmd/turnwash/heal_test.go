@@ -201,10 +201,12 @@ func TestHeal(t *testing.T) {
 			turns: []string{"# " + picture, "< r", "# " + picture, "! 400 Could not process image"},
 			steps: []string{"no-bad-media"}, holds: "iVBOR.*SIGNED.*left out", next: "no-reasoning",
 		},
-		"a mute refusal": {turns: []string{"# " + picture, "< KEPT", "> q", "! 400 Bad Request"}, holds: "iVBOR.*KEPT", lacks: "SIGNED", next: "no-latest-image"},
-		"a step":         {turns: []string{"# " + picture, "< r"}, args: []string{"--step", "no-images"}, steps: []string{"no-images"}, holds: "SIGNED", lacks: "iVBOR"},
-		"too long":       {turns: long, args: []string{"--fit"}, steps: []string{"cut"}, holds: "The first prompt.*left out.*reply 39.*The last prompt", lacks: "reply 1\""},
-		"a rewind":       {turns: []string{"> KEPT", "< r", "> GONE", "< GONE", "> GONE", staleError}, args: []string{"--rewind", "2"}, holds: "KEPT.*SIGNED", lacks: "GONE"},
+		"a mute refusal":           {turns: []string{"# " + picture, "< KEPT", "> q", "! 400 Bad Request"}, holds: "iVBOR.*KEPT", lacks: "SIGNED", next: "no-latest-image"},
+		"a step":                   {turns: []string{"# " + picture, "< r"}, args: []string{"--step", "no-images"}, steps: []string{"no-images"}, holds: "SIGNED", lacks: "iVBOR"},
+		"too long":                 {turns: long, args: []string{"--fit"}, steps: []string{"cut"}, holds: "The first prompt.*left out.*reply 39.*The last prompt", lacks: "reply 1\"", next: "cut"},
+		"a rewind":                 {turns: []string{"> KEPT", "< r", "> GONE", "< GONE", "> GONE", "! 400 Bad Request"}, args: []string{"--rewind", "2"}, holds: "KEPT.*SIGNED", lacks: "GONE"},
+		"a rewind and a signature": {turns: []string{"> KEPT", "< r", "> q", staleError}, args: []string{"--rewind", "1"}, holds: "KEPT", lacks: "SIGNED"},
+		"nothing to change":        {turns: []string{"> q", "< r"}, holds: "SIGNED", next: "no-reasoning"},
 	} {
 		for agentName, agent := range agentFiles {
 			t.Run(name+"/"+agentName, func(t *testing.T) {
@@ -227,6 +229,39 @@ func TestHeal(t *testing.T) {
 	}
 }
 
+func TestARewindCountsOnlyPrompts(t *testing.T) {
+	home, project := scratchHome(t)
+	path := agentFiles["claude"].save(t, home, project, "a", "> KEPT", "< r", "> GONE", "> <command-name>/cost</command-name>", "> <local-command-stdout>0")
+	save(t, path, strings.NewReplacer(`\u003c`, "<", `\u003e`, ">").Replace(read(t, path)))
+	assert.NotContains(t, read(t, heal(t, "--rewind", "1", path).Path), "GONE")
+}
+
+func TestDoctorTellsFoldersOfOneProjectNameApart(t *testing.T) {
+	home, project := scratchHome(t)
+	for id, folder := range map[string]string{"own": project + "🚀", "other": project + "日本"} {
+		path := agentFiles["claude"].save(t, home, folder, id, "> q")
+		require.NoError(t, os.Rename(path, save(t, agentFiles["claude"].path(home, project+"--", id), read(t, path))))
+	}
+	require.NoError(t, os.Mkdir(project+"🚀", 0o700))
+	t.Chdir(project + "🚀")
+	assert.Equal(t, map[string]string{"own": "sound"}, states(t))
+}
+
+func TestAFileThatCodexRefusesIsStuck(t *testing.T) {
+	for name, damage := range map[string]func(string) string{
+		"a byte order mark": func(file string) string { return "\ufeff" + file },
+		"no header":         func(file string) string { return file[strings.Index(file, "\n")+1:] },
+		"a lost number":     func(file string) string { return strings.Replace(file, `"type"`, `"ordinal":0,"type"`, 1) },
+	} {
+		home, project := scratchHome(t)
+		path := agentFiles["codex"].save(t, home, project, "a", "> q", "< r")
+		save(t, path, damage(read(t, path)))
+		assert.Equal(t, exitFound, turnwash(t, "", "doctor", "--all").code, name)
+		h := heal(t, path)
+		assert.Equal(t, "sound", states(t, "--all")[h.ID], name)
+	}
+}
+
 func TestHealSaysWhatItCannotDo(t *testing.T) {
 	home, project := scratchHome(t)
 	assert.Contains(t, turnwash(t, "", "heal").stderr, "no session of this folder is stuck")
@@ -235,7 +270,7 @@ func TestHealSaysWhatItCannotDo(t *testing.T) {
 	assert.Contains(t, turnwash(t, "", "doctor").stdout, "Cure: turnwash heal --fit abc-1")
 	for args, want := range map[string]string{
 		"": "--fit cuts", "abc": "2 sessions start with", "xyz": "no session or file", "gone.jsonl": "gone.jsonl",
-		"--step no-imgs abc-2": "there is no step", "--step no-member abc-2": "cannot be applied", "--rewind 2 abc-1": "would leave nothing",
+		"--step no-imgs abc-2": "there is no step", "--step no-member abc-2": "for a stored session", "--rewind 2 abc-1": "would leave nothing",
 	} {
 		got := turnwash(t, "", append([]string{"heal"}, strings.Fields(args)...)...)
 		assert.Equal(t, exitUnusable, got.code, args)

@@ -81,6 +81,8 @@ type Summary struct {
 	// itself. Status is its HTTP status, if the agent stored that apart.
 	Failure string
 	Status  int
+	// Unresumable says why the agent refuses the file itself, if it does.
+	Unresumable string
 	// Damage is what could not be read, or had to be linked anew.
 	Damage []chain.Change
 }
@@ -92,7 +94,7 @@ func (s *Session) Summary() (Summary, error) {
 		return Summary{}, err
 	}
 	own, err := copier.Summary()
-	summary := Summary{s.index.Format.Agent.Name, own.ID, own.Folder, own.Title, s.length, 0, own.Failure, own.Status, slices.Clone(s.index.Notes)}
+	summary := Summary{s.index.Format.Agent.Name, own.ID, own.Folder, own.Title, s.length, 0, own.Failure, own.Status, own.Unresumable, slices.Clone(s.index.Notes)}
 	for seq := s.length - 1; seq >= 0 && summary.Answered == 0 && err == nil; seq-- {
 		err = s.look(seq, func(field func(string) chain.Value) {
 			if stop := field("stopReason"); field("role").Is("assistant") && !stop.Is("error") && !field("content").Empty() {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/mw"
@@ -27,9 +28,9 @@ type Patient struct {
 	// Changes reports whether a step, or the minimal rule of that name, would change the session.
 	Changes func(policy.Use) bool
 
-	blocks           []block
-	prompts          []int // the user's own turns
-	tokens, messages int
+	blocks                  []block
+	prompts                 []int // the user's own turns
+	tokens, bytes, messages int
 }
 
 type block struct {
@@ -41,7 +42,7 @@ type block struct {
 
 // ServeTurn implements [chain.Stage].
 func (p *Patient) ServeTurn(t *chain.Turn) error {
-	p.tokens, p.messages = p.tokens+budget.Estimate(t), p.messages+1
+	p.tokens, p.bytes, p.messages = p.tokens+budget.Estimate(t), p.bytes+t.Size(), p.messages+1
 	if t.Role() == chain.User && !t.Member("display").Is("false") {
 		p.prompts = append(p.prompts, t.Facts().Seq)
 	}
@@ -78,13 +79,13 @@ func (p *Patient) Rewinding() chain.Rule {
 // Plan returns the steps that the error calls for, and those that are asked for.
 func (p *Patient) Plan(asked []string) ([]policy.Use, error) {
 	if p.Rewind > 0 && p.Rewind >= len(p.prompts) {
-		return nil, fmt.Errorf("rewinding %d would leave nothing: the user has %d turns in the history", p.Rewind, len(p.prompts))
+		return nil, fmt.Errorf("rewinding %d would leave nothing: the number of the user's turns is %d", p.Rewind, len(p.prompts))
 	}
 	// A damaged medium that the provider has answered did no harm, unless it has since been refused.
 	uses := []policy.Use{p.on("no-bad-media", func(b block) bool { return b.isDamaged && (p.Error != nil || int(b.Message) >= p.Answered) })}
 	for _, name := range asked {
 		if !slices.Contains(Names(), name) {
-			return nil, fmt.Errorf("the step %q cannot be applied to a stored session", name)
+			return nil, fmt.Errorf("there is no step %q for a stored session; the steps are %s", name, strings.Join(Names(), ", "))
 		}
 		uses = append(uses, p.step(name))
 	}
@@ -94,16 +95,22 @@ func (p *Patient) Plan(asked []string) ([]policy.Use, error) {
 	case p.Fit && e != nil:
 		uses = append(uses, policy.Use{Name: "fewer-messages", Limit: below(p.messages, 0, e.Limit*19/20)})
 	}
-	if e := p.Error; e != nil && e.Kind != api.Tokens && e.Kind != api.MessageCount && p.Rewind == 0 {
+	// A rewind may have taken the damaged medium, and no other should then go in its place.
+	if e := p.Error; e != nil && !IsTooLong(e) && (p.Rewind == 0 || e.Kind != api.BadMedium) {
 		uses = append(uses, p.calledFor(uses[0])...)
 	}
 	return uses, nil
 }
 
+// IsTooLong reports whether only a cut, or less media, can answer an error.
+func IsTooLong(e *api.Error) bool {
+	return e != nil && (e.Kind == api.Tokens || e.Kind == api.MessageCount)
+}
+
 // Names returns the steps that can be asked for by name.
 func Names() (names []string) {
 	for i := range policy.Steps {
-		if s := &policy.Steps[i]; s.Cost != policy.OnlyIfNamed && s.Name != "fewer-messages" {
+		if s := &policy.Steps[i]; s.Cost < policy.Words {
 			names = append(names, s.Name)
 		}
 	}
@@ -145,6 +152,8 @@ func (p *Patient) calledFor(undecodable policy.Use) []policy.Use {
 	}
 	if i := slices.IndexFunc(candidates, p.Changes); i >= 0 {
 		return candidates[i : i+1]
+	} else if p.Rewind > 0 {
+		return nil
 	}
 	// The error names nothing that the session has. A summary that only the provider can read is all that is left of what it replaced.
 	uses := []policy.Use{p.step("no-reasoning"), p.on("known-blocks", func(b block) bool { return b.class == policy.Unknown && !b.isSummary })}
@@ -158,10 +167,14 @@ func (p *Patient) calledFor(undecodable policy.Use) []policy.Use {
 
 // Next returns the cheapest step that would change more than the plan does, or "".
 func (p *Patient) Next(plan []policy.Use) string {
-	if p.Error == nil {
-		return ""
+	if IsTooLong(p.Error) {
+		return "cut"
 	}
-	for _, name := range []string{"no-reasoning", "no-latest-image", "no-older-images", "no-documents", "known-blocks", "tools-as-text", "cut"} {
+	names := []string{"no-reasoning", "no-latest-image", "no-older-images", "no-documents", "known-blocks", "tools-as-text"}
+	if p.Error != nil && p.Error.Kind == api.Unknown {
+		names = append(names, "cut")
+	}
+	for _, name := range names {
 		use := p.step(name)
 		isPlanned := slices.ContainsFunc(plan, func(u policy.Use) bool {
 			return u.Name == name && u.Covers == nil || u.Covers != nil && use.Covers != nil && !slices.ContainsFunc(p.blocks, func(b block) bool { return use.Covers(b.Place) && !u.Covers(b.Place) })
@@ -223,8 +236,13 @@ func (p *Patient) tokenLimit() int {
 		return below(p.tokens, 0, 0)
 	}
 	used, limit := p.Error.Used, p.Error.Limit/10*8 // the agent needs room to go on
-	if rest := p.tokens - (used - limit); used > limit && rest > limit/10 {
-		return min(rest, below(p.tokens, used, limit))
+	theirs := p.tokens                              // of the history alone
+	if theirs > used {                              // this provider counts fewer than we do
+		const bytesPerToken = 4
+		theirs = min(used, p.bytes/bytesPerToken)
+	}
+	if rest := theirs - (used - limit); used > limit && rest > limit/10 {
+		return min(below(p.tokens, theirs, rest), below(p.tokens, used, limit))
 	}
 	return below(p.tokens, used, limit)
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf16"
 
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
@@ -26,14 +27,28 @@ const longestName = 200
 
 var notInName = regexp.MustCompile(`[^a-zA-Z0-9]`)
 
-func projectName(folder string) string { return notInName.ReplaceAllString(folder, "-") }
+// projectName has a dash for each UTF-16 unit that is no letter or digit of ASCII.
+func projectName(folder string) string {
+	return notInName.ReplaceAllStringFunc(folder, func(other string) string {
+		return strings.Repeat("-", len(utf16.Encode([]rune(other))))
+	})
+}
+
+// isNamesake reports whether a file was held in another folder that has the same project name.
+func isNamesake(folder, file string) bool {
+	if folder == "" {
+		return false
+	}
+	stated, err := store.FolderOf(file, "cwd")
+	return err == nil && stated != folder && projectName(stated) == projectName(folder)
+}
 
 func find(_ context.Context, folder string) ([]store.Source, error) {
 	project := projectName(folder)
 	return store.Files(projects(), 1, func(path string, isFolder bool) bool {
 		name := filepath.Base(path)
 		if !isFolder {
-			return !strings.HasPrefix(name, "agent-") // a subagent's file cannot be resumed
+			return !strings.HasPrefix(name, "agent-") && !isNamesake(folder, path) // a subagent's file cannot be resumed
 		}
 		return folder == "" || name == project || len(project) > longestName && strings.HasPrefix(name, project[:longestName])
 	})

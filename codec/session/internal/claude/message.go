@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
@@ -17,7 +18,7 @@ func (t *transcript) Message(seq int) (*store.Document, driver.Node, *store.Entr
 		err = t.buildReply(it.entry)
 	case it.block == wholeLine:
 		b.Start("user")
-		if t.line.Field("isMeta").Is("true") { // the program wrote it, for the model only
+		if t.isByProgram() {
 			b.Set("display", chain.Value("false"))
 		}
 		t.addContent(t.line.Find(t.line.Root, "message.content"))
@@ -36,6 +37,14 @@ func (t *transcript) Message(seq int) (*store.Document, driver.Node, *store.Entr
 	}
 	b.Set("timestamp", store.Timestamp(t.line.Field("timestamp")))
 	return b.Finish(t.Index, e)
+}
+
+// localCommand matches the content that stands for a command which the program answers itself, or for an interruption.
+var localCommand = regexp.MustCompile(`^"(<command-name>|<local-command-)|^\[\{"type":"text","text":"\[Request interrupted by user`)
+
+// isByProgram reports whether the current line is a user message that is no prompt of the user.
+func (t *transcript) isByProgram() bool {
+	return t.line.Field("isMeta").Is("true") || t.line.Field("isCompactSummary").Is("true") || localCommand.Match(t.line.Field("message.content"))
 }
 
 func (t *transcript) model() store.Model {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -53,7 +54,7 @@ var ownWords = regexp.MustCompile(`(?i)unexpected status|last status|stream disc
 
 // Summary implements [store.Copier].
 func (r *rollout) Summary() (store.Summary, error) {
-	s := store.Summary{Title: r.title}
+	s := store.Summary{Title: r.title, Unresumable: r.unresumable()}
 	if r.meta != store.None {
 		n, err := r.seek(item{entry: r.meta, part: own})
 		if err != nil {
@@ -72,6 +73,18 @@ func (r *rollout) Summary() (store.Summary, error) {
 		s.Status = 400
 	}
 	return s, nil
+}
+
+func (r *rollout) unresumable() string {
+	switch {
+	case r.meta == store.None:
+		return "its header is lost"
+	case r.Entries.At(r.meta).Place().Offset == int64(len(wire.BOM)):
+		return "it starts with a byte order mark"
+	case r.numbered && !r.lastNumbered:
+		return "its last line has no number"
+	}
+	return ""
 }
 
 // lastReply returns the last entry that the model wrote, or that is a compaction.

@@ -79,6 +79,8 @@ type rollout struct {
 	failure     chain.Value // the last, which came before the entry failedAfter
 	failedAfter int32
 	forgetsIDs  bool
+	// Whether any line has an ordinal, and whether the last has.
+	numbered, lastNumbered bool
 
 	starts  []int32 // the first item of each message, and then the number of items
 	line    store.Cursor
@@ -92,6 +94,8 @@ type rollout struct {
 
 func (r *rollout) Add(record store.Record) error {
 	payload := record.Get(record.Root, "payload")
+	r.lastNumbered = record.Get(record.Root, "ordinal") != 0
+	r.numbered = r.numbered || r.lastNumbered
 	switch kind := record.Word(record.Root, "type"); string(kind) {
 	case "session_meta", "":
 		if r.meta == store.None && (len(kind) > 0 || record.Field("id") != nil) { // a fork's source may follow

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
@@ -37,6 +38,11 @@ func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit) error {
 		return err
 	}
 	end, answered, ordinal := c.rewoundFrom(edits), r.Entries.At(r.lastReply()).Place().Offset, -1
+	if r.meta == store.None {
+		if _, err := w.Write(append(c.newHeader(id), '\n')); err != nil {
+			return err
+		}
+	}
 	return c.Write(w, func(record chain.Value, offset int64) chain.Value {
 		kind, field := store.Member(record, "type"), func(path string) chain.Value { return store.At(record, path) }
 		// After an overflow Codex stores a count that fills the window, and would compact the copy at once.
@@ -51,7 +57,9 @@ func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit) error {
 			record = bytes.ReplaceAll(record, chain.Quote(summary.ID), chain.Quote(id))
 		}
 		// Codex resumes a numbered file only if no number is missing or repeated.
-		if stored, err := strconv.Atoi(field("ordinal").String()); ordinal < 0 && err == nil {
+		if stored, err := strconv.Atoi(field("ordinal").String()); r.meta == store.None && err == nil {
+			record = store.With(record, "ordinal", nil) // the new header is that of a file without numbers
+		} else if ordinal < 0 && err == nil {
 			ordinal = stored
 		}
 		if ordinal >= 0 {
@@ -59,6 +67,17 @@ func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit) error {
 		}
 		return record
 	})
+}
+
+// newHeader returns the least that Codex needs in the place of a lost header.
+func (c *copier) newHeader(id string) chain.Value {
+	var settings chain.Value
+	if c.settings != store.None {
+		settings, _ = c.Record(c.settings) // the pass over the file meets the same error
+	}
+	now, folder := chain.Quote(time.Now().UTC().Format(time.RFC3339)), chain.Quote(store.At(settings, "payload.cwd").String())
+	return store.Fill(`{"timestamp":%s,"type":"session_meta","payload":{"id":%s,"timestamp":%s,"cwd":%s,"originator":"turnwash","cli_version":""}}`,
+		now, chain.Quote(id), now, folder)
 }
 
 // rewoundFrom returns the offset from which all messages are dropped. The events that would show them go too.

@@ -31,13 +31,14 @@ func (x *export) Copy(w io.Writer, id string, edits []store.Edit) error {
 	return out.Flush()
 }
 
-// withoutLastFailures drops the failed replies that no reply has succeeded after.
+// withoutLastFailures drops the failed replies that no reply has succeeded after, and the
+// requests for a summary among them, which the agent would answer in place of the next prompt.
 func withoutLastFailures(messages []*message) []*message {
 	end := len(messages)
 	for end > 0 && !messages[end-1].succeeded {
 		end--
 	}
-	return append(messages[:end], slices.DeleteFunc(messages[end:], func(m *message) bool { return m.failed })...)
+	return append(messages[:end], slices.DeleteFunc(messages[end:], func(m *message) bool { return m.failed || compactionPart(m) >= 0 })...)
 }
 
 // edited returns the messages of the history after the edits.

@@ -95,6 +95,12 @@ func TestCopyOfCompaction(t *testing.T) {
 	}
 }
 
+func TestCopyLeavesOutACompactionThatFailed(t *testing.T) {
+	s := open(t, export(prompt("a"), reply("b", done), prompt("c"), reply("d", refused),
+		prompt("k", `{"type":"compaction"}`), reply("S", refused+`,"summary":true,"parentID":"k"`)))
+	assert.Equal(t, "user: a | assistant: b | user: c", history(t, s.Copied(t, "ses_2")))
+}
+
 func FuzzCopy(f *testing.F) {
 	for _, content := range []string{ft.Sample(f, "opencode.json"), compacted} {
 		for _, script := range []string{"012345", "523014", "222222", "315420", "004400"} {

@@ -69,7 +69,9 @@ func (x *export) Summary() (store.Summary, error) {
 		data := failure.In("data")
 		s.Failure = cmp.Or(data.Text("responseBody"), data.Text("message"), failure.Text("name"))
 		s.Status, _ = strconv.Atoi(data.Text("statusCode"))
-		break
+		if !o.summary { // the request for a summary lacks the agent's prompt and tools, so its error counts too few tokens
+			break
+		}
 	}
 	return s, nil
 }

@@ -42,6 +42,8 @@ type Summary struct {
 	// agent has not recorded a cure of its own. Status is its HTTP status, or zero.
 	Failure string
 	Status  int
+	// Unresumable says why the agent refuses the file, if it does.
+	Unresumable string
 }
 
 // A Copier is a [Dialect] that can write a cured copy of its file. History has been called.

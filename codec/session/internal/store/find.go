@@ -45,24 +45,30 @@ func Files(folder string, depth int, wanted func(path string, isFolder bool) boo
 	return found, err
 }
 
-// HeldIn reports whether the first record of a file names the folder at this path of members.
-// Any file is held in the folder "".
+// HeldIn reports whether a file may have been held in a folder, going by [FolderOf]. Any file
+// is held in the folder "". One that cannot be opened may be too, and its user is then told why.
 func HeldIn(folder, file, path string) bool {
-	const enough = 16 << 10 // the folder stands before the long members
 	if folder == "" {
 		return true
 	}
+	stated, err := FolderOf(file, path)
+	return err != nil || stated == filepath.Clean(folder)
+}
+
+// FolderOf returns the first folder that a file names at this path of members, or ".".
+func FolderOf(file, path string) (string, error) {
+	const enough = 16 << 10 // the folder stands before the long members
 	f, err := os.Open(file)
 	if err != nil {
-		return false
+		return "", err
 	}
 	defer f.Close()
-	head, _ := io.ReadAll(io.LimitReader(f, enough))
+	head, err := io.ReadAll(io.LimitReader(f, enough))
 	start := string(head)
 	for name := range strings.SplitSeq(path, ".") {
 		_, start, _ = strings.Cut(start, `"`+name+`"`)
 	}
-	return filepath.Clean(Member([]byte(`{"":`+strings.TrimLeft(start, " :")), "").String()) == filepath.Clean(folder)
+	return filepath.Clean(Member([]byte(`{"":`+strings.TrimLeft(start, " :")), "").String()), err
 }
 
 // IsBelow reports whether a path is in a folder, or in one below that.

@@ -118,7 +118,9 @@ func (r *Rewrite) inPlaceOf(entry int32, stored chain.Value) []chain.Value {
 	c, parent := r.changes[entry], Member(stored, r.Index.Format.ID)
 	records := []chain.Value{stored}
 	if c.dropped {
-		records[0], parent = nil, r.LastID(r.Index.Entries.At(entry).Parent)
+		if records[0] = nil; c.after != nil && r.Parent != "" { // for each of a long run, the walk would be quadratic
+			parent = r.LastID(r.Index.Entries.At(entry).Parent)
+		}
 	} else if c.record != nil {
 		records[0] = c.record
 	}
