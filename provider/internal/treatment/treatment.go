@@ -28,9 +28,9 @@ type Patient struct {
 	// Changes reports whether a step, or the minimal rule of that name, would change the session.
 	Changes func(policy.Use) bool
 
-	blocks                  []block
-	prompts                 []int // the user's own turns
-	tokens, bytes, messages int
+	blocks           []block
+	prompts          []int // the user's own turns
+	tokens, messages int
 }
 
 type block struct {
@@ -42,7 +42,7 @@ type block struct {
 
 // ServeTurn implements [chain.Stage].
 func (p *Patient) ServeTurn(t *chain.Turn) error {
-	p.tokens, p.bytes, p.messages = p.tokens+budget.Estimate(t), p.bytes+t.Size(), p.messages+1
+	p.tokens, p.messages = p.tokens+budget.Estimate(t), p.messages+1
 	if t.Role() == chain.User && !t.Member("display").Is("false") {
 		p.prompts = append(p.prompts, t.Facts().Seq)
 	}
@@ -236,13 +236,8 @@ func (p *Patient) tokenLimit() int {
 		return below(p.tokens, 0, 0)
 	}
 	used, limit := p.Error.Used, p.Error.Limit/10*8 // the agent needs room to go on
-	theirs := p.tokens                              // of the history alone
-	if theirs > used {                              // this provider counts fewer than we do
-		const bytesPerToken = 4
-		theirs = min(used, p.bytes/bytesPerToken)
-	}
-	if rest := theirs - (used - limit); used > limit && rest > limit/10 {
-		return min(below(p.tokens, theirs, rest), below(p.tokens, used, limit))
+	if rest := p.tokens - (used - limit); used > limit && rest > limit/10 {
+		return min(rest, below(p.tokens, used, limit))
 	}
 	return below(p.tokens, used, limit)
 }
