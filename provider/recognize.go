@@ -49,11 +49,11 @@ func (c *config) mayHoldHistory(req *http.Request) bool {
 
 // byShape returns the target of a body that was posted to an unknown path.
 func byShape(body []byte, t Target) (Target, error) {
-	fitting, marked, err := route.Histories(body)
+	fitting, marked, isObject := route.Histories(body)
 	switch {
 	case t.API.Known() && fitting != nil && !slices.Contains(fitting, t.API.format()):
 		return t, &TargetError{Cause: "the history is not in the format of the stated API, " + string(t.API)}
-	case t.API != "" && (err != nil || fitting != nil || t.API.reads(body)):
+	case t.API != "" && (!isObject || fitting != nil || t.API.reads(body)):
 		return t, nil
 	case fitting == nil:
 		return t, ErrUnrecognized

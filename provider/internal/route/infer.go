@@ -58,13 +58,13 @@ func Infer(body []byte, t catalog.Target) (catalog.Target, error) {
 
 // Histories returns the formats whose list of messages the body has, and those among them that
 // it bears a mark of. A list of strings or numbers, as embeddings have, is no list of messages.
-func Histories(body []byte) (fitting, marked []*catalog.Format, err error) {
-	err = Inspect(body, func(top chain.Object) {
+func Histories(body []byte) (fitting, marked []*catalog.Format, isObject bool) {
+	err := Inspect(body, func(top chain.Object) {
 		fitting, marked = formatsOf(top, func(history string) bool {
 			return has(top, history+"[].role") || has(top, history+"[].parts") || has(top, history+"[].call_id")
 		})
 	})
-	return fitting, marked, err
+	return fitting, marked, err == nil
 }
 
 func formatsOf(top chain.Object, holds func(history string) bool) (fitting, marked []*catalog.Format) {
