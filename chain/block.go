@@ -31,7 +31,6 @@ func (k Kind) String() string { return kindNames[bits.TrailingZeros16(uint16(k|O
 // that the block lacks gives nil, and setting one that it cannot hold does nothing.
 type Block struct {
 	element
-	kind       Kind
 	prev, next *Block
 }
 
@@ -118,10 +117,10 @@ func (b *Block) Drop(reason string) {
 	if b.kind == 0 {
 		return
 	}
-	t := b.turn
+	t, about := b.turn, b.subject()
 	t.unlink(b)
 	b.kind, b.prev, t.dropped = 0, t.dropped, b
-	b.record(Dropped, reason)
+	b.recordAbout(about, Dropped, reason)
 }
 
 // ReplaceWithText turns b into a text block.
@@ -130,9 +129,10 @@ func (b *Block) ReplaceWithText(text, reason string) {
 	if b.kind == 0 || b.kind == Text && b.origin.Layout.Bare && b.Text().Is(text) {
 		return
 	}
+	about := b.subject()
 	b.origin, b.kind = t.textOrigin(text, b.origin.Place), Text
 	t.kinds, t.stale, t.reshaped = t.kinds|Text, true, true
-	b.record(Converted, reason)
+	b.recordAbout(about, Converted, reason)
 }
 
 // StandIn returns a failed result with this text for the call b. The caller
@@ -147,7 +147,8 @@ func (b *Block) StandIn(text, reason string) *Turn {
 		return nil
 	}
 	o.Place = b.origin.Place
-	t := b.tr.insertTurn(&o, Facts{Role: Result, Failed: true, Attached: true}, text, reason)
+	t := b.tr.insertTurn(&o, Facts{Role: Result, Failed: true, Attached: true}, text)
+	t.recordAbout(b.subject(), Inserted, reason)
 	t.Pair(b)
 	return t
 }

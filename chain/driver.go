@@ -196,6 +196,7 @@ func (t *Turn) DecodeBeforeResult() { t.facts.BeforeResult = true }
 type memory struct {
 	links []link
 	pool  pool
+	calls []*Block // see [Transcript.callBefore]
 }
 
 var (

@@ -72,6 +72,7 @@ type element struct {
 	origin Origin
 	tr     *Transcript
 	turn   *Turn // the turn that an edit touches, if any
+	kind   Kind  // of a block; zero for anything else, and once it is dropped
 }
 
 // Object returns the JSON behind the receiver.
@@ -112,8 +113,9 @@ func (e *element) store(f Field, v Value) bool {
 }
 
 func (e *element) setField(f Field, v Value, reason string) {
+	about := e.subject()
 	if v, ok := e.tr.checked(v); ok && e.store(f, v) {
-		e.record(Rewritten, reason)
+		e.recordAbout(about, Rewritten, reason)
 	}
 }
 
@@ -151,9 +153,11 @@ func (e *element) relocate() {
 	}
 }
 
-func (e *element) record(action Action, reason string) {
+func (e *element) record(action Action, reason string) { e.recordAbout(e.subject(), action, reason) }
+
+func (e *element) recordAbout(about subject, action Action, reason string) {
 	if e.turn != nil {
 		e.turn.edited = true
 	}
-	e.tr.record(action, e.origin.Place, reason)
+	e.tr.record(about, action, e.origin.Place, reason)
 }

@@ -6,13 +6,23 @@ import (
 )
 
 // A Report lists what a run changed. It owns its memory and holds no text of
-// the transcript.
+// the transcript, only the ids of calls and the names of tools.
 type Report struct {
 	Changes []Change `json:"changes"`
 }
 
 // Changed reports whether the run changed anything.
 func (r Report) Changed() bool { return len(r.Changes) > 0 }
+
+// Faults returns how many of the changes mend a fault; see [Change.Fault].
+func (r Report) Faults() (n int) {
+	for i := range r.Changes {
+		if r.Changes[i].Fault {
+			n++
+		}
+	}
+	return n
+}
 
 // Cut returns how many bytes of the conversation budgets took away in all.
 func (r Report) Cut() (bytes int) {
@@ -31,6 +41,13 @@ type Change struct {
 	Place
 	// Cut is how many bytes of the conversation a budget took away, with a note in their place.
 	Cut int `json:"cut,omitempty"`
+	// CallID and Tool name the call, if the change is to a tool call or its result. They are
+	// as the rule found them, cut to 128 bytes, and empty where the transcript does not say.
+	CallID string `json:"callId,omitempty"`
+	Tool   string `json:"tool,omitempty"`
+	// Fault is set if the change mends something that the target is known to refuse. Any
+	// other change is tidying. Package provider sets it, since a chain knows no target.
+	Fault bool `json:"fault,omitempty"`
 }
 
 // String gives the change as a linter would, on one line.
@@ -90,7 +107,7 @@ func (p Place) String() string {
 // CountCut says that the next change cuts so many bytes; see [Change.Cut].
 func (tr *Transcript) CountCut(bytes int) { tr.cut += max(bytes, 0) }
 
-func (tr *Transcript) record(action Action, place Place, reason string) {
+func (tr *Transcript) record(about subject, action Action, place Place, reason string) {
 	cut := tr.cut
 	tr.changes, tr.cut = tr.changes+1, 0
 	if action == Inserted {
@@ -103,7 +120,10 @@ func (tr *Transcript) record(action Action, place Place, reason string) {
 		return
 	}
 	problem, fix, _ := strings.Cut(reason, "; ")
-	tr.source.OnChange(Change{Rule: tr.runningRule().Name, Action: action, Problem: problem, Fix: fix, Place: place, Cut: cut})
+	tr.source.OnChange(Change{
+		Rule: tr.runningRule().Name, Action: action, Problem: problem, Fix: fix, Place: place, Cut: cut,
+		CallID: tr.keepName(about.id), Tool: tr.keepName(about.tool),
+	})
 }
 
 func (tr *Transcript) runningRule() *Rule {

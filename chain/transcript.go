@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 )
 
 // A Transcript is one request or session on its way through a chain. Its
@@ -17,6 +18,9 @@ type Transcript struct {
 	cut      int  // for the next change
 	roles    Role // of the turns decoded so far
 	kinds    Kind
+
+	names       strings.Builder // holds the ids and tools of recent changes
+	callsListed bool            // memory.calls is of this run
 
 	*memory
 	running *link
@@ -92,7 +96,7 @@ func (tr *Transcript) Overwrite(offset int, with []byte, reason string) {
 		return
 	}
 	tr.origin.Doc.Overwrite(offset, with)
-	tr.record(Rewritten, Place{Offset: int64(offset), Message: -1, Block: -1}, reason)
+	tr.record(subject{}, Rewritten, Place{Offset: int64(offset), Message: -1, Block: -1}, reason)
 }
 
 // NewTurn returns a system, user or assistant turn that holds text, or no block if
@@ -101,7 +105,9 @@ func (tr *Transcript) NewTurn(role Role, text, reason string) *Turn {
 	role = tr.writable(role)
 	o, _ := tr.source.Codec.NewTurn(nil, role, nil)
 	o.Place = tr.running.place
-	return tr.insertTurn(&o, Facts{Role: role}, text, reason)
+	t := tr.insertTurn(&o, Facts{Role: role}, text)
+	t.record(Inserted, reason)
+	return t
 }
 
 // writable returns the role that a new or recast turn is written with.
@@ -119,12 +125,11 @@ func (tr *Transcript) fail(what string) {
 	}
 }
 
-func (tr *Transcript) insertTurn(o *Origin, facts Facts, text, reason string) *Turn {
+func (tr *Transcript) insertTurn(o *Origin, facts Facts, text string) *Turn {
 	t := tr.newTurn(facts)
 	t.origin, t.placed, t.reshaped, t.holder = *o, true, true, tr.running
 	if text != "" || facts.Role == Result {
 		t.link(t.newText(text), nil)
 	}
-	t.record(Inserted, reason)
 	return t
 }

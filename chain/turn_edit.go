@@ -91,6 +91,7 @@ func (t *Turn) Recast(role Role, reason string) {
 	if role == t.Role() || t.isOutsideHistory() {
 		return
 	}
+	about := t.subject()
 	o, _ := t.tr.source.Codec.NewTurn(t.origin.Doc, role, nil)
 	o.Place = t.origin.Place
 	if t.origin.Message != t.origin.Node && !t.facts.InAssistant {
@@ -98,7 +99,7 @@ func (t *Turn) Recast(role Role, reason string) {
 	}
 	t.origin, t.reshaped = o, true
 	t.facts.Role, t.facts.Failed, t.facts.InAssistant = role, false, false
-	t.record(Converted, reason)
+	t.recordAbout(about, Converted, reason)
 }
 
 // Move reports that the caller is sending t on at another place than it came.

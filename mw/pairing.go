@@ -38,6 +38,11 @@ type Pairing struct {
 	OthersBetween bool
 	// Anywhere is set if a result may stand anywhere after its call.
 	Anywhere bool
+
+	// Stored is set if the output is to be saved, and so must suit any target. A result with
+	// no call then stays as it is unless DropOrphans is set, and so does a call that can have no
+	// stand-in or never ran. No id or name is rewritten, and no Filler is added.
+	Stored bool
 }
 
 // PairToolCalls has each call followed directly by exactly one result.
@@ -154,6 +159,11 @@ func (s *pairer) serveUnmatched(t *chain.Turn) error {
 		return nil
 	case s.tr.Stateful():
 		return s.leaveInPlace(t)
+	case s.Stored && !s.DropOrphans:
+		if s.current != nil {
+			s.current.kept = append(s.current.kept, t)
+		}
+		return s.leaveInPlace(t)
 	case s.current != nil:
 		s.current.strays, s.current.strayAt = append(s.current.strays, t), len(s.current.arrived)
 		return nil
@@ -197,7 +207,7 @@ func (s *pairer) leaveInPlace(t *chain.Turn) error {
 
 // fillGap is called before an assistant turn, and at the end.
 func (s *pairer) fillGap() error {
-	if !s.resultGone || s.last != chain.Assistant {
+	if s.Stored || !s.resultGone || s.last != chain.Assistant {
 		return nil
 	}
 	return s.send(s.tr.NewTurn(chain.User, s.Filler, "a result has left its place after the assistant; put a user turn there"))

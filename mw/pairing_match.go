@@ -120,11 +120,24 @@ func (s *pairer) awaited(r *round) bool {
 	return false
 }
 
-// lastResort makes a pair of the one call and the one result that are left of a round.
-func (s *pairer) lastResort(r *round) {
+// loneCall returns the slot of the one call that is left of r, if strays is one result that
+// may answer it, and else -1.
+func (r *round) loneCall(strays []*chain.Turn) int {
+	if len(strays) != 1 {
+		return -1
+	}
 	isOpen := func(slot slot) bool { return !slot.answered && !slot.call.Async() }
 	i := slices.IndexFunc(r.slots, isOpen)
-	if len(r.strays) != 1 || i < 0 || slices.ContainsFunc(r.slots[i+1:], isOpen) || !r.strays[0].MayAnswer(r.slots[i].call) {
+	if i < 0 || slices.ContainsFunc(r.slots[i+1:], isOpen) || !strays[0].MayAnswer(r.slots[i].call) {
+		return -1
+	}
+	return i
+}
+
+// lastResort makes a pair of the one call and the one result that are left of a round.
+func (s *pairer) lastResort(r *round) {
+	i := r.loneCall(r.strays)
+	if i < 0 {
 		return
 	}
 	t := r.strays[0]
@@ -145,10 +158,10 @@ func (s *pairer) answer(ref slotRef, t *chain.Turn) {
 	slot.result, slot.answered, slot.closed = t, true, true
 	t.Pair(slot.call)
 
-	if !s.OptionalIDs && !bytes.Equal(t.ID(), slot.call.ID()) && !bytes.Equal(t.ID().Bytes(), slot.call.ID().Bytes()) {
+	if !s.OptionalIDs && !s.Stored && !bytes.Equal(t.ID(), slot.call.ID()) && !bytes.Equal(t.ID().Bytes(), slot.call.ID().Bytes()) {
 		t.SetID(slot.call.ID(), "the result's id is not quite its call's; copy that")
 	}
-	if name := slot.call.Name; s.ByName && !bytes.Equal(t.Name().Bytes(), name().Bytes()) && (s.InOrder || t.Name().Blank() || name().Blank()) {
+	if name := slot.call.Name; s.ByName && !s.Stored && !bytes.Equal(t.Name().Bytes(), name().Bytes()) && (s.InOrder || t.Name().Blank() || name().Blank()) {
 		const reason = "a call and its result do not name the same tool; copy the name"
 		if !name().Blank() {
 			t.SetName(slot.call.Name(), reason)

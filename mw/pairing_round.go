@@ -13,7 +13,8 @@ type round struct {
 	arrived []*chain.Turn // results and extras, as they came
 	extras  []*chain.Turn // what may stand among the results, yet answers no call
 	strays  []*chain.Turn // results that match no call
-	strayAt int           // how many had arrived before the latest of those
+	kept    []*chain.Turn // the same among the extras, with Pairing.Stored
+	strayAt int           // how many had arrived before the latest stray
 
 	cursor  int // the slots before it are closed
 	indexed int // the slots before it are in pairer.waiting
@@ -71,6 +72,9 @@ func (r *round) firstOpen() int {
 func (s *pairer) emit(r *round, send func(*chain.Turn) error) error {
 	if r.strays != nil {
 		s.lastResort(r)
+	}
+	if i := r.loneCall(r.kept); i >= 0 {
+		r.slots[i].answered = true // they are paired on the way out, which a stand-in would prevent
 	}
 	for _, t := range r.strays {
 		s.orphan(t)
@@ -136,16 +140,22 @@ func (s *pairer) settle(r *round) {
 		}
 		switch call := slot.call; {
 		case call.Turn().Facts().Stop.Interrupted():
-			call.Drop("the call of an interrupted turn never ran; drop it")
+			s.dropUnlessStored(call, "the call of an interrupted turn never ran; drop it")
 		case len(answered) > 0 && answered[maphash.Bytes(seed, call.Member(""))]:
 			call.Drop("the call is an exact copy of an answered one; drop it")
 		default:
 			r.disturbed = true
 			slot.result = call.StandIn(s.StandIn, "the call has no result; add an error result")
 			if slot.result == nil {
-				call.Drop("the call has no result, and none can be made up; drop it")
+				s.dropUnlessStored(call, "the call has no result, and none can be made up; drop it")
 			}
 		}
+	}
+}
+
+func (s *pairer) dropUnlessStored(call *chain.Block, reason string) {
+	if !s.Stored {
+		call.Drop(reason)
 	}
 }
 

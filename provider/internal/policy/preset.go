@@ -17,6 +17,8 @@ import (
 type Settings struct {
 	Minimal     bool
 	DropOrphans bool
+	// Stored is set if the output is to be saved; see [plan.storedTable].
+	Stored bool
 	// Open is set if other rules may run first, and add turns that the input lacks.
 	Open   bool
 	Texts  unique.Handle[Texts]
@@ -73,8 +75,12 @@ func Insert(rules []chain.Rule, name string, more ...chain.Rule) ([]chain.Rule, 
 }
 
 func (p *plan) chain() chain.Chain {
+	table := p.table
+	if p.Stored {
+		table = p.storedTable
+	}
 	var rules []chain.Rule
-	for _, r := range p.table() {
+	for _, r := range table() {
 		if r.wanted {
 			rules = append(rules, chain.Rule{Name: r.name, Summary: r.summary, Scope: r.scope, When: r.when, Middleware: r.does})
 		}
