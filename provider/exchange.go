@@ -105,7 +105,9 @@ func (x *exchange) prepare(form *recovery.Attempt, recalls bool) *attempt {
 	if a.Plan == nil && x.onReport == nil && x.onRefusal == nil && x.onRecovered == nil && x.onChange == nil {
 		repair(nil)
 	} else {
-		collect(&a.report, repair)
+		collect(&a.report, func(onChange func(chain.Change)) {
+			repair(asFaults(onChange, func(rule string) bool { return x.isStepOf(a, rule) }))
+		})
 	}
 	if a.report.Skipped != nil {
 		a.report.Changes = nil

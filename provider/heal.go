@@ -89,7 +89,8 @@ func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Optio
 		return h, err
 	}
 	c.collect(&h.Report, func(onChange func(chain.Change)) {
-		run := codec.Run{Chain: rules(slices.Clone(uses)...), OnChange: onChange}
+		isFault := func(rule string) bool { return policy.IsRule(rule) || slices.Contains(StepNames(), rule) }
+		run := codec.Run{Chain: rules(slices.Clone(uses)...), OnChange: asFaults(onChange, isFault)}
 		err = pass(func(s *session.Session, view session.View) (err error) {
 			if c.dryRun {
 				return s.Stream(ctx, discard{}, run, view)

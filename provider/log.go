@@ -9,12 +9,25 @@ import (
 	"strings"
 )
 
-// LogTo returns a hook for [OnReport], [OnRecovered] and [OnRefusal]. It logs each repaired request at
-// level Info, with a count for each rule, and at level Warn each that went out
-// unrepaired or was refused. The rest are at level Debug.
+// LogTo returns a hook for [OnReport], [OnRecovered] and [OnRefusal]. It logs at level Info
+// each request in which a fault was mended or a budget cut something, with a count for each rule,
+// and at level Warn each that went out unrepaired or was refused. The rest are at level Debug.
+//
+// A conversation brings its old damage along on every turn, so a request whose faults and cuts
+// the hook has all logged before is at level Debug too. For that the hook keeps a bounded number
+// of hashes; make it once and reuse it.
 func LogTo(logger *slog.Logger) func(context.Context, Report) {
+	var logged loggedChanges
 	return func(ctx context.Context, r Report) {
 		level, message := r.logLine()
+		if !logger.Enabled(ctx, level) {
+			return
+		}
+		// Retries are noted as well, since later turns repeat their changes.
+		isRepeat := level == slog.LevelInfo && !logged.note(ctx, &r) && r.Retry == "" && !r.Recovered
+		if isRepeat {
+			level = slog.LevelDebug
+		}
 		if !logger.Enabled(ctx, level) {
 			return
 		}
@@ -56,7 +69,14 @@ func LogTo(logger *slog.Logger) func(context.Context, Report) {
 		for _, rule := range slices.Sorted(maps.Keys(counts)) {
 			rules = append(rules, slog.Int(rule, counts[rule]))
 		}
-		logger.LogAttrs(ctx, level, message, append(attrs, slog.GroupAttrs("changes", rules...))...)
+		attrs = append(attrs, slog.GroupAttrs("changes", rules...))
+		if faults := r.Faults(); r.Changed() {
+			attrs = append(attrs, slog.Int("faults", faults), slog.Int("tidying", len(r.Changes)-faults))
+		}
+		if isRepeat {
+			attrs = append(attrs, slog.Bool("repeated", true))
+		}
+		logger.LogAttrs(ctx, level, message, attrs...)
 	}
 }
 
@@ -78,6 +98,10 @@ func (r Report) logLine() (slog.Level, string) {
 		return slog.LevelWarn, "request is too large"
 	case !r.Changed():
 		return slog.LevelDebug, "request is sound"
+	case r.Faults() == 0 && r.Cut() == 0 && r.DryRun:
+		return slog.LevelDebug, "request would be tidied"
+	case r.Faults() == 0 && r.Cut() == 0:
+		return slog.LevelDebug, "request tidied"
 	case r.DryRun:
 		return slog.LevelInfo, "request would be repaired"
 	default:

@@ -97,7 +97,7 @@ func WithMemory(bytes int64) Option {
 	return func(c *config) { c.memoryBudget = budget }
 }
 
-// OnChange hands each change to receive as it is made, instead of collecting it
+// OnChange hands each change to receive during the run, instead of collecting it
 // in the report. That keeps memory flat on a session of any size. Several
 // receivers are called in order.
 func OnChange(receive func(chain.Change)) Option {

@@ -72,9 +72,15 @@ func (c *config) compose(ctx context.Context, s *session.Session, target Target,
 		return nil, err
 	}
 	defer request.Release()
-	run := codec.Run{Chain: c.replayRules(target, &replay), OnChange: onChange}
 	view := session.View{AsUser: true, OtherModel: func(m session.Model) bool { return !catalog.MadeBy(target.inCatalog(), m) }}
+	rulesOf := func(c *config) chain.Chain {
+		replay := policy.ForReplay(target.inCatalog(), c.Settings, next.Prompt, next.ModelInURL)
+		return c.replayRules(target, &replay)
+	}
+	onChange, judged := c.judgeSession(ctx, s, view, rulesOf, onChange)
+	run := codec.Run{Chain: c.replayRules(target, &replay), OnChange: onChange}
 	body, err := request.Compose(nil, func(sink chain.Stage) error { return s.Stream(ctx, sink, run, view) })
+	judged(err)
 	if err != nil {
 		return nil, err
 	}

@@ -44,6 +44,8 @@ type Report struct {
 	OverLimit int `json:"overLimit,omitempty"`
 	// Remarks are about a session's file. They are no changes, and [OnChange] does not get them.
 	Remarks []session.Remark `json:"remarks,omitempty"`
+
+	history historyDigest // lets [LogTo] know the conversation again
 }
 
 // Sanitize appends to dst the request body as the target will accept it. What no
@@ -86,6 +88,7 @@ func collect(report *Report, work func(onChange func(chain.Change))) {
 	list, _ := changeLists.Get().(*changeList)
 	work(func(change chain.Change) { list.changes = append(list.changes, change) })
 	report.Changes = append(report.Changes, list.changes...)
+	clear(list.changes)
 	list.changes = list.changes[:0]
 	if cap(list.changes) <= maxPooledChanges {
 		changeLists.Put(list)
@@ -114,10 +117,12 @@ func (c *config) rewrite(ctx context.Context, dst, body []byte, report *Report, 
 		report.Target.Model = request.Member("model").String()
 	}
 	report.Target.Model = shortName(report.Target.Model)
+	onChange, judged := c.judgeRequest(ctx, body, report, onChange)
 	out, changed, err = request.Rewrite(ctx, dst, codec.Run{Chain: rulesFor(report.Target), OnChange: onChange})
 	if err == nil || errors.Is(err, recovery.ErrRecalled) { // after another error a rule may still be at work on the memory
 		request.Release()
 	}
+	judged(err)
 	if err != nil {
 		return out, changed, err
 	}

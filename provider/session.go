@@ -23,8 +23,11 @@ func SanitizeSession(ctx context.Context, w io.Writer, file io.Reader, target Ta
 	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) (err error) {
 		report.Remarks = s.Remarks()
 		c.collect(&report, func(onChange func(chain.Change)) {
-			run := codec.Run{Chain: c.preset(report.Target), OnChange: onChange}
-			err = s.Rewrite(ctx, w, run, session.View{OtherModel: catalog.OtherSigner(report.Target.inCatalog())})
+			view := session.View{OtherModel: catalog.OtherSigner(report.Target.inCatalog())}
+			rulesOf := func(c *config) chain.Chain { return c.preset(report.Target) }
+			onChange, judged := c.judgeSession(ctx, s, view, rulesOf, onChange)
+			err = s.Rewrite(ctx, w, codec.Run{Chain: rulesOf(c), OnChange: onChange}, view)
+			judged(err)
 		})
 		return err
 	})

@@ -26,11 +26,15 @@ is wrong and what would be done. Messages and blocks count from 0, lines from 1.
 It exits with 1 if there is any. A session's record of an unknown type is no change:
 it gets a remark on standard error.
 
+A line ends in [fault] if the target is known to refuse what it mends, and otherwise
+in [tidying]. In CI use --minimal, which finds faults only and so fails only on them.
+
 A folder stands for its .json and .jsonl files. A JSONL file that is no session has a
 request on each line: the body, or an object with its "url" and "body".`,
 		Example: `  turnwash check request.json
+  turnwash check --minimal requests/    # for CI: fail on faults, not on tidying
   turnwash check --minimal --provider anthropic --model claude-sonnet-4-6 sessions/*.jsonl
-  turnwash check --json request.json | jq '.changes[].rule'`,
+  turnwash check --json request.json | jq '.found, .changes[].rule'`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job, err := flags.job(cmd)
 			if err != nil {
@@ -96,7 +100,7 @@ func (c *checker) checkFile(job job, path string) {
 // check prints what one run changes.
 func (c *checker) check(name string, run func(onChange func(chain.Change)) (provider.Report, error)) {
 	out := c.cmd.OutOrStdout()
-	changes, report, lines := new(tally), newJSONReport(out, name), findings{out: out, name: name}
+	changes, report, lines := new(tally), newJSONReport(out, name), findings{out: out, name: name, judged: true}
 	outcome, err := run(func(change chain.Change) {
 		changes.add(change)
 		if c.asJSON {
@@ -111,7 +115,7 @@ func (c *checker) check(name string, run func(onChange func(chain.Change)) (prov
 		lines.flush()
 		err = errors.Join(err, lines.err)
 		if outcome.OverLimit > 0 {
-			fmt.Fprintf(out, "%s: request: request-size: %s\n", oneLine(name), overLimit(outcome))
+			fmt.Fprintf(out, "%s: request: request-size: %s [%s]\n", oneLine(name), overLimit(outcome), foundFault)
 		}
 	}
 	if err != nil {
@@ -119,18 +123,19 @@ func (c *checker) check(name string, run func(onChange func(chain.Change)) (prov
 		return
 	}
 	printRemarks(c.cmd.ErrOrStderr(), name, outcome.Remarks)
-	fmt.Fprintln(c.cmd.ErrOrStderr(), changes.summary(name, outcome))
-	if c.outcome == nil && (changes.byRule != nil || outcome.OverLimit > 0) {
+	fmt.Fprintln(c.cmd.ErrOrStderr(), changes.summary(name, outcome)+changes.verdict(outcome))
+	if c.outcome == nil && changes.found(outcome) != foundNothing {
 		c.outcome = errFound
 	}
 }
 
 // findings prints changes in the order of the input, a batch at a time.
 type findings struct {
-	out   io.Writer
-	name  string
-	batch []chain.Change
-	err   error
+	out    io.Writer
+	name   string
+	batch  []chain.Change
+	err    error
+	judged bool // each line says whether it is about a fault
 }
 
 func (f *findings) add(c chain.Change) {
@@ -145,7 +150,14 @@ func (f *findings) flush() {
 	slices.SortStableFunc(f.batch, func(a, b chain.Change) int { return cmp.Compare(a.Offset, b.Offset) })
 	out, name := bufio.NewWriter(f.out), oneLine(f.name)
 	for _, c := range slices.Compact(f.batch) {
-		fmt.Fprintf(out, "%s: %v\n", name, c)
+		switch {
+		case !f.judged:
+			fmt.Fprintf(out, "%s: %v\n", name, c)
+		case c.Fault:
+			fmt.Fprintf(out, "%s: %v [%s]\n", name, c, foundFault)
+		default:
+			fmt.Fprintf(out, "%s: %v [%s]\n", name, c, foundTidying)
+		}
 	}
 	f.batch, f.err = f.batch[:0], cmp.Or(f.err, out.Flush())
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// A tally counts changes by rule, and the bytes that they cut.
+// A tally counts changes by rule, those that mend faults, and the bytes that they cut.
 type tally struct {
-	byRule map[string]int
-	cut    int
+	byRule             map[string]int
+	total, faults, cut int
 }
 
 func (t *tally) add(c chain.Change) {
@@ -23,17 +23,46 @@ func (t *tally) add(c chain.Change) {
 		t.byRule = make(map[string]int)
 	}
 	t.byRule[c.Rule]++
+	t.total++
 	t.cut += c.Cut
+	if c.Fault {
+		t.faults++
+	}
+}
+
+// What check can find.
+const (
+	foundFault   = "fault"
+	foundTidying = "tidying"
+	foundNothing = "nothing"
+)
+
+// found names the worst that a run found. A request that stays too large has a fault.
+func (t *tally) found(outcome provider.Report) string {
+	switch {
+	case t.faults > 0 || outcome.OverLimit > 0:
+		return foundFault
+	case t.total > 0:
+		return foundTidying
+	}
+	return foundNothing
+}
+
+// verdict is what check adds to the summary.
+func (t *tally) verdict(outcome provider.Report) string {
+	switch {
+	case t.faults > 0:
+		return fmt.Sprintf("; %d for faults that it would refuse, %d for tidying", t.faults, t.total-t.faults)
+	case t.found(outcome) == foundTidying:
+		return "; only tidying, no fault"
+	}
+	return ""
 }
 
 func (t *tally) summary(name string, outcome provider.Report) string {
-	total := 0
-	for _, n := range t.byRule {
-		total += n
-	}
 	text := fmt.Sprintf("%s: nothing to change for %s", oneLine(name), describeTarget(outcome.Target))
-	if total > 0 {
-		text = fmt.Sprintf("%s: %s for %s (%s)", oneLine(name), count(total, "change"), describeTarget(outcome.Target), listCounts(t.byRule))
+	if t.total > 0 {
+		text = fmt.Sprintf("%s: %s for %s (%s)", oneLine(name), count(t.total, "change"), describeTarget(outcome.Target), listCounts(t.byRule))
 	}
 	if t.cut > 0 {
 		text += "; " + count(t.cut, "byte") + " cut"
@@ -57,9 +86,10 @@ func overLimit(outcome provider.Report) string {
 // A jsonReport writes the report of one input as one line of JSON, change by
 // change, so that its size does not matter.
 type jsonReport struct {
-	out   *bufio.Writer
-	name  string
-	begun bool
+	out     *bufio.Writer
+	name    string
+	begun   bool
+	changes tally
 }
 
 func newJSONReport(w io.Writer, name string) *jsonReport {
@@ -72,6 +102,7 @@ func (r *jsonReport) begin() {
 }
 
 func (r *jsonReport) add(c chain.Change) {
+	r.changes.add(c)
 	separator := ","
 	if !r.begun {
 		r.begin()
@@ -86,6 +117,9 @@ func (r *jsonReport) end(outcome provider.Report, failure error) error {
 		r.begin()
 	}
 	fmt.Fprintf(r.out, `],"target":%s`, marshal(outcome.Target))
+	if failure == nil {
+		fmt.Fprintf(r.out, `,"found":%q`, r.changes.found(outcome))
+	}
 	if outcome.OverLimit > 0 {
 		fmt.Fprintf(r.out, `,"overLimit":%d`, outcome.OverLimit)
 	}

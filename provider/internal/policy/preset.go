@@ -48,6 +48,9 @@ func newPlan(t catalog.Target, s Settings) *plan {
 // RuleNames returns the name of every rule of the table, in their order.
 func RuleNames() []string { return slices.Clone(ruleNames()) }
 
+// IsRule reports whether the table has a rule with this name.
+func IsRule(name string) bool { return slices.Contains(ruleNames(), name) }
+
 var ruleNames = sync.OnceValue(func() (names []string) {
 	for _, r := range new(plan).table() {
 		if !slices.Contains(names, r.name) {

@@ -21,6 +21,7 @@ import (
 // An exchange is what the proxy knows of one request, which carries it in its context.
 type exchange struct {
 	ids    []slog.Attr
+	route  string          // its prefix
 	report provider.Report // of the attempt whose answer the client gets
 	isLLM  bool
 
@@ -44,8 +45,8 @@ var (
 	traceID   = regexp.MustCompile(`^[0-9a-f]{2}-([0-9a-f]{32})-`)
 )
 
-func newExchange(r *http.Request) *exchange {
-	x := &exchange{began: time.Now()}
+func newExchange(r *http.Request, route string) *exchange {
+	x := &exchange{route: route, began: time.Now()}
 	if id := cmp.Or(r.Header.Get("X-Request-Id"), r.Header.Get("X-Client-Request-Id"), r.Header.Get("X-Correlation-Id")); requestID.MatchString(id) {
 		x.ids = append(x.ids, slog.String("request_id", id))
 	}
@@ -80,8 +81,9 @@ func (p *Proxy) observe(ctx context.Context, r provider.Report) {
 }
 
 // countRecovery is told of a retry that was accepted.
-func (p *Proxy) countRecovery(_ context.Context, r provider.Report) {
+func (p *Proxy) countRecovery(ctx context.Context, r provider.Report) {
 	p.Metrics.add(searches, "recovered")
+	p.Metrics.byRoute.countRecovery(exchangeOf(ctx).route, r.Target.Model)
 	for _, step := range r.Steps {
 		p.Metrics.add(steps, step)
 	}
@@ -91,6 +93,7 @@ func (p *Proxy) countRecovery(_ context.Context, r provider.Report) {
 func (p *Proxy) finish(resp *http.Response) error {
 	x := exchangeOf(resp.Request.Context())
 	p.Metrics.count(x)
+	p.Metrics.byRoute.count(x, resp.StatusCode)
 	var rules []string
 	for _, change := range x.report.Changes {
 		if !slices.Contains(rules, change.Rule) {

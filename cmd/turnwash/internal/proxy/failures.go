@@ -14,7 +14,7 @@ import (
 
 // answerFailure answers a request that got no response from its upstream.
 func (p *Proxy) answerFailure(w http.ResponseWriter, r *http.Request, err error) {
-	p.Metrics.add(requests, "failed")
+	p.Metrics.countFailure(exchangeOf(r.Context()))
 	var tooLarge *http.MaxBytesError
 	var timeout net.Error
 	switch ctx := r.Context(); {

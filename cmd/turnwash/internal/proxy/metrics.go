@@ -32,6 +32,8 @@ type Metrics struct {
 	within   [len(addedBounds)]int
 	timed    int
 	added    time.Duration
+
+	byRoute routeMetrics
 }
 
 func (m *Metrics) add(c *counter, label string) { m.addMany(c, label, 1) }
@@ -83,6 +85,12 @@ func (m *Metrics) count(x *exchange) {
 	}
 }
 
+// countFailure adds a request that got no answer.
+func (m *Metrics) countFailure(x *exchange) {
+	m.add(requests, "failed")
+	m.byRoute.countFailure(x)
+}
+
 // Totals are the counters, each by its label.
 type Totals struct{ Requests, Repairs, Refusals, Retries, Searches, Steps map[string]int }
 
@@ -105,6 +113,7 @@ func (m *Metrics) text() []byte {
 			out = fmt.Appendf(out, "%s{%s=%q} %d\n", c.name, c.label, label, m.counters[c][label])
 		}
 	}
+	out = m.byRoute.appendText(out)
 	const name = "turnwash_added_seconds"
 	out = fmt.Appendf(out, "# HELP %s Time spent on a request before it goes out, in all its attempts.\n# TYPE %[1]s histogram\n", name)
 	for i, bound := range addedBounds {

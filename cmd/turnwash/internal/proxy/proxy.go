@@ -134,7 +134,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		answer(w, http.StatusNotFound, "no route has this path (see --route and --upstream)")
 		return
 	}
-	route, state := &p.Routes[i], newExchange(r)
+	route, state := &p.Routes[i], newExchange(r, p.Routes[i].Prefix)
 	r = r.WithContext(context.WithValue(r.Context(), exchangeKey{}, state))
 	target, known := provider.Detect(route.urlFor(r.URL))
 	if isResponses := target.API == provider.Responses || target.API == provider.CodexResponses; isResponses && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {

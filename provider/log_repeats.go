@@ -1,0 +1,95 @@
+package provider
+
+import (
+	"context"
+	"hash/maphash"
+	"sync"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+var digestSeed = maphash.MakeSeed()
+
+func mix(a, b uint64) uint64 { return maphash.Comparable(digestSeed, [2]uint64{a, b}) }
+
+// A historyDigest has, for each message, a hash of the conversation up to and including it.
+// It leaves out system messages and cache markers, which clients change from turn to turn.
+type historyDigest []uint64
+
+func (h *historyDigest) add(t *chain.Turn) {
+	var sum uint64
+	if n := len(*h); n > 0 {
+		sum = (*h)[n-1]
+	}
+	for len(*h) <= int(t.Place().Message) {
+		*h = append(*h, sum)
+	}
+	if t.Role() == chain.System || len(*h) == 0 {
+		return
+	}
+	sum = mix(sum, uint64(t.Role()))
+	for b := range t.Blocks() {
+		sum = mix(mix(sum, maphash.Bytes(digestSeed, b.Text())), maphash.Bytes(digestSeed, b.ID()))
+	}
+	(*h)[len(*h)-1] = sum
+}
+
+// upTo returns the hash for a message. For a place outside the history it is that of the
+// conversation's opening.
+func (h historyDigest) upTo(message int32) uint64 {
+	for _, sum := range h[min(max(int(message), 0), len(h)):] {
+		if sum != 0 {
+			return sum
+		}
+	}
+	return h[len(h)-1]
+}
+
+// loggedChanges remembers hashes of the latest changes that were logged. Those that keep
+// coming stay, and the others are forgotten after two generations.
+type loggedChanges struct {
+	mu            sync.Mutex
+	recent, older map[uint64]struct{}
+}
+
+const generationSize = 1 << 15
+
+// isNotable reports whether a change deserves a line at level Info.
+func isNotable(c *chain.Change) bool { return c.Fault || c.Cut > 0 }
+
+// note remembers the notable changes of a report, and reports whether any of them is new for
+// its conversation. They all are if the report is not a transport's.
+func (l *loggedChanges) note(ctx context.Context, r *Report) (isNew bool) {
+	type identity struct {
+		tenant, provider, model, rule, problem string
+		history                                uint64
+		block                                  int32
+	}
+	if len(r.history) == 0 {
+		return true
+	}
+	tenant, _ := ctx.Value(tenantKey{}).(string)
+	alike := make(map[uint64]uint64) // so that one more of the same is new
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for i := max(len(r.Changes)-generationSize, 0); i < len(r.Changes); i++ {
+		if c := &r.Changes[i]; isNotable(c) {
+			key := maphash.Comparable(digestSeed, identity{tenant, r.Target.Provider, r.Target.Model, c.Rule, c.Problem, r.history.upTo(c.Message), c.Block})
+			alike[key]++
+			isNew = l.add(mix(key, alike[key])) || isNew
+		}
+	}
+	return isNew
+}
+
+func (l *loggedChanges) add(key uint64) (isNew bool) {
+	if _, ok := l.recent[key]; ok {
+		return false
+	}
+	_, isOld := l.older[key]
+	if l.recent == nil || len(l.recent) == generationSize {
+		l.recent, l.older = make(map[uint64]struct{}), l.recent
+	}
+	l.recent[key] = struct{}{}
+	return !isOld
+}
