@@ -28,4 +28,10 @@ func ExampleForStorage() {
 	}
 	fmt.Println(string(healed)) // save this
 	// Output:
+	// the outcome of charge_card (call_7) is unknown
+	// {"messages":[
+	// {"role":"user","content":"Pay the invoice."},
+	// {"role":"assistant","tool_calls":[{"id":"call_7","type":"function","function":{"name":"charge_card","arguments":"{}"}}]},{"role":"tool","tool_call_id":"call_7","content":"No result was recorded for this call. Its outcome is unknown: the tool may or may not have run."},
+	// {"role":"user","content":"Hello?"},
+	// {"role":"user","content":"Did it work?"}]}
 }

@@ -11,11 +11,13 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/verdict"
 )
 
-// reference returns the configuration whose changes are faults: minimal mode, without the
-// caller's budgets and rules. So a caller's rule never runs twice.
+// reference returns the configuration whose changes are faults: minimal mode with the steps of
+// [Always], but without the caller's budgets and rules. So a caller's rule never runs twice.
 func (c *config) reference() *config {
 	// With a limit of one pixel, an image that is refused becomes a note and is not decoded.
-	return &config{without: c.without, Settings: policy.Settings{Minimal: true, DropOrphans: c.DropOrphans, Texts: c.Texts, ImagePixels: 1}}
+	return &config{without: c.without, Settings: policy.Settings{
+		Minimal: true, Always: c.Always, Open: c.Always != "", DropOrphans: c.DropOrphans, Texts: c.Texts, ImagePixels: 1,
+	}}
 }
 
 // isReference reports whether c makes the changes of its reference, so that a second run is not needed.
@@ -75,8 +77,13 @@ func (c *config) judgeSession(ctx context.Context, s *session.Session, view sess
 	}
 	judge := c.judge(next)
 	judge.Minimal = func(onChange func(chain.Change)) {
-		// The run that is judged meets any error too.
-		_ = s.Stream(ctx, discard{}, codec.Run{Chain: rulesOf(c.reference()), OnChange: onChange}, view)
+		again, err := s.Reopen(ctx)
+		if err != nil {
+			return
+		}
+		// If this run fails, the faults that it found until then still count.
+		_ = again.Stream(ctx, discard{}, codec.Run{Chain: rulesOf(c.reference()), OnChange: onChange}, view)
+		_ = again.Close()
 	}
 	return judge.Add, judge.End
 }

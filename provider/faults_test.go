@@ -191,6 +191,18 @@ func TestStepsOfRecoveryMendFaults(t *testing.T) {
 	assert.Equal(t, map[string]bool{"no-reasoning": true}, faultsByRule(last))
 }
 
+func TestStepsThatAlwaysApplyMendFaults(t *testing.T) {
+	_, report := fix(t, messagesURL, claude("", parallelResults), provider.Always("short-ids"))
+	assert.Equal(t, map[string]bool{"short-ids": true, "gather-results": false}, faultsByRule(report))
+}
+
+func TestReplayIsJudgedToo(t *testing.T) {
+	target := provider.Target{Provider: "anthropic", API: provider.AnthropicMessages, Model: "claude-sonnet-4-6"}
+	_, report, err := provider.Replay(t.Context(), nil, strings.NewReader(everyDamage), target, provider.Continuation{})
+	require.NoError(t, err)
+	assert.Subset(t, faultsByRule(report), map[string]bool{"pair-tool-calls": true, "bookkeeping-turns": false})
+}
+
 func TestSessionsAreJudgedToo(t *testing.T) {
 	for _, c := range matrix {
 		minimal, err := provider.SanitizeSession(t.Context(), io.Discard, strings.NewReader(everyDamage), c.target, provider.Minimal())

@@ -25,15 +25,16 @@ import (
 
 // storedSession returns a version 1 session of these messages.
 func storedSession(messages ...string) string {
-	stored := `{"type":"session","id":"s"}` + "\n"
+	var stored strings.Builder
+	stored.WriteString(`{"type":"session","id":"s"}` + "\n")
 	for _, message := range messages {
 		if strings.HasPrefix(message, `"type"`) {
-			stored += "{" + message + "}\n"
+			stored.WriteString("{" + message + "}\n")
 		} else {
-			stored += `{"type":"message","message":{` + message + "}}\n"
+			stored.WriteString(`{"type":"message","message":{` + message + "}}\n")
 		}
 	}
-	return stored
+	return stored.String()
 }
 
 var everyDamage = storedSession(

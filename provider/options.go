@@ -52,6 +52,9 @@ func newConfig(opts []Option) *config {
 	} else if c.memory == nil {
 		c.memory = new(recovery.Memory)
 	}
+	if c.Stored {
+		c.Always = "" // those steps are for one server
+	}
 	c.Open = len(c.first)+len(c.customize)+len(c.Always) > 0
 	return c
 }

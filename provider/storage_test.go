@@ -41,7 +41,7 @@ func TestStorageLeavesWhatOnlySomeProvidersMind(t *testing.T) {
 		"a large image":    `{"role":"user","content":[{"type":"image","source":{"type":"base64","media_type":"image/png","data":"` + widePNG(t, 8200) + `"}}]}`,
 	} {
 		body := claude("", messages)
-		out, _ := fix(t, messagesURL, body, provider.ForStorage(), provider.WithBudget(provider.Budget{Tokens: 1}))
+		out, _ := fix(t, messagesURL, body, provider.ForStorage(), provider.WithBudget(provider.Budget{Tokens: 1}), provider.Always("short-ids"))
 		assert.Equal(t, body, out, name)
 	}
 }
@@ -67,7 +67,7 @@ func TestAChangeNamesItsCall(t *testing.T) {
 		_, report := fix(t, messagesURL, claude("", ask+","+c.messages))
 		require.Contains(t, faultsByRule(report), c.rule, name)
 		for _, change := range report.Changes {
-			if change.Rule == c.rule {
+			if change.Rule == c.rule && !strings.HasSuffix(change.Fix, "label it so") { // by then an orphan is user text
 				assert.Equal(t, [2]string{c.id, c.tool}, [2]string{change.CallID, change.Tool}, "%s: %v", name, change)
 			}
 		}

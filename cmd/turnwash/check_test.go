@@ -22,9 +22,9 @@ func TestCheckTellsFaultsFromTidying(t *testing.T) {
 		text := check()
 		assert.Contains(t, text.stdout, c.line)
 		assert.Contains(t, text.stderr, c.summary)
-		assert.Equal(t, c.status, text.status)
+		assert.Equal(t, c.status, text.code)
 		assert.Contains(t, check("--json").stdout, c.json)
-		assert.Equal(t, c.minimalStatus, check("--minimal").status)
+		assert.Equal(t, c.minimalStatus, check("--minimal").code)
 	}
 	assert.Contains(t, turnwash(t, "", "check", "--help").stdout, "check --minimal requests/")
 }

@@ -35,8 +35,10 @@ var formats = []*store.Format{pi.Format, claude.Format, codex.Format, gemini.For
 // Rewrite, and must then be closed.
 type Session struct {
 	// The index goes on to other sessions, so a closed one lets go of it.
-	index *store.Index
-	spool *os.File
+	index   *store.Index
+	spool   *os.File
+	source  *io.SectionReader
+	maxLine int
 	// compacted is how many of the messages predate the last compaction, its summary included.
 	length, compacted int
 }
@@ -93,7 +95,7 @@ func Open(ctx context.Context, r io.Reader, maxLine int) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{spool: spool}
+	s := &Session{spool: spool, source: source, maxLine: maxLine}
 	s.index, _ = indexes.Get().(*store.Index)
 	err = s.index.Read(ctx, source, lineLimit(maxLine), formats)
 	if err == nil {
@@ -103,6 +105,14 @@ func Open(ctx context.Context, r io.Reader, maxLine int) (*Session, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+// Reopen opens the same input again, for another run. Close the new session before s.
+func (s *Session) Reopen(ctx context.Context) (*Session, error) {
+	if s.index == nil {
+		return nil, errClosed
+	}
+	return Open(ctx, io.NewSectionReader(s.source, 0, s.source.Size()), s.maxLine)
 }
 
 // Close ends all use of s. It does not close the reader. A second call does nothing.

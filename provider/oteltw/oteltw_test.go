@@ -109,13 +109,12 @@ func TestARecovery(t *testing.T) {
 	r := newRig(t, provider.WithRecovery())
 	r.fake.MarkStale("c3RhbGU=")
 	events := r.send(t, "/v1/messages", claude, thought)
-	require.Len(t, events, 3)
-	assert.Contains(t, events[1], "retry=")
-	assert.Equal(t, `turnwash.recovery attempts=2,steps=["no-reasoning"]`, events[2])
-	counts := r.counts(t)
-	assert.Subset(t, counts, map[string]int64{"turnwash.requests outcome=sound": 1, "turnwash.recoveries": 1})
-	assert.Contains(t, fmt.Sprint(counts), "turnwash.retries refusal.kind=")
-	assert.Len(t, counts, 3)
+	require.Len(t, events, 4, "the same bytes are sent once more before a step is tried")
+	assert.Contains(t, events[2], "retry=foreign signature")
+	assert.Equal(t, `turnwash.recovery attempts=3,steps=["no-reasoning"]`, events[3])
+	assert.Equal(t, map[string]int64{
+		"turnwash.requests outcome=sound": 1, "turnwash.retries refusal.kind=foreign signature": 2, "turnwash.recoveries": 1,
+	}, r.counts(t))
 }
 
 func TestARefusal(t *testing.T) {
