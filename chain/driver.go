@@ -109,6 +109,10 @@ type (
 	merger    interface {
 		Merge(into, from *Turn) (lost bool)
 	}
+	redactor interface {
+		TextEditor() textEditor
+		Unlink(b *Block, reason string)
+	}
 	inspector interface {
 		HasUnknown(*Turn) bool
 		Resumed(*Turn) bool

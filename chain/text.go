@@ -6,23 +6,6 @@ import (
 	"strings"
 )
 
-// EachText returns middleware that replaces each piece of text, in turns with one
-// of the roles, by what edit returns for it. It reaches all that [Block.EditText]
-// does, and with the role [System] also the system prompt.
-func EachText(roles Role, edit func(t *Turn, text string) string, reason string) Middleware {
-	v := visitor{roles: roles, visit: func(t *Turn) {
-		t.EditText(func(text string) string { return edit(t, text) }, reason)
-	}}
-	if roles&System != 0 {
-		v.once = func(tr *Transcript) {
-			if prompt := tr.SystemPrompt(); prompt != nil && prompt.isOutsideHistory() {
-				v.visit(prompt)
-			}
-		}
-	}
-	return v.wrap
-}
-
 // Text returns what t says, with a line feed between the pieces. The strings of a
 // JSON result count. Reasoning and the arguments of calls do not.
 func (t *Turn) Text() string {
@@ -73,7 +56,8 @@ func (t *Turn) EditText(edit func(string) string, reason string) {
 // EditText replaces each piece of text in b by what edit returns for it: the
 // string of a text block, each string value in a JSON result or a call's
 // arguments, and the text inside blocks such as search results. Names of members
-// stay. So does reasoning, which cannot be edited under its signature.
+// stay. So does reasoning, which cannot be edited under its signature. It suits
+// rules that shorten text; to redact, use [EachText], which reaches every string.
 func (b *Block) EditText(edit func(string) string, reason string) {
 	switch b.kind {
 	case Text, Data:

@@ -14,6 +14,12 @@
 //	// Merge carries over what from has besides its blocks, and reports whether
 //	// any of that is lost.
 //	Merge(into, from *chain.Turn) (lost bool)
+//	// These two come together, and serve [chain.EachText]. TextEditor is called before the
+//	// first turn. Its result edits all text of a block, or with kind zero what a turn or
+//	// the transcript has besides, and reports whether that voided a signature.
+//	TextEditor() func(o *Origin, kind chain.Kind, edit func(string) string) (changed, unsigned bool, err error)
+//	// Unlink removes what ties a block to reasoning before it that has been dropped.
+//	Unlink(b *chain.Block, reason string)
 //	// These four come together. They are methods of [chain.Turn] and [chain.Transcript].
 //	HasUnknown(*chain.Turn) bool
 //	Resumed(*chain.Turn) bool

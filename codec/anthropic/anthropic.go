@@ -49,7 +49,8 @@ var grouped = wire.Grouped{
 
 var format = wire.Format{
 	History: "messages", Grouped: true, TextAfterResults: true,
-	Prompt: wire.Prompt{Path: "system", Strings: true, ShapeOf: innerShape},
+	Prompt:     wire.Prompt{Path: "system", Strings: true, ShapeOf: innerShape},
+	Vocabulary: vocabulary,
 	Descend: func(name []byte) bool {
 		switch string(name) {
 		case "messages", "content", "source", "tools", "system":

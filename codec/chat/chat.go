@@ -40,7 +40,8 @@ type member struct {
 }
 
 var format = wire.Format{
-	History: "messages",
+	History:    "messages",
+	Vocabulary: vocabulary,
 	Descend: func(name []byte) bool {
 		switch string(name) {
 		case "messages", "content", "tool_calls", "function", "image_url", "reasoning_details":

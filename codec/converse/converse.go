@@ -43,8 +43,9 @@ var grouped = wire.Grouped{
 var format = wire.Format{
 	History: "messages", OptionalHistory: true, // a stored prompt brings its own
 	Grouped: true, TextAfterResults: true, Counted: "input.converse", Members: []string{"role", "content"},
-	Stateful: func(r *wire.Request) bool { return r.Member(r.Body, "promptVariables").Exists() },
-	Prompt:   wire.Prompt{Path: "system", ShapeOf: innerShape},
+	Stateful:   func(r *wire.Request) bool { return r.Member(r.Body, "promptVariables").Exists() },
+	Prompt:     wire.Prompt{Path: "system", ShapeOf: innerShape},
+	Vocabulary: vocabulary,
 	Descend: func(name []byte) bool {
 		switch string(name) {
 		case "messages", "content", "toolUse", "toolResult", "image", "source", "reasoningContent", "reasoningText":

@@ -51,6 +51,7 @@ var format = wire.Format{
 	Prompt: wire.Prompt{Path: "systemInstruction|system_instruction.parts", ShapeOf: func(r *wire.Request, part driver.Node) *wire.Shape {
 		return wire.Among(shapeOf(r, part, chain.System), chain.Text)
 	}},
+	Vocabulary: vocabulary,
 	Descend: func(name []byte) bool {
 		switch string(name) {
 		case "request", "contents", "parts", "functionCall", "function_call", "functionResponse", "function_response", "inlineData", "inline_data":

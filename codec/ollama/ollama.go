@@ -28,6 +28,7 @@ var format = wire.Format{
 	History: "messages", OptionalHistory: true, // without one, the model is only loaded
 	OptionalIDs: true,
 	Members:     []string{"role", "content", "thinking", "images", "tool_calls"},
+	Vocabulary:  vocabulary,
 	Descend: func(name []byte) bool {
 		switch string(name) {
 		case "messages", "images", "tool_calls", "function":

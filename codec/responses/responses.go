@@ -55,9 +55,11 @@ var asyncTwins = func() map[*wire.Shape]*wire.Shape {
 
 var format = wire.Format{
 	History: "input", OptionalHistory: true, ItemReplies: true,
-	Members:   []string{"role", "content", "type", "id", "status"},
-	MayAnswer: mayAnswer,
-	Prompt:    wire.Prompt{Path: "instructions", InHistory: true},
+	Members:    []string{"role", "content", "type", "id", "status"},
+	MayAnswer:  mayAnswer,
+	Prompt:     wire.Prompt{Path: "instructions", InHistory: true},
+	Vocabulary: vocabulary,
+	Unlink:     unlink,
 	Descend: func(name []byte) bool {
 		switch string(name) {
 		case "input", "content", "output":

@@ -8,6 +8,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/prose"
 	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/internal/limits"
 )
@@ -36,6 +37,10 @@ type Format struct {
 	Grouped, TextAfterResults, NoSystemRole bool
 	// Prompt says where the system prompt is.
 	Prompt Prompt
+	// Vocabulary says which strings are not text.
+	Vocabulary *prose.Vocabulary
+	// Unlink removes what ties a block to the reasoning before it. It may be nil.
+	Unlink func(b *chain.Block, reason string)
 	// Descend is [span.Guide.Descend].
 	Descend func(name []byte) bool
 	// Stateful reports whether part of the history is on the server. It may be nil.

@@ -1,0 +1,130 @@
+package chain
+
+// EachText returns middleware that replaces each piece of text, in turns with one
+// of the roles, by what edit returns for it. With the role [System] it also reaches
+// the system prompt, and what else stands outside the turns, such as a prompt's
+// variables. Where edit changes nothing, every byte stays.
+//
+// In a request every string is text unless it is known to be a type, an id, a
+// signature or a media payload. That includes reasoning, links, file names, unknown
+// blocks and members, documents of plain text, and the names of members in arguments
+// and JSON results. The name of a tool that the request declares is an id. Where text
+// holds JSON with escapes, edit sees both the decoded strings and the whole, so it
+// should give the same answer whenever it is asked.
+//
+// Nothing is changed under a signature. Signed reasoning that would change is dropped,
+// as is a signed block of an unknown type. Other signed blocks, such as calls, give
+// way to an edited copy without the signature.
+//
+// In a stored session it reaches only what [Block.EditText] does.
+func EachText(roles Role, edit func(t *Turn, text string) string, reason string) Middleware {
+	return func(next Stage) Stage {
+		e := &eachText{roles: roles, edit: edit, reason: reason}
+		return visitor{roles: roles, once: e.start, visit: e.visit}.wrap(next)
+	}
+}
+
+// A textEditor is described in package driver.
+type textEditor = func(o *Origin, kind Kind, edit func(string) string) (changed, unsigned bool, err error)
+
+// eachText is one run of [EachText].
+type eachText struct {
+	roles  Role
+	edit   func(*Turn, string) string
+	reason string
+
+	codec  redactor // nil for a session
+	editor textEditor
+}
+
+func (e *eachText) start(tr *Transcript) {
+	var prompt *Turn
+	if e.roles&System != 0 {
+		prompt = tr.SystemPrompt() // first, so that the editor knows of its blocks
+	}
+	if codec, ok := tr.source.Codec.(redactor); ok {
+		e.codec, e.editor = codec, codec.TextEditor()
+	}
+	if prompt == nil {
+		return
+	}
+	if prompt.isOutsideHistory() {
+		for b := range prompt.Blocks() {
+			e.block(prompt, b)
+		}
+	}
+	e.rest(prompt, &tr.element)
+}
+
+func (e *eachText) visit(t *Turn) {
+	var dropped, unlinked bool
+	for b := range t.Blocks() {
+		isReasoning := b.kind == Thinking
+		if unlinked && !isReasoning {
+			e.codec.Unlink(b, "the item's reasoning is not sent; delete its id")
+		}
+		gone := e.block(t, b)
+		if dropped = dropped || gone; isReasoning {
+			unlinked = gone
+		}
+	}
+	e.rest(t, &t.element)
+	switch {
+	case !dropped || t.first != nil:
+	case t.Role() == Result || t.HasUnknown():
+		t.AppendText("[content omitted]", "only signed content was there; say that content is omitted")
+	default:
+		t.Drop("only signed content was there; drop the turn")
+	}
+}
+
+// block edits b, which is in t or inside one of its blocks, and reports whether it dropped b.
+func (e *eachText) block(t *Turn, b *Block) (dropped bool) {
+	if e.editor == nil {
+		b.EditText(func(text string) string { return e.edit(t, text) }, e.reason)
+		return false
+	}
+	if inner := b.origin.Inner; inner != nil {
+		for nested := range inner.Blocks() {
+			e.block(t, nested)
+		}
+	}
+	signed := !b.Signature().Blank()
+	changed, unsigned := e.apply(t, &b.element, b.kind)
+	switch {
+	case !changed:
+	case !signed && !unsigned:
+		b.record(Rewritten, e.reason)
+	case b.kind == Compaction && !b.Text().Blank():
+		b.ReplaceWithText(b.Text().String(), e.reason)
+	case b.kind&(Thinking|Compaction) != 0, b.kind == OtherKind && !b.Holds(FieldSignature):
+		b.Drop(e.reason)
+		return true
+	default:
+		b.record(Rewritten, e.reason)
+		b.store(FieldSignature, nil)
+		b.record(Rewritten, "the signature is for what the block said before; delete it")
+	}
+	return false
+}
+
+// rest edits what a turn has besides its blocks, or a transcript besides its turns.
+func (e *eachText) rest(t *Turn, of *element) {
+	if e.editor == nil {
+		return
+	}
+	if changed, _ := e.apply(t, of, 0); changed {
+		of.record(Rewritten, e.reason)
+	}
+}
+
+func (e *eachText) apply(t *Turn, to *element, kind Kind) (changed, unsigned bool) {
+	changed, unsigned, err := e.editor(&to.origin, kind, func(text string) string { return e.edit(t, text) })
+	if err != nil && t.tr.err == nil {
+		t.tr.err = err
+	}
+	if changed {
+		to.relocate()
+	}
+	return changed, unsigned
+}

@@ -1,0 +1,146 @@
+package wire
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/internal/prose"
+)
+
+// spoken has the members of a request in which some format keeps a history, a system prompt
+// or a prompt's variables. All are searched in every format: a server that ignores one has
+// still received it. Some servers read names in any case.
+var spoken = []string{
+	"messages", "input", "contents", "system", "instructions", "systemInstruction", "system_instruction", "prompt",
+	"promptVariables", "invokeModel",
+}
+
+// envelopes has the members that may hold a request, and toolLists those that declare tools.
+var (
+	envelopes = []string{"request", "generateContentRequest", "generate_content_request", "converse"}
+	toolLists = []string{"tools", "toolConfig", "functions", "mcp_servers"}
+)
+
+// A textEditor edits the text of a request for one rule, each string once.
+type textEditor struct {
+	r        *Request
+	walker   prose.Walker
+	walked   map[driver.Node]bool
+	declared map[string]bool // nil until it is needed
+}
+
+// TextEditor serves [chain.EachText]; see package driver.
+func (r *Request) TextEditor() func(*driver.Origin, chain.Kind, func(string) string) (changed, unsigned bool, err error) {
+	e := &textEditor{r: r, walked: make(map[driver.Node]bool)}
+	e.walker = prose.Walker{Doc: &r.Doc, Vocabulary: r.format.Vocabulary, Apart: make(map[driver.Node]bool), Declared: e.isDeclared}
+	for _, t := range r.input {
+		e.setApart(t)
+	}
+	if r.prompt != nil {
+		e.setApart(r.prompt)
+	}
+	return e.edit
+}
+
+// Unlink serves [chain.EachText]; see package driver.
+func (r *Request) Unlink(b *chain.Block, reason string) {
+	if r.format.Unlink != nil {
+		r.format.Unlink(b, reason)
+	}
+}
+
+// setApart keeps what belongs to t from being edited with anything around it.
+func (e *textEditor) setApart(t *chain.Turn) {
+	mark := func(o *driver.Origin) { e.walker.Apart[o.Node], e.walker.Apart[o.Message] = true, true }
+	mark(driver.TurnOrigin(t))
+	for b := range t.AllBlocks() {
+		mark(driver.BlockOrigin(b))
+	}
+}
+
+func (e *textEditor) edit(o *driver.Origin, kind chain.Kind, edit func(string) string) (changed, unsigned bool, err error) {
+	if o.Node == e.r.top {
+		changed, err = e.editRequest(e.r.root, edit, 0)
+		return changed, false, err
+	}
+	own, err := e.walk(o.Node, classOf(o, kind), edit)
+	if err != nil {
+		return false, false, err
+	}
+	var around prose.Effect
+	if kind == 0 || e.r.format.ItemReplies { // otherwise the message is its turn's
+		around, err = e.walk(o.Message, prose.Plain, edit)
+	}
+	return max(own, around) != prose.Unchanged, own == prose.Unsigned, err
+}
+
+// classOf returns the class of a turn's or block's own node.
+func classOf(o *driver.Origin, kind chain.Kind) prose.Class {
+	switch {
+	case !o.Layout.Bare:
+	case kind == chain.Data:
+		return prose.Data
+	case kind == chain.Image && o.Layout.DataURL:
+		return prose.Link
+	case kind == chain.Image:
+		return prose.Payload
+	}
+	return prose.Plain
+}
+
+func (e *textEditor) walk(n driver.Node, class prose.Class, edit func(string) string) (prose.Effect, error) {
+	if e.walked[n] {
+		return prose.Unchanged, nil
+	}
+	e.walked[n] = true
+	return e.walker.Walk(n, class, edit)
+}
+
+// editRequest edits what no turn holds, such as a prompt's variables, a history that a
+// second one shadows, or one beside an envelope.
+func (e *textEditor) editRequest(request driver.Node, edit func(string) string, depth int) (changed bool, err error) {
+	const maxEnvelopes = 4 // deeper ones are edited whole
+	for name, n := range e.r.AllMembers(request) {
+		isEnvelope := e.r.Kind(n) == '{' && (amongFolded(envelopes, name) || string(name) == "input" && e.r.Find(n, "converse|invokeModel") != 0)
+		var did bool
+		switch {
+		case e.walker.Apart[n]:
+		case isEnvelope && depth < maxEnvelopes:
+			did, err = e.editRequest(n, edit, depth+1)
+		case isEnvelope, amongFolded(spoken, name):
+			class := prose.Plain
+			if string(name) == "promptVariables" {
+				class = prose.Variables
+			}
+			var effect prose.Effect
+			effect, err = e.walk(n, class, edit)
+			did = effect != prose.Unchanged
+		}
+		if err != nil {
+			return false, err
+		}
+		changed = changed || did
+	}
+	return changed, nil
+}
+
+func amongFolded(names []string, name []byte) bool {
+	return slices.ContainsFunc(names, func(known string) bool { return strings.EqualFold(known, string(name)) })
+}
+
+// isDeclared reports whether the request's tools have this string. They are sent as they are,
+// so editing a tool's name in the history would hide nothing, and part a call from its tool.
+func (e *textEditor) isDeclared(name string) bool {
+	if e.declared == nil {
+		e.declared = make(map[string]bool)
+		for _, list := range toolLists {
+			tools := string(e.r.Member(e.r.Body, list))
+			for start, end := range prose.Strings(tools) {
+				e.declared[tools[start:end]] = true
+			}
+		}
+	}
+	return e.declared[name]
+}
