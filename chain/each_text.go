@@ -69,11 +69,7 @@ func (e *eachText) visit(t *Turn) {
 		}
 	}
 	e.rest(t, &t.element)
-	switch {
-	case !dropped || t.first != nil:
-	case t.Role() == Result || t.HasUnknown():
-		t.AppendText("[content omitted]", "only signed content was there; say that content is omitted")
-	default:
+	if dropped && t.Role() == Assistant && t.Empty() { // the preset fills other turns
 		t.Drop("only signed content was there; drop the turn")
 	}
 }

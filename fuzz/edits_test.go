@@ -125,7 +125,7 @@ func everyShape(t *testing.T) map[provider.API][]byte {
 	return bodies
 }
 
-// FuzzEditText checks the walk over the strings of a JSON result against encoding/json.
+// FuzzEditText checks the walk over the strings and names of a JSON result against encoding/json.
 func FuzzEditText(f *testing.F) {
 	f.Add(`{"a":["x\"y",{"b\\":"\u00e9\n"}], "c" : 1e3,"d":":"}`)
 	f.Fuzz(func(t *testing.T, result string) {
@@ -158,9 +158,11 @@ func withSuffix(value any, suffix string) any {
 			v[i] = withSuffix(v[i], suffix)
 		}
 	case map[string]any:
+		renamed := make(map[string]any)
 		for name := range v {
-			v[name] = withSuffix(v[name], suffix)
+			renamed[name+suffix] = withSuffix(v[name], suffix)
 		}
+		return renamed
 	}
 	return value
 }

@@ -134,5 +134,6 @@ func OnReport(hook func(context.Context, Report)) Option {
 // FailClosed has a transport return an error, and send nothing, where it would
 // send a request to a known API untouched: when a rule fails, or the body cannot
 // be read. Use it when your own rules keep secrets from the provider. The error
-// wraps [ErrNotSent] and the cause. Requests without a history still pass.
+// wraps [ErrNotSent] and the cause. JSON that goes elsewhere is read too, and is not
+// sent if it holds a history, as a batch does. Requests without a history still pass.
 func FailClosed() Option { return func(c *config) { c.failClosed = true } }

@@ -60,15 +60,17 @@ func TestWhatIsNoHistoryPassesEvenIfTheTransportFailsClosed(t *testing.T) {
 
 func TestShapeIsNoReasonToTouchOtherBodies(t *testing.T) {
 	for path, body := range map[string]string{
-		"/v1beta/cachedContents": `{"contents":[{"role":"model","parts":[{"functionCall":{"name":"f"}}]}]}`,
-		"/sms":                   `{"messages":[{"to":"1","text":""}]}`,
-		"/form":                  `a=1&b=2`,
-		"/large":                 strings.Repeat("a", 200),
+		"/sms":   `{"messages":[{"to":"1","text":""}]}`,
+		"/form":  `a=1&b=2`,
+		"/large": strings.Repeat("a", 200),
 	} {
 		sent, report := trip(t, post(t, "https://llm.example.com"+path, strings.NewReader(body)), provider.DetectByShape(), provider.FailClosed(), provider.WithMaxBytes(100))
 		require.ErrorIs(t, report.Skipped, provider.ErrUnrecognized, path)
 		assert.Equal(t, body, sent)
 	}
+	const cached = `{"contents":[{"role":"model","parts":[{"functionCall":{"name":"f"}}]}]}`
+	sent, _ := trip(t, post(t, "https://llm.example.com/v1beta/cachedContents", strings.NewReader(cached)), provider.DetectByShape())
+	assert.JSONEq(t, cached, sent)
 }
 
 func TestAHistoryOfSeveralShapesIsNotGuessedAt(t *testing.T) {

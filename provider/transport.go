@@ -2,6 +2,7 @@ package provider
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -66,19 +67,20 @@ func (t *transport) CloseIdleConnections() {
 }
 
 func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, error) {
-	target, isKnownPath, err := c.recognize(req)
-	if err != nil {
-		return c.skip(req, target, err, send)
+	target, isKnownPath, cause := c.recognize(req)
+	if cause != nil && (!isForeign(target, cause) || !c.screens(req)) {
+		return c.skip(req, target, cause, send)
 	}
 	account := c.memoryBudget.Open(req.Context())
 	defer account.Close()
 	original := newSharedBody()
-	err = original.fill(io.LimitReader(req.Body, int64(c.maxBytes)+1), req.ContentLength, account)
+	err := original.fill(io.LimitReader(req.Body, int64(c.maxBytes)+1), req.ContentLength, account)
 	if err == nil && original.buf.Len() > c.maxBytes {
 		// The buffer stays with the request, and so out of the pool.
 		out := *req
 		out.Body = prepend(original.buf.B, req.Body)
-		return c.skip(&out, target, &codec.LimitError{Limit: c.maxBytes}, send)
+		cause = cmp.Or[error](cause, &codec.LimitError{Limit: c.maxBytes})
+		return c.skip(&out, target, c.screen(original.buf.B, target, cause), send)
 	}
 	defer original.release()
 	_ = req.Body.Close()
@@ -93,16 +95,17 @@ func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, erro
 		case errors.Is(err, ErrBusy):
 			return nil, fmt.Errorf("turnwash: %w", err)
 		case err != nil:
-			return c.skip(original.attach(req), target, err, send)
+			return c.skip(original.attach(req), target, c.screen(x.plain.buf.B, target, cmp.Or(cause, err)), send)
 		}
 	}
 	if err := account.TakeForValues(x.plain.buf.B); err != nil {
 		return nil, fmt.Errorf("turnwash: %w", err)
 	}
-	if !isKnownPath {
-		if x.target, err = byShape(x.plain.buf.B, target); err != nil {
-			return c.skip(original.attach(req), x.target, err, send)
-		}
+	if cause == nil && !isKnownPath {
+		x.target, cause = byShape(x.plain.buf.B, target)
+	}
+	if cause != nil {
+		return c.skip(original.attach(req), x.target, c.screen(x.plain.buf.B, x.target, cause), send)
 	}
 	return x.do()
 }
@@ -124,8 +127,8 @@ func (c *config) decompress(into *sharedBody, name string, data []byte, account 
 
 // skip sends a request untouched, if the transport may.
 func (c *config) skip(req *http.Request, target Target, cause error, send sender) (*http.Response, error) {
-	if shape := new(TargetError); target.API == "" && !errors.As(cause, &shape) {
-		cause = ErrUnrecognized // nothing says that the body which could not be read is a history
+	if isForeign(target, cause) {
+		cause = ErrUnrecognized
 	}
 	report := Report{Target: target, Skipped: cause}
 	c.report(req, report)

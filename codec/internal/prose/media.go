@@ -12,14 +12,17 @@ const minBarePayload = 512
 
 // medium edits a string of the class [Payload] or [Link], which is text if it is no payload.
 func (e *editor) medium(s string, class Class) string {
-	if header, payload, ok := strings.Cut(s, ";base64,"); ok && strings.HasPrefix(header, "data:") && isBase64(payload) {
+	const separator = ";base64,"
+	// Some clients double the prefix, so the payload follows the last.
+	if at := strings.LastIndex(s, separator); at >= 0 && strings.HasPrefix(s, "data:") && isBase64(s[at+len(separator):]) {
+		header, payload := s[:at], s[at+len(separator):]
 		// Parameters may follow the media type, such as the file's name.
 		if mediaType, parameters, ok := strings.Cut(header, ";"); !isLabel(mediaType) {
 			header = e.text(header, 0)
 		} else if ok {
 			header = mediaType + ";" + e.text(parameters, 0)
 		}
-		return header + ";base64," + e.payload(payload)
+		return header + separator + e.payload(payload)
 	}
 	if (class == Payload || len(s) >= minBarePayload) && isBase64(s) {
 		return e.payload(s)

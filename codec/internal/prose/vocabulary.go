@@ -30,8 +30,10 @@ const (
 	Data
 	// Arguments is Data, which may stand inside a string.
 	Arguments
-	// Output is Data, unless it is an object with a type.
+	// Output is Data, unless it is an object with a type, which is a Record.
 	Output
+	// Record may be a block or a tool's own JSON. It is Plain, but "id" is text at any depth.
+	Record
 	// Variables is an object whose members are all Plain, whatever they are called.
 	Variables
 )

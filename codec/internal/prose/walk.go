@@ -84,6 +84,8 @@ func (w *Walker) object(n driver.Node, class Class, depth int) (effect Effect) {
 			continue
 		case class == Variables:
 			own = Plain
+		case (class == Output || class == Record) && (own == Plain || string(name) == "id"):
+			own = Record
 		case isMedium && string(name) == "data":
 			own = Payload
 		case own == Signature && w.Doc.Kind(member) == '"':

@@ -22,12 +22,14 @@ func (d *Doc) AllMembers(n driver.Node) iter.Seq2[[]byte, driver.Node] {
 // Childless reports whether a container is empty, or has a fault that keeps it opaque.
 func (d *Doc) Childless(n driver.Node) bool { return d.children(n) == 0 }
 
-// Holder returns the name of the member that n is, or is an element of. Otherwise it is nil.
+// Holder returns the name of the member that n is, or is an element of. It is nil if there
+// is none, or if it is longer than any of an API, so that asking costs constant time.
 func (d *Doc) Holder(n driver.Node) []byte {
+	const longest = 256
 	if d.nodes[n].name == 0 {
 		n = d.nodes[n].parent
 	}
-	if v := &d.nodes[n]; v.name != 0 {
+	if v := &d.nodes[n]; v.name != 0 && v.nameLen <= longest {
 		return d.name(v)
 	}
 	return nil

@@ -28,12 +28,13 @@ type textEditor struct {
 	r        *Request
 	walker   prose.Walker
 	walked   map[driver.Node]bool
-	declared map[string]bool // nil until it is needed
+	records  map[driver.Node]bool // the unknown blocks of results
+	declared map[string]bool      // nil until it is needed
 }
 
 // TextEditor serves [chain.EachText]; see package driver.
 func (r *Request) TextEditor() func(*driver.Origin, chain.Kind, func(string) string) (changed, unsigned bool, err error) {
-	e := &textEditor{r: r, walked: make(map[driver.Node]bool)}
+	e := &textEditor{r: r, walked: make(map[driver.Node]bool), records: make(map[driver.Node]bool)}
 	e.walker = prose.Walker{Doc: &r.Doc, Vocabulary: r.format.Vocabulary, Apart: make(map[driver.Node]bool), Declared: e.isDeclared}
 	for _, t := range r.input {
 		e.setApart(t)
@@ -57,6 +58,9 @@ func (e *textEditor) setApart(t *chain.Turn) {
 	mark(driver.TurnOrigin(t))
 	for b := range t.AllBlocks() {
 		mark(driver.BlockOrigin(b))
+		if t.Role() == chain.Result && b.Kind() == chain.OtherKind {
+			e.records[driver.BlockOrigin(b).Node] = true
+		}
 	}
 }
 
@@ -65,7 +69,7 @@ func (e *textEditor) edit(o *driver.Origin, kind chain.Kind, edit func(string) s
 		changed, err = e.editRequest(e.r.root, edit, 0)
 		return changed, false, err
 	}
-	own, err := e.walk(o.Node, classOf(o, kind), edit)
+	own, err := e.walk(o.Node, e.classOf(o, kind), edit)
 	if err != nil {
 		return false, false, err
 	}
@@ -77,8 +81,10 @@ func (e *textEditor) edit(o *driver.Origin, kind chain.Kind, edit func(string) s
 }
 
 // classOf returns the class of a turn's or block's own node.
-func classOf(o *driver.Origin, kind chain.Kind) prose.Class {
+func (e *textEditor) classOf(o *driver.Origin, kind chain.Kind) prose.Class {
 	switch {
+	case e.records[o.Node]:
+		return prose.Record
 	case !o.Layout.Bare:
 	case kind == chain.Data:
 		return prose.Data

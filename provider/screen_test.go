@@ -1,0 +1,60 @@
+package provider_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/provider"
+)
+
+func TestFailClosedSendsNoHistoryThatItCannotRewrite(t *testing.T) {
+	const history = `{"messages":[{"content":"SECRET","role":"user"}]}`
+	var zipped bytes.Buffer
+	w := gzip.NewWriter(&zipped)
+	_, err := io.WriteString(w, history)
+	require.NoError(t, errors.Join(err, w.Close()))
+	for name, c := range map[string]struct{ method, path, coding, body string }{
+		"an unknown path":      {"POST", "/llm/invoke", "", history},
+		"another method":       {"PUT", "/v1/messages", "", history},
+		"a batch":              {"POST", "/v1/messages/batches", "", `{"requests":[{"custom_id":"a","params":` + history + `}]}`},
+		"lines of a batch":     {"POST", "/upload", "", `{"a":1}` + "\n" + `{"body":` + history + `}`},
+		"cached content":       {"POST", "/v1beta/cachedContents", "", `{"systemInstruction":{"parts":[{"text":"SECRET"}]}}`},
+		"a thread's message":   {"POST", "/v1/threads/t/messages", "", `{"role":"user","content":"SECRET"}`},
+		"stored items":         {"POST", "/v1/conversations/c/items", "", `{"items":[{"call_id":"a","output":"SECRET"}]}`},
+		"compressed":           {"POST", "/llm/invoke", "gzip", zipped.String()},
+		"too large":            {"POST", "/llm/invoke", "", strings.Replace(history, "SECRET", strings.Repeat("SECRET", 100), 1)},
+		"cut off":              {"POST", "/llm/invoke", "", history[:30]},
+		"a history of no list": {"POST", "/v1/messages", "", `{"messages":"SECRET"}`},
+	} {
+		for _, opt := range []provider.Option{provider.Minimal(), provider.DetectByShape()} {
+			body := &closeCounter{Reader: strings.NewReader(c.body)}
+			req := post(t, "https://llm.example.com"+c.path, body)
+			req.Method = c.method
+			req.Header.Set("Content-Encoding", c.coding)
+			_, err := provider.NewTransport(sendFunc(func(*http.Request) (*http.Response, error) { return nil, errors.New("it was sent") }),
+				opt, provider.FailClosed(), provider.WithMaxBytes(200)).RoundTrip(req) //nolint:bodyclose // there is no response
+			require.ErrorIs(t, err, provider.ErrNotSent, name)
+			assert.Equal(t, 1, body.closes, name)
+		}
+	}
+}
+
+func TestFailClosedSendsWhatOnlyResemblesAHistory(t *testing.T) {
+	for path, body := range map[string]string{
+		"/v1/organizations/invites":    `{"email":"a@example.com","role":"user"}`,
+		"/models/m:batchEmbedContents": `{"requests":[{"content":{"role":"user","parts":[{"text":"a"}]}}]}`,
+		"/v1/embeddings":               `{"input":["` + strings.Repeat("role content ", 100) + `"]}`,
+	} {
+		sent, report := trip(t, post(t, "https://llm.example.com"+path, strings.NewReader(body)), provider.FailClosed(), provider.WithMaxBytes(200))
+		require.ErrorIs(t, report.Skipped, provider.ErrUnrecognized, path)
+		assert.Equal(t, body, sent)
+	}
+}
