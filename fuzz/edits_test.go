@@ -133,7 +133,7 @@ func FuzzEditText(f *testing.F) {
 		if json.Unmarshal([]byte(result), &want) != nil || want == nil || strings.ContainsRune(fmt.Sprint(want), '\ufffd') {
 			return
 		}
-		rule := chain.Rule{Middleware: chain.EachText(chain.Result, func(_ *chain.Turn, text string) string { return text + `"!` }, reason)}
+		rule := chain.Rule{Middleware: chain.EachText(chain.Result, func(_ *chain.Turn, text string) string { return text + `!"` }, reason)}
 		out, _, err := provider.Sanitize(t.Context(), nil, []byte(`{"contents":[{"parts":[{"functionResponse":{"response":`+result+`}}]}]}`),
 			provider.Target{API: provider.Gemini}, provider.WithPreset(func(provider.Target, chain.Chain) chain.Chain { return chain.New(rule) }))
 		if err != nil {
@@ -145,7 +145,7 @@ func FuzzEditText(f *testing.F) {
 			}
 		}
 		require.NoError(t, json.Unmarshal(out, &got))
-		require.Equal(t, withSuffix(want, `"!`), got.Contents[0].Parts[0].FunctionResponse.Response)
+		require.Equal(t, withSuffix(want, `!"`), got.Contents[0].Parts[0].FunctionResponse.Response)
 	})
 }
 

@@ -113,7 +113,7 @@ var (
 )
 
 func (s spot) isText() bool {
-	return freeForm.MatchString(s.path) || !exempt.MatchString(s.path)
+	return freeForm.MatchString(s.path) || !exempt.MatchString(s.path) || strings.HasPrefix(s.text, "https://")
 }
 
 type sample struct {

@@ -15,9 +15,9 @@ import (
 	"github.com/turnwash/turnwash/provider/providertest"
 )
 
-func masking(roles chain.Role) provider.Option {
+func masking() provider.Option {
 	mask := strings.NewReplacer("SECRET", "xxx", "HIDDEN", "xxx")
-	return first(chain.EachText(roles, func(_ *chain.Turn, text string) string { return mask.Replace(text) }, "a; b"))
+	return first(chain.EachText(chain.AnyRole, func(_ *chain.Turn, text string) string { return mask.Replace(text) }, "a; b"))
 }
 
 var noPreset = provider.WithPreset(func(provider.Target, chain.Chain) chain.Chain { return chain.New() })
@@ -46,7 +46,7 @@ func TestRedactionReachesTextAndNothingElse(t *testing.T) {
 		"deep nesting":      {messagesURL, block(strings.Repeat(`{"a":[`, 1000) + `"SECRET"` + strings.Repeat(`]}`, 1000))},
 		"a bad escape":      {messagesURL, block(`{"type":"text","text":"\u00e9\q"},{"type":"text","text":"SECRET"}`)},
 	} {
-		out, _ := fix(t, c[0], c[1], masking(chain.AnyRole), noPreset)
+		out, _ := fix(t, c[0], c[1], masking(), noPreset)
 		assert.Equal(t, strings.ReplaceAll(c[1], "SECRET", "xxx"), out, name)
 	}
 }
@@ -75,7 +75,7 @@ func TestRedactionUnwrapsText(t *testing.T) {
 		"a counted request": {converseURL, count("SECRET"), count("xxx")},
 		"names stay apart":  {chatURL, names("SECRET", "HIDDEN"), names("xxx", "xxx_2")},
 	} {
-		out, _ := fix(t, c[0], c[1], masking(chain.AnyRole), noPreset)
+		out, _ := fix(t, c[0], c[1], masking(), noPreset)
 		assert.Equal(t, c[2], out, name)
 	}
 
@@ -83,7 +83,7 @@ func TestRedactionUnwrapsText(t *testing.T) {
 	for range 20 {
 		endless = `"` + strings.NewReplacer(`\`, `\u005c`, `"`, `\u0022`).Replace(endless)
 	}
-	_, _, err := provider.Sanitize(t.Context(), nil, []byte(result(endless)), provider.Target{API: provider.ChatCompletions}, masking(chain.AnyRole))
+	_, _, err := provider.Sanitize(t.Context(), nil, []byte(result(endless)), provider.Target{API: provider.ChatCompletions}, masking())
 	require.ErrorAs(t, err, new(*codec.LimitError))
 }
 
@@ -106,12 +106,12 @@ func TestRedactionEditsNothingUnderASignature(t *testing.T) {
 			`{"k":"xxx"}},"thoughtSignature":"skip_thought_signature_validator"`},
 		"a reply": {geminiURL, gemini(`{"text":"a SECRET","thought_signature":"c2ln"}`, `{"text":"q"}`), `{"text":"a xxx"}`},
 	} {
-		out, _ := fix(t, c.url, c.body, masking(chain.AnyRole))
+		out, _ := fix(t, c.url, c.body, masking())
 		assert.NotContains(t, out, "SECRET", name)
 		assert.NotContains(t, out, "c2ln", name)
 		assert.Contains(t, out, c.holds, name)
 		require.NoError(t, providertest.Check(c.url, []byte(out)), name)
-		again, _ := fix(t, c.url, out, masking(chain.AnyRole))
+		again, _ := fix(t, c.url, out, masking())
 		assert.Equal(t, out, again, name)
 	}
 }
