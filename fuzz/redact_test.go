@@ -186,6 +186,9 @@ func markEachString(t *testing.T, all []sample) {
 				continue
 			}
 			with := func(text string) []byte {
+				if strings.HasPrefix(at.text, "https://") {
+					text = "https://example.com/" + text // it must stay a link where base64 would be a payload
+				}
 				return slices.Concat(s.body[:at.start], []byte(`"`+text+`"`), s.body[at.end:])
 			}
 			marked++
