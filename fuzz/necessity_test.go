@@ -17,7 +17,7 @@ var unseenByFakes = []string{
 	"compacted-thinking", "stream-errors", "provenance", "merge-user-turns", "earlier-reasoning",
 	"blank-system", "separate-text", "drop-call-ids",
 	"missing-role", "plain-items", "split-calls", "prompt-before-calls",
-	"fit-tokens", "clip-results", "keep-images", "media-count", "request-size",
+	"fit-tokens", "clip-results", "keep-images", "media-count", "request-size", "document-size", "before-fallback",
 }
 
 // The properties prove something only if they can fail: with any other rule

@@ -35,6 +35,6 @@ func EmptyTurns(refused Emptiness, omitted string) chain.Middleware {
 	}
 	return tail{
 		holds: func(t *chain.Turn) bool { return t.Role() == chain.Assistant && empty(t) },
-		inner: mend,
+		inner: mend, single: true,
 	}.wrap
 }

@@ -8,4 +8,6 @@ type Tail struct {
 	Inner, Last func(*chain.Turn)
 }
 
-func (t Tail) Wrap(next chain.Stage) chain.Stage { return tail{t.Holds, t.Inner, t.Last}.wrap(next) }
+func (t Tail) Wrap(next chain.Stage) chain.Stage {
+	return tail{holds: t.Holds, inner: t.Inner, last: t.Last}.wrap(next)
+}

@@ -27,6 +27,8 @@ type ImageLimits struct {
 	MaxSide, MaxBytes int
 	// ManyImagesSide is its limit in a transcript with more than ManyImages.
 	ManyImages, ManyImagesSide int
+	// DocumentsCount is set if the documents of a request count toward ManyImages.
+	DocumentsCount bool
 	// Deprecated: Use ManyImages and ManyImagesSide.
 	Crowd, CrowdedSide int
 	// MediaTypes are those that it takes. Nil means any.
@@ -51,7 +53,27 @@ func Images(limits ImageLimits, cache *ImageCache) chain.Middleware {
 	if cache == nil {
 		cache = new(ImageCache)
 	}
-	return func(next chain.Stage) chain.Stage { return &images{ImageLimits: &limits, cache: cache, next: next} }
+	return func(next chain.Stage) chain.Stage {
+		s := &images{ImageLimits: &limits, cache: cache, next: next}
+		if !limits.DocumentsCount {
+			return s
+		}
+		// A later document counts too, so all turns wait.
+		return tail{holds: s.countDocuments}.wrap(s)
+	}
+}
+
+// countDocuments reports whether the transcript is a request that has any.
+func (s *images) countDocuments(t *chain.Turn) bool {
+	if tr := t.Transcript(); tr.IsSession() || !tr.MayHold(0, chain.File) {
+		return false
+	}
+	for b := range t.AllBlocks() {
+		if b.Kind() == chain.File && !b.IsRecording() && !b.Member("type").Is("search_result") {
+			s.documents++
+		}
+	}
+	return true
 }
 
 type images struct {
@@ -59,6 +81,7 @@ type images struct {
 	cache *ImageCache
 	next  chain.Stage
 
+	documents          int
 	asked, coordinates bool
 	allowance          raster.Allowance
 
@@ -253,7 +276,7 @@ func (s *images) sizeIsStated(header raster.Header) bool {
 // hardBounds are the target's own.
 func (s *images) hardBounds(b *chain.Block, header raster.Header) raster.Bounds {
 	bounds := raster.Bounds{Side: cmp.Or(s.MaxSide, math.MaxInt), Bytes: cmp.Or(s.MaxBytes, math.MaxInt)}
-	if s.ManyImages > 0 && min(header.Side(), bounds.Side) > s.ManyImagesSide && b.Turn().Transcript().Images() > s.ManyImages {
+	if s.ManyImages > 0 && min(header.Side(), bounds.Side) > s.ManyImagesSide && b.Turn().Transcript().Images()+s.documents > s.ManyImages {
 		bounds.Side = s.ManyImagesSide
 	}
 	return bounds

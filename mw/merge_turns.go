@@ -4,7 +4,7 @@ import "github.com/turnwash/turnwash/chain"
 
 // MergeTurns joins the block lists of adjacent turns that have the same one of
 // these roles. The merged turn has the other members of both or, where they
-// differ, the first's.
+// differ, the first's. Speakers' names that differ move into the text.
 func MergeTurns(roles chain.Role) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &mergeTurns{next: next, roles: roles} }
 }
@@ -17,6 +17,10 @@ type mergeTurns struct {
 
 func (s *mergeTurns) ServeTurn(t *chain.Turn) error {
 	if s.held != nil && s.held.Role() == t.Role() {
+		if speakerOf(s.held).String() != speakerOf(t).String() {
+			moveNameIntoText(s.held)
+			moveNameIntoText(t)
+		}
 		s.held.Merge(t, "the turn before has the same role; merge them")
 		return nil
 	}

@@ -15,6 +15,11 @@ func TestMergeTurns(t *testing.T) {
 		{Name: "summary between", On: ruletest.Session, In: "user: text(q) | branchSummary: | user: text(p)"},
 		{Name: "stop reason", On: ruletest.Session, Rule: mw.MergeTurns(chain.Assistant), In: "assistant(error): text(r) | assistant(stop): text(s)",
 			Want: `[{"role":"assistant","stopReason":"stop","content":[{"type":"text","text":"r"},{"type":"text","text":"s"}]}]`},
+		{Name: "one speaker", On: ruletest.Chat, In: `[{"role":"user","name":"A","content":"a"},{"role":"user","name":"A","content":"b"}]`,
+			Want: `[{"role":"user","name":"A","content":[{"type":"text","text":"a"},{"type":"text","text":"b"}]}]`},
+		{Name: "three speakers", On: ruletest.Chat,
+			In:   `[{"role":"user","name":"A","content":"a"},{"role":"user","name":"B","content":"b"},{"role":"user","name":"A","content":"c"}]`,
+			Want: `[{"role":"user","content":[{"type":"text","text":"A: a"},{"type":"text","text":"B: b"},{"type":"text","text":"A: c"}]}]`},
 		{Name: "calls", On: ruletest.Chat | ruletest.Grouped, Rule: mw.MergeTurns(chain.Assistant), In: "assistant: text(r) | assistant: call(a)", Want: "assistant: text(r) call(a)"},
 	})
 }

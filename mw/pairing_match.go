@@ -2,6 +2,7 @@ package mw
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
@@ -65,7 +66,11 @@ func (s *pairer) answers(t *chain.Turn, call *chain.Block) bool {
 	if !id.Blank() && (!callID.Blank() || !s.ByName) {
 		return bytes.Equal(id, callID) && (!s.ByName || bytes.Equal(t.Name(), call.Name()))
 	}
-	return t.Name().Blank() || call.Name().Blank() || bytes.Equal(t.Name().Bytes(), call.Name().Bytes())
+	return mayNameOneTool(t.Name(), call.Name())
+}
+
+func mayNameOneTool(a, b chain.Value) bool {
+	return a.Blank() || b.Blank() || bytes.Equal(a.Bytes(), b.Bytes())
 }
 
 // namedKey tells apart calls to different tools that have one id.
@@ -120,6 +125,10 @@ func (s *pairer) awaited(r *round) bool {
 	return false
 }
 
+// noToolName matches what a client that has lost the tool's name writes in its place: a word
+// for none, or a call's id, which has a number after a usual prefix, or digits among letters.
+var noToolName = regexp.MustCompile(`(?i)^(unknown(_tool|_function)?|tool|function|(call|toolu|tooluse|fc)[_-]([a-z\d]{16,}|[a-z]*\d[a-z\d]*))$|\d[a-z]+\d+[a-z]+\d|\d{5}`)
+
 // loneCall returns the slot of the one call that is left of r, if strays is one result that
 // may answer it, and else -1.
 func (r *round) loneCall(strays []*chain.Turn) int {
@@ -129,6 +138,13 @@ func (r *round) loneCall(strays []*chain.Turn) int {
 	isOpen := func(slot slot) bool { return !slot.answered && !slot.call.Async() }
 	i := slices.IndexFunc(r.slots, isOpen)
 	if i < 0 || slices.ContainsFunc(r.slots[i+1:], isOpen) || !strays[0].MayAnswer(r.slots[i].call) {
+		return -1
+	}
+	name := strays[0].Name()
+	if name.Blank() {
+		name = strays[0].Member("name") // optional in some formats
+	}
+	if !mayNameOneTool(name, r.slots[i].call.Name()) && !noToolName.Match(name.Bytes()) {
 		return -1
 	}
 	return i

@@ -12,6 +12,8 @@ type tail struct {
 	// inner is called on each turn that proves not to be in the tail, and last on
 	// each that is. Either may be nil, and may drop the turn.
 	inner, last func(*chain.Turn)
+	// single is set if the tail is at most one turn.
+	single bool
 }
 
 // wrap is the middleware.
@@ -24,12 +26,15 @@ type tailStage struct {
 }
 
 func (s *tailStage) ServeTurn(t *chain.Turn) error {
-	if s.holds(t) {
+	holds := s.holds(t)
+	if !holds || s.single {
+		if err := s.held.Flush(s.next, s.inner); err != nil {
+			return err
+		}
+	}
+	if holds {
 		s.held.Push(t)
 		return nil
-	}
-	if err := s.held.Flush(s.next, s.inner); err != nil {
-		return err
 	}
 	if s.inner != nil {
 		s.inner(t)

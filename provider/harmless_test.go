@@ -95,7 +95,7 @@ func TestRepairsReachEveryPlace(t *testing.T) {
 		"Bedrock's count": {strings.Replace(converseURL, "/converse", "/count-tokens", 1),
 			`{"input":{"converse":{"toolConfig":{"tools":[{}]},"messages":[{"role":"assistant","content":[{"toolUse":{"toolUseId":"a","name":"f","input":{}}}]}]}}}`, "toolResult", "Tool call"},
 		"GPT behind a gateway": {gatewayURL, chatWith("openai/gpt-5.2", "", ask+`,{"role":"assistant","content":"r","tool_calls":[]}`), `"r"`, "tool_calls"},
-		"a distilled model":    {llamaURL + "/chat/completions", chatWith("Qwen3.5-27B-Claude-4.6-Opus-Distilled", "", ask+`,{"role":"developer","content":"s"}`), `"user","content":"s"`, "developer"},
+		"a distilled model":    {llamaURL + "/chat/completions", chatWith("Qwen3.5-27B-Claude-4.6-Opus-Distilled", "", ask+`,{"role":"developer","content":"s"}`), `[{"role":"system","content":"s"}`, "developer"},
 		"Ollama's parts": {ollamaURL, chatWith("m", "", `{"role":"user","content":[{"type":"text","text":"q"},{"type":"image_url","image_url":{"url":"data:image/png;base64,`+widePNG(t, 2)+`"}}]}`),
 			`"content":"q","images":["iVBOR`, "image_url"},
 	} {

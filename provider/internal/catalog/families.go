@@ -12,10 +12,10 @@ const mistralNames = "mistral|mixtral|codestral|pixtral|devstral|ministral|magis
 var (
 	noPrefill   = Profile{Prefill: mw.PrefillPolicy{Refuse: func(*chain.Turn) bool { return true }}}
 	systemFirst = Profile{NoSystemAfter: chain.AnyRole &^ chain.System}
-	oneSystem   = Profile{NoSystemAfter: chain.AnyRole &^ chain.System, OneSystem: true}
+	oneSystem   = Profile{NoSystemAfter: chain.AnyRole &^ chain.System, OneSystem: true, SystemFirst: true}
 	// alternating is the strictest order of roles that a chat template asks for.
 	alternating = Profile{
-		NoSystemAfter: chain.AnyRole &^ chain.System, OneSystem: true, UserFirst: true, Alternate: true,
+		NoSystemAfter: chain.AnyRole &^ chain.System, OneSystem: true, SystemFirst: true, UserFirst: true, Alternate: true,
 		ReplyAfterResults: true, PromptBeforeCalls: true,
 	}
 )
@@ -52,7 +52,7 @@ var families = []family{{
 		refuses: Profile{
 			IDs:     mw.IDStyle{Punctuation: "_-", PerTurn: true},
 			Prefill: mw.PrefillPolicy{Refuse: func(last *chain.Turn) bool { return thinkingOn(last.Transcript()) }},
-			Replay:  Replay{DocumentsApart: true},
+			Replay:  Replay{DocumentsApart: true}, Images: Images{DocumentsCount: true},
 		},
 	}, {
 		on: gemini,
@@ -64,6 +64,7 @@ var families = []family{{
 	},
 		{on: chat | responses, prefers: Profile{JSONArguments: true, IDs: wordIDs}},
 		{on: chat, from: version{4, 6}, prefers: noPrefill},
+		{on: converse, from: version{4}, refuses: Profile{LargeDocuments: []string{"pdf"}}},
 		{on: messages, before: version{4, 5}, refuses: Profile{LoopThinking: "thinking"}},
 		{on: converse, before: version{4, 5}, refuses: Profile{LoopThinking: converseThinking}},
 		{on: messages | converse, from: version{4, 6}, refuses: noPrefill},
@@ -149,7 +150,7 @@ var families = []family{{
 	needs: []need{{on: converse, waives: Profile{UserFirst: true}}},
 }, {
 	name: "nova", ids: regexp.MustCompile(`\bnova\b`),
-	needs: []need{{on: converse, refuses: Profile{UserFirst: true}}},
+	needs: []need{{on: converse, refuses: Profile{UserFirst: true, LargeDocuments: []string{"pdf", "docx"}}}},
 }, {
 	name: "palmyra", ids: regexp.MustCompile(`writer\.|palmyra`),
 	needs: []need{{on: converse, refuses: Profile{ReplyAfterResults: true}}},

@@ -13,7 +13,8 @@ var (
 		Roles: chain.Assistant, Path: "tool_calls", When: isEmptyList,
 		Reason: "the list of calls is empty; delete it",
 	}
-	emptyResult = mw.FieldFix{
+	emptyCallsAnywhere = mw.FieldFix{Roles: spoken, Path: emptyCalls.Path, When: isEmptyList, Reason: emptyCalls.Reason}
+	emptyResult        = mw.FieldFix{
 		Roles: chain.Result, Path: "content", When: chain.Value.Empty, Set: chain.Quote("-"),
 		Reason: "the target refuses an empty result; make it a dash",
 	}

@@ -67,7 +67,10 @@ var everyFormat = []need{{refuses: Profile{Paired: true, NeedsRoles: true}, pref
 var joinedReplies = Profile{Pairing: mw.Pairing{Neighbours: chain.AnyKind}}
 
 // Other vendors share Bedrock's path for invoking a model, and an ARN may hide which it is.
-var invokedClaude = regexp.MustCompile(`claude|anthropic\.|^arn:`)
+var (
+	invokedClaude = regexp.MustCompile(`claude|anthropic\.|^arn:`)
+	invokedGPT    = regexp.MustCompile(`gpt-oss`)
+)
 
 // Formats has every wire format.
 var Formats = []*Format{{
@@ -76,8 +79,8 @@ var Formats = []*Format{{
 	Endpoints: []Endpoint{
 		{Suffix: "/messages", Outside: "/threads/"},
 		{Suffix: "/messages/count_tokens"},
-		{Suffix: "/invoke", ModelAfter: "/model/", Models: invokedClaude},
-		{Suffix: "/invoke-with-response-stream", ModelAfter: "/model/", Models: invokedClaude},
+		{Suffix: "/invoke", ModelAfter: "/model/", Models: invokedClaude, Outside: "gpt-oss"},
+		{Suffix: "/invoke-with-response-stream", ModelAfter: "/model/", Models: invokedClaude, Outside: "gpt-oss"},
 		{Suffix: "/count-tokens:rawPredict", Within: "/publishers/anthropic/"},
 		{Suffix: ":rawPredict", Within: "/publishers/anthropic/", ModelAfter: "/models/"},
 		{Suffix: ":streamRawPredict", Within: "/publishers/anthropic/", ModelAfter: "/models/"},
@@ -89,7 +92,7 @@ var Formats = []*Format{{
 	},
 	needs: []need{{
 		refuses: Profile{
-			ObjectArguments: true, ResultText: true, ServerTools: true, IDs: uniqueIDsPerTurn, PromptMember: "system",
+			ObjectArguments: true, ResultText: true, ServerTools: true, Fallbacks: true, IDs: uniqueIDsPerTurn, PromptMember: "system",
 			Pairing: mw.Pairing{Neighbours: chain.AnyKind}, Prefill: mw.PrefillPolicy{EmptyAllowed: true},
 			Replay: Replay{
 				ModelInBody: true, Members: []Member{{"max_tokens", "4096"}},
@@ -110,6 +113,8 @@ var Formats = []*Format{{
 	Endpoints: []Endpoint{
 		{Suffix: "/chat/completions", ModelAfter: "/deployments/"},
 		{Suffix: "/agents/completions"},
+		{Suffix: "/invoke", ModelAfter: "/model/", Models: invokedGPT},
+		{Suffix: "/invoke-with-response-stream", ModelAfter: "/model/", Models: invokedGPT},
 		{Suffix: ":rawPredict", Within: "/publishers/mistralai/", ModelAfter: "/models/"},
 		{Suffix: ":streamRawPredict", Within: "/publishers/mistralai/", ModelAfter: "/models/"},
 	},
@@ -118,7 +123,7 @@ var Formats = []*Format{{
 		"max_completion_tokens", "tools[].function", "messages[].tool_calls", "messages[].tool_call_id", "messages[].content[].image_url",
 	},
 	needs: []need{{
-		refuses: Profile{Replay: Replay{ModelInBody: true, PortableIDs: true, UserImages: true, Links: webLinks}},
+		refuses: Profile{NamedCalls: true, Replay: Replay{ModelInBody: true, PortableIDs: true, UserImages: true, Links: webLinks}},
 		prefers: Profile{
 			Fixes: []mw.FieldFix{nullContent(chain.Result)}, StringArguments: true, ResultText: true, NoEarlierReasoning: true,
 			Empty: mw.Emptiness{Roles: speakers | chain.System, ReasoningOnly: true},
@@ -179,7 +184,7 @@ var Formats = []*Format{{
 		refuses: Profile{
 			NoEmptySystem: true, NoLoneSpace: true, NoFailedTurns: true, Empty: mw.Emptiness{Roles: speakers | chain.Result},
 			ObjectArguments: true, ResultObjects: true, DeclaredTools: hasToolConfig, Names: plainNames, NamedDocuments: true,
-			Limits: Limits{Documents: 5}, Replay: Replay{Documents: pdfs},
+			Limits: Limits{Documents: 5}, DocumentBytes: 9 * mebibyte / 2, Replay: Replay{Documents: pdfs},
 			Pairing: mw.Pairing{Neighbours: chain.AnyKind}, WithResults: chain.Result,
 			IDs:    mw.IDStyle{Punctuation: "_-.:", MaxLength: 64, Server: true, PerTurn: true},
 			Images: Images{MaxSide: 8000, MaxBytes: 5 * mebibyte, MediaTypes: webImages, ExactLabel: true},
@@ -188,6 +193,9 @@ var Formats = []*Format{{
 	}, {
 		models:  regexp.MustCompile(`arn:`), // it may well hide Claude
 		prefers: Profile{IDs: mw.IDStyle{Punctuation: "_-"}}, waives: Profile{UserFirst: true},
+	}, {
+		models:  regexp.MustCompile(`^$|arn:.*(application-inference-profile|provisioned-model|prompt)`), // the model is hidden
+		refuses: Profile{LargeDocuments: []string{"pdf", "docx"}},
 	}, {
 		models: regexp.MustCompile(`:prompt/`), // a managed prompt brings its own tools
 		waives: Profile{DeclaredTools: hasToolConfig},

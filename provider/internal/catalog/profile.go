@@ -28,6 +28,7 @@ type Profile struct {
 	ReasoningContent   Condition // when tool turns must have reasoning_content
 	TextAfterThinking  bool      // a message may not end in thinking
 	LoopThinking       string    // the member that needs the open tool loop to start with thinking
+	Fallbacks          bool      // a turn may say that another model took it over
 	DummySignature     bool      // each step of the open tool loop must be signed
 	DummyInDetails     bool      // in reasoning_details
 
@@ -53,7 +54,9 @@ type Profile struct {
 	Empty             mw.Emptiness
 	PlainBlocks       bool // none of server tools, and no search results
 	NamedDocuments    bool
-	CacheMarkers      int // the most that a request may have
+	DocumentBytes     int      // the most that one may have
+	LargeDocuments    []string // the formats that may have more
+	CacheMarkers      int      // the most that a request may have
 	Images            Images
 
 	// Tools.
@@ -69,6 +72,8 @@ type Profile struct {
 	DeclaredTools     Condition // when a history may hold tool use; nil means always
 	NoToolUse         bool      // the history may never hold any
 	OneCall           bool      // in a turn
+	NoStrayCalls      bool      // a list of calls is refused in any message but the assistant's
+	NamedCalls        bool
 	Names             mw.NameStyle
 	IDs               mw.IDStyle
 	StoredIDs         mw.IDStyle // those of a session, if they differ
@@ -79,6 +84,7 @@ type Profile struct {
 	SystemAfterUser   bool       // a system message stands between the user and the assistant
 	NoSystemAfter     chain.Role // the roles that one may not follow
 	OneSystem         bool
+	SystemFirst       bool   // the system prompt opens the history
 	PromptMember      string // where a system prompt stands outside the history
 	NoSystem          bool
 	NoLoneReply       bool // a reply to continue needs something before it
@@ -107,6 +113,7 @@ type Images struct {
 	MaxSide, MaxBytes int
 	// ManySide is the longest side in a request with more than Many.
 	Many, ManySide int
+	DocumentsCount bool // toward Many
 	MediaTypes     []string
 	ExactLabel     bool
 	StandardBase64 bool

@@ -37,12 +37,13 @@ var (
 	readsPDFs       = need{on: chat | responses, refuses: Profile{Replay: Replay{Documents: pdfs}}}
 	noPDFsByChat    = need{on: chat, waives: readsPDFs.refuses}
 	noLinks         = need{waives: Profile{Replay: Replay{Links: webLinks}}}
-	claudeInACloud  = need{on: messages, family: "claude", refuses: Profile{Images: Images{MaxBytes: 5 * mebibyte}}, waives: noLinks.waives}
+	claudeInACloud  = need{on: messages, family: "claude", refuses: Profile{Images: Images{MaxBytes: 5 * mebibyte, DocumentsCount: true}}, waives: noLinks.waives}
+	claudeOnVertex  = need{on: messages, family: "claude", refuses: Profile{Limits: Limits{Bytes: 30_000_000}}}
 	geminiByChat    = need{on: chat, family: "gemini", from: version{3}, refuses: Profile{DummySignature: true}}
 	cloudCode       = need{refuses: Profile{Replay: Replay{Envelope: `{"request":{}}`}}}
 	strictMembers   = need{on: chat, refuses: Profile{Fixes: []mw.FieldFix{reasoningContent, clientMembers}}}
 	parsesArguments = need{on: chat | responses, refuses: Profile{JSONArguments: true}}
-	selfHosted      = need{on: chat | responses | ollama, prefers: Profile{JSONArguments: true, Fixes: []mw.FieldFix{developerAsSystem, nullName}}}
+	selfHosted      = need{on: chat | responses | ollama, prefers: Profile{JSONArguments: true, NoStrayCalls: true, Fixes: []mw.FieldFix{developerAsSystem, nullName, emptyCallsAnywhere}}}
 	// A server that makes Chat Completions of the other formats knows only their core.
 	converts = []need{
 		{on: responses, prefers: Profile{PlainItems: true}},
@@ -65,7 +66,7 @@ var servers = []server{{
 	},
 }, {
 	name: "anthropic-vertex", hosts: []string{"*aiplatform.**.googleapis.com"}, only: messages,
-	api: messagesAPI, family: "claude", needs: []need{claudeInACloud},
+	api: messagesAPI, family: "claude", needs: []need{claudeInACloud, claudeOnVertex},
 }, {
 	name: "claude-cli", api: messagesAPI, family: "claude",
 }, {
@@ -97,7 +98,7 @@ var servers = []server{{
 }, {
 	name: "google-vertex", hosts: []string{"*aiplatform.**.googleapis.com"}, upstreamName: "google-vertex-ai",
 	api:   geminiAPI,
-	needs: []need{claudeInACloud, geminiByChat, {on: gemini, family: "gemini", before: version{3}, prefers: Profile{NoCallIDs: true}}},
+	needs: []need{claudeInACloud, claudeOnVertex, geminiByChat, {on: gemini, family: "gemini", before: version{3}, prefers: Profile{NoCallIDs: true}}},
 }, {
 	name: "google-gemini-cli", hosts: []string{"*cloudcode-pa.**.googleapis.com"}, api: geminiAPI, needs: []need{cloudCode},
 }, {

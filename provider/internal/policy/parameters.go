@@ -97,7 +97,7 @@ func (p *plan) imageLimits() mw.ImageLimits {
 	needs := &p.Images
 	limits := mw.ImageLimits{
 		Coordinates: catalog.WantsEveryPixel, MaxSide: needs.MaxSide, MaxBytes: Lowest(needs.MaxBytes, p.ImageBytes),
-		ManyImages: needs.Many, ManyImagesSide: needs.ManySide, MediaTypes: needs.MediaTypes,
+		ManyImages: needs.Many, ManyImagesSide: needs.ManySide, DocumentsCount: needs.DocumentsCount, MediaTypes: needs.MediaTypes,
 		LooseLabel: !needs.ExactLabel, LooseBase64: !needs.StandardBase64, MaxPixels: p.ImagePixels, Note: p.texts.BadImage,
 	}
 	// An image that could not be sent even alone is better shrunk than left out.

@@ -147,7 +147,7 @@ var Steps = []Step{{
 		Name: "alternate-roles", Cost: Shape, before: "prefill",
 		Helps: kinds{api.RoleOrder, api.SystemMessage, api.DeveloperRole, api.Prefill, api.Pairing},
 		rules: func(s *setup) rules {
-			return append(only(s.PromptMember != "", mw.LiftSystem()),
+			return append(append(only(s.strict.Roles != nil, mw.SystemFirst(s.PromptMember)), only(s.PromptMember != "", mw.LiftSystem())...),
 				mw.Fields(s.strict.Roles...), mw.SpeakerNames(), mw.LateSystem(chain.AnyRole&^chain.System), mw.MergeTurns(chain.System),
 				mw.Prefill(mw.PrefillPolicy{Refuse: func(*chain.Turn) bool { return true }, Continue: s.texts.Continue}),
 				mw.UserFirst(s.texts.Opening, false), mw.ReplyAfterResults(s.texts.Acknowledgement),

@@ -42,6 +42,9 @@ func (p *plan) table() []row {
 		name: "malformed-calls", summary: "drop calls that were never streamed to their end", scope: sessions,
 		wanted: true, does: mw.MalformedCalls(),
 	}, {
+		name: "before-fallback", summary: "drop the thinking and calls of a model that declined",
+		wanted: p.Fallbacks, when: holds(chain.OtherKind), does: anthropic.BeforeFallback(p.Minimal),
+	}, {
 		name: "foreign-reasoning", summary: "remove what another model signed", scope: requests,
 		wanted: p.Paired, when: afterSwitch, does: p.foreignReasoning(byOtherModel),
 	}, {
@@ -112,6 +115,9 @@ func (p *plan) table() []row {
 		name: "misplaced-calls", summary: "render calls outside assistant turns as text", scope: requests,
 		wanted: p.Paired, does: mw.MisplacedCalls(labels),
 	}, {
+		name: "misplaced-calls", summary: "render a list of calls outside assistant turns as text", scope: requests,
+		wanted: p.NoStrayCalls, does: chat.MisplacedCalls(labels.Call),
+	}, {
 		name: "call-arguments", summary: "give arguments the type that the API takes", scope: requests,
 		wanted: p.ObjectArguments || p.StringArguments || p.JSONArguments, does: mw.CallArguments(p.argumentForm()),
 	}, {
@@ -176,10 +182,13 @@ func (p *plan) table() []row {
 		wanted: p.OneCall, does: mw.SplitCalls(),
 	}, {
 		name: "call-names", summary: "rewrite tool names that the target refuses", scope: requests,
-		wanted: p.Names != mw.NameStyle{}, does: mw.CallNames(p.Names, p.texts.ToolName),
+		wanted: p.NamedCalls || p.Names != mw.NameStyle{}, does: mw.CallNames(p.Names, p.texts.ToolName),
 	}, {
 		name: "images", summary: "keep inline images within the limits",
 		wanted: true, when: holds(chain.Image), does: mw.Images(p.imageLimits(), p.ImageCache),
+	}, {
+		name: "document-size", summary: "make notes of documents that are too large", scope: requests,
+		wanted: p.DocumentBytes > 0, when: holds(chain.File), does: converse.DocumentSize(p.DocumentBytes, p.LargeDocuments, p.texts.CutMedium),
 	}, {
 		name: "request-size", summary: "make notes of the oldest media while the request is too large", scope: requests,
 		wanted: limits.Bytes > 0, when: nearlyLargerThan(limits.Bytes), does: budget.Bytes(limits.Bytes, cuts),
@@ -192,6 +201,9 @@ func (p *plan) table() []row {
 	}, {
 		name: "system-placement", summary: "put system messages between the user and the assistant", scope: requests,
 		wanted: p.SystemAfterUser, when: p.holdsSystem(), does: anthropic.SystemPlacement(),
+	}, {
+		name: "late-system", summary: "move a lone system message to the start", scope: requests,
+		wanted: p.SystemFirst, when: p.holdsSystem(), does: mw.SystemFirst(p.PromptMember),
 	}, {
 		name: "late-system", summary: "make user text of system messages that come too late", scope: requests,
 		wanted: p.NoSystemAfter != 0, when: p.holdsSystem(), does: mw.LateSystem(p.NoSystemAfter),
