@@ -45,10 +45,14 @@ func manyRequests(t *testing.T) (samples []sample) {
 	add := func(name string, from io.Reader) {
 		for captures := json.NewDecoder(from); captures.More(); {
 			var c struct {
-				URL  string
-				Body json.RawMessage
+				URL      string
+				Body     json.RawMessage
+				BodyText string `json:"body_text"`
 			}
 			require.NoError(t, captures.Decode(&c))
+			if c.BodyText != "" {
+				c.Body = []byte(c.BodyText)
+			}
 			u, err := url.Parse(c.URL)
 			require.NoError(t, err)
 			if target, known := provider.Detect(u); known && c.Body != nil {
