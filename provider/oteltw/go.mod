@@ -2,11 +2,12 @@ module github.com/turnwash/turnwash/provider/oteltw
 
 go 1.26.0
 
+// Users ignore this line, so the version below must be a commit that has all that this module calls.
 replace github.com/turnwash/turnwash => ../..
 
 require (
 	github.com/stretchr/testify v1.12.1
-	github.com/turnwash/turnwash v0.0.0
+	github.com/turnwash/turnwash v0.0.0-20261227121201-8e1e22189f3b
 	go.opentelemetry.io/otel v1.45.0
 	go.opentelemetry.io/otel/metric v1.45.0
 	go.opentelemetry.io/otel/sdk v1.45.0
