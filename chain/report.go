@@ -48,11 +48,17 @@ type Change struct {
 	// Fault is set if the change mends something that the target is known to refuse. Any
 	// other change is tidying. Package provider sets it, since a chain knows no target.
 	Fault bool `json:"fault,omitempty"`
+	// CustomID names the request, if it is one of a batch. It is cut to 128 bytes, and has
+	// U+FFFD for each character that is not printable. Offset then counts through the batch.
+	CustomID string `json:"customId,omitempty"`
 }
 
 // String gives the change as a linter would, on one line.
 func (c Change) String() string {
 	text := fmt.Sprintf("%v: %s: %s", c.Place, c.Rule, c.Problem)
+	if c.CustomID != "" {
+		text = fmt.Sprintf("custom_id %q, %s", c.CustomID, text)
+	}
 	if c.Fix != "" {
 		text += "; " + c.Fix
 	}

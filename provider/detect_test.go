@@ -24,7 +24,7 @@ func TestDetect(t *testing.T) {
 	}{
 		{"api.anthropic.com/v1/messages?beta=true", "anthropic", messages, ""},
 		{"API.Anthropic.com.:443/v1/messages/count_tokens", "anthropic", messages, ""},
-		{"api.anthropic.com/v1/messages/batches", "anthropic", "", ""},
+		{"api.anthropic.com/v1/messages/batches", "anthropic", messages, ""},
 		{"aws-external-anthropic.us-east-1.api.aws/v1/messages", "anthropic", messages, ""},
 		{"bedrock-mantle.us-east-1.api.aws/anthropic/v1/messages", "amazon-bedrock", messages, ""},
 		{"r.services.ai.azure.com/anthropic/v1/messages", "azure-ai", messages, ""},

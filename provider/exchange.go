@@ -60,6 +60,9 @@ func (x *exchange) do() (*http.Response, error) {
 
 // prepareFirst repairs the request with the preset, and with the conversation's lesson if it has one.
 func (x *exchange) prepareFirst() *attempt {
+	if isBatch(x.req.URL) {
+		return x.prepareBatch()
+	}
 	a := x.prepare(new(recovery.Attempt), x.memory != nil && !x.memory.Empty())
 	if errors.Is(a.report.Skipped, recovery.ErrRecalled) {
 		a.body.release()

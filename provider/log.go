@@ -37,6 +37,9 @@ func LogTo(logger *slog.Logger) func(context.Context, Report) {
 		if r.Skipped != nil {
 			attrs = append(attrs, slog.String("reason", r.Skipped.Error()))
 		}
+		if skipped := r.SkippedEntries; len(skipped) > 0 {
+			attrs = append(attrs, slog.Int("skipped_entries", len(skipped)), slog.String("first_skipped", skipped[0].String()+": "+skipped[0].SkipReason))
+		}
 		if r.Retry != "" {
 			attrs = append(attrs, slog.String("fault", r.Retry))
 		}
@@ -90,6 +93,8 @@ func (r Report) logLine() (slog.Level, string) {
 		return slog.LevelWarn, "request not sent"
 	case r.Skipped != nil:
 		return slog.LevelWarn, "request sent untouched"
+	case len(r.SkippedEntries) > 0:
+		return slog.LevelWarn, "batch has entries that were sent untouched"
 	case r.Recovered:
 		return slog.LevelInfo, "request recovered"
 	case r.Retry != "":

@@ -135,5 +135,5 @@ func OnReport(hook func(context.Context, Report)) Option {
 // send a request to a known API untouched: when a rule fails, or the body cannot
 // be read. Use it when your own rules keep secrets from the provider. The error
 // wraps [ErrNotSent] and the cause. JSON that goes elsewhere is read too, and is not
-// sent if it holds a history, as a batch does. Requests without a history still pass.
+// sent if it holds a history, as cached content does. Requests without a history still pass.
 func FailClosed() Option { return func(c *config) { c.failClosed = true } }

@@ -44,6 +44,8 @@ type Report struct {
 	OverLimit int `json:"overLimit,omitempty"`
 	// Remarks are about a session's file. They are no changes, and [OnChange] does not get them.
 	Remarks []session.Remark `json:"remarks,omitempty"`
+	// SkippedEntries are the entries of a batch that could not be rewritten.
+	SkippedEntries []BatchEntry `json:"skippedEntries,omitempty"`
 
 	history historyDigest // lets [LogTo] know the conversation again
 }

@@ -24,7 +24,6 @@ func TestFailClosedSendsNoHistoryThatItCannotRewrite(t *testing.T) {
 	for name, c := range map[string]struct{ method, path, coding, body string }{
 		"an unknown path":      {"POST", "/llm/invoke", "", history},
 		"another method":       {"PUT", "/v1/messages", "", history},
-		"a batch":              {"POST", "/v1/messages/batches", "", `{"requests":[{"custom_id":"a","params":` + history + `}]}`},
 		"lines of a batch":     {"POST", "/upload", "", `{"a":1}` + "\n" + `{"body":` + history + `}`},
 		"cached content":       {"POST", "/v1beta/cachedContents", "", `{"systemInstruction":{"parts":[{"text":"SECRET"}]}}`},
 		"a thread's message":   {"POST", "/v1/threads/t/messages", "", `{"role":"user","content":"SECRET"}`},

@@ -69,7 +69,8 @@ func Names() []string { return catalog.ServerNames() }
 
 // Detect returns the target that a request to u is for. It reports whether the
 // path is one of an API that turnwash knows; the provider is set either way. The
-// model is empty unless it is in the URL.
+// model is empty unless it is in the URL. For the path that takes a batch it is the target
+// of the entries; see [SanitizeBatch].
 func Detect(u *url.URL) (Target, bool) {
 	t := targetOf(route.Detect(u))
 	return t, t.API != ""

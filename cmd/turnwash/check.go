@@ -30,7 +30,8 @@ A line ends in [fault] if the target is known to refuse what it mends, and other
 in [tidying]. In CI use --minimal, which finds faults only and so fails only on them.
 
 A folder stands for its .json and .jsonl files. A JSONL file that is no session has a
-request on each line: the body, or an object with its "url" and "body".`,
+request on each line: the body, or an object with its "url" and "body". A batch of
+Anthropic or OpenAI is checked entry by entry, and each line names the custom_id.`,
 		Example: `  turnwash check request.json
   turnwash check --minimal requests/    # for CI: fail on faults, not on tidying
   turnwash check --minimal --provider anthropic --model claude-sonnet-4-6 sessions/*.jsonl
@@ -77,6 +78,10 @@ func (c *checker) checkFile(job job, path string) {
 		return
 	}
 	defer in.close()
+	if in.isBatch(job.maxBytes) {
+		c.checkBatch(job, in)
+		return
+	}
 	if in.isSession() {
 		c.check(in.name, func(onChange func(chain.Change)) (provider.Report, error) {
 			return job.run(c.cmd, in, io.Discard, onChange)

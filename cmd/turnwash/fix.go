@@ -21,6 +21,9 @@ func fixCommand() *cobra.Command {
 		Long: `Fix prints a request as its target will accept it, or the messages of a session's
 active branch, one on each line. It never writes to FILE.
 
+A batch of Anthropic or OpenAI is repaired entry by entry. An entry that is malformed
+is named on standard error, and printed as it was.
+
 Without a target, a session takes its last model, and a request its shape and model.`,
 		Example: `  turnwash fix request.json > fixed.json
   turnwash fix --diff request.json
@@ -65,7 +68,12 @@ func fix(cmd *cobra.Command, job job, path, reportPath string, asDiff bool) (err
 		}
 	}
 	run := job.run
-	if asDiff {
+	switch isBatch := in.isBatch(job.maxBytes); {
+	case isBatch && asDiff:
+		run = job.diffBatch
+	case isBatch:
+		run = job.fixBatch
+	case asDiff:
 		run = job.diff
 	}
 	outcome, err = run(cmd, in, cmd.OutOrStdout(), onChange)

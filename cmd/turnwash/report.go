@@ -90,6 +90,7 @@ type jsonReport struct {
 	name    string
 	begun   bool
 	changes tally
+	entry   *provider.BatchEntry // nil unless the report is about one entry of a batch
 }
 
 func newJSONReport(w io.Writer, name string) *jsonReport {
@@ -126,6 +127,14 @@ func (r *jsonReport) end(outcome provider.Report, failure error) error {
 	if len(outcome.Remarks) > 0 {
 		fmt.Fprintf(r.out, `,"remarks":%s`, marshal(outcome.Remarks))
 	}
+	if r.entry != nil {
+		place := *r.entry
+		place.Target, place.OverLimit = provider.Target{}, 0 // the line has them already
+		fmt.Fprintf(r.out, `,"entry":%s`, marshal(place))
+	}
+	if len(outcome.SkippedEntries) > 0 {
+		fmt.Fprintf(r.out, `,"skippedEntries":%s`, marshal(outcome.SkippedEntries))
+	}
 	if failure != nil {
 		fmt.Fprintf(r.out, `,"error":%s`, marshal(failure.Error()))
 	}
@@ -133,7 +142,7 @@ func (r *jsonReport) end(outcome provider.Report, failure error) error {
 	return r.out.Flush()
 }
 
-func marshal[T string | chain.Change | []session.Remark | provider.Target | provider.Explanation | provider.Lesson | finding | healing](v T) []byte {
+func marshal[T string | chain.Change | []session.Remark | provider.BatchEntry | []provider.BatchEntry | provider.Target | provider.Explanation | provider.Lesson | finding | healing](v T) []byte {
 	data, _ := json.Marshal(v) // these types cannot fail
 	var inert bytes.Buffer
 	_, _ = inertJSON{&inert}.Write(data)

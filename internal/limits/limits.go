@@ -16,3 +16,6 @@ const (
 	// Growth is how many bytes the rules may write to a request, besides thrice its size.
 	Growth = 64 << 20
 )
+
+// BatchEntries bounds the requests of a batch that is one document.
+const BatchEntries = 250_000

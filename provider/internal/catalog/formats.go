@@ -79,6 +79,7 @@ var Formats = []*Format{{
 	Endpoints: []Endpoint{
 		{Suffix: "/messages", Outside: "/threads/"},
 		{Suffix: "/messages/count_tokens"},
+		{Suffix: BatchSuffix},
 		{Suffix: "/invoke", ModelAfter: "/model/", Models: invokedClaude, Outside: "gpt-oss"},
 		{Suffix: "/invoke-with-response-stream", ModelAfter: "/model/", Models: invokedClaude, Outside: "gpt-oss"},
 		{Suffix: "/count-tokens:rawPredict", Within: "/publishers/anthropic/"},

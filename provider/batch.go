@@ -1,0 +1,241 @@
+package provider
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/limits"
+	"github.com/turnwash/turnwash/provider/internal/batch"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/recovery"
+	"github.com/turnwash/turnwash/provider/internal/route"
+)
+
+// A BatchEntry says where one request of a batch stands, and what became of it.
+type BatchEntry struct {
+	// Index counts the entries from 0, and Line the lines of a JSONL file from 1.
+	Index int `json:"index"`
+	Line  int `json:"line,omitempty"`
+	// Offset is where the entry starts, in bytes.
+	Offset int64 `json:"offset"`
+	// CustomID is as in [chain.Change].
+	CustomID string `json:"customId,omitempty"`
+	// Target and OverLimit are as in [Report].
+	Target    Target `json:"target,omitzero"`
+	OverLimit int    `json:"overLimit,omitempty"`
+	// Skipped is why the entry passed untouched, or nil. It is [ErrUnrecognized] for a
+	// request that has no history, as one for embeddings.
+	Skipped error `json:"-"`
+	// SkipReason is the text of Skipped, for JSON.
+	SkipReason string `json:"skipped,omitempty"`
+}
+
+// String names the entry for a person.
+func (e BatchEntry) String() string {
+	place := fmt.Sprintf("entry %d", e.Index)
+	if e.Line > 0 {
+		place = fmt.Sprintf("line %d", e.Line)
+	}
+	if e.CustomID != "" {
+		place += fmt.Sprintf(", custom_id %q", e.CustomID)
+	}
+	return place
+}
+
+// StartsBatch reports whether head is the start of an input for [SanitizeBatch].
+// It needs to reach the first custom_id.
+func StartsBatch(head []byte) bool { return batch.IsDocument(head) || batch.IsLines(head) }
+
+// SanitizeBatch copies a batch from r to w, with each request repaired for its own model.
+// It takes the body of an Anthropic message batch, and OpenAI's JSONL files, of which it holds
+// one line at a time. What no rule touches keeps its bytes.
+//
+// An entry that cannot be rewritten is no error: it is copied, and listed in
+// [Report.SkippedEntries]. The report's target has what all repaired entries have in common.
+// If done is not nil it is called for each entry, after [OnChange] has had its changes.
+// After an error, w may have received part of the batch.
+func SanitizeBatch(ctx context.Context, w io.Writer, r io.Reader, target Target, done func(BatchEntry), opts ...Option) (report Report, err error) {
+	c := newConfig(opts)
+	report.Target = c.target.or(target)
+	in, out := bufio.NewReaderSize(r, batch.HeadSize), bufio.NewWriterSize(w, batch.HeadSize)
+	head, err := in.Peek(batch.HeadSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return report, err
+	}
+	c.collect(&report, func(onChange func(chain.Change)) {
+		run := batchRun{config: c, stated: report.Target, report: &report, onChange: onChange, done: done}
+		if !batch.IsDocument(head) {
+			err = batch.Lines(out, in, c.maxBytes, run.editor(ctx))
+			return
+		}
+		var body []byte
+		if body, err = io.ReadAll(io.LimitReader(in, int64(c.maxBytes)+1)); err == nil && len(body) > c.maxBytes {
+			err = &codec.LimitError{Limit: c.maxBytes}
+		}
+		if err == nil {
+			err = batch.Document(out, body, run.editor(ctx))
+		}
+	})
+	if err != nil {
+		return report, err
+	}
+	return report, out.Flush()
+}
+
+// A batchRun repairs the entries of one batch, and sums them up in a report.
+type batchRun struct {
+	*config
+	stated   Target
+	report   *Report
+	onChange func(chain.Change)
+	done     func(BatchEntry)
+	// isPosted is set in a transport, where the URL and not the model tells the provider.
+	isPosted bool
+
+	out             []byte // the latest request, rewritten
+	judged, changed bool   // whether any entry was
+}
+
+func (r *batchRun) editor(ctx context.Context) batch.Edit {
+	return func(e *batch.Entry) ([]byte, error) {
+		own, changed := Report{Skipped: e.Err}, false
+		if own.Skipped == nil {
+			own.Target, own.Skipped = r.targetOf(e)
+		}
+		if own.Skipped == nil {
+			r.out, changed, own.Skipped = r.rewrite(ctx, r.out[:0], e.Body, &own, r.changesOf(e), r.preset)
+			if syntax := new(codec.SyntaxError); errors.As(own.Skipped, &syntax) {
+				own.Skipped = &codec.SyntaxError{Offset: e.BodyOffset + syntax.Offset, Cause: syntax.Cause}
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		r.add(BatchEntry{
+			Index: e.Index, Line: e.Line, Offset: e.Offset, CustomID: e.ID,
+			Target: own.Target, OverLimit: own.OverLimit, Skipped: own.Skipped,
+		})
+		if changed && own.Skipped == nil {
+			r.changed = true
+			return r.out, nil
+		}
+		return nil, nil
+	}
+}
+
+// targetOf returns the target of an entry. If its API is empty, the body's shape decides.
+func (r *batchRun) targetOf(e *batch.Entry) (Target, error) {
+	t := r.stated
+	switch {
+	case e.Line == 0:
+		t.API = catalog.BatchAPI
+	case e.URL != "":
+		u, err := url.Parse(e.URL)
+		if err != nil { // it would quote the URL
+			return t, &codec.SyntaxError{Offset: e.Offset, Cause: "the entry's URL is malformed"}
+		}
+		detected, known := Detect(u)
+		if !known {
+			return Target{}, ErrUnrecognized
+		}
+		if t = t.or(detected); t.API.format() != detected.API.format() {
+			t.API = detected.API
+		}
+	default:
+		if fitting, _, _ := route.Histories(e.Body); fitting == nil && t.API == "" {
+			return Target{}, ErrUnrecognized
+		}
+	}
+	if t.Provider == "" && !r.isPosted {
+		t.Provider, _ = catalog.Maker(cmp.Or(t.Model, e.Model()))
+	}
+	return t, nil
+}
+
+// changesOf returns what places the changes to an entry in the batch, or nil if nobody listens.
+func (r *batchRun) changesOf(e *batch.Entry) func(chain.Change) {
+	if r.onChange == nil {
+		return nil
+	}
+	return func(change chain.Change) {
+		if change.CustomID = e.ID; change.Offset > 0 {
+			change.Offset += e.BodyOffset
+		}
+		r.onChange(change)
+	}
+}
+
+func (r *batchRun) add(entry BatchEntry) {
+	common := &r.report.Target
+	switch {
+	case entry.Skipped != nil:
+		entry.SkipReason = entry.Skipped.Error()
+		if !errors.Is(entry.Skipped, ErrUnrecognized) {
+			r.report.SkippedEntries = append(r.report.SkippedEntries, entry)
+		}
+	case !r.judged:
+		*common, r.judged = entry.Target, true
+	default:
+		keepIfSame(&common.Provider, entry.Target.Provider)
+		keepIfSame(&common.API, entry.Target.API)
+		keepIfSame(&common.Model, entry.Target.Model)
+	}
+	r.report.OverLimit = max(r.report.OverLimit, entry.OverLimit)
+	if r.done != nil {
+		r.done(entry)
+	}
+}
+
+func keepIfSame[T ~string](common *T, other T) {
+	if *common != other {
+		*common = ""
+	}
+}
+
+// isBatch reports whether a request to u is a batch.
+func isBatch(u *url.URL) bool {
+	path := strings.TrimRight(u.Path, "/")
+	return strings.EqualFold(path[max(len(path)-len(catalog.BatchSuffix), 0):], catalog.BatchSuffix)
+}
+
+// prepareBatch is prepare for a batch. It switches recovery off for the exchange: a provider
+// judges the histories of a batch long after it has answered.
+func (x *exchange) prepareBatch() *attempt {
+	once := *x.config
+	once.memory = nil
+	x.config = &once
+	a := &attempt{Attempt: new(recovery.Attempt), report: Report{Target: x.target, DryRun: x.dryRun}, body: newSharedBody()}
+	run := batchRun{config: x.config, stated: x.target, report: &a.report, isPosted: true}
+	if x.onReport != nil || x.onRefusal != nil || x.onChange != nil {
+		run.onChange = func(change chain.Change) {
+			if len(a.report.Changes) < limits.Changes {
+				a.report.Changes = append(a.report.Changes, change)
+			}
+		}
+	}
+	out := bytes.NewBuffer(a.body.buf.B)
+	out.Grow(x.plain.buf.Len())
+	err := batch.Document(out, x.plain.buf.B, run.editor(x.req.Context()))
+	if skipped := a.report.SkippedEntries; err == nil && x.failClosed && skipped != nil {
+		err = fmt.Errorf("%v: %w", skipped[0], skipped[0].Skipped)
+	}
+	if a.body.buf.B = out.Bytes(); err != nil {
+		a.report.Skipped, a.report.Changes = err, nil
+	}
+	if err != nil || !run.changed || x.dryRun {
+		a.body.release()
+		a.body = x.plain
+		a.body.refs.Add(1)
+	}
+	a.Body = a.body.buf.B
+	return a
+}
