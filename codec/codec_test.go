@@ -14,6 +14,7 @@ import (
 	"github.com/turnwash/turnwash/codec/chat"
 	"github.com/turnwash/turnwash/codec/converse"
 	"github.com/turnwash/turnwash/codec/gemini"
+	"github.com/turnwash/turnwash/codec/interactions"
 	"github.com/turnwash/turnwash/codec/responses"
 )
 
@@ -76,6 +77,23 @@ var formats = map[string]format{
 		history: "contents",
 		composed: `[{"role":"user","parts":[{"text":"target"}]},{"role":"model","parts":[{"thought":true,"text":"é","thoughtSignature":"s"},{"functionCall":{"id":"a","name":"f","args":{"n":1}}}]},
 {"role":"user","parts":[{"functionResponse":{"id":"a","response":{"error":"no"}}}]},{"role":"user","parts":[{"inlineData":{"mimeType":"image/png","data":"AAAA"}}]}]`,
+	},
+	"interactions": {
+		parse: interactions.Parse,
+		body: `{ "n":1.0E0, "input" : [
+ {"type":"user_input","content":[ {"type":"text","text":"a\/b"}, {"type":"image","uri":"u:"}, {"type":"video"} ]}, {"type":"novel"},
+ {"type":"thought","signature":"s"}, {"type":"google_search_call","id":"g"}, {"type":"google_search_result","call_id":"g"}, {"type":"novel"},
+ {"content":[ {"type":"text","text":"target"} , {"type":"novel"} ],"type":"model_output"},
+ {"type":"function_call","id":"a"}, {"type":"function_result","call_id":"a","is_error":true,"result":{"n":1}}, {"type":"system_input"}
+] }`,
+		turns: []string{
+			"user: text(a/b) image file", "other:", "assistant: thinking()* server-call(g) server-result(g) other text(target) other call(a)",
+			`result(a)!: data({"n":1})`, "system:",
+		},
+		history: "input",
+		composed: `[{"type":"user_input","content":[{"type":"text","text":"target"}]},{"type":"thought","signature":"s","summary":[{"type":"text","text":"é"}]},
+{"type":"function_call","id":"a","name":"f","arguments":{"n":1}},{"type":"function_result","call_id":"a","is_error":true,"result":"no"},
+{"type":"user_input","content":[{"type":"image","mime_type":"image/png","data":"AAAA"}]}]`,
 	},
 	"converse": {
 		parse: converse.Parse,

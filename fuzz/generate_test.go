@@ -15,6 +15,7 @@ import (
 	"github.com/turnwash/turnwash/codec/chat"
 	"github.com/turnwash/turnwash/codec/converse"
 	"github.com/turnwash/turnwash/codec/gemini"
+	"github.com/turnwash/turnwash/codec/interactions"
 	"github.com/turnwash/turnwash/codec/ollama"
 	"github.com/turnwash/turnwash/codec/responses"
 	"github.com/turnwash/turnwash/codec/session"
@@ -131,7 +132,7 @@ func stored(messages []string) string {
 var parsers = map[provider.API]func([]byte) (codec.Request, error){
 	provider.AnthropicMessages: anthropic.Parse, provider.ChatCompletions: chat.Parse, provider.Converse: converse.Parse,
 	provider.Responses: responses.Parse, provider.CodexResponses: responses.Parse, provider.Gemini: gemini.Parse,
-	provider.OllamaChat: ollama.Parse,
+	provider.OllamaChat: ollama.Parse, provider.GeminiInteractions: interactions.Parse,
 }
 
 // request writes messages in the route's format, damage and all.

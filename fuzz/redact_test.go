@@ -107,7 +107,7 @@ var (
 	exempt   = regexp.MustCompile(`/(type|tool_?[tT]ype|referenceType|(media|mime)_?[tT]ype` +
 		`|id|(call|tool_call|tool_use|tool|file|container|approval_request|caller|tab)_id|toolUseId|bucketOwner|(from|to)/model` +
 		`|signature|thought_?[sS]ignature|fingerprint|encrypted_(content|index|stdout)|redactedContent)$` +
-		`|:(redacted_thinking|reasoning\.encrypted|base64)/data$|/(inline_?[dD]ata|input_audio)/data$|/source/bytes$` +
+		`|:(redacted_thinking|reasoning\.encrypted|base64|image|audio|video|document)/data$|/(inline_?[dD]ata|input_audio)/data$|/source/bytes$` +
 		`|/images$|/file_data$|:image_generation_call/result$`)
 	inline = regexp.MustCompile(`^data:[\w/.+-]+;base64,|^[\w+/=]{512}`)
 )
@@ -130,7 +130,7 @@ func samples(t *testing.T) (all []sample) {
 			all = append(all, sample{r.url, append([]byte(`{"model":"`+r.model+`",`), body[1:]...)})
 		}
 	}
-	for _, api := range []string{"anthropic", "chat", "converse", "gemini", "responses"} {
+	for _, api := range []string{"anthropic", "chat", "converse", "gemini", "interactions", "responses"} {
 		var file struct {
 			URL     string
 			Samples []struct {

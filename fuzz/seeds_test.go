@@ -44,6 +44,8 @@ var routes = []route{
 	{"https://generativelanguage.googleapis.com/v1beta/models/gemini-3-pro-preview:generateContent", ""},
 	{vertex + "gemini-3.8-flash:generateContent", ""},
 	{"https://cloudcode-pa.googleapis.com/v1internal:generateContent", "claude-sonnet-4-5-thinking"},
+	{"https://generativelanguage.googleapis.com/v1beta/interactions", "gemini-3.8-flash"},
+	{"https://generativelanguage.googleapis.com/v1beta/interactions:createPerUserQuota", "gemini-2.5-pro"},
 }
 
 type route struct{ url, model string }

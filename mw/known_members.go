@@ -74,4 +74,4 @@ func unlisted(o chain.Object, path, list string) (paths []string) {
 }
 
 // mayBeEmpty are the members that are needed even when they hold nothing.
-var mayBeEmpty = strings.Fields("content parts text thinking signature input args arguments output response summary reasoning_content")
+var mayBeEmpty = strings.Fields("content parts text thinking signature input args arguments output result response summary reasoning_content")

@@ -27,7 +27,7 @@ func NoReasoning(refused func(chain.Place) bool, signedMembers, label string) ch
 			case !refused(b.Place()):
 			case b.Kind() != chain.Thinking:
 				b.SetSignature(nil, reason)
-				if b.Kind()&(chain.Text|chain.Call) != 0 && t.Role() == chain.Assistant {
+				if b.Kind()&(chain.Text|chain.Call) != 0 && t.Role() == chain.Assistant && !isOwnMessage(b) {
 					b.Message().DeleteMember("id", reason)
 				}
 			default:
@@ -41,4 +41,9 @@ func NoReasoning(refused func(chain.Place) bool, signedMembers, label string) ch
 			}
 		}
 	})
+}
+
+// isOwnMessage reports whether b is a call whose message's "id" is the id of the call.
+func isOwnMessage(b *chain.Block) bool {
+	return b.Kind() == chain.Call && b.Member("call_id") == nil && bytes.Equal(b.Message().Member("id"), b.ID())
 }

@@ -34,6 +34,9 @@ func TestDetect(t *testing.T) {
 		{"aiplatform.googleapis.com" + vertex + "mistralai/models/codestral-2:rawPredict", "google-vertex", chat, "codestral-2"},
 		{"generativelanguage.googleapis.com/v1beta/models/gemini-2.5-pro:streamGenerateContent?alt=sse", "google", provider.Gemini, "gemini-2.5-pro"},
 		{"generativelanguage.googleapis.com/v1beta/openai/chat/completions", "google", chat, ""},
+		{"generativelanguage.googleapis.com/v1beta/interactions", "google", provider.GeminiInteractions, ""},
+		{"generativelanguage.googleapis.com/v1beta/interactions:createPerUserQuota", "google", provider.GeminiInteractions, ""},
+		{"generativelanguage.googleapis.com/v1beta/interactions/v1_a/cancel", "google", "", ""},
 		{"cloudcode-pa.googleapis.com/v1internal:generateContent", "google-gemini-cli", provider.Gemini, ""},
 		{"daily-cloudcode-pa.sandbox.googleapis.com/v1internal:streamGenerateContent", "google-antigravity", provider.Gemini, ""},
 		{bedrock + "us.anthropic.claude-sonnet-4-5-v1%3A0/invoke", "amazon-bedrock", messages, "us.anthropic.claude-sonnet-4-5-v1:0"},
@@ -79,6 +82,9 @@ func TestABodyTellsItsTarget(t *testing.T) {
 		`{"model":"gpt-5","input":"hi"}`:                 {Provider: "openai", API: provider.Responses, Model: "gpt-5"},
 		`{"model":"x","messages":[{"tool_calls":null}]}`: {API: provider.ChatCompletions, Model: "x"},
 		`{"messages":[],"inferenceConfig":{}}`:           {API: provider.Converse},
+		`{"input":[{"type":"user_input"}]}`:              {API: provider.GeminiInteractions},
+		`{"input":"hi","previous_interaction_id":"a"}`:   {API: provider.GeminiInteractions},
+		`{"contents":[],"system_instruction":{}}`:        {API: provider.Gemini},
 		`{"request":{"contents":[]}}`:                    {API: provider.Gemini},
 	} {
 		_, report, err := provider.Sanitize(t.Context(), nil, []byte(body), provider.Target{})

@@ -28,6 +28,7 @@ var documented = []struct {
 	{"Responses", Target{Provider: "openai", API: Responses, Model: "gpt-5.2"}},
 	{"Chat", Target{Provider: "openai", API: ChatCompletions, Model: "gpt-4.1"}},
 	{"Gemini", Target{Provider: "google", Model: "gemini-3.8-flash"}},
+	{"Interactions", Target{Provider: "google", API: GeminiInteractions, Model: "gemini-3.8-flash"}},
 	{"Mistral", Target{Provider: "mistral", Model: "mistral-large-latest"}},
 	{"Kimi", Target{Provider: "moonshot", Model: "kimi-k2.6"}},
 	{"Gemma", Target{Provider: "vllm", Model: "gemma-3-27b"}},

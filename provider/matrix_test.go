@@ -18,6 +18,7 @@ import (
 	"github.com/turnwash/turnwash/codec/chat"
 	"github.com/turnwash/turnwash/codec/converse"
 	"github.com/turnwash/turnwash/codec/gemini"
+	"github.com/turnwash/turnwash/codec/interactions"
 	"github.com/turnwash/turnwash/codec/responses"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider"
@@ -67,6 +68,8 @@ var matrix = []struct {
 	{"Gemini", provider.Target{Provider: "google", API: provider.Gemini, Model: "gemini-2.5-pro"},
 		"call-ids empty-turns merge-model-turns pair-tool-calls signature-encoding user-first",
 		"call-ids empty-turns merge-model-turns pair-tool-calls signature-encoding user-first"},
+	{"Interactions", provider.Target{Provider: "google", API: provider.GeminiInteractions, Model: "gemini-3.8-flash"},
+		"pair-tool-calls", "call-arguments pair-tool-calls prefill user-first"},
 	{"Claude on Antigravity", provider.Target{Provider: "google-antigravity", API: provider.Gemini, Model: "claude-sonnet-4-5"},
 		"call-ids empty-turns merge-model-turns pair-tool-calls signature-encoding signature-spelling unsigned-thinking user-first",
 		"call-ids empty-turns merge-model-turns pair-tool-calls signature-encoding unsigned-thinking user-first"},
@@ -119,7 +122,7 @@ func asRequest(t *testing.T, stored string, api provider.API) []byte {
 	t.Helper()
 	parse := map[provider.API]func([]byte) (codec.Request, error){
 		provider.AnthropicMessages: anthropic.Parse, provider.ChatCompletions: chat.Parse, provider.Responses: responses.Parse,
-		provider.Gemini: gemini.Parse, provider.Converse: converse.Parse,
+		provider.Gemini: gemini.Parse, provider.Converse: converse.Parse, provider.GeminiInteractions: interactions.Parse,
 	}[api]
 	request, err := parse([]byte(`{"toolConfig":{"tools":[{}]},"reasoning":{"effort":"high"}}`))
 	require.NoError(t, err)

@@ -38,6 +38,9 @@ var secretEverywhere = map[string]string{
 	responsesURL: `{"model":"gpt-5.2","instructions":"SECRET","input":[{"role":"user","content":"SECRET"},` +
 		`{"type":"function_call","call_id":"a","name":"read","arguments":"{\"k\":\"SECRET\"}"},` +
 		`{"type":"function_call_output","call_id":"a","output":"SECRET out"},{"type":"function_call_output","call_id":"b","output":"SECRET"}]}`,
+	interactionsURL: `{"system_instruction":"SECRET","input":[{"type":"user_input","content":[{"type":"text","text":"SECRET"}]},` +
+		`{"type":"function_call","id":"a","name":"read","arguments":{"k":"SECRET"}},` +
+		`{"type":"function_result","call_id":"a","result":"SECRET out"},{"type":"function_result","call_id":"b","result":{"a":["SECRET"]}}]}`,
 	geminiURL: `{"systemInstruction":{"parts":[{"text":"SECRET"}]},"contents":[{"role":"user","parts":[{"text":"SECRET"}]},` +
 		`{"role":"model","parts":[{"functionCall":{"name":"read","args":{"k":"SECRET"}}}]},{"role":"user","parts":[` +
 		`{"functionResponse":{"name":"read","response":{"output":"SECRET out"}}},{"functionResponse":{"name":"lost","response":{"a":["SECRET"]}}}]}]}`,

@@ -62,6 +62,16 @@ var dialects = map[string]dialect{
 		`{"role":"model","parts":[{"functionCall":{"id":"long%[1]sA","name":"f","args":{}},"thoughtSignature":"SIGN%[1]s"}]},` +
 			`{"role":"user","parts":[{"functionResponse":{"id":"long%[1]sA","name":"f","response":{"a":"said%[1]s"}}}]}`,
 	},
+	"interactions": {
+		"https://gateway.test/v1beta/interactions", `{"model":"gemini-3.8-flash","system_instruction":"Be brief.","input":[%s]}`,
+		`{"type":"user_input","content":[{"type":"text","text":"%s"}%s]}`,
+		`,{"type":"image","mime_type":"image/png","data":"%s"}`,
+		`,{"type":"document","uri":"%s.pdf"}`,
+		`{"type":"model_output","content":[{"type":"text","text":"%s"}],"trace":1}`,
+		`{"type":"thought","signature":"SIGN%[1]s"},{"type":"function_call","id":"long%[1]sA","name":"f","arguments":{}},` +
+			`{"type":"function_call","id":"long%[1]sB","name":"f","arguments":{}},` +
+			`{"type":"function_result","call_id":"long%[1]sA","name":"f","result":"said%[1]s"},{"type":"function_result","call_id":"long%[1]sB","name":"f","result":""}`,
+	},
 	"converse": {
 		"https://gateway.test/model/anthropic.claude-sonnet-4-6/converse", `{"toolConfig":{"tools":[{"toolSpec":{"name":"f"}}]},"messages":[%s]}`,
 		`{"role":"user","content":[{"text":"%s"}%s]}`,
@@ -74,7 +84,7 @@ var dialects = map[string]dialect{
 	},
 }
 
-var dialectNames = []string{"anthropic", "chat", "responses", "gemini", "converse"}
+var dialectNames = []string{"anthropic", "chat", "responses", "gemini", "interactions", "converse"}
 
 // A conversation shares its first question with every other, and nothing else.
 type conversation struct {
@@ -123,13 +133,13 @@ func dislikes() map[string]dislike {
 		"long ids":       matching(`"(id|call_id|toolUseId)":"long`),
 		"a member":       matching(`"trace"`),
 		"null content":   matching(`"content":null`),
-		"parallel calls": matching(`(\{\}|"\}\})\},\{("type":"tool_use"|"id":"\w+","type":"function")`),
+		"parallel calls": matching(`(\{\}|"\}\})\},\{("type":"(tool_use|function_call)"|"id":"\w+","type":"function")`),
 		"a system role":  matching(`"role":"system"`),
 		"all signatures": matching(`SIGN`),
 		"all images":     matching(`iVBOR`),
 		"two images":     matching(`iVBOR.*iVBOR`),
 		"documents":      matching(`\.pdf`),
-		"tool use":       matching(`"(tool_result|tool|function_call_output|functionResponse|toolResult)"`),
+		"tool use":       matching(`"(tool_result|tool|function_call_output|function_result|functionResponse|toolResult)"`),
 		"one signature":  func(c *conversation, body string) bool { return strings.Contains(body, "SIGN"+c.round(1)) },
 		"an old image":   func(c *conversation, body string) bool { return strings.Contains(body, c.image[0]) },
 		"a new image":    func(c *conversation, body string) bool { return strings.Contains(body, c.image[2]) },

@@ -22,8 +22,9 @@ func TestAHistoryOnAnUnknownPathIsToldByItsShape(t *testing.T) {
 		provider.AnthropicMessages: lostResult(t),
 		provider.ChatCompletions: `{"model":"databricks-claude-sonnet-4","messages":[{"role":"user","content":"a"},
 			{"role":"assistant","tool_calls":[{"id":"c1","type":"function","function":{"name":"f","arguments":"{}"}}]},{"role":"user","content":"b"}]}`,
-		provider.Responses: `{"input":[{"role":"user","content":"a"},{"type":"function_call","call_id":"c1","name":"f","arguments":"{}"},{"role":"user","content":"b"}]}`,
-		provider.Gemini:    `{"contents":[{"role":"user","parts":[{"text":"a"}]},{"role":"model","parts":[{"functionCall":{"name":"f","args":{}}}]},{"role":"user","parts":[{"text":"b"}]}]}`,
+		provider.Responses:          `{"input":[{"role":"user","content":"a"},{"type":"function_call","call_id":"c1","name":"f","arguments":"{}"},{"role":"user","content":"b"}]}`,
+		provider.GeminiInteractions: `{"input":[{"type":"user_input","content":"a"},{"type":"function_call","id":"c1","name":"f","arguments":{}}]}`,
+		provider.Gemini:             `{"contents":[{"role":"user","parts":[{"text":"a"}]},{"role":"model","parts":[{"functionCall":{"name":"f","args":{}}}]},{"role":"user","parts":[{"text":"b"}]}]}`,
 	} {
 		sent, report := trip(t, post(t, privateURL, strings.NewReader(body)), provider.DetectByShape())
 		require.NoError(t, report.Skipped, api)
@@ -42,6 +43,7 @@ func TestWhatIsNoHistoryPassesEvenIfTheTransportFailsClosed(t *testing.T) {
 		provider.WithTarget(provider.Target{API: provider.ChatCompletions}),
 		provider.WithTarget(provider.Target{API: provider.Responses}),
 		provider.WithTarget(provider.Target{API: provider.Gemini}),
+		provider.WithTarget(provider.Target{API: provider.GeminiInteractions}),
 	} {
 		for _, request := range [][2]string{
 			{"/v1/embeddings", `{"model":"m","input":["a","b"]}`},

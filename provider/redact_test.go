@@ -104,7 +104,8 @@ func TestRedactionEditsNothingUnderASignature(t *testing.T) {
 			`{"type":"function_call","id":"fc_c2ln","call_id":"a","name":"f","arguments":"{}"},{"type":"function_call_output","call_id":"a","output":"1"}]}`, `{"type":"function_call","call_id":"a"`},
 		"a call": {geminiBase + "gemini-3-pro-preview:generateContent", gemini(`{"functionCall":{"name":"f","args":{"k":"SECRET"}},"thoughtSignature":"c2ln"}`, `{"functionResponse":{"name":"f","response":{}}}`),
 			`{"k":"xxx"}},"thoughtSignature":"skip_thought_signature_validator"`},
-		"a reply": {geminiURL, gemini(`{"text":"a SECRET","thought_signature":"c2ln"}`, `{"text":"q"}`), `{"text":"a xxx"}`},
+		"a thought step": {interactionsURL, steps(userStep, `{"type":"thought","signature":"c2ln","summary":[{"type":"text","text":"SECRET"}]}`, callStep, resultStep), dummyStep + "," + callStep},
+		"a reply":        {geminiURL, gemini(`{"text":"a SECRET","thought_signature":"c2ln"}`, `{"text":"q"}`), `{"text":"a xxx"}`},
 	} {
 		out, _ := fix(t, c.url, c.body, masking())
 		assert.NotContains(t, out, "SECRET", name)

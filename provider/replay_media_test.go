@@ -55,6 +55,10 @@ func TestReplayCarriesDocumentsAndLinks(t *testing.T) {
 			geminiPDF, `{"fileData":{"mimeType":"image/png","fileUri":"` + imageLink + `"}}`,
 			`{"fileData":{"mimeType":"application/pdf","fileUri":"` + pdfLink + `"}}`,
 		},
+		toSteps: {
+			`{"type":"document","data":"` + pdfData + `","mime_type":"application/pdf"}`, `{"type":"image","uri":"` + imageLink + `"}`,
+			`{"type":"document","mime_type":"application/pdf","uri":"` + pdfLink + `"}`,
+		},
 		{Provider: "google", Model: "gemini-2.0-flash"}:                             {geminiPDF, imageNote, pdfNote},
 		{Provider: "anthropic-vertex", Model: "claude-sonnet-4-6"}:                  {pdfData, imageNote, pdfNote},
 		{Provider: "azure-openai", API: provider.ChatCompletions, Model: "gpt-4.1"}: {leftOut + `"`, chatLink, pdfNote},
@@ -82,6 +86,7 @@ func TestReplayMovesMediaThatAResultCannotHold(t *testing.T) {
 		toGPT:     {`"output":[{"type":"input_file"`, imageLink + `"}]}]`},
 		toBedrock: {`"toolResult"`, `"content":[{"document"`},
 		toChat:    {`"role":"tool"`, user, images, imageLink, user, fromTool, pdfData},
+		toSteps:   {`"result":[{"type":"document"`, imageLink + `"}]}]`},
 		toGemini:  {`"functionResponse"`, `"parts":[{"inlineData"`, user, images, imageLink},
 		{Provider: "google", API: provider.Gemini, Model: "gemini-2.5-pro"}: {`"functionResponse"`, user, images, imageLink, user, fromTool, pdfData},
 	} {
@@ -96,7 +101,7 @@ func TestReplayMovesMediaThatAResultCannotHold(t *testing.T) {
 func TestReplayMovesADocumentOutOfAReply(t *testing.T) {
 	stored := storedSession(`"role":"user","content":"question"`, replyBy(toGemini, storedPDF))
 	for _, target := range replayTargets {
-		assertInOrder(t, replay(t, stored, target, provider.Continuation{}), "[document attached]", `"role":"user"`, pdfData)
+		assertInOrder(t, replay(t, stored, target, provider.Continuation{}), "[document attached]", `:"user`, pdfData)
 	}
 }
 

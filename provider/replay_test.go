@@ -22,8 +22,9 @@ var (
 	toGPT     = provider.Target{Provider: "openai", API: provider.Responses, Model: "gpt-5.2"}
 	toCodex   = provider.Target{Provider: "openai-codex", API: provider.CodexResponses, Model: "gpt-5.2"}
 	toGemini  = provider.Target{Provider: "google", API: provider.Gemini, Model: "gemini-3-pro-preview"}
+	toSteps   = provider.Target{Provider: "google", API: provider.GeminiInteractions, Model: "gemini-3-pro-preview"}
 
-	replayTargets = []provider.Target{toClaude, toBedrock, toChat, toGPT, toCodex, toGemini}
+	replayTargets = []provider.Target{toClaude, toBedrock, toChat, toGPT, toCodex, toGemini, toSteps}
 )
 
 // replay also checks that the request is JSON, and needs no more repair.
@@ -74,6 +75,10 @@ func TestReplayWritesEachAPI(t *testing.T) {
 			{"type":"message","role":"assistant","content":[{"type":"output_text","text":"look","annotations":[]}]},
 			{"type":"function_call","call_id":"call_1","name":"read","arguments":"{\"path\":\"a\"}"},
 			{"type":"function_call_output","call_id":"call_1","output":"found"}]}`,
+		toSteps: `{"model":"gemini-3-pro-preview","input":[{"type":"user_input","content":[{"type":"text","text":"question"}]},
+			{"type":"thought","signature":"skip_thought_signature_validator"},{"type":"model_output","content":[{"type":"text","text":"look"}]},
+			{"type":"function_call","id":"call1","name":"read","arguments":{"path":"a"}},
+			{"type":"function_result","call_id":"call1","name":"read","result":"found"}]}`,
 		toGemini: `{"contents":[{"role":"user","parts":[{"text":"question"}]},
 			{"role":"model","parts":[{"text":"look"},{"functionCall":{"id":"call1","name":"read","args":{"path":"a"}},"thoughtSignature":"skip_thought_signature_validator"}]},
 			{"role":"user","parts":[{"functionResponse":{"id":"call1","name":"read","response":{"output":"found"}}}]}]}`,
@@ -114,7 +119,7 @@ func TestReplayCarriesEverythingOver(t *testing.T) {
 			assertInOrder(t, body, "a.png", "found", "a dot")
 			assert.Equal(t, 2, strings.Count(body, "lost"), "a call and its result: %s", body)
 			assert.NotRegexp(t, "private|hologram", body)
-			assertInOrder(t, replay(t, stored, target, provider.Continuation{Into: []byte(into)}), "last reply", `"user"`)
+			assertInOrder(t, replay(t, stored, target, provider.Continuation{Into: []byte(into)}), "last reply", `"user`)
 		})
 	}
 }
@@ -135,7 +140,7 @@ func TestReplayGivesReasoningOnlyToItsMaker(t *testing.T) {
 		"signed":    {toolLoop(toClaude, thinking(`"`+signature+`"`), "c1", ""), []provider.Target{toClaude, toBedrock}},
 		"redacted":  {toolLoop(toClaude, `{"type":"redacted_thinking","data":"`+signature+`"},`, "c1", ""), []provider.Target{toClaude, toBedrock}},
 		"encrypted": {toolLoop(toGPT, thinking(string(item)), "call_1|fc_1", ""), []provider.Target{toGPT, toCodex}},
-		"thought":   {toolLoop(toGemini, "", "c1", `,"thoughtSignature":"`+signature+`"`), []provider.Target{toGemini}},
+		"thought":   {toolLoop(toGemini, "", "c1", `,"thoughtSignature":"`+signature+`"`), []provider.Target{toGemini, toSteps}},
 	} {
 		var takers []provider.Target
 		for _, target := range append(others, replayTargets...) {

@@ -28,6 +28,7 @@ func TestFailClosedSendsNoHistoryThatItCannotRewrite(t *testing.T) {
 		"cached content":       {"POST", "/v1beta/cachedContents", "", `{"systemInstruction":{"parts":[{"text":"SECRET"}]}}`},
 		"a thread's message":   {"POST", "/v1/threads/t/messages", "", `{"role":"user","content":"SECRET"}`},
 		"stored items":         {"POST", "/v1/conversations/c/items", "", `{"items":[{"call_id":"a","output":"SECRET"}]}`},
+		"steps":                {"POST", "/llm/invoke", "", `{"job":{"input":[{"type":"user_input","content":"SECRET"}]}}`},
 		"compressed":           {"POST", "/llm/invoke", "gzip", zipped.String()},
 		"too large":            {"POST", "/llm/invoke", "", strings.Replace(history, "SECRET", strings.Repeat("SECRET", 100), 1)},
 		"cut off":              {"POST", "/llm/invoke", "", history[:30]},

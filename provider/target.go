@@ -35,6 +35,8 @@ const (
 	CodexResponses    API = "openai-codex-responses"
 	Gemini            API = "google-generative-ai"
 	Converse          API = "bedrock-converse-stream"
+	// GeminiInteractions is Google's Interactions API, where Gemini is generateContent.
+	GeminiInteractions API = "google-interactions"
 	// OllamaChat is Ollama's own /api/chat. The spelling "ollama" means Chat Completions.
 	OllamaChat API = "ollama-chat"
 )

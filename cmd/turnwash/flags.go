@@ -14,7 +14,7 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-const apiNames = "anthropic-messages, openai-completions, openai-responses, openai-codex-responses, google-generative-ai, bedrock-converse-stream, ollama-chat"
+const apiNames = "anthropic-messages, openai-completions, openai-responses, openai-codex-responses, google-generative-ai, google-interactions, bedrock-converse-stream, ollama-chat"
 
 // targetFlags say who receives the transcript.
 type targetFlags struct {

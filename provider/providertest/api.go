@@ -36,6 +36,7 @@ var apis = []api{
 	{regexp.MustCompile(`/responses/input_tokens$`), counting, checkResponses, countAsOpenAI, responsesDialect},
 	{regexp.MustCompile(`:(streamG|g)enerateContent$`), generating, checkGemini, answerGemini, googleDialect},
 	{regexp.MustCompile(`:countTokens$`), counting, checkGeminiCount, countAsGoogle, googleDialect},
+	{regexp.MustCompile(`/interactions(:createPerUserQuota)?$`), generating, checkInteractions, answerInteractions, interactionsDialect},
 	{regexp.MustCompile(`/api/chat$`), generating, checkOllama, answerOllama, ollamaDialect},
 }
 
@@ -48,12 +49,13 @@ type dialect struct {
 }
 
 var (
-	anthropicDialect = dialect{asksForStream, refuseAsAnthropic, refuseInAnthropicStream, overAnthropicLimit}
-	bedrockDialect   = dialect{bedrockStreams, refuseAsBedrock, refuseInBedrockStream, overBedrockLimit}
-	chatDialect      = dialect{asksForStream, refuseAsOpenAI, refuseInChatStream, overChatLimit}
-	responsesDialect = dialect{asksForStream, refuseAsOpenAI, refuseInResponsesStream, overResponsesLimit}
-	googleDialect    = dialect{geminiStreams, refuseAsGoogle, refuseInGeminiStream, overGeminiLimit}
-	ollamaDialect    = dialect{ollamaStreams, refuseAsOllama, refuseInOllamaStream, overOllamaLimit}
+	anthropicDialect    = dialect{asksForStream, refuseAsAnthropic, refuseInAnthropicStream, overAnthropicLimit}
+	bedrockDialect      = dialect{bedrockStreams, refuseAsBedrock, refuseInBedrockStream, overBedrockLimit}
+	chatDialect         = dialect{asksForStream, refuseAsOpenAI, refuseInChatStream, overChatLimit}
+	responsesDialect    = dialect{asksForStream, refuseAsOpenAI, refuseInResponsesStream, overResponsesLimit}
+	googleDialect       = dialect{geminiStreams, refuseAsGoogle, refuseInGeminiStream, overGeminiLimit}
+	interactionsDialect = dialect{asksForStream, refuseAsInteractions, refuseInInteractionsStream, overGeminiLimit}
+	ollamaDialect       = dialect{ollamaStreams, refuseAsOllama, refuseInOllamaStream, overOllamaLimit}
 )
 
 func asksForStream(r *review) bool { return r.body.is("stream") }

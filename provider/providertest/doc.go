@@ -4,8 +4,8 @@
 // large with [Server.SetLimits].
 //
 // The fakes cover Anthropic Messages (direct, on Vertex and on Bedrock), Chat
-// Completions, Responses, Gemini, Bedrock Converse and Ollama's native chat. They
-// judge the history of a request, by what providers document and users report; they
-// check no credentials or tool schemas. They share no code with the rest of turnwash,
-// so that they are an independent check on it.
+// Completions, Responses, Gemini (generateContent and Interactions), Bedrock Converse
+// and Ollama's native chat. They judge the history of a request, by what providers
+// document and users report; they check no credentials or tool schemas. They share no
+// code with the rest of turnwash, so that they are an independent check on it.
 package providertest

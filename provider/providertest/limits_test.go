@@ -25,6 +25,8 @@ const (
 	inputImage    = `{"type":"input_image","image_url":"data:image/gif;base64,` + gif + `"}`
 	responsesBody = `{"stream":true,"instructions":"12345678","input":[{"role":"user","content":[` + inputImage + `,` + inputImage + `]}]}`
 	geminiBody    = `{"contents":[{"parts":[{"text":"12345678"},{"inline_data":{"mime_type":"image/gif","data":"` + gif + `"}},{"file_data":{"mime_type":"image/gif"}}]}]}`
+	stepImage     = `{"type":"image","mime_type":"image/gif","data":"` + gif + `"}`
+	stepsBody     = `{"system_instruction":"12345678","input":[{"type":"user_input","content":[` + stepImage + `,` + stepImage + `]}]}`
 	ollamaBody    = `{"model":"m","messages":[{"role":"user","content":"12345678","images":["` + gif + `","` + gif + `"]}]}`
 )
 
@@ -46,6 +48,7 @@ func TestLimits(t *testing.T) {
 		{"/v1/responses", strings.Replace(responsesBody, "true", "false", 1), anyBytes, anyImages, "400 .*context_length_exceeded"},
 		{"/v1/models/m:generateContent", geminiBody, geminiBytes, anyImages, geminiTokens},
 		{"/v1internal:generateContent", `{"request":` + geminiBody + `}`, geminiBytes, anyImages, geminiTokens},
+		{"/v1beta/interactions", stepsBody, geminiBytes, anyImages, geminiTokens},
 		{"/api/chat", ollamaBody, anyBytes, anyImages, "400 .*exceeded max context length by 1 tokens"},
 	} {
 		t.Run(test.path, func(t *testing.T) {

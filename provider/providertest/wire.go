@@ -1,6 +1,7 @@
 package providertest
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -28,8 +29,8 @@ func writeJSON(w http.ResponseWriter, status int, value any) {
 func writeSSE(w http.ResponseWriter, events ...object) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range events {
-		if event.has("type") {
-			fmt.Fprintf(w, "event: %s\n", event.kind())
+		if name := cmp.Or(event.kind(), event.text("event_type")); name != "" {
+			fmt.Fprintf(w, "event: %s\n", name)
 		}
 		fmt.Fprintf(w, "data: %s\n\n", encode(event))
 		_ = http.NewResponseController(w).Flush()

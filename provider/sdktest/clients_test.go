@@ -62,6 +62,7 @@ var clients = []client{
 	{name: "openai Responses", send: sendOpenAIResponses, refusal: "No tool output found", authHeader: "Authorization", credential: bearer},
 	{name: "genai on AI Studio", send: sendAIStudio, refusal: geminiRefusal, authHeader: "X-Goog-Api-Key", credential: dummyKey},
 	{name: "genai on Vertex", send: sendGeminiVertex, refusal: geminiRefusal, authHeader: "Authorization", credential: bearer},
+	{name: "genai Interactions", send: sendInteractions, refusal: "invalid argument", authHeader: "X-Goog-Api-Key", credential: dummyKey},
 	{name: "bedrockruntime", send: sendConverse, refusal: "Expected toolResult blocks", authHeader: "Authorization", credential: sigV4Credential, noRedirects: true},
 	{name: "go-openai", send: sendGoOpenAI, refusal: chatRefusal, authHeader: "Authorization", credential: bearer, noRetries: true},
 }

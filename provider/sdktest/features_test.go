@@ -37,6 +37,7 @@ var apis = []api{
 	{name: "chat", history: "messages", tagged: true, features: chatFeatures},
 	{name: "responses", history: "input", tagged: true, features: responsesFeatures},
 	{name: "gemini", history: "contents", features: geminiFeatures},
+	{name: "interactions", history: "input", tagged: true, features: interactionsFeatures},
 	{name: "converse", history: "messages", features: converseFeatures},
 }
 

@@ -29,6 +29,7 @@ var loops = []struct {
 	{"openai Chat", chatLoop, "", "maximum context length is 1 tokens"},
 	{"openai Responses", responsesLoop, "", "exceeds the context window"},
 	{"genai", geminiLoop, "RESOURCE_EXHAUSTED", "exceeds the maximum number of tokens"},
+	{"genai Interactions", interactionsLoop, "resource_exhausted", "exceeds the maximum number of tokens"},
 	{"bedrockruntime", converseLoop, "ThrottlingException", "Input is too long"},
 	{"go-openai", goOpenAILoop, "", "maximum context length is 1 tokens"},
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/turnwash/turnwash/codec/chat"
 	"github.com/turnwash/turnwash/codec/converse"
 	"github.com/turnwash/turnwash/codec/gemini"
+	"github.com/turnwash/turnwash/codec/interactions"
 	"github.com/turnwash/turnwash/codec/responses"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider"
@@ -53,14 +54,15 @@ type Format struct {
 
 // The formats.
 var (
-	Anthropic = Format{"anthropic", provider.Target{Provider: "anthropic", API: provider.AnthropicMessages, Model: "claude-sonnet-4-6"}, anthropic.Parse, `{"max_tokens":4096}`}
-	Chat      = Format{"chat", provider.Target{Provider: "openai", API: provider.ChatCompletions, Model: "gpt-4.1"}, chat.Parse, `{}`}
-	Responses = Format{"responses", provider.Target{Provider: "openai", API: provider.Responses, Model: "gpt-5.2"}, responses.Parse, `{}`}
-	Gemini    = Format{"gemini", provider.Target{Provider: "google", API: provider.Gemini, Model: "gemini-2.5-pro"}, gemini.Parse, `{}`}
-	Converse  = Format{"converse", provider.Target{Provider: "amazon-bedrock", API: provider.Converse, Model: "us.anthropic.claude-sonnet-4-6"}, converse.Parse, `{"toolConfig":{"tools":[{"toolSpec":{"name":"read"}}]}}`}
-	Mistral   = Format{"mistral", provider.Target{Provider: "mistral", API: provider.ChatCompletions, Model: "mistral-large-latest"}, chat.Parse, `{}`}
+	Anthropic    = Format{"anthropic", provider.Target{Provider: "anthropic", API: provider.AnthropicMessages, Model: "claude-sonnet-4-6"}, anthropic.Parse, `{"max_tokens":4096}`}
+	Chat         = Format{"chat", provider.Target{Provider: "openai", API: provider.ChatCompletions, Model: "gpt-4.1"}, chat.Parse, `{}`}
+	Responses    = Format{"responses", provider.Target{Provider: "openai", API: provider.Responses, Model: "gpt-5.2"}, responses.Parse, `{}`}
+	Gemini       = Format{"gemini", provider.Target{Provider: "google", API: provider.Gemini, Model: "gemini-2.5-pro"}, gemini.Parse, `{}`}
+	Interactions = Format{"interactions", provider.Target{Provider: "google", API: provider.GeminiInteractions, Model: "gemini-3.8-flash"}, interactions.Parse, `{"store":false}`}
+	Converse     = Format{"converse", provider.Target{Provider: "amazon-bedrock", API: provider.Converse, Model: "us.anthropic.claude-sonnet-4-6"}, converse.Parse, `{"toolConfig":{"tools":[{"toolSpec":{"name":"read"}}]}}`}
+	Mistral      = Format{"mistral", provider.Target{Provider: "mistral", API: provider.ChatCompletions, Model: "mistral-large-latest"}, chat.Parse, `{}`}
 
-	Formats = []Format{Anthropic, Chat, Responses, Gemini, Converse}
+	Formats = []Format{Anthropic, Chat, Responses, Gemini, Interactions, Converse}
 )
 
 // Request returns a request of so many rounds.

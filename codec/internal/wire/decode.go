@@ -60,6 +60,9 @@ func (r *Request) Turn(shape *Shape, n driver.Node, facts chain.Facts) *chain.Tu
 	return t
 }
 
+// Stateful reports whether part of the history is on the server.
+func (r *Request) Stateful() bool { return r.tr.Stateful() }
+
 // Latest returns the turn that was started last, or nil.
 func (r *Request) Latest() *chain.Turn {
 	if len(r.input) == 0 {

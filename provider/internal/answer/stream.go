@@ -55,7 +55,7 @@ func (w *watcher) judge(body []byte, complete bool) (verdict, []byte) {
 var (
 	// Some backends send events without a content type.
 	looksLikeEvents = regexp.MustCompile(`^(event|data):`)
-	preamble        = regexp.MustCompile(`^(ping|keep-?alive|message_start|response\.(created|queued|in_progress|metadata)|codex\..*)$`)
+	preamble        = regexp.MustCompile(`^(ping|keep-?alive|message_start|response\.(created|queued|in_progress|metadata)|interaction\.(created|status_update|in_progress)|codex\..*)$`)
 	noError         = regexp.MustCompile(`^(false|0|\{(\s*"\w+"\s*:\s*(null|false|0|"")\s*,?)*\s*\})$`)
 	exceptionType   = regexp.MustCompile(`:exception-type\W*(\w+)`)
 )
@@ -83,11 +83,11 @@ func judgeJSON(body []byte, complete bool) (verdict, []byte) {
 
 // A response is an answer that is not streamed, or the last event of a Responses stream.
 type response struct {
-	Type, Status string
-	Error        json.RawMessage
+	Type, Status  string
+	Error, Errors json.RawMessage
 	// The APIs keep their output in these.
-	Output, Content, Candidates json.RawMessage
-	Choices                     []struct {
+	Output, Content, Candidates, Steps json.RawMessage
+	Choices                            []struct {
 		Message, Delta map[string]json.RawMessage
 		Finish         string `json:"finish_reason"`
 	}
@@ -108,7 +108,7 @@ func (r *response) hasOutput() bool {
 			}
 		}
 	}
-	return isSet(r.Output) || isSet(r.Content) || isSet(r.Candidates)
+	return isSet(r.Output) || isSet(r.Content) || isSet(r.Candidates) || isSet(r.Steps)
 }
 
 // isError knows that some gateways say false, or code 0, where there is no error.
@@ -118,6 +118,9 @@ func isError(v json.RawMessage) bool { return isSet(v) && !noError.Match(v) }
 func (r *response) failure() []byte {
 	if isSet(r.ErrorType) && isSet(r.Error) {
 		return fmt.Appendf(nil, `{"error_type":%s,"error":%s}`, r.ErrorType, r.Error)
+	}
+	if !isSet(r.Error) && isSet(r.Errors) {
+		return fmt.Appendf(nil, `{"errors":%s}`, r.Errors)
 	}
 	return r.Error
 }
@@ -142,7 +145,7 @@ func nextEvent(body []byte, complete bool) (_ verdict, payload []byte, size int)
 	var e event
 	isJSON := json.Unmarshal(payload, &e) == nil
 	data := string(bytes.TrimSpace(payload))
-	switch name = cmp.Or(e.Type, name); {
+	switch name = cmp.Or(e.Type, e.EventType, name); {
 	case e.hasOutput(), name == "response.failed" && e.Response.hasOutput():
 	case name == "response.failed":
 		return failed, e.Response.failure(), len(body)
@@ -167,7 +170,8 @@ func eventEnd(body []byte) (end int) {
 
 type event struct {
 	response
-	Response response
+	Response  response
+	EventType string `json:"event_type"`
 }
 
 func isSet(v json.RawMessage) bool { return !chain.Value(v).Empty() }

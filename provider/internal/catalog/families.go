@@ -75,9 +75,13 @@ var families = []family{{
 	name: "gemini", ids: regexp.MustCompile(`gemini`), hosted: true, version: regexp.MustCompile(`gemini-(\d\d?)(?:\.(\d\d?))?(?:\D|$)`),
 	needs: []need{
 		{refuses: Profile{Images: geminiImages}},
-		{on: gemini, from: version{2, 5}, refuses: Profile{Replay: Replay{Links: secureLinks, LinkedDocuments: true}}},
-		{on: gemini, from: version{3}, refuses: Profile{DummySignature: true}, waives: Profile{Replay: Replay{UserImages: true}}},
+		// Interactions takes BMP and TIFF too.
+		{on: interactions, waives: Profile{Images: Images{MediaTypes: geminiImages.MediaTypes}}},
+		{on: interactions, refuses: Profile{Images: Images{MediaTypes: append([]string{"image/bmp", "image/tiff"}, geminiImages.MediaTypes...)}}},
+		{on: gemini | interactions, from: version{2, 5}, refuses: Profile{Replay: Replay{Links: secureLinks, LinkedDocuments: true}}},
+		{on: gemini | interactions, from: version{3}, refuses: Profile{DummySignature: true}, waives: Profile{Replay: Replay{UserImages: true}}},
 		{on: gemini, from: version{3, 5}, refuses: noPrefill},
+		{on: interactions, from: version{3, 5}, prefers: noPrefill},
 	},
 }, {
 	name: "gemma", ids: regexp.MustCompile(`gemma`), version: openVersion("gemma"),

@@ -28,9 +28,11 @@ type Format struct {
 	// History is the member that holds its messages.
 	History string
 	// Marks tell it from the formats with the same History. Each is a path, in which
-	// "[]" stands for any element, and may end in "=" and a value. Nil means that no
-	// other has that History.
+	// "[]" stands for any element, and may end in "=" and a value. A format with nil is
+	// meant unless another with its History is marked.
 	Marks []string
+	// Tools is how it declares functions.
+	Tools ToolForm
 	// Strict is what its strictest servers demand.
 	Strict Strict
 	// signers are the other formats whose signatures it takes.

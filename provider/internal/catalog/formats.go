@@ -8,6 +8,7 @@ import (
 	chatcodec "github.com/turnwash/turnwash/codec/chat"
 	conversecodec "github.com/turnwash/turnwash/codec/converse"
 	geminicodec "github.com/turnwash/turnwash/codec/gemini"
+	interactionscodec "github.com/turnwash/turnwash/codec/interactions"
 	ollamacodec "github.com/turnwash/turnwash/codec/ollama"
 	responsescodec "github.com/turnwash/turnwash/codec/responses"
 	"github.com/turnwash/turnwash/mw"
@@ -20,6 +21,7 @@ const (
 	gemini
 	converse
 	ollama
+	interactions
 	anyFormat = ^formats(0)
 )
 
@@ -75,6 +77,7 @@ var (
 // Formats has every wire format.
 var Formats = []*Format{{
 	bit: messages, Names: []string{messagesAPI}, Parse: anthropiccodec.Parse,
+	Tools:  ToolForm{"tools", "[%s]", `{%s,"input_schema":%s}`},
 	Strict: strictMessages, signers: converse,
 	Endpoints: []Endpoint{
 		{Suffix: "/messages", Outside: "/threads/"},
@@ -110,6 +113,7 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: chat, Names: []string{ChatAPI, "ollama", "mistral-conversations"}, Parse: chatcodec.Parse,
+	Tools:  chatTools,
 	Strict: strictChat,
 	Endpoints: []Endpoint{
 		{Suffix: "/chat/completions", ModelAfter: "/deployments/"},
@@ -132,6 +136,7 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: responses, Names: []string{responsesAPI, codexAPI, "openai-chatgpt-responses", "azure-openai-responses"}, Parse: responsescodec.Parse,
+	Tools:     ToolForm{"tools", "[%s]", `{"type":"function",%s,"parameters":%s,"strict":false}`},
 	Strict:    strictResponses,
 	Endpoints: []Endpoint{{Suffix: "/responses"}, {Suffix: "/responses/compact"}, {Suffix: "/responses/input_tokens"}},
 	History:   "input",
@@ -148,6 +153,7 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: gemini, Names: []string{geminiAPI, "google-vertex", "google-gemini-cli", "google-antigravity"}, Parse: geminicodec.Parse,
+	Tools:  ToolForm{"tools", `[{"functionDeclarations":[%s]}]`, `{%s,"parametersJsonSchema":%s}`},
 	Strict: strictGemini,
 	Endpoints: []Endpoint{
 		{Suffix: ":generateContent", ModelAfter: "/models/"},
@@ -170,7 +176,44 @@ var Formats = []*Format{{
 		waives:    Profile{Images: Images{StandardBase64: true}},
 	}},
 }, {
+	bit: interactions, Names: []string{"google-interactions"}, Parse: interactionscodec.Parse,
+	Tools: ToolForm{"tools", "[%s]", `{"type":"function",%s,"parameters":%s}`},
+	Strict: Strict{DummySignature: true, Members: mw.Members{Blocks: map[string]string{
+		"user_input":      "type content",
+		"model_output":    "type content",
+		"text":            "type text",
+		"image":           "type data uri mime_type resolution",
+		"thought":         "type signature summary",
+		"function_call":   "type id name arguments signature",
+		"function_result": "type call_id name result is_error",
+	}}},
+	signers:   gemini,
+	Endpoints: []Endpoint{{Suffix: "/interactions"}, {Suffix: "/interactions:createPerUserQuota"}},
+	History:   "input",
+	Marks: []string{
+		"previous_interaction_id", "system_instruction", "generation_config",
+		"input[].type=user_input", "input[].type=model_output", "input[].type=thought", "input[].type=function_result",
+	},
+	needs: []need{{
+		refuses: Profile{
+			DummyInThought: true, NamedCalls: true, ObjectArguments: true, IDs: uniqueIDsPerTurn, PromptMember: "system_instruction",
+			Pairing: mw.Pairing{OthersBetween: true},
+			Replay: Replay{
+				ModelInBody: true, PortableIDs: true, UserImages: true,
+				Documents: []string{"application/pdf", "audio/", "video/"},
+			},
+		},
+		// The SDKs leave a result's name optional, but clients report that the API wants it.
+		prefers: Profile{
+			Pairing: mw.Pairing{ByName: true}, Names: mw.NameStyle{Results: true},
+			IDs: mw.IDStyle{AnyCharacter: true, MinLength: 1}, UserFirst: true,
+		},
+		tolerates: Profile{Pairing: mw.Pairing{Anywhere: true}},
+		waives:    Profile{NeedsRoles: true, Images: Images{StandardBase64: true}},
+	}},
+}, {
 	bit: converse, Names: []string{converseAPI}, Parse: conversecodec.Parse,
+	Tools:  ToolForm{"toolConfig.tools", "[%s]", `{"toolSpec":{%s,"inputSchema":{"json":%s}}}`},
 	Strict: strictConverse, signers: messages,
 	Endpoints: []Endpoint{
 		{Suffix: "/converse", ModelAfter: "/model/"},
@@ -203,6 +246,7 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: ollama, Names: []string{ollamaAPI}, Parse: ollamacodec.Parse,
+	Tools:     chatTools,
 	Strict:    strictOllama,
 	Endpoints: []Endpoint{{Suffix: "/api/chat"}},
 	History:   "messages",

@@ -31,6 +31,7 @@ type Profile struct {
 	Fallbacks          bool      // a turn may say that another model took it over
 	DummySignature     bool      // each step of the open tool loop must be signed
 	DummyInDetails     bool      // in reasoning_details
+	DummyInThought     bool      // by a thought of its own, and not in a call
 
 	// Items, where the history is a list of them.
 	LinkedItems       bool // reasoning is linked to what follows it, by ids

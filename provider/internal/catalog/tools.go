@@ -18,17 +18,8 @@ type ToolForm struct {
 
 var chatTools = ToolForm{"tools", "[%s]", `{"type":"function","function":{%s,"parameters":%s}}`}
 
-var toolForms = map[formats]ToolForm{
-	messages:  {"tools", "[%s]", `{%s,"input_schema":%s}`},
-	chat:      chatTools,
-	ollama:    chatTools,
-	responses: {"tools", "[%s]", `{"type":"function",%s,"parameters":%s,"strict":false}`},
-	gemini:    {"tools", `[{"functionDeclarations":[%s]}]`, `{%s,"parametersJsonSchema":%s}`},
-	converse:  {"toolConfig.tools", "[%s]", `{"toolSpec":{%s,"inputSchema":{"json":%s}}}`},
-}
-
 // ToolFormOf returns the form of an API that has a codec.
-func ToolFormOf(api string) ToolForm { return toolForms[FormatOf(api).bit] }
+func ToolFormOf(api string) ToolForm { return FormatOf(api).Tools }
 
 // List returns the JSON that declares the tools.
 func (f ToolForm) List(tools []session.Tool) chain.Value {

@@ -90,7 +90,32 @@ func (p *plan) dummySigner() func(*chain.Block) {
 	if p.DummyInDetails {
 		return chat.DummyDetail(mw.DummySignature)
 	}
-	return nil
+	return p.thoughtSigner()
+}
+
+// thoughtSigner is nil unless signatures stand in thoughts. It signs the reply's first
+// thought, or else the call, from which the codec then makes a thought.
+func (p *plan) thoughtSigner() func(*chain.Block) {
+	if !p.DummyInThought {
+		return nil
+	}
+	dummy := chain.Quote(mw.DummySignature)
+	return func(call *chain.Block) {
+		if call.Turn().Transcript().Stateful() {
+			return // the thought may be on the server
+		}
+		holder := call
+		for b := range call.Turn().Blocks() {
+			switch {
+			case b.Kind()&(chain.Thinking|chain.Call) == 0:
+			case !b.Signature().Blank():
+				return
+			case b.Kind() == chain.Thinking && holder == call:
+				holder = b
+			}
+		}
+		holder.SetSignature(dummy, "the step has no signed thought; add the dummy")
+	}
 }
 
 func (p *plan) imageLimits() mw.ImageLimits {

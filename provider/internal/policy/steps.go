@@ -168,7 +168,7 @@ var Steps = []Step{{
 		Name: "stand-in-signatures", Cost: OnlyIfNamed, RequestsOnly: true, Helps: kinds{api.MissingSignature}, before: "call-ids",
 		rules: func(s *setup) rules {
 			thinking := only(s.strict.LoopThinking != "", mw.UnsignedThinking(s.texts.OmittedReasoning), anthropic.LoopThinking(s.strict.LoopThinking))
-			return append(thinking, only(s.strict.DummySignature, mw.CurrentSignatures(nil))...)
+			return append(thinking, only(s.strict.DummySignature, mw.CurrentSignatures(s.thoughtSigner()))...)
 		},
 	}, {
 		Name: "short-ids", Cost: Nothing, Helps: kinds{api.CallID, api.Pairing}, before: "call-ids",

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -34,6 +35,7 @@ func ClassOf(b *chain.Block) Class {
 		return Signed
 	case kind&(chain.Text|chain.Call|chain.Data) == 0, kind == chain.Call && !b.Holds(chain.FieldArguments), !b.Member("citations").Empty():
 		return Unknown
+	case kind == chain.Call && b.Member("call_id") == nil && bytes.Equal(b.Message().Member("id"), b.ID()): // it only pairs the call
 	case b.Turn().Role() == chain.Assistant && b.Message().Member("id").Exists():
 		return Signed
 	}

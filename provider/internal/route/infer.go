@@ -33,7 +33,7 @@ func Infer(body []byte, t catalog.Target) (catalog.Target, error) {
 	var fitting, marked []*catalog.Format
 	err := Inspect(body, func(top chain.Object) {
 		t.Model = cmp.Or(t.Model, top.Member("model").String())
-		fitting, marked = formatsOf(top, func(history string) bool { return top.Member(history).Exists() })
+		fitting, marked = formatsOf(top, func(_ *catalog.Format, history string) bool { return top.Member(history).Exists() })
 	})
 	if err != nil {
 		return t, err
@@ -60,16 +60,17 @@ func Infer(body []byte, t catalog.Target) (catalog.Target, error) {
 // it bears a mark of. A list of strings or numbers, as embeddings have, is no list of messages.
 func Histories(body []byte) (fitting, marked []*catalog.Format, isObject bool) {
 	err := Inspect(body, func(top chain.Object) {
-		fitting, marked = formatsOf(top, func(history string) bool {
-			return has(top, history+"[].role") || has(top, history+"[].parts") || has(top, history+"[].call_id")
+		fitting, marked = formatsOf(top, func(f *catalog.Format, history string) bool {
+			return has(top, history+"[].role") || has(top, history+"[].parts") || has(top, history+"[].call_id") ||
+				slices.ContainsFunc(f.Marks, func(mark string) bool { return strings.HasPrefix(mark, history+"[].type=") && has(top, mark) })
 		})
 	})
 	return fitting, marked, err == nil
 }
 
-func formatsOf(top chain.Object, holds func(history string) bool) (fitting, marked []*catalog.Format) {
+func formatsOf(top chain.Object, holds func(f *catalog.Format, history string) bool) (fitting, marked []*catalog.Format) {
 	for _, f := range catalog.Formats {
-		if !holds(f.History) && !holds("request."+f.History) {
+		if !holds(f, f.History) && !holds(f, "request."+f.History) {
 			continue
 		}
 		fitting = append(fitting, f)
@@ -77,7 +78,12 @@ func formatsOf(top chain.Object, holds func(history string) bool) (fitting, mark
 			marked = append(marked, f)
 		}
 	}
-	return fitting, marked
+	// A format without marks gives way to one with its history whose marks the body has.
+	rivals := slices.Clone(marked)
+	givesWay := func(f *catalog.Format) bool {
+		return f.Marks == nil && slices.ContainsFunc(rivals, func(rival *catalog.Format) bool { return rival != f && rival.History == f.History })
+	}
+	return slices.DeleteFunc(fitting, givesWay), slices.DeleteFunc(marked, givesWay)
 }
 
 // has reports whether o has a mark of [catalog.Format].

@@ -7,10 +7,10 @@ import (
 
 // A container is an array or object that is being read.
 type container struct {
-	holder           string // the name of the member that it is, or is inside
-	isObject, atName bool
-	name             string // of the member being read
-	role, content    bool   // whether it has such members
+	holder              string // the name of the member that it is, or is inside
+	isObject, atName    bool
+	name                string // of the member being read
+	role, kind, content bool   // whether it has such members
 }
 
 // ShowsHistory reports whether a message of any format stands anywhere in body, as it does in
@@ -48,6 +48,8 @@ func (c *container) isMessage() bool {
 	switch c.name {
 	case "role":
 		c.role = true
+	case "type":
+		c.kind = true
 	case "content", "tool_calls":
 		c.content = true
 	case "parts": // what is to be embedded has parts too, in a member "content"
@@ -55,5 +57,5 @@ func (c *container) isMessage() bool {
 	case "call_id":
 		return c.holder == "input" || c.holder == "items"
 	}
-	return c.content && (c.role || c.holder == "messages")
+	return c.content && (c.role || c.holder == "messages" || c.kind && c.holder == "input")
 }

@@ -1,0 +1,205 @@
+package interactions
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+func encode(r *wire.Request, turns []*chain.Turn) {
+	for _, t := range turns {
+		step := driver.TurnOrigin(t).Node
+		// A string or a list of content cannot share the input with steps.
+		isShort := isLoose(t) || t.Role() == chain.User && r.Kind(step) == '"'
+		gainsSteps := isShort && len(turns) > 1 && (r.Composing() || t.Facts().Seq == 0 && t == r.Latest())
+		switch {
+		case t.Role() == chain.Assistant:
+			encodeReply(r, t)
+		case isShort && (gainsSteps || wire.Rebuilt(t)):
+			encodeMessage(r, newStep(r, userInput), t)
+		case isLoose(t):
+			for b := range t.Blocks() {
+				r.Emit(driver.BlockOrigin(b).Node)
+			}
+		case !wire.Rebuilt(t):
+			r.Emit(step)
+		case t.Role() == chain.Result:
+			encodeResult(r, step, t)
+		default:
+			encodeMessage(r, step, t)
+		}
+	}
+}
+
+func newStep(r *wire.Request, shape *wire.Shape) driver.Node {
+	return shape.New(&r.Doc, [chain.NumFields]chain.Value{})
+}
+
+// isStep reports whether b is a step of its own, and not content of one.
+func isStep(b *chain.Block) bool {
+	return b.Kind()&(chain.Thinking|chain.Call|chain.ServerCall|chain.ServerResult) != 0 || otherStep.Of(b)
+}
+
+// encodeMessage writes a turn of the client, which may hold steps that a rule took from the model's.
+func encodeMessage(r *wire.Request, step driver.Node, t *chain.Turn) {
+	storeContent(r, step, "content", t)
+	r.Emit(step)
+	for b := range t.Blocks() {
+		if isStep(b) {
+			emitStep(r, b)
+		}
+	}
+}
+
+// encodeResult writes a lone text or JSON value as it is, and anything else as a list.
+func encodeResult(r *wire.Request, step driver.Node, t *chain.Turn) {
+	switch b := t.First(); {
+	case b == nil:
+		r.Set(step, "result", chain.Value(`""`))
+	case b == t.Last() && b.Kind()&(chain.Text|chain.Data) != 0 && !wire.Whole(b):
+		r.Set(step, "result", b.Text())
+	default:
+		storeContent(r, step, "result", t)
+	}
+	r.Emit(step)
+}
+
+func storeContent(r *wire.Request, step driver.Node, member string, t *chain.Turn) {
+	list := r.List()
+	for b := range t.Blocks() {
+		if !isStep(b) {
+			list.Add(contentNode(r, b))
+		}
+	}
+	list.Store(step, member)
+}
+
+func contentNode(r *wire.Request, b *chain.Block) driver.Node {
+	if b.Kind() == chain.Data {
+		return textNode(r, chain.Quote(string(b.Text())))
+	}
+	return r.Node(b, newShape)
+}
+
+func textNode(r *wire.Request, v chain.Value) driver.Node {
+	return text.New(&r.Doc, [chain.NumFields]chain.Value{chain.FieldText: v})
+}
+
+var (
+	audio = wire.NewShape(chain.File, `{"type":"audio"}`, inline)
+	video = wire.NewShape(chain.File, `{"type":"video"}`, inline)
+	media = wire.Media{
+		Document:       wire.NewShape(chain.File, `{"type":"document"}`, inline),
+		LinkedDocument: wire.NewShape(chain.File, `{"type":"document","mime_type":"application/pdf"}`, wire.Paths{Text: "uri"}),
+		LinkedImage:    wire.NewShape(chain.Image, `{"type":"image"}`, wire.Paths{Text: "uri"}),
+	}
+)
+
+func newShape(b *chain.Block) *wire.Shape {
+	shape := media.ShapeFor(b, text, image)
+	switch {
+	case shape != media.Document:
+	case bytes.HasPrefix(b.Name().Bytes(), []byte("audio/")):
+		return audio
+	case bytes.HasPrefix(b.Name().Bytes(), []byte("video/")):
+		return video
+	}
+	return shape
+}
+
+func encodeReply(r *wire.Request, t *chain.Turn) {
+	// A reply that holds a thought should open with one, so the first new one goes there.
+	var opener *chain.Block
+	if !t.Has(chain.Thinking) {
+		for b := range t.Blocks() {
+			if emitSignature(r, b) {
+				opener = b
+				break
+			}
+		}
+	}
+	out := output{r: r, content: r.List(), reshaped: wire.Rebuilt(t)}
+	for b := range t.Blocks() {
+		if b != opener && emitSignature(r, b) || isStep(b) {
+			out.finish()
+		}
+		if isStep(b) {
+			emitStep(r, b)
+		} else {
+			out.add(b)
+		}
+	}
+	out.finish()
+}
+
+// emitSignature emits a thought step if a rule or a session has put a signature on
+// another kind of block, and reports whether it did.
+func emitSignature(r *wire.Request, b *chain.Block) bool {
+	signature, step := b.Signature(), driver.BlockOrigin(b).Node
+	if b.Kind() == chain.Thinking || signature.Blank() || wire.Whole(b) && (!call.Of(b) || r.Original(r.Get(step, "signature"))) {
+		return false
+	}
+	r.Emit(thought.New(&r.Doc, [chain.NumFields]chain.Value{chain.FieldSignature: slices.Clone(signature)}))
+	if wire.Whole(b) {
+		r.Set(step, "signature", nil)
+	}
+	return true
+}
+
+func emitStep(r *wire.Request, b *chain.Block) {
+	switch {
+	case wire.Whole(b):
+		r.Emit(driver.BlockOrigin(b).Node)
+	case b.Kind() == chain.Call:
+		fields := wire.Fields(b)
+		fields[chain.FieldSignature] = nil
+		r.Emit(call.New(&r.Doc, fields))
+	case b.Kind() == chain.Thinking:
+		step := thought.Compose(&r.Doc, b)
+		if !b.Text().Blank() {
+			summary := r.List()
+			summary.Add(textNode(r, b.Text()))
+			summary.Store(step, "summary")
+		}
+		r.Emit(step)
+	}
+}
+
+// An output gathers the content of a reply into model_output steps.
+type output struct {
+	r        *wire.Request
+	reshaped bool
+	step     driver.Node // being filled
+	from     driver.Node // the step of the input that its content came in, or zero
+	content  wire.List
+}
+
+func (o *output) add(b *chain.Block) {
+	r, from := o.r, driver.BlockOrigin(b).Message
+	if o.step == 0 || from != o.from {
+		o.finish()
+		o.step, o.from = from, from
+		// A rule may have spread the content of a step over several places, or taken it from the user's.
+		isOwn := !o.reshaped || string(r.Word(from, "type")) == "model_output" && r.Claim(from)
+		if !isOwn {
+			o.step = newStep(r, modelOutput)
+		}
+		r.Emit(o.step)
+		if isOwn && !wire.Whole(b) {
+			return // the step's content is a string, which is still in its place
+		}
+	}
+	if o.reshaped {
+		o.content.Add(contentNode(r, b))
+	}
+}
+
+func (o *output) finish() {
+	if o.content.Len() > 0 {
+		o.content.Store(o.step, "content")
+	}
+	o.step = 0
+}

@@ -1,0 +1,162 @@
+// Package interactions is the codec for requests to Gemini's Interactions API.
+//
+// A run of the model's steps is one assistant turn. The API keeps signatures in
+// thought steps, so one that a rule sets on a call is written as such a step.
+package interactions
+
+import (
+	"bytes"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/wire"
+)
+
+// Parse scans a request body.
+func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
+
+var (
+	inline    = wire.Paths{Text: "data", Name: "mime_type"}
+	text      = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
+	image     = wire.NewShape(chain.Image, `{"type":"image"}`, inline)
+	fullImage = image.Unscaled()
+
+	thought      = wire.NewShape(chain.Thinking, `{"type":"thought"}`, wire.Paths{Signature: "signature"})
+	call         = wire.NewShape(chain.Call, `{"type":"function_call"}`, wire.Paths{ID: "id", Name: "name", Arguments: "arguments", Signature: "signature"})
+	serverCall   = wire.NewShape(chain.ServerCall, "", wire.Paths{ID: "id", Signature: "signature"}).WithProse("arguments")
+	serverResult = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "call_id", Signature: "signature"}).WithProse("result")
+	otherStep    = wire.NewShape(chain.OtherKind, "", wire.Paths{})
+
+	resultPaths  = wire.Paths{ID: "call_id", Name: "name"}
+	result       = wire.NewShape(0, `{"type":"function_result"}`, resultPaths)
+	failedResult = wire.NewShape(0, `{"type":"function_result","is_error":true}`, resultPaths)
+	// namelessResult answers a call that may be on the server, so no rule can know its name.
+	namelessResult = wire.NewShape(0, "", wire.Paths{ID: "call_id"})
+
+	userInput   = wire.NewShape(0, `{"type":"user_input"}`, wire.Paths{})
+	systemInput = wire.NewShape(0, `{"type":"system_input"}`, wire.Paths{})
+	modelOutput = wire.NewShape(0, `{"type":"model_output"}`, wire.Paths{})
+	// looseContent is the user's turn where the input lists content, and not steps.
+	looseContent = wire.NewShape(0, "", wire.Paths{})
+)
+
+var format = wire.Format{
+	History: "input", OptionalHistory: true, OptionalIDs: true, ItemReplies: true,
+	Members:    []string{"type", "content"},
+	Prompt:     wire.Prompt{Path: "system_instruction"},
+	Vocabulary: vocabulary,
+	Descend: func(name []byte) bool {
+		switch string(name) {
+		case "input", "content", "result":
+			return true
+		}
+		return false
+	},
+	Stateful: stateful,
+	Resumed:  func(r *wire.Request) bool { return !r.Member(r.Body, "continuation_token").Empty() },
+	Decode:   decode,
+	Encode:   encode,
+	Message:  stepFor,
+	Result:   wire.ResultShapes(result, failedResult),
+	Text:     func(chain.Role) *wire.Shape { return text },
+}
+
+func stateful(r *wire.Request) bool {
+	return !r.Member(r.Body, "previous_interaction_id").Empty() || !r.Member(r.Body, "cached_content").Empty()
+}
+
+func stepFor(role chain.Role) *wire.Shape {
+	switch role {
+	case chain.System:
+		return systemInput
+	case chain.Assistant:
+		return modelOutput
+	default:
+		return userInput
+	}
+}
+
+func decode(r *wire.Request, step driver.Node) {
+	switch kind := r.Word(step, "type"); string(kind) {
+	case "function_call":
+		r.Block(reply(r, step), call, step)
+	case "function_result":
+		decodeResult(r, step)
+	case "thought":
+		r.Block(reply(r, step), thought, step)
+	case "model_output":
+		if content := r.Get(step, "content"); r.Value(content).Empty() {
+			r.Block(reply(r, step), otherStep, step)
+		} else {
+			r.Content(reply(r, step), content, shapeOf)
+		}
+	case "user_input":
+		decodeMessage(r, step, chain.User)
+	case "system_input":
+		decodeMessage(r, step, chain.System)
+	case "text", "image", "audio", "video", "document":
+		t := r.Latest()
+		if t == nil || !isLoose(t) {
+			t = r.Turn(looseContent, step, chain.Facts{Role: chain.User})
+		}
+		r.Block(t, shapeOf(r, step), step)
+	default:
+		decodeOther(r, step, kind)
+	}
+}
+
+func decodeMessage(r *wire.Request, step driver.Node, role chain.Role) {
+	r.Content(r.Turn(wire.Plain, step, chain.Facts{Role: role}), r.Get(step, "content"), shapeOf)
+}
+
+// decodeOther takes the steps of Google's own tools, and those that it does not know.
+// An unknown step neither starts a reply nor ends one.
+func decodeOther(r *wire.Request, step driver.Node, kind []byte) {
+	switch latest := r.Latest(); {
+	case bytes.HasSuffix(kind, []byte("_call")):
+		r.Block(reply(r, step), serverCall, step)
+	case bytes.HasSuffix(kind, []byte("_result")):
+		r.Block(reply(r, step), serverResult, step)
+	case len(kind) > 0 && latest != nil && latest.Role() == chain.Assistant:
+		r.Block(latest, otherStep, step)
+	default:
+		decodeMessage(r, step, chain.OtherRole)
+	}
+}
+
+func decodeResult(r *wire.Request, step driver.Node) {
+	shape := result
+	if r.Stateful() && r.Member(step, "name").Empty() {
+		shape = namelessResult
+	}
+	t := r.Turn(shape, step, chain.Facts{Role: chain.Result, Failed: r.Kind(r.Get(step, "is_error")) == 't'})
+	r.Output(t, r.Get(step, "result"), shapeOf)
+}
+
+// reply returns the assistant turn that a run of the model's steps makes.
+func reply(r *wire.Request, step driver.Node) *chain.Turn {
+	if t := r.Latest(); t != nil && t.Role() == chain.Assistant {
+		return t
+	}
+	return r.Turn(wire.Plain, step, chain.Facts{Role: chain.Assistant})
+}
+
+func isLoose(t *chain.Turn) bool { return driver.TurnOrigin(t).Layout == &looseContent.Layout }
+
+func shapeOf(r *wire.Request, content driver.Node) *wire.Shape {
+	switch string(r.Word(content, "type")) {
+	case "text":
+		return text
+	case "image":
+		if asked := r.Member(content, "resolution"); wire.AsksForDetail(asked) && !asked.Is("medium") {
+			return fullImage
+		}
+		return image
+	case "audio", "video":
+		return wire.Recording
+	case "document":
+		return wire.File
+	}
+	return wire.Other
+}

@@ -1,0 +1,110 @@
+package providertest
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// The API words most faults of a history alike, so only the constraint tells them apart.
+const invalidArgument = "Request contains an invalid argument."
+
+func checkInteractions(r *review) {
+	steps := repeatedField(r.body, "input")
+	stateful := !r.body.empty("previous_interaction_id") || !r.body.empty("cached_content")
+	for _, step := range steps {
+		r.checkGeminiSignature(step.text("signature"))
+		if step.kind() == "function_call" && step.child("arguments") == nil {
+			r.refuse("interactions/arguments", invalidArgument)
+		}
+		for _, content := range slices.Concat([]object{step}, step.list("content"), step.list("result")) {
+			r.interactionsImage(content)
+		}
+	}
+	r.interactionsPairing(steps, stateful)
+	if !stateful && r.geminiVersion() >= 30 {
+		r.interactionsCurrentTurn(steps)
+	}
+}
+
+func (r *review) interactionsImage(content object) {
+	if content.kind() != "image" || !content.has("data") {
+		return
+	}
+	switch mediaType := content.text("mime_type"); mediaType {
+	case "", "image/gif", "image/heic", "image/heif", "image/bmp", "image/tiff":
+	case "image/png", "image/jpeg", "image/webp":
+		if format, _ := imageHeader(content.text("data")); format == "" {
+			r.refuse("image/undecodable", "Provided image is not valid.")
+		}
+	default:
+		r.refuse("image/media-type", "Unsupported MIME type: %s", mediaType)
+	}
+}
+
+func (r *review) interactionsPairing(steps []object, stateful bool) {
+	var owed, parallel []string
+	for _, step := range steps {
+		switch step.kind() {
+		case "function_call":
+			id := step.text("id")
+			if id != "" && slices.Contains(parallel, id) {
+				r.refuse("interactions/duplicate-call-id", invalidArgument)
+			}
+			owed, parallel = append(owed, id), append(parallel, id)
+		case "function_result":
+			if i := slices.Index(owed, step.text("call_id")); i >= 0 {
+				owed = slices.Delete(owed, i, i+1)
+			} else if !stateful {
+				r.refuse("interactions/orphan-result", invalidArgument)
+			}
+			parallel = nil
+		case "user_input", "system_input":
+			parallel = nil
+		}
+	}
+	if len(owed) > 0 && r.body.empty("continuation_token") {
+		r.refuse("interactions/unanswered-call", invalidArgument)
+	}
+}
+
+// interactionsCurrentTurn wants a signature in each reply with calls since the user last spoke.
+func (r *review) interactionsCurrentTurn(steps []object) {
+	var calls, signed bool
+	for i := len(steps) - 1; i >= -1; i-- {
+		kind := "user_input"
+		if i >= 0 {
+			kind = steps[i].kind()
+		}
+		switch kind {
+		case "function_call", "thought":
+			calls, signed = calls || kind == "function_call", signed || !steps[i].empty("signature")
+		case "function_result", "user_input":
+			if calls && !signed {
+				r.refuse("interactions/signature-missing", missingThoughtSignature)
+			}
+			if kind == "user_input" {
+				return
+			}
+			calls, signed = false, false
+		}
+	}
+}
+
+func interactionsError(refusal *Refusal) object {
+	code := strings.ToLower(namesOf(refusal.Status).google)
+	if refusal.Status == http.StatusBadRequest {
+		code = "invalid_request"
+	}
+	return object{"code": code, "message": refusal.Message}
+}
+
+func refuseAsInteractions(w http.ResponseWriter, refusal *Refusal) {
+	writeJSON(w, refusal.Status, object{"error": interactionsError(refusal)})
+}
+
+func refuseInInteractionsStream(w http.ResponseWriter, r *review, refusal *Refusal) {
+	writeSSE(w,
+		object{"event_type": "interaction.created", "interaction": interaction(r, "interaction_1", "in_progress")},
+		object{"event_type": "error", "error": interactionsError(refusal)})
+}

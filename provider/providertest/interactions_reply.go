@@ -1,0 +1,60 @@
+package providertest
+
+import (
+	"io"
+	"net/http"
+)
+
+func interaction(r *review, id, status string) object {
+	return object{"id": id, "object": "interaction", "model": r.model, "status": status}
+}
+
+// A streamedStep is a step of a reply: whole, and as its start and deltas.
+type streamedStep struct {
+	whole, start object
+	deltas       []object
+}
+
+func interactionSteps(out reply) (steps []streamedStep) {
+	if len(out.calls) > 0 {
+		steps = append(steps, streamedStep{
+			object{"type": "thought", "signature": out.signature()}, object{"type": "thought"},
+			[]object{{"type": "thought_signature", "signature": out.signature()}},
+		})
+	}
+	if out.text != "" {
+		content := []object{{"type": "text", "text": out.text}}
+		steps = append(steps, streamedStep{object{"type": "model_output", "content": content}, object{"type": "model_output"}, content})
+	}
+	for _, c := range out.calls {
+		with := func(arguments any) object {
+			return object{"type": "function_call", "id": c.id("call_"), "name": c.name, "arguments": arguments}
+		}
+		step := streamedStep{whole: with(c.input()), start: with(object{})}
+		for _, fragment := range c.fragments() {
+			step.deltas = append(step.deltas, object{"type": "arguments_delta", "arguments": fragment})
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+func answerInteractions(w http.ResponseWriter, r *review, out reply) {
+	id := out.id("interaction_")
+	finished := interaction(r, id, out.stopReason("completed", "requires_action"))
+	steps, events := []object{}, []object{{"event_type": "interaction.created", "interaction": interaction(r, id, "in_progress")}}
+	for i, step := range interactionSteps(out) {
+		steps, events = append(steps, step.whole), append(events, object{"event_type": "step.start", "index": i, "step": step.start})
+		for _, delta := range step.deltas {
+			events = append(events, object{"event_type": "step.delta", "index": i, "delta": delta})
+		}
+		events = append(events, object{"event_type": "step.stop", "index": i})
+	}
+	if asksForStream(r) {
+		writeSSE(w, append(events, object{"event_type": "interaction.completed", "interaction": finished})...)
+		_, _ = io.WriteString(w, "event: done\ndata: [DONE]\n\n")
+		return
+	}
+	finished["steps"] = steps
+	writeJSON(w, http.StatusOK, finished)
+}
