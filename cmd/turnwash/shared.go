@@ -4,6 +4,9 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"math"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -62,6 +65,11 @@ func (f *sharedFlags) open(log io.Writer) (*shared, error) {
 	logger := slog.New(slog.NewTextHandler(log, options))
 	if f.logFormat == "json" {
 		logger = slog.New(slog.NewJSONHandler(inertJSON{log}, options))
+	}
+	// Left alone, the collector lets the heap grow to twice what requests and pools hold.
+	if f.maxMemory > 0 && os.Getenv("GOMEMLIMIT") == "" {
+		const forTheRest = 512 << 20
+		debug.SetMemoryLimit(min(f.maxMemory, math.MaxInt64-forTheRest) + forTheRest)
 	}
 	return &shared{logger: logger, memory: provider.WithMemory(f.maxMemory), lessons: make(map[string]provider.Option)}, nil
 }
