@@ -117,6 +117,16 @@ func TestAHintLeadsStraightToItsStep(t *testing.T) {
 	}
 }
 
+func TestAHistoryOfOnlyASystemTurnIsRecovered(t *testing.T) {
+	const url, system = "https://llm.example.com/v1/chat/completions", `{"model":"m","messages":[{"role":"system","content":"s"}`
+	p := newPicky(`"content":"s"}]`, http.StatusBadRequest, `{"error":{"message":"No user query found in messages."}}`, provider.WithRecovery())
+	assert.Equal(t, "accepted", p.ask(t, url, system+"]}"))
+
+	other := system + `,{"role":"user","content":"a"},{"role":"user","content":"b"}]}`
+	p.ask(t, url, other)
+	assert.JSONEq(t, other, p.got[len(p.got)-1], "the lesson is for that request alone")
+}
+
 func TestRecoveryKeepsReasoningThatCameLater(t *testing.T) {
 	p := newPicky(refusedSignature, 400, staleError, provider.WithRecovery())
 	p.ask(t, messagesURL, thinkingRequest("", refusedSignature))

@@ -79,7 +79,7 @@ func historyOf(seed uint64, turns []*chain.Turn) *History {
 	h.turns = make([]prefix, 0, len(turns))
 	asked, answered := false, false
 	for _, t := range turns {
-		if t.Role() != chain.System {
+		if t.Role() != chain.System || len(h.turns) == 0 && t == turns[len(turns)-1] { // system turns may be all that there is
 			p := prefix{sum: afterTurn(seed, t), key: seed}
 			if seed = p.sum; !answered {
 				p.key = mix(p.sum, h.prompt)

@@ -49,7 +49,7 @@ func (r *Recall) ServeTurn(t *chain.Turn) error {
 
 // End implements [chain.Stage].
 func (r *Recall) End() error {
-	if slices.ContainsFunc(r.held, func(t *chain.Turn) bool { return t.Role() != chain.System }) {
+	if len(r.held) > 0 {
 		h := historyOf(r.Scope.seed, r.held)
 		if r.Lesson = r.Memory.find(h); r.Lesson.Key != 0 || r.Always {
 			h.findParts(r.Scope.seed, r.held, catalog.FormatOf(r.Scope.API).Strict.SignedMembers)
