@@ -187,7 +187,8 @@ func FuzzCopy(t *testing.T, format *store.Format, content string, script []byte)
 		case 2:
 			edits = append(edits, Replace(seq, edited))
 		case 3:
-			edits = append(edits, Replace(seq, User(Text(0, mark))))
+			first := min(len(edited.Blocks)-2, 0) // -1 if the message has no block
+			edits = append(edits, Replace(seq, User(Text(first, mark))))
 		case 4:
 			edits = append(edits, Add(seq, User(Text(-1, mark))))
 		case 5:

@@ -38,7 +38,17 @@ func withoutLastFailures(messages []*message) []*message {
 	for end > 0 && !messages[end-1].succeeded {
 		end--
 	}
-	return append(messages[:end], slices.DeleteFunc(messages[end:], func(m *message) bool { return m.failed || compactionPart(m) >= 0 })...)
+	kept := messages[:end]
+	for _, m := range messages[end:] {
+		at := compactionPart(m)
+		if at >= 0 {
+			m.parts = slices.Delete(slices.Clone(m.parts), at, at+1)
+		}
+		if !m.failed && (at < 0 || len(m.parts) > 0) {
+			kept = append(kept, m)
+		}
+	}
+	return kept
 }
 
 // edited returns the messages of the history after the edits.
@@ -86,7 +96,7 @@ func (p *plan) appendEdited(messages []*message, index int) []*message {
 func (p *plan) inStoredOrder(history []*message) ([]*message, error) {
 	c := p.compaction
 	if c.end == 0 {
-		return history, nil
+		return withoutUnlinkedSummaries(history), nil
 	}
 	prompt, summary := p.outlines[c.prompt], p.outlines[c.end-1]
 	end := 1 + slices.IndexFunc(history, func(m *message) bool { return m.entry == summary.entry })
@@ -105,12 +115,21 @@ func (p *plan) inStoredOrder(history []*message) ([]*message, error) {
 		history[0].parts[at] = history[0].parts[at].With("tail_start_id", nil)
 	}
 	hidden, err := p.loadAll(p.outlines[:c.tail])
-	return slices.Concat(hidden, history[end:rest], history[:end], history[rest:]), err
+	return slices.Concat(hidden, history[end:rest], history[:end], withoutUnlinkedSummaries(history[rest:])), err
 }
 
 // compactionPart returns the index of a prompt's compaction part, or -1.
 func compactionPart(m *message) int {
 	return slices.IndexFunc(m.parts, func(part rawjson.Object) bool { return is(part, "compaction") })
+}
+
+// withoutUnlinkedSummaries is for messages among which no compaction has taken effect. The copy
+// links each reply anew, so a summary among them would come to hide what is before it.
+func withoutUnlinkedSummaries(messages []*message) []*message {
+	if slices.ContainsFunc(messages, func(m *message) bool { return m.summary && m.succeeded }) {
+		return withoutCompactions(messages)
+	}
+	return messages
 }
 
 func withoutCompactions(messages []*message) []*message {
