@@ -7,6 +7,7 @@ linters:
     - errorlint
     - gocritic
     - intrange
+    - lll
     - misspell
     - nilerr
     - revive
@@ -20,7 +21,11 @@ linters:
     rules:
       - path: ^chain/driver/ # it is what the deprecation notices point to
         text: SA1019
+      - path: _test\.go$ # tables of JSON need wider lines, which revive limits below
+        linters: [lll]
   settings:
+    lll:
+      line-length: 120
     revive:
       rules:
         - name: exported
@@ -30,6 +35,8 @@ linters:
         - name: context-as-argument
         - name: error-return
         - name: indent-error-flow
+        - name: line-length-limit
+          arguments: [160]
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
