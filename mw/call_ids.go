@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"hash/maphash"
-	"regexp"
 	"strconv"
 	"sync"
 
@@ -176,7 +175,7 @@ func (s *renamer) rename(old chain.Value) idExtent {
 	if s.ItemPrefix != "" {
 		id, item, paired = bytes.Cut(id, []byte("|"))
 	}
-	numbered := s.Numbered && numberedID.Match(id)
+	numbered := s.Numbered && numberedID().Match(id)
 	repeats := s.use(id)
 	idFits := repeats == 0 && old.IsString() && (numbered || s.fits(id, s.Prefix))
 	itemFits := !paired || s.fits(item, s.ItemPrefix)
@@ -234,7 +233,7 @@ func (s *renamer) appendDerived(old []byte, prefix string, repeats uint32) {
 	}
 }
 
-var numberedID = regexp.MustCompile(`^functions\.[\w-]+:\d{1,9}$`)
+var numberedID = lazyRegexp(`^functions\.[\w-]+:\d{1,9}$`)
 
 func (s *renamer) appendNextNumber(id []byte) {
 	start, stem := len(s.ids), id[:bytes.IndexByte(id, ':')+1]

@@ -1,7 +1,6 @@
 package mw
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -33,7 +32,7 @@ func DeleteMembersFunc(refused func(o chain.Object, isMessage bool) []string) ch
 				if len(v) == 0 || slices.ContainsFunc(needed, func(field chain.Value) bool { return len(field) > 0 && &field[0] == &v[0] }) {
 					continue
 				}
-				if text := readable(v); (hasWords(text) || text != "" && path == "refusal") && !notSpeech.MatchString(path) {
+				if text := readable(v); (hasWords(text) || text != "" && path == "refusal") && !notSpeech().MatchString(path) {
 					said = append(said, text)
 				}
 				o.DeleteMember(path, "the target refuses the member; delete it")
@@ -65,4 +64,5 @@ func DeleteMembersFunc(refused func(o chain.Object, isMessage bool) []string) ch
 }
 
 // notSpeech matches the members whose words are not part of the conversation.
-var notSpeech = regexp.MustCompile(`(?i)reason|think|thought|citation|annotation|meta|provider|option|name|model|agent|time|\bdate|_date|_at$|usage|tool|function|partial`)
+var notSpeech = lazyRegexp(`(?i)reason|think|thought|citation|annotation|meta|provider|option|name|model|agent|` +
+	`time|\bdate|_date|_at$|usage|tool|function|partial`)

@@ -46,12 +46,12 @@ const (
 )
 
 var (
-	preface = regexp.MustCompile(`(?m)^(OpenClaw runtime event\.|OpenClaw runtime context for the immediately preceding user message\.)\r?\n` +
+	preface = lazyRegexp(`(?m)^(OpenClaw runtime event\.|OpenClaw runtime context for the immediately preceding user message\.)\r?\n` +
 		regexp.QuoteMeta(runtimeNotice) + `(\r?\n|$)(\s*\n)?`)
-	metadata = regexp.MustCompile(`(?m)^((Conversation info|Sender|Forwarded message context) \(untrusted metadata\)|` +
+	metadata = lazyRegexp(`(?m)^((Conversation info|Sender|Forwarded message context) \(untrusted metadata\)|` +
 		`(Thread starter|Reply target of current user message|Chat history since last reply) \(untrusted, for context\)):[ \t\r]*\n` +
 		"```json[ \t\r]*\n(?s:.*?)(^```[ \t\r]*$\n*|\\z)")
-	blankLines = regexp.MustCompile(`\n{3,}`)
+	blankLines = lazyRegexp(`\n{3,}`)
 )
 
 func withoutWrappers(text string) string {
@@ -61,11 +61,11 @@ func withoutWrappers(text string) string {
 	if strings.Contains(text, legacyStart) {
 		text = withoutLegacy(text)
 	}
-	if strings.Contains(text, runtimeNotice) && preface.MatchString(text) {
-		text = strings.TrimSpace(blankLines.ReplaceAllString(preface.ReplaceAllString(text, ""), "\n\n"))
+	if strings.Contains(text, runtimeNotice) && preface().MatchString(text) {
+		text = strings.TrimSpace(blankLines().ReplaceAllString(preface().ReplaceAllString(text, ""), "\n\n"))
 	}
-	if strings.Contains(text, "(untrusted") && metadata.MatchString(text) {
-		text = strings.Trim(metadata.ReplaceAllString(text, ""), "\n")
+	if strings.Contains(text, "(untrusted") && metadata().MatchString(text) {
+		text = strings.Trim(metadata().ReplaceAllString(text, ""), "\n")
 	}
 	return text
 }

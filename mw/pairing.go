@@ -1,7 +1,6 @@
 package mw
 
 import (
-	"cmp"
 	"regexp"
 	"sync"
 
@@ -56,7 +55,6 @@ type Pairing struct {
 // of a turn that the request resumes stay open.
 func PairToolCalls(p Pairing) chain.Middleware {
 	standIn := chain.Quote(p.StandIn)
-	p.StandIns = cmp.Or(p.StandIns, agentsStandIns)
 	return func(next chain.Stage) chain.Stage {
 		s, _ := pairers.Get().(*pairer)
 		s.Pairing, s.standIn, s.next = &p, standIn, next

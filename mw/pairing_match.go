@@ -2,7 +2,6 @@ package mw
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
@@ -127,7 +126,8 @@ func (s *pairer) awaited(r *round) bool {
 
 // noToolName matches what a client that has lost the tool's name writes in its place: a word
 // for none, or a call's id, which has a number after a usual prefix, or digits among letters.
-var noToolName = regexp.MustCompile(`(?i)^(unknown(_tool|_function)?|tool|function|(call|toolu|tooluse|fc)[_-]([a-z\d]{16,}|[a-z]*\d[a-z\d]*))$|\d[a-z]+\d+[a-z]+\d|\d{5}`)
+var noToolName = lazyRegexp(`(?i)^(unknown(_tool|_function)?|tool|function|` +
+	`(call|toolu|tooluse|fc)[_-]([a-z\d]{16,}|[a-z]*\d[a-z\d]*))$|\d[a-z]+\d+[a-z]+\d|\d{5}`)
 
 // loneCall returns the slot of the one call that is left of r, if strays is one result that
 // may answer it, and else -1.
@@ -144,7 +144,7 @@ func (r *round) loneCall(strays []*chain.Turn) int {
 	if name.Blank() {
 		name = strays[0].Member("name") // optional in some formats
 	}
-	if !mayNameOneTool(name, r.slots[i].call.Name()) && !noToolName.Match(name.Bytes()) {
+	if !mayNameOneTool(name, r.slots[i].call.Name()) && !noToolName().Match(name.Bytes()) {
 		return -1
 	}
 	return i

@@ -2,13 +2,9 @@ package mw
 
 import (
 	"bytes"
-	"regexp"
 
 	"github.com/turnwash/turnwash/chain"
 )
-
-// agentsStandIns are what Codex and OpenClaw write for a call without a result.
-var agentsStandIns = regexp.MustCompile(`^(aborted$|\[openclaw\] missing tool result)`)
 
 // isStandIn reports whether a result only stands in for the real one.
 func (s *pairer) isStandIn(t *chain.Turn) bool {
@@ -24,5 +20,12 @@ func (s *pairer) isStandIn(t *chain.Turn) bool {
 			return true
 		}
 	}
-	return text.IsString() && len(text) <= maxLength && s.StandIns.Match(text[1:len(text)-1])
+	if !text.IsString() || len(text) > maxLength {
+		return false
+	}
+	text = text[1 : len(text)-1]
+	if s.StandIns != nil {
+		return s.StandIns.Match(text)
+	}
+	return string(text) == "aborted" || bytes.HasPrefix(text, []byte("[openclaw] missing tool result"))
 }

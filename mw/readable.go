@@ -5,13 +5,20 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/turnwash/turnwash/chain"
 )
 
+// lazyRegexp compiles a pattern on first use, so that start-up does not pay for it.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
 // unreadable matches the names of members that hold labels, handles and sealed state.
-var unreadable = regexp.MustCompile(`(?i)^(type|role|status|format|execution|ttl|.*_?(mime|media)_?type|(.*_)?id|(?-i:.*Id)|.*signature|(encrypted|redacted).*|fingerprint)$`)
+var unreadable = lazyRegexp(`(?i)^(type|role|status|format|execution|ttl|.*_?(mime|media)_?type|` +
+	`(.*_)?id|(?-i:.*Id)|.*signature|(encrypted|redacted).*|fingerprint)$`)
 
 // readable returns the strings in any JSON that a person could read, one on each line.
 func readable(v chain.Value) string {
@@ -39,7 +46,7 @@ func readable(v chain.Value) string {
 			open = open[:depth-1]
 		case depth > 0 && open[depth-1] == atName:
 			open[depth-1], name = atValue, text
-			if skipped == 0 && unreadable.MatchString(text) {
+			if skipped == 0 && unreadable().MatchString(text) {
 				skipped = depth
 			}
 			continue

@@ -3,15 +3,13 @@ package converse
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/turnwash/turnwash/chain"
 )
 
 const maxNameLength = 200
-
-var foreignRun = regexp.MustCompile(`[^\p{L}\p{N}_()\[\]-]+`)
 
 // Documents gives documents names that Converse takes: of letters, digits,
 // hyphens, brackets and single spaces, and each one different. A user turn with a
@@ -41,11 +39,18 @@ func Documents(text string) chain.Middleware {
 
 func cleaned(name string) string {
 	const roomForNumber = 12
-	name = foreignRun.ReplaceAllString(name, " ")
-	if runes := []rune(name); len(runes) > maxNameLength {
-		name = string(runes[:maxNameLength-roomForNumber])
+	var spaced []rune
+	for _, r := range name {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) || strings.ContainsRune("_()[]-", r) {
+			spaced = append(spaced, r)
+		} else if len(spaced) == 0 || spaced[len(spaced)-1] != ' ' {
+			spaced = append(spaced, ' ')
+		}
 	}
-	return cmp.Or(strings.TrimSpace(name), "document")
+	if len(spaced) > maxNameLength {
+		spaced = spaced[:maxNameLength-roomForNumber]
+	}
+	return cmp.Or(strings.TrimSpace(string(spaced)), "document")
 }
 
 func unique(name string, uses map[string]int) string {
