@@ -18,16 +18,14 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// wrapsRequest matches the start of a line that may be an entry whose id comes after its request.
-var wrapsRequest = regexp.MustCompile(`^\s*\{\s*"(body|url|method)"`)
-
 // isBatch tells a batch from requests and sessions. It reads all of the first line if it must.
 func (in *input) isBatch(limit int) bool {
 	head, _ := in.text.Peek(sniffSize) // a failure comes back with the next read
 	if provider.StartsBatch(head) {
 		return true
 	}
-	if len(head) < sniffSize || !wrapsRequest.Match(head) {
+	// An entry may have its custom_id after a request that is longer than the head.
+	if len(head) < sniffSize || !regexp.MustCompile(`^\s*\{\s*"(body|url|method)"`).Match(head) {
 		return false
 	}
 	var ahead bytes.Buffer

@@ -115,7 +115,7 @@ func (c *configFile) readRoute(item *yaml.Node) (routeSettings, error) {
 		case key.Value == prefixKey:
 			text := resolved(node).Value
 			route.prefix, hasPrefix = strings.TrimSuffix(text, "/"), true
-			if text != "/" && !routePrefix.MatchString(route.prefix) {
+			if text != "/" && !isRoutePrefix(route.prefix) {
 				return c.at(node).errorf("%s must be a path such as /openai, or / for all other paths", prefixKey)
 			}
 			return nil

@@ -58,8 +58,6 @@ It exits with 1 if turnwash has nothing to try.`,
 	return cmd
 }
 
-var statedStatus = regexp.MustCompile(`(?i)(?:^|HTTP/[\d.]+|(?:status|code|error)\w*"?[:=]?)\s*([45]\d\d)\b`)
-
 func explain(cmd *cobra.Command, job job, requestPath, errorPath string, status int) (e provider.Explanation, err error) {
 	if requestPath == "-" && errorPath == "-" {
 		return e, errors.New("only one of REQUEST and ERROR can be standard input")
@@ -77,6 +75,7 @@ func explain(cmd *cobra.Command, job job, requestPath, errorPath string, status 
 	if err != nil {
 		return e, named(in.name, err)
 	}
+	statedStatus := regexp.MustCompile(`(?i)(?:^|HTTP/[\d.]+|(?:status|code|error)\w*"?[:=]?)\s*([45]\d\d)\b`)
 	if stated := statedStatus.FindSubmatch(failure); status == 0 && stated != nil {
 		status, _ = strconv.Atoi(string(stated[1]))
 	}

@@ -167,10 +167,9 @@ func printHealing(w io.Writer, h *provider.Healing, asked []string) {
 	}
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
 // shellLine quotes a command for a shell, so that it can be pasted.
 func shellLine(command []string) string {
+	plainWord := regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 	words := slices.Clone(command)
 	for i, word := range words {
 		if !plainWord.MatchString(word) {

@@ -62,7 +62,7 @@ func (f *routeFlags) route(prefix string, s *shared) (route proxy.Route, err err
 	return route, cmp.Or(upstreamErr, targetErr, err)
 }
 
-var routePrefix = regexp.MustCompile(`^(/[\w.~-]+)+$`)
+func isRoutePrefix(path string) bool { return regexp.MustCompile(`^(/[\w.~-]+)+$`).MatchString(path) }
 
 // routeSettings are what is said about one route alone.
 type routeSettings struct {
@@ -82,7 +82,7 @@ func parseRoutes(texts []string) (routes []routeSettings, err error) {
 	for _, text := range texts {
 		prefix, address, _ := strings.Cut(text, "=")
 		prefix = strings.TrimSuffix(prefix, "/")
-		if !routePrefix.MatchString(prefix) {
+		if !isRoutePrefix(prefix) {
 			return nil, errors.New("--route must be PREFIX=URL, with a prefix such as /openai")
 		}
 		if indexOfPrefix(routes, prefix) >= 0 {

@@ -100,6 +100,7 @@ func (s setting) apply(flags *pflag.FlagSet, check func() error) error {
 			return s.origin.locate(err)
 		}
 	}
+	leadingZero := regexp.MustCompile(`^[+-]?0[\d_]`)
 	for _, v := range s.values {
 		if strings.HasPrefix(flag.Value.Type(), "int") && leadingZero.MatchString(v.text) {
 			return v.origin.errorf("%s must not start with 0, which would make it octal", s.name)
@@ -113,8 +114,6 @@ func (s setting) apply(flags *pflag.FlagSet, check func() error) error {
 	}
 	return nil
 }
-
-var leadingZero = regexp.MustCompile(`^[+-]?0[\d_]`)
 
 // wrongType says what a flag takes.
 func wrongType(flag *pflag.Flag) error {

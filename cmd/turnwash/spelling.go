@@ -20,11 +20,10 @@ func (f *targetFlags) misspelling() string {
 	return fmt.Sprintf("the provider %q is not known, and gets only the rules of its API; did you mean %s?", name, meant)
 }
 
-var plainName = regexp.MustCompile(`^[\pL\pN_ .-]{0,40}$`)
-
 // unknownName returns an error with the nearest known name. It quotes only what looks like a
 // name, since a slip in a file can put a URL with a key in the place of one.
 func unknownName(kind, name string, known []string) error {
+	plainName := regexp.MustCompile(`^[\pL\pN_ .-]{0,40}$`)
 	if !plainName.MatchString(name) {
 		return fmt.Errorf("there is no such %s; the names are %s", kind, strings.Join(known, ", "))
 	}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -39,21 +40,25 @@ func exchangeOf(ctx context.Context) *exchange {
 	return x
 }
 
-// Only values of these forms reach the log.
-var (
-	requestID = regexp.MustCompile(`^[\w.:=/+-]{1,128}$`)
-	traceID   = regexp.MustCompile(`^[0-9a-f]{2}-([0-9a-f]{32})-`)
-)
-
+// newExchange keeps a client's ids for the log, but only if they are well formed.
 func newExchange(r *http.Request, route string) *exchange {
 	x := &exchange{route: route, began: time.Now()}
-	if id := cmp.Or(r.Header.Get("X-Request-Id"), r.Header.Get("X-Client-Request-Id"), r.Header.Get("X-Correlation-Id")); requestID.MatchString(id) {
+	id := cmp.Or(r.Header.Get("X-Request-Id"), r.Header.Get("X-Client-Request-Id"), r.Header.Get("X-Correlation-Id"))
+	if isShortName(id, "_.:=/+-") {
 		x.ids = append(x.ids, slog.String("request_id", id))
 	}
-	if match := traceID.FindStringSubmatch(r.Header.Get("Traceparent")); match != nil {
+	if match := traceparent().FindStringSubmatch(r.Header.Get("Traceparent")); match != nil {
 		x.ids = append(x.ids, slog.String("trace_id", match[1]))
 	}
 	return x
+}
+
+var traceparent = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-f]{2}-([0-9a-f]{32})-`) })
+
+// isShortName reports whether text has 1 to 128 characters, each an ASCII letter, a digit or in punctuation.
+func isShortName(text, punctuation string) bool {
+	const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	return text != "" && len(text) <= 128 && strings.Trim(text, alphanumeric+punctuation) == ""
 }
 
 func (x *exchange) startClock() { x.since.Store(int64(time.Since(x.began))) }

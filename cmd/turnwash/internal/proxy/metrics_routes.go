@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -25,8 +24,6 @@ var (
 // Clients choose the model, so only so many, and only of this form, get a label of their own.
 const maxModels = 64
 
-var modelName = regexp.MustCompile(`^[\w.:@/+\[\]-]{1,128}$`)
-
 type series struct{ route, model, label string }
 
 // routeMetrics counts by route and model. It is safe for concurrent use.
@@ -42,7 +39,7 @@ func (m *routeMetrics) admit(model string) {
 	if m.models == nil {
 		m.models = make(map[string]bool)
 	}
-	if !m.models[model] && len(m.models) < maxModels && modelName.MatchString(model) {
+	if !m.models[model] && len(m.models) < maxModels && isShortName(model, "_.:@/+[]-") {
 		m.models[model] = true
 	}
 }

@@ -122,11 +122,8 @@ func codexOverride(text string) settings {
 	return settings{path[0]: value}
 }
 
-var (
-	// plainName matches the names that can stand in a dotted key and in a URL's path.
-	plainName = regexp.MustCompile(`^[\w-]+$`)
-	azureHost = regexp.MustCompile(`(?i)\.azure\.|azure-api\.|azurefd\.|windows\.net`)
-)
+// isPlainName reports whether a name needs no escaping in a dotted TOML key or in a URL.
+func isPlainName(name string) bool { return regexp.MustCompile(`^[\w-]+$`).MatchString(name) }
 
 // routeCodexProvider adds the routes of one provider, and returns the setting that leads to them.
 func routeCodexProvider(w *wirer, config settings, env environment, id string) (setting string, err error) {
@@ -135,8 +132,9 @@ func routeCodexProvider(w *wirer, config settings, env environment, id string) (
 		key, prefix = "openai_base_url", "/codex"
 	}
 	provider, upstream := config.object("model_providers", id), config.text(strings.Split(key, ".")...)
+	azureHost := regexp.MustCompile(`(?i)\.azure\.|azure-api\.|azurefd\.|windows\.net`)
 	switch {
-	case id != "openai" && (provider == nil || provider["aws"] != nil || !plainName.MatchString(id)):
+	case id != "openai" && (provider == nil || provider["aws"] != nil || !isPlainName(id)):
 		return "", fmt.Errorf("the URL of its provider %s cannot be replaced", id)
 	case azureHost.MatchString(upstream):
 		return "", errors.New("it tells Azure by its URL, and would send other requests to ours")

@@ -52,8 +52,8 @@ func (e environment) home() string {
 }
 
 // assignment matches a name and its value in a .env file. A quoted value may span lines.
-var assignment = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)(?:[ \t]*=|:[ \t])[ \t]*` +
-	`(?:(?:"((?:\\"|[^"])*)"|'((?:\\'|[^'])*)'|` + "`([^`]*)`" + `)[ \t]*(?:#.*)?$|([^#\n]*))`)
+const assignment = `(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)(?:[ \t]*=|:[ \t])[ \t]*` +
+	`(?:(?:"((?:\\"|[^"])*)"|'((?:\\'|[^'])*)'|` + "`([^`]*)`" + `)[ \t]*(?:#.*)?$|([^#\n]*))`
 
 // readDotenv reads a .env file as Node's dotenv does, which expands no variables.
 // A file that does not exist is empty, and so is a folder, such as a Python environment.
@@ -63,7 +63,8 @@ func readDotenv(path string) (environment, error) {
 		return env, nil
 	}
 	text, err := readText(path)
-	for _, m := range assignment.FindAllStringSubmatch(strings.ReplaceAll(text, "\r", "\n"), -1) {
+	text = strings.ReplaceAll(text, "\r", "\n")
+	for _, m := range regexp.MustCompile(assignment).FindAllStringSubmatch(text, -1) {
 		env[m[1]] = cmp.Or(m[2], m[3], m[4], strings.TrimSpace(m[5]))
 	}
 	return env, err

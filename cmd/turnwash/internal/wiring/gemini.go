@@ -202,7 +202,7 @@ func (v geminiView) vertexBase() string {
 	switch location := v.env["GOOGLE_CLOUD_LOCATION"]; {
 	case location == "us", location == "eu":
 		return "https://aiplatform." + location + ".rep.googleapis.com"
-	case v.env["GOOGLE_API_KEY"] == "" && v.env["GOOGLE_CLOUD_PROJECT"] != "" && location != "global" && plainName.MatchString(location):
+	case v.env["GOOGLE_API_KEY"] == "" && v.env["GOOGLE_CLOUD_PROJECT"] != "" && location != "global" && isPlainName(location):
 		return "https://" + location + "-aiplatform.googleapis.com"
 	}
 	return "https://aiplatform.googleapis.com"

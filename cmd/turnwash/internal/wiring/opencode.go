@@ -38,9 +38,6 @@ var opencodeVendors = map[string]struct {
 	"google":    {geminiBase + "/v1beta", "", []string{"GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY", "GEMINI_API_KEY"}},
 }
 
-// boundToURL matches the providers and SDKs that sign their URL, or build their requests from it.
-var boundToURL = regexp.MustCompile(`bedrock|azure|vertex|copilot|cloudflare|gitlab|sap-ai`)
-
 func wireOpencode(w *wirer) error {
 	config, managed, err := opencodeConfig(w)
 	if err != nil {
@@ -100,10 +97,10 @@ func opencodeProviders(w *wirer, config, logins settings) []string {
 	return slices.Compact(ids)
 }
 
-var shellVariable = regexp.MustCompile(`\$\{([^}]+)\}`)
-
 // opencodeUpstream returns the one base URL that all the models of a provider use.
 func opencodeUpstream(w *wirer, id string, provider settings) (string, error) {
+	// These providers and SDKs sign their URL, or build their requests from it.
+	boundToURL := regexp.MustCompile(`bedrock|azure|vertex|copilot|cloudflare|gitlab|sap-ai`)
 	if boundToURL.MatchString(id + " " + provider.text("npm")) {
 		return "", errors.New("its requests depend on its URL")
 	}
@@ -124,6 +121,7 @@ func opencodeUpstream(w *wirer, id string, provider settings) (string, error) {
 			return "", errors.New("its settings have no options.baseURL")
 		}
 	}
+	shellVariable := regexp.MustCompile(`\$\{([^}]+)\}`)
 	upstream = shellVariable.ReplaceAllStringFunc(upstream, func(name string) string { return cmp.Or(w.env[name[2:len(name)-1]], name) })
 	if strings.Contains(upstream, "{") {
 		return "", errors.New("its base URL has a part that only opencode can fill in")
@@ -155,14 +153,11 @@ func opencodeConfig(w *wirer) (config, managed settings, err error) {
 	return config, managed, nil
 }
 
-var (
-	envReference  = regexp.MustCompile(`\{env:([^}]+)\}`)
-	fileReference = regexp.MustCompile(`\{file:([^}]+)\}`)
-)
-
 // opencodeParser returns a parser that fills in {env:NAME} anywhere, and {file:PATH} in base URLs.
 // The other files that settings refer to hold keys and prompts, and are not read.
 func opencodeParser(w *wirer) parser {
+	envReference := regexp.MustCompile(`\{env:([^}]+)\}`)
+	fileReference := regexp.MustCompile(`\{file:([^}]+)\}`)
 	return func(source, text string) (settings, error) {
 		text = envReference.ReplaceAllStringFunc(text, func(ref string) string { return w.env[envReference.FindStringSubmatch(ref)[1]] })
 		s, err := commentedJSON(source, text)

@@ -58,14 +58,11 @@ var (
 	}
 )
 
-// Both patterns also match strings, so that nothing inside one is taken for syntax.
-var (
-	comment       = regexp.MustCompile(`("(?:\\.|[^"\\])*")|//[^\r\n]*|/\*(?s:.*?)\*/`)
-	trailingComma = regexp.MustCompile(`("(?:\\.|[^"\\])*")|,(\s*[}\]])`)
-)
-
 // plainJSON removes comments and trailing commas.
 func plainJSON(text string) string {
+	// Both patterns also match whole strings, so that a "//" or a comma inside a string is kept.
+	comment := regexp.MustCompile(`("(?:\\.|[^"\\])*")|//[^\r\n]*|/\*(?s:.*?)\*/`)
+	trailingComma := regexp.MustCompile(`("(?:\\.|[^"\\])*")|,(\s*[}\]])`)
 	return trailingComma.ReplaceAllString(comment.ReplaceAllString(text, "$1 "), "$1$2")
 }
 
