@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -25,11 +24,11 @@ func projects() string { return filepath.Join(store.Home("CLAUDE_CONFIG_DIR", ".
 // longestName is where Claude Code cuts the name of a project, and adds a hash.
 const longestName = 200
 
-var notInName = regexp.MustCompile(`[^a-zA-Z0-9]`)
+var notInName = store.LazyRegexp(`[^a-zA-Z0-9]`)
 
 // projectName has a dash for each UTF-16 unit that is no letter or digit of ASCII.
 func projectName(folder string) string {
-	return notInName.ReplaceAllStringFunc(folder, func(other string) string {
+	return notInName().ReplaceAllStringFunc(folder, func(other string) string {
 		return strings.Repeat("-", len(utf16.Encode([]rune(other))))
 	})
 }

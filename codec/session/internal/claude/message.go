@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
@@ -40,11 +39,11 @@ func (t *transcript) Message(seq int) (*store.Document, driver.Node, *store.Entr
 }
 
 // localCommand matches the content that stands for a command which the program answers itself, or for an interruption.
-var localCommand = regexp.MustCompile(`^"(<command-name>|<local-command-)|^\[\{"type":"text","text":"\[Request interrupted by user`)
+var localCommand = store.LazyRegexp(`^"(<command-name>|<local-command-)|^\[\{"type":"text","text":"\[Request interrupted by user`)
 
 // isByProgram reports whether the current line is a user message that is no prompt of the user.
 func (t *transcript) isByProgram() bool {
-	return t.line.Field("isMeta").Is("true") || t.line.Field("isCompactSummary").Is("true") || localCommand.Match(t.line.Field("message.content"))
+	return t.line.Field("isMeta").Is("true") || t.line.Field("isCompactSummary").Is("true") || localCommand().Match(t.line.Field("message.content"))
 }
 
 func (t *transcript) model() store.Model {

@@ -3,7 +3,6 @@ package codex
 import (
 	"context"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -50,7 +49,7 @@ func failureIn(kind chain.Value, field func(path string) chain.Value) chain.Valu
 }
 
 // Codex stores the body of a 400 as it came, and words any other failure itself.
-var ownWords = regexp.MustCompile(`(?i)unexpected status|last status|stream disconnected|connection|error sending|timed out|interrupt|log ?in|sign in|high demand`)
+var ownWords = store.LazyRegexp(`(?i)unexpected status|last status|stream disconnected|connection|error sending|timed out|interrupt|log ?in|sign in|high demand`)
 
 // Summary implements [store.Copier].
 func (r *rollout) Summary() (store.Summary, error) {
@@ -69,7 +68,7 @@ func (r *rollout) Summary() (store.Summary, error) {
 	switch code := store.Member(r.failure, "codex_error_info"); {
 	case code.Is("context_window_exceeded"):
 		s.Status, s.Failure = 400, string(store.Fill(`{"code":%s,"message":%s}`, code, chain.Quote(s.Failure)))
-	case (!code.Exists() || code.Is("other") || code.Is("bad_request")) && !ownWords.MatchString(s.Failure):
+	case (!code.Exists() || code.Is("other") || code.Is("bad_request")) && !ownWords().MatchString(s.Failure):
 		s.Status = 400
 	}
 	return s, nil

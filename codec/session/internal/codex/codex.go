@@ -4,7 +4,6 @@ package codex
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -156,7 +155,7 @@ func (r *rollout) item(i int32) item {
 }
 
 // written matches the start of a user message that the program wrote.
-var written = regexp.MustCompile(`^"\s*(<(environment_context|user_instructions|turn_aborted|user_shell_command|subagent_notification|skill)>|# AGENTS\.md instructions)`)
+var written = store.LazyRegexp(`^"\s*(<(environment_context|user_instructions|turn_aborted|user_shell_command|subagent_notification|skill)>|# AGENTS\.md instructions)`)
 
 func sideOf(doc *span.Doc, n driver.Node) side {
 	switch kind, role := doc.Word(n, "type"), string(doc.Word(n, "role")); {
@@ -166,7 +165,7 @@ func sideOf(doc *span.Doc, n driver.Node) side {
 		return output
 	case doc.Get(n, "content") == 0:
 		return nobody
-	case role == "user" && !written.Match(doc.Member(doc.Next(doc.Get(n, "content"), 0), "text")):
+	case role == "user" && !written().Match(doc.Member(doc.Next(doc.Get(n, "content"), 0), "text")):
 		return prompt
 	}
 	return notice

@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,8 +12,8 @@ import (
 const apiError = "[API Error: "
 
 var (
-	statusPattern = regexp.MustCompile(`(?:code\\*"|[Ss]tatus): ?([45]\d\d)\b`)
-	folderPattern = regexp.MustCompile(`(?m)^(?:  - |I'm currently working in the directory: )(.+)$`)
+	statusPattern = store.LazyRegexp(`(?:code\\*"|[Ss]tatus): ?([45]\d\d)\b`)
+	folderPattern = store.LazyRegexp(`(?m)^(?:  - |I'm currently working in the directory: )(.+)$`)
 )
 
 func (c *chat) Summary() (store.Summary, error) {
@@ -25,7 +24,7 @@ func (c *chat) Summary() (store.Summary, error) {
 			s.Failure = strings.TrimSuffix(strings.TrimPrefix(string(text), apiError), "]")
 		}
 	}
-	if match := statusPattern.FindStringSubmatch(s.Failure); match != nil {
+	if match := statusPattern().FindStringSubmatch(s.Failure); match != nil {
 		s.Status, _ = strconv.Atoi(match[1])
 	}
 	return s, nil
@@ -50,7 +49,7 @@ func (c *chat) folder() string {
 			continue
 		}
 		text, _ := opening(m.parts)
-		for _, match := range folderPattern.FindAllSubmatch(text, -1) {
+		for _, match := range folderPattern().FindAllSubmatch(text, -1) {
 			if path := string(match[1]); hashOf(path) == c.projectHash {
 				return path
 			}

@@ -2,13 +2,13 @@ package opencode
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/common"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
 // These are what the agent sends for parts that have no text of their own.
@@ -175,9 +175,9 @@ func reasoningItem(parts []rawjson.Object) (b rawjson.Object, more int) {
 }
 
 var (
-	notForClaude  = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
-	notForMistral = regexp.MustCompile(`[^a-zA-Z0-9]`)
-	mistralModel  = regexp.MustCompile(`(?i)mistral|devstral|codestral|pixtral|mixtral`)
+	notForClaude  = store.LazyRegexp(`[^a-zA-Z0-9_-]`)
+	notForMistral = store.LazyRegexp(`[^a-zA-Z0-9]`)
+	mistralModel  = store.LazyRegexp(`(?i)mistral|devstral|codestral|pixtral|mixtral`)
 )
 
 // callID returns the id of a call as the agent sends it to the current model.
@@ -185,10 +185,10 @@ func (x *export) callID(part rawjson.Object) chain.Value {
 	id := part.Text("callID")
 	switch {
 	case strings.Contains(x.model.ID, "claude"):
-		id = notForClaude.ReplaceAllString(id, "_")
-	case x.model.Provider == "mistral" || mistralModel.MatchString(x.model.ID):
+		id = notForClaude().ReplaceAllString(id, "_")
+	case x.model.Provider == "mistral" || mistralModel().MatchString(x.model.ID):
 		const zeros = "000000000"
-		id = (notForMistral.ReplaceAllString(id, "") + zeros)[:len(zeros)]
+		id = (notForMistral().ReplaceAllString(id, "") + zeros)[:len(zeros)]
 	}
 	return chain.Quote(id)
 }

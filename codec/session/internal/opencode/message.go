@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -51,7 +50,7 @@ func (x *export) ResultAhead(id chain.Value, seq int) bool { return x.results.Af
 
 func (x *export) Summary() (store.Summary, error) {
 	s := store.Summary{ID: x.info.Text("id"), Title: x.info.Text("title"), Folder: x.info.Text("directory")}
-	if defaultTitle.MatchString(s.Title) {
+	if defaultTitle().MatchString(s.Title) {
 		s.Title = ""
 	}
 	for _, o := range slices.Backward(x.outlines) {
@@ -76,4 +75,4 @@ func (x *export) Summary() (store.Summary, error) {
 	return s, nil
 }
 
-var defaultTitle = regexp.MustCompile(`^(New|Child) session - \d{4}-`)
+var defaultTitle = store.LazyRegexp(`^(New|Child) session - \d{4}-`)

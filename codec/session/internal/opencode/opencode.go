@@ -7,7 +7,6 @@ package opencode
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,10 +24,10 @@ var Format = &store.Format{
 	Agent: agent,
 }
 
-var opening = regexp.MustCompile(`^\{\s*"info"\s*:\s*\{`)
+var opening = store.LazyRegexp(`^\{\s*"info"\s*:\s*\{`)
 
 func claimsDocument(start []byte) bool {
-	return opening.Match(start) && bytes.Contains(start, []byte(`"ses_`))
+	return opening().Match(start) && bytes.Contains(start, []byte(`"ses_`))
 }
 
 // partTypes are the known types of part. Those from step-finish on have nothing for the model.

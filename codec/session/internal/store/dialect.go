@@ -5,6 +5,8 @@ package store
 
 import (
 	"encoding/json"
+	"regexp"
+	"sync"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
@@ -86,6 +88,11 @@ func Member(object []byte, name string) chain.Value {
 		}
 	}
 	return nil
+}
+
+// LazyRegexp compiles a regular expression on first use, so that programs do not pay for it at start-up.
+func LazyRegexp(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
 // Has reports whether [Member] finds one.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
@@ -179,12 +178,12 @@ func (x *Index) Note(place chain.Place, problem, fix string) {
 	x.Notes = append(x.Notes, chain.Change{Rule: Unreadable, Action: chain.Dropped, Problem: problem, Fix: fix, Place: place})
 }
 
-var typeName = regexp.MustCompile(`^[\w.-]{1,40}$`)
+var typeName = LazyRegexp(`^[\w.-]{1,40}$`)
 
 // NoteUnknown notes the first record of each type that the dialect does not know.
 func (x *Index) NoteUnknown(r *Record, kind []byte) {
 	const most = 32
-	if !typeName.Match(kind) {
+	if !typeName().Match(kind) {
 		kind = []byte("?") // a report holds no text
 	}
 	isNoted := slices.ContainsFunc(x.UnknownTypes, func(u UnknownType) bool { return u.Name == string(kind) })

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A Row has the values of its columns by their names. Numbers are in decimal. A value is nil if it
@@ -85,7 +86,7 @@ func columns(sql string) []string {
 }
 
 // unsuitable matches an index that is partial, or not in the plain order of its values.
-var unsuitable = regexp.MustCompile(`(?i)\b(where|desc|collate)\b`)
+var unsuitable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(where|desc|collate)\b`) })
 
 // indexOn returns the root of an index that starts with the column, or zero.
 func (t *table) indexOn(column string) uint32 {
@@ -95,7 +96,7 @@ func (t *table) indexOn(column string) uint32 {
 		if sql == "" && strings.HasSuffix(x.name, "_1") && strings.Contains(first, "PRIMARY KEY") {
 			sql = t.sql // the table's first constraint is the primary key of its first column
 		}
-		if names := columns(sql); len(names) > 0 && names[0] == column && !unsuitable.MatchString(sql) {
+		if names := columns(sql); len(names) > 0 && names[0] == column && !unsuitable().MatchString(sql) {
 			return x.root
 		}
 	}
