@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/provider/internal/apierror"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 	"github.com/turnwash/turnwash/provider/internal/treatment"
 )
 
@@ -82,13 +82,13 @@ func (c *config) withStored(ctx context.Context, stored session.Stored, target *
 	return c.withSession(ctx, file, target, use)
 }
 
-var statedStatus = regexp.MustCompile(`(?i)(?:^|(?:status|code|error)\w*"?[:= (]*)\s*([45]\d\d)\b`)
+var statedStatus = lazyregexp.Regexp(`(?i)(?:^|(?:status|code|error)\w*"?[:= (]*)\s*([45]\d\d)\b`)
 
 // storedRefusal returns the error that a session ends in, or nil if that is no refusal of its
 // history. An error without a status may be the agent's own, so it counts only if it names a fault.
 func storedRefusal(s *session.Summary) *apierror.Error {
 	status := s.Status
-	if stated := statedStatus.FindStringSubmatch(s.Failure); status == 0 && stated != nil {
+	if stated := statedStatus.Compiled().FindStringSubmatch(s.Failure); status == 0 && stated != nil {
 		status, _ = strconv.Atoi(stated[1])
 	}
 	if s.Failure == "" && status == 0 {

@@ -8,10 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 // A verdict is what the start of a response with status 200 shows.
@@ -54,10 +54,10 @@ func (w *watcher) judge(body []byte, complete bool) (verdict, []byte) {
 
 var (
 	// Some backends send events without a content type.
-	looksLikeEvents = regexp.MustCompile(`^(event|data):`)
-	preamble        = regexp.MustCompile(`^(ping|keep-?alive|message_start|response\.(created|queued|in_progress|metadata)|interaction\.(created|status_update|in_progress)|codex\..*)$`)
-	noError         = regexp.MustCompile(`^(false|0|\{(\s*"\w+"\s*:\s*(null|false|0|"")\s*,?)*\s*\})$`)
-	exceptionType   = regexp.MustCompile(`:exception-type\W*(\w+)`)
+	looksLikeEvents = lazyregexp.Regexp(`^(event|data):`)
+	preamble        = lazyregexp.Regexp(`^(ping|keep-?alive|message_start|response\.(created|queued|in_progress|metadata)|interaction\.(created|status_update|in_progress)|codex\..*)$`)
+	noError         = lazyregexp.Regexp(`^(false|0|\{(\s*"\w+"\s*:\s*(null|false|0|"")\s*,?)*\s*\})$`)
+	exceptionType   = lazyregexp.Regexp(`:exception-type\W*(\w+)`)
 )
 
 // judgeJSON is for whole answers, and for streams of lines or of an array's elements.
@@ -191,7 +191,7 @@ func nextFrame(body []byte, _ bool) (_ verdict, payload []byte, size int) {
 		return undecided, nil, 0
 	}
 	headers := body[prelude : prelude+headerSize]
-	switch exception := exceptionType.FindSubmatch(headers); {
+	switch exception := exceptionType.Compiled().FindSubmatch(headers); {
 	case exception != nil:
 		message := chain.Quote(string(body[prelude+headerSize : total-checksum]))
 		return failed, fmt.Appendf(nil, `{"type":"%s","message":%s}`, exception[1], string(message)), int(total)

@@ -4,10 +4,10 @@
 package apierror
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 // An Error is what a provider said about a request.
@@ -45,8 +45,8 @@ func Read(status int, body []byte) *Error {
 	var text string
 	e.Positions, text = positionsIn(said.text)
 	e.Names = namesIn(text)
-	text = noise().ReplaceAllString(text, " ")
-	e.Transient = transient().MatchString(text)
+	text = noise.Compiled().ReplaceAllString(text, " ")
+	e.Transient = transient.MatchString(text)
 	if e.Positions != nil {
 		text += "\n" + strings.Join(e.Positions[0].Path, " ")
 	}
@@ -57,8 +57,8 @@ func Read(status int, body []byte) *Error {
 	}
 	e.readNumbers(text)
 	e.Specific = e.Positions != nil || e.Limit > 0 || coded != nil
-	text = imageFile().ReplaceAllString(text, "image")
-	e.Images, e.Files = imageWords().MatchString(text), fileWords().MatchString(text)
+	text = imageFile.Compiled().ReplaceAllString(text, "image")
+	e.Images, e.Files = imageWords.MatchString(text), fileWords.MatchString(text)
 	e.judge(said, text, coded != nil)
 	return e
 }
@@ -76,7 +76,5 @@ var (
 	fileWords  = pattern(files)
 )
 
-// pattern ignores case, and is compiled when it is first used: most programs never read an error.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?is)` + expression) })
-}
+// pattern returns a regular expression that ignores case, and in which a dot matches a newline too.
+func pattern(expression string) lazyregexp.Regexp { return lazyregexp.Regexp(`(?is)` + expression) }

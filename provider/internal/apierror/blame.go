@@ -31,8 +31,8 @@ var (
 // positionsIn also returns the text without the paths, whose names could be any word.
 func positionsIn(text string) (positions []Position, rest string) {
 	const most = 256
-	text = unionBranch().ReplaceAllString(text, "")
-	matches := historyPath().FindAllStringSubmatch(text, most)
+	text = unionBranch.Compiled().ReplaceAllString(text, "")
+	matches := historyPath.Compiled().FindAllStringSubmatch(text, most)
 	// Of a union's branches, the one that wanted a string says least.
 	wantsString := func(match []string) bool { return strings.HasSuffix(match[2], "str") }
 	if others := slices.DeleteFunc(slices.Clone(matches), wantsString); len(others) > 0 {
@@ -41,10 +41,10 @@ func positionsIn(text string) (positions []Position, rest string) {
 	for _, match := range matches {
 		positions = append(positions, positionOf(atoi(match[1]), match[2]))
 	}
-	if match := historyPhrase().FindStringSubmatch(text); match != nil && positions == nil {
+	if match := historyPhrase.Compiled().FindStringSubmatch(text); match != nil && positions == nil {
 		positions = append(positions, positionOf(atoi(match[1]), ""))
 	}
-	return positions, historyPath().ReplaceAllString(text, "@")
+	return positions, historyPath.Compiled().ReplaceAllString(text, "@")
 }
 
 func positionOf(message int, path string) Position {
@@ -55,7 +55,7 @@ func positionOf(message int, path string) Position {
 		base = 1
 	}
 	p := Position{Message: max(message-base, 0), Block: -1, Inner: -1}
-	for _, step := range pathStep().FindAllString(path, mostSteps) {
+	for _, step := range pathStep.Compiled().FindAllString(path, mostSteps) {
 		index, err := strconv.Atoi(step)
 		switch {
 		case step == "member" && base == 1:
@@ -83,10 +83,10 @@ var (
 // namesIn returns the identifiers that a text blames.
 func namesIn(text string) (names []string) {
 	const most = 32
-	if at := alternatives().FindStringIndex(text); at != nil {
+	if at := alternatives.Compiled().FindStringIndex(text); at != nil {
 		text = text[:at[0]]
 	}
-	for _, match := range name().FindAllStringSubmatch(text, most) {
+	for _, match := range name.Compiled().FindAllStringSubmatch(text, most) {
 		if found := strings.Join(match[1:], ""); !slices.Contains(names, found) {
 			names = append(names, found)
 		}

@@ -46,8 +46,8 @@ var (
 // judge decides whether the error is final: by its codes, then by its status, and last by its words.
 // A code that names a fault of the history overrules the words, except that a bad image may be a flagged one.
 func (e *Error) judge(said statement, text string, hasHistoryCode bool) {
-	status, coded, worded := e.statusInStream(said, text), rank(finalCodes, said.codes), rank(finalWords, notItsWords().ReplaceAllString(text, " "))
-	e.SafetyStop = slices.Contains(coded, Moderation) || invalidPrompt().MatchString(said.codes) && !typed().MatchString(said.codes)
+	status, coded, worded := e.statusInStream(said, text), rank(finalCodes, said.codes), rank(finalWords, notItsWords.Compiled().ReplaceAllString(text, " "))
+	e.SafetyStop = slices.Contains(coded, Moderation) || invalidPrompt.MatchString(said.codes) && !typed.MatchString(said.codes)
 	namesHistory := e.Positions != nil || e.Kind != Unknown
 	kind := e.Kind
 	e.Specific = e.Specific && status < http.StatusInternalServerError && !e.Transient
@@ -71,11 +71,11 @@ func (e *Error) judge(said statement, text string, hasHistoryCode bool) {
 		return
 	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired, status == http.StatusForbidden:
 		kind = Credentials
-	case status >= http.StatusInternalServerError && (!namesHistory || e.Transient || serverWords().MatchString(text) && e.Positions == nil):
+	case status >= http.StatusInternalServerError && (!namesHistory || e.Transient || serverWords.MatchString(text) && e.Positions == nil):
 		kind = Outage
 	case e.Positions != nil, kind == Tokens, kind == MessageCount, kind == ExpiredState: // these may mention max_tokens, or a tool
 		return
-	case kind == Setting, outsidePath().MatchString(text), settingWords().MatchString(text):
+	case kind == Setting, outsidePath.MatchString(text), settingWords.MatchString(text):
 		kind = Setting
 	case namesHistory, !slices.Contains(notAboutTheBody, status):
 		return
@@ -85,12 +85,12 @@ func (e *Error) judge(said statement, text string, hasHistoryCode bool) {
 
 // statusInStream returns the status that an error with status 200 stands for, and any other as it is.
 func (e *Error) statusInStream(said statement, text string) int {
-	switch code := statusCode().FindStringSubmatch(said.codes); {
+	switch code := statusCode.Compiled().FindStringSubmatch(said.codes); {
 	case e.Status != http.StatusOK:
 		return e.Status
 	case code != nil:
 		return atoi(code[1])
-	case serverCode().MatchString(said.codes), said == statement{}, e.Kind == Unknown && (e.Transient || serverWords().MatchString(text)):
+	case serverCode.MatchString(said.codes), said == statement{}, e.Kind == Unknown && (e.Transient || serverWords.MatchString(text)):
 		return http.StatusInternalServerError
 	}
 	return http.StatusBadRequest

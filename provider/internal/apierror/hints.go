@@ -3,12 +3,13 @@ package apierror
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
+
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 // A cue is the patterns that must all occur in a text for it to fit a kind.
-type cue []func() *regexp.Regexp
+type cue []lazyregexp.Regexp
 
 func all(expressions ...string) (c cue) {
 	for _, expression := range expressions {
@@ -33,7 +34,7 @@ func rank(cues map[Kind]cue, text string) []Kind {
 func (c cue) score(text string) (score int) {
 	for _, p := range c {
 		longest := 0
-		for _, at := range p().FindAllStringIndex(text, -1) {
+		for _, at := range p.Compiled().FindAllStringIndex(text, -1) {
 			longest = max(longest, at[1]-at[0])
 		}
 		if longest == 0 {

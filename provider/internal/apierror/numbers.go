@@ -28,7 +28,7 @@ var (
 // numbersIn returns the numbers from least on, in rising order.
 func numbersIn(text string, least int) (numbers []int) {
 	// Each match takes the character after its number, which the next may need before its own.
-	for _, match := range number().FindAllStringSubmatch(strings.ReplaceAll(text, " ", "  "), 32) {
+	for _, match := range number.Compiled().FindAllStringSubmatch(strings.ReplaceAll(text, " ", "  "), 32) {
 		value, _ := strconv.ParseFloat(strings.ReplaceAll(match[1], ",", ""), 64)
 		if n := int(min(value*units[strings.ToLower(match[2])], math.MaxInt32)); n >= least {
 			numbers = append(numbers, n)
@@ -44,19 +44,19 @@ func atoi(digits string) int {
 
 // readNumbers takes the largest number for what the request had, and a smaller one for the limit.
 func (e *Error) readNumbers(text string) {
-	reserved, stated := 0, window().FindStringSubmatch(text)
-	if match := reserve().FindStringSubmatch(text); match != nil && e.Kind == Tokens {
+	reserved, stated := 0, window.Compiled().FindStringSubmatch(text)
+	if match := reserve.Compiled().FindStringSubmatch(text); match != nil && e.Kind == Tokens {
 		reserved = atoi(match[1] + match[2] + match[3])
 	}
-	numbers := numbersIn(ownSide().ReplaceAllString(notASize().ReplaceAllString(text, " "), " "), smallest[e.Kind])
+	numbers := numbersIn(ownSide.Compiled().ReplaceAllString(notASize.Compiled().ReplaceAllString(text, " "), " "), smallest[e.Kind])
 	numbers = slices.DeleteFunc(numbers, func(n int) bool { return n == reserved })
-	switch n, sum := len(numbers), addition().FindStringSubmatch(text); {
+	switch n, sum := len(numbers), addition.Compiled().FindStringSubmatch(text); {
 	case smallest[e.Kind] == 0, e.Kind == ImageSide && n > 0 && numbers[0] > 20_000: // that is an area
 	case sum != nil && e.Kind == Tokens: // input + output > window
 		e.Used, e.Limit = atoi(sum[1]), max(atoi(sum[3])-atoi(sum[2]), 0)
 	case sum != nil:
 		e.Used, e.Limit = min(atoi(sum[1]), math.MaxInt32-atoi(sum[2]))+atoi(sum[2]), atoi(sum[3])
-	case e.Kind == MediaCount && onlyOne().MatchString(text):
+	case e.Kind == MediaCount && onlyOne.MatchString(text):
 		e.Limit = 1
 	case stated != nil && reserved > 0 && reserved >= atoi(stated[1]):
 		e.Kind = Setting // no history would leave room for the answer
@@ -69,7 +69,7 @@ func (e *Error) readNumbers(text string) {
 	case n == 1 && (e.Kind != Tokens || numbers[0]%8 == 0): // no window has another size, but an error's code may
 		e.Limit = max(numbers[0]-reserved, 0)
 	}
-	if e.Kind == Tokens && characters().MatchString(text) {
+	if e.Kind == Tokens && characters.MatchString(text) {
 		e.Used, e.Limit = e.Used/4, e.Limit/4
 	}
 }

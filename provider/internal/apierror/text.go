@@ -39,8 +39,8 @@ func statementOf(body []byte) statement {
 	if _, after, found := strings.Cut(s.text, "Jinja Exception:"); found {
 		s.text = "template: " + after
 	}
-	s.text = values().ReplaceAllString(echoes().ReplaceAllString(s.text, ""), "$1")
-	for _, match := range looseCode().FindAllStringSubmatch(s.text, -1) {
+	s.text = values.Compiled().ReplaceAllString(echoes.Compiled().ReplaceAllString(s.text, ""), "$1")
+	for _, match := range looseCode.Compiled().FindAllStringSubmatch(s.text, -1) {
 		s.codes += match[1] + "=" + match[2] + "\n"
 	}
 	// A gateway may put its upstream's error anywhere, so these count wherever they stand.
@@ -55,7 +55,7 @@ func statementOf(body []byte) statement {
 // gather takes JSON after any prefix, and JSON in the strings of that, since gateways
 // pass on what their upstream said.
 func (s *statement) gather(body []byte, wrappings int) {
-	start := jsonStart().FindIndex(body[:min(len(body), maxPiece)])
+	start := jsonStart.Compiled().FindIndex(body[:min(len(body), maxPiece)])
 	if start != nil && wrappings < maxWrappings {
 		s.say(body[:start[0]])
 		body = body[start[0]:]
@@ -79,7 +79,7 @@ func (s *statement) say(piece []byte) {
 // if the JSON is cut short, and then reports false.
 func (s *statement) gatherValue(decoder *json.Decoder, name string, depth, wrappings int) bool {
 	switch {
-	case depth > maxDepth, echoing().MatchString(name):
+	case depth > maxDepth, echoing.MatchString(name):
 		return decoder.Decode(new(json.RawMessage)) == nil
 	case name == "loc", name == "path":
 		var steps any // a list of names and indices
@@ -113,7 +113,7 @@ func (s *statement) gatherValue(decoder *json.Decoder, name string, depth, wrapp
 
 func (s *statement) gatherScalar(name, value string, wrappings int) {
 	const longestCode = 80
-	isCode := coding().MatchString(name) && len(value) <= longestCode && !strings.ContainsAny(value, " \n")
+	isCode := coding.MatchString(name) && len(value) <= longestCode && !strings.ContainsAny(value, " \n")
 	if isCode {
 		s.codes += name + "=" + value + "\n"
 	}
@@ -123,7 +123,7 @@ func (s *statement) gatherScalar(name, value string, wrappings int) {
 	case counting[name] != "":
 		s.say([]byte(value + " " + counting[name]))
 	case isCode && (atoi(value) != 0 || value == "error" || value == "failed"):
-	case telling().MatchString(name), coding().MatchString(name):
+	case telling.MatchString(name), coding.MatchString(name):
 		s.gather([]byte(value), wrappings+1)
 	}
 }

@@ -13,6 +13,7 @@ import (
 func TestEveryFamilyThatIsNamedExists(t *testing.T) {
 	known, named, needs := []string{""}, []string(nil), slices.Concat(everyTarget, everyFormat)
 	for _, f := range families {
+		f.version.Compiled()
 		known, needs = append(known, f.name), append(needs, f.needs...)
 	}
 	for _, f := range Formats {
@@ -23,6 +24,7 @@ func TestEveryFamilyThatIsNamedExists(t *testing.T) {
 		assert.Equal(t, s.name, CanonicalProvider(s.name), "another server has that name")
 	}
 	for _, n := range needs {
+		n.models.Compiled() // it panics if the expression is not valid
 		named = append(named, n.family, n.unless)
 	}
 	assert.Subset(t, known, named)

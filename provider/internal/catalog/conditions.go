@@ -1,9 +1,8 @@
 package catalog
 
 import (
-	"regexp"
-
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 // The conditions here read the settings of one request.
@@ -64,7 +63,7 @@ func KeepsReasoning(tr *chain.Transcript) bool {
 	return false
 }
 
-var keeping = regexp.MustCompile(`^(true$|"(all|preserve|keep))`)
+var keeping = lazyregexp.Regexp(`^(true$|"(all|preserve|keep))`)
 
 // InsistsOnStaleError reports whether a request asks to be refused if a signature is stale.
 func InsistsOnStaleError(tr *chain.Transcript) bool {

@@ -3,9 +3,9 @@ package catalog
 import (
 	"bytes"
 	"iter"
-	"regexp"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 // WantsEveryPixel reports whether a request asks for high resolution, or has a mask or
@@ -41,9 +41,9 @@ func declaresCoordinates(body []byte) bool {
 }
 
 var (
-	position   = regexp.MustCompile(`(?i)coord(s|inates?)?$|coordinates?[_A-Z]|^(b?box(_2d)?|bounding_?box|(start|end)_box|point(_2d)?|xy|pixels?|computer_?use|input_image_mask|image_?metadata)$`)
-	horizontal = regexp.MustCompile(`(^|_)[xX](\d|_|$)|^x[A-Z]|[a-z]X$`)
-	vertical   = regexp.MustCompile(`(^|_)[yY](\d|_|$)|^y[A-Z]|[a-z]Y$`)
+	position   = lazyregexp.Regexp(`(?i)coord(s|inates?)?$|coordinates?[_A-Z]|^(b?box(_2d)?|bounding_?box|(start|end)_box|point(_2d)?|xy|pixels?|computer_?use|input_image_mask|image_?metadata)$`)
+	horizontal = lazyregexp.Regexp(`(^|_)[xX](\d|_|$)|^x[A-Z]|[a-z]X$`)
+	vertical   = lazyregexp.Regexp(`(^|_)[yY](\d|_|$)|^y[A-Z]|[a-z]Y$`)
 )
 
 // objectNames iterates over the distinct names of the members that hold an object.

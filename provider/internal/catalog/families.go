@@ -1,10 +1,9 @@
 package catalog
 
 import (
-	"regexp"
-
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 const mistralNames = "mistral|mixtral|codestral|pixtral|devstral|ministral|magistral|voxtral"
@@ -21,14 +20,14 @@ var (
 )
 
 // openVersion finds the version after the name of an open model, where a size such as 7b may stand instead.
-func openVersion(name string) *regexp.Regexp {
-	return regexp.MustCompile(name + `[-_]?v?(\d\d?)(?:[._p](\d\d?))?(?:[^\db.]|$)`)
+func openVersion(name lazyregexp.Regexp) lazyregexp.Regexp {
+	return name + `[-_]?v?(\d\d?)(?:[._p](\d\d?))?(?:[^\db.]|$)`
 }
 
 // families has what a model needs wherever it is served.
 var families = []family{{
-	name: "claude", ids: regexp.MustCompile(`claude|(^|/)(opus|sonnet|haiku)\b`), hosted: true,
-	version: regexp.MustCompile(`(?:claude|opus|sonnet|haiku)-(?:[a-z]+-)?v?(\d\d?)(?:[-.](\d\d?))?(?:\D|$)`),
+	name: "claude", ids: `claude|(^|/)(opus|sonnet|haiku)\b`, hosted: true,
+	version: `(?:claude|opus|sonnet|haiku)-(?:[a-z]+-)?v?(\d\d?)(?:[-.](\d\d?))?(?:\D|$)`,
 	needs: []need{{
 		on:      anyFormat,
 		refuses: Profile{Images: Images{MaxSide: 8000, MaxBytes: 5 * mebibyte, Many: 20, ManySide: 2000, MediaTypes: webImages}},
@@ -69,10 +68,10 @@ var families = []family{{
 		{on: converse, before: version{4, 5}, refuses: Profile{LoopThinking: converseThinking}},
 		{on: messages | converse, from: version{4, 6}, refuses: noPrefill},
 		{on: messages, before: version{4, 8}, refuses: systemFirst},
-		{on: messages, before: version{5, 5}, models: regexp.MustCompile(`sonnet`), refuses: systemFirst},
+		{on: messages, before: version{5, 5}, models: `sonnet`, refuses: systemFirst},
 	},
 }, {
-	name: "gemini", ids: regexp.MustCompile(`gemini`), hosted: true, version: regexp.MustCompile(`gemini-(\d\d?)(?:\.(\d\d?))?(?:\D|$)`),
+	name: "gemini", ids: `gemini`, hosted: true, version: `gemini-(\d\d?)(?:\.(\d\d?))?(?:\D|$)`,
 	needs: []need{
 		{refuses: Profile{Images: geminiImages}},
 		// Interactions takes BMP and TIFF too.
@@ -84,17 +83,17 @@ var families = []family{{
 		{on: interactions, from: version{3, 5}, prefers: noPrefill},
 	},
 }, {
-	name: "gemma", ids: regexp.MustCompile(`gemma`), version: openVersion("gemma"),
+	name: "gemma", ids: `gemma`, version: openVersion("gemma"),
 	needs: []need{
 		{templated: true, before: version{4}, refuses: oneSystem, prefers: Profile{NoToolUse: true}},
 		{templated: true, before: version{4}, refuses: Profile{UserFirst: true, Alternate: true}, prefers: alternating},
 		{templated: true, before: version{3}, prefers: Profile{NoSystem: true}},
 	},
 }, {
-	name: "gpt", ids: regexp.MustCompile(`(^|[/.:])(gpt-?\d|o\d\b|chatgpt|codex-)`), hosted: true, forwardedTo: "openai",
+	name: "gpt", ids: `(^|[/.:])(gpt-?\d|o\d\b|chatgpt|codex-)`, hosted: true, forwardedTo: "openai",
 	needs: []need{readsPDFs},
 }, {
-	name: "gpt-oss", ids: regexp.MustCompile(`gpt-oss`),
+	name: "gpt-oss", ids: `gpt-oss`,
 	needs: []need{
 		{on: converse, refuses: Profile{Fixes: []mw.FieldFix{reasoningSignature}}},
 		// The template leaves out later system messages, and all calls of a turn but the first.
@@ -102,10 +101,10 @@ var families = []family{{
 		{templated: true, prefers: Profile{OneCall: true}},
 	},
 }, {
-	name: "grok", ids: regexp.MustCompile(`grok`), hosted: true,
+	name: "grok", ids: `grok`, hosted: true,
 	needs: []need{{waives: Profile{NoEarlierReasoning: true}}},
 }, {
-	name: "mistral", ids: regexp.MustCompile(mistralNames), forwardedTo: "mistral",
+	name: "mistral", ids: mistralNames, forwardedTo: "mistral",
 	needs: []need{
 		{on: anyFormat, prefers: Profile{IDs: mw.IDStyle{MinLength: 9, MaxLength: 9}}, waives: Profile{StoredIDs: storedPairs}},
 		{on: chat, prefers: Profile{ReplyAfterResults: true}},
@@ -113,49 +112,49 @@ var families = []family{{
 		{templated: true, prefers: alternating}, // a server may use Mistral's milder tokenizer instead
 	},
 }, {
-	name: "llama", ids: regexp.MustCompile(`(^|[^o])llama`), version: openVersion("llama"),
+	name: "llama", ids: `(^|[^o])llama`, version: openVersion("llama"),
 	needs: []need{
 		{on: converse, refuses: Profile{UserFirst: true, ReplyAfterResults: true}},
 		{templated: true, from: version{3, 1}, before: version{4}, prefers: Profile{OneCall: true, UserFirst: true}},
 	},
 }, {
-	name: "qwen", ids: regexp.MustCompile(`qwen`), version: openVersion("qwen"),
+	name: "qwen", ids: `qwen`, version: openVersion("qwen"),
 	needs: []need{
 		{on: chat, prefers: Profile{Fixes: []mw.FieldFix{emptyCalls}}},
 		{on: chat | responses, prefers: Profile{JSONArguments: true}},
 		{on: converse, waives: Profile{UserFirst: true}},
 		{templated: true, from: version{3, 5}, refuses: oneSystem, prefers: Profile{UserFirst: true}},
-		{templated: true, models: regexp.MustCompile(`coder`), prefers: oneSystem}, // it leaves out the others
+		{templated: true, models: `coder`, prefers: oneSystem}, // it leaves out the others
 	},
 }, {
-	name: "deepseek", ids: regexp.MustCompile(`deepseek`), forwardedTo: "deepseek",
+	name: "deepseek", ids: `deepseek`, forwardedTo: "deepseek",
 	needs: []need{
 		{waives: Profile{NoEarlierReasoning: true}},
-		{on: converse, models: regexp.MustCompile(`deepseek\.r1`), refuses: Profile{NoReasoning: true}},
+		{on: converse, models: `deepseek\.r1`, refuses: Profile{NoReasoning: true}},
 	},
 }, {
-	name: "kimi", ids: regexp.MustCompile(`kimi`), forwardedTo: "moonshot",
+	name: "kimi", ids: `kimi`, forwardedTo: "moonshot",
 	needs: []need{
 		{refuses: Profile{NumberedIDs: true}, waives: Profile{NoEarlierReasoning: true}},
 		{on: chat, prefers: Profile{IDs: uniqueIDs}},
 		{on: converse, waives: Profile{UserFirst: true}},
 	},
 }, {
-	name: "minimax", ids: regexp.MustCompile(`minimax`),
+	name: "minimax", ids: `minimax`,
 	needs: []need{
 		{on: messages, refuses: Profile{PrefixBound: true}, prefers: Profile{SignedThinking: true}},
 		{waives: Profile{NoEarlierReasoning: true}},
 	},
 }, {
-	name: "mimo", ids: regexp.MustCompile(`mimo`),
+	name: "mimo", ids: `mimo`,
 	needs: []need{{waives: Profile{NoEarlierReasoning: true}}},
 }, {
-	name: "glm", ids: regexp.MustCompile(`glm`),
+	name: "glm", ids: `glm`,
 	needs: []need{{on: converse, waives: Profile{UserFirst: true}}},
 }, {
-	name: "nova", ids: regexp.MustCompile(`\bnova\b`),
+	name: "nova", ids: `\bnova\b`,
 	needs: []need{{on: converse, refuses: Profile{UserFirst: true, LargeDocuments: []string{"pdf", "docx"}}}},
 }, {
-	name: "palmyra", ids: regexp.MustCompile(`writer\.|palmyra`),
+	name: "palmyra", ids: `writer\.|palmyra`,
 	needs: []need{{on: converse, refuses: Profile{ReplyAfterResults: true}}},
 }}

@@ -2,20 +2,21 @@ package catalog
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 // A family is the models of one maker that share their needs.
 type family struct {
 	name string
 	// ids matches the lower-case id of a member.
-	ids *regexp.Regexp
+	ids lazyregexp.Regexp
 	// version finds the major and minor number in it. An id that shows none, such as
 	// an alias, is the family's newest.
-	version *regexp.Regexp
+	version lazyregexp.Regexp
 	// hosted is set if the weights are not public, so that nobody serves them at home.
 	hosted bool
 	// forwardedTo is the server whose needs show through a gateway's Chat Completions.
@@ -62,10 +63,10 @@ func modelOf(id string, behind []*server) model {
 }
 
 func (f *family) versionOf(id string) version {
-	if f.version == nil {
+	if f.version == "" {
 		return newest
 	}
-	match := f.version.FindStringSubmatch(id)
+	match := f.version.Compiled().FindStringSubmatch(id)
 	if match == nil {
 		return newest
 	}

@@ -1,10 +1,10 @@
 package catalog
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 // formats is a set of wire formats.
@@ -12,9 +12,9 @@ type formats uint8
 
 var (
 	// NoHistory matches the paths whose requests look like a history of some format, and are none.
-	NoHistory = regexp.MustCompile(`(?i)/(embeddings|embed|moderations|rerank)/*$`)
+	NoHistory = lazyregexp.Regexp(`(?i)/(embeddings|embed|moderations|rerank)/*$`)
 	// StoresHistory matches the paths that store, count or score messages, and do not answer them.
-	StoresHistory = regexp.MustCompile(`(?i)[/:](cachedContents|threads|threads/runs|tokenize|pooling|classify|(count|compute|input)[-_]?tokens|compact)/*$`)
+	StoresHistory = lazyregexp.Regexp(`(?i)[/:](cachedContents|threads|threads/runs|tokenize|pooling|classify|(count|compute|input)[-_]?tokens|compact)/*$`)
 )
 
 // A Format is one wire format.
@@ -48,7 +48,7 @@ type Endpoint struct {
 	// ModelAfter precedes the model's id, which runs up to the suffix.
 	ModelAfter string
 	// Models are the only ones for which the path takes this format, if not nil.
-	Models *regexp.Regexp
+	Models lazyregexp.Regexp
 }
 
 // Name returns the usual spelling of the format, or "" for nil.

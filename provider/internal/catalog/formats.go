@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"regexp"
-
 	"github.com/turnwash/turnwash/chain"
 	anthropiccodec "github.com/turnwash/turnwash/codec/anthropic"
 	chatcodec "github.com/turnwash/turnwash/codec/chat"
@@ -12,6 +10,7 @@ import (
 	ollamacodec "github.com/turnwash/turnwash/codec/ollama"
 	responsescodec "github.com/turnwash/turnwash/codec/responses"
 	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 const (
@@ -70,8 +69,8 @@ var joinedReplies = Profile{Pairing: mw.Pairing{Neighbours: chain.AnyKind}}
 
 // Other vendors share Bedrock's path for invoking a model, and an ARN may hide which it is.
 var (
-	invokedClaude = regexp.MustCompile(`claude|anthropic\.|^arn:`)
-	invokedGPT    = regexp.MustCompile(`gpt-oss`)
+	invokedClaude = lazyregexp.Regexp(`claude|anthropic\.|^arn:`)
+	invokedGPT    = lazyregexp.Regexp(`gpt-oss`)
 )
 
 // Formats has every wire format.
@@ -235,13 +234,13 @@ var Formats = []*Format{{
 		},
 		prefers: Profile{IDs: uniqueIDs, UserFirst: true, Alternate: true, WithResults: chain.User},
 	}, {
-		models:  regexp.MustCompile(`arn:`), // it may well hide Claude
+		models:  `arn:`, // it may well hide Claude
 		prefers: Profile{IDs: mw.IDStyle{Punctuation: "_-"}}, waives: Profile{UserFirst: true},
 	}, {
-		models:  regexp.MustCompile(`^$|arn:.*(application-inference-profile|provisioned-model|prompt)`), // the model is hidden
+		models:  `^$|arn:.*(application-inference-profile|provisioned-model|prompt)`, // the model is hidden
 		refuses: Profile{LargeDocuments: []string{"pdf", "docx"}},
 	}, {
-		models: regexp.MustCompile(`:prompt/`), // a managed prompt brings its own tools
+		models: `:prompt/`, // a managed prompt brings its own tools
 		waives: Profile{DeclaredTools: hasToolConfig},
 	}},
 }, {

@@ -2,8 +2,9 @@ package catalog
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
+
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 // A need is one statement about a format, family or server. Its conditions are
@@ -13,7 +14,7 @@ type need struct {
 	family       string // the model is of this family; within a family that goes without saying
 	from, before version
 	unless       string // the model is not of this family
-	models       *regexp.Regexp
+	models       lazyregexp.Regexp
 	// templated says that the server applies the model's chat template. In minimal
 	// mode, that must be certain.
 	templated bool
@@ -97,7 +98,7 @@ func (r *resolver) meets(n *need, family string) bool {
 	v, isMember := r.model.versions[family]
 	_, isExcepted := r.model.versions[n.unless]
 	switch {
-	case n.on != 0 && n.on&r.format == 0, n.templated && !r.templates, isExcepted, n.models != nil && !n.models.MatchString(r.model.id):
+	case n.on != 0 && n.on&r.format == 0, n.templated && !r.templates, isExcepted, n.models != "" && !n.models.MatchString(r.model.id):
 		return false
 	case family == "":
 		return true

@@ -3,9 +3,10 @@ package catalog
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 // A server is one provider's endpoint, or one program that serves models.
@@ -24,13 +25,13 @@ type server struct {
 	upstreamSegment int
 	upstreamName    string
 
-	api       string         // the usual one, if not Chat Completions
-	impliedBy []string       // the spellings of an API that mean this server
-	family    string         // of every model that it serves
-	makes     *regexp.Regexp // the models that mean this server when nothing else tells
-	makesAPI  string         // their usual API, if not the server's
-	gateway   bool           // it forwards to the models' makers
-	templates certainty      // that it applies the model's own chat template
+	api       string            // the usual one, if not Chat Completions
+	impliedBy []string          // the spellings of an API that mean this server
+	family    string            // of every model that it serves
+	makes     lazyregexp.Regexp // the models that mean this server when nothing else tells
+	makesAPI  string            // their usual API, if not the server's
+	gateway   bool              // it forwards to the models' makers
+	templates certainty         // that it applies the model's own chat template
 	needs     []need
 }
 
@@ -88,7 +89,7 @@ func UsualAPI(t Target) string {
 func Maker(model string) (provider, api string) {
 	model = strings.ToLower(model)
 	for i := range servers {
-		if s := &servers[i]; s.makes != nil && s.makes.MatchString(model) {
+		if s := &servers[i]; s.makes != "" && s.makes.MatchString(model) {
 			return s.name, cmp.Or(s.makesAPI, s.api, ChatAPI)
 		}
 	}

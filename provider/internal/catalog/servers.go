@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
@@ -29,7 +28,7 @@ var openAIChecks = []need{{
 		Replay: Replay{Documents: pdfs, LinkedDocuments: true},
 	},
 }, {
-	on: responses, models: regexp.MustCompile(`^(o\d|gpt-([5-9]|\d\d\b))`),
+	on: responses, models: `^(o\d|gpt-([5-9]|\d\d\b))`,
 	prefers: Profile{NoUnlinkedIDs: true},
 }}
 
@@ -58,7 +57,7 @@ var (
 // servers has what each server needs, whatever the model.
 var servers = []server{{
 	name: "anthropic", hosts: []string{"api.anthropic.com", "aws-external-anthropic.**.api.aws", "claude.googleapis.com"},
-	api: messagesAPI, family: "claude", makes: regexp.MustCompile(`^claude`),
+	api: messagesAPI, family: "claude", makes: `^claude`,
 	needs: []need{
 		{refuses: Profile{Limits: Limits{Bytes: 32_000_000, Images: 600}}},
 		// These have a window of 200,000 tokens.
@@ -71,7 +70,7 @@ var servers = []server{{
 	name: "claude-cli", api: messagesAPI, family: "claude",
 }, {
 	name: "openai", hosts: []string{"api.openai.com"}, upstreamName: "openai",
-	api: responsesAPI, makes: regexp.MustCompile(`^(gpt-\d|o\d|chatgpt)`), makesAPI: ChatAPI, needs: openAIChecks,
+	api: responsesAPI, makes: `^(gpt-\d|o\d|chatgpt)`, makesAPI: ChatAPI, needs: openAIChecks,
 }, {
 	name: "openai-codex", hosts: []string{"chatgpt.com"},
 	api: codexAPI, impliedBy: []string{codexAPI, "openai-chatgpt-responses"},
@@ -128,7 +127,7 @@ var servers = []server{{
 	},
 }, {
 	name: "mistral", hosts: []string{"mistral.ai"}, upstreamName: "mistral",
-	family: "mistral", makes: regexp.MustCompile(`^(` + mistralNames + `)-`),
+	family: "mistral", makes: `^(` + mistralNames + `)-`,
 	needs: []need{strictMembers, {on: chat, refuses: Profile{
 		Empty: mw.Emptiness{Roles: chain.Assistant, ReasoningOnly: true}, Names: plainNames, IDs: uniqueIDsPerTurn,
 		NoSystemAfter: chain.Assistant | chain.Result,
@@ -136,15 +135,15 @@ var servers = []server{{
 	}}},
 }, {
 	name: "deepseek", hosts: []string{"api.deepseek.com"}, upstreamName: "deepseek",
-	family: "deepseek", makes: regexp.MustCompile(`^deepseek-`),
+	family: "deepseek", makes: `^deepseek-`,
 	needs: []need{
 		{on: chat, refuses: Profile{Fixes: []mw.FieldFix{emptyCalls}, ReasoningContent: thinksWithTools}},
-		{models: regexp.MustCompile(`^deepseek-chat$`), waives: Profile{ReasoningContent: thinksWithTools}},
+		{models: `^deepseek-chat$`, waives: Profile{ReasoningContent: thinksWithTools}},
 	},
 }, {
 	name: "moonshot", aliases: []string{"kimi", "kimi-coding", "moonshotai"},
 	hosts:  []string{"api.moonshot.ai", "api.moonshot.cn", "api.kimi.com"},
-	family: "kimi", makes: regexp.MustCompile(`^kimi-`),
+	family: "kimi", makes: `^kimi-`,
 	needs: []need{noLinks, {on: chat, refuses: Profile{
 		NoEmptyText: true, Empty: mw.Emptiness{Roles: chain.Assistant | chain.System, ReasoningOnly: true},
 		ReasoningContent: thinkingNotDisabled, IDs: uniqueIDs,

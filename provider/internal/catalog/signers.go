@@ -1,10 +1,10 @@
 package catalog
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 // OtherSigner returns the test for a stored model whose signatures the target
@@ -35,9 +35,9 @@ func takesSignatures(api, storedAPI string) bool {
 }
 
 // packaging is what clouds and gateways put around a model's id.
-var packaging = regexp.MustCompile(`^([a-z-]+\.)?anthropic\.|[-@](\d{8}|\d{4}-\d\d-\d\d)|-v\d(:\d)?$`)
+var packaging = lazyregexp.Regexp(`^([a-z-]+\.)?anthropic\.|[-@](\d{8}|\d{4}-\d\d-\d\d)|-v\d(:\d)?$`)
 
 func baseModel(id string) string {
 	id = strings.ToLower(id)
-	return packaging.ReplaceAllString(id[strings.LastIndexByte(id, '/')+1:], "")
+	return packaging.Compiled().ReplaceAllString(id[strings.LastIndexByte(id, '/')+1:], "")
 }

@@ -2,13 +2,13 @@ package recovery
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/mw"
 	api "github.com/turnwash/turnwash/provider/internal/apierror"
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 	"github.com/turnwash/turnwash/provider/internal/policy"
 )
 
@@ -57,12 +57,12 @@ func (s *Search) isDescribed(p part, names []string) bool {
 }
 
 var (
-	handle      = regexp.MustCompile(`^..+[\d/.-]`)
-	commonplace = regexp.MustCompile(`^(image/(png|jpeg)|base64|.{0,3})$`)
-	memberPath  = regexp.MustCompile(`^[\w$|-]{1,130}(\.[\w$|-]{1,130})*$`)
-	underscored = regexp.MustCompile(`\B_[a-z]`)
+	handle      = lazyregexp.Regexp(`^..+[\d/.-]`)
+	commonplace = lazyregexp.Regexp(`^(image/(png|jpeg)|base64|.{0,3})$`)
+	memberPath  = lazyregexp.Regexp(`^[\w$|-]{1,130}(\.[\w$|-]{1,130})*$`)
+	underscored = lazyregexp.Regexp(`\B_[a-z]`)
 	// essential are the members without which there is no conversation.
-	essential = regexp.MustCompile(`(?i)^(role|content|type|text|parts|output|source|data|url|function|tool_?(use|result|calls|call_id|use_id)|` +
+	essential = lazyregexp.Regexp(`(?i)^(role|content|type|text|parts|output|source|data|url|function|tool_?(use|result|calls|call_id|use_id)|` +
 		`call_id|function_?(call|response)|image_url|inline_?data|image|document)$`)
 )
 
@@ -106,7 +106,7 @@ func memberPaths(path, names []string) (paths []string) {
 			continue
 		}
 		for i, step := range steps {
-			if camel := underscored.ReplaceAllStringFunc(step, func(s string) string { return strings.ToUpper(s[1:]) }); camel != step {
+			if camel := underscored.Compiled().ReplaceAllStringFunc(step, func(s string) string { return strings.ToUpper(s[1:]) }); camel != step {
 				steps[i] = step + "|" + camel // Google's errors spell with underscores what its clients do not
 			}
 		}

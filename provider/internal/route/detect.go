@@ -51,7 +51,7 @@ func match(e *catalog.Endpoint, path string) (model string, ok bool) {
 	if unescaped, err := url.PathUnescape(model); err == nil {
 		model = unescaped
 	}
-	return model, e.Models == nil || e.Models.MatchString(model)
+	return model, e.Models == "" || e.Models.MatchString(model)
 }
 
 func isLocal(host string) bool {
