@@ -16,8 +16,8 @@ import (
 	"github.com/turnwash/turnwash/internal/limits"
 	"github.com/turnwash/turnwash/provider/internal/batch"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/httpbody"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
-	"github.com/turnwash/turnwash/provider/internal/route"
 )
 
 // A BatchEntry says where one request of a batch stands, and what became of it.
@@ -151,7 +151,7 @@ func (r *batchRun) targetOf(e *batch.Entry) (Target, error) {
 			t.API = detected.API
 		}
 	default:
-		if fitting, _, _ := route.Histories(e.Body); fitting == nil && t.API == "" {
+		if fitting, _, _ := catalog.Histories(e.Body); fitting == nil && t.API == "" {
 			return Target{}, ErrUnrecognized
 		}
 	}
@@ -211,9 +211,9 @@ func isBatch(u *url.URL) bool {
 // judges the histories of a batch long after it has answered.
 func (x *exchange) prepareBatch() *attempt {
 	once := *x.config
-	once.memory = nil
+	once.lessons = nil
 	x.config = &once
-	a := &attempt{Attempt: new(recovery.Attempt), report: Report{Target: x.target, DryRun: x.dryRun}, body: newSharedBody()}
+	a := &attempt{Attempt: new(recovery.Attempt), report: Report{Target: x.target, DryRun: x.dryRun}, body: httpbody.NewBuffer()}
 	run := batchRun{config: x.config, stated: x.target, report: &a.report, isPosted: true}
 	if x.onReport != nil || x.onRefusal != nil || x.onChange != nil {
 		run.onChange = func(change chain.Change) {
@@ -222,20 +222,15 @@ func (x *exchange) prepareBatch() *attempt {
 			}
 		}
 	}
-	out := bytes.NewBuffer(a.body.buf.B)
-	out.Grow(x.plain.buf.Len())
-	err := batch.Document(out, x.plain.buf.B, run.editor(x.req.Context()))
+	out := bytes.NewBuffer(a.body.B)
+	out.Grow(x.plain.Len())
+	err := batch.Document(out, x.plain.B, run.editor(x.req.Context()))
 	if skipped := a.report.SkippedEntries; err == nil && x.failClosed && skipped != nil {
 		err = fmt.Errorf("%v: %w", skipped[0], skipped[0].Skipped)
 	}
-	if a.body.buf.B = out.Bytes(); err != nil {
+	if a.body.B = out.Bytes(); err != nil {
 		a.report.Skipped, a.report.Changes = err, nil
 	}
-	if err != nil || !run.changed || x.dryRun {
-		a.body.release()
-		a.body = x.plain
-		a.body.refs.Add(1)
-	}
-	a.Body = a.body.buf.B
+	x.useBody(a, err == nil && run.changed)
 	return a
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/apierror"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
-	"github.com/turnwash/turnwash/provider/internal/treatment"
+	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
 // A State says whether an agent can go on with a stored session.
@@ -55,7 +55,7 @@ func Diagnose(ctx context.Context, stored session.Stored, opts ...Option) (d Dia
 		}
 		d = Diagnosis{Agent: summary.Agent, ID: summary.ID, Title: summary.Title, Folder: summary.Folder, State: Stuck}
 		if e := storedRefusal(&summary); e != nil {
-			d.Why, d.NeedsFit = whyRefused(e), treatment.IsTooLong(e)
+			d.Why, d.NeedsFit = whyRefused(e), recovery.IsTooLong(e)
 		} else if summary.Unresumable != "" {
 			d.Why = "The agent cannot resume it: " + summary.Unresumable + "."
 		} else if summary.Answered < summary.Messages {
@@ -103,7 +103,7 @@ func storedRefusal(s *session.Summary) *apierror.Error {
 
 func whyRefused(e *apierror.Error) string {
 	switch {
-	case treatment.IsTooLong(e):
+	case recovery.IsTooLong(e):
 		return "The provider refused its last request, because the history is too long."
 	case e.Kind == apierror.Unknown:
 		return "The provider refused its last request, and did not say why."
@@ -129,15 +129,15 @@ func (c *config) unansweredFault(ctx context.Context, s *session.Session, target
 			why = fmt.Sprintf("At %v, %s.", change.Place, change.Problem)
 		}
 	}}
-	view := session.View{From: answered - 1, OtherModel: func(m session.Model) bool { return !catalog.MadeBy(target.inCatalog(), m) }}
+	view := session.View{From: answered - 1, OtherModel: catalog.OtherModel(string(target.API), target.Model)}
 	return why, s.Stream(ctx, discard{}, run, view)
 }
 
 func (c *config) withoutUndecodable(ctx context.Context) chain.Rule {
 	return chain.Rule{Name: badMedia, Middleware: chain.EachBlock(chain.AnyRole, chain.Image|chain.File, func(b *chain.Block) {
-		if mw.Damaged(ctx, b, c.ImagePixels) {
+		if mw.Damaged(ctx, b, c.imagePixels) {
 			b.Turn().Transcript().CountCut(b.Size())
-			b.ReplaceWithText(c.Texts.Value().BadImage, "an image or document is damaged; replace it with a note")
+			b.ReplaceWithText(c.placeholders.Value().BadImage, "an image or document is damaged; replace it with a note")
 		}
 	})}
 }

@@ -12,8 +12,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/turnwash/turnwash/provider/internal/policy"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated matrix in docs/providers.md")
@@ -120,7 +118,7 @@ func TestRulesPageMatchesTheTable(t *testing.T) {
 	}
 	assert.Equal(t, want, got)
 
-	for field, text := range reflect.ValueOf(policy.DefaultTexts.Value()).Fields() {
+	for field, text := range reflect.ValueOf(defaultTexts.Value()).Fields() {
 		assert.Contains(t, page, fmt.Sprintf("| `%s` | `%q` |", field.Name, text.String()))
 	}
 }

@@ -6,9 +6,7 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/provider/internal/answer"
-	"github.com/turnwash/turnwash/provider/internal/coding"
-	"github.com/turnwash/turnwash/provider/internal/policy"
+	"github.com/turnwash/turnwash/provider/internal/httpbody"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
@@ -18,22 +16,22 @@ type exchange struct {
 	req    *http.Request
 	target Target
 	// received is the body as it came, and plain the same decompressed.
-	received, plain *sharedBody
+	received, plain *httpbody.Buffer
 	coding          string
 	send            sender
-	recall          *recovery.Recall // nil until the lessons are looked at
+	lookup          *recovery.Lookup // nil until the lessons are looked at
 	sent            int              // how many attempts have gone out
 }
 
 // An attempt is one form of the request, how it was made, and its answer. It holds a reference to the body.
 type attempt struct {
 	*recovery.Attempt
-	body   *sharedBody // decompressed
+	body   *httpbody.Buffer // decompressed
 	report Report
 
 	resp    *http.Response
 	err     error
-	failure *answer.Failure // nil unless the response is an error
+	failure *httpbody.Failure // nil unless the response is an error
 }
 
 // recoveryRule is the name that switches off all of recovery.
@@ -41,18 +39,18 @@ const recoveryRule = "recovery"
 
 func (x *exchange) do() (*http.Response, error) {
 	first := x.prepareFirst()
-	defer first.body.release()
+	defer first.body.Release()
 	out, err := x.request(first)
 	if err != nil {
 		first.report.Skipped = err
-		out = x.received.attach(x.req)
+		out = x.received.Attach(x.req)
 	}
 	x.announce(first)
 	if x.failClosed && first.report.Skipped != nil {
 		return nil, notSent(out, first.report.Skipped)
 	}
 	first.resp, first.err = x.send(withOwnKey(out, first)) //nolint:bodyclose // it goes to the caller
-	if x.memory == nil && x.onRefusal == nil {
+	if x.lessons == nil && x.onRefusal == nil {
 		return first.resp, first.err
 	}
 	return x.follow(first)
@@ -63,10 +61,10 @@ func (x *exchange) prepareFirst() *attempt {
 	if isBatch(x.req.URL) {
 		return x.prepareBatch()
 	}
-	a := x.prepare(new(recovery.Attempt), x.memory != nil && !x.memory.Empty())
-	if errors.Is(a.report.Skipped, recovery.ErrRecalled) {
-		a.body.release()
-		a = x.prepare(&recovery.Attempt{Plan: x.recall.Lesson.Plan}, false)
+	a := x.prepare(new(recovery.Attempt), x.lessons != nil && !x.lessons.Empty())
+	if errors.Is(a.report.Skipped, recovery.ErrHistoryRead) {
+		a.body.Release()
+		a = x.prepare(&recovery.Attempt{Plan: x.lookup.Lesson.Plan}, false)
 	}
 	return a
 }
@@ -74,36 +72,37 @@ func (x *exchange) prepareFirst() *attempt {
 // readHistory reports whether the history could be read. It cannot if it is empty, or if the
 // request's context switches recovery off.
 func (x *exchange) readHistory() bool {
-	if x.recaller().History == nil {
-		x.recall.Always = true
-		x.prepare(new(recovery.Attempt), true).body.release()
+	if x.ensureLookup().History == nil {
+		x.lookup.Always = true
+		x.prepare(new(recovery.Attempt), true).body.Release()
 	}
-	return x.recall.History != nil
+	return x.lookup.History != nil
 }
 
-func (x *exchange) recaller() *recovery.Recall {
-	if x.recall == nil {
+func (x *exchange) ensureLookup() *recovery.Lookup {
+	if x.lookup == nil {
 		tenant, _ := x.req.Context().Value(tenantKey{}).(string)
-		x.recall = &recovery.Recall{Memory: x.memory, Scope: recovery.ScopeOf(x.req, x.target.inCatalog(), tenant)}
+		scope := recovery.ScopeOf(x.req, string(x.target.API), x.target.Model, tenant)
+		x.lookup = &recovery.Lookup{Store: x.lessons, Steps: allSteps(), Scope: scope}
 	}
-	return x.recall
+	return x.lookup
 }
 
 // prepare repairs the request with the preset and a plan. If that changes nothing or fails,
-// the attempt has the original. With recalls it may fail with [recovery.ErrRecalled].
-func (x *exchange) prepare(form *recovery.Attempt, recalls bool) *attempt {
-	a := &attempt{Attempt: form, report: Report{Target: x.target, DryRun: x.dryRun}, body: newSharedBody()}
+// the attempt has the original. With lookUp it may fail with [recovery.ErrHistoryRead].
+func (x *exchange) prepare(form *recovery.Attempt, lookUp bool) *attempt {
+	a := &attempt{Attempt: form, report: Report{Target: x.target, DryRun: x.dryRun}, body: httpbody.NewBuffer()}
 	rulesFor := func(t Target) chain.Chain {
 		x.target = t
 		a.Rules = x.rules(a.Plan)
-		if recalls {
-			return a.Rules.Prepend(chain.Rule{Name: recoveryRule, Middleware: x.recaller().Wrap})
+		if lookUp {
+			return a.Rules.Prepend(chain.Rule{Name: recoveryRule, Middleware: x.ensureLookup().Wrap})
 		}
 		return a.Rules
 	}
 	var changed bool
 	repair := func(onChange func(chain.Change)) {
-		a.body.buf.B, changed, a.report.Skipped = x.rewrite(x.req.Context(), a.body.buf.B, x.plain.buf.B, &a.report, onChange, rulesFor)
+		a.body.B, changed, a.report.Skipped = x.rewrite(x.req.Context(), a.body.B, x.plain.B, &a.report, onChange, rulesFor)
 	}
 	if a.Plan == nil && x.onReport == nil && x.onRefusal == nil && x.onRecovered == nil && x.onChange == nil {
 		repair(nil)
@@ -121,13 +120,17 @@ func (x *exchange) prepare(form *recovery.Attempt, recalls bool) *attempt {
 			a.report.Steps = append(a.report.Steps, step.Name)
 		}
 	}
-	if !changed || x.dryRun {
-		a.body.release()
-		a.body = x.plain
-		a.body.refs.Add(1)
-	}
-	a.Body = a.body.buf.B
+	x.useBody(a, changed)
 	return a
+}
+
+// useBody decides which body an attempt sends: the rewritten one if it differs, and else the original.
+func (x *exchange) useBody(a *attempt, changed bool) {
+	if !changed || x.dryRun {
+		a.body.Release()
+		a.body = x.plain.Retain()
+	}
+	a.Body = a.body.B
 }
 
 // rules returns the chain for a plan. The caller's remedies come first.
@@ -136,11 +139,11 @@ func (x *exchange) rules(plan recovery.Plan) chain.Chain {
 		return x.preset(x.target)
 	}
 	open := *x.config
-	open.Open = true
-	uses := slices.DeleteFunc(plan.Uses(x.recall.History), func(u policy.Use) bool { return !x.allows(u.Name) })
-	rules := policy.WithSteps(open.preset(x.target), x.target.inCatalog(), x.Settings, uses)
+	open.extraRules = true
+	uses := slices.DeleteFunc(plan.Uses(x.lookup.History), func(u recovery.Use) bool { return !x.allows(u.Name) })
+	rules := x.withSteps(open.preset(x.target), x.target, chain.Requests, uses...)
 	for i, remedy := range slices.Backward(x.remedies) {
-		if slices.ContainsFunc(plan, func(s recovery.Step) bool { return s.Remedy == i+1 && s.Name == remedy.name() }) {
+		if slices.ContainsFunc(plan, func(s recovery.PlanStep) bool { return s.Remedy == i+1 && s.Name == remedy.name() }) {
 			rules = rules.Prepend(chain.New(remedy.Rules...).Without(x.without...).Rules()...)
 		}
 	}
@@ -162,17 +165,17 @@ func (x *exchange) announce(a *attempt) {
 // request returns the request that sends an attempt: compressed and signed as the original was.
 func (x *exchange) request(a *attempt) (*http.Request, error) {
 	if a.body == x.plain {
-		return x.received.attach(x.req), nil
+		return x.received.Attach(x.req), nil
 	}
 	body := a.body
 	if x.coding != "" {
-		body = newSharedBody() // never released, so the collector has it once the request is gone
-		if err := coding.Encode(body.buf, x.coding, a.body.buf.B); err != nil {
+		body = httpbody.NewBuffer() // never released, so the collector has it once the request is gone
+		if err := httpbody.Encode(body, x.coding, a.body.B); err != nil {
 			return nil, err
 		}
 	}
-	out := body.attach(x.req)
-	if err := x.sign(out, body.buf.B); err != nil {
+	out := body.Attach(x.req)
+	if err := x.sign(out, body.B); err != nil {
 		_ = out.Body.Close()
 		return nil, err
 	}

@@ -8,11 +8,8 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/valyala/bytebufferpool"
-
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/provider/internal/answer"
-	"github.com/turnwash/turnwash/provider/internal/policy"
+	"github.com/turnwash/turnwash/provider/internal/httpbody"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
@@ -40,15 +37,14 @@ const (
 // would try first. It sends nothing, so it cannot know that the provider would then agree.
 func Explain(ctx context.Context, body []byte, target Target, status int, failure []byte, opts ...Option) (Explanation, error) {
 	c := newConfig(append(slices.Clip(opts), WithRecovery(), WithFit(), OnReport(func(context.Context, Report) {})))
-	c.onChange, c.dryRun, c.memory = nil, false, new(recovery.Memory)
-	plain := &sharedBody{buf: &bytebufferpool.ByteBuffer{B: body}}
-	plain.refs.Store(1) // never released, so the caller's bytes stay out of the pool
+	c.onChange, c.dryRun, c.lessons = nil, false, new(recovery.Store)
+	plain := httpbody.Borrow(body)
 	x := &exchange{config: c, req: (&http.Request{URL: new(url.URL)}).WithContext(ctx), target: c.target.or(target), received: plain, plain: plain}
 	repaired := x.prepare(new(recovery.Attempt), false)
 	if err := repaired.report.Skipped; err != nil {
 		return Explanation{}, err
 	}
-	raw := &attempt{Attempt: &recovery.Attempt{Body: body}, body: plain, failure: &answer.Failure{Status: status, Body: failure}}
+	raw := &attempt{Attempt: &recovery.Attempt{Body: body}, body: plain, failure: &httpbody.Failure{Status: status, Body: failure}}
 	x.read(raw)
 	e := Explanation{Refusal: *x.refusalOf(raw), Cure: NoCure, Report: Report{Target: x.target}}
 	if raw.mayBeMended() && x.readHistory() {
@@ -71,7 +67,7 @@ func (x *exchange) cure(raw, repaired *attempt) (Cure, Report) {
 		next.report.Retry = cmp.Or(next.remedyName(), string(raw.Error.Kind))
 		switch isNew := !bytes.Equal(next.Body, repaired.Body); {
 		case next.report.Skipped != nil:
-		case isNew && slices.ContainsFunc(next.report.Steps, cuts):
+		case isNew && slices.ContainsFunc(next.report.Steps, cutsText):
 			return CuredByFit, next.report
 		case isNew:
 			return CuredByRecover, next.report
@@ -84,8 +80,8 @@ func (x *exchange) cure(raw, repaired *attempt) (Cure, Report) {
 
 // wouldChange reports whether a plan alone, without the preset, changes the request.
 func (x *exchange) wouldChange(plan recovery.Plan) bool {
-	_, changed, _ := x.rewrite(x.req.Context(), nil, x.plain.buf.B, &Report{Target: x.target}, nil, func(t Target) chain.Chain {
-		return policy.WithSteps(chain.Chain{}, t.inCatalog(), x.Settings, plan.Uses(x.recall.History))
+	_, changed, _ := x.rewrite(x.req.Context(), nil, x.plain.B, &Report{Target: x.target}, nil, func(t Target) chain.Chain {
+		return x.withSteps(chain.Chain{}, t, chain.Requests, plan.Uses(x.lookup.History)...)
 	})
 	return changed
 }

@@ -7,30 +7,29 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
-	"github.com/turnwash/turnwash/provider/internal/policy"
-	"github.com/turnwash/turnwash/provider/internal/verdict"
 )
 
 // reference returns the configuration whose changes are faults: minimal mode with the steps of
 // [Always], but without the caller's budgets and rules. So a caller's rule never runs twice.
 func (c *config) reference() *config {
 	// With a limit of one pixel, an image that is refused becomes a note and is not decoded.
-	return &config{without: c.without, Settings: policy.Settings{
-		Minimal: true, Always: c.Always, Open: c.Always != "", DropOrphans: c.DropOrphans, Texts: c.Texts, ImagePixels: 1,
+	return &config{without: c.without, settings: settings{
+		minimal: true, always: c.always, extraRules: c.always != "",
+		dropOrphans: c.dropOrphans, placeholders: c.placeholders, imagePixels: 1,
 	}}
 }
 
 // isReference reports whether c makes the changes of its reference, so that a second run is not needed.
 func (c *config) isReference() bool {
-	return c.Minimal && !c.Stored && !c.Open && c.Budget == policy.Budget{} && c.ImageBytes == 0
+	return c.minimal && !c.forStorage && !c.extraRules && c.budget == Budget{} && c.imageBytes == 0
 }
 
-// judge returns a judge that passes changes on to next. The caller supplies its Minimal.
-func (c *config) judge(next func(chain.Change)) *verdict.Judge {
-	if c.Stored { // it leaves faults, so a change near one says nothing
-		return &verdict.Judge{Next: next, MayMask: func(string) bool { return false }}
+// newJudge returns a judge that passes changes on to next. The caller supplies its Minimal.
+func (c *config) newJudge(next func(chain.Change)) *judge {
+	if c.forStorage { // it leaves faults, so a change near one says nothing
+		return &judge{Next: next, MayMask: func(string) bool { return false }}
 	}
-	return &verdict.Judge{Next: next, MayMask: policy.IsRule}
+	return &judge{Next: next, MayMask: isBuiltIn}
 }
 
 // asFaults marks the changes of the rules that isFault picks, and passes all on to next.
@@ -52,7 +51,7 @@ func (c *config) judgeRequest(ctx context.Context, body []byte, report *Report, 
 	case c.isReference() && c.onReport == nil:
 		return asFaults(next, anyRule), func(error) {}
 	}
-	judge, target := c.judge(next), report.Target
+	judge, target := c.newJudge(next), report.Target
 	judge.Minimal = func(onChange func(chain.Change)) {
 		request, err := target.API.parse(body)
 		if err != nil {
@@ -75,7 +74,7 @@ func (c *config) judgeSession(ctx context.Context, s *session.Session, view sess
 	if c.isReference() {
 		return asFaults(next, anyRule), func(error) {}
 	}
-	judge := c.judge(next)
+	judge := c.newJudge(next)
 	judge.Minimal = func(onChange func(chain.Change)) {
 		again, err := s.Reopen(ctx)
 		if err != nil {

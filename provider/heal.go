@@ -9,8 +9,7 @@ import (
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
-	"github.com/turnwash/turnwash/provider/internal/policy"
-	"github.com/turnwash/turnwash/provider/internal/treatment"
+	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
 // A Treatment is what [Heal] does besides what the session's own error calls for.
@@ -40,7 +39,7 @@ var ErrTooLong = errors.New("the history is too long for the model")
 // recovery that the stored error calls for; if that names nothing, those that lose nothing said.
 func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Option) (h Healing, err error) {
 	c := newConfig(append(slices.Clip(opts), Minimal()))
-	c.Open, h.Target, h.DryRun = true, c.target, c.dryRun
+	c.extraRules, h.Target, h.DryRun = true, c.target, c.dryRun
 	file, err := stored.Open(ctx)
 	if err != nil {
 		return h, err
@@ -52,31 +51,31 @@ func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Optio
 			return err
 		}
 		return c.withSession(ctx, file, &h.Target, func(s *session.Session) error {
-			return use(s, session.View{OtherModel: catalog.OtherSigner(h.Target.inCatalog())})
+			return use(s, session.View{OtherModel: catalog.OtherSigner(string(h.Target.API), h.Target.Model)})
 		})
 	}
 	var summary session.Summary
-	patient := &treatment.Patient{Rewind: t.Rewind, Fit: c.fits, MaxPixels: c.ImagePixels}
+	planner := &recovery.Session{Steps: allSteps(), Rewind: t.Rewind, Fit: c.fits, MaxPixels: c.imagePixels}
 	if err := pass(func(s *session.Session, view session.View) (err error) {
 		if summary, err = s.Summary(); err != nil {
 			return err
 		}
-		return s.Stream(ctx, patient, codec.Run{}, view)
+		return s.Stream(ctx, planner, codec.Run{}, view)
 	}); err != nil {
 		return h, err
 	}
 	if summary.Messages == 0 {
 		return h, errors.New("the session has no messages")
 	}
-	h.Agent, h.Original, patient.Answered, patient.Error = summary.Agent, summary.ID, summary.Answered, storedRefusal(&summary)
-	if treatment.IsTooLong(patient.Error) && !c.fits && t.Rewind == 0 && t.Steps == nil {
+	h.Agent, h.Original, planner.Answered, planner.Error = summary.Agent, summary.ID, summary.Answered, storedRefusal(&summary)
+	if recovery.IsTooLong(planner.Error) && !c.fits && t.Rewind == 0 && t.Steps == nil {
 		return h, ErrTooLong
 	}
-	rules := func(uses ...policy.Use) chain.Chain {
-		uses = slices.DeleteFunc(uses, func(u policy.Use) bool { return slices.Contains(c.without, u.Name) })
-		return policy.WithStoredSteps(c.preset(h.Target), h.Target.inCatalog(), c.Settings, uses).Prepend(patient.Rewinding())
+	rules := func(uses ...recovery.Use) chain.Chain {
+		uses = slices.DeleteFunc(uses, func(u recovery.Use) bool { return slices.Contains(c.without, u.Name) })
+		return c.withSteps(c.preset(h.Target), h.Target, chain.Sessions, uses...).Prepend(planner.Rewinding())
 	}
-	patient.Changes = func(use policy.Use) (changes bool) {
+	planner.Changes = func(use recovery.Use) (changes bool) {
 		note := func(change chain.Change) { changes = changes || change.Rule == use.Name }
 		// The last pass meets any error again.
 		_ = pass(func(s *session.Session, view session.View) error {
@@ -84,24 +83,24 @@ func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Optio
 		})
 		return changes
 	}
-	uses, err := patient.Plan(t.Steps)
+	uses, err := planner.Plan(t.Steps)
 	if err != nil {
 		return h, err
 	}
 	c.collect(&h.Report, func(onChange func(chain.Change)) {
-		isFault := func(rule string) bool { return policy.IsRule(rule) || slices.Contains(StepNames(), rule) }
+		isFault := func(rule string) bool { return isBuiltIn(rule) || slices.Contains(StepNames(), rule) }
 		run := codec.Run{Chain: rules(slices.Clone(uses)...), OnChange: asFaults(onChange, isFault)}
 		err = pass(func(s *session.Session, view session.View) (err error) {
 			if c.dryRun {
 				return s.Stream(ctx, discard{}, run, view)
 			}
-			noIDs := slices.ContainsFunc(uses, func(u policy.Use) bool { return u.Name == "no-reasoning" })
+			noIDs := slices.ContainsFunc(uses, func(u recovery.Use) bool { return u.Name == "no-reasoning" })
 			h.Copy, err = s.Copy(ctx, run, session.CopyOptions{Original: stored.Path, NoItemIDs: noIDs, View: view})
 			return err
 		})
 	})
-	if patient.Error != nil || !h.Changed() && summary.Unresumable == "" {
-		h.Next = patient.Next(uses)
+	if planner.Error != nil || !h.Changed() && summary.Unresumable == "" {
+		h.Next = planner.Next(uses)
 	}
 	for _, use := range uses {
 		if slices.ContainsFunc(h.Changes, func(change chain.Change) bool { return change.Rule == use.Name }) && !slices.Contains(h.Steps, use.Name) {

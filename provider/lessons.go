@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/turnwash/turnwash/provider/internal/recovery"
-	"github.com/turnwash/turnwash/provider/internal/sharedfile"
 )
 
 // WithLessons keeps the lessons of recovery in a file, so that they outlast the process.
@@ -19,8 +18,8 @@ func WithLessons(path string, warn func(error)) Option {
 	if warn == nil {
 		warn = func(err error) { slog.Warn("turnwash: the file of lessons cannot be used", "error", err) }
 	}
-	memory := &recovery.Memory{File: &sharedfile.File{Path: path}, Warn: warn}
-	return func(c *config) { c.memory = memory }
+	store := recovery.NewStore(path, warn)
+	return func(c *config) { c.lessons = store }
 }
 
 // A Lesson is what recovery remembers of one refused conversation.

@@ -7,22 +7,39 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
-	"github.com/turnwash/turnwash/provider/internal/memory"
-	"github.com/turnwash/turnwash/provider/internal/policy"
+	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/provider/internal/httpbody"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
 // An Option changes how a transcript is sanitized.
 type Option func(*config)
 
+// settings are the options that the built-in rules depend on. They are part of the key of the cache of
+// presets, so they must be comparable.
+type settings struct {
+	minimal, dropOrphans, forStorage bool
+	// extraRules is set if rules from outside the table may run first, and add turns that the input lacks.
+	extraRules   bool
+	placeholders unique.Handle[Placeholders]
+	budget       Budget
+	always       string // the names given to [Always], separated by spaces
+
+	imageSide, imageBytes int
+	imagePixels           int64
+	imageCache            *mw.ImageCache
+}
+
 type config struct {
-	policy.Settings
+	settings
 	target    Target
 	first     []chain.Rule
 	customize []func(Target, chain.Chain) chain.Chain
 	without   []string
 	maxBytes  int
 	onChange  func(chain.Change)
+	// onWrongName is set only by [Validate].
+	onWrongName func(error)
 
 	// These are for transports only.
 	onReport       []func(context.Context, Report)
@@ -30,46 +47,47 @@ type config struct {
 	failClosed     bool
 	byShape        bool
 	resign         func(req *http.Request, body []byte) error
-	memoryBudget   *memory.Budget // nil for no limit
+	memoryBudget   *httpbody.Budget // nil for no limit
 	onRefusedBody  func(context.Context, Report, []byte, []byte)
 	onRefusal      []func(context.Context, Report)
 	recovers, fits bool
 	remedies       []Remedy
 	attempts       int
 	onRecovered    []func(context.Context, Report)
-	memory         *recovery.Memory // nil if nothing is ever retried
+	lessons        *recovery.Store // nil if nothing is ever retried
 }
 
 func newConfig(opts []Option) *config {
-	c := &config{maxBytes: codec.DefaultMaxBytes, Settings: policy.Settings{
-		Texts: policy.DefaultTexts, ImageSide: DefaultImageSide, ImagePixels: DefaultImagePixels, ImageCache: sharedImageCache,
+	c := &config{maxBytes: codec.DefaultMaxBytes, settings: settings{
+		placeholders: defaultTexts,
+		imageSide:    DefaultImageSide, imagePixels: DefaultImagePixels, imageCache: sharedImageCache,
 	}}
 	for _, opt := range opts {
 		opt(c)
 	}
 	if retries := (c.recovers || c.fits || c.remedies != nil) && !c.dryRun; !retries {
-		c.memory = nil
-	} else if c.memory == nil {
-		c.memory = new(recovery.Memory)
+		c.lessons = nil
+	} else if c.lessons == nil {
+		c.lessons = new(recovery.Store)
 	}
-	if c.Stored {
-		c.Always = "" // those steps are for one server
+	if c.forStorage {
+		c.always = "" // those steps are for one server
 	}
-	c.Open = len(c.first)+len(c.customize)+len(c.Always) > 0
+	c.extraRules = len(c.first)+len(c.customize)+len(c.always) > 0
 	return c
 }
 
 // Minimal keeps only the rules for what the target is known to refuse, so that a
 // request it would accept comes out byte for byte.
-func Minimal() Option { return func(c *config) { c.Minimal = true } }
+func Minimal() Option { return func(c *config) { c.minimal = true } }
 
 // DropOrphans removes a result that has no call, instead of keeping it as user text.
-func DropOrphans() Option { return func(c *config) { c.DropOrphans = true } }
+func DropOrphans() Option { return func(c *config) { c.dropOrphans = true } }
 
 // WithPlaceholders replaces the texts that rules write.
 func WithPlaceholders(p Placeholders) Option {
-	texts := unique.Make(policy.Texts(p).WithDefaults())
-	return func(c *config) { c.Texts = texts }
+	texts := unique.Make(p.withDefaults())
+	return func(c *config) { c.placeholders = texts }
 }
 
 // WithTarget states what cannot be detected, such as who is behind a private
@@ -96,7 +114,7 @@ func WithMaxBytes(n int) Option {
 // and holds it until the answer starts. After waiting a minute it fails with [ErrBusy].
 // Zero, the default, is no limit.
 func WithMemory(bytes int64) Option {
-	budget := memory.New(bytes)
+	budget := httpbody.NewBudget(bytes)
 	return func(c *config) { c.memoryBudget = budget }
 }
 

@@ -13,22 +13,22 @@ var sharedImageCache = mw.NewImageCache(DefaultImageCache)
 
 // WithImageSide sets the longest side, in pixels, past which an image is scaled
 // down outside minimal mode. Zero leaves only the target's own limits.
-func WithImageSide(pixels int) Option { return func(c *config) { c.ImageSide = pixels } }
+func WithImageSide(pixels int) Option { return func(c *config) { c.imageSide = pixels } }
 
 // WithImageBytes lowers the limit on the length of an image's base64 below the
 // target's own.
-func WithImageBytes(n int) Option { return func(c *config) { c.ImageBytes = n } }
+func WithImageBytes(n int) Option { return func(c *config) { c.imageBytes = n } }
 
 // WithImagePixels sets the area past which an image is never decoded: if it has to
 // shrink, a note replaces it.
-func WithImagePixels(n int64) Option { return func(c *config) { c.ImagePixels = n } }
+func WithImagePixels(n int64) Option { return func(c *config) { c.imagePixels = n } }
 
 // WithImageCache replaces the cache of [DefaultImageCache] bytes that the whole
 // process shares.
 func WithImageCache(cache *mw.ImageCache) Option {
 	return func(c *config) {
 		if cache != nil {
-			c.ImageCache = cache
+			c.imageCache = cache
 		}
 	}
 }

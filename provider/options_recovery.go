@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/provider/internal/policy"
+	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
 // WithRecovery has a transport answer a refusal by experiment: it sends simpler forms of the
@@ -29,12 +29,7 @@ func WithFit() Option { return func(c *config) { c.fits = true } }
 func WithAttempts(n int) Option { return func(c *config) { c.attempts = max(n, 0) } }
 
 // StepNames returns the name of every step of recovery. [Without] switches a step off.
-func StepNames() (names []string) {
-	for i := range policy.Steps {
-		names = append(names, policy.Steps[i].Name)
-	}
-	return names
-}
+func StepNames() []string { return allSteps().Names(func(*recovery.Step) bool { return true }) }
 
 // Always applies steps of recovery to every transcript from the start, for a server whose quirks
 // are known. A name that is not among [AlwaysNames] fails each run; [Validate] finds it earlier.
@@ -42,9 +37,11 @@ func Always(steps ...string) Option {
 	return func(c *config) {
 		for _, name := range steps {
 			if !slices.Contains(AlwaysNames(), name) {
-				WithRules(wrongName("step", name, "to apply always"))(c)
-			} else if !slices.Contains(strings.Fields(c.Always), name) {
-				c.Always += " " + name
+				c.customize = append(c.customize, func(_ Target, preset chain.Chain) chain.Chain {
+					return preset.Append(c.wrongName("step", name, "to apply always"))
+				})
+			} else if !slices.Contains(strings.Fields(c.always), name) {
+				c.always += " " + name
 			}
 		}
 	}
@@ -52,7 +49,7 @@ func Always(steps ...string) Option {
 
 // AlwaysNames returns the steps that [Always] takes: those that need nothing from an error.
 func AlwaysNames() []string {
-	return slices.DeleteFunc(StepNames(), func(name string) bool { return policy.StepNamed(name).NeedsError })
+	return allSteps().Names(func(s *recovery.Step) bool { return !s.NeedsError })
 }
 
 type tenantKey struct{}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/provider/internal/policy"
 )
 
 // WithRulesFirst runs rules before all others. They see the conversation as the
@@ -19,30 +18,30 @@ func WithRulesFirst(rules ...chain.Rule) Option {
 // WithRulesBefore runs rules before the one with this name, or where that would
 // stand if the target lacks it. A name that no preset has fails each run, and [Validate].
 func WithRulesBefore(name string, rules ...chain.Rule) Option {
-	return WithPreset(func(_ Target, preset chain.Chain) chain.Chain {
-		return insertRules(preset, name, rules)
-	})
+	return withRulesBeside(name, false, rules)
 }
 
-// WithRulesAfter is [WithRulesBefore] for the place after the named rule.
+// WithRulesAfter is like [WithRulesBefore], but runs the rules after the named one.
 func WithRulesAfter(name string, rules ...chain.Rule) Option {
-	return WithPreset(func(_ Target, preset chain.Chain) chain.Chain {
-		all := preset.Rules()
-		for i, rule := range slices.Backward(all) {
-			if rule.Name == name {
-				return chain.New(slices.Insert(all, i+1, rules...)...)
-			}
-		}
-		return insertRules(preset, name, rules)
-	})
+	return withRulesBeside(name, true, rules)
 }
 
-func insertRules(preset chain.Chain, name string, rules []chain.Rule) chain.Chain {
-	all, ok := policy.Insert(preset.Rules(), name, rules...)
-	if !ok {
-		return preset.Prepend(wrongName("rule", name, "to place rules beside"))
+func withRulesBeside(name string, after bool, rules []chain.Rule) Option {
+	return func(c *config) {
+		c.customize = append(c.customize, func(_ Target, preset chain.Chain) chain.Chain {
+			all := preset.Rules()
+			for i, rule := range slices.Backward(all) {
+				if after && rule.Name == name {
+					return chain.New(slices.Insert(all, i+1, rules...)...)
+				}
+			}
+			all, ok := insertBefore(all, name, rules...)
+			if !ok {
+				return preset.Prepend(c.wrongName("rule", name, "to place rules beside"))
+			}
+			return chain.New(all...)
+		})
 	}
-	return chain.New(all...)
 }
 
 // WithPreset lets choose amend or replace the rules for each target. It is

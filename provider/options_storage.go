@@ -1,5 +1,12 @@
 package provider
 
+import (
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
+)
+
 // ForStorage keeps only the changes that are right for any provider, so that the output of
 // [Sanitize] can be saved in place of its input. A lost call gets an error result, a displaced
 // result moves back, an exact duplicate goes, and half a surrogate pair is replaced. No turn is
@@ -7,4 +14,24 @@ package provider
 //
 // The target may still refuse the output, so send it through a transport as before. Use it
 // when no tool is running, since a call at the end of the history counts as lost.
-func ForStorage() Option { return func(c *config) { c.Stored = true } }
+func ForStorage() Option { return func(c *config) { c.forStorage = true } }
+
+// storageRows returns the rules for [ForStorage]. They depend on the format, but not on the model or server.
+func (p *builder) storageRows() []row {
+	rows := slices.DeleteFunc(p.table(), func(r row) bool {
+		return r.name != "lone-surrogates" && r.name != "malformed-calls" && r.name != "pair-tool-calls"
+	})
+	for i := range rows {
+		r := &rows[i]
+		if r.name != "pair-tool-calls" {
+			continue
+		}
+		// The most lenient pairing: a result stays where it is if any provider accepts it there.
+		pairing := mw.Pairing{Stored: true, Neighbours: chain.AnyKind, TextFirst: true, OthersBetween: true}
+		if r.scope == requests {
+			pairing.ByName, pairing.OptionalIDs = p.Pairing.ByName, p.Pairing.OptionalIDs
+		}
+		r.wanted, r.does = true, mw.PairToolCalls(p.pairing(pairing))
+	}
+	return rows
+}

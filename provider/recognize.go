@@ -8,7 +8,6 @@ import (
 
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
-	"github.com/turnwash/turnwash/provider/internal/route"
 )
 
 // recognize returns the target of a request that is ours to look into. If the path is
@@ -49,7 +48,7 @@ func (c *config) mayHoldHistory(req *http.Request) bool {
 
 // byShape returns the target of a body that was posted to an unknown path.
 func byShape(body []byte, t Target) (Target, error) {
-	fitting, marked, isObject := route.Histories(body)
+	fitting, marked, isObject := catalog.Histories(body)
 	switch {
 	case t.API.Known() && fitting != nil && !slices.Contains(fitting, t.API.format()):
 		return t, &TargetError{Cause: "the history is not in the format of the stated API, " + string(t.API)}
@@ -58,7 +57,7 @@ func byShape(body []byte, t Target) (Target, error) {
 	case fitting == nil:
 		return t, ErrUnrecognized
 	case len(marked) != 1:
-		return t, &TargetError{Cause: route.ErrAmbiguous.Error() + "; state its API"}
+		return t, &TargetError{Cause: ambiguousFormat + "; state its API"}
 	}
 	t.API = API(marked[0].Name())
 	return t, nil

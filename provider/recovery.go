@@ -10,11 +10,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/turnwash/turnwash/provider/internal/answer"
+	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider/internal/apierror"
-	"github.com/turnwash/turnwash/provider/internal/catalog"
-	"github.com/turnwash/turnwash/provider/internal/inspect"
-	"github.com/turnwash/turnwash/provider/internal/policy"
+	"github.com/turnwash/turnwash/provider/internal/httpbody"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
@@ -27,13 +25,13 @@ const (
 
 // follow looks at the response to the first attempt, and tries again while that may help.
 func (x *exchange) follow(first *attempt) (*http.Response, error) {
-	retries := x.memory != nil && first.report.Skipped == nil
+	retries := x.lessons != nil && first.report.Skipped == nil
 	var onOutput func()
 	if retries {
-		onOutput = x.recall.Confirm
+		onOutput = x.lookup.Confirm
 	}
 	if first.report.Skipped != nil {
-		first.Body = x.plain.buf.B
+		first.Body = x.plain.B
 	}
 	last, exhausted := first, false
 	if x.receive(first, onOutput); retries && first.mayBeMended() && x.readHistory() {
@@ -56,9 +54,9 @@ func (x *exchange) follow(first *attempt) (*http.Response, error) {
 // retry sends the forms that a search proposes. It returns the attempt whose answer the caller
 // gets: the first that is no refusal of the history, or else the first of all.
 func (x *exchange) retry(first *attempt) (_ *attempt, exhausted bool) {
-	limit := cmp.Or(x.attempts, catalog.Resolve(x.target.inCatalog(), x.Minimal).Attempts, defaultAttempts)
+	limit := cmp.Or(x.attempts, x.target.profile(x.minimal).Attempts, defaultAttempts)
 	search := x.search()
-	search.Brief = limit <= defaultAttempts/2
+	search.FewAttempts = limit <= defaultAttempts/2
 	latest, began, size := first, time.Now(), len(first.Body)
 	forms := map[uint64]bool{xxhash.Sum64(first.Body): true}
 	for proposed := range search.Attempts(first.Attempt) {
@@ -78,7 +76,7 @@ func (x *exchange) retry(first *attempt) (_ *attempt, exhausted bool) {
 		if err != nil { // it cannot be signed, and neither can another form
 			return first, false
 		}
-		latest.failure.LetGo()
+		latest.failure.Release()
 		a.report.Retry = cmp.Or(a.remedyName(), string(latest.Error.Kind))
 		x.announce(a)
 		a.resp, a.err = x.send(withOwnKey(out, a)) //nolint:bodyclose // it goes to the caller, or is closed below
@@ -105,7 +103,7 @@ func (x *exchange) receive(a *attempt, onOutput func()) {
 	if a.err != nil {
 		return
 	}
-	if a.failure = answer.Inspect(a.resp, onOutput); a.failure != nil {
+	if a.failure = httpbody.Inspect(a.resp, onOutput); a.failure != nil {
 		x.read(a)
 	}
 }
@@ -121,7 +119,7 @@ func (x *exchange) read(a *attempt) {
 	defer recoverRule(&err) // in a remedy of the caller, which then does not match
 	for i, remedy := range x.remedies {
 		if !a.Error.SafetyStop && remedy.Matches(a.failure.Status, a.failure.Body) {
-			a.Remedies = append(a.Remedies, recovery.Step{Use: policy.Use{Name: remedy.name()}, Remedy: i + 1})
+			a.Remedies = append(a.Remedies, recovery.PlanStep{Use: recovery.Use{Name: remedy.name()}, Remedy: i + 1})
 		}
 	}
 }
@@ -141,11 +139,16 @@ func (x *exchange) recovered(search *recovery.Search, a *attempt) {
 }
 
 func (x *exchange) search() *recovery.Search {
-	return &recovery.Search{Request: x.original(), Target: x.target.inCatalog(), Settings: x.Settings, Recall: x.recall, Allows: x.allows}
+	return &recovery.Search{
+		Request: x.original(), Lookup: x.lookup, Allows: x.allows, MaxTokens: x.budget.Tokens, MaxPixels: x.imagePixels,
+		WithStep: func(rules chain.Chain, u recovery.Use) chain.Chain {
+			return x.withSteps(rules, x.target, chain.Requests, u)
+		},
+	}
 }
 
-func (x *exchange) original() *inspect.Request {
-	return &inspect.Request{Context: x.req.Context(), API: string(x.target.API), Body: x.plain.buf.B}
+func (x *exchange) original() *recovery.Request {
+	return &recovery.Request{Context: x.req.Context(), Format: x.target.API.format(), Body: x.plain.B}
 }
 
 // allows reports whether the options permit a step.
@@ -153,13 +156,13 @@ func (c *config) allows(step string) bool {
 	switch {
 	case slices.Contains(c.without, step), slices.Contains(c.without, recoveryRule):
 		return false
-	case cuts(step):
+	case cutsText(step):
 		return c.fits
 	}
 	return c.recovers
 }
 
-func cuts(step string) bool { return policy.StepNamed(step).Cost == policy.Words }
+func cutsText(step string) bool { return allSteps().Named(step).Cost == recovery.Words }
 
 // remedyName returns the name of the caller's remedy that the attempt adds, or "".
 func (a *attempt) remedyName() string {

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/turnwash/turnwash/provider"
-	"github.com/turnwash/turnwash/provider/internal/coding"
+	"github.com/turnwash/turnwash/provider/internal/httpbody"
 )
 
 const (
@@ -140,7 +140,7 @@ func TestRecoveryKeepsReasoningThatCameLater(t *testing.T) {
 func packed(t *testing.T, name, text string) string {
 	t.Helper()
 	var out strings.Builder
-	require.NoError(t, coding.Encode(&out, name, []byte(text)))
+	require.NoError(t, httpbody.Encode(&out, name, []byte(text)))
 	return out.String()
 }
 

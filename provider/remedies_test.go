@@ -16,7 +16,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/provider"
-	"github.com/turnwash/turnwash/provider/internal/coding"
+	"github.com/turnwash/turnwash/provider/internal/httpbody"
 )
 
 func TestRemedies(t *testing.T) {
@@ -195,9 +195,11 @@ func TestCompressedRequests(t *testing.T) {
 		assert.Equal(t, sound, sent, name)
 
 		sent, _ = send(packed(t, name, lostResult(t)))
-		var plain strings.Builder
-		require.NoError(t, coding.Decode(&plain, name, []byte(sent), 1<<20))
-		assert.Contains(t, plain.String(), "tool_result", name)
+		decoder, err := httpbody.NewDecoder(name, strings.NewReader(sent))
+		require.NoError(t, err)
+		plain, err := io.ReadAll(decoder)
+		require.NoError(t, err)
+		assert.Contains(t, string(plain), "tool_result", name)
 
 		sent, report := send(sound, provider.WithMaxBytes(4000))
 		assert.Equal(t, sound, sent, name)

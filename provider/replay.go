@@ -1,18 +1,16 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
-	"github.com/turnwash/turnwash/provider/internal/policy"
-	"github.com/turnwash/turnwash/provider/internal/route"
 )
 
 // A Continuation is what a request needs besides the history of a session.
@@ -36,7 +34,7 @@ func Replay(ctx context.Context, dst []byte, file io.Reader, target Target, next
 	c := newConfig(opts)
 	report := Report{Target: c.target.or(target)}
 	if next.Into != nil {
-		err := route.Inspect(next.Into, func(top chain.Object) {
+		err := catalog.Inspect(next.Into, func(top chain.Object) {
 			report.Target = report.Target.or(Target{Model: top.Member("model").String()})
 		})
 		if err != nil {
@@ -63,22 +61,19 @@ func (c *config) compose(ctx context.Context, s *session.Session, target Target,
 	if target.Model == "" {
 		return nil, &TargetError{Cause: "replay needs the model"}
 	}
-	replay := policy.ForReplay(target.inCatalog(), c.Settings, next.Prompt, next.ModelInURL)
+	needs := target.profile(c.minimal).Replay
 	if next.Into == nil {
-		next.Into = replay.Empty
+		next.Into = []byte(cmp.Or(needs.Envelope, "{}"))
 	}
 	request, err := target.API.parse(next.Into)
 	if err != nil {
 		return nil, err
 	}
 	defer request.Release()
-	view := session.View{AsUser: true, OtherModel: func(m session.Model) bool { return !catalog.MadeBy(target.inCatalog(), m) }}
-	rulesOf := func(c *config) chain.Chain {
-		replay := policy.ForReplay(target.inCatalog(), c.Settings, next.Prompt, next.ModelInURL)
-		return c.replayRules(target, &replay)
-	}
+	view := session.View{AsUser: true, OtherModel: catalog.OtherModel(string(target.API), target.Model)}
+	rulesOf := func(c *config) chain.Chain { return c.replayRules(target, next.Prompt) }
 	onChange, judged := c.judgeSession(ctx, s, view, rulesOf, onChange)
-	run := codec.Run{Chain: c.replayRules(target, &replay), OnChange: onChange}
+	run := codec.Run{Chain: rulesOf(c), OnChange: onChange}
 	body, err := request.Compose(nil, func(sink chain.Stage) error { return s.Stream(ctx, sink, run, view) })
 	judged(err)
 	if err != nil {
@@ -88,37 +83,46 @@ func (c *config) compose(ctx context.Context, s *session.Session, target Target,
 	if err != nil {
 		return nil, err
 	}
-	return complete(ctx, body, target.API, replay.Members, policy.WithPreamble(target.inCatalog(), preamble))
+	return complete(ctx, body, target.API, preamble, requiredMembers(&needs, target.Model, next.ModelInURL))
 }
 
-// replayRules returns the rules for the session. Those that the caller has put
-// among the preset's wait for the request, so that they run once, unless they are
-// for sessions only.
-func (c *config) replayRules(target Target, replay *policy.Replay) chain.Chain {
-	preset := policy.Preset(target.inCatalog(), c.Settings)
-	all := replay.Before.Append(preset.Rules()...).Append(replay.After.Rules()...)
-	builtIn := append(RuleNames(), "replay")
-	rules := slices.DeleteFunc(c.customized(target, all).Rules()[len(c.first):], func(r chain.Rule) bool {
-		return r.Scope != chain.Sessions && !slices.Contains(builtIn, r.Name)
-	})
-	return chain.New(rules...).Prepend(c.first...)
+// requiredMembers returns the members that the API demands besides the history.
+func requiredMembers(needs *catalog.Replay, model string, modelInURL bool) (members []catalog.Member) {
+	if needs.Envelope != "" || needs.ModelInBody && !modelInURL {
+		members = append(members, catalog.Member{Path: "model", JSON: string(chain.Quote(model))})
+	}
+	if modelInURL {
+		members = append(members, needs.CloudMembers...)
+	}
+	return append(members, needs.Members...)
 }
 
-// complete adds the members that a body lacks. The model is always set.
-func complete(ctx context.Context, body []byte, api API, members []catalog.Member, preamble chain.Middleware) ([]byte, error) {
+// complete gives a body the session's system prompt and tools, and the given members, wherever the body
+// has none of its own. Only the member "model" is overwritten.
+func complete(ctx context.Context, body []byte, api API, p session.Preamble, members []catalog.Member) ([]byte, error) {
 	request, err := api.parse(body)
 	if err != nil {
 		return nil, err
 	}
 	defer request.Release()
 	add := chain.Once(func(tr *chain.Transcript) {
+		if prompt := tr.SystemPrompt(); p.System != "" && prompt.Text() == "" {
+			prompt.SetText(p.System, "")
+		}
+		tools := api.format().Tools
+		if tr.Member("request").IsObject() {
+			tools.Path = "request." + tools.Path
+		}
+		if len(p.Tools) > 0 && !tr.Member(tools.Path).Exists() {
+			tr.SetMember(tools.Path, tools.List(p.Tools), "")
+		}
 		for _, m := range members {
 			if m.Path == "model" || !tr.Member(m.Path).Exists() {
 				tr.SetMember(m.Path, chain.Value(m.JSON), "")
 			}
 		}
 	})
-	out, changed, err := request.Rewrite(ctx, nil, codec.Run{Chain: chain.New(chain.Rule{Middleware: preamble}, chain.Rule{Middleware: add})})
+	out, changed, err := request.Rewrite(ctx, nil, codec.Run{Chain: chain.New(chain.Rule{Middleware: add})})
 	if !changed {
 		return body, err
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
-	"github.com/turnwash/turnwash/provider/internal/policy"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
@@ -121,7 +120,7 @@ func (c *config) rewrite(ctx context.Context, dst, body []byte, report *Report, 
 	report.Target.Model = shortName(report.Target.Model)
 	onChange, judged := c.judgeRequest(ctx, body, report, onChange)
 	out, changed, err = request.Rewrite(ctx, dst, codec.Run{Chain: rulesFor(report.Target), OnChange: onChange})
-	if err == nil || errors.Is(err, recovery.ErrRecalled) { // after another error a rule may still be at work on the memory
+	if err == nil || errors.Is(err, recovery.ErrHistoryRead) { // after another error a rule may still be at work on the memory
 		request.Release()
 	}
 	judged(err)
@@ -132,7 +131,7 @@ func (c *config) rewrite(ctx context.Context, dst, body []byte, report *Report, 
 	if changed {
 		size = len(out) - len(dst)
 	}
-	report.OverLimit = policy.LimitPassed(report.Target.inCatalog(), c.Settings, size)
+	report.OverLimit = c.exceededLimit(report.Target, size)
 	return out, changed, nil
 }
 

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/turnwash/turnwash/provider/internal/route"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
 // screens reports whether a request that will not be repaired must still be read, because
@@ -28,7 +28,7 @@ func (c *config) screens(req *http.Request) bool {
 // screen returns why a request is not repaired, given what could be read of its body. In
 // place of a cause that would let it pass, it names the history that must not.
 func (c *config) screen(body []byte, target Target, cause error) error {
-	if c.failClosed && isForeign(target, cause) && route.ShowsHistory(body) {
+	if c.failClosed && isForeign(target, cause) && catalog.ContainsHistory(body) {
 		return &TargetError{Cause: "the body holds a history that cannot be rewritten at this path, or with this method"}
 	}
 	return cause

@@ -23,7 +23,7 @@ func SanitizeSession(ctx context.Context, w io.Writer, file io.Reader, target Ta
 	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) (err error) {
 		report.Remarks = s.Remarks()
 		c.collect(&report, func(onChange func(chain.Change)) {
-			view := session.View{OtherModel: catalog.OtherSigner(report.Target.inCatalog())}
+			view := session.View{OtherModel: catalog.OtherSigner(string(report.Target.API), report.Target.Model)}
 			rulesOf := func(c *config) chain.Chain { return c.preset(report.Target) }
 			onChange, judged := c.judgeSession(ctx, s, view, rulesOf, onChange)
 			err = s.Rewrite(ctx, w, codec.Run{Chain: rulesOf(c), OnChange: onChange}, view)

@@ -2,12 +2,11 @@ package provider
 
 import (
 	"cmp"
-	"errors"
 	"net/url"
+	"slices"
 
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
-	"github.com/turnwash/turnwash/provider/internal/route"
 )
 
 // A Target is who will receive a transcript. What is left empty is taken from
@@ -74,26 +73,43 @@ func Names() []string { return catalog.ServerNames() }
 // model is empty unless it is in the URL. For the path that takes a batch it is the target
 // of the entries; see [SanitizeBatch].
 func Detect(u *url.URL) (Target, bool) {
-	t := targetOf(route.Detect(u))
-	return t, t.API != ""
+	provider, api, model := catalog.Detect(u)
+	return Target{Provider: provider, API: API(api), Model: model}, api != ""
 }
+
+const ambiguousFormat = "the request could be for Anthropic, Chat Completions or Converse"
 
 // infer completes a target that states no API from the body's shape and model.
 func infer(body []byte, t Target) (Target, error) {
-	found, err := route.Infer(body, t.inCatalog())
-	if errors.Is(err, route.ErrAmbiguous) {
-		err = &TargetError{Cause: err.Error()}
+	fitting, marked, model, err := catalog.Candidates(body)
+	if t.Model = cmp.Or(t.Model, model); err != nil {
+		return t, err
 	}
-	return targetOf(found), err
+	if fitting == nil {
+		return t, &codec.SyntaxError{Cause: `unknown format: neither a session of pi, OpenClaw, Claude Code, Codex, ` +
+			`Gemini CLI or opencode, nor a request with "messages", "input" or "contents"`}
+	}
+	maker, makersAPI := catalog.Maker(t.Model)
+	format := cmp.Or(t.usualAPI(), API(makersAPI)).format()
+	switch {
+	case len(marked) == 1:
+		format = marked[0]
+	case format == nil:
+		return t, &TargetError{Cause: ambiguousFormat}
+	case !slices.Contains(fitting, format):
+		format = ChatCompletions.format() // nearly every provider offers this API too
+	}
+	t.API = API(format.NameAt(t.Provider))
+	t.Provider = cmp.Or(t.Provider, maker)
+	return t, nil
 }
 
-// usualAPI returns the API that is stated or usual, or "".
-func (t Target) usualAPI() API { return API(catalog.UsualAPI(t.inCatalog())) }
+// usualAPI returns the stated API, or else the provider's usual one, or "".
+func (t Target) usualAPI() API { return API(catalog.UsualAPI(t.Provider, string(t.API))) }
 
-func (t Target) inCatalog() catalog.Target {
-	return catalog.Target{Provider: t.Provider, API: string(t.API), Model: t.Model, Reasoning: t.Reasoning}
-}
-
-func targetOf(t catalog.Target) Target {
-	return Target{Provider: t.Provider, API: API(t.API), Model: t.Model, Reasoning: t.Reasoning}
+// profile returns what the target needs of a history.
+func (t Target) profile(minimal bool) catalog.Profile {
+	p := catalog.Resolve(t.Provider, string(t.API), t.Model, minimal)
+	p.NoEarlierReasoning = p.NoEarlierReasoning && !t.Reasoning
+	return p
 }

@@ -9,10 +9,8 @@ import (
 	"net/http"
 
 	"github.com/turnwash/turnwash/codec"
-	"github.com/turnwash/turnwash/provider/internal/answer"
 	"github.com/turnwash/turnwash/provider/internal/apierror"
-	"github.com/turnwash/turnwash/provider/internal/coding"
-	"github.com/turnwash/turnwash/provider/internal/memory"
+	"github.com/turnwash/turnwash/provider/internal/httpbody"
 )
 
 // The reasons in [Report.Skipped], besides the errors of package codec.
@@ -26,7 +24,7 @@ var (
 var ErrNotSent = errors.New("turnwash did not send the request")
 
 // ErrBusy is wrapped by the error for a request that waited in vain for memory; see [WithMemory].
-var ErrBusy = memory.ErrBusy
+var ErrBusy = httpbody.ErrBusy
 
 // NewTransport returns a RoundTripper that sanitizes each request to an LLM API
 // and sends it through next, or through [http.DefaultTransport] if next is nil.
@@ -73,53 +71,53 @@ func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, erro
 	}
 	account := c.memoryBudget.Open(req.Context())
 	defer account.Close()
-	original := newSharedBody()
-	err := original.fill(io.LimitReader(req.Body, int64(c.maxBytes)+1), req.ContentLength, account)
-	if err == nil && original.buf.Len() > c.maxBytes {
+	original := httpbody.NewBuffer()
+	err := original.Fill(io.LimitReader(req.Body, int64(c.maxBytes)+1), req.ContentLength, account)
+	if err == nil && original.Len() > c.maxBytes {
 		// The buffer stays with the request, and so out of the pool.
 		out := *req
-		out.Body = prepend(original.buf.B, req.Body)
+		out.Body = prepend(original.B, req.Body)
 		cause = cmp.Or[error](cause, &codec.LimitError{Limit: c.maxBytes})
-		return c.skip(&out, target, c.screen(original.buf.B, target, cause), send)
+		return c.skip(&out, target, c.screen(original.B, target, cause), send)
 	}
-	defer original.release()
+	defer original.Release()
 	_ = req.Body.Close()
 	if err != nil {
 		return nil, fmt.Errorf("turnwash: reading the request body: %w", err)
 	}
-	x := exchange{config: c, req: req, target: target, received: original, plain: original, coding: coding.Of(req.Header), send: send}
+	x := exchange{config: c, req: req, target: target, received: original, plain: original, coding: httpbody.CodingOf(req.Header), send: send}
 	if x.coding != "" {
-		x.plain = newSharedBody()
-		defer x.plain.release()
-		switch err := c.decompress(x.plain, x.coding, original.buf.B, account); {
+		x.plain = httpbody.NewBuffer()
+		defer x.plain.Release()
+		switch err := c.decompress(x.plain, x.coding, original.B, account); {
 		case errors.Is(err, ErrBusy):
 			return nil, fmt.Errorf("turnwash: %w", err)
 		case err != nil:
-			return c.skip(original.attach(req), target, c.screen(x.plain.buf.B, target, cmp.Or(cause, err)), send)
+			return c.skip(original.Attach(req), target, c.screen(x.plain.B, target, cmp.Or(cause, err)), send)
 		}
 	}
-	if err := account.TakeForValues(x.plain.buf.B); err != nil {
+	if err := account.TakeForValues(x.plain.B); err != nil {
 		return nil, fmt.Errorf("turnwash: %w", err)
 	}
 	if cause == nil && !isKnownPath {
-		x.target, cause = byShape(x.plain.buf.B, target)
+		x.target, cause = byShape(x.plain.B, target)
 	}
 	if cause != nil {
-		return c.skip(original.attach(req), x.target, c.screen(x.plain.buf.B, x.target, cause), send)
+		return c.skip(original.Attach(req), x.target, c.screen(x.plain.B, x.target, cause), send)
 	}
 	return x.do()
 }
 
-func (c *config) decompress(into *sharedBody, name string, data []byte, account *memory.Account) error {
-	plain, err := coding.NewReader(name, bytes.NewReader(data))
+func (c *config) decompress(into *httpbody.Buffer, name string, data []byte, account *httpbody.Account) error {
+	plain, err := httpbody.NewDecoder(name, bytes.NewReader(data))
 	if err == nil {
 		defer plain.Close()
-		err = into.fill(io.LimitReader(plain, int64(c.maxBytes)+1), -1, account)
+		err = into.Fill(io.LimitReader(plain, int64(c.maxBytes)+1), -1, account)
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrEncoded, err)
 	}
-	if into.buf.Len() > c.maxBytes {
+	if into.Len() > c.maxBytes {
 		return &codec.LimitError{Limit: c.maxBytes}
 	}
 	return nil
@@ -139,7 +137,7 @@ func (c *config) skip(req *http.Request, target Target, cause error, send sender
 	if err != nil || c.onRefusal == nil || req.Method != http.MethodPost {
 		return resp, err
 	}
-	if failure := answer.Inspect(resp, nil); failure != nil {
+	if failure := httpbody.Inspect(resp, nil); failure != nil {
 		kind := apierror.Read(failure.Status, failure.Body).Kind
 		report.Target.Model, report.SkipReason = shortName(target.Model), cause.Error()
 		report.Refusal = &Refusal{Status: failure.Status, Kind: string(kind), Message: -1, Block: -1, Attempts: 1}

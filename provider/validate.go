@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 )
@@ -12,36 +11,35 @@ import (
 // Validate returns an error for each wrong name that the options give to [Without], [Always],
 // [WithRulesBefore] or [WithRulesAfter]. Call it at start-up: a transport has no way to refuse them.
 func Validate(opts ...Option) error {
+	var errs []error
 	c := newConfig(opts)
+	c.onWrongName = func(err error) { errs = append(errs, err) }
 	switchable := slices.Concat(RuleNames(), StepNames(), []string{recoveryRule})
 	for _, remedy := range c.remedies {
 		for _, rule := range remedy.Rules {
 			switchable = append(switchable, rule.Name)
 		}
 	}
-	var errs []error
 	for _, name := range c.without {
 		if !slices.Contains(switchable, name) {
-			errs = append(errs, fmt.Errorf("%srule or step %q to switch off", wrongNamePrefix, name))
+			c.wrongName("rule or step", name, "to switch off")
 		}
 	}
-	for _, rule := range c.preset(c.target).Rules() {
-		if rule.Name == "" && strings.HasPrefix(rule.Summary, wrongNamePrefix) {
-			errs = append(errs, errors.New(rule.Summary))
-		}
-	}
+	c.preset(c.target) // the other options look up their names only when a preset is built
 	return errors.Join(errs...)
 }
 
-const wrongNamePrefix = "there is no "
-
-// wrongName returns a rule that fails each run, and that Validate finds by its summary.
-func wrongName(what, name, purpose string) chain.Rule {
-	err := fmt.Errorf("%s%s %q %s", wrongNamePrefix, what, name, purpose)
-	return chain.Rule{Summary: err.Error(), Middleware: func(chain.Stage) chain.Stage { return failure{err} }}
+// wrongName tells [Validate] of a name that no rule or step has. An option cannot return an error, so
+// for callers who do not validate, wrongName also returns a rule that fails every run.
+func (c *config) wrongName(what, name, purpose string) chain.Rule {
+	err := fmt.Errorf("there is no %s %q %s", what, name, purpose)
+	if c.onWrongName != nil {
+		c.onWrongName(err)
+	}
+	return chain.Rule{Summary: err.Error(), Middleware: func(chain.Stage) chain.Stage { return failingStage{err} }}
 }
 
-type failure struct{ err error }
+type failingStage struct{ err error }
 
-func (f failure) ServeTurn(*chain.Turn) error { return f.err }
-func (f failure) End() error                  { return f.err }
+func (f failingStage) ServeTurn(*chain.Turn) error { return f.err }
+func (f failingStage) End() error                  { return f.err }

@@ -19,7 +19,7 @@ func inEnvelope(message string) []byte {
 
 // The wordings follow public bug reports, or are made up in their manner.
 var kinds = map[apierror.Kind][]string{
-	apierror.BadMedium: {
+	apierror.BadAttachment: {
 		"Could not process image",
 		"Could not process PDF",
 		"messages.1.content.0.pdf.source.base64.data: A maximum of 100 PDF pages may be provided.",
@@ -235,7 +235,7 @@ func TestNumbers(t *testing.T) {
 		{apierror.Tokens, "Input exceeds the maximum length of 1048576 characters.", 0, 262144},
 		{apierror.Bytes, "Exceeded limit on max bytes to request body : 6291456", 0, 6291456},
 		{apierror.Bytes, "Payload too large (2013) at column 5000000", 0, 0},
-		{apierror.MediumBytes, "The image is larger than 5 MB and must be smaller.", 0, 5000000},
+		{apierror.AttachmentBytes, "The image is larger than 5 MB and must be smaller.", 0, 5000000},
 		{apierror.MediaCount, "Only one image per request is supported.", 0, 1},
 		{apierror.LongValue, "tool call arguments exceed the maximum size of 65536 bytes", 0, 65536},
 		{apierror.MessageCount, "Invalid 'messages': array too long. Expected an array with maximum length 2048, but got an array with length 2050 instead.", 2050, 2048},
@@ -252,7 +252,7 @@ func TestNumbers(t *testing.T) {
 		{apierror.MediaCount, "Error code: 400 - This model supports up to 5 images", 0, 5},
 		{apierror.MediaCount, "You can't include more than 5 documents in a request.", 0, 5},
 		{apierror.ImageSide, "At least one of the image dimensions exceed max allowed size for many-image requests: 2000 pixels", 0, 2000},
-		{apierror.MediumBytes, "messages.3.content.0.image.source.bytes: image exceeds 5 MB maximum: 6000000 bytes > 5242880 bytes", 6000000, 5000000},
+		{apierror.AttachmentBytes, "messages.3.content.0.image.source.bytes: image exceeds 5 MB maximum: 6000000 bytes > 5242880 bytes", 6000000, 5000000},
 		{apierror.LongValue, "Invalid 'input[4].output': string too long. Expected a string with maximum length 10485760, but got a string with length 11000000 instead.", 11000000, 10485760},
 		{apierror.CallID, "Tool call id was call_0 but must be a-z, A-Z, 0-9, with a length of 9.", 0, 9},
 		{apierror.CallID, "Invalid 'messages[2].tool_calls[0].id': string too long. Expected a string with maximum length 40, but got a string with length 83 instead.", 83, 40},

@@ -61,7 +61,7 @@ func (e *Error) judge(said statement, text string, hasHistoryCode bool) {
 	case coded != nil:
 		kind = coded[0]
 	case status == http.StatusRequestEntityTooLarge && !slices.Contains(worded, RateLimit):
-		if e.Specific = true; !slices.Contains([]Kind{Tokens, MessageCount, MediaCount, MediumBytes, LongValue}, kind) {
+		if e.Specific = true; !slices.Contains([]Kind{Tokens, MessageCount, MediaCount, AttachmentBytes, LongValue}, kind) {
 			e.Kind, e.Hints = Bytes, append([]Kind{Bytes}, e.Hints...)
 		}
 		return

@@ -58,27 +58,27 @@ const (
 
 // historyCodes are the codes that name a fault of the history. They come before any words.
 var historyCodes = map[Kind]cue{
-	Tokens:        all(`context_(length|window|size)_exceeded|exceed_context_size|prompt_too_long`),
-	Bytes:         all(`(request|payload)_too_large|status=413`),
-	LongValue:     all(`error_type=string_too_long`),
-	BadMedium:     all(`(invalid|unsupported)_(image|base64|file)|image_(parse|not_found|too_small|download)|media_processing`),
-	MediumBytes:   all(`(image|file)_(file_)?too_large`),
-	Undecryptable: all(`invalid_encrypted_content|thinking_signature_invalid`),
-	ExpiredState:  all(`compaction_block_|tool_reference_unresolved`),
+	Tokens:          all(`context_(length|window|size)_exceeded|exceed_context_size|prompt_too_long`),
+	Bytes:           all(`(request|payload)_too_large|status=413`),
+	LongValue:       all(`error_type=string_too_long`),
+	BadAttachment:   all(`(invalid|unsupported)_(image|base64|file)|image_(parse|not_found|too_small|download)|media_processing`),
+	AttachmentBytes: all(`(image|file)_(file_)?too_large`),
+	Undecryptable:   all(`invalid_encrypted_content|thinking_signature_invalid`),
+	ExpiredState:    all(`compaction_block_|tool_reference_unresolved`),
 }
 
 var historyCues = map[Kind]cue{
 	Tokens: all(`context[ _-]?(length|window|size|limit|overflow)|(prompt|input|conversation|history|messages?)( is| was| are)? (too long|longer than|exceeds)|`+
 		`(prompt|input|sequence|model)[ _]\(?(length|len\b)|length of the (messages|prompt|input)|(\S+ [\d,]+ ?k? |input |prompt |many |total |.inputs. )tokens|got -\d+|`+
 		`token[ _](limit|count)|上下文|输入长度`, excess+`|\bbut\b`),
-	MessageCount: all(`too many (messages|items|turns)|(number|count) of (messages|items|turns)|\d (input )?(messages|items|turns)|(messages|input|contents)\W+array too long`, excess),
-	Bytes:        all(`(request|payload|body|entity)[ _](is |was )?(size|too[ _](large|big)|exceeds the maximum size)|request body|content[ -]length|total (\w+ )?size|请求体`, excess),
-	MediaCount:   all(`(too many|too much|number of|only one|\d\)?) (input )?`+media+`|[个张]图`, media, excess+`|only`),
-	ImageSide:    all(`dimensions?|pixels|\dpx|resolution|width|height`, images+`|pixels`, excess),
-	MediumBytes:  all(media, `\d ?([km]i?b|bytes)\b|(file|image) size|(file|image|document) (is )?too (large|big)`, excess),
-	BadMedium:    all(media+`|download|fetch`, invalid+`|unsupported (image|mime|file)|(pdf|no) pages|password|is encrypted|too small|larger than \d+\]|time(d )?out|must have|required`),
-	NoMedia:      all(media+`|text[ -]only`, unsupported+`|no endpoints|not a \w|missing data`, `model|endpoint|input|模型`),
-	LongValue:    all(`string.{0,12}(too long|above_max)|(arguments|(tool|function)[ _](result|output))( \w+)? (exceeds?|too (long|large))`),
+	MessageCount:    all(`too many (messages|items|turns)|(number|count) of (messages|items|turns)|\d (input )?(messages|items|turns)|(messages|input|contents)\W+array too long`, excess),
+	Bytes:           all(`(request|payload|body|entity)[ _](is |was )?(size|too[ _](large|big)|exceeds the maximum size)|request body|content[ -]length|total (\w+ )?size|请求体`, excess),
+	MediaCount:      all(`(too many|too much|number of|only one|\d\)?) (input )?`+media+`|[个张]图`, media, excess+`|only`),
+	ImageSide:       all(`dimensions?|pixels|\dpx|resolution|width|height`, images+`|pixels`, excess),
+	AttachmentBytes: all(media, `\d ?([km]i?b|bytes)\b|(file|image) size|(file|image|document) (is )?too (large|big)`, excess),
+	BadAttachment:   all(media+`|download|fetch`, invalid+`|unsupported (image|mime|file)|(pdf|no) pages|password|is encrypted|too small|larger than \d+\]|time(d )?out|must have|required`),
+	NoMedia:         all(media+`|text[ -]only`, unsupported+`|no endpoints|not a \w|missing data`, `model|endpoint|input|模型`),
+	LongValue:       all(`string.{0,12}(too long|above_max)|(arguments|(tool|function)[ _](result|output))( \w+)? (exceeds?|too (long|large))`),
 
 	StaleSignature:   all(`bound to a different|cannot be modified|prefix.mismatch`, `thinking|signature`),
 	ForeignSignature: all(`(thought.?)?signature|redacted_thinking|签名`, invalid),

@@ -14,15 +14,15 @@ const (
 	PreviousResponse Kind = "previous response"
 
 	// The kinds about size and media.
-	Tokens       Kind = "too many tokens"
-	MessageCount Kind = "too many messages"
-	Bytes        Kind = "too many bytes"
-	MediaCount   Kind = "too many media"
-	ImageSide    Kind = "image too wide"
-	MediumBytes  Kind = "medium too large"
-	BadMedium    Kind = "bad medium"
-	NoMedia      Kind = "unsupported media"
-	LongValue    Kind = "value too long"
+	Tokens          Kind = "too many tokens"
+	MessageCount    Kind = "too many messages"
+	Bytes           Kind = "too many bytes"
+	MediaCount      Kind = "too many media"
+	ImageSide       Kind = "image too wide"
+	AttachmentBytes Kind = "medium too large"
+	BadAttachment   Kind = "bad medium"
+	NoMedia         Kind = "unsupported media"
+	LongValue       Kind = "value too long"
 
 	// The kinds about state that only the server can check.
 	StaleSignature   Kind = "stale signature"

@@ -20,7 +20,7 @@ var (
 	characters = pattern(`\d (characters|chars|bytes)`)
 	onlyOne    = pattern(`\b(one|single) ` + media)
 	// smallest is the least that a limit of each kind can be. A smaller number is a year or a code.
-	smallest = map[Kind]int{Tokens: 500, Bytes: 16_000, MediumBytes: 16_000, ImageSide: 256, MediaCount: 1, MessageCount: 1, LongValue: 1, CallID: 1}
+	smallest = map[Kind]int{Tokens: 500, Bytes: 16_000, AttachmentBytes: 16_000, ImageSide: 256, MediaCount: 1, MessageCount: 1, LongValue: 1, CallID: 1}
 	// ownSide is the size of an image, whose shorter side may be below the limit.
 	ownSide = pattern(`\d+ ?x ?\d+\W+(exceed|is )`)
 )

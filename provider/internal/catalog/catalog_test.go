@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,19 +10,16 @@ import (
 )
 
 func TestEveryFamilyThatIsNamedExists(t *testing.T) {
-	known, named, needs := []string{""}, []string(nil), slices.Concat(everyTarget, everyFormat)
+	known, named := []string{""}, []string(nil)
 	for _, f := range families {
 		f.version.Compiled()
-		known, needs = append(known, f.name), append(needs, f.needs...)
-	}
-	for _, f := range Formats {
-		needs = append(needs, f.needs...)
+		known = append(known, f.name)
 	}
 	for _, s := range servers {
-		named, needs = append(named, s.family), append(needs, s.needs...)
+		named = append(named, s.family)
 		assert.Equal(t, s.name, CanonicalProvider(s.name), "another server has that name")
 	}
-	for _, n := range needs {
+	for _, n := range allNeeds() {
 		n.models.Compiled() // it panics if the expression is not valid
 		named = append(named, n.family, n.unless)
 	}
@@ -38,6 +34,14 @@ func TestVersions(t *testing.T) {
 		assert.Equal(t, want, modelOf(id, nil).versions["claude"], id)
 	}
 	assert.True(t, version{4, 5}.less(version{4, 10}))
+}
+
+func TestRulesAccumulateByName(t *testing.T) {
+	var p Profile
+	p.add(&Profile{Rules: []Rule{{Name: "a"}, {Name: "b"}, {Name: "c"}}})
+	p.add(&Profile{Rules: []Rule{{Name: "a", Summary: "replaced"}}})
+	p.remove(&Profile{Rules: []Rule{{Name: "b"}}})
+	assert.Equal(t, []Rule{{Name: "c"}, {Name: "a", Summary: "replaced"}}, p.Rules)
 }
 
 func TestLayersAccumulate(t *testing.T) {

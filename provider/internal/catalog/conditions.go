@@ -5,7 +5,12 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
-// The conditions here read the settings of one request.
+// The conditions here look at one request, mostly at its settings.
+
+// Holds returns a condition that is false for a transcript that has no block of these kinds.
+func Holds(kinds chain.Kind) Condition {
+	return func(tr *chain.Transcript) bool { return tr.MayHold(0, kinds) }
+}
 
 // hasToolConfig takes it that a managed prompt, which makes a request stateful, has tools.
 func hasToolConfig(tr *chain.Transcript) bool {

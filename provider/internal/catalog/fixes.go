@@ -79,6 +79,8 @@ func nullContent(roles chain.Role) mw.FieldFix {
 	}
 }
 
+func hasEmptyText(b *chain.Block) bool { return b.Text().IsString() && b.Text().Empty() }
+
 func isAbsent(v chain.Value) bool { return !v.Exists() }
 
 func isEmptyList(v chain.Value) bool { return v.IsArray() && v.Empty() }

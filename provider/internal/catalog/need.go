@@ -25,12 +25,6 @@ type need struct {
 	waives    Profile // takes back what was said before
 }
 
-// A Target is who receives a transcript, as provider.Target says it.
-type Target struct {
-	Provider, API, Model string
-	Reasoning            bool
-}
-
 // resolver lays needs over each other for one target.
 type resolver struct {
 	Profile
@@ -41,10 +35,10 @@ type resolver struct {
 }
 
 // Resolve returns the profile of a target.
-func Resolve(t Target, minimal bool) Profile {
-	api := UsualAPI(t)
-	behind := serversOf(t.Provider, api)
-	r := resolver{model: modelOf(t.Model, behind), minimal: minimal}
+func Resolve(provider, api, model string, minimal bool) Profile {
+	api = UsualAPI(provider, api)
+	behind := serversOf(provider, api)
+	r := resolver{model: modelOf(model, behind), minimal: minimal}
 	isGateway := behind == nil || behind[0].gateway
 	if r.model.hosted && behind != nil && behind[0].templates != 0 {
 		behind, isGateway = nil, true // no such server runs this model, so its port has misled us
@@ -70,7 +64,6 @@ func Resolve(t Target, minimal bool) Profile {
 	for _, s := range behind {
 		r.apply(s.needs, "")
 	}
-	r.NoEarlierReasoning = r.NoEarlierReasoning && !t.Reasoning
 	return r.Profile
 }
 

@@ -8,10 +8,10 @@ import (
 	"github.com/turnwash/turnwash/mw"
 )
 
-// add lays other over p. Flags, sets and fixes accumulate, ids must fit both
-// styles, and any other value that is given replaces the one before.
+// add merges other into p. Flags, bit sets, fixes and rules accumulate. Ids must fit both styles.
+// Any other value that other sets replaces the value in p, and so does a rule of the same name.
 func (p *Profile) add(other *Profile) {
-	ids, fixes := strictest(p.IDs, other.IDs), p.Fixes
+	ids, fixes, rules := strictest(p.IDs, other.IDs), p.Fixes, append(without(p.Rules, other.Rules), other.Rules...)
 	for _, fix := range other.Fixes {
 		if i := slices.IndexFunc(fixes, func(f mw.FieldFix) bool { return sameFix(f, fix) }); i >= 0 {
 			fixes[i].Roles |= fix.Roles
@@ -26,14 +26,15 @@ func (p *Profile) add(other *Profile) {
 			into.Set(given)
 		}
 	})
-	p.IDs, p.Fixes = ids, fixes
+	p.IDs, p.Fixes, p.Rules = ids, fixes, rules
 }
 
-// remove clears in p what other gives.
+// remove clears in p every flag, value, fix and rule that other sets.
 func (p *Profile) remove(other *Profile) {
 	fixes := slices.DeleteFunc(p.Fixes, func(f mw.FieldFix) bool {
 		return slices.ContainsFunc(other.Fixes, func(fix mw.FieldFix) bool { return sameFix(f, fix) })
 	})
+	rules := without(p.Rules, other.Rules)
 	eachGiven(reflect.ValueOf(p).Elem(), reflect.ValueOf(other).Elem(), func(into, given reflect.Value) {
 		if given.CanUint() {
 			into.SetUint(into.Uint() &^ given.Uint())
@@ -41,7 +42,14 @@ func (p *Profile) remove(other *Profile) {
 			into.SetZero()
 		}
 	})
-	p.Fixes = fixes
+	p.Fixes, p.Rules = fixes, rules
+}
+
+// without deletes from rules those that have the name of one in unwanted.
+func without(rules, unwanted []Rule) []Rule {
+	return slices.DeleteFunc(rules, func(r Rule) bool {
+		return slices.ContainsFunc(unwanted, func(u Rule) bool { return u.Name == r.Name })
+	})
 }
 
 // eachGiven visits the fields that are not zero in given, however deep. Going by

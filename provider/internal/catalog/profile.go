@@ -17,13 +17,12 @@ type Profile struct {
 	OwnSignatures      bool      // a stored signature counts only for the model that made it
 	Base64Signatures   bool      // signatures must be base64
 	SignaturePaths     []string  // where a request has them, if not in the format's own place
-	OneSpelling        bool      // a stored signature is read under one name only
 	PrefixBound        bool      // a signature holds only for the history before it
 	SignedThinking     bool      // thinking must be signed
 	NoReasoning        bool      // none is taken back
 	NoEarlierReasoning bool      // that of finished turns is not wanted
 	NoThinkingParts    bool      // reasoning may not stand among the content
-	NoSealedReasoning  bool      // an item of reasoning must have content
+	NoEncryptedOnly    bool      // an item of reasoning must have content
 	KeepSigned         bool      // unless it is signed
 	ReasoningContent   Condition // when tool turns must have reasoning_content
 	TextAfterThinking  bool      // a message may not end in thinking
@@ -43,22 +42,20 @@ type Profile struct {
 	PlainItems        bool // only typed messages, reasoning, function calls and their outputs
 
 	// Content.
-	Fixes             []mw.FieldFix
-	NeedsRoles        bool       // each message has one
-	StringContent     chain.Role // the turns whose text must be one string
-	NoEmptyText       bool
-	NoLoneSpace       bool // white space may not be all that a message has
-	NoBlankText       bool
-	NoEmptySystem     bool
-	NoEmptyCompaction bool
-	NoFailedTurns     bool // stored turns that failed before they had content
-	Empty             mw.Emptiness
-	PlainBlocks       bool // none of server tools, and no search results
-	NamedDocuments    bool
-	DocumentBytes     int      // the most that one may have
-	LargeDocuments    []string // the formats that may have more
-	CacheMarkers      int      // the most that a request may have
-	Images            Images
+	Fixes          []mw.FieldFix
+	NeedsRoles     bool       // each message has one
+	StringContent  chain.Role // the turns whose text must be one string
+	NoEmptyText    bool
+	NoLoneSpace    bool // white space may not be all that a message has
+	NoBlankText    bool
+	NoEmptySystem  bool
+	NoFailedTurns  bool // stored turns that failed before they had content
+	Empty          mw.Emptiness
+	PlainBlocks    bool // none of server tools, and no search results
+	NamedDocuments bool
+	DocumentBytes  int      // the most that one may have
+	LargeDocuments []string // the formats that may have more
+	Images         Images
 
 	// Tools.
 	Paired            bool // calls stand in assistant turns, and each has one result
@@ -104,6 +101,9 @@ type Profile struct {
 	// Attempts is how many requests recovery may send for one, where a refusal may be
 	// billed. Zero leaves the default.
 	Attempts int
+
+	// Rules are the rules that the target gets besides those of the table.
+	Rules []Rule
 
 	Limits Limits
 	Replay Replay

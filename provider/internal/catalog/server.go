@@ -42,8 +42,8 @@ const (
 	surely
 )
 
-// Local is the provider at a local address whose port tells nothing.
-const Local = "local"
+// localProvider is the provider at a local address whose port tells nothing.
+const localProvider = "local"
 
 func serverNamed(name string) *server {
 	name = strings.ToLower(strings.TrimSpace(name))
@@ -74,12 +74,12 @@ func CanonicalProvider(name string) string {
 	return strings.ToLower(strings.TrimSpace(name))
 }
 
-// UsualAPI returns the API that t states, or else its provider's usual one, or "".
-func UsualAPI(t Target) string {
-	if t.API != "" {
-		return t.API
+// UsualAPI returns api, or if that is empty the provider's usual API, or "" for an unknown provider.
+func UsualAPI(provider, api string) string {
+	if api != "" {
+		return api
 	}
-	if s := serverNamed(t.Provider); s != nil {
+	if s := serverNamed(provider); s != nil {
 		return cmp.Or(s.api, ChatAPI)
 	}
 	return ""
@@ -96,19 +96,19 @@ func Maker(model string) (provider, api string) {
 	return "", ""
 }
 
-// ProviderOnPort returns the provider that usually listens on a local port.
-func ProviderOnPort(port string) string {
+// providerOnPort returns the provider that usually listens on a local port.
+func providerOnPort(port string) string {
 	for i := range servers {
 		if s := &servers[i]; port != "" && s.port == port {
 			return s.name
 		}
 	}
-	return Local
+	return localProvider
 }
 
-// ProviderAt returns the provider behind a lower-case host and a path, or "". The
+// providerAt returns the provider behind a lower-case host and a path, or "". The
 // format is nil if the path tells none.
-func ProviderAt(host, urlPath string, f *Format) string {
+func providerAt(host, urlPath string, f *Format) string {
 	var best *server
 	bestScore := 0
 	for i := range servers {

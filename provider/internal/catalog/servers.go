@@ -179,7 +179,7 @@ var servers = []server{{
 	name: "llama.cpp", aliases: []string{"llamacpp", "llama-cpp", "llama-server"}, port: "8080", templates: likely,
 	needs: append([]need{
 		selfHosted, {prefers: Profile{OneLastReply: true, NoLoneReply: true}},
-		{on: responses, prefers: Profile{NoSealedReasoning: true}},
+		{on: responses, prefers: Profile{NoEncryptedOnly: true}},
 		// It would put the user's text before the results that share its message.
 		{on: messages, prefers: Profile{ResultsAlone: true}, waives: Profile{WithResults: chain.User}},
 	}, converts...),
@@ -190,5 +190,5 @@ var servers = []server{{
 }, {
 	name: "lmstudio", port: "1234", templates: likely, needs: append([]need{selfHosted, noLinks}, converts...),
 }, {
-	name: Local, gateway: true, templates: likely, needs: []need{selfHosted},
+	name: localProvider, gateway: true, templates: likely, needs: []need{selfHosted},
 }}

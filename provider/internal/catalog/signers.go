@@ -7,26 +7,26 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
-// OtherSigner returns the test for a stored model whose signatures the target
-// cannot verify. Claude takes those of other Claude models, and a turn that names
-// no model gets the benefit of the doubt.
-func OtherSigner(t Target) func(session.Model) bool {
-	f := FormatOf(t.API)
+// OtherSigner returns a test that is true for a session's model if the target, given by its API and
+// model, cannot verify that model's signatures. Claude accepts the signatures of other Claude models.
+// A turn that names no model is assumed to be the target's own.
+func OtherSigner(api, model string) func(session.Model) bool {
+	f := FormatOf(api)
 	return func(m session.Model) bool {
 		if m.ID == "" {
 			return false
 		}
 		if f == nil || f.bit != responses {
-			return !strings.Contains(strings.ToLower(m.ID), "claude") || !takesSignatures(t.API, m.API)
+			return !strings.Contains(strings.ToLower(m.ID), "claude") || !takesSignatures(api, m.API)
 		}
-		return t.Model != "" && !MadeBy(t, m)
+		return model != "" && OtherModel(api, model)(m)
 	}
 }
 
-// MadeBy reports whether a stored model is the target's, through an API whose
-// signatures the target's API takes.
-func MadeBy(t Target, m session.Model) bool {
-	return baseModel(m.ID) == baseModel(t.Model) && takesSignatures(t.API, m.API)
+// OtherModel is a stricter [OtherSigner]. Its test is false only for the target's very model, used through
+// an API whose signatures the target's API accepts.
+func OtherModel(api, model string) func(session.Model) bool {
+	return func(m session.Model) bool { return baseModel(m.ID) != baseModel(model) || !takesSignatures(api, m.API) }
 }
 
 func takesSignatures(api, storedAPI string) bool {

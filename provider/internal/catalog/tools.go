@@ -18,9 +18,6 @@ type ToolForm struct {
 
 var chatTools = ToolForm{"tools", "[%s]", `{"type":"function","function":{%s,"parameters":%s}}`}
 
-// ToolFormOf returns the form of an API that has a codec.
-func ToolFormOf(api string) ToolForm { return FormatOf(api).Tools }
-
 // List returns the JSON that declares the tools.
 func (f ToolForm) List(tools []session.Tool) chain.Value {
 	declarations := make([]string, len(tools))

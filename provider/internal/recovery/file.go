@@ -8,8 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-
-	"github.com/turnwash/turnwash/provider/internal/sharedfile"
 )
 
 const fileVersion = 1
@@ -48,36 +46,36 @@ func Forget(path string, match func(Lesson) bool) error {
 	if lessons, err := Read(path); len(lessons) == 0 {
 		return err
 	}
-	m := Memory{File: &sharedfile.File{Path: path}, Warn: func(error) {}}
+	m := NewStore(path, func(error) {})
 	return m.rewrite(func() { m.reset(slices.DeleteFunc(m.live(), match)) })
 }
 
 // reload reads the file if it has changed. One that cannot be read changes no lesson.
-func (m *Memory) reload() {
-	if m.File == nil || !m.File.Changed() {
+func (m *Store) reload() {
+	if m.file == nil || !m.file.changed() {
 		return
 	}
 	var lessons []Lesson
-	if lessons, m.readErr = Read(m.File.Path); m.readErr != nil {
-		m.Warn(m.readErr)
+	if lessons, m.readErr = Read(m.file.path); m.readErr != nil {
+		m.warn(m.readErr)
 	} else {
 		m.reset(lessons)
 	}
 }
 
 // rewrite changes the lessons as they are on disk. If it fails, the change holds in memory.
-func (m *Memory) rewrite(change func()) error {
-	unlock, err := m.File.Lock()
+func (m *Store) rewrite(change func()) error {
+	unlock, err := m.file.lock()
 	defer unlock()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.reload()
 	if change(); err == nil && errors.Is(m.readErr, errDamaged) {
-		m.readErr = m.File.SetAside()
+		m.readErr = m.file.setAside()
 	}
 	if err := errors.Join(err, m.readErr); err != nil {
 		return err
 	}
 	data, _ := json.Marshal(contents{fileVersion, m.live()}) // these types cannot fail
-	return m.File.Replace(append(data, '\n'))
+	return m.file.replace(append(data, '\n'))
 }

@@ -31,7 +31,7 @@ func TestVersion1IsRead(t *testing.T) {
 }
 
 func TestTheOldestLessonsGo(t *testing.T) {
-	var m Memory
+	var m Store
 	for i := range 2 * maxLessons {
 		m.put(Lesson{Key: uint64(i), Expires: time.Now().Add(time.Hour + time.Duration(i)*time.Second)})
 	}
@@ -45,7 +45,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content []byte) {
 		lessons, err := read(t, content)
 		require.True(t, err == nil || lessons == nil)
-		var m Memory
+		var m Store
 		m.reset(lessons)
 		require.LessOrEqual(t, len(m.lessons), len(lessons))
 	})

@@ -8,7 +8,6 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
-	"github.com/turnwash/turnwash/provider/internal/policy"
 )
 
 // A History is the fingerprints of a conversation as the caller wrote it. They leave out
@@ -22,6 +21,8 @@ type History struct {
 	// parts are in their order, and fingerprints has theirs by offset.
 	parts        []part
 	fingerprints map[int64]uint64
+	// steps says which class of parts each step takes.
+	steps Steps
 }
 
 // A prefix is the fingerprint of the first turns, and the key of their lesson.
@@ -32,7 +33,7 @@ type prefix struct{ sum, key uint64 }
 type part struct {
 	chain.Place
 	fingerprint uint64
-	class       policy.Class
+	class       Class
 	kind        string // its type in the request
 	turn, size  int
 }
@@ -98,21 +99,21 @@ func (h *History) findParts(seed uint64, turns []*chain.Turn, signedMembers stri
 			h.parts, h.fingerprints[p.Offset] = append(h.parts, p), p.fingerprint
 		}
 	}
-	containers := part{Place: policy.ContainersPlace, fingerprint: seed, kind: "container", turn: -1}
+	containers := part{Place: ContainersPlace, fingerprint: seed, kind: "container", turn: -1}
 	catalog.EachContainer(turns[0].Transcript(), func(holder chain.Object, path string, _ chain.Value) {
-		containers.fingerprint, containers.class = mix(containers.fingerprint, xxhash.Sum64(holder.Member(path))), policy.Signed
+		containers.fingerprint, containers.class = mix(containers.fingerprint, xxhash.Sum64(holder.Member(path))), Signed
 	})
 	add(containers)
 	for i, t := range turns {
 		switch id := t.Member("id"); {
-		case policy.IsUnknown(t):
-			add(part{t.Place(), seed, policy.Unknown, t.Member("type|role").String(), i, 0})
+		case isUnknownTurn(t):
+			add(part{t.Place(), seed, Unknown, t.Member("type|role").String(), i, 0})
 		case t.Role() != chain.Assistant && id.Exists() && !bytes.Equal(id, t.ID()), signedMembers != "" && t.Member(signedMembers).Exists():
-			add(part{t.Place(), seed, policy.Signed, "", i, 0})
+			add(part{t.Place(), seed, Signed, "", i, 0})
 		}
 		for b := range t.AllBlocks() {
-			if class := policy.ClassOf(b); class != 0 {
-				add(part{b.Place(), mix(seed, digest(b)), class, policy.TypeOf(b.Object(), false), i, b.Size()})
+			if class := classOf(b); class != 0 {
+				add(part{b.Place(), mix(seed, digest(b)), class, typeOf(b.Object(), false), i, b.Size()})
 			}
 		}
 		if t.Role() != chain.System {
@@ -122,12 +123,12 @@ func (h *History) findParts(seed uint64, turns []*chain.Turn, signedMembers stri
 }
 
 // blocks returns the fingerprints of the parts of a class.
-func (h *History) blocks(class policy.Class) []uint64 {
-	if class != policy.LatestImage && class != policy.OlderImages {
+func (h *History) blocks(class Class) []uint64 {
+	if class != LatestImage && class != OlderImages {
 		return h.where(func(p *part) bool { return p.class == class })
 	}
-	images := h.blocks(policy.Images)
-	if class == policy.LatestImage {
+	images := h.blocks(Images)
+	if class == LatestImage {
 		return images[max(len(images)-1, 0):]
 	}
 	return images[:max(len(images)-1, 0)]

@@ -7,7 +7,6 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/mw/budget"
 	api "github.com/turnwash/turnwash/provider/internal/apierror"
-	"github.com/turnwash/turnwash/provider/internal/policy"
 )
 
 // below returns a plan for each limit to try on something of this size: the stated one, and then
@@ -18,14 +17,14 @@ func below(name, in string, size, stated int) (plans []Plan) {
 		size, shares = stated, append([]float64{1}, shares...)
 	}
 	for _, share := range shares {
-		plans = append(plans, Plan{{Use: policy.Use{Name: name, In: in, Limit: max(int(float64(size)*share), 1)}}})
+		plans = append(plans, Plan{{Use: Use{Name: name, In: in, Limit: max(int(float64(size)*share), 1)}}})
 	}
 	return plans
 }
 
 // total adds up a measure of the blocks that were sent.
 func (s *Search) total(a *Attempt, kinds chain.Kind, measure func(*chain.Block) int) (sum int) {
-	s.EachBlock(a.Body, func(b *chain.Block) {
+	s.eachBlock(a.Body, func(b *chain.Block) {
 		if b.Kind()&kinds != 0 {
 			sum += measure(b)
 		}
@@ -47,24 +46,24 @@ func (s *Search) limits(a *Attempt) []Plan {
 	switch e := a.Error; {
 	case e.Kind == api.MessageCount:
 		count := 0
-		s.EachBlock(a.Body, func(b *chain.Block) { count = int(b.Place().Message) + 1 })
+		s.eachBlock(a.Body, func(b *chain.Block) { count = int(b.Place().Message) + 1 })
 		return below("fewer-messages", "", count, e.Limit*19/20) // the rules after the cut may add messages
 	case s.isTooLong(a):
 		return s.cuts(a, e.Used, e.Limit)
 	case e.Kind == api.Bytes, e.Kind == api.Tokens:
 		return slices.Concat(below("fewer-bytes", "", len(a.Body), e.Limit), s.cuts(a, len(a.Body), e.Limit))
 	case e.Kind == api.MediaCount:
-		in := map[[2]bool]string{{true, false}: "images", {false, true}: "documents"}[[2]bool{e.Images, e.Files}]
-		count := s.total(a, policy.MediaKinds[in], func(*chain.Block) int { return 1 })
-		return below("fewer-media", in, count, scaled(count, e.Used, e.Limit)) // it may count pages too
+		use := fewerMedia(e)
+		count := s.total(a, use.MediaKind(), func(*chain.Block) int { return 1 })
+		return below(use.Name, use.In, count, scaled(count, e.Used, e.Limit)) // the provider may count pages too
 	case e.Kind == api.ImageSide:
-		return []Plan{{{Use: policy.Use{Name: "smaller-images", In: "pixels", Limit: cmp.Or(e.Limit, usualSide)}}}}
-	case e.Kind == api.MediumBytes && e.Limit > 0:
-		large := s.History.where(func(p *part) bool { return p.class <= policy.Documents && p.size > e.Limit })
-		return []Plan{{{Use: policy.Use{Name: "smaller-images", In: "bytes", Limit: e.Limit}}}, onBlocks("no-bad-media", large)}
+		return []Plan{{{Use: Use{Name: "smaller-images", In: "pixels", Limit: cmp.Or(e.Limit, usualSide)}}}}
+	case e.Kind == api.AttachmentBytes && e.Limit > 0:
+		large := s.History.where(func(p *part) bool { return p.class <= Documents && p.size > e.Limit })
+		return []Plan{{{Use: Use{Name: "smaller-images", In: "bytes", Limit: e.Limit}}}, onBlocks("no-bad-media", large)}
 	case e.Kind == api.LongValue:
 		longest, in := 0, ""
-		s.EachBlock(a.Body, func(b *chain.Block) {
+		s.eachBlock(a.Body, func(b *chain.Block) {
 			if !b.IsMedium() && b.Size() > longest && (e.Positions == nil || int(b.Place().Message) == e.Positions[0].Message) {
 				if longest, in = b.Size(), b.Turn().Role().String(); b.Kind() == chain.Call {
 					in = "call"
@@ -88,10 +87,11 @@ func scaled(ours, used, limit int) int {
 func (s *Search) cuts(a *Attempt, used, limit int) []Plan {
 	tokens := 0
 	rules := chain.New(chain.Rule{Middleware: chain.Once(func(tr *chain.Transcript) { tokens = budget.EstimateSettings(tr) })})
-	cut := Step{Use: policy.Use{Name: "cut", Limit: s.Settings.Budget.Tokens}}
-	if all := a.Plan.with(cut); all[all.find(&cut)].Limit > 0 {
-		rules = policy.WithSteps(rules, s.Target, s.Settings, []policy.Use{all[all.find(&cut)].Use})
+	budgetCut := PlanStep{Use: Use{Name: "cut", Limit: s.MaxTokens}}
+	plan := a.Plan.with(budgetCut)
+	if cut := plan[plan.find(&budgetCut)]; cut.Limit > 0 {
+		rules = s.WithStep(rules, cut.Use)
 	}
-	s.Walk(s.Body, rules, func(t *chain.Turn) { tokens += budget.Estimate(t) })
+	s.walk(s.Body, rules, func(t *chain.Turn) { tokens += budget.Estimate(t) })
 	return below("cut", "", tokens, scaled(tokens, used, limit)/10*9) // with room for the answer, and for our error
 }

@@ -1,55 +1,56 @@
-// Package recovery mends a refused request by experiment. It proposes simpler forms of the
-// history until the provider accepts one, and remembers that form for the conversation.
 package recovery
 
 import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/provider/internal/policy"
 )
 
-// A Step is one of [policy.Steps], or a remedy of the caller, as it applies to one conversation.
-type Step struct {
-	policy.Use
+// A PlanStep is one of [Steps], or a remedy of the caller, as it applies to one conversation.
+type PlanStep struct {
+	Use
 	// Remedy is set for a remedy of the caller. It is its index plus one.
 	Remedy int `json:"remedy,omitempty"`
 	// Blocks are the fingerprints of the blocks that the step takes, in rising order.
 	Blocks []uint64 `json:"blocks,omitempty"`
-	// Lasting is set once later blocks were refused as well: the step then takes all that
-	// come. Settled is set once later blocks were accepted, and rules that out.
-	Lasting bool `json:"lasting,omitempty"`
-	Settled bool `json:"settled,omitempty"`
+	// TakesLater is set once later blocks were refused as well: the step then takes all that
+	// come. LaterAccepted is set once later blocks were accepted, and rules that out.
+	TakesLater    bool `json:"lasting,omitempty"`
+	LaterAccepted bool `json:"settled,omitempty"`
 }
 
-func (s *Step) takes(fingerprint uint64) bool {
+func (s *PlanStep) takes(fingerprint uint64) bool {
 	_, found := slices.BinarySearch(s.Blocks, fingerprint)
 	return found
 }
 
-// mayLast reports whether the history has blocks of the step's class that came after its own.
-func (s *Step) mayLast(h *History) bool {
-	class := policy.StepNamed(s.Name).Takes
-	return !s.Lasting && class != policy.LatestImage && slices.ContainsFunc(h.blocks(class), func(f uint64) bool { return !s.takes(f) })
+// missesLaterBlocks reports whether the history has blocks of the step's class that the step does not take,
+// because they were added after the step was learned.
+func (s *PlanStep) missesLaterBlocks(h *History) bool {
+	class := h.steps.Named(s.Name).Takes
+	isLater := func(fingerprint uint64) bool { return !s.takes(fingerprint) }
+	return !s.TakesLater && class != LatestImage && slices.ContainsFunc(h.blocks(class), isLater)
 }
 
 // A Plan is the steps that make one form of a history. It is never changed in place.
-type Plan []Step
+type Plan []PlanStep
 
-func (p Plan) find(s *Step) int {
-	return slices.IndexFunc(p, func(o Step) bool {
+func (p Plan) find(s *PlanStep) int {
+	return slices.IndexFunc(p, func(o PlanStep) bool {
 		return o.Name == s.Name && o.Remedy == s.Remedy && o.Member == s.Member && o.In == s.In
 	})
 }
 
-func (p Plan) with(steps ...Step) Plan {
+func (p Plan) with(steps ...PlanStep) Plan {
 	p = slices.Clone(p)
 	for _, s := range steps {
 		i := p.find(&s)
 		if i < 0 {
 			p, i = append(p, s), len(p)
 		}
-		p[i].Limit = policy.Lowest(p[i].Limit, s.Limit)
+		if s.Limit > 0 && (p[i].Limit <= 0 || s.Limit < p[i].Limit) {
+			p[i].Limit = s.Limit
+		}
 		p[i].Blocks = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p[i].Blocks, s.Blocks))))
 	}
 	return p
@@ -60,14 +61,14 @@ func onBlocks(name string, blocks []uint64) Plan {
 	if len(blocks) == 0 {
 		return nil
 	}
-	return Plan{}.with(Step{Use: policy.Use{Name: name}, Blocks: blocks})
+	return Plan{}.with(PlanStep{Use: Use{Name: name}, Blocks: blocks})
 }
 
-// Uses returns the steps that are no remedies, for [policy.WithSteps].
-func (p Plan) Uses(h *History) (uses []policy.Use) {
+// Uses returns the steps that are no remedies, for [WithSteps].
+func (p Plan) Uses(h *History) (uses []Use) {
 	for _, s := range p {
-		if s.Lasting {
-			s.Blocks = slices.Sorted(slices.Values(h.blocks(policy.StepNamed(s.Name).Takes)))
+		if s.TakesLater {
+			s.Blocks = slices.Sorted(slices.Values(h.blocks(h.steps.Named(s.Name).Takes)))
 		}
 		s.Covers = func(at chain.Place) bool { return s.takes(h.fingerprints[at.Offset]) }
 		if s.Remedy == 0 {

@@ -25,8 +25,8 @@ type Scope struct {
 var scopeHeaders = strings.Fields("auth key token secret account organization project workspace beta")
 
 // ScopeOf returns the scope of a request.
-func ScopeOf(req *http.Request, t catalog.Target, tenant string) Scope {
-	s := Scope{Host: req.URL.Host, API: catalog.FormatOf(t.API).Name(), Model: t.Model}
+func ScopeOf(req *http.Request, api, model, tenant string) Scope {
+	s := Scope{Host: req.URL.Host, API: catalog.FormatOf(api).Name(), Model: model}
 	// The last step of a path only says how to answer, such as by a stream.
 	path := req.URL.Path[:max(strings.LastIndexAny(req.URL.Path, "/:"), 0)]
 	text := fmt.Appendf(nil, "%q", []string{s.Host, path, s.API, s.Model, tenant, req.URL.User.String(), req.URL.Query().Get("key")})

@@ -1,0 +1,77 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+)
+
+// Inspect calls look with the top of a body of any format.
+func Inspect(body []byte, look func(top chain.Object)) error {
+	request, err := FormatOf(responsesAPI).Parse(body) // it needs no history, so it takes any object
+	if err != nil {
+		return err
+	}
+	defer request.Release()
+	once := chain.Rule{Middleware: chain.Once(func(tr *chain.Transcript) { look(tr.Object()) })}
+	_, _, err = request.Rewrite(context.Background(), nil, codec.Run{Chain: chain.New(once)})
+	return err
+}
+
+// Candidates returns the formats whose history member the body has, whatever that member holds, and those
+// among them whose marks the body has too. It also returns the model that the body names.
+func Candidates(body []byte) (fitting, marked []*Format, model string, err error) {
+	err = Inspect(body, func(top chain.Object) {
+		model = top.Member("model").String()
+		fitting, marked = formatsOf(top, func(_ *Format, history string) bool { return top.Member(history).Exists() })
+	})
+	return fitting, marked, model, err
+}
+
+// Histories is a stricter [Candidates], for a body that may not be a chat request at all: the history
+// member must hold messages. The "input" of an embeddings request, a list of strings, does not count.
+func Histories(body []byte) (fitting, marked []*Format, isObject bool) {
+	err := Inspect(body, func(top chain.Object) {
+		fitting, marked = formatsOf(top, func(f *Format, history string) bool {
+			return has(top, history+"[].role") || has(top, history+"[].parts") || has(top, history+"[].call_id") ||
+				slices.ContainsFunc(f.Marks, func(mark string) bool { return strings.HasPrefix(mark, history+"[].type=") && has(top, mark) })
+		})
+	})
+	return fitting, marked, err == nil
+}
+
+func formatsOf(top chain.Object, holds func(f *Format, history string) bool) (fitting, marked []*Format) {
+	for _, f := range Formats {
+		if !holds(f, f.History) && !holds(f, "request."+f.History) {
+			continue
+		}
+		fitting = append(fitting, f)
+		if f.Marks == nil || slices.ContainsFunc(f.Marks, func(mark string) bool { return has(top, mark) }) {
+			marked = append(marked, f)
+		}
+	}
+	// A format without marks gives way to one with its history whose marks the body has.
+	rivals := slices.Clone(marked)
+	givesWay := func(f *Format) bool {
+		return f.Marks == nil && slices.ContainsFunc(rivals, func(rival *Format) bool { return rival != f && rival.History == f.History })
+	}
+	return slices.DeleteFunc(fitting, givesWay), slices.DeleteFunc(marked, givesWay)
+}
+
+// has reports whether o has a mark of [Format].
+func has(o chain.Object, mark string) bool {
+	list, rest, isNested := strings.Cut(mark, "[].")
+	if !isNested {
+		path, value, hasValue := strings.Cut(mark, "=")
+		return o.Member(path) != nil && (!hasValue || o.Member(path).Is(value))
+	}
+	for element := range o.Elements(list) {
+		if has(element, rest) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,143 @@
+package httpbody
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/valyala/bytebufferpool"
+)
+
+var bodies bytebufferpool.Pool
+
+const (
+	// smallBody is the size up to which a body is sent from plain memory: net/http
+	// writes a bytes.Reader together with the header, and any other reader after it.
+	smallBody = 32 << 10
+	// maxPooledBody keeps one huge request from pinning its memory.
+	maxPooledBody = 32 << 20
+)
+
+// A Buffer is a pooled buffer that goes back to the pool when the call and
+// every reader are done with it. Nothing simpler is safe: net/http may read a
+// request's body after RoundTrip has returned, and even after closing it.
+type Buffer struct {
+	*bytebufferpool.ByteBuffer
+	refs atomic.Int32
+}
+
+var errBodyReleased = errors.New("turnwash: the request body was used after its round trip")
+
+// NewBuffer returns an empty buffer. The caller holds its only reference.
+func NewBuffer() *Buffer { return (&Buffer{ByteBuffer: bodies.Get()}).Retain() }
+
+// Borrow returns a buffer of the caller's own bytes. Its first reference must never be released, so that
+// those bytes stay out of the pool.
+func Borrow(data []byte) *Buffer {
+	return (&Buffer{ByteBuffer: &bytebufferpool.ByteBuffer{B: data}}).Retain()
+}
+
+// Retain adds a reference, and returns b.
+func (b *Buffer) Retain() *Buffer {
+	b.refs.Add(1)
+	return b
+}
+
+// Release drops a reference. The last one returns the memory to the pool.
+func (b *Buffer) Release() {
+	if b.refs.Add(-1) == 0 && cap(b.B) <= maxPooledBody {
+		bodies.Put(b.ByteBuffer)
+	}
+}
+
+// Fill reads all of r. It takes memory only as bytes arrive, since a client may never
+// send the length that it declared, which is negative if unknown.
+func (b *Buffer) Fill(r io.Reader, declared int64, account *Account) error {
+	const firstPiece, growth, mostAtOnce = 32 << 10, 4, 1 << 20
+	for data := b.B; ; {
+		if len(data) == cap(data) {
+			size := int64(max(growth*len(data), firstPiece))
+			if declared >= int64(len(data)) {
+				size = min(size, declared+1) // one more, to see the end
+			} else if len(data) > mostAtOnce {
+				size = int64(len(data)) * 3 / 2
+			}
+			data = append(make([]byte, 0, size), data...)
+		}
+		n, err := r.Read(data[len(data):min(cap(data), len(data)+mostAtOnce)])
+		data = data[:len(data)+n]
+		b.B = data
+		if busy := account.TakeForBytes(n); busy != nil {
+			return busy
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// open returns a new reader, unless the buffer has been released.
+func (b *Buffer) open() (io.ReadCloser, error) {
+	for refs := b.refs.Load(); refs > 0; refs = b.refs.Load() {
+		if b.refs.CompareAndSwap(refs, refs+1) {
+			return &bodyReader{owner: b, rest: b.B}, nil
+		}
+	}
+	return nil, errBodyReleased
+}
+
+// Attach returns a shallow copy of req that sends b. The caller holds a reference.
+func (b *Buffer) Attach(req *http.Request) *http.Request {
+	out := *req
+	out.ContentLength, out.TransferEncoding, out.GetBody = int64(b.Len()), nil, b.open
+	if b.Len() <= smallBody {
+		own := bytes.Clone(b.B)
+		out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(own)), nil }
+	}
+	out.Body, _ = out.GetBody()
+	if b.Len() == 0 {
+		_ = out.Body.Close()
+		out.Body = http.NoBody
+	}
+	if req.Header["Content-Length"] != nil {
+		out.Header = req.Header.Clone()
+		out.Header.Set("Content-Length", strconv.Itoa(b.Len()))
+	}
+	return &out
+}
+
+type bodyReader struct {
+	mu    sync.Mutex
+	owner *Buffer // nil once closed
+	rest  []byte
+}
+
+func (r *bodyReader) Read(p []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case r.owner == nil:
+		return 0, errBodyReleased
+	case len(r.rest) == 0:
+		return 0, io.EOF
+	}
+	n := copy(p, r.rest)
+	r.rest = r.rest[n:]
+	return n, nil
+}
+
+func (r *bodyReader) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.owner != nil {
+		r.owner.Release()
+		r.owner, r.rest = nil, nil
+	}
+	return nil
+}

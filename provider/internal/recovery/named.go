@@ -1,0 +1,133 @@
+package recovery
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
+	api "github.com/turnwash/turnwash/provider/internal/apierror"
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
+)
+
+// narrow returns the steps for what the error names. A provider names one fault at a time, so
+// after a few of one sort the rest are left to the broader steps. For media those cost much more.
+func (s *Search) narrow(a *Attempt) []Plan {
+	return slices.DeleteFunc(slices.Clone(a.named), func(p Plan) bool {
+		s.narrowed[p[0].Name]++
+		return s.narrowed[p[0].Name] > 4 || s.narrowed[p[0].Name] > 2 && p[0].Name != "no-bad-media"
+	})
+}
+
+// namedSteps returns the steps that take only the member or the blocks that an error names. The
+// signed blocks of a turn go together, and so do the unknown blocks of one type.
+func (s *Search) namedSteps(a *Attempt) []Plan {
+	e, blamed := a.Error, s.Blamed(a.Error, a.Body, a.Rules)
+	turns, types, media := make(map[int]bool), make(map[string]bool), make(map[uint64]bool)
+	for _, p := range s.History.parts {
+		switch isNamed := slices.Contains(blamed, p.Place) || s.isDescribed(p, e.Names); p.class {
+		case Signed:
+			turns[p.turn] = turns[p.turn] || isNamed || p.Place == ContainersPlace && e.Kind == api.ExpiredState && blamed == nil
+		case Unknown:
+			types[p.kind] = types[p.kind] || isNamed || slices.Contains(e.Names, p.kind)
+		default:
+			media[p.fingerprint] = isNamed && e.Kind != api.NoMedia && mayBeAbout(e, p.class)
+		}
+	}
+	plans := []Plan{s.members(a), onBlocks("known-blocks", s.History.where(func(p *part) bool { return p.class == Unknown && types[p.kind] }))}
+	// An error about the shape of a message, or about a limit, is no evidence against the blocks in it.
+	isAboutBlocks := slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Takes != 0 && slices.Contains(step.Helps, e.Kind) })
+	if e.Kind == api.Unknown || isAboutBlocks && e.Limit == 0 {
+		plans = append(plans, onBlocks("no-reasoning", s.History.where(func(p *part) bool { return p.class == Signed && turns[p.turn] })),
+			onBlocks("no-bad-media", s.History.where(func(p *part) bool { return media[p.fingerprint] })))
+	} else if e.Kind != api.Member {
+		plans = plans[:1]
+	}
+	return slices.DeleteFunc(plans, func(p Plan) bool { return len(p) == 0 })
+}
+
+// isDescribed reports whether one of the names is the id, link or media type of a part.
+func (s *Search) isDescribed(p part, names []string) bool {
+	const searched = 4096 // a block's data follows what describes it
+	return p.size > 0 && slices.ContainsFunc(names, func(name string) bool {
+		return handle.MatchString(name) && !commonplace.MatchString(name) && bytes.Contains(s.Body[p.Offset:][:min(p.size, searched)], []byte(name))
+	})
+}
+
+var (
+	handle      = lazyregexp.Regexp(`^..+[\d/.-]`)
+	commonplace = lazyregexp.Regexp(`^(image/(png|jpeg)|base64|.{0,3})$`)
+	memberPath  = lazyregexp.Regexp(`^[\w$|-]{1,130}(\.[\w$|-]{1,130})*$`)
+	underscored = lazyregexp.Regexp(`\B_[a-z]`)
+	// essential are the members without which there is no conversation.
+	essential = lazyregexp.Regexp(`(?i)^(role|content|type|text|parts|output|source|data|url|function|tool_?(use|result|calls|call_id|use_id)|` +
+		`call_id|function_?(call|response)|image_url|inline_?data|image|document)$`)
+)
+
+// members returns a step for the member that an error names, in each type of block that has it there.
+func (s *Search) members(a *Attempt) (plan Plan) {
+	e := a.Error
+	if e.Kind != api.Unknown && !slices.Contains(e.Hints, api.Member) && e.Kind != api.Reasoning {
+		return nil
+	}
+	at := append(slices.Clone(e.Positions), api.Position{Message: -1})[0]
+	paths := memberPaths(at.Path, e.Names)
+	find := func(o chain.Object, isMessage bool, where chain.Place) {
+		i := slices.IndexFunc(paths, func(path string) bool { return o.Member(path) != nil })
+		isThere := at.Message < 0 || int(where.Message) == at.Message && isMessage != at.InList
+		// The member that gives a block its type is no member to delete.
+		if in := typeOf(o, isMessage); i >= 0 && isThere && memberPath.MatchString(in) && !slices.Contains(strings.Split(paths[i], "|"), in) {
+			plan = plan.with(PlanStep{Use: Use{Name: "no-member", Member: paths[i], In: in}})
+		}
+	}
+	s.walk(a.Body, chain.Chain{}, func(t *chain.Turn) {
+		find(t.Message(), true, t.Place())
+		if t.Role() == chain.Result {
+			find(t.Object(), false, t.Place())
+		}
+		for b := range t.AllBlocks() {
+			find(b.Message(), true, b.Place())
+			if b.Kind() != chain.Data && (at.Block < 0 || int(b.Place().Block) == at.Block) {
+				find(b.Object(), false, b.Place())
+			}
+		}
+	})
+	return plan
+}
+
+// memberPaths returns the paths that a refused member may have, the longest first. An
+// error's path has the names of types among those of members, so each ending of it counts.
+func memberPaths(path, names []string) (paths []string) {
+	for _, name := range append(slices.Clone(names), "") {
+		steps := slices.Concat(path, strings.FieldsFunc(name, func(r rune) bool { return r == '.' }))
+		if len(steps) == 0 || essential.MatchString(steps[len(steps)-1]) {
+			continue
+		}
+		for i, step := range steps {
+			if camel := underscored.Compiled().ReplaceAllStringFunc(step, func(s string) string { return strings.ToUpper(s[1:]) }); camel != step {
+				steps[i] = step + "|" + camel // Google's errors spell with underscores what its clients do not
+			}
+		}
+		for i := range steps {
+			paths = append(paths, strings.Join(steps[i:], "."))
+		}
+		if path == nil { // some formats put a block's members one level down
+			paths = append(paths, "toolResult|toolUse|image_url|function."+paths[len(paths)-1])
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return !memberPath.MatchString(path) })
+}
+
+// undecodable returns the step for the media that we cannot decode either.
+func (s *Search) undecodable() Plan {
+	if s.damaged == nil {
+		s.damaged = []uint64{}
+		s.eachBlock(s.Body, func(b *chain.Block) {
+			if b.IsMedium() && mw.Damaged(s.Context, b, s.MaxPixels) {
+				s.damaged = append(s.damaged, s.History.fingerprints[b.Place().Offset])
+			}
+		})
+	}
+	return onBlocks("no-bad-media", s.damaged)
+}

@@ -1,0 +1,239 @@
+package recovery
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/mw/budget"
+	api "github.com/turnwash/turnwash/provider/internal/apierror"
+)
+
+// A Session is a stored session. It is the stage that a first pass streams into.
+type Session struct {
+	Steps Steps
+	// Rewind is how many of the user's last turns to drop, and Fit is set if the history may be cut.
+	Rewind    int
+	Fit       bool
+	MaxPixels int64
+	// Error is the refusal that the session ends in, or nil. Answered is how many messages the provider has answered.
+	Error    *api.Error
+	Answered int
+	// Changes reports whether a step, or the minimal rule of that name, would change the session.
+	Changes func(Use) bool
+
+	blocks           []block
+	prompts          []int // the user's own turns
+	tokens, messages int
+}
+
+type block struct {
+	chain.Place
+	class                Class
+	size                 int
+	isDamaged, isSummary bool
+}
+
+// ServeTurn implements [chain.Stage].
+func (p *Session) ServeTurn(t *chain.Turn) error {
+	p.tokens, p.messages = p.tokens+budget.Estimate(t), p.messages+1
+	if t.Role() == chain.User && !t.Member("display").Is("false") {
+		p.prompts = append(p.prompts, t.Facts().Seq)
+	}
+	for b := range t.AllBlocks() {
+		if class := classOf(b); class != 0 {
+			isDamaged := b.IsMedium() && mw.Damaged(t.Transcript().Context(), b, p.MaxPixels)
+			p.blocks = append(p.blocks, block{b.Place(), class, b.Size(), isDamaged, b.Kind() == chain.Compaction})
+		}
+	}
+	return nil
+}
+
+// End implements [chain.Stage].
+func (*Session) End() error { return nil }
+
+// rewoundFrom returns the first message that goes.
+func (p *Session) rewoundFrom() int {
+	if p.Rewind <= 0 || p.Rewind > len(p.prompts) {
+		return math.MaxInt
+	}
+	return p.prompts[len(p.prompts)-p.Rewind]
+}
+
+// Rewinding returns the rule that drops the last turns.
+func (p *Session) Rewinding() chain.Rule {
+	return chain.Rule{Name: "rewind", Middleware: chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
+		if t.Facts().Seq >= p.rewoundFrom() {
+			t.Transcript().CountCut(t.Size())
+			t.Drop("the turn is among the last; drop it")
+		}
+	})}
+}
+
+// Plan returns the steps that the error calls for, and those that are asked for.
+func (p *Session) Plan(asked []string) ([]Use, error) {
+	if p.Rewind > 0 && p.Rewind >= len(p.prompts) {
+		return nil, fmt.Errorf("rewinding %d would leave nothing: the number of the user's turns is %d", p.Rewind, len(p.prompts))
+	}
+	// A damaged medium that the provider has answered did no harm, unless it has since been refused.
+	uses := []Use{p.on("no-bad-media", func(b block) bool { return b.isDamaged && (p.Error != nil || int(b.Message) >= p.Answered) })}
+	allowed := p.Steps.Names(func(s *Step) bool { return s.Cost < Words })
+	for _, name := range asked {
+		if !slices.Contains(allowed, name) {
+			return nil, fmt.Errorf("there is no step %q for a stored session; the steps are %s",
+				name, strings.Join(allowed, ", "))
+		}
+		uses = append(uses, p.step(name))
+	}
+	switch e := p.Error; {
+	case p.Fit && (e == nil && p.Rewind == 0 || e != nil && e.Kind != api.MessageCount):
+		uses = append(uses, p.step("cut"))
+	case p.Fit && e != nil:
+		uses = append(uses, Use{Name: "fewer-messages", Limit: lowerLimit(p.messages, 0, e.Limit*19/20)})
+	}
+	// A rewind may have taken the damaged medium, and no other should then go in its place.
+	if e := p.Error; e != nil && !IsTooLong(e) && (p.Rewind == 0 || e.Kind != api.BadAttachment) {
+		uses = append(uses, p.calledFor(uses[0])...)
+	}
+	return uses, nil
+}
+
+// IsTooLong reports whether only a cut, or less media, can answer an error.
+func IsTooLong(e *api.Error) bool {
+	return e != nil && (e.Kind == api.Tokens || e.Kind == api.MessageCount)
+}
+
+// minimalRules mend the faults of these kinds, where they find any, with fewer changes than a step.
+var minimalRules = map[api.Kind]string{api.CallID: "call-ids", api.Pairing: "pair-tool-calls", api.EmptyContent: "blank-text"}
+
+func (p *Session) calledFor(undecodable Use) []Use {
+	e := p.Error
+	if rule := minimalRules[e.Kind]; rule != "" && p.Changes(Use{Name: rule}) {
+		return nil
+	}
+	var candidates []Use
+	switch e.Kind {
+	case api.BadAttachment: // most likely one that came after the last reply
+		candidates = append(candidates, undecodable, p.on("no-bad-media", func(b block) bool { return p.isMentioned(b.class) && int(b.Message) >= p.Answered }))
+	case api.NoMedia:
+		candidates = append(candidates, p.on(map[bool]string{true: "no-documents", false: "no-images"}[e.Files && !e.Images], func(b block) bool { return p.isMentioned(b.class) }))
+	case api.ImageSide:
+		candidates = append(candidates, Use{Name: "smaller-images", In: "pixels", Limit: cmp.Or(e.Limit, 1024)})
+	case api.AttachmentBytes:
+		candidates = append(candidates, Use{Name: "smaller-images", In: "bytes", Limit: e.Limit})
+	case api.MediaCount:
+		use := fewerMedia(e)
+		use.Limit = lowerLimit(p.total(func(block) int { return 1 }), e.Used, e.Limit)
+		candidates = append(candidates, use)
+	case api.Bytes:
+		candidates = append(candidates, Use{Name: "fewer-bytes", Limit: lowerLimit(p.total(func(b block) int { return b.size }), 0, e.Limit/10*9)})
+	case api.LongValue:
+		limit := cmp.Or(e.Limit, 100_000)
+		return []Use{{Name: "shorter-values", In: "call", Limit: limit}, {Name: "shorter-values", In: "result", Limit: limit}, {Name: "shorter-values", In: "user", Limit: limit}}
+	default:
+	}
+	for _, step := range p.Steps {
+		if slices.Contains(step.Helps, e.Kind) && !step.RequestsOnly && (step.Cost != Media || p.isMentioned(step.Takes)) {
+			candidates = append(candidates, p.step(step.Name))
+		}
+	}
+	if i := slices.IndexFunc(candidates, p.Changes); i >= 0 {
+		return candidates[i : i+1]
+	} else if p.Rewind > 0 {
+		return nil
+	}
+	// The error names nothing that the session has. A summary that only the provider can read is all that is left of what it replaced.
+	uses := []Use{p.step("no-reasoning"), p.on("known-blocks", func(b block) bool { return b.class == Unknown && !b.isSummary })}
+	for _, name := range p.Steps.costing(Nothing) {
+		uses = append(uses, p.step(name))
+	}
+	return uses
+}
+
+// Next returns the cheapest step that would change more than the plan does, or "".
+func (p *Session) Next(plan []Use) string {
+	if IsTooLong(p.Error) {
+		return "cut"
+	}
+	names := []string{"no-reasoning", "no-latest-image", "no-older-images", "no-documents", "known-blocks", "tools-as-text"}
+	if p.Error != nil && p.Error.Kind == api.Unknown {
+		names = append(names, "cut")
+	}
+	for _, name := range names {
+		use := p.step(name)
+		isPlanned := slices.ContainsFunc(plan, func(u Use) bool {
+			return u.Name == name && u.Covers == nil || u.Covers != nil && use.Covers != nil && !slices.ContainsFunc(p.blocks, func(b block) bool { return use.Covers(b.Place) && !u.Covers(b.Place) })
+		})
+		if !isPlanned && p.Changes(use) {
+			return name
+		}
+	}
+	return ""
+}
+
+// isMentioned reports whether a class is of the media that the error may be about.
+func (p *Session) isMentioned(class Class) bool {
+	return class != 0 && class != Signed && class != Unknown && mayBeAbout(p.Error, class)
+}
+
+func (p *Session) total(measure func(block) int) (sum int) {
+	for _, b := range p.blocks {
+		if p.isMentioned(b.class) {
+			sum += measure(b)
+		}
+	}
+	return sum
+}
+
+// step returns a step with all the blocks of its class.
+func (p *Session) step(name string) Use {
+	var latest chain.Place
+	for _, b := range p.blocks {
+		if b.class == Images && int(b.Message) < p.rewoundFrom() {
+			latest = b.Place
+		}
+	}
+	switch class := p.Steps.Named(name).Takes; {
+	case name == "cut":
+		return Use{Name: name, Limit: p.tokenLimit()}
+	case class == LatestImage, class == OlderImages:
+		return p.on(name, func(b block) bool {
+			return b.class == Images && (b.Place == latest) == (class == LatestImage)
+		})
+	case class != 0:
+		return p.on(name, func(b block) bool { return b.class == class })
+	}
+	return Use{Name: name}
+}
+
+func (p *Session) on(name string, match func(block) bool) Use {
+	covered := make(map[chain.Place]bool)
+	for _, b := range p.blocks {
+		covered[b.Place] = match(b)
+	}
+	return Use{Name: name, Covers: func(at chain.Place) bool { return covered[at] }}
+}
+
+// tokenLimit allows for the agent's prompt and tools, which the provider counts and the history lacks.
+func (p *Session) tokenLimit() int {
+	if p.Error == nil || p.Error.Kind != api.Tokens {
+		return lowerLimit(p.tokens, 0, 0)
+	}
+	used, limit := p.Error.Used, p.Error.Limit/10*8 // the agent needs room to go on
+	if rest := p.tokens - (used - limit); used > limit && rest > limit/10 {
+		return min(rest, lowerLimit(p.tokens, used, limit))
+	}
+	return lowerLimit(p.tokens, used, limit)
+}
+
+// lowerLimit returns the provider's limit in our own count, or else a share of that count.
+func lowerLimit(ours, used, limit int) int {
+	if limit = scaled(ours, used, limit); limit <= 0 || limit >= ours {
+		limit = ours / 16 * 9
+	}
+	return max(limit, 1)
+}

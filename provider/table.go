@@ -1,0 +1,285 @@
+package provider
+
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/mw/anthropic"
+	"github.com/turnwash/turnwash/mw/budget"
+	"github.com/turnwash/turnwash/mw/chat"
+	"github.com/turnwash/turnwash/mw/converse"
+	"github.com/turnwash/turnwash/mw/responses"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
+)
+
+// A row is one rule, and whether the target gets it.
+type row struct {
+	name, summary string
+	scope         chain.Scope
+	wanted        bool
+	when          catalog.Condition
+	does          chain.Middleware
+}
+
+const requests, sessions = chain.Requests, chain.Sessions
+
+// table returns every rule. Repairs make new faults, so the order matters: text
+// and fields, empty turns, pairing, budgets, the order of roles, and ids last.
+func (p *builder) table() []row {
+	holds := catalog.Holds
+	labels, limits, cuts := p.texts.toolLabels(), p.limits(), p.cuts()
+	return []row{{
+		name: "lone-surrogates", summary: "replace half a surrogate pair with U+FFFD", scope: requests,
+		wanted: true, does: mw.LoneSurrogates(),
+	}, {
+		name: "missing-role", summary: "give a role to a message that has none", scope: requests,
+		wanted: p.NeedsRoles, when: hasOtherRole, does: mw.MissingRole(),
+	}, {
+		name: "bookkeeping-turns", summary: "leave out the agent's own assistant turns", scope: sessions,
+		wanted: !p.minimal, does: mw.Bookkeeping(),
+	}, {
+		name: "cut-off-reasoning", summary: "drop a turn that ran out of tokens while thinking", scope: sessions,
+		wanted: !p.minimal, does: mw.CutOffReasoning(),
+	}, {
+		name: "malformed-calls", summary: "drop calls that were never streamed to their end", scope: sessions,
+		wanted: true, does: mw.MalformedCalls(),
+	}, {
+		name: "before-fallback", summary: "drop the thinking and calls of a model that declined",
+		wanted: p.Fallbacks, when: holds(chain.OtherKind), does: anthropic.BeforeFallback(p.minimal),
+	}, {
+		name: "foreign-reasoning", summary: "remove what another model signed", scope: requests,
+		wanted: p.Paired, when: afterSwitch, does: p.foreignReasoning(),
+	}, {
+		name: "foreign-reasoning", summary: "remove what another model signed", scope: sessions,
+		wanted: p.OwnSignatures, does: p.foreignReasoning(),
+	}, {
+		name: "signature-encoding", summary: "delete thought signatures that are not base64", scope: requests,
+		wanted: p.Base64Signatures, does: mw.SignatureEncoding(p.SignaturePaths...),
+	}, {
+		name: "signature-encoding", summary: "delete thought signatures that are not base64", scope: sessions,
+		wanted: p.Base64Signatures, does: mw.SignatureEncoding("thoughtSignature", "thought_signature"),
+	}, {
+
+		name: "compacted-thinking", summary: "unsign thinking from before a compaction",
+		wanted: p.PrefixBound, when: afterCompaction, does: mw.CompactedThinking(),
+	}, {
+		name: "unsigned-thinking", summary: "drop thinking that has no signature",
+		wanted: p.SignedThinking, when: holds(chain.Thinking), does: mw.UnsignedThinking(p.texts.OmittedReasoning),
+	}, {
+		name: "unusable-reasoning", summary: "drop reasoning, which the model does not take back", scope: requests,
+		wanted: p.NoReasoning, when: holds(chain.Thinking),
+		does: mw.DropBlocks(chain.Thinking, nil, "the model takes no reasoning back; drop it"),
+	}, {
+		name: "unusable-reasoning", summary: "drop reasoning that another provider made", scope: requests,
+		wanted: p.StoredItems, when: holds(chain.Thinking),
+		does: responses.DropReasoning(hasContent, "the reasoning has content, so another provider made it; drop it"),
+	}, {
+		name: "unusable-reasoning", summary: "drop reasoning that was neither stored nor sent", scope: requests,
+		wanted: p.StoredItems, when: unstored,
+		does: responses.DropReasoning(isOnlyAnID, "storage is off, and the reasoning is only an id; drop it"),
+	}, {
+		name: "unusable-reasoning", summary: "drop reasoning that stands among the content", scope: requests,
+		wanted: p.NoThinkingParts, when: holds(chain.Thinking),
+		does: mw.DropBlocks(chain.Thinking, isThinkingPart, "the server takes no reasoning among the content; drop it"),
+	}, {
+		name: "unusable-reasoning", summary: "drop reasoning that the server cannot read", scope: requests,
+		wanted: p.NoEncryptedOnly, when: holds(chain.Thinking),
+		does: responses.DropReasoning(lacksContent, "the server cannot read reasoning without content; drop it"),
+	}, {
+		name: "unstored-references", summary: "drop references to items that were not stored", scope: requests,
+		wanted: p.StoredItems, when: unstored,
+		does: responses.DropReferences("storage is off, so the item that is referred to is gone; drop the reference"),
+	}, {
+		name: "unstored-references", summary: "drop references, since the server stores no items", scope: requests,
+		wanted: p.PlainItems, does: responses.DropReferences("the server stores no items; drop the reference"),
+	}, {
+		name: "plain-items", summary: "move tools out of the history", scope: requests,
+		wanted: p.PlainItems, does: responses.HoistTools(),
+	}, {
+		name: "plain-items", summary: "render the items that only OpenAI has as text", scope: requests,
+		wanted: p.PlainItems, does: mw.AsText(isSpecialItem, labels),
+	}, {
+		name: "plain-items", summary: "render the blocks of server tools and searches as text", scope: requests,
+		wanted: p.PlainBlocks, when: holds(chain.ServerCall | chain.ServerResult | chain.File), does: mw.AsText(isSpecialBlock, labels),
+	}, {
+		name: "plain-items", summary: "give the assistant's messages their type", scope: requests,
+		wanted: p.PlainItems, does: responses.TypedMessages(),
+	}, {
+
+		name: "fields", summary: "set or delete members that the target is strict about", scope: requests,
+		wanted: len(p.Fixes) > 0, does: mw.Fields(p.Fixes...),
+	}, {
+		name: "misplaced-calls", summary: "render calls outside assistant turns as text", scope: requests,
+		wanted: p.Paired, does: mw.MisplacedCalls(labels),
+	}, {
+		name: "misplaced-calls", summary: "render a list of calls outside assistant turns as text", scope: requests,
+		wanted: p.NoStrayCalls, does: chat.MisplacedCalls(labels.Call),
+	}, {
+		name: "call-arguments", summary: "give arguments the type that the API takes", scope: requests,
+		wanted: p.ObjectArguments || p.StringArguments || p.JSONArguments, does: mw.CallArguments(p.argumentForm()),
+	}, {
+		name: "result-data", summary: "serialize a result that is raw JSON", scope: requests,
+		wanted: p.ResultText, when: holds(chain.Data), does: mw.ResultText(),
+	}, {
+		name: "result-data", summary: "wrap a result that is not an object", scope: requests,
+		wanted: p.ResultObjects, when: holds(chain.Data), does: mw.ResultObjects(),
+	}, {
+		name: "blank-system", summary: "drop empty blocks of the system prompt", scope: requests,
+		wanted: p.NoEmptySystem, does: mw.BlankSystem("system"),
+	}, {
+		name: "blank-text", summary: "drop blank text blocks",
+		wanted: p.NoEmptyText || p.NoLoneSpace || p.NoBlankText, does: mw.BlankText(p.blankness(), p.texts.OmittedContent),
+	}, {
+		name: "stream-errors", summary: "fill a turn that failed without content, or drop it if last", scope: sessions,
+		wanted: p.NoFailedTurns, does: mw.StreamErrors(p.texts.FailedTurn),
+	}, {
+		name: "empty-turns", summary: "drop or fill turns without content", scope: requests,
+		wanted: p.Empty.Roles != 0, does: mw.EmptyTurns(p.Empty, p.texts.OmittedContent),
+	}, {
+		name: "empty-turns", summary: "drop or fill turns without content", scope: sessions,
+		wanted: p.storedEmptiness().Roles != 0, does: mw.EmptyTurns(p.storedEmptiness(), p.texts.OmittedContent),
+	}, {
+		name: "provenance", summary: "mark user turns that came from another session", scope: sessions,
+		wanted: !p.minimal, does: mw.Provenance(p.texts.Provenance),
+	}, {
+		name: "fit-tokens", summary: "cut the oldest parts until the tokens fit",
+		wanted: limits.Tokens > 0, does: budget.Tokens(limits.Tokens, cuts),
+	}, {
+		name: "pair-tool-calls", summary: "have exactly one result follow each call", scope: requests,
+		wanted: p.Paired, does: mw.PairToolCalls(p.pairing(p.Pairing)),
+	}, {
+		name: "pair-tool-calls", summary: "have exactly one result follow each call", scope: sessions,
+		wanted: p.Paired, does: mw.PairToolCalls(p.pairing(mw.Pairing{})),
+	}, {
+		name: "clip-results", summary: "cut long results to their head and tail",
+		wanted: limits.ResultBytes > 0, does: budget.ClipResults(limits.ResultBytes, cuts),
+	}, {
+		name: "keep-images", summary: "make notes of all but the last images",
+		wanted: limits.KeepImages > 0, when: moreImagesThan(limits.KeepImages), does: budget.KeepImages(limits.KeepImages, cuts),
+	}, {
+		name: "media-count", summary: "make notes of the oldest images past the limit",
+		wanted: limits.Images > 0, when: moreImagesThan(limits.Images), does: budget.Media(chain.Image, limits.Images, cuts),
+	}, {
+		name: "media-count", summary: "make notes of the oldest documents past the limit",
+		wanted: limits.Documents > 0, when: holds(chain.File), does: budget.Media(chain.File, limits.Documents, cuts),
+	}, {
+		name: "media-count", summary: "make notes of the oldest media past the limit",
+		wanted: limits.Media > 0, when: holds(chain.Image | chain.File), does: budget.Media(chain.Image|chain.File, limits.Media, cuts),
+	}, {
+		name: "orphan-reasoning", summary: "drop reasoning that no content follows",
+		wanted: p.NoLinkedOrphans || p.NoOrphanReasoning, when: holds(chain.Thinking), does: responses.OrphanReasoning(!p.NoOrphanReasoning),
+	}, {
+		name: "server-tools", summary: "mend calls and results of tools that the provider runs", scope: requests,
+		wanted: p.ServerTools, when: holds(chain.ServerCall | chain.ServerResult), does: anthropic.ServerTools(p.texts.ToolOutput),
+	}, {
+		name: "tools-as-text", summary: "render tool use as text where the target takes none", scope: requests,
+		wanted: p.NoToolUse || p.DeclaredTools != nil, when: p.refusesToolUse(), does: mw.ToolsAsText(labels),
+	}, {
+		name: "split-calls", summary: "give each call a turn of its own", scope: requests,
+		wanted: p.OneCall, does: mw.SplitCalls(),
+	}, {
+		name: "call-names", summary: "rewrite tool names that the target refuses", scope: requests,
+		wanted: p.NamedCalls || p.Names != mw.NameStyle{}, does: mw.CallNames(p.Names, p.texts.ToolName),
+	}, {
+		name: "images", summary: "keep inline images within the limits",
+		wanted: true, when: holds(chain.Image), does: mw.Images(p.imageLimits(), p.imageCache),
+	}, {
+		name: "document-size", summary: "make notes of documents that are too large", scope: requests,
+		wanted: p.DocumentBytes > 0, when: holds(chain.File), does: converse.DocumentSize(p.DocumentBytes, p.LargeDocuments, p.texts.CutMedium),
+	}, {
+		name: "request-size", summary: "make notes of the oldest media while the request is too large", scope: requests,
+		wanted: limits.Bytes > 0, when: mayOutgrow(limits.Bytes), does: budget.Bytes(limits.Bytes, cuts),
+	}, {
+		name: "result-images", summary: "move images into a user turn", scope: requests,
+		wanted: p.Images.FromUserOnly, when: holds(chain.Image), does: mw.ResultImages(p.texts.ToolImages, p.texts.MovedImage),
+	}, {
+		name: "documents", summary: "give documents valid names, and text beside them", scope: requests,
+		wanted: p.NamedDocuments, when: holds(chain.File), does: converse.Documents(p.texts.Document),
+	}, {
+		name: "system-placement", summary: "put system messages between the user and the assistant", scope: requests,
+		wanted: p.SystemAfterUser, when: p.holdsSystem(), does: anthropic.SystemPlacement(),
+	}, {
+		name: "late-system", summary: "move a lone system message to the start", scope: requests,
+		wanted: p.SystemFirst, when: p.holdsSystem(), does: mw.SystemFirst(p.PromptMember),
+	}, {
+		name: "late-system", summary: "make user text of system messages that come too late", scope: requests,
+		wanted: p.NoSystemAfter != 0, when: p.holdsSystem(), does: mw.LateSystem(p.NoSystemAfter),
+	}, {
+		name: "late-system", summary: "make user text of all system messages", scope: requests,
+		wanted: p.NoSystem, does: mw.NoSystem(),
+	}, {
+		name: "merge-system-turns", summary: "move opening system messages into the system prompt", scope: requests,
+		wanted: p.OneSystem && p.PromptMember != "", when: p.hasPrompt, does: mw.LiftSystem(),
+	}, {
+		name: "merge-system-turns", summary: "merge adjacent system messages", scope: requests,
+		wanted: p.OneSystem, when: p.holdsSystem(), does: mw.MergeTurns(chain.System),
+	}, {
+		name: "prefill", summary: "mend a request that ends with the assistant", scope: requests,
+		wanted: p.Prefill.Strip != nil || p.Prefill.Refuse != nil, when: not(catalog.AsksForSummary), does: mw.Prefill(p.prefill()),
+	}, {
+		name: "user-first", summary: "put a user turn before a history that opens with the assistant", scope: requests,
+		wanted: p.UserFirst || p.UserBeforeCalls, does: mw.UserFirst(p.texts.Opening, !p.UserFirst),
+	}, {
+		name: "user-first", summary: "put a user turn before a history that opens with the assistant", scope: sessions,
+		wanted: p.UserBeforeCalls, does: mw.UserFirst(p.texts.Opening, !p.UserFirst),
+	}, {
+		name: "user-first", summary: "put a user turn before a history of nothing but the assistant", scope: requests,
+		wanted: p.NoLoneReply && !p.UserFirst, does: mw.LoneReply(p.texts.Opening),
+	}, {
+		name: "reply-after-results", summary: "put an assistant turn between a result and the user", scope: requests,
+		wanted: p.ReplyAfterResults, does: mw.ReplyAfterResults(p.texts.Acknowledgement),
+	}, {
+		name: "blank-text", summary: "drop white space that a moved result has left alone", scope: requests,
+		wanted: p.NoLoneSpace && !p.NoBlankText, does: mw.StrandedSpace(),
+	}, {
+		name: "prompt-before-calls", summary: "put a user turn between a finished reply and calls", scope: requests,
+		wanted: p.PromptBeforeCalls, does: mw.PromptBeforeCalls(p.texts.Continue),
+	}, {
+		name: "merge-user-turns", summary: "merge adjacent user turns",
+		wanted: p.MergeUsers, does: mw.MergeTurns(chain.User),
+	}, {
+		name: "merge-model-turns", summary: "merge adjacent assistant turns",
+		wanted: p.MergeReplies, does: mw.MergeTurns(chain.Assistant),
+	}, {
+		name: "merge-model-turns", summary: "merge the assistant turns that end the history", scope: requests,
+		wanted: p.OneLastReply, does: mw.MergeLastReplies(),
+	}, {
+		name: "alternate-roles", summary: "merge adjacent turns of one role", scope: requests,
+		wanted: p.Alternate, does: mw.MergeTurns(chain.User | chain.Assistant),
+	}, {
+		name: "string-content", summary: "make a string of a list of text parts", scope: requests,
+		wanted: p.StringContent != 0, does: mw.StringContent(p.StringContent),
+	}, {
+		name: "gather-results", summary: "put the results of one turn in one message", scope: requests,
+		wanted: p.WithResults != 0, does: mw.GatherResults(p.WithResults),
+	}, {
+		name: "separate-text", summary: "keep user text out of a turn of function responses", scope: requests,
+		wanted: p.ResultsAlone, does: mw.SeparateText(),
+	}, {
+		name: "thinking-last", summary: "add text to an assistant message that ends in thinking", scope: requests,
+		wanted: p.TextAfterThinking, when: holds(chain.Thinking), does: anthropic.ThinkingLast(p.texts.NoReply),
+	}, {
+		name: "loop-thinking", summary: "turn thinking off for a tool loop that lost its own", scope: requests,
+		wanted: p.LoopThinking != "", when: catalog.ThinkingEnabled, does: anthropic.LoopThinking(p.LoopThinking),
+	}, {
+		name: "earlier-reasoning", summary: "drop reasoning from before the tool loop in progress",
+		wanted: p.NoEarlierReasoning, when: hasUnwantedReasoning, does: mw.EarlierReasoning(p.KeepSigned),
+	}, {
+		name: "required-reasoning", summary: "give tool turns the reasoning_content that the target demands", scope: requests,
+		wanted: p.ReasoningContent != nil, when: p.ReasoningContent, does: chat.RequiredReasoning(p.texts.Reasoning),
+	}, {
+		name: "call-ids", summary: "make call ids fit the target, and unique", scope: requests,
+		wanted: p.IDs != mw.IDStyle{} && !p.NoCallIDs, does: mw.CallIDs(p.requestIDs()),
+	}, {
+		name: "call-ids", summary: "make call ids fit the target, and unique", scope: sessions,
+		wanted: p.storedIDs() != mw.IDStyle{}, does: mw.CallIDs(p.storedIDs()),
+	}, {
+		name: "drop-call-ids", summary: "delete call ids", scope: requests,
+		wanted: p.NoCallIDs, does: mw.DropCallIDs(),
+	}, {
+		name: "item-ids", summary: "delete item ids that the server would refuse", scope: requests,
+		wanted: p.StoredItems, does: responses.ItemIDs(p.itemIDs()),
+	}, {
+		name: "dummy-signature", summary: "sign the open tool loop's unsigned steps with the dummy", scope: requests,
+		wanted: p.DummySignature, does: mw.CurrentSignatures(p.dummySigner()),
+	}}
+}

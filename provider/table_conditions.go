@@ -1,0 +1,80 @@
+package provider
+
+import (
+	"bytes"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
+)
+
+func afterSwitch(tr *chain.Transcript) bool { return tr.Hints().OtherModel > 0 }
+
+func afterCompaction(tr *chain.Transcript) bool {
+	return tr.IsSession() || tr.Hints().BeforeCompaction > 0
+}
+
+func byOtherModel(t *chain.Turn) bool { return t.Facts().OtherModel }
+
+// holdsSystem is holds for system turns, which a caller's rule may add.
+func (p *builder) holdsSystem() catalog.Condition {
+	if p.extraRules {
+		return nil
+	}
+	return func(tr *chain.Transcript) bool { return tr.MayHold(chain.System, 0) }
+}
+
+func not(c catalog.Condition) catalog.Condition {
+	return func(tr *chain.Transcript) bool { return !c(tr) }
+}
+
+func hasContent(b *chain.Block) bool { return !b.Member("content").Empty() }
+
+func unstored(tr *chain.Transcript) bool { return tr.Member("store").Is("false") }
+
+func isOnlyAnID(b *chain.Block) bool { return b.Signature().Blank() && !b.Member("id").Empty() }
+
+func lacksContent(b *chain.Block) bool { return !hasContent(b) }
+
+func isThinkingPart(b *chain.Block) bool { return b.Member("type").Is("thinking") }
+
+// isSpecialItem reports whether o is more than a message, a function's call or output, or a part of one.
+func isSpecialItem(o chain.Object) bool {
+	switch kind := o.Member("type").Bytes(); string(kind) {
+	case "", "message", "reasoning", "function_call", "output_text", "refusal":
+		return false
+	case "function_call_output":
+		return o.Member("call_id").Empty()
+	default:
+		return !bytes.HasPrefix(kind, []byte("input_"))
+	}
+}
+
+func isSpecialBlock(o chain.Object) bool {
+	kind := o.Member("type").Bytes()
+	return bytes.HasSuffix(kind, []byte("_tool_use")) || bytes.HasSuffix(kind, []byte("_tool_result")) || string(kind) == "search_result"
+}
+
+func hasOtherRole(tr *chain.Transcript) bool { return tr.MayHold(chain.OtherRole, 0) }
+
+func hasUnwantedReasoning(tr *chain.Transcript) bool {
+	return tr.MayHold(0, chain.Thinking) && !catalog.KeepsReasoning(tr)
+}
+
+func (p *builder) hasPrompt(tr *chain.Transcript) bool { return !tr.Member(p.PromptMember).Empty() }
+
+// refusesToolUse is nil if the target always does.
+func (p *builder) refusesToolUse() catalog.Condition {
+	if p.NoToolUse {
+		return nil
+	}
+	return not(p.DeclaredTools)
+}
+
+func moreImagesThan(limit int) catalog.Condition {
+	return func(tr *chain.Transcript) bool { return tr.Images() > limit }
+}
+
+// mayOutgrow matches a request of more than half the limit, which repairs could push over it.
+func mayOutgrow(limit int) catalog.Condition {
+	return func(tr *chain.Transcript) bool { return len(tr.Input()) > limit/2 }
+}

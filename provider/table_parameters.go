@@ -1,0 +1,175 @@
+package provider
+
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/mw/budget"
+	"github.com/turnwash/turnwash/mw/chat"
+	"github.com/turnwash/turnwash/mw/responses"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/recovery"
+)
+
+// The methods here put a profile and the settings together into rules' parameters.
+
+func (p *builder) foreignReasoning() chain.Middleware {
+	if p.LinkedItems {
+		return responses.ForeignReasoning(byOtherModel)
+	}
+	return mw.ForeignReasoning(byOtherModel)
+}
+
+func (p *builder) argumentForm() mw.ArgumentForm {
+	switch {
+	case p.OptionalArguments:
+		return mw.OptionalObjectArguments
+	case p.ObjectArguments:
+		return mw.ObjectArguments
+	case p.JSONArguments:
+		return mw.JSONStringArguments
+	default:
+		return mw.StringArguments
+	}
+}
+
+func (p *builder) blankness() mw.Blankness {
+	switch {
+	case p.NoBlankText:
+		return mw.AnyBlank
+	case p.NoLoneSpace:
+		return mw.EmptyOrAlone
+	default:
+		return mw.OnlyEmpty
+	}
+}
+
+// storedEmptiness spares replies where they become items: an empty one makes none.
+func (p *builder) storedEmptiness() mw.Emptiness {
+	if p.LinkedItems {
+		return mw.Emptiness{Roles: p.Empty.Roles & chain.User}
+	}
+	return p.Empty
+}
+
+func (p *builder) pairing(pairing mw.Pairing) mw.Pairing {
+	pairing.StandIn, pairing.Filler = p.texts.MissingResult, p.texts.Continue
+	pairing.Labels, pairing.DropOrphans = p.texts.toolLabels(), p.dropOrphans
+	if p.LinkedItems {
+		pairing.StandIn = p.texts.Aborted
+	}
+	return pairing
+}
+
+func (p *builder) prefill() mw.PrefillPolicy {
+	policy := p.Prefill
+	policy.Continue = p.texts.Continue
+	return policy
+}
+
+func (p *builder) requestIDs() mw.IDStyle {
+	style := p.IDs
+	style.Numbered, style.Optional = p.NumberedIDs, p.Pairing.OptionalIDs
+	return style
+}
+
+func (p *builder) storedIDs() mw.IDStyle {
+	style := cmp.Or(p.StoredIDs, p.IDs)
+	style.Numbered = p.NumberedIDs && style != mw.IDStyle{}
+	return style
+}
+
+func (p *builder) itemIDs() responses.IDPolicy {
+	policy := responses.IDPolicy{Malformed: true, All: p.NoItemIDs}
+	if p.NoUnlinkedIDs {
+		policy.Unlinked = func(tr *chain.Transcript) bool { return !tr.Stateful() && !unstored(tr) }
+	}
+	return policy
+}
+
+func (p *builder) dummySigner() func(*chain.Block) {
+	if p.DummyInDetails {
+		return chat.DummyDetail(mw.DummySignature)
+	}
+	return p.thoughtSigner()
+}
+
+// thoughtSigner is nil unless signatures stand in thoughts. It signs the reply's first
+// thought, or else the call, from which the codec then makes a thought.
+func (p *builder) thoughtSigner() func(*chain.Block) {
+	if !p.DummyInThought {
+		return nil
+	}
+	dummy := chain.Quote(mw.DummySignature)
+	return func(call *chain.Block) {
+		if call.Turn().Transcript().Stateful() {
+			return // the thought may be on the server
+		}
+		holder := call
+		for b := range call.Turn().Blocks() {
+			switch {
+			case b.Kind()&(chain.Thinking|chain.Call) == 0:
+			case !b.Signature().Blank():
+				return
+			case b.Kind() == chain.Thinking && holder == call:
+				holder = b
+			}
+		}
+		holder.SetSignature(dummy, "the step has no signed thought; add the dummy")
+	}
+}
+
+func (p *builder) imageLimits() mw.ImageLimits {
+	needs := &p.Images
+	limits := mw.ImageLimits{
+		Coordinates: catalog.WantsEveryPixel, MaxSide: needs.MaxSide, MaxBytes: lowest(needs.MaxBytes, p.imageBytes),
+		ManyImages: needs.Many, ManyImagesSide: needs.ManySide, DocumentsCount: needs.DocumentsCount, MediaTypes: needs.MediaTypes,
+		LooseLabel: !needs.ExactLabel, LooseBase64: !needs.StandardBase64, MaxPixels: p.imagePixels, Note: p.texts.BadImage,
+	}
+	// An image that could not be sent even alone is better shrunk than left out.
+	limits.MaxBytes = lowest(limits.MaxBytes, p.limits().Bytes/10*9)
+	if !p.minimal {
+		limits.PreferredSide = p.imageSide
+	}
+	return limits
+}
+
+// limits returns the lower of the caller's budget and the target's documented limits.
+func (p *builder) limits() Budget {
+	return p.budget.within(Budget{Bytes: p.Limits.Bytes, Images: p.Limits.Images, Documents: p.Limits.Documents})
+}
+
+func (p *builder) cuts() budget.Cuts {
+	return budget.Cuts{
+		Medium: p.texts.CutMedium, Middle: p.texts.CutMiddle, Turns: p.texts.CutTurns, Unsign: p.PrefixBound,
+	}
+}
+
+// strictPairing returns the pairing rule with no leniency: each result directly follows its call, in order.
+func (p *builder) strictPairing() chain.Middleware {
+	strict := p.pairing(p.Pairing)
+	strict.InOrder, strict.Neighbours, strict.TextFirst, strict.Anywhere = true, 0, false, false
+	return mw.PairToolCalls(strict)
+}
+
+func (p *builder) smallerImages(u recovery.Use) chain.Middleware {
+	limits := p.imageLimits()
+	if u.In == "pixels" {
+		limits.MaxSide = lowest(limits.MaxSide, u.Limit)
+	} else {
+		limits.MaxBytes = lowest(limits.MaxBytes, u.Limit)
+	}
+	return mw.Images(limits, p.imageCache)
+}
+
+// newContainers makes a request ask for new server-side containers in place of the ones that it names.
+func newContainers(u recovery.Use) chain.Middleware {
+	return chain.Once(func(tr *chain.Transcript) {
+		if u.CoversPlace(recovery.ContainersPlace) {
+			catalog.EachContainer(tr, func(holder chain.Object, path string, fresh chain.Value) {
+				holder.SetMember(path, fresh, "the container may have expired; ask for a new one")
+			})
+		}
+	})
+}
