@@ -16,7 +16,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the generated matrix in docs/providers.md")
 
-// documented has the columns of the matrix.
+// documented lists the targets that are the columns of the matrix in docs/providers.md.
 var documented = []struct {
 	name   string
 	target Target
@@ -33,7 +33,7 @@ var documented = []struct {
 	{"Other", Target{API: ChatCompletions, Model: "unknown"}},
 }
 
-// exceptions get the rules that no column does.
+// exceptions are extra targets, which get the rules that no column of the matrix gets.
 var exceptions = []Target{
 	{Provider: "google-vertex", Model: "gemini-2.5-pro"},
 	{Provider: "google-antigravity", Model: "claude-sonnet-4-5"},
@@ -43,10 +43,11 @@ var exceptions = []Target{
 	{API: OllamaChat, Model: "qwen3.5"},
 }
 
-// budgetOnly are the rules that no target gets unasked.
+// budgetOnly lists the rules that run only when the caller sets a budget.
 var budgetOnly = []string{"fit-tokens", "clip-results", "keep-images"}
 
-// modeOf says when any of the targets gets a rule.
+// modeOf returns "minimal" if any of the targets gets the rule in minimal mode, "default" if one
+// gets it only in default mode, and "" if none gets it.
 func modeOf(rule string, targets ...Target) (mode string) {
 	for _, target := range targets {
 		if slices.Contains(ruleNames(target, Minimal()), rule) {
