@@ -15,9 +15,11 @@ func asUser(doc *span.Doc, message driver.Node) driver.Node {
 	var content chain.Value
 	switch string(doc.Word(message, "role")) {
 	case "compactionSummary":
-		content = chain.Quote("The earlier conversation was condensed to this summary:\n\n" + member("summary").String())
+		const lead = "The earlier conversation was condensed to this summary:\n\n"
+		content = chain.Quote(lead + member("summary").String())
 	case "branchSummary":
-		content = chain.Quote("The conversation has returned from a side branch, summarized here:\n\n" + member("summary").String())
+		const lead = "The conversation has returned from a side branch, summarized here:\n\n"
+		content = chain.Quote(lead + member("summary").String())
 	case "system":
 		return 0
 	case "custom":
@@ -35,9 +37,9 @@ func asUser(doc *span.Doc, message driver.Node) driver.Node {
 	return user
 }
 
-// respellMedium gives an image or document the common form. Extensions of pi and OpenClaw store
+// normalizeAttachment gives an image or document the common form. Extensions of pi and OpenClaw store
 // them as they like: with Anthropic's "source", as an image with a link, or as an image that is a PDF.
-func respellMedium(doc *span.Doc, n driver.Node) driver.Node {
+func normalizeAttachment(doc *span.Doc, n driver.Node) driver.Node {
 	kind := string(doc.Word(n, "type"))
 	if kind != "image" && kind != "document" {
 		return n

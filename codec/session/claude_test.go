@@ -107,7 +107,7 @@ func TestClaudeCodeHistory(t *testing.T) {
 			turns, changes := recorded(t, file(c.lines...))
 			assert.Equal(t, c.want, strings.Join(turns, " | "))
 			assert.Empty(t, changes)
-			assert.Zero(t, mend(t, store(t, file(c.lines...)), session.RepairOptions{}), "the file is sound")
+			assert.Zero(t, mend(t, writeSession(t, file(c.lines...)), session.RepairOptions{}), "the file is sound")
 		})
 	}
 }
@@ -131,7 +131,7 @@ func TestClaudeCodeRepair(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			before, _ := recorded(t, c.in)
-			path := store(t, c.in)
+			path := writeSession(t, c.in)
 			mend(t, path, session.RepairOptions{})
 			assert.Equal(t, c.want, onDisk(t, path))
 			assert.Equal(t, c.dropped, onDisk(t, path+".dropped"))

@@ -87,7 +87,7 @@ func TestCodexFilesAreReadButNeverRepaired(t *testing.T) {
 	assert.Equal(t, []string{"user: text(a)", "user: text(c)"}, turns)
 	assert.Len(t, changes, 1)
 
-	path := store(t, content)
+	path := writeSession(t, content)
 	_, err := session.Repair(t.Context(), path, session.RepairOptions{})
 	require.ErrorContains(t, err, "byte offsets")
 	assert.Equal(t, content, onDisk(t, path))

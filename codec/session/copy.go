@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,11 +38,10 @@ type CopyOptions struct {
 // place. Torn lines are left out, and so are the errors that follow the last reply. Records
 // that no rule touches keep their bytes, apart from ids. The copy appears whole or not at all.
 func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Copy, error) {
-	copier, err := s.copier()
-	if err != nil {
-		return Copy{}, err
+	if s.index == nil {
+		return Copy{}, errClosed
 	}
-	summary, err := copier.Summary()
+	summary, err := s.index.Dialect.Summary()
 	if err != nil {
 		return Copy{}, err
 	}
@@ -49,9 +49,6 @@ func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Co
 	run.Chain = run.Chain.Prepend(chain.Rule{Middleware: chain.EachTurn(chain.AnyRole, e.note)})
 	if err := s.Stream(ctx, e, run, opts.View); err != nil {
 		return Copy{}, err
-	}
-	if linker, ok := copier.(store.Linker); ok && opts.NoItemIDs {
-		linker.ForgetItemIDs()
 	}
 	agent, now := &s.index.Format.Agent, time.Now()
 	c, folder := Copy{ID: agent.NewID(now)}, os.TempDir()
@@ -62,7 +59,8 @@ func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Co
 		folder = filepath.Dir(c.Path)
 	}
 	c.Resume = agent.Resume(c.ID, c.Path)
-	return c, publish(folder, func(file *os.File) error { return copier.Copy(file, c.ID, e.edits) }, func(temp string) error {
+	write := func(w io.Writer) error { return s.index.Dialect.Copy(w, c.ID, e.edits, opts.NoItemIDs) }
+	return c, publish(folder, write, func(temp string) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		} else if c.Path == "" {
@@ -73,7 +71,7 @@ func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Co
 }
 
 // publish writes a private file under a name that no agent takes for a session, and then hands it over.
-func publish(folder string, write func(*os.File) error, handOver func(temp string) error) error {
+func publish(folder string, write func(io.Writer) error, handOver func(temp string) error) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
@@ -141,7 +139,8 @@ func messageOf(t *chain.Turn, seq int, before []uint64) *store.Message {
 	m := &store.Message{Role: t.Role(), CallID: t.ID().String(), Tool: t.Name().String(), Failed: t.Facts().Failed}
 	for b := range t.Blocks() {
 		block := store.Block{
-			From: -1, Kind: b.Kind(), Text: bytes.Clone(b.Text()), ID: bytes.Clone(b.ID()), Name: bytes.Clone(b.Name()),
+			From: -1, Kind: b.Kind(),
+			Text: bytes.Clone(b.Text()), ID: bytes.Clone(b.ID()), Name: bytes.Clone(b.Name()),
 			Arguments: bytes.Clone(b.Arguments()), Signature: bytes.Clone(b.Signature()),
 		}
 		if at := b.Place(); int(at.Message) == seq && at.Block >= 0 && int(at.Block) < len(before) {

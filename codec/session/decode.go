@@ -44,7 +44,8 @@ func (d *decoder) Reread(seq int) (*chain.Turn, error) {
 	case "user":
 		facts.Role = chain.User
 	case "assistant":
-		facts.Role, facts.Stop, facts.OtherModel = chain.Assistant, stopOf(doc, message), d.byOtherModel(doc, message)
+		facts.Role, facts.Stop = chain.Assistant, stopOf(doc, message)
+		facts.OtherModel = d.byOtherModel(doc, message)
 	case "toolResult":
 		shape, facts.Role, facts.Failed = result, chain.Result, doc.Kind(doc.Get(message, "isError")) == 't'
 	}
@@ -65,7 +66,7 @@ func (d *decoder) Reread(seq int) (*chain.Turn, error) {
 			return nil, &codec.LimitError{Line: int(place.Line), Limit: maxBlocks, Of: "blocks"}
 		}
 		if d.view.AsUser {
-			n = respellMedium(doc, n)
+			n = normalizeAttachment(doc, n)
 		}
 		shape := shapeOf(doc, n)
 		locate(driver.AddBlock(t, shape.Kind()), shape, n, block)
@@ -80,7 +81,7 @@ func (d *decoder) byOtherModel(doc *span.Doc, message driver.Node) bool {
 		return false
 	}
 	if len(id) == 0 || string(id) != d.model.ID || string(doc.Word(message, "api")) != d.model.API {
-		d.model = Model(store.ModelOf(doc, message))
+		d.model = Model{string(doc.Word(message, "provider")), string(doc.Word(message, "api")), string(id)}
 		d.otherModel = d.view.OtherModel(d.model)
 	}
 	return d.otherModel

@@ -3,8 +3,6 @@ package session
 import (
 	"io"
 
-	"github.com/valyala/bytebufferpool"
-
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/wire"
@@ -12,21 +10,15 @@ import (
 
 const flushSize = 64 << 10
 
-var outputs bytebufferpool.Pool
-
 // encoder is the sink that writes messages, one on each line.
 type encoder struct {
 	w   io.Writer
-	out *bytebufferpool.ByteBuffer
+	out []byte
 	// timestamp is that of the message before. A new message takes it, since the
 	// output must not depend on a clock.
 	timestamp []byte
 	blocks    []driver.Node
 }
-
-func newEncoder(w io.Writer) *encoder { return &encoder{w: w, out: outputs.Get()} }
-
-func (e *encoder) close() { outputs.Put(e.out) }
 
 func (e *encoder) ServeTurn(t *chain.Turn) error {
 	doc, o := &documentOf(t).Doc, driver.TurnOrigin(t)
@@ -38,8 +30,8 @@ func (e *encoder) ServeTurn(t *chain.Turn) error {
 	} else if len(e.timestamp) > 0 {
 		doc.Set(o.Node, "timestamp", e.timestamp)
 	}
-	e.out.B = append(doc.Append(e.out.B, o.Node), '\n')
-	if e.out.Len() >= flushSize {
+	e.out = append(doc.Append(e.out, o.Node), '\n')
+	if len(e.out) >= flushSize {
 		return e.End()
 	}
 	return nil
@@ -63,7 +55,7 @@ func (e *encoder) storeContent(t *chain.Turn) {
 }
 
 func (e *encoder) End() error {
-	_, err := e.out.WriteTo(e.w)
-	e.out.Reset()
+	_, err := e.w.Write(e.out)
+	e.out = e.out[:0]
 	return err
 }

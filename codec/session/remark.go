@@ -24,7 +24,8 @@ func (s *Session) Remarks() []Remark {
 	}
 	var remarks []Remark
 	for _, u := range s.index.UnknownTypes {
-		remarks = append(remarks, Remark{fmt.Sprintf("the record's type %q is unknown, so all records of that type are passed over", u.Name), u.First})
+		text := fmt.Sprintf("the record's type %q is unknown, so all records of that type are passed over", u.Name)
+		remarks = append(remarks, Remark{text, u.First})
 	}
 	return remarks
 }

@@ -3,6 +3,12 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
@@ -58,8 +64,89 @@ func Repair(ctx context.Context, path string, opts RepairOptions) (RepairReport,
 	return repair(ctx, path, opts, func(string) error { return nil })
 }
 
-func repair(ctx context.Context, path string, opts RepairOptions, before func(step string) error) (RepairReport, error) {
-	opts.MaxLine, opts.FailedTurn, opts.BlankTurn = lineLimit(opts.MaxLine), cmp.Or(opts.FailedTurn, FailedTurn), cmp.Or(opts.BlankTurn, "[content omitted]")
-	report, err := store.Repair(ctx, path, formats, store.RepairOptions(opts), before)
-	return RepairReport(report), err
+// repair calls before ahead of each step that writes, so that tests can make any step fail.
+func repair(ctx context.Context, path string, opts RepairOptions, before func(string) error) (RepairReport, error) {
+	var report RepairReport
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return report, err
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return report, errors.New("not a regular file")
+	}
+	original, unlock, err := openLocked(ctx, path, !opts.DryRun)
+	if err != nil {
+		return report, err
+	}
+	defer unlock()
+	defer original.Close()
+	info, err := original.Stat()
+	if err != nil {
+		return report, err
+	}
+	x := &store.Index{Plan: &store.Plan{
+		FailedTurn: cmp.Or(opts.FailedTurn, FailedTurn), BlankTurn: cmp.Or(opts.BlankTurn, "[content omitted]"),
+	}}
+	source := io.NewSectionReader(progressReader{ctx, original, opts.Progress}, 0, info.Size())
+	if err := x.Read(ctx, source, lineLimit(opts.MaxLine), formats); err != nil {
+		return report, err
+	}
+	var drops bool
+	if report.Changes, drops = x.FinishPlan(); !report.Changed() || opts.DryRun {
+		return report, nil
+	}
+	report.OtherLinks = hardLinks(info) - 1
+	r := replacement{
+		path: path, original: original, info: info, keepBackup: opts.KeepBackup, before: before, report: &report,
+	}
+	if err := r.run(x.WriteRepaired, x.WriteDropped, drops); err != nil {
+		return report, fmt.Errorf("repair stopped: %w", err)
+	}
+	return report, nil
+}
+
+// openLocked opens the file at path. If lock is set, it waits until no other repair holds the file.
+func openLocked(ctx context.Context, path string, lock bool) (_ *os.File, unlock func(), err error) {
+	const poll = 5 * time.Millisecond
+	for {
+		file, err := os.Open(path)
+		if err != nil || !lock {
+			return file, func() {}, err
+		}
+		unlock, locked := tryLock(file)
+		// The repair that held the lock may have replaced the file, and then we have locked the old one.
+		if locked && !isReplaced(file, path) {
+			return file, unlock, nil
+		}
+		unlock()
+		_ = file.Close()
+		select {
+		case <-ctx.Done():
+			return nil, nil, fmt.Errorf("waiting for another repair of the file: %w", ctx.Err())
+		case <-time.After(poll):
+		}
+	}
+}
+
+func isReplaced(file *os.File, path string) bool {
+	opened, openErr := file.Stat()
+	present, statErr := os.Stat(path)
+	return openErr == nil && statErr == nil && !os.SameFile(opened, present)
+}
+
+// A progressReader reports each read, and fails once the context has ended.
+type progressReader struct {
+	ctx      context.Context
+	r        io.ReaderAt
+	progress func(int)
+}
+
+func (r progressReader) ReadAt(p []byte, offset int64) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	if r.progress != nil {
+		r.progress(len(p))
+	}
+	return r.r.ReadAt(p, offset)
 }

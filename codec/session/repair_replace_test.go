@@ -20,7 +20,7 @@ const renaming, cleaningUp = "replacing the file", "removing the backup"
 // repairSteps lists the steps of a repair, and says which is the rename.
 func repairSteps(t *testing.T) (steps []string, rename int) {
 	t.Helper()
-	_, err := session.RepairWith(t.Context(), store(t, tornSession), func(step string) error {
+	_, err := session.RepairWith(t.Context(), writeSession(t, tornSession), func(step string) error {
 		steps = append(steps, step)
 		return nil
 	})
@@ -46,7 +46,7 @@ func TestAFailedStepLeavesAWholeFile(t *testing.T) {
 	steps, rename := repairSteps(t)
 	for i, step := range steps {
 		t.Run(fmt.Sprint(i, " ", step), func(t *testing.T) {
-			path, failure := store(t, tornSession), syscall.ENOSPC
+			path, failure := writeSession(t, tornSession), syscall.ENOSPC
 			if i >= rename {
 				failure = syscall.EACCES
 			}
@@ -86,7 +86,7 @@ func TestAKilledRepairLeavesAWholeFile(t *testing.T) {
 	}
 	steps, rename := repairSteps(t)
 	for i, step := range steps {
-		path := store(t, tornSession)
+		path := writeSession(t, tornSession)
 		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 		child.Env = append(os.Environ(), pathVar+"="+path, stepVar+"="+strconv.Itoa(i))
 		out, err := child.Output()
@@ -105,7 +105,7 @@ func TestRepairLosesNothingThatIsWrittenMeanwhile(t *testing.T) {
 	late := file(said("d", "c"))
 	for i, step := range steps[:len(steps)-1] {
 		t.Run(fmt.Sprint(i, " ", step), func(t *testing.T) {
-			path := store(t, tornSession)
+			path := writeSession(t, tornSession)
 			agent, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 			require.NoError(t, err)
 			defer agent.Close()

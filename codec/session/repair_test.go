@@ -17,8 +17,8 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// store writes a session into a folder of its own.
-func store(t *testing.T, content string) string {
+// writeSession writes a session into a folder of its own.
+func writeSession(t *testing.T, content string) string {
 	t.Helper()
 	folder, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
@@ -143,7 +143,7 @@ func TestRepair(t *testing.T) {
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			path := store(t, c.in)
+			path := writeSession(t, c.in)
 			dry := mend(t, path, session.RepairOptions{DryRun: true})
 			assert.False(t, dry.Repaired)
 			require.Equal(t, c.in, onDisk(t, path))
@@ -178,7 +178,7 @@ func TestRepairDoesNotWriteToASoundFile(t *testing.T) {
 		"one bare block":     message(`"role":"user","content":{"type":"text","text":"x"}`),
 	} {
 		t.Run(name, func(t *testing.T) {
-			path, then := store(t, content), time.Unix(1e9, 0)
+			path, then := writeSession(t, content), time.Unix(1e9, 0)
 			require.NoError(t, os.Chtimes(path, then, then))
 			assert.Zero(t, mend(t, path, session.RepairOptions{KeepBackup: true}))
 			info, err := os.Stat(path)
@@ -198,7 +198,7 @@ func TestRepairRefuses(t *testing.T) {
 		"version":                   file(`{"type":"session","version":4,"id":"s"}`, tornLine),
 		"line 2":                    file(header, strings.Repeat("x", 201)),
 	} {
-		path := store(t, content)
+		path := writeSession(t, content)
 		_, err := session.Repair(t.Context(), path, session.RepairOptions{MaxLine: 200})
 		require.ErrorContains(t, err, problem)
 		assert.Equal(t, content, onDisk(t, path))
@@ -209,13 +209,13 @@ func TestRepairRefuses(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err = session.Repair(ctx, store(t, tornSession), session.RepairOptions{})
+	_, err = session.Repair(ctx, writeSession(t, tornSession), session.RepairOptions{})
 	require.ErrorIs(t, err, context.Canceled)
 }
 
 func TestRepairKeepsTheModeAndTheBackupBehindASymlink(t *testing.T) {
 	for _, mode := range []os.FileMode{0o664, 0o400} {
-		path, link := store(t, tornSession), filepath.Join(t.TempDir(), "link")
+		path, link := writeSession(t, tornSession), filepath.Join(t.TempDir(), "link")
 		require.NoError(t, os.WriteFile(path+".dropped", []byte("earlier\n"), mode))
 		require.NoError(t, os.Chmod(path, mode))
 		require.NoError(t, os.Symlink(path, link))
@@ -262,8 +262,8 @@ func TestRepairOfRealSessionsHidesNoHistory(t *testing.T) {
 				continue
 			}
 			with := func(line string) string { return strings.Join(lines[:i], "") + line + strings.Join(lines[i+1:], "") }
-			silent := store(t, with(strings.Replace(line, "message", "custom", 1)))
-			path := store(t, with(line[:len(line)*2/3]+"\n"))
+			silent := writeSession(t, with(strings.Replace(line, "message", "custom", 1)))
+			path := writeSession(t, with(line[:len(line)*2/3]+"\n"))
 			mend(t, silent, session.RepairOptions{})
 			require.True(t, mend(t, path, session.RepairOptions{}).Repaired)
 			assert.Equal(t, sanitized(onDisk(t, silent)), sanitized(onDisk(t, path)), "%s, line %d", filepath.Base(source), i+1)

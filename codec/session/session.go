@@ -9,7 +9,6 @@
 package session
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -26,6 +25,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/gemini"
 	"github.com/turnwash/turnwash/codec/session/internal/opencode"
 	"github.com/turnwash/turnwash/codec/session/internal/pi"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -72,14 +72,7 @@ type View struct {
 }
 
 // Starts reports whether these first bytes of a file have a record of a known format.
-func Starts(head []byte) bool {
-	for line := range bytes.Lines(head) {
-		if store.Claimant(formats, line) != nil {
-			return true
-		}
-	}
-	return store.DocumentClaimant(formats, head) != nil
-}
+func Starts(head []byte) bool { return store.Starts(formats, head) }
 
 var indexes = sync.Pool{New: func() any { return new(store.Index) }}
 
@@ -91,7 +84,7 @@ func lineLimit(maxLine int) int { return min(cmp.Or(maxLine, codec.DefaultMaxByt
 // If r has ReadAt and can Seek, as a file does, it is read by offset from where
 // it stands, until Close. Otherwise it is spooled to a temporary file.
 func Open(ctx context.Context, r io.Reader, maxLine int) (*Session, error) {
-	source, spool, err := store.ByOffset(r, lineLimit(maxLine))
+	source, spool, err := byOffset(r, lineLimit(maxLine))
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +118,7 @@ func (s *Session) Close() error {
 	if index.Reset() {
 		indexes.Put(index)
 	}
-	return store.RemoveSpool(s.spool)
+	return removeTemp(s.spool)
 }
 
 var errClosed = errors.New("the session is closed")
@@ -136,8 +129,8 @@ func (s *Session) LastModel() (Model, error) {
 	if s.index == nil {
 		return Model{}, errClosed
 	}
-	m, err := s.index.Dialect.LastModel()
-	return Model(m), err
+	provider, api, id, err := s.index.Dialect.LastModel()
+	return Model{provider, api, id}, err
 }
 
 // Preamble returns the system prompt and the tools of the active branch.
@@ -145,10 +138,11 @@ func (s *Session) Preamble() (Preamble, error) {
 	if s.index == nil {
 		return Preamble{}, errClosed
 	}
-	stored, err := s.index.Dialect.Preamble()
-	p := Preamble{System: stored.System}
-	for _, tool := range stored.Tools {
-		p.Tools = append(p.Tools, Tool(tool))
+	system, tools, err := s.index.Dialect.Preamble()
+	p := Preamble{System: system}
+	for _, v := range tools {
+		tool := rawjson.Split(v)
+		p.Tools = append(p.Tools, Tool{tool.Text("name"), tool.Text("description"), []byte(tool.Get("parameters"))})
 	}
 	return p, err
 }
@@ -194,7 +188,5 @@ func (s *Session) Stream(ctx context.Context, sink chain.Stage, run codec.Run, v
 
 // Rewrite runs the chain and writes the messages to w, one on each line.
 func (s *Session) Rewrite(ctx context.Context, w io.Writer, run codec.Run, view View) error {
-	e := newEncoder(w)
-	defer e.close()
-	return s.Stream(ctx, e, run, view)
+	return s.Stream(ctx, &encoder{w: w, out: make([]byte, 0, 2*flushSize)}, run, view)
 }

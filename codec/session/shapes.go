@@ -27,18 +27,22 @@ var (
 )
 
 var (
-	text     = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text", Signature: "textSignature|" + geminiSignature})
+	text = wire.NewShape(chain.Text, `{"type":"text","text":""}`,
+		wire.Paths{Text: "text", Signature: "textSignature|" + geminiSignature})
 	thinking = wire.NewShape(chain.Thinking, "", wire.Paths{Text: "thinking", Signature: thinkingSignature})
 	// For Chat Completions, thinkingSignature is no signature: it names the
 	// member that the reasoning came in.
-	chatThinking = wire.NewShape(chain.Thinking, "", wire.Paths{Text: "thinking", Name: "thinkingSignature", Signature: "signature"})
-	redacted     = wire.NewShape(chain.Thinking, "", wire.Paths{Signature: thinkingSignature + "|data"})
-	call         = wire.NewShape(chain.Call, "", wire.Paths{
-		ID: "id|" + strings.Join(pi.ResultIDs, "|"), Name: "name", Arguments: "arguments|input", Signature: geminiSignature,
+	chatThinking = wire.NewShape(chain.Thinking, "",
+		wire.Paths{Text: "thinking", Name: "thinkingSignature", Signature: "signature"})
+	redacted = wire.NewShape(chain.Thinking, "", wire.Paths{Signature: thinkingSignature + "|data"})
+	call     = wire.NewShape(chain.Call, "", wire.Paths{
+		ID: "id|" + strings.Join(pi.ResultIDs, "|"), Name: "name",
+		Arguments: "arguments|input", Signature: geminiSignature,
 	})
 	// Only the model that made it can read it.
-	sealedSummary = wire.NewShape(chain.Compaction, "", wire.Paths{Signature: "item"})
-	result        = wire.NewShape(0, `{"role":"toolResult","toolCallId":"","toolName":"unknown","content":[],"isError":true}`,
+	encryptedSummary = wire.NewShape(chain.Compaction, "", wire.Paths{Signature: "item"})
+
+	result = wire.NewShape(0, `{"role":"toolResult","toolCallId":"","toolName":"unknown","content":[],"isError":true}`,
 		wire.Paths{ID: strings.Join(pi.ResultIDs, "|"), Name: "toolName"})
 )
 
@@ -60,7 +64,7 @@ func shapeOf(doc *span.Doc, n driver.Node) *wire.Shape {
 	case "redacted_thinking":
 		return redacted
 	case "sealedSummary":
-		return sealedSummary
+		return encryptedSummary
 	case "image":
 		return image
 	case "linkedImage":

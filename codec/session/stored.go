@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
 // A Stored is a session where its agent keeps it. For a file of your own, set only Path.
@@ -59,14 +59,14 @@ func (s Stored) Open(ctx context.Context) (io.ReadSeekCloser, error) {
 		_, err = file.Seek(0, io.SeekStart)
 	}
 	if err != nil {
-		return nil, errors.Join(err, store.RemoveSpool(file))
+		return nil, errors.Join(err, removeTemp(file))
 	}
 	return exported{file}, nil
 }
 
 type exported struct{ *os.File }
 
-func (e exported) Close() error { return store.RemoveSpool(e.File) }
+func (e exported) Close() error { return removeTemp(e.File) }
 
 // A Summary is what a session says about itself.
 type Summary struct {
@@ -89,22 +89,24 @@ type Summary struct {
 
 // Summary may be called before Stream, Rewrite or Copy.
 func (s *Session) Summary() (Summary, error) {
-	copier, err := s.copier()
-	if err != nil {
-		return Summary{}, err
+	if s.index == nil {
+		return Summary{}, errClosed
 	}
-	own, err := copier.Summary()
-	summary := Summary{s.index.Format.Agent.Name, own.ID, own.Folder, own.Title, s.length, 0, own.Failure, own.Status, own.Unresumable, slices.Clone(s.index.Notes)}
+	own, err := s.index.Dialect.Summary()
+	summary := Summary{
+		Agent: s.index.Format.Agent.Name, ID: own.ID, Folder: own.Folder, Title: own.Title, Messages: s.length,
+		Failure: own.Failure, Status: own.Status, Unresumable: own.Unresumable, Damage: slices.Clone(s.index.Notes),
+	}
 	for seq := s.length - 1; seq >= 0 && summary.Answered == 0 && err == nil; seq-- {
-		err = s.look(seq, func(field func(string) chain.Value) {
-			if stop := field("stopReason"); field("role").Is("assistant") && !stop.Is("error") && !field("content").Empty() {
+		err = s.withMessage(seq, func(field func(string) chain.Value) {
+			if field("role").Is("assistant") && !field("stopReason").Is("error") && !field("content").Empty() {
 				summary.Answered = seq + 1
 			}
 		})
 	}
 	const promptsTried = 16
 	for seq := 0; seq < min(s.length, promptsTried) && summary.Title == "" && err == nil; seq++ {
-		err = s.look(seq, func(field func(string) chain.Value) {
+		err = s.withMessage(seq, func(field func(string) chain.Value) {
 			if field("role").Is("user") && !field("display").Is("false") {
 				summary.Title = titleOf(field("content"))
 			}
@@ -113,15 +115,8 @@ func (s *Session) Summary() (Summary, error) {
 	return summary, err
 }
 
-func (s *Session) copier() (store.Copier, error) {
-	if s.index == nil {
-		return nil, errClosed
-	}
-	copier, _ := s.index.Dialect.(store.Copier)
-	return copier, nil
-}
-
-func (s *Session) look(seq int, visit func(field func(string) chain.Value)) error {
+// withMessage lets visit read the members of one message of the history.
+func (s *Session) withMessage(seq int, visit func(field func(string) chain.Value)) error {
 	doc, message, _, err := s.index.Dialect.Message(seq)
 	if err == nil {
 		visit(func(name string) chain.Value { return doc.Member(message, name) })
@@ -133,11 +128,12 @@ func (s *Session) look(seq int, visit func(field func(string) chain.Value)) erro
 // titleOf returns the first line that a person wrote. Agents put their own text in tags.
 func titleOf(content chain.Value) string {
 	texts := []chain.Value{content}
-	for _, block := range store.Elements(content) {
-		texts = append(texts, store.Member(block, "text"))
+	for _, block := range rawjson.Values(content) {
+		texts = append(texts, rawjson.Member(block, "text"))
 	}
 	for _, text := range texts {
-		if line, _, _ := strings.Cut(strings.TrimSpace(text.String()), "\n"); text.IsString() && line != "" && line[0] != '<' {
+		line, _, _ := strings.Cut(strings.TrimSpace(text.String()), "\n")
+		if text.IsString() && line != "" && line[0] != '<' {
 			const longest = 200
 			return strings.ToValidUTF8(line[:min(len(line), longest)], "")
 		}

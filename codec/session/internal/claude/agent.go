@@ -15,7 +15,7 @@ import (
 
 var agent = store.Agent{
 	Name: "claude", Find: find, CopyPath: copyPath,
-	NewID:  func(time.Time) string { return store.UUID(time.Time{}) },
+	NewID:  func(time.Time) string { return store.UUIDv4() },
 	Resume: func(id, _ string) []string { return []string{"claude", "--resume", id} },
 }
 
@@ -49,7 +49,8 @@ func find(_ context.Context, folder string) ([]store.Source, error) {
 		if !isFolder {
 			return !strings.HasPrefix(name, "agent-") && !isNamesake(folder, path) // a subagent's file cannot be resumed
 		}
-		return folder == "" || name == project || len(project) > longestName && strings.HasPrefix(name, project[:longestName])
+		return folder == "" || name == project ||
+			len(project) > longestName && strings.HasPrefix(name, project[:longestName])
 	})
 }
 
@@ -77,7 +78,6 @@ func (t *transcript) observe(r *store.Record, kind []byte) {
 	}
 }
 
-// Summary implements [store.Copier].
 func (t *transcript) Summary() (store.Summary, error) {
 	s := t.summary
 	s.Title = cmp.Or(t.customTitle, s.Title)
@@ -90,8 +90,8 @@ func (t *transcript) Summary() (store.Summary, error) {
 	}
 	s.Status, _ = strconv.Atoi(t.line.Field("apiErrorStatus").String())
 	s.Failure = t.line.Field("message.content").String()
-	if len(t.blocks) > 0 {
-		s.Failure = t.line.Member(t.blocks[0], "text").String()
+	if len(t.blocks()) > 0 {
+		s.Failure = t.line.Member(t.blocks()[0], "text").String()
 	}
 	return s, nil
 }
@@ -99,7 +99,10 @@ func (t *transcript) Summary() (store.Summary, error) {
 // failures returns the errors that follow the last reply and Claude Code's last cure of its own, the latest first.
 func (t *transcript) failures() (entries []int32, err error) {
 	i := t.newest()
-	for steps := t.Entries.Len(); i != none && i != t.mediaRemoved && t.Entries.At(i).Kind != reply && steps > 0; steps-- {
+	for range t.Entries.Len() { // the bound ends the loop if the parents form a cycle
+		if i == none || i == t.mediaRemoved || t.Entries.At(i).Kind == reply {
+			break
+		}
 		if t.Entries.At(i).Kind == silent {
 			if err := t.seek(i); err != nil {
 				return nil, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -17,22 +18,21 @@ var Format = &store.Format{
 }
 
 // bookkeeping are the types of the records that have nothing for the model.
-var bookkeeping = strings.Fields(`system attachment progress summary ai-title custom-title last-prompt tag agent-name agent-color
-	agent-setting file-history-snapshot attribution-snapshot queue-operation permission-mode mode pr-link worktree-state task-summary
-	api-request api-request-blob api-request-resumed api-request-route api-request-shape atis-latch cost-state tools-used
-	artifact-autoreact-ledger artifact-comment-monitor bridge-session continued-in derived-from file-history-delta frame-link
-	hybrid-organization isolation-latch memory-mode observer-ref relocated repl-mode session-owner`)
+var bookkeeping = strings.Fields(`system attachment progress summary ai-title custom-title last-prompt tag agent-name
+	agent-color agent-setting file-history-snapshot attribution-snapshot queue-operation permission-mode mode pr-link
+	worktree-state task-summary api-request api-request-blob api-request-resumed api-request-route api-request-shape
+	atis-latch cost-state tools-used artifact-autoreact-ledger artifact-comment-monitor bridge-session continued-in
+	derived-from file-history-delta frame-link hybrid-organization isolation-latch memory-mode observer-ref relocated
+	repl-mode session-owner`)
 
 func claims(line []byte) bool {
-	return store.Has(line, "parentUuid") || isBookkeeping(line) && (store.Has(line, "sessionId") || store.Has(line, "leafUuid") || store.Has(line, "snapshot"))
-}
-
-func isBookkeeping(object []byte) bool {
-	return slices.Contains(bookkeeping, store.Member(object, "type").String())
+	has := func(name string) bool { return rawjson.Has(line, name) }
+	return has("parentUuid") || slices.Contains(bookkeeping, rawjson.Member(line, "type").String()) &&
+		(has("sessionId") || has("leafUuid") || has("snapshot"))
 }
 
 // isRecord asks for a parent, since a progress record holds messages with a uuid.
-func isRecord(object []byte) bool { return store.Has(object, "type") && claims(object) }
+func isRecord(object []byte) bool { return rawjson.Has(object, "type") && claims(object) }
 
 // The kinds of entry. The Link of a line of a reply is the one before it.
 const (
@@ -119,7 +119,8 @@ func (t *transcript) Add(r store.Record) error {
 	default:
 		e.Kind = user
 		// A result that is written after later replies is not where the conversation stands.
-		if hasResults := t.addResults(&r, number, lane); !hasResults || t.Entries.At(e.Parent).Kind != reply || e.Parent >= t.replyStart[lane] {
+		hasResults := t.addResults(&r, number, lane)
+		if !hasResults || t.Entries.At(e.Parent).Kind != reply || e.Parent >= t.replyStart[lane] {
 			t.leaf[lane] = number
 		}
 	}
@@ -156,7 +157,7 @@ func (t *transcript) addResults(r *store.Record, number int32, lane int) (found 
 	for n := range r.Items(r.Find(r.Root, "message.content")) {
 		answers := isResult(r.Doc, n)
 		found = found || answers
-		if answers && t.Repairing() == nil {
+		if answers && t.Plan == nil {
 			t.results = append(t.results, result{store.Hash(r.Member(n, "tool_use_id")), number, block})
 		}
 		block++
@@ -171,12 +172,14 @@ func isResult(doc *span.Doc, block driver.Node) bool {
 	return string(doc.Word(block, "type")) == "tool_result"
 }
 
+const segmentPath = "compactMetadata.preservedSegment."
+
+// addSegment notes the segment that a compaction's record preserves. It ignores any other record.
 func (t *transcript) addSegment(r *store.Record, number int32) {
-	const path = "compactMetadata.preservedSegment."
 	end := func(member string) int32 {
-		found, lost := t.Resolve(r.Field(path + member))
+		found, lost := t.Resolve(r.Field(segmentPath + member))
 		if lost && found > none {
-			t.Relink(store.Relink{From: number, To: found, Member: path + member})
+			t.Relink(store.Relink{From: number, To: found, Member: segmentPath + member})
 		}
 		return found
 	}
@@ -184,18 +187,18 @@ func (t *transcript) addSegment(r *store.Record, number int32) {
 		return
 	}
 	if head, tail := end("headUuid"), end("tailUuid"); head > none && tail > none {
-		t.segments = append(t.segments, segment{number, head, tail, store.Hash(r.Field(path + "anchorUuid"))})
+		t.segments = append(t.segments, segment{number, head, tail, store.Hash(r.Field(segmentPath + "anchorUuid"))})
 	}
 }
 
 func (t *transcript) Lose(piece []byte) {
 	substitute := store.Unknown
-	if parent := store.Member(piece, "parentUuid"); parent != nil && !parent.Exists() {
+	if parent := rawjson.Member(piece, "parentUuid"); parent != nil && !parent.Exists() {
 		substitute = none
 	} else if shown := t.Entries.Find(store.Hash(parent)); parent.IsString() && shown != none {
 		substitute = shown
 	}
-	t.LoseEntry(store.Member(piece, "uuid"), substitute)
+	t.LoseEntry(rawjson.Member(piece, "uuid"), substitute)
 }
 
 func (t *transcript) Finish() error {

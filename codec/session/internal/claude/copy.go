@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"io"
 	"slices"
-	"time"
+	"strconv"
+	"strings"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -18,7 +20,6 @@ type copier struct {
 	drafts map[int32]*draft
 	// anchor is the latest line on the path, from which new lines hang.
 	anchor int32
-	err    error
 }
 
 // A draft is a line whose content is being changed. Each stored block has a slot.
@@ -28,26 +29,25 @@ type draft struct {
 	slots  [][]chain.Value
 }
 
-// Copy implements [store.Copier].
-func (t *transcript) Copy(w io.Writer, id string, edits []store.Edit) error {
-	const segment = "compactMetadata.preservedSegment."
+func (t *transcript) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
 	c := &copier{transcript: t, drafts: make(map[int32]*draft), Rewrite: store.Rewrite{
-		Index: t.Index, Parent: "parentUuid", NewID: func() string { return store.UUID(time.Time{}) },
-		Ends: []string{"leafUuid", "logicalParentUuid", segment + "tailUuid", segment + "anchorUuid"}, Starts: []string{segment + "headUuid"},
+		Index: t.Index, Parent: "parentUuid", NewID: store.UUIDv4,
+		Ends:   []string{"leafUuid", "logicalParentUuid", segmentPath + "tailUuid", segmentPath + "anchorUuid"},
+		Starts: []string{segmentPath + "headUuid"},
 	}}
 	failures, err := t.failures()
+	if err != nil {
+		return err
+	}
 	for _, entry := range failures {
 		c.Drop(entry)
 	}
 	c.apply(edits)
-	if err := cmp.Or(err, c.err); err != nil {
-		return err
-	}
 	return c.Write(w, func(record chain.Value, _ int64) chain.Value {
-		if !store.Has(record, "sessionId") {
+		if !rawjson.Has(record, "sessionId") {
 			return record
 		}
-		return store.With(record, "sessionId", chain.Quote(id))
+		return rawjson.With(record, "sessionId", chain.Quote(id))
 	})
 }
 
@@ -94,21 +94,21 @@ func (c *copier) linesOf(it item) []int32 {
 
 func (c *copier) draftOf(entry int32) *draft {
 	if c.drafts[entry] == nil {
-		record, err := c.Record(entry)
-		d := &draft{record: record, stored: blocksOf(store.At(record, "message.content"))}
+		record := c.Record(entry)
+		d := &draft{record: record, stored: blocksOf(rawjson.Member(record, "message.content"))}
 		for _, block := range d.stored {
 			d.slots = append(d.slots, []chain.Value{block})
 		}
-		c.drafts[entry], c.err = d, cmp.Or(c.err, err)
+		c.drafts[entry] = d
 	}
 	return c.drafts[entry]
 }
 
 func blocksOf(content chain.Value) []chain.Value {
 	if content.IsString() {
-		return []chain.Value{store.Fill(`{"type":"text","text":%s}`, content)}
+		return []chain.Value{rawjson.Fill(store.TextTemplate, content)}
 	}
-	return store.Elements(content)
+	return rawjson.Values(content)
 }
 
 // edit puts a message in the place of a stored one. A message without a role leaves nothing.
@@ -125,7 +125,7 @@ func (c *copier) edit(it item, m *store.Message) {
 	for _, entry := range c.linesOf(it) {
 		d := c.draftOf(entry)
 		for i, block := range d.stored {
-			if !store.Member(block, "type").Is("tool_result") {
+			if !rawjson.Member(block, "type").Is("tool_result") {
 				stored, places = append(stored, block), append(places, &d.slots[i])
 			}
 		}
@@ -135,54 +135,63 @@ func (c *copier) edit(it item, m *store.Message) {
 		places = append(places, &d.slots[len(d.slots)-1])
 	}
 	for i, slot := range m.Slots(len(stored)) {
-		*places[i] = spell(slot, stored)
+		*places[i] = encodeBlocks(slot, stored)
 	}
 }
 
 func editedResult(result chain.Value, m *store.Message) []chain.Value {
 	var stored []chain.Value
-	if content := store.Member(result, "content"); !content.Empty() {
+	if content := rawjson.Member(result, "content"); !content.Empty() {
 		stored = blocksOf(content)
 	}
-	blocks := spell(slices.Concat(m.Slots(len(stored))...), stored)
+	blocks := encodeBlocks(m.InStoredOrder(len(stored)), stored)
 	if m.Role != chain.Result {
 		return blocks
 	}
 	if !slices.EqualFunc(blocks, stored, slices.Equal) {
-		result = store.With(result, "content", store.Array(blocks))
+		result = rawjson.With(result, "content", rawjson.Join(blocks))
 	}
-	return []chain.Value{store.With(result, "tool_use_id", chain.Quote(m.CallID))}
+	return []chain.Value{rawjson.With(result, "tool_use_id", chain.Quote(m.CallID))}
 }
 
-// spell writes blocks as Anthropic does.
-func spell(blocks []store.Block, stored []chain.Value) (spelled []chain.Value) {
+// encodeBlocks writes blocks as Anthropic does.
+func encodeBlocks(blocks []store.Block, stored []chain.Value) (encoded []chain.Value) {
 	for _, b := range blocks {
+		var block chain.Value
 		switch isStored := b.From >= 0 && b.From < len(stored); {
 		case b.Same && isStored:
-			spelled = append(spelled, stored[b.From])
+			block = stored[b.From]
 		case b.Kind == chain.Text:
-			spelled = append(spelled, store.Fill(`{"type":"text","text":%s}`, b.Text))
-		case b.Kind&(chain.Image|chain.File) != 0:
-			kind, source := map[chain.Kind]string{chain.Image: "image", chain.File: "document"}[b.Kind], store.Fill(`{"type":"url","url":%s}`, b.Text)
-			if b.Name != nil {
-				source = store.Fill(`{"type":"base64","media_type":%s,"data":%s}`, b.Name, b.Text)
-			}
-			spelled = append(spelled, store.Fill(`{"type":%s,"source":%s}`, chain.Quote(kind), source))
+			block = rawjson.Fill(store.TextTemplate, b.Text)
+		case b.Kind == chain.Image:
+			block = rawjson.Fill(`{"type":"image","source":%s}`, sourceOf(b))
+		case b.Kind == chain.File:
+			block = rawjson.Fill(`{"type":"document","source":%s}`, sourceOf(b))
 		case b.Kind == chain.Call && isStored:
-			spelled = append(spelled, store.With(store.With(store.With(stored[b.From], "id", b.ID), "name", b.Name), "input", b.Arguments))
+			block = rawjson.Split(stored[b.From]).With("id", b.ID).With("name", b.Name).With("input", b.Arguments).JSON
 		case b.Kind == chain.Call:
-			spelled = append(spelled, store.Fill(`{"type":"tool_use","id":%s,"name":%s,"input":%s}`, b.ID, b.Name, b.Arguments))
+			block = rawjson.Fill(`{"type":"tool_use","id":%s,"name":%s,"input":%s}`, b.ID, b.Name, b.Arguments)
 		case b.Kind == chain.Thinking && b.Text != nil && b.Signature != nil:
-			spelled = append(spelled, store.Fill(`{"type":"thinking","thinking":%s,"signature":%s}`, b.Text, b.Signature))
+			block = rawjson.Fill(`{"type":"thinking","thinking":%s,"signature":%s}`, b.Text, b.Signature)
+		default:
+			continue
 		}
+		encoded = append(encoded, block)
 	}
-	return spelled
+	return encoded
+}
+
+func sourceOf(attachment store.Block) chain.Value {
+	if attachment.Name == nil {
+		return rawjson.Fill(`{"type":"url","url":%s}`, attachment.Text)
+	}
+	return rawjson.Fill(`{"type":"base64","media_type":%s,"data":%s}`, attachment.Name, attachment.Text)
 }
 
 // finish gives a line its new content. Claude Code finds a line beside the path only by the
 // result that it holds, so one that has changed moves onto the path.
 func (c *copier) finish(entry int32) {
-	isOnPath := c.marks[entry]&onPath != 0
+	isOnPath := c.isOnPath(entry)
 	if isOnPath {
 		c.anchor = entry
 	}
@@ -193,12 +202,12 @@ func (c *copier) finish(entry int32) {
 	}
 	content, record := slices.Concat(d.slots...), d.record
 	if !slices.EqualFunc(content, d.stored, slices.Equal) {
-		record = store.With(record, "message.content", store.Array(content))
+		record = rawjson.With(record, "message.content", rawjson.Join(content))
 	} else if isOnPath || c.anchor != entry {
 		return
 	}
-	if !slices.ContainsFunc(content, func(block chain.Value) bool { return store.Has(block, "tool_use_id") }) {
-		record = store.With(store.With(record, "toolUseResult", nil), "sourceToolAssistantUUID", nil)
+	if !slices.ContainsFunc(content, func(block chain.Value) bool { return rawjson.Has(block, "tool_use_id") }) {
+		record = rawjson.With(rawjson.With(record, "toolUseResult", nil), "sourceToolAssistantUUID", nil)
 	}
 	if c.Replace(entry, record); len(content) == 0 || !isOnPath {
 		c.Drop(entry)
@@ -211,27 +220,31 @@ func (c *copier) finish(entry int32) {
 // add writes new messages after the anchor, with its time and place.
 func (c *copier) add(messages []store.Message) {
 	for _, m := range messages {
-		like, err := c.Record(cmp.Or(c.anchor, c.items[0].entry))
-		c.err = cmp.Or(c.err, err)
-		content := store.Array(spell(m.Blocks, nil))
-		if m.Role == chain.Result {
-			failed := map[bool]chain.Value{true: chain.Value("true"), false: chain.Value("false")}[m.Failed]
-			content = store.Fill(`[{"type":"tool_result","tool_use_id":%s,"content":%s,"is_error":%s}]`, chain.Quote(m.CallID), content, failed)
-		}
-		record := store.Fill(`{"parentUuid":null,"isSidechain":false,"type":"user","message":{"role":"user","content":%s}}`, content)
-		if m.Role == chain.Assistant {
-			model, _ := c.LastModel()
-			record = store.Fill(`{"parentUuid":null,"isSidechain":false,"type":"assistant","message":{"id":%s,"type":"message","role":"assistant",`+
-				`"model":%s,"content":%s,"stop_reason":"end_turn","usage":{"input_tokens":0,"output_tokens":0}}}`,
-				chain.Quote("msg_"+c.NewID()), chain.Quote(model.ID), content)
-		}
+		anchor := cmp.Or(c.anchor, c.items[0].entry)
+		record, like := c.newLine(m), c.Record(anchor)
 		for _, name := range inherited {
-			if v := store.Member(like, name); v != nil {
-				record = store.With(record, name, v)
+			if v := rawjson.Member(like, name); v != nil {
+				record = rawjson.With(record, name, v)
 			}
 		}
-		c.Append(cmp.Or(c.anchor, c.items[0].entry), record)
+		c.Append(anchor, record)
 	}
 }
 
-var inherited = []string{"isSidechain", "timestamp", "userType", "entrypoint", "cwd", "sessionId", "version", "gitBranch"}
+var inherited = strings.Fields("isSidechain timestamp userType entrypoint cwd sessionId version gitBranch")
+
+func (c *copier) newLine(m store.Message) chain.Value {
+	const line = `{"parentUuid":null,"isSidechain":false,`
+	content := rawjson.Join(encodeBlocks(m.Blocks, nil))
+	switch m.Role {
+	case chain.Assistant:
+		_, _, model, _ := c.LastModel()
+		return rawjson.Fill(line+`"type":"assistant","message":{"id":%s,"type":"message","role":"assistant",`+
+			`"model":%s,"content":%s,"stop_reason":"end_turn","usage":{"input_tokens":0,"output_tokens":0}}}`,
+			chain.Quote("msg_"+c.NewID()), chain.Quote(model), content)
+	case chain.Result:
+		content = rawjson.Fill(`[{"type":"tool_result","tool_use_id":%s,"content":%s,"is_error":%s}]`,
+			chain.Quote(m.CallID), content, strconv.AppendBool(nil, m.Failed))
+	}
+	return rawjson.Fill(line+`"type":"user","message":{"role":"user","content":%s}}`, content)
+}

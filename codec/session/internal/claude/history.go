@@ -12,15 +12,11 @@ import (
 
 // history is what the second pass needs.
 type history struct {
-	items []item
-	marks []mark  // for each entry
-	next  []int32 // for each line of a reply, the one after it
-	taken []bool  // for each result
-	line  store.Cursor
-	// blocks are those of the line at blocksOf.
-	blocks   []driver.Node
-	blocksOf int32
-
+	items   []item
+	marks   []mark  // for each entry
+	next    []int32 // for each line of a reply, the one after it
+	taken   []bool  // for each result
+	line    store.Cursor
 	builder store.Builder
 }
 
@@ -37,6 +33,8 @@ const (
 	listed
 )
 
+func (t *transcript) isOnPath(entry int32) bool { return t.marks[entry]&onPath != 0 }
+
 // path returns the entries from the root to the newest message. A file of nothing but
 // a subagent's records is that subagent's conversation.
 func (t *transcript) path() (path []int32) {
@@ -48,8 +46,8 @@ func (t *transcript) path() (path []int32) {
 		}
 	}
 	inSegment := false
-	for i := leaf; i != none && t.marks[i]&onPath == 0; {
-		if tail := anchors[i]; tail != none && t.marks[tail]&onPath == 0 {
+	for i := leaf; i != none && !t.isOnPath(i); {
+		if tail := anchors[i]; tail != none && !t.isOnPath(tail) {
 			delete(anchors, i)
 			i, inSegment = tail, true
 			continue
@@ -119,7 +117,7 @@ func compareResults(a, b result) int {
 func (t *transcript) lines(first int32) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		for i := first; i != none; i = t.next[i] {
-			isCopied := t.next[i] != none && t.Entries.Find(t.Entries.At(i).ID) != i && t.isInReply(t.Entries.Find(t.Entries.At(i).ID), i)
+			isCopied := t.next[i] != none && t.isLaterInReply(t.Entries.Find(t.Entries.At(i).ID), i)
 			if !isCopied && !yield(i) {
 				return
 			}
@@ -127,11 +125,13 @@ func (t *transcript) lines(first int32) iter.Seq[int32] {
 	}
 }
 
-func (t *transcript) isInReply(entry, from int32) bool {
-	for from != none && from < entry {
-		from = t.next[from]
+// isLaterInReply reports whether entry is a later line of the same reply as line.
+func (t *transcript) isLaterInReply(entry, line int32) bool {
+	i := t.next[line]
+	for i != none && i < entry {
+		i = t.next[i]
 	}
-	return from == entry
+	return i == entry
 }
 
 func (t *transcript) listReply(first int32) error {
@@ -145,7 +145,7 @@ func (t *transcript) listReply(first int32) error {
 		if err := t.seek(i); err != nil {
 			return err
 		}
-		for _, n := range t.blocks {
+		for _, n := range t.blocks() {
 			if string(t.line.Word(n, "type")) == "tool_use" {
 				t.listResult(store.Hash(t.line.Member(n, "id")), i)
 			}
@@ -172,7 +172,8 @@ func (t *transcript) listResult(call uint64, after int32) {
 	for i := max(at-1, 0); i < min(at+nearest, len(t.results)); i++ {
 		switch r := t.results[i]; {
 		case r.call != call || t.taken[i]:
-		case best < at, t.marks[r.entry]&onPath != 0 && t.marks[t.results[best].entry]&onPath == 0 && t.Entries.At(r.entry).Parent == after:
+		case best < at,
+			t.isOnPath(r.entry) && !t.isOnPath(t.results[best].entry) && t.Entries.At(r.entry).Parent == after:
 			best = i
 		}
 	}
@@ -187,33 +188,28 @@ func (t *transcript) listUser(entry int32) error {
 		return err
 	}
 	results := 0
-	for block, n := range t.blocks {
+	for block, n := range t.blocks() {
 		if !isResult(&t.line.Doc, n) {
 			continue
 		}
 		results++
-		at, found := slices.BinarySearchFunc(t.results, result{store.Hash(t.line.Member(n, "tool_use_id")), entry, int32(block)}, compareResults)
+		wanted := result{store.Hash(t.line.Member(n, "tool_use_id")), entry, int32(block)}
+		at, found := slices.BinarySearchFunc(t.results, wanted, compareResults)
 		if found && !t.taken[at] {
 			t.taken[at], t.items = true, append(t.items, item{entry, int32(block)})
 		}
 	}
-	if results == 0 || results < len(t.blocks) {
+	if results == 0 || results < len(t.blocks()) {
 		t.items = append(t.items, item{entry, wholeLine})
 	}
 	return nil
 }
 
-func (t *transcript) seek(entry int32) error {
-	if t.blocksOf == entry {
-		return nil
-	}
-	t.blocksOf = none
-	if err := t.line.Seek(t.Index, entry); err != nil {
-		return err
-	}
-	t.blocks, t.blocksOf = slices.AppendSeq(t.blocks[:0], t.line.Items(t.line.Find(t.line.Root, "message.content"))), entry
-	return nil
-}
+// seek makes t.line hold the record of an entry.
+func (t *transcript) seek(entry int32) error { return t.line.Seek(t.Index, entry) }
+
+// blocks returns the content blocks of t.line.
+func (t *transcript) blocks() []driver.Node { return t.line.List("message.content") }
 
 // ResultAhead is false, since History has moved every result to its call.
 func (*transcript) ResultAhead(chain.Value, int) bool { return false }

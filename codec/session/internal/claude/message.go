@@ -21,10 +21,10 @@ func (t *transcript) Message(seq int) (*store.Document, driver.Node, *store.Entr
 			b.Set("display", chain.Value("false"))
 		}
 		t.addContent(t.line.Find(t.line.Root, "message.content"))
-	case int(it.block) >= len(t.blocks):
+	case int(it.block) >= len(t.blocks()):
 		err = store.ErrChanged
 	default:
-		t.buildResult(t.blocks[it.block])
+		t.buildResult(t.blocks()[it.block])
 	}
 	if err != nil {
 		return nil, 0, nil, err
@@ -39,15 +39,18 @@ func (t *transcript) Message(seq int) (*store.Document, driver.Node, *store.Entr
 }
 
 // localCommand matches the content that stands for a command which the program answers itself, or for an interruption.
-var localCommand = store.LazyRegexp(`^"(<command-name>|<local-command-)|^\[\{"type":"text","text":"\[Request interrupted by user`)
+var localCommand = store.LazyRegexp(
+	`^"(<command-name>|<local-command-)|^\[\{"type":"text","text":"\[Request interrupted by user`)
 
 // isByProgram reports whether the current line is a user message that is no prompt of the user.
 func (t *transcript) isByProgram() bool {
-	return t.line.Field("isMeta").Is("true") || t.line.Field("isCompactSummary").Is("true") || localCommand().Match(t.line.Field("message.content"))
+	return t.line.Field("isMeta").Is("true") || t.line.Field("isCompactSummary").Is("true") ||
+		localCommand().Match(t.line.Field("message.content"))
 }
 
-func (t *transcript) model() store.Model {
-	return store.Model{Provider: "anthropic", API: "anthropic-messages", ID: t.line.Field("message.model").String()}
+// model returns the model that wrote t.line.
+func (t *transcript) model() (provider, api, id string) {
+	return "anthropic", "anthropic-messages", t.line.Field("message.model").String()
 }
 
 func (t *transcript) buildReply(first int32) error {
@@ -65,7 +68,7 @@ func (t *transcript) buildReply(first int32) error {
 }
 
 func (t *transcript) buildResult(block driver.Node) {
-	t.builder.StartResult(t.line.Member(block, "tool_use_id"))
+	t.builder.StartResult(t.line.Member(block, "tool_use_id"), nil)
 	t.builder.Set("isError", t.line.Member(block, "is_error"))
 	if content := t.line.Get(block, "content"); !t.line.Value(content).Empty() {
 		t.addContent(content)
@@ -81,12 +84,10 @@ func (t *transcript) addContent(content driver.Node) {
 	for n := range doc.Items(content) {
 		switch kind, source := string(doc.Word(n, "type")), doc.Member(n, "source.type"); {
 		case kind == "tool_result":
-		case kind == "image" && source.Is("base64"):
-			b.Image(doc.Member(n, "source.media_type"), doc.Member(n, "source.data"))
+		case (kind == "image" || kind == "document") && source.Is("base64"):
+			b.Inline(kind, doc.Member(n, "source.media_type"), doc.Member(n, "source.data"))
 		case kind == "image":
 			b.LinkedImage(doc.Member(n, "source.url"))
-		case kind == "document" && source.Is("base64"):
-			b.Document(doc.Member(n, "source.media_type"), doc.Member(n, "source.data"))
 		case kind == "document" && source.Is("url"):
 			b.LinkedDocument(doc.Member(n, "source.url"))
 		case kind == "document" && source.Is("text"):
@@ -102,15 +103,14 @@ func (t *transcript) addContent(content driver.Node) {
 	}
 }
 
-func (t *transcript) LastModel() (store.Model, error) {
+func (t *transcript) LastModel() (provider, api, id string, err error) {
 	for _, it := range slices.Backward(t.items) {
-		if t.Entries.At(it.entry).Kind != reply {
-			continue
+		if t.Entries.At(it.entry).Kind == reply {
+			if err = t.seek(it.entry); err == nil {
+				provider, api, id = t.model()
+			}
+			break
 		}
-		if err := t.seek(it.entry); err != nil {
-			return store.Model{}, err
-		}
-		return t.model(), nil
 	}
-	return store.Model{}, nil
+	return provider, api, id, err
 }

@@ -1,10 +1,11 @@
 package claude
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -41,7 +42,8 @@ func (t *transcript) activeShape() (store.Entry, error) {
 		if err := t.seek(it.entry); err != nil {
 			return store.Entry{}, err
 		}
-		if shape, found := t.shapes.byHash[t.shapes.byRequest[store.Hash(t.line.Field("requestRef"))]]; found {
+		request := store.Hash(t.line.Field("requestRef"))
+		if shape, found := t.shapes.byHash[t.shapes.byRequest[request]]; found {
 			return shape, nil
 		}
 	}
@@ -49,33 +51,25 @@ func (t *transcript) activeShape() (store.Entry, error) {
 }
 
 // Preamble is empty for the files of older versions, which store no shapes.
-func (t *transcript) Preamble() (p store.Preamble, err error) {
+func (t *transcript) Preamble() (system string, tools []chain.Value, err error) {
 	if len(t.shapes.byHash) == 0 {
-		return p, nil
+		return "", nil, nil
 	}
 	shape, err := t.activeShape()
 	if err != nil {
-		return p, err
+		return "", nil, err
 	}
 	doc, root, err := t.Load(&shape)
 	if err != nil {
-		return p, err
+		return "", nil, err
 	}
 	defer t.Release(doc)
-	var texts []string
-	system := doc.Find(root, "shape.system")
-	if doc.Kind(system) == '"' {
-		texts = append(texts, doc.Value(system).String())
-	}
-	for block := range doc.Items(system) {
-		texts = append(texts, doc.Member(block, "text").String())
-	}
-	p.System = strings.Join(texts, "\n\n")
 	for tool := range doc.Items(doc.Find(root, "shape.tools")) {
-		// A tool without a schema is one of Anthropic's own, and the placeholder is never to be called.
-		if name, schema := doc.Member(tool, "name").String(), doc.Member(tool, "input_schema"); schema.IsObject() && name != "DeferredToolPlaceholder" {
-			p.Tools = append(p.Tools, store.Tool{Name: name, Description: doc.Member(tool, "description").String(), Parameters: bytes.Clone(schema)})
+		// A tool without a schema is one of Anthropic's built-in tools, and the placeholder must never be called.
+		schema := doc.Member(tool, "input_schema")
+		if schema.IsObject() && !doc.Member(tool, "name").Is("DeferredToolPlaceholder") {
+			tools = append(tools, rawjson.With(doc.Value(tool), "parameters", schema))
 		}
 	}
-	return p, nil
+	return strings.Join(store.Texts(&doc.Doc, doc.Find(root, "shape.system")), "\n\n"), tools, nil
 }

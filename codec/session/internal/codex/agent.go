@@ -8,11 +8,12 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
 var agent = store.Agent{
-	Name: "codex", Find: find, NewID: store.UUID, CopyPath: copyPath,
+	Name: "codex", Find: find, NewID: store.UUIDv7, CopyPath: copyPath,
 	Resume: func(id, _ string) []string { return []string{"codex", "resume", id} },
 }
 
@@ -21,12 +22,14 @@ func sessions() string { return filepath.Join(store.Home("CODEX_HOME", ".codex")
 func find(_ context.Context, folder string) ([]store.Source, error) {
 	const yearMonthDay = 3
 	return store.Files(sessions(), yearMonthDay, func(path string, isFolder bool) bool {
-		return isFolder || strings.HasPrefix(filepath.Base(path), "rollout-") && store.HeldIn(folder, path, "payload.cwd")
+		isRollout := strings.HasPrefix(filepath.Base(path), "rollout-")
+		return isFolder || isRollout && store.HeldIn(folder, path, "payload.cwd")
 	})
 }
 
 func copyPath(_, id string, now time.Time) string {
-	return filepath.Join(sessions(), filepath.FromSlash(now.Format("2006/01/02")), "rollout-"+now.Format("2006-01-02T15-04-05")+"-"+id+".jsonl")
+	name := "rollout-" + now.Format("2006-01-02T15-04-05") + "-" + id + ".jsonl"
+	return filepath.Join(sessions(), filepath.FromSlash(now.Format("2006/01/02")), name)
 }
 
 // observe notes what an event says about the session.
@@ -42,16 +45,18 @@ func (r *rollout) observe(event *store.Record) {
 func failureIn(kind chain.Value, field func(path string) chain.Value) chain.Value {
 	if kind.Is("error") {
 		return field("payload")
-	} else if failure := field("payload.error"); failure.IsObject() && (kind.Is("task_complete") || kind.Is("turn_complete")) {
+	}
+	endsTurn := kind.Is("task_complete") || kind.Is("turn_complete")
+	if failure := field("payload.error"); endsTurn && failure.IsObject() {
 		return failure
 	}
 	return nil
 }
 
 // Codex stores the body of a 400 as it came, and words any other failure itself.
-var ownWords = store.LazyRegexp(`(?i)unexpected status|last status|stream disconnected|connection|error sending|timed out|interrupt|log ?in|sign in|high demand`)
+var ownWords = store.LazyRegexp(`(?i)unexpected status|last status|stream disconnected|connection|` +
+	`error sending|timed out|interrupt|log ?in|sign in|high demand`)
 
-// Summary implements [store.Copier].
 func (r *rollout) Summary() (store.Summary, error) {
 	s := store.Summary{Title: r.title, Unresumable: r.unresumable()}
 	if r.meta != store.None {
@@ -64,10 +69,10 @@ func (r *rollout) Summary() (store.Summary, error) {
 	if r.failure == nil || r.lastReply() >= r.failedAfter {
 		return s, nil
 	}
-	s.Failure = store.Member(r.failure, "message").String()
-	switch code := store.Member(r.failure, "codex_error_info"); {
+	s.Failure = rawjson.Member(r.failure, "message").String()
+	switch code := rawjson.Member(r.failure, "codex_error_info"); {
 	case code.Is("context_window_exceeded"):
-		s.Status, s.Failure = 400, string(store.Fill(`{"code":%s,"message":%s}`, code, chain.Quote(s.Failure)))
+		s.Status, s.Failure = 400, string(rawjson.Fill(`{"code":%s,"message":%s}`, code, chain.Quote(s.Failure)))
 	case (!code.Exists() || code.Is("other") || code.Is("bad_request")) && !ownWords().MatchString(s.Failure):
 		s.Status = 400
 	}
@@ -88,9 +93,10 @@ func (r *rollout) unresumable() string {
 
 // lastReply returns the last entry that the model wrote, or that is a compaction.
 func (r *rollout) lastReply() int32 {
-	entry := r.Entries.Len() - 1
-	for entry > store.None && side(r.Entries.At(entry).Kind) != model && side(r.Entries.At(entry).Kind) != compaction {
-		entry--
+	for entry := r.Entries.Len() - 1; entry > store.None; entry-- {
+		if whose := side(r.Entries.At(entry).Kind); whose == model || whose == compaction {
+			return entry
+		}
 	}
-	return entry
+	return store.None
 }

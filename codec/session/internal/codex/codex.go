@@ -12,6 +12,7 @@ import (
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -27,17 +28,18 @@ var Format = &store.Format{
 var bookkeeping = strings.Fields("event_msg world_state token_usage_record ghost_snapshot")
 
 func isWrapped(object []byte) bool {
-	return store.Has(object, "type") && store.Has(object, "payload") && store.Has(object, "timestamp")
+	return rawjson.Has(object, "type", "payload", "timestamp")
 }
 
 func claims(line []byte) bool {
-	switch store.Member(line, "type").String() {
+	switch rawjson.Member(line, "type").String() {
 	case "session_meta", "response_item", "compacted", "turn_context", "event_msg":
 		return true
 	case "": // the oldest files have a bare header, and then bare items
-		return store.Has(line, "record_type") || store.Has(line, "id") && store.Has(line, "timestamp") && (store.Has(line, "instructions") || store.Has(line, "git"))
+		return rawjson.Has(line, "record_type") ||
+			rawjson.Has(line, "id", "timestamp", "instructions") || rawjson.Has(line, "id", "timestamp", "git")
 	case "message":
-		return store.Has(line, "role") && store.Has(line, "content")
+		return rawjson.Has(line, "role", "content")
 	}
 	return false
 }
@@ -63,31 +65,30 @@ type item struct {
 
 const own = -1
 
+// A rollout is the dialect for one file. "Rollout" is Codex's word for a session file.
 type rollout struct {
 	*store.Index
-	// The items are those that the last compaction left, and then one for each of these
-	// entries, whose Kind is its side and whose Link is its settings.
+	// The items of the history are those in left, which the last compaction produced, and then one for each entry in
+	// items. Such an entry has the item's side as its Kind, and the item's settings as its Link.
 	left           []item
 	items          []int32
-	prompts        []int32 // in items
-	meta, settings int32
-	stated         store.Model  // in the header
-	results, kept  wire.Results // of the records, and inside the last compaction
+	prompts        []int32 // the index in items at which each turn starts
+	meta, settings int32   // the entries of the header and of the latest turn_context
+	// results has the results that are records, and kept has those inside the last compaction.
+	results, kept wire.Results
 
-	title       string
-	failure     chain.Value // the last, which came before the entry failedAfter
+	provider, headerModel, title string
+	// failure is the latest error event, and failedAfter is the number of the first entry that follows it.
+	failure     chain.Value
 	failedAfter int32
-	forgetsIDs  bool
-	// Whether any line has an ordinal, and whether the last has.
+	// numbered is set if any line has an ordinal, and lastNumbered if the last line has one.
 	numbered, lastNumbered bool
 
 	starts  []int32 // the first item of each message, and then the number of items
 	line    store.Cursor
-	parts   []driver.Node // of the compaction at partsOf
-	partsOf int32
 	builder store.Builder
-	// The model of the settings that were read last.
-	model   store.Model
+	// model caches the model that the turn_context at entry modelOf names.
+	model   string
 	modelOf int32
 }
 
@@ -99,7 +100,8 @@ func (r *rollout) Add(record store.Record) error {
 	case "session_meta", "":
 		if r.meta == store.None && (len(kind) > 0 || record.Field("id") != nil) { // a fork's source may follow
 			r.meta = r.Entries.Add(record.Entry)
-			r.stated = store.Model{Provider: record.Member(payload, "model_provider").String(), ID: record.Member(payload, "model").String()}
+			r.provider = record.Member(payload, "model_provider").String()
+			r.headerModel = record.Member(payload, "model").String()
 		}
 	case "turn_context":
 		r.settings = r.Entries.Add(record.Entry)
@@ -155,11 +157,13 @@ func (r *rollout) item(i int32) item {
 }
 
 // written matches the start of a user message that the program wrote.
-var written = store.LazyRegexp(`^"\s*(<(environment_context|user_instructions|turn_aborted|user_shell_command|subagent_notification|skill)>|# AGENTS\.md instructions)`)
+var written = store.LazyRegexp(`^"\s*(<(environment_context|user_instructions|turn_aborted|user_shell_command|` +
+	`subagent_notification|skill)>|# AGENTS\.md instructions)`)
 
 func sideOf(doc *span.Doc, n driver.Node) side {
 	switch kind, role := doc.Word(n, "type"), string(doc.Word(n, "role")); {
-	case role == "assistant", string(kind) == "reasoning", bytes.HasPrefix(kind, []byte("compaction")), bytes.HasSuffix(kind, []byte("_call")):
+	case role == "assistant", string(kind) == "reasoning",
+		bytes.HasPrefix(kind, []byte("compaction")), bytes.HasSuffix(kind, []byte("_call")):
 		return model
 	case bytes.HasSuffix(kind, []byte("_output")):
 		return output
@@ -184,7 +188,8 @@ func (r *rollout) rollBack(turns int) {
 
 // Lose counts a torn prompt, so that a rollback of it takes no sound turn instead.
 func (r *rollout) Lose(piece []byte) {
-	if _, payload, ok := bytes.Cut(piece, []byte(`"response_item","payload":`)); ok && store.Member(payload, "role").Is("user") {
+	_, payload, ok := bytes.Cut(piece, []byte(`"response_item","payload":`))
+	if ok && rawjson.Member(payload, "role").Is("user") {
 		r.prompts = append(r.prompts, int32(len(r.items)))
 	}
 }

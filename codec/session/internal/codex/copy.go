@@ -2,7 +2,6 @@ package codex
 
 import (
 	"bytes"
-	"cmp"
 	"io"
 	"math"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -20,23 +20,18 @@ type copier struct {
 	*rollout
 	store.Rewrite
 	edited map[int32][]chain.Value // by the number of an item, what takes its place
-	err    error
 }
 
-// ForgetItemIDs implements [store.Linker].
-func (r *rollout) ForgetItemIDs() { r.forgetsIDs = true }
-
-// Copy implements [store.Copier].
-func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit) error {
+func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit, noItemIDs bool) error {
 	c := &copier{rollout: r, Rewrite: store.Rewrite{Index: r.Index}, edited: make(map[int32][]chain.Value)}
 	summary, err := r.Summary()
+	if err != nil {
+		return err
+	}
 	for _, e := range edits {
 		c.apply(e)
 	}
-	c.storeItems()
-	if err := cmp.Or(err, c.err); err != nil {
-		return err
-	}
+	c.storeItems(noItemIDs)
 	end, answered, ordinal := c.rewoundFrom(edits), r.Entries.At(r.lastReply()).Place().Offset, -1
 	if r.meta == store.None {
 		if _, err := w.Write(append(c.newHeader(id), '\n')); err != nil {
@@ -44,26 +39,27 @@ func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit) error {
 		}
 	}
 	return c.Write(w, func(record chain.Value, offset int64) chain.Value {
-		kind, field := store.Member(record, "type"), func(path string) chain.Value { return store.At(record, path) }
+		field := func(path string) chain.Value { return rawjson.Member(record, path) }
+		kind, event := field("type"), field("payload.type")
 		// After an overflow Codex stores a count that fills the window, and would compact the copy at once.
-		isStale := field("payload.type").Is("error") || field("payload.type").Is("token_count") && summary.Failure != ""
+		isStale := event.Is("error") || event.Is("token_count") && summary.Failure != ""
 		if offset >= end || offset > answered && kind.Is("event_msg") && isStale {
 			return nil
 		}
-		if offset > answered && kind.Is("event_msg") && failureIn(field("payload.type"), field) != nil {
-			record = store.With(record, "payload.error", nil)
+		if offset > answered && kind.Is("event_msg") && failureIn(event, field) != nil {
+			record = rawjson.With(record, "payload.error", nil)
 		}
 		if !kind.Is("response_item") && !kind.Is("compacted") && field("role") == nil && summary.ID != "" {
 			record = bytes.ReplaceAll(record, chain.Quote(summary.ID), chain.Quote(id))
 		}
 		// Codex resumes a numbered file only if no number is missing or repeated.
 		if stored, err := strconv.Atoi(field("ordinal").String()); r.meta == store.None && err == nil {
-			record = store.With(record, "ordinal", nil) // the new header is that of a file without numbers
+			record = rawjson.With(record, "ordinal", nil) // the new header is that of a file without numbers
 		} else if ordinal < 0 && err == nil {
 			ordinal = stored
 		}
 		if ordinal >= 0 {
-			record, ordinal = store.With(record, "ordinal", strconv.AppendInt(nil, int64(ordinal), 10)), ordinal+1
+			record, ordinal = rawjson.With(record, "ordinal", rawjson.Int(ordinal)), ordinal+1
 		}
 		return record
 	})
@@ -73,11 +69,12 @@ func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit) error {
 func (c *copier) newHeader(id string) chain.Value {
 	var settings chain.Value
 	if c.settings != store.None {
-		settings, _ = c.Record(c.settings) // the pass over the file meets the same error
+		settings = c.Record(c.settings)
 	}
-	now, folder := chain.Quote(time.Now().UTC().Format(time.RFC3339)), chain.Quote(store.At(settings, "payload.cwd").String())
-	return store.Fill(`{"timestamp":%s,"type":"session_meta","payload":{"id":%s,"timestamp":%s,"cwd":%s,"originator":"turnwash","cli_version":""}}`,
-		now, chain.Quote(id), now, folder)
+	const header = `{"timestamp":%s,"type":"session_meta",` +
+		`"payload":{"id":%s,"timestamp":%s,"cwd":%s,"originator":"turnwash","cli_version":""}}`
+	now, folder := chain.Quote(time.Now().UTC().Format(time.RFC3339)), rawjson.Member(settings, "payload.cwd").String()
+	return rawjson.Fill(header, now, chain.Quote(id), now, chain.Quote(folder))
 }
 
 // rewoundFrom returns the offset from which all messages are dropped. The events that would show them go too.
@@ -87,8 +84,9 @@ func (c *copier) rewoundFrom(edits []store.Edit) int64 {
 		if e.Seq != next-1 || !e.Dropped || e.After != nil {
 			break
 		}
-		if next = e.Seq; c.item(c.starts[next]).side == prompt && c.item(c.starts[next]).part == own {
-			end = c.Entries.At(c.item(c.starts[next]).entry).Place().Offset
+		next = e.Seq
+		if first := c.item(c.starts[next]); first.side == prompt && first.part == own {
+			end = c.Entries.At(first.entry).Place().Offset
 		}
 	}
 	return end
@@ -96,7 +94,8 @@ func (c *copier) rewoundFrom(edits []store.Edit) int64 {
 
 func (c *copier) stored(i int32) chain.Value {
 	n, err := c.seek(c.item(i))
-	if c.err = cmp.Or(c.err, err); err != nil {
+	if err != nil {
+		c.Fail(err)
 		return nil
 	}
 	return bytes.Clone(c.line.Value(n))
@@ -146,8 +145,8 @@ func (c *copier) editReply(first, end int32, m *store.Message) {
 	for i := first; i < end; i++ {
 		item := c.stored(i)
 		items, starts = append(items, item), append(starts, blocks)
-		if store.Has(item, "role") {
-			blocks += len(partsOf(store.Member(item, "content")))
+		if rawjson.Has(item, "role") {
+			blocks += len(partsOf(rawjson.Member(item, "content")))
 		} else {
 			blocks++
 		}
@@ -156,7 +155,7 @@ func (c *copier) editReply(first, end int32, m *store.Message) {
 	starts = append(starts, len(slots))
 	for i, item := range items {
 		own := slices.Concat(slots[starts[i]:starts[i+1]]...)
-		if store.Member(item, "type").Is("reasoning") {
+		if rawjson.Member(item, "type").Is("reasoning") {
 			unlinked = !slices.ContainsFunc(own, func(b store.Block) bool { return b.Same })
 		} else if unlinked {
 			item = withoutID(item)
@@ -166,18 +165,19 @@ func (c *copier) editReply(first, end int32, m *store.Message) {
 }
 
 func editedItem(item chain.Value, blocks []store.Block, firstBlock int) (items []chain.Value) {
-	if stored := partsOf(store.Member(item, "content")); store.Has(item, "role") {
-		isText := func(b store.Block) bool { return b.Kind == chain.Text || b.From >= 0 }
-		n := len(blocks)
-		if i := slices.IndexFunc(blocks, func(b store.Block) bool { return !isText(b) }); i >= 0 {
-			n = i
+	if stored := partsOf(rawjson.Member(item, "content")); rawjson.Has(item, "role") {
+		// From the first new block that is not text, the blocks need items of their own.
+		n := slices.IndexFunc(blocks, func(b store.Block) bool { return b.Kind != chain.Text && b.From < 0 })
+		if n < 0 {
+			n = len(blocks)
 		}
-		if parts := spell(blocks[:n], stored, firstBlock, "output_text"); slices.EqualFunc(parts, stored, slices.Equal) {
+		parts := encodeBlocks(blocks[:n], stored, firstBlock, "output_text")
+		if slices.EqualFunc(parts, stored, slices.Equal) {
 			items = append(items, item)
 		} else if parts != nil {
-			items = append(items, store.With(item, "content", store.Array(parts)))
+			items = append(items, rawjson.With(item, "content", rawjson.Join(parts)))
 		}
-		return append(items, newItems(&store.Message{Role: chain.Assistant, Blocks: blocks[n:]})...)
+		return append(items, replyItems(blocks[n:]...)...)
 	}
 	for _, b := range blocks {
 		switch {
@@ -186,7 +186,7 @@ func editedItem(item chain.Value, blocks []store.Block, firstBlock int) (items [
 		case b.Kind == chain.Call && b.From >= 0:
 			items = append(items, editedCall(item, b))
 		default:
-			items = append(items, newItems(&store.Message{Role: chain.Assistant, Blocks: []store.Block{b}})...)
+			items = append(items, replyItems(b)...)
 		}
 	}
 	return items
@@ -194,81 +194,103 @@ func editedItem(item chain.Value, blocks []store.Block, firstBlock int) (items [
 
 // editedCall leaves the input of a call that is no function's, which the common form wraps.
 func editedCall(item chain.Value, b store.Block) chain.Value {
-	if item = store.With(item, "call_id", b.ID); store.Has(item, "name") {
-		item = store.With(item, "name", b.Name)
+	if item = rawjson.With(item, "call_id", b.ID); rawjson.Has(item, "name") {
+		item = rawjson.With(item, "name", b.Name)
 	}
-	if stored := store.Member(item, "arguments"); stored.IsString() && len(b.Arguments) < len(stored.Bytes())/2 { // it was cut
-		item = store.With(item, "arguments", chain.Quote(string(b.Arguments)))
+	stored := rawjson.Member(item, "arguments")
+	if stored.IsString() && len(b.Arguments) < len(stored.Bytes())/2 { // a rule has shortened the arguments
+		item = rawjson.With(item, "arguments", chain.Quote(string(b.Arguments)))
 	}
 	return item
 }
 
 func editedInput(item chain.Value, m *store.Message) chain.Value {
 	path := "content"
-	if store.At(item, "output.content") != nil {
+	if rawjson.Member(item, "output.content") != nil {
 		path = "output.content"
-	} else if !store.Has(item, "role") {
-		path = map[bool]string{true: "output", false: "tools"}[store.Has(item, "output")]
+	} else if !rawjson.Has(item, "role") {
+		path = map[bool]string{true: "output", false: "tools"}[rawjson.Has(item, "output")]
 	}
-	stored := partsOf(store.At(item, path))
-	parts := spell(slices.Concat(m.Slots(len(stored))...), stored, 0, "input_text")
+	stored := partsOf(rawjson.Member(item, path))
+	parts := encodeBlocks(m.InStoredOrder(len(stored)), stored, 0, "input_text")
 	switch {
-	case !store.Has(item, "role") && m.Role != chain.Result:
-		return store.Fill(`{"type":"message","role":"user","content":%s}`, store.Array(parts))
+	case !rawjson.Has(item, "role") && m.Role != chain.Result:
+		return userItem(parts)
 	case m.Role == chain.Result:
-		item = store.With(item, "call_id", chain.Quote(m.CallID))
+		item = rawjson.With(item, "call_id", chain.Quote(m.CallID))
 	}
 	switch {
 	case slices.EqualFunc(parts, stored, slices.Equal), path == "tools":
 		return item
-	case m.Role == chain.Result && len(parts) == 1 && store.Has(parts[0], "text"):
-		return store.With(item, path, store.Member(parts[0], "text"))
+	case m.Role == chain.Result:
+		return rawjson.With(item, path, outputOf(parts))
 	}
-	return store.With(item, path, store.Array(parts))
+	return rawjson.With(item, path, rawjson.Join(parts))
 }
 
 // partsOf returns a part for each block that [rollout.addContent] makes of content.
 func partsOf(content chain.Value) []chain.Value {
 	if content.IsArray() || !content.Exists() {
-		return store.Elements(content)
+		return rawjson.Values(content)
 	}
-	return []chain.Value{store.Fill(`{"type":"input_text","text":%s}`, store.AsString(content))}
+	return []chain.Value{rawjson.Fill(`{"type":"input_text","text":%s}`, rawjson.AsString(content))}
 }
 
-// spell writes blocks as the parts of a message. The stored parts count from firstBlock.
-func spell(blocks []store.Block, stored []chain.Value, firstBlock int, textType string) (parts []chain.Value) {
+// encodeBlocks writes blocks as the parts of a message. The stored parts count from firstBlock.
+func encodeBlocks(blocks []store.Block, stored []chain.Value, firstBlock int, textType string) (parts []chain.Value) {
 	for _, b := range blocks {
 		switch from := b.From - firstBlock; {
-		case from >= 0 && from < len(stored) && (b.Same || b.Kind == chain.Text && bytes.Equal(b.Text, store.Member(stored[from], "text"))):
+		case from >= 0 && from < len(stored) &&
+			(b.Same || b.Kind == chain.Text && bytes.Equal(b.Text, rawjson.Member(stored[from], "text"))):
 			parts = append(parts, stored[from])
 		case b.Kind == chain.Text:
-			parts = append(parts, store.Fill(`{"type":%s,"text":%s}`, chain.Quote(textType), b.Text))
-		case b.Kind == chain.Image && b.Name == nil:
-			parts = append(parts, store.Fill(`{"type":"input_image","image_url":%s}`, b.Text))
+			parts = append(parts, rawjson.Fill(`{"type":%s,"text":%s}`, chain.Quote(textType), b.Text))
 		case b.Kind == chain.Image:
-			parts = append(parts, store.Fill(`{"type":"input_image","image_url":%s}`, chain.Quote("data:"+b.Name.String()+";base64,"+b.Text.String())))
+			url := b.Text
+			if b.Name != nil {
+				url = b.DataURL()
+			}
+			parts = append(parts, rawjson.Fill(`{"type":"input_image","image_url":%s}`, url))
 		}
 	}
 	return parts
 }
 
-func newItems(m *store.Message) (items []chain.Value) {
-	parts := spell(m.Blocks, nil, 0, "input_text")
-	switch {
-	case m.Role == chain.Result && len(parts) == 1 && store.Has(parts[0], "text"):
-		return []chain.Value{store.Fill(`{"type":"function_call_output","call_id":%s,"output":%s}`, chain.Quote(m.CallID), store.Member(parts[0], "text"))}
-	case m.Role == chain.Result:
-		return []chain.Value{store.Fill(`{"type":"function_call_output","call_id":%s,"output":%s}`, chain.Quote(m.CallID), store.Array(parts))}
-	case m.Role != chain.Assistant:
-		return []chain.Value{store.Fill(`{"type":"message","role":"user","content":%s}`, store.Array(parts))}
+// newItems returns the items for a message that has no stored form.
+func newItems(m *store.Message) []chain.Value {
+	switch parts := encodeBlocks(m.Blocks, nil, 0, "input_text"); m.Role {
+	case chain.Assistant:
+		return replyItems(m.Blocks...)
+	case chain.Result:
+		const result = `{"type":"function_call_output","call_id":%s,"output":%s}`
+		return []chain.Value{rawjson.Fill(result, chain.Quote(m.CallID), outputOf(parts))}
+	default:
+		return []chain.Value{userItem(parts)}
 	}
-	for _, b := range m.Blocks {
+}
+
+func userItem(parts []chain.Value) chain.Value {
+	return rawjson.Fill(`{"type":"message","role":"user","content":%s}`, rawjson.Join(parts))
+}
+
+// outputOf returns the output of a result: a string for a single text, and otherwise the list of parts.
+func outputOf(parts []chain.Value) chain.Value {
+	if len(parts) == 1 && rawjson.Has(parts[0], "text") {
+		return rawjson.Member(parts[0], "text")
+	}
+	return rawjson.Join(parts)
+}
+
+// replyItems returns a new item for each text and each call among the blocks of a reply.
+func replyItems(blocks ...store.Block) (items []chain.Value) {
+	const text = `{"type":"message","role":"assistant","content":[{"type":"output_text","text":%s}]}`
+	const call = `{"type":"function_call","name":%s,"arguments":%s,"call_id":%s}`
+	for _, b := range blocks {
 		switch b.Kind {
 		case chain.Text:
-			items = append(items, store.Fill(`{"type":"message","role":"assistant","content":[{"type":"output_text","text":%s}]}`, b.Text))
+			items = append(items, rawjson.Fill(text, b.Text))
 		case chain.Call:
-			items = append(items, store.Fill(`{"type":"function_call","name":%s,"arguments":%s,"call_id":%s}`, b.Name, chain.Quote(string(b.Arguments)), b.ID))
-		default:
+			items = append(items, rawjson.Fill(call, b.Name, chain.Quote(string(b.Arguments)), b.ID))
 		}
 	}
 	return items
@@ -276,14 +298,14 @@ func newItems(m *store.Message) (items []chain.Value) {
 
 // withoutID spares the calls that the provider answers itself, which cannot do without theirs.
 func withoutID(item chain.Value) chain.Value {
-	if !store.Has(item, "role") && !store.Has(item, "call_id") {
+	if !rawjson.Has(item, "role") && !rawjson.Has(item, "call_id") {
 		return item
 	}
-	return store.With(item, "id", nil)
+	return rawjson.With(item, "id", nil)
 }
 
 // storeItems puts the edited items into their records.
-func (c *copier) storeItems() {
+func (c *copier) storeItems(noItemIDs bool) {
 	var left []chain.Value
 	isLeftEdited := false
 	outputs := make(map[string]chain.Value) // by a call's id, the type that its output must have
@@ -291,13 +313,14 @@ func (c *copier) storeItems() {
 		it, stored := c.item(i), c.stored(i)
 		items := c.current(i)
 		for j := range items {
-			if c.forgetsIDs {
+			if noItemIDs {
 				items[j] = withoutID(items[j])
 			}
-			if id, kind := store.Member(items[j], "call_id").String(), store.Member(items[j], "type"); kind.Is("custom_tool_call") {
+			id, kind := rawjson.Member(items[j], "call_id").String(), rawjson.Member(items[j], "type")
+			if kind.Is("custom_tool_call") {
 				outputs[id] = chain.Quote("custom_tool_call_output")
 			} else if outputs[id] != nil && strings.HasSuffix(kind.String(), "_output") {
-				items[j] = store.With(items[j], "type", outputs[id])
+				items[j] = rawjson.With(items[j], "type", outputs[id])
 			}
 		}
 		isEdited := len(items) != 1 || !bytes.Equal(items[0], stored)
@@ -308,22 +331,23 @@ func (c *copier) storeItems() {
 		}
 	}
 	if isLeftEdited {
-		record, err := c.Record(c.left[0].entry)
-		c.err = cmp.Or(c.err, err)
-		c.Replace(c.left[0].entry, store.With(record, "payload.replacement_history", store.Array(left)))
+		entry := c.left[0].entry
+		c.Replace(entry, rawjson.With(c.Record(entry), historyPath, rawjson.Join(left)))
 	}
 }
 
+// storeOwn replaces an item that is a record of its own by the given items. A compaction's record stays, and the
+// items that were added after it follow it.
 func (c *copier) storeOwn(it item, items []chain.Value) {
-	record, err := c.Record(it.entry)
-	if c.err = cmp.Or(c.err, err); it.side == compaction {
-		record, items = store.With(record, "type", chain.Quote("response_item")), items[1:]
+	record := c.Record(it.entry)
+	if it.side == compaction {
+		record, items = rawjson.With(record, "type", chain.Quote("response_item")), items[1:]
 	} else {
 		c.Drop(it.entry)
 	}
 	for _, item := range items {
-		if store.Has(record, "payload") { // the oldest files have bare items
-			item = store.With(record, "payload", item)
+		if rawjson.Has(record, "payload") { // the oldest files have bare items
+			item = rawjson.With(record, "payload", item)
 		}
 		c.Append(it.entry, item)
 	}

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
@@ -33,15 +32,18 @@ func (r *rollout) History() (length, compacted int, err error) {
 	return len(r.starts) - 1, compacted, err
 }
 
+// historyPath is where the record of a compaction has the items that replace the earlier history.
+const historyPath = "payload.replacement_history"
+
 // leftBy returns the items of a compaction's new history, or itself if it has only a summary.
 func (r *rollout) leftBy(c item) (items []item, err error) {
-	if _, err := r.seek(item{entry: c.entry}); err != nil {
+	if err := r.line.Seek(r.Index, c.entry); err != nil {
 		return nil, err
 	}
-	if !r.line.Field("payload.replacement_history").IsArray() {
+	if !r.line.Field(historyPath).IsArray() {
 		return []item{c}, nil
 	}
-	for part, n := range r.parts {
+	for part, n := range r.line.List(historyPath) {
 		whose := sideOf(&r.line.Doc, n)
 		if whose != nobody {
 			items = append(items, item{c.entry, int32(part), c.settings, whose})
@@ -59,16 +61,12 @@ func (r *rollout) seek(it item) (driver.Node, error) {
 		return 0, err
 	}
 	if it.part == own {
-		r.partsOf = store.None
 		return cmp.Or(r.line.Get(r.line.Root, "payload"), r.line.Root), nil
 	}
-	if r.partsOf != it.entry {
-		r.parts, r.partsOf = slices.AppendSeq(r.parts[:0], r.line.Items(r.line.Find(r.line.Root, "payload.replacement_history"))), it.entry
+	if parts := r.line.List(historyPath); int(it.part) < len(parts) {
+		return parts[it.part], nil
 	}
-	if int(it.part) >= len(r.parts) {
-		return 0, nil
-	}
-	return r.parts[it.part], nil
+	return 0, nil
 }
 
 func (r *rollout) ResultAhead(id chain.Value, seq int) bool {
@@ -79,37 +77,34 @@ func (r *rollout) ResultAhead(id chain.Value, seq int) bool {
 	return r.results.After(id, int(next.entry)) || next.part != own && r.kept.After(id, 0)
 }
 
-// modelAt returns the model of a turn's settings. Files without them name it in the header, if at all.
-func (r *rollout) modelAt(settings int32) (store.Model, error) {
-	if r.model.API != "" && r.modelOf == settings {
-		return r.model, nil
-	}
-	m := store.Model{Provider: cmp.Or(r.stated.Provider, "openai"), API: "openai-responses", ID: r.stated.ID}
-	if settings != store.None {
+// modelAt returns the model that a turn_context names. Files without such records name it in the header, if at all.
+func (r *rollout) modelAt(settings int32) (provider, api, id string, err error) {
+	if settings == store.None {
+		r.model, r.modelOf = "", settings
+	} else if settings != r.modelOf {
 		n, err := r.seek(item{entry: settings, part: own})
 		if err != nil {
-			return m, err
+			return "", "", "", err
 		}
-		m.ID = cmp.Or(r.line.Member(n, "model").String(), m.ID)
+		r.model, r.modelOf = r.line.Member(n, "model").String(), settings
 	}
-	r.model, r.modelOf = m, settings
-	return m, nil
+	return cmp.Or(r.provider, "openai"), "openai-responses", cmp.Or(r.model, r.headerModel), nil
 }
 
-func (r *rollout) LastModel() (store.Model, error) { return r.modelAt(r.settings) }
+func (r *rollout) LastModel() (provider, api, id string, err error) { return r.modelAt(r.settings) }
 
 // Preamble has no tools: Codex does not store them.
-func (r *rollout) Preamble() (store.Preamble, error) {
+func (r *rollout) Preamble() (system string, tools []chain.Value, err error) {
 	if r.meta == store.None {
-		return store.Preamble{}, nil
+		return "", nil, nil
 	}
 	n, err := r.seek(item{entry: r.meta, part: own})
 	if err != nil {
-		return store.Preamble{}, err
+		return "", nil, err
 	}
 	prompt := r.line.Member(n, "base_instructions|instructions")
 	if prompt.IsObject() {
 		prompt = r.line.Member(n, "base_instructions.text")
 	}
-	return store.Preamble{System: prompt.String()}, nil
+	return prompt.String(), nil, nil
 }

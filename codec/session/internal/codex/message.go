@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -37,7 +37,7 @@ func (r *rollout) buildInput(it item) error {
 		b.Start("compactionSummary")
 		b.Set("summary", doc.Member(n, "message"))
 	case output:
-		b.StartResult(doc.Member(n, "call_id"))
+		b.StartResult(doc.Member(n, "call_id"), nil)
 		r.addContent(cmp.Or(doc.Find(n, "output.content"), doc.Get(n, "output"), doc.Get(n, "tools")))
 	case notice:
 		b.Start("custom")
@@ -64,13 +64,13 @@ func (r *rollout) addContent(content driver.Node) {
 		case text.IsString():
 			b.Text(text)
 		case string(kind) == "input_file" && isInline:
-			b.Document(mediaType, data)
+			b.Inline("document", mediaType, data)
 		case string(kind) == "input_file" && bytes.HasPrefix(data, []byte(`"JVBERi0`)): // "%PDF-" in base64
-			b.Document(chain.Quote("application/pdf"), data)
+			b.Inline("document", chain.Quote("application/pdf"), data)
 		case string(kind) == "input_file" && doc.Member(part, "file_url").IsString():
 			b.LinkedDocument(doc.Member(part, "file_url"))
 		case isInline:
-			b.Image(mediaType, data)
+			b.Inline("image", mediaType, data)
 		case string(kind) == "input_image":
 			b.LinkedImage(doc.Member(part, "image_url"))
 		case bytes.HasPrefix(kind, []byte("input_")), bytes.HasPrefix(kind, []byte("encrypted")):
@@ -92,11 +92,11 @@ func splitDataURL(v chain.Value) (mediaType, data chain.Value, ok bool) {
 }
 
 func (r *rollout) buildReply(first, end int32) error {
-	author, err := r.modelAt(r.item(first).settings)
+	provider, api, id, err := r.modelAt(r.item(first).settings)
 	if err != nil {
 		return err
 	}
-	r.builder.StartReply(author)
+	r.builder.StartReply(provider, api, id)
 	for i := first; i < end; i++ {
 		n, err := r.seek(r.item(i))
 		if err != nil || r.builder.Full(r.Index) {
@@ -116,20 +116,22 @@ func (r *rollout) addReplyItem(n driver.Node) {
 		for part := range doc.Items(doc.Get(n, "summary")) {
 			summary = append(summary, doc.Member(part, "text").String())
 		}
-		b.Block([]byte(`{"type":"thinking","thinking":`), chain.Quote(strings.Join(summary, "\n\n")), []byte(`,"thinkingSignature":`), store.AsString(doc.Value(n)), []byte("}"))
+		b.Add(`{"type":"thinking","thinking":%s,"thinkingSignature":%s}`,
+			chain.Quote(strings.Join(summary, "\n\n")), rawjson.AsString(doc.Value(n)))
 	case strings.HasPrefix(kind, "compaction"):
-		b.Block([]byte(`{"type":"sealedSummary","item":`), store.AsString(doc.Value(n)), []byte("}"))
+		b.Add(`{"type":"sealedSummary","item":%s}`, rawjson.AsString(doc.Value(n)))
 	case doc.Member(n, "call_id").IsString() && !doc.Member(n, "execution").Is("server"):
 		r.addCall(n, kind)
 	case doc.Member(n, "phase").IsString() && doc.Kind(doc.Get(n, "content")) == '[':
 		signature := chain.Quote(`{"v":1,"phase":` + string(doc.Member(n, "phase")) + "}")
 		for part := range doc.Items(doc.Get(n, "content")) {
-			b.Block([]byte(`{"type":"text","text":`), store.AsString(doc.Member(part, "text|refusal")), []byte(`,"textSignature":`), signature, []byte("}"))
+			text := rawjson.AsString(doc.Member(part, "text|refusal"))
+			b.Add(`{"type":"text","text":%s,"textSignature":%s}`, text, signature)
 		}
 	case doc.Get(n, "role") != 0:
 		r.addContent(doc.Get(n, "content"))
 	default:
-		b.Block([]byte(`{"type":"hostedCall","item":`), doc.Value(n), []byte("}"))
+		b.Add(`{"type":"hostedCall","item":%s}`, doc.Value(n))
 	}
 }
 
@@ -143,12 +145,12 @@ func (r *rollout) addCall(n driver.Node, kind string) {
 	case len(arguments) == 0:
 		arguments = chain.Value("{}")
 	case !arguments.IsObject() || !json.Valid(arguments) || doc.Get(n, "input") != 0:
-		arguments = slices.Concat([]byte(`{"input":`), given, []byte("}"))
+		arguments = rawjson.Fill(`{"input":%s}`, given)
 	default:
 		var compact bytes.Buffer // a message is one line
 		_ = json.Compact(&compact, arguments)
 		arguments = compact.Bytes()
 	}
 	r.builder.NoteCall(id, name)
-	r.builder.Block([]byte(`{"type":"toolCall","id":`), id, []byte(`,"name":`), chain.Quote(name), []byte(`,"arguments":`), arguments, []byte("}"))
+	r.builder.Add(store.CallTemplate, id, chain.Quote(name), arguments)
 }

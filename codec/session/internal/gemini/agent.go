@@ -6,20 +6,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/turnwash/turnwash/codec/session/internal/common"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
 var agent = store.Agent{
 	Name: "gemini", Find: find, CopyPath: copyPath,
-	NewID:  func(time.Time) string { return store.UUID(time.Time{}) },
+	NewID:  func(time.Time) string { return store.UUIDv4() },
 	Resume: func(id, _ string) []string { return []string{"gemini", "--resume", id} },
 }
 
@@ -31,7 +29,8 @@ func copyPath(original, id string, now time.Time) string {
 		extension = ".json"
 	}
 	chats := filepath.Dir(original)
-	if !slices.ContainsFunc(roots(), func(root string) bool { return store.IsBelow(filepath.Join(root, "tmp"), original) }) {
+	isBelow := func(root string) bool { return store.IsBelow(filepath.Join(root, "tmp"), original) }
+	if !slices.ContainsFunc(roots(), isBelow) {
 		chats = filepath.Join(currentProject(), "chats")
 	}
 	return filepath.Join(chats, fmt.Sprintf("session-%s-%.8s%s", now.UTC().Format("2006-01-02T15-04"), id, extension))
@@ -40,7 +39,7 @@ func copyPath(original, id string, now time.Time) string {
 // currentProject falls back on the place named by the folder's hash, which newer versions take over.
 func currentProject() string {
 	folder, _ := os.Getwd()
-	spellings := common.Spellings(folder)
+	spellings := store.Spellings(folder)
 	hashed := filepath.Join(roots()[0], "tmp", hashOf(spellings[len(spellings)-1]))
 	projects, _ := projectsIn(roots()[0], folder)
 	for _, project := range projects {
@@ -79,8 +78,8 @@ func find(ctx context.Context, folder string) ([]store.Source, error) {
 // projectsIn returns where the agent keeps what belongs to a folder, or to any. Older versions
 // name that place by the folder's hash. Newer ones put a marker in it, and list it in a registry.
 func projectsIn(root, folder string) ([]string, error) {
-	entries, err := readDir(filepath.Join(root, "tmp"))
-	spellings := common.Spellings(folder)
+	entries, err := store.ReadDir(filepath.Join(root, "tmp"))
+	spellings := store.Spellings(folder)
 	registered := registry(root)
 	var projects []string
 	for _, entry := range entries {
@@ -89,7 +88,7 @@ func projectsIn(root, folder string) ([]string, error) {
 		if marker, err := os.ReadFile(filepath.Join(project, ".project_root")); err == nil {
 			owner = strings.TrimSpace(string(marker))
 		}
-		owns := func(path string) bool { return common.SamePath(owner, path) || entry.Name() == hashOf(path) }
+		owns := func(path string) bool { return store.SamePath(owner, path) || entry.Name() == hashOf(path) }
 		if !entry.Type().IsRegular() && (folder == "" || slices.ContainsFunc(spellings, owns)) {
 			projects = append(projects, project)
 		}
@@ -100,7 +99,8 @@ func projectsIn(root, folder string) ([]string, error) {
 // registry returns the folder of each project. Like the agent, it takes a damaged registry as empty.
 func registry(root string) map[string]string {
 	var stored struct{ Projects map[string]string }
-	if data, err := os.ReadFile(filepath.Join(root, "projects.json")); err != nil || json.Unmarshal(data, &stored) != nil {
+	data, err := os.ReadFile(filepath.Join(root, "projects.json"))
+	if err != nil || json.Unmarshal(data, &stored) != nil {
 		return nil
 	}
 	folders := make(map[string]string)
@@ -112,10 +112,11 @@ func registry(root string) map[string]string {
 
 // chatsIn leaves out the chats of subagents, which are in folders of their own.
 func chatsIn(dir string) ([]store.Source, error) {
-	entries, err := readDir(dir)
+	entries, err := store.ReadDir(dir)
 	var sources []store.Source
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), "session-") || !strings.HasSuffix(strings.TrimSuffix(entry.Name(), "l"), ".json") {
+		extension := filepath.Ext(entry.Name())
+		if !strings.HasPrefix(entry.Name(), "session-") || extension != ".json" && extension != ".jsonl" {
 			continue
 		}
 		path := filepath.Join(dir, entry.Name())
@@ -124,15 +125,6 @@ func chatsIn(dir string) ([]store.Source, error) {
 		}
 	}
 	return sources, err
-}
-
-// readDir takes a folder that does not exist as empty.
-func readDir(dir string) ([]os.DirEntry, error) {
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return entries, err
 }
 
 // withoutSuperseded keeps the newest file of each chat. The agent leaves the old one behind when

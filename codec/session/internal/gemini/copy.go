@@ -8,12 +8,11 @@ import (
 	"io"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec/session/internal/common"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-func (c *chat) Copy(w io.Writer, id string, edits []store.Edit) error {
+func (c *chat) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
 	if c.sessionID == "" || c.projectHash == "" {
 		return errors.New("the session has lost its header, without which Gemini CLI cannot resume it")
 	}
@@ -21,20 +20,16 @@ func (c *chat) Copy(w io.Writer, id string, edits []store.Edit) error {
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(w) // it keeps a write's error for Flush
-	write := c.writeLog
 	if c.Whole {
-		write = c.writeDocument
+		return c.writeDocument(w, id, messages)
 	}
-	if err := write(out, id, messages); err != nil {
-		return err
-	}
-	return out.Flush()
+	return c.writeLog(w, id, messages)
 }
 
 // writeLog copies the log, and then makes the changes as the agent would: it rewinds to the
 // first message that differs, and appends the rest anew.
-func (c *chat) writeLog(out *bufio.Writer, id string, messages []message) error {
+func (c *chat) writeLog(w io.Writer, id string, messages []message) error {
+	out := bufio.NewWriter(w) // Flush returns the first error of any write
 	for _, r := range c.records {
 		data, err := c.JSON(c.Entries.At(r.entry))
 		if err != nil {
@@ -56,7 +51,7 @@ func (c *chat) writeLog(out *bufio.Writer, id string, messages []message) error 
 	for _, m := range messages[same:] {
 		fmt.Fprintf(out, "%s\n", []byte(m.JSON))
 	}
-	return nil
+	return out.Flush()
 }
 
 func renamed(metadata rawjson.Object, id string) rawjson.Object {
@@ -67,8 +62,8 @@ func renamed(metadata rawjson.Object, id string) rawjson.Object {
 }
 
 // writeDocument keeps the older form, since the version that wrote it may read no other.
-func (c *chat) writeDocument(out *bufio.Writer, id string, messages []message) error {
-	var document []common.Member
+func (c *chat) writeDocument(w io.Writer, id string, messages []message) error {
+	var document []store.Member
 	for _, r := range c.records {
 		value, err := c.JSON(c.Entries.At(r.entry))
 		if err != nil {
@@ -77,12 +72,11 @@ func (c *chat) writeDocument(out *bufio.Writer, id string, messages []message) e
 		if r.key == "sessionId" {
 			value = chain.Quote(id)
 		}
-		document = append(document, common.Member{Name: r.key, Value: value})
+		document = append(document, store.Member{Name: r.key, Value: value})
 	}
 	objects := make([]rawjson.Object, len(messages))
 	for i, m := range messages {
 		objects[i] = m.Object
 	}
-	common.WriteDocument(out, document, objects)
-	return nil
+	return store.WriteDocument(w, document, objects)
 }

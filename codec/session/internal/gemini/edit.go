@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec/session/internal/common"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
@@ -15,7 +14,7 @@ import (
 // A result may be stored in its call, in a user's message, or in both, so a reply and its results
 // are written anew together. Such a group of turns shares no stored message with another.
 func (c *chat) edited(id string, list []store.Edit) ([]message, error) {
-	edits, err := common.IndexEdits(list, len(c.turns), func(seq int) int { return len(c.turns[seq].blocks) })
+	edits, err := store.IndexEdits(list, len(c.turns), func(seq int) int { return len(c.turns[seq].blocks) })
 	if err != nil {
 		return nil, err
 	}
@@ -98,23 +97,25 @@ func replaced(old turn, m store.Message) turn {
 // changedBlock keeps what else the stored part has, if the block has kept its kind.
 func changedBlock(old block, b store.Block) block {
 	signature := b.Signature
-	if signature.Empty() || signature.Is(common.DummySignature) { // the agent adds the dummy itself
+	if signature.Empty() || signature.Is(store.DummySignature) { // the agent adds the dummy itself
 		signature = nil
 	}
 	switch {
 	case b.Kind == chain.Call:
-		call := old.part.In("functionCall").With("name", store.AsString(b.Name)).With("args", rawjson.Compact(b.Arguments))
+		call := old.part.In("functionCall")
+		call = call.With("name", rawjson.AsString(b.Name)).With("args", rawjson.Compact(b.Arguments))
 		if b.ID.String() != old.callID {
 			call = call.With("id", b.ID)
 		}
-		return block{part: old.part.With("functionCall", call.JSON).With("thoughtSignature", signature), callID: b.ID.String(), storedID: old.storedID}
-	case common.IsInline(b):
-		data := old.part.In("inlineData").With("data", b.Text).With("mimeType", b.Name)
-		return block{part: old.part.With("inlineData", data.JSON), nested: old.nested}
+		part := old.part.With("functionCall", call.JSON).With("thoughtSignature", signature)
+		return block{part: part, callID: b.ID.String(), storedID: old.storedID}
+	case b.IsInline():
+		part := old.part.With("inlineData.data", b.Text).With("inlineData.mimeType", b.Name)
+		return block{part: part, nested: old.nested}
 	case b.Kind == chain.Text && old.part.Get("text") != nil:
-		return block{part: old.part.With("text", common.TextOf(b)).With("thoughtSignature", signature)}
+		return block{part: old.part.With("text", b.AsText()).With("thoughtSignature", signature)}
 	}
-	return block{part: textPart(common.TextOf(b))}
+	return block{part: textPart(b.AsText())}
 }
 
 func isText(b block) bool { return b.part.Get("text").IsString() }
@@ -138,7 +139,8 @@ func responseOf(old turn, m store.Message, blocks []block) rawjson.Object {
 	if m.Tool != "" {
 		response = response.WithText("name", m.Tool)
 	}
-	if text := strings.Join(texts, "\n"); old.role != chain.Result || m.Failed != old.failed() || text != old.blocks[0].part.Text("text") {
+	text := strings.Join(texts, "\n")
+	if old.role != chain.Result || m.Failed != old.failed() || text != old.blocks[0].part.Text("text") {
 		name := "output"
 		if m.Failed {
 			name = "error"

@@ -11,6 +11,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -22,16 +23,14 @@ var Format = &store.Format{
 	Agent:        agent,
 }
 
-func isHeader(object []byte) bool {
-	return store.Has(object, "sessionId") && store.Has(object, "projectHash")
-}
+func isHeader(object []byte) bool { return rawjson.Has(object, "sessionId", "projectHash") }
 
 func isChange(object []byte) bool {
-	return store.Has(object, "$set") || store.Has(object, "$patch") || store.Has(object, "$rewindTo")
+	return rawjson.Has(object, "$set") || rawjson.Has(object, "$patch") || rawjson.Has(object, "$rewindTo")
 }
 
 func claims(line []byte) bool {
-	return isHeader(line) || isChange(line) || store.Member(line, "type").Is("gemini")
+	return isHeader(line) || isChange(line) || rawjson.Member(line, "type").Is("gemini")
 }
 
 // claimsDocument wants a pretty-printed header. One that is on a single line is read as a log.
@@ -41,7 +40,7 @@ func claimsDocument(start []byte) bool {
 }
 
 func isRecord(object []byte) bool {
-	return isHeader(object) || isChange(object) || store.Has(object, "id") && store.Has(object, "timestamp") && store.Has(object, "type")
+	return isHeader(object) || isChange(object) || rawjson.Has(object, "id", "timestamp", "type")
 }
 
 // A slot is a place in the list of stored messages.

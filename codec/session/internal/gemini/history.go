@@ -13,8 +13,10 @@ import (
 const (
 	interruptedReply = "[The previous response was interrupted before it completed.]"
 	lostResponse     = `{"error":"Response was lost or interrupted."}`
-	canceledResponse = `{"output":"Command execution was interrupted or cancelled before completion. It may have executed partially or completed — check system state before running again.","error":"Operation interrupted or cancelled."}`
-	binaryReceipt    = "Binary content received. Proceeding with analysis."
+	canceledResponse = `{"output":"Command execution was interrupted or cancelled before completion. ` +
+		`It may have executed partially or completed — check system state before running again.",` +
+		`"error":"Operation interrupted or cancelled."}`
+	binaryReceipt = "Binary content received. Proceeding with analysis."
 )
 
 // A turn is a message of the history.
@@ -96,7 +98,7 @@ type joiner struct {
 
 func (j *joiner) add(byModel bool, from int, parts []rawjson.Object) (added bool) {
 	for _, part := range parts {
-		id := part.In("functionResponse").Text("id")
+		id := part.Text("functionResponse.id")
 		if isUnsent(part) || id != "" && j.answered[id] {
 			continue
 		}
@@ -152,7 +154,8 @@ func replyParts(m message, calls []rawjson.Object) []rawjson.Object {
 	}
 	parts := slices.Clone(m.parts)
 	for _, call := range calls {
-		parts = append(parts, rawjson.Object{}.With("functionCall", naming(call).With("args", call.Get("args")).JSON))
+		function := naming(call).With("args", call.Get("args"))
+		parts = append(parts, rawjson.Object{}.With("functionCall", function.JSON))
 	}
 	return parts
 }
@@ -175,7 +178,7 @@ func (c *chat) unrecorded(reply int, calls []rawjson.Object) (parts []rawjson.Ob
 			if c.stored[i].kind != "user" || !isResponse(part) {
 				continue
 			}
-			recorded[part.In("functionResponse").Text("id")] = true
+			recorded[part.Text("functionResponse.id")] = true
 			if after == reply {
 				after = i
 			}

@@ -68,8 +68,8 @@ func (w *writer) base(t turn, kind string) message {
 		w.reused[t.first] = true
 		return near
 	}
-	id := fmt.Sprintf("%s-%d", w.id, len(w.out))
-	return message{Object: rawjson.Object{}.WithText("id", id).With("timestamp", near.Get("timestamp")).WithText("type", kind)}
+	o := rawjson.Object{}.WithText("id", fmt.Sprintf("%s-%d", w.id, len(w.out)))
+	return message{Object: o.With("timestamp", near.Get("timestamp")).WithText("type", kind)}
 }
 
 func (w *writer) writeUser(t turn) {
@@ -167,7 +167,8 @@ func (w *writer) toolCalls(reply turn, results []turn) (calls []rawjson.Object, 
 			call = rawjson.Literal(`{"status":"success"}`)
 		}
 		open[b.callID] = append(open[b.callID], len(calls))
-		calls = append(calls, call.With("id", function.Get("id")).With("name", function.Get("name")).With("args", function.Get("args")).With("result", nil))
+		call = call.With("id", function.Get("id")).With("name", function.Get("name"))
+		calls = append(calls, call.With("args", function.Get("args")).With("result", nil))
 	}
 	for i := range results {
 		t := &results[i]

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec/session/internal/common"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
@@ -24,7 +23,7 @@ func text(v chain.Value) rawjson.Object {
 	if bytes.Contains(v, []byte(`\ud`)) {
 		v = chain.Quote(v.String())
 	}
-	return common.Text(v)
+	return store.TextBlock(v)
 }
 
 // promptBlock returns the zero Object for a part that is not sent.
@@ -54,9 +53,9 @@ func inlineData(file rawjson.Object) chain.Value {
 
 func fileBlock(file rawjson.Object) rawjson.Object {
 	if data := inlineData(file); data != nil {
-		return common.Media(file.Text("mime"), data)
+		return store.MediaBlock(file.Text("mime"), data)
 	}
-	return common.Link(file.Text("mime"), file.Get("url"))
+	return store.LinkBlock(file.Text("mime"), file.Get("url"))
 }
 
 // replyBlocks converts the parts of one step, the first of which is at a place. Unless the
@@ -82,10 +81,11 @@ func (x *export) replyBlocks(parts []rawjson.Object, at place, own bool) []block
 		case is(part, "tool") && isHosted(part):
 			b.Object = rawjson.Literal(`{"type":"hostedCall"}`).With("item", rawjson.Compact(part.Get("state")))
 		case is(part, "tool"):
-			if signature == nil && firstCall && x.model.API == geminiAPI && strings.Contains(x.model.ID, "gemini-3") {
-				signature = chain.Quote(common.DummySignature)
+			if signature == nil && firstCall && x.api == geminiAPI && strings.Contains(x.model.id, "gemini-3") {
+				signature = chain.Quote(store.DummySignature)
 			}
-			b.Object = common.Call(x.callID(part), part.Get("tool"), part.In("state").Get("input")).With("thoughtSignature", signature)
+			call := store.CallBlock(x.callID(part), part.Get("tool"), part.Get("state.input"))
+			b.Object = call.With("thoughtSignature", signature)
 			firstCall = false
 		}
 		if b.JSON != nil {
@@ -109,13 +109,13 @@ func metadata(part rawjson.Object, member string, providers ...string) chain.Val
 
 // isHosted reports whether the provider ran a tool, so that its result is part of the reply.
 func isHosted(part rawjson.Object) bool {
-	return part.In("metadata").Get("providerExecuted").Is("true")
+	return part.Get("metadata.providerExecuted").Is("true")
 }
 
 func isSigned(part rawjson.Object) bool { return metadata(part, "signature", "anthropic") != nil }
 
 func (x *export) geminiSignature(part rawjson.Object) chain.Value {
-	if x.model.API != geminiAPI && x.model.API != chatAPI {
+	if x.api != geminiAPI && x.api != chatAPI {
 		return nil
 	}
 	return metadata(part, "thoughtSignature", "google", "vertex")
@@ -126,7 +126,7 @@ func (x *export) geminiSignature(part rawjson.Object) chain.Value {
 func (x *export) thinking(parts []rawjson.Object) (b rawjson.Object, more int) {
 	part := parts[0]
 	b = rawjson.Literal(`{"type":"thinking"}`).With("thinking", text(part.Get("text")).Get("text"))
-	switch x.model.API {
+	switch x.api {
 	case anthropicAPI, converseAPI:
 		if signature := metadata(part, "signature", "anthropic", "bedrock"); signature != nil {
 			return b.With("thinkingSignature", signature), 0
@@ -151,27 +151,31 @@ func (x *export) thinking(parts []rawjson.Object) (b rawjson.Object, more int) {
 // reasoningItem joins the parts that are the summaries of one item of the Responses API. The
 // common form has the whole item as the signature.
 func reasoningItem(parts []rawjson.Object) (b rawjson.Object, more int) {
-	id := metadata(parts[0], "itemId", "openai", "azure")
+	itemID := func(part rawjson.Object) chain.Value { return metadata(part, "itemId", "openai", "azure") }
+	id := itemID(parts[0])
 	var encrypted chain.Value
 	var texts []string
 	var summary []rawjson.Object
 	for i, part := range parts {
-		if i > 0 && (id == nil || !is(part, "reasoning") || !bytes.Equal(id, metadata(part, "itemId", "openai", "azure"))) {
+		if i > 0 && (id == nil || !is(part, "reasoning") || !bytes.Equal(id, itemID(part))) {
 			break
 		}
 		if v := metadata(part, "reasoningEncryptedContent", "openai", "azure"); v != nil {
 			encrypted = v
 		}
 		if said := part.Text("text"); said != "" {
-			texts, summary = append(texts, said), append(summary, rawjson.Literal(`{"type":"summary_text"}`).WithText("text", said))
+			texts = append(texts, said)
+			summary = append(summary, rawjson.Literal(`{"type":"summary_text","text":%s}`, chain.Quote(said)))
 		}
 		more = i
 	}
 	if encrypted == nil {
 		return rawjson.Object{}, more
 	}
-	item := rawjson.Literal(`{"type":"reasoning"}`).With("id", id).With("summary", rawjson.Array(summary)).With("encrypted_content", encrypted)
-	return rawjson.Literal(`{"type":"thinking"}`).WithText("thinking", strings.Join(texts, "\n\n")).WithText("thinkingSignature", string(item.JSON)), more
+	item := rawjson.Literal(`{"type":"reasoning"}`).With("id", id)
+	item = item.With("summary", rawjson.Array(summary)).With("encrypted_content", encrypted)
+	thinking, signature := chain.Quote(strings.Join(texts, "\n\n")), chain.Quote(string(item.JSON))
+	return rawjson.Literal(`{"type":"thinking","thinking":%s,"thinkingSignature":%s}`, thinking, signature), more
 }
 
 var (
@@ -184,9 +188,9 @@ var (
 func (x *export) callID(part rawjson.Object) chain.Value {
 	id := part.Text("callID")
 	switch {
-	case strings.Contains(x.model.ID, "claude"):
+	case strings.Contains(x.model.id, "claude"):
 		id = notForClaude().ReplaceAllString(id, "_")
-	case x.model.Provider == "mistral" || mistralModel().MatchString(x.model.ID):
+	case x.model.provider == "mistral" || mistralModel().MatchString(x.model.id):
 		const zeros = "000000000"
 		id = (notForMistral().ReplaceAllString(id, "") + zeros)[:len(zeros)]
 	}
@@ -202,7 +206,8 @@ func outcome(state rawjson.Object) (output chain.Value, failed bool) {
 		}
 		return state.Get("output"), false
 	case "error":
-		if partial := state.In("metadata"); partial.Get("interrupted").Is("true") && partial.Get("output").IsString() {
+		partial := state.In("metadata")
+		if partial.Get("interrupted").Is("true") && partial.Get("output").IsString() {
 			return partial.Get("output"), false
 		}
 		return state.Get("error"), true
@@ -210,7 +215,7 @@ func outcome(state rawjson.Object) (output chain.Value, failed bool) {
 	return chain.Quote(unfinishedOutput), true
 }
 
-func isCleared(state rawjson.Object) bool { return state.In("time").Get("compacted").Exists() }
+func isCleared(state rawjson.Object) bool { return state.Get("time.compacted").Exists() }
 
 func resultBlocks(part rawjson.Object, at place) []block {
 	var blocks []block

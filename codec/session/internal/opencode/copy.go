@@ -1,19 +1,17 @@
 package opencode
 
 import (
-	"bufio"
 	"errors"
 	"io"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec/session/internal/common"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
 // Copy leaves out what is reverted, and the link under which the original is shared.
-func (x *export) Copy(w io.Writer, id string, edits []store.Edit) error {
+func (x *export) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
 	if !x.info.Get("id").IsString() {
 		return errors.New("the session has no info, without which opencode cannot import it")
 	}
@@ -26,9 +24,8 @@ func (x *export) Copy(w io.Writer, id string, edits []store.Edit) error {
 		return err
 	}
 	info := x.info.WithText("id", id).With("revert", nil).With("share", nil)
-	out := bufio.NewWriter(w)
-	common.WriteDocument(out, []common.Member{{Name: "info", Value: info.JSON}}, x.renew(withoutLastFailures(messages), id))
-	return out.Flush()
+	members := []store.Member{{Name: "info", Value: info.JSON}}
+	return store.WriteDocument(w, members, x.renew(withoutLastFailures(messages), id))
 }
 
 // withoutLastFailures drops the failed replies that no reply has succeeded after, and the

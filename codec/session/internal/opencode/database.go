@@ -14,11 +14,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec/session/internal/common"
 	"github.com/turnwash/turnwash/codec/session/internal/opencode/sqlite"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
@@ -38,12 +36,12 @@ func databasePath() string {
 // of subagents are left out.
 func find(ctx context.Context, folder string) ([]store.Source, error) {
 	path := databasePath()
-	db, spellings := sqlite.New(path), common.Spellings(folder)
+	db, spellings := sqlite.New(path), store.Spellings(folder)
 	var sources []store.Source
 	err := db.View(ctx, func(tx *sqlite.Tx) error {
 		sources = nil
 		return tx.Scan("session", func(row sqlite.Row) {
-			here := func(path string) bool { return common.SamePath(string(row["directory"]), path) }
+			here := func(path string) bool { return store.SamePath(string(row["directory"]), path) }
 			if row["parent_id"] != nil || folder != "" && !slices.ContainsFunc(spellings, here) {
 				return
 			}
@@ -137,9 +135,9 @@ var infoColumns = []struct {
 	column, path string
 	text         bool
 }{
-	{"id", "id", true}, {"slug", "slug", true}, {"project_id", "projectID", true}, {"workspace_id", "workspaceID", true},
-	{"directory", "directory", true}, {"path", "path", true}, {"title", "title", true}, {"agent", "agent", true},
-	{"model", "model", false}, {"version", "version", true},
+	{"id", "id", true}, {"slug", "slug", true}, {"project_id", "projectID", true},
+	{"workspace_id", "workspaceID", true}, {"directory", "directory", true}, {"path", "path", true},
+	{"title", "title", true}, {"agent", "agent", true}, {"model", "model", false}, {"version", "version", true},
 	{"summary_additions", "summary.additions", false}, {"summary_deletions", "summary.deletions", false},
 	{"summary_files", "summary.files", false}, {"summary_diffs", "summary.diffs", false},
 	{"cost", "cost", false}, {"tokens_input", "tokens.input", false}, {"tokens_output", "tokens.output", false},
@@ -156,18 +154,10 @@ func sessionInfo(row sqlite.Row) rawjson.Object {
 		switch value := row[c.column]; {
 		case value == nil:
 		case c.text:
-			info = withPath(info, c.path, quoted(value))
+			info = info.With(c.path, quoted(value))
 		case json.Valid(value) && chain.Value(value).Exists():
-			info = withPath(info, c.path, value)
+			info = info.With(c.path, value)
 		}
 	}
 	return info
-}
-
-func withPath(o rawjson.Object, path string, v chain.Value) rawjson.Object {
-	name, rest, nested := strings.Cut(path, ".")
-	if nested {
-		v = withPath(o.In(name), rest, v).JSON
-	}
-	return o.With(name, v)
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec/session/internal/common"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
@@ -30,7 +29,7 @@ type plan struct {
 }
 
 func (x *export) planEdits(list []store.Edit) (*plan, error) {
-	edits, err := common.IndexEdits(list, len(x.turns), func(seq int) int { return len(x.turns[seq].blocks) })
+	edits, err := store.IndexEdits(list, len(x.turns), func(seq int) int { return len(x.turns[seq].blocks) })
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +129,8 @@ func (p *plan) noteCalls(parts []rawjson.Object) {
 func (p *plan) closeCalls() {
 	for _, calls := range p.open {
 		for _, call := range calls {
-			*call = call.With("state", rawjson.Literal(`{"status":"pending","raw":""}`).With("input", call.In("state").Get("input")).JSON)
+			pending := rawjson.Literal(`{"status":"pending","raw":""}`).With("input", call.Get("state.input"))
+			*call = call.With("state", pending.JSON)
 		}
 	}
 	clear(p.open)
@@ -158,15 +158,14 @@ func (p *plan) partsFor(b store.Block, t turn, role chain.Role) []rawjson.Object
 	return []rawjson.Object{changedPart(part, old, b, role)}
 }
 
-func textPart(text chain.Value) rawjson.Object {
-	return rawjson.Literal(`{"type":"text"}`).With("text", text)
-}
+func textPart(text chain.Value) rawjson.Object { return rawjson.Literal(store.TextTemplate, text) }
 
 // changedPart keeps what else the stored part has, if the block has kept its kind. Rules only
 // ever take a signature away or put a dummy in its place, and the agent adds that itself.
 func changedPart(part rawjson.Object, old block, b store.Block, role chain.Role) rawjson.Object {
-	signed := old.Get("thinkingSignature") != nil || old.Get("textSignature") != nil || old.Get("thoughtSignature") != nil
-	if signed && (b.Signature.Empty() || b.Signature.Is(common.DummySignature)) {
+	signed := old.Get("thinkingSignature") != nil || old.Get("textSignature") != nil ||
+		old.Get("thoughtSignature") != nil
+	if signed && (b.Signature.Empty() || b.Signature.Is(store.DummySignature)) {
 		part = part.With("metadata", nil)
 	}
 	switch {
@@ -174,18 +173,17 @@ func changedPart(part rawjson.Object, old block, b store.Block, role chain.Role)
 		if !is(part, "tool") {
 			part = rawjson.Literal(`{"type":"tool"}`)
 		}
-		call := common.Call(b.ID, b.Name, b.Arguments)
-		state := part.In("state").With("input", call.Get("arguments"))
-		return part.With("callID", b.ID).With("tool", call.Get("name")).With("state", state.JSON)
-	case common.IsInline(b) && role != chain.Assistant:
+		call := store.CallBlock(b.ID, b.Name, b.Arguments)
+		return part.With("callID", b.ID).With("tool", call.Get("name")).With("state.input", call.Get("arguments"))
+	case b.IsInline() && role != chain.Assistant:
 		if !is(part, "file") {
 			part = rawjson.Literal(`{"type":"file"}`)
 		}
-		return part.WithText("mime", b.Name.String()).WithText("url", "data:"+b.Name.String()+";base64,"+b.Text.String())
+		return part.WithText("mime", b.Name.String()).With("url", b.DataURL())
 	case b.Kind == chain.Thinking && is(part, "reasoning"), b.Kind == chain.Text && is(part, "text"):
-		return part.With("text", common.TextOf(b))
+		return part.With("text", b.AsText())
 	}
-	return textPart(common.TextOf(b))
+	return textPart(b.AsText())
 }
 
 func (p *plan) addAll(messages []store.Message) {
@@ -248,7 +246,7 @@ func (p *plan) answer(call *rawjson.Object, m store.Message, t turn, parts []raw
 // finished returns the state of a call with a new result. The state of an error can have no files.
 func finished(old rawjson.Object, output string, files []rawjson.Object, failed bool) rawjson.Object {
 	times := rawjson.Literal(`{"start":0,"end":0}`)
-	if old.In("time").Get("end") != nil {
+	if old.Get("time.end") != nil {
 		times = old.In("time").With("compacted", nil)
 	}
 	state := rawjson.Object{}.With("input", old.Get("input")).With("time", times.JSON)

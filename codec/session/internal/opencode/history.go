@@ -5,7 +5,6 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
-	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
 // A compaction gives places among the stored messages. The history is those from prompt to
@@ -39,11 +38,12 @@ type block struct {
 func (x *export) History() (length, compacted int, err error) {
 	c := x.lastCompaction()
 	x.compaction = c
-	x.active, err = x.loadAll(slices.Concat(x.outlines[c.prompt:c.end], x.outlines[c.tail:c.prompt], x.outlines[c.end:]))
+	active := slices.Concat(x.outlines[c.prompt:c.end], x.outlines[c.tail:c.prompt], x.outlines[c.end:])
+	x.active, err = x.loadAll(active)
 	if err != nil {
 		return 0, 0, err
 	}
-	x.model = currentModel(x.active)
+	x.model, x.api = currentModel(x.active)
 	for i, m := range x.active {
 		if m.byUser {
 			x.addPrompt(i)
@@ -83,7 +83,8 @@ func (x *export) lastCompaction() compaction {
 // isSentReply is false for a reply that failed, unless the user stopped it after it had said something.
 func (m *message) isSentReply() bool {
 	said := func(part rawjson.Object) bool { return !is(part, "step-start") && !is(part, "reasoning") }
-	return m.info.Get("role").Is("assistant") && !m.failed && (!m.info.Get("error").Exists() || slices.ContainsFunc(m.parts, said))
+	return m.info.Get("role").Is("assistant") && !m.failed &&
+		(!m.info.Get("error").Exists() || slices.ContainsFunc(m.parts, said))
 }
 
 func is(part rawjson.Object, kind string) bool { return part.Get("type").Is(kind) }
@@ -103,7 +104,7 @@ func (x *export) addPrompt(message int) {
 // addReply adds a reply for each step of a message, each followed by its results.
 func (x *export) addReply(message int) {
 	m := x.active[message]
-	own := modelOf(m.info) == store.Model{Provider: x.model.Provider, ID: x.model.ID}
+	own := modelOf(m.info) == x.model
 	for start := 0; start < len(m.parts); {
 		end := start + 1
 		for end < len(m.parts) && !is(m.parts[end], "step-start") {
@@ -113,7 +114,8 @@ func (x *export) addReply(message int) {
 		x.addTurn(chain.Assistant, blocks)
 		for _, b := range blocks {
 			if is(b.Object, "toolCall") {
-				x.turns = append(x.turns, turn{chain.Result, resultBlocks(x.partAt(b.place), b.place), b.place, b.place})
+				result := resultBlocks(x.partAt(b.place), b.place)
+				x.turns = append(x.turns, turn{chain.Result, result, b.place, b.place})
 			}
 		}
 		start = end
@@ -125,7 +127,7 @@ func (x *export) addTurn(role chain.Role, blocks []block) {
 	if len(blocks) == 0 {
 		return
 	}
-	joins := x.model.API != responsesAPI && x.model.API != chatAPI
+	joins := x.api != responsesAPI && x.api != chatAPI
 	if len(x.turns) == 0 || x.turns[len(x.turns)-1].role != role || !joins {
 		x.turns = append(x.turns, turn{role: role, first: blocks[0].place})
 	}

@@ -60,7 +60,7 @@ func (x *export) renew(messages []*message, session string) []rawjson.Object {
 			m.info = x.newInfo(m.byUser)
 		}
 		if m.created() < created {
-			m.info = m.info.With("time", m.info.In("time").With("created", number(created)).JSON)
+			m.info = m.info.With("time.created", rawjson.Int(created))
 		}
 		created = max(created, m.created())
 		r.stamp = max(r.stamp, created<<counterBits)
@@ -93,27 +93,26 @@ func (r *renewer) renewPart(part rawjson.Object, message string) rawjson.Object 
 		return part.WithText("id", r.next("prt")).WithText("sessionID", r.session).WithText("messageID", message)
 	}
 	part = owned(part)
-	state := part.In("state")
-	files := rawjson.Elements(state.Get("attachments"))
+	files := rawjson.Elements(part.Get("state.attachments"))
 	if len(files) == 0 {
 		return part
 	}
 	for i, file := range files {
 		files[i] = owned(file)
 	}
-	return part.With("state", state.With("attachments", rawjson.Array(files)).JSON)
+	return part.With("state.attachments", rawjson.Array(files))
 }
 
 // newInfo returns what the agent's import demands of a message, apart from its ids.
 func (x *export) newInfo(byUser bool) rawjson.Object {
-	name := cmp.Or(x.info.Text("agent"), "build")
-	model := rawjson.Object{}.WithText("providerID", x.model.Provider).WithText("modelID", x.model.ID)
+	const prompt = `{"role":"user","time":{"created":0},"agent":%s,"model":{"providerID":%s,"modelID":%s}}`
+	const reply = `{"providerID":%s,"modelID":%s,"role":"assistant","mode":%s,"agent":%s,"finish":"stop",` +
+		`"time":{"created":0,"completed":0},"path":{"cwd":%s,"root":%s},"cost":0,` +
+		`"tokens":{"input":0,"output":0,"reasoning":0,"cache":{"read":0,"write":0}}}`
+	name, folder := chain.Quote(cmp.Or(x.info.Text("agent"), "build")), chain.Quote(x.info.Text("directory"))
+	provider, id := chain.Quote(x.model.provider), chain.Quote(x.model.id)
 	if byUser {
-		return rawjson.Literal(`{"role":"user","time":{"created":0}}`).WithText("agent", name).With("model", model.JSON)
+		return rawjson.Literal(prompt, name, provider, id)
 	}
-	folder := x.info.Text("directory")
-	return model.WithText("role", "assistant").WithText("mode", name).WithText("agent", name).WithText("finish", "stop").
-		With("time", chain.Value(`{"created":0,"completed":0}`)).
-		With("path", rawjson.Object{}.WithText("cwd", folder).WithText("root", folder).JSON).
-		With("cost", number(0)).With("tokens", chain.Value(`{"input":0,"output":0,"reasoning":0,"cache":{"read":0,"write":0}}`))
+	return rawjson.Literal(reply, provider, id, name, name, folder, folder)
 }

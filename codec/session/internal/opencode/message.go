@@ -7,6 +7,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -16,13 +17,10 @@ func (x *export) Message(seq int) (*store.Document, driver.Node, *store.Entry, e
 	switch t.role {
 	case chain.Assistant:
 		author := modelOf(m.info)
-		author.API = cmp.Or(apis[author.Provider], x.model.API)
-		b.StartReply(author)
+		b.StartReply(author.provider, cmp.Or(apis[author.provider], x.api), author.id)
 	case chain.Result:
 		part := x.partAt(t.first)
-		b.Start("toolResult")
-		b.Set("toolCallId", x.callID(part))
-		b.Set("toolName", chain.Quote(part.Text("tool")))
+		b.StartResult(x.callID(part), chain.Quote(part.Text("tool")))
 		if _, failed := outcome(part.In("state")); failed {
 			b.Set("isError", chain.Value("true"))
 		}
@@ -33,18 +31,16 @@ func (x *export) Message(seq int) (*store.Document, driver.Node, *store.Entry, e
 		b.Block(block.JSON)
 	}
 	if created := m.created(); created > 0 {
-		b.Set("timestamp", number(created))
+		b.Set("timestamp", rawjson.Int(created))
 	}
 	return b.Finish(x.Index, x.Entries.At(m.entry))
 }
 
 // created returns the time of a message in milliseconds, or zero.
 func (m *message) created() int64 {
-	created, _ := strconv.ParseInt(m.info.In("time").Text("created"), 10, 64)
+	created, _ := strconv.ParseInt(m.info.Text("time.created"), 10, 64)
 	return created
 }
-
-func number(n int64) chain.Value { return strconv.AppendInt(nil, n, 10) }
 
 func (x *export) ResultAhead(id chain.Value, seq int) bool { return x.results.After(id, seq) }
 

@@ -1,11 +1,10 @@
 package opencode
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
-	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
 const (
@@ -26,40 +25,37 @@ var apis = map[string]string{
 	"openrouter": chatAPI,
 }
 
-// modelOf returns the model that a prompt asks for or that wrote a reply, without its API.
-func modelOf(info rawjson.Object) store.Model {
+// A model is a provider's name and a model's id, as opencode stores them.
+type model struct{ provider, id string }
+
+// modelOf returns the model that a prompt asks for or that wrote a reply.
+func modelOf(info rawjson.Object) model {
 	if info.Get("model").IsObject() {
 		info = info.In("model")
 	}
-	return store.Model{Provider: info.Text("providerID"), ID: info.Text("modelID")}
+	return model{info.Text("providerID"), info.Text("modelID")}
 }
 
-// currentModel returns the model that the session would go on with: that of the last prompt.
-func currentModel(messages []*message) store.Model {
+// currentModel returns the model that the session would continue with, and its API. That is the model of the last
+// prompt or, since old versions name the model only in replies, that of the last reply.
+func currentModel(messages []*message) (_ model, api string) {
 	var latest *message
-	rank := func(m *message) []int32 {
-		if m.byUser {
-			return []int32{1, m.entry}
-		}
-		return []int32{0, m.entry} // old versions name the model only in replies
-	}
 	for _, m := range messages {
-		if modelOf(m.info).ID != "" && (latest == nil || slices.Compare(rank(m), rank(latest)) > 0) {
+		wins := latest == nil || m.byUser && !latest.byUser || m.byUser == latest.byUser && m.entry > latest.entry
+		if wins && modelOf(m.info).id != "" {
 			latest = m
 		}
 	}
 	if latest == nil {
-		return store.Model{}
+		return model{}, ""
 	}
-	model := modelOf(latest.info)
-	model.API = apiOf(model, messages)
-	return model
+	return modelOf(latest.info), apiOf(modelOf(latest.info), messages)
 }
 
-// apiOf tells the API, which a session does not name, by the provider, by the metadata of
-// the model's replies, or by the model's family on a gateway that has an API for each.
-func apiOf(model store.Model, messages []*message) string {
-	if api, ok := apis[model.Provider]; ok {
+// apiOf infers a model's API, which sessions do not store. It tries the provider's name, then the metadata in the
+// model's replies, and then the model's family, for gateways that serve each family in its own API.
+func apiOf(model model, messages []*message) string {
+	if api, ok := apis[model.provider]; ok {
 		return api
 	}
 	for _, m := range messages {
@@ -75,8 +71,8 @@ func apiOf(model store.Model, messages []*message) string {
 			}
 		}
 	}
-	if model.Provider == "opencode" || model.Provider == "google-vertex" {
-		switch family, _, _ := strings.Cut(model.ID, "-"); family {
+	if model.provider == "opencode" || model.provider == "google-vertex" {
+		switch family, _, _ := strings.Cut(model.id, "-"); family {
 		case "claude":
 			return anthropicAPI
 		case "gemini":
@@ -88,7 +84,9 @@ func apiOf(model store.Model, messages []*message) string {
 	return chatAPI
 }
 
-func (x *export) LastModel() (store.Model, error) { return x.model, nil }
+func (x *export) LastModel() (provider, api, id string, err error) {
+	return x.model.provider, x.api, x.model.id, nil
+}
 
 // Preamble is empty: the agent stores neither its prompt nor its tools.
-func (*export) Preamble() (store.Preamble, error) { return store.Preamble{}, nil }
+func (*export) Preamble() (string, []chain.Value, error) { return "", nil, nil }

@@ -31,7 +31,8 @@ func claimsDocument(start []byte) bool {
 }
 
 // partTypes are the known types of part. Those from step-finish on have nothing for the model.
-var partTypes = strings.Fields("text reasoning file tool compaction subtask step-start step-finish snapshot patch agent retry")
+var partTypes = strings.Fields(`text reasoning file tool compaction subtask step-start
+	step-finish snapshot patch agent retry`)
 
 // An outline is what the first pass keeps of a message.
 type outline struct {
@@ -57,7 +58,8 @@ type export struct {
 	// These are set by History.
 	active     []*message // in the order of the history
 	compaction compaction
-	model      store.Model
+	model      model
+	api        string
 	turns      []turn
 	results    wire.Results
 	builder    store.Builder
@@ -82,7 +84,8 @@ func (x *export) addMessage(r *store.Record) error {
 		return store.Invalid("the message has no id or no role")
 	}
 	o := outline{
-		entry: x.Entries.Add(r.Entry), id: r.Member(info, "id").String(), parent: r.Member(info, "parentID").String(),
+		entry: x.Entries.Add(r.Entry),
+		id:    r.Member(info, "id").String(), parent: r.Member(info, "parentID").String(),
 		byUser: string(role) == "user", summary: r.Member(info, "summary").Is("true"),
 		succeeded: !r.Member(info, "finish").Empty() && !failure.Exists(),
 		failed:    failure.Exists() && !r.Member(info, "error.name").Is(aborted),
@@ -146,7 +149,8 @@ func (x *export) load(o outline) (*message, error) {
 	stored := rawjson.Split(data)
 	m := &message{outline: o, info: stored.In("info"), parts: rawjson.Elements(stored.Get("parts"))}
 	if o.id == x.revertedMessage {
-		if at := slices.IndexFunc(m.parts, func(part rawjson.Object) bool { return part.Text("id") == x.revertedPart }); at >= 0 {
+		isReverted := func(part rawjson.Object) bool { return part.Text("id") == x.revertedPart }
+		if at := slices.IndexFunc(m.parts, isReverted); at >= 0 {
 			m.parts = m.parts[:at]
 		}
 	}

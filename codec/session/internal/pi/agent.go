@@ -9,11 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
 var agent = store.Agent{
-	Name: "pi", Find: find, NewID: store.UUID, CopyPath: copyPath,
+	Name: "pi", Find: find, NewID: store.UUIDv7, CopyPath: copyPath,
 	Resume: func(_, path string) []string { return []string{"pi", "--session", path} },
 }
 
@@ -39,7 +40,8 @@ func find(_ context.Context, folder string) ([]store.Source, error) {
 		return !isFolder || folder == "" || filepath.Base(path) == projectName(folder)
 	})
 	if own := ownFolder(); own != "" && !store.IsBelow(sessions(), own) {
-		more, moreErr := store.Files(own, 0, func(path string, _ bool) bool { return store.HeldIn(folder, path, "cwd") })
+		isHere := func(path string, _ bool) bool { return store.HeldIn(folder, path, "cwd") }
+		more, moreErr := store.Files(own, 0, isHere)
 		found, err = append(found, more...), errors.Join(err, moreErr)
 	}
 	return found, err
@@ -61,31 +63,38 @@ func (t *tree) observe(r *store.Record) {
 	}
 }
 
-// Summary implements [store.Copier].
 func (t *tree) Summary() (store.Summary, error) {
 	s := t.summary
 	failures, err := t.failures()
 	if len(failures) > 0 {
-		record, readErr := (&store.Rewrite{Index: t.Index}).Record(failures[0])
-		s.Failure, err = store.At(record, "message.errorMessage").String(), readErr
+		s.Failure = failures[0].message
 	}
 	return s, err
 }
 
+// A failure is an assistant turn that ended in an error.
+type failure struct {
+	entry      int32
+	message    string
+	hasContent bool
+}
+
 // failures returns the turns that failed after the last reply and the last compaction, the latest first.
-func (t *tree) failures() (entries []int32, err error) {
+func (t *tree) failures() (found []failure, err error) {
 	for _, entry := range slices.Backward(t.context[t.compacted:]) {
 		doc, root, err := t.Load(t.Entries.At(entry))
 		if err != nil {
 			return nil, err
 		}
-		isReply, stop := doc.Member(root, "message.role").Is("assistant"), doc.Member(root, "message.stopReason").String()
-		hasContent := !doc.Member(root, "message.content").Empty()
-		if t.Release(doc); isReply && stop == "error" {
-			entries = append(entries, entry)
-		} else if isReply && (stop != "aborted" || hasContent) {
+		field := func(name string) chain.Value { return doc.Member(doc.Get(root, "message"), name) }
+		isReply, stop := field("role").Is("assistant"), field("stopReason").String()
+		f := failure{entry, field("errorMessage").String(), !field("content").Empty()}
+		t.Release(doc)
+		if isReply && stop == "error" {
+			found = append(found, f)
+		} else if isReply && (stop != "aborted" || f.hasContent) {
 			break
 		}
 	}
-	return entries, nil
+	return found, nil
 }

@@ -84,7 +84,7 @@ func (t *tree) replaceContent(doc *store.Document, message driver.Node, edit int
 	if content == nil {
 		content = source.Member(root, "replacement")
 	}
-	if role := doc.Word(message, "role"); content.IsString() && (string(role) == "assistant" || string(role) == "toolResult") {
+	if role := doc.Member(message, "role"); content.IsString() && (role.Is("assistant") || role.Is("toolResult")) {
 		content = asBlocks(content)
 	}
 	doc.Set(message, "content", content)
@@ -99,32 +99,35 @@ func (t *tree) ResultAhead(id chain.Value, seq int) bool {
 	return seq+1 < len(t.context) && t.results.After(id, position)
 }
 
-func (t *tree) LastModel() (store.Model, error) {
-	var chosen store.Model
+// LastModel returns the model of the latest model change, or that of the latest reply if no change follows it. Only
+// replies name their API, so the API is empty if the chosen model did not write the latest reply.
+func (t *tree) LastModel() (provider, api, id string, err error) {
 	for i := t.leaf; i != none; i = t.Entries.At(i).Parent {
 		e := t.Entries.At(i)
 		if e.Kind != messageEntry && e.Kind != modelEntry {
 			continue
 		}
-		doc, root, err := t.Load(e)
+		doc, n, err := t.Load(e)
 		if err != nil {
-			return store.Model{}, err
+			return "", "", "", err
 		}
-		m := store.Model{Provider: string(doc.Word(root, "provider")), ID: string(doc.Word(root, "modelId"))}
+		member := "modelId"
 		if e.Kind == messageEntry {
-			m = store.ModelOf(&doc.Doc, doc.Get(root, "message"))
+			n, member = doc.Get(n, "message"), "model"
 		}
+		word := func(name string) string { return string(doc.Word(n, name)) }
+		itsProvider, itsAPI, itsID := word("provider"), word("api"), word(member)
 		t.Release(doc)
 		switch {
-		case m.ID == "" || m.Provider == "openclaw": // its bookkeeping turns name no real model
-		case chosen.ID == "" && e.Kind == modelEntry:
-			chosen = m
+		case itsID == "" || itsProvider == "openclaw": // OpenClaw's bookkeeping turns name no real model
+		case e.Kind == modelEntry && id == "":
+			provider, id = itsProvider, itsID
 		case e.Kind == modelEntry:
-		case chosen.ID == "" || chosen.ID == m.ID && chosen.Provider == m.Provider:
-			return m, nil
+		case id == "" || id == itsID && provider == itsProvider:
+			return itsProvider, itsAPI, itsID, nil
 		default:
-			return chosen, nil
+			return provider, "", id, nil
 		}
 	}
-	return chosen, nil
+	return provider, "", id, nil
 }

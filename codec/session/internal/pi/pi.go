@@ -7,6 +7,7 @@ import (
 
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -63,8 +64,8 @@ func kindNamed(name []byte) uint8 {
 
 // claims takes a file that has lost its header too, in order to say so.
 func claims(line []byte) bool {
-	kind := store.Member(line, "type")
-	return kind.Is("session") || kind.Is("message") && store.Has(line, "message")
+	kind := rawjson.Member(line, "type")
+	return kind.Is("session") || kind.Is("message") && rawjson.Has(line, "message")
 }
 
 // isRecord knows that a record has a type, and either a parent or, in version 1, a
@@ -103,7 +104,7 @@ func (t *tree) Add(r store.Record) error {
 			return store.Invalid("the message has no role")
 		case role.Is("system"):
 			e.Kind = systemEntry
-		case t.Repairing() != nil:
+		case t.Plan != nil:
 			t.fill(&r, message)
 		case role.Is("toolResult"):
 			t.results.Add(r.Value(r.Either(message, ResultIDs...)), int(t.Entries.Len()))
@@ -119,8 +120,8 @@ func (t *tree) addHeader(r *store.Record) error {
 		return t.noHeader(place.Line)
 	}
 	version := 1
-	if spelled := r.Word(r.Root, "version"); len(spelled) > 0 {
-		version, _ = strconv.Atoi(string(spelled))
+	if stated := r.Word(r.Root, "version"); len(stated) > 0 {
+		version, _ = strconv.Atoi(string(stated))
 	}
 	if version < 1 || version > latestVersion {
 		return &codec.SyntaxError{
@@ -136,7 +137,8 @@ func (t *tree) noHeader(line int32) error {
 	if len(t.Notes) > 0 {
 		line = t.Notes[0].Line
 	}
-	return &codec.SyntaxError{Line: int(line), Cause: `no session header: the first record must have "type":"session" and an id`}
+	const cause = `no session header: the first record must have "type":"session" and an id`
+	return &codec.SyntaxError{Line: int(line), Cause: cause}
 }
 
 func (t *tree) Finish() error {

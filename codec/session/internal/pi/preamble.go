@@ -1,10 +1,10 @@
 package pi
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
+	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
@@ -12,7 +12,7 @@ import (
 
 // Preamble folds the system messages of the active branch, each of which patches those
 // before it. A compaction may hold all that came before it.
-func (t *tree) Preamble() (store.Preamble, error) {
+func (t *tree) Preamble() (system string, tools []chain.Value, err error) {
 	var sources []int32
 	for i := t.leaf; i != none; i = t.Entries.At(i).Parent {
 		if kind := t.Entries.At(i).Kind; kind == systemEntry || kind == compactionEntry {
@@ -23,7 +23,7 @@ func (t *tree) Preamble() (store.Preamble, error) {
 	for _, i := range slices.Backward(sources) {
 		doc, root, err := t.Load(t.Entries.At(i))
 		if err != nil {
-			return store.Preamble{}, err
+			return "", nil, err
 		}
 		if checkpoint := doc.Get(root, "systemMessage"); doc.Kind(checkpoint) == '{' {
 			state = preamble{}
@@ -33,64 +33,56 @@ func (t *tree) Preamble() (store.Preamble, error) {
 		}
 		t.Release(doc)
 	}
-	texts := slices.DeleteFunc(append(state.texts, state.sections.values()...), func(text string) bool { return text == "" })
-	return store.Preamble{System: strings.Join(texts, "\n\n"), Tools: state.tools.values()}, nil
+	for _, tool := range state.tools.values() {
+		tools = append(tools, chain.Value(tool))
+	}
+	texts := slices.DeleteFunc(state.texts, func(text string) bool { return text == "" })
+	return strings.Join(append(texts, state.sections.values()...), "\n\n"), tools, nil
 }
 
+// A preamble is the system prompt and the tools that the system messages have built up so far.
 type preamble struct {
-	texts    []string
-	sections named[string]
-	tools    named[store.Tool]
+	texts           []string
+	sections, tools orderedMap // a tool's value is its JSON
 }
 
 func (p *preamble) patch(doc *span.Doc, message driver.Node) {
-	content := doc.Get(message, "content")
-	if doc.Kind(content) == '"' {
-		p.texts = append(p.texts, doc.Value(content).String())
-	}
-	for block := range doc.Items(content) {
-		p.texts = append(p.texts, doc.Member(block, "text").String())
-	}
+	p.texts = append(p.texts, store.Texts(doc, doc.Get(message, "content"))...)
 	if sections := doc.Get(message, "sections"); doc.Kind(sections) == '{' {
 		for name, n := range doc.Members(sections) {
-			p.sections.set(string(name), doc.Value(n).String()) // null leaves it empty
+			p.sections.set(string(name), doc.Value(n).String()) // null gives "", which removes the section
 		}
 	}
 	for tool := range doc.Items(doc.Get(message, "toolsRemoved")) {
-		p.tools.remove(doc.Member(tool, "name").String())
+		if name := doc.Member(tool, "name").String(); p.tools.byName[name] != "" {
+			p.tools.set(name, "")
+		}
 	}
 	for tool := range doc.Items(doc.Get(message, "toolsAdded")) {
-		name := doc.Member(tool, "name").String()
-		p.tools.set(name, store.Tool{Name: name, Description: doc.Member(tool, "description").String(), Parameters: bytes.Clone(doc.Member(tool, "parameters"))})
+		p.tools.set(doc.Member(tool, "name").String(), string(doc.Value(tool)))
 	}
 }
 
-// named keeps values in the order in which their names first came.
-type named[V any] struct {
-	order  []string
-	byName map[string]*V // nil once removed
+// An orderedMap keeps values in the order in which their names were first set. An empty value counts as removed.
+type orderedMap struct {
+	names  []string
+	byName map[string]string
 }
 
-func (n *named[V]) set(name string, v V) {
-	if n.byName == nil {
-		n.byName = make(map[string]*V)
+func (m *orderedMap) set(name, value string) {
+	if m.byName == nil {
+		m.byName = make(map[string]string)
 	}
-	if _, known := n.byName[name]; !known {
-		n.order = append(n.order, name)
+	if _, known := m.byName[name]; !known {
+		m.names = append(m.names, name)
 	}
-	n.byName[name] = &v
+	m.byName[name] = value
 }
 
-func (n *named[V]) remove(name string) {
-	if n.byName[name] != nil {
-		n.byName[name] = nil
-	}
-}
-
-func (n *named[V]) values() (values []V) {
-	for _, name := range n.order {
-		if v := n.byName[name]; v != nil {
-			values = append(values, *v)
+func (m *orderedMap) values() (values []string) {
+	for _, name := range m.names {
+		if v := m.byName[name]; v != "" {
+			values = append(values, v)
 		}
 	}
 	return values

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -30,7 +31,7 @@ type tree struct {
 
 func (t *tree) Lose(piece []byte) {
 	substitute := t.appendAt
-	if parent := store.Member(piece, "parentId"); parent != nil {
+	if parent := rawjson.Member(piece, "parentId"); parent != nil {
 		if shown, _ := t.Resolve(parent); shown != none || !parent.Exists() {
 			substitute = shown
 		}
@@ -38,7 +39,7 @@ func (t *tree) Lose(piece []byte) {
 	if t.version == 1 {
 		t.records = append(t.records, substitute)
 	} else {
-		t.LoseEntry(store.Member(piece, "id"), substitute)
+		t.LoseEntry(rawjson.Member(piece, "id"), substitute)
 	}
 }
 

@@ -1,11 +1,13 @@
-// Package rawjson takes valid JSON apart and puts it together again, keeping every byte that
-// is not changed. Its values are immutable, so a changed one can stand beside its original.
+// Package rawjson reads and edits JSON for the session formats, and keeps every byte that is not changed. Values are
+// immutable: an edit returns a new value, and the original stays valid.
+//
+// An [Object] suits a value that is read many times. [Member] and [With] suit a single look or change.
 package rawjson
 
 import (
 	"bytes"
-	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/internal/span"
@@ -42,8 +44,8 @@ func Split(v chain.Value) Object {
 	return o
 }
 
-// Literal returns the object that a constant spells.
-func Literal(object string) Object { return Split(chain.Value(object)) }
+// Literal returns the object that [Fill] makes of a template.
+func Literal(template string, values ...chain.Value) Object { return Split(Fill(template, values...)) }
 
 // skip passes white space and separators.
 func skip(v []byte, at int) int { return len(v) - len(bytes.TrimLeft(v[at:], " \t\r\n,:")) }
@@ -70,9 +72,12 @@ func (o Object) find(name string) int {
 	return -1
 }
 
-// Get returns the value of a member, or nil.
-func (o Object) Get(name string) chain.Value {
-	i := o.find(name)
+// Get returns the value at a path such as "state.input", or nil.
+func (o Object) Get(path string) chain.Value {
+	if name, rest, isNested := strings.Cut(path, "."); isNested {
+		return o.In(name).Get(rest)
+	}
+	i := o.find(path)
 	if i < 0 {
 		return nil
 	}
@@ -80,17 +85,21 @@ func (o Object) Get(name string) chain.Value {
 	return o.JSON[m.value:m.end:m.end]
 }
 
-// In returns a member that is an object.
-func (o Object) In(name string) Object { return Split(o.Get(name)) }
+// In returns the object at a path.
+func (o Object) In(path string) Object { return Split(o.Get(path)) }
 
-// Text returns the text of a member, or "".
-func (o Object) Text(name string) string { return o.Get(name).String() }
+// Text returns the value at a path as text, or "".
+func (o Object) Text(path string) string { return o.Get(path).String() }
 
 // Len returns the number of members.
 func (o Object) Len() int { return len(o.members) }
 
-// With returns o with a member replaced or added. A nil value removes the member.
-func (o Object) With(name string, v chain.Value) Object {
+// With returns o with the value at a path replaced or added. A nil value removes the member.
+func (o Object) With(path string, v chain.Value) Object {
+	name, rest, isNested := strings.Cut(path, ".")
+	if isNested {
+		v = o.In(name).With(rest, v).JSON
+	}
 	i := o.find(name)
 	switch {
 	case v == nil && i < 0:
@@ -109,55 +118,25 @@ func (o Object) With(name string, v chain.Value) Object {
 }
 
 // WithText is [Object.With] for a string.
-func (o Object) WithText(name, text string) Object { return o.With(name, chain.Quote(text)) }
+func (o Object) WithText(path, text string) Object { return o.With(path, chain.Quote(text)) }
 
 func (o Object) splice(start, end int, pieces ...[]byte) Object {
 	return Split(slices.Concat(o.JSON[:start], slices.Concat(pieces...), o.JSON[end:]))
 }
 
-// Elements returns the elements of an array, each split. Any other value has none.
-func Elements(v chain.Value) []Object {
-	if !v.IsArray() {
-		return nil
+// Elements is [Values] with each element split.
+func Elements(array chain.Value) (elements []Object) {
+	for _, v := range Values(array) {
+		elements = append(elements, Split(v))
 	}
-	var elements []Object
-	for at := skip(v, 1); ; {
-		element := valueAt(v, at)
-		if element == nil {
-			return elements
-		}
-		elements = append(elements, Split(element))
-		at = skip(v, at+len(element))
-	}
+	return elements
 }
 
-// Array returns an array of the elements.
+// Array is [Join] for objects.
 func Array(elements []Object) chain.Value {
-	array := chain.Value("[")
+	values := make([]chain.Value, len(elements))
 	for i, element := range elements {
-		if i > 0 {
-			array = append(array, ',')
-		}
-		array = append(array, element.JSON...)
+		values[i] = element.JSON
 	}
-	return append(array, ']')
-}
-
-// Compact returns v on one line.
-func Compact(v chain.Value) chain.Value {
-	var out bytes.Buffer
-	if !bytes.ContainsAny(v, "\r\n") || json.Compact(&out, v) != nil {
-		return v
-	}
-	return out.Bytes()
-}
-
-// Indent returns v as JavaScript prints it with two spaces a level, for a place at the given depth.
-func Indent(v chain.Value, depth int) chain.Value {
-	const level = "  "
-	var out bytes.Buffer
-	if json.Indent(&out, v, string(bytes.Repeat([]byte(level), depth)), level) != nil {
-		return v
-	}
-	return out.Bytes()
+	return Join(values)
 }

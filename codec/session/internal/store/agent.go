@@ -2,10 +2,11 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"fmt"
 	"io"
 	"time"
-
-	"github.com/turnwash/turnwash/chain"
 )
 
 // An Agent is the program whose files have a [Format]: where it keeps them, and how it resumes one.
@@ -46,51 +47,18 @@ type Summary struct {
 	Unresumable string
 }
 
-// A Copier is a [Dialect] that can write a cured copy of its file. History has been called.
-type Copier interface {
-	Summary() (Summary, error)
-	// Copy writes the file under a new id, with the edits, which are in the order of the
-	// history. The errors that are stored after the last reply are left out, and so are torn
-	// lines. Records that it does not change keep their bytes, apart from ids.
-	Copy(w io.Writer, id string, edits []Edit) error
+// UUIDv4 returns a random UUID.
+func UUIDv4() string { return uuid(0x40, nil) }
+
+// UUIDv7 returns a UUID that starts with a time, so that later ones sort last.
+func UUIDv7(now time.Time) string {
+	return uuid(0x70, binary.BigEndian.AppendUint64(nil, uint64(now.UnixMilli()))[2:])
 }
 
-// An Edit says what becomes of one message of the history.
-type Edit struct {
-	// Seq is the message, or -1 if After is to open the history.
-	Seq int
-	// If Dropped is set the message goes. Otherwise Message replaces it, unless that is nil.
-	Dropped bool
-	Message *Message
-	// After are new messages that follow it.
-	After []Message
-}
-
-// A Message is one of the common form, as rules have left it.
-type Message struct {
-	// Role is User, Assistant or Result. A result or a reply may have become a user's message.
-	Role chain.Role
-	// CallID, Tool and Failed are for a result.
-	CallID, Tool string
-	Failed       bool
-	Blocks       []Block
-}
-
-// A Block is one block of a [Message].
-type Block struct {
-	// From is the block's index in the message that is replaced, or -1 if it is new. It counts
-	// the blocks as [Dialect.Message] gives them. Blocks that no From names have been dropped.
-	From int
-	// Same is set if the block is as it was. If it is not, but it has kept its kind, a writer
-	// changes only the fields below in the stored block. A block that changes its kind becomes Text.
-	Same bool
-	Kind chain.Kind
-	// These are JSON, as in [chain.Block]. An image has its base64 as Text, and its media type as Name.
-	Text, ID, Name, Arguments, Signature chain.Value
-}
-
-// A Linker is a [Copier] whose records have ids of items on the server, which the common form lacks.
-type Linker interface {
-	// ForgetItemIDs has Copy leave them out.
-	ForgetItemIDs()
+func uuid(version byte, prefix []byte) string {
+	var id [16]byte
+	_, _ = rand.Read(id[:]) // it never fails
+	copy(id[:], prefix)
+	id[6], id[8] = id[6]&0x0f|version, id[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 }

@@ -4,7 +4,7 @@
 package store
 
 import (
-	"encoding/json"
+	"io"
 	"regexp"
 	"sync"
 
@@ -49,23 +49,16 @@ type Dialect interface {
 	Message(seq int) (*Document, driver.Node, *Entry, error)
 	// ResultAhead reports whether a result with this id may come later than right after its call.
 	ResultAhead(id chain.Value, seq int) bool
-	LastModel() (Model, error)
-	Preamble() (Preamble, error)
-}
-
-// Model has the fields of session.Model.
-type Model struct{ Provider, API, ID string }
-
-// Preamble is what a session stores of a request besides its history.
-type Preamble struct {
-	System string
-	Tools  []Tool
-}
-
-// Tool has the fields of session.Tool.
-type Tool struct {
-	Name, Description string
-	Parameters        json.RawMessage
+	// LastModel returns the model that the session used or chose last.
+	LastModel() (provider, api, id string, err error)
+	// Preamble returns the system prompt, and each tool as JSON with a name, a description and parameters.
+	Preamble() (system string, tools []chain.Value, err error)
+	// Summary returns what the session says about itself.
+	Summary() (Summary, error)
+	// Copy writes the session under a new id, and applies the edits, which are in the order of the history. It
+	// leaves out torn lines, the errors that are stored after the last reply, and with noItemIDs the ids that the
+	// server gave to items. Records that no edit touches keep their bytes, apart from ids.
+	Copy(w io.Writer, id string, edits []Edit, noItemIDs bool) error
 }
 
 // A Record is a line of valid JSON. Its document is good only while it is being added.
@@ -80,20 +73,7 @@ type Record struct {
 // Field returns the value at a path in the record.
 func (r *Record) Field(path string) chain.Value { return r.Member(r.Root, path) }
 
-// Member returns a member of an object that may be torn, as far as that is whole.
-func Member(object []byte, name string) chain.Value {
-	for key, value := range span.Members(object) {
-		if key.Is(name) {
-			return value
-		}
-	}
-	return nil
-}
-
 // LazyRegexp compiles a regular expression on first use, so that programs do not pay for it at start-up.
 func LazyRegexp(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
-
-// Has reports whether [Member] finds one.
-func Has(object []byte, name string) bool { return Member(object, name) != nil }

@@ -1,8 +1,12 @@
 package store
 
 import (
+	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
+	"fmt"
+	"io"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
@@ -10,21 +14,11 @@ import (
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
 // MessagesKey names the member of a whole document that lists its messages.
 const MessagesKey = "messages"
-
-// DocumentClaimant returns the format whose whole document starts with these bytes, or nil.
-func DocumentClaimant(formats []*Format, start []byte) *Format {
-	start = bytes.TrimLeft(bytes.TrimPrefix(start, []byte(wire.BOM)), spacing+"\n")
-	for _, f := range formats {
-		if f.ClaimsDocument != nil && f.ClaimsDocument(start) {
-			return f
-		}
-	}
-	return nil
-}
 
 // A documentReader is the first pass over a file that is one JSON object. Each member is a
 // record, except the list of messages, whose elements are. After an error it does nothing.
@@ -154,13 +148,43 @@ func (d *documentReader) readMore() bool {
 }
 
 func (d *documentReader) fail() {
-	cause := "is not valid JSON"
+	cause := "the session is one JSON document, which is not valid JSON"
 	if len(d.ahead) == 0 {
-		cause = "is cut off"
+		cause = "the session is one JSON document, which is cut off"
 	}
 	if d.err == nil {
-		d.err = &codec.SyntaxError{Line: int(d.number), Offset: d.offset, Cause: "the session is one JSON document, which " + cause}
+		d.err = &codec.SyntaxError{Line: int(d.number), Offset: d.offset, Cause: cause}
 	}
+}
+
+// WriteDocument writes a session as one JSON document, indented as JavaScript does it.
+func WriteDocument(w io.Writer, members []Member, messages []rawjson.Object) error {
+	out := bufio.NewWriter(w) // Flush returns the first error of any write
+	indented := func(v chain.Value, prefix string) []byte {
+		var text bytes.Buffer
+		if json.Indent(&text, v, prefix, "  ") != nil {
+			return v
+		}
+		return text.Bytes()
+	}
+	fmt.Fprint(out, "{")
+	for _, m := range members {
+		fmt.Fprintf(out, "\n  %s: %s,", []byte(chain.Quote(m.Name)), indented(m.Value, "  "))
+	}
+	fmt.Fprintf(out, "\n  %q: [", MessagesKey)
+	separator := ""
+	for _, m := range messages {
+		fmt.Fprintf(out, "%s\n    %s", separator, indented(m.JSON, "    "))
+		separator = ","
+	}
+	fmt.Fprint(out, "\n  ]\n}\n")
+	return out.Flush()
+}
+
+// A Member is a top-level member of a session that is one document, other than its list of messages.
+type Member struct {
+	Name  string
+	Value chain.Value
 }
 
 // Part returns the entry of a value inside the record.

@@ -7,9 +7,11 @@ import (
 	"io"
 	"slices"
 
+	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/internal/limits"
 )
 
@@ -98,6 +100,27 @@ type line struct {
 	number     int32
 	key        string // see [Record.Key]
 }
+
+func (l line) text() []byte { return l.doc.Input()[l.start:l.end] }
+
+func (l line) part(p piece) line {
+	l.start, l.end, l.offset = l.start+p.start, l.start+p.end, l.offset+int64(p.start)
+	return l
+}
+
+// withoutBOM removes the byte order mark from the first line of a file, and reports whether there was one.
+func (l line) withoutBOM() (line, bool) {
+	if l.number == 1 && bytes.HasPrefix(l.text(), []byte(wire.BOM)) {
+		return l.part(piece{len(wire.BOM), l.end}), true
+	}
+	return l, false
+}
+
+func (l line) place() chain.Place {
+	return chain.Place{Offset: l.offset, Line: l.number, Message: -1, Block: -1}
+}
+
+func (l line) extent() extent { return extent{l.offset, l.end - l.start} }
 
 func (f *file) readHead() (err error) {
 	if len(f.head.buf) == 0 {

@@ -7,7 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
 // Home returns the folder that a variable names, or else the one at this path in the user's home.
@@ -19,13 +22,19 @@ func Home(variable string, usual ...string) string {
 	return cmp.Or(os.Getenv(variable), filepath.Join(home, filepath.Join(usual...)))
 }
 
-// Files lists the JSONL files down to a depth below a folder, which need not exist. It skips
-// the files and folders whose path wanted refuses.
-func Files(folder string, depth int, wanted func(path string, isFolder bool) bool) (found []Source, err error) {
+// ReadDir is [os.ReadDir], except that a folder which does not exist is empty.
+func ReadDir(folder string) ([]os.DirEntry, error) {
 	entries, err := os.ReadDir(folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
+	return entries, err
+}
+
+// Files lists the JSONL files down to a depth below a folder, which need not exist. It skips
+// the files and folders whose path wanted refuses.
+func Files(folder string, depth int, wanted func(path string, isFolder bool) bool) (found []Source, err error) {
+	entries, err := ReadDir(folder)
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
 		info, statErr := os.Stat(path)
@@ -68,7 +77,24 @@ func FolderOf(file, path string) (string, error) {
 	for name := range strings.SplitSeq(path, ".") {
 		_, start, _ = strings.Cut(start, `"`+name+`"`)
 	}
-	return filepath.Clean(Member([]byte(`{"":`+strings.TrimLeft(start, " :")), "").String()), err
+	return filepath.Clean(rawjson.Member([]byte(`{"":`+strings.TrimLeft(start, " :")), "").String()), err
+}
+
+// Spellings returns the paths under which an agent may have stored a folder: as it is given, and with its symbolic
+// links resolved.
+func Spellings(folder string) []string {
+	spellings := []string{filepath.Clean(folder)}
+	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
+		spellings = append(spellings, resolved)
+	}
+	return spellings
+}
+
+// SamePath reports whether a path that an agent stored equals a clean path. On Windows, agents change a path's case
+// and its slashes.
+func SamePath(stored, path string) bool {
+	stored = filepath.Clean(stored)
+	return stored == path || runtime.GOOS == "windows" && strings.EqualFold(stored, path)
 }
 
 // IsBelow reports whether a path is in a folder, or in one below that.

@@ -11,7 +11,6 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
-	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/internal/limits"
 )
 
@@ -30,8 +29,8 @@ type Index struct {
 	Notes []chain.Change
 	// UnknownTypes are those of the records that the dialect has passed over. They are no damage.
 	UnknownTypes []UnknownType
-
-	plan *plan // nil unless the file is being repaired
+	// Plan is set before Read to repair the file, and is otherwise nil.
+	Plan *Plan
 }
 
 // An UnknownType is a type of record, and the place of the first that has it.
@@ -55,7 +54,7 @@ func (x *Index) Read(ctx context.Context, r *io.SectionReader, maxLine int, form
 	if err := x.recognize(formats); err != nil {
 		return err
 	}
-	if x.plan != nil && x.Format.Unrepairable != "" {
+	if x.Plan != nil && x.Format.Unrepairable != "" {
 		return errors.New(x.Format.Unrepairable)
 	}
 	x.Entries.Add(Entry{}) // None
@@ -94,7 +93,7 @@ func (x *Index) pastLimit(l line) error {
 		limit.Limit, limit.Of = limits.Values, "JSON values"
 	case x.Entries.length > maxEntries:
 		limit.Limit, limit.Of = maxEntries, "entries"
-	case len(x.Notes)+len(x.dangling)+len(x.relinks)+x.plan.size() > maxDamage:
+	case len(x.Notes)+len(x.dangling)+len(x.relinks)+x.Plan.size() > maxDamage:
 		limit.Limit, limit.Of = maxDamage, "pieces of damage"
 	default:
 		return nil
@@ -103,13 +102,12 @@ func (x *Index) pastLimit(l line) error {
 }
 
 func (x *Index) addLine(l line) error {
-	input := l.doc.Input()
-	if l.number == 1 && bytes.HasPrefix(input[:l.end], []byte(wire.BOM)) {
-		x.plan.dropMark(l)
-		l = l.part(piece{len(wire.BOM), l.end})
+	if rest, hasBOM := l.withoutBOM(); hasBOM {
+		x.Plan.dropBOM(l)
+		l = rest
 	}
-	text := input[l.start:l.end]
-	if p := trim(text, piece{0, len(text)}); p.start == p.end {
+	text := l.text()
+	if len(bytes.TrimLeft(text, spacing)) == 0 {
 		return nil
 	}
 	root, malformed := l.doc.Parse(l.start, l.end, guide)
@@ -119,7 +117,7 @@ func (x *Index) addLine(l line) error {
 	if l.doc.Full() {
 		return nil // it may be sound, and pastLimit refuses it
 	}
-	x.plan.damage(l)
+	x.Plan.damage(l)
 	pieces := salvage(text, x.Format.IsRecord)
 	if len(pieces) > maxDamage {
 		return &codec.LimitError{Line: int(l.number), Limit: maxDamage, Of: "pieces of damage"}
@@ -130,7 +128,7 @@ func (x *Index) addLine(l line) error {
 	for _, p := range pieces {
 		part := l.part(p)
 		root, malformed := l.doc.Parse(part.start, part.end, guide)
-		if malformed != nil || !x.Format.IsRecord(input[part.start:part.end]) {
+		if malformed != nil || !x.Format.IsRecord(part.text()) {
 			x.lose(part, "the line is not valid JSON")
 			continue
 		}
@@ -148,7 +146,8 @@ type Invalid string
 func (e Invalid) Error() string { return string(e) }
 
 func (x *Index) addRecord(l line, root driver.Node) error {
-	r := Record{Doc: &l.doc.Doc, Root: root, Entry: Entry{offset: l.offset, length: int32(l.end - l.start), line: l.number}, line: l}
+	entry := Entry{offset: l.offset, length: int32(l.end - l.start), line: l.number}
+	r := Record{Doc: &l.doc.Doc, Root: root, Entry: entry, line: l}
 	if l.doc == &x.head {
 		r.Entry.root = root
 	}
@@ -157,7 +156,7 @@ func (x *Index) addRecord(l line, root driver.Node) error {
 	}
 	err := x.Dialect.Add(r)
 	if err == nil {
-		x.plan.keep(l)
+		x.Plan.keep(l)
 		return nil
 	}
 	if problem, ok := errors.AsType[Invalid](err); ok {
@@ -168,14 +167,15 @@ func (x *Index) addRecord(l line, root driver.Node) error {
 }
 
 func (x *Index) lose(l line, problem string) {
-	x.Dialect.Lose(l.doc.Input()[l.start:l.end])
-	x.plan.lose(l)
+	x.Dialect.Lose(l.text())
+	x.Plan.lose(l)
 	x.Note(l.place(), problem, "skip it")
 }
 
 // Note says that something could not be read.
 func (x *Index) Note(place chain.Place, problem, fix string) {
-	x.Notes = append(x.Notes, chain.Change{Rule: Unreadable, Action: chain.Dropped, Problem: problem, Fix: fix, Place: place})
+	note := chain.Change{Rule: Unreadable, Action: chain.Dropped, Problem: problem, Fix: fix, Place: place}
+	x.Notes = append(x.Notes, note)
 }
 
 var typeName = LazyRegexp(`^[\w.-]{1,40}$`)
@@ -191,14 +191,3 @@ func (x *Index) NoteUnknown(r *Record, kind []byte) {
 		x.UnknownTypes = append(x.UnknownTypes, UnknownType{string(kind), r.Entry.Place()})
 	}
 }
-
-func (l line) part(p piece) line {
-	l.start, l.end, l.offset = l.start+p.start, l.start+p.end, l.offset+int64(p.start)
-	return l
-}
-
-func (l line) place() chain.Place {
-	return chain.Place{Offset: l.offset, Line: l.number, Message: -1, Block: -1}
-}
-
-func (l line) extent() extent { return extent{l.offset, l.end - l.start} }

@@ -2,20 +2,23 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
-// A plan is what repair will do, gathered during the first pass. The methods
-// that the index calls do nothing on a nil plan.
-type plan struct {
-	*RepairOptions
-	marked  bool // the file starts with a byte order mark
+// A Plan collects, during the first pass, what a repair will do to the file. The methods that the index calls do
+// nothing on a nil Plan.
+type Plan struct {
+	// FailedTurn and BlankTurn are the texts for an assistant turn that failed and for a user turn that is blank.
+	FailedTurn, BlankTurn string
+
+	hasBOM  bool
 	damaged []damagedLine
 	dropped []extent
 	edits   map[int64]*recordEdit // by offset
@@ -34,11 +37,11 @@ type recordEdit struct {
 	relinks []Relink
 }
 
-func (p *plan) report(place chain.Place, rule string, action chain.Action, problem, fix string) {
+func (p *Plan) report(place chain.Place, rule string, action chain.Action, problem, fix string) {
 	p.changes = append(p.changes, chain.Change{Rule: rule, Action: action, Problem: problem, Fix: fix, Place: place})
 }
 
-func (p *plan) size() int {
+func (p *Plan) size() int {
 	if p == nil {
 		return 0
 	}
@@ -47,58 +50,59 @@ func (p *plan) size() int {
 
 // damage notes a line that is not exactly one valid record. Until a record is
 // found in it, all of it is dropped.
-func (p *plan) damage(l line) {
+func (p *Plan) damage(l line) {
 	if p == nil {
 		return
 	}
 	p.damaged = append(p.damaged, damagedLine{extent: l.extent()})
 	p.dropped = append(p.dropped, l.extent())
-	p.report(l.place(), Unreadable, chain.Dropped, "the line is not one valid record", "move what is damaged to the .dropped file")
+	p.report(l.place(), Unreadable, chain.Dropped,
+		"the line is not one valid record", "move what is damaged to the .dropped file")
 }
 
 // within returns the damaged line that l is a piece of, or nil.
-func (p *plan) within(l line) *damagedLine {
+func (p *Plan) within(l line) *damagedLine {
 	if last := len(p.damaged) - 1; last >= 0 && l.offset < p.damaged[last].end() {
 		return &p.damaged[last]
 	}
 	return nil
 }
 
-func (p *plan) lose(l line) {
+func (p *Plan) lose(l line) {
 	if p != nil && p.within(l) == nil {
 		p.damage(l)
 	}
 }
 
-// dropMark takes off a byte order mark, which the agents' own loaders trip on.
-func (p *plan) dropMark(l line) {
+// dropBOM removes a byte order mark, which the agents' own loaders cannot parse.
+func (p *Plan) dropBOM(l line) {
 	if p != nil {
-		p.marked = true
+		p.hasBOM = true
 		p.report(l.place(), "byte-order-mark", chain.Dropped, "the file starts with a byte order mark", "remove it")
 	}
 }
 
-// keep notes a valid record.
-func (p *plan) keep(l line) {
-	if p == nil {
+// keep notes a valid record. If the record is part of a damaged line, only the text around it is dropped.
+func (p *Plan) keep(l line) {
+	if p == nil || p.within(l) == nil {
 		return
 	}
-	if d := p.within(l); d != nil {
-		// What is dropped of the line is now what stands before and after the record.
-		last := len(p.dropped) - 1
-		rest := p.dropped[last]
-		p.dropped = p.dropped[:last]
-		for _, x := range [...]extent{{rest.offset, int(l.offset - rest.offset)}, {l.extent().end(), int(rest.end() - l.extent().end())}} {
-			if text := l.doc.Input()[l.start+int(x.offset-l.offset):][:x.length]; len(bytes.Trim(text, spacing)) > 0 {
-				p.dropped = append(p.dropped, x)
-			}
+	d, record, last := p.within(l), l.extent(), len(p.dropped)-1
+	rest := p.dropped[last]
+	before := extent{rest.offset, int(record.offset - rest.offset)}
+	after := extent{record.end(), int(rest.end() - record.end())}
+	p.dropped = p.dropped[:last]
+	for _, x := range [...]extent{before, after} {
+		if text := l.doc.Input()[l.start+int(x.offset-l.offset):][:x.length]; len(bytes.Trim(text, spacing)) > 0 {
+			p.dropped = append(p.dropped, x)
 		}
-		d.records = append(d.records, l.extent())
-		p.report(l.place(), Unreadable, chain.Moved, "a whole record shares its line with damage", "give it a line of its own")
 	}
+	d.records = append(d.records, record)
+	p.report(l.place(), Unreadable, chain.Moved,
+		"a whole record shares its line with damage", "give it a line of its own")
 }
 
-func (p *plan) edit(record extent) *recordEdit {
+func (p *Plan) edit(record extent) *recordEdit {
 	if p.edits == nil {
 		p.edits = make(map[int64]*recordEdit)
 	}
@@ -108,39 +112,36 @@ func (p *plan) edit(record extent) *recordEdit {
 	return p.edits[record.offset]
 }
 
-// Repairing returns the options if the file is being repaired, and else nil.
-func (x *Index) Repairing() *RepairOptions {
-	if x.plan == nil {
-		return nil
-	}
-	return x.plan.RepairOptions
+// SetContent plans to replace the content of a record's message.
+func (p *Plan) SetContent(r *Record, content chain.Value, rule, problem, fix string) {
+	p.edit(r.line.extent()).content = content
+	p.report(r.Entry.Place(), rule, chain.Rewritten, problem, fix)
 }
 
-// Fill has a repair give content to the message of a record.
-func (x *Index) Fill(r *Record, content chain.Value, rule, problem, fix string) {
-	x.plan.edit(r.line.extent()).content = content
-	x.plan.report(r.Entry.Place(), rule, chain.Rewritten, problem, fix)
-}
-
-func (x *Index) planRelinks() {
+// FinishPlan completes the plan after Read. It returns the changes in the order of the file, and whether any text
+// is dropped.
+func (x *Index) FinishPlan() (changes []chain.Change, drops bool) {
 	for _, link := range x.relinks {
 		e := x.Entries.At(link.From)
-		edit := x.plan.edit(extent{e.offset, int(e.length)})
+		edit := x.Plan.edit(extent{e.offset, int(e.length)})
 		edit.relinks = append(edit.relinks, link)
-		x.plan.report(e.Place(), "lost-links", chain.Rewritten, link.Member+" is spoilt by a lost entry", "link past it")
+		problem := link.Member + " is spoilt by a lost entry"
+		x.Plan.report(e.Place(), "lost-links", chain.Rewritten, problem, "link past it")
 	}
+	slices.SortStableFunc(x.Plan.changes, func(a, b chain.Change) int { return cmp.Compare(a.Offset, b.Offset) })
+	return x.Plan.changes, len(x.Plan.dropped) > 0
 }
 
-// writeRepaired is the second pass.
-func (x *Index) writeRepaired(w io.Writer) error {
-	edited, at := slices.Sorted(maps.Keys(x.plan.edits)), int64(0)
-	if x.plan.marked {
+// WriteRepaired writes the file with the plan applied.
+func (x *Index) WriteRepaired(w io.Writer) error {
+	edited, at := slices.Sorted(maps.Keys(x.Plan.edits)), int64(0)
+	if x.Plan.hasBOM {
 		at = int64(len(wire.BOM))
 	}
 	// copyTo writes the file up to an offset, with the edits that lie before it.
 	copyTo := func(end int64) error {
 		for ; len(edited) > 0 && edited[0] < end; edited = edited[1:] {
-			edit := x.plan.edits[edited[0]]
+			edit := x.Plan.edits[edited[0]]
 			if err := x.copy(w, at, edit.offset); err != nil {
 				return err
 			}
@@ -151,7 +152,7 @@ func (x *Index) writeRepaired(w io.Writer) error {
 		}
 		return x.copy(w, at, end)
 	}
-	for _, d := range x.plan.damaged {
+	for _, d := range x.Plan.damaged {
 		if err := copyTo(d.offset); err != nil {
 			return err
 		}
@@ -203,7 +204,7 @@ func (x *Index) writeEdited(w io.Writer, edit *recordEdit) error {
 func (x *Index) nameOf(link Relink) (chain.Value, error) {
 	switch {
 	case link.Index:
-		return strconv.AppendInt(nil, int64(link.To), 10), nil
+		return rawjson.Int(link.To), nil
 	case link.To == None:
 		return chain.Value("null"), nil
 	}
@@ -215,8 +216,9 @@ func (x *Index) nameOf(link Relink) (chain.Value, error) {
 	return bytes.Clone(doc.Member(root, x.Format.ID)), nil
 }
 
-func (x *Index) writeDropped(w io.Writer) error {
-	for _, piece := range x.plan.dropped {
+// WriteDropped writes the text that the plan drops, each piece on a line of its own.
+func (x *Index) WriteDropped(w io.Writer) error {
+	for _, piece := range x.Plan.dropped {
 		data, err := x.slice(piece.offset, piece.length)
 		if err != nil {
 			return err

@@ -11,17 +11,41 @@ import (
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
 
-// Claimant returns the format that claims a line, or nil.
-func Claimant(formats []*Format, text []byte) *Format {
-	text = bytes.TrimLeft(bytes.TrimPrefix(text, []byte(wire.BOM)), spacing+"\x00")
+// Starts reports whether the first bytes of a file belong to one of the formats.
+func Starts(formats []*Format, head []byte) bool {
+	for line := range bytes.Lines(head) {
+		if formatOfLine(formats, line) != nil {
+			return true
+		}
+	}
+	return formatOfDocument(formats, head) != nil
+}
+
+func formatOfLine(formats []*Format, line []byte) *Format {
+	line = trimStart(line, "\x00")
 	for _, f := range formats {
-		if f.Claims != nil && f.Claims(text) {
+		if f.Claims != nil && f.Claims(line) {
 			return f
 		}
 	}
 	return nil
 }
 
+func formatOfDocument(formats []*Format, head []byte) *Format {
+	for _, f := range formats {
+		if f.ClaimsDocument != nil && f.ClaimsDocument(trimStart(head, "\n")) {
+			return f
+		}
+	}
+	return nil
+}
+
+// trimStart removes a byte order mark from the start of text, and then white space and the other characters.
+func trimStart(text []byte, others string) []byte {
+	return bytes.TrimLeft(bytes.TrimPrefix(text, []byte(wire.BOM)), spacing+others)
+}
+
+// errDecided ends the loop over the lines early.
 var errDecided = errors.New("decided")
 
 // recognize goes by the start of a whole document, or else by the first line that a format
@@ -30,18 +54,18 @@ func (x *Index) recognize(formats []*Format) error {
 	if err := x.readHead(); err != nil {
 		return err
 	}
-	if x.Format = DocumentClaimant(formats, x.head.buf); x.Format != nil {
+	if x.Format = formatOfDocument(formats, x.head.buf); x.Format != nil {
 		x.Whole = true
 		return nil
 	}
 	const mostLines = 10_000
 	first := 0
 	err := x.eachLine(func(l line) error {
-		text := l.doc.Input()[l.start:l.end]
+		text := l.text()
 		if first == 0 && len(bytes.TrimSpace(bytes.TrimPrefix(text, []byte(wire.BOM)))) > 0 {
 			first = int(l.number)
 		}
-		x.Format = Claimant(formats, text)
+		x.Format = formatOfLine(formats, text)
 		if x.Format != nil || l.number == mostLines {
 			return errDecided
 		}
@@ -57,12 +81,13 @@ func (x *Index) recognize(formats []*Format) error {
 	for _, f := range formats {
 		names = append(names, f.Name)
 	}
-	return &codec.SyntaxError{Line: max(first, 1), Cause: cmp.Or(x.howSaved(), "no session header or known record: the formats read are those of "+strings.Join(names, ", "))}
+	unknown := "no session header or known record: the formats read are those of " + strings.Join(names, ", ")
+	return &codec.SyntaxError{Line: max(first, 1), Cause: cmp.Or(x.howSaved(), unknown)}
 }
 
 // howSaved names what an editor has done to the file, or returns "".
 func (x *Index) howSaved() string {
-	switch start := bytes.TrimLeft(bytes.TrimPrefix(x.head.buf, []byte(wire.BOM)), spacing+"\n"); {
+	switch start := trimStart(x.head.buf, "\n"); {
 	case len(start) == 0:
 		return "the file is empty"
 	case bytes.HasPrefix(start, []byte("\xff\xfe")), bytes.HasPrefix(start, []byte("\xfe\xff")):

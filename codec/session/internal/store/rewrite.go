@@ -3,12 +3,13 @@ package store
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"io"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/internal/span"
-	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
 // A Rewrite gathers changes to the records of a file of JSON lines, and writes the copy.
@@ -22,6 +23,7 @@ type Rewrite struct {
 	Ends, Starts []string
 
 	changes map[int32]*change
+	err     error // the first error in reading a record
 }
 
 type change struct {
@@ -40,15 +42,20 @@ func (r *Rewrite) of(entry int32) *change {
 	return r.changes[entry]
 }
 
-// Record returns a copy of an entry's record, with the changes so far.
-func (r *Rewrite) Record(entry int32) (chain.Value, error) {
+// Record returns a copy of an entry's record, with the changes made so far. If the record cannot be read, the
+// result is nil, and Write fails.
+func (r *Rewrite) Record(entry int32) chain.Value {
 	if c := r.changes[entry]; c != nil && c.record != nil {
-		return c.record, nil
+		return c.record
 	}
 	e := r.Index.Entries.At(entry)
 	record, err := r.Index.slice(e.offset, int(e.length))
-	return bytes.Clone(bytes.TrimSpace(record)), err
+	r.Fail(err)
+	return bytes.Clone(bytes.TrimSpace(record))
 }
+
+// Fail makes Write return err, unless err is nil or there was an earlier error.
+func (r *Rewrite) Fail(err error) { r.err = cmp.Or(r.err, err) }
 
 // Replace puts a record in the place of an entry's.
 func (r *Rewrite) Replace(entry int32, record chain.Value) { r.of(entry).record = record }
@@ -59,7 +66,7 @@ func (r *Rewrite) Drop(entry int32) { r.of(entry).dropped = true }
 // Append adds a record after an entry and what has been added there, and gives it a new id.
 func (r *Rewrite) Append(entry int32, record chain.Value) {
 	if r.Parent != "" {
-		record = With(record, r.Index.Format.ID, chain.Quote(r.NewID()))
+		record = rawjson.With(record, r.Index.Format.ID, chain.Quote(r.NewID()))
 	}
 	r.of(entry).after = append(r.of(entry).after, record)
 }
@@ -89,36 +96,35 @@ func (r *Rewrite) Write(w io.Writer, finish func(record chain.Value, offset int6
 		offset := x.Entries.At(link.From).offset
 		relinks[offset] = append(relinks[offset], link)
 	}
-	err := x.eachRecord(func(record chain.Value, offset int64) error {
+	r.Fail(x.eachRecord(func(record chain.Value, offset int64) {
 		records := []chain.Value{record}
 		if entry, isChanged := entries[offset]; isChanged {
 			records = r.inPlaceOf(entry, record)
 		}
 		for i, record := range records {
-			if i == 0 && record != nil {
+			if record == nil {
+				continue
+			}
+			if i == 0 {
 				record = r.relinked(record, relinks[offset])
 			}
-			if record != nil {
-				if record = finish(record, offset); record != nil {
-					_, _ = out.Write(record) // Flush has the error
-					_ = out.WriteByte('\n')
-				}
+			if record = finish(record, offset); record != nil {
+				_, _ = out.Write(record) // Flush returns the error
+				_ = out.WriteByte('\n')
 			}
 		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return out.Flush()
+	}))
+	return cmp.Or(r.err, out.Flush())
 }
 
 // inPlaceOf returns an entry's own record, which is nil if it is dropped, and then the new ones.
 func (r *Rewrite) inPlaceOf(entry int32, stored chain.Value) []chain.Value {
-	c, parent := r.changes[entry], Member(stored, r.Index.Format.ID)
+	c, parent := r.changes[entry], rawjson.Member(stored, r.Index.Format.ID)
 	records := []chain.Value{stored}
 	if c.dropped {
-		if records[0] = nil; c.after != nil && r.Parent != "" { // for each of a long run, the walk would be quadratic
+		records[0] = nil
+		// Look up the parent only if it is needed: doing so for each of many dropped entries takes quadratic time.
+		if c.after != nil && r.Parent != "" {
 			parent = r.LastID(r.Index.Entries.At(entry).Parent)
 		}
 	} else if c.record != nil {
@@ -126,7 +132,7 @@ func (r *Rewrite) inPlaceOf(entry int32, stored chain.Value) []chain.Value {
 	}
 	for _, record := range c.after {
 		if r.Parent != "" {
-			record, parent = With(record, r.Parent, parent), Member(record, r.Index.Format.ID)
+			record, parent = rawjson.With(record, r.Parent, parent), rawjson.Member(record, r.Index.Format.ID)
 		}
 		records = append(records, record)
 	}
@@ -139,7 +145,7 @@ func (r *Rewrite) relinked(record chain.Value, lost []Relink) chain.Value {
 		return record
 	}
 	for _, member := range slices.Concat([]string{r.Parent}, r.Ends, r.Starts) {
-		id := At(record, member)
+		id := rawjson.Member(record, member)
 		if !id.IsString() {
 			continue
 		}
@@ -151,9 +157,9 @@ func (r *Rewrite) relinked(record chain.Value, lost []Relink) chain.Value {
 		switch c := r.changes[entry]; {
 		case i < 0 && (c == nil || !c.dropped && c.after == nil):
 		case slices.Contains(r.Starts, member):
-			record = With(record, member, r.firstID(entry))
+			record = rawjson.With(record, member, r.firstID(entry))
 		default:
-			record = With(record, member, r.LastID(entry))
+			record = rawjson.With(record, member, r.LastID(entry))
 		}
 	}
 	return record
@@ -165,7 +171,7 @@ func (r *Rewrite) LastID(entry int32) chain.Value {
 		switch c := r.changes[entry]; {
 		case entry == None:
 		case c != nil && c.after != nil:
-			return Member(c.after[len(c.after)-1], r.Index.Format.ID)
+			return rawjson.Member(c.after[len(c.after)-1], r.Index.Format.ID)
 		case c != nil && c.dropped:
 			entry = r.Index.Entries.At(entry).Parent
 			continue
@@ -181,7 +187,7 @@ func (r *Rewrite) LastID(entry int32) chain.Value {
 func (r *Rewrite) firstID(entry int32) chain.Value {
 	for child := entry + 1; r.changes[entry] != nil && r.changes[entry].dropped; child++ {
 		if after := r.changes[entry].after; after != nil {
-			return Member(after[0], r.Index.Format.ID)
+			return rawjson.Member(after[0], r.Index.Format.ID)
 		} else if child >= r.Index.Entries.Len() {
 			return r.LastID(entry)
 		} else if r.Index.Entries.At(child).Parent == entry {
@@ -192,8 +198,7 @@ func (r *Rewrite) firstID(entry int32) chain.Value {
 }
 
 func (r *Rewrite) storedID(entry int32) chain.Value {
-	record, _ := r.Record(entry) // the pass over the file meets the same error
-	if id := Member(record, r.Index.Format.ID); id != nil {
+	if id := rawjson.Member(r.Record(entry), r.Index.Format.ID); id != nil {
 		return id
 	}
 	return chain.Value("null")
@@ -201,7 +206,7 @@ func (r *Rewrite) storedID(entry int32) chain.Value {
 
 // eachRecord visits the valid records, also those that share a line with damage. It reads
 // with a window of its own, so that visit may load other records.
-func (x *Index) eachRecord(visit func(record chain.Value, offset int64) error) error {
+func (x *Index) eachRecord(visit func(record chain.Value, offset int64)) error {
 	var f file
 	f.open(x.r, x.size, x.maxLine)
 	var doc span.Doc
@@ -211,18 +216,14 @@ func (x *Index) eachRecord(visit func(record chain.Value, offset int64) error) e
 		return malformed == nil && doc.Kind(root) == '{'
 	}
 	return f.eachLine(func(l line) error {
-		if l.number == 1 && bytes.HasPrefix(l.doc.Input()[:l.end], []byte(wire.BOM)) {
-			l = l.part(piece{len(wire.BOM), l.end})
+		l, _ = l.withoutBOM()
+		if isValid(l.text()) {
+			visit(bytes.TrimSpace(l.text()), l.offset)
+			return nil
 		}
-		text := l.doc.Input()[l.start:l.end]
-		if isValid(text) {
-			return visit(bytes.TrimSpace(text), l.offset)
-		}
-		for _, p := range salvage(text, x.Format.IsRecord) {
-			if part := text[p.start:p.end]; isValid(part) && x.Format.IsRecord(part) {
-				if err := visit(part, l.offset+int64(p.start)); err != nil {
-					return err
-				}
+		for _, p := range salvage(l.text(), x.Format.IsRecord) {
+			if part := l.part(p); isValid(part.text()) && x.Format.IsRecord(part.text()) {
+				visit(part.text(), part.offset)
 			}
 		}
 		return nil

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
 func TestSalvage(t *testing.T) {
@@ -19,7 +21,7 @@ func TestSalvage(t *testing.T) {
 	} {
 		var got []string
 		for _, p := range salvage([]byte(line), func(object []byte) bool {
-			return Member(object, "type").Is("message")
+			return rawjson.Member(object, "type").Is("message")
 		}) {
 			got = append(got, line[p.start:p.end])
 		}

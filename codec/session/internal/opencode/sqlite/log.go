@@ -31,7 +31,8 @@ func (db *DB) readLog(file *os.File) (*log, error) {
 		return db.log, nil
 	}
 	l := &log{info: info, pages: make(map[uint32]int64)}
-	if err := l.index(bufio.NewReader(file)); err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+	err = l.index(bufio.NewReader(file))
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, err
 	}
 	db.log = l

@@ -1,18 +1,18 @@
 //go:build !unix
 
-package store
+package session
 
 import "os"
 
 // These systems have no owner to copy, and cannot sync a folder.
 
-func keepOwner(diskFile, os.FileInfo) {}
+func keepOwner(*os.File, os.FileInfo) {}
 
 func syncFolder(string) error { return nil }
 
 const noFollow = 0
 
-func links(os.FileInfo) int { return 1 }
+func hardLinks(os.FileInfo) int { return 1 }
 
 // tryLock needs no lock on Windows, which refuses to replace a file that another repair has open.
 func tryLock(*os.File) (unlock func(), locked bool) { return func() {}, true }

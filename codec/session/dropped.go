@@ -1,4 +1,4 @@
-package store
+package session
 
 import (
 	"cmp"
@@ -32,11 +32,10 @@ func (r *replacement) appendDropped(write func(io.Writer) error) (undo func(), e
 		return func() {}, err
 	}
 	r.report.Dropped = path
-	counted := &countingFile{File: file}
-	err = r.fill(counted, write)
+	written, err := r.fill(file, write)
 	return func() {
 		now, err := os.Lstat(path)
-		if err != nil || !os.SameFile(now, before) || now.Size() != before.Size()+counted.written {
+		if err != nil || !os.SameFile(now, before) || now.Size() != before.Size()+written {
 			return
 		}
 		r.report.Dropped = ""
@@ -46,17 +45,6 @@ func (r *replacement) appendDropped(write func(io.Writer) error) (undo func(), e
 			_, _, _ = file.Truncate(before.Size()), file.Chmod(before.Mode()), file.Close()
 		}
 	}, err
-}
-
-type countingFile struct {
-	*os.File
-	written int64
-}
-
-func (f *countingFile) Write(p []byte) (int, error) {
-	n, err := f.File.Write(p)
-	f.written += int64(n)
-	return n, err
 }
 
 // openSideFile opens a file to append to, and returns how it was. Whoever can write to the
@@ -72,7 +60,7 @@ func openSideFile(path string) (*os.File, os.FileInfo, error) {
 	}
 	defer probe.Close()
 	before, err := probe.Stat()
-	if err != nil || !before.Mode().IsRegular() || links(before) > 1 {
+	if err != nil || !before.Mode().IsRegular() || hardLinks(before) > 1 {
 		return nil, nil, cmp.Or(err, notPlain)
 	}
 	_ = probe.Chmod(before.Mode() | 0o200) // it is read-only if the session is; fill restores that

@@ -1,5 +1,4 @@
-// Package formattest reads and copies sessions for the tests of their formats.
-package formattest
+package session_test
 
 import (
 	"fmt"
@@ -16,36 +15,36 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// A Session has been read.
-type Session struct {
+// A indexed has been read.
+type indexed struct {
 	*store.Index
-	store.Copier
+	store.Dialect
 	// Messages are in the common form.
 	Messages []rawjson.Object
 }
 
-// Sample returns a file of the repository's testdata, for the tests of a format's package.
-func Sample(t testing.TB, name string) string {
+// readSample returns a file of the repository's testdata, for the tests of a format's package.
+func readSample(t testing.TB, name string) string {
 	t.Helper()
-	data, err := os.ReadFile("../../../../testdata/" + name)
+	data, err := os.ReadFile("../../testdata/" + name)
 	require.NoError(t, err)
 	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
-// Read reads a session of a format.
-func Read(t testing.TB, format *store.Format, content string) (*Session, error) {
-	s := &Session{Index: new(store.Index)}
+// index reads a session of a format.
+func index(t testing.TB, format *store.Format, content string) (*indexed, error) {
+	s := &indexed{Index: new(store.Index)}
 	file := io.NewSectionReader(strings.NewReader(content), 0, int64(len(content)))
 	if err := s.Read(t.Context(), file, codec.DefaultMaxBytes, []*store.Format{format}); err != nil {
 		return nil, err
 	}
-	s.Copier, _ = s.Dialect.(store.Copier)
-	length, _, err := s.Dialect.History()
+	s.Dialect = s.Index.Dialect
+	length, _, err := s.History()
 	if err != nil {
 		return nil, err
 	}
 	for seq := range length {
-		doc, message, _, err := s.Dialect.Message(seq)
+		doc, message, _, err := s.Message(seq)
 		if err != nil {
 			return nil, err
 		}
@@ -55,25 +54,25 @@ func Read(t testing.TB, format *store.Format, content string) (*Session, error) 
 	return s, nil
 }
 
-// Open is Read for a session that must be readable.
-func Open(t testing.TB, format *store.Format, content string) *Session {
+// mustIndex is index for a session that must be readable.
+func mustIndex(t testing.TB, format *store.Format, content string) *indexed {
 	t.Helper()
-	s, err := Read(t, format, content)
+	s, err := index(t, format, content)
 	require.NoError(t, err)
 	return s
 }
 
-// Copied returns a copy under an id.
-func (s *Session) Copied(t testing.TB, id string, edits ...store.Edit) string {
+// copied returns a copy under an id.
+func (s *indexed) copied(t testing.TB, id string, edits ...store.Edit) string {
 	t.Helper()
 	var out strings.Builder
-	require.NoError(t, s.Copy(&out, id, edits))
+	require.NoError(t, s.Copy(&out, id, edits, false))
 	return out.String()
 }
 
 // String gives the history as in "user: hi | assistant: call(1)* | result 1: ok image(AAAA)". A star
 // marks a signature, and an exclamation mark a failed result.
-func (s *Session) String() string {
+func (s *indexed) String() string {
 	var turns []string
 	for _, m := range s.Messages {
 		turn := m.Text("role")
@@ -108,67 +107,67 @@ func describe(b rawjson.Object) string {
 	return text
 }
 
-// Same returns a block that is unchanged.
-func Same(from int) store.Block { return store.Block{From: from, Same: true} }
+// sameBlock returns a block that is unchanged.
+func sameBlock(from int) store.Block { return store.Block{From: from, Same: true} }
 
-// Text returns a text block.
-func Text(from int, text string) store.Block {
+// textBlock returns a text block.
+func textBlock(from int, text string) store.Block {
 	return store.Block{From: from, Kind: chain.Text, Text: chain.Quote(text)}
 }
 
-// Image returns a JPEG.
-func Image(from int, data string) store.Block {
+// imageBlock returns a JPEG.
+func imageBlock(from int, data string) store.Block {
 	return store.Block{From: from, Kind: chain.Image, Text: chain.Quote(data), Name: chain.Quote("image/jpeg")}
 }
 
-// Call returns a call without a signature.
-func Call(from int, id, tool string) store.Block {
+// callBlock returns a call without a signature.
+func callBlock(from int, id, tool string) store.Block {
 	return store.Block{From: from, Kind: chain.Call, ID: chain.Quote(id), Name: chain.Quote(tool), Arguments: chain.Value(`{"n":1}`)}
 }
 
-// User returns a user's message.
-func User(blocks ...store.Block) store.Message {
+// userMessage returns a user's message.
+func userMessage(blocks ...store.Block) store.Message {
 	return store.Message{Role: chain.User, Blocks: blocks}
 }
 
-// Reply returns a model's message.
-func Reply(blocks ...store.Block) store.Message {
+// replyMessage returns a model's message.
+func replyMessage(blocks ...store.Block) store.Message {
 	return store.Message{Role: chain.Assistant, Blocks: blocks}
 }
 
-// Result returns the result of a call.
-func Result(id, tool string, blocks ...store.Block) store.Message {
+// resultMessage returns the result of a call.
+func resultMessage(id, tool string, blocks ...store.Block) store.Message {
 	return store.Message{Role: chain.Result, CallID: id, Tool: tool, Blocks: blocks}
 }
 
-// Replace returns the edit that replaces a message.
-func Replace(seq int, m store.Message, after ...store.Message) store.Edit {
+// replace returns the edit that replaces a message.
+func replace(seq int, m store.Message, after ...store.Message) store.Edit {
 	return store.Edit{Seq: seq, Message: &m, After: after}
 }
 
-// Drop returns the edit that drops a message.
-func Drop(seq int, after ...store.Message) store.Edit {
+// drop returns the edit that drops a message.
+func drop(seq int, after ...store.Message) store.Edit {
 	return store.Edit{Seq: seq, Dropped: true, After: after}
 }
 
-// Add returns the edit that adds messages after one.
-func Add(seq int, after ...store.Message) store.Edit { return store.Edit{Seq: seq, After: after} }
+// add returns the edit that adds messages after one.
+func add(seq int, after ...store.Message) store.Edit { return store.Edit{Seq: seq, After: after} }
 
-// FuzzCopy checks that any session which can be read can be copied with edits, which the bytes of
+// checkCopy checks that any session which can be read can be copied with edits, which the bytes of
 // the script choose, and that the copy is undamaged and has every text that the edits add.
-func FuzzCopy(t *testing.T, format *store.Format, content string, script []byte) {
-	s, err := Read(t, format, content)
+func checkCopy(t *testing.T, format *store.Format, content string, script []byte) {
+	s, err := index(t, format, content)
 	if err != nil {
 		return
 	}
-	if _, err := s.Summary(); err != nil || s.Copy(io.Discard, "ses_copy", nil) != nil {
+	if _, err := s.Summary(); err != nil || s.Copy(io.Discard, "ses_copy", nil, false) != nil {
 		return // it has no header
 	}
 	var edits []store.Edit
 	var marks []string
 	for seq, choice := range script[:min(len(script), len(s.Messages))] {
 		mark, m := fmt.Sprintf("mark%d.", seq), s.Messages[seq]
-		edited := store.Message{Role: chain.User, CallID: m.Text("toolCallId"), Blocks: []store.Block{Text(-1, mark)}}
+		edited := store.Message{Role: chain.User, CallID: m.Text("toolCallId"), Blocks: []store.Block{textBlock(-1, mark)}}
 		switch m.Text("role") {
 		case "assistant":
 			edited.Role = chain.Assistant
@@ -176,27 +175,27 @@ func FuzzCopy(t *testing.T, format *store.Format, content string, script []byte)
 			edited.Role = chain.Result
 		}
 		for i := range rawjson.Elements(m.Get("content")) {
-			edited.Blocks = append(edited.Blocks, Same(i))
+			edited.Blocks = append(edited.Blocks, sameBlock(i))
 		}
 		switch choice % 6 {
 		case 0:
 			continue
 		case 1:
-			edits = append(edits, Drop(seq))
+			edits = append(edits, drop(seq))
 			continue
 		case 2:
-			edits = append(edits, Replace(seq, edited))
+			edits = append(edits, replace(seq, edited))
 		case 3:
 			first := min(len(edited.Blocks)-2, 0) // -1 if the message has no block
-			edits = append(edits, Replace(seq, User(Text(first, mark))))
+			edits = append(edits, replace(seq, userMessage(textBlock(first, mark))))
 		case 4:
-			edits = append(edits, Add(seq, User(Text(-1, mark))))
+			edits = append(edits, add(seq, userMessage(textBlock(-1, mark))))
 		case 5:
-			edits = append(edits, Drop(seq, Reply(Text(-1, mark))))
+			edits = append(edits, drop(seq, replyMessage(textBlock(-1, mark))))
 		}
 		marks = append(marks, mark)
 	}
-	copied := Open(t, format, s.Copied(t, "ses_copy", edits...))
+	copied := mustIndex(t, format, s.copied(t, "ses_copy", edits...))
 	for _, note := range copied.Notes {
 		require.NotEqual(t, store.Unreadable, note.Rule, note.Problem)
 	}

@@ -1,4 +1,4 @@
-package opencode_test
+package session_test
 
 import (
 	"errors"
@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/turnwash/turnwash/codec/session/internal/formattest"
 	"github.com/turnwash/turnwash/codec/session/internal/opencode"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
@@ -50,7 +49,7 @@ func exported(t *testing.T, source store.Source) string {
 	return out.String()
 }
 
-func TestFind(t *testing.T) {
+func TestOpencodeFind(t *testing.T) {
 	database, log := sampleDatabase(t)
 	path := install(t, database, log)
 	all, err := agent.Find(t.Context(), "")
@@ -65,7 +64,7 @@ func TestFind(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, here, 1)
 	assert.Equal(t, time.UnixMilli(1772442004000), here[0].Modified)
-	assert.JSONEq(t, strings.Replace(formattest.Sample(t, "opencode.json"), `"slug"`, `"cost":0.25,"slug"`, 1), exported(t, here[0]))
+	assert.JSONEq(t, strings.Replace(readSample(t, "opencode.json"), `"slug"`, `"cost":0.25,"slug"`, 1), exported(t, here[0]))
 
 	require.NoError(t, os.Remove(path+"-wal"))
 	require.EqualError(t, here[0].Export(t.Context(), io.Discard), "opencode no longer has the session")
@@ -79,8 +78,8 @@ func TestFind(t *testing.T) {
 	assert.Empty(t, none)
 }
 
-// FuzzDatabase overwrites a stretch of the sample, since mutating all of it would be slow.
-func FuzzDatabase(f *testing.F) {
+// FuzzOpencodeDatabase overwrites a stretch of the sample, since mutating all of it would be slow.
+func FuzzOpencodeDatabase(f *testing.F) {
 	database, log := sampleDatabase(f)
 	for offset := 0; offset < len(database); offset += 2560 {
 		f.Add(uint32(offset), []byte{5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, byte(offset/512 + 1)}) // a page that is its own child
@@ -97,7 +96,7 @@ func FuzzDatabase(f *testing.F) {
 	})
 }
 
-func TestImport(t *testing.T) {
+func TestOpencodeImport(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the stand-in for opencode is a shell script")
 	}
@@ -117,7 +116,7 @@ func TestImport(t *testing.T) {
 	assert.Equal(t, "import /copy.json 1\n", string(called))
 }
 
-func TestNewID(t *testing.T) {
+func TestOpencodeNewID(t *testing.T) {
 	now := time.UnixMilli(1772442000000)
 	assert.Regexp(t, `^ses_[0-9a-f]{12}[0-9A-Za-z]{14}$`, agent.NewID(now))
 	assert.Less(t, agent.NewID(now.Add(time.Second)), agent.NewID(now))

@@ -1,4 +1,4 @@
-package store
+package session
 
 import (
 	"bufio"
@@ -8,19 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"time"
-)
-
-// A step is one thing that repair does to the disk.
-type step string
-
-const (
-	stepWrite   step = "writing"
-	stepSync    step = "syncing"
-	stepDropped step = "saving the dropped lines"
-	stepBackup  step = "saving the backup"
-	stepRename  step = "replacing the file"
-	stepSyncDir step = "syncing the folder"
-	stepCleanUp step = "removing the backup"
 )
 
 // A replacement swaps a file for a new one in a single rename.
@@ -33,13 +20,14 @@ type replacement struct {
 	report     *RepairReport
 }
 
-func (r *replacement) do(s step, action func() error) error {
-	err := r.before(string(s))
+// do runs one step that writes to the disk. An error starts with the name of the step.
+func (r *replacement) do(step string, action func() error) error {
+	err := r.before(step)
 	if err == nil {
 		err = action()
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", s, err)
+		return fmt.Errorf("%s: %w", step, err)
 	}
 	return nil
 }
@@ -52,12 +40,12 @@ func (r *replacement) run(writeNew, writeDropped func(io.Writer) error, anyDropp
 		return err
 	}
 	defer os.Remove(temp.Name()) // gone already, if all went well
-	if err := r.fill(temp, writeNew); err != nil {
+	if _, err := r.fill(temp, writeNew); err != nil {
 		return err
 	}
 	undoDropped := func() {}
 	if anyDropped {
-		err = r.do(stepDropped, func() (err error) {
+		err = r.do("saving the dropped lines", func() (err error) {
 			undoDropped, err = r.appendDropped(writeDropped)
 			return err
 		})
@@ -69,7 +57,7 @@ func (r *replacement) run(writeNew, writeDropped func(io.Writer) error, anyDropp
 		undoDropped()
 		return err
 	}
-	if err := r.do(stepSyncDir, func() error { return syncFolder(filepath.Clean(folder)) }); err != nil {
+	if err := r.do("syncing the folder", func() error { return syncFolder(filepath.Clean(folder)) }); err != nil {
 		return err
 	}
 	// A writer may have appended to the old file between the last look and the rename.
@@ -82,19 +70,14 @@ func (r *replacement) run(writeNew, writeDropped func(io.Writer) error, anyDropp
 	return nil
 }
 
-// A diskFile is what repair needs of an [os.File].
-type diskFile interface {
-	io.WriteCloser
-	Chmod(os.FileMode) error
-	Chown(uid, gid int) error
-	Sync() error
-}
-
-// fill gives a file the original's mode and owner, appends to it, and closes it.
-func (r *replacement) fill(file diskFile, write func(io.Writer) error) error {
+// fill gives a file the original's mode and owner, appends to it, syncs it and closes it. It returns how many bytes
+// were written, also after an error.
+func (r *replacement) fill(file *os.File, write func(io.Writer) error) (written int64, err error) {
+	const bufferSize = 256 << 10
 	keepOwner(file, r.info)
-	out := bufio.NewWriterSize(stepWriter{r, file}, windowSize)
-	err := file.Chmod(r.info.Mode())
+	w := &stepWriter{replacement: r, file: file}
+	out := bufio.NewWriterSize(w, bufferSize)
+	err = file.Chmod(r.info.Mode())
 	if err == nil {
 		err = write(out)
 	}
@@ -102,31 +85,35 @@ func (r *replacement) fill(file diskFile, write func(io.Writer) error) error {
 		err = out.Flush()
 	}
 	if err == nil {
-		err = r.do(stepSync, file.Sync)
+		err = r.do("syncing", file.Sync)
 	}
-	return errors.Join(err, file.Close())
+	return w.written, errors.Join(err, file.Close())
 }
 
+// A stepWriter runs each write to a file as a step, and counts the bytes.
 type stepWriter struct {
 	*replacement
-	file diskFile
+	file    *os.File
+	written int64
 }
 
-func (w stepWriter) Write(p []byte) (n int, err error) {
-	err = w.do(stepWrite, func() (err error) {
+func (w *stepWriter) Write(p []byte) (n int, err error) {
+	err = w.do("writing", func() (err error) {
 		n, err = w.file.Write(p)
 		return err
 	})
+	w.written += int64(n)
 	return n, err
 }
 
 func (r *replacement) swap(temp string) error {
-	if err := r.do(stepBackup, r.backUp); err != nil {
+	if err := r.do("saving the backup", r.backUp); err != nil {
 		return err
 	}
-	err := r.do(stepRename, func() error {
+	err := r.do("replacing the file", func() error {
 		now, err := os.Stat(r.path)
-		if err != nil || !os.SameFile(now, r.info) || now.Size() != r.info.Size() || !now.ModTime().Equal(r.info.ModTime()) {
+		isSameFile := err == nil && os.SameFile(now, r.info)
+		if !isSameFile || now.Size() != r.info.Size() || !now.ModTime().Equal(r.info.ModTime()) {
 			return errors.Join(ErrChanged, err)
 		}
 		_ = r.original.Close() // Windows cannot replace an open file
@@ -148,7 +135,7 @@ func (r *replacement) backUp() error {
 		if err != nil {
 			return err
 		}
-		if err := r.fill(file, func(w io.Writer) error {
+		if _, err := r.fill(file, func(w io.Writer) error {
 			_, err := io.Copy(w, io.NewSectionReader(r.original, 0, r.info.Size()))
 			return err
 		}); err != nil {
@@ -171,7 +158,7 @@ func (r *replacement) backupPath() string {
 
 // removeBackup leaves the backup in the report if it cannot be removed.
 func (r *replacement) removeBackup() {
-	if r.do(stepCleanUp, func() error { return os.Remove(r.report.Backup) }) == nil {
+	if r.do("removing the backup", func() error { return os.Remove(r.report.Backup) }) == nil {
 		r.report.Backup = ""
 	}
 }

@@ -1,4 +1,4 @@
-package opencode_test
+package session_test
 
 import (
 	"fmt"
@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/turnwash/turnwash/codec/session/internal/formattest"
 	"github.com/turnwash/turnwash/codec/session/internal/opencode"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
@@ -23,14 +22,14 @@ func text(s string) string { return `{"type":"text","id":"prt_` + s + `","text":
 
 // prompt and reply return a message. Without parts, it has its id as text.
 func prompt(id string, parts ...string) string {
-	return stored(id, `"role":"user","model":{`+claude+`}`, parts)
+	return exportMessage(id, `"role":"user","model":{`+claude+`}`, parts)
 }
 
 func reply(id, members string, parts ...string) string {
-	return stored(id, `"role":"assistant",`+claude+`,`+members, parts)
+	return exportMessage(id, `"role":"assistant",`+claude+`,`+members, parts)
 }
 
-func stored(id, members string, parts []string) string {
+func exportMessage(id, members string, parts []string) string {
 	if len(parts) == 0 {
 		parts = []string{text(id)}
 	}
@@ -58,17 +57,17 @@ const (
 var compacted = export(prompt("a"), reply("b", done), prompt("c"), reply("d", done),
 	prompt("k", `{"type":"compaction","tail_start_id":"c"}`), reply("S", done+`,"summary":true,"parentID":"k"`), prompt("e"), reply("f", done))
 
-func open(t *testing.T, content string) *formattest.Session {
+func openOpencode(t *testing.T, content string) *indexed {
 	t.Helper()
-	return formattest.Open(t, opencode.Format, content)
+	return mustIndex(t, opencode.Format, content)
 }
 
 func history(t *testing.T, content string) string {
 	t.Helper()
-	return strings.ReplaceAll(open(t, content).String(), "What did we do so far?", "K")
+	return strings.ReplaceAll(openOpencode(t, content).String(), "What did we do so far?", "K")
 }
 
-func TestHistory(t *testing.T) {
+func TestOpencodeHistory(t *testing.T) {
 	a, b, c := prompt("a"), reply("b", done), prompt("c")
 	reverted := func(revert string) string {
 		return strings.Replace(export(a, reply("b", done, text("b"), text("x")), c), `"ses_1"`, `"ses_1","revert":{`+revert+`}`, 1)
@@ -112,39 +111,39 @@ func TestHistory(t *testing.T) {
 	}
 }
 
-func TestLayoutChangesNothing(t *testing.T) {
-	sample := formattest.Sample(t, "opencode.json")
-	want := open(t, sample)
+func TestOpencodeLayoutChangesNothing(t *testing.T) {
+	sample := readSample(t, "opencode.json")
+	want := openOpencode(t, sample)
 	require.Len(t, want.Messages, 5)
 	beyondHead := strings.Replace(sample, `"messages": [`, `"messages": [`+strings.Repeat(" ", 4<<20-500), 1)
 	for _, content := range []string{"\ufeff" + sample, strings.ReplaceAll(sample, "\n", "\r\n"), "\n" + strings.ReplaceAll(sample, "\n", "\n\n"), beyondHead} {
-		assert.Equal(t, want.Messages, open(t, content).Messages)
+		assert.Equal(t, want.Messages, openOpencode(t, content).Messages)
 	}
 }
 
-func TestDamage(t *testing.T) {
+func TestOpencodeDamage(t *testing.T) {
 	whole := export(prompt("a"), reply("b", done))
 	for end := len(`{"info":{"id":"ses_`); end < len(whole); end++ {
-		_, err := formattest.Read(t, opencode.Format, whole[:end])
+		_, err := index(t, opencode.Format, whole[:end])
 		require.ErrorContains(t, err, "the session is one JSON document", "cut at %d", end)
 	}
-	_, err := formattest.Read(t, opencode.Format, whole+"\n{}")
+	_, err := index(t, opencode.Format, whole+"\n{}")
 	require.EqualError(t, err, "line 3: the session is one JSON document, which is not valid JSON")
 
-	s := open(t, export(prompt("a"), `{"parts":[]}`))
+	s := openOpencode(t, export(prompt("a"), `{"parts":[]}`))
 	require.Len(t, s.Notes, 1)
 	assert.EqualValues(t, 2, s.Notes[0].Line)
 }
 
-func TestSummary(t *testing.T) {
-	stuck := open(t, export(prompt("a"), reply("b", refused), prompt("c"), reply("d", stopped)))
-	wentOn := open(t, export(prompt("a"), reply("b", done), prompt("c"), reply("d", refused), prompt("e"), reply("f", done)))
-	for s, want := range map[*formattest.Session]store.Summary{
-		open(t, formattest.Sample(t, "opencode.json")): {ID: "ses_352231d7fffeSampleSession0", Title: "The logo", Folder: "/home/ada/shop"},
-		stuck:                             {ID: "ses_1", Failure: "No.", Status: 400},
-		wentOn:                            {ID: "ses_1"},
-		open(t, stuck.Copied(t, "ses_2")): {ID: "ses_2"},
-		open(t, wentOn.Copied(t, "ses_3", formattest.Drop(2), formattest.Drop(3))): {ID: "ses_3"},
+func TestOpencodeSummary(t *testing.T) {
+	stuck := openOpencode(t, export(prompt("a"), reply("b", refused), prompt("c"), reply("d", stopped)))
+	wentOn := openOpencode(t, export(prompt("a"), reply("b", done), prompt("c"), reply("d", refused), prompt("e"), reply("f", done)))
+	for s, want := range map[*indexed]store.Summary{
+		openOpencode(t, readSample(t, "opencode.json")): {ID: "ses_352231d7fffeSampleSession0", Title: "The logo", Folder: "/home/ada/shop"},
+		stuck:  {ID: "ses_1", Failure: "No.", Status: 400},
+		wentOn: {ID: "ses_1"},
+		openOpencode(t, stuck.copied(t, "ses_2")):                    {ID: "ses_2"},
+		openOpencode(t, wentOn.copied(t, "ses_3", drop(2), drop(3))): {ID: "ses_3"},
 	} {
 		summary, err := s.Summary()
 		require.NoError(t, err)

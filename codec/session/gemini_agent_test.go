@@ -1,4 +1,4 @@
-package gemini_test
+package session_test
 
 import (
 	"crypto/sha256"
@@ -14,7 +14,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/gemini"
 )
 
-func TestFind(t *testing.T) {
+func TestGeminiFind(t *testing.T) {
 	home, folder := t.TempDir(), t.TempDir()
 	t.Setenv("GEMINI_CLI_HOME", home)
 	found := func(folder string) (names []string) {
@@ -50,7 +50,7 @@ func TestFind(t *testing.T) {
 	assert.Len(t, found(""), 4)
 }
 
-func TestCopyPath(t *testing.T) {
+func TestGeminiCopyPath(t *testing.T) {
 	agent, now := gemini.Format.Agent, time.Date(2026, 3, 2, 9, 5, 0, 0, time.UTC)
 	id := agent.NewID(now)
 	assert.Regexp(t, `^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$`, id)

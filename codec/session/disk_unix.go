@@ -1,6 +1,6 @@
 //go:build unix
 
-package store
+package session
 
 import (
 	"errors"
@@ -12,7 +12,7 @@ import (
 
 // keepOwner matters when root repairs a user's file. Others may not give a file
 // away, and then it stays theirs.
-func keepOwner(file diskFile, original os.FileInfo) {
+func keepOwner(file *os.File, original os.FileInfo) {
 	if stat, ok := original.Sys().(*syscall.Stat_t); ok {
 		_ = file.Chown(int(stat.Uid), int(stat.Gid))
 	}
@@ -29,7 +29,7 @@ func syncFolder(path string) error {
 // noFollow keeps an open from going through a symbolic link, or waiting for a pipe.
 const noFollow = syscall.O_NOFOLLOW | syscall.O_NONBLOCK
 
-func links(info os.FileInfo) int {
+func hardLinks(info os.FileInfo) int {
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
 		return int(stat.Nlink)
 	}

@@ -1,4 +1,4 @@
-package store
+package session
 
 import (
 	"bytes"
@@ -10,9 +10,9 @@ import (
 	"github.com/turnwash/turnwash/codec"
 )
 
-// ByOffset returns the rest of r in a form that can be read twice, and the
+// byOffset returns the rest of r in a form that can be read twice, and the
 // temporary file that this took, if any.
-func ByOffset(r io.Reader, maxLine int) (*io.SectionReader, *os.File, error) {
+func byOffset(r io.Reader, maxLine int) (*io.SectionReader, *os.File, error) {
 	if file, ok := r.(interface {
 		io.ReaderAt
 		io.Seeker
@@ -30,13 +30,13 @@ func ByOffset(r io.Reader, maxLine int) (*io.SectionReader, *os.File, error) {
 	_ = os.Remove(spool.Name())
 	size, err := io.Copy(&lineLimiter{w: spool, limit: maxLine}, r)
 	if err != nil {
-		return nil, nil, errors.Join(err, RemoveSpool(spool))
+		return nil, nil, errors.Join(err, removeTemp(spool))
 	}
 	return io.NewSectionReader(spool, 0, size), spool, nil
 }
 
-// RemoveSpool removes the file that ByOffset made, which may be nil.
-func RemoveSpool(spool *os.File) error {
+// removeTemp removes the file that byOffset made, which may be nil.
+func removeTemp(spool *os.File) error {
 	if spool == nil {
 		return nil
 	}

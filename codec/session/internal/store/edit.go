@@ -1,0 +1,100 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// An Edit says what the rules have done to one message of the history.
+type Edit struct {
+	// Seq is the message's index in the history. It is -1 for an edit that only adds messages before the first one.
+	Seq int
+	// If Dropped is set, the message is removed. Otherwise Message replaces it, unless Message is nil.
+	Dropped bool
+	Message *Message
+	// After has the new messages that follow this one.
+	After []Message
+}
+
+// A Message is a message of the history as the rules have left it.
+type Message struct {
+	// Role is User, Assistant or Result. A rule may have turned a result or a reply into a user message.
+	Role chain.Role
+	// CallID, Tool and Failed describe a result.
+	CallID, Tool string
+	Failed       bool
+	Blocks       []Block
+}
+
+// A Block is one block of a [Message].
+type Block struct {
+	// From is the block's index in the original message, as [Dialect.Message] returned it, or -1 if the block is
+	// new. An original block whose index is no block's From has been dropped.
+	From int
+	// Same is set if no rule has changed the block. If a block has changed but kept its kind, a dialect updates
+	// only the fields below in the stored block. The only kind that a block can change to is Text.
+	Same bool
+	Kind chain.Kind
+	// These fields hold JSON, as in [chain.Block]. An image has its base64 as Text, and its media type as Name.
+	Text, ID, Name, Arguments, Signature chain.Value
+}
+
+// IsInline reports whether b is an image or a document that holds its data. A link has no media type.
+func (b Block) IsInline() bool {
+	return (b.Kind == chain.Image || b.Kind == chain.File) && b.Name.IsString() && b.Text.IsString()
+}
+
+// DataURL returns an inline attachment as a data URL.
+func (b Block) DataURL() chain.Value {
+	return chain.Quote("data:" + b.Name.String() + ";base64," + b.Text.String())
+}
+
+// AsText returns the text to store where a format has no place for b's kind: its own text, the URL of a link, or
+// a note that an attachment was left out.
+func (b Block) AsText() chain.Value {
+	if b.Text.IsString() && !b.IsInline() {
+		return b.Text
+	}
+	return chain.Quote("[attachment omitted]")
+}
+
+// Slots returns, for each of the n blocks of the original message, the blocks of m that take its place. A new
+// block shares the slot of the block before it. There is one slot even if n is zero.
+func (m *Message) Slots(n int) [][]Block {
+	slots, at := make([][]Block, max(n, 1)), 0
+	for _, b := range m.Blocks {
+		if b.From >= n {
+			b.From, b.Same = -1, false
+		}
+		if b.From >= 0 {
+			at = b.From
+		}
+		slots[at] = append(slots[at], b)
+	}
+	return slots
+}
+
+// InStoredOrder returns the blocks of all [Message.Slots] as one list.
+func (m *Message) InStoredOrder(n int) []Block { return slices.Concat(m.Slots(n)...) }
+
+// IndexEdits returns the edits by their Seq. It checks that they fit a history of length messages, where
+// blocks gives the number of blocks in each.
+func IndexEdits(edits []Edit, length int, blocks func(seq int) int) (map[int]Edit, error) {
+	index := make(map[int]Edit, len(edits))
+	for _, e := range edits {
+		if _, twice := index[e.Seq]; twice || e.Seq < -1 || e.Seq >= length {
+			return nil, fmt.Errorf("an edit names message %d, which is edited twice or does not exist", e.Seq)
+		}
+		if e.Message != nil && e.Seq >= 0 {
+			for _, b := range e.Message.Blocks {
+				if b.From >= blocks(e.Seq) {
+					return nil, fmt.Errorf("an edit names block %d of message %d, which does not exist", b.From, e.Seq)
+				}
+			}
+		}
+		index[e.Seq] = e
+	}
+	return index, nil
+}
