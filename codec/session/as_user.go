@@ -8,8 +8,8 @@ import (
 	"github.com/turnwash/turnwash/codec/internal/span"
 )
 
-// asUser returns the user message that a model gets in place of one of the
-// session's own roles, or zero if it gets none.
+// asUser converts a message whose role only sessions have, such as compactionSummary, into the user message that a
+// model receives for it. It returns zero if a model receives nothing. Other messages are returned unchanged.
 func asUser(doc *span.Doc, message driver.Node) driver.Node {
 	member := func(name string) chain.Value { return doc.Value(doc.Get(message, name)) }
 	var content chain.Value
@@ -37,8 +37,8 @@ func asUser(doc *span.Doc, message driver.Node) driver.Node {
 	return user
 }
 
-// normalizeAttachment gives an image or document the common form. Extensions of pi and OpenClaw store
-// them as they like: with Anthropic's "source", as an image with a link, or as an image that is a PDF.
+// normalizeAttachment converts an image or a document to the common form. Extensions of pi and OpenClaw store them in
+// other ways too: with Anthropic's "source" member, as an image with a URL, or as an "image" that is a PDF.
 func normalizeAttachment(doc *span.Doc, n driver.Node) driver.Node {
 	kind := string(doc.Word(n, "type"))
 	if kind != "image" && kind != "document" {
@@ -68,6 +68,7 @@ func normalizeAttachment(doc *span.Doc, n driver.Node) driver.Node {
 	return block
 }
 
+// describeShell returns the text that tells a model about a shell command which the user ran.
 func describeShell(member func(string) chain.Value) string {
 	lines := []string{"The user ran a shell command:", "$ " + member("command").String()}
 	if output := member("output"); output.Blank() {

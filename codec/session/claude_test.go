@@ -13,7 +13,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session"
 )
 
-// claudeRecord returns a record of Claude Code. An empty parent is null.
+// claudeRecord returns a line of a Claude Code session. If parent is "", its parentUuid is null.
 func claudeRecord(kind, id, parent, members string) string {
 	parentID := strings.Replace(`"`+parent+`"`, `""`, "null", 1)
 	return fmt.Sprintf(`{"parentUuid":%s,"type":%q,"uuid":%q,"sessionId":"s",%s}`, parentID, kind, id, members)
@@ -24,7 +24,7 @@ func prompted(id, parent string) string {
 	return claudeRecord("user", id, parent, `"message":{"role":"user","content":"`+id+`"}`)
 }
 
-// replyLine returns one line of a reply. Without a block, it has its id as text.
+// replyLine returns one line of a reply. If block is "", the line has a text block that holds its id.
 func replyLine(id, parent, reply, block string) string {
 	block = cmp.Or(block, `{"type":"text","text":"`+id+`"}`)
 	return claudeRecord("assistant", id, parent, `"message":{"id":"`+reply+`","role":"assistant","model":"claude-x","content":[`+block+`]}`)
@@ -34,7 +34,8 @@ func toolUse(id string) string { return `{"type":"tool_use","id":"` + id + `","n
 
 // resultLine returns a result whose text is its id.
 func resultLine(id, parent, call string) string {
-	return claudeRecord("user", id, parent, `"message":{"role":"user","content":[{"type":"tool_result","tool_use_id":"`+call+`","content":"`+id+`"}]},"toolUseResult":"a copy"`)
+	return claudeRecord("user", id, parent,
+		`"message":{"role":"user","content":[{"type":"tool_result","tool_use_id":"`+call+`","content":"`+id+`"}]},"toolUseResult":"a copy"`)
 }
 
 func with(member, line string) string { return "{" + member + "," + line[1:] }
@@ -115,7 +116,8 @@ func TestClaudeCodeHistory(t *testing.T) {
 func TestClaudeCodeRepair(t *testing.T) {
 	a, b, c, ca := prompted("a", ""), replyLine("b", "a", "m", ""), prompted("c", "b"), prompted("c", "a")
 	side := with(`"isSidechain":true`, prompted("x", ""))
-	unanswered := file(a, replyLine("b", "a", "m", toolUse("1")+`,{"type":"text","text":""}`), claudeRecord("user", "c", "b", `"message":{"role":"user","content":""}`))
+	unanswered := file(a, replyLine("b", "a", "m", toolUse("1")+`,{"type":"text","text":""}`),
+		claudeRecord("user", "c", "b", `"message":{"role":"user","content":""}`))
 	compacted := func(tail string) string {
 		return claudeRecord("system", "k", "", `"compactMetadata":{"preservedSegment":{"headUuid":"a","tailUuid":"`+tail+`","anchorUuid":"S"}}`) +
 			"\n" + prompted("S", "k")

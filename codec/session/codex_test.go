@@ -40,8 +40,10 @@ func TestCodexHistory(t *testing.T) {
 		"a reply of several items": {
 			[]string{
 				h, a, item(`{"type":"reasoning","summary":[{"type":"summary_text","text":"x"}],"encrypted_content":"e"}`),
-				item(`{"type":"function_call","call_id":"1","name":"ls","arguments":"{}"}`), item(`{"type":"custom_tool_call","call_id":"2","name":"patch","input":"p"}`),
-				item(`{"type":"function_call_output","call_id":"1","output":"r1"}`), item(`{"type":"custom_tool_call_output","call_id":"2","output":{"content":"r2"}}`),
+				item(`{"type":"function_call","call_id":"1","name":"ls","arguments":"{}"}`),
+				item(`{"type":"custom_tool_call","call_id":"2","name":"patch","input":"p"}`),
+				item(`{"type":"function_call_output","call_id":"1","output":"r1"}`),
+				item(`{"type":"custom_tool_call_output","call_id":"2","output":{"content":"r2"}}`),
 			},
 			"user: text(a) | assistant: thinking(x)* call(1) call(2) | result(1): text(r1) | result(2): text(r2)",
 		},

@@ -21,22 +21,23 @@ type Copy struct {
 	ID string `json:"id"`
 	// Path is empty if the agent has imported the copy into its database.
 	Path string `json:"path,omitempty"`
-	// Resume is the command that resumes it.
+	// Resume is the command line that resumes the copy.
 	Resume []string `json:"-"`
 }
 
 // CopyOptions configure [Session.Copy].
 type CopyOptions struct {
-	// Original is the path of the session's file, or "". Some agents want the copy beside it.
+	// Original is the path of the session's file, or "". Some agents need the copy in the same folder.
 	Original string
-	// NoItemIDs leaves out the ids that the server gave to items, which rules do not see.
+	// NoItemIDs removes the ids that the Responses API gave to the items of a Codex session. Rules cannot do that,
+	// because the common form lacks those ids.
 	NoItemIDs bool
 	View      View
 }
 
-// Copy runs the chain, and stores the result under a new id, in the agent's own format and
-// place. Torn lines are left out, and so are the errors that follow the last reply. Records
-// that no rule touches keep their bytes, apart from ids. The copy appears whole or not at all.
+// Copy runs the chain and stores the result as a new session, in the agent's own format and where the agent looks for
+// sessions. It leaves out damaged lines, and the errors stored after the last reply. Records that no rule changes keep
+// their bytes, apart from ids. The copy appears complete or not at all.
 func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Copy, error) {
 	if s.index == nil {
 		return Copy{}, errClosed
@@ -70,7 +71,8 @@ func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Co
 	})
 }
 
-// publish writes a private file under a name that no agent takes for a session, and then hands it over.
+// publish writes a temporary file in folder, under a name that no agent takes for a session. Once the file is complete
+// and synced, handOver renames or imports it.
 func publish(folder string, write func(io.Writer) error, handOver func(temp string) error) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
@@ -86,9 +88,9 @@ func publish(folder string, write func(io.Writer) error, handOver func(temp stri
 	return handOver(file.Name())
 }
 
-// An editor is the sink that finds out what the rules have done to each message.
+// An editor is the last stage of a chain. It compares each turn with its original, and records the edits for a copy.
 type editor struct {
-	// before has for each message a hash of its role and call, and then one of each block.
+	// before has the hashes of each message as it was before the rules ran.
 	before       [][]uint64
 	length, next int
 	edits        []store.Edit
@@ -96,6 +98,7 @@ type editor struct {
 
 var editSeed = maphash.MakeSeed()
 
+// hashes returns a hash of a turn's role and call id, followed by a hash of each block.
 func hashes(t *chain.Turn) []uint64 {
 	all := []uint64{maphash.Bytes(editSeed, t.ID()) + uint64(t.Role())}
 	for b := range t.Blocks() {
@@ -106,7 +109,8 @@ func hashes(t *chain.Turn) []uint64 {
 
 func (e *editor) note(t *chain.Turn) { e.before[t.Facts().Seq] = hashes(t) }
 
-// ServeTurn takes a turn that a rule has moved for one that is dropped, and a new one.
+// ServeTurn records what the rules did to a turn. A turn that a rule has moved is recorded as dropped from its old
+// place and added at the new one.
 func (e *editor) ServeTurn(t *chain.Turn) error {
 	seq := t.Facts().Seq
 	if t.Placed() {
@@ -129,12 +133,15 @@ func (e *editor) End() error {
 	return nil
 }
 
+// dropUpTo records as dropped every message before seq that has not reached the editor.
 func (e *editor) dropUpTo(seq int) {
 	for ; e.next < seq; e.next++ {
 		e.edits = append(e.edits, store.Edit{Seq: e.next, Dropped: true})
 	}
 }
 
+// messageOf copies a turn for an edit. The turn replaces message seq, whose blocks had the hashes in before. For a new
+// turn, seq is -1.
 func messageOf(t *chain.Turn, seq int, before []uint64) *store.Message {
 	m := &store.Message{Role: t.Role(), CallID: t.ID().String(), Tool: t.Name().String(), Failed: t.Facts().Failed}
 	for b := range t.Blocks() {

@@ -9,23 +9,23 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// maxBlocks limits what one message becomes in memory.
+// maxBlocks is the most blocks that one message may have. It bounds the memory that a turn takes.
 const maxBlocks = 50_000
 
-// decoder is the second pass, and the [driver.Codec] of a session. A turn's Seq
-// is its place in the context.
+// A decoder makes turns of a session's messages in the second pass, and is the session's [driver.Codec]. A turn's Seq
+// is its index in the history.
 type decoder struct {
 	*Session
 	tr     *chain.Transcript
 	view   View
-	images int // negative until counted
+	images int // how many images the history has, or -1 until they are counted
 
-	// The view's verdict on the model that it was asked about last.
+	// These cache the last call of view.OtherModel: its argument and its answer.
 	model      Model
 	otherModel bool
 }
 
-// Reread decodes a turn. It is nil for a message that the view leaves out.
+// Reread decodes message seq. It returns nil for a message that the view leaves out.
 func (d *decoder) Reread(seq int) (*chain.Turn, error) {
 	holder, message, e, err := d.index.Dialect.Message(seq)
 	if err != nil {
@@ -109,8 +109,8 @@ func (*decoder) NewText(t *chain.Turn) driver.Origin {
 	return o
 }
 
-// Merge gives an interrupted turn the stop reason of a finished one that joins it,
-// since whoever loads a session skips a turn that is marked as interrupted.
+// Merge is called when a rule joins two turns. If a finished turn joins an interrupted one, the result takes the
+// finished turn's stop reason, because agents skip interrupted turns when they load a session.
 func (*decoder) Merge(into, from *chain.Turn) (lost bool) {
 	if into.Facts().Stop.Interrupted() && !from.Facts().Stop.Interrupted() {
 		documentOf(into).Set(driver.TurnOrigin(into).Node, "stopReason", from.Member("stopReason"))
@@ -127,7 +127,7 @@ func (d *decoder) ResultAhead(key chain.Value, seq int) bool {
 	return d.index.Dialect.ResultAhead(key, seq)
 }
 
-// Images reads the context once more, which is rarely needed.
+// Images counts the images in the history. That takes an extra pass, which few rules ask for.
 func (d *decoder) Images() int {
 	if d.images >= 0 {
 		return d.images
@@ -136,7 +136,7 @@ func (d *decoder) Images() int {
 	for seq := range d.length {
 		doc, message, _, err := d.index.Dialect.Message(seq)
 		if err != nil {
-			break // the pass itself meets the same error
+			break // Stream reports the error when it reaches this message
 		}
 		for n := range doc.Items(doc.Get(message, "content")) {
 			if shapeOf(&doc.Doc, n).Kind() == chain.Image {

@@ -15,7 +15,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// A indexed has been read.
+// An indexed is a session that one dialect has read. It lets tests make edits that no rule would make.
 type indexed struct {
 	*store.Index
 	store.Dialect
@@ -23,7 +23,7 @@ type indexed struct {
 	Messages []rawjson.Object
 }
 
-// readSample returns a file of the repository's testdata, for the tests of a format's package.
+// readSample returns a file of the repository's testdata.
 func readSample(t testing.TB, name string) string {
 	t.Helper()
 	data, err := os.ReadFile("../../testdata/" + name)
@@ -31,7 +31,7 @@ func readSample(t testing.TB, name string) string {
 	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
-// index reads a session of a format.
+// index reads content as a session of the given format.
 func index(t testing.TB, format *store.Format, content string) (*indexed, error) {
 	s := &indexed{Index: new(store.Index)}
 	file := io.NewSectionReader(strings.NewReader(content), 0, int64(len(content)))
@@ -62,7 +62,7 @@ func mustIndex(t testing.TB, format *store.Format, content string) *indexed {
 	return s
 }
 
-// copied returns a copy under an id.
+// copied returns a copy of the session with a new id and the edits applied.
 func (s *indexed) copied(t testing.TB, id string, edits ...store.Edit) string {
 	t.Helper()
 	var out strings.Builder
@@ -153,8 +153,8 @@ func drop(seq int, after ...store.Message) store.Edit {
 // add returns the edit that adds messages after one.
 func add(seq int, after ...store.Message) store.Edit { return store.Edit{Seq: seq, After: after} }
 
-// checkCopy checks that any session which can be read can be copied with edits, which the bytes of
-// the script choose, and that the copy is undamaged and has every text that the edits add.
+// checkCopy copies a readable session with one edit for each byte of script. The copy must be undamaged, and must have
+// every text that the edits add.
 func checkCopy(t *testing.T, format *store.Format, content string, script []byte) {
 	s, err := index(t, format, content)
 	if err != nil {

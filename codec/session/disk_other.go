@@ -14,5 +14,5 @@ const noFollow = 0
 
 func hardLinks(os.FileInfo) int { return 1 }
 
-// tryLock needs no lock on Windows, which refuses to replace a file that another repair has open.
+// tryLock always succeeds. Windows needs no lock, because it refuses to replace a file that another repair has open.
 func tryLock(*os.File) (unlock func(), locked bool) { return func() {}, true }

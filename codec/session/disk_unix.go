@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// keepOwner matters when root repairs a user's file. Others may not give a file
-// away, and then it stays theirs.
+// keepOwner gives a file the original's owner, which matters when root repairs a user's session. Other users may not
+// change an owner, so the error is ignored.
 func keepOwner(file *os.File, original os.FileInfo) {
 	if stat, ok := original.Sys().(*syscall.Stat_t); ok {
 		_ = file.Chown(int(stat.Uid), int(stat.Gid))
@@ -26,7 +26,7 @@ func syncFolder(path string) error {
 	return errors.Join(folder.Sync(), folder.Close())
 }
 
-// noFollow keeps an open from going through a symbolic link, or waiting for a pipe.
+// noFollow has the flags that keep os.OpenFile from following a symbolic link or blocking on a named pipe.
 const noFollow = syscall.O_NOFOLLOW | syscall.O_NONBLOCK
 
 func hardLinks(info os.FileInfo) int {
@@ -36,8 +36,8 @@ func hardLinks(info os.FileInfo) int {
 	return 1
 }
 
-// tryLock locks through a descriptor of its own, so that the lock outlasts file. A file
-// system without locks counts as locked.
+// tryLock takes an exclusive lock without waiting. It locks a duplicate of the descriptor, so that the lock is still
+// held after file is closed. On a file system without locks it reports success.
 func tryLock(file *os.File) (unlock func(), locked bool) {
 	fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {

@@ -11,9 +11,9 @@ import (
 	"strings"
 )
 
-// beside returns path with a suffix and room for more. A name that would be too long for
-// that is cut, and ends in a checksum of the whole.
-func beside(path, suffix string, room int) string {
+// siblingPath returns path plus suffix, and leaves room for that many more bytes in the file's name. A name that would
+// be too long is shortened, and gets a checksum of the full name to keep it unique.
+func siblingPath(path, suffix string, room int) string {
 	const longestName = 255
 	folder, name := filepath.Split(path)
 	if most := longestName - len(suffix) - room; len(name) > most {
@@ -23,10 +23,10 @@ func beside(path, suffix string, room int) string {
 	return folder + name + suffix
 }
 
-// appendDropped also returns how to take the lines back, so that a second attempt does
-// not save them twice. That does nothing if anybody else has written there since.
+// appendDropped appends the dropped lines to the .dropped file. If the repair fails later, undo removes them again, so
+// that a second attempt does not save them twice. It does nothing if anyone else has written to the file since.
 func (r *replacement) appendDropped(write func(io.Writer) error) (undo func(), err error) {
-	path := beside(r.path, ".dropped", 0)
+	path := siblingPath(r.path, ".dropped", 0)
 	file, before, err := openSideFile(path)
 	if err != nil {
 		return func() {}, err
@@ -47,8 +47,8 @@ func (r *replacement) appendDropped(write func(io.Writer) error) (undo func(), e
 	}, err
 }
 
-// openSideFile opens a file to append to, and returns how it was. Whoever can write to the
-// folder may have put a link there, to a file that only we can change.
+// openSideFile opens or creates a file for appending, and returns its state before any write. It refuses links: anyone
+// who can write to the folder could use one to make us append to a file that they cannot change themselves.
 func openSideFile(path string) (*os.File, os.FileInfo, error) {
 	notPlain := fmt.Errorf("%s is a link or not a plain file: move it away", path)
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
@@ -63,7 +63,8 @@ func openSideFile(path string) (*os.File, os.FileInfo, error) {
 	if err != nil || !before.Mode().IsRegular() || hardLinks(before) > 1 {
 		return nil, nil, cmp.Or(err, notPlain)
 	}
-	_ = probe.Chmod(before.Mode() | 0o200) // it is read-only if the session is; fill restores that
+	// The file is read-only if the session is. The caller sets its mode again after opening it.
+	_ = probe.Chmod(before.Mode() | 0o200)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|noFollow, 0)
 	if err != nil {
 		return nil, nil, err

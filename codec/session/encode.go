@@ -10,12 +10,12 @@ import (
 
 const flushSize = 64 << 10
 
-// encoder is the sink that writes messages, one on each line.
+// An encoder is the last stage of a chain. It writes each message as one line of JSON.
 type encoder struct {
 	w   io.Writer
 	out []byte
-	// timestamp is that of the message before. A new message takes it, since the
-	// output must not depend on a clock.
+	// timestamp is that of the previous message. A message that a rule adds gets it too, so that the output does not
+	// depend on the clock.
 	timestamp []byte
 	blocks    []driver.Node
 }
@@ -37,6 +37,8 @@ func (e *encoder) ServeTurn(t *chain.Turn) error {
 	return nil
 }
 
+// storeContent writes a turn's blocks back into its message. Content that was a plain string stays one if it still is a
+// single text.
 func (e *encoder) storeContent(t *chain.Turn) {
 	doc, message := &documentOf(t).Doc, driver.TurnOrigin(t).Node
 	if b := t.First(); b != nil && b == t.Last() && !wire.Whole(b) && doc.Kind(doc.Get(message, "content")) == '"' {

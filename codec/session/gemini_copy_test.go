@@ -32,7 +32,10 @@ func TestGeminiCopyWithEdits(t *testing.T) {
 			want  string
 		}{
 			"rewind": {[]store.Edit{drop(1), drop(2), drop(3), drop(4)}, "user: Q"},
-			"cut":    {[]store.Edit{drop(1, replyMessage(textBlock(-1, "cut")), userMessage(textBlock(-1, "on"))), drop(2), drop(3)}, "user: Q | assistant: cut | user: on | assistant: A"},
+			"cut": {
+				[]store.Edit{drop(1, replyMessage(textBlock(-1, "cut")), userMessage(textBlock(-1, "on"))), drop(2), drop(3)},
+				"user: Q | assistant: cut | user: on | assistant: A",
+			},
 			"an image becomes a note": {
 				[]store.Edit{replace(3, resultMessage(two, "read_file", sameBlock(0), textBlock(1, "note")))},
 				"user: Q | assistant: call(1)* call(2) | result 1: logo.png | result 2: read\nnote | assistant: A",
@@ -50,7 +53,8 @@ func TestGeminiCopyWithEdits(t *testing.T) {
 				"user: Q | assistant: call(1)* | result 1: other | assistant: A",
 			},
 			"tools as text": {
-				[]store.Edit{replace(1, replyMessage(textBlock(0, "ls"), textBlock(1, "cat"))), replace(2, userMessage(sameBlock(0))), replace(3, userMessage(textBlock(-1, "label"), sameBlock(0), sameBlock(1)))},
+				[]store.Edit{replace(1, replyMessage(textBlock(0, "ls"), textBlock(1, "cat"))), replace(2, userMessage(sameBlock(0))),
+					replace(3, userMessage(textBlock(-1, "label"), sameBlock(0), sameBlock(1)))},
 				"user: Q | assistant: ls cat | user: logo.png label read image(PNG) | assistant: A",
 			},
 			"a new opening, and text like a command": {
@@ -70,7 +74,8 @@ func TestGeminiCopyWithEdits(t *testing.T) {
 func TestGeminiCopyChangesBothCopiesOfAResult(t *testing.T) {
 	sample := readSample(t, "gemini-cli.jsonl")
 	s := openGemini(t, sample)
-	copied := s.copied(t, "5d1c7a52-8f0e-4b7a-9c33-2f6e1b0d4a77", replace(3, resultMessage(s.Messages[3].Text("toolCallId"), "read_file", textBlock(1, "note"))))
+	copied := s.copied(t, "5d1c7a52-8f0e-4b7a-9c33-2f6e1b0d4a77",
+		replace(3, resultMessage(s.Messages[3].Text("toolCallId"), "read_file", textBlock(1, "note"))))
 	appended, ok := strings.CutPrefix(copied, sample)
 	require.True(t, ok)
 	assert.NotContains(t, appended, "inlineData")

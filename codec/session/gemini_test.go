@@ -17,7 +17,8 @@ func chat(lines ...string) string {
 }
 
 func chatMessage(id, kind, content string, members ...string) string {
-	return fmt.Sprintf(`{"id":%q,"timestamp":"2026-03-02T09:00:00Z","type":%q,"content":%s}`, id, kind, strings.Join(append([]string{content}, members...), ","))
+	return fmt.Sprintf(`{"id":%q,"timestamp":"2026-03-02T09:00:00Z","type":%q,"content":%s}`, id, kind,
+		strings.Join(append([]string{content}, members...), ","))
 }
 
 // user and model return a message whose text is its id.
@@ -51,26 +52,42 @@ func TestGeminiHistory(t *testing.T) {
 		"rewind to an unknown id":       {chat(a, b, `{"$rewindTo":"x"}`, c), "user: c"},
 		"a new list":                    {chat(a, b, `{"$set":{"messages":[`+c+`,`+d+`]}}`), "user: c | assistant: d"},
 		"a document on one line":        {`{"sessionId":"s","projectHash":"h","messages":[` + a + `,` + b + `]}`, "user: a | assistant: b"},
-		"patches":                       {chat(a, b, `{"$patch":{"id":"a","content":"x"}}`, `{"$patch":{"updates":[{"id":"a","content":"y"}]}}`), "user: y | assistant: b"},
-		"a replacement undoes a patch":  {chat(a, `{"$patch":{"id":"a","content":"x"}}`, a), "user: a"},
+		"patches": {
+			chat(a, b, `{"$patch":{"id":"a","content":"x"}}`, `{"$patch":{"updates":[{"id":"a","content":"y"}]}}`), "user: y | assistant: b",
+		},
+		"a replacement undoes a patch": {chat(a, `{"$patch":{"id":"a","content":"x"}}`, a), "user: a"},
 		"compression": {
 			chat(a, b, c, d, user("S"), model("ok"), `{"$patch":{"removeIds":["a","b"],"orderIds":["S","ok","c","d","c"]}}`),
 			"user: S | assistant: ok | user: c | assistant: d",
 		},
 		"what is only for display": {
-			chat(chatMessage("w", "user", `"<session_context>"`), a, chatMessage("i", "info", `"x"`), chatMessage("h", "user", `" /help"`), chatMessage("e", "error", `"x"`), b),
+			chat(chatMessage("w", "user", `"<session_context>"`), a, chatMessage("i", "info", `"x"`), chatMessage("h", "user", `" /help"`),
+				chatMessage("e", "error", `"x"`), b),
 			"user: a | assistant: b",
 		},
 		"the workspace opens a history that has lost its prompt": {
 			chat(chatMessage("w", "user", `"<session_context>"`), chatMessage("p", "user", `"/etc is what?"`), b), "user: <session_context> | assistant: b",
 		},
-		"adjacent messages join":       {chat(a, c, b, thinks, d), "user: a c | assistant: b d"},
-		"a result in its call":         {chat(a, calling(call("1", `"x"`), call("2", "["+response("2", "y")+","+image+"]"))), "user: a | assistant: call(1)* call(2) | result 1: x | result 2: y image(AAAA)"},
-		"a patched result":             {chat(a, calling(call("1", `"x"`)), `{"$patch":{"id":"calls","toolCalls":[{"id":"ls__1","result":"y"}]}}`), "user: a | assistant: call(1)* | result 1: y"},
-		"the user's copy of it counts": {chat(a, calling(call("1", `"x"`), call("2", `"y"`)), chatMessage("r", "user", "["+response("1", "z")+`,{"text":"hint"}]`)), "user: a | assistant: call(1)* call(2) | result 1: z | result 2: y | user: hint"},
-		"a thought after a result":     {chat(a, calling(call("1", `"x"`)), thinks), "user: a | assistant: call(1)* | result 1: x | assistant: [The previous response was interrupted before it completed.]"},
+		"adjacent messages join": {chat(a, c, b, thinks, d), "user: a c | assistant: b d"},
+		"a result in its call": {
+			chat(a, calling(call("1", `"x"`), call("2", "["+response("2", "y")+","+image+"]"))),
+			"user: a | assistant: call(1)* call(2) | result 1: x | result 2: y image(AAAA)",
+		},
+		"a patched result": {
+			chat(a, calling(call("1", `"x"`)), `{"$patch":{"id":"calls","toolCalls":[{"id":"ls__1","result":"y"}]}}`),
+			"user: a | assistant: call(1)* | result 1: y",
+		},
+		"the user's copy of it counts": {
+			chat(a, calling(call("1", `"x"`), call("2", `"y"`)), chatMessage("r", "user", "["+response("1", "z")+`,{"text":"hint"}]`)),
+			"user: a | assistant: call(1)* call(2) | result 1: z | result 2: y | user: hint",
+		},
+		"a thought after a result": {
+			chat(a, calling(call("1", `"x"`)), thinks),
+			"user: a | assistant: call(1)* | result 1: x | assistant: [The previous response was interrupted before it completed.]",
+		},
 		"calls without ids": {
-			chat(a, chatMessage("b", "gemini", `[{"functionCall":{"name":"ls"}}]`), chatMessage("r", "user", `[{"functionResponse":{"name":"ls","response":{"error":"no"}}}]`)),
+			chat(a, chatMessage("b", "gemini", `[{"functionCall":{"name":"ls"}}]`),
+				chatMessage("r", "user", `[{"functionResponse":{"name":"ls","response":{"error":"no"}}}]`)),
 			"user: a | assistant: call(synth1part0)* | result synth1part0!: no",
 		},
 		"a call at the end": {
@@ -78,7 +95,8 @@ func TestGeminiHistory(t *testing.T) {
 			"user: a | assistant: b* call(1)* | result 1!: Response was lost or interrupted.",
 		},
 		"media": {
-			chat(chatMessage("a", "user", `[`+image+`,{"inlineData":{"mimeType":"application/pdf","data":"BBBB"}},{"fileData":{"mimeType":"image/png","fileUri":"gs://b/a.png"}}]`)),
+			chat(chatMessage("a", "user",
+				`[`+image+`,{"inlineData":{"mimeType":"application/pdf","data":"BBBB"}},{"fileData":{"mimeType":"image/png","fileUri":"gs://b/a.png"}}]`)),
 			"user: image(AAAA) document(BBBB) linkedImage(gs://b/a.png)",
 		},
 	} {
@@ -95,7 +113,8 @@ func TestGeminiCallThatNeverRan(t *testing.T) {
 }
 
 func TestGeminiTheStandInForAReplyIsNoAnswer(t *testing.T) {
-	s := openGemini(t, chat(user("a"), calling(call("1", `"x"`)), chatMessage("b", "gemini", `[{"text":"[The previous response was interrupted before it completed.]"}]`)))
+	s := openGemini(t, chat(user("a"), calling(call("1", `"x"`)),
+		chatMessage("b", "gemini", `[{"text":"[The previous response was interrupted before it completed.]"}]`)))
 	assert.Nil(t, s.Messages[1].Get("stopReason"))
 	assert.Equal(t, "error", s.Messages[3].Text("stopReason"))
 }

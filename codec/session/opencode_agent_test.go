@@ -30,7 +30,7 @@ func sampleDatabase(t testing.TB) (database, log []byte) {
 	return database, log
 }
 
-// install puts a database where the agent would have it, and returns its path.
+// install writes a database where opencode would keep it, and returns its path.
 func install(t *testing.T, database, log []byte) string {
 	t.Helper()
 	t.Setenv("OPENCODE_DB", "")
@@ -78,7 +78,7 @@ func TestOpencodeFind(t *testing.T) {
 	assert.Empty(t, none)
 }
 
-// FuzzOpencodeDatabase overwrites a stretch of the sample, since mutating all of it would be slow.
+// FuzzOpencodeDatabase overwrites a range of the sample database, since mutating the whole file would be slow.
 func FuzzOpencodeDatabase(f *testing.F) {
 	database, log := sampleDatabase(f)
 	for offset := 0; offset < len(database); offset += 2560 {

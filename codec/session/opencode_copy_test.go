@@ -30,14 +30,18 @@ func TestOpencodeCopyChangesOnlyIDs(t *testing.T) {
 
 func TestOpencodeCopyWithEdits(t *testing.T) {
 	s := openOpencode(t, readSample(t, "opencode.json"))
-	short := strings.NewReplacer("toolu_", "", "iVBORw0KGgoAAAANSUhE", "PNG", "What is here?", "Q", "A blue logo.", "A", "Read an image.", "read", "List, then look.", "hm")
+	short := strings.NewReplacer("toolu_", "", "iVBORw0KGgoAAAANSUhE", "PNG", "What is here?", "Q", "A blue logo.", "A", "Read an image.", "read",
+		"List, then look.", "hm")
 	failed := store.Message{Role: chain.Result, CallID: "toolu_1", Failed: true, Blocks: []store.Block{textBlock(-1, "lost")}}
 	for name, c := range map[string]struct {
 		edits []store.Edit
 		want  string
 	}{
 		"rewind": {[]store.Edit{drop(1), drop(2), drop(3), drop(4)}, "user: Q"},
-		"cut":    {[]store.Edit{drop(1, replyMessage(textBlock(-1, "cut")), userMessage(textBlock(-1, "on"))), drop(2), drop(3)}, "user: Q | assistant: cut | user: on | assistant: A"},
+		"cut": {
+			[]store.Edit{drop(1, replyMessage(textBlock(-1, "cut")), userMessage(textBlock(-1, "on"))), drop(2), drop(3)},
+			"user: Q | assistant: cut | user: on | assistant: A",
+		},
 		"reasoning as text": {
 			[]store.Edit{replace(1, replyMessage(textBlock(0, "hm"), sameBlock(1), sameBlock(2)))},
 			"user: Q | assistant: hm call(1) call(2) | result 1: logo.png | result 2: read image(PNG) | assistant: A",
@@ -47,17 +51,20 @@ func TestOpencodeCopyWithEdits(t *testing.T) {
 			"user: Q | assistant: thinking(hm)* call(1) call(2) | result 1: logo.png | result 2: read\nnote | assistant: A",
 		},
 		"a smaller image and a new id": {
-			[]store.Edit{replace(1, replyMessage(sameBlock(1), callBlock(2, "new", "read"))), replace(3, resultMessage("new", "read", sameBlock(0), imageBlock(1, "JPEG")))},
+			[]store.Edit{replace(1, replyMessage(sameBlock(1), callBlock(2, "new", "read"))),
+				replace(3, resultMessage("new", "read", sameBlock(0), imageBlock(1, "JPEG")))},
 			"user: Q | assistant: call(1) call(new) | result 1: logo.png | result new: read image(JPEG) | assistant: A",
 		},
 		"a dropped call, and a new result": {
 			[]store.Edit{replace(1, replyMessage(sameBlock(1)), failed), drop(2), drop(3)}, "user: Q | assistant: call(1) | result 1!: lost | assistant: A",
 		},
 		"a dropped result": {
-			[]store.Edit{drop(3)}, "user: Q | assistant: thinking(hm)* call(1) call(2) | result 1: logo.png | result 2!: [Tool execution was interrupted] | assistant: A",
+			[]store.Edit{drop(3)},
+			"user: Q | assistant: thinking(hm)* call(1) call(2) | result 1: logo.png | result 2!: [Tool execution was interrupted] | assistant: A",
 		},
 		"tools as text": {
-			[]store.Edit{replace(1, replyMessage(textBlock(1, "ls"), textBlock(2, "cat"))), replace(2, userMessage(sameBlock(0))), replace(3, userMessage(textBlock(-1, "label"), sameBlock(0), sameBlock(1)))},
+			[]store.Edit{replace(1, replyMessage(textBlock(1, "ls"), textBlock(2, "cat"))), replace(2, userMessage(sameBlock(0))),
+				replace(3, userMessage(textBlock(-1, "label"), sameBlock(0), sameBlock(1)))},
 			"user: Q | assistant: ls cat | user: logo.png label read image(PNG) | assistant: A",
 		},
 		"a new opening": {[]store.Edit{add(-1, userMessage(textBlock(-1, "first"))), drop(0), drop(1), drop(2), drop(3)}, "user: first | assistant: A"},
@@ -80,11 +87,15 @@ func TestOpencodeCopyOfCompaction(t *testing.T) {
 		want  string
 		hides bool
 	}{
-		"no edit":          {nil, "user: K | assistant: S | user: c | assistant: d | user: e | assistant: f", true},
-		"a new tail":       {[]store.Edit{drop(2, userMessage(textBlock(-1, "x")))}, "user: K | assistant: S | user: x | assistant: d | user: e | assistant: f", true},
-		"no tail":          {[]store.Edit{drop(2), drop(3)}, "user: K | assistant: S | user: e | assistant: f", true},
-		"no summary":       {[]store.Edit{drop(0), drop(1)}, "user: c | assistant: d | user: e | assistant: f", false},
-		"a changed prompt": {[]store.Edit{replace(0, userMessage(textBlock(0, "x"))), drop(4), drop(5)}, "user: x | assistant: S | user: c | assistant: d", false},
+		"no edit": {nil, "user: K | assistant: S | user: c | assistant: d | user: e | assistant: f", true},
+		"a new tail": {
+			[]store.Edit{drop(2, userMessage(textBlock(-1, "x")))}, "user: K | assistant: S | user: x | assistant: d | user: e | assistant: f", true,
+		},
+		"no tail":    {[]store.Edit{drop(2), drop(3)}, "user: K | assistant: S | user: e | assistant: f", true},
+		"no summary": {[]store.Edit{drop(0), drop(1)}, "user: c | assistant: d | user: e | assistant: f", false},
+		"a changed prompt": {
+			[]store.Edit{replace(0, userMessage(textBlock(0, "x"))), drop(4), drop(5)}, "user: x | assistant: S | user: c | assistant: d", false,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			copied := openOpencode(t, compacted).copied(t, "ses_2", c.edits...)

@@ -20,7 +20,7 @@ func export(messages ...string) string {
 
 func text(s string) string { return `{"type":"text","id":"prt_` + s + `","text":"` + s + `"}` }
 
-// prompt and reply return a message. Without parts, it has its id as text.
+// prompt and reply return a stored message. If no parts are given, it has one text part that holds its id.
 func prompt(id string, parts ...string) string {
 	return exportMessage(id, `"role":"user","model":{`+claude+`}`, parts)
 }
@@ -53,7 +53,8 @@ const (
 	signed    = `"anthropic":{"signature":"s"}`
 )
 
-// compacted has the history "K | S | c | d | e | f", and hides a and b.
+// compacted is a session whose compaction hides a and b. Its history is "K | S | c | d | e | f", where K is the request
+// for a summary and S is the summary.
 var compacted = export(prompt("a"), reply("b", done), prompt("c"), reply("d", done),
 	prompt("k", `{"type":"compaction","tail_start_id":"c"}`), reply("S", done+`,"summary":true,"parentID":"k"`), prompt("e"), reply("f", done))
 
@@ -82,29 +83,39 @@ func TestOpencodeHistory(t *testing.T) {
 		"a compaction":     {compacted, "user: K | assistant: S | user: c | assistant: d | user: e | assistant: f"},
 		"one with no tail": {strings.Replace(compacted, `,"tail_start_id":"c"`, "", 1), "user: K | assistant: S | user: e | assistant: f"},
 		"one that failed": {
-			export(a, b, prompt("k", `{"type":"compaction"}`), reply("S", refused+`,"finish":"error","summary":true,"parentID":"k"`)), "user: a | assistant: b | user: K",
+			export(a, b, prompt("k", `{"type":"compaction"}`), reply("S", refused+`,"finish":"error","summary":true,"parentID":"k"`)),
+			"user: a | assistant: b | user: K",
 		},
-		"steps": {export(a, reply("b", done, step, tool("f.ls:0", completed), step, text("b"))), "user: a | assistant: call(f_ls_0) | result f_ls_0: ok | assistant: b"},
+		"steps": {
+			export(a, reply("b", done, step, tool("f.ls:0", completed), step, text("b"))),
+			"user: a | assistant: call(f_ls_0) | result f_ls_0: ok | assistant: b",
+		},
 		"states of tools": {
 			export(a, reply("b", done, tool("1", `"status":"running"`), tool("2", `"status":"error","error":"no"`),
 				tool("3", `"status":"error","metadata":{"interrupted":true,"output":"half"}`), tool("4", completed+`,"time":{"compacted":1}`))),
-			"user: a | assistant: call(1) call(2) call(3) call(4) | result 1!: [Tool execution was interrupted] | result 2!: no | result 3: half | result 4: [Old tool result content cleared]",
+			"user: a | assistant: call(1) call(2) call(3) call(4) | result 1!: [Tool execution was interrupted] | result 2!: no | " +
+				"result 3: half | result 4: [Old tool result content cleared]",
 		},
 		"files": {
 			export(prompt("a", `{"type":"text","text":"x","ignored":true}`, `{"type":"file","mime":"text/plain","url":"file:///a"}`,
-				`{"type":"file","mime":"application/pdf","url":"data:application/pdf;base64,BBBB"}`, `{"type":"file","mime":"image/png","url":"https://a.test/b.png"}`)),
+				`{"type":"file","mime":"application/pdf","url":"data:application/pdf;base64,BBBB"}`,
+				`{"type":"file","mime":"image/png","url":"https://a.test/b.png"}`)),
 			"user: document(BBBB) linkedImage(https://a.test/b.png)",
 		},
 		"reasoning": {
 			export(a, reply("b", done, reasoning(signed), text(""), reasoning(signed), reasoning(""), text(""), text(`\ud83d`))),
 			"user: a | assistant: thinking(hm)*   thinking(hm)* \ufffd",
 		},
-		"another model's reasoning": {export(a, with(`"providerID":"anthropic","modelID":"claude-y"`, reply("b", done, reasoning(signed)))), "user: a | assistant: hm"},
+		"another model's reasoning": {
+			export(a, with(`"providerID":"anthropic","modelID":"claude-y"`, reply("b", done, reasoning(signed)))), "user: a | assistant: hm",
+		},
 		"summaries of one item": {
-			with(`"providerID":"gateway","modelID":"gpt-x"`, export(a, reply("b", done, reasoning(item), reasoning(item), text("b")))), "user: a | assistant: thinking(hm\n\nhm)* b",
+			with(`"providerID":"gateway","modelID":"gpt-x"`, export(a, reply("b", done, reasoning(item), reasoning(item), text("b")))),
+			"user: a | assistant: thinking(hm\n\nhm)* b",
 		},
 		"Gemini's dummy signature": {
-			with(`"providerID":"google","modelID":"gemini-3-pro"`, export(a, reply("b", done, tool("1", completed)))), "user: a | assistant: call(1)* | result 1: ok",
+			with(`"providerID":"google","modelID":"gemini-3-pro"`, export(a, reply("b", done, tool("1", completed)))),
+			"user: a | assistant: call(1)* | result 1: ok",
 		},
 	} {
 		t.Run(name, func(t *testing.T) { assert.Equal(t, c.want, history(t, c.content)) })

@@ -6,8 +6,8 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// A Remark is something in a file that is worth knowing, but is no fault and changes nothing.
-// It holds no text of the conversation.
+// A Remark points out something in a file that is worth knowing, but is not a fault and causes no change. It never
+// quotes the conversation.
 type Remark struct {
 	Text string `json:"text"`
 	chain.Place
@@ -16,8 +16,8 @@ type Remark struct {
 // String gives the remark on one line.
 func (r Remark) String() string { return fmt.Sprintf("%v: remark: %s", r.Place, r.Text) }
 
-// Remarks names the first record of each type that this package does not know. Agents keep
-// adding types for their own bookkeeping, so such records are passed over.
+// Remarks lists the record types that this package does not know, each at its first record. Such records are skipped,
+// since agents keep adding types for their own bookkeeping.
 func (s *Session) Remarks() []Remark {
 	if s.index == nil {
 		return nil

@@ -14,8 +14,8 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// FailedTurn is the text that stands in an assistant turn that failed before it
-// said anything. It is a constant of the session format.
+// FailedTurn is the text that a repair puts into an assistant turn that failed before it produced any. The session
+// format defines this exact wording.
 const FailedTurn = "[assistant turn failed before producing content]"
 
 // RepairOptions configure [Repair]. The zero value is ready to use.
@@ -29,8 +29,7 @@ type RepairOptions struct {
 	// FailedTurn and BlankTurn replace the texts for a failed assistant turn and
 	// for a blank user turn.
 	FailedTurn, BlankTurn string
-	// Progress, if not nil, is told of each run of bytes that is read. A file that
-	// needs repair is read twice.
+	// Progress, if not nil, is called with the size of each read from the file. A file that needs repair is read twice.
 	Progress func(n int)
 }
 
@@ -39,10 +38,10 @@ type RepairReport struct {
 	chain.Report
 	// Repaired is set if the file was replaced.
 	Repaired bool `json:"repaired"`
-	// Dropped is the file to which lines were appended, if any were.
+	// Dropped is the path of the file that received the invalid lines, if there were any.
 	Dropped string `json:"dropped,omitempty"`
-	// Backup is the original, if it was kept or could not be removed. It is set
-	// after an error too.
+	// Backup is the path of the original's backup, if it was kept or could not be removed. It is also set when Repair
+	// returns an error.
 	Backup string `json:"backup,omitempty"`
 	// OtherLinks is how many other hard links the file had. They keep the old content.
 	OtherLinks int `json:"otherLinks,omitempty"`
@@ -54,12 +53,12 @@ var ErrChanged = store.ErrChanged
 // Repair mends a session file in place if it needs that, and is meant to run
 // before the file is loaded. A sound file is not written to.
 //
-// Lines that are no valid record move to path.dropped, and the entries that named
-// them, or a parent that was never written, are linked past that. A byte order mark
-// goes. In pi's format failed and blank turns get a text. Every other line keeps its
-// bytes. The files of Codex, Gemini CLI and opencode are refused. Whatever goes wrong, path
-// holds the whole old file or the whole new one. If path is a symbolic link, its target is
-// repaired. A repair waits for any other of the same file.
+// Lines that are not valid records move to path.dropped. An entry whose parent was on such a line, or was never
+// written, is linked to an earlier entry. A byte order mark is removed. In pi's format, failed and blank turns get a
+// text. Every other line keeps its bytes. The files of Codex, Gemini CLI and opencode are refused.
+//
+// Whatever goes wrong, path holds either the whole old file or the whole new one. If path is a symbolic link, its
+// target is repaired. Concurrent repairs of one file run one after the other.
 func Repair(ctx context.Context, path string, opts RepairOptions) (RepairReport, error) {
 	return repair(ctx, path, opts, func(string) error { return nil })
 }

@@ -17,7 +17,7 @@ import (
 
 const renaming, cleaningUp = "replacing the file", "removing the backup"
 
-// repairSteps lists the steps of a repair, and says which is the rename.
+// repairSteps returns the names of a repair's steps, and the index of the step that renames the file.
 func repairSteps(t *testing.T) (steps []string, rename int) {
 	t.Helper()
 	_, err := session.RepairWith(t.Context(), writeSession(t, tornSession), func(step string) error {
@@ -31,7 +31,7 @@ func repairSteps(t *testing.T) (steps []string, rename int) {
 	return steps, slices.Index(steps, renaming)
 }
 
-// atStep returns a hook that acts ahead of the step with this number.
+// atStep returns a hook for RepairWith that calls act just before step n.
 func atStep(n int, act func() error) func(string) error {
 	return func(string) error {
 		n--

@@ -234,8 +234,8 @@ func TestRepairKeepsTheModeAndTheBackupBehindASymlink(t *testing.T) {
 	}
 }
 
-// Each message in turn is torn. What then comes out is what would, had it been
-// a record that is not part of the context.
+// This test tears each message of a real session in turn. The repaired history must lack only that message, as if its
+// record had been bookkeeping.
 func TestRepairOfRealSessionsHidesNoHistory(t *testing.T) {
 	corpus := os.Getenv("TURNWASH_CORPUS")
 	if corpus == "" {

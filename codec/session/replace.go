@@ -14,7 +14,7 @@ import (
 type replacement struct {
 	path       string
 	original   *os.File
-	info       os.FileInfo // as it was when reading began
+	info       os.FileInfo // of the original, when reading began
 	keepBackup bool
 	before     func(step string) error
 	report     *RepairReport
@@ -32,14 +32,16 @@ func (r *replacement) do(step string, action func() error) error {
 	return nil
 }
 
+// run writes the new content to a temporary file, saves the dropped lines, and renames the temporary file over the
+// original. If it fails before the rename, it takes the dropped lines back.
 func (r *replacement) run(writeNew, writeDropped func(io.Writer) error, anyDropped bool) error {
 	const longestRandom = len("4294967295")
-	folder, pattern := filepath.Split(beside(r.path, ".tmp-", longestRandom) + "*")
+	folder, pattern := filepath.Split(siblingPath(r.path, ".tmp-", longestRandom) + "*")
 	temp, err := os.CreateTemp(filepath.Clean(folder), pattern)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temp.Name()) // gone already, if all went well
+	defer os.Remove(temp.Name()) // after a successful rename there is nothing to remove
 	if _, err := r.fill(temp, writeNew); err != nil {
 		return err
 	}
@@ -60,7 +62,7 @@ func (r *replacement) run(writeNew, writeDropped func(io.Writer) error, anyDropp
 	if err := r.do("syncing the folder", func() error { return syncFolder(filepath.Clean(folder)) }); err != nil {
 		return err
 	}
-	// A writer may have appended to the old file between the last look and the rename.
+	// An agent may have appended to the old file between swap's last check and the rename.
 	if backup, err := os.Stat(r.report.Backup); err == nil && backup.Size() != r.info.Size() {
 		return fmt.Errorf("its latest lines are only in the backup: %w", ErrChanged)
 	}
@@ -106,6 +108,7 @@ func (w *stepWriter) Write(p []byte) (n int, err error) {
 	return n, err
 }
 
+// swap backs up the original and renames temp over it, unless the original has changed since it was read.
 func (r *replacement) swap(temp string) error {
 	if err := r.do("saving the backup", r.backUp); err != nil {
 		return err
@@ -126,8 +129,8 @@ func (r *replacement) swap(temp string) error {
 	return err
 }
 
-// backUp links the original under a second name, which needs no room on the disk.
-// File systems without links get a copy.
+// backUp makes a hard link to the original, which needs no disk space. On a file system without hard links it makes a
+// copy.
 func (r *replacement) backUp() error {
 	path := r.backupPath()
 	if os.Link(r.path, path) != nil {
@@ -146,17 +149,18 @@ func (r *replacement) backUp() error {
 	return nil
 }
 
-// backupPath counts on from the present if a backup was made in this very millisecond.
+// backupPath returns an unused name with the process id and the time. If the name is taken, it tries the next
+// millisecond.
 func (r *replacement) backupPath() string {
 	for at := time.Now().UnixMilli(); ; at++ {
-		path := beside(r.path, fmt.Sprintf(".bak-%d-%d", os.Getpid(), at), 0)
+		path := siblingPath(r.path, fmt.Sprintf(".bak-%d-%d", os.Getpid(), at), 0)
 		if _, err := os.Lstat(path); err != nil {
 			return path
 		}
 	}
 }
 
-// removeBackup leaves the backup in the report if it cannot be removed.
+// removeBackup deletes the backup. If that fails, the report goes on naming the backup.
 func (r *replacement) removeBackup() {
 	if r.do("removing the backup", func() error { return os.Remove(r.report.Backup) }) == nil {
 		r.report.Backup = ""

@@ -1,11 +1,10 @@
-// Package session is the codec for the stored sessions of pi, OpenClaw, Claude Code, Codex,
-// Gemini CLI and opencode, and repairs their files. It tells the format by the content,
-// and gives the messages of all in one form, which is pi's.
+// Package session reads, repairs and copies the stored sessions of pi, OpenClaw, Claude Code, Codex, Gemini CLI and
+// opencode. It detects a file's format from its content, and presents the messages of every format in one common form,
+// which is pi's.
 //
-// A session is read in two passes. The first builds a small index and finds the
-// active branch; the second reads that branch by offset and streams it through a
-// chain. Beyond its first few megabytes a file is never held in memory, except
-// for the active history of Gemini CLI and opencode.
+// A session is read in two passes. The first builds a small index and finds the active branch: the line of messages
+// that the agent would continue. The second reads that branch by offset and streams it through a chain. Only the first
+// few megabytes of a file stay in memory, except that the active history of Gemini CLI and opencode is loaded whole.
 package session
 
 import (
@@ -34,16 +33,17 @@ var formats = []*store.Format{pi.Format, claude.Format, codex.Format, gemini.For
 // A Session is an indexed session file. It is good for one call of Stream or
 // Rewrite, and must then be closed.
 type Session struct {
-	// The index goes on to other sessions, so a closed one lets go of it.
+	// index is nil after Close, which returns it to a pool for other sessions.
 	index   *store.Index
 	spool   *os.File
 	source  *io.SectionReader
 	maxLine int
-	// compacted is how many of the messages predate the last compaction, its summary included.
+	// length is the number of messages in the history, and compacted is how many at its start predate the last
+	// compaction. The compaction's summary counts as one of those.
 	length, compacted int
 }
 
-// A Model names what wrote a turn, as the session spells it.
+// A Model identifies the model that wrote a turn, in the session's own spelling.
 type Model struct{ Provider, API, ID string }
 
 // A Preamble is what a session stores of a request besides its history. Either part may be empty.
@@ -61,19 +61,20 @@ type Tool struct {
 
 // A View says how to present the messages. The zero View leaves them as stored.
 type View struct {
-	// OtherModel reports whether a model is not the target. It sets
-	// [chain.Facts.OtherModel] on assistant turns. A turn may name no model.
+	// OtherModel reports whether a model differs from the one that the history will be sent to. The answer sets
+	// [chain.Facts.OtherModel] on assistant turns. The Model is empty for a turn that names none.
 	OtherModel func(Model) bool
-	// AsUser makes user turns of summaries, custom messages and shell executions, as a
-	// model must receive them, and leaves out the system messages that make the [Preamble].
+	// AsUser turns summaries, custom messages and shell executions into user turns, which is how a model must receive
+	// them. It also leaves out the system messages that make up the [Preamble].
 	AsUser bool
-	// From leaves out so many of the first messages.
+	// From is the number of messages to skip at the start.
 	From int
 }
 
-// Starts reports whether these first bytes of a file have a record of a known format.
+// Starts reports whether head, the first bytes of a file, looks like a session of a known format.
 func Starts(head []byte) bool { return store.Starts(formats, head) }
 
+// indexes reuses an index's buffers, which take megabytes. Without the pool a real session takes half as long again.
 var indexes = sync.Pool{New: func() any { return new(store.Index) }}
 
 func lineLimit(maxLine int) int { return min(cmp.Or(maxLine, codec.DefaultMaxBytes), codec.MaxBytes) }
@@ -81,8 +82,8 @@ func lineLimit(maxLine int) int { return min(cmp.Or(maxLine, codec.DefaultMaxByt
 // Open indexes a session. No line may be longer than maxLine bytes; zero means
 // [codec.DefaultMaxBytes].
 //
-// If r has ReadAt and can Seek, as a file does, it is read by offset from where
-// it stands, until Close. Otherwise it is spooled to a temporary file.
+// If r has ReadAt and can Seek, as a file does, it is read by offset from its current position until Close. Any other
+// reader is first copied to a temporary file.
 func Open(ctx context.Context, r io.Reader, maxLine int) (*Session, error) {
 	source, spool, err := byOffset(r, lineLimit(maxLine))
 	if err != nil {
@@ -147,14 +148,14 @@ func (s *Session) Preamble() (Preamble, error) {
 	return p, err
 }
 
-// Stream runs the chain over the messages of the active context, into sink.
+// Stream runs the chain over the messages of the active history, and passes the resulting turns to sink.
 func (s *Session) Stream(ctx context.Context, sink chain.Stage, run codec.Run, view View) error {
-	const checkInterval = 256 // messages between looks at the context
+	const checkInterval = 256 // how many messages pass between checks for cancellation
 	if s.index == nil {
 		return errClosed
 	}
 	header, root, err := s.index.Load(&s.index.Header)
-	if s.index.Header.Place().Line == 0 { // every line is torn
+	if s.index.Header.Place().Line == 0 { // the file has no valid line
 		header, root, err = s.index.Parse([]byte("{}"))
 	}
 	if err != nil {

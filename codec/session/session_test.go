@@ -21,7 +21,7 @@ const header = `{"type":"session","version":3,"id":"s"}`
 
 func file(lines ...string) string { return strings.Join(lines, "\n") + "\n" }
 
-// record returns an entry. An empty parent is null.
+// record returns a line of a pi session. If parent is "", its parentId is null.
 func record(kind, id, parent, members string) string {
 	parentID := "null"
 	if parent != "" {
@@ -51,8 +51,7 @@ func rewrite(t *testing.T, content string, view session.View, rules ...chain.Rul
 	return w.String(), changes
 }
 
-// replayed gives the text or summary of each message, in parentheses if it
-// predates a compaction.
+// replayed returns the text of each message in the history. Messages that predate a compaction are in parentheses.
 func replayed(t *testing.T, content string) (texts string, changes []chain.Change) {
 	t.Helper()
 	_, changes = rewrite(t, content, session.View{}, chain.Rule{Middleware: chain.EachTurn(chain.AnyRole, func(turn *chain.Turn) {
@@ -65,7 +64,7 @@ func replayed(t *testing.T, content string) (texts string, changes []chain.Chang
 	return strings.TrimSpace(texts), changes
 }
 
-// recorded gives the turns as a model would receive them.
+// recorded returns the turns as a model would receive them.
 func recorded(t *testing.T, content string) (turns []string, changes []chain.Change) {
 	t.Helper()
 	var recorder chain.Recorder
@@ -95,24 +94,30 @@ func TestActiveContext(t *testing.T) {
 		"leaf with an unknown target": {file(header, a, b, record("leaf", "l", "b", `"targetId":"x"`)), "a b"},
 		"leaf with an append point":   {file(header, a, b, record("leaf", "l", "b", `"targetId":"a","appendParentId":"b"`), c), "a c"},
 		"side entry":                  {file(header, a, record("message", "b", "a", `"appendMode":"side","message":{"role":"user"}`), c), "a c"},
-		"silent entries":              {file(header, a, record("label", "l", "a", `"targetId":"a"`), record("usage", "n", "l", `"x":1`), said("b", "n")), "a b"},
-		"compaction":                  {file(header, a, b, compaction("K", "b", "b"), said("c", "K")), "(K) (b) c"},
-		"compaction keeping nothing":  {file(header, a, compaction("K", "a", "x"), said("b", "K")), "(K) b"},
-		"last compaction counts":      {file(header, a, b, compaction("K", "b", "a"), said("c", "K"), compaction("L", "c", "b")), "(L) (b) (c)"},
-		"compaction off the branch":   {file(header, a, compaction("K", "a", "a"), b), "a b"},
-		"branch summaries":            {file(header, a, record("branch_summary", "s", "a", `"summary":"S"`), record("branch_summary", "e", "s", `"summary":""`)), "a S"},
-		"reset":                       {file(header, a, record("reset", "r", "a", `"reason":"new"`), said("b", "r")), "b"},
-		"reset after a compaction":    {file(header, a, compaction("K", "a", "a"), record("reset", "r", "K", `"reason":"new"`), said("b", "r")), "b"},
-		"removed by an edit":          {file(header, a, b, edit("e", "b", "b", "null"), said("c", "e")), "a c"},
-		"replaced by an edit":         {file(header, a, b, edit("e", "b", "a", `{"content":"A"}`)), "A b"},
-		"last edit counts":            {file(header, a, b, edit("e", "b", "a", "null"), edit("f", "e", "a", `{"content":"A"}`)), "A b"},
-		"edit off the branch":         {file(header, a, edit("e", "a", "a", "null"), b), "a b"},
-		"edit of a kept entry":        {file(header, a, b, compaction("K", "b", "a"), edit("e", "K", "a", "null")), "(K) (b)"},
-		"version 1":                   {file(`{"type":"session","id":"s"}`, flat("a"), flat("b"), `{"type":"compaction","summary":"K","firstKeptEntryIndex":2}`, flat("c")), "(K) (b) c"},
-		"BOM":                         {"\ufeff" + file(header, a, b), "a b"},
-		"CRLF":                        {strings.ReplaceAll(file(header, a, b), "\n", "\r\n"), "a b"},
-		"blank lines":                 {file("", header, " ", a, "", b, ""), "a b"},
-		"no final newline":            {file(header, a) + b, "a b"},
+		"silent entries": {
+			file(header, a, record("label", "l", "a", `"targetId":"a"`), record("usage", "n", "l", `"x":1`), said("b", "n")), "a b",
+		},
+		"compaction":                 {file(header, a, b, compaction("K", "b", "b"), said("c", "K")), "(K) (b) c"},
+		"compaction keeping nothing": {file(header, a, compaction("K", "a", "x"), said("b", "K")), "(K) b"},
+		"last compaction counts":     {file(header, a, b, compaction("K", "b", "a"), said("c", "K"), compaction("L", "c", "b")), "(L) (b) (c)"},
+		"compaction off the branch":  {file(header, a, compaction("K", "a", "a"), b), "a b"},
+		"branch summaries": {
+			file(header, a, record("branch_summary", "s", "a", `"summary":"S"`), record("branch_summary", "e", "s", `"summary":""`)), "a S",
+		},
+		"reset":                    {file(header, a, record("reset", "r", "a", `"reason":"new"`), said("b", "r")), "b"},
+		"reset after a compaction": {file(header, a, compaction("K", "a", "a"), record("reset", "r", "K", `"reason":"new"`), said("b", "r")), "b"},
+		"removed by an edit":       {file(header, a, b, edit("e", "b", "b", "null"), said("c", "e")), "a c"},
+		"replaced by an edit":      {file(header, a, b, edit("e", "b", "a", `{"content":"A"}`)), "A b"},
+		"last edit counts":         {file(header, a, b, edit("e", "b", "a", "null"), edit("f", "e", "a", `{"content":"A"}`)), "A b"},
+		"edit off the branch":      {file(header, a, edit("e", "a", "a", "null"), b), "a b"},
+		"edit of a kept entry":     {file(header, a, b, compaction("K", "b", "a"), edit("e", "K", "a", "null")), "(K) (b)"},
+		"version 1": {
+			file(`{"type":"session","id":"s"}`, flat("a"), flat("b"), `{"type":"compaction","summary":"K","firstKeptEntryIndex":2}`, flat("c")), "(K) (b) c",
+		},
+		"BOM":              {"\ufeff" + file(header, a, b), "a b"},
+		"CRLF":             {strings.ReplaceAll(file(header, a, b), "\n", "\r\n"), "a b"},
+		"blank lines":      {file("", header, " ", a, "", b, ""), "a b"},
+		"no final newline": {file(header, a) + b, "a b"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, changes := replayed(t, c.content)
@@ -172,7 +177,8 @@ func TestPreambleFoldsSystemMessages(t *testing.T) {
 		system("s", "", `"content":"Be brief.","sections":{"cwd":"In /a.","tone":"Be kind."},"toolsAdded":[{"name":"ls"},{"name":"rm"}]`),
 		said("a", "s"),
 		system("dead", "a", `"content":"Be long."`),
-		system("t", "a", `"content":"","sections":{"cwd":"In /b.","tone":null},"toolsRemoved":[{"name":"rm"}],"toolsAdded":[{"name":"cat","description":"d","parameters":{}}]`),
+		system("t", "a", `"content":"","sections":{"cwd":"In /b.","tone":null},`+
+			`"toolsRemoved":[{"name":"rm"}],"toolsAdded":[{"name":"cat","description":"d","parameters":{}}]`),
 		said("b", "t"))
 	got, err := open(t, content).Preamble()
 	require.NoError(t, err)
@@ -189,8 +195,9 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 		"":                   "line 1: the file is empty",
 		"\xff\xfe{\x00}\x00": "UTF-16",
 		"{\n  \"type\": \"session\",\n  \"id\": \"s\"\n}\n": "pretty-printed",
-		said("a", ""):                             "line 1: no session header",
-		file("", `{"a":1}`, `{"b":2}`):            "line 2: no session header or known record: the formats read are those of pi and OpenClaw, Claude Code, Codex, Gemini CLI, opencode",
+		said("a", ""): "line 1: no session header",
+		file("", `{"a":1}`, `{"b":2}`): "line 2: no session header or known record: " +
+			"the formats read are those of pi and OpenClaw, Claude Code, Codex, Gemini CLI, opencode",
 		`{"type":"session","id":"s","version":4}`: "version is not one of 1 to 3",
 	} {
 		_, err := session.Open(t.Context(), strings.NewReader(content), 0)
@@ -238,7 +245,9 @@ func TestOtherRoles(t *testing.T) {
 
 func TestAliasSpellings(t *testing.T) {
 	content := file(header,
-		record("message", "a", "", `"message":{"role":"assistant","content":[{"type":"thinking","thinking":"x","signature":"s"},{"type":"thinking","thinking":"y","thinkingSignature":"reasoning"},{"type":"redacted_thinking","data":"s"},{"type":"toolUse","id":"1"},{"type":"function_call","call_id":"2","thought_signature":"s"}]}`),
+		record("message", "a", "", `"message":{"role":"assistant","content":[{"type":"thinking","thinking":"x","signature":"s"},`+
+			`{"type":"thinking","thinking":"y","thinkingSignature":"reasoning"},{"type":"redacted_thinking","data":"s"},`+
+			`{"type":"toolUse","id":"1"},{"type":"function_call","call_id":"2","thought_signature":"s"}]}`),
 		record("message", "b", "a", `"message":{"role":"toolResult","toolCallId":"","tool_use_id":"1","isError":true,"content":{"type":"text","text":"no"}}`))
 	var recorder chain.Recorder
 	require.NoError(t, open(t, content).Stream(t.Context(), &recorder, codec.Run{}, session.View{}))
@@ -258,8 +267,8 @@ func TestLastModel(t *testing.T) {
 	}
 }
 
-// The turns between the call and its result are too many to hold, so they are
-// parked and read again. Edited ones cannot be, and must keep their edits.
+// The turns between the call and its result take too much memory to hold, so unedited ones are released and read again.
+// Edited turns must stay in memory and keep their edits.
 func TestLongSessionWithItsFirstResultLast(t *testing.T) {
 	const call = `{"role":"assistant","content":[{"type":"toolCall","id":"first"}]}`
 	const result = `{"role":"toolResult","toolCallId":"first","content":"late"}`

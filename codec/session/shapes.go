@@ -30,8 +30,8 @@ var (
 	text = wire.NewShape(chain.Text, `{"type":"text","text":""}`,
 		wire.Paths{Text: "text", Signature: "textSignature|" + geminiSignature})
 	thinking = wire.NewShape(chain.Thinking, "", wire.Paths{Text: "thinking", Signature: thinkingSignature})
-	// For Chat Completions, thinkingSignature is no signature: it names the
-	// member that the reasoning came in.
+	// For Chat Completions, pi stores no signature in thinkingSignature, but the name of the member that the reasoning
+	// came in, such as "reasoning_content".
 	chatThinking = wire.NewShape(chain.Thinking, "",
 		wire.Paths{Text: "thinking", Name: "thinkingSignature", Signature: "signature"})
 	redacted = wire.NewShape(chain.Thinking, "", wire.Paths{Signature: thinkingSignature + "|data"})
@@ -39,7 +39,7 @@ var (
 		ID: "id|" + strings.Join(pi.ResultIDs, "|"), Name: "name",
 		Arguments: "arguments|input", Signature: geminiSignature,
 	})
-	// Only the model that made it can read it.
+	// A summary from OpenAI's compaction is encrypted, so only the model that made it can read it.
 	encryptedSummary = wire.NewShape(chain.Compaction, "", wire.Paths{Signature: "item"})
 
 	result = wire.NewShape(0, `{"role":"toolResult","toolCallId":"","toolName":"unknown","content":[],"isError":true}`,

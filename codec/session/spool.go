@@ -10,8 +10,8 @@ import (
 	"github.com/turnwash/turnwash/codec"
 )
 
-// byOffset returns the rest of r in a form that can be read twice, and the
-// temporary file that this took, if any.
+// byOffset returns the rest of r as a reader with random access. If r cannot seek, it is copied to a temporary file,
+// which is returned too.
 func byOffset(r io.Reader, maxLine int) (*io.SectionReader, *os.File, error) {
 	if file, ok := r.(interface {
 		io.ReaderAt
@@ -26,7 +26,7 @@ func byOffset(r io.Reader, maxLine int) (*io.SectionReader, *os.File, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("spooling the session: %w", err)
 	}
-	// Where an open file can lose its name, not even a kill leaves the spool behind.
+	// Unlink the file at once where the system allows it, so that it disappears even if the process is killed.
 	_ = os.Remove(spool.Name())
 	size, err := io.Copy(&lineLimiter{w: spool, limit: maxLine}, r)
 	if err != nil {
@@ -35,7 +35,7 @@ func byOffset(r io.Reader, maxLine int) (*io.SectionReader, *os.File, error) {
 	return io.NewSectionReader(spool, 0, size), spool, nil
 }
 
-// removeTemp removes the file that byOffset made, which may be nil.
+// removeTemp closes and removes a temporary file, which may be nil.
 func removeTemp(spool *os.File) error {
 	if spool == nil {
 		return nil
@@ -47,7 +47,7 @@ func removeTemp(spool *os.File) error {
 type lineLimiter struct {
 	w             io.Writer
 	limit         int
-	lines, length int // whole lines so far, and bytes since
+	lines, length int // the complete lines so far, and the length of the current one
 }
 
 func (l *lineLimiter) Write(p []byte) (int, error) {

@@ -15,7 +15,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
-// A Stored is a session where its agent keeps it. For a file of your own, set only Path.
+// A Stored locates a session that an agent has stored. To open any other file, set only Path.
 type Stored struct {
 	// Agent is the agent's command: claude, codex, gemini, opencode or pi.
 	Agent string
@@ -26,9 +26,9 @@ type Stored struct {
 	export func(context.Context, io.Writer) error
 }
 
-// Find lists the sessions that the five agents have held in a folder, or in any if the folder
-// is "", the newest first. It honours their variables for where their homes are. An error
-// for one agent does not keep the others' sessions from being returned.
+// Find lists the sessions that the five agents ran in a folder, or in any folder if it is "", newest first. It honours
+// the environment variables that move their data, such as CODEX_HOME. After an error for one agent, it still returns
+// the sessions of the others.
 func Find(ctx context.Context, folder string) (found []Stored, err error) {
 	if resolved, err := filepath.EvalSymlinks(folder); err == nil && folder != "" {
 		folder, _ = filepath.Abs(resolved)
@@ -70,24 +70,24 @@ func (e exported) Close() error { return removeTemp(e.File) }
 
 // A Summary is what a session says about itself.
 type Summary struct {
-	// Agent is as in a [Stored]. Folder is where the session was held, if the file tells.
+	// Agent is as in a [Stored]. Folder is the session's working directory, if the file records it.
 	Agent, ID, Folder string
-	// Title is the agent's, or else the start of the first prompt.
+	// Title is the title that the agent gave the session, or else the start of the first prompt.
 	Title string
-	// Messages is the length of the active history, and Answered how much of it the provider
-	// has answered: that many messages end with the last reply that did not fail.
+	// Messages is the length of the active history. Answered is its length up to and including the last reply that did
+	// not fail.
 	Messages, Answered int
-	// Failure is the error that the agent stored after that reply, if it did not cure it
-	// itself. Status is its HTTP status, if the agent stored that apart.
+	// Failure is the error that the agent stored after that reply, unless the agent then cured it by itself. Status is
+	// the error's HTTP status, if the agent stored one.
 	Failure string
 	Status  int
-	// Unresumable says why the agent refuses the file itself, if it does.
+	// Unresumable says why the agent would refuse to load the file. It is empty if the agent can resume it.
 	Unresumable string
-	// Damage is what could not be read, or had to be linked anew.
+	// Damage lists the lines that could not be read, and the links that had to be replaced.
 	Damage []chain.Change
 }
 
-// Summary may be called before Stream, Rewrite or Copy.
+// Summary describes the session. It may be called before Stream, Rewrite or Copy.
 func (s *Session) Summary() (Summary, error) {
 	if s.index == nil {
 		return Summary{}, errClosed
@@ -125,7 +125,8 @@ func (s *Session) withMessage(seq int, visit func(field func(string) chain.Value
 	return err
 }
 
-// titleOf returns the first line that a person wrote. Agents put their own text in tags.
+// titleOf returns the first line of the first text in content that the user wrote. It skips texts that start with "<",
+// because agents wrap their own text in tags.
 func titleOf(content chain.Value) string {
 	texts := []chain.Value{content}
 	for _, block := range rawjson.Values(content) {

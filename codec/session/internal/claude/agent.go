@@ -21,20 +21,22 @@ var agent = store.Agent{
 
 func projects() string { return filepath.Join(store.Home("CLAUDE_CONFIG_DIR", ".claude"), "projects") }
 
-// longestName is where Claude Code cuts the name of a project, and adds a hash.
+// longestName is the length at which Claude Code truncates a project's name and appends a hash.
 const longestName = 200
 
 var notInName = store.LazyRegexp(`[^a-zA-Z0-9]`)
 
-// projectName has a dash for each UTF-16 unit that is no letter or digit of ASCII.
+// projectName returns Claude Code's folder name for a working directory: "/home/ada" gives "-home-ada". Each UTF-16
+// code unit that is not an ASCII letter or digit becomes a dash.
 func projectName(folder string) string {
 	return notInName().ReplaceAllStringFunc(folder, func(other string) string {
 		return strings.Repeat("-", len(utf16.Encode([]rune(other))))
 	})
 }
 
-// isNamesake reports whether a file was held in another folder that has the same project name.
-func isNamesake(folder, file string) bool {
+// isFromOtherFolder reports whether a session ran in a different folder with the same project name, as "/a/b" and
+// "/a-b" have.
+func isFromOtherFolder(folder, file string) bool {
 	if folder == "" {
 		return false
 	}
@@ -47,14 +49,16 @@ func find(_ context.Context, folder string) ([]store.Source, error) {
 	return store.Files(projects(), 1, func(path string, isFolder bool) bool {
 		name := filepath.Base(path)
 		if !isFolder {
-			return !strings.HasPrefix(name, "agent-") && !isNamesake(folder, path) // a subagent's file cannot be resumed
+			// Files named agent-* belong to subagents, and cannot be resumed.
+			return !strings.HasPrefix(name, "agent-") && !isFromOtherFolder(folder, path)
 		}
 		return folder == "" || name == project ||
 			len(project) > longestName && strings.HasPrefix(name, project[:longestName])
 	})
 }
 
-// copyPath puts the copy of a file from elsewhere among the sessions of the current folder.
+// copyPath puts the copy beside its original. If the original is outside Claude Code's projects, the copy goes to the
+// project of the current directory, where Claude Code will find it.
 func copyPath(original, id string, _ time.Time) string {
 	project := filepath.Dir(original)
 	if !store.IsBelow(projects(), original) {
@@ -64,7 +68,7 @@ func copyPath(original, id string, _ time.Time) string {
 	return filepath.Join(project, id+".jsonl")
 }
 
-// observe notes what a record says about the session.
+// observe takes the session's id, folder and title from the records that have them.
 func (t *transcript) observe(r *store.Record, kind []byte) {
 	switch string(kind) {
 	case "custom-title":
@@ -72,7 +76,8 @@ func (t *transcript) observe(r *store.Record, kind []byte) {
 	case "ai-title", "summary":
 		t.summary.Title = r.Field("aiTitle|summary").String()
 	case "user":
-		if id := r.Field("sessionId"); !id.Is(t.summary.ID) && id.IsString() { // a resumed file starts with another's records
+		// Take the last id: a resumed session starts with the records of the session that it came from.
+		if id := r.Field("sessionId"); !id.Is(t.summary.ID) && id.IsString() {
 			t.summary.ID, t.summary.Folder = id.String(), r.Field("cwd").String()
 		}
 	}
@@ -96,7 +101,8 @@ func (t *transcript) Summary() (store.Summary, error) {
 	return s, nil
 }
 
-// failures returns the errors that follow the last reply and Claude Code's last cure of its own, the latest first.
+// failures returns the API errors at the end of the active branch, latest first. It stops at the last reply, or where
+// Claude Code cured an error by removing attachments.
 func (t *transcript) failures() (entries []int32, err error) {
 	i := t.newest()
 	for range t.Entries.Len() { // the bound ends the loop if the parents form a cycle

@@ -1,4 +1,4 @@
-// Package claude is the dialect of Claude Code.
+// Package claude reads, finds and copies the sessions of Claude Code.
 package claude
 
 import (
@@ -11,13 +11,13 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// Format is the format of its files.
+// Format describes the session files of Claude Code.
 var Format = &store.Format{
 	Name: "Claude Code", Claims: claims, IsRecord: isRecord, ID: "uuid", Agent: agent,
 	New: func(x *store.Index) store.Dialect { return &transcript{Index: x, replies: make(map[uint64]openReply)} },
 }
 
-// bookkeeping are the types of the records that have nothing for the model.
+// bookkeeping lists the known record types that are not sent to the model.
 var bookkeeping = strings.Fields(`system attachment progress summary ai-title custom-title last-prompt tag agent-name
 	agent-color agent-setting file-history-snapshot attribution-snapshot queue-operation permission-mode mode pr-link
 	worktree-state task-summary api-request api-request-blob api-request-resumed api-request-route api-request-shape
@@ -31,10 +31,11 @@ func claims(line []byte) bool {
 		(has("sessionId") || has("leafUuid") || has("snapshot"))
 }
 
-// isRecord asks for a parent, since a progress record holds messages with a uuid.
+// isRecord does not accept just any object with a uuid, because a progress record has such messages nested in it.
 func isRecord(object []byte) bool { return rawjson.Has(object, "type") && claims(object) }
 
-// The kinds of entry. The Link of a line of a reply is the one before it.
+// These are the kinds of entry. Claude Code stores one reply as several lines, usually one for each block. The Link of
+// such a line is the previous line of the same reply.
 const (
 	silent uint8 = iota
 	user
@@ -43,16 +44,18 @@ const (
 
 const none = store.None
 
+// A transcript is the dialect for one file.
 type transcript struct {
 	*store.Index
-	// These are by lane: the main conversation, and that of subagents.
+	// These hold the latest entry, the end of the conversation, and the first line of the latest reply. Each has two
+	// lanes: index 0 is for the main conversation, and index 1 for subagents.
 	last, leaf, replyStart [2]int32
 	replies                map[uint64]openReply
 	results                []result
 	segments               []segment
 	shapes                 requestShapes
-	// These are the latest entries in which Claude Code says that it has cured a refusal
-	// by leaving out thinking, or by removing media.
+	// These are the latest entries in which Claude Code records that it has cured a refusal by itself, by leaving out
+	// thinking or by removing attachments.
 	thinkingStripped, mediaRemoved int32
 
 	summary     store.Summary
@@ -61,7 +64,7 @@ type transcript struct {
 	history
 }
 
-// An openReply is the latest line of a reply that may go on.
+// An openReply is a reply that may get more lines. It has the entry of its latest line, and the number of lines so far.
 type openReply struct{ entry, lines int32 }
 
 // A result is one tool_result block.
@@ -70,10 +73,11 @@ type result struct {
 	entry, block int32
 }
 
-// A segment is the records from head to tail, which a compaction keeps after its anchor.
+// A segment is a range of records, from head to tail, that the compaction at boundary preserves. In the history it
+// follows the anchor, which is usually the summary.
 type segment struct {
 	boundary, head, tail int32
-	anchor               uint64 // a hash, since it may follow the boundary
+	anchor               uint64 // the hash of an id, since the anchor may come later in the file
 }
 
 func (t *transcript) Add(r store.Record) error {
@@ -109,7 +113,7 @@ func (t *transcript) Add(r store.Record) error {
 	switch {
 	case !isMessage || r.Kind(message) != '{':
 		t.addSegment(&r, number)
-	case r.Field("isApiErrorMessage").Is("true"), r.Member(message, "model").Is("<synthetic>"): // no model wrote it
+	case r.Field("isApiErrorMessage").Is("true"), r.Member(message, "model").Is("<synthetic>"): // Claude Code wrote it
 		t.leaf[lane] = number
 	case string(kind) == "assistant":
 		e.Kind, e.Link, t.leaf[lane] = reply, t.joinReply(&r, number, e.Parent), number
@@ -118,7 +122,7 @@ func (t *transcript) Add(r store.Record) error {
 		}
 	default:
 		e.Kind = user
-		// A result that is written after later replies is not where the conversation stands.
+		// A result that is written late, after newer replies, does not become the end of the conversation.
 		hasResults := t.addResults(&r, number, lane)
 		if !hasResults || t.Entries.At(e.Parent).Kind != reply || e.Parent >= t.replyStart[lane] {
 			t.leaf[lane] = number
@@ -129,9 +133,9 @@ func (t *transcript) Add(r store.Record) error {
 	return nil
 }
 
-// joinReply returns the line before this one of the same reply, or none.
+// joinReply returns the previous line of the reply that r belongs to, or none if r starts a reply.
 func (t *transcript) joinReply(r *store.Record, number, parent int32) int32 {
-	// The bounds are for gateways that give every reply the same id.
+	// These bounds guard against gateways that give every reply the same id.
 	const mostOpen, mostLines = 1024, 1024
 	id := r.Field("message.id")
 	if id.Empty() {
@@ -139,7 +143,8 @@ func (t *transcript) joinReply(r *store.Record, number, parent int32) int32 {
 	}
 	key := store.Hash(id) + 31*store.Hash(r.Field("requestId"))
 	before := t.replies[key]
-	// A result may be written while more calls of its reply stream in, but no more words do.
+	// Without a requestId, a repeated message id may be a new reply. After a result, a further call can still belong to
+	// the old reply, whose calls were streaming in, but any other block starts a new one.
 	isAnswer := t.Entries.At(parent).Kind == user && r.Field("requestId") == nil &&
 		string(r.Word(r.Next(r.Find(r.Root, "message.content"), 0), "type")) != "tool_use"
 	if before.lines == mostLines || isAnswer {
@@ -152,6 +157,7 @@ func (t *transcript) joinReply(r *store.Record, number, parent int32) int32 {
 	return before.entry
 }
 
+// addResults indexes the tool_result blocks of a user line, and reports whether it has any.
 func (t *transcript) addResults(r *store.Record, number int32, lane int) (found bool) {
 	block := int32(0)
 	for n := range r.Items(r.Find(r.Root, "message.content")) {
@@ -163,7 +169,7 @@ func (t *transcript) addResults(r *store.Record, number int32, lane int) (found 
 		block++
 	}
 	if !found && lane == 0 && !r.Field("isMeta").Is("true") && len(t.replies) > 0 {
-		t.replies = make(map[uint64]openReply) // no reply goes on after a prompt
+		t.replies = make(map[uint64]openReply) // a prompt ends all open replies
 	}
 	return found
 }

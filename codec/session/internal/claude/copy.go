@@ -12,17 +12,17 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// A copier turns edits of messages into edits of lines. One line may hold several messages,
-// and one reply several lines.
+// A copier turns edits of messages into changes to lines. One line may hold several messages, and one reply may span
+// several lines.
 type copier struct {
 	*transcript
 	store.Rewrite
 	drafts map[int32]*draft
-	// anchor is the latest line on the path, from which new lines hang.
+	// anchor is the latest line of the active branch that has been handled. New lines are added after it.
 	anchor int32
 }
 
-// A draft is a line whose content is being changed. Each stored block has a slot.
+// A draft is a line whose content is being changed. For each stored block, slots has the blocks that replace it.
 type draft struct {
 	record chain.Value
 	stored []chain.Value
@@ -56,7 +56,7 @@ func (c *copier) apply(edits []store.Edit) {
 	if len(edits) > 0 && edits[0].Seq < 0 {
 		opening, edits = edits[0].After, edits[1:]
 	}
-	// New lines are added once all lines have their content, since a line may have to move first.
+	// Edit the content of all lines first, and add the new lines afterwards, because an edited line may have to move.
 	after := make(map[int][]store.Message)
 	for _, e := range edits {
 		it, m := c.items[e.Seq], e.Message
@@ -73,7 +73,9 @@ func (c *copier) apply(edits []store.Edit) {
 	}
 	for seq, it := range c.items {
 		for _, entry := range c.linesOf(it) {
-			if seq == 0 && opening != nil { // nothing can hang before the first line, so that one moves
+			// New lines can only be added after an existing one. So add the opening messages after the first line, and
+			// mark that line as off the branch, which makes finish move it behind them.
+			if seq == 0 && opening != nil {
 				c.anchor, c.marks[entry] = entry, c.marks[entry]&^onPath
 				c.draftOf(entry)
 				c.add(opening)
@@ -111,7 +113,7 @@ func blocksOf(content chain.Value) []chain.Value {
 	return rawjson.Values(content)
 }
 
-// edit puts a message in the place of a stored one. A message without a role leaves nothing.
+// edit replaces the blocks of a stored message by those of m. An empty m removes the message.
 func (c *copier) edit(it item, m *store.Message) {
 	if it.block != wholeLine {
 		d := c.draftOf(it.entry)
@@ -139,6 +141,8 @@ func (c *copier) edit(it item, m *store.Message) {
 	}
 }
 
+// editedResult returns what replaces a tool_result block: the edited result, or m's bare blocks if a rule has turned
+// the result into a user message.
 func editedResult(result chain.Value, m *store.Message) []chain.Value {
 	var stored []chain.Value
 	if content := rawjson.Member(result, "content"); !content.Empty() {
@@ -154,7 +158,7 @@ func editedResult(result chain.Value, m *store.Message) []chain.Value {
 	return []chain.Value{rawjson.With(result, "tool_use_id", chain.Quote(m.CallID))}
 }
 
-// encodeBlocks writes blocks as Anthropic does.
+// encodeBlocks returns the JSON of each block in Anthropic's format. An unchanged block keeps its stored bytes.
 func encodeBlocks(blocks []store.Block, stored []chain.Value) (encoded []chain.Value) {
 	for _, b := range blocks {
 		var block chain.Value
@@ -188,8 +192,8 @@ func sourceOf(attachment store.Block) chain.Value {
 	return rawjson.Fill(`{"type":"base64","media_type":%s,"data":%s}`, attachment.Name, attachment.Text)
 }
 
-// finish gives a line its new content. Claude Code finds a line beside the path only by the
-// result that it holds, so one that has changed moves onto the path.
+// finish stores a line's draft, and drops the line if it is now empty. An edited line on a side branch moves onto the
+// active branch, because Claude Code finds lines on side branches only by the ids of their results.
 func (c *copier) finish(entry int32) {
 	isOnPath := c.isOnPath(entry)
 	if isOnPath {
@@ -217,7 +221,7 @@ func (c *copier) finish(entry int32) {
 	}
 }
 
-// add writes new messages after the anchor, with its time and place.
+// add appends new messages after the anchor.
 func (c *copier) add(messages []store.Message) {
 	for _, m := range messages {
 		anchor := cmp.Or(c.anchor, c.items[0].entry)
@@ -231,6 +235,7 @@ func (c *copier) add(messages []store.Message) {
 	}
 }
 
+// inherited lists the members that a new line copies from the anchor.
 var inherited = strings.Fields("isSidechain timestamp userType entrypoint cwd sessionId version gitBranch")
 
 func (c *copier) newLine(m store.Message) chain.Value {

@@ -10,17 +10,18 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// history is what the second pass needs.
+// A history is the part of a transcript that the second pass uses.
 type history struct {
 	items   []item
 	marks   []mark  // for each entry
-	next    []int32 // for each line of a reply, the one after it
-	taken   []bool  // for each result
+	next    []int32 // for each line of a reply, the next line of that reply
+	taken   []bool  // for each of transcript.results, whether it is in items yet
 	line    store.Cursor
 	builder store.Builder
 }
 
-// An item is one message: a reply from its first line, one result, or the rest of a user's line.
+// An item is one message of the history. If block is wholeLine, it is the reply that starts at entry, or a user line
+// without its results. Otherwise it is the result with that index among the line's blocks.
 type item struct{ entry, block int32 }
 
 const wholeLine = -1
@@ -28,15 +29,15 @@ const wholeLine = -1
 type mark uint8
 
 const (
-	onPath mark = 1 << iota
-	kept        // by a compaction
-	listed
+	onPath mark = 1 << iota // on the active branch
+	kept                    // preserved by a compaction
+	listed                  // already added to the items
 )
 
 func (t *transcript) isOnPath(entry int32) bool { return t.marks[entry]&onPath != 0 }
 
-// path returns the entries from the root to the newest message. A file of nothing but
-// a subagent's records is that subagent's conversation.
+// path returns and marks the active branch, from the root to the newest message. It splices in each segment that a
+// compaction preserves, after the segment's anchor.
 func (t *transcript) path() (path []int32) {
 	leaf := t.newest()
 	heads, anchors := make(map[int32]int32), make(map[int32]int32)
@@ -57,7 +58,7 @@ func (t *transcript) path() (path []int32) {
 			t.marks[i] |= kept
 		}
 		if anchor := heads[i]; anchor != none {
-			delete(anchors, anchor) // a rewind may have entered the segment before its tail
+			delete(anchors, anchor) // after a rewind, the branch may not pass through the tail
 			t.marks[i] |= kept
 			i, inSegment = anchor, false
 		} else {
@@ -68,7 +69,8 @@ func (t *transcript) path() (path []int32) {
 	return path
 }
 
-// newest returns the last message of the file, or what hangs from it and was written before it.
+// newest returns the end of the active branch. That is the last message of the file or, if descendants of that message
+// were written before it, the last descendant. If the file has only a subagent's records, it uses those.
 func (t *transcript) newest() int32 {
 	early := make(map[int32]int32) // by parent
 	for i := range t.Entries.Len() {
@@ -83,7 +85,8 @@ func (t *transcript) newest() int32 {
 	return leaf
 }
 
-// History puts each reply's results right after it, wherever they hang.
+// History lists the messages of the active branch. It puts the results of a reply right after that reply, even those
+// that are stored on a side branch, as the results of parallel calls are.
 func (t *transcript) History() (length, compacted int, err error) {
 	t.marks, t.next, t.taken = make([]mark, t.Entries.Len()), make([]int32, t.Entries.Len()), make([]bool, len(t.results))
 	for i := range t.Entries.Len() {
@@ -113,7 +116,7 @@ func compareResults(a, b result) int {
 	return cmp.Or(cmp.Compare(a.call, b.call), cmp.Compare(a.entry, b.entry), cmp.Compare(a.block, b.block))
 }
 
-// lines iterates over the lines of a reply. Of lines that were written twice it takes the last copy.
+// lines iterates over the lines of a reply. If a line was written twice, it yields only the last copy.
 func (t *transcript) lines(first int32) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		for i := first; i != none; i = t.next[i] {
@@ -134,6 +137,7 @@ func (t *transcript) isLaterInReply(entry, line int32) bool {
 	return i == entry
 }
 
+// listReply adds the reply that a line belongs to, followed by the results of its calls.
 func (t *transcript) listReply(first int32) error {
 	for t.Entries.At(first).Link != none {
 		first = t.Entries.At(first).Link
@@ -151,7 +155,8 @@ func (t *transcript) listReply(first int32) error {
 			}
 		}
 	}
-	// The path will not come to what else a result's line holds, if that hangs beside it.
+	// A result's line may have other blocks too. If the line is on a side branch, History will not visit it, so add
+	// those blocks here.
 	for _, it := range t.items[results:] {
 		if t.marks[it.entry] != 0 {
 			continue
@@ -164,16 +169,17 @@ func (t *transcript) listReply(first int32) error {
 	return nil
 }
 
-// listResult takes the first result after a call, unless the active branch has answered it anew.
-func (t *transcript) listResult(call uint64, after int32) {
+// listResult adds the result of a call that callLine holds. If several results have the call's id, it takes the first
+// that follows the call, but prefers a child of callLine on the active branch.
+func (t *transcript) listResult(call uint64, callLine int32) {
 	const nearest = 4
-	at, _ := slices.BinarySearchFunc(t.results, result{call, after, 0}, compareResults)
+	at, _ := slices.BinarySearchFunc(t.results, result{call, callLine, 0}, compareResults)
 	best := -1
 	for i := max(at-1, 0); i < min(at+nearest, len(t.results)); i++ {
 		switch r := t.results[i]; {
 		case r.call != call || t.taken[i]:
 		case best < at,
-			t.isOnPath(r.entry) && !t.isOnPath(t.results[best].entry) && t.Entries.At(r.entry).Parent == after:
+			t.isOnPath(r.entry) && !t.isOnPath(t.results[best].entry) && t.Entries.At(r.entry).Parent == callLine:
 			best = i
 		}
 	}
@@ -182,7 +188,7 @@ func (t *transcript) listResult(call uint64, after int32) {
 	}
 }
 
-// listUser lists the results of a line that no call has taken, and then the rest of it.
+// listUser adds those results of a user line that no call has taken, and then the line's other blocks as one message.
 func (t *transcript) listUser(entry int32) error {
 	if err := t.seek(entry); err != nil {
 		return err
@@ -211,5 +217,5 @@ func (t *transcript) seek(entry int32) error { return t.line.Seek(t.Index, entry
 // blocks returns the content blocks of t.line.
 func (t *transcript) blocks() []driver.Node { return t.line.List("message.content") }
 
-// ResultAhead is false, since History has moved every result to its call.
+// ResultAhead always returns false, since History has put every result right after its call.
 func (*transcript) ResultAhead(chain.Value, int) bool { return false }

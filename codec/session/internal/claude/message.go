@@ -38,11 +38,12 @@ func (t *transcript) Message(seq int) (*store.Document, driver.Node, *store.Entr
 	return b.Finish(t.Index, e)
 }
 
-// localCommand matches the content that stands for a command which the program answers itself, or for an interruption.
+// localCommand matches the content that Claude Code stores for a slash command that it handles itself, or for an
+// interruption.
 var localCommand = store.LazyRegexp(
 	`^"(<command-name>|<local-command-)|^\[\{"type":"text","text":"\[Request interrupted by user`)
 
-// isByProgram reports whether the current line is a user message that is no prompt of the user.
+// isByProgram reports whether t.line is a user message that Claude Code wrote, and not a prompt that the user typed.
 func (t *transcript) isByProgram() bool {
 	return t.line.Field("isMeta").Is("true") || t.line.Field("isCompactSummary").Is("true") ||
 		localCommand().Match(t.line.Field("message.content"))
@@ -75,7 +76,8 @@ func (t *transcript) buildResult(block driver.Node) {
 	}
 }
 
-// addContent adds all but results. The common form spells most blocks as Anthropic does.
+// addContent adds the blocks of content to the builder, except for results. Most blocks are copied as they are, since
+// the common form accepts Anthropic's spelling.
 func (t *transcript) addContent(content driver.Node) {
 	doc, b := t.line.Document, &t.builder
 	if doc.Kind(content) == '"' {

@@ -9,11 +9,11 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// requestShapes finds the system prompt and tools behind a reply. The reply names an api-request
-// record, and that an api-request-shape, which is written once for all the requests that share it.
+// requestShapes finds the system prompt and the tools with which a reply was requested. The reply refers to an
+// api-request record, which refers to an api-request-shape record that holds both. Many requests share one shape.
 type requestShapes struct {
 	byHash    map[uint64]store.Entry
-	byRequest map[uint64]uint64 // the hash of its shape
+	byRequest map[uint64]uint64 // from the hash of a request's id to the hash of its shape
 	latest    uint64
 }
 
@@ -32,8 +32,8 @@ func (s *requestShapes) add(r *store.Record, kind []byte) {
 	}
 }
 
-// activeShape returns the shape behind the last reply that has one, since the file also has those
-// of retries and abandoned branches. If no reply has, it returns the latest.
+// activeShape returns the shape of the last reply in the history that has one, or else the last shape in the file. The
+// last in the file is not the first choice, because it may belong to a retry or an abandoned branch.
 func (t *transcript) activeShape() (store.Entry, error) {
 	for _, it := range slices.Backward(t.items) {
 		if t.Entries.At(it.entry).Kind != reply {

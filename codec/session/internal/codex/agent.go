@@ -23,7 +23,7 @@ func find(_ context.Context, folder string) ([]store.Source, error) {
 	const yearMonthDay = 3
 	return store.Files(sessions(), yearMonthDay, func(path string, isFolder bool) bool {
 		isRollout := strings.HasPrefix(filepath.Base(path), "rollout-")
-		return isFolder || isRollout && store.HeldIn(folder, path, "payload.cwd")
+		return isFolder || isRollout && store.RanIn(folder, path, "payload.cwd")
 	})
 }
 
@@ -32,7 +32,7 @@ func copyPath(_, id string, now time.Time) string {
 	return filepath.Join(sessions(), filepath.FromSlash(now.Format("2006/01/02")), name)
 }
 
-// observe notes what an event says about the session.
+// observe takes the latest error and the title from the events that have them.
 func (r *rollout) observe(event *store.Record) {
 	if failure := failureIn(event.Field("payload.type"), event.Field); failure != nil {
 		r.failure, r.failedAfter = append(r.failure[:0], failure...), r.Entries.Len()
@@ -53,14 +53,15 @@ func failureIn(kind chain.Value, field func(path string) chain.Value) chain.Valu
 	return nil
 }
 
-// Codex stores the body of a 400 as it came, and words any other failure itself.
-var ownWords = store.LazyRegexp(`(?i)unexpected status|last status|stream disconnected|connection|` +
+// codexWording matches the errors that Codex words itself, which are all but those with status 400. For a 400 it stores
+// the response body, and no status.
+var codexWording = store.LazyRegexp(`(?i)unexpected status|last status|stream disconnected|connection|` +
 	`error sending|timed out|interrupt|log ?in|sign in|high demand`)
 
 func (r *rollout) Summary() (store.Summary, error) {
 	s := store.Summary{Title: r.title, Unresumable: r.unresumable()}
 	if r.meta != store.None {
-		n, err := r.seek(item{entry: r.meta, part: own})
+		n, err := r.seek(item{entry: r.meta, part: wholeRecord})
 		if err != nil {
 			return s, err
 		}
@@ -73,7 +74,7 @@ func (r *rollout) Summary() (store.Summary, error) {
 	switch code := rawjson.Member(r.failure, "codex_error_info"); {
 	case code.Is("context_window_exceeded"):
 		s.Status, s.Failure = 400, string(rawjson.Fill(`{"code":%s,"message":%s}`, code, chain.Quote(s.Failure)))
-	case (!code.Exists() || code.Is("other") || code.Is("bad_request")) && !ownWords().MatchString(s.Failure):
+	case (!code.Exists() || code.Is("other") || code.Is("bad_request")) && !codexWording().MatchString(s.Failure):
 		s.Status = 400
 	}
 	return s, nil
@@ -91,7 +92,7 @@ func (r *rollout) unresumable() string {
 	return ""
 }
 
-// lastReply returns the last entry that the model wrote, or that is a compaction.
+// lastReply returns the last entry that is an item of the model or a compaction, or store.None.
 func (r *rollout) lastReply() int32 {
 	for entry := r.Entries.Len() - 1; entry > store.None; entry-- {
 		if whose := side(r.Entries.At(entry).Kind); whose == model || whose == compaction {

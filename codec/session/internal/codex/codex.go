@@ -1,4 +1,4 @@
-// Package codex is the dialect of Codex's rollouts.
+// Package codex reads, finds and copies the sessions of Codex.
 package codex
 
 import (
@@ -16,7 +16,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// Format is the format of its files.
+// Format describes the session files of Codex.
 var Format = &store.Format{
 	Name: "Codex", Claims: claims, IsRecord: isWrapped, Agent: agent,
 	Unrepairable: "Codex keeps byte offsets into its files in a database, which a repair would spoil; " +
@@ -24,7 +24,7 @@ var Format = &store.Format{
 	New: func(x *store.Index) store.Dialect { return &rollout{Index: x} },
 }
 
-// bookkeeping are the types of records and items that have nothing for the model.
+// bookkeeping lists the known types of records and items that are not sent to the model.
 var bookkeeping = strings.Fields("event_msg world_state token_usage_record ghost_snapshot")
 
 func isWrapped(object []byte) bool {
@@ -35,7 +35,7 @@ func claims(line []byte) bool {
 	switch rawjson.Member(line, "type").String() {
 	case "session_meta", "response_item", "compacted", "turn_context", "event_msg":
 		return true
-	case "": // the oldest files have a bare header, and then bare items
+	case "": // the oldest files have a header without a type, and items without a wrapping record
 		return rawjson.Has(line, "record_type") ||
 			rawjson.Has(line, "id", "timestamp", "instructions") || rawjson.Has(line, "id", "timestamp", "git")
 	case "message":
@@ -44,26 +44,27 @@ func claims(line []byte) bool {
 	return false
 }
 
-// A side says whose an item is.
+// A side says where an item comes from.
 type side uint8
 
 const (
-	nobody side = iota
-	prompt      // the user's own words, which start a turn
-	notice      // what the program tells the model
+	notSent side = iota
+	prompt       // the user's own words, which start a turn
+	notice       // text that Codex adds for the model, such as instructions
 	model
 	output
-	compaction // the record as a whole
+	compaction // a whole record of type "compacted"
 )
 
-// An item is a Responses item: a record's own, or one of a compaction's new history.
+// An item locates an item of the Responses API. If part is wholeRecord, the item is the payload of the record at entry.
+// Otherwise that record is a compaction, and part is an index into its replacement_history.
 type item struct {
 	entry, part int32
-	settings    int32 // the entry of its turn's context
+	settings    int32 // the entry of the turn_context record that applies to the item
 	side        side
 }
 
-const own = -1
+const wholeRecord = -1
 
 // A rollout is the dialect for one file. "Rollout" is Codex's word for a session file.
 type rollout struct {
@@ -98,7 +99,8 @@ func (r *rollout) Add(record store.Record) error {
 	r.numbered = r.numbered || r.lastNumbered
 	switch kind := record.Word(record.Root, "type"); string(kind) {
 	case "session_meta", "":
-		if r.meta == store.None && (len(kind) > 0 || record.Field("id") != nil) { // a fork's source may follow
+		// Only the first header counts: in a fork, the header of the original session may follow.
+		if r.meta == store.None && (len(kind) > 0 || record.Field("id") != nil) {
 			r.meta = r.Entries.Add(record.Entry)
 			r.provider = record.Member(payload, "model_provider").String()
 			r.headerModel = record.Member(payload, "model").String()
@@ -127,7 +129,7 @@ func (r *rollout) Add(record store.Record) error {
 
 func (r *rollout) addItem(record *store.Record, n driver.Node) {
 	whose := sideOf(record.Doc, n)
-	if kind := record.Word(n, "type"); whose == nobody {
+	if kind := record.Word(n, "type"); whose == notSent {
 		if !slices.Contains(bookkeeping, string(kind)) {
 			r.NoteUnknown(record, kind)
 		}
@@ -153,11 +155,11 @@ func (r *rollout) item(i int32) item {
 	}
 	entry := r.items[int(i)-len(r.left)]
 	e := r.Entries.At(entry)
-	return item{entry, own, e.Link, side(e.Kind)}
+	return item{entry, wholeRecord, e.Link, side(e.Kind)}
 }
 
-// written matches the start of a user message that the program wrote.
-var written = store.LazyRegexp(`^"\s*(<(environment_context|user_instructions|turn_aborted|user_shell_command|` +
+// agentText matches the start of a user message that Codex wrote itself.
+var agentText = store.LazyRegexp(`^"\s*(<(environment_context|user_instructions|turn_aborted|user_shell_command|` +
 	`subagent_notification|skill)>|# AGENTS\.md instructions)`)
 
 func sideOf(doc *span.Doc, n driver.Node) side {
@@ -168,14 +170,14 @@ func sideOf(doc *span.Doc, n driver.Node) side {
 	case bytes.HasSuffix(kind, []byte("_output")):
 		return output
 	case doc.Get(n, "content") == 0:
-		return nobody
-	case role == "user" && !written().Match(doc.Member(doc.Next(doc.Get(n, "content"), 0), "text")):
+		return notSent
+	case role == "user" && !agentText().Match(doc.Member(doc.Next(doc.Get(n, "content"), 0), "text")):
 		return prompt
 	}
 	return notice
 }
 
-// rollBack takes back the last turns of the user, with any compaction that was made in them.
+// rollBack removes the user's last turns from the history, along with any compaction made during them.
 func (r *rollout) rollBack(turns int) {
 	for ; turns > 0 && len(r.prompts) > 0; turns-- {
 		last := len(r.prompts) - 1
@@ -186,7 +188,7 @@ func (r *rollout) rollBack(turns int) {
 	}
 }
 
-// Lose counts a torn prompt, so that a rollback of it takes no sound turn instead.
+// Lose counts a torn prompt as the start of a turn. Otherwise a rollback of that turn would remove an intact turn too.
 func (r *rollout) Lose(piece []byte) {
 	_, payload, ok := bytes.Cut(piece, []byte(`"response_item","payload":`))
 	if ok && rawjson.Member(payload, "role").Is("user") {

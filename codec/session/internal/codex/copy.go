@@ -14,12 +14,11 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// A copier turns edits of messages into edits of items. An item is a record's payload, or an
-// element of the history that a compaction left.
+// A copier turns edits of messages into edits of items, and then into changes to records.
 type copier struct {
 	*rollout
 	store.Rewrite
-	edited map[int32][]chain.Value // by the number of an item, what takes its place
+	edited map[int32][]chain.Value // for an item's index in the history, the items that replace it
 }
 
 func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit, noItemIDs bool) error {
@@ -41,7 +40,8 @@ func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit, noItemIDs boo
 	return c.Write(w, func(record chain.Value, offset int64) chain.Value {
 		field := func(path string) chain.Value { return rawjson.Member(record, path) }
 		kind, event := field("type"), field("payload.type")
-		// After an overflow Codex stores a count that fills the window, and would compact the copy at once.
+		// After a context overflow, Codex stores a token count as large as the window. If the copy kept that count,
+		// Codex would compact it at once.
 		isStale := event.Is("error") || event.Is("token_count") && summary.Failure != ""
 		if offset >= end || offset > answered && kind.Is("event_msg") && isStale {
 			return nil
@@ -52,9 +52,9 @@ func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit, noItemIDs boo
 		if !kind.Is("response_item") && !kind.Is("compacted") && field("role") == nil && summary.ID != "" {
 			record = bytes.ReplaceAll(record, chain.Quote(summary.ID), chain.Quote(id))
 		}
-		// Codex resumes a numbered file only if no number is missing or repeated.
+		// Renumber the lines: Codex resumes a file with ordinals only if none is missing or repeated.
 		if stored, err := strconv.Atoi(field("ordinal").String()); r.meta == store.None && err == nil {
-			record = rawjson.With(record, "ordinal", nil) // the new header is that of a file without numbers
+			record = rawjson.With(record, "ordinal", nil) // newHeader has no ordinal, so no line may have one
 		} else if ordinal < 0 && err == nil {
 			ordinal = stored
 		}
@@ -65,7 +65,7 @@ func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit, noItemIDs boo
 	})
 }
 
-// newHeader returns the least that Codex needs in the place of a lost header.
+// newHeader returns a minimal header for a file that has lost its own.
 func (c *copier) newHeader(id string) chain.Value {
 	var settings chain.Value
 	if c.settings != store.None {
@@ -77,7 +77,8 @@ func (c *copier) newHeader(id string) chain.Value {
 	return rawjson.Fill(header, now, chain.Quote(id), now, chain.Quote(folder))
 }
 
-// rewoundFrom returns the offset from which all messages are dropped. The events that would show them go too.
+// rewoundFrom returns the offset at which the copy ends, if the edits drop whole turns from the end of the history, and
+// otherwise math.MaxInt64. Cutting the file there also removes the events that would display those turns.
 func (c *copier) rewoundFrom(edits []store.Edit) int64 {
 	end, next := int64(math.MaxInt64), len(c.starts)-1
 	for _, e := range slices.Backward(edits) {
@@ -85,13 +86,14 @@ func (c *copier) rewoundFrom(edits []store.Edit) int64 {
 			break
 		}
 		next = e.Seq
-		if first := c.item(c.starts[next]); first.side == prompt && first.part == own {
+		if first := c.item(c.starts[next]); first.side == prompt && first.part == wholeRecord {
 			end = c.Entries.At(first.entry).Place().Offset
 		}
 	}
 	return end
 }
 
+// stored returns the JSON of item i as it is in the file.
 func (c *copier) stored(i int32) chain.Value {
 	n, err := c.seek(c.item(i))
 	if err != nil {
@@ -101,6 +103,7 @@ func (c *copier) stored(i int32) chain.Value {
 	return bytes.Clone(c.line.Value(n))
 }
 
+// current returns the items that stand for item i after the edits so far.
 func (c *copier) current(i int32) []chain.Value {
 	if items, isEdited := c.edited[i]; isEdited {
 		return items
@@ -119,7 +122,7 @@ func (c *copier) apply(e store.Edit) {
 	}
 	first, end := c.starts[e.Seq], c.starts[e.Seq+1]
 	switch whose, m := c.item(first).side, e.Message; {
-	case whose == compaction: // without it the history before it would come back
+	case whose == compaction: // it must stay, or the history that it replaced would come back
 	case e.Dropped, m != nil && (whose == model) != (m.Role == chain.Assistant):
 		for i := first; i < end; i++ {
 			c.edited[i] = nil
@@ -137,7 +140,8 @@ func (c *copier) apply(e store.Edit) {
 	}
 }
 
-// editReply also deletes the ids of the items that were linked to reasoning which has gone.
+// editReply distributes the blocks of m over the items of a reply. If a reasoning item is removed or changed, the items
+// after it lose their ids, because the API refuses such an id without its reasoning.
 func (c *copier) editReply(first, end int32, m *store.Message) {
 	var items []chain.Value
 	var starts []int
@@ -164,6 +168,8 @@ func (c *copier) editReply(first, end int32, m *store.Message) {
 	}
 }
 
+// editedItem returns the items that replace one item of a reply, given the blocks that take its place. The item's first
+// block had the index firstBlock in the reply.
 func editedItem(item chain.Value, blocks []store.Block, firstBlock int) (items []chain.Value) {
 	if stored := partsOf(rawjson.Member(item, "content")); rawjson.Has(item, "role") {
 		// From the first new block that is not text, the blocks need items of their own.
@@ -192,7 +198,8 @@ func editedItem(item chain.Value, blocks []store.Block, firstBlock int) (items [
 	return items
 }
 
-// editedCall leaves the input of a call that is no function's, which the common form wraps.
+// editedCall updates a call's id and name, and its arguments if a rule has shortened them. It never changes the input
+// of other kinds of call, because the common form has that input only in a wrapper.
 func editedCall(item chain.Value, b store.Block) chain.Value {
 	if item = rawjson.With(item, "call_id", b.ID); rawjson.Has(item, "name") {
 		item = rawjson.With(item, "name", b.Name)
@@ -204,6 +211,7 @@ func editedCall(item chain.Value, b store.Block) chain.Value {
 	return item
 }
 
+// editedInput returns the item of a user message or a result with the content of m.
 func editedInput(item chain.Value, m *store.Message) chain.Value {
 	path := "content"
 	if rawjson.Member(item, "output.content") != nil {
@@ -228,7 +236,7 @@ func editedInput(item chain.Value, m *store.Message) chain.Value {
 	return rawjson.With(item, path, rawjson.Join(parts))
 }
 
-// partsOf returns a part for each block that [rollout.addContent] makes of content.
+// partsOf returns content as a list of parts, one for each block that [rollout.addContent] makes of it.
 func partsOf(content chain.Value) []chain.Value {
 	if content.IsArray() || !content.Exists() {
 		return rawjson.Values(content)
@@ -236,7 +244,8 @@ func partsOf(content chain.Value) []chain.Value {
 	return []chain.Value{rawjson.Fill(`{"type":"input_text","text":%s}`, rawjson.AsString(content))}
 }
 
-// encodeBlocks writes blocks as the parts of a message. The stored parts count from firstBlock.
+// encodeBlocks returns the JSON of each block as a part of a message. An unchanged block keeps its stored part: block
+// firstBlock of the message is stored[0].
 func encodeBlocks(blocks []store.Block, stored []chain.Value, firstBlock int, textType string) (parts []chain.Value) {
 	for _, b := range blocks {
 		switch from := b.From - firstBlock; {
@@ -296,7 +305,8 @@ func replyItems(blocks ...store.Block) (items []chain.Value) {
 	return items
 }
 
-// withoutID spares the calls that the provider answers itself, which cannot do without theirs.
+// withoutID removes an item's id. Calls that the provider runs itself, such as a web search, keep theirs, because the
+// API requires it.
 func withoutID(item chain.Value) chain.Value {
 	if !rawjson.Has(item, "role") && !rawjson.Has(item, "call_id") {
 		return item
@@ -304,7 +314,7 @@ func withoutID(item chain.Value) chain.Value {
 	return rawjson.With(item, "id", nil)
 }
 
-// storeItems puts the edited items into their records.
+// storeItems writes the edited items back into their records. It also makes each output's type match that of its call.
 func (c *copier) storeItems(noItemIDs bool) {
 	var left []chain.Value
 	isLeftEdited := false
@@ -324,7 +334,7 @@ func (c *copier) storeItems(noItemIDs bool) {
 			}
 		}
 		isEdited := len(items) != 1 || !bytes.Equal(items[0], stored)
-		if it.part != own {
+		if it.part != wholeRecord {
 			left, isLeftEdited = append(left, items...), isLeftEdited || isEdited
 		} else if isEdited {
 			c.storeOwn(it, items)

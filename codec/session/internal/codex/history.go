@@ -8,14 +8,15 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// History starts with what the last compaction left, and makes one message of each run of the model's items.
+// History starts with the items that the last compaction produced. Consecutive items of the model form one message, and
+// every other item is a message of its own.
 func (r *rollout) History() (length, compacted int, err error) {
 	last := int32(len(r.items)) - 1
 	for last >= 0 && r.item(last).side != compaction {
 		last--
 	}
 	if last >= 0 {
-		r.left, err = r.leftBy(r.item(last))
+		r.left, err = r.itemsOf(r.item(last))
 		r.items = r.items[last+1:]
 	}
 	left, all := int32(len(r.left)), int32(len(r.left)+len(r.items))
@@ -35,8 +36,9 @@ func (r *rollout) History() (length, compacted int, err error) {
 // historyPath is where the record of a compaction has the items that replace the earlier history.
 const historyPath = "payload.replacement_history"
 
-// leftBy returns the items of a compaction's new history, or itself if it has only a summary.
-func (r *rollout) leftBy(c item) (items []item, err error) {
+// itemsOf returns the items with which a compaction replaced the history. A compaction that has only a summary is
+// itself the single item.
+func (r *rollout) itemsOf(c item) (items []item, err error) {
 	if err := r.line.Seek(r.Index, c.entry); err != nil {
 		return nil, err
 	}
@@ -45,7 +47,7 @@ func (r *rollout) leftBy(c item) (items []item, err error) {
 	}
 	for part, n := range r.line.List(historyPath) {
 		whose := sideOf(&r.line.Doc, n)
-		if whose != nobody {
+		if whose != notSent {
 			items = append(items, item{c.entry, int32(part), c.settings, whose})
 		}
 		if id := r.line.Member(n, "call_id"); id != nil && whose == output {
@@ -55,12 +57,12 @@ func (r *rollout) leftBy(c item) (items []item, err error) {
 	return items, nil
 }
 
-// seek returns the node of an item, which is zero if there is no such part.
+// seek loads an item's record into r.line, and returns the item's node, or zero if the record lacks it.
 func (r *rollout) seek(it item) (driver.Node, error) {
 	if err := r.line.Seek(r.Index, it.entry); err != nil {
 		return 0, err
 	}
-	if it.part == own {
+	if it.part == wholeRecord {
 		return cmp.Or(r.line.Get(r.line.Root, "payload"), r.line.Root), nil
 	}
 	if parts := r.line.List(historyPath); int(it.part) < len(parts) {
@@ -74,7 +76,7 @@ func (r *rollout) ResultAhead(id chain.Value, seq int) bool {
 		return false
 	}
 	next := r.item(r.starts[seq+1])
-	return r.results.After(id, int(next.entry)) || next.part != own && r.kept.After(id, 0)
+	return r.results.After(id, int(next.entry)) || next.part != wholeRecord && r.kept.After(id, 0)
 }
 
 // modelAt returns the model that a turn_context names. Files without such records name it in the header, if at all.
@@ -82,7 +84,7 @@ func (r *rollout) modelAt(settings int32) (provider, api, id string, err error) 
 	if settings == store.None {
 		r.model, r.modelOf = "", settings
 	} else if settings != r.modelOf {
-		n, err := r.seek(item{entry: settings, part: own})
+		n, err := r.seek(item{entry: settings, part: wholeRecord})
 		if err != nil {
 			return "", "", "", err
 		}
@@ -98,7 +100,7 @@ func (r *rollout) Preamble() (system string, tools []chain.Value, err error) {
 	if r.meta == store.None {
 		return "", nil, nil
 	}
-	n, err := r.seek(item{entry: r.meta, part: own})
+	n, err := r.seek(item{entry: r.meta, part: wholeRecord})
 	if err != nil {
 		return "", nil, err
 	}

@@ -51,7 +51,7 @@ func (r *rollout) buildInput(it item) error {
 	return nil
 }
 
-// addContent takes a string, a list of parts, or any other JSON as text.
+// addContent adds a block for each part in a list. Any other content is added as one text.
 func (r *rollout) addContent(content driver.Node) {
 	doc, b := r.line.Document, &r.builder
 	if doc.Kind(content) != '[' {
@@ -81,7 +81,7 @@ func (r *rollout) addContent(content driver.Node) {
 	}
 }
 
-// splitDataURL returns the parts of a data URL. Anything else it returns whole, as the data.
+// splitDataURL returns the media type and the data of a data URL. For any other value, data is v and ok is false.
 func splitDataURL(v chain.Value) (mediaType, data chain.Value, ok bool) {
 	url, ok := bytes.CutPrefix(v.Bytes(), []byte("data:"))
 	if !ok {
@@ -107,7 +107,8 @@ func (r *rollout) buildReply(first, end int32) error {
 	return nil
 }
 
-// addReplyItem keeps what only OpenAI can read as a whole item in a signature, as pi does.
+// addReplyItem adds the blocks for one item of a reply. Encrypted reasoning and summaries must go back to OpenAI
+// unchanged, so the block holds the whole item as a string, as in pi's sessions.
 func (r *rollout) addReplyItem(n driver.Node) {
 	doc, b := r.line.Document, &r.builder
 	switch kind := string(doc.Word(n, "type")); {
@@ -135,7 +136,8 @@ func (r *rollout) addReplyItem(n driver.Node) {
 	}
 }
 
-// addCall makes a function call of any call that the client answers.
+// addCall converts any call that Codex answers itself, such as a shell call or a custom tool call, to a function call.
+// Input that is not a JSON object of arguments is wrapped as {"input":...}.
 func (r *rollout) addCall(n driver.Node, kind string) {
 	doc := r.line.Document
 	id, name := doc.Member(n, "call_id"), cmp.Or(doc.Member(n, "name").String(), strings.TrimSuffix(kind, "_call"))

@@ -21,8 +21,8 @@ var agent = store.Agent{
 	Resume: func(id, _ string) []string { return []string{"gemini", "--resume", id} },
 }
 
-// copyPath names a copy as the agent does, which looks for an id by its first characters. The copy
-// of a file from elsewhere goes among the chats of the current folder.
+// copyPath names a copy as Gemini CLI would, with the first eight characters of the id, by which it finds a chat. The
+// copy goes beside its original or, if that is outside Gemini CLI's folders, among the chats of the current directory.
 func copyPath(original, id string, now time.Time) string {
 	extension := ".jsonl"
 	if filepath.Ext(original) == ".json" {
@@ -36,11 +36,12 @@ func copyPath(original, id string, now time.Time) string {
 	return filepath.Join(chats, fmt.Sprintf("session-%s-%.8s%s", now.UTC().Format("2006-01-02T15-04"), id, extension))
 }
 
-// currentProject falls back on the place named by the folder's hash, which newer versions take over.
+// currentProject returns Gemini CLI's folder for the current directory. If there is none, it returns the folder named
+// by the directory's hash, which old versions use and newer ones migrate.
 func currentProject() string {
 	folder, _ := os.Getwd()
-	spellings := store.Spellings(folder)
-	hashed := filepath.Join(roots()[0], "tmp", hashOf(spellings[len(spellings)-1]))
+	variants := store.PathVariants(folder)
+	hashed := filepath.Join(roots()[0], "tmp", hashOf(variants[len(variants)-1]))
 	projects, _ := projectsIn(roots()[0], folder)
 	for _, project := range projects {
 		if project != hashed {
@@ -50,7 +51,7 @@ func currentProject() string {
 	return hashed
 }
 
-// roots returns the agent's folder, and the one that it uses inside the sandbox of macOS.
+// roots returns Gemini CLI's data folders: the usual one, and the one that it uses in the macOS sandbox.
 func roots() []string {
 	home := store.Home("GEMINI_CLI_HOME")
 	return []string{filepath.Join(home, ".gemini"), filepath.Join(home, ".cache", ".gemini")}
@@ -75,11 +76,12 @@ func find(ctx context.Context, folder string) ([]store.Source, error) {
 	return withoutSuperseded(sources), failures
 }
 
-// projectsIn returns where the agent keeps what belongs to a folder, or to any. Older versions
-// name that place by the folder's hash. Newer ones put a marker in it, and list it in a registry.
+// projectsIn returns the project folders under root that belong to a working directory, or all if folder is "". Older
+// versions name a project folder by the directory's hash. Newer ones record the directory in .project_root and in
+// projects.json.
 func projectsIn(root, folder string) ([]string, error) {
 	entries, err := store.ReadDir(filepath.Join(root, "tmp"))
-	spellings := store.Spellings(folder)
+	variants := store.PathVariants(folder)
 	registered := registry(root)
 	var projects []string
 	for _, entry := range entries {
@@ -89,14 +91,15 @@ func projectsIn(root, folder string) ([]string, error) {
 			owner = strings.TrimSpace(string(marker))
 		}
 		owns := func(path string) bool { return store.SamePath(owner, path) || entry.Name() == hashOf(path) }
-		if !entry.Type().IsRegular() && (folder == "" || slices.ContainsFunc(spellings, owns)) {
+		if !entry.Type().IsRegular() && (folder == "" || slices.ContainsFunc(variants, owns)) {
 			projects = append(projects, project)
 		}
 	}
 	return projects, err
 }
 
-// registry returns the folder of each project. Like the agent, it takes a damaged registry as empty.
+// registry reads projects.json, and returns the working directory for each project's name. Like Gemini CLI, it treats a
+// damaged file as empty.
 func registry(root string) map[string]string {
 	var stored struct{ Projects map[string]string }
 	data, err := os.ReadFile(filepath.Join(root, "projects.json"))
@@ -110,7 +113,7 @@ func registry(root string) map[string]string {
 	return folders
 }
 
-// chatsIn leaves out the chats of subagents, which are in folders of their own.
+// chatsIn lists the chat files in a folder. It skips subfolders, which hold the chats of subagents.
 func chatsIn(dir string) ([]store.Source, error) {
 	entries, err := store.ReadDir(dir)
 	var sources []store.Source
@@ -127,8 +130,8 @@ func chatsIn(dir string) ([]store.Source, error) {
 	return sources, err
 }
 
-// withoutSuperseded keeps the newest file of each chat. The agent leaves the old one behind when
-// it turns a document into a log, and when it moves a project out of the place named by its hash.
+// withoutSuperseded keeps only the newest file of each chat. Gemini CLI leaves the old file behind when it converts
+// .json to .jsonl, and when it migrates a project folder that was named by a hash.
 func withoutSuperseded(sources []store.Source) []store.Source {
 	slices.SortStableFunc(sources, func(a, b store.Source) int { return b.Modified.Compare(a.Modified) })
 	seen := make(map[string]bool)

@@ -20,14 +20,14 @@ func (c *chat) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
 	if err != nil {
 		return err
 	}
-	if c.Whole {
+	if c.IsDocument {
 		return c.writeDocument(w, id, messages)
 	}
 	return c.writeLog(w, id, messages)
 }
 
-// writeLog copies the log, and then makes the changes as the agent would: it rewinds to the
-// first message that differs, and appends the rest anew.
+// writeLog copies the log, and then records the changes as Gemini CLI would: it appends a $rewindTo for the first
+// message that differs, followed by all messages from there on.
 func (c *chat) writeLog(w io.Writer, id string, messages []message) error {
 	out := bufio.NewWriter(w) // Flush returns the first error of any write
 	for _, r := range c.records {
@@ -61,7 +61,8 @@ func renamed(metadata rawjson.Object, id string) rawjson.Object {
 	return metadata.WithText("sessionId", id)
 }
 
-// writeDocument keeps the older form, since the version that wrote it may read no other.
+// writeDocument writes the older format of a single document, since the version that wrote the original may not read
+// logs.
 func (c *chat) writeDocument(w io.Writer, id string, messages []message) error {
 	var document []store.Member
 	for _, r := range c.records {

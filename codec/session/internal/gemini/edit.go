@@ -9,10 +9,10 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// edited returns the list of stored messages after the edits, without the failures that end it.
+// edited returns the list of stored messages with the edits applied, and without the errors after the last reply.
 //
-// A result may be stored in its call, in a user's message, or in both, so a reply and its results
-// are written anew together. Such a group of turns shares no stored message with another.
+// A result may be stored in its call, in a user message, or in both. So a reply and its results form a group, which is
+// rewritten as a whole if any of its turns is edited. No stored message belongs to two groups.
 func (c *chat) edited(id string, list []store.Edit) ([]message, error) {
 	edits, err := store.IndexEdits(list, len(c.turns), func(seq int) int { return len(c.turns[seq].blocks) })
 	if err != nil {
@@ -40,7 +40,7 @@ func (c *chat) edited(id string, list []store.Edit) ([]message, error) {
 	return append(w.out[:end], slices.DeleteFunc(w.out[end:], message.isFailure)...), nil
 }
 
-// group returns where the group that starts at a turn ends, and its first and last stored message.
+// group returns the end of the group of turns that begins at start, and the group's first and last stored message.
 func (c *chat) group(start int) (end, first, last int) {
 	first, last = c.turns[start].first, c.turns[start].last
 	for end = start + 1; end < len(c.turns); end++ {
@@ -53,7 +53,7 @@ func (c *chat) group(start int) (end, first, last int) {
 	return end, first, last
 }
 
-// applied returns the turns that an edit makes of one.
+// applied returns the turns that replace t after an edit.
 func applied(e store.Edit, t turn) []turn {
 	after := newTurns(e.After, t.last)
 	switch {
@@ -65,7 +65,7 @@ func applied(e store.Edit, t turn) []turn {
 	return append([]turn{t}, after...)
 }
 
-// newTurns converts new messages, which take their time from a stored one.
+// newTurns converts new messages to turns. They take their timestamp from the stored message with index near.
 func newTurns(messages []store.Message, near int) []turn {
 	var turns []turn
 	for _, m := range messages {
@@ -74,6 +74,7 @@ func newTurns(messages []store.Message, near int) []turn {
 	return turns
 }
 
+// replaced returns the turn old with the role and the blocks of m.
 func replaced(old turn, m store.Message) turn {
 	t := old
 	t.role, t.blocks = m.Role, nil
@@ -94,10 +95,10 @@ func replaced(old turn, m store.Message) turn {
 	return t
 }
 
-// changedBlock keeps what else the stored part has, if the block has kept its kind.
+// changedBlock converts an edited block. If the block has kept its kind, the stored part keeps its other members.
 func changedBlock(old block, b store.Block) block {
 	signature := b.Signature
-	if signature.Empty() || signature.Is(store.DummySignature) { // the agent adds the dummy itself
+	if signature.Empty() || signature.Is(store.DummySignature) { // Gemini CLI adds the dummy itself
 		signature = nil
 	}
 	switch {
@@ -120,8 +121,8 @@ func changedBlock(old block, b store.Block) block {
 
 func isText(b block) bool { return b.part.Get("text").IsString() }
 
-// responseOf returns the functionResponse of an edited result. All of its text becomes one
-// output, since the parts of a response can only be media.
+// responseOf returns the functionResponse of an edited result. All its texts are joined into one output, since the
+// parts inside a response can only be attachments.
 func responseOf(old turn, m store.Message, blocks []block) rawjson.Object {
 	var texts []string
 	var nested []rawjson.Object

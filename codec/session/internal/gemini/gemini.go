@@ -1,8 +1,8 @@
 // Package gemini reads, finds and copies the chats of Gemini CLI.
 //
-// A chat is a log of changes to a list of stored messages, or in older versions one document
-// with that list. The first pass replays the log. The history is then made of the list as the
-// agent makes it when it resumes.
+// A chat file is a log of changes to a list of stored messages. Older versions wrote a single document with that list.
+// The first pass replays the log. The history is then built from the list in the way that the agent, Gemini CLI, builds
+// it when it resumes.
 package gemini
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// Format is the format of its files.
+// Format describes the chat files of Gemini CLI.
 var Format = &store.Format{
 	Name: "Gemini CLI", Claims: claims, ClaimsDocument: claimsDocument, IsRecord: isRecord,
 	Unrepairable: "Gemini CLI's files are not repaired in place; turnwash heal writes a cured copy",
@@ -33,7 +33,7 @@ func claims(line []byte) bool {
 	return isHeader(line) || isChange(line) || rawjson.Member(line, "type").Is("gemini")
 }
 
-// claimsDocument wants a pretty-printed header. One that is on a single line is read as a log.
+// claimsDocument accepts only a pretty-printed document. A document on a single line is read as a log of one record.
 func claimsDocument(start []byte) bool {
 	first, _, _ := bytes.Cut(start, []byte("\n"))
 	return string(bytes.TrimSpace(first)) == "{" && isHeader(start)
@@ -43,20 +43,21 @@ func isRecord(object []byte) bool {
 	return isHeader(object) || isChange(object) || rawjson.Has(object, "id", "timestamp", "type")
 }
 
-// A slot is a place in the list of stored messages.
+// A slot is one position in the list of stored messages.
 type slot struct {
 	id      string
-	at      int     // in the list
+	at      int     // its index in the list
 	entry   int32   // of the message's latest version
 	patches []int32 // the entries that have changed that version
 }
 
-// A record is a valid line, or a member of a whole document other than its messages.
+// A record is a valid line. In a single document it is a top-level member other than the messages, and key is its name.
 type record struct {
 	entry int32
 	key   string
 }
 
+// A chat is the dialect for one file.
 type chat struct {
 	*store.Index
 	records []record
@@ -89,7 +90,7 @@ func (c *chat) Add(r store.Record) error {
 	return nil
 }
 
-// addLine tells the kinds of record apart in the agent's order.
+// addLine applies one line of the log. It tests for the kinds of record in the same order as Gemini CLI.
 func (c *chat) addLine(r *store.Record) {
 	switch patch, set := r.Get(r.Root, "$patch"), r.Get(r.Root, "$set"); {
 	case r.Field("$rewindTo").IsString():
@@ -116,7 +117,7 @@ func (c *chat) addLine(r *store.Record) {
 	}
 }
 
-// update takes the metadata and the messages of a header or a $set.
+// update applies the metadata and the messages of a header or of a $set record.
 func (c *chat) update(r *store.Record, object driver.Node) {
 	for name, value := range r.Members(object) {
 		c.setMetadata(string(name), r.Value(value))
@@ -137,7 +138,7 @@ func (c *chat) setMetadata(name string, v chain.Value) {
 	}
 }
 
-// put adds a message, or replaces the one with its id where that stands.
+// put appends a message to the list. If the list has a message with the same id, put replaces that one in place.
 func (c *chat) put(r *store.Record, n driver.Node) {
 	id := r.Member(n, "id")
 	if !id.IsString() {
@@ -175,7 +176,7 @@ func (c *chat) truncate(length int) {
 	c.list = c.list[:length]
 }
 
-// rewind removes a message and all after it. For an id that it does not know, the agent removes all.
+// rewind removes a message and all that follow it. For an unknown id it removes all messages, as Gemini CLI does.
 func (c *chat) rewind(id string) {
 	if s := c.byID[id]; s != nil {
 		c.truncate(s.at)
@@ -184,7 +185,7 @@ func (c *chat) rewind(id string) {
 	}
 }
 
-// patch changes messages, removes some, and then moves some to the end.
+// patch applies a $patch record, which can update messages, remove messages, and move messages to the end.
 func (c *chat) patch(r *store.Record, patch driver.Node) {
 	change := func(n driver.Node) {
 		if s := c.byID[r.Member(n, "id").String()]; s != nil {
@@ -207,7 +208,7 @@ func (c *chat) patch(r *store.Record, patch driver.Node) {
 	}
 }
 
-// Lose has nothing to do: the agent passes over a torn line too.
+// Lose does nothing, since Gemini CLI skips torn lines too.
 func (*chat) Lose([]byte) {}
 
 func (*chat) Finish() error { return nil }

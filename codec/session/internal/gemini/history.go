@@ -9,7 +9,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
-// These are what the agent sends in place of what it has not got.
+// Gemini CLI sends these texts in place of a reply or a result that it does not have.
 const (
 	interruptedReply = "[The previous response was interrupted before it completed.]"
 	lostResponse     = `{"error":"Response was lost or interrupted."}`
@@ -22,37 +22,38 @@ const (
 // A turn is a message of the history.
 type turn struct {
 	role chain.Role
-	// It is made of stored messages from first to last.
+	// first and last are the indexes of the stored messages that the turn is made of.
 	first, last int
 	blocks      []block
 	model       string
-	// A result has its functionResponse, and the id of its call in the common form.
+	// For a result, these are its functionResponse and the id of its call in the common form.
 	response rawjson.Object
 	callID   string
-	added    bool // by an edit
+	added    bool // set if an edit added the turn
 }
 
-// A block is a part that is sent. In a result, the response's own text is a block too.
+// A block is a part that is sent to the model. In a result, the first block holds the text of the response.
 type block struct {
 	part rawjson.Object
-	// A call has its id in the common form, and the one under which it was read.
+	// For a call, callID is its id in the common form, and storedID is its id in the file.
 	callID, storedID string
-	nested           bool // in the functionResponse, and not after it
+	nested           bool // set if the part is inside the functionResponse instead of following it
 }
 
-// A run is the parts that the agent joins into one content, since they are adjacent and of one role.
+// A run is a sequence of adjacent parts with the same role, which Gemini CLI sends as one content.
 type run struct {
 	byModel bool
-	parts   []sourced
+	parts   []sourcedPart
 }
 
-// A sourced part knows its stored message.
-type sourced struct {
+// A sourcedPart is a part together with the index of the stored message that it comes from.
+type sourcedPart struct {
 	rawjson.Object
 	from int
 }
 
-// History loads the list of messages. A compression replaces that list, so nothing predates one.
+// History loads the stored messages and converts them to turns. It reports none as compacted, because Gemini CLI's
+// compression replaces the list itself.
 func (c *chat) History() (length, compacted int, err error) {
 	for _, s := range c.list {
 		if s == nil {
@@ -90,12 +91,15 @@ func (c *chat) History() (length, compacted int, err error) {
 // A joiner collects runs.
 type joiner struct {
 	runs []run
-	// answered has the ids of the responses since the last reply. The agent sends only the first of each.
+	// answered has the ids of the responses since the last reply. Gemini CLI sends only the first response with each
+	// id.
 	answered map[string]bool
 	// afterResponse is set if the last run has a response.
 	afterResponse bool
 }
 
+// add appends the parts that Gemini CLI would send, and reports whether there were any. The parameter from is the index
+// of their stored message.
 func (j *joiner) add(byModel bool, from int, parts []rawjson.Object) (added bool) {
 	for _, part := range parts {
 		id := part.Text("functionResponse.id")
@@ -109,16 +113,16 @@ func (j *joiner) add(byModel bool, from int, parts []rawjson.Object) (added bool
 			j.runs, j.afterResponse = append(j.runs, run{byModel: byModel}), false
 		}
 		last := &j.runs[len(j.runs)-1]
-		last.parts = append(last.parts, sourced{part, from})
+		last.parts = append(last.parts, sourcedPart{part, from})
 		j.afterResponse, added = j.afterResponse || isResponse(part), true
 	}
 	return added
 }
 
-// runs returns the contents that the agent would send.
+// runs returns the contents that Gemini CLI would send.
 func (c *chat) runs() []run {
 	j := joiner{answered: make(map[string]bool)}
-	var held []rawjson.Object // responses that only their calls have
+	var held []rawjson.Object // responses that are stored only in a reply's toolCalls
 	heldFor, workspace := -1, -1
 	for i, m := range c.stored {
 		switch {
@@ -126,7 +130,8 @@ func (c *chat) runs() []run {
 			j.answered = make(map[string]bool)
 			calls := rawjson.Elements(m.Get("toolCalls"))
 			parts := replyParts(m, calls)
-			if len(j.runs) == 0 && workspace >= 0 && len(parts) > 0 { // nothing else opens the request
+			// A request cannot start with a reply, so the description of the workspace comes first.
+			if len(j.runs) == 0 && workspace >= 0 && len(parts) > 0 {
 				j.add(false, workspace, c.stored[workspace].parts)
 			}
 			thought := len(parts) > 0 || !m.Get("thoughts").Empty()
@@ -148,29 +153,30 @@ func (c *chat) runs() []run {
 	return j.runs
 }
 
+// replyParts returns the parts of a reply, with a functionCall for each of its toolCalls unless the content has them.
 func replyParts(m message, calls []rawjson.Object) []rawjson.Object {
 	if m.hasWholeReply() {
 		return m.parts
 	}
 	parts := slices.Clone(m.parts)
 	for _, call := range calls {
-		function := naming(call).With("args", call.Get("args"))
+		function := idAndName(call).With("args", call.Get("args"))
 		parts = append(parts, rawjson.Object{}.With("functionCall", function.JSON))
 	}
 	return parts
 }
 
-// naming returns an object with the id and the name of a call.
-func naming(call rawjson.Object) rawjson.Object {
+// idAndName returns an object with only the id and the name of a call.
+func idAndName(call rawjson.Object) rawjson.Object {
 	return rawjson.Literal("{}").With("id", call.Get("id")).With("name", call.Get("name"))
 }
 
 func responsePart(call rawjson.Object, response chain.Value) rawjson.Object {
-	return rawjson.Object{}.With("functionResponse", naming(call).With("response", response).JSON)
+	return rawjson.Object{}.With("functionResponse", idAndName(call).With("response", response).JSON)
 }
 
-// unrecorded returns the responses to a reply's calls that no user's message has, and the stored
-// message after whose parts they go: the first that has a response, or else the reply.
+// unrecorded returns responses for those calls of a reply that no following user message answers. It also returns the
+// stored message after which to send them: the first that has a response, or else the reply itself.
 func (c *chat) unrecorded(reply int, calls []rawjson.Object) (parts []rawjson.Object, after int) {
 	recorded, after := make(map[string]bool), reply
 	for i := reply + 1; i < len(c.stored) && c.stored[i].kind != "gemini"; i++ {
@@ -198,8 +204,8 @@ func (c *chat) unrecorded(reply int, calls []rawjson.Object) (parts []rawjson.Ob
 	return parts, after
 }
 
-// replyOf makes up an id for a call that has none, as the agent does.
-func replyOf(parts []sourced) turn {
+// replyOf returns the turn for a run of the model's parts. Like Gemini CLI, it makes up an id for a call that has none.
+func replyOf(parts []sourcedPart) turn {
 	t := turn{role: chain.Assistant, first: parts[0].from, last: parts[len(parts)-1].from}
 	for i, part := range parts {
 		b := block{part: part.Object}
@@ -212,9 +218,10 @@ func replyOf(parts []sourced) turn {
 	return t
 }
 
-// addInput adds a result for each response, with the media that follow it, and then one user's
-// turn with all other parts. A response without an id answers the next such call of its tool.
-func (c *chat) addInput(parts []sourced, reply []block) {
+// addInput adds the turns for a run of the user's parts: a result for each response, with the attachments that follow
+// it, and then one user turn with all other parts. A response without an id answers the reply's next call of the same
+// tool that has no id either.
+func (c *chat) addInput(parts []sourcedPart, reply []block) {
 	nameless := make(map[string][]string)
 	for _, b := range reply {
 		if call := b.part.In("functionCall"); b.callID != "" && commonID(call) == "" {
@@ -246,7 +253,7 @@ func (c *chat) addInput(parts []sourced, reply []block) {
 	}
 }
 
-func resultOf(part sourced) turn {
+func resultOf(part sourcedPart) turn {
 	response := part.In("functionResponse")
 	t := turn{role: chain.Result, first: part.from, last: part.from, response: response, callID: commonID(response)}
 	t.blocks = append(t.blocks, block{part: textPart(responseText(response.In("response"))), nested: true})
@@ -256,7 +263,8 @@ func resultOf(part sourced) turn {
 	return t
 }
 
-// responseText returns a lone output or error, and otherwise spells the whole response out.
+// responseText returns the text of a response that has only an "output" or only an "error". For any other response it
+// returns the JSON as text.
 func responseText(response rawjson.Object) chain.Value {
 	for _, name := range []string{"output", "error"} {
 		if text := response.Get(name); response.Len() == 1 && text.IsString() && !text.Blank() {
@@ -266,7 +274,7 @@ func responseText(response rawjson.Object) chain.Value {
 	return chain.Quote(cmp.Or(rawjson.Compact(response.JSON).String(), "{}"))
 }
 
-// closeCalls answers the calls that end the history, as the agent does before the next prompt.
+// closeCalls adds an error result for each call at the end of the history, as Gemini CLI does before the next prompt.
 func (c *chat) closeCalls() {
 	if len(c.turns) == 0 {
 		return
@@ -274,7 +282,7 @@ func (c *chat) closeCalls() {
 	last := c.turns[len(c.turns)-1]
 	for _, b := range last.blocks {
 		if b.callID != "" {
-			t := resultOf(sourced{responsePart(b.part.In("functionCall"), chain.Value(lostResponse)), last.last})
+			t := resultOf(sourcedPart{responsePart(b.part.In("functionCall"), chain.Value(lostResponse)), last.last})
 			t.callID = b.callID
 			c.turns = append(c.turns, t)
 		}

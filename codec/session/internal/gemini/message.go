@@ -17,7 +17,7 @@ func (c *chat) Message(seq int) (*store.Document, driver.Node, *store.Entry, err
 	switch t.role {
 	case chain.Assistant:
 		b.StartReply(providerName, apiName, t.model)
-		if len(t.blocks) == 1 && t.blocks[0].part.Get("text").Is(interruptedReply) { // no model has answered
+		if len(t.blocks) == 1 && t.blocks[0].part.Get("text").Is(interruptedReply) { // a placeholder, not an answer
 			b.Set("stopReason", chain.Quote("error"))
 		}
 	case chain.Result:
@@ -41,8 +41,8 @@ func (c *chat) Message(seq int) (*store.Document, driver.Node, *store.Entry, err
 
 func (t turn) failed() bool { return t.response.Get("response.error").Exists() }
 
-// inCommonForm converts the block. The agent signs a reply's first call with a
-// dummy, since it seldom stores the real signature.
+// inCommonForm converts the block. If a reply's first call has no signature, it gets the dummy that Gemini CLI would
+// send, since Gemini CLI seldom stores the real one.
 func (b block) inCommonForm(isFirstCall bool) rawjson.Object {
 	signature := b.part.Get("thoughtSignature")
 	inline, linked := b.part.In("inlineData"), b.part.In("fileData")
@@ -72,5 +72,5 @@ func (c *chat) LastModel() (provider, api, id string, err error) {
 	return providerName, apiName, id, nil
 }
 
-// Preamble is empty: the agent stores neither its prompt nor its tools.
+// Preamble is empty, since Gemini CLI stores neither its system prompt nor its tools.
 func (*chat) Preamble() (string, []chain.Value, error) { return "", nil, nil }

@@ -85,7 +85,7 @@ func isMedia(part rawjson.Object) bool {
 	return part.Get("inlineData").IsObject() || part.Get("fileData").IsObject()
 }
 
-// isUnsent reports whether the agent strips a part from its requests, as a thought or as empty.
+// isUnsent reports whether Gemini CLI leaves a part out of its requests, because the part is a thought or is empty.
 func isUnsent(part rawjson.Object) bool {
 	known := 0
 	for _, name := range []string{"text", "thought", "thoughtSignature", "callIndex"} {
@@ -96,16 +96,18 @@ func isUnsent(part rawjson.Object) bool {
 	return isThought(part) || part.Get("text").Empty() && part.Len() == known
 }
 
-// hasWholeReply reports whether the content has the reply's calls, so that toolCalls adds none.
+// hasWholeReply reports whether the content is the reply as the model sent it, with its calls. Otherwise the calls are
+// only in toolCalls.
 func (m message) hasWholeReply() bool {
 	return slices.ContainsFunc(m.parts, isCall) || slices.ContainsFunc(m.parts, isThought)
 }
 
-// contextTag opens the message in which the agent describes the workspace. It writes that anew when it resumes.
+// contextTag starts the message in which Gemini CLI describes the workspace. On resuming, it replaces that message.
 const contextTag = "<session_context>"
 
-// opening returns the first text of the parts that is not blank. It is not ok if anything but text precedes it.
-func opening(parts []rawjson.Object) (text []byte, ok bool) {
+// firstText returns the first text among the parts that is not blank. If a part other than text comes before any such
+// text, ok is false.
+func firstText(parts []rawjson.Object) (text []byte, ok bool) {
 	for _, part := range parts {
 		if part.Get("text") == nil && !isUnsent(part) {
 			return nil, false
@@ -118,21 +120,21 @@ func opening(parts []rawjson.Object) (text []byte, ok bool) {
 }
 
 func opensWith(parts []rawjson.Object, prefix string) bool {
-	text, _ := opening(parts)
+	text, _ := firstText(parts)
 	return bytes.HasPrefix(text, []byte(prefix))
 }
 
-// isIgnored reports whether the agent leaves out a user's message when it resumes: one that is
-// blank, looks like a command, or is context of its own.
+// isIgnored reports whether Gemini CLI leaves out a user message when it resumes. It does so if the message is blank,
+// looks like a command, or is context that Gemini CLI added itself.
 func isIgnored(parts []rawjson.Object) bool {
-	text, ok := opening(parts)
+	text, ok := firstText(parts)
 	return ok && (len(text) == 0 || text[0] == '/' || text[0] == '?' ||
 		bytes.HasPrefix(text, []byte(contextTag)) || bytes.HasPrefix(text, []byte("<hook_context>")))
 }
 
-// commonID returns the id of a call or a response in the common form. The agent takes the tool's
-// name off the stored id when it sends it. Only letters and digits are kept of the rest, since the
-// rules for Google want no others, and would otherwise change every call of a healthy chat.
+// commonID returns the id of a call or a response in the common form: "ls__a-1" becomes "a1". Gemini CLI strips the
+// tool's name before it sends an id. Only letters and digits are kept, because the rules for Google allow no others,
+// and would otherwise change every call of a healthy chat.
 func commonID(function rawjson.Object) string {
 	id := strings.TrimPrefix(function.Text("id"), function.Text("name")+"__")
 	return strings.Map(func(r rune) rune {

@@ -8,7 +8,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// apiError opens the message that the agent stores of a failed request, when it is run interactively.
+// apiError starts the message that Gemini CLI stores for a failed request, which it does only in interactive mode.
 const apiError = "[API Error: "
 
 var (
@@ -20,7 +20,7 @@ func (c *chat) Summary() (store.Summary, error) {
 	s := store.Summary{ID: c.sessionID, Title: c.title, Folder: c.folder()}
 	for _, m := range c.stored[lastReply(c.stored)+1:] {
 		if m.isFailure() {
-			text, _ := opening(m.parts)
+			text, _ := firstText(m.parts)
 			s.Failure = strings.TrimSuffix(strings.TrimPrefix(string(text), apiError), "]")
 		}
 	}
@@ -32,7 +32,7 @@ func (c *chat) Summary() (store.Summary, error) {
 
 func (m message) isFailure() bool { return m.kind == "error" && opensWith(m.parts, apiError) }
 
-// lastReply returns the last stored message that a model wrote, or -1.
+// lastReply returns the index of the last message that a model wrote, or -1.
 func lastReply(messages []message) int {
 	for i, m := range slices.Backward(messages) {
 		if m.kind == "gemini" && !opensWith(m.parts, interruptedReply) && !opensWith(m.parts, binaryReceipt) {
@@ -42,13 +42,14 @@ func lastReply(messages []message) int {
 	return -1
 }
 
-// folder looks in the description of the workspace for the path whose hash the header has.
+// folder returns the working directory. The header has only its hash, so folder looks for a path with that hash in the
+// description of the workspace.
 func (c *chat) folder() string {
 	for _, m := range c.stored {
 		if m.kind != "user" || !opensWith(m.parts, contextTag) {
 			continue
 		}
-		text, _ := opening(m.parts)
+		text, _ := firstText(m.parts)
 		for _, match := range folderPattern().FindAllSubmatch(text, -1) {
 			if path := string(match[1]); hashOf(path) == c.projectHash {
 				return path

@@ -9,17 +9,17 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// A writer makes the new list of stored messages.
+// A writer builds the list of stored messages for a copy.
 type writer struct {
 	*chat
 	id   string
 	next int // the first stored message that has been neither kept nor replaced
 	out  []message
-	// reused has the stored messages whose ids have gone to rewritten ones.
+	// reused has the stored messages whose id a rewritten message has already taken.
 	reused map[int]bool
 }
 
-// keep takes over the stored messages before end.
+// keep copies the stored messages up to end unchanged.
 func (w *writer) keep(end int) {
 	for ; w.next < end; w.next++ {
 		w.out = append(w.out, w.stored[w.next])
@@ -28,7 +28,8 @@ func (w *writer) keep(end int) {
 
 func (w *writer) add(o rawjson.Object) { w.out = append(w.out, messageOf(o, store.None)) }
 
-// keepNotices passes the stored messages before end, and keeps those that are only for display.
+// keepNotices skips the stored messages up to end, except that it keeps those which are only displayed, such as
+// warnings.
 func (w *writer) keepNotices(end int) {
 	for w.next < end {
 		if kind := w.stored[w.next].kind; kind == "user" || kind == "gemini" {
@@ -58,7 +59,8 @@ func (w *writer) write(turns []turn) {
 	}
 }
 
-// base returns the stored message that a turn replaces, or a new one with this type.
+// base returns the message to write a turn into: the stored message that the turn came from, or else a new message of
+// this kind.
 func (w *writer) base(t turn, kind string) message {
 	var near message
 	if t.first < len(w.stored) {
@@ -77,10 +79,10 @@ func (w *writer) writeUser(t turn) {
 	for _, b := range t.blocks {
 		parts = append(parts, b.part)
 	}
-	if text, ok := opening(parts); ok && len(text) == 0 {
+	if text, ok := firstText(parts); ok && len(text) == 0 {
 		return
 	}
-	if isIgnored(parts) && !opensWith(parts, contextTag) { // the agent would take it for a command
+	if isIgnored(parts) && !opensWith(parts, contextTag) { // Gemini CLI would skip it as a command
 		parts = slices.Insert(parts, 0, textPart(chain.Quote("[message]")))
 	}
 	w.add(w.base(t, "user").With("content", rawjson.Array(parts)))
@@ -96,7 +98,7 @@ func (w *writer) writeResults(results []turn) {
 	}
 }
 
-// resultParts returns the response, and the media that stand after it.
+// resultParts returns a result's functionResponse, followed by the attachments that are not nested in it.
 func (t turn) resultParts() []rawjson.Object {
 	parts := []rawjson.Object{rawjson.Object{}.With("functionResponse", t.response.JSON)}
 	for _, b := range t.blocks {
@@ -107,7 +109,8 @@ func (t turn) resultParts() []rawjson.Object {
 	return parts
 }
 
-// writeReply stores a reply and its results in the shape that the stored reply has.
+// writeReply stores a reply and its results. The calls go into toolCalls, and also into the content if the original
+// reply had them there.
 func (w *writer) writeReply(t turn, results []turn) {
 	base := w.base(t, "gemini")
 	calls, unmatched := w.toolCalls(t, results)
@@ -132,13 +135,14 @@ func (w *writer) writeReply(t turn, results []turn) {
 	if len(t.blocks) > 0 {
 		w.add(base.With("content", content).With("toolCalls", toolCalls))
 	}
-	if w.Whole { // the versions that wrote documents would send a result twice
+	// The versions that wrote single documents send the results in toolCalls, and would send a second copy too.
+	if w.IsDocument {
 		results = unmatched
 	}
 	w.writeResults(results)
 }
 
-// function returns the functionCall of a block, with the id that was made up for it if it had none.
+// function returns the functionCall of a block. A call that was stored without an id gets the one that replyOf made up.
 func (b block) function() rawjson.Object {
 	call := b.part.In("functionCall")
 	if commonID(call) == "" {
@@ -147,8 +151,8 @@ func (b block) function() rawjson.Object {
 	return call
 }
 
-// toolCalls returns the records of a reply's calls, each with its result, and the results that
-// answer none of them. It gives each result the stored id of its call.
+// toolCalls returns the toolCalls member of a reply, in which each call holds its result, and the results that match no
+// call. It updates each matched result to the stored id and name of its call.
 func (w *writer) toolCalls(reply turn, results []turn) (calls []rawjson.Object, unmatched []turn) {
 	records := make(map[string]rawjson.Object)
 	for i := reply.first; i <= reply.last && !reply.added; i++ {
@@ -156,7 +160,8 @@ func (w *writer) toolCalls(reply turn, results []turn) (calls []rawjson.Object, 
 			records[call.Text("id")] = call
 		}
 	}
-	open := make(map[string][]int) // the calls that have no result yet, by their id in the common form
+	// open has the indexes of the calls that have no result yet, by their id in the common form.
+	open := make(map[string][]int)
 	for _, b := range reply.blocks {
 		if b.callID == "" {
 			continue

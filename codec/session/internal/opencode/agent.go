@@ -17,14 +17,15 @@ var agent = store.Agent{
 	Resume: func(id, _ string) []string { return []string{"opencode", "--session", id} },
 }
 
-// offline keeps the agent from updating itself, fetching models and packages, and running plugins.
+// offline has the environment variables that keep opencode from updating itself, fetching models and packages, and
+// running plugins.
 var offline = []string{
 	"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
 	"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_PURE=1", "npm_config_offline=true",
 }
 
-// importCopy runs the agent's import in the folder, which is how the copy comes to belong to it.
-// What the agent prints of a failure can quote the session, so the error does not have that.
+// importCopy runs `opencode import` in folder, which makes that the copy's working directory. The error leaves out what
+// opencode printed, because that can quote the session.
 func importCopy(ctx context.Context, file, folder string) error {
 	program, err := findProgram()
 	if err != nil {
@@ -49,7 +50,7 @@ func importCopy(ctx context.Context, file, folder string) error {
 	return nil
 }
 
-// findProgram also looks where the agent's installer puts it.
+// findProgram looks for opencode in PATH, and then where its installer puts it.
 func findProgram() (string, error) {
 	program, err := exec.LookPath("opencode")
 	if err == nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// These are what the agent sends for parts that have no text of their own.
+// opencode sends these texts for parts that have no text of their own.
 const (
 	compactionPrompt = "What did we do so far?"
 	subtaskPrompt    = "The following tool was executed by the user"
@@ -18,7 +18,7 @@ const (
 	unfinishedOutput = "[Tool execution was interrupted]"
 )
 
-// text returns a text block. Like the agent, it replaces lone surrogates.
+// text returns a text block. Like opencode, it replaces lone surrogates.
 func text(v chain.Value) rawjson.Object {
 	if bytes.Contains(v, []byte(`\ud`)) {
 		v = chain.Quote(v.String())
@@ -26,12 +26,12 @@ func text(v chain.Value) rawjson.Object {
 	return store.TextBlock(v)
 }
 
-// promptBlock returns the zero Object for a part that is not sent.
+// promptBlock converts a part of a prompt. It returns the zero Object for a part that opencode does not send.
 func promptBlock(part rawjson.Object) rawjson.Object {
 	switch {
 	case is(part, "text") && !part.Get("ignored").Is("true") && !part.Get("text").Empty():
 		return text(part.Get("text"))
-	// The content of text files and folders is in text parts.
+	// Text files and folders are skipped, because opencode stores their content in separate text parts.
 	case is(part, "file") && !part.Get("mime").Is("text/plain") && !part.Get("mime").Is("application/x-directory"):
 		return fileBlock(part)
 	case is(part, "compaction"):
@@ -42,7 +42,7 @@ func promptBlock(part rawjson.Object) rawjson.Object {
 	return rawjson.Object{}
 }
 
-// inlineData returns the data of a file whose URL holds it, or nil.
+// inlineData returns the base64 of a file that has a data URL, or nil.
 func inlineData(file rawjson.Object) chain.Value {
 	header, data, ok := bytes.Cut(file.Get("url"), []byte(","))
 	if !ok || !bytes.HasPrefix(header, []byte(`"data:`)) {
@@ -58,8 +58,8 @@ func fileBlock(file rawjson.Object) rawjson.Object {
 	return store.LinkBlock(file.Text("mime"), file.Get("url"))
 }
 
-// replyBlocks converts the parts of one step, the first of which is at a place. Unless the
-// current model wrote them, the agent sends them without metadata, and their reasoning as text.
+// replyBlocks converts the parts of one step, given the place of the first. own reports whether the current model wrote
+// them. If it did not, opencode sends them without signatures, and sends reasoning as text.
 func (x *export) replyBlocks(parts []rawjson.Object, at place, own bool) []block {
 	var blocks []block
 	firstCall := true
@@ -73,7 +73,7 @@ func (x *export) replyBlocks(parts []rawjson.Object, at place, own bool) []block
 		case is(part, "text") && !said.Empty():
 			b.Object = text(said).With("textSignature", signature)
 		case is(part, "text") && own && 0 < i && i+1 < len(parts) && isSigned(parts[i-1]) && isSigned(parts[i+1]):
-			b.Object = text(chain.Quote(" ")) // it keeps the two apart
+			b.Object = text(chain.Quote(" ")) // opencode sends a space between two signed blocks
 		case is(part, "reasoning") && own:
 			b.Object, b.more = x.thinking(parts[i:])
 		case is(part, "reasoning") && !said.Blank():
@@ -96,7 +96,7 @@ func (x *export) replyBlocks(parts []rawjson.Object, at place, own bool) []block
 	return blocks
 }
 
-// metadata returns a member of what the first of some providers has attached to a part.
+// metadata returns the string at metadata.<provider>.<member> in a part, for the first of the providers that has one.
 func metadata(part rawjson.Object, member string, providers ...string) chain.Value {
 	all := part.In("metadata")
 	for _, provider := range providers {
@@ -121,8 +121,8 @@ func (x *export) geminiSignature(part rawjson.Object) chain.Value {
 	return metadata(part, "thoughtSignature", "google", "vertex")
 }
 
-// thinking converts the first of the parts, which is reasoning, and as many more as belong to it.
-// Reasoning that an API takes only with its signature is not sent without.
+// thinking converts parts[0], which is reasoning, and returns how many following parts it has joined to it. If the API
+// needs a signature and the part has none, the block is the zero Object.
 func (x *export) thinking(parts []rawjson.Object) (b rawjson.Object, more int) {
 	part := parts[0]
 	b = rawjson.Literal(`{"type":"thinking"}`).With("thinking", text(part.Get("text")).Get("text"))
@@ -148,8 +148,8 @@ func (x *export) thinking(parts []rawjson.Object) (b rawjson.Object, more int) {
 	return rawjson.Object{}, 0
 }
 
-// reasoningItem joins the parts that are the summaries of one item of the Responses API. The
-// common form has the whole item as the signature.
+// reasoningItem joins consecutive reasoning parts that are summaries of the same Responses item. The block's signature
+// is that whole item, as in pi's sessions.
 func reasoningItem(parts []rawjson.Object) (b rawjson.Object, more int) {
 	itemID := func(part rawjson.Object) chain.Value { return metadata(part, "itemId", "openai", "azure") }
 	id := itemID(parts[0])
@@ -184,7 +184,7 @@ var (
 	mistralModel  = store.LazyRegexp(`(?i)mistral|devstral|codestral|pixtral|mixtral`)
 )
 
-// callID returns the id of a call as the agent sends it to the current model.
+// callID returns the id of a call as opencode sends it to the current model. It rewrites ids for Claude and Mistral.
 func (x *export) callID(part rawjson.Object) chain.Value {
 	id := part.Text("callID")
 	switch {
@@ -197,7 +197,7 @@ func (x *export) callID(part rawjson.Object) chain.Value {
 	return chain.Quote(id)
 }
 
-// outcome returns what the agent sends as the text of a tool's result.
+// outcome returns the text that opencode sends as a tool's result, and whether it sends the result as an error.
 func outcome(state rawjson.Object) (output chain.Value, failed bool) {
 	switch state.Text("status") {
 	case "completed":

@@ -10,7 +10,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// Copy leaves out what is reverted, and the link under which the original is shared.
+// Copy also leaves out the messages that the user has undone, and the URL at which the original is shared.
 func (x *export) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
 	if !x.info.Get("id").IsString() {
 		return errors.New("the session has no info, without which opencode cannot import it")
@@ -28,8 +28,8 @@ func (x *export) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error 
 	return store.WriteDocument(w, members, x.renew(withoutLastFailures(messages), id))
 }
 
-// withoutLastFailures drops the failed replies that no reply has succeeded after, and the
-// requests for a summary among them, which the agent would answer in place of the next prompt.
+// withoutLastFailures drops the failed replies that follow the last successful one. It also drops requests for a
+// summary there, because opencode would answer those instead of the next prompt.
 func withoutLastFailures(messages []*message) []*message {
 	end := len(messages)
 	for end > 0 && !messages[end-1].succeeded {
@@ -57,8 +57,8 @@ func (p *plan) edited() []*message {
 	return messages
 }
 
-// appendEdited appends what becomes of one message. New messages that follow one of its steps
-// split it in two. A piece whose edits have left nothing to send goes.
+// appendEdited appends one message with its edits. If new messages follow one of its steps, the message is split into
+// pieces around them. A piece is dropped if the edits have left nothing in it to send.
 func (p *plan) appendEdited(messages []*message, index int) []*message {
 	m := p.active[index]
 	piece := &message{outline: m.outline, info: m.info}
@@ -87,9 +87,9 @@ func (p *plan) appendEdited(messages []*message, index int) []*message {
 	return messages
 }
 
-// inStoredOrder puts what a compaction has kept back before it, and what it has hidden before
-// that. If the edits have broken the compaction up, what it hid would come back. The copy then
-// has only the history, with the summary as an ordinary reply.
+// inStoredOrder reorders the history as opencode stores it: the messages that a compaction hides, those that it keeps,
+// the compaction, and the rest. If the edits have removed the compaction's prompt or summary, the hidden messages would
+// return to the history. They are then left out, and the summary becomes an ordinary reply.
 func (p *plan) inStoredOrder(history []*message) ([]*message, error) {
 	c := p.compaction
 	if c.end == 0 {
@@ -120,8 +120,8 @@ func compactionPart(m *message) int {
 	return slices.IndexFunc(m.parts, func(part rawjson.Object) bool { return is(part, "compaction") })
 }
 
-// withoutUnlinkedSummaries is for messages among which no compaction has taken effect. The copy
-// links each reply anew, so a summary among them would come to hide what is before it.
+// withoutUnlinkedSummaries takes messages among which no compaction is in effect, and makes sure that none takes effect
+// in the copy. The copy links every reply to a prompt, which could pair a stray summary with a request for one.
 func withoutUnlinkedSummaries(messages []*message) []*message {
 	if slices.ContainsFunc(messages, func(m *message) bool { return m.summary && m.succeeded }) {
 		return withoutCompactions(messages)
@@ -129,6 +129,7 @@ func withoutUnlinkedSummaries(messages []*message) []*message {
 	return messages
 }
 
+// withoutCompactions turns requests for a summary into plain prompts, and summaries into plain replies.
 func withoutCompactions(messages []*message) []*message {
 	for _, m := range messages {
 		for i, part := range m.parts {

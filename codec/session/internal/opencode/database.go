@@ -22,7 +22,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// databasePath is the same on every system.
+// databasePath returns the path of opencode's database. opencode uses the XDG layout on every operating system.
 func databasePath() string {
 	name := cmp.Or(os.Getenv("OPENCODE_DB"), "opencode.db")
 	if filepath.IsAbs(name) {
@@ -31,18 +31,18 @@ func databasePath() string {
 	return filepath.Join(store.Home("XDG_DATA_HOME", ".local", "share"), "opencode", name)
 }
 
-// find reads the agent's database, and of that only the tables session, message and part. The
-// agent's own commands would take seconds for each session, and write to its files. The sessions
-// of subagents are left out.
+// find lists the sessions in opencode's database, except those of subagents. It and exportSession read only the tables
+// session, message and part. They read the file directly, because opencode's own commands take seconds for each session
+// and write to its files.
 func find(ctx context.Context, folder string) ([]store.Source, error) {
 	path := databasePath()
-	db, spellings := sqlite.New(path), store.Spellings(folder)
+	db, variants := sqlite.New(path), store.PathVariants(folder)
 	var sources []store.Source
 	err := db.View(ctx, func(tx *sqlite.Tx) error {
 		sources = nil
 		return tx.Scan("session", func(row sqlite.Row) {
 			here := func(path string) bool { return store.SamePath(string(row["directory"]), path) }
-			if row["parent_id"] != nil || folder != "" && !slices.ContainsFunc(spellings, here) {
+			if row["parent_id"] != nil || folder != "" && !slices.ContainsFunc(variants, here) {
 				return
 			}
 			id := string(row["id"])
@@ -92,7 +92,7 @@ func exportSession(ctx context.Context, db *sqlite.DB, id string, w io.Writer) e
 		partsOf[string(part["message_id"])] = append(partsOf[string(part["message_id"])], part)
 	}
 
-	// Each message is one line, and its rows are copied unread: the reader finds any damage.
+	// Write each message on one line. The rows' JSON is copied unchecked, since reading the export finds any damage.
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, `{"info":%s,"messages":[`, []byte(sessionInfo(sessions[0]).JSON))
 	for i, m := range messages {
@@ -129,8 +129,8 @@ func writeRow(out *bufio.Writer, row sqlite.Row) {
 
 func quoted(column []byte) chain.Value { return chain.Quote(string(column)) }
 
-// infoColumns says which member of a session's info each column is, and whether the column is
-// plain text. The others hold numbers or JSON.
+// infoColumns maps each column of the table session to its path in the exported info. If text is set, the column holds
+// plain text, which must be quoted. The other columns hold numbers or JSON.
 var infoColumns = []struct {
 	column, path string
 	text         bool

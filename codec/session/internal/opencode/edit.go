@@ -9,22 +9,22 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// A plan says what the edits make of the parts of the history.
+// A plan translates edits of the history into changes to opencode's parts.
 type plan struct {
 	*export
-	// parts has what takes the place of each part that is changed, which may be nothing.
+	// parts has the replacements for each changed part. An empty list removes the part.
 	parts map[place][]rawjson.Object
-	// following has the new messages that follow the step or the message of a part, and
-	// opening those that precede everything.
+	// following has the new messages to insert after the step or the message that contains a part. opening has those to
+	// insert before the first message.
 	following map[place][]*message
 	opening   []*message
 
-	// sent has the parts of which the history is made.
+	// sent has the parts that are in the history, as opposed to bookkeeping.
 	sent map[place]bool
 
 	// end is the last part of the turn that is being edited.
 	end place
-	// open has that turn's calls that have no result yet, by their id.
+	// open has that turn's calls that have no result yet, by id.
 	open map[string][]*rawjson.Object
 }
 
@@ -87,7 +87,7 @@ func (p *plan) apply(e store.Edit, t turn) {
 	}
 }
 
-// unchanged returns the message of an edit that changes nothing.
+// unchanged returns a turn as a [store.Message] in which no block has changed.
 func (p *plan) unchanged(t turn) store.Message {
 	m := store.Message{Role: t.role}
 	for i := range t.blocks {
@@ -101,7 +101,7 @@ func (p *plan) unchanged(t turn) store.Message {
 	return m
 }
 
-// place puts each block where its part was. One that is new or has moved follows the one before.
+// place stores each block of m at the place of its original part. A new or moved block follows the previous block.
 func (p *plan) place(m store.Message, t turn) {
 	at, latest := t.first, 0
 	for _, b := range m.Blocks {
@@ -115,7 +115,7 @@ func (p *plan) place(m store.Message, t turn) {
 	}
 }
 
-// noteCalls lets results find the calls among the parts.
+// noteCalls adds the calls among the parts to p.open, where their results will find them.
 func (p *plan) noteCalls(parts []rawjson.Object) {
 	for i, part := range parts {
 		if is(part, "tool") && !isHosted(part) {
@@ -125,7 +125,7 @@ func (p *plan) noteCalls(parts []rawjson.Object) {
 	}
 }
 
-// closeCalls leaves the calls that have got no result pending, which the agent answers by itself.
+// closeCalls marks the calls that got no result as pending. opencode sends an error result for such calls.
 func (p *plan) closeCalls() {
 	for _, calls := range p.open {
 		for _, call := range calls {
@@ -136,7 +136,7 @@ func (p *plan) closeCalls() {
 	clear(p.open)
 }
 
-// partsFor returns the parts for a block of a message with a role, which replaces a turn.
+// partsFor returns the parts to store for block b. The block is in a message that has the given role and replaces t.
 func (p *plan) partsFor(b store.Block, t turn, role chain.Role) []rawjson.Object {
 	var old block
 	var part rawjson.Object
@@ -160,8 +160,8 @@ func (p *plan) partsFor(b store.Block, t turn, role chain.Role) []rawjson.Object
 
 func textPart(text chain.Value) rawjson.Object { return rawjson.Literal(store.TextTemplate, text) }
 
-// changedPart keeps what else the stored part has, if the block has kept its kind. Rules only
-// ever take a signature away or put a dummy in its place, and the agent adds that itself.
+// changedPart converts an edited block. If the block has kept its kind, the stored part keeps its other members. Rules
+// only remove a signature or replace it by the dummy, which opencode adds itself, so both remove the metadata.
 func changedPart(part rawjson.Object, old block, b store.Block, role chain.Role) rawjson.Object {
 	signed := old.Get("thinkingSignature") != nil || old.Get("textSignature") != nil ||
 		old.Get("thoughtSignature") != nil
@@ -192,8 +192,8 @@ func (p *plan) addAll(messages []store.Message) {
 	}
 }
 
-// add stores a message that has no stored one to stay in. Its blocks may come from a turn. A
-// result goes into its call, and if it has none, it can only be stored as a user's message.
+// add stores m as a new message. If m replaces a turn, t is that turn. A result goes into the part of its call instead,
+// and becomes a user message only if there is no such call.
 func (p *plan) add(m store.Message, t turn) {
 	var parts []rawjson.Object
 	for _, b := range m.Blocks {
@@ -243,7 +243,8 @@ func (p *plan) answer(call *rawjson.Object, m store.Message, t turn, parts []raw
 	*call = call.With("state", finished(state, strings.Join(texts, "\n"), files, m.Failed).JSON)
 }
 
-// finished returns the state of a call with a new result. The state of an error can have no files.
+// finished returns the state of a call with a new result. A failed result with files is stored as completed, because
+// opencode's error state cannot hold files.
 func finished(old rawjson.Object, output string, files []rawjson.Object, failed bool) rawjson.Object {
 	times := rawjson.Literal(`{"start":0,"end":0}`)
 	if old.Get("time.end") != nil {

@@ -7,34 +7,34 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
-// A compaction gives places among the stored messages. The history is those from prompt to
-// end, which is past the summary, then those from tail to prompt, and then the rest. With no
-// compaction, all are zero.
+// A compaction has indexes into the stored messages. The history is [prompt:end], which is the request for a summary
+// and the summary, then [tail:prompt], which is what the compaction keeps, and then [end:]. If there is no compaction,
+// all three are zero.
 type compaction struct{ tail, prompt, end int }
 
 // A turn is a message of the history.
 type turn struct {
 	role   chain.Role
 	blocks []block
-	// A result has the place of its tool part, and any other turn those of its first and last part.
+	// first and last locate the turn's first and last part. For a result, both are its tool part.
 	first, last place
 }
 
-// A place is that of a part: its message in the history, and its index there.
+// A place locates a part: the index of its message in export.active, and its index in that message.
 type place struct{ message, part int }
 
-// A block is one of the common form, and the part that it is made of.
+// A block is a block in the common form, with the place of the part that it comes from.
 type block struct {
 	rawjson.Object
 	place
-	// more is how many of the next parts have been joined to it.
+	// more is the number of following parts that were joined into this block.
 	more int
-	// attachment is set for a block of a result that is not its text.
+	// attachment is the stored file, if the block is an attachment of a result.
 	attachment rawjson.Object
 }
 
-// History reports nothing as compacted. That would take the signatures off the replies that a
-// compaction has kept, and the agent goes on sending those.
+// History reports no message as compacted. Rules remove the signatures of compacted replies, but opencode goes on
+// sending the signatures of the replies that a compaction keeps.
 func (x *export) History() (length, compacted int, err error) {
 	c := x.lastCompaction()
 	x.compaction = c
@@ -59,9 +59,9 @@ func (x *export) History() (length, compacted int, err error) {
 	return len(x.turns), 0, nil
 }
 
-// lastCompaction returns the last one whose summary was finished.
+// lastCompaction returns the last compaction whose summary was finished.
 func (x *export) lastCompaction() compaction {
-	summaries := make(map[string]int) // by their prompt
+	summaries := make(map[string]int) // the index of each summary, by the id of its prompt
 	for i, o := range slices.Backward(x.outlines) {
 		if o.summary && o.succeeded {
 			summaries[o.parent] = i
@@ -71,7 +71,7 @@ func (x *export) lastCompaction() compaction {
 			switch {
 			case o.tail == "":
 				c.tail = i
-			case c.tail < 0 || c.tail > i: // the agent looks for the tail all the way back
+			case c.tail < 0 || c.tail > i: // opencode does not find the tail, and so sends all messages
 				return compaction{}
 			}
 			return c
@@ -80,7 +80,8 @@ func (x *export) lastCompaction() compaction {
 	return compaction{}
 }
 
-// isSentReply is false for a reply that failed, unless the user stopped it after it had said something.
+// isSentReply reports whether m is a reply that opencode sends to the model. It sends no failed reply, and sends a
+// reply that the user stopped only if it has more than reasoning.
 func (m *message) isSentReply() bool {
 	said := func(part rawjson.Object) bool { return !is(part, "step-start") && !is(part, "reasoning") }
 	return m.info.Get("role").Is("assistant") && !m.failed &&
@@ -122,7 +123,7 @@ func (x *export) addReply(message int) {
 	}
 }
 
-// addTurn joins adjacent turns of one role, unless the API takes them as they are.
+// addTurn adds a turn. It joins adjacent turns of the same role, except for OpenAI's two APIs, which accept them apart.
 func (x *export) addTurn(role chain.Role, blocks []block) {
 	if len(blocks) == 0 {
 		return

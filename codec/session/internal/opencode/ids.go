@@ -11,8 +11,8 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
-// An id is a prefix, a stamp of 48 bits in hexadecimal, and 14 letters and digits. The stamp is the
-// time in milliseconds with a counter in its low bits, since the agent sorts by id.
+// An opencode id is a prefix, a 48-bit stamp in hexadecimal, and 14 random letters and digits. The stamp is the time in
+// milliseconds, followed by a counter of counterBits bits. opencode sorts by id.
 const counterBits = 12
 
 func formatID(prefix string, stamp int64, entropy []byte) string {
@@ -24,32 +24,34 @@ func formatID(prefix string, stamp int64, entropy []byte) string {
 	return string(id)
 }
 
-// newID inverts the stamp, because newer sessions sort first.
+// newID returns a session id. Its stamp is inverted, so that newer sessions sort first.
 func newID(now time.Time) string {
 	var entropy [14]byte
 	rand.Read(entropy[:])
 	return formatID("ses", ^(now.UnixMilli()<<counterBits + 1), entropy[:])
 }
 
-// A renewer gives new ids to the messages and parts of a copy. The agent's import silently passes
-// over any whose id it already has.
+// A renewer gives new ids to the messages and parts of a copy, because `opencode import` silently skips any message or
+// part whose id is already in the database.
 type renewer struct {
 	session string
 	stamp   int64
 }
 
-// next returns an id that sorts after the last one, and that no other session's copy has.
+// next returns an id that sorts after the previous one. Its random part is derived from the session's id, so it differs
+// between copies.
 func (r *renewer) next(prefix string) string {
 	r.stamp++
 	entropy := sha256.Sum256(fmt.Appendf(nil, "%s %d", r.session, r.stamp))
 	return formatID(prefix, r.stamp, entropy[:])
 }
 
-// renew returns the messages of a copy as they are exported, with ids and times that keep their order.
+// renew returns the messages of a copy in the export format. It gives them new ids, and adjusts their times so that
+// opencode sorts them in this order.
 func (x *export) renew(messages []*message, session string) []rawjson.Object {
 	r := renewer{session: session}
 	var exported []rawjson.Object
-	ids := make(map[string]string) // by the old ones
+	ids := make(map[string]string) // the new id for each old id
 	newIDs := make(map[*message]string)
 	created, prompt := (&message{info: x.info}).created(), ""
 	if len(messages) > 0 {
@@ -87,7 +89,7 @@ func (x *export) renew(messages []*message, session string) []rawjson.Object {
 	return exported
 }
 
-// renewPart also renews the files that a tool's state holds, which are parts too.
+// renewPart gives new ids to a part and to the attachments of a tool's result, which are parts too.
 func (r *renewer) renewPart(part rawjson.Object, message string) rawjson.Object {
 	owned := func(part rawjson.Object) rawjson.Object {
 		return part.WithText("id", r.next("prt")).WithText("sessionID", r.session).WithText("messageID", message)
@@ -103,7 +105,7 @@ func (r *renewer) renewPart(part rawjson.Object, message string) rawjson.Object 
 	return part.With("state.attachments", rawjson.Array(files))
 }
 
-// newInfo returns what the agent's import demands of a message, apart from its ids.
+// newInfo returns the info of a new message, with the members that `opencode import` requires, except for the ids.
 func (x *export) newInfo(byUser bool) rawjson.Object {
 	const prompt = `{"role":"user","time":{"created":0},"agent":%s,"model":{"providerID":%s,"modelID":%s}}`
 	const reply = `{"providerID":%s,"modelID":%s,"role":"assistant","mode":%s,"agent":%s,"finish":"stop",` +

@@ -64,7 +64,9 @@ func (x *export) Summary() (store.Summary, error) {
 		data := failure.In("data")
 		s.Failure = cmp.Or(data.Text("responseBody"), data.Text("message"), failure.Text("name"))
 		s.Status, _ = strconv.Atoi(data.Text("statusCode"))
-		if !o.summary { // the request for a summary lacks the agent's prompt and tools, so its error counts too few tokens
+		// If the failed request was for a summary, prefer an earlier error. Such a request lacks the system prompt and
+		// the tools, so its error understates the number of tokens.
+		if !o.summary {
 			break
 		}
 	}

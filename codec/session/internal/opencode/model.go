@@ -15,8 +15,8 @@ const (
 	responsesAPI = "openai-responses"
 )
 
-// apis has the API of the built-in providers that have only one. Their names are also those
-// under which parts have a provider's metadata, whatever the provider is called.
+// apis has the API of each built-in provider that has only one. The same names are the keys of a part's metadata, even
+// if the user has configured the provider under another name.
 var apis = map[string]string{
 	"anthropic": anthropicAPI, "google-vertex-anthropic": anthropicAPI,
 	"openai": responsesAPI, "azure": responsesAPI,
@@ -88,5 +88,5 @@ func (x *export) LastModel() (provider, api, id string, err error) {
 	return x.model.provider, x.api, x.model.id, nil
 }
 
-// Preamble is empty: the agent stores neither its prompt nor its tools.
+// Preamble is empty, since opencode stores neither its system prompt nor its tools.
 func (*export) Preamble() (string, []chain.Value, error) { return "", nil, nil }

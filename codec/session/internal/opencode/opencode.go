@@ -1,8 +1,8 @@
 // Package opencode reads, finds and copies the sessions of opencode.
 //
-// The agent keeps them in SQLite. What is read and written here is the document that
-// `opencode export` prints: the session's info, and its messages, each with its info and its
-// parts. A part of type tool holds a call together with its result.
+// opencode keeps its sessions in SQLite. This package reads and writes the document that `opencode export` prints: the
+// session's info, and its messages, each with an info and parts. A part of type "tool" holds both a call and its
+// result. A reply has one step for each request to the model, which begins with a part of type "step-start".
 package opencode
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// Format is the format of its exports.
+// Format describes the documents that `opencode export` prints.
 var Format = &store.Format{
 	Name: "opencode", ClaimsDocument: claimsDocument,
 	Unrepairable: "opencode keeps its sessions in a database, which repairing an export would not change; " +
@@ -30,7 +30,7 @@ func claimsDocument(start []byte) bool {
 	return opening().Match(start) && bytes.Contains(start, []byte(`"ses_`))
 }
 
-// partTypes are the known types of part. Those from step-finish on have nothing for the model.
+// partTypes lists the known types of part. Those in the second line are never sent to the model.
 var partTypes = strings.Fields(`text reasoning file tool compaction subtask step-start
 	step-finish snapshot patch agent retry`)
 
@@ -39,20 +39,22 @@ type outline struct {
 	entry      int32
 	id, parent string
 	byUser     bool
-	// A prompt with a compaction part asks for a summary, and may keep the messages from tail on.
+	// compaction is set for a prompt that asks for a summary. tail, if set, is the id of the first earlier message that
+	// stays in the history after the summary.
 	compaction bool
 	tail       string
-	// summary is set for a reply that is one, and succeeded for a reply that came to its end.
+	// summary is set if a reply is a summary, and succeeded if it finished without an error.
 	summary, succeeded bool
-	// failed is set if the reply ended in an error, other than being stopped by the user.
+	// failed is set if a reply ended in an error. Being stopped by the user does not count.
 	failed bool
 }
 
+// An export is the dialect for one exported session.
 type export struct {
 	*store.Index
 	info     rawjson.Object
 	outlines []outline
-	// A revert starts at this message, or at this part of it.
+	// If the user has undone part of the session, these are the ids of the first message and part that are undone.
 	revertedMessage, revertedPart string
 
 	// These are set by History.
@@ -108,23 +110,23 @@ func (x *export) addMessage(r *store.Record) error {
 // aborted is the name of the error of a reply that the user stopped.
 const aborted = "MessageAbortedError"
 
-// Lose has nothing to do, since nothing depends on a message that cannot be read.
+// Lose does nothing, since no other message depends on one that cannot be read.
 func (*export) Lose([]byte) {}
 
-// Finish takes away the messages that are reverted, as the agent does before the next prompt.
+// Finish removes the messages that the user has undone, as opencode does before the next prompt.
 func (x *export) Finish() error {
 	revert := x.info.In("revert")
 	x.revertedMessage, x.revertedPart = revert.Text("messageID"), revert.Text("partID")
 	if at := x.find(x.revertedMessage); at >= 0 {
 		if x.revertedPart != "" {
-			at++ // load cuts this one short
+			at++ // keep this message: load removes its undone parts
 		}
 		x.outlines = x.outlines[:at]
 	}
 	return nil
 }
 
-// find returns the place of the message with an id, or -1.
+// find returns the index of the message with an id, or -1.
 func (x *export) find(id string) int {
 	if id == "" {
 		return -1
@@ -132,12 +134,13 @@ func (x *export) find(id string) int {
 	return slices.IndexFunc(x.outlines, func(o outline) bool { return o.id == id })
 }
 
-// A message is a stored message that has been loaded. One that an edit adds has no entry and no info.
+// A message is a stored message that has been loaded. A message that an edit adds has no entry and no info.
 type message struct {
 	outline
 	info  rawjson.Object
 	parts []rawjson.Object
-	// In a copy, the prompt of the last compaction has the first message that it keeps.
+	// keeps is set only in a copy, on the prompt of the last compaction. It is the first message that the compaction
+	// keeps.
 	keeps *message
 }
 

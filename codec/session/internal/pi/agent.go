@@ -22,7 +22,7 @@ func sessions() string {
 	return filepath.Join(store.Home("PI_CODING_AGENT_DIR", ".pi", "agent"), "sessions")
 }
 
-// ownFolder returns the one folder for all sessions that the user may have chosen, or "".
+// ownFolder returns the folder that the user has configured for all sessions, or "".
 func ownFolder() string {
 	const variable = "PI_CODING_AGENT_SESSION_DIR"
 	if os.Getenv(variable) == "" {
@@ -31,6 +31,7 @@ func ownFolder() string {
 	return store.Home(variable)
 }
 
+// projectName returns pi's folder name for a working directory: "/home/ada" gives "--home-ada--".
 func projectName(folder string) string {
 	return "--" + strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.TrimLeft(folder, `/\`)) + "--"
 }
@@ -40,7 +41,7 @@ func find(_ context.Context, folder string) ([]store.Source, error) {
 		return !isFolder || folder == "" || filepath.Base(path) == projectName(folder)
 	})
 	if own := ownFolder(); own != "" && !store.IsBelow(sessions(), own) {
-		isHere := func(path string, _ bool) bool { return store.HeldIn(folder, path, "cwd") }
+		isHere := func(path string, _ bool) bool { return store.RanIn(folder, path, "cwd") }
 		more, moreErr := store.Files(own, 0, isHere)
 		found, err = append(found, more...), errors.Join(err, moreErr)
 	}
@@ -53,7 +54,7 @@ func copyPath(original, id string, now time.Time) string {
 	return filepath.Join(filepath.Dir(original), stamp+"_"+id+".jsonl")
 }
 
-// observe notes what a record says about the session.
+// observe takes the session's id, folder and title from the records that have them.
 func (t *tree) observe(r *store.Record) {
 	switch string(r.Word(r.Root, "type")) {
 	case "session":

@@ -11,6 +11,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
+// A copier turns edits of messages into changes to records.
 type copier struct {
 	*tree
 	store.Rewrite
@@ -41,13 +42,16 @@ func (t *tree) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
 
 func (c *copier) apply(e store.Edit) {
 	entry := c.context[max(e.Seq, 0)]
-	if e.Seq < 0 { // new messages follow the entry before the first, or the summary that is the first
+	// Messages that open the history go after the parent of its first entry, or after that entry if it has no parent.
+	if e.Seq < 0 {
 		entry = cmp.Or(c.Entries.At(entry).Parent, entry)
 	}
 	switch kind := c.Entries.At(entry).Kind; {
-	case kind == compactionEntry && e.After != nil && c.compacted > 1: // it stands after the entries that it keeps
+	// A compaction is stored after the messages that it keeps, but its summary comes before them in the history. So
+	// what follows the summary must be stored before the first kept message.
+	case kind == compactionEntry && e.After != nil && c.compacted > 1:
 		entry = cmp.Or(c.Entries.At(c.context[1]).Parent, entry)
-	case kind == compactionEntry:
+	case kind == compactionEntry: // a summary is never dropped or edited
 	case e.Dropped:
 		c.Drop(entry)
 	case e.Message != nil:
@@ -66,7 +70,7 @@ func (c *copier) edit(entry int32, m *store.Message) {
 		path = "content"
 	}
 	content, edit := rawjson.Member(record, path), c.edits[entry]
-	if edit != none { // a later record replaces the content
+	if edit != none { // a context_edit record has replaced the content
 		replacement := rawjson.Member(c.Record(edit), "replacement")
 		if content = rawjson.Member(replacement, "content"); content == nil {
 			content = replacement
@@ -95,6 +99,7 @@ func (c *copier) edit(entry int32, m *store.Message) {
 	c.Replace(entry, record)
 }
 
+// message returns a new message in pi's format.
 func (c *copier) message(m *store.Message, blocks []chain.Value, stamp chain.Value) chain.Value {
 	content, at := rawjson.Join(blocks), store.Timestamp(stamp)
 	switch m.Role {
@@ -114,7 +119,7 @@ func (c *copier) message(m *store.Message, blocks []chain.Value, stamp chain.Val
 	}
 }
 
-// encodeBlocks writes blocks. The common form is pi's own, so a stored block keeps its other members.
+// encodeBlocks returns the JSON of each block. An unchanged block keeps its stored bytes.
 func encodeBlocks(blocks []store.Block, stored []chain.Value) (encoded []chain.Value) {
 	for _, b := range blocks {
 		var old chain.Value
@@ -143,7 +148,8 @@ func encodeBlocks(blocks []store.Block, stored []chain.Value) (encoded []chain.V
 	return encoded
 }
 
-// finish gives the header its new id, and mends the references that are no links.
+// finish gives the header the new id, drops messages without a role, and updates the two references that
+// [store.Rewrite] does not handle: a leaf record's targetId, and firstKeptEntryIndex in version 1.
 func (c *copier) finish(record chain.Value, offset int64, id string) chain.Value {
 	const index = "firstKeptEntryIndex"
 	kind := kindNamed(rawjson.Member(record, "type").Bytes())

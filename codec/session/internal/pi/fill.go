@@ -8,7 +8,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// fill has a repair give text to a turn that failed before it had any, or that is blank.
+// fill plans a text for an assistant turn that failed before it had any content, and for a blank user turn.
 func (t *tree) fill(r *store.Record, message driver.Node) {
 	content := r.Get(message, "content")
 	switch role, stop := string(r.Word(message, "role")), r.Word(message, "stopReason"); {

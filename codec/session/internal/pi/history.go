@@ -9,7 +9,8 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// History finds the messages of the active branch that the last compaction or reset left.
+// History walks from the leaf towards the root, and collects the messages up to the last compaction or reset, and those
+// that it keeps. A compaction's summary comes first in the history.
 func (t *tree) History() (length, compacted int, err error) {
 	var list []int32
 	boundary, after, keptFound := none, 0, false
@@ -64,7 +65,7 @@ func (t *tree) Message(seq int) (*store.Document, driver.Node, *store.Entry, err
 	return doc, message, e, err
 }
 
-// derive makes a message of an entry's own members.
+// derive builds a message from members of a record that has no message of its own, such as a compaction.
 func derive(doc *span.Doc, root driver.Node, role string, members ...string) driver.Node {
 	message := doc.Literal(`{"role":"` + role + `"}`)
 	for _, name := range members {
@@ -74,6 +75,7 @@ func derive(doc *span.Doc, root driver.Node, role string, members ...string) dri
 	return message
 }
 
+// replaceContent gives a message the content that a context_edit record has for it.
 func (t *tree) replaceContent(doc *store.Document, message driver.Node, edit int32) error {
 	source, root, err := t.Load(t.Entries.At(edit))
 	if err != nil {
@@ -93,7 +95,9 @@ func (t *tree) replaceContent(doc *store.Document, message driver.Node, edit int
 
 func (t *tree) ResultAhead(id chain.Value, seq int) bool {
 	position := 0
-	if seq > 0 || seq == 0 && t.compacted == 0 { // a summary stands before entries that are older than it
+	// Results are indexed by entry number. A summary is first in the history but later in the file than the messages
+	// that it keeps, so for it the search starts at zero.
+	if seq > 0 || seq == 0 && t.compacted == 0 {
 		position = int(t.context[seq])
 	}
 	return seq+1 < len(t.context) && t.results.After(id, position)

@@ -1,4 +1,4 @@
-// Package pi is the dialect of pi and OpenClaw, versions 1 to 3.
+// Package pi reads, finds and copies the sessions of pi and OpenClaw, in versions 1 to 3 of their format.
 package pi
 
 import (
@@ -11,7 +11,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// Format is the format of their files.
+// Format describes the session files of pi and OpenClaw.
 var Format = &store.Format{
 	Name: "pi and OpenClaw", Claims: claims, IsRecord: isRecord, ID: "id", Agent: agent,
 	New: func(x *store.Index) store.Dialect { return &tree{Index: x} },
@@ -22,14 +22,14 @@ const latestVersion = 3
 // The kinds of entry.
 const (
 	unknownEntry uint8 = iota
-	silentEntry        // known, but not part of the context
+	silentEntry        // a known type that is not sent to the model
 	modelEntry
 	labelEntry
 	leafEntry
 	editEntry
 	resetEntry
 	compactionEntry
-	// The kinds from here on are messages of the context.
+	// The kinds from here on are messages of the history.
 	systemEntry
 	messageEntry
 	branchSummaryEntry
@@ -62,14 +62,14 @@ func kindNamed(name []byte) uint8 {
 	return unknownEntry
 }
 
-// claims takes a file that has lost its header too, in order to say so.
+// claims also accepts a message, so that a file which has lost its header gets an error that says so.
 func claims(line []byte) bool {
 	kind := rawjson.Member(line, "type")
 	return kind.Is("session") || kind.Is("message") && rawjson.Has(line, "message")
 }
 
-// isRecord knows that a record has a type, and either a parent or, in version 1, a
-// timestamp; since tools' own data has those too, its type must then be a known one.
+// isRecord accepts an object with a type and a parentId. Records of version 1 have a timestamp and no parentId. A
+// tool's data may have a type and a timestamp too, so in that case the type must be a known one.
 func isRecord(object []byte) bool {
 	var typed, known, parented, stamped bool
 	for name, value := range span.Members(object) {
@@ -81,7 +81,7 @@ func isRecord(object []byte) bool {
 	return typed && parented || known && stamped
 }
 
-// ResultIDs are the spellings of the id of a result's call.
+// ResultIDs are the names under which a result may store the id of its call.
 var ResultIDs = []string{"toolCallId", "toolUseId", "tool_call_id", "tool_use_id", "callId", "call_id"}
 
 func (t *tree) Add(r store.Record) error {

@@ -10,8 +10,8 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// Preamble folds the system messages of the active branch, each of which patches those
-// before it. A compaction may hold all that came before it.
+// Preamble applies the system messages of the active branch in order, since each is a patch to those before it. A
+// compaction may have a systemMessage, which replaces all earlier ones.
 func (t *tree) Preamble() (system string, tools []chain.Value, err error) {
 	var sources []int32
 	for i := t.leaf; i != none; i = t.Entries.At(i).Parent {

@@ -11,22 +11,24 @@ import (
 
 const none = store.None
 
-// tree links the entries as OpenClaw does, except that it links across lost ones. The Link
-// of a compaction or reset is the first entry that it keeps, and that of an edit its target.
+// A tree is the dialect for one file. It links the entries as OpenClaw does, but also bridges lost entries. The Link of
+// a compaction or a reset is the first entry that it keeps, and the Link of an edit is the entry that it edits.
 type tree struct {
 	*store.Index
-	version        int
+	version int
+	// leaf is the end of the active branch. appendAt is the entry that OpenClaw would give the next record as parent.
+	// They differ after a record that is appended beside the branch.
 	leaf, appendAt int32
-	rooted, root   int32 // the last question to rootOf, and its answer
-	// records has, in version 1, the entry of each record or what stands in for it.
+	rooted, root   int32 // the last argument of rootOf, and its result
+	// records maps the record numbers of version 1 to entries. A lost record maps to its substitute.
 	records []int32
 	results wire.Results
 	summary store.Summary
 
-	context   []int32 // the entries that are replayed, in order
+	context   []int32 // the entries of the history, in order
 	compacted int
-	edits     map[int32]int32 // by target, the latest edit on the branch
-	hidden    map[int32]bool  // the edits that take their target out
+	edits     map[int32]int32 // for each edited entry, the latest edit on the active branch
+	hidden    map[int32]bool  // the edits that remove their target from the history
 }
 
 func (t *tree) Lose(piece []byte) {
@@ -43,8 +45,8 @@ func (t *tree) Lose(piece []byte) {
 	}
 }
 
-// follow resolves a member of the entry that is being added. It reports whether
-// the member names something known, which null does.
+// follow returns the entry whose id is in a member of r. It reports false if that id is unknown. A member that is null
+// or absent counts as known.
 func (t *tree) follow(r *store.Record, member string) (int32, bool) {
 	id := r.Value(r.Get(r.Root, member))
 	found, lost := t.Resolve(id)
@@ -54,6 +56,7 @@ func (t *tree) follow(r *store.Record, member string) (int32, bool) {
 	return found, found != none || lost || !id.Exists()
 }
 
+// link adds a record's entry to the tree, and moves the leaf if the record continues the active branch.
 func (t *tree) link(r *store.Record) {
 	e := r.Entry
 	if t.version == 1 {
@@ -87,7 +90,7 @@ func (t *tree) link(r *store.Record) {
 	case labelEntry:
 		t.follow(r, "targetId")
 	case editEntry:
-		// An edit of a lost entry must not come to hide its substitute.
+		// Do not use Resolve here: an edit of a lost entry must not be applied to the substitute.
 		e.Link = t.Entries.Find(store.Hash(r.Field("targetId")))
 		t.noteEdit(r)
 	}
@@ -107,7 +110,7 @@ func (t *tree) noteEdit(r *store.Record) {
 	}
 }
 
-// firstKept returns the first entry that a compaction keeps. One that keeps none names itself.
+// firstKept returns the first entry that a compaction keeps. A compaction that keeps nothing names its own id there.
 func (t *tree) firstKept(r *store.Record) int32 {
 	const member = "firstKeptEntryId"
 	if bytes.Equal(r.Field(member), r.Field("id")) {
@@ -115,7 +118,7 @@ func (t *tree) firstKept(r *store.Record) int32 {
 	}
 	first, lost := t.Resolve(r.Field(member))
 	if lost && first == none {
-		first = t.rootOf(t.leaf) // the lost entry was the first of all
+		first = t.rootOf(t.leaf) // the lost entry was the root, so everything is kept
 	}
 	if lost {
 		t.Relink(store.Relink{From: t.Entries.Len(), To: first, Member: member})
@@ -123,7 +126,8 @@ func (t *tree) firstKept(r *store.Record) int32 {
 	return first
 }
 
-// rootOf remembers its last answer, so that asking as a branch grows stays linear.
+// rootOf returns the first entry of leaf's branch. It caches its last result, so that repeated calls on a growing
+// branch take linear time in total.
 func (t *tree) rootOf(leaf int32) int32 {
 	i := leaf
 	for t.Entries.At(i).Parent != none && i != t.rooted {
@@ -136,6 +140,7 @@ func (t *tree) rootOf(leaf int32) int32 {
 	return t.root
 }
 
+// moveLeaf applies a record of type "leaf", which switches to another branch.
 func (t *tree) moveLeaf(r *store.Record) {
 	target, known := t.follow(r, "targetId")
 	appendAt, appendKnown := target, true
@@ -147,7 +152,7 @@ func (t *tree) moveLeaf(r *store.Record) {
 	}
 }
 
-// linkFlat adds an entry of version 1, which follows the one before it.
+// linkFlat adds an entry of version 1. That version has no ids, so each entry's parent is the previous entry.
 func (t *tree) linkFlat(r *store.Record) {
 	const member = "firstKeptEntryIndex"
 	e := r.Entry

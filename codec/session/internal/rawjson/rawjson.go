@@ -13,13 +13,13 @@ import (
 	"github.com/turnwash/turnwash/codec/internal/span"
 )
 
-// An Object is a JSON value whose members have been found. Any other value has no members.
+// An Object is a JSON value together with the positions of its members. A value that is not an object has no members.
 type Object struct {
 	JSON    chain.Value
 	members []member
 }
 
-// A member has its name at start, and its value from value to end.
+// A member has offsets into the object's JSON: its name begins at start, and its value runs from value to end.
 type member struct {
 	name              chain.Value
 	start, value, end int
@@ -47,7 +47,7 @@ func Split(v chain.Value) Object {
 // Literal returns the object that [Fill] makes of a template.
 func Literal(template string, values ...chain.Value) Object { return Split(Fill(template, values...)) }
 
-// skip passes white space and separators.
+// skip returns the offset of the next byte that is not white space, a comma or a colon.
 func skip(v []byte, at int) int { return len(v) - len(bytes.TrimLeft(v[at:], " \t\r\n,:")) }
 
 // valueAt returns the value that starts at an offset, or nil.
@@ -62,7 +62,8 @@ func valueAt(v []byte, at int) chain.Value {
 	return v[at : at+length : at+length]
 }
 
-// find returns the last member with a name, which is the one that JavaScript reads, or -1.
+// find returns the index of the member with a name, or -1. If the name is repeated it returns the last, as JavaScript
+// does.
 func (o Object) find(name string) int {
 	for i, m := range slices.Backward(o.members) {
 		if m.name.Is(name) {

@@ -9,18 +9,18 @@ import (
 	"time"
 )
 
-// An Agent is the program whose files have a [Format]: where it keeps them, and how it resumes one.
+// An Agent describes the program that writes a [Format]: where it keeps its sessions, and how it resumes one.
 type Agent struct {
-	// Name is its command.
+	// Name is the agent's command, such as "codex".
 	Name string
-	// Find lists the sessions that were held in a folder, or all if the folder is "". An agent
-	// that is not installed has none. It reads no credentials, changes nothing and sends nothing.
+	// Find lists the sessions whose working directory was folder, or all if folder is "". An agent that is not
+	// installed has none. Find reads no credentials, changes nothing and sends nothing.
 	Find func(ctx context.Context, folder string) ([]Source, error)
 	// NewID returns an id for a copy.
 	NewID func(now time.Time) string
-	// CopyPath returns where a copy of the file at the path belongs. It is nil if there is Import.
+	// CopyPath returns the path for a copy of the file original. It is nil for an agent that uses Import instead.
 	CopyPath func(original, id string, now time.Time) string
-	// Import hands the agent a copy, which is in a temporary file, for the sessions of a folder.
+	// Import has the agent load a copy from a temporary file, as a session whose working directory is folder.
 	Import func(ctx context.Context, file, folder string) error
 	// Resume returns the command that resumes a session. The path is empty after an Import.
 	Resume func(id, path string) []string
@@ -28,7 +28,7 @@ type Agent struct {
 
 // A Source is a session that an agent has stored.
 type Source struct {
-	// Path is its file. If it has none, Export writes one, and ID names the session.
+	// Path is the session's file. A session in a database has no Path: ID names it, and Export writes it out.
 	Path, ID string
 	Export   func(ctx context.Context, w io.Writer) error
 	Modified time.Time
@@ -37,13 +37,13 @@ type Source struct {
 // A Summary is what a session says about itself.
 type Summary struct {
 	ID string
-	// Title is empty if the agent has given it none, and Folder if the file does not tell.
+	// Title is empty if the agent gave the session none. Folder, the working directory, is empty if the file lacks it.
 	Title, Folder string
-	// Failure is the error that the agent stored, if no reply has succeeded since, and the
-	// agent has not recorded a cure of its own. Status is its HTTP status, or zero.
+	// Failure is the last error that the agent stored, unless a reply has succeeded since or the agent has cured the
+	// error by itself. Status is the error's HTTP status, or zero.
 	Failure string
 	Status  int
-	// Unresumable says why the agent refuses the file, if it does.
+	// Unresumable says why the agent would refuse to load the file. It is empty if the agent can resume it.
 	Unresumable string
 }
 

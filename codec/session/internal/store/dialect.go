@@ -1,6 +1,10 @@
-// Package store is what all sessions in JSONL share: reading by offset, the index, links
-// across lost records, salvage, and the safe replacement of a file. What the records
-// mean is up to a [Dialect].
+// Package store has what the session formats share: reading a file by offset, indexing it, salvaging damaged lines, and
+// writing repairs and copies. Each agent has a [Format], and a [Dialect] that knows what its records mean.
+//
+// A record is one JSON value in a file, usually a line. An [Entry] is what the index keeps of a record. A torn line was
+// cut off by a crash, and a lost line is any that is not a valid record. The history is the list of messages that the
+// agent would send to the model next. A compaction replaces the older part of the history by a summary. The common form
+// is pi's format for a message, to which every dialect converts its own.
 package store
 
 import (
@@ -16,38 +20,41 @@ import (
 // A Format is one agent's kind of file.
 type Format struct {
 	Name string
-	// Claims reports whether a line, which may be torn, is of this format and no other.
-	// It is nil if the format has only whole documents.
+	// Claims reports whether a line, which may be torn, belongs to this format and no other. It is nil if the format's
+	// files are single JSON documents.
 	Claims func(line []byte) bool
-	// ClaimsDocument reports whether a file that starts so is one JSON document of this format.
-	// It is nil if the format has only lines.
+	// ClaimsDocument reports whether a file that starts with these bytes is a single JSON document of this format. It
+	// is nil if the format's files always consist of lines.
 	ClaimsDocument func(start []byte) bool
-	// IsRecord tells a record from the objects inside one, at which a torn line may happen to end.
+	// IsRecord reports whether an object found in a damaged line is a whole record, and not merely an object nested
+	// inside a torn record.
 	IsRecord func(object []byte) bool
-	// ID is the member by which records name each other.
+	// ID is the name of the member that holds a record's id, such as "uuid".
 	ID string
-	// Unrepairable says why no file of this format may be rewritten, or is empty.
+	// Unrepairable says why files of this format must not be repaired in place. It is empty if they may be.
 	Unrepairable string
 	New          func(*Index) Dialect
 	Agent        Agent
 }
 
-// A Dialect reads one file. It is given each line in a first pass, and then hands out the
-// messages of the active history in the common form, which is pi's.
+// A Dialect reads one file. In the first pass the index gives it each record. After that, it returns the messages of
+// the history in the common form. History must be called before any of the methods that follow it here.
 type Dialect interface {
 	// Add indexes a valid record.
 	Add(r Record) error
-	// Lose is told of each piece of a line that is no valid record.
+	// Lose is called for each line, or piece of a line, that is not a valid record.
 	Lose(piece []byte)
 	// Finish ends the first pass.
 	Finish() error
 
-	// History returns how many messages there are, and how many of the first of them predate
-	// the last compaction. It is called once, and not for a repair.
+	// History returns the number of messages, and how many at the start predate the last compaction. It is called once,
+	// and never during a repair.
 	History() (length, compacted int, err error)
-	// Message returns one of them, in a document that the caller releases, and the entry that it starts in.
+	// Message returns the message with index seq, as a node of a document that the caller must release. It also returns
+	// the entry in which the message starts.
 	Message(seq int) (*Document, driver.Node, *Entry, error)
-	// ResultAhead reports whether a result with this id may come later than right after its call.
+	// ResultAhead reports whether a result for the call with this id may still come after message seq. A dialect that
+	// puts every result right after its call returns false.
 	ResultAhead(id chain.Value, seq int) bool
 	// LastModel returns the model that the session used or chose last.
 	LastModel() (provider, api, id string, err error)
@@ -61,11 +68,12 @@ type Dialect interface {
 	Copy(w io.Writer, id string, edits []Edit, noItemIDs bool) error
 }
 
-// A Record is a line of valid JSON. Its document is good only while it is being added.
+// A Record is a parsed record of the file. Its document is valid only during [Dialect.Add].
 type Record struct {
 	*span.Doc
 	Root driver.Node
-	// Entry has its place in the file, and is the dialect's to complete and add.
+	// Entry has the record's position. A dialect that wants to keep the record fills in the other fields, and adds the
+	// entry to [Index.Entries].
 	Entry Entry
 	line  line
 }

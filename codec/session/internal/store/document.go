@@ -17,17 +17,17 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
-// MessagesKey names the member of a whole document that lists its messages.
+// MessagesKey is the member that lists the messages, in a session that is a single JSON document.
 const MessagesKey = "messages"
 
-// A documentReader is the first pass over a file that is one JSON object. Each member is a
-// record, except the list of messages, whose elements are. After an error it does nothing.
+// A documentReader makes the first pass over a file that is a single JSON object. Each element of the list of messages
+// becomes a record, and so does each other member. Once err is set, its methods do nothing.
 type documentReader struct {
 	*Index
 	ctx    context.Context
 	offset int64
 	number int32  // of the line at the offset
-	ahead  []byte // what has been read of the file from the offset
+	ahead  []byte // the bytes from offset on that have been read so far
 	record Document
 	err    error
 }
@@ -57,7 +57,7 @@ func (x *Index) readDocument(ctx context.Context) error {
 	return d.err
 }
 
-// list reads what stands between two brackets, separated by commas.
+// list reads a comma-separated list in brackets, and calls element to read each item.
 func (d *documentReader) list(opener, closer byte, element func()) {
 	d.expect(opener)
 	for first := true; d.peek() != closer && d.err == nil; first = false {
@@ -89,11 +89,11 @@ func (d *documentReader) add(key string) {
 	d.advance(len(value))
 }
 
-// value returns the next value without passing it. It is good until more is read.
+// value returns the next JSON value without advancing. The bytes are valid until the next read.
 func (d *documentReader) value() []byte {
 	for d.peek(); d.err == nil; {
 		length := span.Prefix(d.ahead)
-		// Near the end of what has been read, a number or an escape may only be incomplete.
+		// If the scan stopped this close to the end of the buffer, the rest of a number or an escape may follow.
 		const margin = 8
 		stop := max(length, ^length)
 		switch {
@@ -110,7 +110,7 @@ func (d *documentReader) value() []byte {
 	return nil
 }
 
-// peek passes white space, and returns the next byte, or zero at the end.
+// peek skips white space and returns the next byte, or zero at the end of the file.
 func (d *documentReader) peek() byte {
 	for d.err == nil {
 		d.advance(len(d.ahead) - len(bytes.TrimLeft(d.ahead, spacing+"\n")))
@@ -137,7 +137,7 @@ func (d *documentReader) advance(n int) {
 	d.offset, d.ahead = d.offset+int64(n), d.ahead[n:]
 }
 
-// readMore at least doubles what is ahead, and reports whether the file had more.
+// readMore at least doubles the buffer d.ahead, and reports whether the file had more bytes.
 func (d *documentReader) readMore() bool {
 	left := d.size - d.offset
 	if int64(len(d.ahead)) == left {
@@ -187,16 +187,16 @@ type Member struct {
 	Value chain.Value
 }
 
-// Part returns the entry of a value inside the record.
+// Part returns an entry for a value nested in the record, so that the value can be read again on its own.
 func (r *Record) Part(n driver.Node) Entry {
 	start, end := r.Span(n)
 	return Entry{offset: r.line.offset + int64(start-r.line.start), length: int32(end - start), line: r.line.number}
 }
 
-// Key returns the member of a whole document that holds the record. It is empty for a line.
+// Key returns the top-level member that the record came from, if the file is a single document, and otherwise "".
 func (r *Record) Key() string { return r.line.key }
 
-// JSON returns the value of an entry, which stays good while the file is open.
+// JSON returns the bytes of an entry's record. They stay valid while the file is open.
 func (f *file) JSON(e *Entry) (chain.Value, error) {
 	if end := e.offset + int64(e.length); end <= int64(len(f.head.buf)) {
 		return bytes.Trim(f.head.buf[e.offset:end:end], spacing), nil

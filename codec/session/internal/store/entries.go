@@ -7,22 +7,22 @@ import (
 	"github.com/turnwash/turnwash/chain/driver"
 )
 
-// None is the number of no entry.
+// None is the entry number that stands for no entry. Real entries count from 1.
 const None int32 = 0
 
-// An Entry is what the index keeps of a record: 40 bytes, whatever its size.
+// An Entry is what the index keeps of a record. It takes 40 bytes, however large the record is.
 type Entry struct {
-	ID           uint64 // a hash
+	ID           uint64 // the [Hash] of the record's id
 	offset       int64
 	length, line int32
-	root         driver.Node // in the file's head, or zero beyond it
+	root         driver.Node // the parsed record, if it lies in the file's head, and otherwise zero
 	Parent       int32
-	// Link and Kind are the dialect's to use.
+	// Each dialect gives Link and Kind its own meaning.
 	Link int32
 	Kind uint8
 }
 
-// Place returns where the entry stands.
+// Place returns the record's position in the file.
 func (e *Entry) Place() chain.Place {
 	return chain.Place{Offset: e.offset, Line: e.line, Message: -1, Block: -1}
 }
@@ -42,13 +42,13 @@ func (x extent) end() int64 { return x.offset + int64(x.length) }
 
 const pageSize = 1024
 
-// Entries is a list that grows without copying, and finds an entry by its id.
+// Entries is a list that can find an entry by its id. It is stored in pages, so that growing it copies nothing.
 type Entries struct {
 	pages  []*[pageSize]Entry
 	length int32
 
-	// slots is an open-addressed table of the first hashed entries. Most
-	// sessions never need it, since a parent is nearly always the entry before.
+	// slots is an open-addressed hash table of the entries whose numbers are below hashed. It is filled on demand: most
+	// sessions never need it, since a parent is nearly always the previous entry.
 	slots  []int32
 	hashed int32
 }

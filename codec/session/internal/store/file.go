@@ -16,12 +16,13 @@ import (
 )
 
 const (
-	// headSize is how much of a file stays parsed between the passes, so that an
-	// ordinary session is scanned only once.
+	// headSize is the size of the head: the start of a file, which stays parsed in memory between the two passes. An
+	// ordinary session fits in it, and so is scanned only once.
 	headSize = 4 << 20
 	// windowSize is how much of the rest is read at a time.
 	windowSize = 256 << 10
-	// maxHeldSize is how much memory held turns may take before they are parked.
+	// maxHeldSize is how much memory the turns that rules hold may take. Beyond it, unedited turns release their bytes
+	// and are read again when they are needed.
 	maxHeldSize = 8 << 20
 )
 
@@ -29,20 +30,20 @@ var guide = span.Guide{Strict: true, Descend: func(name []byte) bool {
 	return string(name) == "message" || string(name) == "content"
 }}
 
-// ErrChanged is session.ErrChanged.
+// ErrChanged says that a file was written to while it was being read. Package session exports it.
 var ErrChanged = errors.New("the file changed while it was being read: stop what writes to it, and try again")
 
-// A Document holds one record, or all those of the file's head.
+// A Document holds one parsed record, or all the records of the file's head.
 type Document struct {
 	span.Doc
 	buf []byte
 }
 
-// cost is what a document counts towards maxHeldSize: its record, and a guess at
-// its turn and nodes.
+// cost is how much a document counts towards maxHeldSize: the size of its record, plus an estimate for its nodes and
+// its turn.
 func (d *Document) cost() int { return len(d.buf) + 2048 }
 
-// file reads records by offset.
+// A file reads records by offset. It keeps the head in memory, and reads the rest through a moving window.
 type file struct {
 	r       io.ReaderAt
 	size    int64
@@ -60,7 +61,7 @@ func (f *file) open(r io.ReaderAt, size int64, maxLine int) {
 	f.head.buf = f.head.buf[:0]
 }
 
-// close reports whether f is small enough to be kept for another file.
+// close releases the reader, and reports whether the buffers are small enough to reuse for another file.
 func (f *file) close() bool {
 	f.r, f.free = nil, nil
 	return cap(f.window) <= headSize && f.head.Size() <= 4*headSize
@@ -80,7 +81,7 @@ func (f *file) read(buf []byte, offset int64, length int) ([]byte, error) {
 	}
 }
 
-// slice returns bytes of the file, good until the next call.
+// slice returns a range of the file. The bytes are valid until the next call.
 func (f *file) slice(offset int64, length int) (data []byte, err error) {
 	if offset < f.windowAt || offset+int64(length) > f.windowAt+int64(len(f.window)) {
 		f.windowAt = offset
@@ -94,7 +95,7 @@ func (f *file) slice(offset int64, length int) (data []byte, err error) {
 
 // A line is a line of the file without its line feed.
 type line struct {
-	doc        *Document // with the line in its input
+	doc        *Document // the document whose input contains the line
 	start, end int       // in that input
 	offset     int64     // in the file
 	number     int32
@@ -129,7 +130,7 @@ func (f *file) readHead() (err error) {
 	return err
 }
 
-// eachLine visits the lines in order. Only those in the head outlast the visit.
+// eachLine calls visit for each line in order. The bytes of a line beyond the head are valid only during that call.
 func (f *file) eachLine(visit func(line) error) (err error) {
 	if err := f.readHead(); err != nil {
 		return err
@@ -187,7 +188,8 @@ func (f *file) Load(e *Entry) (*Document, driver.Node, error) {
 	return f.Parse(data)
 }
 
-// Parse returns a document with a copy of JSON that was sound when the file was indexed.
+// Parse copies and parses data. The data was valid JSON in the first pass, so a syntax error means that the file has
+// changed.
 func (f *file) Parse(data []byte) (*Document, driver.Node, error) {
 	doc := f.NewDocument(data)
 	root, malformed := doc.Parse(0, len(data), span.Guide{Descend: guide.Descend})
@@ -200,7 +202,7 @@ func (f *file) Parse(data []byte) (*Document, driver.Node, error) {
 	return doc, root, nil
 }
 
-// Crowded reports whether the documents in use take more memory than they should.
+// Crowded reports whether the documents that have not been released take more than maxHeldSize.
 func (f *file) Crowded() bool { return f.held > maxHeldSize }
 
 // NewDocument returns a document with a copy of the record, which is not parsed yet.
@@ -229,7 +231,7 @@ func (f *file) Release(doc *Document) {
 	}
 }
 
-// copy writes the file from start to end.
+// copy writes the bytes of the file between two offsets to w.
 func (f *file) copy(w io.Writer, start, end int64) error {
 	for ; start < end; start += windowSize {
 		data, err := f.slice(start, int(min(end-start, windowSize)))

@@ -13,9 +13,10 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
-// Home returns the folder that a variable names, or else the one at this path in the user's home.
+// Home returns the folder that an environment variable names. If the variable is empty, it returns the usual path under
+// the user's home.
 func Home(variable string, usual ...string) string {
-	home, _ := os.UserHomeDir() // without one, no session is found
+	home, _ := os.UserHomeDir() // without a home, no sessions are found
 	if rest, ok := strings.CutPrefix(os.Getenv(variable), "~/"); ok {
 		return filepath.Join(home, rest)
 	}
@@ -31,8 +32,8 @@ func ReadDir(folder string) ([]os.DirEntry, error) {
 	return entries, err
 }
 
-// Files lists the JSONL files down to a depth below a folder, which need not exist. It skips
-// the files and folders whose path wanted refuses.
+// Files lists the .jsonl files in a folder, which need not exist, and in depth levels of subfolders. It skips every
+// file and subfolder for which wanted returns false.
 func Files(folder string, depth int, wanted func(path string, isFolder bool) bool) (found []Source, err error) {
 	entries, err := ReadDir(folder)
 	for _, entry := range entries {
@@ -45,7 +46,7 @@ func Files(folder string, depth int, wanted func(path string, isFolder bool) boo
 				found, err = append(found, inner...), errors.Join(err, innerErr)
 			}
 		case filepath.Ext(path) != ".jsonl":
-		case statErr != nil: // opening it gives the cause
+		case statErr != nil: // list it, so that whoever opens it sees the error
 			found = append(found, Source{Path: path})
 		case info.Mode().IsRegular() && wanted(path, false):
 			found = append(found, Source{Path: path, Modified: info.ModTime()})
@@ -54,9 +55,9 @@ func Files(folder string, depth int, wanted func(path string, isFolder bool) boo
 	return found, err
 }
 
-// HeldIn reports whether a file may have been held in a folder, going by [FolderOf]. Any file
-// is held in the folder "". One that cannot be opened may be too, and its user is then told why.
-func HeldIn(folder, file, path string) bool {
+// RanIn reports whether folder is the working directory of the session in file, according to [FolderOf]. The folder ""
+// matches every session. A file that cannot be opened matches too, so that the user gets to see the error.
+func RanIn(folder, file, path string) bool {
 	if folder == "" {
 		return true
 	}
@@ -64,9 +65,10 @@ func HeldIn(folder, file, path string) bool {
 	return err != nil || stated == filepath.Clean(folder)
 }
 
-// FolderOf returns the first folder that a file names at this path of members, or ".".
+// FolderOf returns the working directory that a session file states first at a path such as "payload.cwd". It returns
+// "." if the start of the file states none.
 func FolderOf(file, path string) (string, error) {
-	const enough = 16 << 10 // the folder stands before the long members
+	const enough = 16 << 10 // agents write the folder before any long member
 	f, err := os.Open(file)
 	if err != nil {
 		return "", err
@@ -80,14 +82,14 @@ func FolderOf(file, path string) (string, error) {
 	return filepath.Clean(rawjson.Member([]byte(`{"":`+strings.TrimLeft(start, " :")), "").String()), err
 }
 
-// Spellings returns the paths under which an agent may have stored a folder: as it is given, and with its symbolic
+// PathVariants returns the paths under which an agent may have stored a folder: as it is given, and with its symbolic
 // links resolved.
-func Spellings(folder string) []string {
-	spellings := []string{filepath.Clean(folder)}
+func PathVariants(folder string) []string {
+	variants := []string{filepath.Clean(folder)}
 	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
-		spellings = append(spellings, resolved)
+		variants = append(variants, resolved)
 	}
-	return spellings
+	return variants
 }
 
 // SamePath reports whether a path that an agent stored equals a clean path. On Windows, agents change a path's case
@@ -97,7 +99,7 @@ func SamePath(stored, path string) bool {
 	return stored == path || runtime.GOOS == "windows" && strings.EqualFold(stored, path)
 }
 
-// IsBelow reports whether a path is in a folder, or in one below that.
+// IsBelow reports whether path is inside folder, at any depth.
 func IsBelow(folder, path string) bool {
 	folder, _ = filepath.Abs(folder)
 	path, _ = filepath.Abs(path)

@@ -21,34 +21,35 @@ type Index struct {
 	Links
 	Format  *Format
 	Dialect Dialect
-	// Whole is set if the file is one JSON document, and not lines.
-	Whole bool
-	// Header is the first valid line. A whole document has none.
+	// IsDocument is set if the file is a single JSON document instead of JSON lines.
+	IsDocument bool
+	// Header is the first valid line. It is not set if the file is a single document.
 	Header Entry
 	// Notes say what could not be read.
 	Notes []chain.Change
-	// UnknownTypes are those of the records that the dialect has passed over. They are no damage.
+	// UnknownTypes lists the record types that the dialect skipped because it does not know them. They do not count as
+	// damage.
 	UnknownTypes []UnknownType
 	// Plan is set before Read to repair the file, and is otherwise nil.
 	Plan *Plan
 }
 
-// An UnknownType is a type of record, and the place of the first that has it.
+// An UnknownType is the name of a record type, and the position of the first record of that type.
 type UnknownType struct {
 	Name  string
 	First chain.Place
 }
 
-// Unreadable is the name under which what cannot be read is reported.
+// Unreadable is the rule name in reports of damaged lines.
 const Unreadable = "unreadable-lines"
 
-// These limit what a file becomes in memory, far above what an agent or a crash writes.
+// These limits bound the memory that an index takes. They are far above what an agent or a crash produces.
 const maxEntries, maxDamage = 10_000_000, 100_000
 
-// checkInterval is how many lines are read between looks at the context.
+// checkInterval is how many lines are read between checks for cancellation.
 const checkInterval = 256
 
-// Read is the first pass, over a file of one of the formats.
+// Read makes the first pass: it detects which of the formats the file has, and indexes its records.
 func (x *Index) Read(ctx context.Context, r *io.SectionReader, maxLine int, formats []*Format) error {
 	x.open(r, r.Size(), maxLine)
 	if err := x.recognize(formats); err != nil {
@@ -57,10 +58,10 @@ func (x *Index) Read(ctx context.Context, r *io.SectionReader, maxLine int, form
 	if x.Plan != nil && x.Format.Unrepairable != "" {
 		return errors.New(x.Format.Unrepairable)
 	}
-	x.Entries.Add(Entry{}) // None
+	x.Entries.Add(Entry{}) // reserves the number None
 	x.index, x.Dialect = x, x.Format.New(x)
 	read := x.readLines
-	if x.Whole {
+	if x.IsDocument {
 		read = x.readDocument
 	}
 	if err := read(ctx); err != nil {
@@ -78,7 +79,7 @@ func (x *Index) readLines(ctx context.Context) error {
 	})
 }
 
-// Reset empties x, and reports whether what it keeps is small enough to be used again.
+// Reset empties x but keeps its buffers, and reports whether they are small enough to reuse.
 func (x *Index) Reset() bool {
 	const maxPooledEntries = 1 << 16
 	small := x.close() && x.Entries.length <= maxPooledEntries
@@ -101,6 +102,7 @@ func (x *Index) pastLimit(l line) error {
 	return new(limit)
 }
 
+// addLine indexes one line. If the line is not valid JSON, addLine salvages the whole records that it contains.
 func (x *Index) addLine(l line) error {
 	if rest, hasBOM := l.withoutBOM(); hasBOM {
 		x.Plan.dropBOM(l)
@@ -115,7 +117,7 @@ func (x *Index) addLine(l line) error {
 		return x.addRecord(l, root)
 	}
 	if l.doc.Full() {
-		return nil // it may be sound, and pastLimit refuses it
+		return nil // the line has too many values to tell whether it is valid, and pastLimit refuses it
 	}
 	x.Plan.damage(l)
 	pieces := salvage(text, x.Format.IsRecord)
@@ -140,7 +142,8 @@ func (x *Index) addLine(l line) error {
 	return nil
 }
 
-// An Invalid error from [Dialect.Add] says why a line of JSON is no valid record. It is then lost like a torn one.
+// An Invalid error from [Dialect.Add] says why a line of valid JSON is not a valid record. The line is then
+// treated like a torn one.
 type Invalid string
 
 func (e Invalid) Error() string { return string(e) }
@@ -151,7 +154,7 @@ func (x *Index) addRecord(l line, root driver.Node) error {
 	if l.doc == &x.head {
 		r.Entry.root = root
 	}
-	if x.Header.line == 0 && !x.Whole {
+	if x.Header.line == 0 && !x.IsDocument {
 		x.Header = r.Entry
 	}
 	err := x.Dialect.Add(r)
@@ -172,7 +175,7 @@ func (x *Index) lose(l line, problem string) {
 	x.Note(l.place(), problem, "skip it")
 }
 
-// Note says that something could not be read.
+// Note reports damage at a position in the file.
 func (x *Index) Note(place chain.Place, problem, fix string) {
 	note := chain.Change{Rule: Unreadable, Action: chain.Dropped, Problem: problem, Fix: fix, Place: place}
 	x.Notes = append(x.Notes, note)
@@ -184,7 +187,7 @@ var typeName = LazyRegexp(`^[\w.-]{1,40}$`)
 func (x *Index) NoteUnknown(r *Record, kind []byte) {
 	const most = 32
 	if !typeName().Match(kind) {
-		kind = []byte("?") // a report holds no text
+		kind = []byte("?") // an odd type might be text of the conversation, which reports never quote
 	}
 	isNoted := slices.ContainsFunc(x.UnknownTypes, func(u UnknownType) bool { return u.Name == string(kind) })
 	if !isNoted && len(x.UnknownTypes) < most {

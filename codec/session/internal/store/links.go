@@ -2,37 +2,38 @@ package store
 
 import "github.com/turnwash/turnwash/chain"
 
-// Links finds the entries that others name, and a substitute for each that is lost. All
-// that name one lost entry get the same substitute, so that no history is hidden and no
-// abandoned branch revived.
+// Links resolves the ids by which entries refer to each other. When the entry referred to is lost, Links picks a
+// substitute, usually the lost entry's parent. All references to one lost entry get the same substitute, so that the
+// repair neither cuts off history nor revives an abandoned branch.
 type Links struct {
 	index       *Index
 	substitutes map[uint64]int32 // by the id of a lost entry
 	nameless    []nameless
-	dangling    []reference // parents that were unknown when they were named
+	dangling    []reference // references to parents that had not been seen yet
 	relinks     []Relink
 }
 
-// A nameless line is a lost one that shows no id.
-type nameless struct{ before, substitute int32 }
+// A nameless line is a lost line whose id is unreadable. next is the number of the first entry that follows it.
+type nameless struct{ next, substitute int32 }
 
 type reference struct {
-	Relink // To is what to fall back on
+	Relink // its To is the parent to use if the id never appears
 	id     uint64
 }
 
-// A Relink is a member of an entry that names a lost entry, and should name another.
+// A Relink says that a member of entry From refers to a lost entry, and must refer to entry To instead.
 type Relink struct {
 	From, To int32
 	Member   string
-	// Index is set if the member counts records instead of naming one.
+	// Index is set if the member holds a record's number instead of its id.
 	Index bool
 }
 
-// Unknown is the substitute of a lost line that does not show its parent, where only its children can tell.
+// Unknown is the substitute for a lost line whose parent is unreadable. [Links.LinkParents] then links the line's
+// children to the entry before them.
 const Unknown int32 = -1
 
-// LoseEntry notes a lost line with the id that it still shows, if any.
+// LoseEntry notes a lost line, its id if that is still readable, and the entry that should take its place.
 func (l *Links) LoseEntry(id chain.Value, substitute int32) {
 	if l.substitutes == nil {
 		l.substitutes = make(map[uint64]int32)
@@ -44,8 +45,8 @@ func (l *Links) LoseEntry(id chain.Value, substitute int32) {
 	}
 }
 
-// Resolve returns the entry with an id, or its substitute if it was lost. It is for formats
-// in which an entry follows what it names, so that an unknown id belongs to a lost line.
+// Resolve returns the entry with an id, or its substitute if that entry is lost. It assumes that records refer only to
+// earlier records, so that an id which has not been seen may be that of a nameless line.
 func (l *Links) Resolve(id chain.Value) (found int32, lost bool) {
 	if !id.IsString() {
 		return None, false
@@ -58,29 +59,33 @@ func (l *Links) Resolve(id chain.Value) (found int32, lost bool) {
 	if substitute, ok := l.substitutes[hash]; ok || len(l.nameless) == 0 {
 		return substitute, ok
 	}
-	// It belongs to the latest nameless line that no other id claimed.
+	// Assume that the id is that of the latest nameless line which no other id has taken. The earliest such line is
+	// never used up, so it serves for all further unknown ids.
 	last := len(l.nameless) - 1
 	found, l.nameless = l.nameless[last].substitute, l.nameless[:max(last, 1)]
 	l.substitutes[hash] = found
 	return found, true
 }
 
-// Relink notes a member that repair is to change.
+// Relink notes a reference that a repair or a copy must change.
 func (l *Links) Relink(r Relink) { l.relinks = append(l.relinks, r) }
 
-// AwaitParent notes that the entry being added names a parent that has not come. If it
-// never does, the entry before it takes its place, as the dialect gives it.
-func (l *Links) AwaitParent(id chain.Value, member string, before int32) {
-	l.dangling = append(l.dangling, reference{Relink{From: l.index.Entries.length, To: before, Member: member}, Hash(id)})
+// AwaitParent notes that the entry being added names a parent that has not been seen yet. If that parent never appears,
+// the fallback entry becomes the parent.
+func (l *Links) AwaitParent(id chain.Value, member string, fallback int32) {
+	link := Relink{From: l.index.Entries.length, To: fallback, Member: member}
+	l.dangling = append(l.dangling, reference{link, Hash(id)})
 }
 
-// LinkParents resolves the parents that stand after their children, and links past those that are nowhere.
+// LinkParents ends the first pass. It links the entries whose parents came later in the file, and picks a substitute
+// for each parent that never came.
 func (l *Links) LinkParents() {
 	entries := &l.index.Entries
 	if l.substitutes == nil && l.dangling != nil {
 		l.substitutes = make(map[uint64]int32)
 	}
-	// The entries from start to reach may hang from a later one, which must not hang from them in turn.
+	// The entries from start to reach may descend from a parent that comes later in the file. If that parent needs a
+	// substitute, it must be an entry before start, or the links would form a cycle.
 	var start, reach int32
 	var unclaimed []nameless
 	for _, ref := range l.dangling {
@@ -93,12 +98,12 @@ func (l *Links) LinkParents() {
 			reach = max(reach, e.Parent)
 			continue
 		}
-		for ; len(l.nameless) > 0 && l.nameless[0].before <= ref.From; l.nameless = l.nameless[1:] {
+		for ; len(l.nameless) > 0 && l.nameless[0].next <= ref.From; l.nameless = l.nameless[1:] {
 			unclaimed = append(unclaimed, l.nameless[0])
 		}
 		substitute, wasLost := l.substitutes[ref.id]
-		const nearby = 64 // entries; an older lost line is more likely some other record
-		if last := len(unclaimed) - 1; !wasLost && last >= 0 && ref.From-unclaimed[last].before < nearby {
+		const nearby = 64 // in entries; a lost line further back is unlikely to be the missing parent
+		if last := len(unclaimed) - 1; !wasLost && last >= 0 && ref.From-unclaimed[last].next < nearby {
 			substitute, wasLost, unclaimed = unclaimed[last].substitute, true, unclaimed[:last]
 		}
 		if reach >= ref.From {
@@ -108,7 +113,7 @@ func (l *Links) LinkParents() {
 			ref.To = substitute
 		}
 		if ref.To == None && !wasLost {
-			continue // the first of a file may go on from another file
+			continue // the parent of a file's first entry may be in another file
 		}
 		e.Parent, l.substitutes[ref.id] = ref.To, ref.To
 		l.Relink(ref.Relink)
@@ -118,7 +123,7 @@ func (l *Links) LinkParents() {
 	}
 }
 
-// CutCycle ends the branch of a leaf where its parents go round in a circle.
+// CutCycle follows the parents from leaf. If they form a cycle, it cuts the link that closes the cycle.
 func (l *Links) CutCycle(leaf int32) {
 	if len(l.dangling) == 0 { // then every parent is before its child
 		return

@@ -25,12 +25,14 @@ type Plan struct {
 	changes []chain.Change
 }
 
-// A damagedLine is replaced by the records that it holds, each on its own line.
+// A damagedLine is a line that is not one valid record. A repair replaces it by the whole records that it contains,
+// each on its own line.
 type damagedLine struct {
 	extent
 	records []extent
 }
 
+// A recordEdit is what a repair changes in one valid record: its message's content, its links, or both.
 type recordEdit struct {
 	extent
 	content chain.Value
@@ -48,8 +50,8 @@ func (p *Plan) size() int {
 	return len(p.edits)
 }
 
-// damage notes a line that is not exactly one valid record. Until a record is
-// found in it, all of it is dropped.
+// damage notes a line that is not exactly one valid record. The whole line is dropped, except for records that are then
+// salvaged from it and passed to [Plan.keep].
 func (p *Plan) damage(l line) {
 	if p == nil {
 		return
@@ -171,7 +173,7 @@ func (x *Index) WriteRepaired(w io.Writer) error {
 	if err := copyTo(x.size); err != nil || !unfinished {
 		return err
 	}
-	// Without a final line feed, the next record would be glued on.
+	// End the file with a line feed, or the agent would append its next record to the last line.
 	last, err := x.slice(x.size-1, 1)
 	if err == nil && last[0] != '\n' {
 		_, err = io.WriteString(w, "\n")
@@ -200,7 +202,7 @@ func (x *Index) writeEdited(w io.Writer, edit *recordEdit) error {
 	return err
 }
 
-// nameOf returns how a link is to refer to its new entry.
+// nameOf returns the new value of a link's member: the id or the number of the entry that it must refer to.
 func (x *Index) nameOf(link Relink) (chain.Value, error) {
 	switch {
 	case link.Index:

@@ -48,14 +48,14 @@ func trimStart(text []byte, others string) []byte {
 // errDecided ends the loop over the lines early.
 var errDecided = errors.New("decided")
 
-// recognize goes by the start of a whole document, or else by the first line that a format
-// claims. Those before it may be bookkeeping or damage.
+// recognize sets x.Format. It first checks whether the file is a single document, and otherwise looks for the first
+// line that a format claims. Earlier lines may be bookkeeping or damage.
 func (x *Index) recognize(formats []*Format) error {
 	if err := x.readHead(); err != nil {
 		return err
 	}
 	if x.Format = formatOfDocument(formats, x.head.buf); x.Format != nil {
-		x.Whole = true
+		x.IsDocument = true
 		return nil
 	}
 	const mostLines = 10_000
@@ -74,7 +74,7 @@ func (x *Index) recognize(formats []*Format) error {
 	switch {
 	case err != nil && !errors.Is(err, errDecided):
 		return err
-	case x.Format != nil && x.howSaved() == "":
+	case x.Format != nil && x.layoutProblem() == "":
 		return nil
 	}
 	var names []string
@@ -82,11 +82,12 @@ func (x *Index) recognize(formats []*Format) error {
 		names = append(names, f.Name)
 	}
 	unknown := "no session header or known record: the formats read are those of " + strings.Join(names, ", ")
-	return &codec.SyntaxError{Line: max(first, 1), Cause: cmp.Or(x.howSaved(), unknown)}
+	return &codec.SyntaxError{Line: max(first, 1), Cause: cmp.Or(x.layoutProblem(), unknown)}
 }
 
-// howSaved names what an editor has done to the file, or returns "".
-func (x *Index) howSaved() string {
+// layoutProblem describes a file that is empty, or that an editor has saved as UTF-16 or pretty-printed. For any other
+// file it returns "".
+func (x *Index) layoutProblem() string {
 	switch start := trimStart(x.head.buf, "\n"); {
 	case len(start) == 0:
 		return "the file is empty"

@@ -12,14 +12,15 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
-// A Rewrite gathers changes to the records of a file of JSON lines, and writes the copy.
+// A Rewrite collects changes to the records of a file of JSON lines, and then writes a copy with those changes.
 type Rewrite struct {
 	Index *Index
-	// Parent is the member by which a record names the one before it, and NewID makes the id
-	// of a new record. Both are empty in a format without links.
+	// Parent is the member in which a record has its parent's id, and NewID returns an id for a new record. Both are
+	// unset for a format whose records are not linked.
 	Parent string
 	NewID  func() string
-	// Ends are the other members that name the last record of a run, and Starts those that name its first.
+	// Ends and Starts list the other members that hold a record's id. If that record is dropped or gets records added
+	// after it, a member in Ends follows the last of its replacements, and a member in Starts the first.
 	Ends, Starts []string
 
 	changes map[int32]*change
@@ -27,7 +28,7 @@ type Rewrite struct {
 }
 
 type change struct {
-	record  chain.Value // nil if it stays as it is
+	record  chain.Value // the new record, or nil if it is unchanged
 	dropped bool
 	after   []chain.Value
 }
@@ -57,13 +58,13 @@ func (r *Rewrite) Record(entry int32) chain.Value {
 // Fail makes Write return err, unless err is nil or there was an earlier error.
 func (r *Rewrite) Fail(err error) { r.err = cmp.Or(r.err, err) }
 
-// Replace puts a record in the place of an entry's.
+// Replace replaces an entry's record.
 func (r *Rewrite) Replace(entry int32, record chain.Value) { r.of(entry).record = record }
 
-// Drop leaves out an entry. The records that named it are linked past it.
+// Drop removes an entry's record. Records that refer to it are linked to its parent instead.
 func (r *Rewrite) Drop(entry int32) { r.of(entry).dropped = true }
 
-// Append adds a record after an entry and what has been added there, and gives it a new id.
+// Append adds a record, with a new id, after an entry and after any records that were appended there earlier.
 func (r *Rewrite) Append(entry int32, record chain.Value) {
 	if r.Parent != "" {
 		record = rawjson.With(record, r.Index.Format.ID, chain.Quote(r.NewID()))
@@ -71,7 +72,7 @@ func (r *Rewrite) Append(entry int32, record chain.Value) {
 	r.of(entry).after = append(r.of(entry).after, record)
 }
 
-// Growth returns how many more records stand before an entry than did.
+// Growth returns the net number of records that the changes add before an entry. It is negative if more are dropped.
 func (r *Rewrite) Growth(before int32) (records int) {
 	for entry, c := range r.changes {
 		if entry < before {
@@ -84,8 +85,8 @@ func (r *Rewrite) Growth(before int32) (records int) {
 	return records
 }
 
-// Write writes each valid record as finish returns it, or not at all for nil. The offset is
-// that of the stored record which it is, replaces or follows.
+// Write writes the copy. It passes each record through finish, which may change it, or return nil to leave it out. The
+// offset is that of the stored record; an added record has the offset of the one that it follows.
 func (r *Rewrite) Write(w io.Writer, finish func(record chain.Value, offset int64) chain.Value) error {
 	x, out := r.Index, bufio.NewWriter(w)
 	entries, relinks := make(map[int64]int32), make(map[int64][]Relink)
@@ -117,7 +118,8 @@ func (r *Rewrite) Write(w io.Writer, finish func(record chain.Value, offset int6
 	return cmp.Or(r.err, out.Flush())
 }
 
-// inPlaceOf returns an entry's own record, which is nil if it is dropped, and then the new ones.
+// inPlaceOf returns the records to write for a changed entry: first its own record, which is nil if it is dropped, and
+// then the appended ones, each linked to the one before.
 func (r *Rewrite) inPlaceOf(entry int32, stored chain.Value) []chain.Value {
 	c, parent := r.changes[entry], rawjson.Member(stored, r.Index.Format.ID)
 	records := []chain.Value{stored}
@@ -139,7 +141,7 @@ func (r *Rewrite) inPlaceOf(entry int32, stored chain.Value) []chain.Value {
 	return records
 }
 
-// relinked mends the links of a record to those that were lost, dropped or added to.
+// relinked updates a record's references to entries that are lost, are dropped, or have records appended to them.
 func (r *Rewrite) relinked(record chain.Value, lost []Relink) chain.Value {
 	if r.Parent == "" {
 		return record
@@ -165,9 +167,10 @@ func (r *Rewrite) relinked(record chain.Value, lost []Relink) chain.Value {
 	return record
 }
 
-// LastID returns the id of the last record that stands for an entry, or for its nearest parent that has one.
+// LastID returns the id of the last record that is written for an entry. If none is, it tries the entry's parent, and
+// so on. It returns null if no ancestor is left.
 func (r *Rewrite) LastID(entry int32) chain.Value {
-	for range r.Index.Entries.Len() { // links may go round in a circle
+	for range r.Index.Entries.Len() { // the bound ends the loop if the parents form a cycle
 		switch c := r.changes[entry]; {
 		case entry == None:
 		case c != nil && c.after != nil:
@@ -183,7 +186,8 @@ func (r *Rewrite) LastID(entry int32) chain.Value {
 	return chain.Value("null")
 }
 
-// firstID returns the id of the first record that stands for an entry, or for its nearest child that has one.
+// firstID returns the id of the first record that is written for an entry. If none is, it tries the entry's child, and
+// so on.
 func (r *Rewrite) firstID(entry int32) chain.Value {
 	for child := entry + 1; r.changes[entry] != nil && r.changes[entry].dropped; child++ {
 		if after := r.changes[entry].after; after != nil {
@@ -204,8 +208,8 @@ func (r *Rewrite) storedID(entry int32) chain.Value {
 	return chain.Value("null")
 }
 
-// eachRecord visits the valid records, also those that share a line with damage. It reads
-// with a window of its own, so that visit may load other records.
+// eachRecord visits every valid record, including those salvaged from damaged lines. It reads through its own buffer,
+// so that visit may load other records.
 func (x *Index) eachRecord(visit func(record chain.Value, offset int64)) error {
 	var f file
 	f.open(x.r, x.size, x.maxLine)

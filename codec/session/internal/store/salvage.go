@@ -12,9 +12,8 @@ type piece struct{ start, end int }
 
 const spacing = " \t\r"
 
-// salvage cuts a line that is not one JSON value into pieces, in time linear in
-// its length. A crash leaves NUL padding, and a writer that resumes after one
-// glues its next record to the torn one.
+// salvage splits a damaged line into whole records and remains, in linear time. A crash can leave NUL bytes in a file,
+// and an agent that resumes after a crash appends its next record directly to the torn one.
 func salvage(text []byte, isEntry func([]byte) bool) []piece {
 	var pieces []piece
 	for start := 0; start < len(text) && len(pieces) <= maxDamage; {
@@ -28,7 +27,8 @@ func salvage(text []byte, isEntry func([]byte) bool) []piece {
 	return pieces
 }
 
-// appendPieces takes whole records off both ends of p. The rest is one piece.
+// appendPieces splits whole records off both ends of p, and appends them in order. What remains between them becomes
+// one piece.
 func appendPieces(pieces []piece, text []byte, p piece, isEntry func([]byte) bool) []piece {
 	for p.start < p.end {
 		length := span.Prefix(text[p.start:p.end])
@@ -58,8 +58,7 @@ func trim(text []byte, p piece) piece {
 	return p
 }
 
-// lastObject reads backwards, and returns where the object that text ends with
-// would start, or -1.
+// lastObject matches braces backwards, and returns the offset at which the object that ends text starts, or -1.
 func lastObject(text []byte) int {
 	depth, inString := 0, false
 	for i := len(text) - 1; i >= 0; i-- {

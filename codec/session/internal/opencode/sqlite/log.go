@@ -19,7 +19,7 @@ type log struct {
 	pages  map[uint32]int64 // the offset of each page's last committed version
 }
 
-// readLog indexes the log, unless it is as the last view found it.
+// readLog returns the index of the log. It reuses the last view's index if the log has not changed.
 func (db *DB) readLog(file *os.File) (*log, error) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
@@ -39,7 +39,8 @@ func (db *DB) readLog(file *os.File) (*log, error) {
 	return l, nil
 }
 
-// index reads frames up to the first that is torn, or left over from before the log was restarted.
+// index reads the log's frames. It stops at the first frame that is torn, or is left over from before SQLite restarted
+// the log.
 func (l *log) index(r io.Reader) error {
 	header := make([]byte, logHeaderSize)
 	if _, err := io.ReadFull(r, header); err != nil {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// A reader takes values off the front of its data. Past the end it sets failed, and gives zeros.
+// A reader consumes values from the front of data. If data runs out, it sets failed and returns zeros.
 type reader struct {
 	data   []byte
 	failed bool
@@ -57,7 +57,7 @@ func decode(record []byte) ([][]byte, error) {
 	return values, nil
 }
 
-// value reads a value of a serial type.
+// value reads one value. The serial type is SQLite's code for the value's type and length.
 func (r *reader) value(serial int64) []byte {
 	switch {
 	case serial == 0:

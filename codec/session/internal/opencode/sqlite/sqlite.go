@@ -24,7 +24,7 @@ type DB struct {
 	path string
 
 	mu  sync.Mutex
-	log *log // as the last view found it
+	log *log // the index of the write-ahead log, cached from the last view
 }
 
 // New returns the database at a path.
@@ -36,13 +36,13 @@ type Tx struct {
 	file, logFile    *os.File
 	log              *log
 	pageSize, usable int
-	// size is that of both files. No walk of a tree reads more, unless it is damaged.
+	// size is the size of the database plus its log. Only a walk of a damaged tree reads more than that.
 	size   int64
 	tables map[string]*table
 }
 
-// View calls read with the latest state. Without a lock, a writer can move its log into the
-// database meanwhile. What was read may then be inconsistent, so read is called again.
+// View calls read with the latest committed state. View takes no lock, so a writer may checkpoint its log into the
+// database during the read and make the data inconsistent. View detects that, and calls read again.
 func (db *DB) View(ctx context.Context, read func(*Tx) error) error {
 	const attempts = 5
 	for range attempts {
@@ -53,6 +53,7 @@ func (db *DB) View(ctx context.Context, read func(*Tx) error) error {
 	return errBusy
 }
 
+// view makes one attempt. It reports stable as false if the files changed during the read.
 func (db *DB) view(ctx context.Context, read func(*Tx) error) (stable bool, err error) {
 	file, err := os.Open(db.path)
 	if err != nil {
@@ -110,7 +111,7 @@ func (tx *Tx) begin() error {
 	return tx.readSchema()
 }
 
-// readPage fills buf from the start of a page, which is in the log if it has changed lately.
+// readPage fills buf from the start of a page. It takes the page from the log if the log has a newer version.
 func (tx *Tx) readPage(buf []byte, number uint32) error {
 	if number == 0 {
 		return errDamaged

@@ -19,7 +19,7 @@ type table struct {
 	indexes []index
 }
 
-// An index has no statement if it was made for a constraint of its table.
+// An index is an index of a table. Its sql is empty if SQLite created it for a constraint, such as a primary key.
 type index struct {
 	name, sql string
 	root      uint32
@@ -73,7 +73,8 @@ func definitions(sql string) []string {
 	return list
 }
 
-// columns returns the first word of each definition. Constraints come last, where no row has a value.
+// columns returns the column names in a CREATE statement. Table constraints yield names too, but they come last, where
+// rows have no values.
 func columns(sql string) []string {
 	names := definitions(sql)
 	for i, definition := range names {
@@ -85,7 +86,7 @@ func columns(sql string) []string {
 	return names
 }
 
-// unsuitable matches an index that is partial, or not in the plain order of its values.
+// unsuitable matches the statement of an index that omits rows or is not sorted by plain byte order.
 var unsuitable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(where|desc|collate)\b`) })
 
 // indexOn returns the root of an index that starts with the column, or zero.
@@ -125,11 +126,11 @@ func (tx *Tx) scan(name string, wanted []int64, visit func(Row)) error {
 	return nil
 }
 
-// Select returns the rows that have a text in a column. It uses an index if there is one.
+// Select returns the rows of a table in which a column equals text. It uses an index if there is one.
 func (tx *Tx) Select(name, column, text string) ([]Row, error) {
 	var wanted []int64
 	if t := tx.tables[name]; t != nil && t.indexOn(column) != 0 {
-		wanted = []int64{} // none, where nil would be all
+		wanted = []int64{} // empty but not nil, since nil selects every row
 		err := tx.newWalker().eachMatch(t.indexOn(column), 0, text, func(values [][]byte) {
 			rowID, _ := strconv.ParseInt(string(values[len(values)-1]), 10, 64)
 			wanted = append(wanted, rowID)

@@ -16,9 +16,10 @@ const (
 
 // A cell is an entry of a page.
 type cell struct {
-	child uint32 // of an interior page: the page with the entries up to this one
-	rowID int64  // of a table
-	// The record has size bytes. The first are local, and the rest are in a chain of pages.
+	child uint32 // in an interior page, the child page that has the entries up to this one
+	rowID int64  // set only in a table's pages
+	// The record has size bytes. local has the first of them, and the rest are in the list of pages that starts at
+	// overflow.
 	size     int64
 	local    []byte
 	overflow uint32
@@ -31,8 +32,8 @@ type page struct {
 	right uint32 // the child with the entries after the last cell
 }
 
-// A walker reads B-trees. It fails once it has read more than the files hold, so that damage
-// which makes a cycle ends in an error.
+// A walker reads B-trees. It fails once it has read twice the size of the files, so that a cycle in a damaged tree ends
+// in an error.
 type walker struct {
 	*Tx
 	budget int64
@@ -130,7 +131,8 @@ func (w *walker) values(c cell) ([][]byte, error) {
 	return decode(record)
 }
 
-// eachRow visits the rows of a table in order: those with the wanted ids, which are sorted, or all if that is nil.
+// eachRow visits the rows of the table whose tree starts at page number, in order. If wanted is not nil, it visits only
+// the rows with those ids, which must be sorted.
 func (w *walker) eachRow(number uint32, depth int, wanted []int64, visit func([][]byte)) error {
 	p, err := w.page(number, depth)
 	if err != nil {
