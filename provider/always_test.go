@@ -18,12 +18,14 @@ func TestAlwaysTakesOnlyWhatItsStepIsAbout(t *testing.T) {
 			{"type":"document","source":{"type":"url","url":"https://example.com/DOCUMENT.pdf"}}]},
 		{"role":"assistant","content":[{"type":"thinking","thinking":"hm","signature":"SIGNATURE"},{"type":"NEW_KIND","text":"found"},
 			{"type":"tool_use","id":"toolu_LONG_ID_01","name":"f","input":{}}]},
-		{"role":"user","content":[{"type":"tool_result","tool_use_id":"toolu_LONG_ID_01","content":[{"type":"image","source":{"type":"url","url":"https://example.com/LATEST.png"}}]}]}]}`
+		{"role":"user","content":[{"type":"tool_result","tool_use_id":"toolu_LONG_ID_01",
+			"content":[{"type":"image","source":{"type":"url","url":"https://example.com/LATEST.png"}}]}]}]}`
 	for step, gone := range map[string]string{
 		"no-images": "OLD LATEST", "no-older-images": "OLD", "no-documents": "DOCUMENT", "no-reasoning": "SIGNATURE",
 		"known-blocks": "NEW_KIND", "short-ids": "LONG_ID", "alternate-roles": "",
 	} {
-		out, _, err := provider.Sanitize(t.Context(), nil, []byte(body), provider.Target{API: provider.AnthropicMessages}, provider.Minimal(), provider.Always(step))
+		out, _, err := provider.Sanitize(t.Context(), nil, []byte(body), provider.Target{API: provider.AnthropicMessages}, provider.Minimal(),
+			provider.Always(step))
 		require.NoError(t, err, step)
 		for marker := range strings.FieldsSeq("SAID OLD LATEST DOCUMENT SIGNATURE NEW_KIND LONG_ID") {
 			assert.Equal(t, !strings.Contains(gone, marker), bytes.Contains(out, []byte(marker)), "%s in the output of %s", marker, step)
@@ -45,7 +47,8 @@ func TestAlwaysSparesTheRefusal(t *testing.T) {
 func TestAlwaysAppliesToASession(t *testing.T) {
 	const stored = `{"type":"session","version":3,"id":"s"}
 {"type":"message","id":"1","parentId":null,"message":{"role":"user","content":"a"}}
-{"type":"message","id":"2","parentId":"1","message":{"role":"assistant","content":[{"type":"toolCall","id":"a_very_long_id","name":"f","arguments":{}}],"provider":"openai","api":"openai-completions","model":"m"}}
+{"type":"message","id":"2","parentId":"1","message":{"role":"assistant","content":[{"type":"toolCall","id":"a_very_long_id","name":"f","arguments":{}}],` +
+		`"provider":"openai","api":"openai-completions","model":"m"}}
 {"type":"message","id":"3","parentId":"2","message":{"role":"toolResult","toolCallId":"a_very_long_id","toolName":"f","content":[{"type":"text","text":"b"}]}}
 `
 	var out bytes.Buffer

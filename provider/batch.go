@@ -16,24 +16,23 @@ import (
 	"github.com/turnwash/turnwash/internal/limits"
 	"github.com/turnwash/turnwash/provider/internal/batch"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
-	"github.com/turnwash/turnwash/provider/internal/httpbody"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
-// A BatchEntry says where one request of a batch stands, and what became of it.
+// A BatchEntry says where one request stands in a batch, and what became of it.
 type BatchEntry struct {
 	// Index counts the entries from 0, and Line the lines of a JSONL file from 1.
 	Index int `json:"index"`
 	Line  int `json:"line,omitempty"`
 	// Offset is where the entry starts, in bytes.
 	Offset int64 `json:"offset"`
-	// CustomID is as in [chain.Change].
+	// CustomID is the entry's custom_id, shortened and made printable as in [chain.Change].
 	CustomID string `json:"customId,omitempty"`
 	// Target and OverLimit are as in [Report].
 	Target    Target `json:"target,omitzero"`
 	OverLimit int    `json:"overLimit,omitempty"`
-	// Skipped is why the entry passed untouched, or nil. It is [ErrUnrecognized] for a
-	// request that has no history, as one for embeddings.
+	// Skipped says why the entry was copied untouched, or is nil. It is [ErrUnrecognized] for a request
+	// without a history, such as one for embeddings.
 	Skipped error `json:"-"`
 	// SkipReason is the text of Skipped, for JSON.
 	SkipReason string `json:"skipped,omitempty"`
@@ -51,19 +50,21 @@ func (e BatchEntry) String() string {
 	return place
 }
 
-// StartsBatch reports whether head is the start of an input for [SanitizeBatch].
-// It needs to reach the first custom_id.
+// StartsBatch reports whether head is the start of an input for [SanitizeBatch]. It must be long enough to
+// include the first custom_id.
 func StartsBatch(head []byte) bool { return batch.IsDocument(head) || batch.IsLines(head) }
 
-// SanitizeBatch copies a batch from r to w, with each request repaired for its own model.
-// It takes the body of an Anthropic message batch, and OpenAI's JSONL files, of which it holds
-// one line at a time. What no rule touches keeps its bytes.
+// SanitizeBatch copies a batch from r to w, with each request repaired for its own model. It takes the body
+// of an Anthropic message batch, or one of OpenAI's JSONL files, which it reads a line at a time. Bytes that
+// no rule changes are copied exactly.
 //
-// An entry that cannot be rewritten is no error: it is copied, and listed in
-// [Report.SkippedEntries]. The report's target has what all repaired entries have in common.
-// If done is not nil it is called for each entry, after [OnChange] has had its changes.
-// After an error, w may have received part of the batch.
-func SanitizeBatch(ctx context.Context, w io.Writer, r io.Reader, target Target, done func(BatchEntry), opts ...Option) (report Report, err error) {
+// An entry that cannot be rewritten does not fail the batch: it is copied, and listed in
+// [Report.SkippedEntries]. The report's target keeps only the fields on which all readable entries agree. If
+// done is not nil it is called for each entry, after [OnChange] has received that entry's changes. After an
+// error, w may have received part of the batch.
+func SanitizeBatch(
+	ctx context.Context, w io.Writer, r io.Reader, target Target, done func(BatchEntry), opts ...Option,
+) (report Report, err error) {
 	c := newConfig(opts)
 	report.Target = c.target.or(target)
 	in, out := bufio.NewReaderSize(r, batch.HeadSize), bufio.NewWriterSize(w, batch.HeadSize)
@@ -98,13 +99,16 @@ type batchRun struct {
 	report   *Report
 	onChange func(chain.Change)
 	done     func(BatchEntry)
-	// isPosted is set in a transport, where the URL and not the model tells the provider.
+	// isPosted is set when a transport sends the batch. The provider then comes from the URL, and is not
+	// guessed from the model.
 	isPosted bool
 
-	out             []byte // the latest request, rewritten
-	judged, changed bool   // whether any entry was
+	out       []byte // the latest request after rewriting; reused for the next
+	hasTarget bool   // report.Target has been set from an entry
+	changed   bool   // some entry was changed
 }
 
+// editor returns the function that repairs one entry and adds it to the report.
 func (r *batchRun) editor(ctx context.Context) batch.Edit {
 	return func(e *batch.Entry) ([]byte, error) {
 		own, changed := Report{Skipped: e.Err}, false
@@ -140,7 +144,7 @@ func (r *batchRun) targetOf(e *batch.Entry) (Target, error) {
 		t.API = catalog.BatchAPI
 	case e.URL != "":
 		u, err := url.Parse(e.URL)
-		if err != nil { // it would quote the URL
+		if err != nil { // err is not passed on, because it quotes the URL
 			return t, &codec.SyntaxError{Offset: e.Offset, Cause: "the entry's URL is malformed"}
 		}
 		detected, known := Detect(u)
@@ -161,7 +165,8 @@ func (r *batchRun) targetOf(e *batch.Entry) (Target, error) {
 	return t, nil
 }
 
-// changesOf returns what places the changes to an entry in the batch, or nil if nobody listens.
+// changesOf returns a receiver that adds the entry's id and offset to each change and passes it on. It
+// returns nil if nobody wants the changes.
 func (r *batchRun) changesOf(e *batch.Entry) func(chain.Change) {
 	if r.onChange == nil {
 		return nil
@@ -174,6 +179,7 @@ func (r *batchRun) changesOf(e *batch.Entry) func(chain.Change) {
 	}
 }
 
+// add records a finished entry in the report, and tells the caller about it.
 func (r *batchRun) add(entry BatchEntry) {
 	common := &r.report.Target
 	switch {
@@ -182,8 +188,8 @@ func (r *batchRun) add(entry BatchEntry) {
 		if !errors.Is(entry.Skipped, ErrUnrecognized) {
 			r.report.SkippedEntries = append(r.report.SkippedEntries, entry)
 		}
-	case !r.judged:
-		*common, r.judged = entry.Target, true
+	case !r.hasTarget:
+		*common, r.hasTarget = entry.Target, true
 	default:
 		keepIfSame(&common.Provider, entry.Target.Provider)
 		keepIfSame(&common.API, entry.Target.API)
@@ -207,13 +213,13 @@ func isBatch(u *url.URL) bool {
 	return strings.EqualFold(path[max(len(path)-len(catalog.BatchSuffix), 0):], catalog.BatchSuffix)
 }
 
-// prepareBatch is prepare for a batch. It switches recovery off for the exchange: a provider
-// judges the histories of a batch long after it has answered.
+// prepareBatch does for a batch what prepare does for one request. It switches recovery off for this
+// exchange, because a provider checks the histories in a batch long after it has accepted the upload.
 func (x *exchange) prepareBatch() *attempt {
 	once := *x.config
 	once.lessons = nil
 	x.config = &once
-	a := &attempt{Attempt: new(recovery.Attempt), report: Report{Target: x.target, DryRun: x.dryRun}, body: httpbody.NewBuffer()}
+	a := x.newAttempt(new(recovery.Attempt))
 	run := batchRun{config: x.config, stated: x.target, report: &a.report, isPosted: true}
 	if x.onReport != nil || x.onRefusal != nil || x.onChange != nil {
 		run.onChange = func(change chain.Change) {

@@ -33,7 +33,7 @@ func entryOf(id, params string) string {
 	return fmt.Sprintf(`{"params": %s, "custom_id":"%s"}`, strings.TrimSpace(params), id)
 }
 
-// alone returns a request as it is repaired outside a batch.
+// alone returns what a request becomes when it is repaired by itself, outside a batch.
 func alone(t *testing.T, body string, target provider.Target) string {
 	t.Helper()
 	out, _, err := provider.Sanitize(t.Context(), nil, []byte(body), target)
@@ -134,7 +134,8 @@ func TestBatchUnderFailClosed(t *testing.T) {
 }
 
 func TestRefusedBatchIsNotRetried(t *testing.T) {
-	const refusal = `{"type":"error","error":{"type":"invalid_request_error","message":"requests.0.params.messages.1.content.0: Invalid signature in thinking block"}}`
+	const refusal = `{"type":"error","error":{"type":"invalid_request_error",` +
+		`"message":"requests.0.params.messages.1.content.0: Invalid signature in thinking block"}}`
 	var sent, refusals int
 	resp, err := provider.NewTransport(sendFunc(func(*http.Request) (*http.Response, error) {
 		sent++

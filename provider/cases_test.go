@@ -14,7 +14,8 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// The cases are modelled on public bug reports, or only look wrong.
+// Each case in testdata/cases is either modelled on a public bug report, or a valid request that only looks
+// damaged.
 func TestCases(t *testing.T) {
 	paths, err := filepath.Glob("../testdata/cases/*.json")
 	require.NoError(t, err)

@@ -23,12 +23,12 @@ type State string
 
 // The states.
 const (
-	Stuck   State = "stuck"   // the provider refuses its history, or the agent its file
-	Damaged State = "damaged" // part of its file cannot be read, so it may resume without some of its past
+	Stuck   State = "stuck"   // the provider refuses its history, or the agent cannot load its file
+	Damaged State = "damaged" // part of its file cannot be read, so it may resume with gaps
 	Sound   State = "sound"
 )
 
-// A Diagnosis says what is wrong with a stored session. Only its title holds text of the session.
+// A Diagnosis says what is wrong with a stored session. Title is the only field with text from the session.
 type Diagnosis struct {
 	// Agent, ID, Title and Folder are those of the [session.Summary].
 	Agent  string `json:"agent"`
@@ -36,19 +36,25 @@ type Diagnosis struct {
 	Title  string `json:"title"`
 	Folder string `json:"folder,omitempty"`
 	State  State  `json:"state"`
-	// Why is a sentence, unless the session is sound.
+	// Why explains the state in one sentence. It is empty for a sound session.
 	Why string `json:"why,omitempty"`
 	// NeedsFit is set if the history is too long, so that only [WithFit] heals it.
 	NeedsFit bool `json:"needsFit,omitempty"`
 }
 
-// Diagnose reads a stored session, and sends nothing. The session is stuck if it ends in a
-// refusal that the agent stored, or if what the provider has not answered yet breaks a minimal
-// rule or holds an image that does not decode. What the provider has answered counts as valid.
+// Diagnose reads a stored session, and sends nothing. The session is stuck if it ends in a refusal that the
+// agent stored. It is also stuck if the messages that the provider has not answered yet break a rule of
+// minimal mode, or hold an image that cannot be decoded. Messages that the provider has already answered are
+// taken to be valid.
 func Diagnose(ctx context.Context, stored session.Stored, opts ...Option) (d Diagnosis, err error) {
 	c := newConfig(append(slices.Clip(opts), Minimal()))
+	file, err := stored.Open(ctx)
+	if err != nil {
+		return d, err
+	}
+	defer file.Close()
 	target := c.target
-	err = c.withStored(ctx, stored, &target, func(s *session.Session) error {
+	err = c.withSession(ctx, file, &target, func(s *session.Session) error {
 		summary, err := s.Summary()
 		if err != nil {
 			return err
@@ -73,19 +79,12 @@ func Diagnose(ctx context.Context, stored session.Stored, opts ...Option) (d Dia
 	return d, err
 }
 
-func (c *config) withStored(ctx context.Context, stored session.Stored, target *Target, use func(*session.Session) error) error {
-	file, err := stored.Open(ctx)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return c.withSession(ctx, file, target, use)
-}
+// statedStatus finds an HTTP status in the text of a stored error, as in "400 {...}" or "status code: 400".
+const statedStatus = lazyregexp.Regexp(`(?i)(?:^|(?:status|code|error)\w*"?[:= (]*)\s*([45]\d\d)\b`)
 
-var statedStatus = lazyregexp.Regexp(`(?i)(?:^|(?:status|code|error)\w*"?[:= (]*)\s*([45]\d\d)\b`)
-
-// storedRefusal returns the error that a session ends in, or nil if that is no refusal of its
-// history. An error without a status may be the agent's own, so it counts only if it names a fault.
+// storedRefusal returns the error that a session ends in, or nil unless the provider refused the history. An
+// error without an HTTP status may come from the agent itself, so it counts only if its words name a known
+// fault.
 func storedRefusal(s *session.Summary) *apierror.Error {
 	status := s.Status
 	if stated := statedStatus.Compiled().FindStringSubmatch(s.Failure); status == 0 && stated != nil {
@@ -111,21 +110,25 @@ func whyRefused(e *apierror.Error) string {
 	return fmt.Sprintf("The provider refused its last request (%s).", e.Kind)
 }
 
-// agentsLack are the minimal rules for faults that agents send as they are. They mend the
-// others, such as a call without a result, whenever they build a request.
-var agentsLack = []string{badMedia, "images", "media-count", "call-ids", "signature-encoding"}
+// notMendedByAgents lists the rules of minimal mode whose faults agents send to the provider as they are.
+// Agents mend other faults themselves, such as a call without a result, each time they build a request.
+var notMendedByAgents = []string{badMedia, "images", "media-count", "call-ids", "signature-encoding"}
 
 const badMedia = "no-bad-media"
 
-// unansweredFault looks at the last reply, unless another model wrote it, and at all that follows.
-func (c *config) unansweredFault(ctx context.Context, s *session.Session, target Target, answered int) (why string, err error) {
+// unansweredFault describes the first fault in the last reply or after it, or returns "". It skips replies
+// that another model wrote.
+func (c *config) unansweredFault(
+	ctx context.Context, s *session.Session, target Target, answered int,
+) (why string, err error) {
 	ownReply := chain.Rule{Middleware: chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
 		if t.Facts().OtherModel || t.Member("mediaRemoved").Is("true") {
 			t.Drop("the agent converts the turn before it sends it; pass over it")
 		}
 	})}
-	run := codec.Run{Chain: c.preset(target).Prepend(ownReply, c.withoutUndecodable(ctx)), OnChange: func(change chain.Change) {
-		if why == "" && slices.Contains(agentsLack, change.Rule) {
+	rules := c.preset(target).Prepend(ownReply, c.withoutUndecodable(ctx))
+	run := codec.Run{Chain: rules, OnChange: func(change chain.Change) {
+		if why == "" && slices.Contains(notMendedByAgents, change.Rule) {
 			why = fmt.Sprintf("At %v, %s.", change.Place, change.Problem)
 		}
 	}}
@@ -134,14 +137,16 @@ func (c *config) unansweredFault(ctx context.Context, s *session.Session, target
 }
 
 func (c *config) withoutUndecodable(ctx context.Context) chain.Rule {
-	return chain.Rule{Name: badMedia, Middleware: chain.EachBlock(chain.AnyRole, chain.Image|chain.File, func(b *chain.Block) {
+	replace := func(b *chain.Block) {
 		if mw.Damaged(ctx, b, c.imagePixels) {
 			b.Turn().Transcript().CountCut(b.Size())
 			b.ReplaceWithText(c.placeholders.Value().BadImage, "an image or document is damaged; replace it with a note")
 		}
-	})}
+	}
+	return chain.Rule{Name: badMedia, Middleware: chain.EachBlock(chain.AnyRole, chain.Image|chain.File, replace)}
 }
 
+// discard is a last stage that ignores every turn, for runs whose output is not needed.
 type discard struct{}
 
 func (discard) ServeTurn(*chain.Turn) error { return nil }

@@ -46,12 +46,16 @@ func TestHistoriesThatServersRefuse(t *testing.T) {
 		url, model, messages, holds, lacks string
 		opts                               []provider.Option
 	}{
-		"empty calls":             {url: vllm, messages: `{"role":"user","content":"q","tool_calls":[]},{"role":"assistant","content":"r","tool_calls":[]}`, lacks: "tool_calls"},
-		"calls in a user turn":    {url: vllm, messages: strings.Replace(call(`"name":"look",`), "assistant", "user", 1), holds: "look", lacks: "tool_calls"},
-		"a call without a name":   {url: vllm, messages: ask + "," + call(""), holds: `"name":"\w`, opts: []provider.Option{provider.Minimal()}},
-		"another tool's output":   {url: vllm, messages: ask + "," + call(`"name":"pay",`) + `,{"role":"tool","tool_call_id":"b","name":"look","content":"SEEN"}`, holds: `"user".*"user".*SEEN`},
-		"the same tool's output":  {url: vllm, messages: ask + "," + call(`"name":"pay",`) + `,{"role":"tool","tool_call_id":"b","name":"pay","content":"SEEN"}`, holds: `"tool_call_id":"a".*SEEN`, lacks: `"user".*"user"`},
-		"an id for a name":        {url: vllm, messages: ask + "," + call(`"name":"pay",`) + `,{"role":"tool","tool_call_id":"b","name":"call_7f2e","content":"SEEN"}`, lacks: `"user".*"user"`},
+		"empty calls": {url: vllm, messages: `{"role":"user","content":"q","tool_calls":[]},{"role":"assistant","content":"r","tool_calls":[]}`,
+			lacks: "tool_calls"},
+		"calls in a user turn":  {url: vllm, messages: strings.Replace(call(`"name":"look",`), "assistant", "user", 1), holds: "look", lacks: "tool_calls"},
+		"a call without a name": {url: vllm, messages: ask + "," + call(""), holds: `"name":"\w`, opts: []provider.Option{provider.Minimal()}},
+		"another tool's output": {url: vllm,
+			messages: ask + "," + call(`"name":"pay",`) + `,{"role":"tool","tool_call_id":"b","name":"look","content":"SEEN"}`, holds: `"user".*"user".*SEEN`},
+		"the same tool's output": {url: vllm, messages: ask + "," + call(`"name":"pay",`) +
+			`,{"role":"tool","tool_call_id":"b","name":"pay","content":"SEEN"}`, holds: `"tool_call_id":"a".*SEEN`, lacks: `"user".*"user"`},
+		"an id for a name": {url: vllm,
+			messages: ask + "," + call(`"name":"pay",`) + `,{"role":"tool","tool_call_id":"b","name":"call_7f2e","content":"SEEN"}`, lacks: `"user".*"user"`},
 		"a lone late system turn": {url: vllm, model: "qwen3.5-9b", messages: ask + `,{"role":"system","content":"s"}`, holds: `"system".*"user"`},
 		"two empty last replies": {
 			url: "https://api.anthropic.com/v1/messages", model: "claude-sonnet-4-5", opts: []provider.Option{provider.Minimal()},
@@ -76,9 +80,12 @@ func TestDocumentsCountAmongManyImagesInTheClouds(t *testing.T) {
 	var wide bytes.Buffer
 	require.NoError(t, png.Encode(&wide, image.NewGray(image.Rect(0, 0, 2100, 8))))
 	picture := `{"type":"image","source":{"type":"base64","media_type":"image/png","data":"` + base64.StdEncoding.EncodeToString(wide.Bytes()) + `"}},`
-	body := `{"model":"claude-sonnet-4-6","messages":[{"role":"user","content":[` + strings.Repeat(picture, 20) + `{"type":"text","text":"q"}]},{"role":"assistant","content":"r"},` +
+	body := `{"model":"claude-sonnet-4-6","messages":[{"role":"user","content":[` + strings.Repeat(picture,
+		20) + `{"type":"text","text":"q"}]},{"role":"assistant","content":"r"},` +
 		`{"role":"user","content":[{"type":"document","source":{"type":"base64","media_type":"application/pdf","data":"JVBERi0="}}]}]}`
-	for address, counts := range map[string]bool{onVertex: true, onBedrock + "anthropic.claude-sonnet-4-6/invoke": true, "https://api.anthropic.com/v1/messages": false} {
+	for address, counts := range map[string]bool{
+		onVertex: true, onBedrock + "anthropic.claude-sonnet-4-6/invoke": true, "https://api.anthropic.com/v1/messages": false,
+	} {
 		_, report := sanitizeFor(t, address, body, provider.Minimal())
 		assert.Equal(t, counts, changedBy(report, "images"), address)
 	}
@@ -91,7 +98,8 @@ func TestConverseLimitsDocumentsByModelAndFormat(t *testing.T) {
 		"arn:aws:bedrock:us-east-1:1:application-inference-profile%2Fa": "csv",
 	} {
 		for _, format := range []string{"pdf", "docx", "csv"} {
-			body := `{"messages":[{"role":"user","content":[{"text":"q"},{"document":{"format":"` + format + `","name":"a","source":{"bytes":"` + data + `"}}}]}]}`
+			body := `{"messages":[{"role":"user","content":[{"text":"q"},{"document":{"format":"` + format + `","name":"a","source":{"bytes":"` +
+				data + `"}}}]}]}`
 			_, report := sanitizeFor(t, onBedrock+model+"/converse", body, provider.Minimal())
 			assert.Equal(t, strings.Contains(refused, format), changedBy(report, "document-size"), "%s for %s", format, model)
 		}
@@ -99,7 +107,9 @@ func TestConverseLimitsDocumentsByModelAndFormat(t *testing.T) {
 }
 
 func TestGPTOSSIsInvokedWithChatCompletions(t *testing.T) {
-	for _, path := range []string{"openai.gpt-oss-20b-1:0/invoke", "arn:aws:bedrock:us-east-1::foundation-model%2Fopenai.gpt-oss-120b-1:0/invoke-with-response-stream"} {
+	for _, path := range []string{
+		"openai.gpt-oss-20b-1:0/invoke", "arn:aws:bedrock:us-east-1::foundation-model%2Fopenai.gpt-oss-120b-1:0/invoke-with-response-stream",
+	} {
 		_, report := sanitizeFor(t, onBedrock+path, `{"messages":[{"role":"user","content":"q"}]}`)
 		assert.Equal(t, provider.ChatCompletions, report.Target.API, path)
 	}

@@ -22,13 +22,14 @@ func ExampleSanitize() {
 		panic(err)
 	}
 	fmt.Println(report.Changes[0])
-	fmt.Println(string(out))
+	fmt.Println(strings.ReplaceAll(string(out), "},{", "},\n{")) // one item on each line
 	// Output:
 	// message 0, block 0: pair-tool-calls: the call has no result; add an error result
-	// {"model":"gpt-5.2","input":[{"type":"function_call","call_id":"c1","name":"ls","arguments":"{}"},{"type":"function_call_output","call_id":"c1","output":"aborted"}]}
+	// {"model":"gpt-5.2","input":[{"type":"function_call","call_id":"c1","name":"ls","arguments":"{}"},
+	// {"type":"function_call_output","call_id":"c1","output":"aborted"}]}
 }
 
-// A rule of one's own works on every format, and the preset mends what it leaves.
+// A custom rule works on every format. The preset runs after it, and repairs the history as usual.
 func ExampleWithRulesFirst() {
 	redact := chain.Rule{Name: "redact", Middleware: chain.EachText(chain.AnyRole, func(_ *chain.Turn, text string) string {
 		return strings.ReplaceAll(text, "hunter2", "***")

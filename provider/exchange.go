@@ -10,20 +10,22 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
-// An exchange is one request whose body has been read.
+// An exchange is one request from the caller, with its body read, and all the attempts to send it.
 type exchange struct {
 	*config
 	req    *http.Request
 	target Target
-	// received is the body as it came, and plain the same decompressed.
+	// received is the body as the caller sent it, and plain is that body decompressed. They are the same
+	// buffer if coding is empty.
 	received, plain *httpbody.Buffer
 	coding          string
 	send            sender
-	lookup          *recovery.Lookup // nil until the lessons are looked at
+	lookup          *recovery.Lookup // nil until a lesson is looked up
 	sent            int              // how many attempts have gone out
 }
 
-// An attempt is one form of the request, how it was made, and its answer. It holds a reference to the body.
+// An attempt is one version of the request, with the report of how it was made and the provider's answer. It
+// holds a reference to its body.
 type attempt struct {
 	*recovery.Attempt
 	body   *httpbody.Buffer // decompressed
@@ -34,9 +36,10 @@ type attempt struct {
 	failure *httpbody.Failure // nil unless the response is an error
 }
 
-// recoveryRule is the name that switches off all of recovery.
+// recoveryRule is the name that switches off all of recovery, in [Without] or [chain.ContextWithout].
 const recoveryRule = "recovery"
 
+// do repairs the request and sends it. If the options ask for it, do then reports a refusal or retries.
 func (x *exchange) do() (*http.Response, error) {
 	first := x.prepareFirst()
 	defer first.body.Release()
@@ -49,7 +52,7 @@ func (x *exchange) do() (*http.Response, error) {
 	if x.failClosed && first.report.Skipped != nil {
 		return nil, notSent(out, first.report.Skipped)
 	}
-	first.resp, first.err = x.send(withOwnKey(out, first)) //nolint:bodyclose // it goes to the caller
+	first.resp, first.err = x.send(withIdempotencyKey(out, first)) //nolint:bodyclose // it goes to the caller
 	if x.lessons == nil && x.onRefusal == nil {
 		return first.resp, first.err
 	}
@@ -69,8 +72,8 @@ func (x *exchange) prepareFirst() *attempt {
 	return a
 }
 
-// readHistory reports whether the history could be read. It cannot if it is empty, or if the
-// request's context switches recovery off.
+// readHistory computes the fingerprints of the history, which a search needs, and reports whether it could.
+// It cannot if the history is empty, or if the request's context switches recovery off.
 func (x *exchange) readHistory() bool {
 	if x.ensureLookup().History == nil {
 		x.lookup.Always = true
@@ -88,10 +91,11 @@ func (x *exchange) ensureLookup() *recovery.Lookup {
 	return x.lookup
 }
 
-// prepare repairs the request with the preset and a plan. If that changes nothing or fails,
-// the attempt has the original. With lookUp it may fail with [recovery.ErrHistoryRead].
+// prepare repairs the request with the preset and the steps of form's plan. If that fails or changes
+// nothing, the attempt keeps the original body. If lookUp is set, prepare also looks for the conversation's
+// lesson; when it finds one it stops, and the report's Skipped is [recovery.ErrHistoryRead].
 func (x *exchange) prepare(form *recovery.Attempt, lookUp bool) *attempt {
-	a := &attempt{Attempt: form, report: Report{Target: x.target, DryRun: x.dryRun}, body: httpbody.NewBuffer()}
+	a := x.newAttempt(form)
 	rulesFor := func(t Target) chain.Chain {
 		x.target = t
 		a.Rules = x.rules(a.Plan)
@@ -115,13 +119,17 @@ func (x *exchange) prepare(form *recovery.Attempt, lookUp bool) *attempt {
 		a.report.Changes = nil
 	}
 	for _, step := range a.Plan {
-		isUsed := step.Remedy > 0 || slices.ContainsFunc(a.report.Changes, func(c chain.Change) bool { return c.Rule == step.Name })
+		isUsed := step.Remedy > 0 || a.report.changedBy(step.Name)
 		if isUsed && !slices.Contains(a.report.Steps, step.Name) {
 			a.report.Steps = append(a.report.Steps, step.Name)
 		}
 	}
 	x.useBody(a, changed)
 	return a
+}
+
+func (x *exchange) newAttempt(form *recovery.Attempt) *attempt {
+	return &attempt{Attempt: form, report: Report{Target: x.target, DryRun: x.dryRun}, body: httpbody.NewBuffer()}
 }
 
 // useBody decides which body an attempt sends: the rewritten one if it differs, and else the original.
@@ -150,7 +158,8 @@ func (x *exchange) rules(plan recovery.Plan) chain.Chain {
 	return rules
 }
 
-// announce tells the hooks of an attempt that is about to go out.
+// announce counts an attempt that is about to be sent, and passes its changes and report to the caller's
+// hooks.
 func (x *exchange) announce(a *attempt) {
 	x.sent++
 	if a.report.Attempt = x.sent; x.onChange != nil {
@@ -162,14 +171,14 @@ func (x *exchange) announce(a *attempt) {
 	x.report(x.req, a.report)
 }
 
-// request returns the request that sends an attempt: compressed and signed as the original was.
+// request builds the HTTP request for an attempt, compressed and signed in the same way as the original.
 func (x *exchange) request(a *attempt) (*http.Request, error) {
 	if a.body == x.plain {
 		return x.received.Attach(x.req), nil
 	}
 	body := a.body
 	if x.coding != "" {
-		body = httpbody.NewBuffer() // never released, so the collector has it once the request is gone
+		body = httpbody.NewBuffer() // not released; the garbage collector frees it with the request
 		if err := httpbody.Encode(body, x.coding, a.body.B); err != nil {
 			return nil, err
 		}

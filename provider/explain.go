@@ -16,13 +16,13 @@ import (
 // An Explanation says what an error means for the request that got it.
 type Explanation struct {
 	Refusal Refusal `json:"refusal"`
-	// Cure is what it takes to mend the request.
+	// Cure says which feature of turnwash would mend the request.
 	Cure Cure `json:"cure"`
-	// Report has the changes that would then be made.
+	// Report has the changes that the cure would make.
 	Report Report `json:"report"`
 }
 
-// A Cure is what a transport needs in order to mend a refusal.
+// A Cure names the feature that a transport needs in order to mend a refused request.
 type Cure string
 
 // The cures.
@@ -33,19 +33,24 @@ const (
 	CuredByFit     Cure = "fit"      // [WithFit]
 )
 
-// Explain says what the error that a provider gave for a body is about, and what turnwash
-// would try first. It sends nothing, so it cannot know that the provider would then agree.
-func Explain(ctx context.Context, body []byte, target Target, status int, failure []byte, opts ...Option) (Explanation, error) {
+// Explain takes a request body and the status and body of the error that a provider gave for it. It says
+// what the error is about, and what turnwash would try first. It sends nothing, so it cannot know whether
+// the provider would accept the result.
+func Explain(
+	ctx context.Context, body []byte, target Target, status int, failure []byte, opts ...Option,
+) (Explanation, error) {
 	c := newConfig(append(slices.Clip(opts), WithRecovery(), WithFit(), OnReport(func(context.Context, Report) {})))
 	c.onChange, c.dryRun, c.lessons = nil, false, new(recovery.Store)
 	plain := httpbody.Borrow(body)
-	x := &exchange{config: c, req: (&http.Request{URL: new(url.URL)}).WithContext(ctx), target: c.target.or(target), received: plain, plain: plain}
+	req := (&http.Request{URL: new(url.URL)}).WithContext(ctx)
+	x := &exchange{config: c, req: req, target: c.target.or(target), received: plain, plain: plain}
 	repaired := x.prepare(new(recovery.Attempt), false)
 	if err := repaired.report.Skipped; err != nil {
 		return Explanation{}, err
 	}
-	raw := &attempt{Attempt: &recovery.Attempt{Body: body}, body: plain, failure: &httpbody.Failure{Status: status, Body: failure}}
-	x.read(raw)
+	raw := &attempt{Attempt: &recovery.Attempt{Body: body}, body: plain}
+	raw.failure = &httpbody.Failure{Status: status, Body: failure}
+	x.classify(raw)
 	e := Explanation{Refusal: *x.refusalOf(raw), Cure: NoCure, Report: Report{Target: x.target}}
 	if raw.mayBeMended() && x.readHistory() {
 		e.Cure, e.Report = x.cure(raw, repaired)
@@ -53,13 +58,16 @@ func Explain(ctx context.Context, body []byte, target Target, status int, failur
 	return e, nil
 }
 
-// cure credits the preset only on evidence: it changes the very block that the error names, or
-// it leaves nothing to do for a step that the error calls for and that the raw request needed.
+// cure finds what would mend the refused request raw, given repaired, which is raw after the preset. It
+// names the preset as the cure in only two cases: the preset changes the very block that the error points
+// at, or a step that the error calls for would change raw but finds nothing left to do in repaired.
 func (x *exchange) cure(raw, repaired *attempt) (Cure, Report) {
 	search := x.search()
-	if blamed := search.Blamed(raw.Error, raw.Body, raw.Rules); len(blamed) == 1 && slices.ContainsFunc(repaired.report.Changes, func(c chain.Change) bool {
-		return c.Place == blamed[0] && c.Action != chain.Moved && c.Action != chain.Merged && raw.Error.Positions[0].Block >= 0
-	}) {
+	blamed := search.Blamed(raw.Error, raw.Body, raw.Rules)
+	editsBlamed := func(c chain.Change) bool {
+		return c.Place == blamed[0] && c.Action != chain.Moved && c.Action != chain.Merged
+	}
+	if len(blamed) == 1 && raw.Error.Positions[0].Block >= 0 && slices.ContainsFunc(repaired.report.Changes, editsBlamed) {
 		return CuredByPreset, repaired.report
 	}
 	for proposed := range search.Attempts(raw.Attempt) {
@@ -80,8 +88,9 @@ func (x *exchange) cure(raw, repaired *attempt) (Cure, Report) {
 
 // wouldChange reports whether a plan alone, without the preset, changes the request.
 func (x *exchange) wouldChange(plan recovery.Plan) bool {
-	_, changed, _ := x.rewrite(x.req.Context(), nil, x.plain.B, &Report{Target: x.target}, nil, func(t Target) chain.Chain {
+	onlySteps := func(t Target) chain.Chain {
 		return x.withSteps(chain.Chain{}, t, chain.Requests, plan.Uses(x.lookup.History)...)
-	})
+	}
+	_, changed, _ := x.rewrite(x.req.Context(), nil, x.plain.B, &Report{Target: x.target}, nil, onlySteps)
 	return changed
 }

@@ -7,32 +7,38 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
-// reference returns the configuration whose changes are faults: minimal mode with the steps of
-// [Always], but without the caller's budgets and rules. So a caller's rule never runs twice.
+// reference returns the configuration that defines a fault: whatever it would change is one. That is minimal
+// mode plus the steps of [Always]. It leaves out the caller's budgets and rules, so a caller's rule never
+// runs twice.
 func (c *config) reference() *config {
-	// With a limit of one pixel, an image that is refused becomes a note and is not decoded.
+	// The limit of one pixel saves time: an oversized image is reported and replaced by a note, but not
+	// decoded.
 	return &config{without: c.without, settings: settings{
 		minimal: true, always: c.always, extraRules: c.always != "",
 		dropOrphans: c.dropOrphans, placeholders: c.placeholders, imagePixels: 1,
 	}}
 }
 
-// isReference reports whether c makes the changes of its reference, so that a second run is not needed.
+// isReference reports whether c makes the same changes as c.reference(). Every change is then a fault, and
+// no second run is needed.
 func (c *config) isReference() bool {
 	return c.minimal && !c.forStorage && !c.extraRules && c.budget == Budget{} && c.imageBytes == 0
 }
 
-// newJudge returns a judge that passes changes on to next. The caller supplies its Minimal.
+// newJudge returns a judge that passes changes on to next. The caller must set its runMinimal.
 func (c *config) newJudge(next func(chain.Change)) *judge {
-	if c.forStorage { // it leaves faults, so a change near one says nothing
-		return &judge{Next: next, MayMask: func(string) bool { return false }}
+	// Storage mode leaves some faults in place, so a change near a fault may not have mended it.
+	if c.forStorage {
+		return &judge{next: next, mayMask: func(string) bool { return false }}
 	}
-	return &judge{Next: next, MayMask: isBuiltIn}
+	return &judge{next: next, mayMask: isBuiltIn}
 }
 
-// asFaults marks the changes of the rules that isFault picks, and passes all on to next.
+// asFaults returns a receiver that sets Fault on the changes of the rules that isFault selects, and passes
+// every change on to next.
 func asFaults(next func(chain.Change), isFault func(rule string) bool) func(chain.Change) {
 	return func(change chain.Change) {
 		change.Fault = change.Fault || isFault(change.Rule)
@@ -42,9 +48,12 @@ func asFaults(next func(chain.Change), isFault func(rule string) bool) func(chai
 
 func anyRule(string) bool { return true }
 
-// judgeRequest returns what receives the changes to a request, and what to call when the run
-// has ended. If a hook may log the report, it also notes the conversation there.
-func (c *config) judgeRequest(ctx context.Context, body []byte, report *Report, next func(chain.Change)) (onChange func(chain.Change), end func(error)) {
+// judgeRequest returns a receiver for the changes to a request, which marks the faults among them and passes
+// them on to next. Call end when the run is over. If there is an [OnReport] hook, the second run also stores
+// a digest of the conversation in the report, for [LogTo].
+func (c *config) judgeRequest(
+	ctx context.Context, body []byte, report *Report, next func(chain.Change),
+) (onChange func(chain.Change), end func(error)) {
 	switch {
 	case next == nil:
 		return nil, func(error) {}
@@ -52,7 +61,7 @@ func (c *config) judgeRequest(ctx context.Context, body []byte, report *Report, 
 		return asFaults(next, anyRule), func(error) {}
 	}
 	judge, target := c.newJudge(next), report.Target
-	judge.Minimal = func(onChange func(chain.Change)) {
+	judge.runMinimal = func(onChange func(chain.Change)) {
 		request, err := target.API.parse(body)
 		if err != nil {
 			return
@@ -66,16 +75,20 @@ func (c *config) judgeRequest(ctx context.Context, body []byte, report *Report, 
 			request.Release()
 		}
 	}
-	return judge.Add, judge.End
+	return judge.add, judge.end
 }
 
-// judgeSession is judgeRequest for a session that gets the rules which rulesOf returns for c.
-func (c *config) judgeSession(ctx context.Context, s *session.Session, view session.View, rulesOf func(*config) chain.Chain, next func(chain.Change)) (onChange func(chain.Change), end func(error)) {
+// judgeSession does for a session what judgeRequest does for a request. rulesOf returns the session's rules
+// under a given configuration.
+func (c *config) judgeSession(
+	ctx context.Context, s *session.Session, view session.View, rulesOf func(*config) chain.Chain,
+	next func(chain.Change),
+) (onChange func(chain.Change), end func(error)) {
 	if c.isReference() {
 		return asFaults(next, anyRule), func(error) {}
 	}
 	judge := c.newJudge(next)
-	judge.Minimal = func(onChange func(chain.Change)) {
+	judge.runMinimal = func(onChange func(chain.Change)) {
 		again, err := s.Reopen(ctx)
 		if err != nil {
 			return
@@ -84,17 +97,15 @@ func (c *config) judgeSession(ctx context.Context, s *session.Session, view sess
 		_ = again.Stream(ctx, discard{}, codec.Run{Chain: rulesOf(c.reference()), OnChange: onChange}, view)
 		_ = again.Close()
 	}
-	return judge.Add, judge.End
+	return judge.add, judge.end
 }
 
-// isStepOf reports whether a rule is a step or a remedy of an attempt. Those answer a refusal, so
-// their changes are faults.
+// isStepOf reports whether a rule belongs to a step or remedy in the attempt's plan. The provider has
+// refused what such a rule changes, so its changes count as faults.
 func (c *config) isStepOf(a *attempt, rule string) bool {
-	for _, step := range a.Plan {
+	isNamed := func(r chain.Rule) bool { return r.Name == rule }
+	return slices.ContainsFunc(a.Plan, func(step recovery.PlanStep) bool {
 		isRemedy := step.Remedy > 0 && step.Remedy <= len(c.remedies)
-		if step.Name == rule || isRemedy && slices.ContainsFunc(c.remedies[step.Remedy-1].Rules, func(r chain.Rule) bool { return r.Name == rule }) {
-			return true
-		}
-	}
-	return false
+		return step.Name == rule || isRemedy && slices.ContainsFunc(c.remedies[step.Remedy-1].Rules, isNamed)
+	})
 }

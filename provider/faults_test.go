@@ -28,7 +28,7 @@ const (
 	resultA  = `{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":"1"}]}`
 	resultB  = `{"role":"user","content":[{"type":"tool_result","tool_use_id":"b","content":"2"}]}`
 	reply    = `{"role":"assistant","content":"r"}`
-	// parallelResults is healthy, but has each result in a message of its own.
+	// parallelResults is a valid request, but each of its results is in a separate message.
 	parallelResults = ask + "," + twoCalls + "," + resultA + "," + resultB
 )
 
@@ -38,8 +38,9 @@ type sample struct {
 	body   []byte
 }
 
-// manyRequests returns the cases, every damage for each target of the matrix, and any recorded
-// requests in TURNWASH_CORPUS. Each also comes with messages lost, repeated and swapped.
+// manyRequests returns a large set of requests: those in testdata/cases, a request with every sort of damage
+// for each target of the matrix, and any recorded in TURNWASH_CORPUS. It adds variants of each in which
+// messages are lost, repeated or swapped.
 func manyRequests(t *testing.T) (samples []sample) {
 	t.Helper()
 	add := func(name string, from io.Reader) {
@@ -90,7 +91,8 @@ func manyRequests(t *testing.T) (samples []sample) {
 	return samples
 }
 
-// shuffled loses, repeats or swaps two messages. It returns nil if the history is too short or the body large.
+// shuffled returns the body with a message dropped or repeated, or with two messages swapped. It returns nil
+// if the history is too short or the body too large.
 func shuffled(t *testing.T, body []byte, random *rand.Rand) []byte {
 	t.Helper()
 	var top map[string]json.RawMessage
@@ -188,7 +190,8 @@ func TestBudgetsAndOwnRulesAreTidyingAndRunOnce(t *testing.T) {
 
 func TestStepsOfRecoveryMendFaults(t *testing.T) {
 	var last provider.Report
-	p := newPicky("STALE", http.StatusBadRequest, foreignError, provider.WithRecovery(), provider.OnRecovered(func(_ context.Context, r provider.Report) { last = r }))
+	p := newPicky("STALE", http.StatusBadRequest, foreignError, provider.WithRecovery(),
+		provider.OnRecovered(func(_ context.Context, r provider.Report) { last = r }))
 	resp, err := p.transport.RoundTrip(post(t, messagesURL, strings.NewReader(thinkingRequest("", "STALE"))))
 	require.NoError(t, err)
 	require.NoError(t, resp.Body.Close())
@@ -224,7 +227,7 @@ func TestSessionsAreJudgedToo(t *testing.T) {
 }
 
 func TestALongRunIsJudgedToItsEnd(t *testing.T) {
-	const rounds = 9000 // two changes each, which is more than are judged at once
+	const rounds = 9000 // two changes a round, so more in all than a judge holds at once
 	messages := make([]string, 0, 3*rounds)
 	for i := range rounds {
 		messages = append(messages, `"role":"user","content":"q"`, `"role":"user","content":"p"`,

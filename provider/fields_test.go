@@ -8,7 +8,8 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// Each field fix, and each row of unusable-reasoning, reaches a target that needs it.
+// Each field fix of the catalog, and each variant of the rule unusable-reasoning, is applied to a target
+// that needs it.
 func TestMembersThatTargetsAreStrictAbout(t *testing.T) {
 	const (
 		groq  = "https://api.groq.com/openai/v1/chat/completions"
@@ -29,8 +30,9 @@ func TestMembersThatTargetsAreStrictAbout(t *testing.T) {
 		"reasoning_content": {groq, messages(`{"role":"assistant","content":"r","reasoning_content":"hm"}`), messages(`{"role":"assistant","content":"r"}`)},
 		"a client's members": {groq, messages(`{"role":"user","content":"q","status":"done","provider_specific_fields":{}}`),
 			messages(`{"role":"user","content":"q"}`)},
-		"status of reasoning": {responsesURL, input(`{"type":"reasoning","summary":[],"status":"completed"},` + reply), input(`{"type":"reasoning","summary":[]},` + reply)},
-		"no summary":          {responsesURL, input(`{"type":"reasoning"},` + reply), input(`{"type":"reasoning","summary":[]},` + reply)},
+		"status of reasoning": {responsesURL, input(`{"type":"reasoning","summary":[],"status":"completed"},` + reply),
+			input(`{"type":"reasoning","summary":[]},` + reply)},
+		"no summary": {responsesURL, input(`{"type":"reasoning"},` + reply), input(`{"type":"reasoning","summary":[]},` + reply)},
 		"input text of the assistant": {responsesURL, input(`{"role":"assistant","content":[{"type":"input_text","text":"r"}]}`),
 			input(`{"role":"assistant","content":[{"type":"output_text","text":"r"}]}`)},
 		"no output": {responsesURL, input(call + `,{"type":"function_call_output","call_id":"a"}`),
@@ -38,10 +40,12 @@ func TestMembersThatTargetsAreStrictAbout(t *testing.T) {
 		"system on Codex":     {codex, input(`{"role":"system","content":"s"}`), input(`{"role":"developer","content":"s"}`)},
 		"assistant on Gemini": {geminiURL, contents(`{"role":"assistant","parts":[{"text":"r"}]}`), contents(`{"role":"model","parts":[{"text":"r"}]}`)},
 		"system on Gemini":    {geminiURL, contents(`{"role":"system","parts":[{"text":"q"}]}`), contents(`{"role":"user","parts":[{"text":"q"}]}`)},
-		"a signature for gpt-oss": {model + "openai.gpt-oss-120b-1:0/converse", thought(`{"reasoningContent":{"reasoningText":{"text":"hm","signature":"s"}}},`),
+		"a signature for gpt-oss": {model + "openai.gpt-oss-120b-1:0/converse",
+			thought(`{"reasoningContent":{"reasoningText":{"text":"hm","signature":"s"}}},`),
 			thought(`{"reasoningContent":{"reasoningText":{"text":"hm"}}},`)},
-		"reasoning for R1":              {model + "us.deepseek.r1-v1:0/converse", thought(`{"reasoningContent":{"reasoningText":{"text":"hm"}}},`), thought("")},
-		"reasoning of another provider": {responsesURL, input(`{"type":"reasoning","summary":[],"content":[{"type":"reasoning_text","text":"hm"}]},` + reply), input(reply)},
+		"reasoning for R1": {model + "us.deepseek.r1-v1:0/converse", thought(`{"reasoningContent":{"reasoningText":{"text":"hm"}}},`), thought("")},
+		"reasoning of another provider": {responsesURL, input(`{"type":"reasoning","summary":[],"content":[{"type":"reasoning_text","text":"hm"}]},` + reply),
+			input(reply)},
 		"reasoning that is only an id": {responsesURL, `{"store":false,"input":[{"type":"reasoning","id":"rs_1","summary":[]},` + reply + `]}`,
 			`{"store":false,"input":[` + reply + `]}`},
 	} {

@@ -12,15 +12,15 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
-// A Treatment is what [Heal] does besides what the session's own error calls for.
+// A Treatment asks [Heal] to do more than the session's stored error calls for.
 type Treatment struct {
-	// Steps are more steps of recovery, by name.
+	// Steps names further steps of recovery to apply.
 	Steps []string
-	// Rewind drops so many of the user's last turns, each with all that follows it.
+	// Rewind is how many of the user's last turns to drop, each with everything that follows it.
 	Rewind int
 }
 
-// A Healing says what [Heal] did. Its copy is zero in a [DryRun].
+// A Healing says what [Heal] did. In a [DryRun] its Copy is the zero value.
 type Healing struct {
 	session.Copy
 	Report
@@ -34,9 +34,10 @@ type Healing struct {
 // ErrTooLong says that only a cut can heal a session, and that [WithFit] was not given.
 var ErrTooLong = errors.New("the history is too long for the model")
 
-// Heal stores a cured copy of a session under a new id, in the agent's own format and place. It
-// never touches the original, and sends nothing. It applies the minimal rules, and the steps of
-// recovery that the stored error calls for; if that names nothing, those that lose nothing said.
+// Heal stores a cured copy of a session under a new id, in the agent's own format and folder. It never
+// touches the original, and sends nothing. It applies the rules of minimal mode, and the steps of recovery
+// that the stored error calls for. If the error names no known fault, it applies the steps that remove none
+// of the conversation's text.
 func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Option) (h Healing, err error) {
 	c := newConfig(append(slices.Clip(opts), Minimal()))
 	c.extraRules, h.Target, h.DryRun = true, c.target, c.dryRun
@@ -45,7 +46,7 @@ func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Optio
 		return h, err
 	}
 	defer file.Close()
-	// Each pass opens the session anew, since a run edits what it has parsed.
+	// Each pass opens the session again, because a run edits the turns that it has parsed.
 	pass := func(use func(*session.Session, session.View) error) error {
 		if _, err := file.Seek(0, 0); err != nil {
 			return err
@@ -67,7 +68,8 @@ func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Optio
 	if summary.Messages == 0 {
 		return h, errors.New("the session has no messages")
 	}
-	h.Agent, h.Original, planner.Answered, planner.Error = summary.Agent, summary.ID, summary.Answered, storedRefusal(&summary)
+	h.Agent, h.Original = summary.Agent, summary.ID
+	planner.Answered, planner.Error = summary.Answered, storedRefusal(&summary)
 	if recovery.IsTooLong(planner.Error) && !c.fits && t.Rewind == 0 && t.Steps == nil {
 		return h, ErrTooLong
 	}
@@ -77,7 +79,7 @@ func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Optio
 	}
 	planner.Changes = func(use recovery.Use) (changes bool) {
 		note := func(change chain.Change) { changes = changes || change.Rule == use.Name }
-		// The last pass meets any error again.
+		// An error can be ignored here: the final pass runs into it again, and returns it.
 		_ = pass(func(s *session.Session, view session.View) error {
 			return s.Stream(ctx, discard{}, codec.Run{Chain: rules(use), OnChange: note}, view)
 		})
@@ -103,7 +105,7 @@ func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Optio
 		h.Next = planner.Next(uses)
 	}
 	for _, use := range uses {
-		if slices.ContainsFunc(h.Changes, func(change chain.Change) bool { return change.Rule == use.Name }) && !slices.Contains(h.Steps, use.Name) {
+		if h.changedBy(use.Name) && !slices.Contains(h.Steps, use.Name) {
 			h.Steps = append(h.Steps, use.Name)
 		}
 	}

@@ -54,7 +54,8 @@ func TestInteractionsKeepsWhatGoogleAllows(t *testing.T) {
 		"a last reply":                     steps(userStep, outputStep),
 		"the turns of the first beta":      steps(`{"role":"user","content":"q"}`, `{"role":"model","content":[`+callStep+`]}`),
 		"an older model":                   strings.Replace(steps(userStep, callStep, resultStep), "3.8", "2.5", 1),
-		"a bitmap":                         steps(`{"type":"image","mime_type":"image/bmp","data":"Qk06AAAAAAAAADYAAAAoAAAAAQAAAAEAAAABABgAAAAAAAQAAAAAAAAAAAAAAAAAAAAAAAAAAAD/AA=="}`),
+		"a bitmap": steps(`{"type":"image","mime_type":"image/bmp",` +
+			`"data":"Qk06AAAAAAAAADYAAAAoAAAAAQAAAAEAAAABABgAAAAAAAQAAAAAAAAAAAAAAAAAAAAAAAAAAAD/AA=="}`),
 	} {
 		out, _ := fix(t, interactionsURL, body, provider.Minimal())
 		assert.Equal(t, body, out, name)
@@ -84,7 +85,7 @@ func TestInteractionsKeepsAShortInputUntilItNeedsSteps(t *testing.T) {
 	}
 }
 
-// A replier puts a reply after each turn.
+// A replier is a stage that inserts an assistant turn after each turn.
 type replier struct{ chain.Stage }
 
 func (s replier) ServeTurn(t *chain.Turn) error {

@@ -9,11 +9,11 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
-// WithLessons keeps the lessons of recovery in a file, so that they outlast the process.
-// Several processes may share it. It has mode 0600, and holds no text and no key.
+// WithLessons keeps the lessons of recovery in a file, so that they outlast the process. Several processes
+// may share the file. It has mode 0600, and holds no message text and no API key.
 //
-// A file that cannot be read or written fails no request: warn is told, or if that is
-// nil, the default logger of package slog.
+// Requests do not fail if the file cannot be read or written. The error goes to warn, or to the default
+// logger of package slog if warn is nil.
 func WithLessons(path string, warn func(error)) Option {
 	if warn == nil {
 		warn = func(err error) { slog.Warn("turnwash: the file of lessons cannot be used", "error", err) }
@@ -22,16 +22,17 @@ func WithLessons(path string, warn func(error)) Option {
 	return func(c *config) { c.lessons = store }
 }
 
-// A Lesson is what recovery remembers of one refused conversation.
+// A Lesson is what recovery remembers about one refused conversation: the steps that made it acceptable.
 type Lesson struct {
 	ID   string `json:"id"`
 	Host string `json:"host"`
 	API  API    `json:"api"`
 	// Model is the model's id.
 	Model string `json:"model"`
-	// Steps are those that the conversation gets.
+	// Steps names the steps that later requests of the conversation get.
 	Steps []string `json:"steps"`
-	// Exhausted is set if the latest search found no form that passed. It is not repeated until the lesson expires.
+	// Exhausted is set if the provider refused everything that the latest search tried. That search is not
+	// repeated until the lesson expires.
 	Exhausted bool      `json:"exhausted,omitempty"`
 	Expires   time.Time `json:"expires"`
 }

@@ -15,7 +15,8 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// A process is a transport with a file of lessons, before an upstream that takes no documents.
+// A process stands for one running program: a transport with a file of lessons, whose upstream refuses
+// documents.
 type process struct {
 	*upstream
 	transport http.RoundTripper
@@ -24,11 +25,12 @@ type process struct {
 
 func newProcess(path string) *process {
 	p := &process{upstream: refusing(mute, ".pdf")}
-	p.transport = provider.NewTransport(p.upstream, provider.WithRecovery(), provider.WithLessons(path, func(err error) { p.warnings = append(p.warnings, err) }))
+	p.transport = provider.NewTransport(p.upstream, provider.WithRecovery(),
+		provider.WithLessons(path, func(err error) { p.warnings = append(p.warnings, err) }))
 	return p
 }
 
-// attempts returns how many the conversation with this number takes.
+// attempts sends the conversation with this number, and returns how many requests reached the upstream.
 func (p *process) attempts(t *testing.T, number int) int {
 	t.Helper()
 	c := newConversation(dialects["anthropic"], number)
@@ -83,7 +85,9 @@ func TestProcessesShareAFileOfLessons(t *testing.T) {
 }
 
 func TestABadFileOfLessonsCostsAWarning(t *testing.T) {
-	for content, want := range map[string]string{`{"version":1,"lessons":[{`: "byte 25: it is damaged", `{"a":1}`: "no file of lessons", `{"version":2}`: "later release"} {
+	for content, want := range map[string]string{
+		`{"version":1,"lessons":[{`: "byte 25: it is damaged", `{"a":1}`: "no file of lessons", `{"version":2}`: "later release",
+	} {
 		path := filepath.Join(t.TempDir(), "lessons.json")
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 		p := newProcess(path)

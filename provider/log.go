@@ -9,13 +9,13 @@ import (
 	"strings"
 )
 
-// LogTo returns a hook for [OnReport], [OnRecovered] and [OnRefusal]. It logs at level Info
-// each request in which a fault was mended or a budget cut something, with a count for each rule,
-// and at level Warn each that went out unrepaired or was refused. The rest are at level Debug.
+// LogTo returns a hook for [OnReport], [OnRecovered] and [OnRefusal]. It logs at level Info each request in
+// which a fault was mended or a budget cut something, with a count for each rule. It logs at level Warn each
+// request that was sent unrepaired or was refused. All others are logged at level Debug.
 //
-// A conversation brings its old damage along on every turn, so a request whose faults and cuts
-// the hook has all logged before is at level Debug too. For that the hook keeps a bounded number
-// of hashes; make it once and reuse it.
+// A client sends the same old damage again on every turn of a conversation, so a request also drops to level
+// Debug if the hook has logged all its faults and cuts before. To know that, the hook keeps a bounded number
+// of hashes, so create it once and reuse it.
 func LogTo(logger *slog.Logger) func(context.Context, Report) {
 	var logged loggedChanges
 	return func(ctx context.Context, r Report) {
@@ -23,7 +23,7 @@ func LogTo(logger *slog.Logger) func(context.Context, Report) {
 		if !logger.Enabled(ctx, level) {
 			return
 		}
-		// Retries are noted as well, since later turns repeat their changes.
+		// The changes of a retry are remembered too, because later turns repeat them.
 		isRepeat := level == slog.LevelInfo && !logged.note(ctx, &r) && r.Retry == "" && !r.Recovered
 		if isRepeat {
 			level = slog.LevelDebug
@@ -32,13 +32,15 @@ func LogTo(logger *slog.Logger) func(context.Context, Report) {
 			return
 		}
 		attrs := []slog.Attr{
-			slog.String("provider", r.Target.Provider), slog.String("api", string(r.Target.API)), slog.String("model", r.Target.Model),
+			slog.String("provider", r.Target.Provider), slog.String("api", string(r.Target.API)),
+			slog.String("model", r.Target.Model),
 		}
 		if r.Skipped != nil {
 			attrs = append(attrs, slog.String("reason", r.Skipped.Error()))
 		}
 		if skipped := r.SkippedEntries; len(skipped) > 0 {
-			attrs = append(attrs, slog.Int("skipped_entries", len(skipped)), slog.String("first_skipped", skipped[0].String()+": "+skipped[0].SkipReason))
+			attrs = append(attrs, slog.Int("skipped_entries", len(skipped)),
+				slog.String("first_skipped", skipped[0].String()+": "+skipped[0].SkipReason))
 		}
 		if r.Retry != "" {
 			attrs = append(attrs, slog.String("fault", r.Retry))
@@ -50,12 +52,14 @@ func LogTo(logger *slog.Logger) func(context.Context, Report) {
 			attrs = append(attrs, slog.Int("attempts", r.Attempt))
 		}
 		if refused := r.Refusal; refused != nil {
-			attrs = append(attrs, slog.Int("status", refused.Status), slog.String("kind", refused.Kind), slog.Int("attempts", refused.Attempts))
+			attrs = append(attrs, slog.Int("status", refused.Status), slog.String("kind", refused.Kind),
+				slog.Int("attempts", refused.Attempts))
 			if refused.Message >= 0 {
 				attrs = append(attrs, slog.Int("message", refused.Message), slog.Int("block", refused.Block))
 			}
 			if refused.Exhausted {
-				attrs = append(attrs, slog.String("advice", "no form of the history passed; look at the request's tools and settings"))
+				const advice = "no form of the history passed; look at the request's tools and settings"
+				attrs = append(attrs, slog.String("advice", advice))
 			}
 		}
 		if cut := r.Cut(); cut > 0 {
@@ -83,6 +87,7 @@ func LogTo(logger *slog.Logger) func(context.Context, Report) {
 	}
 }
 
+// logLine returns the level and the message with which to log a report.
 func (r Report) logLine() (slog.Level, string) {
 	switch {
 	case r.Refusal != nil:

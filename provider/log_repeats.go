@@ -34,8 +34,8 @@ func (h *historyDigest) add(t *chain.Turn) {
 	(*h)[len(*h)-1] = sum
 }
 
-// upTo returns the hash for a message. For a place outside the history it is that of the
-// conversation's opening.
+// upTo returns the hash of the conversation up to a message. For a place before the first message that is
+// not a system message, it returns that first message's hash.
 func (h historyDigest) upTo(message int32) uint64 {
 	for _, sum := range h[min(max(int(message), 0), len(h)):] {
 		if sum != 0 {
@@ -45,8 +45,8 @@ func (h historyDigest) upTo(message int32) uint64 {
 	return h[len(h)-1]
 }
 
-// loggedChanges remembers hashes of the latest changes that were logged. Those that keep
-// coming stay, and the others are forgotten after two generations.
+// loggedChanges remembers hashes of the changes that were logged lately. When recent is full it replaces
+// older. So a change that keeps coming stays known, and any other is forgotten after two such turnovers.
 type loggedChanges struct {
 	mu            sync.Mutex
 	recent, older map[uint64]struct{}
@@ -57,8 +57,8 @@ const generationSize = 1 << 15
 // isNotable reports whether a change deserves a line at level Info.
 func isNotable(c *chain.Change) bool { return c.Fault || c.Cut > 0 }
 
-// note remembers the notable changes of a report, and reports whether any of them is new for
-// its conversation. They all are if the report is not a transport's.
+// note remembers the notable changes of a report, and reports whether any of them is new for its
+// conversation. Only a transport's reports identify their conversation, so any other report counts as new.
 func (l *loggedChanges) note(ctx context.Context, r *Report) (isNew bool) {
 	type identity struct {
 		tenant, provider, model, rule, problem string
@@ -69,12 +69,13 @@ func (l *loggedChanges) note(ctx context.Context, r *Report) (isNew bool) {
 		return true
 	}
 	tenant, _ := ctx.Value(tenantKey{}).(string)
-	alike := make(map[uint64]uint64) // so that one more of the same is new
+	alike := make(map[uint64]uint64) // counts identical changes, so that a further one is new
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for i := max(len(r.Changes)-generationSize, 0); i < len(r.Changes); i++ {
 		if c := &r.Changes[i]; isNotable(c) {
-			key := maphash.Comparable(digestSeed, identity{tenant, r.Target.Provider, r.Target.Model, c.Rule, c.Problem, r.history.upTo(c.Message), c.Block})
+			id := identity{tenant, r.Target.Provider, r.Target.Model, c.Rule, c.Problem, r.history.upTo(c.Message), c.Block}
+			key := maphash.Comparable(digestSeed, id)
 			alike[key]++
 			isNew = l.add(mix(key, alike[key])) || isNew
 		}

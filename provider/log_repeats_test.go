@@ -11,7 +11,8 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// logger returns a function that sends a history, and returns the line that one hook logs for it.
+// logger returns a function that sends a history and returns the line logged for it. All calls share one
+// LogTo hook.
 func logger(t *testing.T, opts ...provider.Option) func(ctx context.Context, messages string) string {
 	t.Helper()
 	var log strings.Builder

@@ -19,9 +19,11 @@ func TestLogHoldsNoTextOrKey(t *testing.T) {
 		url, body, want string
 		opts            []provider.Option
 	}{
-		{messagesURL, damaged, `level=INFO msg="request repaired" provider=anthropic api=anthropic-messages model=claude-sonnet-4-6 .*changes.pair-tool-calls=1`, nil},
+		{messagesURL, damaged,
+			`level=INFO msg="request repaired" provider=anthropic api=anthropic-messages model=claude-sonnet-4-6 .*changes.pair-tool-calls=1`, nil},
 		{messagesURL, damaged, `level=INFO msg="request would be repaired" .* changes.pair-tool-calls=1`, []provider.Option{provider.DryRun()}},
-		{messagesURL, thinkingRequest("", "SECRET"), `level=INFO msg="request retried" .* fault="foreign signature"`, []provider.Option{provider.WithRecovery()}},
+		{messagesURL, thinkingRequest("", "SECRET"), `level=INFO msg="request retried" .* fault="foreign signature"`,
+			[]provider.Option{provider.WithRecovery()}},
 		{messagesURL, thinkingRequest(""), `level=DEBUG msg="request is sound"`, nil},
 		{messagesURL, `{"messages":[SECRET]}`, `level=WARN msg="request sent untouched" .* reason="byte 13`, nil},
 		{"https://api.anthropic.com/v1/SECRET", damaged, `level=DEBUG msg="request passed through"`, nil},

@@ -2,7 +2,6 @@ package provider_test
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -24,7 +23,7 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// storedSession returns a version 1 session of these messages.
+// storedSession returns a session file, in version 1 of pi's format, that holds these messages.
 func storedSession(messages ...string) string {
 	var stored strings.Builder
 	stored.WriteString(`{"type":"session","id":"s"}` + "\n")
@@ -56,7 +55,7 @@ var everyDamage = storedSession(
 var matrix = []struct {
 	row    string
 	target provider.Target
-	// The rules that fire on everyDamage besides the global ones: no other may.
+	// These are exactly the rules that must change everyDamage, apart from the rules that every target gets.
 	session, request string
 }{
 	{"Responses", provider.Target{Provider: "openai", API: provider.Responses, Model: "gpt-5.2"},
@@ -117,7 +116,7 @@ func assertFired(t *testing.T, report provider.Report, rules string) {
 	assert.Equal(t, strings.Join(slices.Sorted(strings.FieldsSeq(rules)), " "), strings.Join(slices.Compact(fired), " "))
 }
 
-// asRequest writes a session as a request, faults and all.
+// asRequest converts a session to a request without repairing it.
 func asRequest(t *testing.T, stored string, api provider.API) []byte {
 	t.Helper()
 	parse := map[provider.API]func([]byte) (codec.Request, error){
@@ -140,7 +139,8 @@ func TestResponsesKeepsOrderAndThoughtSignatures(t *testing.T) {
 	_, err := provider.SanitizeSession(t.Context(), &out, strings.NewReader(everyDamage), matrix[0].target)
 	require.NoError(t, err)
 	assert.Contains(t, out.String(), `"thought_signature":"msg_1!"`)
-	assert.Regexp(t, fmt.Sprintf("(?s)^[^\n]*%s", strings.Join([]string{"opens", "adjacent", "asks", "adjacent", "aborted", "interrupts", "again", "ends"}, ".*")), out.String())
+	inOrder := []string{"opens", "adjacent", "asks", "adjacent", "aborted", "interrupts", "again", "ends"}
+	assert.Regexp(t, "(?s)^[^\n]*"+strings.Join(inOrder, ".*"), out.String())
 }
 
 func TestASessionTakesItsLastModel(t *testing.T) {
@@ -158,8 +158,9 @@ func TestRulesOutsideTheMatrixReachTheirTargets(t *testing.T) {
 	require.NoError(t, err)
 	assertFired(t, report, "blank-system")
 
-	_, report, err = provider.Sanitize(t.Context(), nil, []byte(`{"contents":[{"parts":[{"text":"go"}]},{"role":"model","parts":[{"functionCall":{"name":"f"}}]},`+
-		`{"parts":[{"functionResponse":{"name":"f","response":{}}},{"text":"and"}]}]}`), provider.Target{API: provider.Gemini})
+	_, report, err = provider.Sanitize(t.Context(), nil,
+		[]byte(`{"contents":[{"parts":[{"text":"go"}]},{"role":"model","parts":[{"functionCall":{"name":"f"}}]},`+
+			`{"parts":[{"functionResponse":{"name":"f","response":{}}},{"text":"and"}]}]}`), provider.Target{API: provider.Gemini})
 	require.NoError(t, err)
 	assertFired(t, report, "separate-text")
 

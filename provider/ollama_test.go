@@ -33,7 +33,7 @@ func startOllama(t *testing.T) string {
 	require.NoError(t, listener.Close())
 	server := exec.CommandContext(t.Context(), program, "serve")
 	server.Env = []string{"HOME=" + t.TempDir(), "OLLAMA_HOST=" + address, "OLLAMA_NO_CLOUD=1"}
-	server.Cancel = func() error { return server.Process.Signal(os.Interrupt) } // so that it ends its runner
+	server.Cancel = func() error { return server.Process.Signal(os.Interrupt) } // an interrupt lets Ollama stop its child process
 	require.NoError(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
 	require.Eventually(t, func() bool {

@@ -77,8 +77,8 @@ func newConfig(opts []Option) *config {
 	return c
 }
 
-// Minimal keeps only the rules for what the target is known to refuse, so that a
-// request it would accept comes out byte for byte.
+// Minimal keeps only the rules for what the target is known to refuse. A request that the target would
+// accept then comes out byte for byte the same.
 func Minimal() Option { return func(c *config) { c.minimal = true } }
 
 // DropOrphans removes a result that has no call, instead of keeping it as user text.
@@ -90,13 +90,13 @@ func WithPlaceholders(p Placeholders) Option {
 	return func(c *config) { c.placeholders = texts }
 }
 
-// WithTarget states what cannot be detected, such as who is behind a private
-// gateway, or that a model reasons. Its fields that are not empty win.
+// WithTarget states what cannot be detected, such as the provider behind a private gateway, or that a model
+// reasons. The fields of t that are not empty override what is detected.
 func WithTarget(t Target) Option { return func(c *config) { c.target = t } }
 
-// DetectByShape has a transport repair a history that is posted to a path it does not know,
-// if the body fits one API only. It then reads every POST that may hold one. A history
-// that fits several is reported with a [TargetError]; [WithTarget] settles that.
+// DetectByShape makes a transport repair a history that is posted to an unknown path, if the body fits
+// exactly one API. The transport then reads every POST that may hold a history. A body that fits several
+// APIs is reported with a [TargetError]; use [WithTarget] to say which is meant.
 func DetectByShape() Option { return func(c *config) { c.byShape = true } }
 
 // WithMaxBytes limits the size of a request, and of a line of a session. The
@@ -109,10 +109,10 @@ func WithMaxBytes(n int) Option {
 	}
 }
 
-// WithMemory has requests wait while those in flight take about so many bytes, in all the
-// transports that are given this very option. A request takes its share as its body arrives
-// and holds it until the answer starts. After waiting a minute it fails with [ErrBusy].
-// Zero, the default, is no limit.
+// WithMemory makes new requests wait while the requests in flight use about this many bytes. Transports that
+// are given the same Option value share the limit. A request's memory is counted as its body arrives, and
+// until the answer starts. A request that has waited a minute fails with [ErrBusy]. Zero, the default, means
+// no limit.
 func WithMemory(bytes int64) Option {
 	budget := httpbody.NewBudget(bytes)
 	return func(c *config) { c.memoryBudget = budget }
@@ -135,12 +135,12 @@ func OnChange(receive func(chain.Change)) Option {
 	}
 }
 
-// DryRun has a transport report what it would change, and send the original.
+// DryRun makes a transport report what it would change, but send the original.
 func DryRun() Option { return func(c *config) { c.dryRun = true } }
 
-// OnReport has a transport call hook before it sends a request, and again before
-// each retry, with the request's context. It may be called from several goroutines
-// at once. [LogTo] is a ready one. Several hooks are called in order.
+// OnReport makes a transport call hook, with the request's context, before it sends a request and again
+// before each retry. The hook may be called from several goroutines at once. [LogTo] returns a hook that
+// logs. Several hooks are called in order.
 func OnReport(hook func(context.Context, Report)) Option {
 	return func(c *config) {
 		if hook != nil {
@@ -149,9 +149,8 @@ func OnReport(hook func(context.Context, Report)) Option {
 	}
 }
 
-// FailClosed has a transport return an error, and send nothing, where it would
-// send a request to a known API untouched: when a rule fails, or the body cannot
-// be read. Use it when your own rules keep secrets from the provider. The error
-// wraps [ErrNotSent] and the cause. JSON that goes elsewhere is read too, and is not
-// sent if it holds a history, as cached content does. Requests without a history still pass.
+// FailClosed makes a transport return an error, and send nothing, when it cannot run the rules on a request
+// to a known API: a rule fails, or the body cannot be read. Use it when your own rules keep secrets from the
+// provider. The error wraps [ErrNotSent] and the cause. JSON for any other path is read too, and is not sent
+// if it holds a history, as a request to create cached content does. Requests without a history still pass.
 func FailClosed() Option { return func(c *config) { c.failClosed = true } }

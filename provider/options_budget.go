@@ -1,22 +1,23 @@
 package provider
 
-// A Budget limits a conversation up front. Its oldest parts make way for notes, on a
-// grid that keeps the prompt cache alive; package budget has the rules. A limit of zero
-// is none. The limits that a provider documents hold without any budget.
+// A Budget limits the size of a conversation before it is sent. The oldest parts are replaced by short
+// notes. Cuts are made at fixed points, so that later turns start with the same bytes and the provider's
+// prompt cache stays valid; see package budget. A limit of zero means no limit. The limits that a provider
+// documents apply even without a budget.
 type Budget struct {
-	// Bytes is the size of a request. Only media are cut for it.
+	// Bytes limits the size of a request. Only images and documents are removed to meet it.
 	Bytes int
-	// These are the most images, the most documents, and the most of both together.
+	// These limit the number of images, of documents, and of both together.
 	Images, Documents, Media int
 	// KeepImages is how many of the latest images stay.
 	KeepImages int
 	// ResultBytes is the length past which a result is cut to its head and tail.
 	ResultBytes int
-	// Tokens is an estimate: one for every four bytes of text, and 1,600 for an image.
+	// Tokens limits the estimated tokens: one for every four bytes of text, and 1,600 for an image.
 	Tokens int
 }
 
-// WithBudget keeps each transcript within a budget. Of several, the lowest limits hold.
+// WithBudget keeps each transcript within a budget. If it is given several times, the lowest limits apply.
 func WithBudget(b Budget) Option {
 	return func(c *config) { c.budget = c.budget.within(b) }
 }

@@ -19,8 +19,8 @@ func WithImageSide(pixels int) Option { return func(c *config) { c.imageSide = p
 // target's own.
 func WithImageBytes(n int) Option { return func(c *config) { c.imageBytes = n } }
 
-// WithImagePixels sets the area past which an image is never decoded: if it has to
-// shrink, a note replaces it.
+// WithImagePixels sets the largest image, in pixels, that may be decoded. If a larger image needs to shrink,
+// it is replaced by a note.
 func WithImagePixels(n int64) Option { return func(c *config) { c.imagePixels = n } }
 
 // WithImageCache replaces the cache of [DefaultImageCache] bytes that the whole

@@ -10,22 +10,23 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
-// WithRecovery has a transport answer a refusal by experiment: it sends simpler forms of the
-// history, the cheapest first, until one is accepted. Later turns of that conversation get
-// the same form from the start, and no other conversation does. If no form is accepted, the
-// caller gets the first refusal.
+// WithRecovery makes a transport answer a refusal by experiment: it sends simpler forms of the history,
+// starting with the one that loses least, until the provider accepts one. Later turns of that conversation
+// get the same form from the start. Other conversations are not affected. If no form is accepted, the caller
+// gets the first refusal.
 //
-// It never cuts what was said; see [WithFit]. Refusals for safety, credentials, money, rate
-// limits or a setting are never sent again. docs/recovery.md has the steps and their cost.
+// It never cuts the conversation's text; see [WithFit] for that. A request that was refused for safety,
+// credentials, billing, rate limits or a setting is never sent again. docs/recovery.md lists the steps and
+// what each loses.
 func WithRecovery() Option { return func(c *config) { c.recovers = true } }
 
-// WithFit lets a transport answer a refusal by cutting the oldest parts of the
-// conversation, as [Budget.Tokens] does. [chain.Report.Cut] says how much went. Leave it
-// off for an agent that compacts by itself when it is told of too many tokens.
+// WithFit lets a transport answer a refusal by cutting the oldest parts of the conversation, as
+// [Budget.Tokens] does. [chain.Report.Cut] says how much was cut. Leave it off for an agent that compacts
+// its own history when the provider reports too many tokens.
 func WithFit() Option { return func(c *config) { c.fits = true } }
 
-// WithAttempts limits how many requests a transport sends for one, the first included.
-// The default is 16, and fewer for a provider that may bill a refusal.
+// WithAttempts limits how many times a transport sends one request, counting the first time. The default is
+// 16, or fewer for a provider that may bill a refused request.
 func WithAttempts(n int) Option { return func(c *config) { c.attempts = max(n, 0) } }
 
 // StepNames returns the name of every step of recovery. [Without] switches a step off.
@@ -54,18 +55,19 @@ func AlwaysNames() []string {
 
 type tenantKey struct{}
 
-// ContextWithTenant returns a context whose requests share lessons, and pauses after failed
-// searches, only with those of the same tenant. Use it where tenants share a credential.
+// ContextWithTenant returns a context that marks its requests as one tenant's. Lessons, and the pause that
+// follows failed searches, are then kept apart for each tenant. Use it where several tenants share a
+// credential.
 func ContextWithTenant(ctx context.Context, tenant string) context.Context {
 	return context.WithValue(ctx, tenantKey{}, tenant)
 }
 
 // A Remedy mends a refusal that only your own gateway gives.
 type Remedy struct {
-	// Name is the [Report.Retry] of the attempts that it makes.
+	// Name appears as [Report.Retry] in the attempts that use the remedy.
 	Name string
-	// Matches is given the status and the decompressed body of an error. The status
-	// is 200 for one inside a stream.
+	// Matches reports whether the remedy applies to an error, given its status and decompressed body. The
+	// status is 200 for an error inside a stream.
 	Matches func(status int, body []byte) bool
 	// Rules run before the preset, on the retry and then on the later turns of that conversation.
 	Rules []chain.Rule
@@ -73,8 +75,8 @@ type Remedy struct {
 
 func (r *Remedy) name() string { return cmp.Or(r.Name, "own remedy") }
 
-// WithRemedy has a transport try a remedy before its own, with or without [WithRecovery].
-// Only a refusal whose code says that it is for safety is never offered to it.
+// WithRemedy makes a transport try a remedy before the built-in steps, with or without [WithRecovery]. The
+// remedy is asked about every error except one whose code says that the refusal is for safety.
 func WithRemedy(r Remedy) Option {
 	return func(c *config) {
 		if r.Matches != nil {
@@ -83,8 +85,8 @@ func WithRemedy(r Remedy) Option {
 	}
 }
 
-// OnRecovered has a transport call hook when a retry produces output, with the report of
-// that attempt. [Report.Steps] are the steps that worked. [LogTo] is a ready one.
+// OnRecovered makes a transport call hook when a retry produces output, with the report of that attempt.
+// [Report.Steps] are the steps that worked. [LogTo] returns a hook that logs.
 func OnRecovered(hook func(context.Context, Report)) Option {
 	return func(c *config) {
 		if hook != nil {
@@ -93,9 +95,9 @@ func OnRecovered(hook func(context.Context, Report)) Option {
 	}
 }
 
-// OnRefusal has a transport call hook for each refusal that it hands to the caller, with
-// the report of the attempt and its [Report.Refusal]. [LogTo] is a ready one. Without
-// recovery an error inside a stream is not seen. A POST that went out untouched has its [Report.Skipped].
+// OnRefusal makes a transport call hook for each refusal that it hands to the caller. The hook gets the
+// report of the attempt, with [Report.Refusal] set, and with [Report.Skipped] set if the POST was sent
+// untouched. An error inside a stream is noticed only if recovery is on. [LogTo] returns a hook that logs.
 func OnRefusal(hook func(context.Context, Report)) Option {
 	return func(c *config) {
 		if hook != nil {
@@ -104,13 +106,13 @@ func OnRefusal(hook func(context.Context, Report)) Option {
 	}
 }
 
-// OnRefusedBody is [OnRefusal] for a hook that also gets the body as it was sent and the
-// error, both decompressed, as [Explain] takes them. Unlike a report they hold the whole
-// conversation, and they are valid only during the call.
+// OnRefusedBody is like [OnRefusal], but the hook also gets the request as it was sent and the error, both
+// decompressed and ready for [Explain]. Unlike a report, these bytes hold the whole conversation. They are
+// valid only during the call.
 func OnRefusedBody(hook func(ctx context.Context, r Report, request, failure []byte)) Option {
 	return func(c *config) {
 		c.onRefusedBody = hook
-		OnRefusal(func(context.Context, Report) {})(c) // so that refusals are looked for
+		OnRefusal(func(context.Context, Report) {})(c) // a transport looks for refusals only if it has such a hook
 	}
 }
 

@@ -6,17 +6,16 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// WithRulesFirst runs rules before all others. They see the conversation as the
-// caller wrote it, and the preset mends what they leave. This is the place for
-// rules that redact, shorten or drop.
+// WithRulesFirst runs rules before all others. They see the conversation as the caller wrote it, and the
+// preset repairs any damage that they cause. This is the place for rules that redact, shorten or drop.
 //
-// [Replay] runs them on the session and again on the request, unless they have a scope.
+// [Replay] runs such a rule on the session and again on the request, unless the rule has a Scope.
 func WithRulesFirst(rules ...chain.Rule) Option {
 	return func(c *config) { c.first = append(c.first, rules...) }
 }
 
-// WithRulesBefore runs rules before the one with this name, or where that would
-// stand if the target lacks it. A name that no preset has fails each run, and [Validate].
+// WithRulesBefore runs rules before the rule with this name. If the target does not get that rule, they run
+// where it would stand. A name that no rule has makes every run fail, and [Validate] reports it.
 func WithRulesBefore(name string, rules ...chain.Rule) Option {
 	return withRulesBeside(name, false, rules)
 }
@@ -50,7 +49,7 @@ func WithPreset(choose func(t Target, preset chain.Chain) chain.Chain) Option {
 	return func(c *config) { c.customize = append(c.customize, choose) }
 }
 
-// WithRules adds rules after those of the preset. Nothing mends what they leave.
+// WithRules adds rules after those of the preset, so no built-in rule repairs any damage that they cause.
 func WithRules(rules ...chain.Rule) Option {
 	return WithPreset(func(_ Target, preset chain.Chain) chain.Chain { return preset.Append(rules...) })
 }

@@ -80,7 +80,8 @@ func TestOwnRulesWorkOnEveryFormat(t *testing.T) {
 		"the system prompt": {rule: chain.Once(func(tr *chain.Transcript) {
 			tr.SystemPrompt().AppendText("Be brief, "+tr.SystemPrompt().Text(), "a; b")
 		}), want: "Be brief, SECRET", times: 1, absent: "Be brief, Be"},
-		"a budget that breaks pairs": {rule: chain.EachTurn(chain.Result, func(t *chain.Turn) { t.Drop("a; b") }), want: "SECRET", times: 3, absent: "SECRET out"},
+		"a budget that breaks pairs": {rule: chain.EachTurn(chain.Result, func(t *chain.Turn) { t.Drop("a; b") }), want: "SECRET", times: 3,
+			absent: "SECRET out"},
 	} {
 		for rawURL, body := range secretEverywhere {
 			t.Run(name+" "+rawURL, func(t *testing.T) {

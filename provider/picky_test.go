@@ -20,7 +20,8 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// A dialect writes a valid conversation for one API. Each template takes one string.
+// A dialect holds the templates from which a valid conversation for one API is built. Each template takes
+// one string.
 type dialect struct{ url, body, question, image, document, reply, loop string }
 
 var dialects = map[string]dialect{
@@ -30,7 +31,8 @@ var dialects = map[string]dialect{
 		`,{"type":"image","source":{"type":"base64","media_type":"image/png","data":"%s"}}`,
 		`,{"type":"document","source":{"type":"url","url":"https://files.test/%s.pdf"}}`,
 		`{"role":"assistant","content":[{"type":"text","text":"%s"}],"trace":1}`,
-		`{"role":"assistant","content":[{"type":"thinking","thinking":"t","signature":"SIGN%[1]s"},{"type":"tool_use","id":"long%[1]sA","name":"f","input":{}},` +
+		`{"role":"assistant","content":[{"type":"thinking","thinking":"t","signature":"SIGN%[1]s"},` +
+			`{"type":"tool_use","id":"long%[1]sA","name":"f","input":{}},` +
 			`{"type":"tool_use","id":"long%[1]sB","name":"f","input":{}}]},{"role":"user","content":[` +
 			`{"type":"tool_result","tool_use_id":"long%[1]sA","content":"said%[1]s"},{"type":"tool_result","tool_use_id":"long%[1]sB","content":"ok"}]}`,
 	},
@@ -70,7 +72,8 @@ var dialects = map[string]dialect{
 		`{"type":"model_output","content":[{"type":"text","text":"%s"}],"trace":1}`,
 		`{"type":"thought","signature":"SIGN%[1]s"},{"type":"function_call","id":"long%[1]sA","name":"f","arguments":{}},` +
 			`{"type":"function_call","id":"long%[1]sB","name":"f","arguments":{}},` +
-			`{"type":"function_result","call_id":"long%[1]sA","name":"f","result":"said%[1]s"},{"type":"function_result","call_id":"long%[1]sB","name":"f","result":""}`,
+			`{"type":"function_result","call_id":"long%[1]sA","name":"f","result":"said%[1]s"},` +
+			`{"type":"function_result","call_id":"long%[1]sB","name":"f","result":""}`,
 	},
 	"converse": {
 		"https://gateway.test/model/anthropic.claude-sonnet-4-6/converse", `{"toolConfig":{"tools":[{"toolSpec":{"name":"f"}}]},"messages":[%s]}`,
@@ -86,7 +89,8 @@ var dialects = map[string]dialect{
 
 var dialectNames = []string{"anthropic", "chat", "responses", "gemini", "interactions", "converse"}
 
-// A conversation shares its first question with every other, and nothing else.
+// A conversation is a generated history. All conversations open with the same question, and differ from
+// there on.
 type conversation struct {
 	dialect
 	tag                   string // eight characters
@@ -116,7 +120,7 @@ func (c *conversation) grow(attachment string) {
 
 func (c *conversation) String() string { return fmt.Sprintf(c.body, strings.Join(c.messages, ",")) }
 
-// A dislike reports whether an upstream refuses a body of a conversation.
+// A dislike reports whether a picky upstream refuses a body that was made from the conversation.
 type dislike func(c *conversation, body string) bool
 
 func matching(pattern string) dislike {
@@ -168,7 +172,8 @@ var (
 	}
 )
 
-// An upstream answers by a function, and records the bodies of the latest exchange.
+// An upstream is a fake provider. It answers with a function, and records the bodies sent for the caller's
+// latest request.
 type upstream struct {
 	answer func(body string) voice
 	got    []string
@@ -185,7 +190,7 @@ func (u *upstream) RoundTrip(req *http.Request) (*http.Response, error) {
 	return respond(v.status, v.body), err
 }
 
-// exchange returns what the caller gets.
+// exchange posts a body through the transport, and returns the response that the caller gets.
 func (u *upstream) exchange(tb testing.TB, transport http.RoundTripper, url, body string, edit ...func(*http.Request) *http.Request) voice {
 	tb.Helper()
 	u.got = nil
@@ -259,8 +264,8 @@ func TestRecoveryHarmsNoOtherConversation(t *testing.T) {
 	}
 }
 
-// attemptsPerDislike has a new transport meet each dislike in each voice and API, and returns
-// how many attempts each first turn took, in rising order.
+// attemptsPerDislike runs a new transport against every combination of dislike, wording of the error, and
+// API. It returns how many attempts each conversation's first request took, in rising order.
 func attemptsPerDislike(tb testing.TB) (attempts []int) {
 	tb.Helper()
 	all := dislikes()
@@ -286,7 +291,7 @@ func TestEveryDislikeIsMended(t *testing.T) {
 	assert.LessOrEqual(t, slices.Max(attemptsPerDislike(t)), 14)
 }
 
-// BenchmarkAttempts counts the refused first request too.
+// BenchmarkAttempts reports how many attempts a recovery takes, including the refused first request.
 func BenchmarkAttempts(b *testing.B) {
 	var attempts []int
 	for b.Loop() {

@@ -13,7 +13,7 @@ import (
 // keeps its default, which docs/rules.md lists.
 type Placeholders struct {
 	MissingResult    string // the error result of a call that has none
-	Aborted          string // the same for the Responses API
+	Aborted          string // MissingResult for the Responses API
 	OmittedContent   string // a user turn or result that has nothing else
 	OmittedReasoning string // an assistant turn that had only unsigned thinking
 	FailedTurn       string // a session's turn that failed before it said anything
@@ -40,8 +40,9 @@ var defaultTexts = unique.Make(Placeholders{}.withDefaults())
 
 // withDefaults fills in the texts that are empty.
 func (t Placeholders) withDefaults() Placeholders {
+	const noResult = "No result was recorded for this call. Its outcome is unknown: the tool may or may not have run."
 	return Placeholders{
-		MissingResult:    cmp.Or(t.MissingResult, "No result was recorded for this call. Its outcome is unknown: the tool may or may not have run."),
+		MissingResult:    cmp.Or(t.MissingResult, noResult),
 		Aborted:          cmp.Or(t.Aborted, "aborted"),
 		OmittedContent:   cmp.Or(t.OmittedContent, "[content omitted]"),
 		OmittedReasoning: cmp.Or(t.OmittedReasoning, "[reasoning omitted]"),

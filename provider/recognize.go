@@ -10,8 +10,8 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
-// recognize returns the target of a request that is ours to look into. If the path is
-// not known, the body has the last word.
+// recognize returns the target of a request, or an error that says why its body need not be read. If the
+// path is not known, the target is provisional, and byShape decides once the body has been read.
 func (c *config) recognize(req *http.Request) (_ Target, isKnownPath bool, _ error) {
 	if req.Method != http.MethodPost || req.URL == nil || req.Body == nil || req.Body == http.NoBody {
 		return Target{}, false, ErrUnrecognized
@@ -19,7 +19,7 @@ func (c *config) recognize(req *http.Request) (_ Target, isKnownPath bool, _ err
 	detected, known := Detect(req.URL)
 	target := c.target.or(detected)
 	if known && target.API.format() != detected.API.format() {
-		target.API = detected.API // the stated API is for paths that do not tell
+		target.API = detected.API // a stated API applies only where the path does not show one
 	}
 	switch {
 	case !known && !c.mayHoldHistory(req):
@@ -40,7 +40,7 @@ func (c *config) mayHoldHistory(req *http.Request) bool {
 	case kind == "audio", kind == "video", kind == "image":
 		return false
 	default:
-		// Any other stream could wait for an answer before it ends, as gRPC does.
+		// Another body of unknown length may be a two-way stream, such as gRPC. Reading it all would hang.
 		isWhole := req.ContentLength > 0 || strings.HasPrefix(req.Header.Get("Content-Type"), "application/json")
 		return isWhole && !catalog.StoresHistory.MatchString(req.URL.Path)
 	}
@@ -52,7 +52,7 @@ func byShape(body []byte, t Target) (Target, error) {
 	switch {
 	case t.API.Known() && fitting != nil && !slices.Contains(fitting, t.API.format()):
 		return t, &TargetError{Cause: "the history is not in the format of the stated API, " + string(t.API)}
-	case t.API != "" && (!isObject || fitting != nil || t.API.reads(body)):
+	case t.API != "" && (!isObject || fitting != nil || t.API.canParse(body)):
 		return t, nil
 	case fitting == nil:
 		return t, ErrUnrecognized
@@ -63,8 +63,8 @@ func byShape(body []byte, t Target) (Target, error) {
 	return t, nil
 }
 
-// reads reports whether a body is a request of the API. Some need no list of messages.
-func (a API) reads(body []byte) bool {
+// canParse reports whether a body is a request of the API. Some APIs allow one without a list of messages.
+func (a API) canParse(body []byte) bool {
 	request, err := a.parse(body)
 	if err == nil {
 		defer request.Release()

@@ -22,9 +22,11 @@ func TestAHistoryOnAnUnknownPathIsToldByItsShape(t *testing.T) {
 		provider.AnthropicMessages: lostResult(t),
 		provider.ChatCompletions: `{"model":"databricks-claude-sonnet-4","messages":[{"role":"user","content":"a"},
 			{"role":"assistant","tool_calls":[{"id":"c1","type":"function","function":{"name":"f","arguments":"{}"}}]},{"role":"user","content":"b"}]}`,
-		provider.Responses:          `{"input":[{"role":"user","content":"a"},{"type":"function_call","call_id":"c1","name":"f","arguments":"{}"},{"role":"user","content":"b"}]}`,
+		provider.Responses: `{"input":[{"role":"user","content":"a"},{"type":"function_call","call_id":"c1","name":"f","arguments":"{}"},` +
+			`{"role":"user","content":"b"}]}`,
 		provider.GeminiInteractions: `{"input":[{"type":"user_input","content":"a"},{"type":"function_call","id":"c1","name":"f","arguments":{}}]}`,
-		provider.Gemini:             `{"contents":[{"role":"user","parts":[{"text":"a"}]},{"role":"model","parts":[{"functionCall":{"name":"f","args":{}}}]},{"role":"user","parts":[{"text":"b"}]}]}`,
+		provider.Gemini: `{"contents":[{"role":"user","parts":[{"text":"a"}]},{"role":"model","parts":[{"functionCall":{"name":"f","args":{}}}]},` +
+			`{"role":"user","parts":[{"text":"b"}]}]}`,
 	} {
 		sent, report := trip(t, post(t, privateURL, strings.NewReader(body)), provider.DetectByShape())
 		require.NoError(t, report.Skipped, api)
@@ -66,7 +68,8 @@ func TestShapeIsNoReasonToTouchOtherBodies(t *testing.T) {
 		"/form":  `a=1&b=2`,
 		"/large": strings.Repeat("a", 200),
 	} {
-		sent, report := trip(t, post(t, "https://llm.example.com"+path, strings.NewReader(body)), provider.DetectByShape(), provider.FailClosed(), provider.WithMaxBytes(100))
+		sent, report := trip(t, post(t, "https://llm.example.com"+path, strings.NewReader(body)), provider.DetectByShape(), provider.FailClosed(),
+			provider.WithMaxBytes(100))
 		require.ErrorIs(t, report.Skipped, provider.ErrUnrecognized, path)
 		assert.Equal(t, body, sent)
 	}
@@ -82,7 +85,8 @@ func TestAHistoryOfSeveralShapesIsNotGuessedAt(t *testing.T) {
 	assert.JSONEq(t, body, sent)
 
 	for _, opt := range []provider.Option{provider.DetectByShape(), provider.WithTarget(provider.Target{API: provider.Responses})} {
-		_, err := provider.NewTransport(nil, opt, provider.FailClosed()).RoundTrip(post(t, "http://127.0.0.1:0/invoke", strings.NewReader(body))) //nolint:bodyclose // there is none
+		transport := provider.NewTransport(nil, opt, provider.FailClosed())
+		_, err := transport.RoundTrip(post(t, "http://127.0.0.1:0/invoke", strings.NewReader(body))) //nolint:bodyclose // there is no response
 		require.ErrorIs(t, err, provider.ErrNotSent)
 	}
 }

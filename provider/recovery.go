@@ -23,7 +23,8 @@ const (
 	maxSearchBytes  = 256 << 20
 )
 
-// follow looks at the response to the first attempt, and tries again while that may help.
+// follow inspects the response to the first attempt, retries while that may help, and tells the hooks if the
+// caller ends up with a refusal.
 func (x *exchange) follow(first *attempt) (*http.Response, error) {
 	retries := x.lessons != nil && first.report.Skipped == nil
 	var onOutput func()
@@ -51,8 +52,9 @@ func (x *exchange) follow(first *attempt) (*http.Response, error) {
 	return last.resp, last.err
 }
 
-// retry sends the forms that a search proposes. It returns the attempt whose answer the caller
-// gets: the first that is no refusal of the history, or else the first of all.
+// retry sends the forms of the request that a search proposes. It returns the attempt whose response the
+// caller gets: the first one that is not a refusal of the history, or else the original attempt. The result
+// exhausted is set if the search ran out of forms.
 func (x *exchange) retry(first *attempt) (_ *attempt, exhausted bool) {
 	limit := cmp.Or(x.attempts, x.target.profile(x.minimal).Attempts, defaultAttempts)
 	search := x.search()
@@ -63,7 +65,7 @@ func (x *exchange) retry(first *attempt) (_ *attempt, exhausted bool) {
 		if x.sent >= limit || time.Since(began) > maxSearchTime {
 			break
 		}
-		// The search looks back at earlier bodies, so they are left to the collector.
+		// The search reads the bodies of earlier attempts, so they are not returned to the pool.
 		a := x.prepare(proposed, false)
 		form := xxhash.Sum64(a.Body)
 		if a.report.Skipped != nil || forms[form] && !a.Repeats {
@@ -79,7 +81,7 @@ func (x *exchange) retry(first *attempt) (_ *attempt, exhausted bool) {
 		latest.failure.Release()
 		a.report.Retry = cmp.Or(a.remedyName(), string(latest.Error.Kind))
 		x.announce(a)
-		a.resp, a.err = x.send(withOwnKey(out, a)) //nolint:bodyclose // it goes to the caller, or is closed below
+		a.resp, a.err = x.send(withIdempotencyKey(out, a)) //nolint:bodyclose // it goes to the caller, or is closed below
 		x.receive(a, func() { x.recovered(search, a) })
 		if !a.mayBeMended() {
 			_ = first.resp.Body.Close()
@@ -91,24 +93,25 @@ func (x *exchange) retry(first *attempt) (_ *attempt, exhausted bool) {
 		_ = first.resp.Body.Close()
 		return &attempt{err: err}, false
 	}
-	// A search that the caller's limit ended before any change proves nothing about the history.
+	// If the limit on attempts allowed only a repeat of the same bytes, the search has proved nothing.
 	if exhausted = x.sent > 1 && (len(forms) > 1 || x.sent < limit); exhausted {
 		search.Failed()
 	}
 	return first, exhausted || search.FailedBefore()
 }
 
-// receive looks for a failure in an attempt's response, and reads it.
+// receive checks whether the response to an attempt is an error, and if so classifies it.
 func (x *exchange) receive(a *attempt, onOutput func()) {
 	if a.err != nil {
 		return
 	}
 	if a.failure = httpbody.Inspect(a.resp, onOutput); a.failure != nil {
-		x.read(a)
+		x.classify(a)
 	}
 }
 
-func (x *exchange) read(a *attempt) {
+// classify sets a.Error from the body of the failure, and a.Remedies to the caller's remedies that match.
+func (x *exchange) classify(a *attempt) {
 	a.Error = apierror.Read(a.failure.Status, a.failure.Body)
 	if e := a.Error; !e.Final && x.target.API.Known() && x.original().NamesSetting(e) {
 		if e.Final = true; e.Kind != apierror.StaleSignature {
@@ -116,7 +119,7 @@ func (x *exchange) read(a *attempt) {
 		}
 	}
 	var err error
-	defer recoverRule(&err) // in a remedy of the caller, which then does not match
+	defer recoverRule(&err) // a remedy whose Matches panics does not match
 	for i, remedy := range x.remedies {
 		if !a.Error.SafetyStop && remedy.Matches(a.failure.Status, a.failure.Body) {
 			a.Remedies = append(a.Remedies, recovery.PlanStep{Use: recovery.Use{Name: remedy.name()}, Remedy: i + 1})
@@ -124,11 +127,12 @@ func (x *exchange) read(a *attempt) {
 	}
 }
 
-// mayBeMended reports whether the attempt was refused, and another may follow.
+// mayBeMended reports whether the attempt was refused in a way that allows another attempt.
 func (a *attempt) mayBeMended() bool {
 	return a.failure != nil && (!a.Error.Final || a.Remedies != nil)
 }
 
+// recovered stores the lesson of a retry that produced output, and tells the hooks.
 func (x *exchange) recovered(search *recovery.Search, a *attempt) {
 	search.Accepted(a.Attempt, a.report.Steps)
 	report := a.report
@@ -172,6 +176,8 @@ func (a *attempt) remedyName() string {
 	return ""
 }
 
+// refusalOf describes an attempt's error for a report. The error points into the body that was sent, so its
+// position is translated back to the caller's own request.
 func (x *exchange) refusalOf(a *attempt) *Refusal {
 	r := &Refusal{Status: a.Error.Status, Kind: string(a.Error.Kind), Message: -1, Block: -1, Attempts: 1}
 	if a.Error.Positions == nil {
@@ -191,9 +197,10 @@ func (x *exchange) refusalOf(a *attempt) *Refusal {
 	return r
 }
 
-// withOwnKey gives each form of a request an Idempotency-Key of its own, so that a server
-// neither answers it with the refusal that it stored, nor runs the same form twice.
-func withOwnKey(req *http.Request, a *attempt) *http.Request {
+// withIdempotencyKey derives a separate Idempotency-Key for each form of a request. With the caller's key, a
+// server would answer a retry with the stored refusal. The same form always gets the same key, so the server
+// does not run it twice.
+func withIdempotencyKey(req *http.Request, a *attempt) *http.Request {
 	const name = "Idempotency-Key"
 	key := req.Header.Get(name)
 	if key == "" || a.report.Steps == nil && !a.Repeats || strings.HasPrefix(req.Header.Get("Authorization"), "AWS4-") {

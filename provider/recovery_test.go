@@ -21,7 +21,7 @@ const (
 	foreignError     = "messages.1.content.0: Invalid `signature` in `thinking` block"
 )
 
-// thinkingRequest has a reply for each signature.
+// thinkingRequest returns an Anthropic request that has one reply with signed thinking for each signature.
 func thinkingRequest(members string, signatures ...string) string {
 	body := `{"model":"claude-sonnet-4-6",` + members + `"messages":[{"role":"user","content":"question"}`
 	for _, signature := range signatures {
@@ -76,7 +76,8 @@ func TestAHintLeadsStraightToItsStep(t *testing.T) {
 	const responsesURL = "https://api.openai.com/v1/responses"
 	items := func(reasoning string) string {
 		return `{"model":"gpt-5.2","input":[{"role":"user","content":"question"},{"type":"reasoning","id":"rs_1","summary":[]` + reasoning + `},` +
-			`{"type":"function_call","id":"fc_1","call_id":"call_1","name":"f","arguments":"{}"},{"type":"function_call_output","call_id":"call_1","output":"answer"}]}`
+			`{"type":"function_call","id":"fc_1","call_id":"call_1","name":"f","arguments":"{}"},` +
+			`{"type":"function_call_output","call_id":"call_1","output":"answer"}]}`
 	}
 	for name, c := range map[string]struct {
 		url, body, dislikes string
@@ -85,10 +86,12 @@ func TestAHintLeadsStraightToItsStep(t *testing.T) {
 	}{
 		"stale":   {messagesURL, thinkingRequest("", refusedSignature), refusedSignature, 400, staleError, "stale signature"},
 		"foreign": {messagesURL, thinkingRequest("", refusedSignature), refusedSignature, 400, foreignError, "foreign signature"},
-		"large":   {messagesURL, thinkingRequest(`"system":"`+strings.Repeat("x", 64<<10)+`",`, refusedSignature), refusedSignature, 400, foreignError, "foreign signature"},
+		"large": {messagesURL, thinkingRequest(`"system":"`+strings.Repeat("x", 64<<10)+`",`, refusedSignature), refusedSignature, 400, foreignError,
+			"foreign signature"},
 		"converse": {
 			"https://bedrock-runtime.us-east-1.amazonaws.com/model/us.anthropic.claude-sonnet-4-6/converse",
-			`{"messages":[{"role":"user","content":[{"text":"question"}]},{"role":"assistant","content":[{"reasoningContent":{"reasoningText":{"text":"t","signature":"` +
+			`{"messages":[{"role":"user","content":[{"text":"question"}]},` +
+				`{"role":"assistant","content":[{"reasoningContent":{"reasoningText":{"text":"t","signature":"` +
 				refusedSignature + `"}}},{"text":"answer"}]},{"role":"user","content":[{"text":"more"}]}]}`,
 			refusedSignature, 400, foreignError, "foreign signature",
 		},
@@ -98,9 +101,10 @@ func TestAHintLeadsStraightToItsStep(t *testing.T) {
 				refusedSignature + `"}]},{"role":"user","parts":[{"functionResponse":{"name":"f","response":{"output":"answer"}}}]}]}`,
 			refusedSignature, 400, "Corrupted thought signature.", "foreign signature",
 		},
-		"encrypted":    {responsesURL, items(`,"encrypted_content":"gAAA"`), "gAAA", 400, `{"code":"invalid_encrypted_content"}`, "undecryptable reasoning"},
-		"not stored":   {responsesURL, items(""), "rs_1", 404, "Item with id 'rs_1' not found.", "missing linked item"},
-		"not together": {responsesURL, items(""), "fc_1", 400, "Item 'fc_1' of type 'function_call' was provided without its required 'reasoning' item", "missing linked item"},
+		"encrypted":  {responsesURL, items(`,"encrypted_content":"gAAA"`), "gAAA", 400, `{"code":"invalid_encrypted_content"}`, "undecryptable reasoning"},
+		"not stored": {responsesURL, items(""), "rs_1", 404, "Item with id 'rs_1' not found.", "missing linked item"},
+		"not together": {responsesURL, items(""), "fc_1", 400, "Item 'fc_1' of type 'function_call' was provided without its required 'reasoning' item",
+			"missing linked item"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newPicky(c.dislikes, c.status, c.message, provider.WithRecovery())

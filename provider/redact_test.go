@@ -22,25 +22,33 @@ func masking() provider.Option {
 
 var noPreset = provider.WithPreset(func(provider.Target, chain.Chain) chain.Chain { return chain.New() })
 
-// In these bodies SECRET must become xxx, and all else must keep its bytes, HIDDEN included.
+// In these bodies SECRET must become xxx. Every other byte must stay, including the word HIDDEN.
 func TestRedactionReachesTextAndNothingElse(t *testing.T) {
 	block := func(b string) string { return claude("", `{"role":"user","content":[`+b+`]}`) }
 	for name, c := range map[string][2]string{
-		"an unknown block":  {messagesURL, block(`{"type":"HIDDEN","id":"a_HIDDEN", "data" : "SECRET","status":"SECRET","deep":[{"id":"my SECRET"}]}`)},
-		"an unknown role":   {chatURL, chatWith("m", "", `{"role":"SECRET","name":"SECRET","content":{"id":"SECRET"},"by":{"SECRET@example.com":1}}`)},
-		"a text document":   {messagesURL, block(`{"type":"document","title":"SECRET","source":{"type":"text","media_type":"text/plain","data":"SECRET"}}`)},
-		"a link and a name": {responsesURL, `{"input":[{"role":"user","content":[{"type":"input_file","filename":"SECRET.pdf","file_url":"https://a.example/?k=SECRET"}]}]}`},
-		"a named payload":   {responsesURL, `{"input":[{"role":"user","content":[{"type":"input_image","image_url":"data:image/png;name=SECRET;base64,AAAAHIDDENAA"}]}]}`},
+		"an unknown block": {messagesURL, block(`{"type":"HIDDEN","id":"a_HIDDEN", "data" : "SECRET","status":"SECRET","deep":[{"id":"my SECRET"}]}`)},
+		"an unknown role":  {chatURL, chatWith("m", "", `{"role":"SECRET","name":"SECRET","content":{"id":"SECRET"},"by":{"SECRET@example.com":1}}`)},
+		"a text document":  {messagesURL, block(`{"type":"document","title":"SECRET","source":{"type":"text","media_type":"text/plain","data":"SECRET"}}`)},
+		"a link and a name": {responsesURL,
+			`{"input":[{"role":"user","content":[{"type":"input_file","filename":"SECRET.pdf","file_url":"https://a.example/?k=SECRET"}]}]}`},
+		"a named payload": {responsesURL,
+			`{"input":[{"role":"user","content":[{"type":"input_image","image_url":"data:image/png;name=SECRET;base64,AAAAHIDDENAA"}]}]}`},
 		"an unknown medium": {messagesURL, block(`{"type":"hologram","mimeType":"model/stl","data":"AAAAHIDDENAA"}`)},
-		"arguments":         {geminiURL, `{"contents":[{"role":"model","parts":[{"functionCall":{"id":"HIDDEN 1","name":"f","args":{"id":"SECRET","type":"SECRET","data":"SECRET","SECRET":1}}}]}]}`},
-		"typed records":     {chatURL, chatWith("m", "", `{"role":"tool","tool_call_id":"HIDDEN","content":[{"type":"user","id":"SECRET","boss":{"id":"SECRET"}}]}`)},
-		"a declared tool":   {messagesURL, claude(`"tools":[{"name":"HIDDEN"}],`, `{"role":"assistant","content":[{"type":"tool_use","name":"HIDDEN"},{"type":"tool_use","name":"SECRET"}]}`)},
-		"variables":         {responsesURL, `{"prompt":{"id":"HIDDEN","variables":{"id":"SECRET","b":{"type":"input_text","text":"SECRET"}}}}`},
-		"stored variables":  {converseURL, `{"promptVariables":{"input":{"text":"SECRET"}}}`},
-		"repeated members":  {messagesURL, `{"system":"SECRET","system":"s","messages":[{"content":"SECRET"}],"messages":[{"role":"user","content":"SECRET","content":[{"type":"text","text":"SECRET","text":""}]}]}`},
-		"both spellings":    {geminiURL, `{"systemInstruction":{"parts":[{"text":"SECRET"}]},"system_instruction":"SECRET","contents":[]}`},
-		"beside a count":    {geminiURL, `{"contents":[{"parts":[{"text":"SECRET"}]}],"generateContentRequest":{"systemInstruction":{"parts":{"text":"SECRET"}},"contents":[{"parts":[{"text":"SECRET"}]}]}}`},
-		"inside a count":    {converseURL, `{"input":{"converse":{"system":[{"guardContent":{"text":{"text":"SECRET"}}}],"messages":[{"role":"user","content":[{"text":"SECRET"}]}],"toolConfig":{"a":"HIDDEN"}}}}`},
+		"arguments": {geminiURL, `{"contents":[{"role":"model","parts":[{"functionCall":{"id":"HIDDEN 1","name":"f",` +
+			`"args":{"id":"SECRET","type":"SECRET","data":"SECRET","SECRET":1}}}]}]}`},
+		"typed records": {chatURL, chatWith("m", "",
+			`{"role":"tool","tool_call_id":"HIDDEN","content":[{"type":"user","id":"SECRET","boss":{"id":"SECRET"}}]}`)},
+		"a declared tool": {messagesURL, claude(`"tools":[{"name":"HIDDEN"}],`,
+			`{"role":"assistant","content":[{"type":"tool_use","name":"HIDDEN"},{"type":"tool_use","name":"SECRET"}]}`)},
+		"variables":        {responsesURL, `{"prompt":{"id":"HIDDEN","variables":{"id":"SECRET","b":{"type":"input_text","text":"SECRET"}}}}`},
+		"stored variables": {converseURL, `{"promptVariables":{"input":{"text":"SECRET"}}}`},
+		"repeated members": {messagesURL, `{"system":"SECRET","system":"s","messages":[{"content":"SECRET"}],` +
+			`"messages":[{"role":"user","content":"SECRET","content":[{"type":"text","text":"SECRET","text":""}]}]}`},
+		"both spellings": {geminiURL, `{"systemInstruction":{"parts":[{"text":"SECRET"}]},"system_instruction":"SECRET","contents":[]}`},
+		"beside a count": {geminiURL, `{"contents":[{"parts":[{"text":"SECRET"}]}],` +
+			`"generateContentRequest":{"systemInstruction":{"parts":{"text":"SECRET"}},"contents":[{"parts":[{"text":"SECRET"}]}]}}`},
+		"inside a count": {converseURL, `{"input":{"converse":{"system":[{"guardContent":{"text":{"text":"SECRET"}}}],` +
+			`"messages":[{"role":"user","content":[{"text":"SECRET"}]}],"toolConfig":{"a":"HIDDEN"}}}}`},
 		"another case":      {ollamaURL, `{"model":"m","Messages":[{"role":"user","Content":"SECRET"}]}`},
 		"a list of strings": {responsesURL, `{"input":["SECRET",{"role":"user","content":"q"}]}`},
 		"deep nesting":      {messagesURL, block(strings.Repeat(`{"a":[`, 1000) + `"SECRET"` + strings.Repeat(`]}`, 1000))},
@@ -93,19 +101,28 @@ func TestRedactionEditsNothingUnderASignature(t *testing.T) {
 		return `{"contents":[{"role":"user","parts":[{"text":"q"}]},{"role":"model","parts":[` + part + `]},{"role":"user","parts":[` + answer + `]}]}`
 	}
 	for name, c := range map[string]struct{ url, body, holds string }{
-		"thinking": {messagesURL, claude("", ask+`,{"role":"assistant","content":[`+thinking+`,{"type":"thinking","thinking":"hm","signature":"a2VwdA=="},{"type":"text","text":"r"}]},`+ask),
+		"thinking": {messagesURL, claude("",
+			ask+`,{"role":"assistant","content":[`+thinking+`,{"type":"thinking","thinking":"hm","signature":"a2VwdA=="},{"type":"text","text":"r"}]},`+ask),
 			`[{"type":"thinking","thinking":"hm","signature":"a2VwdA=="},`},
 		"an emptied turn": {messagesURL, claude("", ask+`,{"role":"assistant","content":[`+thinking+`]},`+ask), `"q"`},
-		"a summary":       {messagesURL, claude("", ask+`,{"role":"assistant","content":[{"type":"compaction","content":"a SECRET","signature":"c2ln"}]},`+ask), `"a xxx"`},
-		"an unknown block": {messagesURL, claude("", ask+`,{"role":"assistant","content":[{"type":"future","a":"SECRET","signature":"c2ln"},{"type":"text","text":"r"}]},`+ask),
+		"a summary": {messagesURL, claude("",
+			ask+`,{"role":"assistant","content":[{"type":"compaction","content":"a SECRET","signature":"c2ln"}]},`+ask), `"a xxx"`},
+		"an unknown block": {messagesURL, claude("",
+			ask+`,{"role":"assistant","content":[{"type":"future","a":"SECRET","signature":"c2ln"},{"type":"text","text":"r"}]},`+ask),
 			`[{"type":"text","text":"r"}]`},
-		"in an unknown member": {gatewayURL, chatWith("m", "", ask+`,{"role":"assistant","content":"r","thinking_blocks":[`+thinking+`]},`+ask), `"thinking_blocks":[]`},
-		"linked items": {responsesURL, `{"model":"gpt-5.2","input":[` + ask + `,{"type":"reasoning","id":"rs_1","summary":[{"type":"summary_text","text":"SECRET"}],"encrypted_content":"c2ln"},` +
-			`{"type":"function_call","id":"fc_c2ln","call_id":"a","name":"f","arguments":"{}"},{"type":"function_call_output","call_id":"a","output":"1"}]}`, `{"type":"function_call","call_id":"a"`},
-		"a call": {geminiBase + "gemini-3-pro-preview:generateContent", gemini(`{"functionCall":{"name":"f","args":{"k":"SECRET"}},"thoughtSignature":"c2ln"}`, `{"functionResponse":{"name":"f","response":{}}}`),
+		"in an unknown member": {gatewayURL, chatWith("m", "", ask+`,{"role":"assistant","content":"r","thinking_blocks":[`+thinking+`]},`+ask),
+			`"thinking_blocks":[]`},
+		"linked items": {responsesURL, `{"model":"gpt-5.2","input":[` + ask +
+			`,{"type":"reasoning","id":"rs_1","summary":[{"type":"summary_text","text":"SECRET"}],"encrypted_content":"c2ln"},` +
+			`{"type":"function_call","id":"fc_c2ln","call_id":"a","name":"f","arguments":"{}"},{"type":"function_call_output","call_id":"a","output":"1"}]}`,
+			`{"type":"function_call","call_id":"a"`},
+		"a call": {geminiBase + "gemini-3-pro-preview:generateContent",
+			gemini(`{"functionCall":{"name":"f","args":{"k":"SECRET"}},"thoughtSignature":"c2ln"}`, `{"functionResponse":{"name":"f","response":{}}}`),
 			`{"k":"xxx"}},"thoughtSignature":"skip_thought_signature_validator"`},
-		"a thought step": {interactionsURL, steps(userStep, `{"type":"thought","signature":"c2ln","summary":[{"type":"text","text":"SECRET"}]}`, callStep, resultStep), dummyStep + "," + callStep},
-		"a reply":        {geminiURL, gemini(`{"text":"a SECRET","thought_signature":"c2ln"}`, `{"text":"q"}`), `{"text":"a xxx"}`},
+		"a thought step": {interactionsURL,
+			steps(userStep, `{"type":"thought","signature":"c2ln","summary":[{"type":"text","text":"SECRET"}]}`, callStep, resultStep),
+			dummyStep + "," + callStep},
+		"a reply": {geminiURL, gemini(`{"text":"a SECRET","thought_signature":"c2ln"}`, `{"text":"q"}`), `{"text":"a xxx"}`},
 	} {
 		out, _ := fix(t, c.url, c.body, masking())
 		assert.NotContains(t, out, "SECRET", name)

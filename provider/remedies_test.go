@@ -33,45 +33,70 @@ func TestRemedies(t *testing.T) {
 	}
 	const (
 		reply = `{"role":"assistant","content":"KEPT"}`
-		loop  = `{"role":"assistant","tool_calls":[{"id":"call_odd.1","type":"function","function":{"name":"f","arguments":"{}"},"index":0}]},{"role":"tool","tool_call_id":"call_odd.1","content":"KEPT"}`
+		loop  = `{"role":"assistant","tool_calls":[{"id":"call_odd.1","type":"function","function":{"name":"f","arguments":"{}"},"index":0}]},` +
+			`{"role":"tool","tool_call_id":"call_odd.1","content":"KEPT"}`
 	)
 	for name, c := range map[string]struct{ url, body, dislikes, message, keeps string }{
 		"an image by position, after a merge": {gatewayURL, house(says(picture(3)), `{"role":"assistant","content":""}`, says(picture(4), picture(5))),
 			widePNG(t, 4), "messages[1].content[0]: invalid image", widePNG(t, 5)},
-		"an image that only the server cannot use": {gatewayURL, house(says(picture(3)), reply, says(picture(4))), widePNG(t, 4), "Could not process image", widePNG(t, 3)},
+		"an image that only the server cannot use": {gatewayURL, house(says(picture(3)), reply, says(picture(4))), widePNG(t, 4), "Could not process image",
+			widePNG(t, 3)},
 		"a dead link": {gatewayURL, house(says(`{"type":"image_url","image_url":{"url":"https://example.com/a"}}`), reply, says(picture(3))),
 			"example.com", "Timeout while downloading the image", widePNG(t, 3)},
-		"an earlier image, and not the latest": {gatewayURL, house(says(picture(3)), reply, says(picture(4))), widePNG(t, 3), "Could not process image", widePNG(t, 4)},
-		"one link of two":                      {gatewayURL, house(says(link("dead")), reply, says(link("live"))), "dead", "Error while downloading https://example.com/dead.", "live"},
-		"the thinnest image":                   {gatewayURL, house(says(picture(1)), reply, says(picture(4))), widePNG(t, 1), "image too small", widePNG(t, 4)},
-		"a part without a name":                {gatewayURL, house(says(picture(3)), reply, ask), "image_url", "Unexpected item type in content.", "KEPT"},
-		"a bare member":                        {gatewayURL, house(`{"role":"user","content":"KEPT","stamp":1}`), "stamp", "Unknown field stamp in message", "KEPT"},
-		"a bare type":                          {responsesURL, items("", `{"type":"local_note","data":{"text":"KEPT"}}`), "local_note", "Item type local_note is not implemented", "KEPT"},
-		"a gateway's thinking":                 {gatewayURL, house(ask, `{"role":"assistant","content":"KEPT","thinking_blocks":[{"signature":"SEALED"}]}`, ask), "SEALED", foreignError, "KEPT"},
-		"a tool that is gone": {messagesURL, claude("", ask+`,{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"f","input":{}}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":[{"type":"tool_reference","tool_name":"KEPT"}]}]}`),
+		"an earlier image, and not the latest": {gatewayURL, house(says(picture(3)), reply, says(picture(4))), widePNG(t, 3), "Could not process image",
+			widePNG(t, 4)},
+		"one link of two": {gatewayURL, house(says(link("dead")), reply, says(link("live"))), "dead",
+			"Error while downloading https://example.com/dead.", "live"},
+		"the thinnest image":    {gatewayURL, house(says(picture(1)), reply, says(picture(4))), widePNG(t, 1), "image too small", widePNG(t, 4)},
+		"a part without a name": {gatewayURL, house(says(picture(3)), reply, ask), "image_url", "Unexpected item type in content.", "KEPT"},
+		"a bare member":         {gatewayURL, house(`{"role":"user","content":"KEPT","stamp":1}`), "stamp", "Unknown field stamp in message", "KEPT"},
+		"a bare type": {responsesURL, items("", `{"type":"local_note","data":{"text":"KEPT"}}`), "local_note",
+			"Item type local_note is not implemented", "KEPT"},
+		"a gateway's thinking": {gatewayURL,
+			house(ask, `{"role":"assistant","content":"KEPT","thinking_blocks":[{"signature":"SEALED"}]}`, ask), "SEALED", foreignError, "KEPT"},
+		"a tool that is gone": {messagesURL, claude("", ask+`,{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"f","input":{}}]},`+
+			`{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":[{"type":"tool_reference","tool_name":"KEPT"}]}]}`),
 			"tool_reference", "Tool reference 'KEPT' not found in available tools", "KEPT"},
-		"only the place of an item":         {responsesURL, items("", `{"type":"web_search_call","id":"ws_1"}`, reply), `"type":"web_search_call"`, "Missing required parameter: 'input[1].action'.", "KEPT"},
-		"only the id of an item":            {responsesURL, items("", `{"type":"web_search_call","id":"ws_1"}`, reply), `"type":"web_search_call"`, "We have no record of ws_1", "KEPT"},
-		"only the place of an image":        {gatewayURL, house(says(picture(3), picture(4))), widePNG(t, 3), "messages[0].content[0]: this must go", widePNG(t, 4)},
-		"only the name of a member":         {gatewayURL, house(`{"role":"user","content":"KEPT","sent_at":1}`), "sent_at", "sent_at is forbidden here", "KEPT"},
-		"a file, among types that would do": {gatewayURL, house(says(`{"type":"file","file":{"file_id":"f"}}`, picture(3))), "file_id", "Invalid value: file. Supported values: 'text','image_url'", widePNG(t, 3)},
-		"a narrow limit":                    {gatewayURL, house(says(picture(900))), widePNG(t, 900), "image dimensions 900x2 exceed the maximum of 512 pixels", "image/jpeg"},
-		"sound":                             {gatewayURL, house(says(`{"type":"input_audio","input_audio":{"data":"UklGRg=="}}`, picture(3))), "input_audio", "This model does not support audio input", widePNG(t, 3)},
-		"a member of a call":                {gatewayURL, house(ask, loop), `"index"`, "messages.1.assistant.tool_calls.0.index: Extra inputs are not permitted", "KEPT"},
-		"a member without a place":          {gatewayURL, house(`{"role":"user","content":"KEPT","ts":1}`), `"ts"`, "Unrecognized key(s) in object: 'ts'", "KEPT"},
-		"ids of nine":                       {gatewayURL, house(ask, loop), "call_odd", "Tool call IDs should be alphanumeric strings with length 9!", "KEPT"},
-		"no tool role":                      {gatewayURL, house(ask, loop), `"tool"`, "Conversation roles must alternate user/assistant", "KEPT"},
-		"a prefill":                         {gatewayURL, house(ask, reply), `"KEPT"}]`, "The last message must have the role user", "KEPT"},
-		"a developer":                       {gatewayURL, house(`{"role":"developer","content":"KEPT"}`, ask), "developer", "messages[0].role: unknown variant `developer`, expected one of `system`, `user`", `"system"`},
-		"an unknown role":                   {gatewayURL, house(ask, `{"role":"critic","content":"KEPT"}`), "critic", "Invalid value: 'critic'. Supported values are: 'system', 'user'", "KEPT"},
-		"a long result":                     {responsesURL, items("", `{"type":"function_call","call_id":"a","name":"f","arguments":"{}"}`, `{"type":"function_call_output","call_id":"a","output":"KEPT`+strings.Repeat("x", 30000)+`"}`), strings.Repeat("x", 20000), "Invalid 'input[2].output': string too long. Expected a string with maximum length 20000.", "KEPT"},
-		"an item type":                      {responsesURL, items("", `{"type":"web_search_call","id":"ws_1","action":{"query":"KEPT"}}`), "web_search_call", "input[1]: unsupported item type", "KEPT"},
-		"a call by reference":               {responsesURL, items("", `{"type":"item_reference","id":"fc_1"}`, `{"type":"function_call_output","call_id":"a","output":"KEPT"}`), "fc_1", "Item with id 'fc_1' not found.", "Tool output"},
-		"a tool's container":                {responsesURL, items(`"tools":[{"type":"code_interpreter","container":"cntr_1"}],`, reply), "cntr_1", "Container is expired.", `{"type":"auto"}`},
-		"Claude's container":                {messagesURL, claude(`"container":"container_1",`, ask), "container_1", "Container container_1 has expired", `"q"`},
-		"citations of a search":             {messagesURL, claude("", ask+`,{"role":"assistant","content":[{"type":"text","text":"KEPT","citations":[{"encrypted_index":"SEALED"}]}]},`+ask), "SEALED", "Invalid `encrypted_index` in `text` block", "KEPT"},
-		"a part that Gemini lacks":          {geminiURL, `{"contents":[{"role":"user","parts":[{"text":"q"},{"sideNote":{"text":"KEPT"}}]}]}`, "sideNote", `Unknown name "sideNote" at 'contents[0].parts[1]': Cannot find field.`, "KEPT"},
-		"Gemini's call ids": {geminiURL, `{"contents":[{"role":"user","parts":[{"text":"q"}]},{"role":"model","parts":[{"functionCall":{"id":"a","name":"f"}}]},{"role":"user","parts":[{"functionResponse":{"id":"a","name":"f","response":{"a":"KEPT"}}}]}]}`,
+		"only the place of an item": {responsesURL, items("", `{"type":"web_search_call","id":"ws_1"}`, reply), `"type":"web_search_call"`,
+			"Missing required parameter: 'input[1].action'.", "KEPT"},
+		"only the id of an item": {responsesURL, items("", `{"type":"web_search_call","id":"ws_1"}`, reply), `"type":"web_search_call"`,
+			"We have no record of ws_1", "KEPT"},
+		"only the place of an image": {gatewayURL, house(says(picture(3), picture(4))), widePNG(t, 3), "messages[0].content[0]: this must go", widePNG(t, 4)},
+		"only the name of a member":  {gatewayURL, house(`{"role":"user","content":"KEPT","sent_at":1}`), "sent_at", "sent_at is forbidden here", "KEPT"},
+		"a file, among types that would do": {gatewayURL, house(says(`{"type":"file","file":{"file_id":"f"}}`, picture(3))), "file_id",
+			"Invalid value: file. Supported values: 'text','image_url'", widePNG(t, 3)},
+		"a narrow limit": {gatewayURL, house(says(picture(900))), widePNG(t, 900),
+			"image dimensions 900x2 exceed the maximum of 512 pixels", "image/jpeg"},
+		"sound": {gatewayURL, house(says(`{"type":"input_audio","input_audio":{"data":"UklGRg=="}}`, picture(3))), "input_audio",
+			"This model does not support audio input", widePNG(t, 3)},
+		"a member of a call": {gatewayURL, house(ask, loop), `"index"`,
+			"messages.1.assistant.tool_calls.0.index: Extra inputs are not permitted", "KEPT"},
+		"a member without a place": {gatewayURL, house(`{"role":"user","content":"KEPT","ts":1}`), `"ts"`, "Unrecognized key(s) in object: 'ts'", "KEPT"},
+		"ids of nine":              {gatewayURL, house(ask, loop), "call_odd", "Tool call IDs should be alphanumeric strings with length 9!", "KEPT"},
+		"no tool role":             {gatewayURL, house(ask, loop), `"tool"`, "Conversation roles must alternate user/assistant", "KEPT"},
+		"a prefill":                {gatewayURL, house(ask, reply), `"KEPT"}]`, "The last message must have the role user", "KEPT"},
+		"a developer": {gatewayURL, house(`{"role":"developer","content":"KEPT"}`, ask), "developer",
+			"messages[0].role: unknown variant `developer`, expected one of `system`, `user`", `"system"`},
+		"an unknown role": {gatewayURL, house(ask, `{"role":"critic","content":"KEPT"}`), "critic",
+			"Invalid value: 'critic'. Supported values are: 'system', 'user'", "KEPT"},
+		"a long result": {responsesURL, items("", `{"type":"function_call","call_id":"a","name":"f","arguments":"{}"}`,
+			`{"type":"function_call_output","call_id":"a","output":"KEPT`+strings.Repeat("x", 30000)+`"}`), strings.Repeat("x", 20000),
+			"Invalid 'input[2].output': string too long. Expected a string with maximum length 20000.", "KEPT"},
+		"an item type": {responsesURL, items("", `{"type":"web_search_call","id":"ws_1","action":{"query":"KEPT"}}`), "web_search_call",
+			"input[1]: unsupported item type", "KEPT"},
+		"a call by reference": {responsesURL, items("", `{"type":"item_reference","id":"fc_1"}`,
+			`{"type":"function_call_output","call_id":"a","output":"KEPT"}`), "fc_1", "Item with id 'fc_1' not found.", "Tool output"},
+		"a tool's container": {responsesURL, items(`"tools":[{"type":"code_interpreter","container":"cntr_1"}],`, reply), "cntr_1",
+			"Container is expired.", `{"type":"auto"}`},
+		"Claude's container": {messagesURL, claude(`"container":"container_1",`, ask), "container_1", "Container container_1 has expired", `"q"`},
+		"citations of a search": {messagesURL, claude("", ask+
+			`,{"role":"assistant","content":[{"type":"text","text":"KEPT","citations":[{"encrypted_index":"SEALED"}]}]},`+ask), "SEALED",
+			"Invalid `encrypted_index` in `text` block", "KEPT"},
+		"a part that Gemini lacks": {geminiURL, `{"contents":[{"role":"user","parts":[{"text":"q"},{"sideNote":{"text":"KEPT"}}]}]}`, "sideNote",
+			`Unknown name "sideNote" at 'contents[0].parts[1]': Cannot find field.`, "KEPT"},
+		"Gemini's call ids": {geminiURL, `{"contents":[{"role":"user","parts":[{"text":"q"}]},` +
+			`{"role":"model","parts":[{"functionCall":{"id":"a","name":"f"}}]},` +
+			`{"role":"user","parts":[{"functionResponse":{"id":"a","name":"f","response":{"a":"KEPT"}}}]}]}`,
 			`"id"`, `Unknown name "id" at 'contents[1].parts[0].function_call': Cannot find field.`, "KEPT"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -96,7 +121,8 @@ func TestALessonSparesLaterRequests(t *testing.T) {
 		"another file": {file("f-1"), "f-1", "File not found", file("f-2")},
 		"a user's text": {
 			asks(`{"type":"function_call","call_id":"a","name":"f","arguments":"{}"},{"type":"function_call_output","call_id":"a","output":"y` + long + `"}`),
-			"y" + long, "Invalid 'input[1].output': string too long. Expected a string with maximum length 2000.", asks(`{"role":"user","content":"` + long + `"}`),
+			"y" + long, "Invalid 'input[1].output': string too long. Expected a string with maximum length 2000.",
+			asks(`{"role":"user","content":"` + long + `"}`),
 		},
 	} {
 		p := newPicky(c.dislikes, http.StatusBadRequest, c.message, provider.WithRecovery())
@@ -162,8 +188,10 @@ func TestTheAllowedAttemptsAndThenTheFirstRefusal(t *testing.T) {
 
 func TestARefusalNamesTheCallersOwnMessage(t *testing.T) {
 	var log strings.Builder
-	p := newPicky("SECRET", http.StatusBadRequest, "messages.2.content.1: SECRET is no good", provider.OnRefusal(provider.LogTo(slog.New(slog.NewTextHandler(&log, nil)))))
-	p.ask(t, messagesURL, claude("", ask+`,{"role":"assistant","content":[]},`+ask+`,{"role":"assistant","content":"r"},`+ask+`,{"role":"user","content":[{"type":"text","text":"SECRET"}]}`))
+	p := newPicky("SECRET", http.StatusBadRequest, "messages.2.content.1: SECRET is no good",
+		provider.OnRefusal(provider.LogTo(slog.New(slog.NewTextHandler(&log, nil)))))
+	p.ask(t, messagesURL, claude("", ask+`,{"role":"assistant","content":[]},`+ask+`,{"role":"assistant","content":"r"},`+ask+
+		`,{"role":"user","content":[{"type":"text","text":"SECRET"}]}`))
 	assert.Regexp(t, `level=WARN msg="request refused" .* status=400 kind=unknown attempts=1 message=5 block=0`, log.String())
 	assert.NotContains(t, log.String(), "SECRET")
 }

@@ -15,22 +15,24 @@ import (
 
 // A Continuation is what a request needs besides the history of a session.
 type Continuation struct {
-	// Into is the rest of the body, such as the system prompt and the tools. The
-	// history follows any messages that it has. Where it has no system prompt or no
-	// tools, those of the session are used. Nil means no more than that and what the API demands.
+	// Into is the rest of the request's body, such as the system prompt and the tools. The session's history
+	// is appended to any messages that it has. If it has no system prompt or no tools, those of the session
+	// are used. If it is nil, the request has only what the session holds and what the API demands.
 	Into []byte
-	// Prompt is the next user turn. Without one, a short turn follows a last reply.
+	// Prompt is the next user turn. If it is empty and the history ends in a reply, [Placeholders.Continue]
+	// is used.
 	Prompt string
 	// ModelInURL is set if the request's URL names the model, so the body must not.
 	ModelInURL bool
 }
 
-// Replay appends to dst a request that continues a stored session with the target,
-// whatever models the session was held with. Reasoning carries over only to the
-// model that made it.
+// Replay appends to dst a request that continues a stored session with the target, whichever models the
+// session used before. Reasoning is sent only to the model that wrote it.
 //
-// Changes that have a line are to the session; the others are to the request.
-func Replay(ctx context.Context, dst []byte, file io.Reader, target Target, next Continuation, opts ...Option) ([]byte, Report, error) {
+// In the report, a change with a line number was made to the session, and any other to the request.
+func Replay(
+	ctx context.Context, dst []byte, file io.Reader, target Target, next Continuation, opts ...Option,
+) ([]byte, Report, error) {
 	c := newConfig(opts)
 	report := Report{Target: c.target.or(target)}
 	if next.Into != nil {
@@ -56,8 +58,10 @@ func Replay(ctx context.Context, dst []byte, file io.Reader, target Target, next
 	return out, report, err
 }
 
-// compose runs the session's rules into the request's codec.
-func (c *config) compose(ctx context.Context, s *session.Session, target Target, next Continuation, onChange func(chain.Change)) ([]byte, error) {
+// compose streams a session through its rules, and writes the turns as a request in the target's format.
+func (c *config) compose(
+	ctx context.Context, s *session.Session, target Target, next Continuation, onChange func(chain.Change),
+) ([]byte, error) {
 	if target.Model == "" {
 		return nil, &TargetError{Cause: "replay needs the model"}
 	}
@@ -129,7 +133,9 @@ func complete(ctx context.Context, body []byte, api API, p session.Preamble, mem
 	return out, err
 }
 
-// Display returns the chain that projects a session for a person to read.
+// Display returns the rules that prepare a session for a person to read.
 func Display() chain.Chain {
-	return chain.New(chain.Rule{Name: "display", Summary: "hide stored runtime context", Scope: chain.Sessions, Middleware: mw.Display()})
+	return chain.New(chain.Rule{
+		Name: "display", Summary: "hide stored runtime context", Scope: chain.Sessions, Middleware: mw.Display(),
+	})
 }

@@ -25,7 +25,8 @@ func noteUnfitMedia(takes catalog.Replay, note string) chain.Middleware {
 	})
 }
 
-// isLink reports whether an image or document of a session is a link, which has no media type.
+// isLink reports whether a session's image or document is a link and not inline data. A link has no media
+// type.
 func isLink(b *chain.Block) bool {
 	_, _, inline := b.Image()
 	return !inline && !b.Holds(chain.FieldName)
@@ -36,8 +37,8 @@ func startsWithAny(v chain.Value, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) })
 }
 
-// needsUserTurn returns the test for the blocks of one kind, Image or File, that
-// cannot stay in their result or reply.
+// needsUserTurn returns a test for the blocks of one kind, Image or File, that the target does not accept
+// inside a result or a reply, and that must therefore move to a user turn.
 func needsUserTurn(takes catalog.Replay, kind chain.Kind) func(*chain.Block) bool {
 	return func(b *chain.Block) bool {
 		switch {
@@ -64,7 +65,8 @@ func (s *documentsApart) ServeTurn(t *chain.Turn) error {
 		s.afterResult = t.Role() == chain.Result
 	} else if s.afterResult && t.Has(chain.File) {
 		s.afterResult = false
-		reply := t.Transcript().NewTurn(chain.Assistant, s.reply, "a document cannot share a message with results; put a reply between them")
+		const reason = "a document cannot share a message with results; put a reply between them"
+		reply := t.Transcript().NewTurn(chain.Assistant, s.reply, reason)
 		if err := s.Stage.ServeTurn(reply); err != nil {
 			return err
 		}

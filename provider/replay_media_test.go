@@ -119,10 +119,12 @@ func TestReplayNotesMediaThatCannotBeSent(t *testing.T) {
 
 func TestReplayLeavesOutThinkingThatClaudeCodeHasStripped(t *testing.T) {
 	const stored = `{"parentUuid":null,"type":"user","uuid":"a","message":{"content":"one"}}
-{"parentUuid":"a","type":"assistant","uuid":"b","message":{"model":"claude-sonnet-4-6","content":[{"type":"thinking","thinking":"x","signature":"stale"},{"type":"text","text":"two"}]}}
+{"parentUuid":"a","type":"assistant","uuid":"b","message":{"model":"claude-sonnet-4-6",` +
+		`"content":[{"type":"thinking","thinking":"x","signature":"stale"},{"type":"text","text":"two"}]}}
 {"parentUuid":"b","type":"user","uuid":"c","message":{"content":"three"}}
 {"parentUuid":"c","type":"attachment","uuid":"d","attachment":{"type":"thinking_stripped","scope":"all"}}
-{"parentUuid":"d","type":"assistant","uuid":"e","message":{"model":"claude-sonnet-4-6","content":[{"type":"thinking","thinking":"y","signature":"fresh"},{"type":"text","text":"four"}]}}`
+{"parentUuid":"d","type":"assistant","uuid":"e","message":{"model":"claude-sonnet-4-6",` +
+		`"content":[{"type":"thinking","thinking":"y","signature":"fresh"},{"type":"text","text":"four"}]}}`
 	body := replay(t, stored, toClaude, provider.Continuation{})
 	assertInOrder(t, body, "one", "two", "three", "fresh", "four")
 	assert.NotContains(t, body, "stale")

@@ -27,7 +27,7 @@ var (
 	replayTargets = []provider.Target{toClaude, toBedrock, toChat, toGPT, toCodex, toGemini, toSteps}
 )
 
-// replay also checks that the request is JSON, and needs no more repair.
+// replay calls provider.Replay, and checks that the request is valid JSON and needs no further repair.
 func replay(t *testing.T, stored string, target provider.Target, next provider.Continuation) string {
 	t.Helper()
 	body, _, err := provider.Replay(t.Context(), nil, strings.NewReader(stored), target, next)
@@ -43,7 +43,7 @@ func replyBy(model provider.Target, blocks string) string {
 	return fmt.Sprintf(`"role":"assistant","provider":%q,"api":%q,"model":%q,"content":[%s]`, model.Provider, model.API, model.Model, blocks)
 }
 
-// toolLoop is a session in which a model calls a tool after some blocks.
+// toolLoop returns a session in which a model's reply has the given blocks and then a tool call.
 func toolLoop(model provider.Target, blocks, id, callMembers string) string {
 	return storedSession(`"role":"user","content":"question"`,
 		replyBy(model, blocks+`{"type":"toolCall","id":"`+id+`","name":"read","arguments":{"path":"a"}`+callMembers+`}`),
@@ -80,7 +80,8 @@ func TestReplayWritesEachAPI(t *testing.T) {
 			{"type":"function_call","id":"call1","name":"read","arguments":{"path":"a"}},
 			{"type":"function_result","call_id":"call1","name":"read","result":"found"}]}`,
 		toGemini: `{"contents":[{"role":"user","parts":[{"text":"question"}]},
-			{"role":"model","parts":[{"text":"look"},{"functionCall":{"id":"call1","name":"read","args":{"path":"a"}},"thoughtSignature":"skip_thought_signature_validator"}]},
+			{"role":"model","parts":[{"text":"look"},
+				{"functionCall":{"id":"call1","name":"read","args":{"path":"a"}},"thoughtSignature":"skip_thought_signature_validator"}]},
 			{"role":"user","parts":[{"functionResponse":{"id":"call1","name":"read","response":{"output":"found"}}}]}]}`,
 	} {
 		// Converse wants tools declared, or the calls become text.
@@ -89,7 +90,7 @@ func TestReplayWritesEachAPI(t *testing.T) {
 			const tools = `"toolConfig":{"tools":[{"toolSpec":{"name":"read"}}]}`
 			next.Into, want = []byte("{"+tools+"}"), "{"+tools+","+want[1:]
 		}
-		id := regexp.MustCompile(`call_?1`).FindString(want) // one that the API takes as it is
+		id := regexp.MustCompile(`call_?1`).FindString(want) // an id that this API accepts unchanged
 		got := replay(t, toolLoop(provider.Target{Model: "other"}, `{"type":"text","text":"look"},`, id, ""), target, next)
 		assert.JSONEq(t, want, got, got)
 	}
@@ -100,7 +101,8 @@ func TestReplayCarriesEverythingOver(t *testing.T) {
 	stored := storedSession(
 		`"role":"compactionSummary","summary":"the past"`,
 		`"role":"user","content":[{"type":"text","text":"say \"é\""},`+image+`,{"type":"hologram"}]`,
-		replyBy(toChat, `{"type":"toolCall","id":"c1","name":"read","arguments":{"path":"a.png"}},{"type":"toolCall","id":"lost","name":"read","arguments":{}}`),
+		replyBy(toChat, `{"type":"toolCall","id":"c1","name":"read","arguments":{"path":"a.png"}},`+
+			`{"type":"toolCall","id":"lost","name":"read","arguments":{}}`),
 		`"role":"toolResult","toolCallId":"c1","toolName":"read","content":[{"type":"text","text":"found"},`+image+`],"details":{"k":"private"}`,
 		replyBy(toChat, `{"type":"text","text":"a dot"}`),
 		`"role":"bashExecution","command":"make","output":"no rule","exitCode":2`,
@@ -156,7 +158,8 @@ func TestReplayGivesReasoningOnlyToItsMaker(t *testing.T) {
 }
 
 func TestReplaySplitsPairedIDs(t *testing.T) {
-	const reasoning = `{"type":"thinking","thinking":"","thinkingSignature":"{\"type\":\"reasoning\",\"id\":\"rs_1\",\"summary\":[],\"encrypted_content\":\"e\"}"},` +
+	const reasoning = `{"type":"thinking","thinking":"",` +
+		`"thinkingSignature":"{\"type\":\"reasoning\",\"id\":\"rs_1\",\"summary\":[],\"encrypted_content\":\"e\"}"},` +
 		`{"type":"text","text":"look","textSignature":"msg_1"},`
 	stored := toolLoop(toGPT, reasoning, "call_1|fc_1", "")
 	for _, target := range replayTargets {
@@ -178,19 +181,24 @@ func TestReplayInto(t *testing.T) {
 		next   provider.Continuation
 		want   []string
 	}{
-		"its members stay":     {toClaude, provider.Continuation{Into: []byte(`{"system":"s","max_tokens":9}`)}, []string{`"system":"s"`, `"max_tokens":9`, "question"}},
-		"its messages lead":    {toChat, provider.Continuation{Into: []byte(`{"messages":[{"role":"system","content":"s"}]}`)}, []string{`"system"`, "question", "answer"}},
-		"its string input":     {toGPT, provider.Continuation{Into: []byte(`{"input":"earlier"}`)}, []string{"earlier", "question"}},
-		"it names the model":   {provider.Target{API: provider.ChatCompletions}, provider.Continuation{Into: []byte(`{"model":"m"}`)}, []string{`"model":"m"`}},
-		"the target's wins":    {toChat, provider.Continuation{Into: []byte(`{"model":"m"}`)}, []string{`"model":"gpt-4.1"`}},
-		"the session's model":  {provider.Target{Provider: "anthropic"}, provider.Continuation{}, []string{`"model":"claude-sonnet-4-6"`}},
-		"the model in the URL": {provider.Target{Provider: "anthropic-vertex", Model: "claude-opus-4-5"}, provider.Continuation{ModelInURL: true}, []string{"vertex-2023-10-16"}},
-		"an envelope":          {provider.Target{Provider: "google-gemini-cli", Model: "gemini-2.5-pro"}, provider.Continuation{}, []string{`"request":{"contents":[`}},
+		"its members stay": {toClaude, provider.Continuation{Into: []byte(`{"system":"s","max_tokens":9}`)},
+			[]string{`"system":"s"`, `"max_tokens":9`, "question"}},
+		"its messages lead": {toChat, provider.Continuation{Into: []byte(`{"messages":[{"role":"system","content":"s"}]}`)},
+			[]string{`"system"`, "question", "answer"}},
+		"its string input":    {toGPT, provider.Continuation{Into: []byte(`{"input":"earlier"}`)}, []string{"earlier", "question"}},
+		"it names the model":  {provider.Target{API: provider.ChatCompletions}, provider.Continuation{Into: []byte(`{"model":"m"}`)}, []string{`"model":"m"`}},
+		"the target's wins":   {toChat, provider.Continuation{Into: []byte(`{"model":"m"}`)}, []string{`"model":"gpt-4.1"`}},
+		"the session's model": {provider.Target{Provider: "anthropic"}, provider.Continuation{}, []string{`"model":"claude-sonnet-4-6"`}},
+		"the model in the URL": {provider.Target{Provider: "anthropic-vertex", Model: "claude-opus-4-5"}, provider.Continuation{ModelInURL: true},
+			[]string{"vertex-2023-10-16"}},
+		"an envelope": {provider.Target{Provider: "google-gemini-cli", Model: "gemini-2.5-pro"}, provider.Continuation{},
+			[]string{`"request":{"contents":[`}},
 	} {
 		t.Run(name, func(t *testing.T) { assertInOrder(t, replay(t, stored, c.target, c.next), c.want...) })
 	}
 	for problem, into := range map[string]string{"the body to replay into": `{"a":`, "needs the model": `{}`} {
-		out, _, err := provider.Replay(t.Context(), []byte("kept"), strings.NewReader(stored), provider.Target{API: provider.Gemini}, provider.Continuation{Into: []byte(into)})
+		out, _, err := provider.Replay(t.Context(), []byte("kept"), strings.NewReader(stored), provider.Target{API: provider.Gemini},
+			provider.Continuation{Into: []byte(into)})
 		require.ErrorContains(t, err, problem)
 		assert.Equal(t, "kept", string(out))
 	}
@@ -198,7 +206,8 @@ func TestReplayInto(t *testing.T) {
 
 func TestReplayWithholdsReasoningOfAnUnnamedModel(t *testing.T) {
 	stored := storedSession(`"role":"assistant","content":[{"type":"thinking","thinking":"t","thinkingSignature":"c2ln"},{"type":"text","text":"reply"}]`)
-	out, _, err := provider.Replay(t.Context(), nil, strings.NewReader(stored), provider.Target{Provider: "anthropic", Model: "claude-opus-5"}, provider.Continuation{})
+	out, _, err := provider.Replay(t.Context(), nil, strings.NewReader(stored), provider.Target{Provider: "anthropic", Model: "claude-opus-5"},
+		provider.Continuation{})
 	require.NoError(t, err)
 	assert.Contains(t, string(out), "reply")
 	assert.NotContains(t, string(out), "c2ln")

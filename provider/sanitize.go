@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -13,54 +14,61 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
-// A Report says what was done to one transcript. It holds no message text,
-// header or key.
+// A Report says what was done to one transcript. It holds no message text, HTTP header or API key.
 type Report struct {
 	chain.Report
 	// Target is who the rules were chosen for.
 	Target Target `json:"target"`
-	// Skipped is why a transport sent the request untouched, or nil.
+	// Skipped says why a transport did not run the rules on the request, or is nil.
 	Skipped error `json:"-"`
 	// SkipReason is the text of Skipped, for JSON.
 	SkipReason string `json:"skipped,omitempty"`
-	// NotSent is set if it failed closed instead.
+	// NotSent is set if the request was skipped and, because of [FailClosed], not sent.
 	NotSent bool `json:"notSent,omitempty"`
 	// DryRun is set if the changes were not sent.
 	DryRun bool `json:"dryRun,omitempty"`
-	// Retry is the kind of refusal that the attempt before got, if this report is about a retry.
+	// Retry is set in the report of a retry. It is the kind of refusal that the previous attempt got.
 	Retry string `json:"retry,omitempty"`
-	// Attempt counts the requests that a transport has sent for this one, this one included.
+	// Attempt is 1 for the first time that a transport sends the request, 2 for the first retry, and so on.
 	Attempt int `json:"attempt,omitempty"`
-	// Steps are the steps of recovery that changed the request, in a retry or because of an
-	// earlier refusal of the same conversation. Their changes have their names as the rule.
+	// Steps are the steps of recovery that changed the request, in a retry or because of an earlier refusal
+	// of the same conversation. A change that a step made has the step's name as its Rule.
 	Steps []string `json:"steps,omitempty"`
 	// Recovered is set in the reports that an [OnRecovered] hook gets.
 	Recovered bool `json:"recovered,omitempty"`
 	// Refusal is set in the reports that an [OnRefusal] hook gets.
 	Refusal *Refusal `json:"refusal,omitempty"`
-	// OverLimit is the limit in bytes, the provider's or the budget's, if the request is
-	// still past it: only [Budget.Tokens] and [WithFit] cut text.
+	// OverLimit is the provider's or the budget's limit in bytes, if the request still exceeds it. That can
+	// happen because text is never cut without [Budget.Tokens] or [WithFit].
 	OverLimit int `json:"overLimit,omitempty"`
-	// Remarks are about a session's file. They are no changes, and [OnChange] does not get them.
+	// Remarks describe oddities in a session's file. They are not changes, so [OnChange] does not get them.
 	Remarks []session.Remark `json:"remarks,omitempty"`
 	// SkippedEntries are the entries of a batch that could not be rewritten.
 	SkippedEntries []BatchEntry `json:"skippedEntries,omitempty"`
 
-	history historyDigest // lets [LogTo] know the conversation again
+	history historyDigest // lets [LogTo] recognize the conversation on later turns
 }
 
-// Sanitize appends to dst the request body as the target will accept it. What no
-// rule touches keeps its bytes. After an error dst is returned as it was.
+func (r *Report) changedBy(rule string) bool {
+	return slices.ContainsFunc(r.Changes, func(c chain.Change) bool { return c.Rule == rule })
+}
+
+// Sanitize repairs a request body so that the target will accept it, and appends the result to dst. Bytes
+// that no rule changes are copied exactly. After an error dst is returned as it was.
 //
-// If the target states no API, the body's shape and model decide.
-func Sanitize(ctx context.Context, dst, body []byte, target Target, opts ...Option) (out []byte, report Report, err error) {
+// If the target states no API, it is inferred from the body's shape and model.
+func Sanitize(
+	ctx context.Context, dst, body []byte, target Target, opts ...Option,
+) (out []byte, report Report, err error) {
 	c := newConfig(opts)
 	report.Target = c.target.or(target)
 	c.collect(&report, func(onChange func(chain.Change)) { out, err = c.sanitize(ctx, dst, body, &report, onChange) })
 	return out, report, err
 }
 
-func (c *config) sanitize(ctx context.Context, dst, body []byte, report *Report, onChange func(chain.Change)) ([]byte, error) {
+func (c *config) sanitize(
+	ctx context.Context, dst, body []byte, report *Report, onChange func(chain.Change),
+) ([]byte, error) {
 	out, changed, err := c.rewrite(ctx, dst, body, report, onChange, c.preset)
 	if err == nil && !changed {
 		out = append(out, body...)
@@ -74,8 +82,8 @@ type changeList struct{ changes []chain.Change }
 
 var changeLists = sync.Pool{New: func() any { return new(changeList) }}
 
-// collect runs work with what receives its changes, and puts them in the report
-// unless the caller takes them one by one.
+// collect calls work with a receiver for changes. The changes go to the caller's [OnChange] hook if there is
+// one, and else into the report.
 func (c *config) collect(report *Report, work func(onChange func(chain.Change))) {
 	if c.onChange != nil {
 		work(c.onChange)
@@ -96,9 +104,12 @@ func collect(report *Report, work func(onChange func(chain.Change))) {
 	}
 }
 
-// rewrite is [codec.Request.Rewrite] with the rules for the report's target, which
-// it completes.
-func (c *config) rewrite(ctx context.Context, dst, body []byte, report *Report, onChange func(chain.Change), rulesFor func(Target) chain.Chain) (out []byte, changed bool, err error) {
+// rewrite parses a request, fills in what report.Target leaves empty, and runs the rules that rulesFor
+// returns for that target. Like [codec.Request.Rewrite], it appends to dst only if something changed.
+func (c *config) rewrite(
+	ctx context.Context, dst, body []byte, report *Report, onChange func(chain.Change),
+	rulesFor func(Target) chain.Chain,
+) (out []byte, changed bool, err error) {
 	out = dst
 	defer recoverRule(&err)
 	if len(body) > c.maxBytes {
@@ -120,7 +131,8 @@ func (c *config) rewrite(ctx context.Context, dst, body []byte, report *Report, 
 	report.Target.Model = shortName(report.Target.Model)
 	onChange, judged := c.judgeRequest(ctx, body, report, onChange)
 	out, changed, err = request.Rewrite(ctx, dst, codec.Run{Chain: rulesFor(report.Target), OnChange: onChange})
-	if err == nil || errors.Is(err, recovery.ErrHistoryRead) { // after another error a rule may still be at work on the memory
+	// After any other error a rule may still be using the request's buffers, so they are not recycled.
+	if err == nil || errors.Is(err, recovery.ErrHistoryRead) {
 		request.Release()
 	}
 	judged(err)
@@ -135,7 +147,7 @@ func (c *config) rewrite(ctx context.Context, dst, body []byte, report *Report, 
 	return out, changed, nil
 }
 
-// shortName bounds a name that comes from outside, and goes into reports and logs.
+// shortName truncates a name that comes from the input, so that it cannot bloat reports and logs.
 func shortName(name string) string {
 	const longest = 256
 	if len(name) <= longest {
@@ -144,8 +156,8 @@ func shortName(name string) string {
 	return strings.ToValidUTF8(name[:longest], "") + "…"
 }
 
-// recoverRule turns a panic into an error. The value may quote the transcript,
-// so only its type is kept, unless the runtime made it.
+// recoverRule turns a panic into an error. The panic's value may quote the transcript, so the error names
+// only its type, unless it is a runtime error.
 func recoverRule(err *error) {
 	switch v := recover().(type) {
 	case nil:

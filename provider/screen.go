@@ -21,20 +21,21 @@ func (c *config) screens(req *http.Request) bool {
 	case "", "text":
 		return true
 	}
-	// Any other stream could wait for an answer before it ends, as gRPC does.
+	// Another body of unknown length may be a two-way stream, such as gRPC. Reading it all would hang.
 	return req.ContentLength > 0 || strings.Contains(mediaType, "json")
 }
 
-// screen returns why a request is not repaired, given what could be read of its body. In
-// place of a cause that would let it pass, it names the history that must not.
+// screen returns the reason to report for a request that is not repaired. That is usually cause. But if the
+// transport fails closed, cause would let the request pass, and body (which may be only the start) holds a
+// history, then screen returns an error that keeps the request from being sent.
 func (c *config) screen(body []byte, target Target, cause error) error {
-	if c.failClosed && isForeign(target, cause) && catalog.ContainsHistory(body) {
+	if c.failClosed && isUnrelated(target, cause) && catalog.ContainsHistory(body) {
 		return &TargetError{Cause: "the body holds a history that cannot be rewritten at this path, or with this method"}
 	}
 	return cause
 }
 
-// isForeign reports whether nothing says that a request which is not repaired has a history.
-func isForeign(target Target, cause error) bool {
+// isUnrelated reports whether a request that is not repaired shows no sign of being an LLM request at all.
+func isUnrelated(target Target, cause error) bool {
 	return errors.Is(cause, ErrUnrecognized) || target.API == "" && !errors.As(cause, new(*TargetError))
 }

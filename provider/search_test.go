@@ -22,7 +22,7 @@ import (
 
 var mute = voice{400, "Bad Request"}
 
-// refusing returns an upstream that says this of each body that holds one of the texts.
+// refusing returns an upstream that answers with the given error whenever a body contains one of the texts.
 func refusing(says voice, texts ...string) *upstream {
 	return &upstream{answer: func(body string) voice {
 		if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(body, text) }) {
@@ -55,7 +55,7 @@ func TestASafetyStopIsNeverSentAgain(t *testing.T) {
 		{403, `{"error":{"code":"misalignment_policy_violation","message":"The encrypted content could not be verified."}}`},
 		{200, `{"status":"failed","error":{"code":"cyber_policy","message":"Invalid image."}}`},
 	} {
-		for before := range 3 { // also in the middle of a search
+		for before := range 3 { // the safety stop may also come in the middle of a search
 			u := inTurn(append(slices.Repeat([]voice{mute}, before), stop)...)
 			assert.Equal(t, stop, u.exchange(t, provider.NewTransport(u, provider.WithRecovery(), provider.WithFit(), anything), c.url, c.String()))
 			assert.Len(t, u.got, before+1)
@@ -82,7 +82,7 @@ func TestAFailedConnectionEndsASearch(t *testing.T) {
 		}
 		return respond(mute.status, mute.body), req.Body.Close()
 	}), provider.WithRecovery())
-	resp, err := transport.RoundTrip(post(t, c.url, strings.NewReader(c.String()))) //nolint:bodyclose // there is none
+	resp, err := transport.RoundTrip(post(t, c.url, strings.NewReader(c.String()))) //nolint:bodyclose // there is no response
 	require.ErrorIs(t, err, broken)
 	assert.Nil(t, resp)
 }
@@ -137,7 +137,8 @@ func TestALessonFollowsItsHistory(t *testing.T) {
 
 func TestConversationsWithoutAReplyAreToldApart(t *testing.T) {
 	body := func(system, question string) string {
-		return chatWith("house", "", fmt.Sprintf(`{"role":"system","content":%q},{"role":"assistant","content":"Welcome."},{"role":"user","content":%q,"trace":1}`, system, question))
+		return chatWith("house", "", fmt.Sprintf(`{"role":"system","content":%q},{"role":"assistant","content":"Welcome."},`+
+			`{"role":"user","content":%q,"trace":1}`, system, question))
 	}
 	u := inTurn(mute, mute)
 	transport := provider.NewTransport(u, provider.WithRecovery())
@@ -160,7 +161,7 @@ func TestLaterBlocksGoOnlyOnceTheyTooAreRefused(t *testing.T) {
 	assert.Equal(t, []int{3, 1, 1}, attempts[1:])
 }
 
-func TestTwoAccidentsMakeNoRule(t *testing.T) {
+func TestIsolatedRefusalsSpareLaterBlocks(t *testing.T) {
 	c := newConversation(dialects["gemini"], 1)
 	u := refusing(mute, "SIGN"+c.round(1), "SIGN"+c.round(4))
 	transport := provider.NewTransport(u, provider.WithRecovery())

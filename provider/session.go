@@ -11,12 +11,12 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
-// SanitizeSession writes to w the messages of a stored session's active branch,
-// one on each line, as the target will accept them. It never writes to the
-// session. The zero target means the model that the session used last.
+// SanitizeSession repairs the active branch of a stored session for the target, and writes its messages to
+// w, one on each line. It never writes to the session. The zero target means the model that the session used
+// last.
 //
-// A file, or any reader with ReadAt and Seek, is read by offset from where it
-// stands. Other input is spooled to a temporary file.
+// A file, or any reader with ReadAt and Seek, is read in place, starting at its current offset. Other input
+// is first copied to a temporary file.
 func SanitizeSession(ctx context.Context, w io.Writer, file io.Reader, target Target, opts ...Option) (Report, error) {
 	c := newConfig(opts)
 	report := Report{Target: c.target.or(target)}
@@ -34,8 +34,11 @@ func SanitizeSession(ctx context.Context, w io.Writer, file io.Reader, target Ta
 	return report, err
 }
 
-// withSession opens a session, completes the target from it, and calls use.
-func (c *config) withSession(ctx context.Context, file io.Reader, target *Target, use func(*session.Session) error) (err error) {
+// withSession opens a session, fills in what target leaves empty from the session's last model, and calls
+// use.
+func (c *config) withSession(
+	ctx context.Context, file io.Reader, target *Target, use func(*session.Session) error,
+) (err error) {
 	defer recoverRule(&err)
 	s, err := session.Open(ctx, file, c.maxBytes)
 	if err != nil {
@@ -49,10 +52,12 @@ func (c *config) withSession(ctx context.Context, file io.Reader, target *Target
 		}
 		stored := Target{Provider: last.Provider, API: API(last.API), Model: last.ID}
 		sameAPI := target.API == "" || target.API.format() == stored.usualAPI().format()
-		if sameAPI && (target.Provider == "" || catalog.CanonicalProvider(target.Provider) == catalog.CanonicalProvider(last.Provider)) {
+		sameProvider := catalog.CanonicalProvider(target.Provider) == catalog.CanonicalProvider(last.Provider)
+		if sameAPI && (target.Provider == "" || sameProvider) {
 			*target = target.or(stored)
 		}
 	}
-	target.Provider, target.API, target.Model = shortName(target.Provider), API(shortName(string(target.usualAPI()))), shortName(target.Model)
+	target.API = API(shortName(string(target.usualAPI())))
+	target.Provider, target.Model = shortName(target.Provider), shortName(target.Model)
 	return use(s)
 }

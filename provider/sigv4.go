@@ -20,10 +20,11 @@ import (
 // The service, region and time are those of the first signature.
 func WithSigV4[Credentials, SignerOption any](
 	retrieve func(context.Context) (Credentials, error),
-	sign func(ctx context.Context, credentials Credentials, req *http.Request, payloadHash, service, region string, at time.Time, opts ...SignerOption) error,
+	sign func(ctx context.Context, credentials Credentials, req *http.Request,
+		payloadHash, service, region string, at time.Time, opts ...SignerOption) error,
 ) Option {
 	resign := func(req *http.Request, body []byte) error {
-		// Credential=KEY/DATE/REGION/SERVICE/aws4_request
+		// The header holds Credential=KEY/DATE/REGION/SERVICE/aws4_request.
 		_, credential, _ := strings.Cut(req.Header.Get("Authorization"), "Credential=")
 		scope := strings.SplitN(credential, "/", 5)
 		at, err := time.Parse("20060102T150405Z", req.Header.Get("X-Amz-Date"))
@@ -57,7 +58,8 @@ func (c *config) sign(req *http.Request, body []byte) error {
 	case !strings.HasPrefix(req.Header.Get("Authorization"), "AWS4-"):
 		return nil
 	case c.resign == nil:
-		return fmt.Errorf("%w: give the transport provider.WithSigV4(cfg.Credentials.Retrieve, v4.NewSigner().SignHTTP)", ErrSigned)
+		const advice = "give the transport provider.WithSigV4(cfg.Credentials.Retrieve, v4.NewSigner().SignHTTP)"
+		return fmt.Errorf("%w: %s", ErrSigned, advice)
 	}
 	if err := c.resign(req, body); err != nil {
 		return fmt.Errorf("%w, and signing it again failed: %w", ErrSigned, err)

@@ -38,7 +38,8 @@ func TestStorageLeavesWhatOnlySomeProvidersMind(t *testing.T) {
 		"a misspelled id":  ask + "," + twoCalls + "," + resultA + "," + strings.Replace(resultB, `"b"`, `"B"`, 1),
 		"a foreign id":     strings.ReplaceAll(parallelResults, `"a"`, `"a.1|x"`),
 		"unsigned thought": ask + `,{"role":"assistant","content":[{"type":"thinking","thinking":"t"},{"type":"text","text":""}]},` + ask,
-		"a large image":    `{"role":"user","content":[{"type":"image","source":{"type":"base64","media_type":"image/png","data":"` + widePNG(t, 8200) + `"}}]}`,
+		"a large image": `{"role":"user","content":[{"type":"image","source":{"type":"base64","media_type":"image/png","data":"` + widePNG(t,
+			8200) + `"}}]}`,
 	} {
 		body := claude("", messages)
 		out, _ := fix(t, messagesURL, body, provider.ForStorage(), provider.WithBudget(provider.Budget{Tokens: 1}), provider.Always("short-ids"))
@@ -67,7 +68,9 @@ func TestAChangeNamesItsCall(t *testing.T) {
 		_, report := fix(t, messagesURL, claude("", ask+","+c.messages))
 		require.Contains(t, faultsByRule(report), c.rule, name)
 		for _, change := range report.Changes {
-			if change.Rule == c.rule && !strings.HasSuffix(change.Fix, "label it so") { // by then an orphan is user text
+			// The change that labels an orphaned result names no call, because the result has become user
+			// text by then.
+			if change.Rule == c.rule && !strings.HasSuffix(change.Fix, "label it so") {
 				assert.Equal(t, [2]string{c.id, c.tool}, [2]string{change.CallID, change.Tool}, "%s: %v", name, change)
 			}
 		}

@@ -21,13 +21,13 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// stressBodies returns request n, and what must arrive of it. Each stretch of its
-// text names n, so that any stray bytes show. The moduli are prime, so that every
-// mix of size, damage and fate occurs.
+// stressBodies returns request number n, and the body that must reach the upstream. Its text repeats n
+// throughout, so that bytes from another request would be noticed. The moduli are prime, so that every
+// combination of size, damage and outcome occurs.
 func stressBodies(n int) (sent, want []byte) {
 	repeats := 1 + n%31
 	if n%7 == 0 {
-		repeats += 5000 // above 32 KB, from where the pooled buffer itself is sent
+		repeats += 5000 // above 32 KB the pooled buffer is sent, and not a copy
 	}
 	start := `{"model":"claude-sonnet-4-6","messages":[{"role":"user","content":[`
 	rest := `{"type":"text","text":"` + strings.Repeat(fmt.Sprintf("<%05d>", n), repeats) + `"}]}]}`
@@ -45,7 +45,8 @@ func TestConcurrentClientsNeverSeeEachOthersBytes(t *testing.T) {
 	var cancels [requests]atomic.Value
 	var next, answered atomic.Int64
 
-	// Goroutines inherit the label, which tells ours from those of other tests.
+	// Goroutines inherit this profiler label, which separates this test's goroutines from those of other
+	// tests.
 	pprof.Do(t.Context(), pprof.Labels("test", "stress"), func(ctx context.Context) {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			n, _ := strconv.Atoi(r.URL.Query().Get("n"))

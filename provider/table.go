@@ -11,19 +11,20 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
-// A row is one rule, and whether the target gets it.
+// A row is one built-in rule, and says whether the target gets it. Several rows may share a name.
 type row struct {
 	name, summary string
 	scope         chain.Scope
-	wanted        bool
-	when          catalog.Condition
+	wanted        bool              // whether this target gets the rule
+	when          catalog.Condition // asked for each transcript; nil means always
 	does          chain.Middleware
 }
 
 const requests, sessions = chain.Requests, chain.Sessions
 
-// table returns every rule. Repairs make new faults, so the order matters: text
-// and fields, empty turns, pairing, budgets, the order of roles, and ids last.
+// table returns the built-in rules, except those that the catalog lists itself; see [catalog.Rule]. One
+// repair can cause another fault, so the order matters: text and fields, empty turns, pairing, budgets, the
+// order of roles, and ids last.
 func (p *builder) table() []row {
 	holds := catalog.Holds
 	labels, limits, cuts := p.texts.toolLabels(), p.limits(), p.cuts()
@@ -99,7 +100,8 @@ func (p *builder) table() []row {
 		wanted: p.PlainItems, does: mw.AsText(isSpecialItem, labels),
 	}, {
 		name: "plain-items", summary: "render the blocks of server tools and searches as text", scope: requests,
-		wanted: p.PlainBlocks, when: holds(chain.ServerCall | chain.ServerResult | chain.File), does: mw.AsText(isSpecialBlock, labels),
+		wanted: p.PlainBlocks, when: holds(chain.ServerCall | chain.ServerResult | chain.File),
+		does: mw.AsText(isSpecialBlock, labels),
 	}, {
 		name: "plain-items", summary: "give the assistant's messages their type", scope: requests,
 		wanted: p.PlainItems, does: responses.TypedMessages(),
@@ -154,7 +156,8 @@ func (p *builder) table() []row {
 		wanted: limits.ResultBytes > 0, does: budget.ClipResults(limits.ResultBytes, cuts),
 	}, {
 		name: "keep-images", summary: "make notes of all but the last images",
-		wanted: limits.KeepImages > 0, when: moreImagesThan(limits.KeepImages), does: budget.KeepImages(limits.KeepImages, cuts),
+		wanted: limits.KeepImages > 0, when: moreImagesThan(limits.KeepImages),
+		does: budget.KeepImages(limits.KeepImages, cuts),
 	}, {
 		name: "media-count", summary: "make notes of the oldest images past the limit",
 		wanted: limits.Images > 0, when: moreImagesThan(limits.Images), does: budget.Media(chain.Image, limits.Images, cuts),
@@ -163,13 +166,16 @@ func (p *builder) table() []row {
 		wanted: limits.Documents > 0, when: holds(chain.File), does: budget.Media(chain.File, limits.Documents, cuts),
 	}, {
 		name: "media-count", summary: "make notes of the oldest media past the limit",
-		wanted: limits.Media > 0, when: holds(chain.Image | chain.File), does: budget.Media(chain.Image|chain.File, limits.Media, cuts),
+		wanted: limits.Media > 0, when: holds(chain.Image | chain.File),
+		does: budget.Media(chain.Image|chain.File, limits.Media, cuts),
 	}, {
 		name: "orphan-reasoning", summary: "drop reasoning that no content follows",
-		wanted: p.NoLinkedOrphans || p.NoOrphanReasoning, when: holds(chain.Thinking), does: responses.OrphanReasoning(!p.NoOrphanReasoning),
+		wanted: p.NoLinkedOrphans || p.NoOrphanReasoning, when: holds(chain.Thinking),
+		does: responses.OrphanReasoning(!p.NoOrphanReasoning),
 	}, {
 		name: "server-tools", summary: "mend calls and results of tools that the provider runs", scope: requests,
-		wanted: p.ServerTools, when: holds(chain.ServerCall | chain.ServerResult), does: anthropic.ServerTools(p.texts.ToolOutput),
+		wanted: p.ServerTools, when: holds(chain.ServerCall | chain.ServerResult),
+		does: anthropic.ServerTools(p.texts.ToolOutput),
 	}, {
 		name: "tools-as-text", summary: "render tool use as text where the target takes none", scope: requests,
 		wanted: p.NoToolUse || p.DeclaredTools != nil, when: p.refusesToolUse(), does: mw.ToolsAsText(labels),
@@ -184,13 +190,15 @@ func (p *builder) table() []row {
 		wanted: true, when: holds(chain.Image), does: mw.Images(p.imageLimits(), p.imageCache),
 	}, {
 		name: "document-size", summary: "make notes of documents that are too large", scope: requests,
-		wanted: p.DocumentBytes > 0, when: holds(chain.File), does: converse.DocumentSize(p.DocumentBytes, p.LargeDocuments, p.texts.CutMedium),
+		wanted: p.DocumentBytes > 0, when: holds(chain.File),
+		does: converse.DocumentSize(p.DocumentBytes, p.LargeDocuments, p.texts.CutMedium),
 	}, {
 		name: "request-size", summary: "make notes of the oldest media while the request is too large", scope: requests,
 		wanted: limits.Bytes > 0, when: mayOutgrow(limits.Bytes), does: budget.Bytes(limits.Bytes, cuts),
 	}, {
 		name: "result-images", summary: "move images into a user turn", scope: requests,
-		wanted: p.Images.FromUserOnly, when: holds(chain.Image), does: mw.ResultImages(p.texts.ToolImages, p.texts.MovedImage),
+		wanted: p.Images.FromUserOnly, when: holds(chain.Image),
+		does: mw.ResultImages(p.texts.ToolImages, p.texts.MovedImage),
 	}, {
 		name: "documents", summary: "give documents valid names, and text beside them", scope: requests,
 		wanted: p.NamedDocuments, when: holds(chain.File), does: converse.Documents(p.texts.Document),
@@ -214,7 +222,8 @@ func (p *builder) table() []row {
 		wanted: p.OneSystem, when: p.holdsSystem(), does: mw.MergeTurns(chain.System),
 	}, {
 		name: "prefill", summary: "mend a request that ends with the assistant", scope: requests,
-		wanted: p.Prefill.Strip != nil || p.Prefill.Refuse != nil, when: not(catalog.AsksForSummary), does: mw.Prefill(p.prefill()),
+		wanted: p.Prefill.Strip != nil || p.Prefill.Refuse != nil, when: not(catalog.AsksForSummary),
+		does: mw.Prefill(p.prefill()),
 	}, {
 		name: "user-first", summary: "put a user turn before a history that opens with the assistant", scope: requests,
 		wanted: p.UserFirst || p.UserBeforeCalls, does: mw.UserFirst(p.texts.Opening, !p.UserFirst),

@@ -7,15 +7,18 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
+// afterSwitch reports whether the caller's hints say that another model wrote part of the history.
 func afterSwitch(tr *chain.Transcript) bool { return tr.Hints().OtherModel > 0 }
 
+// afterCompaction reports whether the transcript may hold turns from before a compaction.
 func afterCompaction(tr *chain.Transcript) bool {
 	return tr.IsSession() || tr.Hints().BeforeCompaction > 0
 }
 
 func byOtherModel(t *chain.Turn) bool { return t.Facts().OtherModel }
 
-// holdsSystem is holds for system turns, which a caller's rule may add.
+// holdsSystem returns a condition that is false for a transcript without system turns. If an earlier rule
+// from outside the table might add one, it returns nil, which means always.
 func (p *builder) holdsSystem() catalog.Condition {
 	if p.extraRules {
 		return nil
@@ -37,7 +40,8 @@ func lacksContent(b *chain.Block) bool { return !hasContent(b) }
 
 func isThinkingPart(b *chain.Block) bool { return b.Member("type").Is("thinking") }
 
-// isSpecialItem reports whether o is more than a message, a function's call or output, or a part of one.
+// isSpecialItem reports whether a Responses item is of a type that only OpenAI knows, such as
+// web_search_call. Messages and their parts, reasoning, function calls and their outputs are not special.
 func isSpecialItem(o chain.Object) bool {
 	switch kind := o.Member("type").Bytes(); string(kind) {
 	case "", "message", "reasoning", "function_call", "output_text", "refusal":
@@ -49,9 +53,11 @@ func isSpecialItem(o chain.Object) bool {
 	}
 }
 
+// isSpecialBlock reports whether an Anthropic block belongs to a server-side tool or is a search result.
 func isSpecialBlock(o chain.Object) bool {
 	kind := o.Member("type").Bytes()
-	return bytes.HasSuffix(kind, []byte("_tool_use")) || bytes.HasSuffix(kind, []byte("_tool_result")) || string(kind) == "search_result"
+	return bytes.HasSuffix(kind, []byte("_tool_use")) || bytes.HasSuffix(kind, []byte("_tool_result")) ||
+		string(kind) == "search_result"
 }
 
 func hasOtherRole(tr *chain.Transcript) bool { return tr.MayHold(chain.OtherRole, 0) }
@@ -62,7 +68,8 @@ func hasUnwantedReasoning(tr *chain.Transcript) bool {
 
 func (p *builder) hasPrompt(tr *chain.Transcript) bool { return !tr.Member(p.PromptMember).Empty() }
 
-// refusesToolUse is nil if the target always does.
+// refusesToolUse returns the condition under which the target refuses calls and results in a history. It
+// returns nil, which means always, for a target that never accepts them.
 func (p *builder) refusesToolUse() catalog.Condition {
 	if p.NoToolUse {
 		return nil

@@ -12,7 +12,7 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
-// The methods here put a profile and the settings together into rules' parameters.
+// The methods here compute the parameters of rules from the target's profile and the caller's settings.
 
 func (p *builder) foreignReasoning() chain.Middleware {
 	if p.LinkedItems {
@@ -45,7 +45,8 @@ func (p *builder) blankness() mw.Blankness {
 	}
 }
 
-// storedEmptiness spares replies where they become items: an empty one makes none.
+// storedEmptiness says which empty turns of a session need mending. For the Responses API only user turns
+// do, because an empty reply produces no item in the request.
 func (p *builder) storedEmptiness() mw.Emptiness {
 	if p.LinkedItems {
 		return mw.Emptiness{Roles: p.Empty.Roles & chain.User}
@@ -95,8 +96,9 @@ func (p *builder) dummySigner() func(*chain.Block) {
 	return p.thoughtSigner()
 }
 
-// thoughtSigner is nil unless signatures stand in thoughts. It signs the reply's first
-// thought, or else the call, from which the codec then makes a thought.
+// thoughtSigner returns nil unless the format keeps signatures in thoughts, as Interactions does. The
+// function it returns puts the dummy signature on the reply's first thought. If the reply has none it signs
+// the call, and the codec then writes a thought for that signature.
 func (p *builder) thoughtSigner() func(*chain.Block) {
 	if !p.DummyInThought {
 		return nil
@@ -124,10 +126,12 @@ func (p *builder) imageLimits() mw.ImageLimits {
 	needs := &p.Images
 	limits := mw.ImageLimits{
 		Coordinates: catalog.WantsEveryPixel, MaxSide: needs.MaxSide, MaxBytes: lowest(needs.MaxBytes, p.imageBytes),
-		ManyImages: needs.Many, ManyImagesSide: needs.ManySide, DocumentsCount: needs.DocumentsCount, MediaTypes: needs.MediaTypes,
+		ManyImages: needs.Many, ManyImagesSide: needs.ManySide, DocumentsCount: needs.DocumentsCount,
+		MediaTypes: needs.MediaTypes,
 		LooseLabel: !needs.ExactLabel, LooseBase64: !needs.StandardBase64, MaxPixels: p.imagePixels, Note: p.texts.BadImage,
 	}
-	// An image that could not be sent even alone is better shrunk than left out.
+	// An image that would exceed the request's limit all by itself is shrunk, which is better than dropping
+	// it.
 	limits.MaxBytes = lowest(limits.MaxBytes, p.limits().Bytes/10*9)
 	if !p.minimal {
 		limits.PreferredSide = p.imageSide

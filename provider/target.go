@@ -19,7 +19,8 @@ type Target struct {
 	API API `json:"api,omitempty"`
 	// Model is the model's id.
 	Model string `json:"model,omitempty"`
-	// Reasoning declares that a Chat Completions model wants all its reasoning back.
+	// Reasoning declares that a Chat Completions model needs the reasoning of all earlier turns sent back to
+	// it.
 	Reasoning bool `json:"reasoning,omitempty"`
 }
 
@@ -34,7 +35,7 @@ const (
 	CodexResponses    API = "openai-codex-responses"
 	Gemini            API = "google-generative-ai"
 	Converse          API = "bedrock-converse-stream"
-	// GeminiInteractions is Google's Interactions API, where Gemini is generateContent.
+	// GeminiInteractions is Google's Interactions API. The constant Gemini is its generateContent API.
 	GeminiInteractions API = "google-interactions"
 	// OllamaChat is Ollama's own /api/chat. The spelling "ollama" means Chat Completions.
 	OllamaChat API = "ollama-chat"
@@ -52,12 +53,12 @@ func (a API) parse(body []byte) (codec.Request, error) {
 	return nil, &TargetError{Cause: "there is no codec for the API " + string(a)}
 }
 
-// A TargetError says that the target is not stated well enough to go on.
+// A TargetError says that too little is known about the target to choose its format or rules.
 type TargetError struct{ Cause string }
 
 func (e *TargetError) Error() string { return e.Cause }
 
-// or fills in from other what t leaves empty.
+// or returns t with its empty fields taken from other.
 func (t Target) or(other Target) Target {
 	return Target{
 		Provider: cmp.Or(t.Provider, other.Provider), API: cmp.Or(t.API, other.API),
@@ -68,10 +69,9 @@ func (t Target) or(other Target) Target {
 // Names returns the names of the providers that turnwash knows, with their other spellings.
 func Names() []string { return catalog.ServerNames() }
 
-// Detect returns the target that a request to u is for. It reports whether the
-// path is one of an API that turnwash knows; the provider is set either way. The
-// model is empty unless it is in the URL. For the path that takes a batch it is the target
-// of the entries; see [SanitizeBatch].
+// Detect returns the target that a request to u is for, and reports whether the path belongs to an API that
+// turnwash knows. A known provider is set either way. The model is empty unless it is in the URL. For the
+// path that takes a batch, the result is the target of the batch's entries; see [SanitizeBatch].
 func Detect(u *url.URL) (Target, bool) {
 	provider, api, model := catalog.Detect(u)
 	return Target{Provider: provider, API: API(api), Model: model}, api != ""

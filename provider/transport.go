@@ -23,15 +23,15 @@ var (
 // ErrNotSent is wrapped by the errors of a transport with [FailClosed].
 var ErrNotSent = errors.New("turnwash did not send the request")
 
-// ErrBusy is wrapped by the error for a request that waited in vain for memory; see [WithMemory].
+// ErrBusy is wrapped by the error for a request that timed out waiting for memory; see [WithMemory].
 var ErrBusy = httpbody.ErrBusy
 
-// NewTransport returns a RoundTripper that sanitizes each request to an LLM API
-// and sends it through next, or through [http.DefaultTransport] if next is nil.
+// NewTransport returns a RoundTripper that sanitizes each request to an LLM API and sends it through next,
+// or through [http.DefaultTransport] if next is nil. Responses stream through.
 //
-// It fails open: a request that it does not recognize, cannot parse, finds over
-// a limit or cannot sign again goes out untouched, as it does if a rule panics,
-// and the [OnReport] hook learns why. [FailClosed] changes that. Responses stream through.
+// It fails open. A request is sent untouched if the transport does not recognize it, cannot parse it, finds
+// it over a limit or cannot sign it again, or if a rule panics. The [OnReport] hook is told why.
+// [FailClosed] changes that.
 func NewTransport(next http.RoundTripper, opts ...Option) http.RoundTripper {
 	if next == nil {
 		next = http.DefaultTransport
@@ -39,9 +39,11 @@ func NewTransport(next http.RoundTripper, opts ...Option) http.RoundTripper {
 	return &transport{config: newConfig(opts), next: next, send: next.RoundTrip}
 }
 
-// Middleware is [NewTransport] for option.WithMiddleware of the official
+// Middleware does what [NewTransport] does, in the form that option.WithMiddleware takes in the official
 // Anthropic and OpenAI SDKs.
-func Middleware(opts ...Option) func(*http.Request, func(*http.Request) (*http.Response, error)) (*http.Response, error) {
+func Middleware(
+	opts ...Option,
+) func(*http.Request, func(*http.Request) (*http.Response, error)) (*http.Response, error) {
 	return newConfig(opts).roundTrip
 }
 
@@ -66,7 +68,7 @@ func (t *transport) CloseIdleConnections() {
 
 func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, error) {
 	target, isKnownPath, cause := c.recognize(req)
-	if cause != nil && (!isForeign(target, cause) || !c.screens(req)) {
+	if cause != nil && (!isUnrelated(target, cause) || !c.screens(req)) {
 		return c.skip(req, target, cause, send)
 	}
 	account := c.memoryBudget.Open(req.Context())
@@ -74,7 +76,7 @@ func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, erro
 	original := httpbody.NewBuffer()
 	err := original.Fill(io.LimitReader(req.Body, int64(c.maxBytes)+1), req.ContentLength, account)
 	if err == nil && original.Len() > c.maxBytes {
-		// The buffer stays with the request, and so out of the pool.
+		// The request goes on reading from this buffer, so it is not returned to the pool.
 		out := *req
 		out.Body = prepend(original.B, req.Body)
 		cause = cmp.Or[error](cause, &codec.LimitError{Limit: c.maxBytes})
@@ -85,8 +87,8 @@ func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, erro
 	if err != nil {
 		return nil, fmt.Errorf("turnwash: reading the request body: %w", err)
 	}
-	x := exchange{config: c, req: req, target: target, received: original, plain: original, coding: httpbody.CodingOf(req.Header), send: send}
-	if x.coding != "" {
+	x := exchange{config: c, req: req, target: target, received: original, plain: original, send: send}
+	if x.coding = httpbody.CodingOf(req.Header); x.coding != "" {
 		x.plain = httpbody.NewBuffer()
 		defer x.plain.Release()
 		switch err := c.decompress(x.plain, x.coding, original.B, account); {
@@ -123,9 +125,9 @@ func (c *config) decompress(into *httpbody.Buffer, name string, data []byte, acc
 	return nil
 }
 
-// skip sends a request untouched, if the transport may.
+// skip reports why a request is not repaired, and sends it untouched unless [FailClosed] forbids that.
 func (c *config) skip(req *http.Request, target Target, cause error, send sender) (*http.Response, error) {
-	if isForeign(target, cause) {
+	if isUnrelated(target, cause) {
 		cause = ErrUnrecognized
 	}
 	report := Report{Target: target, Skipped: cause}
@@ -153,7 +155,7 @@ func notSent(req *http.Request, cause error) error {
 	return fmt.Errorf("%w: %w", ErrNotSent, cause)
 }
 
-// prepend puts back what has been read of a body.
+// prepend returns a body that yields the bytes already read, and then the rest.
 func prepend(read []byte, rest io.ReadCloser) io.ReadCloser {
 	return struct {
 		io.Reader

@@ -8,8 +8,8 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// Validate returns an error for each wrong name that the options give to [Without], [Always],
-// [WithRulesBefore] or [WithRulesAfter]. Call it at start-up: a transport has no way to refuse them.
+// Validate returns an error for each unknown name given to [Without], [Always], [WithRulesBefore] or
+// [WithRulesAfter]. Call it at start-up, since [NewTransport] cannot return an error.
 func Validate(opts ...Option) error {
 	var errs []error
 	c := newConfig(opts)

@@ -17,7 +17,8 @@ func TestValidateFindsEveryWrongName(t *testing.T) {
 		provider.Without(provider.RuleNames()...), provider.Without("recovery", "short-ids"), provider.Always(provider.AlwaysNames()...),
 		provider.WithRulesBefore("call-ids", own), provider.WithRulesAfter("own", own)))
 
-	err := provider.Validate(provider.Without("call-id"), provider.Always("cut", "short-id"), provider.WithRulesBefore("pairing", own), provider.WithRulesAfter("last", own))
+	err := provider.Validate(provider.Without("call-id"), provider.Always("cut", "short-id"), provider.WithRulesBefore("pairing", own),
+		provider.WithRulesAfter("last", own))
 	require.Error(t, err)
 	for _, name := range []string{`"call-id"`, `"cut"`, `"short-id"`, `"pairing"`, `"last"`} {
 		assert.Contains(t, err.Error(), name)

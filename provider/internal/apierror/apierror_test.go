@@ -17,7 +17,7 @@ func inEnvelope(message string) []byte {
 	return []byte(`{"type":"error","error":{"type":"invalid_request_error","message":` + string(chain.Quote(message)) + `}}`)
 }
 
-// The wordings follow public bug reports, or are made up in their manner.
+// The error messages here follow public bug reports, or are invented in the same style.
 var kinds = map[apierror.Kind][]string{
 	apierror.BadAttachment: {
 		"Could not process image",
@@ -215,7 +215,8 @@ func TestNumbers(t *testing.T) {
 		{apierror.Tokens, "prompt is too long: 250000 tokens > 200000 maximum", 250000, 200000},
 		{apierror.Tokens, "input length and `max_tokens` exceed context limit: 190000 + 21333 > 200000", 190000, 178667},
 		{apierror.Tokens, "Input is too long for requested model.", 0, 0},
-		{apierror.Tokens, "This model's maximum context length is 8192 tokens. However, you requested 9500 tokens (8500 in the messages, 1000 in the completion).", 8500, 7192},
+		{apierror.Tokens, "This model's maximum context length is 8192 tokens. " +
+			"However, you requested 9500 tokens (8500 in the messages, 1000 in the completion).", 8500, 7192},
 		{apierror.Tokens, "Input tokens exceed the configured limit of 272,000 tokens. Your messages resulted in 301,114 tokens.", 301114, 272000},
 		{apierror.Tokens, "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576).", 1200000, 1048576},
 		{apierror.Tokens, "This model's maximum prompt length is 131072 but the request contains 150000 tokens.", 150000, 131072},
@@ -225,7 +226,8 @@ func TestNumbers(t *testing.T) {
 		{apierror.Tokens, "invalid params, context window exceeds limit (2013)", 0, 0},
 		{apierror.Tokens, "prompt too long; exceeded max context length by 918 tokens", 0, 0},
 		{apierror.Tokens, "Range of input length should be [1, 129024]", 0, 129024},
-		{apierror.Tokens, "'max_tokens' is too large: 4096. This model's maximum context length is 32768 tokens and your request has 30000 input tokens (4096 > 32768 - 30000).", 30000, 28672},
+		{apierror.Tokens, "'max_tokens' is too large: 4096. " +
+			"This model's maximum context length is 32768 tokens and your request has 30000 input tokens (4096 > 32768 - 30000).", 30000, 28672},
 		{apierror.Tokens, "gpt-4o-2024-08-06 takes at most 128k tokens of input", 0, 128000},
 		{apierror.Tokens, "`inputs` tokens + `max_new_tokens` must be <= 4096. Given: 5000 `inputs` tokens and 100 `max_new_tokens`", 5000, 4096},
 		{apierror.Tokens, "Prompt exceeds max length", 0, 0},
@@ -238,7 +240,8 @@ func TestNumbers(t *testing.T) {
 		{apierror.AttachmentBytes, "The image is larger than 5 MB and must be smaller.", 0, 5000000},
 		{apierror.MediaCount, "Only one image per request is supported.", 0, 1},
 		{apierror.LongValue, "tool call arguments exceed the maximum size of 65536 bytes", 0, 65536},
-		{apierror.MessageCount, "Invalid 'messages': array too long. Expected an array with maximum length 2048, but got an array with length 2050 instead.", 2050, 2048},
+		{apierror.MessageCount, "Invalid 'messages': array too long. Expected an array with maximum length 2048, but got an array with length 2050 instead.",
+			2050, 2048},
 		{apierror.Tokens, `{"error":{"type":"exceed_context_size_error","n_prompt_tokens":180283,"n_ctx":180224}}`, 180283, 180224},
 		{apierror.Tokens, "The decoder prompt (length 9000) is longer than the maximum model length of 8192.", 9000, 8192},
 		{apierror.Bytes, "Request too large (max 32MB). Accumulated images pushed the request over the limit.", 0, 32000000},
@@ -253,9 +256,11 @@ func TestNumbers(t *testing.T) {
 		{apierror.MediaCount, "You can't include more than 5 documents in a request.", 0, 5},
 		{apierror.ImageSide, "At least one of the image dimensions exceed max allowed size for many-image requests: 2000 pixels", 0, 2000},
 		{apierror.AttachmentBytes, "messages.3.content.0.image.source.bytes: image exceeds 5 MB maximum: 6000000 bytes > 5242880 bytes", 6000000, 5000000},
-		{apierror.LongValue, "Invalid 'input[4].output': string too long. Expected a string with maximum length 10485760, but got a string with length 11000000 instead.", 11000000, 10485760},
+		{apierror.LongValue, "Invalid 'input[4].output': string too long. " +
+			"Expected a string with maximum length 10485760, but got a string with length 11000000 instead.", 11000000, 10485760},
 		{apierror.CallID, "Tool call id was call_0 but must be a-z, A-Z, 0-9, with a length of 9.", 0, 9},
-		{apierror.CallID, "Invalid 'messages[2].tool_calls[0].id': string too long. Expected a string with maximum length 40, but got a string with length 83 instead.", 83, 40},
+		{apierror.CallID, "Invalid 'messages[2].tool_calls[0].id': string too long. " +
+			"Expected a string with maximum length 40, but got a string with length 83 instead.", 83, 40},
 	} {
 		r := apierror.Read(http.StatusBadRequest, inEnvelope(c.message))
 		assert.Equal(t, fmt.Sprint(c.kind, c.used, c.limit), fmt.Sprint(r.Kind, r.Used, r.Limit), c.message)
@@ -297,11 +302,13 @@ func TestStatusesAndWrappings(t *testing.T) {
 		{502, signature, apierror.ForeignSignature},
 		{503, signature, apierror.Outage},
 		{400, `{"error":{"code":"context_length_exceeded"}}`, apierror.Tokens},
-		{400, `{"error":{"message":"Provider returned error","metadata":{"raw":` + string(chain.Quote(string(inEnvelope(signature)))) + `}}}`, apierror.ForeignSignature},
+		{400, `{"error":{"message":"Provider returned error","metadata":{"raw":` + string(chain.Quote(string(inEnvelope(signature)))) + `}}}`,
+			apierror.ForeignSignature},
 		{400, "API Error: 400 " + string(inEnvelope(signature)), apierror.ForeignSignature},
 		{422, `{"detail":[{"msg":"Field required","input":{"message":"prompt is too long"}}]}`, apierror.Unknown},
 		{400, `[{'msg': 'Field required', 'input': 'prompt is too long'}]`, apierror.Unknown},
-		{500, `{"error":{"message":"While executing ... raise_exception('System role not supported')\nError: Jinja Exception: Roles must alternate"}}`, apierror.RoleOrder},
+		{500, `{"error":{"message":"While executing ... raise_exception('System role not supported')\nError: Jinja Exception: Roles must alternate"}}`,
+			apierror.RoleOrder},
 	} {
 		assert.Equal(t, c.want, apierror.Read(c.status, []byte(c.body)).Kind, "%d %s", c.status, c.body)
 	}
@@ -312,7 +319,7 @@ func TestWhatIsFinal(t *testing.T) {
 	for _, c := range []struct {
 		status int
 		body   string
-		final  apierror.Kind // empty for a refusal of the history
+		final  apierror.Kind // empty if the error is not final
 	}{
 		{400, `{"error":{"code":"bio_policy",` + aboutAnImage + `}}`, apierror.Moderation},
 		{400, `{"error":{"code":"some_future_policy",` + aboutAnImage + `}}`, apierror.Moderation},

@@ -8,32 +8,37 @@ import (
 
 // A Position is a place in the history of the request as it was sent.
 type Position struct {
-	// Message is an index in the history, Block one in that message, and Inner one in
-	// that block. Each counts from 0. The last two are -1 if the error names none.
+	// Message is an index in the history, Block an index in that message, and Inner an index in that block.
+	// Each counts from 0. Block and Inner are -1 if the error does not give them.
 	Message, Block, Inner int
 	// Path has the names that follow the message's index.
 	Path []string
-	// InList is set if an index follows among those names, so that the last is not the message's own.
+	// InList is set if Path goes through a list, as in messages.3.content.1.id. The last name then belongs
+	// to an element of that list, and not to the message.
 	InList bool
 }
 
 var (
-	// As in messages.3.content.1, input[7].id, /messages/3/role and ('messages', 3, 'role').
+	// historyPath matches paths such as messages.3.content.1, input[7].id, /messages/3/role and ('messages',
+	// 3, 'role').
 	historyPath = pattern(`\b(?:messages?|input|contents)(?:['"], |\.?\[|[./]| -> )(\d{1,7})\]?` +
 		`((?:(?:[./]|\[['"]?|['"]?, ['"]| -> |', )[\w$-]+(?:['"]?\])?)*)`)
-	// As in "message at index 3".
+	// historyPhrase matches phrases such as "message at index 3".
 	historyPhrase = pattern(`\b(?:message|item|input)s? (?:\S+ ){0,2}(?:at )?(?:index|position) (\d{1,7})\b`)
-	// As in content.list[union[Text,Image]].0.
+	// unionBranch matches the type that Pydantic puts inside a path, as in
+	// content.list[union[Text,Image]].0.
 	unionBranch = pattern(`\.list\[[a-z][a-z_\[\],()|-]*\]`)
 	pathStep    = pattern(`[\w$-]+`)
 )
 
-// positionsIn also returns the text without the paths, whose names could be any word.
+// positionsIn returns the positions that a text names. It also returns the text without their paths, because
+// the names in a path would be mistaken for words about the cause.
 func positionsIn(text string) (positions []Position, rest string) {
 	const most = 256
 	text = unionBranch.Compiled().ReplaceAllString(text, "")
 	matches := historyPath.Compiled().FindAllStringSubmatch(text, most)
-	// Of a union's branches, the one that wanted a string says least.
+	// When content may be a string or a list, a validator reports a failure for each. Its "should be a
+	// string" is the least informative, so it is dropped if there are others.
 	wantsString := func(match []string) bool { return strings.HasSuffix(match[2], "str") }
 	if others := slices.DeleteFunc(slices.Clone(matches), wantsString); len(others) > 0 {
 		matches = others
@@ -49,7 +54,7 @@ func positionsIn(text string) (positions []Position, rest string) {
 
 func positionOf(message int, path string) Position {
 	const mostSteps = 16
-	// Bedrock's validator says "member" after each index, and counts from 1.
+	// Bedrock writes paths such as messages.2.member.content.1.member, and counts from 1.
 	base := 0
 	if strings.HasPrefix(path, ".member") {
 		base = 1
@@ -73,14 +78,18 @@ func positionOf(message int, path string) Position {
 }
 
 var (
-	// A name is quoted, is a link, stands beside a word such as "field", or is spelled as no word is.
-	name = pattern("['\"`]([a-z_$][\\w$./+-]{0,79})['\"`]|(https?://[^\\s'\"`<>]*[\\w=/])|\\bthe (\\w+) (?:field|property|parameter|key|block)\\b|" +
-		`\b(?:field|property|parameter|key|attribute|type|value|role)s?:? [\[(]?([a-z]\w*)|\b([a-z][\w+-]*(?:[_./\d]|(?-i:[A-Z]))[\w./+-]*\w)`)
-	// What follows these words is what would have been right.
-	alternatives = pattern(`\bexpected (one of|tags)|, expected|\b(supported|valid|allowed) (values|types|formats|mime)|one of|should be|found using`)
+	// name matches an identifier: a quoted word, a link, a word beside "field" or "parameter", or a word
+	// that is not plain English, such as tool_use or callId.
+	name = pattern("['\"`]([a-z_$][\\w$./+-]{0,79})['\"`]|(https?://[^\\s'\"`<>]*[\\w=/])|" +
+		"\\bthe (\\w+) (?:field|property|parameter|key|block)\\b|" +
+		`\b(?:field|property|parameter|key|attribute|type|value|role)s?:? [\[(]?([a-z]\w*)|` +
+		`\b([a-z][\w+-]*(?:[_./\d]|(?-i:[A-Z]))[\w./+-]*\w)`)
+	// alternatives matches the start of a list of allowed values, whose names are not at fault.
+	alternatives = pattern(`\bexpected (one of|tags)|, expected|` +
+		`\b(supported|valid|allowed) (values|types|formats|mime)|one of|should be|found using`)
 )
 
-// namesIn returns the identifiers that a text blames.
+// namesIn returns the identifiers that a text complains about.
 func namesIn(text string) (names []string) {
 	const most = 32
 	if at := alternatives.Compiled().FindStringIndex(text); at != nil {

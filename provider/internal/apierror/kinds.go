@@ -3,7 +3,7 @@ package apierror
 // A Kind is what an error is about. Reports show it.
 type Kind string
 
-// The kinds. The first group says nothing against the history.
+// The kinds of error. The first group does not blame the history.
 const (
 	Unknown          Kind = "unknown"
 	Outage           Kind = "outage"

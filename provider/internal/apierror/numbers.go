@@ -8,26 +8,39 @@ import (
 )
 
 var (
-	// A number stands alone: not in an id, a date, a version or a model's name.
-	number   = pattern(`(?:^|[^\w.,/-])(\d{1,3}(?:,\d{3})+|\d{1,12}(?:\.\d{1,3})?) {0,2}(k\b|[kmg]i?b\b)?(?:px|x\d+|[^\w-]|$)`)
-	units    = map[string]float64{"": 1, "k": 1e3, "kb": 1e3, "kib": 1 << 10, "mb": 1e6, "mib": 1 << 20, "gb": 1e9, "gib": 1 << 30}
+	// number matches a number, with an optional unit, that is not part of an id, a date, a version or a
+	// model's name.
+	number = pattern(`(?:^|[^\w.,/-])(\d{1,3}(?:,\d{3})+|\d{1,12}(?:\.\d{1,3})?) {0,2}(k\b|[kmg]i?b\b)?(?:px|` +
+		`x\d+|[^\w-]|$)`)
+	units = map[string]float64{
+		"": 1, "k": 1e3, "kb": 1e3, "kib": 1 << 10, "mb": 1e6, "mib": 1 << 20, "gb": 1e9, "gib": 1 << 30,
+	}
 	addition = pattern(`(\d{1,12})[a-z ]* \+ (\d{1,12})[a-z ]* > (\d{1,12})`)
-	// notASize is a status, a place, a part of a sum, an excess, or a lower bound.
-	notASize = pattern(`(code|status|http|error|line|column|position|offset|id|\bby|at least)[:= ]+\d+|^[45]\d\d\b|<[45]\d\d>|\([^()]*(in the|of text|> \d+ -)[^()]*\)`)
-	// reserve gives the tokens that are kept free for the answer.
-	reserve    = pattern(`(\d{1,12}) (?:tokens )?(?:in|for) the (?:completion|output)|(\d{1,12}) output tokens|max_(?:completion_|output_)?tokens\D{0,30}(\d{1,12})`)
+	// notASize matches numbers that are neither a size nor a limit: an HTTP status, a line or offset, the
+	// terms of a sum in parentheses, an excess ("by 300"), or a minimum.
+	notASize = pattern(`(code|status|http|error|line|column|position|offset|id|\bby|at least)[:= ]+\d+|` +
+		`^[45]\d\d\b|<[45]\d\d>|\([^()]*(in the|of text|> \d+ -)[^()]*\)`)
+	// reserve matches the number of tokens that are kept free for the answer.
+	reserve = pattern(`(\d{1,12}) (?:tokens )?(?:in|for) the (?:completion|output)|(\d{1,12}) output tokens|` +
+		`max_(?:completion_|output_)?tokens\D{0,30}(\d{1,12})`)
 	window     = pattern(`context (?:length|size|window|limit)\D{0,12}(\d{1,12})`)
 	characters = pattern(`\d (characters|chars|bytes)`)
 	onlyOne    = pattern(`\b(one|single) ` + media)
-	// smallest is the least that a limit of each kind can be. A smaller number is a year or a code.
-	smallest = map[Kind]int{Tokens: 500, Bytes: 16_000, AttachmentBytes: 16_000, ImageSide: 256, MediaCount: 1, MessageCount: 1, LongValue: 1, CallID: 1}
-	// ownSide is the size of an image, whose shorter side may be below the limit.
+	// smallest is the lowest plausible limit for each kind. A lower number is taken for something else, such
+	// as a code.
+	smallest = map[Kind]int{
+		Tokens: 500, Bytes: 16_000, AttachmentBytes: 16_000, ImageSide: 256,
+		MediaCount: 1, MessageCount: 1, LongValue: 1, CallID: 1,
+	}
+	// ownSide matches the dimensions of the refused image, as in "9000x600 exceeds". The shorter side must
+	// not be mistaken for the limit.
 	ownSide = pattern(`\d+ ?x ?\d+\W+(exceed|is )`)
 )
 
-// numbersIn returns the numbers from least on, in rising order.
+// numbersIn returns the distinct numbers in a text that are not below least, in rising order.
 func numbersIn(text string, least int) (numbers []int) {
-	// Each match takes the character after its number, which the next may need before its own.
+	// A match consumes the character on each side of its number, so spaces are doubled to find both in "1
+	// 2".
 	for _, match := range number.Compiled().FindAllStringSubmatch(strings.ReplaceAll(text, " ", "  "), 32) {
 		value, _ := strconv.ParseFloat(strings.ReplaceAll(match[1], ",", ""), 64)
 		if n := int(min(value*units[strings.ToLower(match[2])], math.MaxInt32)); n >= least {
@@ -38,20 +51,21 @@ func numbersIn(text string, least int) (numbers []int) {
 }
 
 func atoi(digits string) int {
-	n, _ := strconv.ParseInt(digits, 10, 32) // the largest, if it is out of range
+	n, _ := strconv.ParseInt(digits, 10, 32) // out of range gives the largest int32
 	return int(n)
 }
 
-// readNumbers takes the largest number for what the request had, and a smaller one for the limit.
+// readNumbers sets e.Used and e.Limit. Usually the largest number in the text is what the request had, and a
+// smaller one is the limit.
 func (e *Error) readNumbers(text string) {
 	reserved, stated := 0, window.Compiled().FindStringSubmatch(text)
 	if match := reserve.Compiled().FindStringSubmatch(text); match != nil && e.Kind == Tokens {
 		reserved = atoi(match[1] + match[2] + match[3])
 	}
-	numbers := numbersIn(ownSide.Compiled().ReplaceAllString(notASize.Compiled().ReplaceAllString(text, " "), " "), smallest[e.Kind])
-	numbers = slices.DeleteFunc(numbers, func(n int) bool { return n == reserved })
+	sizes := ownSide.Compiled().ReplaceAllString(notASize.Compiled().ReplaceAllString(text, " "), " ")
+	numbers := slices.DeleteFunc(numbersIn(sizes, smallest[e.Kind]), func(n int) bool { return n == reserved })
 	switch n, sum := len(numbers), addition.Compiled().FindStringSubmatch(text); {
-	case smallest[e.Kind] == 0, e.Kind == ImageSide && n > 0 && numbers[0] > 20_000: // that is an area
+	case smallest[e.Kind] == 0, e.Kind == ImageSide && n > 0 && numbers[0] > 20_000: // an area in pixels, not a side
 	case sum != nil && e.Kind == Tokens: // input + output > window
 		e.Used, e.Limit = atoi(sum[1]), max(atoi(sum[3])-atoi(sum[2]), 0)
 	case sum != nil:
@@ -60,13 +74,15 @@ func (e *Error) readNumbers(text string) {
 		e.Limit = 1
 	case stated != nil && reserved > 0 && reserved >= atoi(stated[1]):
 		e.Kind = Setting // no history would leave room for the answer
-	case stated != nil && reserved > 0 && n > 1 && atoi(stated[1]) == numbers[n-1]: // the input fits, but not with the answer
+	// The input fits the window, but not together with the answer.
+	case stated != nil && reserved > 0 && n > 1 && atoi(stated[1]) == numbers[n-1]:
 		e.Used, e.Limit = numbers[n-2], numbers[n-1]-reserved
 	case e.Kind == Tokens && n > 1:
 		e.Used, e.Limit = max(numbers[n-1]-reserved, 0), max(numbers[n-2]-reserved, 0)
 	case n > 1:
 		e.Used, e.Limit = numbers[n-1], numbers[0]
-	case n == 1 && (e.Kind != Tokens || numbers[0]%8 == 0): // no window has another size, but an error's code may
+	// Every context window is a multiple of 8, so any other lone number is probably an error code.
+	case n == 1 && (e.Kind != Tokens || numbers[0]%8 == 0):
 		e.Limit = max(numbers[0]-reserved, 0)
 	}
 	if e.Kind == Tokens && characters.MatchString(text) {

@@ -7,35 +7,43 @@ import (
 	"strings"
 )
 
-// These bound the work on an error of any size.
+// These limit the work on a huge error: the bytes kept of one string and of all strings, the levels of JSON
+// inside strings, and the nesting of JSON.
 const maxPiece, maxText, maxWrappings, maxDepth = 2 << 10, 8 << 10, 4, 12
 
-// A statement is what an error says, whatever wraps it. It leaves out what the error
-// echoes of the request, which may be any word that a user wrote.
-type statement struct {
+// An errorText is the messages and codes of an error, without the JSON around them. It leaves out the parts
+// of the request that the error echoes, because a user may have written any word there.
+type errorText struct {
 	text string
-	// codes has a line member=value for each code.
+	// codes has a line such as "type=rate_limit_error" for each code.
 	codes string
 }
 
 var (
-	telling = pattern(`^(message|msg|details?|errors?|error_?(message|msg)|status_msg|description|raw|title|failure|cause|field|paths)$`)
-	coding  = pattern(`^(\w*code|\w*type|status|reason|error|metadata)$`)
-	echoing = pattern(`^(input|ctx|request|body|instructions|tools|output|failed_generation|flagged_input|previous_errors)$`)
-	// counting are the members that give a number, each with its unit.
-	counting = map[string]string{"n_ctx": "tokens", "n_prompt_tokens": "tokens", "max_side_length_pixels": "pixels is the maximum dimension"}
-	// echoes and values are what validators quote from the request.
-	echoes = pattern(`(?:'input': |input_value=)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\[{].*?[\]}](?:, '(?:url|ctx)'|, input_type|\}|$))`)
+	// These match the names of JSON members that hold a message, a code, or an echo of the request.
+	messageMember = pattern(`^(message|msg|details?|errors?|error_?(message|msg)|status_msg|description|raw|` +
+		`title|failure|cause|field|paths)$`)
+	codeMember = pattern(`^(\w*code|\w*type|status|reason|error|metadata)$`)
+	echoMember = pattern(`^(input|ctx|request|body|instructions|tools|output|failed_generation|flagged_input|` +
+		`previous_errors)$`)
+	// numberMembers maps the members that hold a bare number to the words that explain that number.
+	numberMembers = map[string]string{
+		"n_ctx": "tokens", "n_prompt_tokens": "tokens", "max_side_length_pixels": "pixels is the maximum dimension",
+	}
+	// echoes and values match the input that validators quote inside their messages.
+	echoes = pattern(`(?:'input': |input_value=)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|` +
+		`[\[{].*?[\]}](?:, '(?:url|ctx)'|, input_type|\}|$))`)
 	values = pattern(`(?m-si), value: ['"\[{].*?(; [A-Z]|$)`)
 	// looseCode finds a code in what is not JSON, such as an error that Python printed.
 	looseCode = pattern(`['"](\w*code|\w*type|status|reason)['"]: ?['"]([\w.]+)['"]`)
 	jsonStart = pattern(`(\[\s*)?\{\s*"`)
 )
 
-func statementOf(body []byte) statement {
-	var s statement
+func textOf(body []byte) errorText {
+	var s errorText
 	s.gather(bytes.TrimPrefix(body, []byte("null")), 0)
-	// A template's error comes after lines of the template, which are full of other errors.
+	// The error of a chat template follows an excerpt of the template's source, which holds the text of
+	// other errors.
 	if _, after, found := strings.Cut(s.text, "Jinja Exception:"); found {
 		s.text = "template: " + after
 	}
@@ -43,7 +51,8 @@ func statementOf(body []byte) statement {
 	for _, match := range looseCode.Compiled().FindAllStringSubmatch(s.text, -1) {
 		s.codes += match[1] + "=" + match[2] + "\n"
 	}
-	// A gateway may put its upstream's error anywhere, so these count wherever they stand.
+	// A gateway may put its upstream's error in any member, so these safety codes count anywhere in the
+	// body.
 	for _, code := range []string{"cyber_policy", "bio_policy", "policy_violation", "PolicyViolation", `content_filter"`} {
 		if bytes.Contains(body, []byte(code)) {
 			s.codes += "code=policy\n"
@@ -52,12 +61,12 @@ func statementOf(body []byte) statement {
 	return s
 }
 
-// gather takes JSON after any prefix, and JSON in the strings of that, since gateways
-// pass on what their upstream said.
-func (s *statement) gather(body []byte, wrappings int) {
+// gather adds the messages and codes in body. The JSON may follow a prefix such as "Error: 400", and its
+// strings may hold more JSON, because gateways pass on their upstream's error as a string.
+func (s *errorText) gather(body []byte, wrappings int) {
 	start := jsonStart.Compiled().FindIndex(body[:min(len(body), maxPiece)])
 	if start != nil && wrappings < maxWrappings {
-		s.say(body[:start[0]])
+		s.addText(body[:start[0]])
 		body = body[start[0]:]
 		before := *s
 		decoder := json.NewDecoder(bytes.NewReader(body))
@@ -66,25 +75,27 @@ func (s *statement) gather(body []byte, wrappings int) {
 			return
 		}
 	}
-	s.say(body)
+	s.addText(body)
 }
 
-func (s *statement) say(piece []byte) {
-	if piece = bytes.TrimSpace(piece); len(piece) > 0 && len(s.text) < maxText { // of a long piece, its start and its end
-		s.text += string(piece[:min(len(piece), maxPiece)]) + string(piece[max(min(len(piece), maxPiece), len(piece)-maxPiece/2):]) + "\n"
+func (s *errorText) addText(piece []byte) {
+	// Only the start and the end of a long piece are kept.
+	if piece = bytes.TrimSpace(piece); len(piece) > 0 && len(s.text) < maxText {
+		head := min(len(piece), maxPiece)
+		s.text += string(piece[:head]) + string(piece[max(head, len(piece)-maxPiece/2):]) + "\n"
 	}
 }
 
 // gatherValue reads the value of the member with this name. It keeps what it has read
 // if the JSON is cut short, and then reports false.
-func (s *statement) gatherValue(decoder *json.Decoder, name string, depth, wrappings int) bool {
+func (s *errorText) gatherValue(decoder *json.Decoder, name string, depth, wrappings int) bool {
 	switch {
-	case depth > maxDepth, echoing.MatchString(name):
+	case depth > maxDepth, echoMember.MatchString(name):
 		return decoder.Decode(new(json.RawMessage)) == nil
 	case name == "loc", name == "path":
 		var steps any // a list of names and indices
 		err := decoder.Decode(&steps)
-		s.say([]byte(strings.ReplaceAll(strings.Trim(fmt.Sprint(steps), "[]"), " ", ".")))
+		s.addText([]byte(strings.ReplaceAll(strings.Trim(fmt.Sprint(steps), "[]"), " ", ".")))
 		return err == nil
 	}
 	token, err := decoder.Token()
@@ -94,7 +105,7 @@ func (s *statement) gatherValue(decoder *json.Decoder, name string, depth, wrapp
 		}
 		return err == nil
 	}
-	if name == "availability" { // OpenRouter's word that no provider may serve the request
+	if name == "availability" { // OpenRouter sends this when no provider may serve the request
 		s.codes += "availability=\n"
 	}
 	for ok := true; decoder.More(); {
@@ -111,19 +122,19 @@ func (s *statement) gatherValue(decoder *json.Decoder, name string, depth, wrapp
 	return err == nil
 }
 
-func (s *statement) gatherScalar(name, value string, wrappings int) {
+func (s *errorText) gatherScalar(name, value string, wrappings int) {
 	const longestCode = 80
-	isCode := coding.MatchString(name) && len(value) <= longestCode && !strings.ContainsAny(value, " \n")
+	isCode := codeMember.MatchString(name) && len(value) <= longestCode && !strings.ContainsAny(value, " \n")
 	if isCode {
 		s.codes += name + "=" + value + "\n"
 	}
 	switch {
 	case name == "param" && value != "":
-		s.say([]byte("param=" + value))
-	case counting[name] != "":
-		s.say([]byte(value + " " + counting[name]))
+		s.addText([]byte("param=" + value))
+	case numberMembers[name] != "":
+		s.addText([]byte(value + " " + numberMembers[name]))
 	case isCode && (atoi(value) != 0 || value == "error" || value == "failed"):
-	case telling.MatchString(name), coding.MatchString(name):
+	case messageMember.MatchString(name), codeMember.MatchString(name):
 		s.gather([]byte(value), wrappings+1)
 	}
 }

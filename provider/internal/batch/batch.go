@@ -1,5 +1,5 @@
-// Package batch finds the requests in a batch, and puts others in their place. Every other byte
-// is copied.
+// Package batch finds the requests in a batch, and replaces them with edited ones. It copies every other
+// byte. A batch is either one JSON document (Anthropic) or a file of JSON lines (OpenAI).
 package batch
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
-// HeadSize is how much of the start of an input tells whether it is a document.
+// HeadSize is how many bytes from the start of an input [IsDocument] and [IsLines] should be given.
 const HeadSize = 64 << 10
 
 const byteOrderMark = "\ufeff"
@@ -28,9 +28,10 @@ type Entry struct {
 	Index  int
 	Line   int // from 1; 0 in a document
 	Offset int64
-	ID     string // bounded and printable
+	ID     string // the custom_id, shortened and made printable
 	URL    string
-	// Body is the request, and is borrowed. It is nil if Err says why the entry is malformed.
+	// Body is the request. It is valid only during the call to the Edit. It is nil if the entry is
+	// malformed, and then Err says why.
 	Body       []byte
 	BodyOffset int64
 	Err        error
@@ -57,8 +58,8 @@ func IsDocument(head []byte) (found bool) {
 	return found || whole && entries == 0
 }
 
-// IsLines reports whether head starts a batch that has an entry on each line. It looks past
-// a few lines, which may be the malformed ones.
+// IsLines reports whether head starts a batch that has an entry on each line. It checks several lines,
+// because the first ones may be malformed.
 func IsLines(head []byte) bool {
 	const mostLines = 16
 	looked := 0
@@ -87,8 +88,8 @@ func has(object []byte, names ...string) bool {
 	return false
 }
 
-// Document writes a batch that is one document to w, with its entries edited. It edits and
-// writes nothing unless it can tell all the entries apart.
+// Document copies a batch that is one JSON document to w, with its entries edited. If the document is too
+// malformed to split into entries, it returns an error before it edits or writes anything.
 func Document(w io.Writer, src []byte, edit Edit) error {
 	entries, err := entriesOf(src)
 	if err != nil {
@@ -116,6 +117,7 @@ func Document(w io.Writer, src []byte, edit Edit) error {
 	return write(w, src[copied:])
 }
 
+// entriesOf returns the span of each entry of a document.
 func entriesOf(src []byte) (entries []span, _ error) {
 	var list span
 	lists, start := 0, len(src)-len(bytes.TrimPrefix(src, []byte(byteOrderMark)))
@@ -126,7 +128,8 @@ func entriesOf(src []byte) (entries []span, _ error) {
 	})
 	if end = skipSpace(src, end); whole && end == len(src) {
 		if lists != 1 || src[list.start] != '[' {
-			return nil, &codec.SyntaxError{Offset: int64(list.start), Cause: fmt.Sprintf("a batch needs one list of %q", catalog.BatchList)}
+			cause := fmt.Sprintf("a batch needs one list of %q", catalog.BatchList)
+			return nil, &codec.SyntaxError{Offset: int64(list.start), Cause: cause}
 		}
 		end, whole = walk(src, list.start, '[', func(_ chain.Value, at span) {
 			if len(entries) <= limits.BatchEntries {
@@ -140,7 +143,7 @@ func entriesOf(src []byte) (entries []span, _ error) {
 			return entries, nil
 		}
 	}
-	if err := syntaxError(src[start:], int64(start)); err != nil { // it knows the place better
+	if err := syntaxError(src[start:], int64(start)); err != nil { // encoding/json gives a more exact offset
 		return nil, err
 	}
 	return nil, &codec.SyntaxError{Offset: int64(end), Cause: "a batch is a JSON object"}
@@ -183,7 +186,7 @@ func Lines(w io.Writer, r *bufio.Reader, limit int, edit Edit) error {
 
 // editLine writes one line, and reports whether it is more than white space.
 func (e *Entry) editLine(w io.Writer, line []byte, limit int, edit Edit) (isEntry bool, _ error) {
-	record := bytes.TrimPrefix(line, []byte(byteOrderMark)) // joined files have several
+	record := bytes.TrimPrefix(line, []byte(byteOrderMark)) // files that were concatenated have a mark on later lines too
 	start := len(line) - len(record)
 	e.Offset += int64(start)
 	var body span
@@ -208,7 +211,7 @@ func (e *Entry) editLine(w io.Writer, line []byte, limit int, edit Edit) (isEntr
 	return true, write(w, line[:start+body.start], edited, line[start+body.end:])
 }
 
-// read fills in e from its JSON, and returns where the request lies in that.
+// read fills in e from the entry's JSON, and returns the span of the member named request.
 func (e *Entry) read(record []byte, request string) (body span) {
 	bodies := 0
 	walk(record, skipSpace(record, 0), '{', func(name chain.Value, at span) {
@@ -224,7 +227,7 @@ func (e *Entry) read(record []byte, request string) (body span) {
 	if e.Err = syntaxError(record, e.Offset); e.Err != nil {
 		return span{}
 	}
-	// Of two requests, rules would see only one.
+	// An entry with two requests is rejected, because the rules would see only one of them.
 	if bodies != 1 || record[body.start] != '{' {
 		e.Err = &codec.SyntaxError{Offset: e.Offset, Cause: fmt.Sprintf("an entry needs one object named %q", request)}
 		return span{}

@@ -32,8 +32,8 @@ func TestRecognition(t *testing.T) {
 	}
 }
 
-// FuzzBatch checks that requests are found where they are, that all else is copied, and that the
-// entries of a document are those that encoding/json finds.
+// FuzzBatch checks that each request is reported at its true offset, that all other bytes are copied, and
+// that a document has the same entries as encoding/json finds.
 func FuzzBatch(f *testing.F) {
 	f.Add(`{"requests":[{"custom_id":"a\u001b","params":{"a":"]\\"}}, 1 ,{"params":{"b":"\q"}}],"z":null}`)
 	f.Add("\ufeff{\"custom_id\":\"a\",\"body\":{}}\r\n\n{\"body\":\n" + strings.Repeat("x", 300) + "\n{\"body\":{},\"body\":{}}")

@@ -6,8 +6,8 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// The functions here follow only brackets and strings, so a value that is malformed inside does
-// not hide its neighbours. They return the index after what they read. A bool says that it was whole.
+// The functions here look only at brackets, commas and strings, so that one malformed entry does not hide
+// the others. Each returns the index after what it read. A bool result says whether the value was complete.
 
 // A span is a range of bytes.
 type span struct{ start, end int }
@@ -63,10 +63,10 @@ func skipValue(src []byte, start int) (int, bool) {
 	return len(src), false
 }
 
-// walk visits the members of the object, or the elements of the array, that opener starts at
-// src[i]. It also visits a value that is cut off. An element has no name.
+// walk visits the members of the object, or the elements of the array, that starts at src[i] with opener,
+// which is '{' or '['. It also visits a last value that is cut off. For an element the name is nil.
 func walk(src []byte, i int, opener byte, visit func(name chain.Value, value span)) (int, bool) {
-	closer := opener + 2
+	closer := opener + 2 // '}' and ']' come two after '{' and '[' in ASCII
 	if !isAt(src, i, opener) {
 		return i, false
 	}
@@ -97,8 +97,8 @@ func walk(src []byte, i int, opener byte, visit func(name chain.Value, value spa
 	}
 }
 
-// member returns the last member with a name of the object that src starts with, and how many
-// have that name, as far as the object can be read.
+// member looks in the object that src starts with, as far as that can be read. It returns the value of the
+// last member with this name, and how many members have the name.
 func member(src []byte, name string) (value span, count int) {
 	walk(src, skipSpace(src, 0), '{', func(found chain.Value, at span) {
 		if found.Is(name) {

@@ -1,16 +1,16 @@
 package catalog
 
-// The members of a batch. Anthropic's is one document with a list of entries, and OpenAI's a
-// file with an entry on each line.
+// The names of the members in a batch. Anthropic's batch is one JSON document with a list of entries.
+// OpenAI's is a file with one entry on each line.
 const (
 	BatchID     = "custom_id"
-	BatchList   = "requests" // the entries of a document
-	BatchParams = "params"   // the request of such an entry
-	BatchURL    = "url"      // where a line's request goes
-	BatchBody   = "body"     // the request of a line
+	BatchList   = "requests" // Anthropic: the list of entries
+	BatchParams = "params"   // Anthropic: an entry's request
+	BatchURL    = "url"      // OpenAI: the path that an entry's request is for
+	BatchBody   = "body"     // OpenAI: an entry's request
 )
 
-// The API of a document's requests, and the end of the path that takes the document.
+// The API of the requests in an Anthropic batch, and the end of the path that such a batch is posted to.
 const (
 	BatchAPI    = messagesAPI
 	BatchSuffix = "/messages/batches"

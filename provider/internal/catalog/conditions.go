@@ -12,7 +12,8 @@ func Holds(kinds chain.Kind) Condition {
 	return func(tr *chain.Transcript) bool { return tr.MayHold(0, kinds) }
 }
 
-// hasToolConfig takes it that a managed prompt, which makes a request stateful, has tools.
+// hasToolConfig reports whether a Converse request declares tools. A request that uses a prompt stored in
+// Bedrock is stateful, and that prompt is assumed to declare them.
 func hasToolConfig(tr *chain.Transcript) bool {
 	return !tr.Member("toolConfig.tools").Empty() || tr.Stateful()
 }
@@ -29,7 +30,8 @@ func thinkingMode(tr *chain.Transcript) chain.Value {
 	return tr.Member(converseThinking + ".type")
 }
 
-// AsksForSummary reports whether a request is for a compaction, in which its last reply belongs.
+// AsksForSummary reports whether a request asks the provider to compact the history. Such a request may end
+// in a reply, which is then part of what is summarized and not a prefill.
 func AsksForSummary(tr *chain.Transcript) bool { return tr.Member("compaction").Exists() }
 
 func thinkingNotDisabled(tr *chain.Transcript) bool { return !thinkingMode(tr).Is("disabled") }
@@ -42,7 +44,8 @@ func thinksWithTools(tr *chain.Transcript) bool {
 	return thinkingNotDisabled(tr) && !tr.Member("tools").Empty()
 }
 
-// reasoningOn reads OpenRouter's two switches.
+// reasoningOn reports whether an OpenRouter request turns reasoning on, by "reasoning" or by
+// "reasoning_effort".
 func reasoningOn(tr *chain.Transcript) bool {
 	off := func(v chain.Value) bool { return v.Blank() || v.Is("false") || v.Is("off") || v.Is("none") }
 	for _, path := range [...]string{"reasoning.effort", "reasoning.enabled"} {
@@ -53,14 +56,18 @@ func reasoningOn(tr *chain.Transcript) bool {
 	return !off(tr.Member("reasoning")) || !off(tr.Member("reasoning_effort"))
 }
 
-// KeepsReasoning reports whether a request asks that the reasoning of earlier turns
-// be kept. Each vendor has its own switch, and servers pass them on to templates.
+// KeepsReasoning reports whether a request asks that the reasoning of earlier turns be kept. Each vendor has
+// its own name for that setting, and self-hosted servers take it among the chat template's arguments.
 func KeepsReasoning(tr *chain.Transcript) bool {
 	const (
-		keeps  = "preserve_thinking|preserve_reasoning|keep_thinking|keep_reasoning|retain_reasoning|reasoning_history|keep|context"
+		keeps = "preserve_thinking|preserve_reasoning|keep_thinking|keep_reasoning|retain_reasoning|" +
+			"reasoning_history|keep|context"
 		clears = "clear_thinking|clear_reasoning|drop_thinking|truncate_history_thinking"
 	)
-	for _, holder := range [...]string{"", "thinking.", "reasoning.", "chat_template_kwargs.", "extra_body.", "extra_body.thinking.", "extra_body.chat_template_kwargs."} {
+	for _, holder := range [...]string{
+		"", "thinking.", "reasoning.", "chat_template_kwargs.",
+		"extra_body.", "extra_body.thinking.", "extra_body.chat_template_kwargs.",
+	} {
 		if tr.Member(holder+clears).Is("false") || keeping.Match(tr.Member(holder+keeps)) {
 			return true
 		}
@@ -68,15 +75,15 @@ func KeepsReasoning(tr *chain.Transcript) bool {
 	return false
 }
 
-var keeping = lazyregexp.Regexp(`^(true$|"(all|preserve|keep))`)
+const keeping lazyregexp.Regexp = `^(true$|"(all|preserve|keep))`
 
 // InsistsOnStaleError reports whether a request asks to be refused if a signature is stale.
 func InsistsOnStaleError(tr *chain.Transcript) bool {
 	return tr.Member("thinking.block_binding.prefix_mismatch_behavior").Is("error")
 }
 
-// EachContainer visits the members that name a container on the server, each with the
-// value that asks for a new one.
+// EachContainer visits each member that names a code-execution container on the server. It passes the value
+// that would ask for a new container, which is nil if the member should be deleted.
 func EachContainer(tr *chain.Transcript, visit func(holder chain.Object, path string, fresh chain.Value)) {
 	for _, path := range [...]string{"container", "container.id"} {
 		if tr.Member(path).IsString() {

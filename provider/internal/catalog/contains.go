@@ -7,14 +7,14 @@ import (
 
 // A container is an array or object that is being read.
 type container struct {
-	holder              string // the name of the member that it is, or is inside
+	holder              string // the member whose value it is, or whose array it is in
 	isObject, atName    bool
-	name                string // of the member being read
-	role, kind, content bool   // whether it has such members
+	name                string // the name of the member being read
+	role, kind, content bool   // it has a member "role", "type", or "content" or "tool_calls"
 }
 
-// ContainsHistory reports whether a message of any format stands anywhere in body, as it does in
-// a batch. The body may be cut off, or be several JSON values.
+// ContainsHistory reports whether a message of any format occurs anywhere in body, however deeply wrapped.
+// The body may be cut off, or hold several JSON values.
 func ContainsHistory(body []byte) bool {
 	const maxDepth = 64 // far deeper than any API wraps a message
 	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte("\ufeff"))))
@@ -31,7 +31,7 @@ func ContainsHistory(body []byte) bool {
 			}
 		case token == json.Delim('{'), token == json.Delim('['):
 			if len(open) > maxDepth {
-				return true // what cannot be looked into may hold one
+				return true // too deep to inspect, so assume the worst
 			}
 			c.atName = c.isObject
 			isObject := token == json.Delim('{')
@@ -43,7 +43,7 @@ func ContainsHistory(body []byte) bool {
 	return false
 }
 
-// isMessage takes note of the member being read, and reports whether that makes c a message.
+// isMessage records the name of the member being read, and reports whether c now looks like a message.
 func (c *container) isMessage() bool {
 	switch c.name {
 	case "role":
@@ -52,7 +52,8 @@ func (c *container) isMessage() bool {
 		c.kind = true
 	case "content", "tool_calls":
 		c.content = true
-	case "parts": // what is to be embedded has parts too, in a member "content"
+	// An embeddings request has parts too, but under "content".
+	case "parts":
 		return c.holder == "contents" || c.holder == "systemInstruction" || c.holder == "system_instruction"
 	case "call_id":
 		return c.holder == "input" || c.holder == "items"

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// FuzzContainsHistory checks that no JSON before a message hides it.
+// FuzzContainsHistory checks that a message is found whatever JSON comes before it.
 func FuzzContainsHistory(f *testing.F) {
 	for _, seed := range []string{`{"a":[{},[],{"b":null}],"role":"x"}`, `1e999`, `"content"`, `]}`, `{"a"`} {
 		f.Add(seed)

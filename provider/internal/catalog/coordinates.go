@@ -8,16 +8,19 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
-// WantsEveryPixel reports whether a request asks for high resolution, or has a mask or
-// a tool that takes coordinates. Its images are then maps: a smaller one moves every
-// click. Tools may also be declared in the history, so it looks all through the body.
+// WantsEveryPixel reports whether a request's images should keep their size: it asks for high resolution, or
+// has a mask or a tool that takes screen coordinates. Shrinking a screenshot would make the model click in
+// the wrong place. Tools may be declared in the history too, so the whole body is searched.
 func WantsEveryPixel(tr *chain.Transcript) bool {
-	return tr.Member("vl_high_resolution_images").Is("true") || hasScreenTool(tr.Input()) || declaresCoordinates(tr.Input())
+	return tr.Member("vl_high_resolution_images").Is("true") ||
+		hasScreenTool(tr.Input()) || declaresCoordinates(tr.Input())
 }
 
+// hasScreenTool reports whether body has a member "type" whose value starts with "computer" or "browser".
 func hasScreenTool(body []byte) bool {
 	for _, start := range [...]string{`"computer`, `"browser`} {
-		for before, rest, found := bytes.Cut(body, []byte(start)); found; before, rest, found = bytes.Cut(rest, []byte(start)) {
+		sep := []byte(start)
+		for before, rest, found := bytes.Cut(body, sep); found; before, rest, found = bytes.Cut(rest, sep) {
 			if bytes.HasSuffix(bytes.TrimRight(before, spacing+":"), []byte(`"type"`)) {
 				return true
 			}
@@ -28,7 +31,8 @@ func hasScreenTool(body []byte) bool {
 
 const spacing = " \t\r\n"
 
-// declaresCoordinates goes by the names of settings, and of the properties of schemas.
+// declaresCoordinates reports whether a setting, or a property in a tool's schema, has a name that suggests
+// coordinates: one such as "bbox", or a pair such as "x" and "y".
 func declaresCoordinates(body []byte) bool {
 	var x, y bool
 	for name := range objectNames(body) {
@@ -40,10 +44,11 @@ func declaresCoordinates(body []byte) bool {
 	return x && y
 }
 
-var (
-	position   = lazyregexp.Regexp(`(?i)coord(s|inates?)?$|coordinates?[_A-Z]|^(b?box(_2d)?|bounding_?box|(start|end)_box|point(_2d)?|xy|pixels?|computer_?use|input_image_mask|image_?metadata)$`)
-	horizontal = lazyregexp.Regexp(`(^|_)[xX](\d|_|$)|^x[A-Z]|[a-z]X$`)
-	vertical   = lazyregexp.Regexp(`(^|_)[yY](\d|_|$)|^y[A-Z]|[a-z]Y$`)
+const (
+	position lazyregexp.Regexp = `(?i)coord(s|inates?)?$|coordinates?[_A-Z]|^(b?box(_2d)?|bounding_?box|(start|end)_box|` +
+		`point(_2d)?|xy|pixels?|computer_?use|input_image_mask|image_?metadata)$`
+	horizontal lazyregexp.Regexp = `(^|_)[xX](\d|_|$)|^x[A-Z]|[a-z]X$`
+	vertical   lazyregexp.Regexp = `(^|_)[yY](\d|_|$)|^y[A-Z]|[a-z]Y$`
 )
 
 // objectNames iterates over the distinct names of the members that hold an object.

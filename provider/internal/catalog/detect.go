@@ -38,7 +38,8 @@ func formatAt(path string) (_ *Format, model string) {
 
 func match(e *Endpoint, path string) (model string, ok bool) {
 	cut := len(path) - len(e.Suffix)
-	if cut < 0 || !strings.EqualFold(path[cut:], e.Suffix) || !strings.Contains(path, e.Within) || e.Outside != "" && strings.Contains(path, e.Outside) {
+	isExcluded := !strings.Contains(path, e.Within) || e.Outside != "" && strings.Contains(path, e.Outside)
+	if cut < 0 || !strings.EqualFold(path[cut:], e.Suffix) || isExcluded {
 		return "", false
 	}
 	if e.ModelAfter != "" {
@@ -54,5 +55,6 @@ func isLocal(host string) bool {
 	if addr, err := netip.ParseAddr(host); err == nil {
 		return addr.IsLoopback() || addr.IsPrivate() || addr.IsUnspecified()
 	}
-	return host != "" && !strings.Contains(host, ".") || strings.HasSuffix(host, ".local") || strings.HasSuffix(host, ".internal")
+	return host != "" && !strings.Contains(host, ".") ||
+		strings.HasSuffix(host, ".local") || strings.HasSuffix(host, ".internal")
 }

@@ -20,18 +20,21 @@ var (
 	}
 )
 
-// openVersion finds the version after the name of an open model, where a size such as 7b may stand instead.
+// openVersion returns the pattern for the version that follows an open model's name, as in "gemma-3-27b". It
+// does not mistake the size in "gemma-7b" for a version.
 func openVersion(name lazyregexp.Regexp) lazyregexp.Regexp {
 	return name + `[-_]?v?(\d\d?)(?:[._p](\d\d?))?(?:[^\db.]|$)`
 }
 
-// families has what a model needs wherever it is served.
+// families lists what each family of models needs, on whichever server it runs.
 var families = []family{{
 	name: "claude", ids: `claude|(^|/)(opus|sonnet|haiku)\b`, hosted: true,
 	version: `(?:claude|opus|sonnet|haiku)-(?:[a-z]+-)?v?(\d\d?)(?:[-.](\d\d?))?(?:\D|$)`,
 	needs: []need{{
-		on:      anyFormat,
-		refuses: Profile{Images: Images{MaxSide: 8000, MaxBytes: 5 * mebibyte, Many: 20, ManySide: 2000, MediaTypes: webImages}},
+		on: anyFormat,
+		refuses: Profile{
+			Images: Images{MaxSide: 8000, MaxBytes: 5 * mebibyte, Many: 20, ManySide: 2000, MediaTypes: webImages},
+		},
 	}, {
 		on: messages | converse,
 		refuses: Profile{
@@ -89,9 +92,17 @@ var families = []family{{
 		{refuses: Profile{Images: geminiImages}},
 		// Interactions takes BMP and TIFF too.
 		{on: interactions, waives: Profile{Images: Images{MediaTypes: geminiImages.MediaTypes}}},
-		{on: interactions, refuses: Profile{Images: Images{MediaTypes: append([]string{"image/bmp", "image/tiff"}, geminiImages.MediaTypes...)}}},
-		{on: gemini | interactions, from: version{2, 5}, refuses: Profile{Replay: Replay{Links: secureLinks, LinkedDocuments: true}}},
-		{on: gemini | interactions, from: version{3}, refuses: Profile{DummySignature: true}, waives: Profile{Replay: Replay{UserImages: true}}},
+		{on: interactions, refuses: Profile{
+			Images: Images{MediaTypes: append([]string{"image/bmp", "image/tiff"}, geminiImages.MediaTypes...)},
+		}},
+		{
+			on: gemini | interactions, from: version{2, 5},
+			refuses: Profile{Replay: Replay{Links: secureLinks, LinkedDocuments: true}},
+		},
+		{
+			on: gemini | interactions, from: version{3},
+			refuses: Profile{DummySignature: true}, waives: Profile{Replay: Replay{UserImages: true}},
+		},
 		{on: gemini, from: version{3, 5}, refuses: noPrefill},
 		{on: interactions, from: version{3, 5}, prefers: noPrefill},
 	},
@@ -109,7 +120,7 @@ var families = []family{{
 	name: "gpt-oss", ids: `gpt-oss`,
 	needs: []need{
 		{on: converse, refuses: Profile{Fixes: []mw.FieldFix{reasoningSignature}}},
-		// The template leaves out later system messages, and all calls of a turn but the first.
+		// The chat template silently drops later system messages, and every call of a turn but the first.
 		{templated: true, prefers: oneSystem},
 		{templated: true, prefers: Profile{OneCall: true}},
 	},
@@ -119,10 +130,13 @@ var families = []family{{
 }, {
 	name: "mistral", ids: mistralNames, forwardedTo: "mistral",
 	needs: []need{
-		{on: anyFormat, prefers: Profile{IDs: mw.IDStyle{MinLength: 9, MaxLength: 9}}, waives: Profile{StoredIDs: storedPairs}},
+		{
+			on:      anyFormat,
+			prefers: Profile{IDs: mw.IDStyle{MinLength: 9, MaxLength: 9}}, waives: Profile{StoredIDs: storedPairs},
+		},
 		{on: chat, prefers: Profile{ReplyAfterResults: true}},
 		{on: converse, refuses: Profile{UserFirst: true, ReplyAfterResults: true}},
-		{templated: true, prefers: alternating}, // a server may use Mistral's milder tokenizer instead
+		{templated: true, prefers: alternating}, // only preferred, since a server may use Mistral's laxer tokenizer
 	},
 }, {
 	name: "llama", ids: `(^|[^o])llama`, version: openVersion("llama"),
@@ -137,7 +151,7 @@ var families = []family{{
 		{on: chat | responses, prefers: Profile{JSONArguments: true}},
 		{on: converse, waives: Profile{UserFirst: true}},
 		{templated: true, from: version{3, 5}, refuses: oneSystem, prefers: Profile{UserFirst: true}},
-		{templated: true, models: `coder`, prefers: oneSystem}, // it leaves out the others
+		{templated: true, models: `coder`, prefers: oneSystem}, // its template drops later system messages
 	},
 }, {
 	name: "deepseek", ids: `deepseek`, forwardedTo: "deepseek",

@@ -9,18 +9,18 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
-// A family is the models of one maker that share their needs.
+// A family is a group of models from one maker that have the same needs.
 type family struct {
 	name string
-	// ids matches the lower-case id of a member.
+	// ids matches the lower-case id of each model in the family.
 	ids lazyregexp.Regexp
-	// version finds the major and minor number in it. An id that shows none, such as
-	// an alias, is the family's newest.
+	// version captures the major and minor version in an id. An id without a version, such as an alias,
+	// counts as the family's newest model.
 	version lazyregexp.Regexp
-	// hosted is set if the weights are not public, so that nobody serves them at home.
+	// hosted is set if the weights are not public, so that no self-hosted server can run the model.
 	hosted bool
-	// forwardedTo is the server whose needs show through a gateway's Chat Completions.
-	// The other formats are less often passed on as they are.
+	// forwardedTo names the maker's own server. A gateway usually forwards Chat Completions requests to it
+	// unchanged, so its needs then apply too. Gateways tend to convert the other formats.
 	forwardedTo string
 	needs       []need
 }
@@ -34,28 +34,30 @@ func (v version) less(other version) bool {
 	return v[0] < other[0] || v[0] == other[0] && v[1] < other[1]
 }
 
-// A model is an id and, for each family that it belongs to, its version. A
-// distilled model belongs to two.
+// A model is an id, with its version in each family that it belongs to. A distilled model, such as
+// deepseek-r1-distill-qwen, belongs to two families.
 type model struct {
 	id       string
 	versions map[string]version
 	hosted   bool
 }
 
-func modelOf(id string, behind []*server) model {
+// modelOf finds the families of a model, from its id and from the servers that it runs on.
+func modelOf(id string, onServers []*server) model {
 	m := model{id: strings.ToLower(id), versions: make(map[string]version)}
-	var atHome, isOpen bool
-	for _, s := range behind {
-		atHome = atHome || s.templates != 0
+	var isSelfHosted, isOpen bool
+	for _, s := range onServers {
+		isSelfHosted = isSelfHosted || s.templates != 0
 	}
 	for i := range families {
 		isOpen = isOpen || !families[i].hosted && families[i].ids.MatchString(m.id)
 	}
 	for i := range families {
 		f := &families[i]
-		// An open model is often named after the hosted one that it learned from.
-		isMember := f.ids.MatchString(m.id) && (!f.hosted || !isOpen || !atHome)
-		if isMember || slices.ContainsFunc(behind, func(s *server) bool { return s.family == f.name }) {
+		// An open model is often named after the hosted model that it was trained on. On a self-hosted
+		// server, such a name does not make it a member of the hosted family.
+		isMember := f.ids.MatchString(m.id) && (!f.hosted || !isOpen || !isSelfHosted)
+		if isMember || slices.ContainsFunc(onServers, func(s *server) bool { return s.family == f.name }) {
 			m.versions[f.name], m.hosted = f.versionOf(m.id), m.hosted || f.hosted
 		}
 	}

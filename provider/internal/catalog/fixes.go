@@ -5,16 +5,18 @@ import (
 	"github.com/turnwash/turnwash/mw"
 )
 
-const spoken = chain.System | chain.User | chain.Assistant | chain.Result
+const knownRoles = chain.System | chain.User | chain.Assistant | chain.Result
 
-// The rows of the general field rule, which formats, families and servers pick from.
+// The fixes that formats, families and servers can list in [Profile.Fixes]. The rule "fields" applies them.
 var (
 	emptyCalls = mw.FieldFix{
 		Roles: chain.Assistant, Path: "tool_calls", When: isEmptyList,
 		Reason: "the list of calls is empty; delete it",
 	}
-	emptyCallsAnywhere = mw.FieldFix{Roles: spoken, Path: emptyCalls.Path, When: isEmptyList, Reason: emptyCalls.Reason}
-	emptyResult        = mw.FieldFix{
+	emptyCallsAnywhere = mw.FieldFix{
+		Roles: knownRoles, Path: emptyCalls.Path, When: isEmptyList, Reason: emptyCalls.Reason,
+	}
+	emptyResult = mw.FieldFix{
 		Roles: chain.Result, Path: "content", When: chain.Value.Empty, Set: chain.Quote("-"),
 		Reason: "the target refuses an empty result; make it a dash",
 	}
@@ -24,15 +26,15 @@ var (
 		Reason: "the target refuses null content beside calls; make it empty",
 	}
 	nullName = mw.FieldFix{
-		Roles: spoken, Path: "name", When: func(v chain.Value) bool { return v != nil && !v.Exists() },
+		Roles: knownRoles, Path: "name", When: func(v chain.Value) bool { return v != nil && !v.Exists() },
 		Reason: "the name is null; delete it",
 	}
 	reasoningContent = mw.FieldFix{
-		Roles: spoken, Path: "reasoning_content",
+		Roles: knownRoles, Path: "reasoning_content",
 		Reason: "the target refuses reasoning_content; delete it",
 	}
 	clientMembers = mw.FieldFix{
-		Roles: spoken, Path: "provider_specific_fields|status",
+		Roles: knownRoles, Path: "provider_specific_fields|status",
 		Reason: "the target refuses a client's own members; delete them",
 	}
 	itemFixes = []mw.FieldFix{{

@@ -10,44 +10,46 @@ import (
 // formats is a set of wire formats.
 type formats uint8
 
-var (
-	// NoHistory matches the paths whose requests look like a history of some format, and are none.
-	NoHistory = lazyregexp.Regexp(`(?i)/(embeddings|embed|moderations|rerank)/*$`)
+const (
+	// NoHistory matches the paths whose requests have a member, such as "input", that only looks like a history.
+	NoHistory lazyregexp.Regexp = `(?i)/(embeddings|embed|moderations|rerank)/*$`
 	// StoresHistory matches the paths that store, count or score messages, and do not answer them.
-	StoresHistory = lazyregexp.Regexp(`(?i)[/:](cachedContents|threads|threads/runs|tokenize|pooling|classify|(count|compute|input)[-_]?tokens|compact)/*$`)
+	StoresHistory lazyregexp.Regexp = `(?i)[/:](cachedContents|threads|threads/runs|tokenize|pooling|classify|` +
+		`(count|compute|input)[-_]?tokens|compact)/*$`
 )
 
 // A Format is one wire format.
 type Format struct {
 	bit formats
-	// Names are its spellings as an API, the usual one first.
+	// Names are the API names that mean this format, the usual one first.
 	Names []string
 	Parse func([]byte) (codec.Request, error)
-	// Endpoints are the paths that take it.
+	// Endpoints are the URL paths that take requests in this format.
 	Endpoints []Endpoint
 	// History is the member that holds its messages.
 	History string
-	// Marks tell it from the formats with the same History. Each is a path, in which
-	// "[]" stands for any element, and may end in "=" and a value. A format with nil is
-	// meant unless another with its History is marked.
+	// Marks are members that tell this format from others with the same History. Each is a path, in which
+	// "[]" stands for any element, and may end in a value, as in "messages[].content[].type=tool_use". A
+	// format whose Marks is nil is the default for its History: it is chosen unless another format's mark is
+	// found.
 	Marks []string
-	// Tools is how it declares functions.
+	// Tools says how the format declares functions.
 	Tools ToolForm
-	// Strict is what its strictest servers demand.
+	// Strict is what the strictest servers of the format demand.
 	Strict Strict
-	// signers are the other formats whose signatures it takes.
+	// signers are the other formats whose signatures are valid in this one.
 	signers formats
 	needs   []need
 }
 
-// An Endpoint is the URL paths that end in Suffix, whatever its case.
+// An Endpoint matches the URL paths that end in Suffix, ignoring case.
 type Endpoint struct {
 	Suffix string
 	// Within must be in the path too, and Outside must not.
 	Within, Outside string
 	// ModelAfter precedes the model's id, which runs up to the suffix.
 	ModelAfter string
-	// Models are the only ones for which the path takes this format, if not nil.
+	// Models, if set, limits the endpoint to the model ids that it matches.
 	Models lazyregexp.Regexp
 }
 

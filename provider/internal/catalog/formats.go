@@ -10,7 +10,6 @@ import (
 	ollamacodec "github.com/turnwash/turnwash/codec/ollama"
 	responsescodec "github.com/turnwash/turnwash/codec/responses"
 	"github.com/turnwash/turnwash/mw"
-	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 const (
@@ -42,7 +41,10 @@ const (
 
 var (
 	webImages    = []string{"image/png", "image/jpeg", "image/webp", "image/gif"}
-	geminiImages = Images{MaxBytes: 20 * mebibyte, MediaTypes: []string{"image/png", "image/jpeg", "image/webp", "image/gif", "image/heic", "image/heif"}}
+	geminiImages = Images{
+		MaxBytes:   20 * mebibyte,
+		MediaTypes: []string{"image/png", "image/jpeg", "image/webp", "image/gif", "image/heic", "image/heif"},
+	}
 
 	pdfs        = []string{"application/pdf"}
 	geminiFiles = []string{"application/pdf", "text/plain", "audio/", "video/"}
@@ -56,21 +58,27 @@ var (
 	plainNames       = mw.NameStyle{Plain: true, MaxLength: 64}
 )
 
-// everyTarget holds also for a session whose API is unknown.
+// everyTarget applies to all targets, including a session whose API is unknown.
 var everyTarget = []need{{prefers: Profile{
 	NoBlankText: true, Empty: mw.Emptiness{Roles: chain.User},
 	Images: Images{MaxBytes: 5 * mebibyte, ExactLabel: true, StandardBase64: true},
 }}}
 
-var everyFormat = []need{{refuses: Profile{Paired: true, NeedsRoles: true}, prefers: Profile{Images: Images{MediaTypes: webImages}}}}
+// everyFormat applies to all targets whose API is known.
+var everyFormat = []need{{
+	refuses: Profile{Paired: true, NeedsRoles: true},
+	prefers: Profile{Images: Images{MediaTypes: webImages}},
+}}
 
-// joinedReplies is what a server does that takes adjacent assistant turns for one. A template does not.
+// joinedReplies describes a server that treats adjacent assistant turns as one. A chat template does not do
+// that.
 var joinedReplies = Profile{Pairing: mw.Pairing{Neighbours: chain.AnyKind}}
 
-// Other vendors share Bedrock's path for invoking a model, and an ARN may hide which it is.
-var (
-	invokedClaude = lazyregexp.Regexp(`claude|anthropic\.|^arn:`)
-	invokedGPT    = lazyregexp.Regexp(`gpt-oss`)
+// Bedrock has one path, /invoke, for the models of every vendor, so the model decides the format. An ARN
+// may hide the model, and is taken for Claude.
+const (
+	invokedClaude = `claude|anthropic\.|^arn:`
+	invokedGPT    = `gpt-oss`
 )
 
 // Formats has every wire format.
@@ -95,7 +103,8 @@ var Formats = []*Format{{
 	},
 	needs: []need{{
 		refuses: Profile{
-			ObjectArguments: true, ResultText: true, ServerTools: true, Fallbacks: true, IDs: uniqueIDsPerTurn, PromptMember: "system",
+			ObjectArguments: true, ResultText: true, ServerTools: true, Fallbacks: true,
+			IDs: uniqueIDsPerTurn, PromptMember: "system",
 			Pairing: mw.Pairing{Neighbours: chain.AnyKind}, Prefill: mw.PrefillPolicy{EmptyAllowed: true},
 			Replay: Replay{
 				ModelInBody: true, Members: []Member{{"max_tokens", "4096"}},
@@ -124,24 +133,29 @@ var Formats = []*Format{{
 	},
 	History: "messages",
 	Marks: []string{
-		"max_completion_tokens", "tools[].function", "messages[].tool_calls", "messages[].tool_call_id", "messages[].content[].image_url",
+		"max_completion_tokens", "tools[].function",
+		"messages[].tool_calls", "messages[].tool_call_id", "messages[].content[].image_url",
 	},
 	needs: []need{{
-		refuses: Profile{NamedCalls: true, Replay: Replay{ModelInBody: true, PortableIDs: true, UserImages: true, Links: webLinks}},
+		refuses: Profile{
+			NamedCalls: true, Replay: Replay{ModelInBody: true, PortableIDs: true, UserImages: true, Links: webLinks},
+		},
 		prefers: Profile{
-			Fixes: []mw.FieldFix{nullContent(chain.Result)}, StringArguments: true, ResultText: true, NoEarlierReasoning: true,
-			Empty: mw.Emptiness{Roles: speakers | chain.System, ReasoningOnly: true},
+			Fixes: []mw.FieldFix{nullContent(chain.Result)}, StringArguments: true, ResultText: true,
+			NoEarlierReasoning: true, Empty: mw.Emptiness{Roles: speakers | chain.System, ReasoningOnly: true},
 		},
 	}},
 }, {
-	bit: responses, Names: []string{responsesAPI, codexAPI, "openai-chatgpt-responses", "azure-openai-responses"}, Parse: responsescodec.Parse,
+	bit: responses, Names: []string{responsesAPI, codexAPI, "openai-chatgpt-responses", "azure-openai-responses"},
+	Parse:     responsescodec.Parse,
 	Tools:     ToolForm{"tools", "[%s]", `{"type":"function",%s,"parameters":%s,"strict":false}`},
 	Strict:    strictResponses,
 	Endpoints: []Endpoint{{Suffix: "/responses"}, {Suffix: "/responses/compact"}, {Suffix: "/responses/input_tokens"}},
 	History:   "input",
 	needs: []need{{
 		refuses: Profile{
-			LinkedItems: true, OwnSignatures: true, ResultText: true, IDs: uniqueIDs, StoredIDs: storedPairs, PromptMember: "instructions",
+			LinkedItems: true, OwnSignatures: true, ResultText: true,
+			IDs: uniqueIDs, StoredIDs: storedPairs, PromptMember: "instructions",
 			Pairing: mw.Pairing{OthersBetween: true}, Replay: Replay{ModelInBody: true, Links: webLinks},
 		},
 		prefers: Profile{
@@ -151,7 +165,8 @@ var Formats = []*Format{{
 		tolerates: Profile{Pairing: mw.Pairing{Anywhere: true}},
 	}},
 }, {
-	bit: gemini, Names: []string{geminiAPI, "google-vertex", "google-gemini-cli", "google-antigravity"}, Parse: geminicodec.Parse,
+	bit: gemini, Names: []string{geminiAPI, "google-vertex", "google-gemini-cli", "google-antigravity"},
+	Parse:  geminicodec.Parse,
 	Tools:  ToolForm{"tools", `[{"functionDeclarations":[%s]}]`, `{%s,"parametersJsonSchema":%s}`},
 	Strict: strictGemini,
 	Endpoints: []Endpoint{
@@ -165,7 +180,8 @@ var Formats = []*Format{{
 			Base64Signatures: true, Fixes: geminiRoles, ObjectArguments: true, OptionalArguments: true, ResultObjects: true,
 			Empty: mw.Emptiness{Roles: speakers}, Names: mw.NameStyle{Results: true}, Images: geminiImages,
 			Pairing:         mw.Pairing{Neighbours: chain.Call, ByName: true, OptionalIDs: true},
-			UserBeforeCalls: true, WithResults: chain.Result, Replay: Replay{UserImages: true, PlainResults: true, Documents: geminiFiles},
+			UserBeforeCalls: true, WithResults: chain.Result,
+			Replay: Replay{UserImages: true, PlainResults: true, Documents: geminiFiles},
 		},
 		prefers: Profile{
 			Pairing: mw.Pairing{Neighbours: chain.AnyKind, InOrder: true}, IDs: mw.IDStyle{MinLength: 1},
@@ -195,7 +211,8 @@ var Formats = []*Format{{
 	},
 	needs: []need{{
 		refuses: Profile{
-			DummyInThought: true, NamedCalls: true, ObjectArguments: true, IDs: uniqueIDsPerTurn, PromptMember: "system_instruction",
+			DummyInThought: true, NamedCalls: true, ObjectArguments: true,
+			IDs: uniqueIDsPerTurn, PromptMember: "system_instruction",
 			Pairing: mw.Pairing{OthersBetween: true},
 			Replay: Replay{
 				ModelInBody: true, PortableIDs: true, UserImages: true,
@@ -221,11 +238,13 @@ var Formats = []*Format{{
 	},
 	History: "messages",
 	Marks: []string{
-		"toolConfig", "inferenceConfig", "messages[].content[].toolUse", "messages[].content[].toolResult", "messages[].content[].reasoningContent",
+		"toolConfig", "inferenceConfig",
+		"messages[].content[].toolUse", "messages[].content[].toolResult", "messages[].content[].reasoningContent",
 	},
 	needs: []need{{
 		refuses: Profile{
-			NoEmptySystem: true, NoLoneSpace: true, NoFailedTurns: true, Empty: mw.Emptiness{Roles: speakers | chain.Result},
+			NoEmptySystem: true, NoLoneSpace: true, NoFailedTurns: true,
+			Empty:           mw.Emptiness{Roles: speakers | chain.Result},
 			ObjectArguments: true, ResultObjects: true, DeclaredTools: hasToolConfig, Names: plainNames, NamedDocuments: true,
 			Limits: Limits{Documents: 5}, DocumentBytes: 9 * mebibyte / 2, Replay: Replay{Documents: pdfs},
 			Pairing: mw.Pairing{Neighbours: chain.AnyKind}, WithResults: chain.Result,
@@ -234,13 +253,13 @@ var Formats = []*Format{{
 		},
 		prefers: Profile{IDs: uniqueIDs, UserFirst: true, Alternate: true, WithResults: chain.User},
 	}, {
-		models:  `arn:`, // it may well hide Claude
+		models:  `arn:`, // an ARN often stands for a Claude model
 		prefers: Profile{IDs: mw.IDStyle{Punctuation: "_-"}}, waives: Profile{UserFirst: true},
 	}, {
-		models:  `^$|arn:.*(application-inference-profile|provisioned-model|prompt)`, // the model is hidden
+		models:  `^$|arn:.*(application-inference-profile|provisioned-model|prompt)`, // the id does not show the model
 		refuses: Profile{LargeDocuments: []string{"pdf", "docx"}},
 	}, {
-		models: `:prompt/`, // a managed prompt brings its own tools
+		models: `:prompt/`, // a prompt stored in Bedrock declares its own tools
 		waives: Profile{DeclaredTools: hasToolConfig},
 	}},
 }, {
@@ -249,7 +268,9 @@ var Formats = []*Format{{
 	Strict:    strictOllama,
 	Endpoints: []Endpoint{{Suffix: "/api/chat"}},
 	History:   "messages",
-	Marks:     []string{}, // clients send Ollama's own members to its Chat Completions too
+	// Empty, so that a body is never taken for this format: clients send Ollama's own members to its Chat
+	// Completions endpoint too.
+	Marks: []string{},
 	needs: []need{{
 		waives: Profile{Paired: true, NeedsRoles: true}, // the server checks neither
 	}, {

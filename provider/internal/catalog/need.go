@@ -7,25 +7,25 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
-// A need is one statement about a format, family or server. Its conditions are
-// optional, and all that are given must hold.
+// A need says what a format, family or server requires of a history, and when. Its conditions are optional,
+// and all that are given must hold.
 type need struct {
-	on           formats
-	family       string // the model is of this family; within a family that goes without saying
-	from, before version
-	unless       string // the model is not of this family
-	models       lazyregexp.Regexp
-	// templated says that the server applies the model's chat template. In minimal
-	// mode, that must be certain.
+	on           formats           // the request is in one of these formats
+	family       string            // the model is of this family; implied in a family's own needs
+	from, before version           // the model's version is in this range; before is excluded
+	unless       string            // the model is not of this family
+	models       lazyregexp.Regexp // matches the model's lower-case id
+	// templated limits the need to servers that apply the model's own chat template. In minimal mode the
+	// server must be known for certain to do so.
 	templated bool
 
-	refuses   Profile // in both modes: the target is known to refuse anything else
-	prefers   Profile // in default mode
-	tolerates Profile // in minimal mode
-	waives    Profile // takes back what was said before
+	refuses   Profile // applies in both modes, because the target refuses a history that lacks it
+	prefers   Profile // applies in default mode only
+	tolerates Profile // applies in minimal mode only
+	waives    Profile // removes what earlier needs have added
 }
 
-// resolver lays needs over each other for one target.
+// A resolver merges the needs that apply to one target into a Profile.
 type resolver struct {
 	Profile
 	format    formats
@@ -34,16 +34,18 @@ type resolver struct {
 	templates bool
 }
 
-// Resolve returns the profile of a target.
+// Resolve returns the profile of a target. If api is empty, the provider's usual API is meant.
 func Resolve(provider, api, model string, minimal bool) Profile {
 	api = UsualAPI(provider, api)
-	behind := serversOf(provider, api)
-	r := resolver{model: modelOf(model, behind), minimal: minimal}
-	isGateway := behind == nil || behind[0].gateway
-	if r.model.hosted && behind != nil && behind[0].templates != 0 {
-		behind, isGateway = nil, true // no such server runs this model, so its port has misled us
+	onServers := serversOf(provider, api)
+	r := resolver{model: modelOf(model, onServers), minimal: minimal}
+	isGateway := onServers == nil || onServers[0].gateway
+	if r.model.hosted && onServers != nil && onServers[0].templates != 0 {
+		// A self-hosted server cannot run Claude or GPT, so this must be a gateway that happens to use its
+		// port.
+		onServers, isGateway = nil, true
 	}
-	r.templates = slices.ContainsFunc(behind, func(s *server) bool {
+	r.templates = slices.ContainsFunc(onServers, func(s *server) bool {
 		return s.templates == surely || s.templates == likely && !minimal
 	})
 	r.apply(everyTarget, "")
@@ -56,17 +58,18 @@ func Resolve(provider, api, model string, minimal bool) Profile {
 		f := &families[i]
 		r.apply(f.needs, f.name)
 		if isGateway && f.forwardedTo != "" && r.format == chat && !minimal {
-			prefill := r.Prefill // gateways see to that themselves
+			prefill := r.Prefill // gateways deal with a final assistant turn themselves
 			r.apply(serverNamed(f.forwardedTo).needs, f.name)
 			r.Prefill = prefill
 		}
 	}
-	for _, s := range behind {
+	for _, s := range onServers {
 		r.apply(s.needs, "")
 	}
 	return r.Profile
 }
 
+// apply merges the needs that the target meets. If family is not empty, they apply only to its models.
 func (r *resolver) apply(needs []need, family string) {
 	for i := range needs {
 		n := &needs[i]
@@ -91,7 +94,8 @@ func (r *resolver) meets(n *need, family string) bool {
 	v, isMember := r.model.versions[family]
 	_, isExcepted := r.model.versions[n.unless]
 	switch {
-	case n.on != 0 && n.on&r.format == 0, n.templated && !r.templates, isExcepted, n.models != "" && !n.models.MatchString(r.model.id):
+	case n.on != 0 && n.on&r.format == 0, n.templated && !r.templates, isExcepted,
+		n.models != "" && !n.models.MatchString(r.model.id):
 		return false
 	case family == "":
 		return true
@@ -99,7 +103,7 @@ func (r *resolver) meets(n *need, family string) bool {
 	return isMember && !v.less(n.from) && (n.before == version{} || v.less(n.before))
 }
 
-// onlyFor returns needs that hold for one family only.
+// onlyFor returns a copy of needs that applies only to the models of one family.
 func onlyFor(family string, needs []need) []need {
 	needs = slices.Clone(needs)
 	for i := range needs {

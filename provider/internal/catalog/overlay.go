@@ -52,8 +52,8 @@ func without(rules, unwanted []Rule) []Rule {
 	})
 }
 
-// eachGiven visits the fields that are not zero in given, however deep. Going by
-// reflection keeps a new need to one field; presets are cached, so it runs rarely.
+// eachGiven visits the fields that are not zero in given, at any depth. It uses reflection so that a new
+// field of Profile needs no merging code. Presets are cached, so it runs rarely.
 func eachGiven(into, given reflect.Value, visit func(into, given reflect.Value)) {
 	switch {
 	case given.IsZero():
@@ -68,7 +68,7 @@ func eachGiven(into, given reflect.Value, visit func(into, given reflect.Value))
 
 func sameFix(a, b mw.FieldFix) bool { return a.Path == b.Path && a.Reason == b.Reason }
 
-// strictest returns the style of the ids that fit both.
+// strictest returns the style of the ids that fit both a and b.
 func strictest(a, b mw.IDStyle) mw.IDStyle {
 	switch {
 	case a == mw.IDStyle{}:

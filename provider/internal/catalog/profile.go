@@ -1,6 +1,7 @@
-// Package catalog is all that turnwash knows about providers, as data: a literal
-// for each wire format, model family and server. [Resolve] lays those of a target
-// over each other, in that order, into one [Profile].
+// Package catalog is all that turnwash knows about providers. The knowledge is data: one literal for each
+// wire format (formats.go), model family (families.go) and server (servers.go). [Resolve] merges the
+// literals that apply to a target, in that order, into one [Profile]. [Detect] and [Candidates] use the same
+// literals to recognize a request by its URL or its body.
 package catalog
 
 import (
@@ -14,92 +15,92 @@ type Condition = func(*chain.Transcript) bool
 // A Profile is what a target needs of a history. The zero value needs nothing.
 type Profile struct {
 	// Reasoning and signatures.
-	OwnSignatures      bool      // a stored signature counts only for the model that made it
+	OwnSignatures      bool      // a signature in a session is valid only for the model that made it
 	Base64Signatures   bool      // signatures must be base64
-	SignaturePaths     []string  // where a request has them, if not in the format's own place
-	PrefixBound        bool      // a signature holds only for the history before it
+	SignaturePaths     []string  // the members that hold signatures, if not the format's usual one
+	PrefixBound        bool      // a signature is valid only while the history before it is unchanged
 	SignedThinking     bool      // thinking must be signed
-	NoReasoning        bool      // none is taken back
-	NoEarlierReasoning bool      // that of finished turns is not wanted
-	NoThinkingParts    bool      // reasoning may not stand among the content
-	NoEncryptedOnly    bool      // an item of reasoning must have content
-	KeepSigned         bool      // unless it is signed
-	ReasoningContent   Condition // when tool turns must have reasoning_content
+	NoReasoning        bool      // the model accepts no reasoning in the history
+	NoEarlierReasoning bool      // reasoning from before the current tool loop is not wanted
+	KeepSigned         bool      // exempts signed reasoning from NoEarlierReasoning
+	NoThinkingParts    bool      // reasoning may not be a part of a message's content
+	NoEncryptedOnly    bool      // a reasoning item must have readable content
+	ReasoningContent   Condition // when turns with calls must have reasoning_content
 	TextAfterThinking  bool      // a message may not end in thinking
-	LoopThinking       string    // the member that needs the open tool loop to start with thinking
-	Fallbacks          bool      // a turn may say that another model took it over
-	DummySignature     bool      // each step of the open tool loop must be signed
-	DummyInDetails     bool      // in reasoning_details
-	DummyInThought     bool      // by a thought of its own, and not in a call
+	LoopThinking       string    // the setting that, when on, makes the current tool loop start with thinking
+	Fallbacks          bool      // a reply may have a block that says another model took over
+	DummySignature     bool      // each reply in the current tool loop must be signed, if only with a dummy
+	DummyInDetails     bool      // the dummy signature goes in reasoning_details
+	DummyInThought     bool      // the dummy signature goes on a thought, and not on a call
 
-	// Items, where the history is a list of them.
-	LinkedItems       bool // reasoning is linked to what follows it, by ids
-	StoredItems       bool // ids and references are checked against the server's storage
-	NoLinkedOrphans   bool // reasoning with an id must lead to something
-	NoOrphanReasoning bool // any reasoning must
-	NoUnlinkedIDs     bool // an id needs its reasoning
-	NoItemIDs         bool
-	PlainItems        bool // only typed messages, reasoning, function calls and their outputs
+	// Items of the Responses API.
+	LinkedItems       bool // ids link a reasoning item to the items that follow it
+	StoredItems       bool // the server checks ids and references against the items that it has stored
+	NoLinkedOrphans   bool // reasoning that has an id must be followed by a message or call
+	NoOrphanReasoning bool // all reasoning must be followed by a message or call
+	NoUnlinkedIDs     bool // an item may have an id only if its reasoning is sent too
+	NoItemIDs         bool // no item may have an id
+	PlainItems        bool // the server knows only typed messages, reasoning, function calls and their outputs
 
 	// Content.
 	Fixes          []mw.FieldFix
-	NeedsRoles     bool       // each message has one
+	NeedsRoles     bool       // every message must have a role
 	StringContent  chain.Role // the turns whose text must be one string
-	NoEmptyText    bool
-	NoLoneSpace    bool // white space may not be all that a message has
-	NoBlankText    bool
-	NoEmptySystem  bool
-	NoFailedTurns  bool // stored turns that failed before they had content
+	NoEmptyText    bool       // a text block may not be ""
+	NoLoneSpace    bool       // a message may not consist of white space only
+	NoBlankText    bool       // a text block may not consist of white space only
+	NoEmptySystem  bool       // a block of the system prompt may not be empty
+	NoFailedTurns  bool       // a session's turn that failed before it had content must be filled or dropped
 	Empty          mw.Emptiness
-	PlainBlocks    bool // none of server tools, and no search results
-	NamedDocuments bool
-	DocumentBytes  int      // the most that one may have
-	LargeDocuments []string // the formats that may have more
+	PlainBlocks    bool     // the server knows no blocks of server-side tools, and no search results
+	NamedDocuments bool     // a document needs a valid name, and text beside it
+	DocumentBytes  int      // the largest size of a document
+	LargeDocuments []string // the document formats that are exempt from DocumentBytes
 	Images         Images
 
 	// Tools.
-	Paired            bool // calls stand in assistant turns, and each has one result
+	Paired            bool // calls must stand in assistant turns, and each must have one result
 	Pairing           mw.Pairing
-	ObjectArguments   bool
-	OptionalArguments bool
-	StringArguments   bool
-	JSONArguments     bool // the string must parse
-	ResultText        bool
-	ResultObjects     bool
-	ServerTools       bool      // the server checks the calls that it answers itself
-	DeclaredTools     Condition // when a history may hold tool use; nil means always
-	NoToolUse         bool      // the history may never hold any
-	OneCall           bool      // in a turn
-	NoStrayCalls      bool      // a list of calls is refused in any message but the assistant's
-	NamedCalls        bool
+	ObjectArguments   bool      // a call's arguments must be a JSON object
+	OptionalArguments bool      // the object of arguments may be absent
+	StringArguments   bool      // a call's arguments must be a string
+	JSONArguments     bool      // a call's arguments must be a string that holds valid JSON
+	ResultText        bool      // a result must be text, and not raw JSON
+	ResultObjects     bool      // a JSON result must be an object
+	ServerTools       bool      // calls of server-side tools must be paired too
+	DeclaredTools     Condition // when a history may hold calls and results; nil means always
+	NoToolUse         bool      // a history may never hold calls or results
+	OneCall           bool      // a turn may have only one call
+	NoStrayCalls      bool      // only an assistant message may have a list of calls
+	NamedCalls        bool      // every call must name its tool
 	Names             mw.NameStyle
 	IDs               mw.IDStyle
-	StoredIDs         mw.IDStyle // those of a session, if they differ
-	NumberedIDs       bool
-	NoCallIDs         bool
+	StoredIDs         mw.IDStyle // the style of ids in a session, if it differs from IDs
+	NumberedIDs       bool       // ids such as "functions.NAME:3" are valid; see [mw.IDStyle]
+	NoCallIDs         bool       // calls may not have ids
 
 	// The order of roles.
-	SystemAfterUser   bool       // a system message stands between the user and the assistant
-	NoSystemAfter     chain.Role // the roles that one may not follow
-	OneSystem         bool
-	SystemFirst       bool   // the system prompt opens the history
-	PromptMember      string // where a system prompt stands outside the history
-	NoSystem          bool
-	NoLoneReply       bool // a reply to continue needs something before it
-	OneLastReply      bool // the history may end in one assistant turn, not in several
-	PromptBeforeCalls bool // calls may not follow a finished reply
+	SystemAfterUser   bool       // a system message must stand between a user turn and the reply
+	NoSystemAfter     chain.Role // the roles that a system message may not follow
+	OneSystem         bool       // adjacent system messages must be merged
+	SystemFirst       bool       // the system prompt must open the history
+	PromptMember      string     // the member that holds the system prompt, if that is outside the history
+	NoSystem          bool       // the model knows no system role
+	NoLoneReply       bool       // a history may not consist of assistant turns only
+	OneLastReply      bool       // a history may end in one assistant turn, but not in several
+	PromptBeforeCalls bool       // calls may not directly follow a finished reply
 	Prefill           mw.PrefillPolicy
-	UserFirst         bool
-	UserBeforeCalls   bool
-	ReplyAfterResults bool
-	MergeUsers        bool
-	MergeReplies      bool
-	Alternate         bool
-	WithResults       chain.Role // what follows a result and belongs in its message
-	ResultsAlone      bool       // user text does not
+	UserFirst         bool       // a history must open with a user turn
+	UserBeforeCalls   bool       // a history may not open with an assistant turn that has calls
+	ReplyAfterResults bool       // a user turn may not directly follow a result
+	MergeUsers        bool       // adjacent user turns must be merged
+	MergeReplies      bool       // adjacent assistant turns must be merged
+	Alternate         bool       // user and assistant turns must alternate
+	WithResults       chain.Role // the turns that must share a message with the result before them
+	ResultsAlone      bool       // user text may not share a message with results
 
-	// Attempts is how many requests recovery may send for one, where a refusal may be
-	// billed. Zero leaves the default.
+	// Attempts lowers the limit on how often recovery sends one request, for a provider that may bill
+	// refusals. Zero leaves the default.
 	Attempts int
 
 	// Rules are the rules that the target gets besides those of the table.
@@ -109,35 +110,35 @@ type Profile struct {
 	Replay Replay
 }
 
-// Images is what a target needs of inline images. A limit of zero is none.
+// Images is what a target needs of inline images. A limit of zero means no limit.
 type Images struct {
 	MaxSide, MaxBytes int
-	// ManySide is the longest side in a request with more than Many.
+	// ManySide replaces MaxSide in a request that has more than Many images.
 	Many, ManySide int
-	DocumentsCount bool // toward Many
-	MediaTypes     []string
-	ExactLabel     bool
-	StandardBase64 bool
-	FromUserOnly   bool
+	DocumentsCount bool     // documents count toward Many
+	MediaTypes     []string // the types that are accepted
+	ExactLabel     bool     // the stated media type must match the data
+	StandardBase64 bool     // the data must be in standard base64
+	FromUserOnly   bool     // only user turns may hold images
 }
 
-// Limits are those on a whole request that the provider documents. Zero is none.
+// Limits are the provider's documented limits on a whole request. Zero means no limit.
 type Limits struct{ Bytes, Images, Documents int }
 
-// Replay is what a request made from a session needs besides.
+// Replay is what a target needs when a request is built from a stored session.
 type Replay struct {
-	Envelope     string   // the body to start from, which names the model whatever the URL says
-	ModelInBody  bool     // unless the URL names it
-	Members      []Member // always
-	CloudMembers []Member // if the URL names the model
-	PortableIDs  bool     // stored ids must be made fit for any server
-	UserImages   bool     // images and documents move out of results
-	PlainResults bool     // all but inline images and PDFs do
+	Envelope     string   // the body to start from; such a body always names the model
+	ModelInBody  bool     // the body must name the model, unless the URL does
+	Members      []Member // members that the body must have
+	CloudMembers []Member // members that the body must have if the URL names the model
+	PortableIDs  bool     // the session's call ids must be rewritten to a form that any server accepts
+	UserImages   bool     // images and documents must move from results to a user turn
+	PlainResults bool     // the same, except that inline images and PDFs may stay
 
-	Documents       []string // how the media types of the inline documents that it takes start
-	Links           []string // how the links to images that it takes start
-	LinkedDocuments bool     // it takes such links to documents too
-	DocumentsApart  bool     // the user's may not share a message with results
+	Documents       []string // prefixes of the media types that are accepted for inline documents
+	Links           []string // prefixes of the links to images that are accepted
+	LinkedDocuments bool     // such links are accepted for documents too
+	DocumentsApart  bool     // a user's document may not share a message with results
 }
 
 // A Member is a member of a request's body.

@@ -13,25 +13,25 @@ import (
 type server struct {
 	name    string
 	aliases []string
-	// hosts are domains, each with all below it. "glob.**.domain" also needs a label
-	// that matches the glob. The longest domain wins.
+	// hosts are domains, each including its subdomains. The form "glob.**.domain" also requires a label
+	// before the domain that matches the glob. If several servers match a host, the longest domain wins.
 	hosts []string
-	// only limits the hosts to these formats, for which it then wins.
+	// only, if set, limits the hosts to requests in these formats. For those, this server wins a tie.
 	only formats
-	// port is where it listens by default, on a local address.
+	// port is the server's default port, by which it is recognized on a local address.
 	port string
-	// upstreamSegment is where in its paths a gateway names the upstream, and
-	// upstreamName is how gateways name this server.
+	// upstreamSegment is set for a gateway whose paths name the upstream, and is the index of that segment.
+	// upstreamName is what such a segment says for this server.
 	upstreamSegment int
 	upstreamName    string
 
-	api       string            // the usual one, if not Chat Completions
-	impliedBy []string          // the spellings of an API that mean this server
-	family    string            // of every model that it serves
-	makes     lazyregexp.Regexp // the models that mean this server when nothing else tells
-	makesAPI  string            // their usual API, if not the server's
-	gateway   bool              // it forwards to the models' makers
-	templates certainty         // that it applies the model's own chat template
+	api       string            // its usual API, if that is not Chat Completions
+	impliedBy []string          // the API names that imply this server
+	family    string            // set if all its models are of one family
+	makes     lazyregexp.Regexp // the model ids that imply this server when no provider is given
+	makesAPI  string            // the usual API for those models, if it differs from api
+	gateway   bool              // it forwards requests to the models' makers
+	templates certainty         // how certain it is that it applies the model's own chat template
 	needs     []need
 }
 
@@ -42,7 +42,7 @@ const (
 	surely
 )
 
-// localProvider is the provider at a local address whose port tells nothing.
+// localProvider is the name for a server on a local address whose port is not a known one.
 const localProvider = "local"
 
 func serverNamed(name string) *server {
@@ -55,18 +55,18 @@ func serverNamed(name string) *server {
 	return nil
 }
 
-// serversOf returns the server that is named, and any other that the API implies.
-func serversOf(provider, api string) (behind []*server) {
+// serversOf returns the server with the provider's name, and any other that the API name implies.
+func serversOf(provider, api string) (onServers []*server) {
 	named := serverNamed(provider)
 	for i := range servers {
 		if s := &servers[i]; s == named || slices.Contains(s.impliedBy, api) {
-			behind = append(behind, s)
+			onServers = append(onServers, s)
 		}
 	}
-	return behind
+	return onServers
 }
 
-// CanonicalProvider returns the one spelling of a provider's name.
+// CanonicalProvider returns a provider's main name, given any of its aliases.
 func CanonicalProvider(name string) string {
 	if s := serverNamed(name); s != nil {
 		return s.name
@@ -85,7 +85,7 @@ func UsualAPI(provider, api string) string {
 	return ""
 }
 
-// Maker returns who serves a model, and by which API, when nothing else says so.
+// Maker guesses the provider and API from a model's id alone. Both are empty for an unknown model.
 func Maker(model string) (provider, api string) {
 	model = strings.ToLower(model)
 	for i := range servers {
@@ -106,8 +106,7 @@ func providerOnPort(port string) string {
 	return localProvider
 }
 
-// providerAt returns the provider behind a lower-case host and a path, or "". The
-// format is nil if the path tells none.
+// providerAt returns the provider at a lower-case host and a path, or "". f is the path's format, or nil.
 func providerAt(host, urlPath string, f *Format) string {
 	var best *server
 	bestScore := 0
@@ -128,7 +127,7 @@ func providerAt(host, urlPath string, f *Format) string {
 	return cmp.Or(best.upstreamOf(urlPath), best.name)
 }
 
-// hostScore is zero if the pattern does not match, and grows with its domain.
+// hostScore returns the length of the pattern's domain if the pattern matches host, and else zero.
 func hostScore(pattern, host string) int {
 	glob, domain, hasGlob := strings.Cut(pattern, ".**.")
 	if !hasGlob {
@@ -149,20 +148,22 @@ func hostScore(pattern, host string) int {
 	return 0
 }
 
+// upstreamOf returns the server that a gateway's path names as the upstream, or "".
 func (s *server) upstreamOf(urlPath string) string {
 	if s.upstreamSegment == 0 {
 		return ""
 	}
 	segments := strings.Split(urlPath, "/")
 	for i := range servers {
-		if name := servers[i].upstreamName; name != "" && len(segments) > s.upstreamSegment+1 && segments[s.upstreamSegment] == name {
+		name := servers[i].upstreamName
+		if name != "" && len(segments) > s.upstreamSegment+1 && segments[s.upstreamSegment] == name {
 			return servers[i].name
 		}
 	}
 	return ""
 }
 
-// ServerNames returns every name and alias.
+// ServerNames returns the name and aliases of every server.
 func ServerNames() (names []string) {
 	for i := range servers {
 		names = append(append(names, servers[i].name), servers[i].aliases...)

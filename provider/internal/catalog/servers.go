@@ -7,7 +7,7 @@ import (
 	"github.com/turnwash/turnwash/mw"
 )
 
-// openAIChecks is what OpenAI's own validator refuses, wherever it runs.
+// openAIChecks is what OpenAI's own validator demands. Azure and Codex run the same validator.
 var openAIChecks = []need{{
 	unless:  "claude",
 	refuses: Profile{Images: Images{MaxBytes: 20 * mebibyte, MediaTypes: webImages}},
@@ -20,7 +20,7 @@ var openAIChecks = []need{{
 		Fixes: []mw.FieldFix{emptyCalls}, Images: Images{FromUserOnly: true},
 		IDs: mw.IDStyle{AnyCharacter: true, MaxLength: 40, PerTurn: true},
 	},
-	tolerates: Profile{Fixes: []mw.FieldFix{nullContent(spoken)}}, // the default drops or fills such turns
+	tolerates: Profile{Fixes: []mw.FieldFix{nullContent(knownRoles)}}, // default mode drops or fills such turns instead
 }, {
 	on: responses,
 	refuses: Profile{
@@ -33,34 +33,41 @@ var openAIChecks = []need{{
 }}
 
 var (
-	readsPDFs       = need{on: chat | responses, refuses: Profile{Replay: Replay{Documents: pdfs}}}
-	noPDFsByChat    = need{on: chat, waives: readsPDFs.refuses}
-	noLinks         = need{waives: Profile{Replay: Replay{Links: webLinks}}}
-	claudeInACloud  = need{on: messages, family: "claude", refuses: Profile{Images: Images{MaxBytes: 5 * mebibyte, DocumentsCount: true}}, waives: noLinks.waives}
+	readsPDFs      = need{on: chat | responses, refuses: Profile{Replay: Replay{Documents: pdfs}}}
+	noPDFsByChat   = need{on: chat, waives: readsPDFs.refuses}
+	noLinks        = need{waives: Profile{Replay: Replay{Links: webLinks}}}
+	claudeInACloud = need{
+		on: messages, family: "claude",
+		refuses: Profile{Images: Images{MaxBytes: 5 * mebibyte, DocumentsCount: true}}, waives: noLinks.waives,
+	}
 	claudeOnVertex  = need{on: messages, family: "claude", refuses: Profile{Limits: Limits{Bytes: 30_000_000}}}
 	geminiByChat    = need{on: chat, family: "gemini", from: version{3}, refuses: Profile{DummySignature: true}}
 	cloudCode       = need{refuses: Profile{Replay: Replay{Envelope: `{"request":{}}`}}}
 	strictMembers   = need{on: chat, refuses: Profile{Fixes: []mw.FieldFix{reasoningContent, clientMembers}}}
 	parsesArguments = need{on: chat | responses, refuses: Profile{JSONArguments: true}}
-	selfHosted      = need{on: chat | responses | ollama, prefers: Profile{JSONArguments: true, NoStrayCalls: true, Fixes: []mw.FieldFix{developerAsSystem, nullName, emptyCallsAnywhere}}}
-	// A server that makes Chat Completions of the other formats knows only their core.
+	selfHosted      = need{on: chat | responses | ollama, prefers: Profile{
+		JSONArguments: true, NoStrayCalls: true, Fixes: []mw.FieldFix{developerAsSystem, nullName, emptyCallsAnywhere},
+	}}
+	// converts is for a server that converts other formats to Chat Completions, and knows only their basic blocks.
 	converts = []need{
 		{on: responses, prefers: Profile{PlainItems: true}},
 		{on: messages, prefers: Profile{PlainBlocks: true}},
 		{on: chat, prefers: Profile{NoThinkingParts: true}},
 	}
 	azureChecks = slices.Concat(openAIChecks, []need{noPDFsByChat})
-	// With tools, these servers are started with a template that has a role for them.
+	// toolTemplates is for a server that operators start with a tool-aware chat template when they use tools,
+	// even if the model's own template has no role for results.
 	toolTemplates = need{waives: Profile{NoToolUse: true}}
 )
 
-// servers has what each server needs, whatever the model.
+// servers lists each server: how to recognize it, and what it needs whichever model it runs.
 var servers = []server{{
-	name: "anthropic", hosts: []string{"api.anthropic.com", "aws-external-anthropic.**.api.aws", "claude.googleapis.com"},
-	api: messagesAPI, family: "claude", makes: `^claude`,
+	name:  "anthropic",
+	hosts: []string{"api.anthropic.com", "aws-external-anthropic.**.api.aws", "claude.googleapis.com"},
+	api:   messagesAPI, family: "claude", makes: `^claude`,
 	needs: []need{
 		{refuses: Profile{Limits: Limits{Bytes: 32_000_000, Images: 600}}},
-		// These have a window of 200,000 tokens.
+		// These models have a window of 200,000 tokens, and Anthropic allows them fewer images.
 		{family: "claude", before: version{4, 6}, refuses: Profile{Limits: Limits{Images: 100}}},
 	},
 }, {
@@ -90,25 +97,34 @@ var servers = []server{{
 	},
 	api: responsesAPI, impliedBy: []string{"azure-openai-responses"}, needs: azureChecks,
 }, {
-	name: "azure-ai", hosts: []string{"services.ai.azure.com", "services.ai.azure.us"}, gateway: true, needs: onlyFor("gpt", azureChecks),
+	name: "azure-ai", hosts: []string{"services.ai.azure.com", "services.ai.azure.us"}, gateway: true,
+	needs: onlyFor("gpt", azureChecks),
 }, {
 	name: "google", hosts: []string{"generativelanguage.googleapis.com"}, upstreamName: "google-ai-studio",
 	api: geminiAPI, needs: []need{geminiByChat},
 }, {
 	name: "google-vertex", hosts: []string{"*aiplatform.**.googleapis.com"}, upstreamName: "google-vertex-ai",
-	api:   geminiAPI,
-	needs: []need{claudeInACloud, claudeOnVertex, geminiByChat, {on: gemini, family: "gemini", before: version{3}, prefers: Profile{NoCallIDs: true}}},
+	api: geminiAPI,
+	needs: []need{
+		claudeInACloud, claudeOnVertex, geminiByChat,
+		{on: gemini, family: "gemini", before: version{3}, prefers: Profile{NoCallIDs: true}},
+	},
 }, {
-	name: "google-gemini-cli", hosts: []string{"*cloudcode-pa.**.googleapis.com"}, api: geminiAPI, needs: []need{cloudCode},
+	name: "google-gemini-cli", hosts: []string{"*cloudcode-pa.**.googleapis.com"},
+	api: geminiAPI, needs: []need{cloudCode},
 }, {
-	name: "google-antigravity", hosts: []string{"*cloudcode-pa.**.sandbox.googleapis.com"}, api: geminiAPI, needs: []need{cloudCode},
+	name: "google-antigravity", hosts: []string{"*cloudcode-pa.**.sandbox.googleapis.com"},
+	api: geminiAPI, needs: []need{cloudCode},
 }, {
 	name: "amazon-bedrock", aliases: []string{"bedrock"}, upstreamName: "aws-bedrock",
-	hosts: []string{"bedrock-*.**.amazonaws.com", "bedrock-*.**.amazonaws.com.cn", "bedrock-*.**.api.aws"}, api: converseAPI,
+	hosts: []string{"bedrock-*.**.amazonaws.com", "bedrock-*.**.amazonaws.com.cn", "bedrock-*.**.api.aws"},
+	api:   converseAPI,
 	needs: []need{
 		claudeInACloud,
 		{on: messages, family: "claude", refuses: Profile{Limits: Limits{Bytes: 20_000_000}}},
-		{on: messages, refuses: Profile{Replay: Replay{CloudMembers: []Member{{"anthropic_version", `"bedrock-2023-05-31"`}}}}},
+		{on: messages, refuses: Profile{
+			Replay: Replay{CloudMembers: []Member{{"anthropic_version", `"bedrock-2023-05-31"`}}},
+		}},
 	},
 }, {
 	name: "cloudflare-ai-gateway", hosts: []string{"gateway.ai.cloudflare.com"}, api: messagesAPI, gateway: true,
@@ -117,11 +133,14 @@ var servers = []server{{
 	name: "openrouter", hosts: []string{"openrouter.ai"}, gateway: true,
 	needs: []need{
 		{refuses: Profile{KeepSigned: true}},
-		readsPDFs, // it parses them for a model that cannot
-		{on: chat, family: "claude", refuses: Profile{SignedThinking: true, JSONArguments: true, IDs: wordIDs, Prefill: mw.PrefillPolicy{Strip: reasoningOn}}},
+		readsPDFs, // OpenRouter extracts the text for a model that cannot read PDFs
+		{on: chat, family: "claude", refuses: Profile{
+			SignedThinking: true, JSONArguments: true, IDs: wordIDs, Prefill: mw.PrefillPolicy{Strip: reasoningOn},
+		}},
 		{on: chat, family: "claude", from: version{4, 6}, refuses: noPrefill},
 		{on: chat, family: "gemini", refuses: Profile{
-			Base64Signatures: true, SignaturePaths: []string{"thoughtSignature", "thought_signature", "extra_content.google.thought_signature"},
+			Base64Signatures: true,
+			SignaturePaths:   []string{"thoughtSignature", "thought_signature", "extra_content.google.thought_signature"},
 		}},
 		{on: chat, family: "gemini", from: version{3}, refuses: Profile{DummySignature: true, DummyInDetails: true}},
 	},
@@ -162,9 +181,11 @@ var servers = []server{{
 	name: "xai", hosts: []string{"api.x.ai"}, family: "grok",
 }, {
 	name: "zai", aliases: []string{"z.ai", "zhipu"}, hosts: []string{"api.z.ai", "open.bigmodel.cn"}, family: "glm",
-	needs: []need{{waives: Profile{NoEarlierReasoning: true}}}, // its coding plan keeps it unasked, and it clears what it does not want
+	// The coding plan keeps earlier reasoning by default, and elsewhere the server discards it itself.
+	needs: []need{{waives: Profile{NoEarlierReasoning: true}}},
 }, {
-	name: "dashscope", aliases: []string{"alibaba", "modelstudio"}, hosts: []string{"dashscope*.**.aliyuncs.com", "maas.aliyuncs.com"},
+	name: "dashscope", aliases: []string{"alibaba", "modelstudio"},
+	hosts: []string{"dashscope*.**.aliyuncs.com", "maas.aliyuncs.com"},
 	needs: []need{parsesArguments, {on: chat, refuses: Profile{Fixes: []mw.FieldFix{emptyCalls}}}},
 }, {
 	name: "github-copilot", hosts: []string{"githubcopilot.com", "copilot-api.**.ghe.com"}, gateway: true,
@@ -173,14 +194,14 @@ var servers = []server{{
 	name: "ollama", hosts: []string{"ollama.com"}, port: "11434", impliedBy: []string{ollamaAPI},
 	templates: likely, needs: append([]need{
 		parsesArguments, selfHosted, noLinks,
-		{on: chat, prefers: Profile{StringContent: chain.System}}, // it makes a message of each part
+		{on: chat, prefers: Profile{StringContent: chain.System}}, // Ollama turns each part into a message of its own
 	}, converts...),
 }, {
 	name: "llama.cpp", aliases: []string{"llamacpp", "llama-cpp", "llama-server"}, port: "8080", templates: likely,
 	needs: append([]need{
 		selfHosted, {prefers: Profile{OneLastReply: true, NoLoneReply: true}},
 		{on: responses, prefers: Profile{NoEncryptedOnly: true}},
-		// It would put the user's text before the results that share its message.
+		// llama.cpp would move the user's text ahead of the results that share its message.
 		{on: messages, prefers: Profile{ResultsAlone: true}, waives: Profile{WithResults: chain.User}},
 	}, converts...),
 }, {

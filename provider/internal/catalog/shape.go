@@ -9,9 +9,9 @@ import (
 	"github.com/turnwash/turnwash/codec"
 )
 
-// Inspect calls look with the top of a body of any format.
+// Inspect calls look with the top-level object of a body in any format.
 func Inspect(body []byte, look func(top chain.Object)) error {
-	request, err := FormatOf(responsesAPI).Parse(body) // it needs no history, so it takes any object
+	request, err := FormatOf(responsesAPI).Parse(body) // this parser accepts any object
 	if err != nil {
 		return err
 	}
@@ -37,12 +37,16 @@ func Histories(body []byte) (fitting, marked []*Format, isObject bool) {
 	err := Inspect(body, func(top chain.Object) {
 		fitting, marked = formatsOf(top, func(f *Format, history string) bool {
 			return has(top, history+"[].role") || has(top, history+"[].parts") || has(top, history+"[].call_id") ||
-				slices.ContainsFunc(f.Marks, func(mark string) bool { return strings.HasPrefix(mark, history+"[].type=") && has(top, mark) })
+				slices.ContainsFunc(f.Marks, func(mark string) bool {
+					return strings.HasPrefix(mark, history+"[].type=") && has(top, mark)
+				})
 		})
 	})
 	return fitting, marked, err == nil
 }
 
+// formatsOf returns the formats for whose history member holds is true, and those among them whose marks the
+// body has. The history may also be inside a member "request", as in Google's Cloud Code envelope.
 func formatsOf(top chain.Object, holds func(f *Format, history string) bool) (fitting, marked []*Format) {
 	for _, f := range Formats {
 		if !holds(f, f.History) && !holds(f, "request."+f.History) {
@@ -53,15 +57,17 @@ func formatsOf(top chain.Object, holds func(f *Format, history string) bool) (fi
 			marked = append(marked, f)
 		}
 	}
-	// A format without marks gives way to one with its history whose marks the body has.
+	// A default format, one with nil Marks, is dropped if the body has a mark of another format with the
+	// same history member.
 	rivals := slices.Clone(marked)
 	givesWay := func(f *Format) bool {
-		return f.Marks == nil && slices.ContainsFunc(rivals, func(rival *Format) bool { return rival != f && rival.History == f.History })
+		isRival := func(other *Format) bool { return other != f && other.History == f.History }
+		return f.Marks == nil && slices.ContainsFunc(rivals, isRival)
 	}
 	return slices.DeleteFunc(fitting, givesWay), slices.DeleteFunc(marked, givesWay)
 }
 
-// has reports whether o has a mark of [Format].
+// has reports whether o has a mark, written as in [Format.Marks].
 func has(o chain.Object, mark string) bool {
 	list, rest, isNested := strings.Cut(mark, "[].")
 	if !isNested {

@@ -29,13 +29,16 @@ func OtherModel(api, model string) func(session.Model) bool {
 	return func(m session.Model) bool { return baseModel(m.ID) != baseModel(model) || !takesSignatures(api, m.API) }
 }
 
+// takesSignatures reports whether api accepts signatures made through storedAPI. An unknown storedAPI
+// passes.
 func takesSignatures(api, storedAPI string) bool {
 	f, stored := FormatOf(api), FormatOf(storedAPI)
 	return stored == nil || f != nil && (f.bit|f.signers)&stored.bit != 0
 }
 
-// packaging is what clouds and gateways put around a model's id.
-var packaging = lazyregexp.Regexp(`^([a-z-]+\.)?anthropic\.|[-@](\d{8}|\d{4}-\d\d-\d\d)|-v\d(:\d)?$`)
+// packaging matches what clouds and gateways add to a model's id: a prefix, a date or a version, as in
+// "us.anthropic.claude-sonnet-4-20250514-v1:0".
+const packaging = lazyregexp.Regexp(`^([a-z-]+\.)?anthropic\.|[-@](\d{8}|\d{4}-\d\d-\d\d)|-v\d(:\d)?$`)
 
 func baseModel(id string) string {
 	id = strings.ToLower(id)

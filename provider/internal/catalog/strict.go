@@ -5,17 +5,17 @@ import (
 	"github.com/turnwash/turnwash/mw"
 )
 
-// Strict is what the strictest servers of a format demand. No target gets it unasked:
-// the steps of recovery take their parameters from it.
+// Strict is what the strictest servers of a format demand. Presets do not use it. The steps of recovery take
+// their parameters from it.
 type Strict struct {
-	// Members are the members that the format needs.
+	// Members lists the members that each message or block needs. The step known-members deletes all others.
 	Members mw.Members
 	// Strings are the turns whose content may be one string.
 	Strings chain.Role
-	// Nulls replace content that is null, Blanks a result that is empty, and Roles a
-	// role that chat templates lack.
+	// Nulls are the fixes for null content, Blanks for an empty result, and Roles for a role that chat
+	// templates lack.
 	Nulls, Blanks, Roles []mw.FieldFix
-	// SignedMembers is the path at which gateways keep signed reasoning in a message.
+	// SignedMembers lists the members of a message in which gateways keep signed reasoning.
 	SignedMembers string
 	// These are as in a [Profile].
 	JSONArguments, ReasoningContent, DummySignature, PlainItems bool
@@ -38,12 +38,13 @@ var (
 	}
 	strictChat = Strict{
 		Strings: chain.AnyRole, JSONArguments: true, ReasoningContent: true, DummySignature: true,
-		Nulls:         []mw.FieldFix{nullBesideCalls, nullContent(spoken)},
+		Nulls:         []mw.FieldFix{nullBesideCalls, nullContent(knownRoles)},
 		Blanks:        []mw.FieldFix{emptyResult},
 		Roles:         []mw.FieldFix{developerAsSystem},
 		SignedMembers: "thinking_blocks|reasoning_items|reasoning_opaque|provider_specific_fields|extra_content",
 		Members: mw.Members{
-			Message: "role content name tool_calls function_call audio refusal reasoning reasoning_content reasoning_details prefix partial",
+			Message: "role content name tool_calls function_call audio refusal " +
+				"reasoning reasoning_content reasoning_details prefix partial",
 			Blocks: map[string]string{
 				"tool":      "role content tool_call_id",
 				"text":      "type text",
@@ -66,10 +67,12 @@ var (
 	strictGemini = Strict{
 		DummySignature: true,
 		Members: mw.Members{Message: "role parts", Blocks: map[string]string{
-			"text":             "text thought" + signatures,
-			"inlineData":       "inlineData.mimeType inlineData.mime_type inlineData.data mediaResolution videoMetadata" + signatures,
-			"functionCall":     "functionCall.id functionCall.name functionCall.args" + signatures,
-			"functionResponse": "functionResponse.id functionResponse.name functionResponse.response functionResponse.parts functionResponse.willContinue",
+			"text": "text thought" + signatures,
+			"inlineData": "inlineData.mimeType inlineData.mime_type inlineData.data " +
+				"mediaResolution videoMetadata" + signatures,
+			"functionCall": "functionCall.id functionCall.name functionCall.args" + signatures,
+			"functionResponse": "functionResponse.id functionResponse.name functionResponse.response " +
+				"functionResponse.parts functionResponse.willContinue",
 		}},
 	}
 	strictConverse = Strict{

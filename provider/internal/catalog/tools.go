@@ -10,9 +10,10 @@ import (
 
 // A ToolForm is how a format declares functions.
 type ToolForm struct {
-	// Path is the member that lists them.
+	// Path is the member of the request that lists the functions.
 	Path string
-	// These have %s in place of the tools, of a tool's name and description, and of its schema.
+	// list and tool are format strings. list takes the joined declarations. tool takes the members "name"
+	// and "description", and then the schema.
 	list, tool string
 }
 

@@ -15,16 +15,16 @@ import (
 var bodies bytebufferpool.Pool
 
 const (
-	// smallBody is the size up to which a body is sent from plain memory: net/http
-	// writes a bytes.Reader together with the header, and any other reader after it.
+	// smallBody is the size up to which a body is copied and sent from a bytes.Reader. net/http sends such a
+	// reader in the same write as the header, and any other reader in a separate write.
 	smallBody = 32 << 10
 	// maxPooledBody keeps one huge request from pinning its memory.
 	maxPooledBody = 32 << 20
 )
 
-// A Buffer is a pooled buffer that goes back to the pool when the call and
-// every reader are done with it. Nothing simpler is safe: net/http may read a
-// request's body after RoundTrip has returned, and even after closing it.
+// A Buffer is a pooled, reference-counted request body. It goes back to the pool when the transport and
+// every reader are done with it. Returning it when RoundTrip ends would not be safe: net/http may read a
+// request's body after that, and even after closing it.
 type Buffer struct {
 	*bytebufferpool.ByteBuffer
 	refs atomic.Int32
@@ -54,15 +54,15 @@ func (b *Buffer) Release() {
 	}
 }
 
-// Fill reads all of r. It takes memory only as bytes arrive, since a client may never
-// send the length that it declared, which is negative if unknown.
+// Fill reads all of r, and charges the bytes to account. declared is the Content-Length, or negative if
+// unknown. The buffer grows only as bytes arrive, because a client may declare a length that it never sends.
 func (b *Buffer) Fill(r io.Reader, declared int64, account *Account) error {
 	const firstPiece, growth, mostAtOnce = 32 << 10, 4, 1 << 20
 	for data := b.B; ; {
 		if len(data) == cap(data) {
 			size := int64(max(growth*len(data), firstPiece))
 			if declared >= int64(len(data)) {
-				size = min(size, declared+1) // one more, to see the end
+				size = min(size, declared+1) // the extra byte leaves room for the read that returns EOF
 			} else if len(data) > mostAtOnce {
 				size = int64(len(data)) * 3 / 2
 			}
@@ -92,7 +92,7 @@ func (b *Buffer) open() (io.ReadCloser, error) {
 	return nil, errBodyReleased
 }
 
-// Attach returns a shallow copy of req that sends b. The caller holds a reference.
+// Attach returns a shallow copy of req that has b as its body. The caller must hold a reference.
 func (b *Buffer) Attach(req *http.Request) *http.Request {
 	out := *req
 	out.ContentLength, out.TransferEncoding, out.GetBody = int64(b.Len()), nil, b.open
@@ -112,6 +112,7 @@ func (b *Buffer) Attach(req *http.Request) *http.Request {
 	return &out
 }
 
+// A bodyReader reads a Buffer, and holds a reference to it until Close.
 type bodyReader struct {
 	mu    sync.Mutex
 	owner *Buffer // nil once closed

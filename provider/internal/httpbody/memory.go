@@ -10,30 +10,33 @@ import (
 	"github.com/turnwash/turnwash/internal/limits"
 )
 
-// ErrBusy says that no memory came free in time.
+// ErrBusy says that a request waited too long for memory.
 var ErrBusy = errors.New("the memory budget stayed spent")
 
 const (
 	// patience is how long one request waits for memory in all.
 	patience = time.Minute
-	// free is what a request may take without asking, so that a small one never waits.
+	// free is how much a request may use without drawing on the budget, so that a small request never waits.
 	free = 256 << 10
-	// A byte is held as it came and as it is sent, in buffers that have room to spare, and
-	// an object becomes nodes, a turn or block, and perhaps changes.
+	// The estimated memory for each byte and each JSON object of a body. A byte is held twice, as received
+	// and as sent, in buffers with spare room. An object becomes index nodes, a turn or block, and perhaps
+	// changes.
 	perByte, perObject = 3, 600
 )
 
-// A Budget is safe for concurrent use. A nil one has no limit.
+// A Budget shares a number of bytes among the requests in flight. It is safe for concurrent use. A nil
+// Budget has no limit.
 type Budget struct {
 	mu    sync.Mutex
 	left  int64
 	freed chan struct{} // closed and replaced when memory comes back
-	// One request at a time may overdraw. Otherwise those that have each read a part
-	// would wait for each other, and one larger than the budget for ever.
+	// One request at a time may take more than is left. Otherwise requests that have each read part of their
+	// body would deadlock, and a request larger than the whole budget would wait for ever.
 	overdrawn *Account
 }
 
-// NewBudget returns a budget of so many bytes, or nil for none.
+// NewBudget returns a budget of this many bytes. If bytes is not positive it returns nil, which means no
+// limit.
 func NewBudget(bytes int64) *Budget {
 	if bytes <= 0 {
 		return nil
@@ -41,7 +44,8 @@ func NewBudget(bytes int64) *Budget {
 	return &Budget{left: bytes, freed: make(chan struct{})}
 }
 
-// An Account is what one request has taken. It is for one goroutine, and nil if there is no limit.
+// An Account records how much of a budget one request has taken. Use it from one goroutine. It is nil if
+// there is no limit.
 type Account struct {
 	budget      *Budget
 	ctx         context.Context
@@ -57,10 +61,10 @@ func (b *Budget) Open(ctx context.Context) *Account {
 	return &Account{budget: b, ctx: ctx}
 }
 
-// TakeForBytes takes what n more bytes of a body will cost.
+// TakeForBytes takes the memory for n more bytes of a body, and waits if the budget is spent.
 func (a *Account) TakeForBytes(n int) error { return a.take(int64(n) * perByte) }
 
-// TakeForValues takes what the values of a whole body will cost besides its bytes.
+// TakeForValues takes the memory that parsing a whole body will need, and waits if the budget is spent.
 func (a *Account) TakeForValues(body []byte) error {
 	if a == nil {
 		return nil
@@ -91,7 +95,7 @@ func (a *Account) take(n int64) error {
 	return nil
 }
 
-// try takes n, or else returns what to wait for.
+// try takes n bytes and returns nil. If it cannot, it returns a channel that is closed when memory is freed.
 func (a *Account) try(n int64) <-chan struct{} {
 	b := a.budget
 	b.mu.Lock()

@@ -12,11 +12,13 @@ import (
 )
 
 const (
-	// maxHead is how much is looked at: an error may quote the request, and a stream's preamble its tools.
+	// maxHead is how much of a response is inspected. It is large because an error may quote the request,
+	// and a stream's opening events may repeat its tools.
 	maxHead = 4 << 20
-	// maxHold is how long a stream's preamble is held while waiting to see what follows it.
+	// maxHold is how long a stream's opening events are held back, to see whether output or an error
+	// follows.
 	maxHold = 10 * time.Second
-	// maxTail is how long the end of a stream that has failed is waited for.
+	// maxTail is how long to wait for a stream to end after its error event.
 	maxTail = 250 * time.Millisecond
 )
 
@@ -29,11 +31,12 @@ type Failure struct {
 	head *head
 }
 
-// Release frees the connection for a retry. The response still has all of the error.
+// Release frees the connection for a retry. The whole error can still be read from the response.
 func (f *Failure) Release() {
 	h := f.head
 	if h.err == nil && f.Status == http.StatusOK {
-		// Only the stream's end follows a failure, but its length or coding is wrong without that.
+		// Read the little that follows the error event. Without it the body would not match its
+		// Content-Length, or could not be decompressed.
 		timer := time.NewTimer(maxTail)
 		defer timer.Stop()
 		for h.pending == nil && h.more(timer.C) {
@@ -45,9 +48,11 @@ func (f *Failure) Release() {
 	}
 }
 
-// Inspect returns the failure in a response, or nil. If onOutput is not nil it also waits for
-// the first output of a response with a status of 2xx, but holds back nothing from there on.
-// It calls onOutput when that output comes, which may be while the caller reads the body.
+// Inspect returns the failure in a response, or nil. It leaves the whole body to be read.
+//
+// If onOutput is not nil, Inspect also reads a 2xx response up to the model's first output, to catch an
+// error inside a stream, and calls onOutput when that output comes. If the output is late, Inspect returns
+// first, and onOutput is called while the caller reads the body.
 func Inspect(resp *http.Response, onOutput func()) *Failure {
 	isError := resp.StatusCode >= http.StatusBadRequest
 	if !isError && (onOutput == nil || resp.StatusCode/100 != 2) {
@@ -64,8 +69,8 @@ func Inspect(resp *http.Response, onOutput func()) *Failure {
 		return &Failure{resp.StatusCode, decodePrefix(name, h.read), h}
 	}
 	w := watcher{contentType: resp.Header.Get("Content-Type")}
-	judge := func(start []byte, err error) (outcome, []byte) {
-		v, body := w.judge(decodePrefix(name, start), errors.Is(err, io.EOF))
+	check := func(start []byte, err error) (outcome, []byte) {
+		v, body := w.check(decodePrefix(name, start), errors.Is(err, io.EOF))
 		if v == hasOutput || v == undecided && len(start) >= maxHead {
 			onOutput()
 			return hasOutput, nil
@@ -74,7 +79,7 @@ func Inspect(resp *http.Response, onOutput func()) *Failure {
 	}
 	for goesOn := true; goesOn; {
 		goesOn = h.more(timer.C)
-		switch v, body := judge(h.read, h.err); v {
+		switch v, body := check(h.read, h.err); v {
 		case failed:
 			return &Failure{http.StatusOK, body, h}
 		case hasOutput:
@@ -82,33 +87,34 @@ func Inspect(resp *http.Response, onOutput func()) *Failure {
 		default:
 		}
 	}
-	resp.Body = &watched{ReadCloser: h, judge: judge}
+	resp.Body = &watched{ReadCloser: h, check: check}
 	return nil
 }
 
-// A watched body is that of a response that had no output yet when it was handed on.
+// A watched body belongs to a response that was handed to the caller before it had any output. It goes on
+// looking for the first output as the caller reads.
 type watched struct {
 	io.ReadCloser
 	start []byte
-	judge func([]byte, error) (outcome, []byte) // nil once there is a outcome
+	check func([]byte, error) (outcome, []byte) // nil once the outcome is known
 }
 
 func (w *watched) Read(p []byte) (int, error) {
 	n, err := w.ReadCloser.Read(p)
-	if w.judge != nil {
+	if w.check != nil {
 		w.start = append(w.start, p[:n]...)
-		if v, _ := w.judge(w.start, err); v != undecided {
-			w.start, w.judge = nil, nil
+		if v, _ := w.check(w.start, err); v != undecided {
+			w.start, w.check = nil, nil
 		}
 	}
 	return n, err
 }
 
-// A head is a body whose start has been read.
+// A head is a response body whose start has been read ahead. Read returns that start, and then the rest.
 type head struct {
-	read    []byte
-	err     error       // that reading ended with
-	pending chan result // of a read that was not waited for
+	read    []byte      // read ahead, and not yet returned
+	err     error       // the error that ended reading ahead, if any
+	pending chan result // delivers the result of a read that timed out
 	rest    io.ReadCloser
 	closed  sync.Once
 }
@@ -118,7 +124,7 @@ type result struct {
 	err  error
 }
 
-// more reads once, unless the time runs out, and reports whether it may be called again.
+// more reads ahead once, or gives up when timeout fires. It reports whether it may be called again.
 func (h *head) more(timeout <-chan time.Time) bool {
 	h.pending = make(chan result, 1)
 	go func(into chan<- result, size int) {

@@ -14,58 +14,60 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
-// A outcome is what the start of a response with status 200 shows.
+// An outcome is what the start of a response with status 200 shows.
 type outcome uint8
 
 const (
-	undecided outcome = iota // there has been nothing but a preamble
+	undecided outcome = iota // there have been only opening events, such as message_start
 	hasOutput
 	failed
 )
 
 // A watcher tells whether a response fails before its first output.
 type watcher struct {
-	// contentType is that of the response.
 	contentType string
-	judged      int // the length of the preamble so far
+	checked     int // how many bytes of opening events have been checked
 }
 
-// judge takes all of the body that has come so far, decoded. With failed it returns the error.
-func (w *watcher) judge(body []byte, complete bool) (outcome, []byte) {
+// check is given the whole body so far, decompressed. If the outcome is failed, it also returns the error.
+func (w *watcher) check(body []byte, complete bool) (outcome, []byte) {
 	next := nextEvent
 	switch {
 	case strings.Contains(w.contentType, "amazon.eventstream"):
 		next = nextFrame
 	case !strings.Contains(w.contentType, "event-stream") && !looksLikeEvents.Match(body[:min(len(body), 16)]):
-		return judgeJSON(body, complete)
+		return checkJSON(body, complete)
 	}
-	for w.judged < len(body) {
-		v, payload, size := next(body[w.judged:], complete)
+	for w.checked < len(body) {
+		v, payload, size := next(body[w.checked:], complete)
 		if v != undecided {
 			return v, payload
 		}
 		if size == 0 {
 			break
 		}
-		w.judged += size
+		w.checked += size
 	}
 	return undecided, nil
 }
 
-var (
-	// Some backends send events without a content type.
-	looksLikeEvents = lazyregexp.Regexp(`^(event|data):`)
-	preamble        = lazyregexp.Regexp(`^(ping|keep-?alive|message_start|response\.(created|queued|in_progress|metadata)|interaction\.(created|status_update|in_progress)|codex\..*)$`)
-	noError         = lazyregexp.Regexp(`^(false|0|\{(\s*"\w+"\s*:\s*(null|false|0|"")\s*,?)*\s*\})$`)
-	exceptionType   = lazyregexp.Regexp(`:exception-type\W*(\w+)`)
+const (
+	// looksLikeEvents recognizes server-sent events, which some backends send without a content type.
+	looksLikeEvents lazyregexp.Regexp = `^(event|data):`
+	// preamble matches the names of the events that come before any output.
+	preamble lazyregexp.Regexp = `^(ping|keep-?alive|message_start|response\.(created|queued|in_progress|metadata)|` +
+		`interaction\.(created|status_update|in_progress)|codex\..*)$`
+	noError       lazyregexp.Regexp = `^(false|0|\{(\s*"\w+"\s*:\s*(null|false|0|"")\s*,?)*\s*\})$`
+	exceptionType lazyregexp.Regexp = `:exception-type\W*(\w+)`
 )
 
-// judgeJSON is for whole answers, and for streams of lines or of an array's elements.
-// It judges the first object.
-func judgeJSON(body []byte, complete bool) (outcome, []byte) {
+// checkJSON checks the first object of a body that is a single JSON answer, a stream of JSON lines, or a
+// streamed array.
+func checkJSON(body []byte, complete bool) (outcome, []byte) {
 	body = bytes.Trim(body, "[ \t\r\n")
 	line, _, _ := bytes.Cut(body, []byte("\n"))
-	mayBeWhole := complete || bytes.HasSuffix(body, []byte("}")) || bytes.HasSuffix(line, []byte("}")) || bytes.Contains(body, []byte("\n}"))
+	mayBeWhole := complete || bytes.HasSuffix(body, []byte("}")) || bytes.HasSuffix(line, []byte("}")) ||
+		bytes.Contains(body, []byte("\n}"))
 	var first response
 	switch {
 	case len(body) == 0, !mayBeWhole && (body[0] == '{' || len(body) < len("event:")):
@@ -94,7 +96,8 @@ type response struct {
 	ErrorType json.RawMessage `json:"error_type"`
 }
 
-// hasOutput reports whether the model has said anything. That is paid for, whatever error comes with it.
+// hasOutput reports whether the model has produced anything. Output is billed, so a response that has some
+// is never retried, even if it has an error too.
 func (r *response) hasOutput() bool {
 	for _, choice := range r.Choices {
 		if choice.Finish != "" && choice.Finish != "error" {
@@ -111,10 +114,12 @@ func (r *response) hasOutput() bool {
 	return isSet(r.Output) || isSet(r.Content) || isSet(r.Candidates) || isSet(r.Steps)
 }
 
-// isError knows that some gateways say false, or code 0, where there is no error.
+// isError reports whether a member "error" holds a real error. Some gateways send false or {"code":0} on
+// success.
 func isError(v json.RawMessage) bool { return isSet(v) && !noError.Match(v) }
 
-// failure leaves out the rest of the response, which repeats the request's settings.
+// failure returns only the error of a failed response. The rest repeats the request's settings, whose words
+// would mislead package apierror.
 func (r *response) failure() []byte {
 	if isSet(r.ErrorType) && isSet(r.Error) {
 		return fmt.Appendf(nil, `{"error_type":%s,"error":%s}`, r.ErrorType, r.Error)
@@ -125,7 +130,7 @@ func (r *response) failure() []byte {
 	return r.Error
 }
 
-// nextEvent judges one server-sent event. Its size is zero if it has not ended.
+// nextEvent checks the first server-sent event in body. The size is zero if that event is not complete yet.
 func nextEvent(body []byte, complete bool) (_ outcome, payload []byte, size int) {
 	if end := eventEnd(body); end > 0 {
 		body = body[:end]
@@ -176,8 +181,8 @@ type event struct {
 
 func isSet(v json.RawMessage) bool { return !chain.Value(v).Empty() }
 
-// nextFrame judges one frame of Amazon's event stream: two lengths and a checksum, the
-// headers, the payload and another checksum.
+// nextFrame checks the first frame of an Amazon event stream. A frame has two lengths and a checksum, then
+// the headers, the payload and another checksum.
 func nextFrame(body []byte, _ bool) (_ outcome, payload []byte, size int) {
 	const prelude, checksum = 12, 4
 	if len(body) < prelude {

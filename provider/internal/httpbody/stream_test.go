@@ -22,7 +22,8 @@ var streams = []struct {
 }{
 	{events, ": hello\n\nevent: ping\ndata: {}\n\ndata: {\"type\":\"message_start\"}\n\n", undecided},
 	{events, "data: {\"type\":\"message_start\"}\r\n\r\nevent: error\r\ndata: {\"message\":\"BAD\"}\r\n\r\n", failed},
-	{events, "data: {\"type\":\"response.created\",\"response\":{\"error\":null}}\n\ndata: {\"type\":\"response.failed\",\"response\":{\"error\":{\"code\":\"BAD\"}}}\n\n", failed},
+	{events, "data: {\"type\":\"response.created\",\"response\":{\"error\":null}}\n\n" +
+		"data: {\"type\":\"response.failed\",\"response\":{\"error\":{\"code\":\"BAD\"}}}\n\n", failed},
 	{events, "data: {\"type\":\"response.output_item.added\"}\n\ndata: {\"type\":\"error\"}\n\n", hasOutput},
 	{events, "data: {\"choices\":[{\"delta\":{\"role\":\"assistant\",\"content\":\"\"}}]}\n\ndata: {\"error\":\"BAD\"}\n\n", failed},
 	{events, "data: {\"choices\":[{\"delta\":{\"content\":\"error\"}}]}\n\n", hasOutput},
@@ -48,17 +49,17 @@ var streams = []struct {
 	{frames, frame("messageStart", "{}") + frame("contentBlockDelta", "{}"), hasOutput},
 }
 
-func judgeByBytes(contentType string, body []byte) (got outcome, failure []byte) {
+func checkByBytes(contentType string, body []byte) (got outcome, failure []byte) {
 	w := watcher{contentType: contentType}
 	for n := 0; n <= len(body) && got == undecided; n++ {
-		got, failure = w.judge(body[:n], false)
+		got, failure = w.check(body[:n], false)
 	}
 	return got, failure
 }
 
 func TestAStreamIsJudgedByItsFirstOutput(t *testing.T) {
 	for _, c := range streams {
-		got, failure := judgeByBytes(c.contentType, []byte(c.body))
+		got, failure := checkByBytes(c.contentType, []byte(c.body))
 		assert.Equal(t, c.want, got, c.body)
 		assert.Equal(t, c.want == failed, bytes.Contains(failure, []byte("BAD")), c.body)
 	}
@@ -70,8 +71,8 @@ func FuzzWatcher(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, framed bool, body []byte) {
 		w := watcher{contentType: map[bool]string{false: events, true: frames}[framed]}
-		piecewise, _ := judgeByBytes(w.contentType, body[:min(len(body), 2000)])
-		whole, _ := w.judge(body[:min(len(body), 2000)], false)
+		piecewise, _ := checkByBytes(w.contentType, body[:min(len(body), 2000)])
+		whole, _ := w.check(body[:min(len(body), 2000)], false)
 		require.Equal(t, whole, piecewise, "how a stream is cut into reads must not matter")
 	})
 }

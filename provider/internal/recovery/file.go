@@ -12,6 +12,7 @@ import (
 
 const fileVersion = 1
 
+// contents is the JSON of a file of lessons.
 type contents struct {
 	Version int      `json:"version"`
 	Lessons []Lesson `json:"lessons"`
@@ -46,36 +47,37 @@ func Forget(path string, match func(Lesson) bool) error {
 	if lessons, err := Read(path); len(lessons) == 0 {
 		return err
 	}
-	m := NewStore(path, func(error) {})
-	return m.rewrite(func() { m.reset(slices.DeleteFunc(m.live(), match)) })
+	s := NewStore(path, func(error) {})
+	return s.rewrite(func() { s.reset(slices.DeleteFunc(s.live(), match)) })
 }
 
-// reload reads the file if it has changed. One that cannot be read changes no lesson.
-func (m *Store) reload() {
-	if m.file == nil || !m.file.changed() {
+// reload reads the file if it has changed. If it cannot be read, the lessons in memory stay as they are.
+func (s *Store) reload() {
+	if s.file == nil || !s.file.changed() {
 		return
 	}
 	var lessons []Lesson
-	if lessons, m.readErr = Read(m.file.path); m.readErr != nil {
-		m.warn(m.readErr)
+	if lessons, s.readErr = Read(s.file.path); s.readErr != nil {
+		s.warn(s.readErr)
 	} else {
-		m.reset(lessons)
+		s.reset(lessons)
 	}
 }
 
-// rewrite changes the lessons as they are on disk. If it fails, the change holds in memory.
-func (m *Store) rewrite(change func()) error {
-	unlock, err := m.file.lock()
+// rewrite locks the file, reloads it, calls change, and writes the lessons back. If the file cannot be
+// written, the change still applies in memory.
+func (s *Store) rewrite(change func()) error {
+	unlock, err := s.file.lock()
 	defer unlock()
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.reload()
-	if change(); err == nil && errors.Is(m.readErr, errDamaged) {
-		m.readErr = m.file.setAside()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reload()
+	if change(); err == nil && errors.Is(s.readErr, errDamaged) {
+		s.readErr = s.file.setAside()
 	}
-	if err := errors.Join(err, m.readErr); err != nil {
+	if err := errors.Join(err, s.readErr); err != nil {
 		return err
 	}
-	data, _ := json.Marshal(contents{fileVersion, m.live()}) // these types cannot fail
-	return m.file.replace(append(data, '\n'))
+	data, _ := json.Marshal(contents{fileVersion, s.live()}) // marshalling these types cannot fail
+	return s.file.replace(append(data, '\n'))
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// version1 must stay readable in every later release.
+// version1 is a file of lessons in the first format, which every later release must still read.
 const version1 = `{"version":1,"lessons":[{"key":7,"opening":8,"turns":3,"host":"a.test","api":"openai-completions","model":"m",` +
 	`"expires":"2999-01-01T00:00:00Z","steps":[{"name":"no-images","blocks":[1,2],"lasting":true},{"name":"cut","limit":900}]},` +
 	`{"key":9,"expires":"2001-01-01T00:00:00Z"}]}`

@@ -10,26 +10,27 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
-// A History is the fingerprints of a conversation as the caller wrote it. They leave out
-// cache markers, which move from turn to turn, and system messages, which change with the date.
+// A History holds the fingerprints of a conversation as the caller wrote it. The fingerprints leave out
+// cache markers, which move from turn to turn, and system messages, which often contain the date.
 type History struct {
-	// turns has each history that this one continues, the shortest first, and then itself.
+	// turns has an entry for each turn, which describes the history up to and including that turn.
 	turns  []prefix
-	prompt uint64
+	prompt uint64 // the fingerprint of the system prompt
 	// lastSize is the size of the last turn.
 	lastSize int
-	// parts are in their order, and fingerprints has theirs by offset.
+	// parts lists what steps could take, in order. fingerprints maps each part's offset to its fingerprint.
 	parts        []part
 	fingerprints map[int64]uint64
 	// steps says which class of parts each step takes.
 	steps Steps
 }
 
-// A prefix is the fingerprint of the first turns, and the key of their lesson.
+// A prefix describes the first turns of a history: sum is their fingerprint, and key is what a lesson about
+// them is stored under.
 type prefix struct{ sum, key uint64 }
 
-// A part is a block or turn that a step may take. Its fingerprint covers all earlier turns
-// too, so the same image is another part when it comes again.
+// A part is a block or turn that a step may take. Its fingerprint also covers all earlier turns, so an image
+// that is sent twice makes two different parts.
 type part struct {
 	chain.Place
 	fingerprint uint64
@@ -58,6 +59,7 @@ func isCachePoint(b *chain.Block) bool {
 	return b.Kind() == chain.OtherKind && b.Member("cachePoint") != nil
 }
 
+// digest returns a hash of a block's content, without its cache marker.
 func digest(b *chain.Block) uint64 {
 	if b.Kind() == chain.Call {
 		return mix(mix(xxhash.Sum64(b.ID()), xxhash.Sum64(b.Name())), xxhash.Sum64(b.Arguments()))
@@ -72,15 +74,16 @@ func digest(b *chain.Block) uint64 {
 	return xxhash.Sum64(bytes.Trim(json, punctuation))
 }
 
-// historyOf finds the keys. A key leaves out the last turn, which agents rewrite when they try
-// again. But until a user has had a reply many conversations are alike, so until then the last
-// turn counts, and so does the system prompt.
+// historyOf computes the fingerprint and the key of each prefix of the turns. A key leaves out the prefix's
+// last turn, because agents rewrite that turn when they try again. But many conversations look alike before
+// the user's first reply, so until then the key covers the last turn and the system prompt too.
 func historyOf(seed uint64, turns []*chain.Turn) *History {
 	h := &History{prompt: afterTurn(seed, turns[0].Transcript().SystemPrompt()), lastSize: turns[len(turns)-1].Size()}
 	h.turns = make([]prefix, 0, len(turns))
 	asked, answered := false, false
 	for _, t := range turns {
-		if t.Role() != chain.System || len(h.turns) == 0 && t == turns[len(turns)-1] { // system turns may be all that there is
+		// System turns are skipped, unless the history has nothing else.
+		if t.Role() != chain.System || len(h.turns) == 0 && t == turns[len(turns)-1] {
 			p := prefix{sum: afterTurn(seed, t), key: seed}
 			if seed = p.sum; !answered {
 				p.key = mix(p.sum, h.prompt)
@@ -92,6 +95,7 @@ func historyOf(seed uint64, turns []*chain.Turn) *History {
 	return h
 }
 
+// findParts fills in h.parts. signedMembers is the path at which a message may hold signed reasoning, or "".
 func (h *History) findParts(seed uint64, turns []*chain.Turn, signedMembers string) {
 	h.fingerprints = make(map[int64]uint64)
 	add := func(p part) {
@@ -108,7 +112,8 @@ func (h *History) findParts(seed uint64, turns []*chain.Turn, signedMembers stri
 		switch id := t.Member("id"); {
 		case isUnknownTurn(t):
 			add(part{t.Place(), seed, Unknown, t.Member("type|role").String(), i, 0})
-		case t.Role() != chain.Assistant && id.Exists() && !bytes.Equal(id, t.ID()), signedMembers != "" && t.Member(signedMembers).Exists():
+		case t.Role() != chain.Assistant && id.Exists() && !bytes.Equal(id, t.ID()),
+			signedMembers != "" && t.Member(signedMembers).Exists():
 			add(part{t.Place(), seed, Signed, "", i, 0})
 		}
 		for b := range t.AllBlocks() {
@@ -134,6 +139,7 @@ func (h *History) blocks(class Class) []uint64 {
 	return images[:max(len(images)-1, 0)]
 }
 
+// where returns the fingerprints of the parts that match.
 func (h *History) where(match func(*part) bool) (fingerprints []uint64) {
 	for i := range h.parts {
 		if match(&h.parts[i]) {

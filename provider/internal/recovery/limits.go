@@ -9,8 +9,9 @@ import (
 	api "github.com/turnwash/turnwash/provider/internal/apierror"
 )
 
-// below returns a plan for each limit to try on something of this size: the stated one, and then
-// shares of it. A conversation has usually only just outgrown a limit, so the first share is large.
+// below returns plans that apply a step with ever lower limits: first the limit that the error states, if
+// that is below the current size, and then fractions of it or of the size. A conversation has usually only
+// just outgrown a limit, so the first fraction is large.
 func below(name, in string, size, stated int) (plans []Plan) {
 	shares := []float64{0.75, 0.56, 0.36, 0.2, 0.12}
 	if 0 < stated && stated < size {
@@ -22,7 +23,7 @@ func below(name, in string, size, stated int) (plans []Plan) {
 	return plans
 }
 
-// total adds up a measure of the blocks that were sent.
+// total adds up a measure of the blocks of these kinds in the body that an attempt sent.
 func (s *Search) total(a *Attempt, kinds chain.Kind, measure func(*chain.Block) int) (sum int) {
 	s.eachBlock(a.Body, func(b *chain.Block) {
 		if b.Kind()&kinds != 0 {
@@ -32,15 +33,16 @@ func (s *Search) total(a *Attempt, kinds chain.Kind, measure func(*chain.Block) 
 	return sum
 }
 
-// isTooLong reports whether an error asks for a shorter conversation. Some providers say so of too
-// many bytes, which is likelier if they give no number and the request is large and nearly all media.
+// isTooLong reports whether an error asks for a shorter conversation. Some providers complain of tokens when
+// they mean bytes. That is assumed if the error gives no number, and the request is large and nearly all
+// attachments.
 func (s *Search) isTooLong(a *Attempt) bool {
 	const large = 10 << 20
 	isMedia := len(a.Body) >= large && s.total(a, chain.Image|chain.File, (*chain.Block).Size) > len(a.Body)/10*9
 	return a.Error.Kind == api.MessageCount || a.Error.Kind == api.Tokens && (a.Error.Limit > 0 || !isMedia)
 }
 
-// limits returns the steps for an error about a size.
+// limits returns the plans to try for an error about a size or a count.
 func (s *Search) limits(a *Attempt) []Plan {
 	const usualSide = 1024
 	switch e := a.Error; {
@@ -75,7 +77,8 @@ func (s *Search) limits(a *Attempt) []Plan {
 	return nil
 }
 
-// scaled returns the provider's limit in our own count, if the error gives its count too.
+// scaled converts the provider's limit to turnwash's way of counting. It takes both counts of the same
+// request, ours and the provider's (used). Without the provider's count it returns limit as it is.
 func scaled(ours, used, limit int) int {
 	if used <= limit {
 		return limit
@@ -83,15 +86,18 @@ func scaled(ours, used, limit int) int {
 	return int(float64(ours) * float64(limit) / float64(used))
 }
 
-// cuts returns the cuts to try. They start from what the cuts so far have left.
+// cuts returns the plans that cut the oldest turns. Their limits start from the tokens that remain after any
+// cut that the attempt already has.
 func (s *Search) cuts(a *Attempt, used, limit int) []Plan {
 	tokens := 0
-	rules := chain.New(chain.Rule{Middleware: chain.Once(func(tr *chain.Transcript) { tokens = budget.EstimateSettings(tr) })})
+	countSettings := chain.Once(func(tr *chain.Transcript) { tokens = budget.EstimateSettings(tr) })
+	rules := chain.New(chain.Rule{Middleware: countSettings})
 	budgetCut := PlanStep{Use: Use{Name: "cut", Limit: s.MaxTokens}}
 	plan := a.Plan.with(budgetCut)
 	if cut := plan[plan.find(&budgetCut)]; cut.Limit > 0 {
 		rules = s.WithStep(rules, cut.Use)
 	}
 	s.walk(s.Body, rules, func(t *chain.Turn) { tokens += budget.Estimate(t) })
-	return below("cut", "", tokens, scaled(tokens, used, limit)/10*9) // with room for the answer, and for our error
+	// A tenth is kept free for the answer, and in case the estimate is too low.
+	return below("cut", "", tokens, scaled(tokens, used, limit)/10*9)
 }

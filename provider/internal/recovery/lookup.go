@@ -8,28 +8,30 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
-// ErrHistoryRead ends a run in which a [Lookup] has read the history.
+// ErrHistoryRead is the error with which a [Lookup] stops a run after it has read the history.
 var ErrHistoryRead = errors.New("the history has been read")
 
-// A Lookup is a stage that looks for the lesson of a conversation on the way to the preset, so
-// that a request without one is parsed only once. If it finds one, it ends the run with [ErrHistoryRead].
+// A Lookup is a stage that looks for the conversation's lesson. It runs ahead of the preset in the same
+// pass, so that a request without a lesson is parsed only once. If it finds a lesson, it stops the run with
+// [ErrHistoryRead], and the caller starts again with the lesson's steps.
 type Lookup struct {
 	Store *Store
 	Steps Steps
 	Scope Scope
 
-	// Always has it read the history and end the run, even without a lesson.
+	// Always makes it read the history and stop the run even if there is no lesson.
 	Always bool
-	// These are what it found. History is nil unless it ended the run.
+	// These are the results. History is nil unless the Lookup stopped the run.
 	Lesson  Lesson
 	History *History
 
-	next             chain.Stage
-	held             []*chain.Turn
-	decided, passing bool // whether it has seen the first turn, and no lesson opens with that
+	next    chain.Stage
+	held    []*chain.Turn
+	decided bool // the first turn has been looked up
+	passing bool // no lesson starts with that turn, so turns need not be held
 }
 
-// Wrap is the middleware, which belongs before all others.
+// Wrap is the Lookup's [chain.Middleware]. It must run before all other rules.
 func (r *Lookup) Wrap(next chain.Stage) chain.Stage {
 	r.next, r.held, r.decided, r.passing = next, nil, r.Always, false
 	return r
@@ -44,7 +46,7 @@ func (r *Lookup) ServeTurn(t *chain.Turn) error {
 		r.Store.mu.Unlock()
 	}
 	if r.held = append(r.held, t); r.passing {
-		return r.release()
+		return r.flush()
 	}
 	return nil
 }
@@ -60,13 +62,13 @@ func (r *Lookup) End() error {
 			return ErrHistoryRead
 		}
 	}
-	if err := r.release(); err != nil {
+	if err := r.flush(); err != nil {
 		return err
 	}
 	return r.next.End()
 }
 
-func (r *Lookup) release() (err error) {
+func (r *Lookup) flush() (err error) {
 	for i := 0; i < len(r.held) && err == nil; i++ {
 		err = r.next.ServeTurn(r.held[i])
 	}
@@ -74,7 +76,7 @@ func (r *Lookup) release() (err error) {
 	return err
 }
 
-// Confirm notes that a request was accepted with no more than its lesson. The receiver may be nil.
+// Confirm records that the provider accepted a request with only the steps of its lesson. r may be nil.
 func (r *Lookup) Confirm() {
 	if r == nil {
 		return
@@ -88,7 +90,7 @@ func (r *Lookup) Confirm() {
 	}
 	if changed {
 		r.Store.update(func() {
-			if r.Store.lessons[l.Key].Expires.Equal(l.Expires) { // else it was forgotten or replaced meanwhile
+			if r.Store.lessons[l.Key].Expires.Equal(l.Expires) { // otherwise it was forgotten or replaced meanwhile
 				r.Store.put(l)
 			}
 		})

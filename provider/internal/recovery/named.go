@@ -11,8 +11,9 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
-// narrow returns the steps for what the error names. A provider names one fault at a time, so
-// after a few of one sort the rest are left to the broader steps. For media those cost much more.
+// narrow returns the plans that take only what the error names. A provider names one fault at a time, and
+// there may be many, so each such step is proposed only twice before the broader steps take over. Removing
+// an attachment is proposed four times, because the broader steps for attachments lose much more.
 func (s *Search) narrow(a *Attempt) []Plan {
 	return slices.DeleteFunc(slices.Clone(a.named), func(p Plan) bool {
 		s.narrowed[p[0].Name]++
@@ -20,8 +21,9 @@ func (s *Search) narrow(a *Attempt) []Plan {
 	})
 }
 
-// namedSteps returns the steps that take only the member or the blocks that an error names. The
-// signed blocks of a turn go together, and so do the unknown blocks of one type.
+// namedSteps returns the plans that take only the member or the blocks that an error names. If it names a
+// signed block, all signed blocks of that turn are taken. If it names an unknown block, all of that type
+// are.
 func (s *Search) namedSteps(a *Attempt) []Plan {
 	e, blamed := a.Error, s.Blamed(a.Error, a.Body, a.Rules)
 	turns, types, media := make(map[int]bool), make(map[string]bool), make(map[uint64]bool)
@@ -35,12 +37,16 @@ func (s *Search) namedSteps(a *Attempt) []Plan {
 			media[p.fingerprint] = isNamed && e.Kind != api.NoMedia && mayBeAbout(e, p.class)
 		}
 	}
-	plans := []Plan{s.members(a), onBlocks("known-blocks", s.History.where(func(p *part) bool { return p.class == Unknown && types[p.kind] }))}
-	// An error about the shape of a message, or about a limit, is no evidence against the blocks in it.
-	isAboutBlocks := slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Takes != 0 && slices.Contains(step.Helps, e.Kind) })
+	unknown := s.History.where(func(p *part) bool { return p.class == Unknown && types[p.kind] })
+	signed := s.History.where(func(p *part) bool { return p.class == Signed && turns[p.turn] })
+	attachments := s.History.where(func(p *part) bool { return media[p.fingerprint] })
+	plans := []Plan{s.members(a), onBlocks("known-blocks", unknown)}
+	// An error about the shape of a message, or about a limit, is no reason to remove blocks of that message.
+	isAboutBlocks := slices.ContainsFunc(s.Steps, func(step Step) bool {
+		return step.Takes != 0 && slices.Contains(step.Helps, e.Kind)
+	})
 	if e.Kind == api.Unknown || isAboutBlocks && e.Limit == 0 {
-		plans = append(plans, onBlocks("no-reasoning", s.History.where(func(p *part) bool { return p.class == Signed && turns[p.turn] })),
-			onBlocks("no-bad-media", s.History.where(func(p *part) bool { return media[p.fingerprint] })))
+		plans = append(plans, onBlocks("no-reasoning", signed), onBlocks("no-bad-media", attachments))
 	} else if e.Kind != api.Member {
 		plans = plans[:1]
 	}
@@ -49,23 +55,27 @@ func (s *Search) namedSteps(a *Attempt) []Plan {
 
 // isDescribed reports whether one of the names is the id, link or media type of a part.
 func (s *Search) isDescribed(p part, names []string) bool {
-	const searched = 4096 // a block's data follows what describes it
+	const searched = 4096 // ids and media types stand before a block's data, so its start is enough
 	return p.size > 0 && slices.ContainsFunc(names, func(name string) bool {
-		return handle.MatchString(name) && !commonplace.MatchString(name) && bytes.Contains(s.Body[p.Offset:][:min(p.size, searched)], []byte(name))
+		return idLike.MatchString(name) && !tooCommon.MatchString(name) &&
+			bytes.Contains(s.Body[p.Offset:][:min(p.size, searched)], []byte(name))
 	})
 }
 
-var (
-	handle      = lazyregexp.Regexp(`^..+[\d/.-]`)
-	commonplace = lazyregexp.Regexp(`^(image/(png|jpeg)|base64|.{0,3})$`)
-	memberPath  = lazyregexp.Regexp(`^[\w$|-]{1,130}(\.[\w$|-]{1,130})*$`)
-	underscored = lazyregexp.Regexp(`\B_[a-z]`)
-	// essential are the members without which there is no conversation.
-	essential = lazyregexp.Regexp(`(?i)^(role|content|type|text|parts|output|source|data|url|function|tool_?(use|result|calls|call_id|use_id)|` +
-		`call_id|function_?(call|response)|image_url|inline_?data|image|document)$`)
+const (
+	// idLike matches a name that could be an id, a link or a media type.
+	idLike lazyregexp.Regexp = `^..+[\d/.-]`
+	// tooCommon matches a name that many blocks contain, so that it singles out none.
+	tooCommon   lazyregexp.Regexp = `^(image/(png|jpeg)|base64|.{0,3})$`
+	memberPath  lazyregexp.Regexp = `^[\w$|-]{1,130}(\.[\w$|-]{1,130})*$`
+	underscored lazyregexp.Regexp = `\B_[a-z]`
+	// essential matches the members that carry the conversation itself, which are never deleted.
+	essential lazyregexp.Regexp = `(?i)^(role|content|type|text|parts|output|source|data|url|function|` +
+		`tool_?(use|result|calls|call_id|use_id)|call_id|function_?(call|response)|image_url|inline_?data|image|document)$`
 )
 
-// members returns a step for the member that an error names, in each type of block that has it there.
+// members returns a plan that deletes the member that an error names. The plan has one step for each type of
+// message or block that has the member at the error's position.
 func (s *Search) members(a *Attempt) (plan Plan) {
 	e := a.Error
 	if e.Kind != api.Unknown && !slices.Contains(e.Hints, api.Member) && e.Kind != api.Reasoning {
@@ -76,8 +86,10 @@ func (s *Search) members(a *Attempt) (plan Plan) {
 	find := func(o chain.Object, isMessage bool, where chain.Place) {
 		i := slices.IndexFunc(paths, func(path string) bool { return o.Member(path) != nil })
 		isThere := at.Message < 0 || int(where.Message) == at.Message && isMessage != at.InList
-		// The member that gives a block its type is no member to delete.
-		if in := typeOf(o, isMessage); i >= 0 && isThere && memberPath.MatchString(in) && !slices.Contains(strings.Split(paths[i], "|"), in) {
+		// In formats such as Gemini's a block's first member is its type, and that member must not be
+		// deleted.
+		in := typeOf(o, isMessage)
+		if i >= 0 && isThere && memberPath.MatchString(in) && !slices.Contains(strings.Split(paths[i], "|"), in) {
 			plan = plan.with(PlanStep{Use: Use{Name: "no-member", Member: paths[i], In: in}})
 		}
 	}
@@ -96,8 +108,9 @@ func (s *Search) members(a *Attempt) (plan Plan) {
 	return plan
 }
 
-// memberPaths returns the paths that a refused member may have, the longest first. An
-// error's path has the names of types among those of members, so each ending of it counts.
+// memberPaths returns the paths that a refused member may have, the longest first. An error's path may mix
+// the names of types with those of members, as in content.text.cache_control, so every suffix is a
+// candidate.
 func memberPaths(path, names []string) (paths []string) {
 	for _, name := range append(slices.Clone(names), "") {
 		steps := slices.Concat(path, strings.FieldsFunc(name, func(r rune) bool { return r == '.' }))
@@ -105,8 +118,9 @@ func memberPaths(path, names []string) (paths []string) {
 			continue
 		}
 		for i, step := range steps {
-			if camel := underscored.Compiled().ReplaceAllStringFunc(step, func(s string) string { return strings.ToUpper(s[1:]) }); camel != step {
-				steps[i] = step + "|" + camel // Google's errors spell with underscores what its clients do not
+			camel := underscored.Compiled().ReplaceAllStringFunc(step, func(s string) string { return strings.ToUpper(s[1:]) })
+			if camel != step {
+				steps[i] = step + "|" + camel // Google's errors say mime_type where its clients send mimeType
 			}
 		}
 		for i := range steps {
@@ -119,7 +133,7 @@ func memberPaths(path, names []string) (paths []string) {
 	return slices.DeleteFunc(paths, func(path string) bool { return !memberPath.MatchString(path) })
 }
 
-// undecodable returns the step for the media that we cannot decode either.
+// undecodable returns the plan that removes the attachments which turnwash cannot decode.
 func (s *Search) undecodable() Plan {
 	if s.damaged == nil {
 		s.damaged = []uint64{}

@@ -4,8 +4,9 @@ import (
 	"slices"
 )
 
-// earlierSuccesses returns the steps that worked before: on this conversation's earlier blocks, and
-// then for another conversation. If those cost media or tool use, cheaper ones go first.
+// earlierSuccesses returns plans made of steps that have worked before: first on earlier blocks of this
+// conversation, and then for another conversation in the same scope. If those steps remove attachments or
+// tool use, plans with cheaper steps come first.
 func (s *Search) earlierSuccesses(first *Attempt) (plans []Plan) {
 	var own []string
 	for _, step := range first.Plan {
@@ -14,11 +15,14 @@ func (s *Search) earlierSuccesses(first *Attempt) (plans []Plan) {
 		}
 	}
 	plans = append(plans[:min(len(plans), 2)], s.planOf(own...))
-	cheap := slices.DeleteFunc(slices.Clone(s.past.worked), func(name string) bool { return s.Steps.Named(name).Cost >= Media })
+	isCostly := func(name string) bool { return s.Steps.Named(name).Cost >= Media }
+	cheap := slices.DeleteFunc(slices.Clone(s.past.worked), isCostly)
 	if len(cheap) < len(s.past.worked) {
 		plans = append(plans, s.planOf(append(s.Steps.costing(Nothing), cheap...)...))
 	}
-	if slices.Contains(s.past.worked, "no-images") { // these steps would hide the fault that a cheaper one mends
+	// The broad steps no-images and tools-as-text also cure faults that a narrower step would, so try that
+	// first.
+	if slices.Contains(s.past.worked, "no-images") {
 		plans = append(plans, s.planOf(append(cheap, "no-latest-image")...))
 	} else if slices.Contains(s.past.worked, "tools-as-text") {
 		plans = append(plans, s.planOf(append(cheap, "no-reasoning")...))
@@ -26,7 +30,7 @@ func (s *Search) earlierSuccesses(first *Attempt) (plans []Plan) {
 	return append(plans, s.planOf(s.past.worked...))
 }
 
-// hints returns the steps for the two likeliest readings of the error's words, the cheapest first.
+// hints returns the plans for the two likeliest causes that the error's words suggest, the cheapest first.
 func (s *Search) hints(a *Attempt) (plans []Plan) {
 	e := a.Error
 	for _, kind := range e.Hints[:min(len(e.Hints), 2)] {
@@ -47,8 +51,9 @@ func (s *Search) hints(a *Attempt) (plans []Plan) {
 	return plans
 }
 
-// byCost returns every form in order of cost: the steps that cost nothing together, then each
-// other alone, then combinations. Tools as text would hide cheaper faults, so they come late.
+// byCost returns plans for when nothing points to a step, from the cheapest to the most costly: all the
+// steps that cost nothing together, then each other step alone, then combinations. The step tools-as-text
+// comes late, because it would also cure faults that a cheaper step can.
 func (s *Search) byCost(a *Attempt) []Plan {
 	plans := []Plan{s.undecodable(), s.planOf(s.Steps.costing(Nothing)...)}
 	if !s.FewAttempts {
@@ -70,7 +75,8 @@ func (s *Search) planOf(names ...string) (p Plan) {
 		switch class := s.Steps.Named(name).Takes; {
 		case class == 0:
 			p = p.with(PlanStep{Use: Use{Name: name}})
-		case class != LatestImage || len(s.History.blocks(Images)) > 1: // an only image goes by no-images, which can last
+		// A lone image is left to no-images, which unlike no-latest-image can be extended to later images.
+		case class != LatestImage || len(s.History.blocks(Images)) > 1:
 			p = p.with(onBlocks(name, s.History.blocks(class))...)
 		}
 	}

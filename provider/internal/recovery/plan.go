@@ -6,15 +6,16 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// A PlanStep is one of [Steps], or a remedy of the caller, as it applies to one conversation.
+// A PlanStep is a [Step], or a remedy of the caller, as it applies to one conversation.
 type PlanStep struct {
 	Use
-	// Remedy is set for a remedy of the caller. It is its index plus one.
+	// Remedy is zero for a built-in step. For a remedy of the caller it is the remedy's index plus one.
 	Remedy int `json:"remedy,omitempty"`
 	// Blocks are the fingerprints of the blocks that the step takes, in rising order.
 	Blocks []uint64 `json:"blocks,omitempty"`
-	// TakesLater is set once later blocks were refused as well: the step then takes all that
-	// come. LaterAccepted is set once later blocks were accepted, and rules that out.
+	// TakesLater is set once the provider has also refused blocks that were added later. The step then takes
+	// every block of its class. LaterAccepted is set once the provider has accepted such blocks, and keeps
+	// TakesLater from being set at the next refusal.
 	TakesLater    bool `json:"lasting,omitempty"`
 	LaterAccepted bool `json:"settled,omitempty"`
 }
@@ -35,12 +36,15 @@ func (s *PlanStep) missesLaterBlocks(h *History) bool {
 // A Plan is the steps that make one form of a history. It is never changed in place.
 type Plan []PlanStep
 
+// find returns the index of the same step in p, whatever its limit and blocks, or -1.
 func (p Plan) find(s *PlanStep) int {
 	return slices.IndexFunc(p, func(o PlanStep) bool {
 		return o.Name == s.Name && o.Remedy == s.Remedy && o.Member == s.Member && o.In == s.In
 	})
 }
 
+// with returns a copy of p with more steps. A step that p already has gets the lower limit and both sets of
+// blocks.
 func (p Plan) with(steps ...PlanStep) Plan {
 	p = slices.Clone(p)
 	for _, s := range steps {
@@ -64,7 +68,7 @@ func onBlocks(name string, blocks []uint64) Plan {
 	return Plan{}.with(PlanStep{Use: Use{Name: name}, Blocks: blocks})
 }
 
-// Uses returns the steps that are no remedies, for [WithSteps].
+// Uses returns the plan's built-in steps, each set up to cover its blocks of the history h.
 func (p Plan) Uses(h *History) (uses []Use) {
 	for _, s := range p {
 		if s.TakesLater {

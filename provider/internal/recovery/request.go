@@ -12,17 +12,18 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
-// A Request is a body as the caller wrote it.
+// A Request is a body as the caller wrote it. Its methods find what an error is about, which reports need
+// even when nothing is retried.
 type Request struct {
 	Context context.Context
 	Format  *catalog.Format
 	Body    []byte
 }
 
-// walk shows each turn of a body to visit, after the rules. A body that has been run before
-// can fail only by its context, and then nothing more is sent.
+// walk runs rules over a body, and calls visit with each turn that comes out. It ignores errors: the body
+// has been parsed before, so only a cancelled context can cause one, and then nothing more is sent.
 func (r *Request) walk(body []byte, rules chain.Chain, visit func(*chain.Turn)) {
-	defer func() { _ = recover() }() // in a rule of the caller; the error then blames no block
+	defer func() { _ = recover() }() // if a caller's rule panics, no block is blamed
 	request, err := r.Format.Parse(body)
 	if err == nil && request.Stream(r.Context, sink(visit), codec.Run{Chain: rules}) == nil {
 		request.Release()
@@ -38,7 +39,7 @@ func (s sink) ServeTurn(t *chain.Turn) error {
 
 func (sink) End() error { return nil }
 
-// eachBlock visits the blocks of a body as it is.
+// eachBlock visits the blocks of a body, without running any rule.
 func (r *Request) eachBlock(body []byte, visit func(*chain.Block)) {
 	r.walk(body, chain.Chain{}, func(t *chain.Turn) {
 		for b := range t.AllBlocks() {
@@ -47,13 +48,15 @@ func (r *Request) eachBlock(body []byte, visit func(*chain.Block)) {
 	})
 }
 
-// A location is where a block or result stands. Inner is its index in a result, or -1.
+// A location is where a block or result stands. For a block inside a result, inner is its index there, and
+// otherwise -1.
 type location struct {
 	chain.Place
 	inner int
 }
 
-// locations lists by kind, with zero for results, what a codec writes one for one.
+// locations lists the blocks that leave the rules, by kind, with results under kind zero. It leaves out the
+// text and data inside results, because a codec may merge those when it writes them.
 func (r *Request) locations(body []byte, rules chain.Chain) map[chain.Kind][]location {
 	found := make(map[chain.Kind][]location)
 	r.walk(body, rules, func(t *chain.Turn) {
@@ -72,9 +75,9 @@ func (r *Request) locations(body []byte, rules chain.Chain) map[chain.Kind][]loc
 	return found
 }
 
-// Blamed returns the places in the caller's request of what an error points at in the body
-// that the rules made of it. Rules move and merge messages, but the nth block of a kind that leaves the
-// chain is the nth of that kind in what is written.
+// Blamed translates the positions in an error to places in the caller's request. The positions refer to
+// sent, the body that rules made of the request. Rules move and merge messages, so indices differ; but the
+// nth block of a kind that leaves the rules is always the nth block of that kind in sent.
 func (r *Request) Blamed(e *api.Error, sent []byte, rules chain.Chain) (places []chain.Place) {
 	if e.Positions == nil {
 		return nil
@@ -92,18 +95,23 @@ func (r *Request) Blamed(e *api.Error, sent []byte, rules chain.Chain) (places [
 }
 
 func (l location) isAt(p api.Position) bool {
-	return int(l.Message) == p.Message && (p.Block < 0 || int(l.Block) == p.Block) && (p.Inner < 0 || l.inner < 0 || l.inner == p.Inner)
+	return int(l.Message) == p.Message && (p.Block < 0 || int(l.Block) == p.Block) &&
+		(p.Inner < 0 || l.inner < 0 || l.inner == p.Inner)
 }
 
-// NamesSetting reports whether an error without a position blames one of the request's
-// own members, or is one that the request has asked to be told of.
+// NamesSetting reports whether an error is about the request's settings and not its history. That is so if
+// it has no position and names a top-level member of the request, or if it reports a stale signature and the
+// request asked to be refused in that case.
 func (r *Request) NamesSetting(e *api.Error) (found bool) {
 	isVague := e.Positions == nil && slices.Contains([]api.Kind{api.Unknown, api.Member, api.Reasoning}, e.Kind)
+	notSettings := []string{"", "messages", "input", "contents", "request", "model", "system", "user", "text"}
 	look := chain.Once(func(tr *chain.Transcript) {
-		found = e.Kind == api.StaleSignature && catalog.InsistsOnStaleError(tr) || isVague && slices.ContainsFunc(e.Names, func(name string) bool {
+		isSetting := func(name string) bool {
 			top, _, _ := strings.Cut(name, ".")
-			return !slices.Contains([]string{"", "messages", "input", "contents", "request", "model", "system", "user", "text"}, top) && tr.Member(top) != nil
-		})
+			return !slices.Contains(notSettings, top) && tr.Member(top) != nil
+		}
+		found = e.Kind == api.StaleSignature && catalog.InsistsOnStaleError(tr) ||
+			isVague && slices.ContainsFunc(e.Names, isSetting)
 	})
 	r.walk(r.Body, chain.New(chain.Rule{Middleware: look}), func(*chain.Turn) {})
 	return found

@@ -12,12 +12,13 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
-// A Scope is the requests that may share a lesson: those to one upstream, in one format,
-// for one model and tenant, with one credential and the same headers for limits.
+// A Scope identifies the requests that may share a lesson. They have the same upstream, format, model,
+// tenant and credential, and the same values in the headers that change a provider's limits.
 type Scope struct {
 	Host, API, Model string
-	// seed starts every fingerprint. It is never stored, so without the credential nobody
-	// can test a guess at a conversation against the lessons.
+	// seed is a hash of all those, and every fingerprint starts from it. It is never stored. So someone who
+	// reads the file of lessons, but lacks the credential, cannot test guesses about a conversation against
+	// it.
 	seed uint64
 }
 
@@ -27,15 +28,18 @@ var scopeHeaders = strings.Fields("auth key token secret account organization pr
 // ScopeOf returns the scope of a request.
 func ScopeOf(req *http.Request, api, model, tenant string) Scope {
 	s := Scope{Host: req.URL.Host, API: catalog.FormatOf(api).Name(), Model: model}
-	// The last step of a path only says how to answer, such as by a stream.
+	// The path's last segment is left out, so that :generateContent and :streamGenerateContent share
+	// lessons.
 	path := req.URL.Path[:max(strings.LastIndexAny(req.URL.Path, "/:"), 0)]
-	text := fmt.Appendf(nil, "%q", []string{s.Host, path, s.API, s.Model, tenant, req.URL.User.String(), req.URL.Query().Get("key")})
+	user, key := req.URL.User.String(), req.URL.Query().Get("key")
+	text := fmt.Appendf(nil, "%q", []string{s.Host, path, s.API, s.Model, tenant, user, key})
 	for _, header := range slices.Sorted(maps.Keys(req.Header)) {
 		name, value := strings.ToLower(header), strings.Join(req.Header[header], ",")
-		if strings.HasPrefix(value, "AWS4-") { // all but the key's id is new on each request
+		if strings.HasPrefix(value, "AWS4-") { // keep the access key's id; the rest changes with each request
 			value, _, _ = strings.Cut(value, "/")
 		}
-		if !strings.Contains(name, "idempotency") && slices.ContainsFunc(scopeHeaders, func(part string) bool { return strings.Contains(name, part) }) {
+		inName := func(part string) bool { return strings.Contains(name, part) }
+		if !inName("idempotency") && slices.ContainsFunc(scopeHeaders, inName) {
 			text = fmt.Appendf(text, "%q%q", name, value)
 		}
 	}

@@ -12,20 +12,22 @@ import (
 	api "github.com/turnwash/turnwash/provider/internal/apierror"
 )
 
-// An Attempt is one form of a request.
+// An Attempt is one form of a request: a plan, and what came of sending it.
 type Attempt struct {
 	Plan Plan
-	// Repeats is set if it is the first attempt again, and Guided if the error or a precedent points to it.
+	// Repeats is set if the attempt sends the first attempt's bytes again. Guided is set if the error or an
+	// earlier success suggested the plan, so that it is not a mere guess.
 	Repeats, Guided bool
 
-	// The sender fills in the rest. Body is what Rules made of the request, and Error is nil unless that was refused.
+	// The code that sends the attempt fills in the rest. Body is what Rules made of the request. Error is
+	// nil unless the provider refused Body.
 	Body  []byte
 	Rules chain.Chain
 	Error *api.Error
-	// Remedies are those of the caller that match the error.
+	// Remedies are the caller's remedies that match Error.
 	Remedies Plan
 
-	named []Plan // the narrow steps for what the error names
+	named []Plan // the plans that take only what Error names
 }
 
 // A Search proposes forms of a refused request.
@@ -44,17 +46,18 @@ type Search struct {
 	FewAttempts bool
 
 	first       *Attempt
-	fault       uint64          // of the first attempt
-	seen        map[uint64]bool // all faults so far
+	fault       uint64          // the fingerprint of the first attempt's error
+	seen        map[uint64]bool // the fingerprints of the errors explored so far
 	narrowed    map[string]int  // how often each step was proposed for what an error names
 	past        scopeStats
-	isConfirmed bool     // the first error is known not to pass by itself
-	mayGuess    bool     // steps that nothing points to may be tried
-	damaged     []uint64 // nil until the media have been decoded
+	isConfirmed bool     // the first error is specific, or has come twice
+	mayGuess    bool     // steps that nothing suggests may be tried
+	damaged     []uint64 // the attachments that do not decode; nil until checked
 }
 
-// Attempts iterates over the forms to try after the first was refused. The loop fills in
-// each that it sends, and stops at an answer that is no refusal of the history.
+// Attempts iterates over the forms to try after first was refused. The caller's loop sends each attempt and
+// fills in its Body, Rules and Error. It should stop at the first response that is not a refusal of the
+// history.
 func (s *Search) Attempts(first *Attempt) iter.Seq[*Attempt] {
 	s.first, s.isConfirmed, s.fault = first, first.Error.Specific, s.faultOf(first)
 	s.seen, s.narrowed = map[uint64]bool{s.fault: true}, make(map[string]int)
@@ -67,38 +70,43 @@ func (s *Search) Attempts(first *Attempt) iter.Seq[*Attempt] {
 	}
 }
 
-// FailedBefore reports whether a recent search found no form of this history that mends the same fault.
+// FailedBefore reports whether a recent search of this history failed to get rid of the same error.
 func (s *Search) FailedBefore() bool { return s.Lesson.Failed == s.fault }
 
-// explore proposes the steps for one refusal. A step is undone unless it moves the error on to
-// another fault. If nothing pointed to the step, it may itself have caused that fault, so then
-// only what the new error points to is tried.
+// explore proposes plans for the refusal of the attempt from, and reports false once the caller stops. If a
+// plan leads to a different fault, explore keeps that plan and recurses to mend the new fault. Otherwise it
+// drops the plan. A plan that was only a guess may itself have caused the new fault, so the recursion after
+// a guess tries only what the new error suggests.
 func (s *Search) explore(from *Attempt, mayGuess bool, yield func(*Attempt) bool) bool {
-	// Without a cut, "too long" goes to the caller at once: it may be waiting for that, to compact.
-	open := !from.Error.Final && (s.Allows("cut") || !s.isTooLong(from))
+	// If cutting is not allowed, "too long" goes straight to the caller, which may be waiting for that error
+	// to compact its history.
+	mendable := !from.Error.Final && (s.Allows("cut") || !s.isTooLong(from))
+	isForbidden := func(p PlanStep) bool { return p.Remedy == 0 && !s.Allows(p.Name) }
 	for _, source := range []struct {
 		wanted, narrow, guided bool
 		plans                  func(*Attempt) []Plan
 	}{
 		{true, false, true, func(a *Attempt) []Plan { return slices.Collect(slices.Chunk(a.Remedies, 1)) }},
-		{open, true, true, s.narrow},
-		{open, true, true, s.limits},
-		{open && mayGuess && from == s.first, false, true, s.earlierSuccesses},
-		{open, false, true, s.hints},
-		{open && mayGuess, false, false, s.byCost},
+		{mendable, true, true, s.narrow},
+		{mendable, true, true, s.limits},
+		{mendable && mayGuess && from == s.first, false, true, s.earlierSuccesses},
+		{mendable, false, true, s.hints},
+		{mendable && mayGuess, false, false, s.byCost},
 	} {
 		if !source.wanted {
 			continue
 		}
 		for _, plan := range source.plans(from) {
-			if plan = slices.DeleteFunc(slices.Clone(plan), func(p PlanStep) bool { return p.Remedy == 0 && !s.Allows(p.Name) }); len(plan) == 0 {
+			if plan = slices.DeleteFunc(slices.Clone(plan), isForbidden); len(plan) == 0 {
 				continue
 			}
+			// A vague error may be a passing one, so send the same bytes once more before changing them.
 			if !s.isConfirmed && plan[0].Remedy == 0 && !yield(&Attempt{Plan: s.first.Plan, Repeats: true}) {
 				return false
 			}
+			s.isConfirmed = true
 			next := &Attempt{Plan: from.Plan.with(plan...), Guided: source.guided}
-			if s.isConfirmed = true; !yield(next) || s.movedOn(from, next, source.narrow) && !s.explore(next, mayGuess && source.guided, yield) {
+			if !yield(next) || s.movedOn(from, next, source.narrow) && !s.explore(next, mayGuess && source.guided, yield) {
 				return false
 			}
 		}
@@ -106,26 +114,30 @@ func (s *Search) explore(from *Attempt, mayGuess bool, yield func(*Attempt) bool
 	return true
 }
 
-// movedOn does not trust a change of words alone, since a gateway may answer in several voices.
+// movedOn reports whether next was refused for a new fault, which means that its plan mended the fault of
+// from. Different wording alone does not count, because a gateway may pass on the errors of several
+// upstreams.
 func (s *Search) movedOn(from, next *Attempt, narrow bool) bool {
 	if next.Error == nil {
 		return false
 	}
 	before, now, fault := from.Error, next.Error, s.faultOf(next)
-	isOtherKind := before.Kind != now.Kind && (before.Specific || now.Specific || before.Kind != api.Unknown && now.Kind != api.Unknown)
+	isOtherKind := before.Kind != now.Kind &&
+		(before.Specific || now.Specific || before.Kind != api.Unknown && now.Kind != api.Unknown)
 	moved := !s.seen[fault] && (isOtherKind || narrow && (len(next.named) > 0 || now.Used > 0) || next.Remedies != nil)
 	s.seen[fault] = s.seen[fault] || moved
 	return moved
 }
 
-// faultOf returns a fingerprint of what an error is about. Its wording makes no difference,
-// nor do the indices that a step may shift.
+// faultOf returns a fingerprint of what an attempt's error is about, and sets a.named. The fingerprint
+// ignores the error's wording, and its indices, which a step may shift.
 func (s *Search) faultOf(a *Attempt) uint64 {
 	a.named = s.namedSteps(a)
 	return xxhash.Sum64(fmt.Append(nil, a.Error.Status, a.Error.Kind, a.Error.Used, a.named, a.Remedies))
 }
 
-// Accepted remembers the attempt that produced output, with those of its steps that changed something.
+// Accepted stores the lesson of an attempt that produced output. used names the steps that changed
+// something; new steps that did not are left out of the lesson.
 func (s *Search) Accepted(a *Attempt, used []string) {
 	if a.Repeats {
 		s.Confirm()
@@ -141,11 +153,14 @@ func (s *Search) Accepted(a *Attempt, used []string) {
 		case i < 0 && step.Remedy == 0 && s.Steps.Named(step.Name).Cost < Words:
 			worked = append(worked, step.Name)
 		case i >= 0 && len(step.Blocks) > len(s.first.Plan[i].Blocks): // later blocks were refused too
-			step.TakesLater = step.TakesLater || hasGrown && !step.LaterAccepted && s.first.Plan[i].missesLaterBlocks(s.History) && !step.missesLaterBlocks(s.History)
+			tookAllLater := s.first.Plan[i].missesLaterBlocks(s.History) && !step.missesLaterBlocks(s.History)
+			step.TakesLater = step.TakesLater || hasGrown && !step.LaterAccepted && tookAllLater
 			step.LaterAccepted = false
 		}
-		// Two bad media in a row look like a model that takes none, so later ones soon get another chance.
-		if s.first.Error.Transient || step.TakesLater && s.Steps.Named(step.Name).Cost == Media && s.first.Error.Kind != api.NoMedia {
+		// Two bad attachments in a row look like a model that accepts none. Unless the error said so, the
+		// lesson expires soon, so that later attachments get another chance.
+		dropsAllMedia := step.TakesLater && s.Steps.Named(step.Name).Cost == Media
+		if s.first.Error.Transient || dropsAllMedia && s.first.Error.Kind != api.NoMedia {
 			life = shortLifetime
 		}
 		plan = append(plan, step)
@@ -158,7 +173,7 @@ func (s *Search) Accepted(a *Attempt, used []string) {
 	})
 }
 
-// Failed notes that no form passed.
+// Failed records that the provider refused every form that was tried.
 func (s *Search) Failed() {
 	s.remember(s.first.Plan, s.fault, shortLifetime)
 	s.Store.inScope(s.Scope, func(e *scopeStats) {
@@ -168,12 +183,19 @@ func (s *Search) Failed() {
 	})
 }
 
-// remember replaces the conversation's lesson. One that is short-lived stands beside the old one instead.
+// remember stores a lesson for the conversation. It replaces the old lesson, unless the new one is
+// short-lived: then the old one stays, and applies again when the new one expires.
 func (s *Search) remember(plan Plan, failed uint64, life time.Duration) {
 	h, last := s.History, s.History.turns[len(s.History.turns)-1]
-	l := Lesson{last.key, h.turns[0].sum, last.sum, h.prompt, len(h.turns), s.Scope.Host, s.Scope.API, s.Scope.Model, time.Now().UTC().Add(life), plan, failed}
+	l := Lesson{
+		Key: last.key, Opening: h.turns[0].sum, Whole: last.sum, Prompt: h.prompt, Turns: len(h.turns),
+		Host: s.Scope.Host, API: s.Scope.API, Model: s.Scope.Model,
+		Expires: time.Now().UTC().Add(life), Plan: plan, Failed: failed,
+	}
 	if h.lastSize > len(s.Body)/4 && slices.ContainsFunc(plan, func(step PlanStep) bool { return step.Limit > 0 }) {
-		l.Prompt = 0 // that very turn may be what was too large
+		// The large last turn may be what broke the limit, so the lesson must not match if that turn
+		// changes.
+		l.Prompt = 0
 	}
 	s.Store.update(func() {
 		if life == lifetime {

@@ -13,13 +13,17 @@ import (
 	api "github.com/turnwash/turnwash/provider/internal/apierror"
 )
 
-// A Session is a stored session. It is the stage that a first pass streams into.
+// A Session chooses the steps of recovery for a stored session. Nothing can be tried on the provider here,
+// so it goes by the stored error, and picks the mildest step that changes something. If the healed copy is
+// refused too, healing that copy picks the next step.
+//
+// Stream the session's turns into it first, as a [chain.Stage], and then call Plan.
 type Session struct {
 	Steps Steps
 	// Rewind is how many of the user's last turns to drop, and Fit is set if the history may be cut.
 	Rewind    int
 	Fit       bool
-	MaxPixels int64
+	MaxPixels int64 // the largest image that may be decoded
 	// Error is the refusal that the session ends in, or nil. Answered is how many messages the provider has answered.
 	Error    *api.Error
 	Answered int
@@ -27,10 +31,11 @@ type Session struct {
 	Changes func(Use) bool
 
 	blocks           []block
-	prompts          []int // the user's own turns
+	prompts          []int // the index of each turn that the user typed
 	tokens, messages int
 }
 
+// A block is what a Session remembers of a block that some step could take.
 type block struct {
 	chain.Place
 	class                Class
@@ -56,7 +61,7 @@ func (p *Session) ServeTurn(t *chain.Turn) error {
 // End implements [chain.Stage].
 func (*Session) End() error { return nil }
 
-// rewoundFrom returns the first message that goes.
+// rewoundFrom returns the index of the first message that rewinding drops.
 func (p *Session) rewoundFrom() int {
 	if p.Rewind <= 0 || p.Rewind > len(p.prompts) {
 		return math.MaxInt
@@ -74,13 +79,18 @@ func (p *Session) Rewinding() chain.Rule {
 	})}
 }
 
-// Plan returns the steps that the error calls for, and those that are asked for.
+// Plan returns the steps that the stored error calls for, together with the steps named in asked.
 func (p *Session) Plan(asked []string) ([]Use, error) {
 	if p.Rewind > 0 && p.Rewind >= len(p.prompts) {
-		return nil, fmt.Errorf("rewinding %d would leave nothing: the number of the user's turns is %d", p.Rewind, len(p.prompts))
+		return nil, fmt.Errorf("rewinding %d would leave nothing: the number of the user's turns is %d",
+			p.Rewind, len(p.prompts))
 	}
-	// A damaged medium that the provider has answered did no harm, unless it has since been refused.
-	uses := []Use{p.on("no-bad-media", func(b block) bool { return b.isDamaged && (p.Error != nil || int(b.Message) >= p.Answered) })}
+	// A damaged attachment in a message that the provider has answered is left alone, unless the session
+	// has since been refused.
+	undecodable := p.stepOn("no-bad-media", func(b block) bool {
+		return b.isDamaged && (p.Error != nil || int(b.Message) >= p.Answered)
+	})
+	uses := []Use{undecodable}
 	allowed := p.Steps.Names(func(s *Step) bool { return s.Cost < Words })
 	for _, name := range asked {
 		if !slices.Contains(allowed, name) {
@@ -95,21 +105,27 @@ func (p *Session) Plan(asked []string) ([]Use, error) {
 	case p.Fit && e != nil:
 		uses = append(uses, Use{Name: "fewer-messages", Limit: lowerLimit(p.messages, 0, e.Limit*19/20)})
 	}
-	// A rewind may have taken the damaged medium, and no other should then go in its place.
+	// Rewinding may already drop the bad attachment, and then no other attachment should be blamed in its
+	// place.
 	if e := p.Error; e != nil && !IsTooLong(e) && (p.Rewind == 0 || e.Kind != api.BadAttachment) {
-		uses = append(uses, p.calledFor(uses[0])...)
+		uses = append(uses, p.calledFor(undecodable)...)
 	}
 	return uses, nil
 }
 
-// IsTooLong reports whether only a cut, or less media, can answer an error.
+// IsTooLong reports whether an error says that the history has too many tokens or messages. e may be nil.
 func IsTooLong(e *api.Error) bool {
 	return e != nil && (e.Kind == api.Tokens || e.Kind == api.MessageCount)
 }
 
-// minimalRules mend the faults of these kinds, where they find any, with fewer changes than a step.
-var minimalRules = map[api.Kind]string{api.CallID: "call-ids", api.Pairing: "pair-tool-calls", api.EmptyContent: "blank-text"}
+// minimalRules gives, for some kinds of error, the rule of minimal mode that mends such a fault. If that
+// rule finds something to change, no step is needed.
+var minimalRules = map[api.Kind]string{
+	api.CallID: "call-ids", api.Pairing: "pair-tool-calls", api.EmptyContent: "blank-text",
+}
 
+// calledFor returns the steps that answer the stored error. undecodable is the step that removes the
+// attachments that cannot be decoded.
 func (p *Session) calledFor(undecodable Use) []Use {
 	e := p.Error
 	if rule := minimalRules[e.Kind]; rule != "" && p.Changes(Use{Name: rule}) {
@@ -117,10 +133,16 @@ func (p *Session) calledFor(undecodable Use) []Use {
 	}
 	var candidates []Use
 	switch e.Kind {
-	case api.BadAttachment: // most likely one that came after the last reply
-		candidates = append(candidates, undecodable, p.on("no-bad-media", func(b block) bool { return p.isMentioned(b.class) && int(b.Message) >= p.Answered }))
+	case api.BadAttachment: // if all of them decode, the bad one probably came after the last reply
+		candidates = append(candidates, undecodable, p.stepOn("no-bad-media", func(b block) bool {
+			return p.isMentioned(b.class) && int(b.Message) >= p.Answered
+		}))
 	case api.NoMedia:
-		candidates = append(candidates, p.on(map[bool]string{true: "no-documents", false: "no-images"}[e.Files && !e.Images], func(b block) bool { return p.isMentioned(b.class) }))
+		name := "no-images"
+		if e.Files && !e.Images {
+			name = "no-documents"
+		}
+		candidates = append(candidates, p.stepOn(name, func(b block) bool { return p.isMentioned(b.class) }))
 	case api.ImageSide:
 		candidates = append(candidates, Use{Name: "smaller-images", In: "pixels", Limit: cmp.Or(e.Limit, 1024)})
 	case api.AttachmentBytes:
@@ -130,10 +152,13 @@ func (p *Session) calledFor(undecodable Use) []Use {
 		use.Limit = lowerLimit(p.total(func(block) int { return 1 }), e.Used, e.Limit)
 		candidates = append(candidates, use)
 	case api.Bytes:
-		candidates = append(candidates, Use{Name: "fewer-bytes", Limit: lowerLimit(p.total(func(b block) int { return b.size }), 0, e.Limit/10*9)})
+		size := p.total(func(b block) int { return b.size })
+		candidates = append(candidates, Use{Name: "fewer-bytes", Limit: lowerLimit(size, 0, e.Limit/10*9)})
 	case api.LongValue:
-		limit := cmp.Or(e.Limit, 100_000)
-		return []Use{{Name: "shorter-values", In: "call", Limit: limit}, {Name: "shorter-values", In: "result", Limit: limit}, {Name: "shorter-values", In: "user", Limit: limit}}
+		for _, in := range []string{"call", "result", "user"} {
+			candidates = append(candidates, Use{Name: "shorter-values", In: in, Limit: cmp.Or(e.Limit, 100_000)})
+		}
+		return candidates
 	default:
 	}
 	for _, step := range p.Steps {
@@ -146,8 +171,11 @@ func (p *Session) calledFor(undecodable Use) []Use {
 	} else if p.Rewind > 0 {
 		return nil
 	}
-	// The error names nothing that the session has. A summary that only the provider can read is all that is left of what it replaced.
-	uses := []Use{p.step("no-reasoning"), p.on("known-blocks", func(b block) bool { return b.class == Unknown && !b.isSummary })}
+	// No step for this error changes anything, so take all the steps that keep the conversation's text. A
+	// compaction's summary stays even if it is encrypted, since it is the only record of the turns it
+	// replaced.
+	knownBlocks := p.stepOn("known-blocks", func(b block) bool { return b.class == Unknown && !b.isSummary })
+	uses := []Use{p.step("no-reasoning"), knownBlocks}
 	for _, name := range p.Steps.costing(Nothing) {
 		uses = append(uses, p.step(name))
 	}
@@ -159,14 +187,20 @@ func (p *Session) Next(plan []Use) string {
 	if IsTooLong(p.Error) {
 		return "cut"
 	}
-	names := []string{"no-reasoning", "no-latest-image", "no-older-images", "no-documents", "known-blocks", "tools-as-text"}
+	names := []string{
+		"no-reasoning", "no-latest-image", "no-older-images", "no-documents", "known-blocks", "tools-as-text",
+	}
 	if p.Error != nil && p.Error.Kind == api.Unknown {
 		names = append(names, "cut")
 	}
 	for _, name := range names {
 		use := p.step(name)
 		isPlanned := slices.ContainsFunc(plan, func(u Use) bool {
-			return u.Name == name && u.Covers == nil || u.Covers != nil && use.Covers != nil && !slices.ContainsFunc(p.blocks, func(b block) bool { return use.Covers(b.Place) && !u.Covers(b.Place) })
+			if u.Covers == nil {
+				return u.Name == name
+			}
+			isMissed := func(b block) bool { return use.Covers(b.Place) && !u.Covers(b.Place) }
+			return use.Covers != nil && !slices.ContainsFunc(p.blocks, isMissed)
 		})
 		if !isPlanned && p.Changes(use) {
 			return name
@@ -175,11 +209,12 @@ func (p *Session) Next(plan []Use) string {
 	return ""
 }
 
-// isMentioned reports whether a class is of the media that the error may be about.
+// isMentioned reports whether class is a class of attachments that the stored error may be about.
 func (p *Session) isMentioned(class Class) bool {
 	return class != 0 && class != Signed && class != Unknown && mayBeAbout(p.Error, class)
 }
 
+// total adds up a measure of the attachments that the stored error may be about.
 func (p *Session) total(measure func(block) int) (sum int) {
 	for _, b := range p.blocks {
 		if p.isMentioned(b.class) {
@@ -189,7 +224,7 @@ func (p *Session) total(measure func(block) int) (sum int) {
 	return sum
 }
 
-// step returns a step with all the blocks of its class.
+// step returns the named step, applied to every block of its class.
 func (p *Session) step(name string) Use {
 	var latest chain.Place
 	for _, b := range p.blocks {
@@ -201,16 +236,17 @@ func (p *Session) step(name string) Use {
 	case name == "cut":
 		return Use{Name: name, Limit: p.tokenLimit()}
 	case class == LatestImage, class == OlderImages:
-		return p.on(name, func(b block) bool {
+		return p.stepOn(name, func(b block) bool {
 			return b.class == Images && (b.Place == latest) == (class == LatestImage)
 		})
 	case class != 0:
-		return p.on(name, func(b block) bool { return b.class == class })
+		return p.stepOn(name, func(b block) bool { return b.class == class })
 	}
 	return Use{Name: name}
 }
 
-func (p *Session) on(name string, match func(block) bool) Use {
+// stepOn returns the named step, applied only to the blocks that match.
+func (p *Session) stepOn(name string, match func(block) bool) Use {
 	covered := make(map[chain.Place]bool)
 	for _, b := range p.blocks {
 		covered[b.Place] = match(b)
@@ -218,19 +254,22 @@ func (p *Session) on(name string, match func(block) bool) Use {
 	return Use{Name: name, Covers: func(at chain.Place) bool { return covered[at] }}
 }
 
-// tokenLimit allows for the agent's prompt and tools, which the provider counts and the history lacks.
+// tokenLimit returns the number of tokens to cut the session to. It leaves room for the agent's system
+// prompt and tools, which the provider counts but the session does not store.
 func (p *Session) tokenLimit() int {
 	if p.Error == nil || p.Error.Kind != api.Tokens {
 		return lowerLimit(p.tokens, 0, 0)
 	}
-	used, limit := p.Error.Used, p.Error.Limit/10*8 // the agent needs room to go on
+	used, limit := p.Error.Used, p.Error.Limit/10*8 // leave a fifth of the window for the next turns
 	if rest := p.tokens - (used - limit); used > limit && rest > limit/10 {
 		return min(rest, lowerLimit(p.tokens, used, limit))
 	}
 	return lowerLimit(p.tokens, used, limit)
 }
 
-// lowerLimit returns the provider's limit in our own count, or else a share of that count.
+// lowerLimit returns a limit below ours, which is turnwash's own count. That is the provider's limit,
+// converted by scaled, or a little over half of ours if the provider's limit is missing or would cut
+// nothing.
 func lowerLimit(ours, used, limit int) int {
 	if limit = scaled(ours, used, limit); limit <= 0 || limit >= ours {
 		limit = ours / 16 * 9

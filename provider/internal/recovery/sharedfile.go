@@ -12,16 +12,17 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// A sharedFile is not safe for concurrent use within one process.
+// A sharedFile is a small private file that several processes read and replace. Within one process it is not
+// safe for concurrent use.
 type sharedFile struct {
 	path string
-	seen fs.FileInfo // nil if there was no file
+	seen fs.FileInfo // the file at the last check; nil if there was none
 }
 
 // changed reports whether the file has changed since the last call, or since replace.
 func (f *sharedFile) changed() bool {
 	old := f.seen
-	f.seen, _ = os.Stat(f.path) // reading gives the reason, if there is one
+	f.seen, _ = os.Stat(f.path) // if this fails, reading the file reports why
 	if old == nil || f.seen == nil {
 		return old != f.seen
 	}
@@ -40,8 +41,8 @@ func (f *sharedFile) lock() (unlock func(), err error) {
 	return func() { _ = lock.Close() }, err
 }
 
-// setAside renames a file that is damaged. It may be some other file that was named by
-// mistake, so it is never overwritten.
+// setAside renames a damaged file instead of overwriting it, because it may be an unrelated file whose path
+// was given by mistake.
 func (f *sharedFile) setAside() error {
 	if f.seen == nil || !f.seen.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file", f.path)
@@ -49,7 +50,7 @@ func (f *sharedFile) setAside() error {
 	return os.Rename(f.path, fmt.Sprintf("%s.damaged-%d", f.path, time.Now().UnixMilli()))
 }
 
-// replace puts a file with mode 0600 and this content in its place, atomically.
+// replace atomically replaces the file with one that holds data and has mode 0600.
 func (f *sharedFile) replace(data []byte) error {
 	if f.seen != nil && !f.seen.Mode().IsRegular() { // such as /dev/null
 		return fmt.Errorf("%s is not a regular file", f.path)

@@ -9,17 +9,20 @@ import (
 )
 
 const (
-	// The oldest lessons go once there are more than maxLessons, or more than maxBlocks in them all.
+	// The oldest lessons are dropped when there are maxLessons, or when together they name more than
+	// maxBlocks blocks. The statistics of scopes are cleared when there are maxScopes.
 	maxLessons, maxBlocks, maxScopes = 1 << 14, 1 << 19, 1 << 12
-	// lifetime is how long a lesson holds, since providers lift limits. shortLifetime is for
-	// one about a timeout, for a failed search, and for the pause after failuresToPause of those.
+	// lifetime is how long a lesson lasts; it is limited because providers lift their restrictions.
+	// shortLifetime applies to a lesson learned from a timeout, and to a failed search. It is also the
+	// length of the pause after failuresToPause failed searches.
 	lifetime, shortLifetime = 24 * time.Hour, 10 * time.Minute
 	failuresToPause         = 3
 )
 
-// A Lesson is the plan that was accepted for one history. It holds no text and no key.
+// A Lesson is the plan that a provider accepted for one history. It holds no message text and no API key.
 type Lesson struct {
-	// These are fingerprints: of the history as a key, of its first turn, of all its turns, and of its system prompt.
+	// These four are fingerprints. Key is what the lesson is looked up by; see historyOf. Opening covers the
+	// first turn, Whole all the turns, and Prompt the system prompt.
 	Key     uint64    `json:"key"`
 	Opening uint64    `json:"opening"`
 	Whole   uint64    `json:"whole"`
@@ -30,29 +33,29 @@ type Lesson struct {
 	Model   string    `json:"model"`
 	Expires time.Time `json:"expires"`
 	Plan    Plan      `json:"steps,omitempty"`
-	// Failed is the fingerprint of an error for which a search found no form.
+	// Failed is the fingerprint of an error that a search could not get rid of, or zero.
 	Failed uint64 `json:"failed,omitempty"`
 }
 
-// scopeStats is what searches in one scope have come to. It only orders or pauses later
-// searches, and is not stored.
+// scopeStats records how the searches in one scope went. It serves only to order or pause later searches,
+// and is not saved to the file.
 type scopeStats struct {
-	worked      []string
-	failures    int
+	worked      []string // the steps that last mended a refusal
+	failures    int      // failed searches in a row
 	pausedUntil time.Time
 }
 
-// Store keeps lessons. It is safe for concurrent use. The zero value is empty, and has no file.
+// A Store keeps lessons. It is safe for concurrent use. The zero value is empty, and has no file.
 type Store struct {
 	file *sharedFile // nil if the lessons are kept in memory only
 	warn func(error) // is told when the file cannot be read or written
 
 	mu       sync.Mutex
 	lessons  map[uint64]Lesson
-	openings map[uint64]map[int]bool // the lengths of the histories that open in each way
-	blocks   int                     // at least as many as the lessons have
+	openings map[uint64]map[int]bool // by Lesson.Opening, the values of Lesson.Turns that occur
+	blocks   int                     // an upper bound on the blocks that the lessons name
 	scopes   map[Scope]scopeStats
-	readErr  error // of the file
+	readErr  error // from the last time that the file was read
 }
 
 // NewStore returns a store that keeps its lessons in a file, and calls warn when it cannot use the file.
@@ -61,46 +64,46 @@ func NewStore(path string, warn func(error)) *Store {
 }
 
 // Empty reports whether there is no lesson to look for.
-func (m *Store) Empty() bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.reload()
-	return len(m.lessons) == 0
+func (s *Store) Empty() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reload()
+	return len(s.lessons) == 0
 }
 
 // update changes the lessons, and the file if there is one.
-func (m *Store) update(change func()) {
-	if m.file == nil {
-		m.mu.Lock()
-		defer m.mu.Unlock()
+func (s *Store) update(change func()) {
+	if s.file == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		change()
-	} else if err := m.rewrite(change); err != nil {
-		m.warn(fmt.Errorf("the lessons were not saved: %w", err))
+	} else if err := s.rewrite(change); err != nil {
+		s.warn(fmt.Errorf("the lessons were not saved: %w", err))
 	}
 }
 
-func (m *Store) put(l Lesson) {
-	if m.lessons == nil || len(m.lessons) >= maxLessons || m.blocks > maxBlocks {
-		kept := m.live()
-		m.reset(kept[len(kept)/8:])
+func (s *Store) put(l Lesson) {
+	if s.lessons == nil || len(s.lessons) >= maxLessons || s.blocks > maxBlocks {
+		kept := s.live()
+		s.reset(kept[len(kept)/8:])
 	}
-	if m.openings[l.Opening] == nil {
-		m.openings[l.Opening] = make(map[int]bool)
+	if s.openings[l.Opening] == nil {
+		s.openings[l.Opening] = make(map[int]bool)
 	}
-	m.lessons[l.Key], m.openings[l.Opening][l.Turns] = l, true
-	for _, s := range l.Plan {
-		m.blocks += len(s.Blocks)
+	s.lessons[l.Key], s.openings[l.Opening][l.Turns] = l, true
+	for _, step := range l.Plan {
+		s.blocks += len(step.Blocks)
 	}
 }
 
-func (m *Store) reset(lessons []Lesson) {
-	m.lessons, m.openings, m.blocks = make(map[uint64]Lesson), make(map[uint64]map[int]bool), 0
+func (s *Store) reset(lessons []Lesson) {
+	s.lessons, s.openings, s.blocks = make(map[uint64]Lesson), make(map[uint64]map[int]bool), 0
 	for _, l := range lessons {
-		m.put(l)
+		s.put(l)
 	}
 }
 
-func (m *Store) live() []Lesson { return live(slices.Collect(maps.Values(m.lessons))) }
+func (s *Store) live() []Lesson { return live(slices.Collect(maps.Values(s.lessons))) }
 
 // live returns the lessons that have not expired, the first to expire first.
 func live(lessons []Lesson) []Lesson {
@@ -108,28 +111,30 @@ func live(lessons []Lesson) []Lesson {
 	return slices.DeleteFunc(lessons, func(l Lesson) bool { return time.Now().After(l.Expires) })
 }
 
-// inScope calls use with the scopeStats of a scope, which it may change.
-func (m *Store) inScope(scope Scope, use func(*scopeStats)) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	e := m.scopes[scope]
-	if use(&e); m.scopes == nil || len(m.scopes) >= maxScopes {
-		m.scopes = make(map[Scope]scopeStats)
+// inScope calls use with the statistics of a scope, which use may change.
+func (s *Store) inScope(scope Scope, use func(*scopeStats)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	e := s.scopes[scope]
+	if use(&e); s.scopes == nil || len(s.scopes) >= maxScopes {
+		s.scopes = make(map[Scope]scopeStats)
 	}
-	m.scopes[scope] = e
+	s.scopes[scope] = e
 }
 
-// find returns the lesson of the longest history that h continues. Its last turn may have changed
-// or gone, or its system prompt changed, but with both it is another conversation.
-func (m *Store) find(h *History) Lesson {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	lengths := m.openings[h.turns[0].sum]
+// find returns the lesson of the longest history that h continues, or the zero Lesson. A history still
+// matches if its last turn was changed or removed, or if its system prompt was changed. If both differ, it
+// counts as another conversation.
+func (s *Store) find(h *History) Lesson {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	lengths := s.openings[h.turns[0].sum]
 	for i, p := range slices.Backward(append(h.turns, prefix{key: h.turns[len(h.turns)-1].sum})) {
 		if !lengths[i+1] {
 			continue
 		}
-		if l := m.lessons[p.key]; l.Key == p.key && (l.Whole == p.sum || l.Prompt == h.prompt) && time.Now().Before(l.Expires) {
+		l := s.lessons[p.key]
+		if l.Key == p.key && (l.Whole == p.sum || l.Prompt == h.prompt) && time.Now().Before(l.Expires) {
 			return l
 		}
 	}
