@@ -41,14 +41,15 @@ func (c cachedImage) size() int {
 	return cap(c.data) + overhead
 }
 
-// NewImageCache returns a cache of at most so many bytes, which drops what was
-// used least recently.
+// NewImageCache returns a cache of at most maxBytes, which drops the images that
+// were used least recently.
 func NewImageCache(maxBytes int) *ImageCache {
 	return &ImageCache{room: maxBytes}
 }
 
-// The whole process holds so many bytes of decoded images at once, in each of two lanes,
-// so that small images never wait for a large one. One that is larger runs alone in its lane.
+// Decoding in the whole process shares two budgets of laneSize bytes: one for images that need up to
+// smallImage, and one for the rest. So a small image never waits for a large one. An image that
+// needs more than laneSize takes its whole lane.
 const laneSize, smallImage = 96 << 20, 40 << 20
 
 var smallLane, largeLane = semaphore.NewWeighted(laneSize), semaphore.NewWeighted(laneSize)
@@ -56,7 +57,9 @@ var smallLane, largeLane = semaphore.NewWeighted(laneSize), semaphore.NewWeighte
 // shrink returns the image within the bounds, or nil if that cannot be done. It
 // fails only if the context ends or the work panics, and does not read data after
 // it returns.
-func (c *ImageCache) shrink(ctx context.Context, data raster.Base64, h raster.Header, bounds raster.Bounds) ([]byte, error) {
+func (c *ImageCache) shrink(
+	ctx context.Context, data raster.Base64, h raster.Header, bounds raster.Bounds,
+) ([]byte, error) {
 	key := fmt.Sprintf("%x %v", digest(data), bounds)
 	if cached, ok := c.get(key); ok {
 		return cached, nil
@@ -100,9 +103,12 @@ func newDigest() func([]byte) []byte {
 	return func(data []byte) []byte { return mac.Seal(nil, nonce, nil, data) }
 }
 
-func (c *ImageCache) fill(ctx context.Context, key string, loan *loan, h raster.Header, bounds raster.Bounds) (_ []byte, err error) {
+// fill shrinks an image and caches the result, which is nil for a failure.
+func (c *ImageCache) fill(
+	ctx context.Context, key string, loan *loan, h raster.Header, bounds raster.Bounds,
+) (_ []byte, err error) {
 	defer recoverInto(&err)
-	if cached, ok := c.get(key); ok { // a flight ended just before this one began
+	if cached, ok := c.get(key); ok { // another request finished it just now
 		return cached, nil
 	}
 	const working = 16 << 20 // for resampling and encoding
@@ -115,7 +121,7 @@ func (c *ImageCache) fill(ctx context.Context, key string, loan *loan, h raster.
 	}
 	defer lane.Release(weight)
 	if h.Memory() > 2*laneSize {
-		defer runtime.GC() // or the next such image would be decoded beside this one's remains
+		defer runtime.GC() // free this bitmap before the next one of its size is allocated
 	}
 	var shrunk []byte
 	file, err := loan.decode()
@@ -139,8 +145,8 @@ func recoverInto(err *error) {
 	}
 }
 
-// A loan is a transcript's bytes in the hands of a flight that may outlive the
-// transcript, which happens only once its context has ended.
+// A loan lends a transcript's bytes to the goroutine that shrinks an image. If the request is cancelled,
+// that goroutine outlives the transcript, whose buffer is then reused. Ending the loan stops it from reading them.
 type loan struct {
 	mu   sync.Mutex
 	data raster.Base64

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// statedSizes are the pairs of numbers in a text that may be the size of an image, the larger first.
+// statedSizes is the pairs of numbers in a text that may be an image's size. Each pair has the larger first.
 type statedSizes map[[2]int]bool
 
 // collect adds each two numbers that follow each other closely, whatever stands between them:
@@ -24,7 +24,7 @@ func (s statedSizes) collect(text string) {
 			return
 		}
 		rest := strings.TrimLeft(text[gap:], digits)
-		n, _ := strconv.Atoi(text[gap : len(text)-len(rest)]) // one that overflows is no image's side
+		n, _ := strconv.Atoi(text[gap : len(text)-len(rest)]) // a number that overflows matches no image
 		if previous > 0 && n > 0 && gap <= longestGap {
 			s[[2]int{max(previous, n), min(previous, n)}] = true
 		}

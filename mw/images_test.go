@@ -8,6 +8,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,7 +51,15 @@ func TestImages(t *testing.T) {
 	require.NoError(t, jpeg.Encode(&photo, image.NewGray(image.Rect(0, 0, 200, 100)), nil))
 	arithmetic := bytes.Replace(photo.Bytes(), []byte("\xff\xc0"), []byte("\xff\xc9"), 1)
 	unusual := "data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(arithmetic)
+	file, err := base64.StdEncoding.DecodeString(large)
+	require.NoError(t, err)
+	const afterHeader, linearGamma = 33, "\x00\x00\x00\x04gAMA\x00\x01\x86\xa0\x31\xe8\x96\x5f"
+	linear := asPNG + base64.StdEncoding.EncodeToString(slices.Insert(file, afterHeader, []byte(linearGamma)...))
 	heic := "data:image/heic;base64," + base64.StdEncoding.EncodeToString([]byte("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00"))
+	lowLimit := func(l *mw.ImageLimits) { l.MaxSide = 150 }
+	manyImages := func(l *mw.ImageLimits) { l.Crowd, l.CrowdedSide = 1, 20 }
+	onlyJPEG := func(l *mw.ImageLimits) { l.MediaTypes = []string{"image/jpeg"} }
+	always := func(*chain.Transcript) bool { return true }
 	for name, c := range map[string]struct {
 		urls   []string
 		detail string
@@ -62,22 +71,26 @@ func TestImages(t *testing.T) {
 		"a document":           {urls: []string{"data:application/pdf;base64,JVBERi0x"}},
 		"too wide":             {urls: []string{asPNG + large, asPNG + small, asPNG + large}, want: "image/jpeg 100x50, image/png 40x20, image/jpeg 100x50"},
 		"original detail":      {urls: []string{asPNG + large}, detail: "original"},
-		"coordinates":          {urls: []string{asPNG + large}, adjust: func(l *mw.ImageLimits) { l.Coordinates = func(*chain.Transcript) bool { return true } }},
-		"the hard limit":       {urls: []string{asPNG + large}, detail: "original", adjust: func(l *mw.ImageLimits) { l.MaxSide = 150 }, want: "image/jpeg 150x75"},
+		"coordinates":          {urls: []string{asPNG + large}, adjust: func(l *mw.ImageLimits) { l.Coordinates = always }},
+		"the hard limit":       {urls: []string{asPNG + large}, detail: "original", adjust: lowLimit, want: "image/jpeg 150x75"},
 		"few images":           {urls: []string{asPNG + small}, adjust: func(l *mw.ImageLimits) { l.ManyImages, l.ManyImagesSide = 1, 20 }},
-		"many images":          {urls: []string{asPNG + small, "https://a"}, adjust: func(l *mw.ImageLimits) { l.Crowd, l.CrowdedSide = 1, 20 }, want: "image/jpeg 20x10, https://a"},
+		"many images":          {urls: []string{asPNG + small, "https://a"}, adjust: manyImages, want: "image/jpeg 20x10, https://a"},
 		"mislabelled":          {urls: []string{"data:image/jpeg;base64," + small}, want: "image/png 40x20"},
 		"a harmless label":     {urls: []string{"data:image/jpeg;base64," + small}, adjust: func(l *mw.ImageLimits) { l.LooseLabel = true }},
 		"a doubled prefix":     {urls: []string{asPNG + asPNG + small}, want: "image/png 40x20"},
 		"no prefix":            {urls: []string{small}, want: "image/png 40x20"},
 		"wrapped lines":        {urls: []string{asPNG + small[:8] + `\r\n` + small[8:]}, want: "image/png 40x20"},
-		"a refused type":       {urls: []string{asPNG + small}, adjust: func(l *mw.ImageLimits) { l.MediaTypes = []string{"image/jpeg"} }, want: "image/jpeg 40x20"},
+		"a refused type":       {urls: []string{asPNG + small}, adjust: onlyJPEG, want: "image/jpeg 40x20"},
 		"HEIC, taken":          {urls: []string{heic}, adjust: func(l *mw.ImageLimits) { l.MediaTypes = nil }},
 		"HEIC, refused":        {urls: []string{heic}, want: "NOTE"},
 		"no image":             {urls: []string{asPNG, asPNG + "bm90IGFuIGltYWdl", asPNG + small[:20]}, want: "NOTE, NOTE, NOTE"},
-		"large and cut off":    {urls: []string{asPNG + large[:64]}, want: "NOTE"},
+		"large and cut off":    {urls: []string{asPNG + large[:64]}},
+		"cut off, mislabelled": {urls: []string{"data:image/jpeg;base64," + large[:64]}, want: "image/png 200x100"},
+		"cut off and too wide": {urls: []string{asPNG + large[:64]}, adjust: lowLimit, want: "NOTE"},
+		"odd colours":          {urls: []string{linear}},
+		"odd colours, too big": {urls: []string{linear}, adjust: lowLimit, want: "image/jpeg 100x50"},
 		"an unusual JPEG":      {urls: []string{unusual}},
-		"unusual and too wide": {urls: []string{unusual}, adjust: func(l *mw.ImageLimits) { l.MaxSide = 150 }, want: "NOTE"},
+		"unusual and too wide": {urls: []string{unusual}, adjust: lowLimit, want: "NOTE"},
 		"past the area limit":  {urls: []string{asPNG + large}, adjust: func(l *mw.ImageLimits) { l.MaxPixels = 1000 }, want: "NOTE"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -2,110 +2,53 @@ package baseline
 
 import (
 	"bytes"
-	"context"
 	"encoding/binary"
-	"image"
 	"slices"
 )
 
-// Rows takes the rows of a plane, from the top. It must not keep them.
-type Rows func(row []byte)
+// A scanReader reads blocks of coefficients from the compressed data.
+type scanReader struct {
+	file *File
+	mcus int // how many have been read
 
-// PlaneSize returns the size of Y (0), Cb (1) or Cr (2) when made smaller by a factor.
-func (f *File) PlaneSize(plane, factor int) image.Point {
-	by := image.Pt(factor, factor)
-	if plane > 0 {
-		by = f.Subsampling.Mul(factor)
-	}
-	return image.Pt((f.Size.X+by.X-1)/by.X, (f.Size.Y+by.Y-1)/by.Y)
+	// data is the current restart interval, without its stuffed bytes and followed by padding.
+	data   []byte
+	at     uint // the position in data, in bits
+	marker byte // the one that ends the interval
+	rest   []byte
+	// previousDC has each component's latest DC value. The next is stored as a difference from it.
+	previousDC [3]int64
 }
 
-// Decode hands out the planes, smaller by a factor of 2, 4 or 8. Grey has only the first.
-func (f *File) Decode(ctx context.Context, factor int, planes [3]Rows) error {
-	side, unit := 8/factor, f.components[0].blocks.Mul(8)
-	across, down := (f.Size.X+unit.X-1)/unit.X, (f.Size.Y+unit.Y-1)/unit.Y
-	strips := make([]strip, len(f.components))
-	for i, c := range f.components {
-		stride := across * c.blocks.X * side
-		strips[i] = strip{
-			component: c, steps: (*[64]byte)(f.quantizers[c.quantizer]), side: side,
-			pix: make([]byte, stride*c.blocks.Y*side), stride: stride, left: f.PlaneSize(i, factor),
-		}
-	}
-	r := reader{rest: f.scan}
-	for n := range across * down {
-		if n == 0 || f.interval > 0 && n%f.interval == 0 {
-			if n > 0 && r.marker != byte(markerRestart+(n/f.interval-1)%8) {
-				return errUnhandled
+// padding is more than one block can read, so the end of the data is checked only once for each block.
+const padding = 64*4 + 8
+
+// readMCUs fills blocks, and reports whether the data was valid.
+func (r *scanReader) readMCUs(blocks []block) bool {
+	clear(blocks)
+	for interval := r.file.interval; len(blocks) > 0; r.mcus++ {
+		if r.mcus == 0 || interval > 0 && r.mcus%interval == 0 {
+			if r.mcus > 0 && r.marker != byte(markerRestart+(r.mcus/interval-1)%8) {
+				return false
 			}
 			r.nextInterval()
 		}
-		for i := range strips {
-			if !strips[i].readUnit(&r, &r.predicted[i], n%across) {
-				return errUnhandled
+		for i := range r.file.components {
+			c := &r.file.components[i]
+			for range c.blocks.X * c.blocks.Y {
+				if !r.readBlock(&blocks[0], c, &r.previousDC[i]) {
+					return false
+				}
+				blocks = blocks[1:]
 			}
-		}
-		if n%across < across-1 {
-			continue
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		for i := range strips {
-			strips[i].flush(planes[i])
-		}
-	}
-	if r.marker != markerEnd {
-		return errUnhandled
-	}
-	return nil
-}
-
-// A strip is one plane's share of a row of units.
-type strip struct {
-	component
-	steps        *[64]byte
-	pix          []byte
-	side, stride int
-	left         image.Point // of the plane
-}
-
-func (s *strip) readUnit(r *reader, predicted *int64, column int) bool {
-	for y := range s.blocks.Y {
-		for x := range s.blocks.X {
-			var b block
-			if !r.readBlock(&b, s, predicted) {
-				return false
-			}
-			b.transform(s.pix[(y*s.stride+column*s.blocks.X+x)*s.side:], s.stride, s.side)
 		}
 	}
 	return true
 }
 
-func (s *strip) flush(to Rows) {
-	for row := range slices.Chunk(s.pix, s.stride) {
-		if s.left.Y > 0 {
-			to(row[:s.left.X])
-			s.left.Y--
-		}
-	}
-}
-
-// A reader has the bits of one restart interval.
-type reader struct {
-	// data is without stuffed bytes, and ends in more padding than a block can read.
-	data      []byte
-	at        uint // in bits
-	predicted [3]int64
-	marker    byte // that ends the interval
-	rest      []byte
-}
-
-const padding = 64*4 + 8
-
-func (r *reader) nextInterval() {
-	*r = reader{data: slices.Grow(r.data[:0], len(r.rest)+padding), rest: r.rest}
+// nextInterval copies the data up to the next marker. In the data, 0xff is followed by a stuffed zero.
+func (r *scanReader) nextInterval() {
+	r.data, r.at, r.marker, r.previousDC = slices.Grow(r.data[:0], len(r.rest)+padding), 0, 0, [3]int64{}
 	for r.marker == 0 {
 		i := bytes.IndexByte(r.rest, 0xff)
 		if i < 0 || i+1 == len(r.rest) {
@@ -116,40 +59,48 @@ func (r *reader) nextInterval() {
 	r.data = append(r.data[:max(len(r.data)-1, 0)], make([]byte, padding)...)
 }
 
-func (r *reader) peek(at uint) uint64 { return binary.BigEndian.Uint64(r.data[at/8:]) << (at % 8) }
+// peek returns at least 57 bits, from the given bit on.
+func peek(data []byte, at uint) uint64 { return binary.BigEndian.Uint64(data[at/8:at/8+8]) << (at % 8) }
 
-// signed reads a value of so many bits from the top, where a leading 0 means that it is negative.
-func signed(bits uint64, size uint8) int64 {
-	return int64(bits>>1>>((63-size)%64)) + int64(^bits)>>63&(1-1<<(size%64))
+// valueAfter returns the value that follows the code at the top of bits. A leading 0 makes it negative.
+func valueAfter(c code, bits uint64) int64 {
+	mask := int64(1)<<(c.symbol&0xf) - 1
+	value := int64(bits>>(-c.total%64)) & mask
+	return value - mask&((2*value-mask)>>63)
 }
 
-// largest is twice what any samples give for a coefficient. Past it decoders overflow, each in its own way.
-const largest = 2048
+// maxCoefficient is twice what real samples can give. Past it, different decoders overflow differently.
+const maxCoefficient = 2048
 
-func (r *reader) readBlock(b *block, s *strip, predicted *int64) bool {
-	const mostDCBits, mostACBits, endOfBlock, sixteenZeros = 11, 10, 0x00, 0xf0
-	bits := r.peek(r.at)
-	c := s.dc.decode(bits)
-	if c.symbol > mostDCBits {
+func (r *scanReader) readBlock(b *block, c *component, previousDC *int64) bool {
+	const maxDCSize, maxACSize = 11, 10
+	data, steps, ac := r.data, (*[64]byte)(r.file.quantizers[c.quantizer]), c.ac
+	bits := peek(data, r.at)
+	code := c.dc.decode(bits)
+	if code.symbol > maxDCSize {
 		return false
 	}
-	*predicted += signed(bits<<c.length, c.symbol)
-	b[0] = *predicted * int64(s.steps[0])
-	at, all := r.at+uint(c.length+c.symbol), b[0]+largest
+	*previousDC += valueAfter(code, bits)
+	value := *previousDC * int64(steps[0])
+	b[0] = int16(value)
+	// seen is the bitwise OR of the coefficients, each shifted so that a valid one is not negative.
+	at, seen := r.at+uint(code.total), value+maxCoefficient
 	for k := uint(1); k < 64; k++ {
-		bits = r.peek(at)
-		c = s.ac.decode(bits)
-		size := c.symbol & 0xf
-		at, k = at+uint(c.length+size), k+uint(c.symbol>>4)
-		if c.symbol == endOfBlock {
-			break
+		// The bits left from the previous load suffice for the lookup, which so need not wait for this load.
+		code = ac.decode(bits << (code.total % 64))
+		bits = peek(data, at)
+		at, k = at+uint(code.total), k+uint(code.symbol>>4)
+		if size := code.symbol & 0xf; size-1 >= maxACSize || k >= 64 {
+			if code.symbol == endOfBlock {
+				break
+			}
+			if code.symbol != sixteenZeros || k >= 64 {
+				return false
+			}
 		}
-		if k >= 64 || size > mostACBits || size == 0 && c.symbol != sixteenZeros {
-			return false
-		}
-		value := signed(bits<<(c.length%64), size) * int64(s.steps[k])
-		b[places[k]], all = value, all|(value+largest)
+		value = valueAfter(code, bits) * int64(steps[k])
+		b[places[k]], seen = int16(value), seen|(value+maxCoefficient)
 	}
 	r.at = at
-	return at <= uint(len(r.data)-padding)*8 && uint64(all) < 2*largest
+	return at <= uint(len(data)-padding)*8 && uint64(seen) < 2*maxCoefficient
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/base64"
 	"io"
-	"regexp"
 	"slices"
 	"sync"
 
@@ -14,7 +13,7 @@ import (
 // Base64 is image data in either alphabet, padded or not, without white space.
 type Base64 []byte
 
-// ReadAt decodes a part of the data.
+// ReadAt decodes the part of the file that starts at offset.
 func (b Base64) ReadAt(p []byte, offset int64) (n int, err error) {
 	for skip, i := int(offset%3), offset/3*4; n < len(p); skip, i = 0, i+4 {
 		if offset < 0 || i >= int64(len(b)) {
@@ -37,7 +36,7 @@ func (b Base64) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, nil
 }
 
-// digitValues holds each digit's value plus one.
+// digitValues holds each base64 digit's value plus one, and zero for any other byte.
 var digitValues = func() (values [256]byte) {
 	for i, c := range "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/" {
 		values[c] = byte(i + 1)
@@ -47,13 +46,13 @@ var digitValues = func() (values [256]byte) {
 }()
 
 // Standard reports whether b is in the standard alphabet, with padding and nothing
-// else. It decodes b piece by piece, which vector code makes the quickest way to tell.
+// else. The quickest way to tell is to decode it, since the decoder uses vector code.
 func (b Base64) Standard() bool {
 	scratch, _ := scratches.Get().(*[piece]byte)
 	defer scratches.Put(scratch)
 	const group = 4
 	whole := max(len(b)-group, 0) // only the last group may be padded
-	if len(b)%group != 0 || !standardEnd.Match(b[whole:]) {
+	if len(b)%group != 0 || !isStandardEnd(b[whole:]) {
 		return false
 	}
 	for digits := range slices.Chunk([]byte(b[:whole]), piece) {
@@ -64,12 +63,18 @@ func (b Base64) Standard() bool {
 	return true
 }
 
+// piece is how much base64 is decoded at a time, where the result is not kept.
 const piece = 16 << 10
 
-var (
-	scratches   = sync.Pool{New: func() any { return new([piece]byte) }}
-	standardEnd = regexp.MustCompile(`^([A-Za-z0-9+/]{2,4}={0,2})?$`)
-)
+// scratches keeps the allocations of a request from growing with its images.
+var scratches = sync.Pool{New: func() any { return new([piece]byte) }}
+
+// isStandardEnd reports whether the last group of the data is valid. Empty data has an empty one.
+func isStandardEnd(group []byte) bool {
+	var decoded [3]byte
+	n, err := base64.StdEncoding.Decode(decoded[:], group)
+	return err == nil && (n > 0 || len(group) == 0) // the decoder skips line breaks
+}
 
 // Loose reports whether b is in either alphabet, padded or not, and nothing else.
 func (b Base64) Loose() bool {

@@ -51,7 +51,8 @@ func TestAllowance(t *testing.T) {
 func TestDepth(t *testing.T) {
 	var photo bytes.Buffer
 	require.NoError(t, jpeg.Encode(&photo, image.NewRGBA(image.Rect(0, 0, 8, 8)), nil))
-	for want, file := range map[int][]byte{2: photo.Bytes(), 8: bytes.Replace(photo.Bytes(), []byte{0xff, 0xc0}, []byte{0xff, markerProgressive}, 1)} {
+	progressive := bytes.Replace(photo.Bytes(), []byte{0xff, 0xc0}, []byte{0xff, markerProgressive}, 1)
+	for want, file := range map[int][]byte{2: photo.Bytes(), 8: progressive} {
 		h, _ := ReadHeader(base64.StdEncoding.AppendEncode(nil, file))
 		assert.Equal(t, want, h.Depth)
 	}

@@ -5,7 +5,9 @@ package raster
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"image"
+	"image/color"
 	"io"
 
 	"golang.org/x/image/bmp"
@@ -15,13 +17,15 @@ import (
 // A Header is what an image says about itself before its pixels.
 type Header struct {
 	MediaType string
-	// Width and Height are as stored, before any turning. They are zero for a
+	// Width and Height are as stored, before EXIF orientation is applied. They are zero for a
 	// format that cannot be decoded here.
 	Width, Height int
-	// Depth is the most bytes for each pixel that decoding holds at once.
+	// Depth is the bytes for each pixel that decoding goes through, and at most holds at once.
 	Depth int
-	// Progressive is set for a JPEG that may go over all its pixels many times.
+	// Progressive is set for a progressive JPEG, whose decoder goes over the pixels once for each scan.
 	Progressive bool
+	// Grey is set if the format stores no colour.
+	Grey bool
 }
 
 // Decodable reports whether Shrink knows the format.
@@ -42,28 +46,32 @@ func ReadHeader(data Base64) (Header, bool) {
 	at := func(offset int, magic string) bool {
 		return len(head) > offset && bytes.HasPrefix(head[offset:], []byte(magic))
 	}
-	little, big := binary.LittleEndian, binary.BigEndian
+	little := binary.LittleEndian
 
 	var h Header
 	switch {
 	case at(0, "\xff\xd8\xff"):
 		h = jpegHeader(data)
 	case at(0, "\x89PNG\r\n\x1a\n") && at(12, "IHDR") && n > 24:
-		h = sized("image/png", int(big.Uint32(head[16:])&0x7fffffff), int(big.Uint32(head[20:])&0x7fffffff), pngDepth(start[24], start[25], start[28]))
+		h = pngHeader(start[16:])
 	case (at(0, "GIF87a") || at(0, "GIF89a")) && n > 12:
 		h = sized("image/gif", int(little.Uint16(head[6:])), int(little.Uint16(head[8:])), 2)
 	case at(0, "RIFF") && at(8, "WEBP") && n >= 30:
 		h = webpHeader(head)
-	case at(0, "BM"):
-		h = configHeader("image/bmp", bmp.DecodeConfig, data)
+	case at(0, "BM") && at(15, "\x00\x00\x00"): // the high bytes of the header's length
+		return configHeader("image/bmp", bmp.DecodeConfig, data)
 	case at(0, "II*\x00"), at(0, "MM\x00*"):
-		h = configHeader("image/tiff", tiff.DecodeConfig, data)
+		return configHeader("image/tiff", tiff.DecodeConfig, data)
 	case at(4, "ftypavi"):
 		return Header{MediaType: "image/avif"}, true
 	case at(4, "ftyphei"), at(4, "ftyphev"):
 		return Header{MediaType: "image/heic"}, true
 	case at(4, "ftypmif1"), at(4, "ftypmsf1"):
 		return Header{MediaType: "image/heif"}, true
+	case at(4, "JXL \r\n\x87\n"):
+		return Header{MediaType: "image/jxl"}, true
+	case at(4, "jP  \r\n\x87\n"):
+		return Header{MediaType: "image/jp2"}, true
 	}
 	return h, h.Width > 0 && h.Height > 0
 }
@@ -72,27 +80,39 @@ func sized(mediaType string, width, height, depth int) Header {
 	return Header{MediaType: mediaType, Width: width, Height: height, Depth: depth}
 }
 
-func pngDepth(bits, colour, interlace byte) int {
-	const palette = 3
-	depth := 4 // grey too, if one shade is transparent
-	if colour == palette {
-		depth = 1
+// pngHeader reads the data of the IHDR chunk.
+func pngHeader(data []byte) Header {
+	const usesColour, indexed = 2, 3
+	side := func(offset int) int { return int(binary.BigEndian.Uint32(data[offset:]) & 0x7fffffff) }
+	bits, colourType, interlaced := data[8], data[9], data[12] != 0
+	h := sized("image/png", side(0), side(4), 4)
+	h.Grey = colourType&usesColour == 0
+	if colourType == indexed {
+		h.Depth = 1
 	}
 	if bits == 16 {
-		depth *= 2
+		h.Depth *= 2
 	}
-	if interlace != 0 {
-		depth *= 2
+	if interlaced {
+		h.Depth *= 2
 	}
-	return depth
+	return h
 }
 
-func configHeader(mediaType string, decode func(io.Reader) (image.Config, error), data Base64) Header {
+// configHeader asks a format's decoder. A variant that the decoder does not support is still an image.
+func configHeader(mediaType string, decode func(io.Reader) (image.Config, error), data Base64) (Header, bool) {
 	config, err := decode(io.NewSectionReader(data, 0, int64(len(data))))
 	if err != nil {
-		return Header{}
+		unsupported := errors.Is(err, bmp.ErrUnsupported) || errors.As(err, new(tiff.UnsupportedError))
+		return Header{MediaType: mediaType}, unsupported
 	}
-	return sized(mediaType, config.Width, config.Height, 16) // 16-bit samples, and a strip as large as the image
+	const worstDepth = 16 // 16-bit RGBA, held twice if a TIFF has only one strip
+	h := sized(mediaType, config.Width, config.Height, worstDepth)
+	switch config.ColorModel {
+	case color.GrayModel, color.Gray16Model:
+		h.Grey = true
+	}
+	return h, h.Width > 0 && h.Height > 0
 }
 
 func webpHeader(head []byte) Header {

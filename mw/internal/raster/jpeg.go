@@ -2,23 +2,28 @@ package raster
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
-	"errors"
-	"image/jpeg"
+	"image"
 	"io"
+	"slices"
+	"strings"
+
+	"github.com/turnwash/turnwash/mw/internal/baseline"
 )
 
 const (
-	markerBaseline    = 0xc0
 	markerProgressive = 0xc2
-	markerRestart     = 0xd0
-	markerInterval    = 0xdd
-	markerApp1        = 0xe1
+	markerHuffman     = 0xc4
 	markerStartOfScan = 0xda
+	markerApp1        = 0xe1
+	markerApp2        = 0xe2
+
+	exifPrefix, profilePrefix = "Exif\x00\x00", "ICC_PROFILE\x00"
 )
 
-// findSegment hops from one segment of a JPEG to the next, and returns where the
-// payload of the first that is wanted lies, or 0, 0.
+// findSegment returns where the payload of the first wanted segment lies, or 0, 0 if there is none
+// before the compressed data. wanted gets each segment's marker and the first six bytes of its payload.
 func findSegment(r io.ReaderAt, wanted func(marker byte, start []byte) bool) (offset, length int64) {
 	var head [10]byte
 	for offset = 2; ; {
@@ -39,8 +44,8 @@ func findSegment(r io.ReaderAt, wanted func(marker byte, start []byte) bool) (of
 
 func jpegHeader(data Base64) (h Header) {
 	offset, _ := findSegment(data, func(marker byte, start []byte) bool {
-		// The markers from C0 to CF start a frame, but for three that hold tables.
-		if marker&0xf0 != 0xc0 || marker == 0xc4 || marker == 0xc8 || marker == 0xcc {
+		// The markers from C0 to CF start a frame, except for these three.
+		if marker&0xf0 != 0xc0 || marker == markerHuffman || marker == 0xc8 || marker == 0xcc {
 			return false
 		}
 		h = sized("image/jpeg", int(binary.BigEndian.Uint16(start[3:])), int(binary.BigEndian.Uint16(start[1:])), 0)
@@ -56,60 +61,64 @@ func jpegHeader(data Base64) (h Header) {
 		samples, most = samples+factors, max(most, factors)
 	}
 	if h.Progressive {
-		samples *= 5 // a coefficient of four bytes for each
+		samples *= 5 // image/jpeg also keeps a coefficient of four bytes for each sample
 	}
-	h.Depth = max((samples+most-1)/most, 1)
+	h.Grey, h.Depth = components == 1, max((samples+most-1)/most, 1)
 	if components == 4 || components == 3 && frame[6] == 'R' {
-		h.Depth += 4 // the planes are copied into one image
+		h.Depth += 4 // image/jpeg copies the planes of CMYK and RGB into another image
 	}
 	return h
 }
 
-// IsUnusualJPEG reports whether a file that could not be decoded may be sound all the same.
-// image/jpeg lacks some features, and miscounts the restart markers of a progressive file.
-func IsUnusualJPEG(data Base64, h Header) bool {
-	file, err := data.Decode()
-	if err != nil || h.MediaType != MediaType || !bytes.HasSuffix(bytes.TrimRight(file, "\x00"), []byte("\xff\xd9")) {
+func jpegMetadata(file []byte) (m metadata) {
+	m.exif = appSegment(file, markerApp1, exifPrefix)
+	// A profile's segment starts with its number and the count of segments.
+	if part := appSegment(file, markerApp2, profilePrefix); len(part) > 2 && part[1] > 1 {
+		m.otherColours = true
+	} else if len(part) > 2 {
+		m.profile = part[2:]
+	}
+	return m
+}
+
+// appSegment returns what follows the prefix in the first segment that has the marker and the prefix, or nil.
+func appSegment(file []byte, marker byte, prefix string) []byte {
+	offset, length := findSegment(bytes.NewReader(file), func(found byte, start []byte) bool {
+		return found == marker && strings.HasPrefix(prefix, string(start))
+	})
+	payload, ok := bytes.CutPrefix(file[offset:min(offset+length, int64(len(file)))], []byte(prefix))
+	if !ok {
+		return nil
+	}
+	return payload
+}
+
+func (c *canvas) drawJPEG(ctx context.Context, file []byte) error {
+	isHuffman := func(marker byte, _ []byte) bool { return marker == markerHuffman }
+	if offset, _ := findSegment(bytes.NewReader(file), isHuffman); offset == 0 {
+		file = slices.Concat(file[:2], baseline.StandardHuffmanSegment(), file[2:])
+	}
+	if c.drawReduced(ctx, file) {
+		return nil
+	}
+	return c.drawWhole(ctx, file)
+}
+
+// drawReduced draws a baseline JPEG without decoding it at its full size. It reports false for
+// any other JPEG, and if the canvas is more than half the size of the source.
+func (c *canvas) drawReduced(ctx context.Context, file []byte) bool {
+	tooSmall := func(factor int) bool {
+		needed := c.Rect.Size().Mul(factor)
+		return c.source.X < needed.X && c.source.Y < needed.Y || min(c.source.X, c.source.Y) < 8*factor
+	}
+	factor := 8
+	for factor > 1 && tooSmall(factor) {
+		factor /= 2
+	}
+	f, err := baseline.Open(file)
+	if factor == 1 || err != nil || f.Size != c.source {
 		return false
 	}
-	_, err = jpeg.DecodeConfig(bytes.NewReader(file))
-	return errors.As(err, new(jpeg.UnsupportedError)) || h.Progressive && bytes.Contains(file, []byte{0xff, markerInterval, 0, 4})
-}
-
-// orientationOf returns the EXIF orientation of a JPEG or TIFF file, from 1 to 8.
-func orientationOf(file []byte) int {
-	const exifMagic = "Exif\x00\x00"
-	if bytes.HasPrefix(file, []byte("\xff\xd8")) {
-		offset, length := findSegment(bytes.NewReader(file), func(marker byte, start []byte) bool {
-			return marker == markerApp1 && string(start) == exifMagic
-		})
-		file = bytes.TrimPrefix(file[offset:min(offset+length, int64(len(file)))], []byte(exifMagic))
-	}
-	return tiffOrientation(file)
-}
-
-func tiffOrientation(tiff []byte) int {
-	const upright, orientationTag, entrySize = 1, 0x0112, 12
-	var order binary.ByteOrder
-	switch {
-	case len(tiff) < 8:
-		return upright
-	case string(tiff[:4]) == "II*\x00":
-		order = binary.LittleEndian
-	case string(tiff[:4]) == "MM\x00*":
-		order = binary.BigEndian
-	default:
-		return upright
-	}
-	directory := tiff[min(int64(order.Uint32(tiff[4:])), int64(len(tiff))):]
-	if len(directory) < 2 {
-		return upright
-	}
-	entries := directory[2:]
-	for left := order.Uint16(directory); left > 0 && len(entries) >= entrySize; left, entries = left-1, entries[entrySize:] {
-		if value := int(order.Uint16(entries[8:])); order.Uint16(entries) == orientationTag && value >= 1 && value <= 8 {
-			return value
-		}
-	}
-	return upright
+	c.start(image.Pt(factor, factor), f.Subsampling.Mul(factor))
+	return f.Decode(ctx, factor, c.add) == nil
 }

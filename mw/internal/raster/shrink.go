@@ -3,98 +3,142 @@ package raster
 import (
 	"bytes"
 	"context"
-	"encoding/base64"
 	"errors"
+	"fmt"
 	"image"
-	_ "image/gif" // the first frame
-	_ "image/png" // registers its decoder
+	_ "image/gif" // registers its decoder, which returns the first frame
 	"io"
 
-	"github.com/disintegration/imaging"
-	_ "golang.org/x/image/webp" // registers its decoder
+	"github.com/cloudwego/base64x"
+
+	"github.com/turnwash/turnwash/mw/internal/baseline"
 )
 
 // Bounds are what an image must fit.
 type Bounds struct {
 	Side  int // in pixels
 	Bytes int // of base64
+	// KeepColours makes Shrink fail if it cannot copy the file's description of its colours.
+	KeepColours bool
 }
 
 // MediaType is the type of what Shrink makes.
 const MediaType = "image/jpeg"
 
-// Shrink returns an image file as an upright JPEG within the bounds, in base64.
-// It lowers the quality first and the size after that, and never enlarges. The
-// file must have the header h, and the same input always gives the same bytes.
+// qualities are tried in order, until the JPEG is small enough.
+var qualities = [...]int{85, 70, 55, 40}
+
+// Shrink returns an image file as an upright JPEG within the bounds, in base64. It keeps the
+// colour profile, lowers the quality before the size, and never enlarges. h must be the file's
+// header. The same input always gives the same bytes.
 func Shrink(ctx context.Context, file []byte, h Header, bounds Bounds) (data []byte, err error) {
-	defer recoverInto(&err)
-	const maxJPEGSide, smallestSide = 1<<16 - 1, 16
-	pixels, err := decode(ctx, file, h, min(bounds.Side, maxJPEGSide))
-	if err != nil {
-		return nil, err
+	defer func() {
+		if failure := recover(); failure != nil {
+			err = fmt.Errorf("the decoder panicked: %v", failure)
+		}
+	}()
+	meta := metadataOf(file, h)
+	if meta.otherColours && bounds.KeepColours {
+		return nil, errors.New("a JPEG would show other colours")
 	}
-	for rung := pixels; ; {
-		turned := upright(rung, orientationOf(file))
-		for _, quality := range [...]int{85, 70, 55, 40} {
-			encoded, err := encode(ctx, turned, quality)
-			if err != nil {
+	if len(meta.profile) > bounds.Bytes/2 {
+		meta.profile = nil // it would leave no room for the pixels
+	}
+	largest, err := meta.decodeUpright(ctx, file, h, min(bounds.Side, MaxSide))
+	for c := largest; err == nil; {
+		for i, quality := range qualities {
+			encoder := c.encoder.wait()
+			if i > 0 {
+				encoder = meta.newEncoder(c, quality)
+			}
+			encoded := encoder.Finish(meta.profileSegment())
+			if length := base64x.StdEncoding.EncodedLen(len(encoded)); length <= bounds.Bytes {
+				data = make([]byte, length)
+				base64x.StdEncoding.Encode(data, encoded)
+				return data, nil
+			}
+			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			if base64.StdEncoding.EncodedLen(len(encoded)) <= bounds.Bytes {
-				return base64.StdEncoding.AppendEncode(nil, encoded), nil
-			}
 		}
-		side := max(rung.Rect.Dx(), rung.Rect.Dy()) * 3 / 4
+		const smallestSide = 16
+		side := max(c.Rect.Dx(), c.Rect.Dy()) * 3 / 4
 		if side < smallestSide {
 			return nil, errors.New("no size fits the byte limit")
 		}
-		smaller := newCanvas(pixels.Rect.Size(), side)
-		if err := smaller.draw(ctx, pixels); err != nil {
-			return nil, err
-		}
-		rung = smaller.YCbCr
+		c = meta.encodedCanvas(largest.Rect.Size(), side)
+		err = c.draw(ctx, largest.YCbCr)
 	}
+	return nil, errors.Join(ctx.Err(), err)
 }
 
-// decode returns the image as it is stored, on white, and no larger than side.
-func decode(ctx context.Context, file []byte, h Header, side int) (*image.YCbCr, error) {
-	// The caller judged the memory this takes by h, so the decoder must agree.
-	config, _, err := image.DecodeConfig(bytes.NewReader(file))
-	if err != nil {
+// decodeUpright returns the file's image on a canvas whose longer side is at most side.
+func (m metadata) decodeUpright(ctx context.Context, file []byte, h Header, side int) (*canvas, error) {
+	turn, size := m.turn(), image.Pt(h.Width, h.Height)
+	if turn == nil {
+		c := m.encodedCanvas(size, side)
+		return c, c.drawFile(ctx, file, h)
+	}
+	stored := newCanvas(size, side)
+	if err := stored.drawFile(ctx, file, h); err != nil {
 		return nil, err
 	}
-	if config.Width != h.Width || config.Height != h.Height {
-		return nil, errors.New("the image disagrees with its header")
+	turned := turn(stored.YCbCr)
+	c := m.encodedCanvas(turned.Rect.Size(), side)
+	return c, c.draw(ctx, turned)
+}
+
+// encodedCanvas returns a canvas that is encoded at the best quality while it is drawn.
+func (m metadata) encodedCanvas(source image.Point, side int) *canvas {
+	c := newCanvas(source, side)
+	c.encoder = &follower{newEncoder: func() *baseline.Encoder { return m.newEncoder(c, qualities[0]) }}
+	return c
+}
+
+func (m metadata) newEncoder(c *canvas, quality int) *baseline.Encoder {
+	return baseline.NewEncoder(c.YCbCr, m.colourSpace() == "GRAY", quality) // a grey profile needs a grey JPEG
+}
+
+// errWrongSize guards the limits on memory, which were checked against the size in the Header.
+var errWrongSize = errors.New("the image's size differs from that in its header")
+
+func (c *canvas) drawFile(ctx context.Context, file []byte, h Header) error {
+	switch h.MediaType {
+	case "image/png":
+		return c.drawPNG(ctx, file)
+	case "image/jpeg":
+		return c.drawJPEG(ctx, file)
+	case "image/webp":
+		return c.drawWebP(ctx, file)
 	}
-	c := newCanvas(image.Pt(h.Width, h.Height), side)
-	if c.drawBaseline(ctx, file) {
-		return c.YCbCr, nil
-	}
-	src, _, err := image.Decode(cancellable{ctx, bytes.NewReader(file), max(len(file)/256, 16)})
+	return c.drawWhole(ctx, file)
+}
+
+// drawWhole decodes the full bitmap with the decoder that package image has for the format.
+func (c *canvas) drawWhole(ctx context.Context, file []byte) error {
+	config, _, err := image.DecodeConfig(bytes.NewReader(file))
 	if err != nil {
-		return nil, errors.Join(ctx.Err(), err)
+		return err
 	}
-	return c.YCbCr, c.draw(ctx, src)
-}
-
-// turns has what makes each EXIF orientation upright.
-var turns = [9]func(image.Image) *image.NRGBA{
-	2: imaging.FlipH, 3: imaging.Rotate180, 4: imaging.FlipV,
-	5: imaging.Transpose, 6: imaging.Rotate270, 7: imaging.Transverse, 8: imaging.Rotate90,
-}
-
-func upright(pixels *image.YCbCr, orientation int) picture {
-	if turn := turns[orientation]; turn != nil {
-		return (*image.RGBA)(turn(pixels)) // which an opaque NRGBA also is, for the encoder's fast path
+	if image.Pt(config.Width, config.Height) != c.source {
+		return errWrongSize
 	}
-	return pixels
+	src, _, err := image.Decode(newCancellable(ctx, file))
+	if err != nil {
+		return err
+	}
+	return c.draw(ctx, src)
 }
 
-// cancellable stops a decoder, which reads as it goes, when the context ends.
+// A cancellable is a reader that fails once the context ends, which stops the decoder that reads from it.
 type cancellable struct {
 	ctx context.Context
 	io.Reader
-	step int // a few bytes can stand for much work, so it hands out no more at a time
+	step int // the most bytes for one Read, since a few bytes can decode to many pixels
+}
+
+func newCancellable(ctx context.Context, file []byte) cancellable {
+	return cancellable{ctx, bytes.NewReader(file), max(len(file)/256, 16)}
 }
 
 func (c cancellable) Read(p []byte) (int, error) {

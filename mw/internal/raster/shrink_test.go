@@ -15,7 +15,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
+	"runtime"
 	"testing"
 
 	"github.com/disintegration/imaging"
@@ -25,7 +25,7 @@ import (
 	"golang.org/x/image/tiff"
 )
 
-func written(t *testing.T, write func(io.Writer) error) []byte {
+func written(t testing.TB, write func(io.Writer) error) []byte {
 	t.Helper()
 	var file bytes.Buffer
 	require.NoError(t, write(&file))
@@ -40,7 +40,7 @@ func marked(m draw.Image) image.Image {
 	return m
 }
 
-func headerOf(t *testing.T, file []byte) Header {
+func headerOf(t testing.TB, file []byte) Header {
 	t.Helper()
 	h, ok := ReadHeader(base64.StdEncoding.AppendEncode(nil, file))
 	require.True(t, ok)
@@ -94,21 +94,59 @@ func TestEveryFormatShrinks(t *testing.T) {
 	}
 }
 
-func oriented(plain []byte, orientation byte) []byte {
-	exif := "\xff\xe1\x00\x1eExif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(orientation) + "\x00\x00"
-	return slices.Concat(plain[:2], []byte(exif), plain[2:])
+func testFile(t testing.TB, name string) []byte {
+	t.Helper()
+	file, err := os.ReadFile(filepath.Join("testdata", name))
+	require.NoError(t, err)
+	return file
 }
 
-func TestOrientationMatchesImagings(t *testing.T) {
-	plain := written(t, func(w io.Writer) error { return jpeg.Encode(w, marked(image.NewRGBA(image.Rect(0, 0, 60, 40))), nil) })
-	for orientation := byte(1); orientation <= 8; orientation++ {
-		file := oriented(plain, orientation)
-		want, err := imaging.Decode(bytes.NewReader(file), imaging.AutoOrientation(true))
-		require.NoError(t, err)
-		got, err := decode(t.Context(), file, headerOf(t, file), 1200)
-		require.NoError(t, err)
-		assert.Equal(t, imaging.Clone(want), imaging.Clone(upright(got, orientationOf(file))), "orientation %d", orientation)
+func requireQuadrants(t *testing.T, m image.Image, want [4]color.NRGBA) {
+	t.Helper()
+	pixels, size := imaging.Clone(m), m.Bounds().Size()
+	for i, c := range want {
+		got := pixels.NRGBAAt(size.X*(1+i%2*2)/4, size.Y*(1+i/2*2)/4)
+		require.InDeltaSlice(t, []byte{c.R, c.G, c.B}, []byte{got.R, got.G, got.B}, 4, "quadrant %d", i)
 	}
+}
+
+var white, black, red, green = color.NRGBA{R: 255, G: 255, B: 255}, color.NRGBA{}, color.NRGBA{R: 255}, color.NRGBA{G: 160}
+
+func TestUnusualEncodingsLookTheSame(t *testing.T) {
+	for _, name := range []string{
+		"lossy.webp", "alpha.webp", "alpha-lossless.webp", "animated.webp", "orientation6.webp", "orientation6.png", "no-huffman-tables.jpg",
+	} {
+		for _, side := range []int{90, 900} {
+			t.Run(name, func(t *testing.T) {
+				m := shrunk(t, testFile(t, name), Bounds{Side: side, Bytes: 1 << 20})
+				require.Greater(t, m.Bounds().Dx(), m.Bounds().Dy())
+				requireQuadrants(t, m, [4]color.NRGBA{white, black, red, green})
+			})
+		}
+	}
+}
+
+// The reduced decoder notices the missing end only after it has drawn most rows, which are then encoded already.
+func TestImageJPEGTakesOverFromTheReducedDecoder(t *testing.T) {
+	file := written(t, func(w io.Writer) error { return jpeg.Encode(w, marked(image.NewRGBA(image.Rect(0, 0, 600, 600))), nil) })
+	const comment, end = "\xff\xfe\x00\x03!", "\xff\xd9"
+	blue := color.NRGBA{B: 255}
+	m := shrunk(t, append(bytes.TrimSuffix(file, []byte(end)), comment+end...), Bounds{Side: 300, Bytes: 1 << 20})
+	requireQuadrants(t, m, [4]color.NRGBA{red, blue, blue, blue})
+}
+
+func TestAPNGIsShrunkWithoutItsBitmap(t *testing.T) {
+	screen := image.NewGray(image.Rect(0, 0, 3840, 2160)) // of all 8-bit kinds, grey has the smallest bitmap
+	for i := 0; i < len(screen.Pix); i += 997 {
+		screen.Pix[i] = byte(i)
+	}
+	file := written(t, func(w io.Writer) error { return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, screen) })
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := Shrink(t.Context(), file, headerOf(t, file), Bounds{Side: 1200, Bytes: 1 << 20})
+	runtime.ReadMemStats(&after)
+	require.NoError(t, err)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(len(screen.Pix)))
 }
 
 func TestTransparencyGoesOntoWhite(t *testing.T) {
@@ -116,7 +154,7 @@ func TestTransparencyGoesOntoWhite(t *testing.T) {
 	assert.Equal(t, color.NRGBA{255, 255, 255, 255}, imaging.Clone(shrunk(t, file, roomy)).NRGBAAt(30, 30))
 }
 
-func TestTheLadderLowersQualityBeforeSize(t *testing.T) {
+func TestQualityIsLoweredBeforeSize(t *testing.T) {
 	noise := image.NewGray(image.Rect(0, 0, 200, 200))
 	_, err := rand.NewChaCha8([32]byte{}).Read(noise.Pix)
 	require.NoError(t, err)
@@ -132,8 +170,8 @@ func TestTheLadderLowersQualityBeforeSize(t *testing.T) {
 	require.ErrorIs(t, err, context.Canceled)
 }
 
-// Real images, from TURNWASH_CORPUS or the files that TURNWASH_IMAGES lists, come
-// out close to what the plain pipeline makes of them.
+// Before encoding, real images are close to the result of the plain pipeline: a full decode and
+// imaging's Lanczos filter. They come from TURNWASH_CORPUS, and the files that TURNWASH_IMAGES lists.
 func TestRealImagesMatchThePlainPipeline(t *testing.T) {
 	if os.Getenv("TURNWASH_CORPUS") == "" {
 		t.Skip("TURNWASH_CORPUS is not set")
@@ -143,14 +181,21 @@ func TestRealImagesMatchThePlainPipeline(t *testing.T) {
 	for _, path := range append(paths, filepath.SplitList(os.Getenv("TURNWASH_IMAGES"))...) {
 		file, err := os.ReadFile(path)
 		require.NoError(t, err)
-		pixels, err := decode(t.Context(), file, headerOf(t, file), 1200)
+		pixels, err := metadata{}.decodeUpright(t.Context(), file, headerOf(t, file), 1200)
 		require.NoError(t, err, path)
 		full, err := imaging.Decode(bytes.NewReader(file))
 		require.NoError(t, err, path)
+		if filepath.Ext(path) == ".webp" && full.ColorModel() != color.NRGBAModel {
+			continue // the plain pipeline shows a lossy WebP washed out
+		}
 		onWhite := imaging.Overlay(imaging.New(full.Bounds().Dx(), full.Bounds().Dy(), color.White), full, image.Point{}, 1)
 		want := imaging.Resize(onWhite, pixels.Rect.Dx(), pixels.Rect.Dy(), imaging.Lanczos)
 		got := psnr(imaging.Clone(pixels), want)
 		t.Logf("%s: %v to %v, %.1f dB", filepath.Base(path), full.Bounds().Max, pixels.Rect.Max, got)
-		assert.GreaterOrEqual(t, got, 35.0, path)
+		least := 40.0
+		if pixels.Rect == full.Bounds() {
+			least = 35 // a small image has sharp colours, which JPEG stores at half the resolution
+		}
+		assert.GreaterOrEqual(t, got, least, path)
 	}
 }

@@ -5,11 +5,12 @@ const (
 	weightBits = 14
 	// lanes is how many samples the vector code takes at once. Tables are padded to that.
 	lanes = 16
-	// radius is how far the kernel reaches, in samples of the coarser side.
+	// radius is how far the kernel reaches, in samples of the source or the result, whichever has fewer.
 	radius = 3
 )
 
-// A filter has, for each sample of the result, a run of the source and its weights.
+// A filter says how to compute each sample of the result: as a weighted sum of taps samples
+// of the source, from its start on. Each sample's weights are padded to stride.
 type filter struct {
 	starts       []int32
 	weights      []int16
@@ -20,8 +21,9 @@ func (f *filter) weightsOf(i int) []int16 { return f.weights[i*f.stride:][:f.tap
 
 func padded(n int) int { return (n + lanes - 1) / lanes * lanes }
 
+// newFilter returns the filter that makes length samples.
 func newFilter(a Axis, length int) filter {
-	// Positions are in units that make every centre a whole number.
+	// Positions are scaled so that the centre of every sample is a whole number.
 	from, to := int64(a.From), int64(a.To)
 	unit := 2 * max(from, to)
 	f := filter{taps: min(int(radius*unit/to)+1, a.Length), starts: make([]int32, padded(length))}
@@ -47,8 +49,8 @@ func newFilter(a Axis, length int) filter {
 	return f
 }
 
-// spline36 returns a multiple of that kernel at distance/unit. It is as sharp as
-// Lanczos with three lobes, but a polynomial, and so exact in integers.
+// spline36 evaluates the Spline36 kernel, times a constant, at distance/unit. The kernel is as
+// sharp as Lanczos with three lobes, but it is a polynomial, so integers can compute it.
 func spline36(distance, unit int64) int64 {
 	const bits = 16
 	x := max(distance, -distance) << bits / unit

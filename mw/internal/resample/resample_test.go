@@ -48,7 +48,7 @@ func TestFlatStaysFlat(t *testing.T) {
 	}
 }
 
-func TestVectorCodeMatchesItsTwin(t *testing.T) {
+func TestVectorCodeMatchesThePortableVersion(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 300 {
 		from, to := 1+random.IntN(400), 1+random.IntN(70)

@@ -1,7 +1,8 @@
-// Package baseline decodes the usual JPEG of a camera at a half, a quarter or an eighth of
-// its size, straight from the coefficients and a strip at a time. It takes grey or YCbCr
-// in one sequential scan, as ITU T.81 defines that. Anything else, and any damage, is an
-// error, on which the caller turns to image/jpeg.
+// Package baseline reads and writes baseline JPEG (ITU T.81) a strip at a time, and faster than image/jpeg.
+//
+// The decoder makes an image of a half, a quarter or an eighth of the size, straight from the
+// coefficients. It takes what cameras write: grey or YCbCr in one sequential scan. Any other
+// kind, and any damage, is an error, and the caller then turns to image/jpeg.
 package baseline
 
 import (
@@ -20,28 +21,28 @@ type File struct {
 	Subsampling image.Point
 
 	components []component
-	quantizers [4][]byte // in zigzag order
-	codes      [2][4]*huffman
-	interval   int // the units between restart markers, or zero
-	scan       []byte
+	quantizers [4][]byte      // in zigzag order
+	codes      [2][4]*huffman // for DC and AC
+	interval   int            // the number of MCUs between restart markers, or zero
+	scan       []byte         // the rest of the file, from the compressed data on
 }
 
 type component struct {
 	id, quantizer byte
-	blocks        image.Point // in one unit
+	blocks        image.Point // in one MCU: the smallest rectangle that has whole blocks of every component
 	dc, ac        *huffman
 }
 
 const (
 	markerBaseline   = 0xc0
 	markerExtended   = 0xc1
-	markerCodes      = 0xc4
-	markerRestart    = 0xd0 // and the next seven
+	markerHuffman    = 0xc4
+	markerRestart    = 0xd0 // the first of eight
 	markerEnd        = 0xd9
 	markerScan       = 0xda
 	markerQuantizers = 0xdb
 	markerInterval   = 0xdd
-	markerApp        = 0xe0 // and the next fifteen
+	markerApp        = 0xe0 // the first of sixteen
 	markerAdobe      = 0xee
 	markerComment    = 0xfe
 )
@@ -62,7 +63,7 @@ func Open(file []byte) (*File, error) {
 	return nil, errUnhandled
 }
 
-// read reports whether a segment is understood.
+// read takes in one segment, and reports whether it is valid and supported. So do the other read methods.
 func (f *File) read(marker byte, segment []byte) bool {
 	switch marker {
 	case markerBaseline, markerExtended:
@@ -72,7 +73,7 @@ func (f *File) read(marker byte, segment []byte) bool {
 			f.quantizers[segment[0]] = segment[1:65]
 		}
 		return len(segment) == 0
-	case markerCodes:
+	case markerHuffman:
 		return f.readCodes(segment)
 	case markerInterval:
 		if len(segment) == 2 {
@@ -101,7 +102,7 @@ func (f *File) readFrame(segment []byte) bool {
 		switch {
 		case quantizer >= 4:
 			return false
-		case count == 1: // alone, a component has one block in a unit whatever it says
+		case count == 1: // a lone component has one block in an MCU, whatever its sampling factors
 		case i == 0 && bytes.IndexByte([]byte{0x11, 0x12, 0x21, 0x22, 0x41, 0x42}, sampling) >= 0:
 			c.blocks = image.Pt(int(sampling>>4), int(sampling&0xf))
 			f.Subsampling = c.blocks

@@ -1,7 +1,6 @@
 package raster
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"image"
@@ -27,24 +26,9 @@ func speckled(size image.Point) *image.NRGBA {
 	return m
 }
 
-func TestBandsDecodeAsOneImageWould(t *testing.T) {
-	for _, size := range []image.Point{{1, 1}, {17, 64}, {33, 65}, {50, 700}} {
-		c := newCanvas(size, 1000)
-		require.NoError(t, c.draw(t.Context(), speckled(size)))
-		for _, m := range []picture{c.YCbCr, upright(c.YCbCr, 3)} {
-			file, err := encode(t.Context(), m, 85)
-			require.NoError(t, err)
-			got, err := jpeg.Decode(bytes.NewReader(file))
-			require.NoError(t, err)
-			want, err := jpeg.Decode(bytes.NewReader(written(t, func(w io.Writer) error { return jpeg.Encode(w, m, &jpeg.Options{Quality: 85}) })))
-			require.NoError(t, err)
-			assert.Equal(t, want, got, "%v", size)
-		}
-	}
-}
-
-// Replicas that differ in a byte break each other's prompt caches. So this digest must hold
-// on every processor, and with the tag purego. It may change with a release of Go or of turnwash.
+// If two replicas of a proxy encoded an image differently, they would break each other's prompt caches.
+// So this digest must hold on every processor, and with the tag purego.
+// It may change with a release of Go or of turnwash.
 func TestEveryMachineMakesTheSameBytes(t *testing.T) {
 	source := speckled(image.Pt(403, 301))
 	indexed := image.NewPaletted(source.Rect, palette.WebSafe)
@@ -54,18 +38,18 @@ func TestEveryMachineMakesTheSameBytes(t *testing.T) {
 		written(t, func(w io.Writer) error { return png.Encode(w, indexed) }),
 		written(t, func(w io.Writer) error { return jpeg.Encode(w, source, nil) }),
 	}
-	files = append(files, oriented(files[2], 6))
+	files = append(files, oriented(files[2], 6), testFile(t, "alpha.webp"))
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, cores := range []int{1, 5} {
 		runtime.GOMAXPROCS(cores)
 		digest := sha256.New()
 		for _, file := range files {
-			for _, bounds := range []Bounds{{403, 1 << 20}, {300, 1 << 20}, {190, 1 << 20}, {90, 1 << 20}, {37, 1 << 20}, {403, 3000}} {
-				data, err := Shrink(t.Context(), file, headerOf(t, file), bounds)
+			for _, bounds := range []image.Point{{403, 1 << 20}, {300, 1 << 20}, {190, 1 << 20}, {90, 1 << 20}, {37, 1 << 20}, {403, 3000}} {
+				data, err := Shrink(t.Context(), file, headerOf(t, file), Bounds{Side: bounds.X, Bytes: bounds.Y})
 				require.NoError(t, err)
 				digest.Write(data)
 			}
 		}
-		assert.Equal(t, "648cdde9e5093d9731b0a084", fmt.Sprintf("%.12x", digest.Sum(nil)), "%d cores", cores)
+		assert.Equal(t, "726362bf86e291f49602fad5", fmt.Sprintf("%.12x", digest.Sum(nil)), "%d cores", cores)
 	}
 }

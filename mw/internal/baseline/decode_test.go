@@ -21,16 +21,12 @@ func decoded(ctx context.Context, file []byte, factor int) (planes [3][][]byte, 
 	if err != nil {
 		return planes, err
 	}
-	var sinks [3]Rows
-	for i := range sinks {
-		sinks[i] = func(row []byte) { planes[i] = append(planes[i], bytes.Clone(row)) }
-	}
-	err = f.Decode(ctx, factor, sinks)
+	err = f.Decode(ctx, factor, func(plane int, row []byte) { planes[plane] = append(planes[plane], bytes.Clone(row)) })
 	return planes, err
 }
 
-// requireLikeReference compares each block with the low frequencies of what image/jpeg
-// makes of it, and returns how many it could. Those that were clamped have lost them.
+// requireLikeReference compares each block with the low frequencies of the same block from image/jpeg.
+// It skips blocks with a clamped sample, whose frequencies have changed, and returns how many it compared.
 func requireLikeReference(t *testing.T, planes [3][][]byte, reference image.Image, factor int) (blocks int) {
 	t.Helper()
 	var full [3]image.Gray
@@ -60,7 +56,7 @@ func requireLikeReference(t *testing.T, planes [3][][]byte, reference image.Imag
 	return blocks
 }
 
-// lowPassed returns one of the side by side samples of a block.
+// lowPassed reduces an 8 by 8 block to a square of the given side, and returns the sample at x, y.
 func lowPassed(block []byte, stride, side, x, y int) (value float64, ok bool) {
 	for i := range 64 {
 		sample := block[i/8*stride+i%8]
@@ -72,7 +68,7 @@ func lowPassed(block []byte, stride, side, x, y int) (value float64, ok bool) {
 	return min(max(value, 0), 0xff), true
 }
 
-// weights has, by the side, what a sample of eight gives to one of so many.
+// weights[side][to][from] is how much one of a block's eight samples adds to one of the reduced samples.
 var weights = func() (weights [5][4][8]float64) {
 	for _, side := range []int{1, 2, 4} {
 		for i := range side * 8 {
@@ -134,7 +130,7 @@ func TestAnythingElseIsRefused(t *testing.T) {
 	}
 }
 
-// FuzzDecode holds the decoder against image/jpeg, on whatever both take.
+// FuzzDecode compares the decoder with image/jpeg, on every file that both accept.
 func FuzzDecode(f *testing.F) {
 	for i, file := range samples(f) {
 		f.Add(file, uint8(i))
