@@ -3,7 +3,7 @@ package anthropic
 import "github.com/turnwash/turnwash/codec/internal/prose"
 
 // vocabulary has the strings of this format that are not text, and its free-form JSON.
-var vocabulary = prose.NewVocabulary(prose.Vocabulary{
+var vocabulary = &prose.Vocabulary{
 	Classes: map[string]prose.Class{
 		"tool_id": prose.Label, "tab_id": prose.Label, "from.model": prose.Label, "to.model": prose.Label,
 		"encrypted_index": prose.Label, "encrypted_stdout": prose.Label,
@@ -21,4 +21,4 @@ var vocabulary = prose.NewVocabulary(prose.Vocabulary{
 		"oversized_image": "downsize error",
 		"clear_at":        "next_user_message",
 	},
-})
+}

@@ -3,7 +3,7 @@ package chat
 import "github.com/turnwash/turnwash/codec/internal/prose"
 
 // vocabulary has the strings of this format that are not text, and its free-form JSON.
-var vocabulary = prose.NewVocabulary(prose.Vocabulary{
+var vocabulary = &prose.Vocabulary{
 	Classes: map[string]prose.Class{
 		"reasoning.encrypted.data": prose.Label,
 		"audio.data":               prose.Payload, "file_data": prose.Payload,
@@ -12,4 +12,4 @@ var vocabulary = prose.NewVocabulary(prose.Vocabulary{
 	Choices: map[string]string{
 		"format": "wav mp3 unknown anthropic-claude-v1 google-gemini-v1 openai-responses-v1 azure-openai-responses-v1 xai-responses-v1",
 	},
-})
+}

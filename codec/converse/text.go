@@ -3,7 +3,7 @@ package converse
 import "github.com/turnwash/turnwash/codec/internal/prose"
 
 // vocabulary has the strings of this format that are not text, and its free-form JSON.
-var vocabulary = prose.NewVocabulary(prose.Vocabulary{
+var vocabulary = &prose.Vocabulary{
 	Classes: map[string]prose.Class{
 		"toolUseId": prose.CallID, "redactedContent": prose.Label, "bucketOwner": prose.Label,
 		"source.bytes": prose.Payload, "invokeModel.body": prose.Payload,
@@ -14,4 +14,4 @@ var vocabulary = prose.NewVocabulary(prose.Vocabulary{
 			"mp3 opus wav aac flac ogg mka x-aac m4a mpga pcm",
 		"qualifiers": "grounding_source query guard_content",
 	},
-})
+}

@@ -5,6 +5,7 @@ package gemini
 import (
 	"bytes"
 	"regexp"
+	"sync"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
@@ -139,13 +140,13 @@ func inlineShape(r *wire.Request, part, inline driver.Node) *wire.Shape {
 	if asked.Empty() {
 		asked = r.Member(r.Body, "generationConfig|generation_config."+resolution)
 	}
-	if asked.Empty() || modestResolution.Match(asked[:min(len(asked), 256)]) {
+	if asked.Empty() || modestResolution().Match(asked[:min(len(asked), 256)]) {
 		return image
 	}
 	return fullImage
 }
 
-var modestResolution = regexp.MustCompile(`(?i)low|medium|unspecified`)
+var modestResolution = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)low|medium|unspecified`) })
 
 func decodeResult(r *wire.Request, part driver.Node, facts chain.Facts) {
 	response := r.Either(part, "functionResponse", "function_response")

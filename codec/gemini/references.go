@@ -2,6 +2,7 @@ package gemini
 
 import (
 	"regexp"
+	"sync"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
@@ -10,7 +11,9 @@ import (
 
 // A function response points at its own media with {"$ref": displayName}, and is
 // refused if it points at one that is not there.
-var reference = regexp.MustCompile(`"\$ref"\s*:\s*("(?:[^"\\]|\\.)*")`)
+var referencePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"\$ref"\s*:\s*("(?:[^"\\]|\\.)*")`)
+})
 
 func displayNames(r *wire.Request, response driver.Node) map[string]bool {
 	var names map[string]bool
@@ -28,7 +31,7 @@ func unlinkMedia(r *wire.Request, response driver.Node, before map[string]bool) 
 	if before == nil || !r.Member(response, "response").Exists() {
 		return
 	}
-	after := displayNames(r, response)
+	after, reference := displayNames(r, response), referencePattern()
 	r.Set(response, "response", reference.ReplaceAllFunc(r.Member(response, "response"), func(match []byte) []byte {
 		name := chain.Value(reference.FindSubmatch(match)[1])
 		if !before[name.String()] || after[name.String()] {

@@ -3,7 +3,7 @@ package gemini
 import "github.com/turnwash/turnwash/codec/internal/prose"
 
 // vocabulary has the strings of this format that are not text, and its free-form JSON.
-var vocabulary = prose.NewVocabulary(prose.Vocabulary{
+var vocabulary = &prose.Vocabulary{
 	Classes: map[string]prose.Class{
 		"functionCall.id": prose.CallID, "function_call.id": prose.CallID,
 		"functionResponse.id": prose.CallID, "function_response.id": prose.CallID,
@@ -19,4 +19,4 @@ var vocabulary = prose.NewVocabulary(prose.Vocabulary{
 		"mediaProcessing": "STATIC",
 		"level":           "MEDIA_RESOLUTION_UNSPECIFIED MEDIA_RESOLUTION_LOW MEDIA_RESOLUTION_MEDIUM MEDIA_RESOLUTION_HIGH MEDIA_RESOLUTION_ULTRA_HIGH",
 	},
-})
+}

@@ -3,7 +3,7 @@ package interactions
 import "github.com/turnwash/turnwash/codec/internal/prose"
 
 // vocabulary has the strings of this format that are not text.
-var vocabulary = prose.NewVocabulary(prose.Vocabulary{
+var vocabulary = &prose.Vocabulary{
 	Classes: map[string]prose.Class{
 		"function_call.id": prose.CallID, "server_name": prose.Tool, "uri": prose.Link,
 		"image.data": prose.Payload, "audio.data": prose.Payload, "video.data": prose.Payload, "document.data": prose.Payload,
@@ -15,4 +15,4 @@ var vocabulary = prose.NewVocabulary(prose.Vocabulary{
 		"search_type":    "web_search image_search enterprise_web_search",
 		"retrieval_type": "vertex_ai_search rag_store exa_ai_search parallel_ai_search",
 	},
-})
+}

@@ -6,7 +6,7 @@ import (
 )
 
 // vocabulary has the strings of this format that are not text, and its free-form JSON.
-var vocabulary = prose.NewVocabulary(prose.Vocabulary{
+var vocabulary = &prose.Vocabulary{
 	Classes: map[string]prose.Class{
 		"container_id": prose.Label, "approval_request_id": prose.Label, "caller_id": prose.Label, "fingerprint": prose.Label,
 		"local_shell_call_output.id": prose.CallID,
@@ -22,7 +22,7 @@ var vocabulary = prose.NewVocabulary(prose.Vocabulary{
 		"button":    "left right wheel back forward",
 		"action":    "spawn_agent",
 	},
-})
+}
 
 // unlink deletes the id of a message or call, which the server takes only with the
 // reasoning before it. Hosted calls cannot do without theirs.

@@ -2,10 +2,7 @@
 // [Vocabulary] says otherwise, so what nobody has described yet is reached too.
 package prose
 
-import (
-	"maps"
-	"strings"
-)
+import "strings"
 
 // A Class says what a member holds. The elements of a list have the list's class.
 type Class uint8
@@ -72,12 +69,12 @@ var common = Vocabulary{
 	},
 }
 
-// NewVocabulary returns what all formats share, and a format's own words over that.
-func NewVocabulary(own Vocabulary) *Vocabulary {
-	v := &Vocabulary{maps.Clone(common.Classes), maps.Clone(common.Choices)}
-	maps.Copy(v.Classes, own.Classes)
-	maps.Copy(v.Choices, own.Choices)
-	return v
+// lookup returns the class of a key in the format's own vocabulary, or else in the common one.
+func (v *Vocabulary) lookup(key []byte) (class Class, ok bool) {
+	if class, ok = v.Classes[string(key)]; !ok {
+		class, ok = common.Classes[string(key)]
+	}
+	return class, ok
 }
 
 // classOf returns the class of a member, given the type and the holder of its object.
@@ -88,15 +85,20 @@ func (v *Vocabulary) classOf(kind, holder, name []byte) Class {
 		if len(owner) > longest {
 			continue
 		}
-		if class, ok := v.Classes[string(append(append(append(buf[:0], owner...), '.'), name...))]; ok {
+		if class, ok := v.lookup(append(append(append(buf[:0], owner...), '.'), name...)); ok {
 			return class
 		}
 	}
-	return v.Classes[string(name)]
+	class, _ := v.lookup(name)
+	return class
 }
 
 func (v *Vocabulary) isChoice(name []byte, value string) bool {
-	for choice := range strings.FieldsSeq(v.Choices[string(name)]) {
+	choices, ok := v.Choices[string(name)]
+	if !ok {
+		choices = common.Choices[string(name)]
+	}
+	for choice := range strings.FieldsSeq(choices) {
 		if choice == value {
 			return true
 		}
@@ -107,7 +109,7 @@ func (v *Vocabulary) isChoice(name []byte, value string) bool {
 // isMemberName reports whether a name is spelled as APIs spell theirs: in letters and
 // underscores, from a small letter on. Other names are a client's own, and are text.
 func (v *Vocabulary) isMemberName(name []byte) bool {
-	if _, known := v.Classes[string(name)]; known {
+	if _, known := v.lookup(name); known {
 		return true
 	}
 	for i, c := range name {
