@@ -161,7 +161,7 @@ func checkCopy(t *testing.T, format *store.Format, content string, script []byte
 		return
 	}
 	if _, err := s.Summary(); err != nil || s.Copy(io.Discard, "ses_copy", nil, false) != nil {
-		return // it has no header
+		return // a session without a header cannot be copied
 	}
 	var edits []store.Edit
 	var marks []string

@@ -82,7 +82,7 @@ func TestOpencodeFind(t *testing.T) {
 func FuzzOpencodeDatabase(f *testing.F) {
 	database, log := sampleDatabase(f)
 	for offset := 0; offset < len(database); offset += 2560 {
-		f.Add(uint32(offset), []byte{5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, byte(offset/512 + 1)}) // a page that is its own child
+		f.Add(uint32(offset), []byte{5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, byte(offset/512 + 1)}) // makes a page its own child
 	}
 	f.Fuzz(func(t *testing.T, offset uint32, damage []byte) {
 		files := slices.Concat(database, log)

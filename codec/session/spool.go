@@ -17,7 +17,7 @@ func byOffset(r io.Reader, maxLine int) (*io.SectionReader, *os.File, error) {
 		io.ReaderAt
 		io.Seeker
 	}); ok {
-		if start, err := file.Seek(0, io.SeekCurrent); err == nil { // a pipe fails here
+		if start, err := file.Seek(0, io.SeekCurrent); err == nil { // seeking fails on a pipe
 			end, err := file.Seek(0, io.SeekEnd)
 			return io.NewSectionReader(file, start, end-start), nil, err
 		}

@@ -13,7 +13,7 @@ import (
 // A history is the part of a transcript that the second pass uses.
 type history struct {
 	items   []item
-	marks   []mark  // for each entry
+	marks   []mark  // indexed by entry number
 	next    []int32 // for each line of a reply, the next line of that reply
 	taken   []bool  // for each of transcript.results, whether it is in items yet
 	line    store.Cursor
@@ -72,7 +72,7 @@ func (t *transcript) path() (path []int32) {
 // newest returns the end of the active branch. That is the last message of the file or, if descendants of that message
 // were written before it, the last descendant. If the file has only a subagent's records, it uses those.
 func (t *transcript) newest() int32 {
-	early := make(map[int32]int32) // by parent
+	early := make(map[int32]int32) // for a parent, its child that was written before it
 	for i := range t.Entries.Len() {
 		if parent := t.Entries.At(i).Parent; parent > i {
 			early[parent] = i

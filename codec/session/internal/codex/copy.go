@@ -318,7 +318,7 @@ func withoutID(item chain.Value) chain.Value {
 func (c *copier) storeItems(noItemIDs bool) {
 	var left []chain.Value
 	isLeftEdited := false
-	outputs := make(map[string]chain.Value) // by a call's id, the type that its output must have
+	outputs := make(map[string]chain.Value) // for each call id, the type that its output must have
 	for i := range c.starts[len(c.starts)-1] {
 		it, stored := c.item(i), c.stored(i)
 		items := c.current(i)
@@ -356,7 +356,7 @@ func (c *copier) storeOwn(it item, items []chain.Value) {
 		c.Drop(it.entry)
 	}
 	for _, item := range items {
-		if rawjson.Has(record, "payload") { // the oldest files have bare items
+		if rawjson.Has(record, "payload") { // the oldest files store items without a wrapping record
 			item = rawjson.With(record, "payload", item)
 		}
 		c.Append(it.entry, item)

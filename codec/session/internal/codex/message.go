@@ -149,7 +149,7 @@ func (r *rollout) addCall(n driver.Node, kind string) {
 	case !arguments.IsObject() || !json.Valid(arguments) || doc.Get(n, "input") != 0:
 		arguments = rawjson.Fill(`{"input":%s}`, given)
 	default:
-		var compact bytes.Buffer // a message is one line
+		var compact bytes.Buffer // the message is written on one line, so it must have no line breaks
 		_ = json.Compact(&compact, arguments)
 		arguments = compact.Bytes()
 	}

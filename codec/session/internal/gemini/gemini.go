@@ -47,7 +47,7 @@ func isRecord(object []byte) bool {
 type slot struct {
 	id      string
 	at      int     // its index in the list
-	entry   int32   // of the message's latest version
+	entry   int32   // the record with the message's latest version
 	patches []int32 // the entries that have changed that version
 }
 

@@ -65,7 +65,7 @@ func (c *chat) History() (length, compacted int, err error) {
 		}
 		c.stored = append(c.stored, m)
 	}
-	var calls []block // of the last reply
+	var calls []block // the blocks of the last reply, among which are its calls
 	model := ""
 	for _, r := range c.runs() {
 		if !r.byModel {
@@ -88,7 +88,7 @@ func (c *chat) History() (length, compacted int, err error) {
 	return len(c.turns), 0, nil
 }
 
-// A joiner collects runs.
+// A joiner joins the parts of stored messages into runs.
 type joiner struct {
 	runs []run
 	// answered has the ids of the responses since the last reply. Gemini CLI sends only the first response with each

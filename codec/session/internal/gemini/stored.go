@@ -13,7 +13,7 @@ import (
 type message struct {
 	rawjson.Object
 	entry int32
-	kind  string // its type
+	kind  string // the member "type", such as "user" or "gemini"
 	parts []rawjson.Object
 }
 

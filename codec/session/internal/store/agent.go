@@ -57,7 +57,7 @@ func UUIDv7(now time.Time) string {
 
 func uuid(version byte, prefix []byte) string {
 	var id [16]byte
-	_, _ = rand.Read(id[:]) // it never fails
+	_, _ = rand.Read(id[:]) // crypto/rand.Read never returns an error
 	copy(id[:], prefix)
 	id[6], id[8] = id[6]&0x0f|version, id[8]&0x3f|0x80
 	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])

@@ -26,7 +26,7 @@ type documentReader struct {
 	*Index
 	ctx    context.Context
 	offset int64
-	number int32  // of the line at the offset
+	number int32  // the line number at offset
 	ahead  []byte // the bytes from offset on that have been read so far
 	record Document
 	err    error

@@ -19,7 +19,7 @@ const (
 	// headSize is the size of the head: the start of a file, which stays parsed in memory between the two passes. An
 	// ordinary session fits in it, and so is scanned only once.
 	headSize = 4 << 20
-	// windowSize is how much of the rest is read at a time.
+	// windowSize is how many bytes are read at a time beyond the head.
 	windowSize = 256 << 10
 	// maxHeldSize is how much memory the turns that rules hold may take. Beyond it, unedited turns release their bytes
 	// and are read again when they are needed.
@@ -96,8 +96,8 @@ func (f *file) slice(offset int64, length int) (data []byte, err error) {
 // A line is a line of the file without its line feed.
 type line struct {
 	doc        *Document // the document whose input contains the line
-	start, end int       // in that input
-	offset     int64     // in the file
+	start, end int       // the line's range in doc's input
+	offset     int64     // where the line starts in the file
 	number     int32
 	key        string // see [Record.Key]
 }

@@ -7,7 +7,7 @@ import "github.com/turnwash/turnwash/chain"
 // repair neither cuts off history nor revives an abandoned branch.
 type Links struct {
 	index       *Index
-	substitutes map[uint64]int32 // by the id of a lost entry
+	substitutes map[uint64]int32 // keyed by the hash of a lost entry's id
 	nameless    []nameless
 	dangling    []reference // references to parents that had not been seen yet
 	relinks     []Relink
@@ -125,7 +125,7 @@ func (l *Links) LinkParents() {
 
 // CutCycle follows the parents from leaf. If they form a cycle, it cuts the link that closes the cycle.
 func (l *Links) CutCycle(leaf int32) {
-	if len(l.dangling) == 0 { // then every parent is before its child
+	if len(l.dangling) == 0 { // every parent precedes its child, so there is no cycle
 		return
 	}
 	entries := &l.index.Entries

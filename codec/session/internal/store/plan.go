@@ -21,7 +21,7 @@ type Plan struct {
 	hasBOM  bool
 	damaged []damagedLine
 	dropped []extent
-	edits   map[int64]*recordEdit // by offset
+	edits   map[int64]*recordEdit // keyed by the record's offset
 	changes []chain.Change
 }
 

@@ -30,7 +30,7 @@ func (r *reader) integer(n int64) (v int64) {
 	return v << unused >> unused
 }
 
-// varint reads up to eight bytes of seven bits each, and perhaps a ninth of eight.
+// varint reads a variable-length integer: up to eight bytes that give seven bits each, and then one that gives eight.
 func (r *reader) varint() (v int64) {
 	for range 8 {
 		b := r.integer(1)
