@@ -3,7 +3,6 @@ package provider
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/turnwash/turnwash/chain"
 )
@@ -24,18 +23,11 @@ type judge struct {
 	mayMask func(rule string) bool
 	next    func(chain.Change)
 
-	*lists     // nil until there is a change
+	held       *changeList // the changes not yet passed on; nil until there is one
+	faults     []fault     // the changes of minimal mode, sorted by place and rule
 	ranMinimal bool
 	foundFault bool // some change has been marked as a fault
 }
-
-type lists struct {
-	held   []chain.Change // not yet passed on
-	faults []fault        // the changes of minimal mode, sorted by place and rule
-	masked []fault        // the faults that no change of the real run matches exactly
-}
-
-var judgeLists = sync.Pool{New: func() any { return new(lists) }}
 
 // A fault is a change that minimal mode makes.
 type fault struct {
@@ -65,19 +57,19 @@ func byRule(a, b fault) int {
 
 // add receives the next change of the real run.
 func (j *judge) add(c chain.Change) {
-	if j.lists == nil {
-		j.lists, _ = judgeLists.Get().(*lists)
+	if j.held == nil {
+		j.held = newChangeList()
 	}
-	if len(j.held) == maxHeld {
+	if len(j.held.changes) == maxHeld {
 		j.markFaults()
 		j.pass()
 	}
-	j.held = append(j.held, c)
+	j.held.add(c)
 }
 
 // end passes on the changes that are still held. If the run failed, it does not mark them.
 func (j *judge) end(failure error) {
-	if j.lists == nil {
+	if j.held == nil {
 		return
 	}
 	if failure == nil {
@@ -87,52 +79,48 @@ func (j *judge) end(failure error) {
 		}
 	}
 	j.pass()
-	if cap(j.faults) <= maxHeld {
-		j.faults = j.faults[:0]
-		judgeLists.Put(j.lists)
-	}
-	j.lists = nil
+	j.held.release()
 }
 
 func (j *judge) pass() {
-	for _, c := range j.held {
+	for _, c := range j.held.changes {
 		j.next(c)
 	}
-	clear(j.held)
-	j.held = j.held[:0]
+	j.held.reset()
 }
 
 // markFaults marks each held change that minimal mode makes too. It then marks the changes at places where
 // minimal mode does something else, since they removed the fault in another way.
 func (j *judge) markFaults() {
+	held := j.held.changes
 	if !j.ranMinimal {
-		j.ranMinimal = true
-		l := j.lists
-		j.runMinimal(func(c chain.Change) { l.faults = append(l.faults, faultAt(&c)) })
+		j.ranMinimal, j.faults = true, make([]fault, 0, len(held))
+		j.runMinimal(func(c chain.Change) { j.faults = append(j.faults, faultAt(&c)) })
 		slices.SortFunc(j.faults, byRule)
 		j.faults = slices.Compact(j.faults)
 	}
-	for i := range j.held {
-		if at, ok := slices.BinarySearchFunc(j.faults, faultAt(&j.held[i]), byRule); ok {
-			j.held[i].Fault, j.faults[at].matched, j.foundFault = true, true, true
+	for i := range held {
+		if at, ok := slices.BinarySearchFunc(j.faults, faultAt(&held[i]), byRule); ok {
+			held[i].Fault, j.faults[at].matched, j.foundFault = true, true, true
 		}
 	}
-	j.masked = slices.DeleteFunc(append(j.masked[:0], j.faults...), func(f fault) bool { return f.matched })
-	for i := range j.held {
-		if c := &j.held[i]; !c.Fault && j.overlapsMasked(faultAt(c)) && j.mayMask(c.Rule) {
+	unmatched := slices.DeleteFunc(slices.Clone(j.faults), func(f fault) bool { return f.matched })
+	for i := range held {
+		if c := &held[i]; !c.Fault && overlaps(unmatched, faultAt(c)) && j.mayMask(c.Rule) {
 			c.Fault, j.foundFault = true, true
 		}
 	}
 }
 
-// overlapsMasked reports whether a change touches the block or message of a fault that no change matched.
-func (j *judge) overlapsMasked(at fault) bool {
+// overlaps reports whether one of the sorted faults is at the same block as at. A fault or change that
+// concerns a whole message overlaps every block of that message.
+func overlaps(faults []fault, at fault) bool {
 	if at.block < 0 {
-		_, inMessage := slices.BinarySearchFunc(j.masked, at, byMessage)
+		_, inMessage := slices.BinarySearchFunc(faults, at, byMessage)
 		return inMessage
 	}
-	_, atBlock := slices.BinarySearchFunc(j.masked, at, byBlock)
-	_, atMessage := slices.BinarySearchFunc(j.masked, fault{message: at.message, block: -1}, byBlock)
+	_, atBlock := slices.BinarySearchFunc(faults, at, byBlock)
+	_, atMessage := slices.BinarySearchFunc(faults, fault{message: at.message, block: -1}, byBlock)
 	return atBlock || atMessage
 }
 
@@ -141,8 +129,8 @@ func (j *judge) overlapsMasked(at fault) bool {
 func (j *judge) markNearest(f fault) {
 	var nearest *chain.Change
 	distance := func(c *chain.Change) int64 { return max(int64(c.Message)-f.message, f.message-int64(c.Message)) }
-	for i := range j.held {
-		if c := &j.held[i]; j.mayMask(c.Rule) && (nearest == nil || distance(c) < distance(nearest)) {
+	for i := range j.held.changes {
+		if c := &j.held.changes[i]; j.mayMask(c.Rule) && (nearest == nil || distance(c) < distance(nearest)) {
 			nearest = c
 		}
 	}
