@@ -42,18 +42,18 @@ type config struct {
 	onWrongName func(error)
 
 	// These are for transports only.
-	onReport       []func(context.Context, Report)
+	onReport       hooks
 	dryRun         bool
 	failClosed     bool
 	byShape        bool
 	resign         func(req *http.Request, body []byte) error
 	memoryBudget   *httpbody.Budget // nil for no limit
 	onRefusedBody  func(context.Context, Report, []byte, []byte)
-	onRefusal      []func(context.Context, Report)
+	onRefusal      hooks
 	recovers, fits bool
 	remedies       []Remedy
 	attempts       int
-	onRecovered    []func(context.Context, Report)
+	onRecovered    hooks
 	lessons        *recovery.Store // nil if nothing is ever retried
 }
 
@@ -142,10 +142,21 @@ func DryRun() Option { return func(c *config) { c.dryRun = true } }
 // before each retry. The hook may be called from several goroutines at once. [LogTo] returns a hook that
 // logs. Several hooks are called in order.
 func OnReport(hook func(context.Context, Report)) Option {
-	return func(c *config) {
-		if hook != nil {
-			c.onReport = append(c.onReport, hook)
-		}
+	return func(c *config) { c.onReport.add(hook) }
+}
+
+// hooks are the caller's functions for one sort of report. The list is nil if there are none.
+type hooks []func(context.Context, Report)
+
+func (h *hooks) add(hook func(context.Context, Report)) {
+	if hook != nil {
+		*h = append(*h, hook)
+	}
+}
+
+func (h hooks) call(ctx context.Context, r Report) {
+	for _, hook := range h {
+		hook(ctx, r)
 	}
 }
 

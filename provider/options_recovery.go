@@ -88,22 +88,14 @@ func WithRemedy(r Remedy) Option {
 // OnRecovered makes a transport call hook when a retry produces output, with the report of that attempt.
 // [Report.Steps] are the steps that worked. [LogTo] returns a hook that logs.
 func OnRecovered(hook func(context.Context, Report)) Option {
-	return func(c *config) {
-		if hook != nil {
-			c.onRecovered = append(c.onRecovered, hook)
-		}
-	}
+	return func(c *config) { c.onRecovered.add(hook) }
 }
 
 // OnRefusal makes a transport call hook for each refusal that it hands to the caller. The hook gets the
 // report of the attempt, with [Report.Refusal] set, and with [Report.Skipped] set if the POST was sent
 // untouched. An error inside a stream is noticed only if recovery is on. [LogTo] returns a hook that logs.
 func OnRefusal(hook func(context.Context, Report)) Option {
-	return func(c *config) {
-		if hook != nil {
-			c.onRefusal = append(c.onRefusal, hook)
-		}
-	}
+	return func(c *config) { c.onRefusal.add(hook) }
 }
 
 // OnRefusedBody is like [OnRefusal], but the hook also gets the request as it was sent and the error, both
@@ -112,7 +104,7 @@ func OnRefusal(hook func(context.Context, Report)) Option {
 func OnRefusedBody(hook func(ctx context.Context, r Report, request, failure []byte)) Option {
 	return func(c *config) {
 		c.onRefusedBody = hook
-		OnRefusal(func(context.Context, Report) {})(c) // a transport looks for refusals only if it has such a hook
+		c.onRefusal.add(func(context.Context, Report) {}) // a transport looks for refusals only if it has such a hook
 	}
 }
 

@@ -42,9 +42,7 @@ func (x *exchange) follow(first *attempt) (*http.Response, error) {
 		report := last.report
 		report.Retry, report.Refusal = "", x.refusalOf(last)
 		report.Refusal.Attempts, report.Refusal.Exhausted = x.sent, exhausted
-		for _, hook := range x.onRefusal {
-			hook(x.req.Context(), report)
-		}
+		x.onRefusal.call(x.req.Context(), report)
 		if x.onRefusedBody != nil {
 			x.onRefusedBody(x.req.Context(), report, last.Body, last.failure.Body)
 		}
@@ -137,9 +135,7 @@ func (x *exchange) recovered(search *recovery.Search, a *attempt) {
 	search.Accepted(a.Attempt, a.report.Steps)
 	report := a.report
 	report.Recovered = true
-	for _, hook := range x.onRecovered {
-		hook(x.req.Context(), report)
-	}
+	x.onRecovered.call(x.req.Context(), report)
 }
 
 func (x *exchange) search() *recovery.Search {

@@ -88,12 +88,9 @@ func (p *builder) steps(strict *catalog.Strict) recovery.Steps {
 		Rules: func(u recovery.Use) middleware { return middleware{budget.Messages(u.Limit, cuts)} },
 	}, {
 		Name: "no-empty-content", Cost: recovery.Nothing, Helps: kinds{api.EmptyContent}, Before: "fit-tokens",
-		Rules: func(recovery.Use) middleware {
-			note, empty := p.texts.OmittedContent, mw.Emptiness{Roles: chain.AnyRole &^ chain.OtherRole, ReasoningOnly: true}
-			return middleware{
-				mw.BlankSystem("system"), mw.BlankText(mw.AnyBlank, note), mw.EmptyTurns(empty, note), mw.Fields(strict.Blanks...),
-			}
-		},
+		Rules: fixed(mw.BlankSystem("system"), mw.BlankText(mw.AnyBlank, p.texts.OmittedContent),
+			mw.EmptyTurns(mw.Emptiness{Roles: chain.AnyRole &^ chain.OtherRole, ReasoningOnly: true}, p.texts.OmittedContent),
+			mw.Fields(strict.Blanks...)),
 	}, {
 		Name: "cut", Cost: recovery.Words, NeedsError: true, Before: "fit-tokens",
 		Rules: func(u recovery.Use) middleware { return middleware{budget.Tokens(u.Limit, cuts)} },
@@ -109,15 +106,13 @@ func (p *builder) steps(strict *catalog.Strict) recovery.Steps {
 		},
 	}, {
 		Name: "tools-as-text", Cost: recovery.ToolUse, Before: "split-calls",
-		Rules: func(recovery.Use) middleware { return middleware{mw.ToolsAsText(labels)} },
+		Rules: fixed(mw.ToolsAsText(labels)),
 	}, {
 		Name: "one-call", Cost: recovery.Shape, RequestsOnly: true, Helps: kinds{api.ParallelCalls}, Before: "call-names",
-		Rules: func(recovery.Use) middleware { return middleware{p.strictPairing(), mw.SplitCalls()} },
+		Rules: fixed(p.strictPairing(), mw.SplitCalls()),
 	}, {
 		Name: "no-call-ids", Cost: recovery.Shape, RequestsOnly: true, Helps: kinds{api.Member}, Before: "call-names",
-		Rules: func(recovery.Use) middleware {
-			return onlyIf(p.Pairing.OptionalIDs, p.strictPairing(), mw.DropCallIDs())
-		},
+		Rules: fixed(onlyIf(p.Pairing.OptionalIDs, p.strictPairing(), mw.DropCallIDs())...),
 	}, {
 		Name: "smaller-images", Cost: recovery.OnlyIfNamed, NeedsError: true, Before: "request-size",
 		Rules: func(u recovery.Use) middleware { return middleware{p.smallerImages(u)} },
@@ -127,9 +122,7 @@ func (p *builder) steps(strict *catalog.Strict) recovery.Steps {
 	}, {
 		Name: "user-images", Cost: recovery.Shape, RequestsOnly: true, Before: "result-images",
 		Helps: kinds{api.ImageRole, api.ContentList},
-		Rules: func(recovery.Use) middleware {
-			return middleware{mw.ResultImages(p.texts.ToolImages, p.texts.MovedImage)}
-		},
+		Rules: fixed(mw.ResultImages(p.texts.ToolImages, p.texts.MovedImage)),
 	}, {
 		Name: "alternate-roles", Cost: recovery.Shape, Before: "prefill",
 		Helps: kinds{api.RoleOrder, api.SystemMessage, api.DeveloperRole, api.Prefill, api.Pairing},
@@ -145,19 +138,15 @@ func (p *builder) steps(strict *catalog.Strict) recovery.Steps {
 	}, {
 		Name: "no-system", Cost: recovery.Shape, RequestsOnly: true, Before: "system-placement",
 		Helps: kinds{api.SystemMessage},
-		Rules: func(recovery.Use) middleware { return middleware{mw.NoSystem()} },
+		Rules: fixed(mw.NoSystem()),
 	}, {
 		Name: "string-content", Cost: recovery.Nothing, RequestsOnly: true, Before: "gather-results",
 		Helps: kinds{api.ContentList, api.EmptyContent},
-		Rules: func(recovery.Use) middleware {
-			return middleware{mw.StringContent(strict.Strings), mw.Fields(strict.Nulls...)}
-		},
+		Rules: fixed(mw.StringContent(strict.Strings), mw.Fields(strict.Nulls...)),
 	}, {
 		Name: "stand-in-reasoning", Cost: recovery.OnlyIfNamed, RequestsOnly: true, Before: "call-ids",
 		Helps: kinds{api.MissingReasoning},
-		Rules: func(recovery.Use) middleware {
-			return onlyIf(strict.ReasoningContent, chat.RequiredReasoning(p.texts.Reasoning))
-		},
+		Rules: fixed(onlyIf(strict.ReasoningContent, chat.RequiredReasoning(p.texts.Reasoning))...),
 	}, {
 		Name: "stand-in-signatures", Cost: recovery.OnlyIfNamed, RequestsOnly: true, Before: "call-ids",
 		Helps: kinds{api.MissingSignature},
@@ -168,10 +157,13 @@ func (p *builder) steps(strict *catalog.Strict) recovery.Steps {
 		},
 	}, {
 		Name: "short-ids", Cost: recovery.Nothing, Helps: kinds{api.CallID, api.Pairing}, Before: "call-ids",
-		Rules: func(recovery.Use) middleware {
-			return middleware{mw.CallIDs(mw.IDStyle{MinLength: 9, MaxLength: 9, Optional: p.Pairing.OptionalIDs})}
-		},
+		Rules: fixed(mw.CallIDs(mw.IDStyle{MinLength: 9, MaxLength: 9, Optional: p.Pairing.OptionalIDs})),
 	}}
+}
+
+// fixed returns the Rules of a step that takes no parameters.
+func fixed(rules ...chain.Middleware) func(recovery.Use) middleware {
+	return func(recovery.Use) middleware { return rules }
 }
 
 func onlyIf(wanted bool, rules ...chain.Middleware) middleware {
@@ -182,7 +174,7 @@ func onlyIf(wanted bool, rules ...chain.Middleware) middleware {
 }
 
 // allSteps is the table of steps for no particular target. It serves to look up names, costs and classes.
-var allSteps = sync.OnceValue(func() recovery.Steps { return new(builder).steps(nil) })
+var allSteps = sync.OnceValue(func() recovery.Steps { return new(builder).steps(new(catalog.Strict)) })
 
 // withSteps returns the rules of preset with steps of recovery among them. The scope is either
 // chain.Requests or chain.Sessions. Each step's changes are reported under the step's name.

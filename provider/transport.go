@@ -52,7 +52,7 @@ type sender = func(*http.Request) (*http.Response, error)
 type transport struct {
 	*config
 	next http.RoundTripper
-	send sender
+	send sender // next.RoundTrip, bound once so that no request allocates for it
 }
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -143,9 +143,7 @@ func (c *config) skip(req *http.Request, target Target, cause error, send sender
 		kind := apierror.Read(failure.Status, failure.Body).Kind
 		report.Target.Model, report.SkipReason = shortName(target.Model), cause.Error()
 		report.Refusal = &Refusal{Status: failure.Status, Kind: string(kind), Message: -1, Block: -1, Attempts: 1}
-		for _, hook := range c.onRefusal {
-			hook(req.Context(), report)
-		}
+		c.onRefusal.call(req.Context(), report)
 	}
 	return resp, nil
 }
@@ -169,7 +167,5 @@ func (c *config) report(req *http.Request, report Report) {
 	if report.Skipped != nil {
 		report.SkipReason = report.Skipped.Error()
 	}
-	for _, hook := range c.onReport {
-		hook(req.Context(), report)
-	}
+	c.onReport.call(req.Context(), report)
 }

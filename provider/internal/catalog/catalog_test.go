@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,7 +20,7 @@ func TestEveryFamilyThatIsNamedExists(t *testing.T) {
 		named = append(named, s.family)
 		assert.Equal(t, s.name, CanonicalProvider(s.name), "another server has that name")
 	}
-	for _, n := range allNeeds() {
+	for _, n := range slices.Concat(allNeeds()...) {
 		n.models.Compiled() // it panics if the expression is not valid
 		named = append(named, n.family, n.unless)
 	}

@@ -21,22 +21,26 @@ type Rule struct {
 
 // AllRules returns every rule that some format, family or server lists.
 func AllRules() (rules []Rule) {
-	for _, n := range allNeeds() {
-		rules = slices.Concat(rules, n.refuses.Rules, n.prefers.Rules, n.tolerates.Rules)
+	for _, needs := range allNeeds() {
+		for i := range needs {
+			n := &needs[i]
+			rules = slices.Concat(rules, n.refuses.Rules, n.prefers.Rules, n.tolerates.Rules)
+		}
 	}
 	return rules
 }
 
-func allNeeds() []need {
-	needs := slices.Concat(everyTarget, everyFormat)
+// allNeeds returns every list of needs in the catalog.
+func allNeeds() [][]need {
+	lists := [][]need{everyTarget, everyFormat}
 	for _, f := range Formats {
-		needs = append(needs, f.needs...)
+		lists = append(lists, f.needs)
 	}
 	for i := range families {
-		needs = append(needs, families[i].needs...)
+		lists = append(lists, families[i].needs)
 	}
 	for i := range servers {
-		needs = append(needs, servers[i].needs...)
+		lists = append(lists, servers[i].needs)
 	}
-	return needs
+	return lists
 }
