@@ -70,7 +70,7 @@ func (c *config) judgeRequest(
 		if c.onReport != nil {
 			rules = rules.Prepend(chain.Rule{Middleware: chain.EachTurn(chain.AnyRole, report.history.add)})
 		}
-		// If this run fails, the faults that it found until then still count.
+		// If the minimal run fails, the faults that it has found so far still count.
 		if request.Stream(ctx, discard{}, codec.Run{Chain: rules, OnChange: onChange}) == nil {
 			request.Release()
 		}
@@ -93,7 +93,7 @@ func (c *config) judgeSession(
 		if err != nil {
 			return
 		}
-		// If this run fails, the faults that it found until then still count.
+		// If the minimal run fails, the faults that it has found so far still count.
 		_ = again.Stream(ctx, discard{}, codec.Run{Chain: rulesOf(c.reference()), OnChange: onChange}, view)
 		_ = again.Close()
 	}

@@ -62,7 +62,7 @@ func ContextWithTenant(ctx context.Context, tenant string) context.Context {
 	return context.WithValue(ctx, tenantKey{}, tenant)
 }
 
-// A Remedy mends a refusal that only your own gateway gives.
+// A Remedy is the caller's own step of recovery, for a refusal that the built-in steps cannot mend.
 type Remedy struct {
 	// Name appears as [Report.Retry] in the attempts that use the remedy.
 	Name string
@@ -115,8 +115,8 @@ type Refusal struct {
 	// Kind is a few words, such as "too many tokens", "unknown member" or "rate limit".
 	// docs/recovery.md lists them.
 	Kind string `json:"kind"`
-	// Message and Block are the place that the error names, in the caller's own list of
-	// messages and before any repair. Each counts from 0, and is -1 if there is none.
+	// Message and Block are the place that the error names, as indices in the caller's own request before
+	// any repair. Each counts from 0, and is -1 if the error does not give it.
 	Message int `json:"message"`
 	Block   int `json:"block"`
 	// Attempts is how many requests went out.

@@ -43,8 +43,8 @@ func withRulesBeside(name string, after bool, rules []chain.Rule) Option {
 	}
 }
 
-// WithPreset lets choose amend or replace the rules for each target. It is
-// called for every transcript, possibly from several goroutines at once.
+// WithPreset lets the function choose amend or replace the rules for each target. It is called for every
+// transcript, possibly from several goroutines at once.
 func WithPreset(choose func(t Target, preset chain.Chain) chain.Chain) Option {
 	return func(c *config) { c.customize = append(c.customize, choose) }
 }

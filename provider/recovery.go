@@ -73,7 +73,7 @@ func (x *exchange) retry(first *attempt) (_ *attempt, exhausted bool) {
 			break
 		}
 		out, err := x.request(a)
-		if err != nil { // it cannot be signed, and neither can another form
+		if err != nil { // signing failed, and would fail for any other form too
 			return first, false
 		}
 		latest.failure.Release()

@@ -17,7 +17,7 @@ import (
 // A Report says what was done to one transcript. It holds no message text, HTTP header or API key.
 type Report struct {
 	chain.Report
-	// Target is who the rules were chosen for.
+	// Target is the target for which the rules were chosen.
 	Target Target `json:"target"`
 	// Skipped says why a transport did not run the rules on the request, or is nil.
 	Skipped error `json:"-"`

@@ -106,7 +106,7 @@ func (p *builder) thoughtSigner() func(*chain.Block) {
 	dummy := chain.Quote(mw.DummySignature)
 	return func(call *chain.Block) {
 		if call.Turn().Transcript().Stateful() {
-			return // the thought may be on the server
+			return // the signed thought may be in the history that the server stores
 		}
 		holder := call
 		for b := range call.Turn().Blocks() {

@@ -9,8 +9,8 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
-// A Target is who will receive a transcript. What is left empty is taken from
-// the transcript where possible.
+// A Target is the provider, API and model that will receive a transcript. Fields that are left empty are
+// taken from the transcript where possible.
 type Target struct {
 	// Provider is a name as OpenClaw spells it, such as "anthropic" or
 	// "openrouter". An unknown one gets the rules common to its API.
@@ -24,7 +24,7 @@ type Target struct {
 	Reasoning bool `json:"reasoning,omitempty"`
 }
 
-// An API is a wire format, named as in a session.
+// An API is a wire format. Its name is the one that pi and OpenClaw use in their session files.
 type API string
 
 // The APIs. The other spellings that sessions use are understood too.

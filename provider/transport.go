@@ -13,7 +13,7 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/httpbody"
 )
 
-// The reasons in [Report.Skipped], besides the errors of package codec.
+// These errors, and those of package codec, are the reasons in [Report.Skipped].
 var (
 	ErrUnrecognized = errors.New("not a request to an API that turnwash knows")
 	ErrEncoded      = errors.New("the body is compressed, and cannot be read")

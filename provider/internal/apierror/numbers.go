@@ -73,7 +73,7 @@ func (e *Error) readNumbers(text string) {
 	case e.Kind == MediaCount && onlyOne.MatchString(text):
 		e.Limit = 1
 	case stated != nil && reserved > 0 && reserved >= atoi(stated[1]):
-		e.Kind = Setting // no history would leave room for the answer
+		e.Kind = Setting // the answer alone fills the window, so no cut can help
 	// The input fits the window, but not together with the answer.
 	case stated != nil && reserved > 0 && n > 1 && atoi(stated[1]) == numbers[n-1]:
 		e.Used, e.Limit = numbers[n-2], numbers[n-1]-reserved

@@ -26,7 +26,7 @@ const byteOrderMark = "\ufeff"
 // An Entry is one request of a batch. Offsets count from the start of the input.
 type Entry struct {
 	Index  int
-	Line   int // from 1; 0 in a document
+	Line   int // counts from 1; it is 0 if the batch is one document
 	Offset int64
 	ID     string // the custom_id, shortened and made printable
 	URL    string

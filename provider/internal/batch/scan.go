@@ -31,7 +31,7 @@ func skipString(src []byte, i int) int {
 		}
 		i += 1 + length
 		backslashes := 0
-		for src[i-1-backslashes] == '\\' { // the opening quote ends this loop
+		for src[i-1-backslashes] == '\\' { // the opening quote keeps the index in range
 			backslashes++
 		}
 		if backslashes%2 == 0 {

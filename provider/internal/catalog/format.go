@@ -45,9 +45,9 @@ type Format struct {
 // An Endpoint matches the URL paths that end in Suffix, ignoring case.
 type Endpoint struct {
 	Suffix string
-	// Within must be in the path too, and Outside must not.
+	// If they are set, the path must also contain Within, and must not contain Outside.
 	Within, Outside string
-	// ModelAfter precedes the model's id, which runs up to the suffix.
+	// ModelAfter is the text after which the path names the model, as in /models/ID:generateContent.
 	ModelAfter string
 	// Models, if set, limits the endpoint to the model ids that it matches.
 	Models lazyregexp.Regexp

@@ -23,10 +23,10 @@ const (
 	anyFormat = ^formats(0)
 )
 
-// The APIs that servers name as their usual one.
+// The names of the APIs that servers.go refers to.
 const (
 	messagesAPI  = "anthropic-messages"
-	ChatAPI      = "openai-completions"
+	chatAPI      = "openai-completions"
 	responsesAPI = "openai-responses"
 	codexAPI     = "openai-codex-responses"
 	geminiAPI    = "google-generative-ai"
@@ -120,7 +120,7 @@ var Formats = []*Format{{
 		templated: true, waives: joinedReplies,
 	}},
 }, {
-	bit: chat, Names: []string{ChatAPI, "ollama", "mistral-conversations"}, Parse: chatcodec.Parse,
+	bit: chat, Names: []string{chatAPI, "ollama", "mistral-conversations"}, Parse: chatcodec.Parse,
 	Tools:  chatTools,
 	Strict: strictChat,
 	Endpoints: []Endpoint{
@@ -272,7 +272,7 @@ var Formats = []*Format{{
 	// Completions endpoint too.
 	Marks: []string{},
 	needs: []need{{
-		waives: Profile{Paired: true, NeedsRoles: true}, // the server checks neither
+		waives: Profile{Paired: true, NeedsRoles: true}, // Ollama checks neither the pairing of calls nor roles
 	}, {
 		refuses: Profile{
 			ObjectArguments: true, OptionalArguments: true, ResultText: true, StringContent: chain.AnyRole,

@@ -141,5 +141,5 @@ type Replay struct {
 	DocumentsApart  bool     // a user's document may not share a message with results
 }
 
-// A Member is a member of a request's body.
+// A Member is a top-level member of a request's body, with its value as JSON.
 type Member struct{ Path, JSON string }

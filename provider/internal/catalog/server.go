@@ -80,7 +80,7 @@ func UsualAPI(provider, api string) string {
 		return api
 	}
 	if s := serverNamed(provider); s != nil {
-		return cmp.Or(s.api, ChatAPI)
+		return cmp.Or(s.api, chatAPI)
 	}
 	return ""
 }
@@ -90,7 +90,7 @@ func Maker(model string) (provider, api string) {
 	model = strings.ToLower(model)
 	for i := range servers {
 		if s := &servers[i]; s.makes != "" && s.makes.MatchString(model) {
-			return s.name, cmp.Or(s.makesAPI, s.api, ChatAPI)
+			return s.name, cmp.Or(s.makesAPI, s.api, chatAPI)
 		}
 	}
 	return "", ""

@@ -77,7 +77,7 @@ var servers = []server{{
 	name: "claude-cli", api: messagesAPI, family: "claude",
 }, {
 	name: "openai", hosts: []string{"api.openai.com"}, upstreamName: "openai",
-	api: responsesAPI, makes: `^(gpt-\d|o\d|chatgpt)`, makesAPI: ChatAPI, needs: openAIChecks,
+	api: responsesAPI, makes: `^(gpt-\d|o\d|chatgpt)`, makesAPI: chatAPI, needs: openAIChecks,
 }, {
 	name: "openai-codex", hosts: []string{"chatgpt.com"},
 	api: codexAPI, impliedBy: []string{codexAPI, "openai-chatgpt-responses"},

@@ -10,14 +10,14 @@ import (
 type Strict struct {
 	// Members lists the members that each message or block needs. The step known-members deletes all others.
 	Members mw.Members
-	// Strings are the turns whose content may be one string.
+	// Strings are the roles whose content may be written as one string.
 	Strings chain.Role
 	// Nulls are the fixes for null content, Blanks for an empty result, and Roles for a role that chat
 	// templates lack.
 	Nulls, Blanks, Roles []mw.FieldFix
 	// SignedMembers lists the members of a message in which gateways keep signed reasoning.
 	SignedMembers string
-	// These are as in a [Profile].
+	// These mean the same as the fields of [Profile] with these names.
 	JSONArguments, ReasoningContent, DummySignature, PlainItems bool
 	LoopThinking                                                string
 }

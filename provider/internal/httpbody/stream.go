@@ -87,7 +87,7 @@ func checkJSON(body []byte, complete bool) (outcome, []byte) {
 type response struct {
 	Type, Status  string
 	Error, Errors json.RawMessage
-	// The APIs keep their output in these.
+	// Each API keeps the model's output in one of these members.
 	Output, Content, Candidates, Steps json.RawMessage
 	Choices                            []struct {
 		Message, Delta map[string]json.RawMessage

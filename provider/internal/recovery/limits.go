@@ -49,7 +49,7 @@ func (s *Search) limits(a *Attempt) []Plan {
 	case e.Kind == api.MessageCount:
 		count := 0
 		s.eachBlock(a.Body, func(b *chain.Block) { count = int(b.Place().Message) + 1 })
-		return below("fewer-messages", "", count, e.Limit*19/20) // the rules after the cut may add messages
+		return below("fewer-messages", "", count, e.Limit*19/20) // leave room for the messages that later rules insert
 	case s.isTooLong(a):
 		return s.cuts(a, e.Used, e.Limit)
 	case e.Kind == api.Bytes, e.Kind == api.Tokens:

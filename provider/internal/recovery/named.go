@@ -126,7 +126,7 @@ func memberPaths(path, names []string) (paths []string) {
 		for i := range steps {
 			paths = append(paths, strings.Join(steps[i:], "."))
 		}
-		if path == nil { // some formats put a block's members one level down
+		if path == nil { // some formats nest a block's members, as in toolUse.name
 			paths = append(paths, "toolResult|toolUse|image_url|function."+paths[len(paths)-1])
 		}
 	}

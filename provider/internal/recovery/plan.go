@@ -60,7 +60,7 @@ func (p Plan) with(steps ...PlanStep) Plan {
 	return p
 }
 
-// onBlocks returns the plan of one step on these blocks, or nil if there are none.
+// onBlocks returns a plan with one step that takes these blocks, or nil if there are no blocks.
 func onBlocks(name string, blocks []uint64) Plan {
 	if len(blocks) == 0 {
 		return nil

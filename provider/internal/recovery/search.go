@@ -152,7 +152,7 @@ func (s *Search) Accepted(a *Attempt, used []string) {
 			continue
 		case i < 0 && step.Remedy == 0 && s.Steps.Named(step.Name).Cost < Words:
 			worked = append(worked, step.Name)
-		case i >= 0 && len(step.Blocks) > len(s.first.Plan[i].Blocks): // later blocks were refused too
+		case i >= 0 && len(step.Blocks) > len(s.first.Plan[i].Blocks): // the step grew, so later blocks were refused too
 			tookAllLater := s.first.Plan[i].missesLaterBlocks(s.History) && !step.missesLaterBlocks(s.History)
 			step.TakesLater = step.TakesLater || hasGrown && !step.LaterAccepted && tookAllLater
 			step.LaterAccepted = false
@@ -183,8 +183,8 @@ func (s *Search) Failed() {
 	})
 }
 
-// remember stores a lesson for the conversation. It replaces the old lesson, unless the new one is
-// short-lived: then the old one stays, and applies again when the new one expires.
+// remember stores a lesson for the conversation. A lesson with the full lifetime also deletes the lesson of
+// the conversation's earlier turns. A short-lived one leaves that in place, to apply again later.
 func (s *Search) remember(plan Plan, failed uint64, life time.Duration) {
 	h, last := s.History, s.History.turns[len(s.History.turns)-1]
 	l := Lesson{

@@ -27,7 +27,8 @@ type Session struct {
 	// Error is the refusal that the session ends in, or nil. Answered is how many messages the provider has answered.
 	Error    *api.Error
 	Answered int
-	// Changes reports whether a step, or the minimal rule of that name, would change the session.
+	// Changes reports whether a use would change the session. The use may name a step, or a rule of minimal
+	// mode.
 	Changes func(Use) bool
 
 	blocks           []block

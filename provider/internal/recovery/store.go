@@ -71,7 +71,7 @@ func (s *Store) Empty() bool {
 	return len(s.lessons) == 0
 }
 
-// update changes the lessons, and the file if there is one.
+// update calls change with the store locked, and saves the lessons if there is a file.
 func (s *Store) update(change func()) {
 	if s.file == nil {
 		s.mu.Lock()
