@@ -9,8 +9,8 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// alwaysLines returns, as YAML, the setting that would have spared each upstream and model
-// its refusals. A comment names the steps that only recovery can take.
+// alwaysLines returns, for each upstream and model, the "always:" line of YAML that would have
+// prevented its refusals. Steps that cannot be applied in advance are named in a YAML comment.
 func alwaysLines(lessons []provider.Lesson) string {
 	stepsFor := make(map[string][]string)
 	for _, l := range lessons {
@@ -23,7 +23,8 @@ func alwaysLines(lessons []provider.Lesson) string {
 		return ""
 	}
 	var out strings.Builder
-	out.WriteString("\nTo spare these refusals, put the line in the upstream's route. It changes every conversation there.\n")
+	out.WriteString("\nTo spare these refusals, put the line in the upstream's route. " +
+		"It changes every conversation there.\n")
 	allowed := provider.AlwaysNames()
 	for _, target := range slices.Sorted(maps.Keys(stepsFor)) {
 		var always, others []string

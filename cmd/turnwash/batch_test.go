@@ -18,7 +18,7 @@ func TestBatches(t *testing.T) {
 	lateID := `{"body":` + strings.Replace(orphan, "hi", strings.Repeat("hi", sniffSize), 1) + `,"custom_id":"late","url":"/v1/chat/completions"}`
 	for _, c := range []struct {
 		args, stdin    string
-		code           int
+		code           exitStatus
 		stdout, stderr string // patterns
 	}{
 		{"fix", document, 0, `(?s)^{"requests":.*"tool_use_id":"t1".*}]}$`, `^<stdin>: \d changes? for anthropic`},
@@ -27,7 +27,8 @@ func TestBatches(t *testing.T) {
 		{"check --json", document, 1, `^.*"changes":\[\].*"customId":"a".*\n.*"customId":"b".*"index":1.*\n$`, `pair-tool-calls 1`},
 		{"check --json", document[:90], 2, `"error":`, `byte 89: malformed JSON`},
 		{"fix --max-bytes 99", document, 2, `^$`, `limit of 99 .*--max-bytes`},
-		{"fix", "\ufeff" + torn + "\r\n" + line + embed, 0, `^{"custom_id":"t","body":{\r\n\r\n.*"role":"user".*"role":"user".*\r\n.*\["a"\]}}\r\n$`, `line 1, custom_id "t" passes untouched: byte 24`},
+		{"fix", "\ufeff" + torn + "\r\n" + line + embed, 0, `^{"custom_id":"t","body":{\r\n\r\n.*"role":"user".*"role":"user".*\r\n.*\["a"\]}}\r\n$`,
+			`line 1, custom_id "t" passes untouched: byte 24`},
 		{"fix --diff", embed + line, 0, `(?m)^- +"role": "tool"`, `for openai`},
 		{"check", embed, 0, `^$`, `^<stdin>: nothing to change`},
 		{"check", embed + line, 1, `^<stdin>:2: custom_id "b", message 1`, `for openai`},

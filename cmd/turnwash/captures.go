@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
@@ -15,21 +14,18 @@ import (
 	"path/filepath"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/provider"
 )
 
-// A capture is one request of a file that has many, or that says where each was sent.
+// A capture is one request read from a file, with the URL that it was sent to if the file has that.
 type capture struct {
-	line int // from 1
+	line int // counts from 1, and is 0 if the file has only this request
 	body []byte
 	url  string
 	err  error
 }
 
-// captures iterates over the requests in a file that is no session. If the file is one
-// bare request, its line is zero. A line may be a request, or an object with its "url"
-// and, under "body", "body_text" or "request", the request as JSON or in a string.
+// captures iterates over the requests in a file that has either a single request or one on each line.
 func (in *input) captures(limit int) iter.Seq[capture] {
 	return func(yield func(capture) bool) {
 		var first []byte
@@ -37,11 +33,12 @@ func (in *input) captures(limit int) iter.Seq[capture] {
 		number := 0
 		for start := 0; err == nil && len(bytes.TrimSpace(first[min(start, len(first)):])) == 0; number++ {
 			start = len(first)
-			first, err = in.appendLine(first, limit)
+			first, err = in.readLine(first, limit)
 		}
-		// The first line of a pretty-printed request is no whole value.
+		// There is a single request if nothing follows the first line, or if that line is not valid
+		// JSON by itself, as in a pretty-printed request.
 		if ahead, _ := in.text.Peek(sniffSize); len(bytes.TrimSpace(ahead)) == 0 || !json.Valid(first) {
-			rest, restErr := in.request(limit)
+			rest, restErr := in.readAll(limit)
 			whole := unwrap(append(first, rest...))
 			whole.err = cmp.Or(unlessEOF(err), restErr)
 			yield(whole)
@@ -53,20 +50,7 @@ func (in *input) captures(limit int) iter.Seq[capture] {
 			if (len(c.body) > 0 || c.err != nil) && !yield(c) || err != nil {
 				return
 			}
-			line, err = in.appendLine(nil, limit)
-		}
-	}
-}
-
-func (in *input) appendLine(dst []byte, limit int) ([]byte, error) {
-	for {
-		piece, err := in.text.ReadSlice('\n')
-		dst = append(dst, piece...)
-		if len(dst) > limit {
-			return nil, &codec.LimitError{Limit: limit}
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return dst, err
+			line, err = in.readLine(nil, limit)
 		}
 	}
 }
@@ -78,15 +62,17 @@ func unlessEOF(err error) error {
 	return err
 }
 
+// unwrap takes a request out of a wrapper such as {"url": "...", "body": {...}}. The request may
+// also be under "body_text" or "request", and may be in a string. Any other record is a bare request.
 func unwrap(record []byte) capture {
 	var wrapper struct {
 		URL           string
 		Body, Request json.RawMessage
 		Text          json.RawMessage `json:"body_text"`
 	}
-	_ = json.Unmarshal(record, &wrapper) // what is no wrapper is a request, and judged as one
+	_ = json.Unmarshal(record, &wrapper) // invalid JSON is reported later, when it is read as a request
 	for _, inner := range []json.RawMessage{wrapper.Body, wrapper.Text, wrapper.Request} {
-		// Cloud Code's own envelope has a "request", and no "url".
+		// An object with "request" but no "url" is not a wrapper: requests to Google's Cloud Code look like that.
 		if body := chain.Value(inner); body.Exists() && (wrapper.URL != "" || wrapper.Request == nil) {
 			return capture{body: body.Bytes(), url: wrapper.URL}
 		}
@@ -94,24 +80,25 @@ func unwrap(record []byte) capture {
 	return capture{body: record}
 }
 
-// forURL returns the job for a captured request, which flags overrule.
+// forURL returns the job with its target completed from a captured request's URL. Flags win over the URL.
 func (j job) forURL(address string) job {
 	u, err := url.Parse(address)
 	if err != nil || address == "" {
 		return j
 	}
 	detected, _ := provider.Detect(u)
-	j.target = completed(j.target, detected)
+	j.target = withDefaults(j.target, detected)
 	return j
 }
 
-// filesIn returns the JSON and JSONL files below a path if it is a folder, and else the path.
+// filesIn returns the JSON and JSONL files below a folder. Any other path is returned as it is.
 func filesIn(path string) (files []string, err error) {
 	if info, statErr := os.Stat(path); path == "-" || statErr != nil || !info.IsDir() {
-		return []string{path}, nil //nolint:nilerr // opening it names the cause
+		return []string{path}, nil //nolint:nilerr // the caller gets the error when it opens the path
 	}
 	err = filepath.WalkDir(path+string(filepath.Separator), func(file string, entry fs.DirEntry, err error) error {
-		if extension := filepath.Ext(file); err == nil && entry.Type().IsRegular() && (extension == ".json" || extension == ".jsonl") {
+		extension := filepath.Ext(file)
+		if err == nil && entry.Type().IsRegular() && (extension == ".json" || extension == ".jsonl") {
 			files = append(files, file)
 		}
 		return err

@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -23,13 +21,13 @@ func checkCommand() *cobra.Command {
 		Short: "Say what fix would change, where and why",
 		Long: `Check prints a line for each change that fix would make: the place, the rule, what
 is wrong and what would be done. Messages and blocks count from 0, lines from 1.
-It exits with 1 if there is any. A session's record of an unknown type is no change:
-it gets a remark on standard error.
+It exits with 1 if there is any change. A session's record of an unknown type does not
+count as a change, and only gets a remark on standard error.
 
 A line ends in [fault] if the target is known to refuse what it mends, and otherwise
 in [tidying]. In CI use --minimal, which finds faults only and so fails only on them.
 
-A folder stands for its .json and .jsonl files. A JSONL file that is no session has a
+A folder stands for its .json and .jsonl files. A JSONL file that is not a session has a
 request on each line: the body, or an object with its "url" and "body". A batch of
 Anthropic or OpenAI is checked entry by entry, and each line names the custom_id.`,
 		Example: `  turnwash check request.json
@@ -41,128 +39,131 @@ Anthropic or OpenAI is checked entry by entry, and each line names the custom_id
 			if err != nil {
 				return err
 			}
-			c := checker{cmd: cmd, asJSON: asJSON}
+			c := checker{job: job, asJSON: asJSON}
 			for _, path := range pathsOrStdin(args) {
 				files, err := filesIn(path)
 				c.fail(err)
 				for _, file := range files {
-					c.checkFile(job, file)
+					c.checkFile(file)
 				}
 			}
-			return c.outcome
+			return c.status
 		},
 	}
-	flags.register(cmd)
+	flags.register(cmd.Flags())
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one line of JSON for each request or session")
 	return cmd
 }
 
-// A checker goes on after an input that it cannot use.
+// A checker prints the changes for one input after another, and continues past those that it cannot use.
 type checker struct {
-	cmd     *cobra.Command
-	asJSON  bool
-	outcome error
+	job
+	asJSON bool
+	status exitStatus // the highest so far
 }
 
+// fail reports an error, unless it is nil.
 func (c *checker) fail(err error) {
 	if err != nil {
 		complain(c.cmd.ErrOrStderr(), err)
-		c.outcome = errReported
+		c.status = exitUnusable
 	}
 }
 
-func (c *checker) checkFile(job job, path string) {
+func (c *checker) checkFile(path string) {
 	in, err := openInput(c.cmd, path)
 	if err != nil {
 		c.fail(err)
 		return
 	}
 	defer in.close()
-	if in.isBatch(job.maxBytes) {
-		c.checkBatch(job, in)
-		return
-	}
-	if in.isSession() {
-		c.check(in.name, func(onChange func(chain.Change)) (provider.Report, error) {
-			return job.run(c.cmd, in, io.Discard, onChange)
-		})
-		return
-	}
-	for request := range in.captures(job.maxBytes) {
-		name := in.name
-		if request.line > 0 {
-			name += ":" + strconv.Itoa(request.line)
+	switch {
+	case in.isBatch(c.maxBytes):
+		c.checkBatch(in)
+	case in.isSession():
+		c.check(in.name, func(j job) (provider.Report, error) { return j.sanitize(io.Discard, in) })
+	default:
+		for request := range in.captures(c.maxBytes) {
+			name := withLine(in.name, request.line)
+			c.check(name, func(j job) (provider.Report, error) {
+				if request.err != nil {
+					return provider.Report{Target: j.target}, named(name, request.err)
+				}
+				return j.forURL(request.url).sanitizeRequest(io.Discard, name, request.body)
+			})
 		}
-		c.check(name, func(onChange func(chain.Change)) (provider.Report, error) {
-			if request.err != nil {
-				return provider.Report{Target: job.target}, named(name, request.err)
-			}
-			return job.forURL(request.url).runRequest(c.cmd.Context(), name, request.body, io.Discard, onChange)
-		})
 	}
 }
 
-// check prints what one run changes.
-func (c *checker) check(name string, run func(onChange func(chain.Change)) (provider.Report, error)) {
-	out := c.cmd.OutOrStdout()
-	changes, report, lines := new(tally), newJSONReport(out, name), findings{out: out, name: name, judged: true}
-	outcome, err := run(func(change chain.Change) {
-		changes.add(change)
-		if c.asJSON {
-			report.add(change)
-		} else {
-			lines.add(change)
-		}
-	})
-	if c.asJSON {
-		err = errors.Join(err, report.end(outcome, err))
-	} else {
-		lines.flush()
-		err = errors.Join(err, lines.err)
-		if outcome.OverLimit > 0 {
-			fmt.Fprintf(out, "%s: request: request-size: %s [%s]\n", oneLine(name), overLimit(outcome), foundFault)
-		}
+// withLine returns a name such as "requests.jsonl:3", or only the file's name if line is 0.
+func withLine(file string, line int) string {
+	if line == 0 {
+		return file
 	}
+	return file + ":" + strconv.Itoa(line)
+}
+
+// check prints the changes that sanitize makes to one session or request, and their summary.
+func (c *checker) check(name string, sanitize func(job) (provider.Report, error)) {
+	out, changes, j := c.cmd.OutOrStdout(), newTally(), c.job
+	var printer reportPrinter = &textReport{out: out, name: name, subject: oneLine(name) + ": request", labelled: true}
+	if c.asJSON {
+		printer = newJSONReport(out, name)
+	}
+	j.onChange = func(change chain.Change) {
+		changes.add(change)
+		printer.add(change)
+	}
+	report, err := sanitize(j)
+	c.conclude(name, changes, report, errors.Join(err, printer.end(report, err)))
+}
+
+// checkBatch prints the changes to each entry, and one summary for the whole batch.
+func (c *checker) checkBatch(in *input) {
+	var inEntry []chain.Change
+	var printErr error
+	all, j := newTally(), c.job
+	j.onChange = func(change chain.Change) {
+		all.add(change)
+		inEntry = append(inEntry, change)
+	}
+	report, err := j.sanitizeBatch(io.Discard, in.name, in.text, func(entry provider.BatchEntry) {
+		printErr = cmp.Or(printErr, c.printEntry(in.name, entry, inEntry))
+		inEntry = inEntry[:0]
+	})
+	if err != nil && c.asJSON {
+		printErr = newJSONReport(c.cmd.OutOrStdout(), in.name).end(report, err)
+	}
+	c.conclude(in.name, all, report, errors.Join(err, printErr))
+	if report.SkippedEntries != nil {
+		c.status = exitUnusable
+	}
+}
+
+func (c *checker) printEntry(file string, entry provider.BatchEntry, changes []chain.Change) error {
+	out, name := c.cmd.OutOrStdout(), withLine(file, entry.Line)
+	report := provider.Report{Target: entry.Target, OverLimit: entry.OverLimit}
+	if !c.asJSON {
+		subject := oneLine(file) + ": " + entry.String()
+		return (&textReport{out: out, name: name, subject: subject, labelled: true, pending: changes}).end(report, nil)
+	}
+	asJSON := newJSONReport(out, name)
+	asJSON.entry = &entry
+	for _, change := range changes {
+		asJSON.add(change)
+	}
+	return asJSON.end(report, entryError(entry))
+}
+
+// conclude prints an input's summary, or its error, and raises the exit status to match.
+func (c *checker) conclude(name string, changes *tally, report provider.Report, err error) {
 	if err != nil {
 		c.fail(err)
 		return
 	}
-	printRemarks(c.cmd.ErrOrStderr(), name, outcome.Remarks)
-	fmt.Fprintln(c.cmd.ErrOrStderr(), changes.summary(name, outcome)+changes.verdict(outcome))
-	if c.outcome == nil && changes.found(outcome) != foundNothing {
-		c.outcome = errFound
+	printRemarks(c.cmd.ErrOrStderr(), name, report.Remarks)
+	fmt.Fprintln(c.cmd.ErrOrStderr(), changes.summary(name, report)+changes.verdict(report))
+	if changes.found(report) != foundNothing {
+		c.status = max(c.status, exitFound)
 	}
-}
-
-// findings prints changes in the order of the input, a batch at a time.
-type findings struct {
-	out    io.Writer
-	name   string
-	batch  []chain.Change
-	err    error
-	judged bool // each line says whether it is about a fault
-}
-
-func (f *findings) add(c chain.Change) {
-	const batchSize = 1 << 14
-	f.batch = append(f.batch, c)
-	if len(f.batch) == batchSize {
-		f.flush()
-	}
-}
-
-func (f *findings) flush() {
-	slices.SortStableFunc(f.batch, func(a, b chain.Change) int { return cmp.Compare(a.Offset, b.Offset) })
-	out, name := bufio.NewWriter(f.out), oneLine(f.name)
-	for _, c := range slices.Compact(f.batch) {
-		switch {
-		case !f.judged:
-			fmt.Fprintf(out, "%s: %v\n", name, c)
-		case c.Fault:
-			fmt.Fprintf(out, "%s: %v [%s]\n", name, c, foundFault)
-		default:
-			fmt.Fprintf(out, "%s: %v [%s]\n", name, c, foundTidying)
-		}
-	}
-	f.batch, f.err = f.batch[:0], cmp.Or(f.err, out.Flush())
 }

@@ -10,7 +10,7 @@ func TestCheckTellsFaultsFromTidying(t *testing.T) {
 	const untidy = `{"model":"claude-sonnet-4-6","messages":[{"role":"user","content":"a"},{"role":"user","content":"b"}]}`
 	for _, c := range []struct {
 		body, line, summary, json string
-		status, minimalStatus     int
+		status, minimalStatus     exitStatus
 	}{
 		{damagedRequest, " [fault]\n", "; 1 for faults that it would refuse, 0 for tidying", `"found":"fault"`, 1, 1},
 		{untidy, " [tidying]\n", "; only tidying, no fault", `"found":"tidying"`, 1, 0},

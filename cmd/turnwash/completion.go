@@ -33,7 +33,7 @@ func completeName(names []string) cobra.CompletionFunc {
 	}
 }
 
-// completeList completes the name after the last comma, and offers none twice.
+// completeList completes the last name of a comma-separated list, and omits the names already in the list.
 func completeList(names []string) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		earlier := typed[:strings.LastIndex(typed, ",")+1]

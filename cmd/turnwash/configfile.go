@@ -17,8 +17,8 @@ import (
 // These are the only keys that are not the names of flags.
 const routesKey, prefixKey = "routes", "prefix"
 
-// A configFile holds what the file of --config says. Its keys are checked as it is read,
-// and its values when they are applied.
+// A configFile holds the settings in the YAML file that --config names. Keys are checked when the
+// file is read, and values later, when they are applied to flags.
 type configFile struct {
 	path   string
 	top    []setting
@@ -31,7 +31,7 @@ func readConfig(path string) (*configFile, error) {
 	if path == "" {
 		return c, nil
 	}
-	if strings.Contains(path, "://") { // the error of ReadFile would quote it
+	if strings.Contains(path, "://") { // ReadFile's error would quote the URL, which may hold an API key
 		return nil, errors.New("--config must be a file, and not a URL")
 	}
 	data, err := os.ReadFile(path)
@@ -58,7 +58,8 @@ func (c *configFile) onlyDocument(data []byte) (root *yaml.Node, err error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, origin(c.path).errorf("%s (the file must be plain YAML, indented with spaces)", strings.TrimPrefix(err.Error(), "yaml: "))
+			cause := strings.TrimPrefix(err.Error(), "yaml: ")
+			return nil, origin(c.path).errorf("%s (the file must be plain YAML, indented with spaces)", cause)
 		case isNull(document.Content[0]):
 		case root != nil:
 			return nil, c.at(&document).errorf("a second document starts here, and the file must have only one")
@@ -126,13 +127,13 @@ func (c *configFile) readRoute(item *yaml.Node) (routeSettings, error) {
 		}
 	})
 	if err == nil && !hasPrefix {
-		err = route.origin.errorf("the route has no %s; give a path such as /openai, or / for all other paths", prefixKey)
+		err = route.origin.errorf("the route has no prefix; give a path such as /openai, or / for all other paths")
 	}
 	return route, err
 }
 
-// eachKey visits the entries of a mapping, and refuses a key that is repeated. It relies on
-// visit to refuse unknown keys, so that its own message quotes only known ones.
+// eachKey visits the entries of a mapping, and refuses a repeated key. The visitor must refuse
+// unknown keys, because the error for a repeated key quotes it, and unknown text could be a secret.
 func (c *configFile) eachKey(mapping *yaml.Node, what string, visit func(key, node *yaml.Node) error) error {
 	if resolved(mapping).Kind != yaml.MappingNode {
 		return c.at(mapping).errorf("%s must consist of lines of the form key: value", what)

@@ -9,26 +9,28 @@ import (
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
 )
 
-// A configuration is all that a proxy is told. From the weakest to the strongest, a setting
+// A configuration holds a proxy's settings from all sources. In rising order of precedence, a setting
 // comes from the top of the file, from a route in the file, from a variable, or from a flag.
 type configuration struct {
 	file      *configFile
 	overrides []setting // the variables, and then the flags
 	// top has the values of the proxy as a whole, without those of any route.
 	top *proxyFlags
-	// warnings are for the log, whose first line must come before them.
+	// warnings are logged later, because the "listening" line must be the first in the log.
 	warnings []string
 }
 
 func loadConfiguration(commandLine *pflag.FlagSet) (*configuration, error) {
 	known := flagsOf(new(proxyFlags).register)
-	c := &configuration{overrides: append(variableSettings(known), commandLineSettings(commandLine)...), warnings: misspeltVariables(known)}
+	overrides := append(variableSettings(known), commandLineSettings(commandLine)...)
+	c := &configuration{overrides: overrides, warnings: misspeltVariables(known)}
 	overridden, err := proxyFlagsFrom(c.overrides)
 	if err != nil {
 		return nil, err
 	}
 	if len(overridden.upstreams) > 1 {
-		c.warnings = append(c.warnings, "--upstream is repeated, and only the last counts; --route gives several upstreams")
+		const warning = "--upstream is repeated, and only the last counts; --route gives several upstreams"
+		c.warnings = append(c.warnings, warning)
 	}
 	if c.file, err = readConfig(overridden.configPath); err != nil {
 		return nil, err
@@ -37,7 +39,7 @@ func loadConfiguration(commandLine *pflag.FlagSet) (*configuration, error) {
 	return c, err
 }
 
-// proxyFlagsFrom applies settings to the defaults. Of two for one flag, the later wins.
+// proxyFlagsFrom applies settings to the default values. If two set the same flag, the later one wins.
 func proxyFlagsFrom(layers ...[]setting) (*proxyFlags, error) {
 	f := new(proxyFlags)
 	flags := flagsOf(f.register)
@@ -72,11 +74,13 @@ func (c *configuration) routes(s *shared) (routes []proxy.Route, err error) {
 	return routes, nil
 }
 
+// flagsFor returns the values that apply to one route. A route with a prefix does not inherit the
+// settings that describe the default upstream, such as --provider.
 func (c *configuration) flagsFor(r routeSettings) (*proxyFlags, error) {
 	if r.prefix == "" {
 		return proxyFlagsFrom(c.file.top, r.own, c.overrides)
 	}
-	inherited := func(settings []setting) []setting { return slices.DeleteFunc(slices.Clone(settings), isAboutUpstream) }
+	inherited := func(all []setting) []setting { return slices.DeleteFunc(slices.Clone(all), isAboutUpstream) }
 	return proxyFlagsFrom(inherited(c.file.top), r.own, inherited(c.overrides))
 }
 
@@ -114,7 +118,8 @@ func (c *configuration) listRoutes() ([]routeSettings, error) {
 	case c.top.targetFlags != targetFlags{}:
 		settings := slices.Concat(c.file.top, c.overrides)
 		stray := settings[slices.IndexFunc(settings, isAboutUpstream)]
-		return nil, stray.origin.errorf("--url, --provider, --api, --model and --reasoning are about --upstream, which is not given; a route in the file takes its own")
+		return nil, stray.origin.errorf("--url, --provider, --api, --model and --reasoning are about --upstream, " +
+			"which is not given; a route in the file takes its own")
 	}
 	return routes, nil
 }

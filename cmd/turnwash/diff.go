@@ -6,30 +6,34 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/spf13/cobra"
 
-	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider"
 )
 
-// diff writes what a job changes in an input, as a unified diff.
-func (j job) diff(cmd *cobra.Command, in *input, w io.Writer, onChange func(chain.Change)) (report provider.Report, err error) {
+// diff writes what the job changes in an input to w, as a unified diff.
+func (j job) diff(w io.Writer, in *input) (report provider.Report, err error) {
 	var before, after outline
-	report.Target = j.target
-	if in.isSession() {
-		report, err = j.diffSession(cmd, in, &before, &after, onChange)
-	} else {
-		var body []byte
-		body, err = in.request(j.maxBytes)
-		if err != nil {
-			return report, named(in.name, err)
+	switch {
+	case in.isBatch(j.maxBytes):
+		var original, fixed bytes.Buffer
+		report, err = j.sanitizeBatch(&fixed, in.name, io.TeeReader(in.text, &original), nil)
+		before.addBatch(original.Bytes())
+		after.addBatch(fixed.Bytes())
+	case in.isSession():
+		report, err = j.outlineSession(&before, &after, in)
+		err = named(in.name, err)
+	default:
+		var original []byte
+		if original, err = in.readAll(j.maxBytes); err != nil {
+			return provider.Report{Target: j.target}, named(in.name, err)
 		}
-		before.add(body)
-		report, err = j.runRequest(cmd.Context(), in.name, body, whole{&after}, onChange)
+		var fixed bytes.Buffer
+		report, err = j.sanitizeRequest(&fixed, in.name, original)
+		before.add(original)
+		after.add(fixed.Bytes())
 	}
 	if err != nil {
 		return report, err
@@ -39,35 +43,35 @@ func (j job) diff(cmd *cobra.Command, in *input, w io.Writer, onChange func(chai
 	return report, err
 }
 
-// diffSession reads the session twice: once without any rule.
-func (j job) diffSession(cmd *cobra.Command, in *input, before, after *outline, onChange func(chain.Change)) (provider.Report, error) {
-	file, done := in.session(cmd.ErrOrStderr())
+// outlineSession reads the session twice: with every rule off for before, and with the job's rules for after.
+func (j job) outlineSession(before, after *outline, in *input) (provider.Report, error) {
+	file, done := in.session(j.cmd.ErrOrStderr())
 	defer done()
 	stored, canRewind := file.(*io.SectionReader)
 	if !canRewind {
 		data, err := io.ReadAll(file)
 		if err != nil {
-			return provider.Report{}, named(in.name, err)
+			return provider.Report{}, err
 		}
 		stored = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
 	}
-	run := func(into *outline, opts ...provider.Option) (provider.Report, error) {
-		return provider.SanitizeSession(cmd.Context(), into, io.NewSectionReader(stored, 0, stored.Size()), j.target, slices.Concat(j.opts, opts)...)
+	run := func(into *outline, opts []provider.Option) (provider.Report, error) {
+		fromStart := io.NewSectionReader(stored, 0, stored.Size())
+		return provider.SanitizeSession(j.cmd.Context(), into, fromStart, j.target, opts...)
 	}
-	if report, err := run(before, provider.Without(provider.RuleNames()...)); err != nil {
-		return report, named(in.name, err)
+	if report, err := run(before, append(j.opts, provider.Without(provider.RuleNames()...))); err != nil {
+		return report, err
 	}
-	report, err := run(after, provider.OnChange(onChange))
-	return report, named(in.name, err)
+	return run(after, j.options())
 }
 
-// An outline is JSON for a person to read: indented, and with long strings shortened. As a
-// writer it takes one value on each line.
+// An outline is JSON for a person to read: indented, and with long strings shortened.
 type outline struct {
 	text    strings.Builder
-	pending []byte
+	pending []byte // the start of a line whose end has not been written yet
 }
 
+// Write takes JSON Lines, and adds each line as a value.
 func (o *outline) Write(p []byte) (int, error) {
 	for line := range bytes.Lines(p) {
 		o.pending = append(o.pending, line...)
@@ -79,16 +83,19 @@ func (o *outline) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// whole is a writer that takes one value in each call.
-type whole struct{ *outline }
-
-func (w whole) Write(p []byte) (int, error) {
-	w.add(p)
-	return len(p), nil
+// addBatch adds a batch, which is either one JSON document or has an entry on each line.
+func (o *outline) addBatch(batch []byte) {
+	if json.Valid(batch) {
+		o.add(batch)
+		return
+	}
+	for line := range bytes.Lines(batch) {
+		o.add(line)
+	}
 }
 
 func (o *outline) add(value []byte) {
-	// Indenting takes room by the square of the depth, so what is very deep stays on one line.
+	// The size of the indentation grows with the square of the depth, so a very deep value stays on one line.
 	const deepest = 64
 	var indented bytes.Buffer
 	if depthOf(value) > deepest || json.Indent(&indented, bytes.TrimSpace(value), "", "  ") != nil {
@@ -96,11 +103,12 @@ func (o *outline) add(value []byte) {
 		indented.Write(value)
 	}
 	for line := range strings.Lines(indented.String()) {
-		// Without commas, a line does not change because another comes after it.
+		// Trailing commas are removed, so that appending an element does not show the previous one as changed.
 		o.text.WriteString(oneLine(shortened(strings.TrimRight(line, ",\r\n"))) + "\n")
 	}
 }
 
+// depthOf returns how deeply a JSON value is nested.
 func depthOf(value []byte) (deepest int) {
 	decoder, depth := json.NewDecoder(bytes.NewReader(value)), 0
 	decoder.UseNumber()
@@ -116,7 +124,8 @@ func depthOf(value []byte) (deepest int) {
 	return deepest
 }
 
-// shortened keeps a checksum of what it leaves out, so that lines that differ still do.
+// shortened replaces the middle of a long line by its length and checksum, so that a change there
+// still shows in the diff.
 func shortened(line string) string {
 	const head, tail = 90, 30
 	indent := len(line) - len(strings.TrimLeft(line, " "))
@@ -124,5 +133,6 @@ func shortened(line string) string {
 		return line
 	}
 	middle := line[indent+head : len(line)-tail]
-	return strings.ToValidUTF8(fmt.Sprintf("%s… [%d bytes, %08x] …%s", line[:indent+head], len(middle), crc32.ChecksumIEEE([]byte(middle)), line[len(line)-tail:]), "")
+	gap := fmt.Sprintf("… [%d bytes, %08x] …", len(middle), crc32.ChecksumIEEE([]byte(middle)))
+	return strings.ToValidUTF8(line[:indent+head]+gap+line[len(line)-tail:], "")
 }

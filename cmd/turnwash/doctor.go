@@ -22,7 +22,7 @@ import (
 // unreadable is the state of a session whose file could not be read.
 const unreadable provider.State = "unreadable"
 
-// A finding is a diagnosis, and where the session is.
+// A finding is what doctor prints for one session: its diagnosis and where it is stored.
 type finding struct {
 	provider.Diagnosis
 	Path     string    `json:"path,omitempty"`
@@ -54,13 +54,13 @@ It exits with 1 if any session is stuck.`,
 			findings := diagnoseAll(cmd.Context(), stored)
 			if asJSON {
 				for _, f := range findings {
-					fmt.Fprintf(cmd.OutOrStdout(), "%s\n", marshal(f))
+					_ = printJSON(cmd.OutOrStdout(), f)
 				}
 			} else {
 				printFindings(cmd.OutOrStdout(), findings, all)
 			}
 			if slices.ContainsFunc(findings, func(f finding) bool { return f.State == provider.Stuck }) {
-				return errFound
+				return exitFound
 			}
 			return nil
 		},
@@ -70,7 +70,8 @@ It exits with 1 if any session is stuck.`,
 	return cmd
 }
 
-// findSessions warns of an agent whose sessions cannot be listed, and goes on with the others.
+// findSessions lists the sessions of the current folder, or of all folders. If one agent's sessions
+// cannot be listed, it prints a warning and returns those of the other agents.
 func findSessions(cmd *cobra.Command, all bool) (stored []session.Stored, err error) {
 	folder := ""
 	if !all {
@@ -85,7 +86,7 @@ func findSessions(cmd *cobra.Command, all bool) (stored []session.Stored, err er
 }
 
 func diagnoseAll(ctx context.Context, stored []session.Stored) []finding {
-	const mostAtOnce = 8 // each holds a few megabytes
+	const mostAtOnce = 8 // each diagnosis takes a few megabytes
 	findings := make([]finding, len(stored))
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), mostAtOnce))
@@ -95,7 +96,7 @@ func diagnoseAll(ctx context.Context, stored []session.Stored) []finding {
 			return nil
 		})
 	}
-	_ = group.Wait() // a failure is a finding
+	_ = group.Wait() // diagnose puts errors into the findings
 	return findings
 }
 
@@ -114,8 +115,8 @@ func diagnose(ctx context.Context, stored session.Stored) finding {
 	return f
 }
 
-// idOf returns the id by which the agent resumes a session. Claude Code goes by the file's
-// name, whatever its records say.
+// idOf returns the id by which the agent resumes a session, given the id stated in its records.
+// Claude Code ignores the stated id, and uses the file's name.
 func idOf(stored session.Stored, stated string) string {
 	name := strings.TrimSuffix(filepath.Base(stored.Path), filepath.Ext(stored.Path))
 	if stored.Agent == "claude" {

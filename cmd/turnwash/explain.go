@@ -37,49 +37,46 @@ It exits with 1 if turnwash has nothing to try.`,
 			if err != nil {
 				return err
 			}
-			e, err := explain(cmd, job, args[0], args[1], status)
+			e, err := explain(job, args[0], args[1], status)
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", marshal(e))
+				err = printJSON(cmd.OutOrStdout(), e)
 			} else {
 				err = printExplanation(cmd.OutOrStdout(), e)
 			}
 			if err == nil && e.Cure == provider.NoCure {
-				return errFound
+				return exitFound
 			}
 			return err
 		},
 	}
-	flags.register(cmd)
+	flags.register(cmd.Flags())
 	cmd.Flags().IntVar(&status, "status", 0, "the response's HTTP `status` (default: the one that ERROR states, or 400)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one line of JSON")
 	return cmd
 }
 
-func explain(cmd *cobra.Command, job job, requestPath, errorPath string, status int) (e provider.Explanation, err error) {
+// explain reads both files. If status is 0, it looks for one in the text of the error.
+func explain(job job, requestPath, errorPath string, status int) (e provider.Explanation, err error) {
 	if requestPath == "-" && errorPath == "-" {
 		return e, errors.New("only one of REQUEST and ERROR can be standard input")
 	}
-	body, err := readRequest(cmd, requestPath, job.maxBytes)
+	body, err := readRequest(job.cmd, requestPath, job.maxBytes)
 	if err != nil {
 		return e, err
 	}
-	in, err := openInput(cmd, errorPath)
+	failure, _, err := readFile(job.cmd, errorPath, job.maxBytes)
 	if err != nil {
 		return e, err
-	}
-	defer in.close()
-	failure, err := in.request(job.maxBytes)
-	if err != nil {
-		return e, named(in.name, err)
 	}
 	statedStatus := regexp.MustCompile(`(?i)(?:^|HTTP/[\d.]+|(?:status|code|error)\w*"?[:=]?)\s*([45]\d\d)\b`)
 	if stated := statedStatus.FindSubmatch(failure); status == 0 && stated != nil {
 		status, _ = strconv.Atoi(string(stated[1]))
 	}
-	e, err = provider.Explain(cmd.Context(), body, job.target, cmp.Or(status, http.StatusBadRequest), failure, job.opts...)
+	status = cmp.Or(status, http.StatusBadRequest)
+	e, err = provider.Explain(job.cmd.Context(), body, job.target, status, failure, job.opts...)
 	return e, named(requestPath, err)
 }
 
@@ -98,7 +95,8 @@ func printExplanation(w io.Writer, e provider.Explanation) error {
 	_, err := fmt.Fprintf(w, "target:  %s\nrefusal: %s (status %d)\nplace:   %s\nmended:  %s\n",
 		describeTarget(e.Report.Target), e.Refusal.Kind, e.Refusal.Status, place, cures[e.Cure])
 	if steps := e.Report.Steps; steps != nil {
-		fmt.Fprintf(w, "change:  %s; only the provider's answer can tell whether that is enough\n", oneLine(strings.Join(steps, ", ")))
+		names := oneLine(strings.Join(steps, ", "))
+		fmt.Fprintf(w, "change:  %s; only the provider's answer can tell whether that is enough\n", names)
 	}
 	const shown = 10
 	changes := slices.Compact(e.Report.Changes)

@@ -14,7 +14,7 @@ func TestExplain(t *testing.T) {
 		`{"role":"assistant","tool_calls":[{"id":"c","type":"function","function":{"name":"f","arguments":"{}"}}]}]}`
 	for _, c := range []struct {
 		request, failure, want string
-		code                   int
+		code                   exitStatus
 	}{
 		{damagedRequest, "messages.1: `tool_use` ids were found without `tool_result` blocks", `pairing.*message 1 .*with no flag.*pair-tool-calls`, exitDone},
 		{extra, `{"error":{"message":"messages.0.ts: Extra inputs are not permitted"}}`, `unknown member.*message 0 .*--recover`, exitDone},

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider"
 )
 
@@ -24,7 +23,8 @@ active branch, one on each line. It never writes to FILE.
 A batch of Anthropic or OpenAI is repaired entry by entry. An entry that is malformed
 is named on standard error, and printed as it was.
 
-Without a target, a session takes its last model, and a request its shape and model.`,
+If no target is given, a session is fixed for the last model that it used, and a
+request for the model that it names and the API that its shape shows.`,
 		Example: `  turnwash fix request.json > fixed.json
   turnwash fix --diff request.json
   turnwash fix --url https://api.mistral.ai/v1/chat/completions --minimal - < request.json
@@ -35,23 +35,23 @@ Without a target, a session takes its last model, and a request its shape and mo
 			if err != nil {
 				return err
 			}
-			return fix(cmd, job, pathsOrStdin(args)[0], reportPath, asDiff)
+			return fix(job, pathsOrStdin(args)[0], reportPath, asDiff)
 		},
 	}
-	flags.register(cmd)
+	flags.register(cmd.Flags())
 	cmd.Flags().StringVar(&reportPath, "report", "", "write every change as JSON to this `file`")
 	cmd.Flags().BoolVar(&asDiff, "diff", false, "print a unified diff for a person to read, in place of the result")
 	return cmd
 }
 
-func fix(cmd *cobra.Command, job job, path, reportPath string, asDiff bool) (err error) {
-	in, err := openInput(cmd, path)
+func fix(job job, path, reportPath string, asDiff bool) (err error) {
+	in, err := openInput(job.cmd, path)
 	if err != nil {
 		return err
 	}
 	defer in.close()
-	changes, outcome := new(tally), provider.Report{Target: job.target}
-	onChange := changes.add
+	changes, report := newTally(), provider.Report{Target: job.target}
+	job.onChange = changes.add
 	if reportPath != "" {
 		if sameFile(path, reportPath) {
 			return errors.New("--report names the input, which fix never writes to")
@@ -60,28 +60,23 @@ func fix(cmd *cobra.Command, job job, path, reportPath string, asDiff bool) (err
 		if createErr != nil {
 			return createErr
 		}
-		report := newJSONReport(file, in.name)
-		defer func() { err = errors.Join(err, report.end(outcome, err), file.Close()) }()
-		onChange = func(c chain.Change) {
-			changes.add(c)
-			report.add(c)
-		}
+		asJSON := newJSONReport(file, in.name)
+		defer func() { err = errors.Join(err, asJSON.end(report, err), file.Close()) }()
+		changes, job.onChange = asJSON.changes, asJSON.add
 	}
-	run := job.run
-	switch isBatch := in.isBatch(job.maxBytes); {
-	case isBatch && asDiff:
-		run = job.diffBatch
-	case isBatch:
-		run = job.fixBatch
+	switch out := job.cmd.OutOrStdout(); {
 	case asDiff:
-		run = job.diff
+		report, err = job.diff(out, in)
+	case in.isBatch(job.maxBytes):
+		report, err = job.sanitizeBatch(out, in.name, in.text, nil)
+	default:
+		report, err = job.sanitize(out, in)
 	}
-	outcome, err = run(cmd, in, cmd.OutOrStdout(), onChange)
 	if err != nil {
 		return err
 	}
-	printRemarks(cmd.ErrOrStderr(), in.name, outcome.Remarks)
-	fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, outcome))
+	printRemarks(job.cmd.ErrOrStderr(), in.name, report.Remarks)
+	fmt.Fprintln(job.cmd.ErrOrStderr(), changes.summary(in.name, report))
 	return nil
 }
 

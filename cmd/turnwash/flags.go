@@ -9,12 +9,14 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/provider"
 )
 
-const apiNames = "anthropic-messages, openai-completions, openai-responses, openai-codex-responses, google-generative-ai, google-interactions, bedrock-converse-stream, ollama-chat"
+const apiNames = "anthropic-messages, openai-completions, openai-responses, openai-codex-responses, " +
+	"google-generative-ai, google-interactions, bedrock-converse-stream, ollama-chat"
 
 // targetFlags say who receives the transcript.
 type targetFlags struct {
@@ -22,17 +24,13 @@ type targetFlags struct {
 	stated provider.Target
 }
 
-func (f *targetFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.url, "url", "", "the `URL` that the request is sent to")
-	f.registerStated(cmd)
-}
-
-func (f *targetFlags) registerStated(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&f.stated.Provider, "provider", "", "the provider's `name`, such as anthropic, openai, google or mistral")
+func (f *targetFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.url, "url", "", "the `URL` that the request is sent to")
+	flags.StringVar(&f.stated.Provider, "provider", "",
+		"the provider's `name`, such as anthropic, openai, google or mistral")
 	flags.StringVar((*string)(&f.stated.API), "api", "", "the `API`: "+apiNames)
 	flags.StringVar(&f.stated.Model, "model", "", "the model's `id`")
-	flags.BoolVar(&f.stated.Reasoning, "reasoning", false, "the Chat Completions model wants all its reasoning back")
+	flags.BoolVar(&f.stated.Reasoning, "reasoning", false, "the Chat Completions model needs its reasoning sent back")
 }
 
 func (f *targetFlags) target() (provider.Target, error) {
@@ -48,16 +46,18 @@ func (f *targetFlags) target() (provider.Target, error) {
 	if !known && t.API == "" {
 		return t, errors.New("--url: the path is not that of a known API: give the request's whole URL, or add --api")
 	}
-	return completed(t, detected), nil
+	return withDefaults(t, detected), nil
 }
 
-// completed takes from a detected target what the flags have left empty.
-func completed(t, detected provider.Target) provider.Target {
-	t.Provider, t.API, t.Model = cmp.Or(t.Provider, detected.Provider), cmp.Or(t.API, detected.API), cmp.Or(t.Model, detected.Model)
+// withDefaults fills the empty fields of t from a target that was detected from a URL.
+func withDefaults(t, detected provider.Target) provider.Target {
+	t.Provider = cmp.Or(t.Provider, detected.Provider)
+	t.API = cmp.Or(t.API, detected.API)
+	t.Model = cmp.Or(t.Model, detected.Model)
 	return t
 }
 
-// parseURL never quotes the URL, which may hold a key.
+// parseURL parses the value of a flag. Its error never quotes the URL, which may hold an API key.
 func parseURL(flag, text string) (*url.URL, error) {
 	u, err := url.Parse(text)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
@@ -81,31 +81,34 @@ type ruleFlags struct {
 	budget                provider.Budget
 }
 
-func (f *ruleFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
+func (f *ruleFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.minimal, "minimal", false, "repair only what the target is known to refuse")
-	flags.BoolVar(&f.dropOrphans, "drop-orphans", false, "drop a result that has no call, instead of keeping it as text")
+	flags.BoolVar(&f.dropOrphans, "drop-orphans", false, "drop a result that has no call; by default it becomes text")
 	flags.StringSliceVar(&f.without, "without", nil, "switch off the `rules` and recovery steps with these names")
-	flags.StringSliceVar(&f.always, "always", nil, "apply these `steps` of recovery to every request, without waiting for a refusal")
-	flags.IntVar(&f.maxBytes, "max-bytes", codec.DefaultMaxBytes, "the size limit of a request, or of a line of a session")
-	flags.IntVar(&f.imageSide, "image-max-px", provider.DefaultImageSide, "scale down images with a longer side; 0 leaves only the target's limits")
-	flags.IntVar(&f.imageBytes, "image-max-bytes", 0, "re-encode images with more base64 than this (default: the target's limit)")
-	flags.Int64Var(&f.imagePixels, "image-max-pixels", provider.DefaultImagePixels, "never decode an image with a larger area")
-	flags.IntVar(&f.budget.Bytes, "budget-bytes", 0, "make notes of the oldest media while a request is larger than this")
-	flags.IntVar(&f.budget.Images, "budget-images", 0, "make notes of the oldest images past this number")
-	flags.IntVar(&f.budget.Documents, "budget-documents", 0, "make notes of the oldest documents past this number")
-	flags.IntVar(&f.budget.Tokens, "budget-tokens", 0, "cut the oldest parts to fit this many tokens, estimated at 4 bytes each")
-	flags.IntVar(&f.budget.KeepImages, "keep-images", 0, "keep this many of the latest images, and make notes of the rest")
+	flags.StringSliceVar(&f.always, "always", nil, "apply these recovery `steps` to every request, before any refusal")
+	flags.IntVar(&f.maxBytes, "max-bytes", codec.DefaultMaxBytes, "the size limit of a request or a session's line")
+	flags.IntVar(&f.imageSide, "image-max-px", provider.DefaultImageSide,
+		"scale down images with a longer side; 0 leaves only the target's limits")
+	flags.IntVar(&f.imageBytes, "image-max-bytes", 0,
+		"re-encode images with more base64 than this (default: the target's limit)")
+	flags.Int64Var(&f.imagePixels, "image-max-pixels", provider.DefaultImagePixels, "never decode a larger image")
+	flags.IntVar(&f.budget.Bytes, "budget-bytes", 0,
+		"replace the oldest attachments by notes while a request is larger than this")
+	flags.IntVar(&f.budget.Images, "budget-images", 0, "replace the oldest images past this number by notes")
+	flags.IntVar(&f.budget.Documents, "budget-documents", 0, "replace the oldest documents past this number by notes")
+	flags.IntVar(&f.budget.Tokens, "budget-tokens", 0, "cut the oldest parts to fit this many tokens of 4 bytes each")
+	flags.IntVar(&f.budget.KeepImages, "keep-images", 0, "replace all but this many of the latest images by notes")
 	flags.IntVar(&f.budget.ResultBytes, "clip-results", 0, "cut results of more `bytes` than this to their head and tail")
 }
 
-// check looks at each value alone.
+// check validates each flag separately.
 func (f *ruleFlags) check() error {
 	if err := checkMaxBytes(f.maxBytes); err != nil {
 		return err
 	}
 	if f.imageSide < 0 || f.imageBytes < 0 || f.imagePixels < 1 {
-		return errors.New("--image-max-px and --image-max-bytes must not be negative, and --image-max-pixels must be positive")
+		return errors.New("--image-max-px and --image-max-bytes must not be negative, " +
+			"and --image-max-pixels must be positive")
 	}
 	if b := f.budget; min(b.Bytes, b.Images, b.Documents, b.Tokens, b.KeepImages, b.ResultBytes) < 0 {
 		return errors.New("--budget-*, --keep-images and --clip-results must not be negative")
@@ -119,7 +122,8 @@ func (f *ruleFlags) check() error {
 		switch known := provider.AlwaysNames(); {
 		case slices.Contains(known, name):
 		case slices.Contains(provider.StepNames(), name):
-			return fmt.Errorf("--always: the step %s needs a refusal to work from; these do not: %s", name, strings.Join(known, ", "))
+			return fmt.Errorf("--always: the step %s needs a refusal to work from; these do not: %s",
+				name, strings.Join(known, ", "))
 		default:
 			return fmt.Errorf("--always: %w", unknownName("step", name, known))
 		}
@@ -137,14 +141,9 @@ func (f *ruleFlags) options() ([]provider.Option, error) {
 		return nil, err
 	}
 	opts := []provider.Option{
-		provider.WithMaxBytes(f.maxBytes), provider.WithBudget(f.budget),
-		provider.WithImageSide(f.imageSide), provider.WithImageBytes(f.imageBytes), provider.WithImagePixels(f.imagePixels),
-	}
-	if len(f.without) > 0 {
-		opts = append(opts, provider.Without(f.without...))
-	}
-	if len(f.always) > 0 {
-		opts = append(opts, provider.Always(f.always...))
+		provider.WithMaxBytes(f.maxBytes), provider.WithBudget(f.budget), provider.WithImageSide(f.imageSide),
+		provider.WithImageBytes(f.imageBytes), provider.WithImagePixels(f.imagePixels),
+		provider.Without(f.without...), provider.Always(f.always...),
 	}
 	if f.minimal {
 		opts = append(opts, provider.Minimal())
@@ -162,15 +161,15 @@ func checkMaxBytes(n int) error {
 	return nil
 }
 
-// sanitizeFlags are those of the commands that run a preset.
+// sanitizeFlags are the flags of the commands that apply a target's rules, such as fix and check.
 type sanitizeFlags struct {
 	targetFlags
 	ruleFlags
 }
 
-func (f *sanitizeFlags) register(cmd *cobra.Command) {
-	f.targetFlags.register(cmd)
-	f.ruleFlags.register(cmd)
+func (f *sanitizeFlags) register(flags *pflag.FlagSet) {
+	f.targetFlags.register(flags)
+	f.ruleFlags.register(flags)
 }
 
 func (f *sanitizeFlags) job(cmd *cobra.Command) (job, error) {
@@ -179,5 +178,5 @@ func (f *sanitizeFlags) job(cmd *cobra.Command) (job, error) {
 	}
 	target, targetErr := f.target()
 	opts, optsErr := f.options()
-	return job{target: target, opts: opts, maxBytes: f.maxBytes}, cmp.Or(targetErr, optsErr)
+	return job{cmd: cmd, target: target, opts: opts, maxBytes: f.maxBytes}, cmp.Or(targetErr, optsErr)
 }

@@ -18,7 +18,8 @@ func TestSessionsOfGeminiCLIAndOpencode(t *testing.T) {
 			assert.Contains(t, turnwash(t, string(content), "check").stderr, "nothing to change")
 			assert.Contains(t, turnwash(t, "", "history", path).stdout, "A blue logo.")
 			assert.Contains(t, turnwash(t, "", "fix", path).stdout, `"role":"toolResult"`)
-			assert.Contains(t, turnwash(t, "", "replay", "--url", "https://api.openai.com/v1/responses", "--model", "gpt-5.2", path).stdout, "data:image/png;base64,")
+			replayed := turnwash(t, "", "replay", "--url", "https://api.openai.com/v1/responses", "--model", "gpt-5.2", path)
+			assert.Contains(t, replayed.stdout, "data:image/png;base64,")
 			assert.Contains(t, turnwash(t, "", "repair", "--dry-run", path).stderr, "turnwash heal")
 		})
 	}

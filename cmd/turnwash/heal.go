@@ -22,7 +22,7 @@ type healFlags struct {
 	fit, dryRun, asJSON bool
 }
 
-// A healing has the command that resumes the copy as one line.
+// A healing is what heal --json prints. Resume is quoted for a shell, in place of the library's list of words.
 type healing struct {
 	provider.Healing
 	Resume string `json:"resume,omitempty"`
@@ -38,7 +38,8 @@ new id, and prints the command that resumes it. The original is never touched, a
 is sent. With no argument it takes this folder's newest stuck session. An id may be cut short.
 
 It applies the minimal rules, and the steps of recovery that the stored error calls for. If
-the error names nothing, it takes the steps that lose nothing said, and names the next to try.`,
+the error names no cause, it takes the steps that keep all of the conversation's content, and
+names the next step to try.`,
 		Example: `  turnwash heal
   turnwash heal --fit 3f2a9c
   turnwash heal --step no-documents --dry-run session.jsonl
@@ -50,7 +51,7 @@ the error names nothing, it takes the steps that lose nothing said, and names th
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.treatment.Steps, "step", nil, "also take the step of recovery with this `name`; may be repeated")
+	flags.StringSliceVar(&f.treatment.Steps, "step", nil, "also apply the recovery step of this `name`; repeatable")
 	flags.IntVar(&f.treatment.Rewind, "rewind", 0, "drop your last `N` turns, each with all that followed it")
 	flags.BoolVar(&f.fit, "fit", false, "cut the oldest parts of a history that is too long")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show what would change, and write nothing")
@@ -79,36 +80,41 @@ func (f *healFlags) heal(cmd *cobra.Command, args []string) error {
 	} else if err != nil {
 		return named(stored.Path+stored.ID, err)
 	}
-	if h.Original = idOf(session.Stored{Agent: h.Agent, Path: stored.Path}, h.Original); f.asJSON {
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", marshal(healing{h, shellLine(h.Resume)}))
-		return err
+	h.Original = idOf(session.Stored{Agent: h.Agent, Path: stored.Path}, h.Original)
+	if f.asJSON {
+		return printJSON(cmd.OutOrStdout(), healing{h, shellLine(h.Resume)})
 	}
 	printHealing(cmd.OutOrStdout(), &h, f.treatment.Steps)
 	return nil
 }
 
-// chooseSession takes the argument for a file if there is one of that name, and else for the start of an id.
+// chooseSession returns the session to heal. An argument is a file if it exists or looks like a path,
+// and otherwise the start of a session's id.
 func chooseSession(cmd *cobra.Command, args []string) (session.Stored, error) {
 	if len(args) == 0 {
 		return newestStuck(cmd)
 	}
-	if _, err := os.Stat(args[0]); err == nil || strings.ContainsAny(args[0], `/\`) || filepath.Ext(args[0]) != "" || args[0] == "" {
-		return session.Stored{Path: args[0]}, err
+	arg := args[0]
+	if _, err := os.Stat(arg); err == nil || strings.ContainsAny(arg, `/\`) || filepath.Ext(arg) != "" || arg == "" {
+		return session.Stored{Path: arg}, err
 	}
 	all, err := findSessions(cmd, true)
-	// Each agent has at least the start of the id in the name of the file, so the other files need not be read.
+	// Every agent puts at least the first eight characters of the id in the file's name, so files
+	// with other names need not be read.
 	const inName = 8
 	all = slices.DeleteFunc(all, func(s session.Stored) bool {
-		return !strings.Contains(filepath.Base(s.Path)+s.ID, args[0][:min(len(args[0]), inName)])
+		return !strings.Contains(filepath.Base(s.Path)+s.ID, arg[:min(len(arg), inName)])
 	})
-	found := slices.DeleteFunc(diagnoseAll(cmd.Context(), all), func(f finding) bool { return !strings.HasPrefix(f.ID, args[0]) })
+	found := diagnoseAll(cmd.Context(), all)
+	found = slices.DeleteFunc(found, func(f finding) bool { return !strings.HasPrefix(f.ID, arg) })
 	switch {
 	case err != nil:
 		return session.Stored{}, err
 	case len(found) == 0:
-		return session.Stored{}, fmt.Errorf("there is no session or file %q; turnwash doctor --all lists the sessions", args[0])
+		const hint = "turnwash doctor --all lists the sessions"
+		return session.Stored{}, fmt.Errorf("there is no session or file %q; %s", arg, hint)
 	case slices.ContainsFunc(found, func(f finding) bool { return f.ID != found[0].ID }):
-		return session.Stored{}, fmt.Errorf("the ids of %d sessions start with %q; give more of it", len(found), args[0])
+		return session.Stored{}, fmt.Errorf("the ids of %d sessions start with %q; give more of it", len(found), arg)
 	}
 	return found[0].stored, nil
 }
@@ -128,15 +134,15 @@ func newestStuck(cmd *cobra.Command) (session.Stored, error) {
 
 func printHealing(w io.Writer, h *provider.Healing, asked []string) {
 	fmt.Fprintf(w, "%s session %s: %s\n", h.Agent, oneLine(h.Original), count(len(h.Changes), "change"))
-	// Changes of one sort are listed once, with the place of the first.
-	var sorts []chain.Change
+	// Of the changes with the same rule and problem, only the first is listed.
+	var firsts []chain.Change
 	counts := make(map[string]int)
 	for _, c := range h.Changes {
 		if counts[c.Rule+c.Problem]++; counts[c.Rule+c.Problem] == 1 {
-			sorts = append(sorts, c)
+			firsts = append(firsts, c)
 		}
 	}
-	for _, c := range sorts {
+	for _, c := range firsts {
 		more := ""
 		if n := counts[c.Rule+c.Problem]; n > 1 {
 			more = fmt.Sprintf(" (and %d more)", n-1)
@@ -155,10 +161,10 @@ func printHealing(w io.Writer, h *provider.Healing, asked []string) {
 		fmt.Fprintln(w, "Nothing was written.")
 		return
 	}
-	if h.Changed() {
-		fmt.Fprintf(w, "Resume the cured copy with:\n  %s\n", oneLine(shellLine(h.Resume)))
+	if resume := oneLine(shellLine(h.Resume)); h.Changed() {
+		fmt.Fprintf(w, "Resume the cured copy with:\n  %s\n", resume)
 	} else {
-		fmt.Fprintf(w, "The copy has the same history, in a fresh file. Resume it with:\n  %s\n", oneLine(shellLine(h.Resume)))
+		fmt.Fprintf(w, "The copy has the same history, in a fresh file. Resume it with:\n  %s\n", resume)
 	}
 	if h.Next == "cut" {
 		fmt.Fprintf(w, "If that is refused too, cut its oldest parts with:\n  turnwash heal --fit %s\n", h.ID)

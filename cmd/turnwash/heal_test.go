@@ -35,7 +35,8 @@ func scratchHome(tb testing.TB) (home, project string) {
 	for _, name := range []string{"HOME", "USERPROFILE", "PATH"} {
 		tb.Setenv(name, home)
 	}
-	for _, name := range strings.Fields("CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME XDG_DATA_HOME OPENCODE_DB PI_CODING_AGENT_DIR PI_CODING_AGENT_SESSION_DIR") {
+	const variables = "CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME XDG_DATA_HOME OPENCODE_DB PI_CODING_AGENT_DIR PI_CODING_AGENT_SESSION_DIR"
+	for _, name := range strings.Fields(variables) {
 		tb.Setenv(name, "")
 	}
 	project = filepath.Join(home, "project")
@@ -51,10 +52,10 @@ func save(tb testing.TB, path, content string) string {
 	return path
 }
 
-// An agentFile writes a session as one agent does. Its records follow each other.
+// An agentFile has the templates of one agent's session records, and says where the agent keeps the file.
 type agentFile struct {
 	path                                 func(home, project, id string) string
-	header, prompt, image, reply, failed string // ID, FOLDER, THIS, PARENT and TEXT stand for values
+	header, prompt, image, reply, failed string // save fills in ID, FOLDER, THIS, PARENT and TEXT
 }
 
 var agentFiles = map[string]agentFile{
@@ -63,11 +64,12 @@ var agentFiles = map[string]agentFile{
 			return filepath.Join(home, ".claude", "projects", regexp.MustCompile(`[^a-zA-Z0-9]`).ReplaceAllString(project, "-"), id+".jsonl")
 		},
 		prompt: `{"parentUuid":PARENT,"type":"user","message":{"role":"user","content":TEXT},"uuid":THIS,"cwd":FOLDER,"sessionId":ID}`,
-		image: `{"parentUuid":PARENT,"type":"user","message":{"role":"user","content":[{"type":"image","source":{"type":"base64","media_type":"image/png","data":TEXT}}]},` +
-			`"uuid":THIS,"sessionId":ID}`,
+		image: `{"parentUuid":PARENT,"type":"user","message":{"role":"user","content":[` +
+			`{"type":"image","source":{"type":"base64","media_type":"image/png","data":TEXT}}]},"uuid":THIS,"sessionId":ID}`,
 		reply: `{"parentUuid":PARENT,"type":"assistant","message":{"id":THIS,"model":"claude-sonnet-4-6","role":"assistant","content":[` +
 			`{"type":"thinking","thinking":"Hm.","signature":"SIGNED"},{"type":"text","text":TEXT}]},"uuid":THIS,"sessionId":ID}`,
-		failed: `{"parentUuid":PARENT,"type":"assistant","isApiErrorMessage":true,"message":{"model":"<synthetic>","content":[{"type":"text","text":TEXT}]},"uuid":THIS,"sessionId":ID}`,
+		failed: `{"parentUuid":PARENT,"type":"assistant","isApiErrorMessage":true,"message":{"model":"<synthetic>",` +
+			`"content":[{"type":"text","text":TEXT}]},"uuid":THIS,"sessionId":ID}`,
 	},
 	"codex": {
 		path: func(home, _, id string) string {
@@ -88,10 +90,11 @@ var agentFiles = map[string]agentFile{
 		header: `{"type":"session","version":3,"id":ID,"cwd":FOLDER}`,
 		prompt: `{"type":"message","id":THIS,"parentId":PARENT,"message":{"role":"user","content":TEXT}}`,
 		image:  `{"type":"message","id":THIS,"parentId":PARENT,"message":{"role":"user","content":[{"type":"image","mimeType":"image/png","data":TEXT}]}}`,
-		reply: `{"type":"message","id":THIS,"parentId":PARENT,"message":{"role":"assistant","provider":"anthropic","api":"anthropic-messages","model":"claude-sonnet-4-6",` +
-			`"content":[{"type":"thinking","thinking":"Hm.","thinkingSignature":"SIGNED"},{"type":"text","text":TEXT}],"stopReason":"stop"}}`,
-		failed: `{"type":"message","id":THIS,"parentId":PARENT,"message":{"role":"assistant","provider":"anthropic","api":"anthropic-messages","model":"claude-sonnet-4-6",` +
-			`"content":[],"stopReason":"error","errorMessage":TEXT}}`,
+		reply: `{"type":"message","id":THIS,"parentId":PARENT,"message":{"role":"assistant","provider":"anthropic","api":"anthropic-messages",` +
+			`"model":"claude-sonnet-4-6","content":[{"type":"thinking","thinking":"Hm.","thinkingSignature":"SIGNED"},` +
+			`{"type":"text","text":TEXT}],"stopReason":"stop"}}`,
+		failed: `{"type":"message","id":THIS,"parentId":PARENT,"message":{"role":"assistant","provider":"anthropic","api":"anthropic-messages",` +
+			`"model":"claude-sonnet-4-6","content":[],"stopReason":"error","errorMessage":TEXT}}`,
 	},
 }
 
@@ -106,7 +109,8 @@ func (a agentFile) save(tb testing.TB, home, project, id string, turns ...string
 		if turn[0] == '#' && strings.Contains(template, "image_url") {
 			turn = "# data:image/png;base64," + turn[2:]
 		}
-		file.WriteString(strings.NewReplacer("SIGNED", "SIGNED", "ID", quote(id), "FOLDER", quote(project), "THIS", this, "PARENT", parent, "TEXT", quote(turn[2:])).Replace(template + "\n"))
+		values := strings.NewReplacer("ID", quote(id), "FOLDER", quote(project), "THIS", this, "PARENT", parent, "TEXT", quote(turn[2:]))
+		file.WriteString(values.Replace(template + "\n"))
 		if i > 0 {
 			parent = this
 		}
@@ -195,16 +199,21 @@ func TestHeal(t *testing.T) {
 		turns, args, steps []string
 		holds, lacks, next string
 	}{
-		"a signature":     {turns: []string{"> q", "< KEPT", "# " + picture, staleError}, steps: []string{"no-reasoning"}, holds: "KEPT.*iVBOR", lacks: "SIGNED", next: "no-latest-image"},
+		"a signature": {turns: []string{"> q", "< KEPT", "# " + picture, staleError},
+			steps: []string{"no-reasoning"}, holds: "KEPT.*iVBOR", lacks: "SIGNED", next: "no-latest-image"},
 		"a damaged image": {turns: []string{"# " + picture, "< r", "# " + picture[:80]}, steps: []string{"no-bad-media"}, holds: "iVBOR.*SIGNED.*left out"},
 		"the new image": {
 			turns: []string{"# " + picture, "< r", "# " + picture, "! 400 Could not process image"},
 			steps: []string{"no-bad-media"}, holds: "iVBOR.*SIGNED.*left out", next: "no-reasoning",
 		},
-		"a mute refusal":           {turns: []string{"# " + picture, "< KEPT", "> q", "! 400 Bad Request"}, holds: "iVBOR.*KEPT", lacks: "SIGNED", next: "no-latest-image"},
-		"a step":                   {turns: []string{"# " + picture, "< r"}, args: []string{"--step", "no-images"}, steps: []string{"no-images"}, holds: "SIGNED", lacks: "iVBOR"},
-		"too long":                 {turns: long, args: []string{"--fit"}, steps: []string{"cut"}, holds: "The first prompt.*left out.*reply 39.*The last prompt", lacks: "reply 1\"", next: "cut"},
-		"a rewind":                 {turns: []string{"> KEPT", "< r", "> GONE", "< GONE", "> GONE", "! 400 Bad Request"}, args: []string{"--rewind", "2"}, holds: "KEPT.*SIGNED", lacks: "GONE"},
+		"a vague refusal": {turns: []string{"# " + picture, "< KEPT", "> q", "! 400 Bad Request"},
+			holds: "iVBOR.*KEPT", lacks: "SIGNED", next: "no-latest-image"},
+		"a step": {turns: []string{"# " + picture, "< r"}, args: []string{"--step", "no-images"},
+			steps: []string{"no-images"}, holds: "SIGNED", lacks: "iVBOR"},
+		"too long": {turns: long, args: []string{"--fit"},
+			steps: []string{"cut"}, holds: "The first prompt.*left out.*reply 39.*The last prompt", lacks: "reply 1\"", next: "cut"},
+		"a rewind": {turns: []string{"> KEPT", "< r", "> GONE", "< GONE", "> GONE", "! 400 Bad Request"}, args: []string{"--rewind", "2"},
+			holds: "KEPT.*SIGNED", lacks: "GONE"},
 		"a rewind and a signature": {turns: []string{"> KEPT", "< r", "> q", staleError}, args: []string{"--rewind", "1"}, holds: "KEPT", lacks: "SIGNED"},
 		"nothing to change":        {turns: []string{"> q", "< r"}, holds: "SIGNED", next: "no-reasoning"},
 	} {
@@ -279,8 +288,8 @@ func TestHealSaysWhatItCannotDo(t *testing.T) {
 	assert.Len(t, states(t), 2)
 }
 
-// said returns the texts of a session that are not blank.
-func said(t *testing.T, path string) (texts []string) {
+// sessionTexts returns the text blocks of a session that are not blank.
+func sessionTexts(t *testing.T, path string) (texts []string) {
 	t.Helper()
 	s, err := session.Open(t.Context(), strings.NewReader(read(t, path)), 0)
 	require.NoError(t, err)
@@ -310,12 +319,12 @@ func TestRealSessionsAreHealedWithoutLoss(t *testing.T) {
 			assert.NotEqual(t, provider.Stuck, before.State, before.Why)
 			h := heal(t, own)
 			assert.Equal(t, "sound", states(t, "--all")[h.ID])
-			assert.Subset(t, said(t, h.Path), said(t, own))
+			assert.Subset(t, sessionTexts(t, h.Path), sessionTexts(t, own))
 		})
 	}
 }
 
-// BenchmarkDoctor runs doctor --all on 1,000 sessions of 1 MB, against reading their files.
+// BenchmarkDoctor runs doctor --all on 1,000 sessions of 1 MB, and compares its time with that of only reading the files.
 func BenchmarkDoctor(b *testing.B) {
 	const sessions = 1000
 	home, project := scratchHome(b)

@@ -41,14 +41,14 @@ stored in it. Reasoning, arguments and tool output are cut short unless --full i
 			}
 			printRemarks(cmd.ErrOrStderr(), in.name, s.Remarks())
 			run := codec.Run{Chain: provider.Display(), OnChange: func(c chain.Change) {
-				if c.Message < 0 { // about a line that could not be read
+				if c.Message < 0 { // the change is about a line that could not be read
 					fmt.Fprintf(cmd.ErrOrStderr(), "%s: %v\n", oneLine(in.name), c)
 				}
 			}}
-			if asJSON {
-				err = s.Rewrite(cmd.Context(), inertJSON{cmd.OutOrStdout()}, run, session.View{})
+			if out := cmd.OutOrStdout(); asJSON {
+				err = s.Rewrite(cmd.Context(), escapingWriter{out}, run, session.View{})
 			} else {
-				err = s.Stream(cmd.Context(), &historyPrinter{out: bufio.NewWriter(cmd.OutOrStdout()), full: full}, run, session.View{})
+				err = s.Stream(cmd.Context(), &historyPrinter{out: bufio.NewWriter(out), full: full}, run, session.View{})
 			}
 			return named(in.name, errors.Join(err, s.Close()))
 		},
@@ -58,8 +58,8 @@ stored in it. Reasoning, arguments and tool output are cut short unless --full i
 	return cmd
 }
 
-// historyPrinter starts each turn at the margin and indents all that it holds, so
-// that no text can pose as a turn.
+// A historyPrinter prints each turn as a heading at the margin, with its content indented, so that
+// text in a message cannot pass for the heading of another turn.
 type historyPrinter struct {
 	out     *bufio.Writer
 	full    bool
@@ -92,7 +92,7 @@ func (p *historyPrinter) ServeTurn(t *chain.Turn) error {
 		}
 	}
 	p.print("! ", t.Member("errorMessage").String(), true)
-	_, err := p.out.Write(nil) // reports an earlier failure
+	_, err := p.out.Write(nil) // a bufio.Writer returns the error of any earlier write
 	return err
 }
 
@@ -126,7 +126,8 @@ func heading(t *chain.Turn) string {
 	} else if facts.Stop == chain.StopAborted {
 		name += " (aborted)"
 	}
-	if millis, err := strconv.ParseInt(t.Member("timestamp").String(), 10, 64); err == nil && t.Role() != chain.Result {
+	millis, err := strconv.ParseInt(t.Member("timestamp").String(), 10, 64)
+	if err == nil && t.Role() != chain.Result {
 		name += " · " + time.UnixMilli(millis).UTC().Format("2006-01-02 15:04 UTC")
 	}
 	return name

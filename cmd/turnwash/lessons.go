@@ -28,8 +28,8 @@ argument in the one that run keeps: for each refused conversation, the steps tha
 gets. A proxy that is running notices at once when a lesson is forgotten. That
 conversation then goes out unchanged again.
 
-After the list comes, for each upstream and model, the line for the file of
-proxy --config that would have spared these refusals.`,
+After the list it prints, for each upstream and model, the line for the proxy's
+--config file that would have prevented these refusals.`,
 		Example: `  turnwash lessons
   turnwash lessons --forget 3fa85f64 lessons.json
   turnwash lessons --forget-all lessons.json`,
@@ -43,7 +43,7 @@ proxy --config that would have spared these refusals.`,
 				return forgetLessons(cmd.OutOrStdout(), path, lessons, forget)
 			case asJSON:
 				for _, l := range lessons {
-					fmt.Fprintf(cmd.OutOrStdout(), "%s\n", marshal(l))
+					_ = printJSON(cmd.OutOrStdout(), l)
 				}
 				return nil
 			}
@@ -66,7 +66,7 @@ func defaultLessons() (string, error) {
 	return filepath.Join(cache, "turnwash", "lessons.json"), nil
 }
 
-// readLessons reads the file that the arguments name, or else that of run, which may not exist yet.
+// readLessons reads the file that args names. With no argument it reads the default file, which need not exist.
 func readLessons(args []string) (path string, lessons []provider.Lesson, err error) {
 	if len(args) > 0 {
 		path = args[0]
@@ -92,7 +92,8 @@ func listLessons(w io.Writer, path string, lessons []provider.Lesson) error {
 		if l.Exhausted {
 			steps = append(steps, "(no form of the history passed)")
 		}
-		fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%s\n", l.ID, oneLine(l.Host), oneLine(l.Model), l.Expires.Local().Format(time.DateTime+" MST"), oneLine(strings.Join(steps, ", ")))
+		expires, names := l.Expires.Local().Format(time.DateTime+" MST"), oneLine(strings.Join(steps, ", "))
+		fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%s\n", l.ID, oneLine(l.Host), oneLine(l.Model), expires, names)
 	}
 	if err := out.Flush(); err != nil {
 		return err
@@ -101,11 +102,11 @@ func listLessons(w io.Writer, path string, lessons []provider.Lesson) error {
 	return err
 }
 
-// forgetLessons forgets those whose ids have one of the prefixes, or all if there are no prefixes.
+// forgetLessons deletes the lessons whose ids start with one of the prefixes, or all lessons if prefixes is nil.
 func forgetLessons(w io.Writer, path string, lessons []provider.Lesson, prefixes []string) error {
 	var ids []string
 	for _, l := range lessons {
-		if prefixes == nil || slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(l.ID, prefix) }) {
+		if prefixes == nil || slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(l.ID, p) }) {
 			ids = append(ids, l.ID)
 		}
 	}

@@ -16,32 +16,24 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// The exit codes.
-const (
-	exitDone     = 0
-	exitFound    = 1
-	exitCut      = 1 // only from proxy, which finds nothing
-	exitUnusable = 2
-)
-
-// errFound ends check with exitFound, and errReported a command that has already
-// named its errors with exitUnusable.
-var (
-	errFound    = errors.New("found something")
-	errReported = errors.New("reported")
-)
-
-// An exitStatus ends a command with that code, and no message.
+// An exitStatus is an error that ends a command with that code, and prints no message.
 type exitStatus int
+
+const (
+	exitDone     exitStatus = 0
+	exitFound    exitStatus = 1 // check, doctor or explain found a problem
+	exitCut      exitStatus = 1 // proxy cut off a request when it shut down
+	exitUnusable exitStatus = 2 // the input or the arguments cannot be used
+)
 
 func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }
 
 func main() {
-	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(int(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)))
 }
 
-// catchSignals lets the first interrupt or SIGTERM end the command's context, for
-// the commands that have something to finish. A second one kills the process.
+// catchSignals makes the first interrupt or SIGTERM cancel the command's context, so that the command
+// can finish cleanly. A second signal kills the process.
 func catchSignals(cmd *cobra.Command) (stop func()) {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
@@ -49,7 +41,7 @@ func catchSignals(cmd *cobra.Command) (stop func()) {
 	return stop
 }
 
-func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) exitStatus {
 	root := &cobra.Command{
 		Use:   "turnwash",
 		Short: "Repair LLM conversations that a provider refuses",
@@ -65,8 +57,10 @@ input or arguments; for run, that of its command.`,
   turnwash fix --provider mistral --model mistral-large-latest session.jsonl`,
 		Version: version(), SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(doctorCommand(), healCommand())
-	root.AddCommand(fixCommand(), checkCommand(), explainCommand(), policyCommand(), repairCommand(), historyCommand(), replayCommand(), proxyCommand(), runCommand(), lessonsCommand())
+	root.AddCommand(
+		doctorCommand(), healCommand(), fixCommand(), checkCommand(), explainCommand(), policyCommand(),
+		repairCommand(), historyCommand(), replayCommand(), proxyCommand(), runCommand(), lessonsCommand(),
+	)
 	addCompletions(root)
 	root.SetArgs(args)
 	root.SetIn(stdin)
@@ -75,18 +69,12 @@ input or arguments; for run, that of its command.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	var status exitStatus
-	switch err := root.ExecuteContext(ctx); {
-	case errors.As(err, &status):
-		return int(status)
-	case err == nil:
-		return exitDone
-	case errors.Is(err, errFound):
-		return exitFound
-	case !errors.Is(err, errReported):
+	status := exitDone
+	if err := root.ExecuteContext(ctx); err != nil && !errors.As(err, &status) {
 		complain(stderr, err)
+		status = exitUnusable
 	}
-	return exitUnusable
+	return status
 }
 
 func complain(stderr io.Writer, err error) { fmt.Fprintln(stderr, "turnwash:", oneLine(err.Error())) }

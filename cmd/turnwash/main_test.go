@@ -20,7 +20,7 @@ const (
 {"role":"user","content":"well?"}]}`
 	question = `{"role":"user","content":"hi","timestamp":60000}`
 	reply    = `{"role":"assistant","provider":"anthropic","api":"anthropic-messages","model":"claude-sonnet-4-6","content":[{"type":"text","text":"hello"}]}`
-	// Only a string: no command but proxy sends anything.
+	// This URL is never contacted: it only selects a target.
 	anthropicURL = "https://api.anthropic.com/v1/messages"
 )
 
@@ -36,7 +36,7 @@ func sessionOf(messages ...string) string {
 }
 
 type outcome struct {
-	code           int
+	code           exitStatus
 	stdout, stderr string
 }
 
@@ -65,7 +65,7 @@ func TestCommands(t *testing.T) {
 	into := write(t, `{"system":"Be brief."}`)
 	for _, c := range []struct {
 		args, stdin    string
-		code           int
+		code           exitStatus
 		stdout, stderr string // patterns
 	}{
 		{"--help", "", 0, `(?s)Exit status.*check.*fix.*history.*policy.*proxy.*repair.*replay`, `^$`},
@@ -189,7 +189,7 @@ func TestRepair(t *testing.T) {
 	assert.Equal(t, dry.stdout, got.stdout)
 	assert.Regexp(t, `(?s)missing.*repaired, 1 change.*input\.dropped.*input\.bak-`, got.stderr)
 	assert.Equal(t, soundSession, read(t, path))
-	assert.Equal(t, torn+"\n", read(t, path+".dropped")) //nolint:testifylint // byte for byte
+	assert.Equal(t, torn+"\n", read(t, path+".dropped")) //nolint:testifylint // the bytes must be equal, and not only the JSON
 	assert.Equal(t, outcome{stderr: path + ": sound\n"}, turnwash(t, "", "repair", path))
 }
 
@@ -230,7 +230,8 @@ func TestATranscriptCannotDriveTheTerminal(t *testing.T) {
 	const text = `"x\u001b[2J\u0007\r\b` + "\u009b\u202e\x7f\x9b" + `\nUser"`
 	stored := strings.ReplaceAll(sessionOf(
 		`{"role":"user","content":[{"type":"text","text":@},{"type":@},{"type":"image","mimeType":@}]}`,
-		`{"role":"assistant","api":"anthropic-messages","model":@,"errorMessage":@,"content":[{"type":"thinking","thinking":@},{"type":"toolCall","id":@,"name":@,"arguments":{@:@}}]}`,
+		`{"role":"assistant","api":"anthropic-messages","model":@,"errorMessage":@,`+
+			`"content":[{"type":"thinking","thinking":@},{"type":"toolCall","id":@,"name":@,"arguments":{@:@}}]}`,
 		`{"role":"toolResult","toolName":@,"content":@}`, `{"role":@,"summary":@,"command":@,"output":@}`,
 	), "@", text)
 	for _, args := range [][]string{{"history"}, {"history", "--json"}, {"check"}} {

@@ -103,11 +103,11 @@ func TestProxyClosesAClientThatStalls(t *testing.T) {
 	require.NoError(t, err)
 	defer conn.Close()
 	fmt.Fprint(conn, "POST /v1/messages HTTP/1.1\r\nHost: a\r\nContent-Length: 100\r\n\r\n{")
-	answer, _ := io.ReadAll(conn) // it ends when the proxy closes the connection
+	answer, _ := io.ReadAll(conn) // returns when the proxy closes the connection
 	assert.Contains(t, string(answer), "408 Request Timeout")
 }
 
-func TestTheBodyTimeoutSparesASlowUpstream(t *testing.T) {
+func TestTheBodyTimeoutDoesNotApplyToASlowUpstream(t *testing.T) {
 	p := startProxy(t, func(w http.ResponseWriter, _ *http.Request) {
 		time.Sleep(600 * time.Millisecond)
 		fmt.Fprint(w, "late")

@@ -42,6 +42,6 @@ func policyCommand() *cobra.Command {
 			return out.Flush()
 		},
 	}
-	flags.register(cmd)
+	flags.register(cmd.Flags())
 	return cmd
 }

@@ -12,7 +12,8 @@ import (
 // largeFile is the size from which a file takes long enough to show progress.
 const largeFile = 32 << 20
 
-// progress shows how far a file has been read. Every job reads it about twice.
+// progress shows on a terminal how far the work on a large file has got. Every command reads a
+// session about twice, so the total is twice the file's size.
 type progress struct {
 	out         io.Writer // nil to show nothing
 	name        string
@@ -45,15 +46,14 @@ func (p *progress) clear() {
 	}
 }
 
-func (p *progress) watch(r io.ReaderAt) io.ReaderAt { return watched{r, p} }
-
-type watched struct {
+// A progressReader adds what is read through it to a progress display.
+type progressReader struct {
 	io.ReaderAt
 	progress *progress
 }
 
-func (w watched) ReadAt(buf []byte, offset int64) (int, error) {
-	n, err := w.ReaderAt.ReadAt(buf, offset)
-	w.progress.add(n)
+func (r progressReader) ReadAt(buf []byte, offset int64) (int, error) {
+	n, err := r.ReaderAt.ReadAt(buf, offset)
+	r.progress.add(n)
 	return n, err
 }

@@ -11,13 +11,14 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
 )
 
-// proxyFlags are all the flags of proxy. Its variables and the keys of its file are derived
-// from them.
+// proxyFlags are all the flags of the proxy command. The names of its environment variables and of
+// the keys in its configuration file are derived from the names of the flags.
 type proxyFlags struct {
 	routeFlags
 	shared                      sharedFlags
@@ -62,33 +63,37 @@ flight then get --drain-timeout to finish. If any is cut off, the exit status is
 		Args: cobra.NoArgs,
 		RunE: runProxy,
 	}
-	new(proxyFlags).register(cmd)
+	new(proxyFlags).register(cmd.Flags())
 	return cmd
 }
 
-func (f *proxyFlags) register(cmd *cobra.Command) {
-	const drainTimeout = 30 * time.Second
-	f.routeFlags.register(cmd)
-	f.shared.register(cmd)
-	flags := cmd.Flags()
+func (f *proxyFlags) register(flags *pflag.FlagSet) {
+	f.routeFlags.register(flags)
+	f.shared.register(flags)
 	flags.StringVar(&f.configPath, "config", "", "read settings and routes from this YAML `file`")
-	flags.StringArrayVar(&f.routes, "route", nil, "forward the paths under a prefix to a base URL, given as `PREFIX=URL`; may be repeated")
+	flags.StringArrayVar(&f.routes, "route", nil,
+		"forward the paths under a prefix to a base URL, given as `PREFIX=URL`; may be repeated")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8787", "the `address` to listen on")
 	flags.StringVar(&f.admin, "admin", "", "serve /healthz, /readyz and /metrics on this `address`")
-	flags.DurationVar(&f.shutdownDelay, "shutdown-delay", 0, "how long new requests are still served after SIGTERM, while /readyz fails")
-	flags.DurationVar(&f.drainTimeout, "drain-timeout", drainTimeout, "how long the requests in flight may take after that, before they are cut off")
+	flags.DurationVar(&f.shutdownDelay, "shutdown-delay", 0,
+		"how long new requests are still served after SIGTERM, while /readyz fails")
+	flags.DurationVar(&f.drainTimeout, "drain-timeout", 30*time.Second,
+		"how long the requests in flight may take after that, before they are cut off")
 }
 
-// check looks at each value alone, so it holds for the defaults and after each sound setting.
+// check validates each flag separately, and never a combination. It can therefore be called after
+// each setting is applied, and any error is about that setting.
 func (f *proxyFlags) check() error {
 	if f.shutdownDelay < 0 || f.drainTimeout < 0 {
 		return errors.New("--shutdown-delay and --drain-timeout must not be negative")
 	}
 	_, routesErr := parseRoutes(f.routes)
-	return cmp.Or(routesErr, checkAddress("--listen", f.listen), checkAddress("--admin", f.admin), f.routeFlags.check(), f.shared.check())
+	return cmp.Or(routesErr, checkAddress("--listen", f.listen), checkAddress("--admin", f.admin),
+		f.routeFlags.check(), f.shared.check())
 }
 
-// checkAddress refuses a URL, which the error of net.Listen would quote.
+// checkAddress catches a URL given in place of HOST:PORT. The error of net.Listen would quote the
+// URL, which may hold an API key.
 func checkAddress(flag, address string) error {
 	if _, _, err := net.SplitHostPort(address); address != "" && (err != nil || strings.Contains(address, "/")) {
 		return fmt.Errorf("%s must be HOST:PORT, such as 127.0.0.1:8787", flag)
@@ -111,16 +116,16 @@ func runProxy(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	err = c.top.serve(cmd.Context(), proxy.New(proxy.Config{Routes: routes, Logger: s.logger}), c.warnings)
-	if errors.Is(err, proxy.ErrCut) { // it is in the log
-		return exitStatus(exitCut)
+	if errors.Is(err, proxy.ErrCut) { // Serve has logged it already
+		return exitCut
 	}
 	return err
 }
 
-// serve runs the proxy until the context ends, and then through the delay and the drain.
-// The admin listener is the last to close, so that /healthz holds until the end.
+// serve runs the proxy until ctx ends. It then keeps serving for --shutdown-delay, and waits for the
+// requests in flight. The admin listener closes last, so that /healthz answers until the end.
 func (f *proxyFlags) serve(ctx context.Context, p *proxy.Proxy, warnings []string) error {
-	listener, admin, err := f.openListeners(ctx, p.Logger)
+	listener, admin, err := f.open(ctx, p.Logger)
 	if err != nil {
 		return err
 	}
@@ -146,7 +151,7 @@ func (f *proxyFlags) serve(ctx context.Context, p *proxy.Proxy, warnings []strin
 	case <-ctx.Done():
 	case <-alive.Done(): // a listener has failed
 	}
-	p.Leave()
+	p.SetNotReady()
 	p.Logger.Info("shutting down")
 	select {
 	case <-time.After(f.shutdownDelay):
@@ -156,8 +161,8 @@ func (f *proxyFlags) serve(ctx context.Context, p *proxy.Proxy, warnings []strin
 	return group.Wait()
 }
 
-// openListeners logs the addresses. The admin listener is nil without --admin.
-func (f *proxyFlags) openListeners(ctx context.Context, logger *slog.Logger) (listener, admin net.Listener, err error) {
+// open opens the listeners and logs their addresses. The admin listener is nil without --admin.
+func (f *proxyFlags) open(ctx context.Context, logger *slog.Logger) (listener, admin net.Listener, err error) {
 	listener, err = new(net.ListenConfig).Listen(ctx, "tcp", f.listen)
 	if err != nil {
 		return nil, nil, err

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// logLines passes on each line of the proxy's log.
+// logLines is a writer that sends each line of the proxy's log to a channel.
 type logLines chan string
 
 func (l logLines) Write(p []byte) (int, error) {
@@ -29,7 +29,7 @@ type runningProxy struct {
 	url, admin string
 	log        logLines
 	stop       context.CancelFunc
-	wait       func() int // for the exit code
+	wait       func() exitStatus // waits for the proxy to exit, and returns its status
 }
 
 func startProxy(t *testing.T, handler http.HandlerFunc, flags ...string) runningProxy {
@@ -40,13 +40,13 @@ func startProxy(t *testing.T, handler http.HandlerFunc, flags ...string) running
 }
 
 // launchProxy starts a proxy on a free port, and expects it to end with the exit code.
-func launchProxy(t *testing.T, code int, flags ...string) runningProxy {
+func launchProxy(t *testing.T, code exitStatus, flags ...string) runningProxy {
 	t.Helper()
 	ctx, stop := context.WithCancel(t.Context())
-	log, exit := make(logLines, 100), make(chan int, 1)
+	log, exit := make(logLines, 100), make(chan exitStatus, 1)
 	args := append([]string{"proxy", "--listen", "127.0.0.1:0"}, flags...)
 	go func() { exit <- run(ctx, args, nil, io.Discard, log) }()
-	p := runningProxy{log: log, stop: stop, wait: sync.OnceValue(func() int { return <-exit })}
+	p := runningProxy{log: log, stop: stop, wait: sync.OnceValue(func() exitStatus { return <-exit })}
 	t.Cleanup(func() { assert.Equal(t, code, p.wait()) })
 	first := <-log
 	require.Contains(t, first, "listening")
@@ -55,7 +55,7 @@ func launchProxy(t *testing.T, code int, flags ...string) runningProxy {
 	return p
 }
 
-// request takes header names and values in turn.
+// request sends a request to the proxy. The header is given as name, value, name, value.
 func (p runningProxy) request(t *testing.T, method, path string, body io.Reader, header ...string) (*http.Response, error) {
 	t.Helper()
 	req, err := http.NewRequestWithContext(t.Context(), method, p.url+path, body)

@@ -28,7 +28,7 @@ func TestAnUnknownRecordIsOnlyRemarkedOn(t *testing.T) {
 	assert.EqualValues(t, 4, report.Remarks[0].Line)
 }
 
-// claudeSessionOf links records of Claude Code, which are given as their other members.
+// claudeSessionOf returns a Claude Code session. It adds to each record the ids that link it to the one before.
 func claudeSessionOf(records ...string) string {
 	file, parent := "", "null"
 	for i, members := range records {
@@ -48,9 +48,10 @@ func TestRepairWarnsOnlyOfWhatTheAgentHasNotCured(t *testing.T) {
 		stripped = `"type":"attachment","attachment":{"type":"thinking_stripped","scope":"all"}`
 		removed  = `"apiError":"media_removed",` + refused
 
-		piUnsigned = `{"role":"assistant","provider":"anthropic","model":"claude-sonnet-4-6","content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"a"}]}`
-		piFailed   = `{"role":"assistant","provider":"anthropic","model":"claude-sonnet-4-6","stopReason":"error","content":[{"type":"text","text":"a"}]}`
-		piOther    = `{"role":"assistant","provider":"openai","model":"gpt-5.2","content":[{"type":"text","text":"a"}]}`
+		piUnsigned = `{"role":"assistant","provider":"anthropic","model":"claude-sonnet-4-6",` +
+			`"content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"a"}]}`
+		piFailed = `{"role":"assistant","provider":"anthropic","model":"claude-sonnet-4-6","stopReason":"error","content":[{"type":"text","text":"a"}]}`
+		piOther  = `{"role":"assistant","provider":"openai","model":"gpt-5.2","content":[{"type":"text","text":"a"}]}`
 	)
 	for name, c := range map[string]struct{ stored, fault string }{
 		"refused":                    {claudeSessionOf(asks, unsigned, asks, refused), "unsigned-thinking 1"},

@@ -37,7 +37,7 @@ opencode, of which heal makes a cured copy.`,
 			for _, path := range paths {
 				if err := repair(cmd, path, opts); err != nil {
 					complain(cmd.ErrOrStderr(), named(path, err))
-					outcome = errReported
+					outcome = exitUnusable
 				}
 			}
 			return outcome
@@ -62,7 +62,7 @@ func repair(cmd *cobra.Command, path string, opts session.RepairOptions) error {
 		fmt.Fprintln(cmd.ErrOrStderr(), oneLine(path+": "+fmt.Sprintf(format, args...)))
 	}
 	if err == nil || report.Repaired {
-		lines := findings{out: cmd.OutOrStdout(), name: path, batch: report.Changes}
+		lines := textReport{out: cmd.OutOrStdout(), name: path, pending: report.Changes}
 		lines.flush()
 	}
 	switch {
@@ -93,11 +93,13 @@ func repair(cmd *cobra.Command, path string, opts session.RepairOptions) error {
 	return nil
 }
 
-// mendedByAgents are the rules whose work every agent does itself when it loads a session.
-var mendedByAgents = []string{"unreadable-lines", "foreign-reasoning", "compacted-thinking", "stream-errors", "malformed-calls"}
+// mendedByAgents names the rules whose repairs every agent makes by itself when it loads a session.
+var mendedByAgents = []string{
+	"unreadable-lines", "foreign-reasoning", "compacted-thinking", "stream-errors", "malformed-calls",
+}
 
-// remainingFaults counts by rule what the session's last provider is known to refuse in it,
-// apart from what the agent has got past.
+// remainingFaults counts, by rule, the faults in a session that its last provider is known to refuse.
+// It leaves out faults that the agent mends by itself, and those that the provider has already accepted.
 func remainingFaults(cmd *cobra.Command, path string, maxLine int) map[string]int {
 	in, err := openInput(cmd, path)
 	if err != nil {
@@ -107,22 +109,23 @@ func remainingFaults(cmd *cobra.Command, path string, maxLine int) map[string]in
 	file, done := in.session(cmd.ErrOrStderr())
 	defer done()
 	open := openFaults{answered: make(map[string]int32)}
-	// The repair is done, so a failure here only costs the advice.
-	report, _ := provider.SanitizeSession(cmd.Context(), io.Discard, file, provider.Target{}, provider.Minimal(), provider.WithMaxBytes(maxLine),
-		provider.WithRulesFirst(chain.Rule{Name: ownCures, Middleware: chain.EachTurn(chain.AnyRole, open.follow)}),
+	track := chain.Rule{Name: trackingRule, Middleware: chain.EachTurn(chain.AnyRole, open.track)}
+	// The file is already repaired, so an error here loses only the warning.
+	report, _ := provider.SanitizeSession(cmd.Context(), io.Discard, file, provider.Target{},
+		provider.Minimal(), provider.WithMaxBytes(maxLine), provider.WithRulesFirst(track),
 		provider.Without(mendedByAgents...), provider.OnChange(open.add))
 	return open.count(report.Target.Provider)
 }
 
-// ownCures names the rule that takes out what the agent says it no longer sends.
-const ownCures = "own-cures"
+// trackingRule is the name under which openFaults.track runs. Its changes are not faults.
+const trackingRule = "track-replies"
 
-// openFaults tells the faults of a session that no reply has followed from those that one has.
+// openFaults finds the faults of a session that come after the provider's last successful reply.
 type openFaults struct {
 	faults []fault
-	// answered has, by provider, the message of the last reply that did not fail.
+	// answered maps each provider to the index of its last successful reply.
 	answered map[string]int32
-	// lastImage is the last message with an image that the agent still sends.
+	// lastImage is the index of the last message with an image that the agent still sends.
 	lastImage int32
 }
 
@@ -131,14 +134,17 @@ type fault struct {
 	message int32
 }
 
-func (o *openFaults) follow(t *chain.Turn) {
+// track records where the replies and images are. It also removes the blocks that the agent has marked
+// as left out of its requests, so that the other rules find no fault in them.
+func (o *openFaults) track(t *chain.Turn) {
 	message := t.Place().Message
 	if t.Role() == chain.Assistant && !t.Facts().Stop.Interrupted() {
 		o.answered[t.Member("provider").String()] = message
 	}
 	for b := range t.Blocks() {
 		switch {
-		case b.Kind() == chain.Thinking && t.Member("thinkingStripped").Is("true"), b.IsMedium() && t.Member("mediaRemoved").Is("true"):
+		case b.Kind() == chain.Thinking && t.Member("thinkingStripped").Is("true"),
+			b.IsMedium() && t.Member("mediaRemoved").Is("true"):
 			b.ReplaceWithText("[removed]", "the agent has removed it")
 		case b.Kind() == chain.Image:
 			o.lastImage = message
@@ -147,14 +153,13 @@ func (o *openFaults) follow(t *chain.Turn) {
 }
 
 func (o *openFaults) add(c chain.Change) {
-	if c.Rule != ownCures && !slices.Contains(mendedByAgents, c.Rule) {
+	if c.Rule != trackingRule && !slices.Contains(mendedByAgents, c.Rule) {
 		o.faults = append(o.faults, fault{c.Rule, c.Message})
 	}
 }
 
-// count counts by rule the faults that the provider has not answered. If it has replied after
-// one, then it took the fault, or the agent mended it. But one more image can be one too many
-// for those before it.
+// count counts, by rule, the faults from the provider's last reply onwards. An earlier fault was either
+// accepted or mended by the agent. Images are the exception: a new image can put the older ones over a limit.
 func (o *openFaults) count(providerName string) map[string]int {
 	counts, answered := make(map[string]int), o.answered[providerName]
 	for _, f := range o.faults {

@@ -39,46 +39,35 @@ the session was held with. It sends nothing.`,
 					return err
 				}
 			}
-			return replay(cmd, job, args[0], next)
+			return replay(job, args[0], next)
 		},
 	}
-	flags.register(cmd)
+	flags.register(cmd.Flags())
 	cmd.Flags().StringVar(&intoPath, "into", "", "a `file` with the rest of the body, such as the system prompt and tools")
 	cmd.Flags().StringVar(&prompt, "prompt", "", "the next user turn")
 	return cmd
 }
 
-func readRequest(cmd *cobra.Command, path string, limit int) ([]byte, error) {
-	in, err := openInput(cmd, path)
-	if err != nil {
-		return nil, err
-	}
-	defer in.close()
-	body, err := in.request(limit)
-	if err == nil {
-		err = located(body, checkStrings(body))
-	}
-	return body, named(in.name, err)
-}
-
-func replay(cmd *cobra.Command, job job, path string, next provider.Continuation) error {
+func replay(job job, path string, next provider.Continuation) error {
+	cmd := job.cmd
 	in, err := openInput(cmd, path)
 	if err != nil {
 		return err
 	}
 	defer in.close()
-	changes, leftOut := new(tally), make(map[string]int)
-	onChange := func(c chain.Change) {
+	changes, leftOut := newTally(), make(map[string]int)
+	job.onChange = func(c chain.Change) {
 		changes.add(c)
-		if c.Rule == "media-count" || c.Rule == "request-size" || c.Rule == "replay" && (c.Action == chain.Dropped || c.Action == chain.Converted) {
+		lostInReplay := c.Rule == "replay" && (c.Action == chain.Dropped || c.Action == chain.Converted)
+		if lostInReplay || c.Rule == "media-count" || c.Rule == "request-size" {
 			leftOut[c.Problem]++
 		}
 	}
 	file, done := in.session(cmd.ErrOrStderr())
-	body, report, err := provider.Replay(cmd.Context(), nil, file, job.target, next, append(job.opts, provider.OnChange(onChange))...)
+	body, report, err := provider.Replay(cmd.Context(), nil, file, job.target, next, job.options()...)
 	done()
-	var vague *provider.TargetError
-	if errors.As(err, &vague) && report.Target.Model == "" {
+	var incomplete *provider.TargetError
+	if errors.As(err, &incomplete) && report.Target.Model == "" {
 		return fmt.Errorf("%w: give --model", err)
 	} else if err != nil {
 		return named(in.name, err)
@@ -88,7 +77,8 @@ func replay(cmd *cobra.Command, job job, path string, next provider.Continuation
 	}
 	printRemarks(cmd.ErrOrStderr(), in.name, report.Remarks)
 	for _, problem := range slices.Sorted(maps.Keys(leftOut)) {
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s: warning: %s left out: %s\n", oneLine(in.name), count(leftOut[problem], "part"), problem)
+		parts := count(leftOut[problem], "part")
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s: warning: %s left out: %s\n", oneLine(in.name), parts, problem)
 	}
 	fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, report))
 	return nil

@@ -2,138 +2,108 @@ package main
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider"
 )
 
-// A tally counts changes by rule, those that mend faults, and the bytes that they cut.
-type tally struct {
-	byRule             map[string]int
-	total, faults, cut int
+// A reportPrinter prints the changes to one input as they are made, so that they need not all fit in memory.
+type reportPrinter interface {
+	add(chain.Change)
+	// end finishes the output. It must be called even if the run failed.
+	end(report provider.Report, failure error) error
 }
 
-func (t *tally) add(c chain.Change) {
-	if t.byRule == nil {
-		t.byRule = make(map[string]int)
-	}
-	t.byRule[c.Rule]++
-	t.total++
-	t.cut += c.Cut
-	if c.Fault {
-		t.faults++
-	}
+// A textReport prints a line for each change.
+type textReport struct {
+	out      io.Writer
+	name     string
+	subject  string // starts the line that says that a request is too large
+	labelled bool   // each line ends in [fault] or [tidying]
+	pending  []chain.Change
+	err      error
 }
 
-// What check can find.
-const (
-	foundFault   = "fault"
-	foundTidying = "tidying"
-	foundNothing = "nothing"
-)
-
-// found names the worst that a run found. A request that stays too large has a fault.
-func (t *tally) found(outcome provider.Report) string {
-	switch {
-	case t.faults > 0 || outcome.OverLimit > 0:
-		return foundFault
-	case t.total > 0:
-		return foundTidying
-	}
-	return foundNothing
-}
-
-// verdict is what check adds to the summary.
-func (t *tally) verdict(outcome provider.Report) string {
-	switch {
-	case t.faults > 0:
-		return fmt.Sprintf("; %d for faults that it would refuse, %d for tidying", t.faults, t.total-t.faults)
-	case t.found(outcome) == foundTidying:
-		return "; only tidying, no fault"
-	}
-	return ""
-}
-
-func (t *tally) summary(name string, outcome provider.Report) string {
-	text := fmt.Sprintf("%s: nothing to change for %s", oneLine(name), describeTarget(outcome.Target))
-	if t.total > 0 {
-		text = fmt.Sprintf("%s: %s for %s (%s)", oneLine(name), count(t.total, "change"), describeTarget(outcome.Target), listCounts(t.byRule))
-	}
-	if t.cut > 0 {
-		text += "; " + count(t.cut, "byte") + " cut"
-	}
-	if outcome.OverLimit > 0 {
-		text += "; but " + overLimit(outcome)
-	}
-	return text
-}
-
-func printRemarks(w io.Writer, name string, remarks []session.Remark) {
-	for _, remark := range remarks {
-		fmt.Fprintf(w, "%s: %v\n", oneLine(name), remark)
+func (r *textReport) add(c chain.Change) {
+	const mostPending = 1 << 14
+	r.pending = append(r.pending, c)
+	if len(r.pending) == mostPending {
+		r.flush()
 	}
 }
 
-func overLimit(outcome provider.Report) string {
-	return fmt.Sprintf("it is larger than the limit of %d bytes, and only --budget-tokens cuts text", outcome.OverLimit)
+// flush prints the pending changes, sorted by their offsets in the input.
+func (r *textReport) flush() {
+	slices.SortStableFunc(r.pending, func(a, b chain.Change) int { return cmp.Compare(a.Offset, b.Offset) })
+	out, name := bufio.NewWriter(r.out), oneLine(r.name)
+	for _, c := range slices.Compact(r.pending) {
+		switch {
+		case !r.labelled:
+			fmt.Fprintf(out, "%s: %v\n", name, c)
+		case c.Fault:
+			fmt.Fprintf(out, "%s: %v [%s]\n", name, c, foundFault)
+		default:
+			fmt.Fprintf(out, "%s: %v [%s]\n", name, c, foundTidying)
+		}
+	}
+	r.pending, r.err = r.pending[:0], cmp.Or(r.err, out.Flush())
 }
 
-// A jsonReport writes the report of one input as one line of JSON, change by
-// change, so that its size does not matter.
+func (r *textReport) end(report provider.Report, _ error) error {
+	if len(r.pending) > 0 {
+		r.flush()
+	}
+	if report.OverLimit > 0 {
+		fmt.Fprintf(r.out, "%s: request-size: %s [%s]\n", r.subject, overLimit(report), foundFault)
+	}
+	return r.err
+}
+
+// A jsonReport prints one line of JSON.
 type jsonReport struct {
 	out     *bufio.Writer
-	name    string
-	begun   bool
-	changes tally
+	changes *tally
 	entry   *provider.BatchEntry // nil unless the report is about one entry of a batch
 }
 
 func newJSONReport(w io.Writer, name string) *jsonReport {
-	return &jsonReport{out: bufio.NewWriter(w), name: name}
-}
-
-func (r *jsonReport) begin() {
-	r.begun = true
-	fmt.Fprintf(r.out, `{"file":%s,"changes":[`, marshal(r.name))
+	r := &jsonReport{out: bufio.NewWriter(w), changes: newTally()}
+	fmt.Fprintf(r.out, `{"file":%s,"changes":[`, marshal(name))
+	return r
 }
 
 func (r *jsonReport) add(c chain.Change) {
-	r.changes.add(c)
-	separator := ","
-	if !r.begun {
-		r.begin()
-		separator = ""
+	if r.changes.total > 0 {
+		fmt.Fprint(r.out, ",")
 	}
-	fmt.Fprintf(r.out, "%s%s", separator, marshal(c))
+	r.changes.add(c)
+	fmt.Fprintf(r.out, "%s", marshal(c))
 }
 
-// end finishes the line, also after a failure, so that it is whole JSON.
-func (r *jsonReport) end(outcome provider.Report, failure error) error {
-	if !r.begun {
-		r.begin()
-	}
-	fmt.Fprintf(r.out, `],"target":%s`, marshal(outcome.Target))
+func (r *jsonReport) end(report provider.Report, failure error) error {
+	fmt.Fprintf(r.out, `],"target":%s`, marshal(report.Target))
 	if failure == nil {
-		fmt.Fprintf(r.out, `,"found":%q`, r.changes.found(outcome))
+		fmt.Fprintf(r.out, `,"found":%q`, r.changes.found(report))
 	}
-	if outcome.OverLimit > 0 {
-		fmt.Fprintf(r.out, `,"overLimit":%d`, outcome.OverLimit)
+	if report.OverLimit > 0 {
+		fmt.Fprintf(r.out, `,"overLimit":%d`, report.OverLimit)
 	}
-	if len(outcome.Remarks) > 0 {
-		fmt.Fprintf(r.out, `,"remarks":%s`, marshal(outcome.Remarks))
+	if len(report.Remarks) > 0 {
+		fmt.Fprintf(r.out, `,"remarks":%s`, marshal(report.Remarks))
 	}
 	if r.entry != nil {
 		place := *r.entry
-		place.Target, place.OverLimit = provider.Target{}, 0 // the line has them already
+		place.Target, place.OverLimit = provider.Target{}, 0 // these were printed above
 		fmt.Fprintf(r.out, `,"entry":%s`, marshal(place))
 	}
-	if len(outcome.SkippedEntries) > 0 {
-		fmt.Fprintf(r.out, `,"skippedEntries":%s`, marshal(outcome.SkippedEntries))
+	if len(report.SkippedEntries) > 0 {
+		fmt.Fprintf(r.out, `,"skippedEntries":%s`, marshal(report.SkippedEntries))
 	}
 	if failure != nil {
 		fmt.Fprintf(r.out, `,"error":%s`, marshal(failure.Error()))
@@ -142,9 +112,19 @@ func (r *jsonReport) end(outcome provider.Report, failure error) error {
 	return r.out.Flush()
 }
 
-func marshal[T string | chain.Change | []session.Remark | provider.BatchEntry | []provider.BatchEntry | provider.Target | provider.Explanation | provider.Lesson | finding | healing](v T) []byte {
-	data, _ := json.Marshal(v) // these types cannot fail
-	var inert bytes.Buffer
-	_, _ = inertJSON{&inert}.Write(data)
-	return inert.Bytes()
+// jsonValue lists the types that the commands print as JSON. Marshalling them cannot fail.
+type jsonValue interface {
+	string | chain.Change | []session.Remark | provider.BatchEntry | []provider.BatchEntry | provider.Target |
+		provider.Explanation | provider.Lesson | finding | healing
+}
+
+// marshal returns JSON that is safe to show on a terminal.
+func marshal[T jsonValue](v T) []byte {
+	data, _ := json.Marshal(v)
+	return escapeControls(data)
+}
+
+func printJSON[T jsonValue](w io.Writer, v T) error {
+	_, err := fmt.Fprintf(w, "%s\n", marshal(v))
+	return err
 }

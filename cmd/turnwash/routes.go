@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
 )
@@ -20,20 +20,21 @@ type routeFlags struct {
 	upstreams []string
 }
 
-func (f *routeFlags) register(cmd *cobra.Command) {
-	f.registerUpstream(cmd)
-	f.ruleFlags.register(cmd)
-	f.serving.register(cmd)
-	flags := cmd.Flags()
-	flags.BoolVar(&f.serving.recovery, "recover", false, "after a refusal, try simpler forms of the history until one is accepted")
-	flags.BoolVar(&f.serving.noWebSocket, "no-websocket", false, "answer a Responses upgrade with 426, so that the client falls back to HTTP")
+func (f *routeFlags) register(flags *pflag.FlagSet) {
+	f.registerUpstream(flags)
+	f.ruleFlags.register(flags)
+	f.serving.register(flags)
+	flags.BoolVar(&f.serving.recovery, "recover", false,
+		"after a refusal, try simpler forms of the history until one is accepted")
+	flags.BoolVar(&f.serving.noWebSocket, "no-websocket", false,
+		"answer a Responses upgrade with 426, so that the client falls back to HTTP")
 }
 
 // registerUpstream adds the flags that describe one upstream, which other routes do not inherit.
-func (f *routeFlags) registerUpstream(cmd *cobra.Command) {
-	f.targetFlags.register(cmd)
-	cmd.Flags().Lookup("url").Usage = "the provider's own `URL` of a request, if the upstream is a gateway to it"
-	cmd.Flags().StringArrayVar(&f.upstreams, "upstream", nil, "the base `URL` to forward to, if no route matches")
+func (f *routeFlags) registerUpstream(flags *pflag.FlagSet) {
+	f.targetFlags.register(flags)
+	flags.Lookup("url").Usage = "the provider's own `URL` of a request, if the upstream is a gateway to it"
+	flags.StringArrayVar(&f.upstreams, "upstream", nil, "the base `URL` to forward to, if no route matches")
 }
 
 func (f *routeFlags) check() error {
@@ -64,7 +65,7 @@ func (f *routeFlags) route(prefix string, s *shared) (route proxy.Route, err err
 
 func isRoutePrefix(path string) bool { return regexp.MustCompile(`^(/[\w.~-]+)+$`).MatchString(path) }
 
-// routeSettings are what is said about one route alone.
+// routeSettings are the settings given for one route, without those that it inherits.
 type routeSettings struct {
 	prefix string // empty for the route that takes all other paths
 	origin origin
@@ -91,7 +92,8 @@ func parseRoutes(texts []string) (routes []routeSettings, err error) {
 		if _, err := parseURL("the upstream of --route "+prefix, address); err != nil {
 			return nil, err
 		}
-		routes = append(routes, routeSettings{prefix: prefix, own: []setting{{name: "upstream", values: []value{{text: address}}}}})
+		upstream := setting{name: "upstream", values: []value{{text: address}}}
+		routes = append(routes, routeSettings{prefix: prefix, own: []setting{upstream}})
 	}
 	return routes, nil
 }

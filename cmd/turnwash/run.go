@@ -34,13 +34,13 @@ func runCommand() *cobra.Command {
 		Use:   "run [flags] -- COMMAND [ARGUMENT...]",
 		Short: "Run an agent behind a private proxy",
 		Long: `Run starts a proxy on a free loopback port, with recovery on and WebSocket off, and
-runs the command behind it. The command keeps the terminal, and its exit status is ours.
+runs the command behind it. The command keeps the terminal, and run exits with its status.
 Only what the provider is known to refuse is repaired, unless --minimal=false.
 
-Claude Code, Codex, Gemini CLI, opencode and pi are wired through their own overlays, and
-forwarded to where their settings point. Any other command gets the base URL variables of
-the SDKs. The first line names the hosts. An agent that cannot be wired safely runs as it
-is, after a line that says why; with --fail-closed it does not run.
+Claude Code, Codex, Gemini CLI, opencode and pi get settings for this launch only, and their
+requests are forwarded to where their own settings point. Any other command gets the base URL
+variables of the SDKs. The first line printed names the hosts. An agent that cannot be redirected
+safely runs without the proxy, after a line that says why; with --fail-closed it does not run.
 
 Behind a custom URL, Claude Code does not fetch its organization's policy.
 turnwash heal has no such effect.`,
@@ -50,22 +50,23 @@ turnwash heal has no such effect.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: f.run,
 	}
-	f.register(cmd)
-	f.serving.register(cmd)
-	f.shared.register(cmd)
+	f.register(cmd.Flags())
+	f.serving.register(cmd.Flags())
+	f.shared.register(cmd.Flags())
 	f.serving.recovery, f.serving.noWebSocket = true, true
 	cmd.Flags().StringVar(&f.logPath, "log", "", "append the proxy's log to this `file`")
 	f.minimal, cmd.Flags().Lookup("minimal").DefValue = true, "true"
-	cmd.Flags().Lookup("lessons").Usage = "keep what recovery learns in this `file`, or in none if it is empty (default: in the user's cache folder)"
+	cmd.Flags().Lookup("lessons").Usage = "keep what recovery learns in this `file`, or in none if it is empty " +
+		"(default: in the user's cache folder)"
 	cmd.Flags().SetInterspersed(false)
 	return cmd
 }
 
 func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	if !cmd.Flags().Changed("lessons") {
-		f.serving.lessons, _ = defaultLessons() // without a cache folder they last as long as the command
+		f.serving.lessons, _ = defaultLessons() // without a cache folder, lessons are kept only in memory
 	}
-	// Minimal mode would ignore a preferred size of images.
+	// Minimal mode ignores --image-max-px, so that flag turns the mode off unless --minimal is given too.
 	if cmd.Flags().Changed("image-max-px") && f.imageSide > 0 && !cmd.Flags().Changed("minimal") {
 		f.minimal = false
 	}
@@ -95,7 +96,8 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	if err != nil {
 		return err
 	}
-	plan, err := wiring.Wire(wiring.Launch{Command: command, Environ: os.Environ(), Dir: dir}, "http://"+listener.Addr().String())
+	launch := wiring.Launch{Command: command, Environ: os.Environ(), Dir: dir}
+	plan, err := wiring.Wire(launch, "http://"+listener.Addr().String())
 	if err != nil {
 		return err
 	}
@@ -111,7 +113,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		for i := range plan.Routes {
 			plan.Routes[i].Handling = handling
 		}
-		config := proxy.Config{Routes: plan.Routes, Logger: s.logger, Authorities: plan.Authorities}
+		config := proxy.Config{Routes: plan.Routes, Logger: s.logger, CAFiles: plan.CAFiles}
 		status, err = superviseBehind(cmd.Context(), child, listener, proxy.New(config))
 	case f.serving.failClosed:
 		return errors.New("the command was not started, since --fail-closed allows no request around the proxy")
@@ -124,7 +126,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	return exitStatus(status)
 }
 
-// workingDir returns the working folder without links, which is how the agents see it.
+// workingDir returns the working folder with symbolic links resolved, which is how the agents see it.
 func workingDir() (string, error) {
 	dir, err := os.Getwd()
 	if err != nil {
@@ -143,14 +145,14 @@ func announce(w io.Writer, plan *wiring.Plan) {
 	}
 }
 
-// superviseBehind serves the proxy for as long as the child runs, and then sums up.
-func superviseBehind(ctx context.Context, child *exec.Cmd, listener net.Listener, p *proxy.Proxy) (status int, err error) {
+// superviseBehind serves the proxy for as long as the child runs, and then prints a summary of its requests.
+func superviseBehind(ctx context.Context, child *exec.Cmd, listener net.Listener, p *proxy.Proxy) (int, error) {
 	ctx, stop := context.WithCancel(ctx)
 	served := make(chan error, 1)
 	go func() { served <- proxy.Serve(ctx, listener, p, p.Logger, time.Second) }()
-	status, err = supervise(child)
+	status, err := supervise(child)
 	stop()
-	if serveErr := <-served; !errors.Is(serveErr, proxy.ErrCut) { // nobody waits for an answer any more
+	if serveErr := <-served; !errors.Is(serveErr, proxy.ErrCut) { // with the child gone, cut requests harm nobody
 		err = errors.Join(err, serveErr)
 	}
 	if err == nil {
@@ -159,11 +161,11 @@ func superviseBehind(ctx context.Context, child *exec.Cmd, listener net.Listener
 	return status, err
 }
 
-// supervise runs the child, hands signals on to it, and returns its status as a shell would.
+// supervise runs the child, forwards signals to it, and returns its status as a shell would.
 func supervise(child *exec.Cmd) (status int, err error) {
 	const cannotRun, notFound, bySignal = 126, 127, 128
-	signals := make(chan os.Signal, len(handedOn))
-	signal.Notify(signals, handedOn...)
+	signals := make(chan os.Signal, len(forwardedSignals))
+	signal.Notify(signals, forwardedSignals...)
 	defer signal.Stop(signals)
 	switch err := child.Start(); {
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
@@ -176,7 +178,7 @@ func supervise(child *exec.Cmd) (status int, err error) {
 	for {
 		select {
 		case s := <-signals:
-			if !cameFromTerminal(s) { // then the child has had it too
+			if !cameFromTerminal(s) { // the terminal sends its signals to the child as well
 				_ = child.Process.Signal(s)
 			}
 		case err := <-ended:

@@ -4,7 +4,7 @@ package main
 
 import "os"
 
-var handedOn = []os.Signal{os.Interrupt}
+var forwardedSignals = []os.Signal{os.Interrupt}
 
-// cameFromTerminal is always true where a console interrupts all its processes.
+// cameFromTerminal always returns true, because a Windows console sends an interrupt to all its processes.
 func cameFromTerminal(os.Signal) bool { return true }

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// TestMain lets the test binary be an agent: it sends its argument to the base URL of Anthropic.
+// TestMain lets the test binary stand in for an agent, which posts its argument to ANTHROPIC_BASE_URL.
 func TestMain(m *testing.M) {
 	if len(os.Args) != 3 || os.Args[1] != "agent" {
 		os.Exit(m.Run())
@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 	_ = resp.Body.Close()
 }
 
-// onLoopback gives the test a scratch home and folder, and makes the handler every upstream of run.
+// onLoopback gives the test a scratch home and folder, and points the upstreams of run at the handler, on loopback.
 func onLoopback(t *testing.T, handler http.HandlerFunc) (host string) {
 	t.Helper()
 	upstream := httptest.NewServer(handler)
@@ -60,9 +60,9 @@ func TestRunRepairsAndSumsUp(t *testing.T) {
 	assert.Equal(t, outcome{exitDone, got.stdout, "turnwash: forwarding to " + host + "\nturnwash: 1 request, 1 repaired (pair-tool-calls 1)\n"}, got)
 }
 
-func TestRunHandsOnInputSignalsAndStatus(t *testing.T) {
+func TestRunForwardsInputSignalsAndStatus(t *testing.T) {
 	onLoopback(t, echo)
-	for script, want := range map[string]int{
+	for script, want := range map[string]exitStatus{
 		`read n; exit $n`: 7,
 		`kill -KILL $$`:   137,
 		`trap "exit 9" USR1; kill -USR1 $PPID; while :; do sleep 0.01; done`: 9,
@@ -71,7 +71,7 @@ func TestRunHandsOnInputSignalsAndStatus(t *testing.T) {
 		assert.Equal(t, want, got.code, script)
 		assert.Contains(t, got.stderr, "no request to a model")
 	}
-	assert.Equal(t, 127, turnwash(t, "", "run", "no-such-agent").code)
+	assert.Equal(t, exitStatus(127), turnwash(t, "", "run", "no-such-agent").code)
 }
 
 func TestRunIsMinimalUnlessTold(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-var handedOn = []os.Signal{unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGHUP, unix.SIGUSR1, unix.SIGUSR2}
+var forwardedSignals = []os.Signal{unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGHUP, unix.SIGUSR1, unix.SIGUSR2}
 
-// cameFromTerminal reports whether a signal is one that a key sends to the whole
-// foreground group, while we are in that group.
+// cameFromTerminal reports whether a signal probably came from Ctrl-C or Ctrl-\. The terminal sends
+// those to its whole foreground process group, so this process must be in that group.
 func cameFromTerminal(s os.Signal) bool {
 	if s != unix.SIGINT && s != unix.SIGQUIT {
 		return false

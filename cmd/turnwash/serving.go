@@ -6,13 +6,13 @@ import (
 	"os"
 	"time"
 
-	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
 	"github.com/turnwash/turnwash/provider"
 )
 
-// servingFlags say how the requests of a route are served. Proxy and run share them.
+// servingFlags say how the requests of a route are served. The proxy and run commands share them.
 type servingFlags struct {
 	fit, dryRun, failClosed    bool
 	headerTimeout, bodyTimeout time.Duration
@@ -22,20 +22,18 @@ type servingFlags struct {
 	recovery, noWebSocket bool
 }
 
-func (f *servingFlags) register(cmd *cobra.Command) {
-	const (
-		headerTimeout = 10 * time.Minute // a model that does not stream answers only when it has finished
-		bodyTimeout   = 30 * time.Second
-	)
-	flags := cmd.Flags()
+func (f *servingFlags) register(flags *pflag.FlagSet) {
+	const headerTimeout = 10 * time.Minute // without streaming, a model answers only when it has finished
 	flags.BoolVar(&f.fit, "fit", false, "let recovery cut the oldest parts of a conversation that is too long")
-	flags.IntVar(&f.attempts, "attempts", 0, "the most requests that recovery sends for one (default 16, and 4 for Copilot)")
+	flags.IntVar(&f.attempts, "attempts", 0, "the most times that a request is sent (default 16, and 4 for Copilot)")
 	flags.StringVar(&f.lessons, "lessons", "", "keep what recovery learns in this `file`, across restarts")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "log what would change, and send the original")
-	flags.BoolVar(&f.failClosed, "fail-closed", false, "answer 400 to a request that cannot be repaired, instead of sending it untouched")
-	flags.DurationVar(&f.headerTimeout, "header-timeout", headerTimeout, "how long the upstream may take to start its answer")
-	flags.DurationVar(&f.bodyTimeout, "body-timeout", bodyTimeout, "how long a client may pause within its body")
-	flags.StringVar(&f.saveRefused, "save-refused", "", "save refused requests, with their whole conversation, in this `folder` for explain")
+	flags.BoolVar(&f.failClosed, "fail-closed", false,
+		"answer 400 to a request that cannot be repaired, instead of sending it untouched")
+	flags.DurationVar(&f.headerTimeout, "header-timeout", headerTimeout, "how long the upstream may take to respond")
+	flags.DurationVar(&f.bodyTimeout, "body-timeout", 30*time.Second, "how long a client may pause within its body")
+	flags.StringVar(&f.saveRefused, "save-refused", "",
+		"save refused requests, with their whole conversation, in this `folder` for explain")
 }
 
 func (f *servingFlags) check() error {
@@ -51,7 +49,7 @@ func (f *servingFlags) handling(rules *ruleFlags, s *shared) (proxy.Handling, er
 	if err := cmp.Or(f.check(), err); err != nil {
 		return proxy.Handling{}, err
 	}
-	opts = append(opts, s.memory, provider.WithAttempts(f.attempts))
+	opts = append(opts, s.memoryBudget, provider.WithAttempts(f.attempts))
 	add := func(wanted bool, opt provider.Option) {
 		if wanted {
 			opts = append(opts, opt)

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
@@ -28,7 +27,7 @@ type value struct {
 // An origin is a variable's name, or a file and a line. It is empty for the command line.
 type origin string
 
-// locate puts the origin before an error, if there are both.
+// locate puts the origin before an error's message. It returns err unchanged if either is empty.
 func (o origin) locate(err error) error {
 	if o == "" || err == nil {
 		return err
@@ -51,11 +50,11 @@ func hasSetting(settings []setting, name string) bool {
 	return slices.ContainsFunc(settings, func(s setting) bool { return s.name == name })
 }
 
-// flagsOf returns the flags that register adds to a command.
-func flagsOf(register func(*cobra.Command)) *pflag.FlagSet {
-	cmd := new(cobra.Command)
-	register(cmd)
-	return cmd.Flags()
+// flagsOf returns a new set with the flags that register adds.
+func flagsOf(register func(*pflag.FlagSet)) *pflag.FlagSet {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	register(flags)
+	return flags
 }
 
 func flagNames(flags *pflag.FlagSet) (names []string) {
@@ -63,7 +62,8 @@ func flagNames(flags *pflag.FlagSet) (names []string) {
 	return names
 }
 
-// takesList is false for --upstream, which may be repeated but of which only the last counts.
+// takesList reports whether a flag's value is a list. That is false for --upstream, which is declared
+// as a list only so that repeating it can be warned of.
 func takesList(flag *pflag.Flag) bool {
 	_, isSlice := flag.Value.(pflag.SliceValue)
 	return isSlice && flag.Name != "upstream"
@@ -77,7 +77,7 @@ func splitList(text string) []string {
 // commandLineSettings returns a setting for each flag that was given.
 func commandLineSettings(flags *pflag.FlagSet) (settings []setting) {
 	flags.Visit(func(flag *pflag.Flag) {
-		if flag.Name == "help" { // it is cobra's, and gets here only as --help=false
+		if flag.Name == "help" { // cobra adds this flag, and runs the command if it is --help=false
 			return
 		}
 		texts := []string{flag.Value.String()}
@@ -105,7 +105,7 @@ func (s setting) apply(flags *pflag.FlagSet, check func() error) error {
 		if strings.HasPrefix(flag.Value.Type(), "int") && leadingZero.MatchString(v.text) {
 			return v.origin.errorf("%s must not start with 0, which would make it octal", s.name)
 		}
-		if set(v.text) != nil { // its error quotes the value, which may hold a key
+		if set(v.text) != nil { // pflag's error quotes the value, which may hold an API key
 			return v.origin.locate(wrongType(flag))
 		}
 		if err := check(); err != nil {
@@ -115,7 +115,7 @@ func (s setting) apply(flags *pflag.FlagSet, check func() error) error {
 	return nil
 }
 
-// wrongType says what a flag takes.
+// wrongType returns an error that says what kind of value a flag takes.
 func wrongType(flag *pflag.Flag) error {
 	wanted := "a single value"
 	switch kind := flag.Value.Type(); {

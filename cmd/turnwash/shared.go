@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/turnwash/turnwash/provider"
 )
@@ -20,18 +20,17 @@ var (
 	logLevels  = []string{"debug", "info", "warn", "error"}
 )
 
-// sharedFlags are about what all the routes of a proxy share: the log and the memory.
+// sharedFlags configure what all the routes of a proxy share: the log and the memory budget.
 type sharedFlags struct {
 	logFormat, logLevel string
 	maxMemory           int64
 }
 
-func (f *sharedFlags) register(cmd *cobra.Command) {
-	const maxMemory = 512 << 20
-	flags := cmd.Flags()
+func (f *sharedFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
 	flags.StringVar(&f.logLevel, "log-level", "info", "the lowest `level` that is logged: debug, info, warn or error")
-	flags.Int64Var(&f.maxMemory, "max-memory", maxMemory, "the `bytes` that requests in flight may take before others wait; 0 for no limit")
+	flags.Int64Var(&f.maxMemory, "max-memory", 512<<20,
+		"the `bytes` that requests in flight may take before others wait; 0 for no limit")
 }
 
 func (f *sharedFlags) check() error {
@@ -48,9 +47,9 @@ func (f *sharedFlags) check() error {
 
 // shared is what all the routes of a proxy share.
 type shared struct {
-	logger  *slog.Logger
-	memory  provider.Option
-	lessons map[string]provider.Option // by the path of the file
+	logger       *slog.Logger
+	memoryBudget provider.Option
+	lessons      map[string]provider.Option // by the path of the file
 }
 
 func (f *sharedFlags) open(log io.Writer) (*shared, error) {
@@ -64,20 +63,22 @@ func (f *sharedFlags) open(log io.Writer) (*shared, error) {
 	options := &slog.HandlerOptions{Level: level}
 	logger := slog.New(slog.NewTextHandler(log, options))
 	if f.logFormat == "json" {
-		logger = slog.New(slog.NewJSONHandler(inertJSON{log}, options))
+		logger = slog.New(slog.NewJSONHandler(escapingWriter{log}, options))
 	}
-	// Left alone, the collector lets the heap grow to twice what requests and pools hold.
+	// Without a soft limit, the garbage collector lets the heap grow to twice the size of the live data.
 	if f.maxMemory > 0 && os.Getenv("GOMEMLIMIT") == "" {
 		const forTheRest = 512 << 20
 		debug.SetMemoryLimit(min(f.maxMemory, math.MaxInt64-forTheRest) + forTheRest)
 	}
-	return &shared{logger: logger, memory: provider.WithMemory(f.maxMemory), lessons: make(map[string]provider.Option)}, nil
+	budget := provider.WithMemory(f.maxMemory)
+	return &shared{logger: logger, memoryBudget: budget, lessons: make(map[string]provider.Option)}, nil
 }
 
 // lessonsIn returns the same option for the same file, so that its lessons are held only once.
 func (s *shared) lessonsIn(path string) provider.Option {
 	if s.lessons[path] == nil {
-		s.lessons[path] = provider.WithLessons(path, func(err error) { s.logger.Warn("the file of lessons cannot be used", "error", err) })
+		warn := func(err error) { s.logger.Warn("the file of lessons cannot be used", "error", err) }
+		s.lessons[path] = provider.WithLessons(path, warn)
 	}
 	return s.lessons[path]
 }

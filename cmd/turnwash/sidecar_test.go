@@ -42,7 +42,7 @@ func privateGateway(t *testing.T, attempts *atomic.Int32) http.HandlerFunc {
 		body, _ := io.ReadAll(r.Body)
 		var request struct{ Messages []struct{ Role string } }
 		assert.NoError(t, json.Unmarshal(body, &request))
-		refused := providertest.Check("https://api.mistral.ai/v1/chat/completions", body) != nil // it opens no connection
+		refused := providertest.Check("https://api.mistral.ai/v1/chat/completions", body) != nil // the URL only selects the checks
 		for i := 1; i < len(request.Messages); i++ {
 			refused = refused || request.Messages[i] == request.Messages[i-1]
 		}
@@ -81,7 +81,7 @@ routes:
 	}
 }
 
-func TestTheLineFromLessonsSparesTheRefusal(t *testing.T) {
+func TestTheLineFromLessonsPreventsTheRefusal(t *testing.T) {
 	var attempts atomic.Int32
 	file, lessons := "upstream: "+serveLocally(t, privateGateway(t, &attempts))+"\n", write(t, "")
 	p := launchProxy(t, exitDone, "--config", write(t, file), "--recover", "--lessons", lessons)
@@ -115,8 +115,8 @@ func TestAStatedAPILetsEmbeddingsAndUploadsPass(t *testing.T) {
 	}
 }
 
-func TestTheLogLevelSparesTheFirstLine(t *testing.T) {
-	p := startProxy(t, echo, "--log-level", "error") // which requires that line
+func TestTheListeningLineIsLoggedAtEveryLevel(t *testing.T) {
+	p := startProxy(t, echo, "--log-level", "error") // startProxy fails without the "listening" line
 	assert.Contains(t, p.post(t, "/v1/messages", strings.NewReader(damagedRequest)), `"tool_use_id":"t1"`)
 	assert.Empty(t, p.log)
 
@@ -176,10 +176,10 @@ func TestProbesAnswerUntilTheDrainEnds(t *testing.T) {
 	assert.Equal(t, "data: first\ndata: last\n", string(events))
 }
 
-// The delay outlasts the test, so the proxy is a process of its own, which the test kills.
+// The shutdown delay is longer than the test, so the proxy runs as a separate process that the test can kill.
 func TestRequestsAreServedDuringTheDelay(t *testing.T) {
 	if os.Getenv("TEST_PROXY_PROCESS") != "" {
-		os.Exit(run(t.Context(), []string{"proxy"}, nil, io.Discard, os.Stderr))
+		os.Exit(int(run(t.Context(), []string{"proxy"}, nil, io.Discard, os.Stderr)))
 	}
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no SIGTERM")

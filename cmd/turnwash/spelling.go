@@ -9,19 +9,20 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// misspelling returns a warning if the provider's name is nearly one that is known, or "".
-// Any other name is fine: it gets the rules of its API.
+// misspelling returns a warning if --provider looks like a typo for a known provider, and otherwise "".
+// An unknown provider is not an error: it gets the rules of its API.
 func (f *targetFlags) misspelling() string {
 	name := strings.ToLower(strings.TrimSpace(f.stated.Provider))
 	meant, distance := nearest(name, provider.Names())
 	if distance == 0 || distance > len(name)/3 {
 		return ""
 	}
-	return fmt.Sprintf("the provider %q is not known, and gets only the rules of its API; did you mean %s?", name, meant)
+	const format = "the provider %q is not known, and gets only the rules of its API; did you mean %s?"
+	return fmt.Sprintf(format, name, meant)
 }
 
-// unknownName returns an error with the nearest known name. It quotes only what looks like a
-// name, since a slip in a file can put a URL with a key in the place of one.
+// unknownName returns an error that suggests the nearest known name. It quotes the unknown text only
+// if that looks like a name, since a typo in a file can put a URL with an API key in a name's place.
 func unknownName(kind, name string, known []string) error {
 	plainName := regexp.MustCompile(`^[\pL\pN_ .-]{0,40}$`)
 	if !plainName.MatchString(name) {
@@ -31,13 +32,13 @@ func unknownName(kind, name string, known []string) error {
 	return fmt.Errorf("there is no %s %q; the nearest is %s", kind, name, meant)
 }
 
-// nearest returns the first of the known names that takes the fewest edits, and their number.
+// nearest returns the known name with the smallest edit distance to name, and that distance.
 func nearest(name string, known []string) (meant string, distance int) {
 	meant = slices.MinFunc(known, func(a, b string) int { return editDistance(name, a) - editDistance(name, b) })
 	return meant, editDistance(name, meant)
 }
 
-// editDistance counts a swap of neighbours as one edit.
+// editDistance returns the Levenshtein distance, except that swapping two adjacent bytes is one edit.
 func editDistance(a, b string) int {
 	d := make([][]int, len(a)+1)
 	for i := range d {

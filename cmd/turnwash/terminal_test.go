@@ -25,9 +25,10 @@ func TestDiff(t *testing.T) {
 func TestCheckTakesAFolderAndCapturedRequests(t *testing.T) {
 	folder, damaged := t.TempDir(), strings.ReplaceAll(damagedRequest, "\n", "")
 	for name, content := range map[string]string{
-		"a.json":      soundRequest,
-		"notes.txt":   "no request",
-		"sub/b.jsonl": "\ufeff\r\n" + soundRequest + "\r\n\r\n" + damaged + "\r\n" + `{"url":"https://api.minimax.io/anthropic/v1/messages","body":` + string(chain.Quote(damaged)) + "}\n{",
+		"a.json":    soundRequest,
+		"notes.txt": "no request",
+		"sub/b.jsonl": "\ufeff\r\n" + soundRequest + "\r\n\r\n" + damaged + "\r\n" +
+			`{"url":"https://api.minimax.io/anthropic/v1/messages","body":` + string(chain.Quote(damaged)) + "}\n{",
 	} {
 		path := filepath.Join(folder, name)
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
@@ -73,7 +74,7 @@ func TestRepairSaysWhatItLeavesToTheProxy(t *testing.T) {
 func TestAFileOfNoKnownFormat(t *testing.T) {
 	for _, command := range []string{"history", "repair", "check"} {
 		got := turnwash(t, "", command, write(t, `{"a":1}`+"\n"+`{"b":2}`+"\n"))
-		assert.Equal(t, 2, got.code, command)
+		assert.Equal(t, exitUnusable, got.code, command)
 		assert.Contains(t, got.stderr, "pi and OpenClaw, Claude Code, Codex", command)
 	}
 }

@@ -30,6 +30,7 @@ func isControl(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
 }
 
+// count returns a phrase such as "1 change" or "3 changes".
 func count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
@@ -37,23 +38,28 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// inertJSON escapes the controls that JSON allows raw in a string. It takes whole lines.
-type inertJSON struct{ io.Writer }
-
-func (w inertJSON) Write(lines []byte) (int, error) {
-	var out []byte
-	for _, r := range string(lines) {
+// escapeControls escapes the control characters that JSON allows unescaped in a string, such as
+// U+009B and U+202E, so that they cannot affect a terminal.
+func escapeControls(json []byte) (out []byte) {
+	for _, r := range string(json) {
 		if r >= 0x7f && isControl(r) {
 			out = fmt.Appendf(out, `\u%04x`, r)
 		} else {
 			out = utf8.AppendRune(out, r)
 		}
 	}
-	_, err := w.Writer.Write(out)
-	return len(lines), err
+	return out
 }
 
-// oneLine is printable for a name, which must not be able to start a line of its own.
+// An escapingWriter applies escapeControls to JSON. No write may end in the middle of a character.
+type escapingWriter struct{ io.Writer }
+
+func (w escapingWriter) Write(json []byte) (int, error) {
+	_, err := w.Writer.Write(escapeControls(json))
+	return len(json), err
+}
+
+// oneLine is like printable, but also escapes line breaks, so that the text cannot forge a line of output.
 func oneLine(text string) string { return lineBreaks.Replace(printable(text)) }
 
 var lineBreaks = strings.NewReplacer("\n", `\n`, "\u2028", `\u2028`, "\u2029", `\u2029`)

@@ -16,7 +16,7 @@ func variableFor(flag string) string {
 }
 
 // variableSettings returns a setting for each flag whose variable is set. An empty variable
-// counts as unset, since that is what a template makes of a missing value.
+// counts as unset, since deployment templates turn a missing value into an empty one.
 func variableSettings(flags *pflag.FlagSet) (settings []setting) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		name := variableFor(flag.Name)
@@ -33,8 +33,8 @@ func variableSettings(flags *pflag.FlagSet) (settings []setting) {
 	return settings
 }
 
-// misspeltVariables returns a warning for each variable that is nearly a flag's. It is no
-// error, since Kubernetes sets TURNWASH_PORT and others for a service of that name.
+// misspeltVariables returns a warning for each TURNWASH_ variable that looks like a typo. Unknown variables
+// cannot be errors, because Kubernetes sets TURNWASH_PORT and others for a service called turnwash.
 func misspeltVariables(flags *pflag.FlagSet) (warnings []string) {
 	const mostEdits = 2
 	var known []string
@@ -47,7 +47,8 @@ func misspeltVariables(flags *pflag.FlagSet) (warnings []string) {
 			continue
 		}
 		if meant, distance := nearest(name, known); distance > 0 && distance <= mostEdits {
-			warnings = append(warnings, fmt.Sprintf("the variable %s is not known, and is ignored; did you mean %s?", name, meant))
+			warning := fmt.Sprintf("the variable %s is not known, and is ignored; did you mean %s?", name, meant)
+			warnings = append(warnings, warning)
 		}
 	}
 	return warnings

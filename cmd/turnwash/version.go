@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// GoReleaser sets these through the linker. Other builds have what the go command records.
+// GoReleaser sets these through the linker. Other builds use the version that the go command records.
 var releaseVersion, releaseCommit string
 
 func version() string {
@@ -23,7 +23,7 @@ func version() string {
 }
 
 // withCommit adds the commit as build metadata, so that the version stays one word.
-// A pseudo-version has it already.
+// A pseudo-version already contains the commit, and is left as it is.
 func withCommit(version, commit string) string {
 	const digits = 12
 	commit = commit[:min(len(commit), digits)]

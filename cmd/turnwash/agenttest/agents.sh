@@ -1,4 +1,4 @@
-# Part of run.sh: points the agents at a base URL, with dummy keys and nothing that calls home.
+# Part of run.sh: points the agents at a base URL, with dummy keys and with their telemetry and update checks off.
 
 export PI_OFFLINE=1 PI_TELEMETRY=0 PI_SKIP_VERSION_CHECK=1 CODEX_INTERNAL_APP_SERVER_REMOTE_CONTROL_DISABLED=1
 

@@ -3,7 +3,7 @@
 state_of() { turnwash doctor --json | jq -r --arg id "$1" 'select(.id == $id).state' || true; }
 long_prompt() { echo "Prompt $1. $(printf 'many words %.0s' {1..4000})"; }
 
-# Each of these starts a session, or goes on with the one in $thread.
+# AGENT_begins starts a session and sets $thread to its id. AGENT_goes_on resumes that session.
 pi_begins() {
 	answers pi --model ant/claude-sonnet-4-5 -p "$1" || fail 'pi does not start'
 	session=$(ls -t ~/.pi/agent/sessions/*/*.jsonl | head -n 1)
@@ -17,7 +17,7 @@ codex_begins() {
 }
 codex_goes_on() { codex exec --skip-git-repo-check resume "$thread" "$1"; }
 
-# cured AGENT FAULT [FLAG...]: the session in $thread must be stuck, and its copy must have its past.
+# cured AGENT FAULT [FLAG...]: the session in $thread must be stuck, and its healed copy must resume with its history.
 cured() {
 	local name="$1, $2" before
 	if answers "$1_goes_on" 'Go on.'; then fail "$name: not stuck"; fi

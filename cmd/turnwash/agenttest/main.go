@@ -1,5 +1,5 @@
-// Agenttest is the fake provider of run.sh, which tries turnwash with real coding agents.
-// It prints its URL, and the script steers it through the paths under /fake.
+// Agenttest is a fake provider for run.sh, the script that tests turnwash with real coding agents.
+// It prints its URL, and the script controls it by requests to the paths under /fake.
 package main
 
 import (
@@ -46,7 +46,9 @@ func main() {
 		call := providertest.Call{Name: r.FormValue("tool"), Arguments: r.FormValue("arguments")}
 		fake.Script(providertest.Answer{Calls: []providertest.Call{call, call}})
 	})
-	mux.HandleFunc("POST /fake/expire", func(_ http.ResponseWriter, r *http.Request) { fake.MarkStale(r.FormValue("value")) })
+	mux.HandleFunc("POST /fake/expire", func(_ http.ResponseWriter, r *http.Request) {
+		fake.MarkStale(r.FormValue("value"))
+	})
 	mux.HandleFunc("GET /fake/verdict", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, last().Err) })
 	mux.HandleFunc("GET /fake/request", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(last().Body) })
 	fmt.Println(httptest.NewServer(mux).URL)

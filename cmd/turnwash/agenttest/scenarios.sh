@@ -10,7 +10,7 @@ fail() { echo "FAIL: $*"; tail -n 20 agent.log; exit 1; }
 ask() { curl -fsS "$fake/fake/$1" "${@:2}"; }
 answers() { "$@" >agent.log 2>&1 && grep -q 'Hello from providertest' agent.log; }
 
-# needs_turnwash NAME PLAIN WASHED: the fake must refuse the first command, and answer the second twice.
+# needs_turnwash NAME WITHOUT WITH: the fake must refuse the command WITHOUT turnwash, and answer the one WITH it twice.
 needs_turnwash() {
 	if answers "$2" || [ "$(ask verdict)" = '<nil>' ]; then fail "$1: not refused without turnwash"; fi
 	local refusal

@@ -5,16 +5,16 @@ import (
 	"net/http"
 )
 
-// Leave makes /readyz fail from now on, so that a load balancer stops sending requests.
-// Those that still come are served.
-func (p *Proxy) Leave() { p.isLeaving.Store(true) }
+// SetNotReady makes /readyz fail, so that a load balancer stops sending requests.
+// Requests that still arrive are served.
+func (p *Proxy) SetNotReady() { p.notReady.Store(true) }
 
 // Admin returns the handler of /healthz, /readyz and /metrics.
 func (p *Proxy) Admin() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if p.isLeaving.Load() {
+		if p.notReady.Load() {
 			http.Error(w, "shutting down", http.StatusServiceUnavailable)
 			return
 		}

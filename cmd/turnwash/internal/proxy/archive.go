@@ -24,20 +24,22 @@ type archive struct {
 
 	mu    sync.Mutex
 	count int
-	saved []string // the oldest first
+	saved []string // paths without their suffix, the oldest first
 }
 
 const requestSuffix, errorSuffix = ".request.json", ".error.txt"
 
 func (a *archive) save(ctx context.Context, r provider.Report, request, failure []byte) {
 	if kind := r.Refusal.Kind; kind == "rate limit" || kind == "outage" || kind == "credentials" {
-		return // the request is not at fault, and the error may quote a key
+		return // the request is not at fault, and the error may quote an API key
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.count++
-	stem := filepath.Join(a.folder, fmt.Sprintf("%s-%d-%d", time.Now().UTC().Format("20060102T150405"), os.Getpid(), a.count))
-	err := errors.Join(writePrivate(stem+requestSuffix, request), writePrivate(stem+errorSuffix, fmt.Appendf(nil, "status %d\n%s", r.Refusal.Status, failure)))
+	now := time.Now().UTC().Format("20060102T150405")
+	stem := filepath.Join(a.folder, fmt.Sprintf("%s-%d-%d", now, os.Getpid(), a.count))
+	failure = fmt.Appendf(nil, "status %d\n%s", r.Refusal.Status, failure)
+	err := errors.Join(writePrivate(stem+requestSuffix, request), writePrivate(stem+errorSuffix, failure))
 	if err != nil {
 		a.logger.WarnContext(ctx, "a refused request could not be saved", "error", err)
 	} else {
@@ -45,7 +47,7 @@ func (a *archive) save(ctx context.Context, r provider.Report, request, failure 
 	}
 	a.saved = append(a.saved, stem)
 	if len(a.saved) > maxSaved {
-		_, _ = os.Remove(a.saved[0]+requestSuffix), os.Remove(a.saved[0]+errorSuffix) // somebody may have taken them
+		_, _ = os.Remove(a.saved[0]+requestSuffix), os.Remove(a.saved[0]+errorSuffix) // they may be gone already
 		a.saved = a.saved[1:]
 	}
 }

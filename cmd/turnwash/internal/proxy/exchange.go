@@ -19,16 +19,16 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// An exchange is what the proxy knows of one request, which carries it in its context.
+// An exchange is the proxy's state for one client request. It is stored in the request's context.
 type exchange struct {
-	ids    []slog.Attr
-	route  string          // its prefix
-	report provider.Report // of the attempt whose answer the client gets
+	ids    []slog.Attr     // the request and trace ids, for the log
+	route  string          // the prefix of the request's route
+	report provider.Report // the report of the attempt whose answer the client gets
 	isLLM  bool
 
-	// The time that we add runs from the end of the client's body, and from the start of
-	// each answer, to the next request to the upstream.
-	since atomic.Int64 // in nanoseconds after began; a body may be read from another goroutine
+	// These measure the latency that the proxy adds. The clock starts when the client's body has been
+	// read or an upstream's response arrives, and stops when the next attempt is sent.
+	since atomic.Int64 // when the clock started, in nanoseconds after began; atomic as any goroutine may read the body
 	began time.Time
 	added time.Duration
 }
@@ -61,9 +61,24 @@ func isShortName(text, punctuation string) bool {
 	return text != "" && len(text) <= 128 && strings.Trim(text, alphanumeric+punctuation) == ""
 }
 
+// outcome returns the value of the outcome label for a request that was answered.
+func (x *exchange) outcome() string {
+	switch r := &x.report; {
+	case !x.isLLM:
+		return "other"
+	case r.Skipped != nil:
+		return "skipped"
+	case r.Faults() > 0:
+		return "repaired"
+	case r.Changed():
+		return "tidied"
+	}
+	return "sound"
+}
+
 func (x *exchange) startClock() { x.since.Store(int64(time.Since(x.began))) }
 
-// timed stops the clock while an upstream is at work.
+// timed is a RoundTripper that stops the exchange's clock while it waits for the upstream.
 type timed struct{ next http.RoundTripper }
 
 func (t timed) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -73,7 +88,7 @@ func (t timed) RoundTrip(req *http.Request) (*http.Response, error) {
 	return t.next.RoundTrip(req)
 }
 
-// observe is told of each attempt, and of a refusal that the client gets.
+// observe receives the report of each attempt, and that of a refusal which is passed on to the client.
 func (p *Proxy) observe(ctx context.Context, r provider.Report) {
 	x := exchangeOf(ctx)
 	if errors.Is(r.Skipped, provider.ErrUnrecognized) {
@@ -81,24 +96,19 @@ func (p *Proxy) observe(ctx context.Context, r provider.Report) {
 	}
 	x.report, x.isLLM = r, true
 	if r.Retry != "" {
-		p.Metrics.add(retries, r.Retry)
+		p.Metrics.add(retries, x, r.Retry, 1)
 	}
 }
 
-// countRecovery is told of a retry that was accepted.
-func (p *Proxy) countRecovery(ctx context.Context, r provider.Report) {
-	p.Metrics.add(searches, "recovered")
-	p.Metrics.byRoute.countRecovery(exchangeOf(ctx).route, r.Target.Model)
-	for _, step := range r.Steps {
-		p.Metrics.add(steps, step)
-	}
+// observeRecovery receives the report of a retry that the upstream accepted.
+func (p *Proxy) observeRecovery(ctx context.Context, r provider.Report) {
+	p.Metrics.countRecovery(exchangeOf(ctx), r.Steps)
 }
 
-// finish tells the client what was done to its request.
+// finish counts an upstream's response, and adds headers that tell the client how its request was changed.
 func (p *Proxy) finish(resp *http.Response) error {
 	x := exchangeOf(resp.Request.Context())
-	p.Metrics.count(x)
-	p.Metrics.byRoute.count(x, resp.StatusCode)
+	p.Metrics.countAnswer(x, resp.StatusCode)
 	var rules []string
 	for _, change := range x.report.Changes {
 		if !slices.Contains(rules, change.Rule) {
@@ -115,7 +125,7 @@ func (p *Proxy) finish(resp *http.Response) error {
 	return nil
 }
 
-// withIDs puts the ids of a request on each line that is logged with its context.
+// withIDs is a log handler that adds the request and trace ids to records logged with a request's context.
 type withIDs struct{ slog.Handler }
 
 func (h withIDs) Handle(ctx context.Context, r slog.Record) error {
@@ -128,20 +138,20 @@ func (h withIDs) Handle(ctx context.Context, r slog.Record) error {
 
 var errStalled = errors.New("the client stopped sending its body")
 
-// A watchedBody fails if its client pauses for too long.
+// A watchedBody is a request body whose Read fails if the client sends nothing for longer than timeout.
 type watchedBody struct {
 	io.ReadCloser
 	control  *http.ResponseController
-	patience time.Duration
+	timeout  time.Duration
 	exchange *exchange
 	ended    bool
 }
 
 func (b *watchedBody) Read(p []byte) (int, error) {
-	if b.ended || b.patience <= 0 { // a deadline now would end the wait for the answer
+	if b.ended || b.timeout <= 0 { // after the body's end, a read deadline would cancel the waiting request
 		return b.ReadCloser.Read(p)
 	}
-	_ = b.control.SetReadDeadline(time.Now().Add(b.patience)) // every connection of ours has deadlines
+	_ = b.control.SetReadDeadline(time.Now().Add(b.timeout)) // the server's connections all support deadlines
 	n, err := b.ReadCloser.Read(p)
 	b.ended = err != nil
 	b.exchange.startClock()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 
@@ -19,7 +18,8 @@ func (p *Proxy) answerFailure(w http.ResponseWriter, r *http.Request, err error)
 	var timeout net.Error
 	switch ctx := r.Context(); {
 	case errors.As(err, &tooLarge):
-		answer(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than the limit of %d bytes (see --max-bytes)", tooLarge.Limit))
+		message := fmt.Sprintf("the request is larger than the limit of %d bytes (see --max-bytes)", tooLarge.Limit)
+		answer(w, http.StatusRequestEntityTooLarge, message)
 	case errors.Is(err, errStalled):
 		w.Header().Set("Connection", "close")
 		answer(w, http.StatusRequestTimeout, "the body stopped coming (see --body-timeout)")
@@ -44,5 +44,5 @@ func answer(w http.ResponseWriter, status int, message string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	text := string(chain.Quote("turnwash proxy: " + message))
-	_, _ = io.WriteString(w, `{"type":"error","message":`+text+`,"error":{"type":"proxy_error","message":`+text+"}}\n")
+	fmt.Fprintf(w, `{"type":"error","message":%s,"error":{"type":"proxy_error","message":%[1]s}}`+"\n", text)
 }

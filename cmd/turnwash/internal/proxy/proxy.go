@@ -5,10 +5,12 @@ package proxy
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"log/slog"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,7 +29,7 @@ type Route struct {
 	Upstream *url.URL
 	// Header, if not empty, limits the route to requests that have this header.
 	Header string
-	// Target is what cannot be detected from the upstream's URL.
+	// Target states the provider, API or model where the upstream's URL does not show them.
 	Target provider.Target
 	Handling
 }
@@ -35,7 +37,7 @@ type Route struct {
 // Handling says what a [Route] does with its requests.
 type Handling struct {
 	Options []provider.Option
-	// MaxBytes is the size limit of a request to the known path of an LLM API.
+	// MaxBytes limits the size of a request whose path is recognized as that of an LLM API.
 	MaxBytes int64
 	// HeaderTimeout is how long an upstream may take to start its answer, and BodyTimeout
 	// how long a client may pause within its body.
@@ -50,8 +52,8 @@ type Handling struct {
 type Config struct {
 	Routes []Route
 	Logger *slog.Logger
-	// Authorities are PEM files of certificates to trust beside the system's.
-	Authorities []string
+	// CAFiles are PEM files of root certificates to trust in addition to the system's.
+	CAFiles []string
 }
 
 // A Proxy is an [http.Handler].
@@ -61,32 +63,33 @@ type Proxy struct {
 
 	forwards      []http.Handler // one for each route
 	warnOfUpgrade sync.Once
-	isLeaving     atomic.Bool
+	notReady      atomic.Bool
 }
 
-// New returns a proxy. The route with the longest prefix wins, and of those the first.
+// New returns a proxy. A request takes the matching route with the longest prefix, or the first listed in a tie.
 func New(c Config) *Proxy {
 	c.Logger = slog.New(withIDs{c.Logger.Handler()})
 	c.Routes = slices.Clone(c.Routes)
 	slices.SortStableFunc(c.Routes, func(a, b Route) int { return len(b.Prefix) - len(a.Prefix) })
-	p := &Proxy{Config: c, Metrics: new(Metrics)}
+	p := &Proxy{Config: c, Metrics: newMetrics()}
 
 	base, _ := http.DefaultTransport.(*http.Transport)
 	base = base.Clone()
 	base.MaxIdleConnsPerHost = base.MaxIdleConns
-	base.DisableCompression = true // what the client asked for goes through as it is
-	if len(c.Authorities) > 0 {
-		base.TLSClientConfig = &tls.Config{RootCAs: trusted(c.Authorities, c.Logger)}
+	base.DisableCompression = true // the client's Accept-Encoding and the upstream's encoding pass unchanged
+	if len(c.CAFiles) > 0 {
+		base.TLSClientConfig = &tls.Config{RootCAs: rootCAs(c.CAFiles, c.Logger)}
 	}
 
 	log := provider.LogTo(c.Logger)
-	hooks := []provider.Option{
+	common := []provider.Option{
 		provider.OnReport(log), provider.OnRefusal(log), provider.OnRecovered(log),
-		provider.OnReport(p.observe), provider.OnRefusal(p.observe), provider.OnRecovered(p.countRecovery),
+		provider.OnReport(p.observe), provider.OnRefusal(p.observe), provider.OnRecovered(p.observeRecovery),
+		provider.DetectByShape(),
 	}
-	archives := make(map[string]*archive) // one for each folder, since it numbers the files there
+	archives := make(map[string]*archive) // routes with the same folder share an archive, which numbers the files
 	for _, route := range c.Routes {
-		opts := slices.Concat(route.Options, hooks, []provider.Option{provider.WithTarget(route.Target), provider.DetectByShape()})
+		opts := append(slices.Concat(route.Options, common), provider.WithTarget(route.Target))
 		if route.SaveRefused != "" {
 			folder := filepath.Clean(route.SaveRefused)
 			if archives[folder] == nil {
@@ -108,28 +111,44 @@ func New(c Config) *Proxy {
 	return p
 }
 
-func (r *Route) takes(req *http.Request) bool {
-	rest, ok := strings.CutPrefix(req.URL.EscapedPath(), r.Prefix)
-	return ok && (rest == "" || rest[0] == '/' || r.Prefix == "") && (r.Header == "" || req.Header.Get(r.Header) != "")
+// rootCAs returns the system's root certificates and those in the files. As in Node, a file that
+// cannot be used causes only a warning.
+func rootCAs(paths []string, logger *slog.Logger) *x509.CertPool {
+	pool, err := x509.SystemCertPool()
+	if err != nil {
+		pool = x509.NewCertPool()
+	}
+	for _, path := range paths {
+		if pem, err := os.ReadFile(path); err != nil || !pool.AppendCertsFromPEM(pem) {
+			logger.Warn("no certificate can be read from this file", "path", path)
+		}
+	}
+	return pool
 }
 
-// urlFor returns the upstream's URL for a client's.
+func (r *Route) matches(req *http.Request) bool {
+	rest, ok := strings.CutPrefix(req.URL.EscapedPath(), r.Prefix)
+	underPrefix := ok && (rest == "" || rest[0] == '/' || r.Prefix == "")
+	return underPrefix && (r.Header == "" || req.Header.Get(r.Header) != "")
+}
+
+// urlFor maps the URL that a client asked for to the URL on the upstream.
 func (r *Route) urlFor(in *url.URL) *url.URL {
 	rest := *in
 	rest.Path, rest.RawPath = strings.TrimPrefix(in.Path, r.Prefix), strings.TrimPrefix(in.RawPath, r.Prefix)
 	isWhole := rest.Path == ""
 	rewritten := httputil.ProxyRequest{Out: &http.Request{URL: &rest}}
 	rewritten.SetURL(r.Upstream)
-	if isWhole { // SetURL has added a slash.
+	if isWhole { // the path was just the prefix, so the slash that SetURL appended is unwanted
 		rest.Path, rest.RawPath = r.Upstream.Path, r.Upstream.RawPath
 	}
 	return &rest
 }
 
-// ServeHTTP holds only the known paths of LLM APIs to the size limit, so that embeddings and
-// uploads of any size go through, whatever API the route states.
+// ServeHTTP forwards a request along its route. The size limit applies only to paths that are recognized
+// as those of an LLM API, so embeddings and uploads of any size pass, even if the route states an API.
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	i := slices.IndexFunc(p.Routes, func(route Route) bool { return route.takes(r) })
+	i := slices.IndexFunc(p.Routes, func(route Route) bool { return route.matches(r) })
 	if i < 0 {
 		answer(w, http.StatusNotFound, "no route has this path (see --route and --upstream)")
 		return
@@ -137,17 +156,18 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	route, state := &p.Routes[i], newExchange(r, p.Routes[i].Prefix)
 	r = r.WithContext(context.WithValue(r.Context(), exchangeKey{}, state))
 	target, known := provider.Detect(route.urlFor(r.URL))
-	if isResponses := target.API == provider.Responses || target.API == provider.CodexResponses; isResponses && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+	isResponses := target.API == provider.Responses || target.API == provider.CodexResponses
+	if isResponses && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
 		if route.NoWebSocket {
 			answer(w, http.StatusUpgradeRequired, "WebSocket is off, since its frames cannot be repaired: use HTTP")
 			return
 		}
-		p.warnOfUpgrade.Do(func() {
-			p.Logger.WarnContext(r.Context(), "WebSocket connections pass unrepaired; --no-websocket makes clients fall back to HTTP")
-		})
+		const warning = "WebSocket connections pass unrepaired; --no-websocket makes clients fall back to HTTP"
+		p.warnOfUpgrade.Do(func() { p.Logger.WarnContext(r.Context(), warning) })
 	}
 	if r.ContentLength != 0 {
-		r.Body = &watchedBody{ReadCloser: r.Body, control: http.NewResponseController(w), patience: route.BodyTimeout, exchange: state}
+		control := http.NewResponseController(w)
+		r.Body = &watchedBody{ReadCloser: r.Body, control: control, timeout: route.BodyTimeout, exchange: state}
 	}
 	if known {
 		r.Body = http.MaxBytesReader(w, r.Body, route.MaxBytes)

@@ -16,13 +16,13 @@ const (
 	idleTimeout          = 2 * time.Minute
 )
 
-// ErrCut says that [Serve] has cut off requests that outlasted their time of grace.
+// ErrCut says that [Serve] has cut off requests that outlasted the grace period.
 var ErrCut = errors.New("requests were cut off")
 
-// Serve returns once the context has ended and the requests in flight are done, or have
-// had the time of grace. An upgraded connection is in flight for as long as it is open.
-func Serve(ctx context.Context, listener net.Listener, handler http.Handler, logger *slog.Logger, grace time.Duration) error {
-	// The server forgets upgraded connections, so only the end of this context closes them.
+// Serve serves HTTP until ctx ends, and then waits up to grace for the requests in flight. An upgraded
+// connection, such as a WebSocket, is in flight for as long as it is open.
+func Serve(ctx context.Context, l net.Listener, handler http.Handler, logger *slog.Logger, grace time.Duration) error {
+	// http.Server does not track upgraded connections, so only cancelling this context closes them.
 	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
 	defer endRequests()
 	counted := &countingHandler{next: handler}
@@ -33,7 +33,7 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 	}
 	defer server.Close()
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	go func() { failed <- server.Serve(l) }()
 	select {
 	case err := <-failed:
 		return err
@@ -41,7 +41,8 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 	}
 	waiting, cancel := context.WithTimeout(requests, grace)
 	defer cancel()
-	_ = server.Shutdown(waiting) // it also fails for a connection that has sent nothing, which loses nothing
+	// Shutdown also times out on a connection that has sent no request, so the count decides, and not its error.
+	_ = server.Shutdown(waiting)
 	if left := counted.wait(waiting); left > 0 {
 		logger.Error("requests were still in flight; cutting them off", "requests", left)
 		return ErrCut

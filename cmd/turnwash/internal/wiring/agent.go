@@ -8,21 +8,19 @@ import (
 	"strings"
 )
 
-// An agent is all that is known of how one program is wired.
+// An agent describes how one program is pointed at the proxy.
 type agent struct {
 	name string
-	// program is the name of its executable, and packages are those that npm has it under.
+	// program is the name of its executable, and packages are the names of its npm packages.
 	program  string
 	packages []string
 	// unwired lists the ways of starting it that must not get the proxy's URL.
 	unwired []mode
-	// wire adds the routes and points the agent at them. After an error the agent runs as it is.
+	// wire adds the routes and points the agent at them. If it fails, the agent runs without the proxy.
 	wire func(*wirer) error
-	// instead completes the sentence "Instead, ..." for an agent that was not wired.
-	instead string
 }
 
-// A mode is a way to start an agent, told by its subcommand or by a flag.
+// A mode is a way to start an agent, recognized by a subcommand or a flag.
 type mode struct {
 	commands, flags []string
 	// why completes a sentence whose subject is the subcommand or flag.
@@ -37,10 +35,11 @@ const (
 
 var agents = []*agent{&claudeCode, &codex, &geminiCLI, &opencode, &pi}
 
-// launchers run the package or script that their first operand names.
+// launchers are programs that run the package or script named by their first operand, as in "npx codex".
 var launchers = []string{"npx", "bunx", "pnpx", "pnpm", "yarn", "node", "bun"}
 
-// recognize returns the agent that a command starts, and how many of its words name it.
+// recognize returns the agent that a command starts, and how many of the command's words
+// come before the agent's arguments: 1 for "claude -p", and 2 for "npx @openai/codex exec".
 func recognize(command []string) (a *agent, words int) {
 	if slices.Contains(launchers, programName(command[0])) {
 		words = 1 + slices.IndexFunc(command[1:], func(word string) bool {
@@ -48,7 +47,7 @@ func recognize(command []string) (a *agent, words int) {
 		})
 	}
 	word := filepath.ToSlash(command[words])
-	// A script of the user's own may have an agent's name, so a launcher's operand must have no extension.
+	// After a launcher the extension is kept, so that a user's script in "node claude.cmd" is not taken for an agent.
 	name := filepath.Base(word)
 	if words == 0 {
 		name = programName(word)
@@ -66,13 +65,14 @@ func recognize(command []string) (a *agent, words int) {
 // programName returns a file's name without the extensions that executables have on Windows.
 func programName(path string) string {
 	name := filepath.Base(path)
-	if extension := filepath.Ext(name); slices.Contains([]string{".exe", ".cmd", ".bat", ".ps1"}, strings.ToLower(extension)) {
+	extension := filepath.Ext(name)
+	if slices.Contains([]string{".exe", ".cmd", ".bat", ".ps1"}, strings.ToLower(extension)) {
 		return strings.TrimSuffix(name, extension)
 	}
 	return name
 }
 
-// connect fills in the plan, or returns why the agent has to run as it is.
+// connect fills in the plan, or returns the reason why the agent must run without the proxy.
 func (a *agent) connect(w *wirer) error {
 	for _, m := range a.unwired {
 		if len(w.args) > 0 && slices.Contains(m.commands, w.args[0]) {
@@ -94,6 +94,6 @@ func (a *agent) connect(w *wirer) error {
 		return errors.New("none of its providers can be reached through the proxy")
 	}
 	w.exemptLoopback()
-	w.shareAuthorities()
+	w.shareCAFiles()
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 // arguments are the words of a command after its program. Those after "--" are never flags.
 type arguments []string
 
-// An option is a flag with its value, which take the words from start up to end.
+// An option is one use of a flag with a value. It occupies arguments[start:end].
 type option struct {
 	value      string
 	start, end int

@@ -9,28 +9,33 @@ import (
 	"strings"
 )
 
-// Claude Code gets an overlay through --settings, which wins over all but managed settings.
+// Claude Code is pointed at the proxy by a temporary file given to --settings. That file overrides all
+// other settings except an administrator's.
 var claudeCode = agent{
 	name: "Claude Code", program: "claude", packages: []string{"@anthropic-ai/claude-code"},
 	unwired: []mode{
-		{flags: []string{"--bg", "--background", "--tmux"}, commands: []string{"agents", "attach", "respawn", "daemon"}, why: outlivesProxy},
+		{commands: []string{"agents", "attach", "respawn", "daemon"}, why: outlivesProxy},
+		{flags: []string{"--bg", "--background", "--tmux"}, why: outlivesProxy},
 		{flags: []string{"--cloud", "--environment", "--desktop"}, commands: []string{"ultrareview"}, why: runsElsewhere},
-		{flags: []string{"--remote-control", "--rc", "--teleport"}, commands: []string{"remote-control"}, why: "needs Anthropic's own URL"},
+		{flags: []string{"--remote-control", "--rc", "--teleport"}, commands: []string{"remote-control"},
+			why: "needs Anthropic's own URL"},
 	},
-	wire:    wireClaude,
-	instead: healOrProxy,
+	wire: wireClaude,
 }
 
 const (
 	anthropicVariable = "ANTHROPIC_BASE_URL"
 	anthropicBase     = "https://api.anthropic.com"
-	// noBackground keeps Claude Code from starting its service, which would keep our URL after we have gone.
+	// noBackground keeps Claude Code from starting its background service, which would go on using
+	// the proxy's URL after the proxy has exited.
 	noBackground = "CLAUDE_CODE_DISABLE_AGENT_VIEW"
 )
 
-var claudeSystem = systemFolder{"/etc/claude-code", "/Library/Application Support/ClaudeCode", `C:\Program Files\ClaudeCode`}
+var claudeSystem = systemFolder{
+	"/etc/claude-code", "/Library/Application Support/ClaudeCode", `C:\Program Files\ClaudeCode`,
+}
 
-// claudeSwitches make Claude Code connect in a way that the proxy cannot copy.
+// claudeSwitches are the variables that make Claude Code connect in a way that the proxy cannot copy.
 var claudeSwitches = []string{
 	"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_MANTLE",
 	"CLAUDE_CODE_USE_ANTHROPIC_AWS", "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", "CLAUDE_CODE_USE_GATEWAY",
@@ -54,7 +59,8 @@ func wireClaude(w *wirer) error {
 	if err := w.checkNetwork(env, "its settings"); err != nil {
 		return err
 	}
-	baseURL, err := w.route("/anthropic", anthropicVariable+" in "+source, cmp.Or(env[anthropicVariable], anthropicBase))
+	upstream := cmp.Or(env[anthropicVariable], anthropicBase)
+	baseURL, err := w.route("/anthropic", anthropicVariable+" in "+source, upstream)
 	if err != nil {
 		return err
 	}
@@ -70,13 +76,14 @@ func wireClaude(w *wirer) error {
 			return err
 		}
 	}
-	// The user's own settings may hold a key, which must not show in the list of processes.
+	// The settings go in a file, because they may hold the user's API key, and arguments are visible in ps.
 	path, err := w.writeOverlay("settings.json", overlay)
 	if err != nil {
 		return err
 	}
 	w.args = slices.Insert(w.args, 0, "--settings", path)
-	w.note("behind a custom URL Claude Code does not fetch your organization's policy, and here its background sessions are off; turnwash heal has neither effect.")
+	w.notef("behind a custom URL Claude Code does not fetch your organization's policy, " +
+		"and here its background sessions are off; turnwash heal has neither effect.")
 	return nil
 }
 
@@ -101,8 +108,8 @@ func takeClaudeSettings(w *wirer) (text string, err error) {
 	return text, err
 }
 
-// claudeEnvironment returns the variables that Claude Code has once it has applied the env
-// of all its settings, and the source of the base URL among them.
+// claudeEnvironment returns Claude Code's environment after the "env" objects of all its settings are
+// applied, and the source that set the base URL. The argument own is the JSON of the user's --settings.
 func claudeEnvironment(w *wirer, own string) (env environment, source string, err error) {
 	folder, state := filepath.Join(w.env.home(), ".claude"), filepath.Join(w.env.home(), ".claude.json")
 	if dir := w.env["CLAUDE_CONFIG_DIR"]; dir != "" {
@@ -110,7 +117,8 @@ func claudeEnvironment(w *wirer, own string) (env environment, source string, er
 	}
 	user, project := claudeFiles(w, folder)
 	dropIns, _ := filepath.Glob(w.systemPath(claudeSystem, "managed-settings.d/*.json")) // the pattern is valid
-	managed := slices.Concat([]string{w.systemPath(claudeSystem, "managed-settings.json")}, dropIns, []string{filepath.Join(folder, "remote-settings.json")})
+	managed := append([]string{w.systemPath(claudeSystem, "managed-settings.json")}, dropIns...)
+	managed = append(managed, filepath.Join(folder, "remote-settings.json"))
 
 	const flag = "--settings"
 	env, source = w.env, "the environment"
@@ -142,7 +150,7 @@ func claudeEnvironment(w *wirer, own string) (env environment, source string, er
 	return env, source, nil
 }
 
-// claudeFiles returns the files of settings that the arguments leave on, the strongest last.
+// claudeFiles returns the settings files that Claude Code loads with these arguments. Later files win.
 func claudeFiles(w *wirer, folder string) (user, project []string) {
 	sources, limited := w.args.last("--setting-sources")
 	loads := func(source string) bool {
@@ -164,7 +172,7 @@ func claudeFiles(w *wirer, folder string) (user, project []string) {
 
 // claudeTrusts reports whether Claude Code applies the folder's settings without asking first.
 func claudeTrusts(w *wirer, statePath string) bool {
-	state, _ := strictJSON.read(statePath) // one that cannot be read trusts nothing
+	state, _ := strictJSON.read(statePath) // if the file cannot be read, no folder is trusted
 	dirs := ancestors(w.dir)
 	if top := checkoutOf(w.dir); top != "" {
 		dirs = append(dirs[:slices.Index(dirs, top)+1], mainCheckoutOf(w.dir))

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// Codex gets -c settings, which win over all but managed ones.
+// Codex is pointed at the proxy by -c arguments, which override all settings except an administrator's.
 var codex = agent{
 	name: "Codex", program: "codex", packages: []string{"@openai/codex"},
 	unwired: []mode{
@@ -19,8 +19,7 @@ var codex = agent{
 		{flags: []string{"--remote", "--cloud"}, commands: []string{"cloud"}, why: runsElsewhere},
 		{flags: []string{"--oss"}, why: "uses a built-in provider whose URL is no setting"},
 	},
-	wire:    wireCodex,
-	instead: healOrProxy,
+	wire: wireCodex,
 }
 
 const (
@@ -47,7 +46,7 @@ func wireCodex(w *wirer) error {
 		return err
 	}
 	providers := []string{cmp.Or(config.text("model_provider"), "openai")}
-	// A thread keeps the provider that it began with, which may be any of them.
+	// A resumed thread keeps the provider that it began with, so every configured provider needs a route.
 	if slices.Contains(w.args, "resume") || slices.Contains(w.args, "fork") {
 		providers = slices.Concat(providers, config.object("model_providers").names(), []string{"openai"})
 	}
@@ -63,10 +62,10 @@ func wireCodex(w *wirer) error {
 		case i == 0:
 			return err
 		default:
-			w.note(fmt.Sprintf("a thread of Codex's provider %s gets no repairs: %v.", id, err))
+			w.notef("a thread of Codex's provider %s gets no repairs: %v.", id, err)
 		}
 	}
-	// The last -c wins, so ours follow the user's.
+	// The last -c wins, so the overrides go after the user's own.
 	at := 0
 	for _, o := range w.args.options("-c", "--config") {
 		at = o.end
@@ -78,14 +77,17 @@ func wireCodex(w *wirer) error {
 // codexConfig returns the settings that choose a provider. A project's own file cannot set those.
 func codexConfig(w *wirer, home string) (settings, error) {
 	for _, path := range []string{
-		w.systemPath(codexSystem, "managed_config.toml"), w.systemPath(codexSystem, "requirements.toml"), filepath.Join(home, "managed_config.toml"),
+		w.systemPath(codexSystem, "managed_config.toml"), w.systemPath(codexSystem, "requirements.toml"),
+		filepath.Join(home, "managed_config.toml"),
 	} {
 		managed, err := tomlTable.read(path)
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(managed.names(), func(name string) bool { return name == "openai_base_url" || strings.Contains(name, "model_provider") }) {
-			return nil, fmt.Errorf("an administrator sets its provider in %s", path)
+		for name := range managed {
+			if name == "openai_base_url" || strings.Contains(name, "model_provider") {
+				return nil, fmt.Errorf("an administrator sets its provider in %s", path)
+			}
 		}
 	}
 	paths := []string{w.systemPath(codexSystem, "config.toml")}
@@ -108,7 +110,7 @@ func codexConfig(w *wirer, home string) (settings, error) {
 	return config, nil
 }
 
-// codexOverride reads the value of one -c. What is no TOML value is a string.
+// codexOverride parses the argument of one -c, such as "a.b=1". A value that is not valid TOML is a string.
 func codexOverride(text string) settings {
 	key, raw, _ := strings.Cut(text, "=")
 	var value any = strings.Trim(strings.TrimSpace(raw), `"'`)
@@ -125,7 +127,7 @@ func codexOverride(text string) settings {
 // isPlainName reports whether a name needs no escaping in a dotted TOML key or in a URL.
 func isPlainName(name string) bool { return regexp.MustCompile(`^[\w-]+$`).MatchString(name) }
 
-// routeCodexProvider adds the routes of one provider, and returns the setting that leads to them.
+// routeCodexProvider adds the routes of one provider, and returns the -c argument that points Codex at them.
 func routeCodexProvider(w *wirer, config settings, env environment, id string) (setting string, err error) {
 	key, prefix := "model_providers."+id+".base_url", "/codex-"+id
 	if id == "openai" {
@@ -137,12 +139,13 @@ func routeCodexProvider(w *wirer, config settings, env environment, id string) (
 	case id != "openai" && (provider == nil || provider["aws"] != nil || !isPlainName(id)):
 		return "", fmt.Errorf("the URL of its provider %s cannot be replaced", id)
 	case azureHost.MatchString(upstream):
-		return "", errors.New("it tells Azure by its URL, and would send other requests to ours")
+		return "", errors.New("it recognizes Azure by its URL, and would send different requests to the proxy's")
 	case id == "openai" && upstream == "" && env[openAIVariable] != "":
-		return "", errors.New("only its older versions read OPENAI_BASE_URL, so set openai_base_url to that or to " + openAIBase)
+		return "", errors.New("only its older versions read OPENAI_BASE_URL, " +
+			"so set openai_base_url to that or to " + openAIBase)
 	}
 	if upstream == "" {
-		// With a ChatGPT login it would have gone to another host.
+		// With a ChatGPT login, Codex's default host is a different one. Those requests have this header.
 		if _, err := w.route(prefix, key, chatGPTBase); err != nil {
 			return "", err
 		}

@@ -11,12 +11,14 @@ import (
 func TestCodexUpstream(t *testing.T) {
 	const config, gateway = "home/.codex/config.toml", "model_provider = 'gw'\n[model_providers.gw]\nbase_url = 'https://gw.example/v1'\n"
 	const vendor = chatGPTBase + " " + openAIBase
-	own := files{config: "\uFEFF# openai_base_url = 'no'\r\nopenai_base_url = 'https://file.example'\r\n", "home/.codex/w.config.toml": "openai_base_url = 'https://w.example'"}
-	checkAll(t, map[string]scene{
-		"the vendor":            {command: "codex", want: vendor},
-		"its file":              {command: "codex", files: own, want: "https://file.example"},
-		"a profile":             {command: "codex exec -p w", files: own, want: "https://w.example"},
-		"a flag":                {command: `codex -c openai_base_url="https://a.example" exec --config=openai_base_url=https://b.example`, files: own, want: "https://b.example"},
+	own := files{config: "\uFEFF# openai_base_url = 'no'\r\nopenai_base_url = 'https://file.example'\r\n",
+		"home/.codex/w.config.toml": "openai_base_url = 'https://w.example'"}
+	checkAll(t, map[string]scenario{
+		"the vendor": {command: "codex", want: vendor},
+		"its file":   {command: "codex", files: own, want: "https://file.example"},
+		"a profile":  {command: "codex exec -p w", files: own, want: "https://w.example"},
+		"a flag": {command: `codex -c openai_base_url="https://a.example" exec --config=openai_base_url=https://b.example`, files: own,
+			want: "https://b.example"},
 		"no file wanted":        {command: "codex exec --ignore-user-config", files: own, want: vendor},
 		"another table's name":  {command: "codex", files: files{config: "[profiles.x]\nopenai_base_url = 'https://x.example'"}, want: vendor},
 		"a project's file":      {command: "codex", files: files{"work/app/.codex/config.toml": gateway}, want: vendor},
@@ -31,6 +33,6 @@ func TestCodexUpstream(t *testing.T) {
 }
 
 func TestCodexGetsOurSettingLast(t *testing.T) {
-	plan := scene{command: "codex exec -c model_provider=g -c model_providers.g={base_url='https://g.example'} hi", want: "https://g.example"}.check(t)
-	assert.Equal(t, []string{"-c", `model_providers.g.base_url="` + ours + `/codex-g"`, "hi"}, plan.Command[6:])
+	plan := scenario{command: "codex exec -c model_provider=g -c model_providers.g={base_url='https://g.example'} hi", want: "https://g.example"}.check(t)
+	assert.Equal(t, []string{"-c", `model_providers.g.base_url="` + proxyURL + `/codex-g"`, "hi"}, plan.Command[6:])
 }

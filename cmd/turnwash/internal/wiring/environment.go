@@ -15,7 +15,7 @@ func newEnvironment(environ []string) environment {
 	env := environment{}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		if runtime.GOOS == "windows" { // where names have no case
+		if runtime.GOOS == "windows" { // there, names are case-insensitive
 			name = strings.ToUpper(name)
 		}
 		env[name] = value
@@ -23,7 +23,7 @@ func newEnvironment(environ []string) environment {
 	return env
 }
 
-// over returns the variables of both, with those of e winning.
+// over merges two environments into a new one. Where both have a variable, e wins.
 func (e environment) over(other environment) environment {
 	both := environment{}
 	maps.Copy(both, other)
@@ -31,7 +31,7 @@ func (e environment) over(other environment) environment {
 	return both
 }
 
-// first returns the first of the variables that is not empty, or "".
+// first returns the name of the first of these variables that is not empty, or "".
 func (e environment) first(names ...string) (name string) {
 	for _, name := range names {
 		if e[name] != "" {
@@ -41,7 +41,7 @@ func (e environment) first(names ...string) (name string) {
 	return ""
 }
 
-// eitherCase returns a variable that programs also read in lower case.
+// eitherCase returns the value of a variable such as HTTPS_PROXY, or else that of its lower-case form.
 func (e environment) eitherCase(name string) string { return cmp.Or(e[name], e[strings.ToLower(name)]) }
 
 func (e environment) home() string {
@@ -56,7 +56,7 @@ const assignment = `(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)(?:[ \t]*=|:[ \t])[ \t]
 	`(?:(?:"((?:\\"|[^"])*)"|'((?:\\'|[^'])*)'|` + "`([^`]*)`" + `)[ \t]*(?:#.*)?$|([^#\n]*))`
 
 // readDotenv reads a .env file as Node's dotenv does, which expands no variables.
-// A file that does not exist is empty, and so is a folder, such as a Python environment.
+// A missing file counts as empty. So does a folder, since Python virtual environments are often called .env.
 func readDotenv(path string) (environment, error) {
 	env := environment{}
 	if isDir(path) {

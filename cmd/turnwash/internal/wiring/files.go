@@ -17,7 +17,7 @@ func readText(path string) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || path == os.DevNull {
 		return "", nil
 	}
-	if err == nil && !info.Mode().IsRegular() { // What we read from a pipe, the agent could not.
+	if err == nil && !info.Mode().IsRegular() { // reading a pipe would leave nothing for the agent to read
 		return "", fmt.Errorf("%s is not a regular file", path)
 	}
 	data, err := os.ReadFile(path)
@@ -64,10 +64,10 @@ func checkoutOf(dir string) string {
 	return ""
 }
 
-// mainCheckoutOf is checkoutOf, but for a linked worktree it returns the checkout that it was made from.
+// mainCheckoutOf is like checkoutOf, but inside a linked git worktree it returns the main checkout.
 func mainCheckoutOf(dir string) string {
 	top := checkoutOf(dir)
-	link, _ := readText(filepath.Join(top, ".git")) // in a main checkout it is a folder
+	link, _ := readText(filepath.Join(top, ".git")) // fails in a main checkout, where .git is a folder
 	gitDir := resolve(top, strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")))
 	if worktrees := filepath.Dir(gitDir); top != "" && link != "" && filepath.Base(worktrees) == "worktrees" {
 		return filepath.Dir(filepath.Dir(worktrees))
@@ -75,7 +75,7 @@ func mainCheckoutOf(dir string) string {
 	return top
 }
 
-// resolve returns the path that a name means in a folder.
+// resolve joins name to dir, unless name is absolute.
 func resolve(dir, name string) string {
 	if filepath.IsAbs(name) {
 		return name

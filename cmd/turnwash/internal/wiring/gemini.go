@@ -9,12 +9,11 @@ import (
 	"strings"
 )
 
-// Gemini CLI gets the one variable that its way of signing in reads.
+// Gemini CLI is pointed at the proxy by an environment variable. Which one depends on how it signs in.
 var geminiCLI = agent{
 	name: "Gemini CLI", program: "gemini", packages: []string{"@google/gemini-cli"},
 	unwired: []mode{{flags: []string{"-s", "--sandbox"}, why: "puts it where the proxy's port may be out of reach"}},
 	wire:    wireGemini,
-	instead: healOrProxy,
 }
 
 const (
@@ -27,7 +26,9 @@ const (
 	geminiKeyAuth      = "gemini-api-key"
 )
 
-var geminiSystem = systemFolder{"/etc/gemini-cli", "/Library/Application Support/GeminiCli", `C:\ProgramData\gemini-cli`}
+var geminiSystem = systemFolder{
+	"/etc/gemini-cli", "/Library/Application Support/GeminiCli", `C:\ProgramData\gemini-cli`,
+}
 
 // A geminiView is what Gemini CLI knows once it has loaded its settings and its .env file.
 type geminiView struct {
@@ -39,7 +40,8 @@ type geminiView struct {
 // A geminiEndpoint is where Gemini CLI sends its requests, and the variable that can change that.
 type geminiEndpoint struct {
 	variable, upstream string
-	// needsKeyAuth is set if the variable alone would make it sign in as to a gateway, and exit.
+	// needsKeyAuth says that sign-in by API key must be forced. Otherwise Gemini CLI would take the
+	// variable to mean that it signs in to a gateway, and would exit.
 	needsKeyAuth bool
 }
 
@@ -58,7 +60,8 @@ func wireGemini(w *wirer) error {
 	if err != nil {
 		return err
 	}
-	// The user may trust the folder at its prompt, and our variable would then hide the file's.
+	// The user may still trust the folder when Gemini CLI asks. It would then load the folder's .env
+	// file, and the variable set here would override a base URL in that file.
 	if !trustsDotenv {
 		later, err := loadGemini(w, true, true)
 		if err != nil {
@@ -100,7 +103,8 @@ func geminiSettings(w *wirer, trusted bool) (settings, error) {
 	return commentedJSON.readAll(append(paths, system)...)
 }
 
-// geminiTrusts reports whether the folder is known to be trusted. The longest rule that covers it decides.
+// geminiTrusts reports whether the folder is known to be trusted. Among the entries of
+// trustedFolders.json that contain the folder, the one with the longest path decides.
 func geminiTrusts(w *wirer) (bool, error) {
 	s, err := geminiSettings(w, false)
 	switch stated := w.env["GEMINI_CLI_TRUST_WORKSPACE"]; {
@@ -109,7 +113,8 @@ func geminiTrusts(w *wirer) (bool, error) {
 	case stated == "true", s.get("security", "folderTrust", "enabled") == false:
 		return true, nil
 	}
-	rules, err := commentedJSON.read(cmp.Or(w.env["GEMINI_CLI_TRUSTED_FOLDERS_PATH"], filepath.Join(geminiHome(w), ".gemini", "trustedFolders.json")))
+	usual := filepath.Join(geminiHome(w), ".gemini", "trustedFolders.json")
+	rules, err := commentedJSON.read(cmp.Or(w.env["GEMINI_CLI_TRUSTED_FOLDERS_PATH"], usual))
 	longest, dirs := "", ancestors(realPath(w.dir))
 	for _, rule := range rules.names() {
 		dir := rule
@@ -123,6 +128,8 @@ func geminiTrusts(w *wirer) (bool, error) {
 	return strings.HasPrefix(rules.text(longest), "TRUST_"), err
 }
 
+// loadGemini loads settings and variables as Gemini CLI does. In an untrusted folder it takes only the
+// variables for signing in from the .env file.
 func loadGemini(w *wirer, trustsSettings, trustsDotenv bool) (view geminiView, err error) {
 	if view.settings, err = geminiSettings(w, trustsSettings); err != nil {
 		return view, err
@@ -131,9 +138,10 @@ func loadGemini(w *wirer, trustsSettings, trustsDotenv bool) (view geminiView, e
 	view.dotenv = findGeminiDotenv(w, trustsDotenv, onlyHome)
 	loaded, err := readDotenv(view.dotenv)
 	excluded, _ := view.settings.get("advanced", "excludedEnvVars").([]any)
+	forSignIn := []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"}
 	for name := range loaded {
-		isForSignIn := slices.Contains([]string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"}, name)
-		if !trustsDotenv && !isForSignIn || !strings.Contains(view.dotenv, ".gemini") && slices.Contains(excluded, any(name)) {
+		isExcluded := !strings.Contains(view.dotenv, ".gemini") && slices.Contains(excluded, any(name))
+		if isExcluded || !trustsDotenv && !slices.Contains(forSignIn, name) {
 			delete(loaded, name)
 		}
 	}
@@ -160,7 +168,8 @@ func (v geminiView) sandboxed() bool {
 	if options := v.settings.object("tools", "sandbox"); options != nil {
 		setting = options["enabled"]
 	}
-	choice := cmp.Or(strings.ToLower(strings.TrimSpace(v.env["GEMINI_SANDBOX"])), fmt.Sprint(cmp.Or[any](setting, false)))
+	variable := strings.ToLower(strings.TrimSpace(v.env["GEMINI_SANDBOX"]))
+	choice := cmp.Or(variable, fmt.Sprint(cmp.Or[any](setting, false)))
 	return v.env["SANDBOX"] == "" && !slices.Contains([]string{"", "0", "false"}, choice)
 }
 
@@ -199,10 +208,11 @@ func (v geminiView) impliedAuth() string {
 }
 
 func (v geminiView) vertexBase() string {
+	usesProject := v.env["GOOGLE_API_KEY"] == "" && v.env["GOOGLE_CLOUD_PROJECT"] != ""
 	switch location := v.env["GOOGLE_CLOUD_LOCATION"]; {
 	case location == "us", location == "eu":
 		return "https://aiplatform." + location + ".rep.googleapis.com"
-	case v.env["GOOGLE_API_KEY"] == "" && v.env["GOOGLE_CLOUD_PROJECT"] != "" && location != "global" && isPlainName(location):
+	case usesProject && location != "global" && isPlainName(location):
 		return "https://" + location + "-aiplatform.googleapis.com"
 	}
 	return "https://aiplatform.googleapis.com"

@@ -12,15 +12,15 @@ import (
 	"strings"
 )
 
-// opencode gets an overlay in OPENCODE_CONFIG_CONTENT, which wins over all but managed settings.
+// opencode is pointed at the proxy by JSON in OPENCODE_CONFIG_CONTENT, which overrides all settings
+// except an administrator's.
 var opencode = agent{
 	name: "opencode", program: "opencode", packages: []string{"opencode-ai"},
 	unwired: []mode{
 		{flags: []string{"--attach"}, commands: []string{"attach"}, why: runsElsewhere},
-		{commands: []string{"serve", "web", "acp"}, why: "opens other projects, whose own base URLs ours would hide"},
+		{commands: []string{"serve", "web", "acp"}, why: "opens other projects, whose base URLs would be overridden"},
 	},
-	wire:    wireOpencode,
-	instead: healOrProxy,
+	wire: wireOpencode,
 }
 
 const opencodeOverlay = "OPENCODE_CONFIG_CONTENT"
@@ -35,7 +35,8 @@ var opencodeVendors = map[string]struct {
 }{
 	"anthropic": {anthropicBase + "/v1", anthropicVariable, []string{"ANTHROPIC_API_KEY"}},
 	"openai":    {openAIBase, openAIVariable, []string{"OPENAI_API_KEY"}},
-	"google":    {geminiBase + "/v1beta", "", []string{"GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY", "GEMINI_API_KEY"}},
+	"google": {geminiBase + "/v1beta", "",
+		[]string{"GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY", "GEMINI_API_KEY"}},
 }
 
 func wireOpencode(w *wirer) error {
@@ -43,8 +44,8 @@ func wireOpencode(w *wirer) error {
 	if err != nil {
 		return err
 	}
-	// Only the type of each login is looked at.
-	logins, err := strictJSON.read(filepath.Join(cmp.Or(w.env["XDG_DATA_HOME"], filepath.Join(w.env.home(), ".local", "share")), "opencode", "auth.json"))
+	data := cmp.Or(w.env["XDG_DATA_HOME"], filepath.Join(w.env.home(), ".local", "share"))
+	logins, err := strictJSON.read(filepath.Join(data, "opencode", "auth.json")) // only each login's type is used
 	if text := w.env["OPENCODE_AUTH_CONTENT"]; text != "" {
 		logins, err = strictJSON("OPENCODE_AUTH_CONTENT", text)
 	}
@@ -69,7 +70,7 @@ func wireOpencode(w *wirer) error {
 			baseURL, err = w.route("/opencode-"+strconv.Itoa(i), "its base URL", upstream)
 		}
 		if err != nil {
-			w.note(fmt.Sprintf("opencode's provider %s gets no repairs: %v. Instead, %s.", id, err, healOrProxy))
+			w.notef("opencode's provider %s gets no repairs: %v. Instead, %s.", id, err, healOrProxy)
 			continue
 		}
 		if overlay, err = withMember(overlay, baseURL, "provider", id, "options", "baseURL"); err != nil {
@@ -80,7 +81,8 @@ func wireOpencode(w *wirer) error {
 	return nil
 }
 
-// opencodeProviders returns those that are in use. To name any other in the overlay would switch it on.
+// opencodeProviders returns the ids of the providers in use. The overlay must name no others, because
+// opencode enables every provider that its settings name.
 func opencodeProviders(w *wirer, config, logins settings) []string {
 	ids := slices.Concat(config.object("provider").names(), logins.names())
 	for id, vendor := range opencodeVendors {
@@ -106,9 +108,9 @@ func opencodeUpstream(w *wirer, id string, provider settings) (string, error) {
 	}
 	upstream := provider.text("options", "baseURL")
 	if upstream == "" {
-		// These apply to some models only, and a baseURL of ours would apply to all.
+		// A model can have its own URL, which a baseURL for the whole provider would override.
 		models := provider.object("models")
-		if slices.ContainsFunc(models.names(), func(model string) bool { return models.get(model, "provider") != nil }) {
+		if slices.ContainsFunc(models.names(), func(m string) bool { return models.get(m, "provider") != nil }) {
 			return "", errors.New("its models have providers of their own")
 		}
 		vendor, known := opencodeVendors[id]
@@ -122,11 +124,13 @@ func opencodeUpstream(w *wirer, id string, provider settings) (string, error) {
 		}
 	}
 	shellVariable := regexp.MustCompile(`\$\{([^}]+)\}`)
-	upstream = shellVariable.ReplaceAllStringFunc(upstream, func(name string) string { return cmp.Or(w.env[name[2:len(name)-1]], name) })
+	upstream = shellVariable.ReplaceAllStringFunc(upstream, func(ref string) string {
+		return cmp.Or(w.env[ref[len("${"):len(ref)-len("}")]], ref)
+	})
 	if strings.Contains(upstream, "{") {
 		return "", errors.New("its base URL has a part that only opencode can fill in")
 	}
-	// Its SDK adds the version to this one URL, and to no other.
+	// opencode's SDK appends /v1 to Anthropic's own URL, but would not append it to the proxy's.
 	if u, err := url.Parse(upstream); err == nil && strings.TrimSuffix(u.String(), "/") == anthropicBase {
 		upstream = anthropicBase + "/v1"
 	}
@@ -146,7 +150,8 @@ func opencodeConfig(w *wirer) (config, managed settings, err error) {
 		}
 		config.merge(own)
 	}
-	if managed, err = parse.readAll(opencodeFilesIn(cmp.Or(w.env["OPENCODE_TEST_MANAGED_CONFIG_DIR"], w.systemPath(opencodeSystem, "")))...); err != nil {
+	managedDir := cmp.Or(w.env["OPENCODE_TEST_MANAGED_CONFIG_DIR"], w.systemPath(opencodeSystem, ""))
+	if managed, err = parse.readAll(opencodeFilesIn(managedDir)...); err != nil {
 		return nil, nil, err
 	}
 	config.merge(managed)
@@ -159,13 +164,14 @@ func opencodeParser(w *wirer) parser {
 	envReference := regexp.MustCompile(`\{env:([^}]+)\}`)
 	fileReference := regexp.MustCompile(`\{file:([^}]+)\}`)
 	return func(source, text string) (settings, error) {
-		text = envReference.ReplaceAllStringFunc(text, func(ref string) string { return w.env[envReference.FindStringSubmatch(ref)[1]] })
-		s, err := commentedJSON(source, text)
+		valueOf := func(ref string) string { return w.env[envReference.FindStringSubmatch(ref)[1]] }
+		s, err := commentedJSON(source, envReference.ReplaceAllStringFunc(text, valueOf))
 		for id := range s.object("provider") {
 			options := s.object("provider", id, "options")
 			if ref := fileReference.FindStringSubmatch(options.text("baseURL")); ref != nil {
-				// A file that cannot be read leaves its reference, and so the provider unwired.
-				if content, _ := readText(resolve(resolve(w.dir, filepath.Dir(source)), w.expandHome(ref[1]))); content != "" {
+				// If the file cannot be read, the reference stays in the URL, and the provider gets no route.
+				path := resolve(resolve(w.dir, filepath.Dir(source)), w.expandHome(ref[1]))
+				if content, _ := readText(path); content != "" {
 					options["baseURL"] = strings.Replace(options.text("baseURL"), ref[0], strings.TrimSpace(content), 1)
 				}
 			}
@@ -174,7 +180,7 @@ func opencodeParser(w *wirer) parser {
 	}
 }
 
-// opencodeFiles returns the user's and the project's files of settings, the strongest last.
+// opencodeFiles returns the user's and the project's settings files. Later files win.
 func opencodeFiles(w *wirer) []string {
 	global := filepath.Join(cmp.Or(w.env["XDG_CONFIG_HOME"], filepath.Join(w.env.home(), ".config")), "opencode")
 	paths := append([]string{filepath.Join(global, "config.json")}, opencodeFilesIn(global)...)
@@ -192,7 +198,7 @@ func opencodeFiles(w *wirer) []string {
 	for _, dir := range slices.Backward(project) {
 		paths = append(paths, opencodeFilesIn(dir)...)
 	}
-	// Among the .opencode folders it is the farthest that wins.
+	// Among the .opencode folders the order is reversed: the one farthest from the project wins.
 	for _, dir := range append(project, w.env.home()) {
 		if folder := filepath.Join(dir, ".opencode"); !slices.Contains(folders, folder) {
 			folders = append(folders, folder)
@@ -211,7 +217,8 @@ func opencodeFilesIn(dir string) []string {
 	return []string{filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc")}
 }
 
-// opencodeProject returns the folder that --dir or the operand of the interactive command names.
+// opencodeProject returns the folder that opencode will open: the value of --dir, the operand in
+// "opencode FOLDER", or else the working folder.
 func opencodeProject(w *wirer) string {
 	if dir, given := w.args.last("--dir"); given || slices.Contains(w.args, "run") {
 		return realPath(resolve(w.dir, dir))

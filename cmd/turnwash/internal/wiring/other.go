@@ -2,17 +2,17 @@ package wiring
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// Any other command gets the variables that the SDKs read. It may be a script that starts one of the agents.
-var otherCommand = agent{name: "the command", wire: wireSDKs, instead: "set its base URL to a turnwash proxy"}
+// otherCommand stands for any command that is not a known agent. It gets the base URL variables that
+// the SDKs read. It may be a script that starts a known agent, so it gets some of their variables too.
+var otherCommand = agent{name: "the command", wire: wireSDKs}
 
-// sdks lists the variables for each API, the one in use today first. An API with no usual
-// upstream is wired only if its variable is exported.
+// sdks lists the base URL variables of each API, the current name before any older one. An API with no
+// usual upstream gets a route only if its variable is exported.
 var sdks = []struct {
 	prefix, usual string
 	variables     []string
@@ -30,18 +30,21 @@ func wireSDKs(w *wirer) error {
 	if err := w.checkNetwork(w.env.over(stored), "a .env file"); err != nil {
 		return err
 	}
+	azure := mayUseAzure(w.env.over(stored))
 	for _, sdk := range sdks {
 		exported, inFile := w.env.first(sdk.variables...), stored.first(sdk.variables...)
 		switch {
 		case exported != "":
 		case inFile != "":
-			// Our variable would hide the file's. Nor may we forward there, since the command may not load the file.
-			w.note(fmt.Sprintf("%s is left to %s, so those requests get no repairs; export it to have them repaired.", inFile, files[inFile]))
+			// The command may or may not load the .env file, so its upstream is unknown, and the variable stays unset.
+			w.notef("%s is left to %s, so those requests get no repairs; export it to have them repaired.",
+				inFile, files[inFile])
 			continue
 		case sdk.usual == "":
 			continue
-		case sdk.usual == openAIBase && mayUseAzure(w.env.over(stored)):
-			w.note("OPENAI_BASE_URL stays unset, since Azure's client fails with it; export it to have requests to OpenAI repaired.")
+		case sdk.usual == openAIBase && azure:
+			w.notef("OPENAI_BASE_URL stays unset, since Azure's client fails with it; " +
+				"export it to have requests to OpenAI repaired.")
 			continue
 		}
 		baseURL, err := w.route(sdk.prefix, exported, cmp.Or(w.env[exported], sdk.usual))
@@ -49,12 +52,13 @@ func wireSDKs(w *wirer) error {
 			return err
 		}
 		for i, name := range sdk.variables {
-			// To add the newer name beside the older would make Azure's client fail, or hide a file's value.
-			if w.env[name] != "" || i == 0 && (exported == "" || stored[name] == "" && !mayUseAzure(w.env.over(stored))) {
+			// If only the older name is exported, the current name is set too, unless that would make
+			// Azure's client fail or override a value in a .env file.
+			if w.env[name] != "" || i == 0 && (exported == "" || stored[name] == "" && !azure) {
 				w.setenv(name, baseURL)
 			}
 		}
-		// Vercel's AI SDK expects the version in this variable, and Anthropic's own SDKs do not.
+		// Vercel's AI SDK appends only /messages to this variable, where Anthropic's own SDKs append /v1/messages.
 		if sdk.usual == anthropicBase && strings.TrimSuffix(cmp.Or(w.env[exported], sdk.usual), "/") == anthropicBase {
 			if _, err := w.route(sdk.prefix+"/messages", exported, anthropicBase+"/v1/messages"); err != nil {
 				return err
@@ -71,7 +75,8 @@ func wireSDKs(w *wirer) error {
 	return nil
 }
 
-// mayUseAzure reports whether there is a sign of Azure's client, or none of OpenAI's.
+// mayUseAzure reports whether the command may use Azure's OpenAI client: one of that client's
+// variables is set, or there is no OPENAI_API_KEY.
 func mayUseAzure(env environment) bool {
 	for name, value := range env {
 		if value != "" && (strings.HasPrefix(name, "AZURE_OPENAI_") || name == "OPENAI_API_VERSION") {
@@ -108,7 +113,7 @@ func readDotenvs(w *wirer) (stored environment, files map[string]string) {
 				stored[name], files[name] = value, path
 			}
 		}
-		if err != nil { // It could name any of them.
+		if err != nil { // an unreadable file might set any of the base URLs
 			for _, sdk := range sdks {
 				stored[sdk.variables[0]], files[sdk.variables[0]] = "unknown", path+", which cannot be read"
 			}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	_ "embed" // for the extension
 	"encoding/json"
-	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -12,15 +11,15 @@ import (
 	"strings"
 )
 
-// pi gets an extension through -e. That redirects a request only to the route for the host that
-// it was already bound for, so no setting that we miss can send a key elsewhere.
+// pi is pointed at the proxy by an extension, pi.js, given with -e. The extension picks a request's route
+// by the host that the request was going to, so an overlooked setting cannot send an API key to another host.
 var pi = agent{
 	name: "pi", program: "pi", packages: []string{"@earendil-works/pi-coding-agent", "@mariozechner/pi-coding-agent"},
 	unwired: []mode{
-		{commands: []string{"install", "remove", "uninstall", "update", "list", "config", "auth", "mcp"}, why: "talks to no model"},
+		{commands: []string{"install", "remove", "uninstall", "update", "list", "config", "auth", "mcp"},
+			why: "talks to no model"},
 	},
-	wire:    wirePi,
-	instead: healOrProxy,
+	wire: wirePi,
 }
 
 //go:embed pi.js
@@ -87,12 +86,12 @@ func piOrigins(w *wirer, folder string) (origins []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	logins, err := strictJSON.read(filepath.Join(folder, "auth.json")) // only its names are looked at
+	logins, err := strictJSON.read(filepath.Join(folder, "auth.json")) // only the providers' names are used
 	if err != nil {
 		return nil, err
 	}
 	add := func(base string) {
-		// What is no HTTP URL is not fetched either.
+		// pi sends HTTP requests only to HTTP URLs, so other values need no route.
 		if u, err := url.Parse(base); err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") {
 			origins = append(origins, u.Scheme+"://"+u.Host)
 		}
@@ -106,15 +105,18 @@ func piOrigins(w *wirer, folder string) (origins []string, err error) {
 			add(settings(model).text("baseUrl"))
 		}
 	}
-	unknown := logins.names()
 	for _, vendor := range piVendors {
-		if providers.text(vendor.id, "baseUrl") == "" && (logins[vendor.id] != nil || w.env.first(vendor.keys...) != "") {
+		inUse := logins[vendor.id] != nil || w.env.first(vendor.keys...) != ""
+		if inUse && providers.text(vendor.id, "baseUrl") == "" {
 			add(vendor.base)
 		}
-		unknown = slices.DeleteFunc(unknown, func(id string) bool { return id == vendor.id || providers.text(id, "baseUrl") != "" })
+		delete(logins, vendor.id)
 	}
-	for _, id := range unknown {
-		w.note(fmt.Sprintf("pi's provider %s gets no repairs: models.json has no baseUrl for it. Instead, %s.", id, healOrProxy))
+	for _, id := range logins.names() { // only providers that are not in piVendors are left
+		if providers.text(id, "baseUrl") == "" {
+			const format = "pi's provider %s gets no repairs: models.json has no baseUrl for it. Instead, %s."
+			w.notef(format, id, healOrProxy)
+		}
 	}
 	slices.Sort(origins)
 	return slices.Compact(origins), nil

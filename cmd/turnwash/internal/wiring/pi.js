@@ -1,5 +1,5 @@
 // This extension of pi sends requests for the upstreams in `routes` through turnwash.
-// The models keep their own URLs, from which pi tells what each server takes.
+// It wraps fetch and leaves the models' URLs alone, because pi infers a server's features from its URL.
 export default function () {
 	const routes = ROUTES;
 	const direct = globalThis.fetch;

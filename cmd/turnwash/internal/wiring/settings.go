@@ -11,11 +11,12 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-// settings are a decoded JSON object or TOML table. Structs would not do: Go matches their
-// fields in any case, and would take a misspelt name that the agent ignores.
+// settings are a decoded JSON object or TOML table. They are not decoded into structs because Go matches
+// field names case-insensitively, and would accept "baseurl" where the agent reads only "baseURL".
 type settings map[string]any
 
-// A parser decodes the text of settings. Its errors name the source and quote nothing from it.
+// A parser decodes the text of settings. Its errors name the source, but quote none of the text,
+// which may hold API keys.
 type parser func(source, text string) (settings, error)
 
 // read returns the settings in a file, which are empty if there is none.
@@ -90,7 +91,7 @@ func (s settings) text(path ...string) string {
 
 func (s settings) names() []string { return slices.Sorted(maps.Keys(s)) }
 
-// merge lays other over s, member by member. It takes other's objects for its own.
+// merge copies other's members into s recursively, and other wins. Afterwards s may share nested objects with other.
 func (s settings) merge(other settings) {
 	for name, value := range other {
 		if ours, theirs := s.object(name), other.object(name); ours != nil && theirs != nil {
@@ -101,8 +102,8 @@ func (s settings) merge(other settings) {
 	}
 }
 
-// withMember returns a JSON object, which may be empty, with a string set at a path. Objects
-// off that path keep the order of their members, which matters in rules of permission.
+// withMember returns a JSON object with a string set at a path. An empty input counts as {}. Objects off
+// that path keep the order of their members, because the order of an agent's permission rules matters.
 func withMember(object []byte, value string, path ...string) ([]byte, error) {
 	if len(path) == 0 {
 		return json.Marshal(value)

@@ -1,8 +1,10 @@
 // Package wiring points a command at a private proxy, and finds where the command would have
 // sent its requests without one. It sends nothing, and edits none of the user's files.
 //
-// A wrong upstream would send a key to the wrong host. So whatever cannot be resolved for
-// certain is left as it is, with a note that says why.
+// A wrong upstream would send an API key to the wrong host. So if an upstream is not certain, its
+// requests bypass the proxy, and a note tells the user why.
+//
+// An overlay is a set of settings that overrides the user's own for one launch.
 package wiring
 
 import (
@@ -30,18 +32,18 @@ type Plan struct {
 	Command []string
 	// Env is added to the command's environment.
 	Env []string
-	// Routes is empty if the command cannot be wired, and must run as it is.
+	// Routes is empty if the command must run without the proxy.
 	Routes []proxy.Route
-	// Authorities are the PEM files of certificates that the command trusts beside the system's.
-	Authorities []string
+	// CAFiles are the PEM files of root certificates that the command trusts in addition to the system's.
+	CAFiles []string
 	// Notes are sentences for the user to read before the launch.
 	Notes []string
 
 	scratch string // the folder of the overlays, if there are any
 }
 
-// Wire returns the plan for a proxy at proxyURL. It fails only if a command that is no
-// known agent has a base URL in its environment that is not an HTTP URL.
+// Wire returns the plan for a proxy at proxyURL. It fails only if the command is not a
+// known agent and has a base URL in its environment that is not an HTTP URL.
 func Wire(l Launch, proxyURL string) (*Plan, error) {
 	a, program := recognize(l.Command)
 	w := &wirer{
@@ -54,10 +56,14 @@ func Wire(l Launch, proxyURL string) (*Plan, error) {
 		return w.Plan, nil
 	}
 	w.Close()
-	if a == &otherCommand && errors.Is(err, errNotHTTP) {
-		return nil, err
+	advice := healOrProxy
+	if a == &otherCommand {
+		if errors.Is(err, errNotHTTP) {
+			return nil, err
+		}
+		advice = "set its base URL to a turnwash proxy"
 	}
-	note := fmt.Sprintf("%s runs without repairs: %v. Instead, %s.", a.name, err, a.instead)
+	note := fmt.Sprintf("%s runs without repairs: %v. Instead, %s.", a.name, err, advice)
 	return &Plan{Command: l.Command, Notes: append(w.Notes, note)}, nil
 }
 
@@ -74,11 +80,11 @@ func (p *Plan) Hosts() (hosts []string) {
 // Close removes the overlays that were written for the command.
 func (p *Plan) Close() {
 	if p.scratch != "" {
-		_ = os.RemoveAll(p.scratch) // what stays is private, and in the temporary folder
+		_ = os.RemoveAll(p.scratch) // any leftovers are in the temporary folder, and only the user can read them
 	}
 }
 
-// A wirer is a plan in the making, with all that it depends on.
+// A wirer builds a Plan from a launch's arguments, environment and folder.
 type wirer struct {
 	*Plan
 	args                arguments // those after the agent's program
@@ -89,7 +95,7 @@ type wirer struct {
 var errNotHTTP = errors.New("must be an http or https URL")
 
 // route forwards the paths under prefix to upstream, and returns the base URL that leads there.
-// Its errors name the source of the upstream, but never quote it, since it may hold a key.
+// Its errors name the source of the upstream, but never quote the URL, which may hold an API key.
 func (w *wirer) route(prefix, source, upstream string) (baseURL string, err error) {
 	u, err := url.Parse(upstream)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
@@ -104,7 +110,9 @@ func (w *wirer) route(prefix, source, upstream string) (baseURL string, err erro
 
 func (w *wirer) setenv(name, value string) { w.Env = append(w.Env, name+"="+value) }
 
-func (w *wirer) note(sentence string) { w.Notes = append(w.Notes, sentence) }
+func (w *wirer) notef(format string, args ...any) {
+	w.Notes = append(w.Notes, fmt.Sprintf(format, args...))
+}
 
 // writeOverlay returns the path of a new file that only the user can read.
 func (w *wirer) writeOverlay(name string, content []byte) (path string, err error) {

@@ -12,23 +12,23 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// ours is never listened on: these tests resolve upstreams, and send nothing.
-const ours = "http://127.0.0.1:1"
+// proxyURL is never listened on: these tests resolve upstreams, and send nothing.
+const proxyURL = "http://127.0.0.1:1"
 
 type files = map[string]string
 
-// A scene is a launch in a scratch tree, which "@" stands for. The home is @/home, and the
+// A scenario is a launch in a temporary folder, which "@" stands for. The home is @/home, and the
 // command runs in @/work/app, inside a checkout at @/work.
-type scene struct {
+type scenario struct {
 	command, env string // words, separated by spaces
 	files        files
-	// want lists the upstreams. If it is empty, the command must run as it is.
+	// want lists the upstreams. If it is empty, the command must run without the proxy.
 	want string
 	// note is part of what the user must be told.
 	note string
 }
 
-func (s scene) launch(t *testing.T) Launch {
+func (s scenario) launch(t *testing.T) Launch {
 	t.Helper()
 	root := realPath(t.TempDir())
 	t.Setenv("TMPDIR", t.TempDir())
@@ -47,11 +47,11 @@ func (s scene) launch(t *testing.T) Launch {
 	return l
 }
 
-// check wires the scene, and compares the plan with what it wants.
-func (s scene) check(t *testing.T) *Plan {
+// check calls Wire for the scenario, and compares the plan with want and note.
+func (s scenario) check(t *testing.T) *Plan {
 	t.Helper()
 	l := s.launch(t)
-	plan, err := Wire(l, ours)
+	plan, err := Wire(l, proxyURL)
 	require.NoError(t, err)
 	t.Cleanup(plan.Close)
 	var upstreams []string
@@ -70,9 +70,9 @@ func (s scene) check(t *testing.T) *Plan {
 	return plan
 }
 
-func checkAll(t *testing.T, scenes map[string]scene) {
+func checkAll(t *testing.T, scenarios map[string]scenario) {
 	t.Helper()
-	for name, s := range scenes {
+	for name, s := range scenarios {
 		t.Run(name, func(t *testing.T) { s.check(t) })
 	}
 }
@@ -93,19 +93,20 @@ func TestAgentsAreRecognized(t *testing.T) {
 		got, _ := recognize(strings.Fields(command))
 		assert.Equal(t, want.name, got.name, command)
 	}
-	plan := scene{command: "npx -y @openai/codex exec", want: chatGPTBase + " " + openAIBase}.check(t)
-	assert.Equal(t, []string{"npx", "-y", "@openai/codex", "-c", `openai_base_url="` + ours + `/codex"`, "exec"}, plan.Command)
+	plan := scenario{command: "npx -y @openai/codex exec", want: chatGPTBase + " " + openAIBase}.check(t)
+	assert.Equal(t, []string{"npx", "-y", "@openai/codex", "-c", `openai_base_url="` + proxyURL + `/codex"`, "exec"}, plan.Command)
 	assert.Equal(t, []string{"chatgpt.com", "api.openai.com"}, plan.Hosts())
 }
 
-func TestTheNetworkIsTheAgents(t *testing.T) {
-	plan := scene{command: "claude", env: "https_proxy=http://p.example NO_PROXY=a.example NODE_EXTRA_CA_CERTS=/ca.pem", want: anthropicBase}.check(t)
+func TestTheProxyMustConnectAsTheAgentDoes(t *testing.T) {
+	plan := scenario{command: "claude", env: "https_proxy=http://p.example NO_PROXY=a.example NODE_EXTRA_CA_CERTS=/ca.pem", want: anthropicBase}.check(t)
 	assert.Subset(t, plan.Env, []string{"NO_PROXY=a.example,127.0.0.1", "no_proxy=a.example,127.0.0.1"})
-	assert.Equal(t, []string{"/ca.pem"}, plan.Authorities)
-	checkAll(t, map[string]scene{
-		"a SOCKS proxy":        {command: "codex", env: "ALL_PROXY=socks5://p.example", note: "ALL_PROXY"},
-		"unchecked TLS":        {command: "claude", env: "NODE_TLS_REJECT_UNAUTHORIZED=0", note: "checks certificates"},
-		"a proxy in settings":  {command: "claude", files: files{"home/.claude/settings.json": `{"env":{"HTTPS_PROXY":"http://SECRET@p.example"}}`}, note: "HTTPS_PROXY"},
+	assert.Equal(t, []string{"/ca.pem"}, plan.CAFiles)
+	checkAll(t, map[string]scenario{
+		"a SOCKS proxy": {command: "codex", env: "ALL_PROXY=socks5://p.example", note: "ALL_PROXY"},
+		"unchecked TLS": {command: "claude", env: "NODE_TLS_REJECT_UNAUTHORIZED=0", note: "checks certificates"},
+		"a proxy in settings": {command: "claude", files: files{"home/.claude/settings.json": `{"env":{"HTTPS_PROXY":"http://SECRET@p.example"}}`},
+			note: "HTTPS_PROXY"},
 		"a project's own CA":   {command: "python", files: files{"work/.env": "SSL_CERT_FILE=ca.pem"}, note: "SSL_CERT_FILE"},
 		"pi's own proxy":       {command: "pi", files: files{"home/.pi/agent/settings.json": `{"httpProxy":"http://p.example"}`}, note: "settings.json"},
 		"a password in a URL":  {command: "claude", env: "ANTHROPIC_BASE_URL=https://u:SECRET@a.example", note: "user name"},

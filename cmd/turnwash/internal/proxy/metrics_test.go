@@ -18,13 +18,12 @@ func answered(route, model string, changes ...chain.Change) *exchange {
 }
 
 func TestRouteMetricsTellFaultsFromTidying(t *testing.T) {
-	var m Metrics
+	m := newMetrics()
 	tidying, fault := chain.Change{Rule: "merge-user-turns"}, chain.Change{Rule: "pair-tool-calls", Fault: true}
 	for _, x := range []*exchange{answered("/a", "m", tidying), answered("/a", "m", tidying, fault), answered(`/"b`, "m")} {
-		m.count(x)
-		m.byRoute.count(x, http.StatusOK)
+		m.countAnswer(x, http.StatusOK)
 	}
-	m.byRoute.countRecovery("", "n")
+	m.countRecovery(answered("", "n"), nil)
 	m.countFailure(answered("/a", "m"))
 	assert.Subset(t, strings.Split(string(m.text()), "\n"), []string{
 		`turnwash_requests_total{outcome="repaired"} 2`,
@@ -39,13 +38,13 @@ func TestRouteMetricsTellFaultsFromTidying(t *testing.T) {
 }
 
 func TestModelLabelsAreBounded(t *testing.T) {
-	var m routeMetrics
-	m.count(answered("", "misspelled"), http.StatusNotFound)
-	m.count(answered("", "no\nname"), http.StatusOK)
+	m := newMetrics()
+	m.countAnswer(answered("", "misspelled"), http.StatusNotFound)
+	m.countAnswer(answered("", "no\nname"), http.StatusOK)
 	for i := range maxModels + 10 {
-		m.count(answered("", fmt.Sprint("m", i)), http.StatusOK)
+		m.countAnswer(answered("", fmt.Sprint("m", i)), http.StatusOK)
 	}
-	text := string(m.appendText(nil))
+	text := string(m.text())
 	assert.Equal(t, maxModels+1, strings.Count(text, "turnwash_route_requests_total{"))
 	assert.Contains(t, text, `model="other",outcome="sound"} 12`)
 }

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/provider"
+)
+
+// A job sanitizes inputs for one target. Each change goes to onChange as it is made, so the
+// reports that the methods return list no changes.
+type job struct {
+	cmd      *cobra.Command
+	target   provider.Target
+	opts     []provider.Option
+	maxBytes int
+	onChange func(chain.Change)
+}
+
+// options returns opts, with the option that calls onChange.
+func (j job) options() []provider.Option {
+	return append([]provider.Option{provider.OnChange(j.onChange)}, j.opts...)
+}
+
+// sanitize writes the sanitized form of a session or a single request to w.
+func (j job) sanitize(w io.Writer, in *input) (provider.Report, error) {
+	if in.isSession() {
+		file, done := in.session(j.cmd.ErrOrStderr())
+		defer done()
+		report, err := provider.SanitizeSession(j.cmd.Context(), w, file, j.target, j.options()...)
+		return report, named(in.name, err)
+	}
+	body, err := in.readAll(j.maxBytes)
+	if err != nil {
+		return provider.Report{Target: j.target}, named(in.name, err)
+	}
+	return j.sanitizeRequest(w, in.name, body)
+}
+
+func (j job) sanitizeRequest(w io.Writer, name string, body []byte) (provider.Report, error) {
+	const largeRequest = 512 << 10
+	if len(body) >= largeRequest {
+		debug.SetGCPercent(20) // most of the heap is an index without pointers, and cheap to collect
+	}
+	out, report, err := provider.Sanitize(j.cmd.Context(), nil, body, j.target, j.options()...)
+	if err == nil {
+		err = checkSyntax(body)
+	}
+	if err != nil {
+		return provider.Report{Target: j.target}, named(name, withLineAndColumn(body, err))
+	}
+	_, err = w.Write(out)
+	return report, err
+}
+
+// sanitizeBatch writes the sanitized batch to w, and names each malformed entry on standard error.
+// It calls afterEntry, unless that is nil, once an entry's changes have gone to onChange.
+func (j job) sanitizeBatch(
+	w io.Writer, name string, r io.Reader, afterEntry func(provider.BatchEntry),
+) (provider.Report, error) {
+	report, err := provider.SanitizeBatch(j.cmd.Context(), w, r, j.target, func(entry provider.BatchEntry) {
+		if afterEntry != nil {
+			afterEntry(entry)
+		}
+		if err := entryError(entry); err != nil {
+			complain(j.cmd.ErrOrStderr(), named(fmt.Sprintf("%s: %v passes untouched", name, entry), err))
+		}
+	}, j.options()...)
+	return report, named(name, err)
+}
+
+// entryError returns why an entry of a batch is malformed, or nil. An entry for another
+// endpoint, such as embeddings, is skipped too, but is not malformed.
+func entryError(entry provider.BatchEntry) error {
+	if errors.Is(entry.Skipped, provider.ErrUnrecognized) {
+		return nil
+	}
+	return entry.Skipped
+}
