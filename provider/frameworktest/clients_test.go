@@ -44,14 +44,14 @@ func (s setup) withTurnwash(opts ...provider.Option) setup {
 	return s
 }
 
-// A client is one of a framework's models.
+// A client sends the conversation through one framework's adapter for one API.
 type client struct {
 	name string
 	// send sends the conversation and returns the text of the reply.
 	send func(context.Context, setup) (string, error)
-	// constraint is the one that the conversation breaks.
+	// constraint names the fake's check that the conversation fails without turnwash.
 	constraint string
-	// authHeader must arrive, and hold dummyKey.
+	// authHeader names the header that must reach the fake, with dummyKey in its value.
 	authHeader string
 	// racyStream marks a data race in the framework's streaming, with or without turnwash.
 	racyStream bool

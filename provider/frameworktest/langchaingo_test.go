@@ -75,7 +75,7 @@ func askLangchainAnthropic(t *testing.T, s setup, turns ...llms.MessageContent) 
 	return llm.GenerateContent(t.Context(), append([]llms.MessageContent{langchainHuman(question)}, turns...))
 }
 
-// No part of a reply is lost on its way in, but Choices[0] holds only the first.
+// langchaingo returns each block of a reply as a separate choice, so Choices[0] holds only the first block.
 func TestLangchainAnthropicReturnsAChoiceForEachBlock(t *testing.T) {
 	fake, s := newFake(t)
 	fake.Script(providertest.Answer{Text: "Let me look.", Calls: []providertest.Call{{Name: toolName}, {Name: toolName}}})
@@ -88,7 +88,7 @@ func TestLangchainAnthropicReturnsAChoiceForEachBlock(t *testing.T) {
 	assert.Len(t, reply.Choices[2].ToolCalls, 1)
 }
 
-// The parts are lost when the reply is sent back, above the transport.
+// langchaingo sends only the first part of each message. The others are lost before turnwash sees the request.
 func TestLangchainAnthropicSendsOnlyTheFirstPart(t *testing.T) {
 	look := llms.TextPart("Let me look.")
 	callA, callB := langchainCall("a"), langchainCall("b")
@@ -127,7 +127,7 @@ func TestLangchainAnthropicSendsOnlyTheFirstPart(t *testing.T) {
 			repaired: []string{"assistant: call a", "user: result a (socks)"},
 		},
 		{
-			// A lone call and a lone result look like a pair with a damaged id.
+			// Only call a and result b are sent, which turnwash takes for a pair with a damaged id.
 			name:     "two calls and two results in another order",
 			turns:    []llms.MessageContent{langchainAI(callA, callB), langchainTool(keys, socks)},
 			refused:  true,

@@ -32,7 +32,8 @@ func newCounters(meter metric.Meter) *counters {
 		return c
 	}
 	return &counters{
-		requests:   counter("turnwash.requests", "{request}", "Requests to an LLM API, by what was done before they first went out."),
+		requests: counter("turnwash.requests", "{request}",
+			"Requests to an LLM API, by what was done before they first went out."),
 		changes:    counter("turnwash.changes", "{change}", "Changes made before requests first went out."),
 		retries:    counter("turnwash.retries", "{request}", "Attempts after a refusal."),
 		recoveries: counter("turnwash.recoveries", "{request}", "Refused requests of which another form was accepted."),
@@ -44,10 +45,10 @@ func newCounters(meter metric.Meter) *counters {
 // countAttempt counts a request and its changes once, however often it is retried.
 func (c *counters) countAttempt(ctx context.Context, r *provider.Report) {
 	if r.Retry != "" {
-		c.add(ctx, c.retries, r, 1, refusalKey.String(r.Retry))
+		c.retries.Add(ctx, 1, c.with(r, refusalKey.String(r.Retry)))
 		return
 	}
-	c.add(ctx, c.requests, r, 1, outcomeKey.String(outcome(r)))
+	c.requests.Add(ctx, 1, c.with(r, outcomeKey.String(outcome(r))))
 	type kind struct {
 		rule  string
 		fault bool
@@ -57,15 +58,18 @@ func (c *counters) countAttempt(ctx context.Context, r *provider.Report) {
 		counts[kind{change.Rule, change.Fault}]++
 	}
 	for k, n := range counts {
-		c.add(ctx, c.changes, r, n, attribute.String("turnwash.rule", k.rule), attribute.Bool("turnwash.fault", k.fault))
+		rule, fault := attribute.String("turnwash.rule", k.rule), attribute.Bool("turnwash.fault", k.fault)
+		c.changes.Add(ctx, n, c.with(r, rule, fault))
 	}
 }
 
-func (c *counters) add(ctx context.Context, to metric.Int64Counter, r *provider.Report, n int64, attrs ...attribute.KeyValue) {
-	to.Add(ctx, n, metric.WithAttributes(append(attrs, modelKey.String(c.bounded(r.Target.Model)), apiKey.String(string(r.Target.API)))...))
+// with returns the attributes for a measurement: attrs, and the report's model and API.
+func (c *counters) with(r *provider.Report, attrs ...attribute.KeyValue) metric.AddOption {
+	attrs = append(attrs, modelKey.String(c.bounded(r.Target.Model)), apiKey.String(string(r.Target.API)))
+	return metric.WithAttributes(attrs...)
 }
 
-// bounded returns the model if it is among the first that were seen, and else "other".
+// bounded returns the model's name if it is one of the first maxModels names seen, and otherwise "other".
 func (c *counters) bounded(model string) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()

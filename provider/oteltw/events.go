@@ -19,10 +19,15 @@ const (
 	exhaustedKey attribute.Key = "turnwash.exhausted"
 )
 
-// addEvent adds an event and not attributes, because each retry has a report of its own.
-func addEvent(ctx context.Context, name string, r *provider.Report, describe func(*provider.Report) []attribute.KeyValue) {
+// A describer returns the attributes of one kind of event.
+type describer func(*provider.Report) []attribute.KeyValue
+
+// addEvent adds a report to the context's span. It is an event because a request that is retried
+// has several reports, which as attributes of the span would overwrite each other.
+func addEvent(ctx context.Context, name string, r *provider.Report, describe describer) {
 	if span := trace.SpanFromContext(ctx); span.IsRecording() {
-		span.AddEvent(name, trace.WithAttributes(append(describe(r), modelKey.String(r.Target.Model), apiKey.String(string(r.Target.API)))...))
+		attrs := append(describe(r), modelKey.String(r.Target.Model), apiKey.String(string(r.Target.API)))
+		span.AddEvent(name, trace.WithAttributes(attrs...))
 	}
 }
 
@@ -50,8 +55,8 @@ func describeAttempt(r *provider.Report) []attribute.KeyValue {
 			}
 		}
 		faults := r.Faults()
-		attrs = append(attrs, attribute.Int("turnwash.faults", faults), attribute.Int("turnwash.tidying", len(r.Changes)-faults),
-			attribute.StringSlice("turnwash.rules", rules))
+		attrs = append(attrs, attribute.Int("turnwash.faults", faults),
+			attribute.Int("turnwash.tidying", len(r.Changes)-faults), attribute.StringSlice("turnwash.rules", rules))
 	}
 	if cut := r.Cut(); cut > 0 {
 		attrs = append(attrs, attribute.Int("turnwash.cut_bytes", cut))
@@ -69,7 +74,9 @@ func describeAttempt(r *provider.Report) []attribute.KeyValue {
 }
 
 func describeRecovery(r *provider.Report) []attribute.KeyValue {
-	return []attribute.KeyValue{attribute.StringSlice("turnwash.steps", r.Steps), attribute.Int("turnwash.attempts", r.Attempt)}
+	return []attribute.KeyValue{
+		attribute.StringSlice("turnwash.steps", r.Steps), attribute.Int("turnwash.attempts", r.Attempt),
+	}
 }
 
 func describeRefusal(r *provider.Report) []attribute.KeyValue {

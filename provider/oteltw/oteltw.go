@@ -32,11 +32,12 @@ func Observe(meters metric.MeterProvider) provider.Option {
 		}),
 		provider.OnRecovered(func(ctx context.Context, r provider.Report) {
 			addEvent(ctx, "turnwash.recovery", &r, describeRecovery)
-			c.add(ctx, c.recoveries, &r, 1)
+			c.recoveries.Add(ctx, 1, c.with(&r))
 		}),
 		provider.OnRefusal(func(ctx context.Context, r provider.Report) {
 			addEvent(ctx, "turnwash.refusal", &r, describeRefusal)
-			c.add(ctx, c.refusals, &r, 1, refusalKey.String(r.Refusal.Kind), exhaustedKey.Bool(r.Refusal.Exhausted))
+			kind, exhausted := refusalKey.String(r.Refusal.Kind), exhaustedKey.Bool(r.Refusal.Exhausted)
+			c.refusals.Add(ctx, 1, c.with(&r, kind, exhausted))
 		}),
 	)
 }

@@ -44,7 +44,7 @@ func newRig(t *testing.T, opts ...provider.Option) *rig {
 	return r
 }
 
-// line gives a name and its attributes, without those of the usual target.
+// line formats a name and its attributes for comparison. It omits the model and API that most tests use.
 func line(name string, attrs attribute.Set) string {
 	usual := strings.NewReplacer("gen_ai.request.model="+claude+",", "", "turnwash.api=anthropic-messages,", "", "turnwash.", "")
 	return strings.TrimRight(name+" "+usual.Replace(attrs.Encoded(attribute.DefaultEncoder())+","), ", ")

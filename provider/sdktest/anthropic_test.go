@@ -26,7 +26,7 @@ func sendAnthropicBedrock(ctx context.Context, s setup) (string, error) {
 	return askClaude(ctx, s, claudeOnBedrock, lostResultForClaude(), onBedrock())
 }
 
-// sendAnthropicBedrockSigned puts turnwash below the SDK's signer.
+// sendAnthropicBedrockSigned installs turnwash as the HTTP transport, so it sees the request after the SDK has signed it.
 func sendAnthropicBedrockSigned(ctx context.Context, s setup) (string, error) {
 	s.turnwash = false
 	below := &http.Client{Transport: provider.NewTransport(nil, s.options...)}

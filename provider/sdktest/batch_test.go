@@ -38,7 +38,8 @@ func TestAnthropicBatch(t *testing.T) {
 		_, _ = io.WriteString(w, `{"id":"msgbatch_1","type":"message_batch","processing_status":"in_progress"}`)
 	})
 	entry := func(id string, messages []anthropic.MessageParam) anthropic.MessageBatchNewParamsRequest {
-		return anthropic.MessageBatchNewParamsRequest{CustomID: id, Params: anthropic.MessageBatchNewParamsRequestParams{Model: claude, MaxTokens: 64, Messages: messages}}
+		params := anthropic.MessageBatchNewParamsRequestParams{Model: claude, MaxTokens: 64, Messages: messages}
+		return anthropic.MessageBatchNewParamsRequest{CustomID: id, Params: params}
 	}
 	params := anthropic.MessageBatchNewParams{Requests: []anthropic.MessageBatchNewParamsRequest{
 		entry("sound", lostResultForClaude()[:1]), entry("lost", lostResultForClaude()),
@@ -50,7 +51,8 @@ func TestAnthropicBatch(t *testing.T) {
 	assert.Equal(t, []string{"lost"}, <-refused)
 
 	var report provider.Report
-	repair := provider.Middleware(provider.OnReport(func(_ context.Context, r provider.Report) { report = r })) //nolint:bodyclose // the result is a function, not a response
+	keepReport := provider.OnReport(func(_ context.Context, r provider.Report) { report = r })
+	repair := provider.Middleware(keepReport) //nolint:bodyclose // the result is a function, not a response
 	batch, err := sdk.Messages.Batches.New(t.Context(), params, option.WithMiddleware(repair))
 	require.NoError(t, err)
 	assert.Equal(t, "msgbatch_1", batch.ID)

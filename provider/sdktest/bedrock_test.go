@@ -31,7 +31,7 @@ func sendConverse(ctx context.Context, s setup) (string, error) {
 	return sendConverseSigned(ctx, s)
 }
 
-// sendConverseSigned leaves it to the setup whether turnwash has a signer.
+// sendConverseSigned sends a request that the SDK has signed. turnwash can sign it again only if s.options has a signer.
 func sendConverseSigned(ctx context.Context, s setup) (string, error) {
 	options := bedrockruntime.Options{
 		Region:       awsRegion,
@@ -44,7 +44,7 @@ func sendConverseSigned(ctx context.Context, s setup) (string, error) {
 	}
 	sdk := bedrockruntime.New(options)
 
-	// An ARN has characters that are escaped in the path, and twice in the signature.
+	// The model is an ARN because its characters are escaped once in the path, and twice in the text that is signed.
 	model := new("arn:aws:bedrock:us-east-1:123456789012:inference-profile/us.anthropic.claude-sonnet-4-5-20250929-v1:0")
 	call := types.ToolUseBlock{ToolUseId: new(callID), Name: new(toolName), Input: document.NewLazyDocument(map[string]any{})}
 	messages := []types.Message{

@@ -41,9 +41,9 @@ type client struct {
 	send func(context.Context, setup) (string, error)
 	// refusal is part of the error that the conversation gets without turnwash.
 	refusal string
-	// authHeader must arrive, and hold credential.
+	// authHeader names the header that must reach the fake, with credential in its value.
 	authHeader, credential string
-	// These are limits of the SDK, with or without turnwash.
+	// These are set if the SDK does not retry, or does not follow redirects, even without turnwash.
 	noRetries, noRedirects bool
 }
 
@@ -63,7 +63,8 @@ var clients = []client{
 	{name: "genai on AI Studio", send: sendAIStudio, refusal: geminiRefusal, authHeader: "X-Goog-Api-Key", credential: dummyKey},
 	{name: "genai on Vertex", send: sendGeminiVertex, refusal: geminiRefusal, authHeader: "Authorization", credential: bearer},
 	{name: "genai Interactions", send: sendInteractions, refusal: "invalid argument", authHeader: "X-Goog-Api-Key", credential: dummyKey},
-	{name: "bedrockruntime", send: sendConverse, refusal: "Expected toolResult blocks", authHeader: "Authorization", credential: sigV4Credential, noRedirects: true},
+	{name: "bedrockruntime", send: sendConverse,
+		refusal: "Expected toolResult blocks", authHeader: "Authorization", credential: sigV4Credential, noRedirects: true},
 	{name: "go-openai", send: sendGoOpenAI, refusal: chatRefusal, authHeader: "Authorization", credential: bearer, noRetries: true},
 }
 

@@ -14,10 +14,10 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// A use is one place where a sample has a feature.
+// A use is one occurrence of a feature (a parameter, role or block type) in a sample request.
 type use struct {
 	sample sample
-	// alone is the request without the other elements of each list around the feature.
+	// alone is the request with each array on the way to the feature reduced to the element that contains it.
 	alone any
 }
 
@@ -34,7 +34,8 @@ func (a api) uses(t *testing.T) map[string][]use {
 	return found
 }
 
-// walk visits the features in value. wrap makes a request that has its argument at path.
+// walk visits the features in value, which is at path in a request. Given a replacement for value,
+// wrap returns the whole request.
 func (a api) walk(path string, value any, wrap func(any) any, visit func(feature string, alone any)) {
 	switch value := value.(type) {
 	case []any:
@@ -62,7 +63,7 @@ func (a api) walk(path string, value any, wrap func(any) any, visit func(feature
 
 var recordedDetail = regexp.MustCompile(`\([^)]*\)|[*!]`)
 
-// takenFor returns the roles and kinds that rules see in the use.
+// takenFor returns the roles and kinds that rules see in u.alone.
 func (u use) takenFor(t *testing.T) string {
 	body, err := json.Marshal(u.alone)
 	require.NoError(t, err)
@@ -97,8 +98,8 @@ func TestSamplesCoverTheSDKs(t *testing.T) {
 	}
 }
 
-// Each role and type is listed with what a chain.Recorder shows for one of its uses,
-// cut out of its sample, so that no new one is passed through by oversight.
+// testdata/kinds.json must say, for each role and block type in the SDKs, how rules see it. This makes
+// somebody decide how to treat each new type that an upgrade of an SDK brings.
 func TestEveryTypeIsClassified(t *testing.T) {
 	kinds := readTestdata[map[string]map[string]string](t, "kinds")
 	for _, api := range apis {

@@ -22,11 +22,11 @@ import (
 	"google.golang.org/genai"
 )
 
-// An api is a wire format as its maker's SDK declares it.
+// An api is a wire format, as declared by the provider's own SDK.
 type api struct {
-	name    string // of its file in testdata
+	name    string // the name of its file in testdata
 	history string // the member that holds the conversation
-	tagged  bool   // a block says what it is by a member "type"
+	tagged  bool   // its blocks have a "type" member
 	// features lists the parameters, roles and types, each as a path in a request:
 	// "thinking", "messages.role=user", "messages.content[tool_result].content[image]".
 	features func(*testing.T) []string
@@ -54,11 +54,11 @@ func responsesFeatures(t *testing.T) []string {
 	)
 }
 
-// holders are the members of tagged formats that hold turns or blocks.
+// holders names the members that contain turns or blocks, in the formats whose blocks have a "type".
 var holders = []string{"messages", "input", "content", "source", "output", "outputs", "summary", "tool_calls", "caller"}
 
 // taggedFeatures walks a request type of the Anthropic or OpenAI SDK. It goes breadth
-// first and opens each block type once, so a block's insides are listed where it is nearest the top.
+// first and expands each block type once, so a block's members are listed under its shallowest path.
 func taggedFeatures[Request any]() (features []string) {
 	type node struct {
 		path string
@@ -119,7 +119,7 @@ func eachVariant(field reflect.StructField, entered map[reflect.Type]bool, visit
 var wordStart = regexp.MustCompile(`\B[A-Z]`)
 
 // tagOf returns the value of a type's member "type". Where the SDK has no constant
-// for it, the name of the union's field tells.
+// for it, the value is derived from the name of the union's field.
 func tagOf(typ reflect.Type, variant string) string {
 	field, ok := members(typ)["type"]
 	if !ok {
@@ -144,7 +144,7 @@ func members(typ reflect.Type) map[string]reflect.StructField {
 
 func join(path, name string) string { return strings.TrimPrefix(path+"."+name, ".") }
 
-// constants finds what reflection cannot, in the source file that defines function.
+// constants reads constants from the source file that defines function, since reflection cannot list them.
 func constants(t *testing.T, prefix string, function any, pattern string) (features []string) {
 	pc := reflect.ValueOf(function).Pointer()
 	file, _ := runtime.FuncForPC(pc).FileLine(pc)
@@ -168,7 +168,7 @@ func geminiFeatures(t *testing.T) []string {
 	for name := range members(reflect.TypeFor[genai.FunctionResponsePart]()) {
 		features = append(features, "contents.parts.functionResponse.parts."+name)
 	}
-	// The SDK has one struct for what the wire has on two levels.
+	// The SDK's config struct mixes top-level members of the request with those of generationConfig.
 	for name := range members(reflect.TypeFor[genai.GenerateContentConfig]()) {
 		switch name {
 		case "httpOptions", "automaticContinuation": // never sent
@@ -197,7 +197,7 @@ func converseFeatures(*testing.T) (features []string) {
 			}
 		}
 	}
-	// Each shape is opened once, where the alphabet comes to it first.
+	// Each Smithy shape is expanded only once, under the path that comes first alphabetically.
 	opened := map[smithy.ShapeID]bool{}
 	var walk func(path string, s *smithy.Schema)
 	walk = func(path string, s *smithy.Schema) {

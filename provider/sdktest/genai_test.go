@@ -45,7 +45,7 @@ func sendGeminiVertex(ctx context.Context, s setup) (string, error) {
 		return "", err
 	}
 	if s.turnwash {
-		// The SDK adds the token only in an HTTP client of its own making.
+		// The SDK adds the OAuth token only if it creates the HTTP client itself.
 		authorized := sdk.ClientConfig().HTTPClient
 		authorized.Transport = provider.NewTransport(authorized.Transport, s.options...)
 	}

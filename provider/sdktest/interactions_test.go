@@ -40,7 +40,7 @@ func interact(ctx context.Context, s setup, history []interactions.Step, opts ..
 	})
 	response, err := sdk.Interactions.Create(ctx, operations.CreateInteractionRequest{Body: body}, opts...)
 	if refusal, ok := errors.AsType[*apierrors.CreateInteractionClientError](err); ok {
-		return nil, fmt.Errorf("status %d: %w", refusal.HTTPMeta.Response.StatusCode, err) // the SDK's text leaves it out
+		return nil, fmt.Errorf("status %d: %w", refusal.HTTPMeta.Response.StatusCode, err) // the SDK's error omits the status
 	}
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func interact(ctx context.Context, s setup, history []interactions.Step, opts ..
 	return reply.steps, stream.Err()
 }
 
-// streamedSteps puts steps together from events, which the SDK leaves to its caller.
+// streamedSteps assembles a reply's steps from the events of a stream. The SDK has no function for that.
 type streamedSteps struct {
 	steps     []interactions.Step
 	arguments string

@@ -38,7 +38,7 @@ func TestLostResultIsRepairedAndCredentialsAreKept(t *testing.T) {
 	}
 }
 
-// requireSameBodyTwice has turnAway answer the first request, and the fake the second.
+// requireSameBodyTwice lets the handler turnAway answer the first request and the fake the second, and compares their bodies.
 func requireSameBodyTwice(t *testing.T, c client, turnAway http.HandlerFunc) {
 	eachMode(t, c.name, func(t *testing.T, fake *providertest.Server, s setup) {
 		first := make(chan []byte, 1)

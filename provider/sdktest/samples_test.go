@@ -19,11 +19,11 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// A sample is a request that is valid by the types and comments of its maker's
-// SDK. None was sent to a provider.
+// A sample is a request that is valid according to the types and comments of the provider's
+// SDK. No sample was sent to a real provider.
 type sample struct {
 	Name, About string
-	// URL only picks the target. If it is empty, the file's is meant.
+	// URL only picks the target. If it is empty, the URL at the top of the sample's file applies.
 	URL string
 	// TidiedBy names the rules that change this request on purpose, outside minimal mode.
 	TidiedBy []string

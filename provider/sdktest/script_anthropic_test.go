@@ -17,7 +17,7 @@ func anthropicBedrockLoop(_ *testing.T, s setup) loopStep { return claudeLoop(s,
 func claudeLoop(s setup, platform option.RequestOption) loopStep {
 	sdk := anthropic.NewClient(option.WithoutEnvironmentDefaults(), platform, option.WithBaseURL(s.baseURL), option.WithMaxRetries(0))
 	params := anthropic.MessageNewParams{
-		Model:     "claude-3-7-sonnet", // it wants a tool loop to open with thinking
+		Model:     "claude-3-7-sonnet", // this model requires a tool loop to start with a thinking block
 		MaxTokens: 2048,
 		Thinking:  anthropic.ThinkingConfigParamOfEnabled(1024),
 		Messages:  []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(question))},

@@ -12,8 +12,9 @@ import (
 )
 
 func geminiLoop(t *testing.T, s setup) loopStep {
-	const model = "gemini-3-pro-preview" // it wants the signatures of its calls back
-	sdk, err := genai.NewClient(t.Context(), &genai.ClientConfig{Backend: genai.BackendGeminiAPI, APIKey: dummyKey, HTTPOptions: genai.HTTPOptions{BaseURL: s.baseURL}})
+	const model = "gemini-3-pro-preview" // this model requires the signatures of its calls to be sent back
+	config := &genai.ClientConfig{Backend: genai.BackendGeminiAPI, APIKey: dummyKey, HTTPOptions: genai.HTTPOptions{BaseURL: s.baseURL}}
+	sdk, err := genai.NewClient(t.Context(), config)
 	require.NoError(t, err)
 	contents := genai.Text(question)
 	ask := func(ctx context.Context) (parts []*genai.Part, _ error) {
@@ -47,7 +48,8 @@ func geminiLoop(t *testing.T, s setup) loopStep {
 			arguments, err := json.Marshal(call.Args)
 			require.NoError(t, err)
 			got.Calls = append(got.Calls, providertest.Call{Name: call.Name, Arguments: string(arguments)})
-			results = append(results, &genai.Part{FunctionResponse: &genai.FunctionResponse{ID: call.ID, Name: call.Name, Response: map[string]any{"output": loopResult}}})
+			result := &genai.FunctionResponse{ID: call.ID, Name: call.Name, Response: map[string]any{"output": loopResult}}
+			results = append(results, &genai.Part{FunctionResponse: result})
 		}
 		contents = append(contents, genai.NewContentFromParts(parts, genai.RoleModel), genai.NewContentFromParts(results, genai.RoleUser))
 		return got, nil

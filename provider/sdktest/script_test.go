@@ -21,7 +21,7 @@ const loopResult = "done"
 var loops = []struct {
 	name  string
 	start func(*testing.T, setup) loopStep
-	// throttled is the API's name for a 429, and overflow its words for too many tokens.
+	// throttled is text that the API's error for a 429 contains, and overflow is the same for too many tokens.
 	throttled, overflow string
 }{
 	{"anthropic", anthropicLoop, "rate_limit_error", "prompt is too long"},

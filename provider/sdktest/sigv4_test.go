@@ -22,7 +22,7 @@ import (
 
 var signedHeaders = regexp.MustCompile(`SignedHeaders=([^,]+)`)
 
-// validSignature recomputes the signature from what arrived.
+// validSignature recomputes the SigV4 signature of the request that the server received, and compares the two.
 func validSignature(req *http.Request, body []byte) bool {
 	authorization := req.Header.Get("Authorization")
 	names := signedHeaders.FindStringSubmatch(authorization)
