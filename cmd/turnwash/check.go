@@ -14,7 +14,6 @@ import (
 )
 
 func checkCommand() *cobra.Command {
-	var flags sanitizeFlags
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "check [flags] [FILE|FOLDER|-]...",
@@ -34,23 +33,18 @@ Anthropic or OpenAI is checked entry by entry, and each line names the custom_id
   turnwash check --minimal requests/    # for CI: fail on faults, not on tidying
   turnwash check --minimal --provider anthropic --model claude-sonnet-4-6 sessions/*.jsonl
   turnwash check --json request.json | jq '.found, .changes[].rule'`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			job, err := flags.job(cmd)
-			if err != nil {
-				return err
-			}
-			c := checker{job: job, asJSON: asJSON}
-			for _, path := range pathsOrStdin(args) {
-				files, err := filesIn(path)
-				c.fail(err)
-				for _, file := range files {
-					c.checkFile(file)
-				}
-			}
-			return c.status
-		},
 	}
-	flags.register(cmd.Flags())
+	new(sanitizeFlags).bind(cmd, func(job job, args []string) error {
+		c := checker{job: job, asJSON: asJSON}
+		for _, path := range pathsOrStdin(args) {
+			files, err := filesIn(path)
+			c.fail(err)
+			for _, file := range files {
+				c.checkFile(file)
+			}
+		}
+		return c.status
+	})
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one line of JSON for each request or session")
 	return cmd
 }

@@ -12,13 +12,13 @@ import (
 // addCompletions lets a shell complete the names that flags take, in every command that has them.
 func addCompletions(root *cobra.Command) {
 	completions := map[string]cobra.CompletionFunc{
-		"provider":   completeName(provider.Names()),
-		"api":        completeName(splitList(apiNames)),
-		"log-format": completeName(logFormats),
-		"log-level":  completeName(logLevels),
-		"without":    completeList(withoutNames()),
-		"always":     completeList(provider.AlwaysNames()),
-		"step":       completeList(provider.StepNames()),
+		"provider":   completer(provider.Names(), false),
+		"api":        completer(splitList(apiNames), false),
+		"log-format": completer(logFormats, false),
+		"log-level":  completer(logLevels, false),
+		"without":    completer(withoutNames(), true),
+		"always":     completer(provider.AlwaysNames(), true),
+		"step":       completer(provider.StepNames(), true),
 	}
 	for _, cmd := range root.Commands() {
 		for name, complete := range completions {
@@ -27,27 +27,19 @@ func addCompletions(root *cobra.Command) {
 	}
 }
 
-func completeName(names []string) cobra.CompletionFunc {
-	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
-	}
-}
-
-// completeList completes the last name of a comma-separated list, and omits the names already in the list.
-func completeList(names []string) cobra.CompletionFunc {
-	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		earlier := typed[:strings.LastIndex(typed, ",")+1]
-		var lists []string
-		for _, name := range names {
-			if !slices.Contains(splitList(earlier), name) {
-				lists = append(lists, earlier+name)
+// completer completes one of the names. For a comma-separated list it completes the last item, and
+// omits the names that are already in the list.
+func completer(names []string, isList bool) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
+		earlier := ""
+		if isList {
+			earlier = typed[:strings.LastIndex(typed, ",")+1]
+		}
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+			if strings.HasPrefix(earlier+name, typed) && !slices.Contains(splitList(earlier), name) {
+				offers = append(offers, earlier+name)
 			}
 		}
-		return startingWith(typed, lists), cobra.ShellCompDirectiveNoFileComp
+		return offers, cobra.ShellCompDirectiveNoFileComp
 	}
-}
-
-func startingWith(prefix string, names []string) []string {
-	sorted := slices.Compact(slices.Sorted(slices.Values(names)))
-	return slices.DeleteFunc(sorted, func(name string) bool { return !strings.HasPrefix(name, prefix) })
 }

@@ -18,7 +18,6 @@ import (
 )
 
 func explainCommand() *cobra.Command {
-	var flags sanitizeFlags
 	var status int
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -32,27 +31,22 @@ It exits with 1 if turnwash has nothing to try.`,
 		Example: `  turnwash explain request.json error.json
   pbpaste | turnwash explain --url https://api.anthropic.com/v1/messages request.json -`,
 		Args: cobra.ExactArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			job, err := flags.job(cmd)
-			if err != nil {
-				return err
-			}
-			e, err := explain(job, args[0], args[1], status)
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				err = printJSON(cmd.OutOrStdout(), e)
-			} else {
-				err = printExplanation(cmd.OutOrStdout(), e)
-			}
-			if err == nil && e.Cure == provider.NoCure {
-				return exitFound
-			}
-			return err
-		},
 	}
-	flags.register(cmd.Flags())
+	new(sanitizeFlags).bind(cmd, func(job job, args []string) error {
+		e, err := explain(job, args[0], args[1], status)
+		if err != nil {
+			return err
+		}
+		if asJSON {
+			err = printJSON(cmd.OutOrStdout(), e)
+		} else {
+			err = printExplanation(cmd.OutOrStdout(), e)
+		}
+		if err == nil && e.Cure == provider.NoCure {
+			return exitFound
+		}
+		return err
+	})
 	cmd.Flags().IntVar(&status, "status", 0, "the response's HTTP `status` (default: the one that ERROR states, or 400)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one line of JSON")
 	return cmd

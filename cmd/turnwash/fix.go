@@ -11,7 +11,6 @@ import (
 )
 
 func fixCommand() *cobra.Command {
-	var flags sanitizeFlags
 	var reportPath string
 	var asDiff bool
 	cmd := &cobra.Command{
@@ -30,15 +29,10 @@ request for the model that it names and the API that its shape shows.`,
   turnwash fix --url https://api.mistral.ai/v1/chat/completions --minimal - < request.json
   turnwash fix --provider google --model gemini-3-pro-preview --report report.json session.jsonl`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			job, err := flags.job(cmd)
-			if err != nil {
-				return err
-			}
-			return fix(job, pathsOrStdin(args)[0], reportPath, asDiff)
-		},
 	}
-	flags.register(cmd.Flags())
+	new(sanitizeFlags).bind(cmd, func(job job, args []string) error {
+		return fix(job, pathsOrStdin(args)[0], reportPath, asDiff)
+	})
 	cmd.Flags().StringVar(&reportPath, "report", "", "write every change as JSON to this `file`")
 	cmd.Flags().BoolVar(&asDiff, "diff", false, "print a unified diff for a person to read, in place of the result")
 	return cmd

@@ -167,16 +167,19 @@ type sanitizeFlags struct {
 	ruleFlags
 }
 
-func (f *sanitizeFlags) register(flags *pflag.FlagSet) {
-	f.targetFlags.register(flags)
-	f.ruleFlags.register(flags)
-}
-
-func (f *sanitizeFlags) job(cmd *cobra.Command) (job, error) {
-	if warning := f.misspelling(); warning != "" {
-		fmt.Fprintln(cmd.ErrOrStderr(), "turnwash: warning:", warning)
+// bind adds the flags to cmd, and makes cmd call run with the job that the flags describe.
+func (f *sanitizeFlags) bind(cmd *cobra.Command, run func(job job, args []string) error) {
+	f.targetFlags.register(cmd.Flags())
+	f.ruleFlags.register(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if warning := f.misspelling(); warning != "" {
+			fmt.Fprintln(cmd.ErrOrStderr(), "turnwash: warning:", warning)
+		}
+		target, targetErr := f.target()
+		opts, optsErr := f.options()
+		if err := cmp.Or(targetErr, optsErr); err != nil {
+			return err
+		}
+		return run(job{cmd: cmd, target: target, opts: opts, maxBytes: f.maxBytes}, args)
 	}
-	target, targetErr := f.target()
-	opts, optsErr := f.options()
-	return job{cmd: cmd, target: target, opts: opts, maxBytes: f.maxBytes}, cmp.Or(targetErr, optsErr)
 }

@@ -12,36 +12,30 @@ import (
 )
 
 func policyCommand() *cobra.Command {
-	var flags sanitizeFlags
 	cmd := &cobra.Command{
 		Use:   "policy (--url URL | --provider P [--api A] [--model M]) [flags]",
 		Short: "List the rules that a target gets, in order",
 		Example: `  turnwash policy --provider anthropic --model claude-sonnet-4-6
   turnwash policy --minimal --url https://api.openai.com/v1/responses`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			job, err := flags.job(cmd)
-			if err != nil {
-				return err
-			}
-			if job.target.Provider == "" && job.target.API == "" {
-				return errors.New("policy needs a target: give --url, --provider or --api")
-			}
-			rules := provider.Preset(job.target, job.opts...).Rules()
-			out := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			list := func(heading string, scope chain.Scope) {
-				fmt.Fprintf(out, "%s for %s:\n", heading, describeTarget(job.target))
-				for _, rule := range rules {
-					if rule.Scope == chain.Everywhere || rule.Scope == scope {
-						fmt.Fprintf(out, "  %s\t%s\n", rule.Name, rule.Summary)
-					}
+	}
+	new(sanitizeFlags).bind(cmd, func(job job, _ []string) error {
+		if job.target.Provider == "" && job.target.API == "" {
+			return errors.New("policy needs a target: give --url, --provider or --api")
+		}
+		rules := provider.Preset(job.target, job.opts...).Rules()
+		out := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+		list := func(heading string, scope chain.Scope) {
+			fmt.Fprintf(out, "%s for %s:\n", heading, describeTarget(job.target))
+			for _, rule := range rules {
+				if rule.Scope == chain.Everywhere || rule.Scope == scope {
+					fmt.Fprintf(out, "  %s\t%s\n", rule.Name, rule.Summary)
 				}
 			}
-			list("Requests", chain.Requests)
-			list("\nSessions", chain.Sessions)
-			return out.Flush()
-		},
-	}
-	flags.register(cmd.Flags())
+		}
+		list("Requests", chain.Requests)
+		list("\nSessions", chain.Sessions)
+		return out.Flush()
+	})
 	return cmd
 }

@@ -23,26 +23,21 @@ the session was held with. It sends nothing.`,
 		Example: `  turnwash replay --url https://api.openai.com/v1/responses --model gpt-5.2 session.jsonl
   turnwash replay --url https://api.anthropic.com/v1/messages --into tools.json --prompt "Go on." session.jsonl`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			job, err := flags.job(cmd)
-			if err != nil {
+	}
+	flags.bind(cmd, func(job job, args []string) error {
+		if job.target.API == "" && job.target.Provider == "" {
+			return errors.New("replay needs a target: give --url")
+		}
+		fromURL, _ := (&targetFlags{url: flags.url}).target()
+		next := provider.Continuation{Prompt: prompt, ModelInURL: fromURL.Model != ""}
+		if intoPath != "" {
+			var err error
+			if next.Into, err = readRequest(cmd, intoPath, job.maxBytes); err != nil {
 				return err
 			}
-			if job.target.API == "" && job.target.Provider == "" {
-				return errors.New("replay needs a target: give --url")
-			}
-			fromURL, _ := (&targetFlags{url: flags.url}).target()
-			next := provider.Continuation{Prompt: prompt, ModelInURL: fromURL.Model != ""}
-			if intoPath != "" {
-				next.Into, err = readRequest(cmd, intoPath, job.maxBytes)
-				if err != nil {
-					return err
-				}
-			}
-			return replay(job, args[0], next)
-		},
-	}
-	flags.register(cmd.Flags())
+		}
+		return replay(job, args[0], next)
+	})
 	cmd.Flags().StringVar(&intoPath, "into", "", "a `file` with the rest of the body, such as the system prompt and tools")
 	cmd.Flags().StringVar(&prompt, "prompt", "", "the next user turn")
 	return cmd

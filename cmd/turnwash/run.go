@@ -202,15 +202,14 @@ func summarize(t proxy.Totals) string {
 	if len(t.Repairs) > 0 {
 		text += " (" + listCounts(t.Repairs) + ")"
 	}
-	if len(t.Retries) > 0 {
-		text += "; retried: " + listCounts(t.Retries)
+	list := func(heading string, counts map[string]int) {
+		if len(counts) > 0 {
+			text += "; " + heading + ": " + listCounts(counts)
+		}
 	}
-	if len(t.Steps) > 0 {
-		text += "; recovered by: " + listCounts(t.Steps)
-	}
-	if len(t.Refusals) > 0 {
-		text += "; still refused: " + listCounts(t.Refusals)
-	}
+	list("retried", t.Retries)
+	list("recovered by", t.Steps)
+	list("still refused", t.Refusals)
 	if t.Searches["exhausted"] > 0 {
 		text += "; no form of the history passed, so look at the agent's tools and settings"
 	}

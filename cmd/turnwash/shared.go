@@ -57,9 +57,7 @@ func (f *sharedFlags) open(log io.Writer) (*shared, error) {
 		return nil, err
 	}
 	var level slog.Level
-	if err := level.UnmarshalText([]byte(f.logLevel)); err != nil {
-		return nil, err
-	}
+	_ = level.UnmarshalText([]byte(f.logLevel)) // check has validated the name
 	options := &slog.HandlerOptions{Level: level}
 	logger := slog.New(slog.NewTextHandler(log, options))
 	if f.logFormat == "json" {

@@ -10,12 +10,6 @@ import (
 	"time"
 )
 
-const (
-	// requestHeaderTimeout is how long a client may take to send its header.
-	requestHeaderTimeout = 10 * time.Second
-	idleTimeout          = 2 * time.Minute
-)
-
 // ErrCut says that [Serve] has cut off requests that outlasted the grace period.
 var ErrCut = errors.New("requests were cut off")
 
@@ -25,9 +19,14 @@ func Serve(ctx context.Context, l net.Listener, handler http.Handler, logger *sl
 	// http.Server does not track upgraded connections, so only cancelling this context closes them.
 	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
 	defer endRequests()
-	counted := &countingHandler{next: handler}
+	var inFlight atomic.Int64
+	counted := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		inFlight.Add(1)
+		defer inFlight.Add(-1)
+		handler.ServeHTTP(w, r)
+	})
 	server := &http.Server{
-		Handler: counted, ReadHeaderTimeout: requestHeaderTimeout, IdleTimeout: idleTimeout,
+		Handler: counted, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		BaseContext: func(net.Listener) context.Context { return requests },
 		ErrorLog:    slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 	}
@@ -43,30 +42,12 @@ func Serve(ctx context.Context, l net.Listener, handler http.Handler, logger *sl
 	defer cancel()
 	// Shutdown also times out on a connection that has sent no request, so the count decides, and not its error.
 	_ = server.Shutdown(waiting)
-	if left := counted.wait(waiting); left > 0 {
+	for inFlight.Load() > 0 && waiting.Err() == nil {
+		time.Sleep(20 * time.Millisecond)
+	}
+	if left := inFlight.Load(); left > 0 {
 		logger.Error("requests were still in flight; cutting them off", "requests", left)
 		return ErrCut
 	}
 	return nil
-}
-
-// A countingHandler knows how many requests are in flight.
-type countingHandler struct {
-	next     http.Handler
-	inFlight atomic.Int64
-}
-
-func (h *countingHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	h.inFlight.Add(1)
-	defer h.inFlight.Add(-1)
-	h.next.ServeHTTP(w, r)
-}
-
-// wait returns 0 once no request is in flight, or their number when the context ends.
-func (h *countingHandler) wait(ctx context.Context) int64 {
-	const poll = 20 * time.Millisecond
-	for h.inFlight.Load() > 0 && ctx.Err() == nil {
-		time.Sleep(poll)
-	}
-	return h.inFlight.Load()
 }
