@@ -59,11 +59,14 @@ func Resolve(provider, api, model string, minimal bool) Profile {
 		r.apply(f.needs, f.name)
 		if isGateway && f.forwardedTo != "" && r.format == chat && !minimal {
 			prefill := r.Prefill // gateways deal with a final assistant turn themselves
-			r.apply(serverNamed(f.forwardedTo).needs, f.name)
+			maker := serverNamed(f.forwardedTo)
+			r.apply(maker.shared, f.name)
+			r.apply(maker.needs, f.name)
 			r.Prefill = prefill
 		}
 	}
 	for _, s := range onServers {
+		r.apply(s.shared, "")
 		r.apply(s.needs, "")
 	}
 	return r.Profile
@@ -104,7 +107,7 @@ func (r *resolver) meets(n *need, family string) bool {
 }
 
 // onlyFor returns a copy of needs that applies only to the models of one family.
-func onlyFor(family string, needs []need) []need {
+func onlyFor(family string, needs ...need) []need {
 	needs = slices.Clone(needs)
 	for i := range needs {
 		needs[i].family = family

@@ -40,7 +40,7 @@ func allNeeds() [][]need {
 		lists = append(lists, families[i].needs)
 	}
 	for i := range servers {
-		lists = append(lists, servers[i].needs)
+		lists = append(lists, servers[i].shared, servers[i].needs)
 	}
 	return lists
 }

@@ -32,7 +32,9 @@ type server struct {
 	makesAPI  string            // the usual API for those models, if it differs from api
 	gateway   bool              // it forwards requests to the models' makers
 	templates certainty         // how certain it is that it applies the model's own chat template
-	needs     []need
+	// shared are needs that the server has in common with others. They apply before its own needs.
+	shared []need
+	needs  []need
 }
 
 type certainty uint8

@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"slices"
-
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/mw"
 )
@@ -54,7 +52,6 @@ var (
 		{on: messages, prefers: Profile{PlainBlocks: true}},
 		{on: chat, prefers: Profile{NoThinkingParts: true}},
 	}
-	azureChecks = slices.Concat(openAIChecks, []need{noPDFsByChat})
 	// toolTemplates is for a server that operators start with a tool-aware chat template when they use tools,
 	// even if the model's own template has no role for results.
 	toolTemplates = need{waives: Profile{NoToolUse: true}}
@@ -77,28 +74,28 @@ var servers = []server{{
 	name: "claude-cli", api: messagesAPI, family: "claude",
 }, {
 	name: "openai", hosts: []string{"api.openai.com"}, upstreamName: "openai",
-	api: responsesAPI, makes: `^(gpt-\d|o\d|chatgpt)`, makesAPI: chatAPI, needs: openAIChecks,
+	api: responsesAPI, makes: `^(gpt-\d|o\d|chatgpt)`, makesAPI: chatAPI, shared: openAIChecks,
 }, {
 	name: "openai-codex", hosts: []string{"chatgpt.com"},
 	api: codexAPI, impliedBy: []string{codexAPI, "openai-chatgpt-responses"},
-	needs: slices.Concat(openAIChecks, []need{{
+	shared: openAIChecks, needs: []need{{
 		on: responses,
 		refuses: Profile{
 			Fixes:  []mw.FieldFix{systemAsDeveloper},
 			Replay: Replay{Members: []Member{{"store", "false"}, {"stream", "true"}, {"instructions", `""`}}},
 		},
 		prefers: Profile{NoItemIDs: true},
-	}}),
+	}},
 }, {
 	name: "azure-openai", aliases: []string{"azure", "azure-openai-responses"}, upstreamName: "azure-openai",
 	hosts: []string{
 		"openai.azure.com", "openai.azure.us", "openai.azure.cn",
 		"cognitiveservices.azure.com", "cognitiveservices.azure.us", "cognitiveservices.azure.cn",
 	},
-	api: responsesAPI, impliedBy: []string{"azure-openai-responses"}, needs: azureChecks,
+	api: responsesAPI, impliedBy: []string{"azure-openai-responses"}, shared: openAIChecks, needs: []need{noPDFsByChat},
 }, {
 	name: "azure-ai", hosts: []string{"services.ai.azure.com", "services.ai.azure.us"}, gateway: true,
-	needs: onlyFor("gpt", azureChecks),
+	shared: onlyFor("gpt", openAIChecks...), needs: onlyFor("gpt", noPDFsByChat),
 }, {
 	name: "google", hosts: []string{"generativelanguage.googleapis.com"}, upstreamName: "google-ai-studio",
 	api: geminiAPI, needs: []need{geminiByChat},
@@ -192,24 +189,24 @@ var servers = []server{{
 	needs: []need{noPDFsByChat, {refuses: Profile{Attempts: 4}}}, // a refusal may use up a premium request
 }, {
 	name: "ollama", hosts: []string{"ollama.com"}, port: "11434", impliedBy: []string{ollamaAPI},
-	templates: likely, needs: append([]need{
+	templates: likely, shared: converts, needs: []need{
 		parsesArguments, selfHosted, noLinks,
 		{on: chat, prefers: Profile{StringContent: chain.System}}, // Ollama turns each part into a message of its own
-	}, converts...),
+	},
 }, {
 	name: "llama.cpp", aliases: []string{"llamacpp", "llama-cpp", "llama-server"}, port: "8080", templates: likely,
-	needs: append([]need{
+	shared: converts, needs: []need{
 		selfHosted, {prefers: Profile{OneLastReply: true, NoLoneReply: true}},
 		{on: responses, prefers: Profile{NoEncryptedOnly: true}},
 		// llama.cpp would move the user's text ahead of the results that share its message.
 		{on: messages, prefers: Profile{ResultsAlone: true}, waives: Profile{WithResults: chain.User}},
-	}, converts...),
+	},
 }, {
 	name: "vllm", port: "8000", templates: surely, needs: []need{parsesArguments, selfHosted, toolTemplates},
 }, {
 	name: "sglang", port: "30000", templates: surely, needs: []need{selfHosted, toolTemplates},
 }, {
-	name: "lmstudio", port: "1234", templates: likely, needs: append([]need{selfHosted, noLinks}, converts...),
+	name: "lmstudio", port: "1234", templates: likely, shared: converts, needs: []need{selfHosted, noLinks},
 }, {
 	name: localProvider, gateway: true, templates: likely, needs: []need{selfHosted},
 }}
