@@ -101,7 +101,8 @@ func joinConverseStream(t *testing.T, stream *bedrockruntime.ConverseStreamEvent
 			if call != nil {
 				var input map[string]any
 				require.NoError(t, json.Unmarshal([]byte(deltas), &input))
-				block = &types.ContentBlockMemberToolUse{Value: types.ToolUseBlock{ToolUseId: call.ToolUseId, Name: call.Name, Input: document.NewLazyDocument(input)}}
+				toolUse := types.ToolUseBlock{ToolUseId: call.ToolUseId, Name: call.Name, Input: document.NewLazyDocument(input)}
+				block = &types.ContentBlockMemberToolUse{Value: toolUse}
 			}
 			blocks, call, deltas = append(blocks, block), nil, ""
 		}

@@ -58,7 +58,8 @@ func goOpenAILoop(_ *testing.T, s setup) loopStep {
 		request.Messages = append(request.Messages, message)
 		for _, call := range message.ToolCalls {
 			got.Calls = append(got.Calls, providertest.Call{Name: call.Function.Name, Arguments: call.Function.Arguments})
-			request.Messages = append(request.Messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleTool, ToolCallID: call.ID, Content: loopResult})
+			result := openai.ChatCompletionMessage{Role: openai.ChatMessageRoleTool, ToolCallID: call.ID, Content: loopResult}
+			request.Messages = append(request.Messages, result)
 		}
 		return got, nil
 	}
