@@ -13,11 +13,11 @@ type link struct {
 	place Place // of the turn that entered last
 	ended bool  // stages pool their state at the end, so nothing may reach them after it
 
-	// A visitor always passes its turn straight on, so a run of them is a loop
-	// here instead of nested calls, and most turns skip most of them.
+	// visitor is set if the stage came from [EachTurn], [EachBlock], [EachText] or [Once]. A
+	// visitor never holds a turn back, so ServeTurn runs consecutive visitors in a loop instead of
+	// through nested calls. Most turns match few of them, and without the loop a request takes 8 to
+	// 16% longer.
 	visitor *visitor
-	roles   Role // the visitor's, at hand
-	kinds   Kind
 }
 
 func (l *link) start(next *link) {
@@ -27,7 +27,7 @@ func (l *link) start(next *link) {
 		return
 	}
 	if v.next == Stage(next) {
-		l.visitor, l.roles, l.kinds = v, v.roles, v.kinds
+		l.visitor = v
 	}
 	l.tr.running = l
 	v.start(l.tr)
@@ -44,7 +44,7 @@ func (l *link) ServeTurn(t *Turn) error {
 	}
 	caller := tr.running
 	for ; l.visitor != nil; l = l.next {
-		if !t.matches(l.roles, l.kinds) {
+		if !l.visitor.matches(t) {
 			continue
 		}
 		tr.running = l

@@ -52,12 +52,7 @@ func (v Value) Empty() bool {
 }
 
 // Is reports whether v is the string s, or a literal such as true spelled s.
-func (v Value) Is(s string) bool {
-	if len(v) < len(s) || len(s) > 0 && v.IsString() && v[1] != s[0] && v[1] != '\\' {
-		return false
-	}
-	return string(v.Bytes()) == s
-}
+func (v Value) Is(s string) bool { return len(v) >= len(s) && string(v.Bytes()) == s }
 
 // String returns a copy of a string's text, or of the JSON of any other value.
 // It is empty for null and for an absent value.
@@ -82,16 +77,13 @@ func (v Value) Bytes() []byte {
 	return []byte(decoded)
 }
 
-// Blank reports whether v is absent, null, or a string of nothing but white
-// space as JavaScript defines it. It reads no further than the first other rune.
+// Blank reports whether v is absent, null, or a string of nothing but white space as JavaScript
+// defines it. It stops reading at the first rune that is not white space.
 func (v Value) Blank() bool {
 	if !v.IsString() {
 		return !v.Exists()
 	}
 	for text := v[1 : len(v)-1]; len(text) > 0; {
-		if c := text[0]; c > ' ' && c < utf8.RuneSelf && c != '\\' {
-			return false
-		}
 		r, size := leadingRune(text)
 		if r == '\u0085' || r != '\ufeff' && !unicode.IsSpace(r) {
 			return false

@@ -51,13 +51,7 @@ var format = wire.Format{
 	History: "messages", Grouped: true, TextAfterResults: true,
 	Prompt:     wire.Prompt{Path: "system", Strings: true, ShapeOf: innerShape},
 	Vocabulary: vocabulary,
-	Descend: func(name []byte) bool {
-		switch string(name) {
-		case "messages", "content", "source", "tools", "system":
-			return true
-		}
-		return false
-	},
+	Descend:    wire.Names("messages", "content", "source", "tools", "system"),
 	Stateful: func(r *wire.Request) bool {
 		return r.Member(r.Body, "thread").Exists() && !r.Member(r.Body, "thread.type").Is("create")
 	},

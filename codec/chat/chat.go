@@ -42,21 +42,15 @@ type member struct {
 var format = wire.Format{
 	History:    "messages",
 	Vocabulary: vocabulary,
-	Descend: func(name []byte) bool {
-		switch string(name) {
-		case "messages", "content", "tool_calls", "function", "image_url", "reasoning_details":
-			return true
-		}
-		return false
-	},
-	Resumed: func(r *wire.Request) bool { return r.Member(r.Body, "continue_final_message").Is("true") },
-	Members: []string{"role", "content", "tool_calls", "reasoning", "reasoning_content", "reasoning_details", "function_call", "audio", "refusal"},
-	Inert:   []string{"name", "id", "type", "status", "index", "cache_control", "provider_specific_fields"},
-	Decode:  decode,
-	Encode:  encode,
-	Message: wire.RoleMessage,
-	Result:  wire.ResultShapes(result, result),
-	Text:    func(chain.Role) *wire.Shape { return text },
+	Descend:    wire.Names("messages", "content", "tool_calls", "function", "image_url", "reasoning_details"),
+	Resumed:    func(r *wire.Request) bool { return r.Member(r.Body, "continue_final_message").Is("true") },
+	Members:    []string{"role", "content", "tool_calls", "reasoning", "reasoning_content", "reasoning_details", "function_call", "audio", "refusal"},
+	Inert:      []string{"name", "id", "type", "status", "index", "cache_control", "provider_specific_fields"},
+	Decode:     decode,
+	Encode:     encode,
+	Message:    wire.RoleMessage,
+	Result:     wire.ResultShapes(result, result),
+	Text:       func(chain.Role) *wire.Shape { return text },
 }
 
 func decode(r *wire.Request, message driver.Node) {

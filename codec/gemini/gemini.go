@@ -53,13 +53,10 @@ var format = wire.Format{
 		return wire.Among(shapeOf(r, part, chain.System), chain.Text)
 	}},
 	Vocabulary: vocabulary,
-	Descend: func(name []byte) bool {
-		switch string(name) {
-		case "request", "contents", "parts", "functionCall", "function_call", "functionResponse", "function_response", "inlineData", "inline_data":
-			return true
-		}
-		return false
-	},
+	Descend: wire.Names(
+		"request", "contents", "parts", "functionCall", "function_call", "functionResponse", "function_response",
+		"inlineData", "inline_data",
+	),
 	Stateful: func(r *wire.Request) bool {
 		return !r.Value(r.Either(r.Body, "cachedContent", "cached_content")).Empty()
 	},

@@ -46,20 +46,14 @@ var format = wire.Format{
 	Members:    []string{"type", "content"},
 	Prompt:     wire.Prompt{Path: "system_instruction"},
 	Vocabulary: vocabulary,
-	Descend: func(name []byte) bool {
-		switch string(name) {
-		case "input", "content", "result":
-			return true
-		}
-		return false
-	},
-	Stateful: stateful,
-	Resumed:  func(r *wire.Request) bool { return !r.Member(r.Body, "continuation_token").Empty() },
-	Decode:   decode,
-	Encode:   encode,
-	Message:  stepFor,
-	Result:   wire.ResultShapes(result, failedResult),
-	Text:     func(chain.Role) *wire.Shape { return text },
+	Descend:    wire.Names("input", "content", "result"),
+	Stateful:   stateful,
+	Resumed:    func(r *wire.Request) bool { return !r.Member(r.Body, "continuation_token").Empty() },
+	Decode:     decode,
+	Encode:     encode,
+	Message:    stepFor,
+	Result:     wire.ResultShapes(result, failedResult),
+	Text:       func(chain.Role) *wire.Shape { return text },
 }
 
 func stateful(r *wire.Request) bool {
@@ -80,16 +74,16 @@ func stepFor(role chain.Role) *wire.Shape {
 func decode(r *wire.Request, step driver.Node) {
 	switch kind := r.Word(step, "type"); string(kind) {
 	case "function_call":
-		r.Block(reply(r, step), call, step)
+		r.Block(r.Reply(step), call, step)
 	case "function_result":
 		decodeResult(r, step)
 	case "thought":
-		r.Block(reply(r, step), thought, step)
+		r.Block(r.Reply(step), thought, step)
 	case "model_output":
 		if content := r.Get(step, "content"); r.Value(content).Empty() {
-			r.Block(reply(r, step), otherStep, step)
+			r.Block(r.Reply(step), otherStep, step)
 		} else {
-			r.Content(reply(r, step), content, shapeOf)
+			r.Content(r.Reply(step), content, shapeOf)
 		}
 	case "user_input":
 		decodeMessage(r, step, chain.User)
@@ -115,9 +109,9 @@ func decodeMessage(r *wire.Request, step driver.Node, role chain.Role) {
 func decodeOther(r *wire.Request, step driver.Node, kind []byte) {
 	switch latest := r.Latest(); {
 	case bytes.HasSuffix(kind, []byte("_call")):
-		r.Block(reply(r, step), serverCall, step)
+		r.Block(r.Reply(step), serverCall, step)
 	case bytes.HasSuffix(kind, []byte("_result")):
-		r.Block(reply(r, step), serverResult, step)
+		r.Block(r.Reply(step), serverResult, step)
 	case len(kind) > 0 && latest != nil && latest.Role() == chain.Assistant:
 		r.Block(latest, otherStep, step)
 	default:
@@ -132,14 +126,6 @@ func decodeResult(r *wire.Request, step driver.Node) {
 	}
 	t := r.Turn(shape, step, chain.Facts{Role: chain.Result, Failed: r.Kind(r.Get(step, "is_error")) == 't'})
 	r.Output(t, r.Get(step, "result"), shapeOf)
-}
-
-// reply returns the assistant turn that a run of the model's steps makes.
-func reply(r *wire.Request, step driver.Node) *chain.Turn {
-	if t := r.Latest(); t != nil && t.Role() == chain.Assistant {
-		return t
-	}
-	return r.Turn(wire.Plain, step, chain.Facts{Role: chain.Assistant})
 }
 
 func isLoose(t *chain.Turn) bool { return driver.TurnOrigin(t).Layout == &looseContent.Layout }

@@ -29,18 +29,12 @@ var format = wire.Format{
 	OptionalIDs: true,
 	Members:     []string{"role", "content", "thinking", "images", "tool_calls"},
 	Vocabulary:  vocabulary,
-	Descend: func(name []byte) bool {
-		switch string(name) {
-		case "messages", "images", "tool_calls", "function":
-			return true
-		}
-		return false
-	},
-	Decode:  decode,
-	Encode:  encode,
-	Message: wire.RoleMessage,
-	Result:  wire.ResultShapes(result, result),
-	Text:    func(chain.Role) *wire.Shape { return textPart },
+	Descend:     wire.Names("messages", "images", "tool_calls", "function"),
+	Decode:      decode,
+	Encode:      encode,
+	Message:     wire.RoleMessage,
+	Result:      wire.ResultShapes(result, result),
+	Text:        func(chain.Role) *wire.Shape { return textPart },
 }
 
 func decode(r *wire.Request, message driver.Node) {

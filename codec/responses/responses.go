@@ -60,21 +60,15 @@ var format = wire.Format{
 	Prompt:     wire.Prompt{Path: "instructions", InHistory: true},
 	Vocabulary: vocabulary,
 	Unlink:     unlink,
-	Descend: func(name []byte) bool {
-		switch string(name) {
-		case "input", "content", "output":
-			return true
-		}
-		return false
-	},
-	Stateful:  stateful,
-	Referring: referring,
-	Nested:    shapeOf,
-	Decode:    decode,
-	Encode:    encode,
-	Message:   wire.RoleMessage,
-	Result:    resultFor,
-	Text:      textFor,
+	Descend:    wire.Names("input", "content", "output"),
+	Stateful:   stateful,
+	Referring:  referring,
+	Nested:     shapeOf,
+	Decode:     decode,
+	Encode:     encode,
+	Message:    wire.RoleMessage,
+	Result:     resultFor,
+	Text:       textFor,
 }
 
 func stateful(r *wire.Request) bool {
@@ -112,9 +106,9 @@ func decode(r *wire.Request, item driver.Node) {
 	case "tool_search_call", "tool_search_output":
 		decodeSearch(r, item, string(kind) == "tool_search_call")
 	case "compaction":
-		r.Block(reply(r, item), compaction, item)
+		r.Block(r.Reply(item), compaction, item)
 	case "reasoning":
-		r.Block(reply(r, item), reasoning, item)
+		r.Block(r.Reply(item), reasoning, item)
 	case "function_call_output", "custom_tool_call_output", "local_shell_call_output", "apply_patch_call_output":
 		r.Output(result(r, item), r.Get(item, "output"), shapeOf)
 	case "shell_call_output":
@@ -127,7 +121,7 @@ func decode(r *wire.Request, item driver.Node) {
 		if r.Get(item, "role") != 0 || isFromClient(kind) {
 			r.Turn(wire.Plain, item, chain.Facts{Role: chain.OtherRole})
 		} else {
-			r.Block(reply(r, item), otherItem, item)
+			r.Block(r.Reply(item), otherItem, item)
 		}
 	}
 }
@@ -145,17 +139,17 @@ func decodeMessage(r *wire.Request, item driver.Node) {
 	role, content := r.Role(item), r.Get(item, "content")
 	switch {
 	case role == chain.OtherRole && r.Get(item, "id") != 0 && r.Get(item, "role") == 0: // a reference
-		r.Block(reply(r, item), wire.Other, item)
+		r.Block(r.Reply(item), wire.Other, item)
 	case role == chain.OtherRole && !r.Roleless(item):
 		r.Turn(wire.Plain, item, chain.Facts{Role: role})
 	case role != chain.Assistant:
 		r.Content(r.Turn(wire.Plain, item, chain.Facts{Role: role}), content, shapeOf)
 	case r.Kind(content) == '"':
-		r.Block(reply(r, item), wire.BareText, content)
+		r.Block(r.Reply(item), wire.BareText, content)
 	case r.Value(content).Empty():
-		r.Block(reply(r, item), wire.Other, item)
+		r.Block(r.Reply(item), wire.Other, item)
 	default:
-		r.Content(reply(r, item), content, shapeOf)
+		r.Content(r.Reply(item), content, shapeOf)
 	}
 }
 
@@ -163,7 +157,7 @@ func decodeCall(r *wire.Request, item driver.Node, shape *wire.Shape) {
 	if r.Kind(r.Get(item, "async")) == 't' || string(r.Word(r.Get(item, "caller"), "type")) == "program" {
 		shape = asyncTwins[shape]
 	}
-	r.Block(reply(r, item), shape, item)
+	r.Block(r.Reply(item), shape, item)
 }
 
 // decodeSearch takes a search for tools as a call that may be answered, if it has
@@ -171,22 +165,14 @@ func decodeCall(r *wire.Request, item driver.Node, shape *wire.Shape) {
 func decodeSearch(r *wire.Request, item driver.Node, isCall bool) {
 	switch {
 	case r.Kind(r.Get(item, "call_id")) != '"':
-		r.Block(reply(r, item), wire.Other, item)
+		r.Block(r.Reply(item), wire.Other, item)
 	case isCall && string(r.Word(item, "execution")) == "client":
-		r.Block(reply(r, item), searchCall, item)
+		r.Block(r.Reply(item), searchCall, item)
 	case isCall:
-		r.Block(reply(r, item), asyncTwins[searchCall], item)
+		r.Block(r.Reply(item), asyncTwins[searchCall], item)
 	default:
 		r.Content(result(r, item), r.Get(item, "tools"), func(*wire.Request, driver.Node) *wire.Shape { return wire.Other })
 	}
-}
-
-// reply returns the assistant turn that a run of the model's items makes.
-func reply(r *wire.Request, item driver.Node) *chain.Turn {
-	if t := r.Latest(); t != nil && t.Role() == chain.Assistant {
-		return t
-	}
-	return r.Turn(wire.Plain, item, chain.Facts{Role: chain.Assistant})
 }
 
 func result(r *wire.Request, item driver.Node) *chain.Turn {

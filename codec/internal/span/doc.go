@@ -18,20 +18,18 @@ type node struct {
 	parent, first, next driver.Node
 	kind                byte // the value's first byte
 	flags               flags
-	names               uint16 // of an object: the bits of its members' names, so that most misses cost no search
 }
 
 type flags uint8
 
 const (
-	expanded    flags = 1 << iota // the children have nodes
-	dirty                         // something below differs from the span
-	deleted                       // left out of its parent
-	escapedName                   // the name must be decoded to be compared
-	oddNames                      // some member has such a name, or is shadowed
-	plainText                     // the value is a string known to have no escapes
-	mayRepeat                     // two members may have one name; settle finds out, and leaves it set if the object is wide
-	shadowed                      // a later member has the same name, and is the one that counts
+	expanded    flags = 1 << iota // the container's children have nodes
+	dirty                         // a descendant was edited, so start and end are out of date
+	deleted                       // the value is left out when its parent is written
+	escapedName                   // the member's name must be decoded before it is compared
+	mayRepeat                     // two members of the object may have the same name; see markRepeats
+	shadowed                      // a later member has the same name, and overrides this member
+	hasShadowed                   // the object has a shadowed member
 )
 
 // A Doc is a [driver.Document]. Call Reset before use.

@@ -2,7 +2,6 @@ package span
 
 import (
 	"bytes"
-	"math"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
@@ -35,7 +34,7 @@ func (d *Doc) fill(n driver.Node, v chain.Value) {
 	if target.flags&mayRepeat != 0 {
 		delete(d.wide, n)
 	}
-	target.flags &^= expanded | dirty | plainText | mayRepeat
+	target.flags &^= expanded | dirty | mayRepeat
 	if len(v) > 0 {
 		target.kind = v[0]
 	}
@@ -52,7 +51,7 @@ func (d *Doc) Set(n driver.Node, path string, v chain.Value) bool {
 	if d.nodes[n].kind != '{' {
 		return false
 	}
-	step, rest, nested := cut(path, '.')
+	step, rest, nested := strings.Cut(path, ".")
 	if nested {
 		child := d.Find(n, step)
 		if v != nil && !d.filled(child) {
@@ -62,9 +61,7 @@ func (d *Doc) Set(n driver.Node, path string, v chain.Value) bool {
 		return d.Set(child, rest, v)
 	}
 	var present, changed bool
-	for spellings, more := step, true; more; {
-		var name string
-		name, spellings, more = cut(spellings, '|')
+	for name := range strings.SplitSeq(step, "|") {
 		c := d.Get(n, name)
 		if c == 0 || present && v != nil && !d.filled(c) {
 			continue // an unset second spelling stays unset
@@ -72,7 +69,7 @@ func (d *Doc) Set(n driver.Node, path string, v chain.Value) bool {
 		present = true
 		if d.assign(c, v) {
 			changed = true
-			if d.nodes[n].flags&oddNames != 0 {
+			if d.nodes[n].flags&hasShadowed != 0 {
 				d.deleteShadowed(n, name)
 			}
 		}
@@ -80,7 +77,7 @@ func (d *Doc) Set(n driver.Node, path string, v chain.Value) bool {
 	if present || v == nil {
 		return changed
 	}
-	name, _, _ := cut(step, '|')
+	name, _, _ := strings.Cut(step, "|")
 	d.addMember(n, name, v)
 	return true
 }
@@ -128,7 +125,6 @@ func (d *Doc) addMember(object driver.Node, name string, v chain.Value) {
 	d.added = append(d.added, ',')
 	if strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
 		d.added, member.flags = append(d.added, chain.Quote(name)...), escapedName
-		d.nodes[object].flags |= oddNames
 	} else {
 		d.added = append(append(append(d.added, '"'), name...), '"')
 	}
@@ -138,7 +134,6 @@ func (d *Doc) addMember(object driver.Node, name string, v chain.Value) {
 	n := driver.Node(len(d.nodes) - 1)
 	d.fill(n, v)
 
-	d.nodes[object].names = math.MaxUint16
 	if members := d.wide[object]; members != nil {
 		members[name] = n
 	}

@@ -8,47 +8,21 @@ import (
 	"github.com/turnwash/turnwash/chain/driver"
 )
 
-// Get returns the member of object n with this name, or zero. Of several it is the
-// last, which is the one that providers read.
+// Get returns the member of object n with this name, or zero. If the name is repeated, Get returns
+// the last member, because that is the one that providers read.
 func (d *Doc) Get(n driver.Node, name string) driver.Node {
-	nodes := d.nodes
-	object := &nodes[n]
+	object := &d.nodes[n]
 	if object.kind != '{' {
 		return 0
 	}
-	if object.flags&(expanded|mayRepeat|oddNames) != expanded || name == "" {
-		return d.getSlowly(n, name)
+	if object.flags&(expanded|mayRepeat) == expanded {
+		return d.seek(object.first, name)
 	}
-	if object.names>>(nameHash(name[0], name[len(name)-1], len(name))%16)&1 == 0 {
-		return 0
+	if !d.Wide(n) {
+		return d.seek(d.children(n), name)
 	}
-	// The loop makes no call, and so keeps all it needs in registers.
-	for c, input := object.first, d.input; c != 0; c = nodes[c].next {
-		switch v := &nodes[c]; {
-		case int(v.nameLen) != len(name):
-		case int(v.name) >= len(input) || v.flags&deleted != 0:
-			return d.seek(c, name)
-		case input[v.name] != name[0]:
-		case string(input[v.name:][:len(name)]) == name:
-			return c
-		default:
-			return d.seek(c, name)
-		}
-	}
-	return 0
-}
-
-func (d *Doc) getSlowly(object driver.Node, name string) driver.Node {
-	first := d.children(object)
-	if members := d.wide[object]; members != nil {
-		return d.seekIn(members, name)
-	}
-	return d.seek(first, name)
-}
-
-func (d *Doc) seekIn(members map[string]driver.Node, name string) driver.Node {
-	if c := members[name]; d.nodes[c].flags&deleted == 0 {
-		return c
+	if member := d.wide[n][name]; d.nodes[member].flags&deleted == 0 {
+		return member
 	}
 	return 0
 }
@@ -79,23 +53,14 @@ func (d *Doc) seek(c driver.Node, name string) driver.Node {
 
 // Word returns the text of a short string member, such as a type or a role,
 // without copying it.
-func (d *Doc) Word(n driver.Node, name string) []byte {
-	member := d.Get(n, name)
-	if v := &d.nodes[member]; v.flags&plainText != 0 {
-		return d.bytes(v.start+1, v.end-1)
-	}
-	return d.Value(member).Bytes()
-}
+func (d *Doc) Word(n driver.Node, name string) []byte { return d.Value(d.Get(n, name)).Bytes() }
 
 // Member implements [driver.Document].
 func (d *Doc) Member(n driver.Node, path string) chain.Value {
-	if strings.IndexByte(path, '.') >= 0 || strings.IndexByte(path, '|') >= 0 || path == "" {
-		return d.Value(d.Find(n, path))
+	if path != "" && strings.IndexByte(path, '.') < 0 && strings.IndexByte(path, '|') < 0 {
+		return d.Value(d.Get(n, path)) // most paths are a single name
 	}
-	if member := d.Get(n, path); member != 0 {
-		return d.Value(member)
-	}
-	return nil
+	return d.Value(d.Find(n, path))
 }
 
 // Either returns the first of the named members that is neither null nor "",
@@ -114,13 +79,6 @@ func (d *Doc) Either(n driver.Node, names ...string) driver.Node {
 	return found
 }
 
-func (d *Doc) better(old, candidate driver.Node) driver.Node {
-	if old == 0 || d.filled(candidate) {
-		return candidate
-	}
-	return old
-}
-
 func (d *Doc) filled(n driver.Node) bool {
 	v := &d.nodes[n]
 	return n != 0 && v.kind != 'n' && (v.kind != '"' || v.end-v.start > 2)
@@ -130,24 +88,18 @@ func (d *Doc) filled(n driver.Node) bool {
 func (d *Doc) Find(n driver.Node, path string) driver.Node {
 	for moreSteps := path != ""; moreSteps && n != 0; {
 		var step string
-		step, path, moreSteps = cut(path, '.')
-		name, spellings, more := cut(step, '|')
+		step, path, moreSteps = strings.Cut(path, ".")
+		name, spellings, more := strings.Cut(step, "|")
 		found := d.Get(n, name)
 		for more && !d.filled(found) {
-			name, spellings, more = cut(spellings, '|')
-			found = d.better(found, d.Get(n, name))
+			name, spellings, more = strings.Cut(spellings, "|")
+			if next := d.Get(n, name); found == 0 || d.filled(next) {
+				found = next
+			}
 		}
 		n = found
 	}
 	return n
-}
-
-// cut is [strings.Cut] at a byte, without the general search.
-func cut(s string, at byte) (before, after string, found bool) {
-	if i := strings.IndexByte(s, at); i >= 0 {
-		return s[:i], s[i+1:], true
-	}
-	return s, "", false
 }
 
 // A Path is a path split up in advance, for the hot path.

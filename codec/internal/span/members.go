@@ -48,7 +48,6 @@ func (d *Doc) Rename(member driver.Node, name string) {
 	v.nameLen = d.end() - 1 - v.name
 	d.added = append(d.added, ':')
 	v.flags |= escapedName
-	d.nodes[v.parent].flags |= oddNames
 	d.fill(member, value)
 	d.touch(v.parent)
 }

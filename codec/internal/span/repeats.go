@@ -23,7 +23,7 @@ func (d *Doc) settle(object driver.Node) {
 
 func (d *Doc) shadow(member driver.Node) {
 	d.nodes[member].flags |= shadowed
-	d.nodes[d.nodes[member].parent].flags |= oddNames
+	d.nodes[d.nodes[member].parent].flags |= hasShadowed
 }
 
 // index keeps the search for a member of a wide object from taking time by its width.

@@ -67,7 +67,7 @@ type scanner struct {
 // root reads the value of the last node. The vector code may look at the input beyond it.
 func (s *scanner) root(input []byte, start int) int {
 	if !isContainer(s.src[start]) {
-		return s.leaf(start, 0)
+		return s.skip(start, 0)
 	}
 	if stop := s.whole(input, start); stop >= 0 {
 		return stop
@@ -75,94 +75,79 @@ func (s *scanner) root(input []byte, start int) int {
 	return s.container(driver.Node(len(s.nodes)-1), start, 1)
 }
 
-// container writes each fact to the node at once, so that little has
-// to be kept across a call.
+// container gives a node to each child of the array or object that starts at src[i].
 func (s *scanner) container(parent driver.Node, i, depth int) int {
-	closer := s.src[i] + 2
+	closer := closerOf(s.src[i])
 	s.nodes[parent].flags |= expanded
 	i = skipSpace(s.src, i+1)
 	if i < len(s.src) && s.src[i] == closer {
 		return i + 1
 	}
 	s.nodes[parent].first = driver.Node(len(s.nodes))
-	var names uint64 // a bit for each name so far, which shows most objects to have no repeat
+	var seen nameSet
 	for {
-		n := len(s.nodes)
-		if n == cap(s.nodes) && !s.grow() {
+		if len(s.nodes) == cap(s.nodes) && !s.grow() {
 			return -1
 		}
-		s.nodes = s.nodes[:n+1]
-		src, child := s.src, &s.nodes[n]
-		*child = node{parent: parent}
+		n := driver.Node(len(s.nodes))
+		s.nodes = append(s.nodes, node{parent: parent})
 		var name []byte
 		if closer == '}' {
-			if uint(i) >= uint(len(src)) || src[i] != '"' {
-				return -1
-			}
-			nameStart, nameEnd := i+1, plainRun(src, i+1)
-			i = nameEnd + 2
-			if i >= len(src) || src[nameEnd] != '"' || src[nameEnd+1] != ':' {
-				i = skipName(src, nameStart-1)
-				if i < 0 {
-					return -1
-				}
-				nameEnd, child.flags, names = skipString(src, nameStart-1)-1, escapedName, math.MaxUint64
-				s.nodes[parent].flags |= oddNames
-			}
-			bit := uint64(1) << (nameHash(src[nameStart], src[nameEnd-1], nameEnd-nameStart) % 64)
-			if names&bit != 0 {
-				s.nodes[parent].flags |= mayRepeat
-			}
-			names, name = names|bit, src[nameStart:nameEnd]
-			child.name, child.nameLen = s.base+uint32(nameStart), uint32(len(name))
+			name, i = s.name(&s.nodes[n], i, &seen)
 		}
-		i = skipSpace(src, i)
-		if uint(i) >= uint(len(src)) {
+		if i < 0 || i >= len(s.src) {
 			return -1
 		}
-		child.kind, child.start = src[i], s.base+uint32(i)
-		switch {
-		case child.kind == '"':
-			i = s.text(child, i)
-		case isContainer(child.kind) && s.descends(name, depth):
-			i = s.container(driver.Node(n), i, depth+1)
-			child = &s.nodes[n]
-		default:
-			i = s.leaf(i, depth)
+		s.nodes[n].kind, s.nodes[n].start = s.src[i], s.base+uint32(i)
+		if isContainer(s.src[i]) && s.descends(name, depth) {
+			i = s.container(n, i, depth+1)
+		} else {
+			i = s.skip(i, depth)
 		}
 		if i < 0 {
 			return -1
 		}
-		child.end = s.base + uint32(i)
-		src = s.src
-		i = skipSpace(src, i)
-		switch {
-		case uint(i) >= uint(len(src)):
-			return -1
-		case src[i] == ',':
-			child.next, i = driver.Node(len(s.nodes)), skipSpace(src, i+1)
-		case src[i] == closer:
-			s.nodes[parent].names = uint16(names | names>>16 | names>>32 | names>>48)
+		s.nodes[n].end = s.base + uint32(i)
+		i = skipSpace(s.src, i)
+		if i < len(s.src) && s.src[i] == closer {
 			return i + 1
-		default:
+		}
+		if i >= len(s.src) || s.src[i] != ',' {
 			return -1
 		}
+		s.nodes[n].next, i = driver.Node(len(s.nodes)), skipSpace(s.src, i+1)
 	}
 }
 
+// A nameSet has one bit for the hash of each member name seen in an object. If no bit is hit twice,
+// no name is repeated. The assembly computes the same hash.
+type nameSet uint64
+
+// lengthWeight is the factor of a name's length in its hash.
 const lengthWeight = 7
 
-func nameHash(first, last byte, length int) uint { return uint(first+last) + lengthWeight*uint(length) }
-
-// text passes over the string of a node.
-func (s *scanner) text(v *node, i int) int {
-	// A call into the fast skipper costs as much as reading a short string here.
-	const short = 40
-	if end := plainRun(s.src[:min(i+short, len(s.src))], i+1); end < len(s.src) && s.src[end] == '"' {
-		v.flags |= plainText
-		return end + 1
+// name reads a member's name and colon. It returns the name, and the index of the member's value.
+func (s *scanner) name(member *node, i int, seen *nameSet) (name []byte, next int) {
+	src := s.src
+	if i >= len(src) || src[i] != '"' {
+		return nil, -1
 	}
-	return s.leaf(i, 0)
+	start, end := i+1, plainRun(src, i+1)
+	next = end + len(`":`)
+	if next >= len(src) || src[end] != '"' || src[end+1] != ':' {
+		if next = skipName(src, i); next < 0 {
+			return nil, -1
+		}
+		// An escaped name hashes differently from its plain spelling, so it may repeat any name.
+		end, member.flags, *seen = skipString(src, i)-1, escapedName, math.MaxUint64
+	}
+	bit := nameSet(1) << ((uint(src[start]+src[end-1]) + lengthWeight*uint(end-start)) % 64)
+	if *seen&bit != 0 {
+		s.nodes[member.parent].flags |= mayRepeat
+	}
+	*seen |= bit
+	member.name, member.nameLen = s.base+uint32(start), uint32(end-start)
+	return src[start:end], skipSpace(src, next)
 }
 
 // grow makes room for nodes in a few large steps, which leave less garbage than those of
@@ -179,10 +164,16 @@ func (s *scanner) descends(name []byte, depth int) bool {
 	return s.guide.Descend != nil && depth < maxDescent && (name == nil || s.guide.Descend(name))
 }
 
-// leaf passes over a value that stands inside depth containers.
-func (s *scanner) leaf(i, depth int) int {
+// skip passes over a value without giving nodes to its children. The value is inside depth
+// containers.
+func (s *scanner) skip(i, depth int) int {
 	src := s.src
-	if src[i] != '"' && !isContainer(src[i]) {
+	if src[i] == '"' {
+		const short = 40 // up to this length, reading a string here is cheaper than calling sonic
+		if end := plainRun(src[:min(i+short, len(src))], i+1); end < len(src) && src[end] == '"' {
+			return end + 1
+		}
+	} else if !isContainer(src[i]) {
 		return skipScalar(src, i)
 	}
 	end := fastSkip(src, i)
@@ -198,7 +189,10 @@ func shallow(value []byte, depth int) bool {
 	return len(value) <= 2*room || bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) <= room
 }
 
-func isContainer(c byte) bool { return c|0x20 == '{' }
+func isContainer(c byte) bool { return c == '{' || c == '[' }
+
+// closerOf returns '}' for '{' and ']' for '['. In ASCII, each is two after its opener.
+func closerOf(opener byte) byte { return opener + 2 }
 
 func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t') }
 

@@ -73,7 +73,7 @@ func skipValue(src []byte, i, depth int) int {
 	case depth >= codec.MaxDepth:
 		return ^i
 	}
-	isObject, closer := src[i] == '{', src[i]+2
+	isObject, closer := src[i] == '{', closerOf(src[i])
 	i = skipSpace(src, i+1)
 	if i < len(src) && src[i] == closer {
 		return i + 1

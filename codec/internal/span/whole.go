@@ -11,7 +11,7 @@ const declined, noRoom = -1, -2
 func (s *scanner) whole(input []byte, start int) int {
 	const few, bytesPerNode = 64, 16
 	end, root := spaceBefore(s.src, len(s.src)), len(s.nodes)-1
-	if !hasVectors || input[end-1] != input[start]+2 {
+	if !hasVectors || input[end-1] != closerOf(input[start]) {
 		return declined
 	}
 	unscanned, most := s.nodes[root], min(root+few+(end-start)/bytesPerNode, limits.Values/4)

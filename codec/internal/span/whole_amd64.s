@@ -163,66 +163,10 @@ named:
 	JEQ  open
 	JMP  scalar
 
-string:
-	CMPQ AT, SAFE
-	JGT  stringByte
-	ENDS(0, DX)
-	TZCNTL    DX, DX
-	JCS       long
-	VPMOVMSKB Y4, BX
-	ADDQ      DX, AT
-	TZCNTL    BX, BX
-	CMPL      BX, DX
-	JLS       quote
-	ORB       $const_plainText, node_flags(CHILD)
-
-stringEnd:
-	INCQ AT
-	CMPQ AT, END
-	JAE  decline
-
-valueEnd:
-	MOVL AT, node_end(CHILD)
-	READ(after, separator)
-	CMPL TOKEN, $','
-	JNE  last
-	MOVL COUNT, node_next(CHILD)
-	READ(comma, another)
-	JMP  element
-
-last:
-	CMPL TOKEN, CLOSER
-	JNE  decline
-
-close:
-	MOVQ    NAMES, BX // folded to 16 bits
-	SHRQ    $32, BX
-	ORL     BX, NAMES
-	MOVL    NAMES, BX
-	SHRL    $16, BX
-	ORL     NAMES, BX
-	MOVW    BX, node_names(PARENT)
-	MOVL    AT, node_end(PARENT)
-	DECQ    DEPTH
-	JZ      closed
-	MOVQ    (SP)(DEPTH*8), NAMES
-	MOVQ    PARENT, CHILD
-	MOVL    node_parent(CHILD), PARENTN
-	MOVQ    PARENTN, PARENT
-	NODE(PARENT)
-	MOVBLZX node_kind(PARENT), CLOSER
-	ADDL    $2, CLOSER
-	CMPQ    AT, END
-	JB      after
-	JMP     decline
-
-long:
-	SUBQ $32, AT
-
 longer:
 	ADDQ $64, AT
 
-resume:
+string:
 	CMPQ AT, SAFE
 	JGT  stringByte
 	ENDS(0, DX)
@@ -242,10 +186,39 @@ backslash:
 	CMPB  (SRC)(BX*1), $'\\'
 	JEQ   backslash
 	SUBQ  AT, BX
-	TESTB $1, BX
-	JNZ   stringEnd
 	INCQ  AT
-	JMP   resume
+	TESTB $1, BX
+	JZ    string
+	CMPQ  AT, END
+	JAE   decline
+
+valueEnd:
+	MOVL AT, node_end(CHILD)
+	READ(after, separator)
+	CMPL TOKEN, $','
+	JNE  last
+	MOVL COUNT, node_next(CHILD)
+	READ(comma, another)
+	JMP  element
+
+last:
+	CMPL TOKEN, CLOSER
+	JNE  decline
+
+close:
+	MOVL    AT, node_end(PARENT)
+	DECQ    DEPTH
+	JZ      closed
+	MOVQ    (SP)(DEPTH*8), NAMES
+	MOVQ    PARENT, CHILD
+	MOVL    node_parent(CHILD), PARENTN
+	MOVQ    PARENTN, PARENT
+	NODE(PARENT)
+	MOVBLZX node_kind(PARENT), CLOSER
+	ADDL    $2, CLOSER
+	CMPQ    AT, END
+	JB      after
+	JMP     decline
 
 stringByte:
 	CMPQ AT, END

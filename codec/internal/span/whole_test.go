@@ -41,11 +41,6 @@ func requireTwinsAgree(t *testing.T, document, after string) bool {
 		return true
 	}
 	portable.nodes[1].end = uint32(stop)
-	for i := range min(len(portable.nodes), len(vector.nodes)) {
-		v := &vector.nodes[i]
-		require.False(t, v.flags&plainText != 0 && bytes.ContainsRune(input[v.start:v.end], '\\'))
-		v.flags, portable.nodes[i].flags = v.flags|plainText, portable.nodes[i].flags|plainText
-	}
 	require.Equal(t, portable.nodes, vector.nodes)
 	return true
 }

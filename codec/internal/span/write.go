@@ -1,8 +1,6 @@
 package span
 
-import (
-	"github.com/turnwash/turnwash/chain/driver"
-)
+import "github.com/turnwash/turnwash/chain/driver"
 
 // Append appends the current JSON of n to dst.
 func (d *Doc) Append(dst []byte, n driver.Node) []byte {
@@ -20,28 +18,9 @@ func (d *Doc) Append(dst []byte, n driver.Node) []byte {
 		if prev != nil {
 			dst = append(append(dst, d.trail(prev)...), ',')
 		}
-		if child.flags&dirty != 0 || !d.Original(c) {
-			dst, prev = d.Append(append(dst, d.lead(child)...), c), child
-			continue
-		}
-		// Neighbours that nothing has touched are copied in one piece.
-		start := int(child.start) - len(d.lead(child))
-		for d.adjoins(child, child.next) {
-			c, child = child.next, &d.nodes[child.next]
-		}
-		dst, prev = append(dst, d.input[start:child.end]...), child
+		dst, prev = d.Append(append(dst, d.lead(child)...), c), child
 	}
 	return append(dst, raw[spaceBefore(raw, len(raw)-1):]...)
-}
-
-// adjoins reports whether next is untouched, and follows v in the input after a bare comma.
-func (d *Doc) adjoins(v *node, next driver.Node) bool {
-	w := &d.nodes[next]
-	start := w.start
-	if w.name != 0 {
-		start = w.name - 1
-	}
-	return start == v.end+1 && w.flags&(dirty|deleted) == 0 && d.Original(next)
 }
 
 // lead returns what stands between a value and the comma or bracket before it:

@@ -71,6 +71,15 @@ func (r *Request) Latest() *chain.Turn {
 	return r.input[len(r.input)-1]
 }
 
+// Reply returns the assistant turn that the item at n belongs to, in formats where a run of the
+// model's items is one turn. It starts a turn unless the latest turn is the assistant's.
+func (r *Request) Reply(n driver.Node) *chain.Turn {
+	if t := r.Latest(); t != nil && t.Role() == chain.Assistant {
+		return t
+	}
+	return r.Turn(Plain, n, chain.Facts{Role: chain.Assistant})
+}
+
 // Block adds node n to t.
 func (r *Request) Block(t *chain.Turn, shape *Shape, n driver.Node) {
 	r.blockCount++

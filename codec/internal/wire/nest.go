@@ -9,12 +9,6 @@ import (
 // maxNesting is deeper than any format puts media in blocks in blocks.
 const maxNesting = 3
 
-// Nesting names the paths at which blocks of this shape may have a list of blocks.
-func (s *Shape) Nesting(paths ...string) *Shape {
-	s.nested = paths
-	return s
-}
-
 // A nest is one such list, and the turn that stands for it.
 type nest struct {
 	turn   *chain.Turn

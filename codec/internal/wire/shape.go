@@ -63,6 +63,12 @@ func (s *Shape) Unscaled() *Shape {
 	return &twin
 }
 
+// Nesting sets the paths at which a block of this shape may hold a list of further blocks.
+func (s *Shape) Nesting(paths ...string) *Shape {
+	s.nested = paths
+	return s
+}
+
 // WithProse names the members of a shape whose strings are text.
 func (s *Shape) WithProse(paths ...string) *Shape {
 	s.Prose = strings.Join(paths, " ")
