@@ -18,7 +18,7 @@ func allocations(t *testing.T, f workload.Format, rounds int, damaged bool) floa
 func TestCleanRequestsAllocateAFixedAmount(t *testing.T) {
 	for _, f := range workload.Formats {
 		few, many := allocations(t, f, 5, false), allocations(t, f, 500, false)
-		assert.InDelta(t, few, many, 1, f.Name) // a collection may empty a pool once
+		assert.InDelta(t, few, many, 1, f.Name) // the garbage collector may empty a pool once
 		assert.LessOrEqual(t, many, 30.0, f.Name)
 	}
 }

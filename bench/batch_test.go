@@ -13,8 +13,8 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// BenchmarkBatch compares 10,000 requests with 1,000. Each has two rounds, and every tenth has
-// lost a result.
+// BenchmarkBatch compares the time for a batch of 10,000 requests with the time for 1,000. Each
+// request has two tool calls, and every tenth request lacks a result.
 func BenchmarkBatch(b *testing.B) {
 	for _, c := range []struct {
 		name, model                  string

@@ -14,7 +14,8 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// dislikesTrace answers without a network, so that nothing hides the cost of the transport.
+// dislikesTrace is an upstream that refuses small requests with a "trace" member. It uses no
+// network, so that the benchmark measures only the transport.
 type dislikesTrace struct{ refusals int }
 
 func (u *dislikesTrace) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -29,8 +30,9 @@ func (u *dislikesTrace) RoundTrip(req *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: status, Body: io.NopCloser(strings.NewReader(answer))}, nil
 }
 
-// BenchmarkRecovery sends an accepted request of 1 MB through a transport that has 10,000
-// lessons in its scope. In the worst case they all open as its own conversation does.
+// BenchmarkRecovery sends an acceptable request of 1 MB through a transport that has learned 10,000
+// lessons for the same endpoint and key. In the worst case, the request starts with the same
+// message as the conversations of all those lessons.
 func BenchmarkRecovery(b *testing.B) {
 	const lessons, opening = 10_000, `{"role":"user","content":"Hello."},`
 	upstream := new(dislikesTrace)
@@ -45,7 +47,8 @@ func BenchmarkRecovery(b *testing.B) {
 	}
 	on, off := provider.NewTransport(upstream, provider.WithRecovery()), provider.NewTransport(upstream)
 	for i := range lessons {
-		send(on, fmt.Appendf(nil, `{"model":"claude-sonnet-4-6","messages":[%s{"role":"assistant","content":"%d"},{"role":"user","content":"q","trace":1}]}`, opening, i))()
+		const refused = `{"model":"claude-sonnet-4-6","messages":[%s{"role":"assistant","content":"%d"},{"role":"user","content":"q","trace":1}]}`
+		send(on, fmt.Appendf(nil, refused, opening, i))()
 	}
 	require.Equal(b, lessons, upstream.refusals)
 	body := append([]byte(`{"model":"claude-sonnet-4-6",`), request(b, workload.Anthropic, workload.Clean, workload.MegabyteRounds)[1:]...)

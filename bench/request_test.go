@@ -11,8 +11,8 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// sanitizer returns the work of one request, after checking that it does or does
-// not need repair.
+// sanitizer returns a function that sanitizes body. It first checks that the body needs repair if
+// and only if damaged is set.
 func sanitizer(tb testing.TB, body []byte, target provider.Target, damaged bool) func() {
 	tb.Helper()
 	out, report, err := provider.Sanitize(tb.Context(), nil, body, target)
@@ -69,7 +69,7 @@ func BenchmarkRequest(b *testing.B) {
 	}
 }
 
-// BenchmarkScaling reports the time for ten times the input as a multiple.
+// BenchmarkScaling reports how many times longer a request takes when it is ten times as large.
 func BenchmarkScaling(b *testing.B) {
 	for _, rounds := range []int{100, 1000} {
 		for _, shape := range []workload.Shape{workload.Clean, workload.Unanswered, workload.Late, workload.OneID, workload.OneTurn} {

@@ -9,12 +9,12 @@ type Kind uint16
 const (
 	Text         Kind = 1 << iota
 	Image             // inline or linked
-	File              // a document or other medium
+	File              // a document, or any other attachment that is not an image
 	Call              // a tool call that the client must answer
 	Thinking          // reasoning, whether readable, redacted or encrypted
 	Data              // a result's content given as a JSON value
 	ServerCall        // a tool call that the provider answers itself
-	ServerResult      // the provider's answer to one
+	ServerResult      // the provider's answer to a server call
 	Compaction        // the provider's summary of earlier history
 	OtherKind
 	AnyKind = OtherKind<<1 - 1
@@ -27,8 +27,9 @@ var kindNames = [...]string{
 // String returns the name of a single kind.
 func (k Kind) String() string { return kindNames[bits.TrailingZeros16(uint16(k|OtherKind))] }
 
-// A Block is one piece of a turn. It lives as long as its turn. Reading a field
-// that the block lacks gives nil, and setting one that it cannot hold does nothing.
+// A Block is one piece of a turn, such as a text, an image or a tool call. It lives as long as its
+// turn. Reading a field that the block lacks gives nil, and setting a field that its format has no
+// place for does nothing.
 type Block struct {
 	element
 	prev, next *Block
@@ -43,21 +44,21 @@ func (b *Block) Turn() *Turn { return b.turn }
 // Message returns the wire message, or Responses item, that b came in.
 func (b *Block) Message() Object { return b.message() }
 
-// OpensMessage reports whether b is the first block of its turn that came in its
-// wire message.
+// OpensMessage reports whether b is the first block of its turn, or came in another wire message
+// than the block before it.
 func (b *Block) OpensMessage() bool {
 	return b.prev == nil || b.prev.origin.Message != b.origin.Message
 }
 
-// IsMedium reports whether b is an image, a document, a sound or a film.
+// IsMedium reports whether b is an attachment: an image, a document, audio or video.
 func (b *Block) IsMedium() bool { return b.kind&(Image|File) != 0 && !b.origin.Layout.Textual }
 
-// IsRecording reports whether b is a sound or a film.
+// IsRecording reports whether b is audio or video.
 func (b *Block) IsRecording() bool { return b.kind == File && b.origin.Layout.Recording }
 
-// Inner returns the blocks inside b, as in a document made of blocks or the result of
-// a server's tool, if there are media among them. Otherwise it is nil. No stage is
-// served that turn, and only its blocks are for editing.
+// Inner returns the blocks nested in b, as in a document made of blocks or the result of a server's
+// tool. It is nil unless there is an image or a file among them. The returned turn only holds those
+// blocks: it does not pass through the chain, so edit its blocks and not the turn.
 func (b *Block) Inner() *Turn { return b.origin.Inner }
 
 // Size returns how many bytes of JSON b takes.
@@ -72,8 +73,8 @@ func (b *Block) ID() Value { return b.field(FieldID) }
 // Name returns the name of a call's tool, or of a file.
 func (b *Block) Name() Value { return b.field(FieldName) }
 
-// Arguments returns the arguments of a call: an object, or in some formats a
-// string that holds one.
+// Arguments returns the arguments of a call: a JSON object or, in some formats, a string that
+// contains a JSON object.
 func (b *Block) Arguments() Value { return b.field(FieldArguments) }
 
 // Signature returns the signature or encrypted state that the block carries.
@@ -100,8 +101,8 @@ func (b *Block) SetArguments(v Value, reason string) { b.setField(FieldArguments
 // SetSignature sets what Signature returns. Nil removes it.
 func (b *Block) SetSignature(v Value, reason string) { b.setField(FieldSignature, v, reason) }
 
-// SetMember is [Object.SetMember]. Text that was a plain string becomes a whole
-// block first.
+// SetMember is [Object.SetMember]. If b is text that came as a plain string, as in "content":"hi",
+// it first becomes a block object, so that it can have members.
 func (b *Block) SetMember(path string, v Value, reason string) {
 	if b.kind == Text && b.origin.Layout.Bare && v != nil && path != "" {
 		text, o := b.Text(), b.tr.source.Codec.NewText(b.turn)
@@ -135,12 +136,12 @@ func (b *Block) ReplaceWithText(text, reason string) {
 	b.recordAbout(about, Converted, reason)
 }
 
-// StandIn returns a failed result with this text for the call b. The caller
-// owns it. It is nil if the call takes no such result: a computer call needs a
+// StandIn makes a failed result with this text, to answer the call b. The caller owns the new turn.
+// StandIn returns nil if a text cannot answer the call: a computer call, for example, needs a
 // screenshot.
 func (b *Block) StandIn(text, reason string) *Turn {
 	if b.tr.err != nil {
-		return nil // the run has failed, perhaps for having too many of these
+		return nil // the run has failed, perhaps by passing the limit on changes
 	}
 	o, ok := b.tr.source.Codec.NewTurn(nil, Result, b)
 	if !ok {

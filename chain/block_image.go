@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Image returns the declared media type and the base64 data of an inline image.
-// The data is borrowed. For a link, inline is false.
+// Image returns the declared media type and the base64 data of an inline image. The data is
+// borrowed from the transcript. For a linked image, inline is false.
 func (b *Block) Image() (mediaType string, data []byte, inline bool) {
 	if b.kind != Image || !b.Text().IsString() {
 		return "", nil, false
@@ -22,13 +22,14 @@ func (b *Block) Image() (mediaType string, data []byte, inline bool) {
 		header, data, _ := bytes.Cut(url, []byte(","))
 		return strings.TrimSuffix(string(header), ";base64"), data, true
 	}
-	// A link has a scheme. Base64 that lost its prefix has no colon.
+	// A link starts with a scheme, such as "https:". Anything without a colon is taken for base64
+	// that lacks its "data:" prefix.
 	return "", data, bytes.IndexByte(data[:min(len(data), maxSchemeLength)], ':') < 0
 }
 
 const maxSchemeLength = 32
 
-// Unscaled reports whether the image b asks to be seen at its own resolution.
+// Unscaled reports whether the request asks the model to see the image b at full resolution.
 func (b *Block) Unscaled() bool { return b.origin.Layout.Unscaled }
 
 // SetImage replaces an inline image with base64 data of this media type.

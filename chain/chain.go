@@ -41,9 +41,8 @@ type Rule struct {
 	// Scope limits the rule to requests or to sessions. The zero value is both.
 	Scope Scope
 
-	// When is asked once before the first turn, after any earlier rule made with
-	// [Once] has run. If it returns false the rule is left out and costs nothing.
-	// Nil means always.
+	// When is called once before the first turn, after any earlier rule made with [Once] has run.
+	// If it returns false, the rule is left out of the run. Nil means that the rule always runs.
 	When func(*Transcript) bool
 }
 
@@ -80,8 +79,8 @@ func (c Chain) Without(names ...string) Chain {
 
 type withoutKey struct{}
 
-// ContextWithout returns a context that switches off the rules with these names
-// for the requests made with it, besides those that ctx already does.
+// ContextWithout returns a context that switches off the named rules for the requests made with it.
+// Rules that ctx already switches off stay off.
 func ContextWithout(ctx context.Context, names ...string) context.Context {
 	return context.WithValue(ctx, withoutKey{}, slices.Concat(switchedOff(ctx), names))
 }
@@ -91,10 +90,11 @@ func switchedOff(ctx context.Context) []string {
 	return names
 }
 
-// Then creates the state of one run over tr, and returns the stage that takes
-// its turns. What the rules let through reaches sink.
+// Then starts the rules for one run over tr, and returns the stage that takes the transcript's
+// turns. The turns that the rules pass on reach sink.
 func (c Chain) Then(tr *Transcript, sink Stage) Stage {
-	// Each rule is given the link after its own before that is filled in.
+	// Rules start from first to last, so each is given a pointer to a next link that is not filled
+	// in yet. The slice must therefore have its final size now.
 	links := slices.Grow(tr.links[:0], len(c.rules)+1)[:len(c.rules)+1]
 	tr.links = links
 	off, used := switchedOff(tr.ctx), 0

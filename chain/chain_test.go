@@ -28,7 +28,7 @@ func stream(t *testing.T, c chain.Chain) (turns, changes []string, err error) {
 	return sink.Turns, changes, err
 }
 
-// signer adds its own name to the user's turns.
+// signer returns a rule that appends its own name to each user turn.
 func signer(name string) chain.Rule {
 	return chain.Rule{Name: name, Middleware: chain.EachTurn(chain.User, func(t *chain.Turn) { t.AppendText(name, "unsigned; sign") })}
 }
@@ -96,7 +96,7 @@ func TestSilentDropIsReported(t *testing.T) {
 	assert.Equal(t, []string{"swallow drop message 1"}, changes)
 }
 
-// holder queues the turns with these roles until the end.
+// holder returns a rule that holds back the turns with these roles until the transcript ends.
 func holder(roles chain.Role, edit func(*chain.Turn)) chain.Rule {
 	return chain.Rule{Name: "holder", Middleware: func(next chain.Stage) chain.Stage {
 		var held chain.Queue

@@ -1,27 +1,43 @@
-// Package chain is what rules are written against. A rule sees a conversation as
-// turns and blocks, whatever its wire format, so one rule serves every API.
+// Package chain is the API for writing rules. A rule sees a conversation as turns
+// and blocks, whatever its wire format, so one rule serves every provider.
+//
+// This rule shortens long tool results in every request that a client sends:
+//
+//	shorten := chain.Rule{
+//		Name: "shorten-results",
+//		Middleware: chain.EachTurn(chain.Result, func(t *chain.Turn) {
+//			if text := []rune(t.Text()); len(text) > 2000 {
+//				t.SetText(string(text[:2000]), "the result is long; cut it")
+//			}
+//		}),
+//	}
+//	client := &http.Client{
+//		Transport: provider.NewTransport(nil, provider.WithRulesFirst(shorten)),
+//	}
+//
+// With provider.WithRulesFirst the rule sees the conversation as the client wrote
+// it, and the built-in rules then repair anything that the rule breaks.
 //
 // # Writing a rule
 //
-// A [Rule] is a name and a [Middleware]. Most are one call:
+// A [Rule] is a name and a [Middleware]. One of these makes the middleware for most rules:
 //
-//   - [EachText] rewrites what is said, wherever a format keeps it.
-//   - [EachTurn] and [EachBlock] visit one [Turn] or [Block] at a time.
-//   - [Once] sees the [Transcript]: its settings and its system prompt.
+//   - [EachText] rewrites all text, wherever the format keeps it. Use it to redact.
+//   - [EachTurn] visits each [Turn]: a message, or the result of one tool call.
+//   - [EachBlock] visits each [Block] of a turn: a text, an image, a tool call and so on.
+//   - [Once] visits the [Transcript], which has the settings and the system prompt.
 //
-// A rule that needs neighbours implements [Stage]. It keeps the turns that it
-// cannot pass on yet in a [Queue], and what it knows of the last one in a
-// [Predecessor]. A [Recorder] shows what comes out, for tests.
+// A rule that must compare neighbouring turns implements [Stage]. It can hold turns
+// back in a [Queue], and remember the turn that it last passed on in a [Predecessor].
 //
-// Run a rule before the preset, with provider.WithRulesFirst. It then sees the
-// conversation as the caller wrote it, and the preset mends what it leaves.
+// To test a rule, stream a request into a [Recorder], as the example of [EachBlock] does.
 //
 // # Edits and reasons
 //
 // Every method that edits takes a reason of the form "problem; fix", and puts it
 // in the [Report] under the name of the running rule. A reason must not quote
 // the transcript. An edit that changes nothing is not reported. Writing a [Value]
-// that is not JSON fails the run: make strings with [Quote].
+// that is not JSON fails the run, so make strings with [Quote].
 //
 // # Ownership
 //
@@ -30,5 +46,8 @@
 // After that it must not touch the turn, its blocks, or any [Value] or [Object]
 // taken from them. [Value.String] makes a copy that lasts.
 //
-// The deprecated names are for codecs, which find them in package driver.
+// # Names that rules do not need
+//
+// Codec, Document, Layout, Node, Open, Origin and Source are deprecated, as are a
+// few methods. Only codecs use them, through package driver.
 package chain

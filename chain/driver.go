@@ -6,9 +6,9 @@ import (
 	"sync"
 )
 
-// This file is the codecs' side of a run. Package driver presents it to them.
+// This file holds the API that codecs use. They call it through package driver.
 
-// A Node names a value in a [Document]. Zero names none.
+// A Node identifies a JSON value in a [Document]. Zero means no value.
 //
 // Deprecated: Rules have no use for it. Codecs use driver.Node.
 type Node int32
@@ -27,12 +27,12 @@ type Document interface {
 	// Next returns the element of an array that follows prev, or its first if
 	// prev is zero.
 	Next(array, prev Node) Node
-	// New adds a copy of a value that is attached to nothing.
+	// New adds a copy of a value to the document, without a parent.
 	New(Value) Node
 	// Set puts a copy of v at a path below n, or deletes what is there if v is
 	// nil. It reports whether that changed anything.
 	Set(n Node, path string, v Value) bool
-	// Overwrite replaces bytes of the input with as many others.
+	// Overwrite replaces len(with) bytes of the input, starting at offset.
 	Overwrite(offset int, with []byte)
 }
 
@@ -42,8 +42,7 @@ type Document interface {
 type Layout struct {
 	// Paths has a path for each field that the shape can hold.
 	Paths [NumFields]string
-	// Bare is set if the node is not a whole block but just its FieldText, as
-	// with content given as a string.
+	// Bare is set if the node is the FieldText itself and not a block object, as in "content":"hi".
 	Bare bool
 	// DataURL is set if an image is a URL, with its media type inside.
 	DataURL bool
@@ -51,14 +50,14 @@ type Layout struct {
 	Subtype bool
 	// Async is set if a call may go without a result.
 	Async bool
-	// Unscaled is set if an image asks to be seen at its own resolution.
+	// Unscaled is set if an image is to be seen at full resolution.
 	Unscaled bool
-	// Textual is set if a file is passages of text, such as a search result.
+	// Textual is set if a file consists of passages of text, as a search result does.
 	Textual bool
-	// Recording is set if a file is a sound or a film.
+	// Recording is set if a file is audio or video.
 	Recording bool
-	// Prose has the paths, apart by spaces, of members whose strings are text that
-	// the model reads, in a shape that is no text block.
+	// Prose lists the paths of members that hold text for the model, separated by spaces. It is for
+	// blocks other than text blocks, such as a search result with a "title" and "content".
 	Prose string
 }
 
@@ -70,23 +69,22 @@ type Origin struct {
 	Layout  *Layout
 	Node    Node
 	Message Node            // the wire message that holds Node, or is Node; zero if new
-	Fields  [NumFields]Node // what Layout.Paths lead to
+	Fields  [NumFields]Node // the nodes at Layout.Paths
 	Place   Place
 	Inner   *Turn // see [Block.Inner]
 }
 
-// A Codec does for a run what depends on the format.
+// A Codec does the parts of a run that depend on the wire format.
 //
 // Deprecated: Rules have no use for it. Codecs use driver.Codec.
 type Codec interface {
-	// NewTurn returns an empty turn in doc, or in a document of the codec's
-	// choice if doc is nil. A result answers call, and says that it failed; ok
-	// is false if the format has no such result.
+	// NewTurn returns an empty turn in doc, or in a document of the codec's choice if doc is nil.
+	// If role is Result, the turn is a failed result for call, and ok is false if the format cannot
+	// express such a result.
 	NewTurn(doc Document, role Role, call *Block) (o Origin, ok bool)
-	// NewText returns a whole text block, without text, fit for t.
+	// NewText returns an empty text block object, of the type that suits t's role.
 	NewText(t *Turn) Origin
-	// ResultAhead reports whether a result with this id, or failing an id this
-	// name, may come after the turn numbered seq.
+	// ResultAhead is [Transcript.ResultAhead].
 	ResultAhead(key Value, seq int) bool
 	// Images counts the images of the transcript.
 	Images() int
@@ -94,15 +92,15 @@ type Codec interface {
 
 // A streamer is a Codec whose transcripts need not fit in memory.
 type streamer interface {
-	// Crowded reports whether the turns alive take more memory than they should.
+	// Crowded reports whether the turns in use take more memory than the codec allows.
 	Crowded() bool
 	// Reread decodes the turn numbered seq again.
 	Reread(seq int) (*Turn, error)
-	// Release says that the turn that used doc is gone.
+	// Release tells the codec that a turn which used doc has been recycled.
 	Release(doc Document)
 }
 
-// The other optional methods of a Codec.
+// The other optional methods of a Codec. Package driver describes them.
 type (
 	prompter  interface{ SystemPrompt() *Turn }
 	toolNamer interface{ ToolName(result *Turn) Value }
@@ -125,10 +123,10 @@ type (
 //
 // Deprecated: Rules have no use for it. Codecs use driver.Source.
 type Source struct {
-	// Codec may also have the methods Crowded() bool, Reread(seq int) (*Turn,
-	// error) and Release(Document). Turns are then recycled during the run, and
-	// a [Queue] gives them back when the codec is crowded. Package driver lists
-	// the other optional methods.
+	// Codec may also have the methods Crowded() bool, Reread(seq int) (*Turn, error) and
+	// Release(Document). Turns are then recycled during the run, and while Crowded returns true a
+	// [Queue] frees its turns and rereads them later. Package driver lists the other optional
+	// methods.
 	Codec Codec
 	// Doc and Root are the request, or the header of a session.
 	Doc  Document
@@ -139,13 +137,15 @@ type Source struct {
 	Stateful bool
 	// Referring is set if the history refers to items that the server has stored.
 	Referring bool
-	// Grouped is set if results are blocks of a user message, and TextAfterResults
-	// if user content goes in the message of new results before it.
-	Grouped, TextAfterResults bool
+	// Grouped is set if results are blocks of a user message.
+	Grouped bool
+	// TextAfterResults is set if user content that follows a new or moved result is written into
+	// the same message as that result.
+	TextAfterResults bool
 	// NoSystemRole is set if a system turn can only be written as a user turn.
 	NoSystemRole bool
-	// ErrTooManyChanges ends a run that has made MaxChanges, unless that is zero. An
-	// insertion counts as four.
+	// A run that makes more than MaxChanges changes fails with ErrTooManyChanges. An insertion
+	// counts as four changes. Zero means no limit.
 	MaxChanges        int
 	ErrTooManyChanges error
 	// OnChange receives each change. Nil means that nobody listens.
@@ -164,8 +164,8 @@ func (tr *Transcript) DecodeTurn(facts Facts) *Turn {
 	return tr.newTurn(facts)
 }
 
-// DecodeBlock adds a block of the input to the end of t, and returns its Origin
-// for the codec to fill in whole.
+// DecodeBlock adds a block of the input to the end of t, and returns its Origin. The codec must set
+// every field of the Origin, which may hold old values.
 //
 // Deprecated: Rules have no use for it. Codecs use driver.AddBlock.
 func (t *Turn) DecodeBlock(kind Kind) *Origin {
@@ -190,22 +190,25 @@ func (t *Turn) Reshaped() bool { return t.reshaped }
 // Deprecated: Rules have no use for it. Codecs use driver.Regrouped.
 func (t *Turn) Regrouped() bool { return t.regrouped }
 
-// DecodeBeforeResult sets [Facts.BeforeResult], which a codec learns late.
+// DecodeBeforeResult sets [Facts.BeforeResult], which a codec finds out only after it has started
+// t.
 //
 // Deprecated: Rules have no use for it. Codecs use driver.MarkBeforeResult.
 func (t *Turn) DecodeBeforeResult() { t.facts.BeforeResult = true }
 
-// memory is what one run leaves to the next. A Transcript itself is never
-// reused, so that a late Close cannot end somebody else's run.
-type memory struct {
+// runBuffers is the memory that one run passes on to the next, which keeps allocations from growing
+// with the turns. Without this pool a request takes 8 to 21% longer, and a small request 60%
+// longer. The Transcript itself is never reused, so that a second Close cannot end another caller's
+// run.
+type runBuffers struct {
 	links []link
 	pool  pool
 	calls []*Block // see [Transcript.callBefore]
 }
 
 var (
-	memories = sync.Pool{New: func() any { return new(memory) }}
-	noFields Layout
+	bufferPool = sync.Pool{New: func() any { return new(runBuffers) }}
+	noFields   Layout
 )
 
 // Open starts a run over a codec's source. The codec calls Close afterwards.
@@ -213,7 +216,7 @@ var (
 // Deprecated: Rules have no use for it. Codecs use driver.Open.
 func Open(ctx context.Context, source Source) *Transcript {
 	tr := &Transcript{ctx: ctx, source: source}
-	tr.memory, _ = memories.Get().(*memory)
+	tr.runBuffers, _ = bufferPool.Get().(*runBuffers)
 	tr.streamer, _ = source.Codec.(streamer)
 	tr.element = element{tr: tr, origin: Origin{
 		Doc: source.Doc, Node: source.Root, Layout: &noFields, Place: Place{Message: -1, Block: -1},
@@ -225,16 +228,16 @@ func Open(ctx context.Context, source Source) *Transcript {
 //
 // Deprecated: Rules have no use for it. Codecs use driver.Close.
 func (tr *Transcript) Close() {
-	m := tr.memory
+	m := tr.runBuffers
 	if m == nil {
 		return
 	}
 	tr.recycle()
-	*tr = Transcript{} // pooled turns still point here, and must not pin the input
+	*tr = Transcript{} // pooled turns still point to tr, and must not keep the input alive
 	if !m.pool.oversized() {
 		clear(m.links)
 		m.pool.reset()
-		memories.Put(m)
+		bufferPool.Put(m)
 	}
 }
 

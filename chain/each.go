@@ -26,6 +26,7 @@ func Once(visit func(*Transcript)) Middleware {
 	return visitor{once: visit}.wrap
 }
 
+// A visitor is the stage behind [EachTurn], [EachBlock], [EachText] and [Once].
 type visitor struct {
 	roles Role
 	kinds Kind // zero for any turn, even an empty one
@@ -39,6 +40,7 @@ func (v visitor) wrap(next Stage) Stage {
 	return &v
 }
 
+// start calls v.once, unless it has been called already.
 func (v *visitor) start(tr *Transcript) {
 	if once := v.once; once != nil {
 		v.once = nil

@@ -1,22 +1,22 @@
 package chain
 
-// EachText returns middleware that replaces each piece of text, in turns with one
-// of the roles, by what edit returns for it. With the role [System] it also reaches
-// the system prompt, and what else stands outside the turns, such as a prompt's
-// variables. Where edit changes nothing, every byte stays.
+// EachText returns middleware that replaces each piece of text, in turns with one of the roles, by
+// what edit returns for it. With the role [System] it also edits the system prompt and other text
+// outside the turns, such as a prompt's variables. Text that edit returns unchanged keeps its exact
+// bytes.
 //
-// In a request every string is text unless it is known to be a type, an id, a
-// signature or a media payload. That includes reasoning, links, file names, unknown
-// blocks and members, documents of plain text, and the names of members in arguments
-// and JSON results. The name of a tool that the request declares is an id. Where text
-// holds JSON with escapes, edit sees both the decoded strings and the whole, so it
-// should give the same answer whenever it is asked.
+// In a request every string is text unless it is known to be a type, an id, a signature or a media
+// payload. Text thus includes reasoning, links, file names, unknown blocks and members, documents
+// of plain text, and the names of members in arguments and JSON results. The name of a tool that
+// the request declares counts as an id. Where text contains JSON with escapes, edit is called on
+// the decoded strings and again on the whole text, so it must always give the same output for the
+// same input.
 //
-// Nothing is changed under a signature. Signed reasoning that would change is dropped,
-// as is a signed block of an unknown type. Other signed blocks, such as calls, give
-// way to an edited copy without the signature.
+// An edit would invalidate a block's signature. So signed reasoning that would change is dropped,
+// as is a signed block of an unknown type. Other signed blocks, such as calls, are edited and lose
+// their signature.
 //
-// In a stored session it reaches only what [Block.EditText] does.
+// In a stored session, EachText edits only the text that [Block.EditText] does.
 func EachText(roles Role, edit func(t *Turn, text string) string, reason string) Middleware {
 	return func(next Stage) Stage {
 		e := &eachText{roles: roles, edit: edit, reason: reason}
@@ -24,7 +24,8 @@ func EachText(roles Role, edit func(t *Turn, text string) string, reason string)
 	}
 }
 
-// A textEditor is described in package driver.
+// A textEditor is the function that a codec's TextEditor method returns. Package driver describes
+// it.
 type textEditor = func(o *Origin, kind Kind, edit func(string) string) (changed, unsigned bool, err error)
 
 // eachText is one run of [EachText].
@@ -37,10 +38,11 @@ type eachText struct {
 	editor textEditor
 }
 
+// start gets the codec's editor, and edits the text outside the history.
 func (e *eachText) start(tr *Transcript) {
 	var prompt *Turn
 	if e.roles&System != 0 {
-		prompt = tr.SystemPrompt() // first, so that the editor knows of its blocks
+		prompt = tr.SystemPrompt() // before TextEditor, which must know the prompt's blocks
 	}
 	if codec, ok := tr.source.Codec.(redactor); ok {
 		e.codec, e.editor = codec, codec.TextEditor()
@@ -56,6 +58,8 @@ func (e *eachText) start(tr *Transcript) {
 	e.rest(prompt, &tr.element)
 }
 
+// visit edits all text of t. If that drops reasoning, the blocks that followed the reasoning lose
+// their references to it.
 func (e *eachText) visit(t *Turn) {
 	var dropped, unlinked bool
 	for b := range t.Blocks() {
@@ -69,12 +73,12 @@ func (e *eachText) visit(t *Turn) {
 		}
 	}
 	e.rest(t, &t.element)
-	if dropped && t.Role() == Assistant && t.Empty() { // the preset fills other turns
+	if dropped && t.Role() == Assistant && t.Empty() { // the built-in rules fill empty turns of other roles
 		t.Drop("only signed content was there; drop the turn")
 	}
 }
 
-// block edits b, which is in t or inside one of its blocks, and reports whether it dropped b.
+// block edits b, which is in t or nested in one of t's blocks. It reports whether it dropped b.
 func (e *eachText) block(t *Turn, b *Block) (dropped bool) {
 	if e.editor == nil {
 		b.EditText(func(text string) string { return e.edit(t, text) }, e.reason)
@@ -104,7 +108,7 @@ func (e *eachText) block(t *Turn, b *Block) (dropped bool) {
 	return false
 }
 
-// rest edits what a turn has besides its blocks, or a transcript besides its turns.
+// rest edits the text of a turn outside its blocks, or of a transcript outside its turns.
 func (e *eachText) rest(t *Turn, of *element) {
 	if e.editor == nil {
 		return
@@ -114,6 +118,7 @@ func (e *eachText) rest(t *Turn, of *element) {
 	}
 }
 
+// apply runs the codec's editor on a block, a turn or the transcript. An error fails the run.
 func (e *eachText) apply(t *Turn, to *element, kind Kind) (changed, unsigned bool) {
 	changed, unsigned, err := e.editor(&to.origin, kind, func(text string) string { return e.edit(t, text) })
 	if err != nil && t.tr.err == nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/turnwash/turnwash/codec/anthropic"
 )
 
-// A rule of one's own, tested with a Recorder.
+// This example writes a rule that redacts keys, and tests it with a Recorder.
 func ExampleEachBlock() {
 	key := regexp.MustCompile(`sk-\w+`)
 	redact := chain.Rule{

@@ -1,7 +1,7 @@
 package chain
 
-// A Field is a part of a turn or block that every format has in some place. See
-// [Block.Holds].
+// A Field is a part of a turn or block, such as its text or its id, that each format keeps at a
+// path of its own. See [Block.Holds].
 type Field uint8
 
 // The fields. A result turn has FieldID and FieldName; the rest are for blocks.
@@ -27,7 +27,7 @@ type Facts struct {
 	Attached         bool // in one wire message with the turn before it
 	BeforeResult     bool // user content with a result after it in its wire message
 	InAssistant      bool // a result inside a wire message of the assistant
-	Running          bool // a result that keeps its call open for later ones
+	Running          bool // a partial result: more results for the same call may follow
 	Standalone       bool // a result that needs no call
 }
 

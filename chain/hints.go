@@ -2,11 +2,11 @@ package chain
 
 import "context"
 
-// Hints tell the rules what a session records and a request does not. Each
-// counts messages of the request's history from its start.
+// Hints give the rules facts that a session records but a request does not. Each hint is a number
+// of messages, counted from the start of the request's history.
 type Hints struct {
-	// BeforeCompaction is how many messages were written before the history was
-	// last compacted, which spoils the signatures of their thinking.
+	// BeforeCompaction is how many messages were written before the history was last compacted.
+	// Compaction invalidates the signatures of their thinking.
 	BeforeCompaction int
 	// OtherModel is how many messages were written before the conversation was
 	// switched to the model that the request is for.

@@ -1,17 +1,17 @@
 package chain
 
-// unattributed stands for the rule behind a change that none declared.
+// unattributed is the rule that a change is reported under when no rule is running.
 var unattributed = Rule{Name: "chain"}
 
-// A link is the entrance to one rule. It tells the transcript which rule is
-// running, so that edits are reported under the right name.
+// A link wraps the stage of one rule. It tells the transcript which rule is running, so that edits
+// are reported under the right name.
 type link struct {
 	tr    *Transcript
 	rule  *Rule
 	stage Stage
 	next  *link
-	place Place // of the turn that entered last
-	ended bool  // stages pool their state at the end, so nothing may reach them after it
+	place Place // where the last turn that the stage received stood in the input
+	ended bool  // a stage may release its state in End, so it must get no turn afterwards
 
 	// visitor is set if the stage came from [EachTurn], [EachBlock], [EachText] or [Once]. A
 	// visitor never holds a turn back, so ServeTurn runs consecutive visitors in a loop instead of
@@ -20,13 +20,14 @@ type link struct {
 	visitor *visitor
 }
 
+// start creates the rule's stage. If the stage is a visitor, start also runs its once function.
 func (l *link) start(next *link) {
 	l.next, l.stage = next, l.rule.Middleware(next)
 	v, ok := l.stage.(*visitor)
 	if !ok {
 		return
 	}
-	if v.next == Stage(next) {
+	if v.next == Stage(next) { // false if the rule has put a stage of its own after the visitor
 		l.visitor = v
 	}
 	l.tr.running = l
@@ -72,12 +73,12 @@ func (l *link) End() error {
 	return err
 }
 
-// exit stands before the sink. It reports what rules did to the stream of
-// turns without saying so.
+// exit is the last stage before the sink. It adds to the report the turns that a rule reordered or
+// swallowed without calling Move or Drop.
 type exit struct {
 	tr   *Transcript
 	sink Stage
-	last int // the highest Seq so far among turns still in their place
+	last int // the highest Seq so far among turns that no rule has made or moved
 }
 
 func (e *exit) ServeTurn(t *Turn) error {

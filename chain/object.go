@@ -7,13 +7,13 @@ import (
 	"iter"
 )
 
-// An Object gives a rule the raw JSON that the neutral model leaves out. Turns,
-// blocks and the transcript have the same methods for their own JSON.
+// An Object gives a rule access to raw JSON that turns and blocks do not model. Turns, blocks and
+// the transcript have the same methods for their own JSON.
 //
-// A path is member names joined by dots, such as "thinking.type". A step may
-// list spellings, as in "inlineData|inline_data.data": reading takes the first
-// that has a value, and writing changes all that are present. Paths are for
-// what lies outside the history and the lists of blocks, which codecs rewrite.
+// A path is member names joined by dots, such as "thinking.type". A step may list alternative
+// spellings, as in "inlineData|inline_data.data": reading takes the first spelling that has a
+// value, and writing changes all that are present. Do not use paths to edit the history or a list
+// of blocks, because the codec rewrites those lists from the turns.
 type Object struct {
 	owner *element
 	node  Node
@@ -129,9 +129,11 @@ func (tr *Transcript) checked(v Value) (_ Value, ok bool) {
 		return v, true
 	}
 	if !json.Valid(v) {
-		// The codec knows this fault by its cause, and looks whether v was copied from the input.
+		// The error wraps a json.SyntaxError. That makes the codec check whether the malformed
+		// bytes came from the input, in which case the rule is not to blame.
 		cause := json.Unmarshal(v, new(json.RawMessage))
-		tr.err = fmt.Errorf("the rule %q wrote a value that is not JSON (%w); chain.Quote makes one of a string", tr.runningRule().Name, cause)
+		tr.err = fmt.Errorf("the rule %q wrote a value that is not JSON (%w); chain.Quote makes one of a string",
+			tr.runningRule().Name, cause)
 		return nil, false
 	}
 	return bytes.TrimSpace(v), true
@@ -153,8 +155,11 @@ func (e *element) relocate() {
 	}
 }
 
+// record reports a change to e, and marks its turn as edited.
 func (e *element) record(action Action, reason string) { e.recordAbout(e.subject(), action, reason) }
 
+// recordAbout is record for an edit that may have changed the call's id. The caller gets about
+// before it makes the edit.
 func (e *element) recordAbout(about subject, action Action, reason string) {
 	if e.turn != nil {
 		e.turn.edited = true

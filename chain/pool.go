@@ -4,12 +4,13 @@ import "iter"
 
 const (
 	slabSize = 64
-	// maxPooledSlabs keeps one huge transcript from pinning its memory: about
+	// maxPooledSlabs keeps the pool from retaining the memory of a huge transcript. It allows about
 	// 16 MB of blocks.
 	maxPooledSlabs = 2048
 )
 
-// slabs hands out values whose addresses stay put, and reuses them all at once.
+// slabs allocates values in fixed-size arrays, so that pointers to them stay valid as more are
+// added. Setting used to zero makes them all available again.
 type slabs[T any] struct {
 	list []*[slabSize]T
 	used int
@@ -36,9 +37,10 @@ func (s *slabs[T]) all() iter.Seq[*T] {
 type pool struct {
 	turns  slabs[Turn]
 	blocks slabs[Block]
-	live   int
+	live   int // how many turns are still in the chain
 
-	// These lists are used only when the codec streams.
+	// These linked lists are used only when the codec is a streamer. A retired turn has left the
+	// chain but may still be read, until recycle moves it and its blocks to the free lists.
 	retired, freeTurns *Turn
 	freeBlocks         *Block
 }
@@ -84,6 +86,7 @@ func (tr *Transcript) retire(t *Turn) {
 	}
 }
 
+// recycle makes the retired turns and their blocks available for reuse.
 func (tr *Transcript) recycle() {
 	p := &tr.pool
 	for p.retired != nil {

@@ -2,30 +2,30 @@ package chain
 
 const userSide = User | Result
 
-// A Predecessor is what a stage may remember of the turn that it passed on last.
-// The zero value stands before the first turn.
+// A Predecessor remembers the turn that a stage passed on last, since the stage may not keep the
+// turn itself. The zero value means that no turn has been passed on.
 type Predecessor struct {
 	role    Role
-	isNew   bool // the input had no say in which message holds it
-	moved   bool // a rule placed or regrouped it
-	message Node // of the input, which the open wire message is written into
+	isNew   bool // a rule created or moved the turn, so it has no message in the input
+	moved   bool // a rule called Move, Join or Separate on the turn, or created it
+	message Node // the input message that the turn will be written into, or zero
 }
 
 // Role returns the role of the turn, or zero before the first.
 func (p *Predecessor) Role() Role { return p.role }
 
-// SharesMessage reports whether t, if it comes next, is written in the same wire
-// message. That happens only where results are blocks of a user message. The
-// codecs write by this very answer.
+// SharesMessage reports whether t, if it is passed on next, will be written into the same wire
+// message as the previous turn. That happens only in formats where results are blocks of a user
+// message. The codecs use this method to group turns, so the answer is exact.
 func (p *Predecessor) SharesMessage(t *Turn) bool {
 	source := &t.tr.source
 	bothUserSide := p.role&userSide != 0 && t.Role()&userSide != 0
 	switch {
 	case !source.Grouped:
 		return false
-	case t.regrouped:
+	case t.regrouped: // a rule has decided, with Join or Separate
 		return t.facts.Attached && bothUserSide
-	case p.message != 0 && t.origin.Message == p.message && !t.placed:
+	case p.message != 0 && t.origin.Message == p.message && !t.placed: // they came in one message
 		return bothUserSide || p.role == t.Role() || !p.moved
 	case p.role != Result || !bothUserSide:
 		return false
@@ -38,16 +38,17 @@ func (p *Predecessor) SharesMessage(t *Turn) bool {
 
 // Advance makes t the turn that was passed on last. Call it while you still own t.
 func (p *Predecessor) Advance(t *Turn) {
-	if home := t.home(); home != 0 || !p.SharesMessage(t) {
-		p.message = home
+	if message := t.inputMessage(); message != 0 || !p.SharesMessage(t) {
+		p.message = message
 	}
 	p.role, p.isNew, p.moved = t.Role(), t.isNew(), t.regrouped || t.placed
 }
 
 func (t *Turn) isNew() bool { return t.placed || t.origin.Message == 0 }
 
-// home returns the message of the input that t still belongs in, or zero.
-func (t *Turn) home() Node {
+// inputMessage returns the message that t came in, or zero if t is new or a rule has taken it out
+// of that message.
+func (t *Turn) inputMessage() Node {
 	if t.placed || t.facts.InAssistant && t.regrouped {
 		return 0
 	}

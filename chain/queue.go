@@ -1,9 +1,11 @@
 package chain
 
-// A Queue holds turns for a stage, first in, first out, without allocating.
-// When a long session fills memory, unedited turns give their bytes back and
-// are read again on their way out: so a stage must not keep other references to
-// a session's turns while they are queued. The zero Queue is empty.
+// A Queue holds turns for a stage, first in, first out, without allocating. The zero Queue is
+// empty.
+//
+// When a long session takes too much memory, the queue frees unedited turns and reads them from the
+// file again in Pop. A stage must therefore keep no other reference to a session's turn while the
+// turn is queued.
 type Queue struct {
 	head, tail *Turn
 	length     int
@@ -12,9 +14,11 @@ type Queue struct {
 // Len returns the number of turns held.
 func (q *Queue) Len() int { return q.length }
 
-// Push takes t and holds it last.
+// Push takes ownership of t and adds it to the end of the queue.
 func (q *Queue) Push(t *Turn) {
 	q.length++
+	// To save memory, replace t by a placeholder that holds only its number. Consecutive turns
+	// share a placeholder.
 	if tr := t.tr; tr.streamer != nil && !t.edited && tr.streamer.Crowded() {
 		seq := t.facts.Seq
 		tr.retire(t)
@@ -56,7 +60,8 @@ func (q *Queue) Pop() (*Turn, error) {
 	return tr.streamer.Reread(seq)
 }
 
-// Flush passes all the turns to next. If edit is not nil it sees each first.
+// Flush passes all the turns to next. If edit is not nil, it is called on each turn first, and may
+// drop the turn.
 func (q *Queue) Flush(next Stage, edit func(*Turn)) error {
 	for q.length > 0 {
 		t, err := q.Pop()
@@ -76,7 +81,7 @@ func (q *Queue) Flush(next Stage, edit func(*Turn)) error {
 	return nil
 }
 
-// End is Flush for the End of a stage: it then ends next.
+// End calls Flush and then next.End. A stage calls it from its own End method.
 func (q *Queue) End(next Stage, edit func(*Turn)) error {
 	if err := q.Flush(next, edit); err != nil {
 		return err

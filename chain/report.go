@@ -24,7 +24,7 @@ func (r Report) Faults() (n int) {
 	return n
 }
 
-// Cut returns how many bytes of the conversation budgets took away in all.
+// Cut returns how many bytes of the conversation the budget rules removed in total.
 func (r Report) Cut() (bytes int) {
 	for _, c := range r.Changes {
 		bytes += c.Cut
@@ -39,17 +39,17 @@ type Change struct {
 	Problem string `json:"problem"` // what is wrong
 	Fix     string `json:"fix"`     // what is done about it
 	Place
-	// Cut is how many bytes of the conversation a budget took away, with a note in their place.
+	// Cut is how many bytes of the conversation a budget rule removed and replaced with a note.
 	Cut int `json:"cut,omitempty"`
-	// CallID and Tool name the call, if the change is to a tool call or its result. They are
-	// as the rule found them, cut to 128 bytes, and empty where the transcript does not say.
+	// CallID and Tool identify the call, if the change is to a tool call or its result. They are as
+	// the rule found them, cut to 128 bytes. They are empty if the transcript lacks them.
 	CallID string `json:"callId,omitempty"`
 	Tool   string `json:"tool,omitempty"`
 	// Fault is set if the change mends something that the target is known to refuse. Any
 	// other change is tidying. Package provider sets it, since a chain knows no target.
 	Fault bool `json:"fault,omitempty"`
-	// CustomID names the request, if it is one of a batch. It is cut to 128 bytes, and has
-	// U+FFFD for each character that is not printable. Offset then counts through the batch.
+	// CustomID identifies the request if it is part of a batch, in which case Offset counts from
+	// the start of the batch. It is cut to 128 bytes, with U+FFFD for each unprintable character.
 	CustomID string `json:"customId,omitempty"`
 }
 
@@ -78,8 +78,8 @@ const (
 	Rewritten Action = "rewrite"
 )
 
-// A Place is a position in the input. Something new has the place of what it
-// was made for.
+// A Place is a position in the input. A turn or block that a rule inserts has the place of the
+// input that it was inserted for: a stand-in result has the place of its call.
 type Place struct {
 	// Offset is where the block, turn or session line starts, in bytes.
 	Offset int64 `json:"offset"`
@@ -110,14 +110,15 @@ func (p Place) String() string {
 	return text
 }
 
-// CountCut says that the next change cuts so many bytes; see [Change.Cut].
+// CountCut adds bytes to the [Change.Cut] of the next change that is reported.
 func (tr *Transcript) CountCut(bytes int) { tr.cut += max(bytes, 0) }
 
+// record counts a change against the limit, and passes it to the listener if there is one.
 func (tr *Transcript) record(about subject, action Action, place Place, reason string) {
 	cut := tr.cut
 	tr.changes, tr.cut = tr.changes+1, 0
 	if action == Inserted {
-		tr.changes += 3 // for the memory that it takes
+		tr.changes += 3 // an insertion counts as four changes, because it takes more memory
 	}
 	if limit := tr.source.MaxChanges; limit > 0 && tr.changes > limit && tr.err == nil {
 		tr.err = tr.source.ErrTooManyChanges
@@ -128,7 +129,7 @@ func (tr *Transcript) record(about subject, action Action, place Place, reason s
 	problem, fix, _ := strings.Cut(reason, "; ")
 	tr.source.OnChange(Change{
 		Rule: tr.runningRule().Name, Action: action, Problem: problem, Fix: fix, Place: place, Cut: cut,
-		CallID: tr.keepName(about.id), Tool: tr.keepName(about.tool),
+		CallID: tr.copyName(about.id), Tool: tr.copyName(about.tool),
 	})
 }
 

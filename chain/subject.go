@@ -7,11 +7,12 @@ import (
 	"strings"
 )
 
-// A subject is the tool call that a change is about. The zero value is none. An edit
-// that overwrites or removes the id takes its subject first.
+// A subject is the tool call that a change is about. The zero value means no call. An edit that
+// overwrites or removes the id must get the subject before it does so.
 type subject struct{ id, tool Value }
 
-// subject returns the call that e is, answers, or is part of the answer to.
+// subject returns the tool call that e belongs to. The element may be the call itself, its result,
+// or a block of its result.
 func (e *element) subject() subject {
 	switch {
 	case e.turn == nil || e.tr.source.OnChange == nil:
@@ -19,19 +20,20 @@ func (e *element) subject() subject {
 	case e.kind&(Call|ServerCall|ServerResult) != 0:
 		return subject{e.field(FieldID), e.field(FieldName)}
 	case e.turn.Role() == Result:
-		return e.turn.answered()
+		return e.turn.answeredCall()
 	}
 	return subject{}
 }
 
-// answered returns the call that the result t answers, as far as that is known.
-func (t *Turn) answered() subject {
+// answeredCall returns the id and the tool of the call that the result t answers. The tool is nil
+// if the call cannot be found.
+func (t *Turn) answeredCall() subject {
 	about := subject{t.ID(), t.Name()}
 	if !about.tool.Blank() {
 		return about
 	}
 	call := t.call
-	if call == nil && !t.tr.IsSession() { // a session's calls are gone by now
+	if call == nil && !t.tr.IsSession() { // a session's earlier calls have been recycled
 		call = t.tr.callBefore(t)
 	}
 	if call != nil {
@@ -40,10 +42,10 @@ func (t *Turn) answered() subject {
 	return about
 }
 
-// callBefore returns the nearest earlier call with the id of a result that is not paired
-// yet, or nil. Unlike [Turn.Tool] it does not parse the request again.
+// callBefore finds the call for a result that is not paired yet: the nearest earlier call with the
+// same id, or nil. Unlike [Turn.Tool], it does not parse the request again.
 func (tr *Transcript) callBefore(result *Turn) *Block {
-	const farthest = 256 // so that many orphans cost no quadratic time
+	const farthest = 256 // calls to search back, so that many orphaned results do not take quadratic time
 	id := result.ID()
 	if id.Blank() || len(id) > longestName {
 		return nil
@@ -70,10 +72,10 @@ func (tr *Transcript) callBefore(result *Turn) *Block {
 // longestName bounds an id or a tool's name in a report, in bytes.
 const longestName = 128
 
-// keepName returns a copy of the string v for a report, cut short if need be. Any other
-// value might hold text, and gives "". The copies share buffers, so that a report does not
-// allocate for each change.
-func (tr *Transcript) keepName(v Value) string {
+// copyName returns a copy of the string v for a report, cut to longestName bytes. It returns "" if
+// v is not a string, since an object or array might hold text of the conversation. The copies share
+// buffers, so that a report does not allocate for each change.
+func (tr *Transcript) copyName(v Value) string {
 	const smallestBuffer, largestBuffer = 512, 64 << 10
 	if !v.IsString() {
 		return ""

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Text returns what t says, with a line feed between the pieces. The strings of a
-// JSON result count. Reasoning and the arguments of calls do not.
+// Text returns the text of t, with a line feed between the pieces. It includes the strings of a
+// JSON result, but not reasoning or the arguments of calls.
 func (t *Turn) Text() string {
 	var pieces []string
 	for b := range t.Blocks() {
@@ -21,8 +21,7 @@ func (t *Turn) Text() string {
 	return strings.Join(pieces, "\n")
 }
 
-// SetText puts one text in the place of all that [Turn.Text] reads. Media,
-// reasoning and calls stay.
+// SetText replaces everything that [Turn.Text] reads by one text. Media, reasoning and calls stay.
 func (t *Turn) SetText(text, reason string) {
 	if t.Text() == text {
 		return
@@ -53,11 +52,11 @@ func (t *Turn) EditText(edit func(string) string, reason string) {
 	}
 }
 
-// EditText replaces each piece of text in b by what edit returns for it: the
-// string of a text block, each string value in a JSON result or a call's
-// arguments, and the text inside blocks such as search results. Names of members
-// stay. So does reasoning, which cannot be edited under its signature. It suits
-// rules that shorten text; to redact, use [EachText], which reaches every string.
+// EditText replaces each piece of text in b by what edit returns for it: the string of a text
+// block, each string value in a JSON result or a call's arguments, and the text inside blocks such
+// as search results. It leaves the names of members alone, and also reasoning, whose signature an
+// edit would invalidate. It suits rules that shorten text. To redact, use [EachText], which reaches
+// every string.
 func (b *Block) EditText(edit func(string) string, reason string) {
 	switch b.kind {
 	case Text, Data:
@@ -71,16 +70,18 @@ func (b *Block) EditText(edit func(string) string, reason string) {
 	default:
 	}
 	for path := range strings.FieldsSeq(b.origin.Layout.Prose) {
-		if edited := editStrings(b.Member(path), edit, proseKeeps); edited != nil {
+		if edited := editStrings(b.Member(path), edit, nonTextMembers); edited != nil {
 			b.SetMember(path, edited, reason)
 		}
 	}
 }
 
-// proseKeeps are the members, among nested blocks, whose strings are not text.
-const proseKeeps = `"type" "data" "media_type" "file_id" "ttl" "encrypted_content" "encrypted_stdout" "error_code"`
+// nonTextMembers lists the quoted names of the members whose strings are not text, in the nested
+// blocks that [Layout.Prose] points to.
+const nonTextMembers = `"type" "data" "media_type" "file_id" "ttl" ` +
+	`"encrypted_content" "encrypted_stdout" "error_code"`
 
-// editArguments also reaches into arguments that are JSON inside a string.
+// editArguments is editStrings for a call's arguments, which may be JSON inside a string.
 func editArguments(v Value, edit func(string) string) Value {
 	inner := v.Bytes()
 	if !v.IsString() || !json.Valid(inner) {
@@ -92,8 +93,8 @@ func editArguments(v Value, edit func(string) string) Value {
 	return nil
 }
 
-// editStrings returns v with its string values edited, or nil if none changes.
-// It spares the members whose quoted names are in keeps.
+// editStrings returns v with its string values edited, or nil if none changes. It skips the members
+// whose quoted names are in keeps.
 func editStrings(v Value, edit func(string) string, keeps string) (edited Value) {
 	copied, spared := 0, -1
 	for at := 0; ; {
@@ -124,7 +125,8 @@ func editStrings(v Value, edit func(string) string, keeps string) (edited Value)
 
 const spacing = " \t\r\n"
 
-// nextString returns the span of the first string from a place outside any, or -1.
+// nextString returns the span of the first JSON string from v[at] on, quotes included, or -1 if
+// there is none. The index at must not be inside a string.
 func nextString(v Value, at int) (start, end int) {
 	n := bytes.IndexByte(v[at:], '"')
 	if n < 0 {

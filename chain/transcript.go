@@ -15,14 +15,14 @@ type Transcript struct {
 	source   Source
 	streamer streamer
 	changes  int
-	cut      int  // for the next change
+	cut      int  // the Cut of the next change
 	roles    Role // of the turns decoded so far
 	kinds    Kind
 
-	names       strings.Builder // holds the ids and tools of recent changes
-	callsListed bool            // memory.calls is of this run
+	names       strings.Builder // the buffer of copyName
+	callsListed bool            // whether runBuffers.calls has been filled in this run
 
-	*memory
+	*runBuffers
 	running *link
 	exit    exit
 	prompt  *Turn
@@ -35,19 +35,20 @@ func (tr *Transcript) Context() context.Context { return tr.ctx }
 // IsSession reports whether tr is a stored session and not a request.
 func (tr *Transcript) IsSession() bool { return tr.source.Input == nil }
 
-// Stateful reports whether part of the history is on the server, so that a
-// result may answer a call that is not in sight.
+// Stateful reports whether part of the history is stored on the server. A result may then answer a
+// call that is not in the request.
 func (tr *Transcript) Stateful() bool { return tr.source.Stateful || tr.source.Referring }
 
-// ForgetReferences says that the references to stored items are being dropped, so
-// that they no longer make the request stateful.
+// ForgetReferences tells the transcript that the caller is dropping all references to items stored
+// on the server. From then on, those references do not make Stateful true.
 func (tr *Transcript) ForgetReferences() { tr.source.Referring = false }
 
 // Images returns the number of images in the input.
 func (tr *Transcript) Images() int { return tr.source.Codec.Images() }
 
-// Overhead returns how many bytes of a request stand outside its history, and how many
-// inside it belong to no block. With [Turn.Size] they make up its size.
+// Overhead returns how many bytes of a request are outside its history, and how many are inside the
+// history but in no block. These two and the [Turn.Size] of every turn add up to the size of the
+// request.
 func (tr *Transcript) Overhead() (outside, framing int) {
 	if codec, ok := tr.source.Codec.(inspector); ok {
 		return codec.Overhead()
@@ -55,9 +56,9 @@ func (tr *Transcript) Overhead() (outside, framing int) {
 	return 0, 0
 }
 
-// SystemPrompt returns the system prompt of a request as a turn, to read and edit
-// until the run ends. It is empty if there is none yet, and nil for a session.
-// Where a format keeps the prompt in its history, this is the first message.
+// SystemPrompt returns the system prompt of a request as a turn, which may be read and edited until
+// the run ends. The turn is empty if the request has no prompt, and nil for a session. In formats
+// that keep the prompt in the history, it is the first message.
 func (tr *Transcript) SystemPrompt() *Turn {
 	if codec, ok := tr.source.Codec.(prompter); ok && tr.prompt == nil {
 		tr.prompt = codec.SystemPrompt()
@@ -65,9 +66,9 @@ func (tr *Transcript) SystemPrompt() *Turn {
 	return tr.prompt
 }
 
-// MayHold reports whether the input can have a turn with one of the roles, or a
-// block of one of the kinds. It is exact for a request, and true for a session.
-// An earlier rule can add turns of any role, and text, but no other kind of block.
+// MayHold reports whether the input can have a turn with one of the roles, or a block of one of the
+// kinds. It is exact for a request, and always true for a session. It ignores what earlier rules
+// add, which can be turns of any role and text blocks, but no other kind of block.
 func (tr *Transcript) MayHold(roles Role, kinds Kind) bool {
 	return tr.IsSession() || tr.roles&roles != 0 || tr.kinds&kinds != 0
 }
@@ -84,8 +85,8 @@ func (tr *Transcript) ResultAhead(key Value, seq int) bool {
 // Input returns the body of a request as it came, and nil for a session.
 func (tr *Transcript) Input() []byte { return tr.source.Input }
 
-// Overwrite replaces bytes of a request's Input, inside one string, with as
-// many others. The caller's own buffer is not written to.
+// Overwrite replaces len(with) bytes of a request's Input, starting at offset. The bytes must all
+// be inside one JSON string. The buffer that the request was parsed from is not modified.
 func (tr *Transcript) Overwrite(offset int, with []byte, reason string) {
 	input := tr.Input()
 	if offset < 0 || offset > len(input)-len(with) || !json.Valid([]byte(`"`+string(with)+`"`)) {
@@ -99,8 +100,9 @@ func (tr *Transcript) Overwrite(offset int, with []byte, reason string) {
 	tr.record(subject{}, Rewritten, Place{Offset: int64(offset), Message: -1, Block: -1}, reason)
 }
 
-// NewTurn returns a system, user or assistant turn that holds text, or no block if
-// that is empty. The caller owns it. It is reported at the turn that the running rule received last.
+// NewTurn returns a system, user or assistant turn with this text, or without any block if text is
+// empty. The caller owns the turn. The report gives the insertion the place of the last turn that
+// the running rule received.
 func (tr *Transcript) NewTurn(role Role, text, reason string) *Turn {
 	role = tr.writable(role)
 	o, _ := tr.source.Codec.NewTurn(nil, role, nil)
@@ -110,7 +112,8 @@ func (tr *Transcript) NewTurn(role Role, text, reason string) *Turn {
 	return t
 }
 
-// writable returns the role that a new or recast turn is written with.
+// writable returns the role that a new or recast turn gets: the given role if the format can write
+// such a message, and otherwise User.
 func (tr *Transcript) writable(role Role) Role {
 	if role == Assistant || role == System && !tr.source.NoSystemRole {
 		return role

@@ -34,9 +34,9 @@ func (r Role) String() string {
 type state uint8
 
 const (
-	live state = iota
-	retired
-	parked
+	live    state = iota // in the chain
+	retired              // dropped, merged into another turn, or passed to the sink
+	parked               // a placeholder in a Queue, for turns that will be read again
 )
 
 // A Turn is what one party said, or the result of one call. A wire message
@@ -47,17 +47,20 @@ type Turn struct {
 	facts Facts
 
 	first, last *Block
-	dropped     *Block // linked by prev, until the turn is recycled
-	kinds       Kind   // may still hold kinds of removed blocks, if stale
-	stale       bool
+	dropped     *Block // the dropped blocks, linked by prev, kept until the turn is recycled
+	kinds       Kind   // the kinds of the blocks
+	stale       bool   // kinds may include the kinds of removed blocks
 
-	state                               state
-	edited, reshaped, placed, regrouped bool
+	state     state
+	edited    bool // a rule has changed the turn in any way
+	reshaped  bool // see [Turn.Reshaped]
+	placed    bool // see [Turn.Placed]
+	regrouped bool // see [Turn.Regrouped]
 
-	call   *Block // that a result answers
-	holder *link
-	next   *Turn // in a Queue or a free list
-	parked int   // how many turns of the input a parked turn stands for
+	call   *Block // the call that a result answers
+	holder *link  // the rule that received or created the turn last
+	next   *Turn  // the next turn in a Queue or a free list
+	parked int    // how many turns of the input a parked turn stands for
 }
 
 // Transcript returns the transcript that t belongs to.
@@ -80,8 +83,8 @@ func (t *Turn) ID() Value { return t.field(FieldID) }
 // result. [Turn.Tool] has it in every format.
 func (t *Turn) Name() Value { return t.field(FieldName) }
 
-// Tool returns the name of the tool that a result is from. It is empty for other
-// turns, and for a result that neither names its tool nor has a call in sight.
+// Tool returns the name of the tool that a result is from. It is empty for other turns, and for a
+// result that does not name its tool and whose call is not in the transcript.
 func (t *Turn) Tool() string {
 	if t.Role() != Result {
 		return ""
@@ -93,21 +96,23 @@ func (t *Turn) Tool() string {
 	return name.String()
 }
 
-// MayAnswer reports whether the result t is of the type that a call takes.
+// MayAnswer reports whether the result t has the right type for call. In the Responses API, for
+// example, a "shell_call_output" cannot answer a "function_call".
 func (t *Turn) MayAnswer(call *Block) bool {
 	codec, ok := t.tr.source.Codec.(inspector)
 	return !ok || codec.MayAnswer(t, call)
 }
 
-// Pair notes for later rules that the result t answers a call. It changes nothing.
+// Pair records that the result t answers call, so that later rules can ask [Turn.Call]. It does not
+// change the output.
 func (t *Turn) Pair(call *Block) {
 	if !t.tr.IsSession() { // a session's blocks are recycled during the run
 		t.call = call
 	}
 }
 
-// Call returns the call that a result of a request was paired with, or nil. It
-// may be read, but belongs to a later stage.
+// Call returns the call that a result was paired with, or nil. It is always nil in a session. The
+// call has already been passed on to a later stage, so it may be read but not edited.
 func (t *Turn) Call() *Block { return t.call }
 
 // Size returns how many bytes of JSON the blocks of t take.
@@ -124,16 +129,16 @@ func (t *Turn) Placed() bool { return t.placed }
 // Emptied reports whether rules have left t without any block.
 func (t *Turn) Emptied() bool { return t.first == nil && t.reshaped }
 
-// HasUnknown reports whether the message of t has a member that its codec does not
-// know, such as a setting or a list of tools. It may be what the message is for, so
-// a turn that has one is not empty.
+// HasUnknown reports whether the message of t has a member that its codec does not know, such as a
+// setting or a list of tools. The message may exist only to carry that member, so such a turn does
+// not count as empty.
 func (t *Turn) HasUnknown() bool {
 	codec, ok := t.tr.source.Codec.(inspector)
 	return ok && codec.HasUnknown(t)
 }
 
-// Resumed reports whether t is a last assistant turn that the request asks the model
-// to go on with. It is no prefill, and must go back unfinished as it is.
+// Resumed reports whether t is the last assistant turn of a request that asks the model to resume
+// an interrupted reply. Such a turn is not a prefill, and must be sent unfinished, as it is.
 func (t *Turn) Resumed() bool {
 	codec, ok := t.tr.source.Codec.(inspector)
 	return ok && codec.Resumed(t)
@@ -161,7 +166,8 @@ func (t *Turn) Blocks() iter.Seq[*Block] {
 	}
 }
 
-// AllBlocks is Blocks, with the blocks of each [Block.Inner] before it.
+// AllBlocks is like Blocks, but also yields the blocks of each [Block.Inner], before the block that
+// holds them.
 func (t *Turn) AllBlocks() iter.Seq[*Block] {
 	return func(yield func(*Block) bool) { t.walk(yield) }
 }
@@ -202,7 +208,7 @@ func (e *element) message() Object {
 	return Object{e, e.origin.Message}
 }
 
-// link puts b before another block of t, or last if that is nil.
+// link inserts b into t before the given block, or at the end if that block is nil.
 func (t *Turn) link(b, before *Block) {
 	b.turn, b.next, b.prev = t, before, t.last
 	if before != nil {

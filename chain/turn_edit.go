@@ -1,6 +1,7 @@
 package chain
 
-// bareText is the layout of text that a rule adds. The codec makes a block of it.
+// bareText is the layout of text that a rule adds. It is a plain string until the codec writes it
+// as a block.
 var bareText = Layout{Bare: true}
 
 // Drop removes t from the transcript.
@@ -16,7 +17,8 @@ func (t *Turn) Drop(reason string) {
 	}
 }
 
-// isOutsideHistory reports whether t is a system prompt that no stage is served.
+// isOutsideHistory reports whether t is a system prompt that is not part of the history, and so
+// does not pass through the stages.
 func (t *Turn) isOutsideHistory() bool {
 	return t == t.tr.prompt && t.origin.Place.Message < 0
 }
@@ -61,7 +63,7 @@ func (t *Turn) Take(b *Block, reason string) {
 func (t *Turn) take(b *Block) {
 	b.turn.unlink(b)
 	if o := &b.origin; o.Doc != t.origin.Doc {
-		// The other document goes when its turn does.
+		// Copy the block's JSON, because its document is released together with its old turn.
 		o.Doc, o.Node, o.Message = t.origin.Doc, t.origin.Doc.New(o.Doc.Value(o.Node)), 0
 		b.relocate()
 	}
@@ -102,14 +104,15 @@ func (t *Turn) Recast(role Role, reason string) {
 	t.recordAbout(about, Converted, reason)
 }
 
-// Move reports that the caller is sending t on at another place than it came.
+// Move reports that the caller is passing t on out of its original order. It does not itself move
+// the turn.
 func (t *Turn) Move(reason string) {
 	t.placed = true
 	t.record(Moved, reason)
 }
 
-// Join puts t, a result or user turn, in the wire message of the result or user
-// turn before it, in formats where results are blocks of a message.
+// Join puts t, a result or user turn, into the wire message of the result or user turn before it.
+// It does nothing unless results are blocks of a message in this format.
 func (t *Turn) Join(reason string) {
 	if t.tr.source.Grouped && t.Role()&userSide != 0 {
 		t.facts.Attached, t.regrouped = true, true

@@ -23,8 +23,8 @@ func (v Value) Exists() bool { return len(v) > 0 && v[0] != 'n' }
 // IsString reports whether v is a string.
 func (v Value) IsString() bool { return len(v) > 1 && v[0] == '"' }
 
-// isPlainString reports whether v is a valid string without escapes, as new ids
-// are. It spares each of them a call to json.Valid.
+// isPlainString reports whether v is a valid JSON string without escapes. Rewritten ids are such
+// strings, and this test is cheaper for them than json.Valid.
 func (v Value) isPlainString() bool {
 	if !v.IsString() || v[len(v)-1] != '"' {
 		return false
@@ -93,8 +93,8 @@ func (v Value) Blank() bool {
 	return true
 }
 
-// leadingRune decodes the first rune of a string's body, exactly enough to tell
-// white space from the rest.
+// leadingRune decodes the first rune of the contents of a JSON string. Escapes are decoded only as
+// far as is needed to tell white space from other runes.
 func leadingRune(text []byte) (r rune, size int) {
 	if text[0] != '\\' || len(text) < 2 {
 		return utf8.DecodeRune(text)

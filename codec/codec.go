@@ -2,8 +2,8 @@
 // package for each format. A codec holds what is particular to its format, and
 // makes no repair: whatever no rule touches comes out byte for byte.
 //
-// This package has what they share. Most programs reach them through package
-// provider; a test of a rule can parse a body and stream it into a
+// This package has the types that all codecs share. Most programs use the codecs through package
+// provider. A test of a rule can use one directly, to parse a body and stream it into a
 // [chain.Recorder].
 package codec
 
@@ -37,22 +37,22 @@ type Request interface {
 	// Member returns the value at a path from the top, as [chain.Object] does.
 	Member(path string) chain.Value
 
-	// Rewrite runs the chain. If that changes the body it appends the new one to
-	// dst, and then reports the changes; otherwise it returns dst, and false.
+	// Rewrite runs the chain. If the body changes, Rewrite appends the new body to dst, passes the
+	// changes to run.OnChange, and returns true. Otherwise it returns dst and false.
 	Rewrite(ctx context.Context, dst []byte, run Run) (out []byte, changed bool, err error)
 
 	// Stream runs the chain into sink.
 	Stream(ctx context.Context, sink chain.Stage, run Run) error
 
-	// Compose calls fill with a stage that takes turns of any format. It appends
-	// the body to dst with those turns added to its history.
+	// Compose calls fill with a stage that accepts turns from a transcript of any format. It then
+	// appends to dst the body with those turns added to its history.
 	Compose(dst []byte, fill func(chain.Stage) error) ([]byte, error)
 
 	// Release ends all use of the request. A second call does nothing.
 	Release()
 }
 
-// A SyntaxError says where input stops being what it should be.
+// A SyntaxError says where and why the input is malformed.
 type SyntaxError struct {
 	Line   int   // of a session, from 1; 0 in a request
 	Offset int64 // in bytes, from the start of the input

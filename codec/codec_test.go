@@ -20,10 +20,12 @@ import (
 
 type format struct {
 	parse func([]byte) (codec.Request, error)
-	// body has the text "target" once, and odd spacing, escapes and numbers.
+	// body contains the text "target" once. Its unusual spacing, escapes and numbers must survive
+	// an edit.
 	body  string
 	turns []string
-	// history is the list in which composed holds the turns of the Anthropic body.
+	// history names the member that holds the messages. composed is the expected value of that
+	// member when the turns of the Anthropic body are written in this format.
 	history, composed string
 }
 
@@ -33,12 +35,15 @@ var formats = map[string]format{
 		body: `{ "top_p":1.0E0, "messages" : [
  {"content":"target" , "role":"user"},
  {"role":"assistant","content":[{"type":"thinking","thinking":"\u00e9","signature":"s"}, {"type":"tool_use","id":"a","name":"f","input":{"n":1}}]},
- {"role":"user","content":[ {"type":"tool_result","tool_use_id":"a","is_error":true,"content":"no"}, {"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}} ]}
+ {"role":"user","content":[ {"type":"tool_result","tool_use_id":"a","is_error":true,"content":"no"},
+ {"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}} ]}
 ] }`,
 		turns:   []string{"user: text(target)", "assistant: thinking(é)* call(a)", "result(a)!: text(no)", "user: image"},
 		history: "messages",
-		composed: `[{"role":"user","content":"target"},{"role":"assistant","content":[{"type":"thinking","thinking":"é","signature":"s"},{"type":"tool_use","id":"a","name":"f","input":{"n":1}}]},
-{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","is_error":true,"content":"no"},{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}}]}]`,
+		composed: `[{"role":"user","content":"target"},{"role":"assistant","content":[{"type":"thinking","thinking":"é","signature":"s"},
+{"type":"tool_use","id":"a","name":"f","input":{"n":1}}]},
+{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","is_error":true,"content":"no"},
+{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}}]}]`,
 	},
 	"chat": {
 		parse: chat.Parse,
@@ -50,7 +55,8 @@ var formats = map[string]format{
 ] }`,
 		turns:   []string{"system: text(a/b)", "other:", "user: text(target) image other", "assistant: thinking(x) call(a)", `result(a): data({"n":1})`},
 		history: "messages",
-		composed: `[{"role":"user","content":"target"},{"role":"assistant","reasoning_content":"é","tool_calls":[{"id":"a","type":"function","function":{"name":"f","arguments":"{\"n\":1}"}}]},
+		composed: `[{"role":"user","content":"target"},
+{"role":"assistant","reasoning_content":"é","tool_calls":[{"id":"a","type":"function","function":{"name":"f","arguments":"{\"n\":1}"}}]},
 {"role":"tool","tool_call_id":"a","content":"no"},{"role":"user","content":[{"type":"image_url","image_url":{"url":"data:image/png;base64,AAAA"}}]}]`,
 	},
 	"responses": {
@@ -64,7 +70,8 @@ var formats = map[string]format{
 		turns:   []string{"user: text(a/b)", "assistant: thinking()* other text(target) other call(a)", "result(a): text(1)", "other:"},
 		history: "input",
 		composed: `[{"role":"user","content":"target"},{"type":"function_call","call_id":"a","name":"f","arguments":"{\"n\":1}"},
-{"type":"function_call_output","call_id":"a","output":"no"},{"role":"user","content":[{"type":"input_image","detail":"auto","image_url":"data:image/png;base64,AAAA"}]}]`,
+{"type":"function_call_output","call_id":"a","output":"no"},
+{"role":"user","content":[{"type":"input_image","detail":"auto","image_url":"data:image/png;base64,AAAA"}]}]`,
 	},
 	"gemini": {
 		parse: gemini.Parse,
@@ -75,8 +82,10 @@ var formats = map[string]format{
 ]} }`,
 		turns:   []string{"user: text(target) image file", "assistant: thinking(x) call()* other", `result(): data({"n":1})`},
 		history: "contents",
-		composed: `[{"role":"user","parts":[{"text":"target"}]},{"role":"model","parts":[{"thought":true,"text":"é","thoughtSignature":"s"},{"functionCall":{"id":"a","name":"f","args":{"n":1}}}]},
-{"role":"user","parts":[{"functionResponse":{"id":"a","response":{"error":"no"}}}]},{"role":"user","parts":[{"inlineData":{"mimeType":"image/png","data":"AAAA"}}]}]`,
+		composed: `[{"role":"user","parts":[{"text":"target"}]},{"role":"model","parts":[{"thought":true,"text":"é","thoughtSignature":"s"},
+{"functionCall":{"id":"a","name":"f","args":{"n":1}}}]},
+{"role":"user","parts":[{"functionResponse":{"id":"a","response":{"error":"no"}}}]},
+{"role":"user","parts":[{"inlineData":{"mimeType":"image/png","data":"AAAA"}}]}]`,
 	},
 	"interactions": {
 		parse: interactions.Parse,
@@ -104,8 +113,10 @@ var formats = map[string]format{
 ] }`,
 		turns:   []string{"user: text(a/b) file other", "assistant: thinking()* call(a)", "result(a)!: data([1]) text(target)"},
 		history: "messages",
-		composed: `[{"role":"user","content":[{"text":"target"}]},{"role":"assistant","content":[{"reasoningContent":{"reasoningText":{"text":"é","signature":"s"}}},{"toolUse":{"toolUseId":"a","name":"f","input":{"n":1}}}]},
-{"role":"user","content":[{"toolResult":{"toolUseId":"a","status":"error","content":[{"text":"no"}]}},{"image":{"format":"png","source":{"bytes":"AAAA"}}}]}]`,
+		composed: `[{"role":"user","content":[{"text":"target"}]},
+{"role":"assistant","content":[{"reasoningContent":{"reasoningText":{"text":"é","signature":"s"}}},{"toolUse":{"toolUseId":"a","name":"f","input":{"n":1}}}]},
+{"role":"user","content":[{"toolResult":{"toolUseId":"a","status":"error","content":[{"text":"no"}]}},
+{"image":{"format":"png","source":{"bytes":"AAAA"}}}]}]`,
 	},
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// requireLinear fails if work allocates more than a fixed amount and so much for each byte
-// of its input. That is all it ever allocates, so far more than it holds at once.
+// requireLinear fails if work allocates more than fixed bytes plus 2,000 for each byte of input. It
+// counts all allocations, which add up to far more than the peak memory.
 func requireLinear(t *testing.T, input []byte, fixed uint64, work func()) {
 	t.Helper()
 	const perByte = 2000
@@ -22,8 +22,8 @@ func requireLinear(t *testing.T, input []byte, fixed uint64, work func()) {
 	require.LessOrEqual(t, sample[0].Value.Uint64()-before, fixed+perByte*uint64(len(input)), "bytes allocated for %d of input", len(input))
 }
 
-// fixedCost covers pools that are empty, and a preset that is not cached yet.
+// fixedCost allows for filling empty pools, and for building a chain that is not cached yet.
 const fixedCost = 8 << 20
 
-// fewPixels keeps images within that. What decoding may cost has limits of its own.
+// fewPixels keeps the decoding of images within fixedCost. Larger images have their own limits.
 var fewPixels = provider.WithImagePixels(1 << 16)

@@ -23,7 +23,7 @@ import (
 var (
 	copyLabels = mw.ToolLabels{Call: "CALL", Result: "OUTPUT"}
 	pairing    = mw.PairToolCalls(mw.Pairing{StandIn: "lost", Filler: "Go on.", Labels: copyLabels})
-	// cures make every sort of edit between them.
+	// cures are sets of rules that together make every kind of edit.
 	cures = map[string][]chain.Middleware{
 		"nothing":       nil,
 		"pairing":       {pairing},
@@ -41,7 +41,8 @@ var (
 	}
 )
 
-// outline lists the blocks that a chain leaves of a session, each with its role and its call.
+// outline runs the rules over a session and returns a line for each remaining block, with its role,
+// kind, call id and text.
 func outline(t *testing.T, stored []byte, rules chain.Chain) (lines []string) {
 	t.Helper()
 	s, err := session.Open(t.Context(), bytes.NewReader(stored), 0)
@@ -50,7 +51,7 @@ func outline(t *testing.T, stored []byte, rules chain.Chain) (lines []string) {
 	list := chain.EachTurn(chain.AnyRole, func(turn *chain.Turn) {
 		role := turn.Role().String() + " " + turn.ID().String()
 		if turn.Role() == chain.OtherRole {
-			role = "user " // an agent's own notice is the user's to a model
+			role = "user " // a model receives an agent's notices as user messages
 		}
 		afterText := false
 		for b := range turn.Blocks() {
@@ -67,7 +68,8 @@ func outline(t *testing.T, stored []byte, rules chain.Chain) (lines []string) {
 	return lines
 }
 
-// copied returns the copy that the rules make of a session, in a scratch home.
+// copied applies the rules to a session, writes the copy into a scratch home directory, and returns
+// its bytes.
 func copied(t *testing.T, stored []byte, rules chain.Chain) []byte {
 	t.Helper()
 	home := t.TempDir()
@@ -87,7 +89,10 @@ func copied(t *testing.T, stored []byte, rules chain.Chain) []byte {
 var ids = regexp.MustCompile(`"(sessionId|id|session_id|thread_id)": ?"[^"]*"|\r`)
 
 func TestACopyHoldsWhatTheRulesLeft(t *testing.T) {
-	paths := []string{"../testdata/session.jsonl", "../testdata/claude-code.jsonl", "../testdata/codex.jsonl", "../testdata/gemini-cli.jsonl", "../testdata/gemini-cli.json"}
+	paths := []string{
+		"../testdata/session.jsonl", "../testdata/claude-code.jsonl", "../testdata/codex.jsonl",
+		"../testdata/gemini-cli.jsonl", "../testdata/gemini-cli.json",
+	}
 	if corpus := os.Getenv("TURNWASH_CORPUS"); corpus != "" {
 		sessions, _ := filepath.Glob(filepath.Join(corpus, "sessions", "*.jsonl"))
 		agents, _ := filepath.Glob(filepath.Join(corpus, "agents", "*", "*.jsonl"))
@@ -104,7 +109,7 @@ func TestACopyHoldsWhatTheRulesLeft(t *testing.T) {
 				}
 				written := copied(t, stored, rules)
 				want, got := outline(t, stored, rules), outline(t, written, chain.Chain{})
-				if name == "tools as text" { // parallel results then stand in the order in which they came
+				if name == "tools as text" { // as text, the results of parallel calls may be stored in another order
 					slices.Sort(want)
 					slices.Sort(got)
 				}
@@ -126,7 +131,7 @@ func TestACopyHoldsWhatTheRulesLeft(t *testing.T) {
 	}
 }
 
-// FuzzCopy wants a copy that can be read again, of any session that can be read.
+// FuzzCopy checks that the copy of any readable session is readable too.
 func FuzzCopy(f *testing.F) {
 	for _, name := range []string{"session", "claude-code", "codex"} {
 		stored, err := os.ReadFile("../testdata/" + name + ".jsonl")
@@ -144,8 +149,9 @@ func FuzzCopy(f *testing.F) {
 			return
 		}
 		defer s.Close()
-		// opencode takes a copy only through its own command.
-		if summary, err := s.Summary(); err != nil || summary.Agent == "opencode" || s.Stream(t.Context(), new(chain.Recorder), codec.Run{Chain: rules}, session.View{}) != nil {
+		// opencode is skipped, because its copy must be imported by the opencode command.
+		if summary, err := s.Summary(); err != nil || summary.Agent == "opencode" ||
+			s.Stream(t.Context(), new(chain.Recorder), codec.Run{Chain: rules}, session.View{}) != nil {
 			return
 		}
 		for line := range bytes.Lines(copied(t, stored, rules)) {

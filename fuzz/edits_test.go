@@ -50,11 +50,11 @@ var turnEdits = map[string]func(*chain.Turn){
 	"Move":             func(t *chain.Turn) { t.Move(reason) },
 }
 
-// mayCancelOut are the edits that a format may have no way to show.
+// mayCancelOut lists the edits that leave the output unchanged in some formats.
 const mayCancelOut = "Take Join Separate Move"
 
-// Each edit is made once on every turn and block of a request with every shape of
-// its format. The output differs exactly when the report says so, and is JSON.
+// Each edit is tried on every turn and block of a request that uses every shape of its format. The
+// output must be valid JSON, and must differ from the input exactly when the report has a change.
 func TestEditsAreMadeExactlyWhenReported(t *testing.T) {
 	for api, body := range everyShape(t) {
 		for name, edit := range blockEdits {
@@ -96,7 +96,7 @@ func checkEdit(t *testing.T, api provider.API, body []byte, name string, rule fu
 	}
 }
 
-// A witness notes whether the rules after it think that they changed something.
+// A witness is a stage that records whether the transcript counts as changed when the run ends.
 type witness struct {
 	next    chain.Stage
 	tr      *chain.Transcript

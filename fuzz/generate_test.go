@@ -22,9 +22,9 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// A conversation is episodes of session messages, each opened by the user and
-// damaged within itself. Each text in it is a unique word: said1, said2 and so on.
-// Signed thinking is thought7, with the signature signed007.
+// A conversation is a list of episodes. An episode is a list of session messages that starts with a
+// user message, and any damage stays within the episode. Each text is a unique word: said1, said2
+// and so on. Signed thinking is numbered likewise: thought7 has the signature signed007.
 type conversation struct {
 	random   *rand.Rand
 	api      provider.API
@@ -92,7 +92,8 @@ func (c *conversation) episode() []string {
 	return append(messages, message("assistant", append(c.thinking(), c.text())...))
 }
 
-// damage does what crashes, trimming and retries do. The opening turn stays first.
+// damage breaks an episode in the ways that crashes, trimming and retries do. The episode's first
+// turn stays first.
 func (c *conversation) damage(messages []string) []string {
 	for range c.random.IntN(4) {
 		at, to := 1+c.random.IntN(len(messages)), 1+c.random.IntN(len(messages))
@@ -135,7 +136,7 @@ var parsers = map[provider.API]func([]byte) (codec.Request, error){
 	provider.OllamaChat: ollama.Parse, provider.GeminiInteractions: interactions.Parse,
 }
 
-// request writes messages in the route's format, damage and all.
+// request writes messages as a request in the route's format, without repairing them.
 func (r route) request(t *testing.T, messages []string) []byte {
 	t.Helper()
 	rest := fmt.Sprintf(`{"model":%q,"tools":[{"name":"read"}],"toolConfig":{"tools":[{"toolSpec":{"name":"read"}}]}`, r.model)

@@ -12,7 +12,7 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// FuzzCallIDs gives a call to each of the ids that the input lists.
+// FuzzCallIDs sanitizes a request that has one tool call for each id in the fuzz input.
 func FuzzCallIDs(f *testing.F) {
 	f.Add("a_b,a-b,a_b,call_1|fc_2,functions.read:0,functions.read:0,functions.read:1,,Aa1Bb2Cc3,é")
 	styles := []struct {
@@ -39,8 +39,8 @@ func FuzzCallIDs(f *testing.F) {
 	})
 }
 
-// sanitizedIDs returns the ids that calls come out with, having checked that each
-// result still answers its own call.
+// sanitizedIDs returns the ids that the calls have after sanitizing. It checks that each result
+// still answers its own call.
 func sanitizedIDs(t *testing.T, target provider.Target, ids []string) []string {
 	t.Helper()
 	body := []byte(`{"messages":[{"role":"user","content":"go"}`)

@@ -34,7 +34,8 @@ func addImages(f *testing.F) {
 	f.Add([]byte("RIFF\x1a\x00\x00\x00WEBPVP8L\x0d\x00\x00\x00\x2f\x13\xc0\x04\x10\x07\x10\x11\x11\x88\x88\xfe\x07\x00"))
 }
 
-// sentImage returns the media type and file that go out, or "" for a note.
+// sentImage returns the media type and the file that are sent. The media type is "" if a note
+// replaced the image.
 func sentImage(t *testing.T, file []byte, opts ...provider.Option) (mediaType string, sent []byte) {
 	t.Helper()
 	body := `{"messages":[{"role":"user","content":[{"type":"image","source":{"type":"base64","media_type":"image/png","data":"` +
@@ -56,8 +57,8 @@ func sentImage(t *testing.T, file []byte, opts ...provider.Option) (mediaType st
 	return source.MediaType, source.Data
 }
 
-// FuzzImageHeader holds the header reader against the standard decoders. A pixel
-// limit of one keeps anything from being decoded.
+// FuzzImageHeader compares the header reader with the standard decoders. A limit of one pixel keeps
+// any image from being decoded.
 func FuzzImageHeader(f *testing.F) {
 	addImages(f)
 	f.Fuzz(func(t *testing.T, file []byte) {

@@ -11,8 +11,8 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// The scanner lets faults inside strings through, and rules copy strings. Whichever
-// string has the fault, an error must point to it, and not to a rule.
+// The scanner does not validate the contents of strings, and rules copy strings. Whichever string
+// of the input is malformed, an error must point to that string and not blame a rule.
 func TestAMalformedStringIsTheInputsFault(t *testing.T) {
 	quoted := regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	eachCase(t, func(body []byte, sample route) {

@@ -10,8 +10,8 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// unseenByFakes are the rules whose absence the fakes do not refuse. The tests of
-// package provider fail without any of them.
+// unseenByFakes lists the rules that can be switched off without any fake provider refusing a
+// request. The tests of package provider cover those rules instead.
 var unseenByFakes = []string{
 	"bookkeeping-turns", "cut-off-reasoning", "malformed-calls", "foreign-reasoning", "signature-spelling",
 	"compacted-thinking", "stream-errors", "provenance", "merge-user-turns", "earlier-reasoning",
@@ -20,8 +20,8 @@ var unseenByFakes = []string{
 	"fit-tokens", "clip-results", "keep-images", "media-count", "request-size", "document-size", "before-fallback",
 }
 
-// The properties prove something only if they can fail: with any other rule
-// switched off, the strict fake must refuse some request that it otherwise takes.
+// This test shows that the property tests can fail. When any rule outside unseenByFakes is switched
+// off, a strict fake provider must refuse some request that it otherwise accepts.
 func TestEachRuleIsMissedWhenSwitchedOff(t *testing.T) {
 	type sample struct {
 		route

@@ -53,7 +53,8 @@ var (
 	said    = regexp.MustCompile(`said\d+\.`)
 	thought = regexp.MustCompile(`thought(\d+)`)
 	signed  = regexp.MustCompile(`signed(\d+)`)
-	callID  = regexp.MustCompile(`"type":"(?:tool_use|function_call|toolCall)","(?:call_)?id":("[^"]*")|"toolUse":\{"toolUseId":("[^"]*")|\{"id":("[^"]*"),"type":"function"|"functionCall":\{"id":("[^"]*")`)
+	callID  = regexp.MustCompile(`"type":"(?:tool_use|function_call|toolCall)","(?:call_)?id":("[^"]*")|"toolUse":\{"toolUseId":("[^"]*")` +
+		`|\{"id":("[^"]*"),"type":"function"|"functionCall":\{"id":("[^"]*")`)
 )
 
 func requireNothingLost(t *testing.T, in, out []byte) {
@@ -63,13 +64,14 @@ func requireNothingLost(t *testing.T, in, out []byte) {
 	}
 }
 
-func TestRequestsComeOutAcceptedWholeAndSettled(t *testing.T) {
+func TestRequestsComeOutAcceptedWholeAndNeedNoSecondRepair(t *testing.T) {
 	forAll(t, func(t *testing.T, r route, c *conversation) {
 		in := r.request(t, slices.Concat(c.episodes...))
 		for _, minimal := range []bool{false, true} {
 			out, _ := r.sanitize(t, in, modeOf(minimal)...)
 			where := fmt.Sprintf("minimal: %v\nin:  %s\nout: %s", minimal, in, out)
-			// Mistral's hosted API has taken other ids, so minimal mode leaves them.
+			// Mistral's hosted API is known to accept ids of other forms, so minimal mode does not
+			// rewrite them.
 			if !minimal || r.target().Provider != "mistral" {
 				require.NoError(t, r.check(out), where)
 			}
@@ -81,7 +83,8 @@ func TestRequestsComeOutAcceptedWholeAndSettled(t *testing.T) {
 	})
 }
 
-// Whatever a message holds comes out verbatim unless the report names the message.
+// The contents of a message must come out byte for byte, unless the report has a change for that
+// message.
 func TestEveryChangedByteIsReported(t *testing.T) {
 	forAll(t, func(t *testing.T, r route, c *conversation) {
 		in := r.request(t, slices.Concat(c.episodes...))
@@ -98,7 +101,7 @@ func TestEveryChangedByteIsReported(t *testing.T) {
 			var members map[string]json.RawMessage
 			require.NoError(t, json.Unmarshal(m, &members))
 			if slices.ContainsFunc(report.Changes, func(c chain.Change) bool { return c.Action == chain.Merged }) {
-				delete(members, "reasoning_content") // a message has one, so a merge adds to it
+				delete(members, "reasoning_content") // a merge appends to this member, since a message can have only one
 			}
 			for _, value := range members {
 				var blocks []json.RawMessage
@@ -135,7 +138,7 @@ func TestIDsAreUnique(t *testing.T) {
 	forAll(t, func(t *testing.T, r route, c *conversation) {
 		target := r.target()
 		if target.API == provider.ChatCompletions && !slices.Contains([]string{"mistral", "moonshot"}, target.Provider) {
-			return // the others take an id again in a later turn
+			return // the other servers accept the same id again in a later turn
 		}
 		out, _ := r.sanitize(t, r.request(t, slices.Concat(c.episodes...)))
 		seen := make(map[string]bool)
@@ -147,8 +150,9 @@ func TestIDsAreUnique(t *testing.T) {
 	})
 }
 
-// The documented exceptions are left out: the rules about the open tool loop, the
-// last message, and results that come in a later episode.
+// Adding turns must not change how earlier turns are sent. The test leaves out the documented
+// exceptions: the rules that treat the current tool loop specially, the last message, and results
+// that arrive in a later episode.
 func TestTurnsAlreadySentStayTheSame(t *testing.T) {
 	exceptions := provider.Without("earlier-reasoning", "dummy-signature")
 	forAll(t, func(t *testing.T, r route, c *conversation) {
@@ -167,7 +171,7 @@ func TestTurnsAlreadySentStayTheSame(t *testing.T) {
 	})
 }
 
-func TestSessionsComeOutWholeAndSettled(t *testing.T) {
+func TestSessionsComeOutWholeAndNeedNoSecondRepair(t *testing.T) {
 	forAll(t, func(t *testing.T, r route, c *conversation) {
 		in := stored(slices.Concat(c.episodes...))
 		var out, again bytes.Buffer

@@ -24,8 +24,8 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// The marker looks like an id and like base64, so that its spelling never gives it away as text.
-// Its tail shows in every spelling.
+// marker stands for a secret. It is spelled like an id and like base64, so that the codec cannot
+// recognize it as text by its characters. markerTail occurs unescaped in each of the spellings.
 const marker, markerTail = "Zq7marker000", "7marker000"
 
 // spellings are ways to write the marker inside a JSON string.
@@ -46,7 +46,7 @@ func (r *recorder) RoundTrip(req *http.Request) (_ *http.Response, err error) {
 	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, err
 }
 
-// sent returns what a transport that fails closed sends for a body. It opens no connection.
+// sent returns the body that a transport with FailClosed sends upstream. It opens no connection.
 func sent(t *testing.T, url string, body []byte, opts ...provider.Option) ([]byte, error) {
 	t.Helper()
 	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, bytes.NewReader(body))
@@ -66,13 +66,15 @@ type spot struct {
 	path       string // names joined by slashes, with an object's type after a colon
 }
 
-var spoken = regexp.MustCompile(`^(/request|/generateContentRequest)?/(messages|input|contents|system|instructions|system_?[iI]nstruction|prompt|promptVariables)\b`)
+var inConversation = regexp.MustCompile(`^(/request|/generateContentRequest)?` +
+	`/(messages|input|contents|system|instructions|system_?[iI]nstruction|prompt|promptVariables)\b`)
 
-// spots finds them with encoding/json.
+// spots finds the strings of the history and system prompt with encoding/json, independently of the
+// codecs.
 func spots(t *testing.T, body []byte) (found []spot) {
 	var walk func(raw json.RawMessage, offset int, path string)
 	walk = func(raw json.RawMessage, offset int, path string) {
-		if raw[0] == '"' && spoken.MatchString(path) {
+		if raw[0] == '"' && inConversation.MatchString(path) {
 			s := spot{start: offset, end: offset + len(raw), path: path}
 			require.NoError(t, json.Unmarshal(raw, &s.text))
 			found = append(found, s)
@@ -101,7 +103,8 @@ func spots(t *testing.T, body []byte) (found []spot) {
 	return found
 }
 
-// The oracle, written from the APIs' references. Nothing inside free-form JSON is exempt.
+// These patterns say which strings are expected not to be text. They are written from the APIs'
+// references, independently of the codecs. Every string inside free-form JSON is text.
 var (
 	freeForm = regexp.MustCompile(`./(input|args|arguments|response|json)(:[^/]*)?/`)
 	exempt   = regexp.MustCompile(`/(type|tool_?[tT]ype|referenceType|(media|mime)_?[tT]ype` +
@@ -150,7 +153,8 @@ var imageMark = regexp.MustCompile(`<<png \d+x\d+>>`)
 
 const onePixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg=="
 
-// recordings returns a seeded choice of the recorded requests, or with TURNWASH_FULL all.
+// recordings returns a fixed pseudo-random sample of the recorded requests, or all of them if
+// TURNWASH_FULL is set.
 func recordings(t *testing.T) (all []sample) {
 	corpus := os.Getenv("TURNWASH_CORPUS")
 	if corpus == "" {
@@ -175,8 +179,9 @@ func recordings(t *testing.T) (all []sample) {
 func TestNoMarkerInASampleGoesOut(t *testing.T)    { markEachString(t, samples(t)) }
 func TestNoMarkerInARecordingGoesOut(t *testing.T) { markEachString(t, recordings(t)) }
 
-// markEachString puts the marker in the place of each string in turn. It must not go out, and
-// the request must be as valid as if the client had written the mask itself.
+// markEachString replaces each string of a request by the marker, one at a time. The marker must
+// never be sent, and the request must be as valid as if the client had written the masked text
+// itself.
 func markEachString(t *testing.T, all []sample) {
 	var marked, spared, held int
 	for _, s := range all {
@@ -187,7 +192,7 @@ func markEachString(t *testing.T, all []sample) {
 			}
 			with := func(text string) []byte {
 				if strings.HasPrefix(at.text, "https://") {
-					text = "https://example.com/" + text // it must stay a link where base64 would be a payload
+					text = "https://example.com/" + text // on its own, the marker would be taken for base64 data here
 				}
 				return slices.Concat(s.body[:at.start], []byte(`"`+text+`"`), s.body[at.end:])
 			}
@@ -249,7 +254,8 @@ func offerOnlyText(t *testing.T, all []sample) {
 	}
 }
 
-// FuzzRedaction puts the marker beside any JSON, in each place that takes any.
+// FuzzRedaction puts the marker next to arbitrary JSON, in each member that can hold a history or a
+// system prompt.
 func FuzzRedaction(f *testing.F) {
 	for i, seed := range []string{`{"A b":[1,{"type":"x","signature":"c2ln"}],"a":1,"a":"\"\\u00"}`, `"\\\"\ud83d"`, `[[],{}]`, `"data:;base64,YQ"`} {
 		f.Add(seed, uint8(i*5))
@@ -260,7 +266,8 @@ func FuzzRedaction(f *testing.F) {
 		}
 		object := `{"a":` + value + `,"` + marker + `":` + value + `,"b":"` + marker + `","b":` + value + `}`
 		list := `[{"role":"user","x":` + object + `,"content":[` + object + `,` + value + `],"parts":[` + object + `]},` + object + `,` + value + `]`
-		out, err := sent(t, routes[int(to)%len(routes)].url, []byte(`{"messages":`+list+`,"input":`+list+`,"contents":`+list+`,"system":`+object+`}`), redaction(mask))
+		request := `{"messages":` + list + `,"input":` + list + `,"contents":` + list + `,"system":` + object + `}`
+		out, err := sent(t, routes[int(to)%len(routes)].url, []byte(request), redaction(mask))
 		if !errors.Is(err, provider.ErrNotSent) {
 			require.NoError(t, err)
 			require.True(t, json.Valid(out), string(out))

@@ -13,10 +13,10 @@ import (
 	"github.com/turnwash/turnwash/codec/session"
 )
 
-// essence returns what repair must keep of a line, or false if that is no valid
-// record. Links may change, and so may the content of a user's or a failed turn
-// that has no letter.
-func essence(line string) (string, bool) {
+// invariant returns the part of a line that repair must not change, or false if the line is not a
+// valid record. It leaves out the links to other records. It also leaves out the content of a user
+// turn or a failed turn if that content has no letter, since repair may replace blank content.
+func invariant(line string) (string, bool) {
 	var record map[string]any
 	if json.Unmarshal([]byte(line), &record) != nil || record == nil {
 		return "", false
@@ -30,7 +30,7 @@ func essence(line string) (string, bool) {
 		if !strings.ContainsAny(role, letters) {
 			return "", false
 		}
-		if (role == "user" || message["stopReason"] == "error") && !says(message["content"]) {
+		if (role == "user" || message["stopReason"] == "error") && !hasLetter(message["content"]) {
 			delete(message, "content")
 		}
 	}
@@ -40,21 +40,21 @@ func essence(line string) (string, bool) {
 
 const letters, repairFiller = "abcdefghijklmnopqrstuvwxyz", "0"
 
-func says(content any) bool {
+func hasLetter(content any) bool {
 	switch content := content.(type) {
 	case string:
 		return strings.ContainsAny(content, letters)
 	case []any:
-		return slices.ContainsFunc(content, says)
+		return slices.ContainsFunc(content, hasLetter)
 	case map[string]any:
-		return says(content["text"])
+		return hasLetter(content["text"])
 	}
 	return false
 }
 
-func essences(file string) (kept []string) {
+func invariants(file string) (kept []string) {
 	for line := range strings.Lines(file) {
-		if record, ok := essence(line); ok {
+		if record, ok := invariant(line); ok {
 			kept = append(kept, record)
 		}
 	}
@@ -86,8 +86,8 @@ func FuzzRepair(f *testing.F) {
 		for line := range strings.Lines(after) {
 			require.True(t, strings.TrimSpace(line) == "" || json.Valid([]byte(line)), "not JSON: %q", line)
 		}
-		rest := essences(after)
-		for _, record := range essences(before) {
+		rest := invariants(after)
+		for _, record := range invariants(before) {
 			at := slices.Index(rest, record)
 			require.NotEqual(t, -1, at, "lost or out of order: %s", record)
 			rest = rest[at+1:]

@@ -18,7 +18,7 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// FuzzScanner holds the scanner and the splicing writer against encoding/json.
+// FuzzScanner compares the scanner and the splicing writer with encoding/json.
 func FuzzScanner(f *testing.F) {
 	eachCase(f, func(body []byte, _ route) { f.Add(body) })
 	f.Add([]byte("{ \"messages\" : [ ] ,\r\n \"\\u0061\" : -0.5e+3 , \"b\":[{}, null] }\n"))
@@ -36,7 +36,7 @@ func FuzzScanner(f *testing.F) {
 		defer request.Release()
 		var malformed *json.SyntaxError
 		if errors.As(wantErr, &malformed) {
-			// The fast skipper does not look inside strings.
+			// The scanner does not validate the contents of strings in a request.
 			require.Regexp(t, `in string|in \\u hex`, malformed.Error(), "took malformed JSON")
 			return
 		}
@@ -62,7 +62,8 @@ func FuzzScanner(f *testing.F) {
 	})
 }
 
-// FuzzSessionLine holds the strict scanner, which sessions get, against encoding/json.
+// FuzzSessionLine checks that a line of a session is reported as unreadable exactly when
+// encoding/json refuses it.
 func FuzzSessionLine(f *testing.F) {
 	padding := strings.Repeat("long enough for the fast skipper ", 3)
 	for _, text := range []string{`\n\"\\`, `\u00e9`, `\x`, `\u12`, "\x00", "\t", `\\x`} {

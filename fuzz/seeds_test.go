@@ -20,7 +20,7 @@ const (
 	vertex  = "https://aiplatform.googleapis.com/v1/projects/p/locations/global/publishers/google/models/"
 )
 
-// routes has every row of the matrix. The URLs are only strings.
+// routes has an endpoint and a model for each kind of target. The URLs are never contacted.
 var routes = []route{
 	{"https://api.anthropic.com/v1/messages", "claude-sonnet-4-6"},
 	{"https://api.anthropic.com/v1/messages", "claude-opus-5"},
@@ -57,7 +57,8 @@ func (r route) target() provider.Target {
 	return target
 }
 
-// check asks the route's fake. llama-server has none, and would be taken for OpenAI.
+// check returns the error with which the route's fake provider refuses a body. It skips
+// llama-server, which has no fake and would be judged by OpenAI's.
 func (r route) check(body []byte) error {
 	if r.target().Provider == "llama.cpp" {
 		return nil

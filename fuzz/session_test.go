@@ -16,9 +16,10 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// FuzzSession reads pi's format.
+// FuzzSession fuzzes sessions in pi's format.
 func FuzzSession(f *testing.F) {
-	addSession(f, "session.jsonl", `{"type":"message","id":"y","parentId":"never written","message":{"role":"system","content":"s","sections":{"a":"b"},"toolsAdded":[{"name":"ls"}]}}
+	addSession(f, "session.jsonl", `{"type":"message","id":"y","parentId":"never written",`+
+		`"message":{"role":"system","content":"s","sections":{"a":"b"},"toolsAdded":[{"name":"ls"}]}}
 {"type":"message","id":"z","parentId":"y","message":{"role":"assistant","content":[]}}
 {"type":"context_edit","id":"e","parentId":"z","targetId":"z","replacement":{"content":"new"}}
 {"type":"reset","id":"r","parentId":"e","firstKeptEntryId":"z"}`)
@@ -30,7 +31,8 @@ func FuzzSession(f *testing.F) {
 }
 
 func FuzzClaudeCode(f *testing.F) {
-	addSession(f, "claude-code.jsonl", `{"parentUuid":null,"type":"system","uuid":"k","compactMetadata":{"preservedSegment":{"headUuid":"a1","tailUuid":"a4","anchorUuid":"s"}}}
+	addSession(f, "claude-code.jsonl", `{"parentUuid":null,"type":"system","uuid":"k",`+
+		`"compactMetadata":{"preservedSegment":{"headUuid":"a1","tailUuid":"a4","anchorUuid":"s"}}}
 {"parentUuid":"k","type":"user","uuid":"s","message":{"content":[{"type":"image","source":{"type":"base64","media_type":"image/png","data":""}}]}}
 {"parentUuid":"s","type":"assistant","uuid":"torn","mess
 {"parentUuid":"torn","type":"assistant","uuid":"e","isApiErrorMessage":true,"message":{}}
@@ -50,7 +52,8 @@ func FuzzClaudeCode(f *testing.F) {
 }
 
 func FuzzCodex(f *testing.F) {
-	addSession(f, "codex.jsonl", `{"type":"compacted","payload":{"replacement_history":[{"role":"user","content":[{"type":"input_image","image_url":"data:image/png;base64,"}]},{"type":"compaction"}]}}
+	addSession(f, "codex.jsonl", `{"type":"compacted","payload":{"replacement_history":[`+
+		`{"role":"user","content":[{"type":"input_image","image_url":"data:image/png;base64,"}]},{"type":"compaction"}]}}
 {"type":"message","role":"user","content":"bare"}
 {"type":"response_item","payload":{"type":"web_search_call","action":{}}}
 {"type":"event_msg","payload":{"type":"thread_rolled_back","num_turns":1}}`)
@@ -77,7 +80,7 @@ func FuzzOpencode(f *testing.F) {
 	f.Fuzz(checkSession)
 }
 
-// addSession seeds with a sample file, alone and with rarer records after it.
+// addSession adds a sample file to the seed corpus, both alone and followed by some rarer records.
 func addSession(f *testing.F, name, rarer string) {
 	f.Helper()
 	sample := readFile(f, "../testdata/"+name)
@@ -87,7 +90,8 @@ func addSession(f *testing.F, name, rarer string) {
 	}
 }
 
-// checkSession wants an error that has a place, or else JSON from both the whole chain and a replay.
+// checkSession requires that sanitizing and replaying a session each give either valid JSON or an
+// error with a position.
 func checkSession(t *testing.T, stored []byte, target uint8) {
 	t.Helper()
 	requireLinear(t, stored, fixedCost, func() {

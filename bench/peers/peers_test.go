@@ -15,7 +15,7 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// repaired returns turnwash's work on a body, and its first output.
+// repaired returns a function that sanitizes body with turnwash, and the output of one such run.
 func repaired(b *testing.B, body []byte, target provider.Target) (work func(), out []byte) {
 	b.Helper()
 	var buf []byte

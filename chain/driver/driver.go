@@ -1,26 +1,33 @@
 // Package driver is how a codec presents its format to package chain, as
 // database/sql/driver is for database/sql. Rules have no use for it.
 //
-// A codec calls [Open], decodes turns with [StartTurn] and [AddBlock], serves them
-// to the stage that [chain.Chain.Then] returns, writes what reaches its sink, and
-// calls [Close].
+// A codec calls [Open], decodes turns with [StartTurn] and [AddBlock], passes them
+// to the stage that [chain.Chain.Then] returns, writes the turns that reach its sink,
+// and calls [Close].
 //
-// Besides the methods of [Codec], and those that [Source] names, it may have:
+// Besides the methods of [Codec] and those that [Source] names, a codec may have these:
 //
 //	// SystemPrompt is [chain.Transcript.SystemPrompt]. It is called at most once.
 //	SystemPrompt() *chain.Turn
 //	// ToolName returns the name in the call that a result answers.
 //	ToolName(result *chain.Turn) chain.Value
-//	// Merge carries over what from has besides its blocks, and reports whether
-//	// any of that is lost.
+//	// Merge copies the members of from's message that are not blocks to into's
+//	// message, and reports whether any was lost.
 //	Merge(into, from *chain.Turn) (lost bool)
-//	// These two come together, and serve [chain.EachText]. TextEditor is called before the
-//	// first turn. Its result edits all text of a block, or with kind zero what a turn or
-//	// the transcript has besides, and reports whether that voided a signature.
+//
+// For [chain.EachText], a codec needs both of these:
+//
+//	// TextEditor is called before the first turn. The function that it returns edits
+//	// all text of a block. With kind zero, it edits the text of a turn outside its
+//	// blocks, or of the transcript outside its turns. It reports as unsigned that the
+//	// edit invalidated a signature.
 //	TextEditor() func(o *Origin, kind chain.Kind, edit func(string) string) (changed, unsigned bool, err error)
-//	// Unlink removes what ties a block to reasoning before it that has been dropped.
+//	// Unlink removes a block's reference to earlier reasoning that has been dropped.
 //	Unlink(b *chain.Block, reason string)
-//	// These four come together. They are methods of [chain.Turn] and [chain.Transcript].
+//
+// These implement the methods of [chain.Turn] and [chain.Transcript] with the same
+// names. They are used only if the codec has all four:
+//
 //	HasUnknown(*chain.Turn) bool
 //	Resumed(*chain.Turn) bool
 //	Overhead() (outside, framing int)
@@ -34,7 +41,7 @@ import (
 )
 
 type (
-	// A Node names a value in a [Document]. Zero names none.
+	// A Node identifies a JSON value in a [Document]. Zero means no value.
 	Node = chain.Node
 	// A Document is parsed JSON that can be edited in place.
 	Document = chain.Document
@@ -42,7 +49,7 @@ type (
 	Layout = chain.Layout
 	// An Origin ties a turn or block to the JSON behind it.
 	Origin = chain.Origin
-	// A Codec does for a run what depends on the format.
+	// A Codec does the parts of a run that depend on the wire format.
 	Codec = chain.Codec
 	// A Source describes a transcript to [Open].
 	Source = chain.Source
@@ -59,11 +66,12 @@ func Close(tr *chain.Transcript) { tr.Close() }
 // may recycle every turn that has left the chain.
 func StartTurn(tr *chain.Transcript, facts chain.Facts) *chain.Turn { return tr.DecodeTurn(facts) }
 
-// AddBlock adds a block of the input to the end of t, and returns its origin for
-// the codec to fill in whole.
+// AddBlock adds a block of the input to the end of t, and returns its origin. The codec must set
+// every field of the origin, which may hold old values.
 func AddBlock(t *chain.Turn, kind chain.Kind) *Origin { return t.DecodeBlock(kind) }
 
-// MarkBeforeResult sets [chain.Facts.BeforeResult], which a codec learns late.
+// MarkBeforeResult sets [chain.Facts.BeforeResult], which a codec finds out only after it has
+// started t.
 func MarkBeforeResult(t *chain.Turn) { t.DecodeBeforeResult() }
 
 // TurnOrigin returns the JSON behind t.

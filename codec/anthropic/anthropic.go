@@ -14,31 +14,40 @@ import (
 func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
 
 var (
+	inline = wire.Paths{Text: "source.data", Name: "source.media_type"}
+	linked = wire.Paths{Text: "source.url"}
+
 	text      = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
-	image     = wire.NewShape(chain.Image, `{"type":"image","source":{"type":"base64"}}`, wire.Paths{Text: "source.data", Name: "source.media_type"})
+	image     = wire.NewShape(chain.Image, `{"type":"image","source":{"type":"base64"}}`, inline)
 	fullImage = image.Unscaled()
 	call      = wire.NewShape(chain.Call, `{"type":"tool_use"}`, wire.Paths{ID: "id", Name: "name", Arguments: "input"})
-	thinking  = wire.NewShape(chain.Thinking, `{"type":"thinking"}`, wire.Paths{Text: "thinking", Signature: "signature"})
-	redacted  = wire.NewShape(chain.Thinking, `{"type":"redacted_thinking"}`, wire.Paths{Signature: "data"})
+
+	thinking = wire.NewShape(chain.Thinking, `{"type":"thinking"}`, wire.Paths{
+		Text: "thinking", Signature: "signature",
+	})
+	redacted = wire.NewShape(chain.Thinking, `{"type":"redacted_thinking"}`, wire.Paths{Signature: "data"})
 
 	serverCall   = wire.NewShape(chain.ServerCall, "", wire.Paths{ID: "id", Name: "name"})
-	serverResult = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "tool_use_id"}).Nesting("content", "content.content", "content.content.source.content")
-	mcpResult    = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "tool_use_id"}).WithProse("content").Nesting("content")
-	compaction   = wire.NewShape(chain.Compaction, "", wire.Paths{Text: "content"})
+	serverResult = wire.NewShape(chain.ServerResult, "", resultPaths).
+			Nesting("content", "content.content", "content.content.source.content")
+	mcpResult  = wire.NewShape(chain.ServerResult, "", resultPaths).WithProse("content").Nesting("content")
+	compaction = wire.NewShape(chain.Compaction, "", wire.Paths{Text: "content"})
 
 	document     = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("source.content").Nesting("source.content")
 	textDocument = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("source.data")
-	searchResult = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("title", "content").AsTextual().Nesting("content")
+	searchResult = wire.NewShape(chain.File, "", wire.Paths{}).
+			WithProse("title", "content").AsTextual().Nesting("content")
 
 	other        = wire.NewShape(chain.OtherKind, "", wire.Paths{}).Nesting("content")
-	result       = wire.NewShape(0, `{"type":"tool_result"}`, wire.Paths{ID: "tool_use_id"})
-	failedResult = wire.NewShape(0, `{"type":"tool_result","is_error":true}`, wire.Paths{ID: "tool_use_id"})
+	resultPaths  = wire.Paths{ID: "tool_use_id"}
+	result       = wire.NewShape(0, `{"type":"tool_result"}`, resultPaths)
+	failedResult = wire.NewShape(0, `{"type":"tool_result","is_error":true}`, resultPaths)
 )
 
 var media = wire.Media{
-	Document:       wire.NewShape(chain.File, `{"type":"document","source":{"type":"base64"}}`, wire.Paths{Text: "source.data", Name: "source.media_type"}),
-	LinkedDocument: wire.NewShape(chain.File, `{"type":"document","source":{"type":"url"}}`, wire.Paths{Text: "source.url"}),
-	LinkedImage:    wire.NewShape(chain.Image, `{"type":"image","source":{"type":"url"}}`, wire.Paths{Text: "source.url"}),
+	Document:       wire.NewShape(chain.File, `{"type":"document","source":{"type":"base64"}}`, inline),
+	LinkedDocument: wire.NewShape(chain.File, `{"type":"document","source":{"type":"url"}}`, linked),
+	LinkedImage:    wire.NewShape(chain.Image, `{"type":"image","source":{"type":"url"}}`, linked),
 }
 
 var grouped = wire.Grouped{
@@ -58,7 +67,8 @@ var format = wire.Format{
 	Resumed: func(r *wire.Request) bool {
 		return !r.Member(r.Body, "resumption.token").Empty() || !r.Member(r.Body, "fallback_credit_token").Empty()
 	},
-	Members: []string{"role", "content"}, Inert: []string{"id", "type", "model", "usage", "stop_reason", "cache_control"},
+	Members: []string{"role", "content"},
+	Ignored: []string{"id", "type", "model", "usage", "stop_reason", "cache_control"},
 	Nested:  innerShape,
 	Echoed:  []string{"toolset_name"},
 	Decode:  grouped.Decode,
@@ -113,9 +123,9 @@ func decodeResult(r *wire.Request, n driver.Node, facts chain.Facts) {
 	r.Output(r.Turn(result, n, facts), r.Get(n, "content"), innerShape)
 }
 
-// innerShape is shapeOf inside a result or the system prompt.
+// innerShape is shapeOf for a block inside a result, another block or the system prompt.
 func innerShape(r *wire.Request, n driver.Node) *wire.Shape {
-	return wire.Among(shapeOf(r, n, chain.Result), chain.Text|chain.Image|chain.File)
+	return wire.OnlyKinds(shapeOf(r, n, chain.Result), chain.Text|chain.Image|chain.File)
 }
 
 func newShape(b *chain.Block) *wire.Shape {

@@ -17,23 +17,29 @@ var (
 	image     = wire.NewShape(chain.Image, `{"type":"image_url"}`, wire.Paths{Text: "image_url.url"}).AsDataURL()
 	flatImage = wire.NewShape(chain.Image, "", wire.Paths{Text: "image_url"}).AsDataURL()
 	fullImage = image.Unscaled()
-	chunk     = wire.NewShape(chain.Thinking, "", wire.Paths{}) // Mistral's thinking, among the content
+	chunk     = wire.NewShape(chain.Thinking, "", wire.Paths{}) // Mistral puts thinking among the content parts
 
 	call = wire.NewShape(chain.Call, `{"id":"","type":"function"}`, wire.Paths{
-		ID: "id", Name: "function.name", Arguments: "function.arguments", Signature: "extra_content.google.thought_signature",
+		ID: "id", Name: "function.name", Arguments: "function.arguments",
+		Signature: "extra_content.google.thought_signature",
 	})
 	customCall = wire.NewShape(chain.Call, "", wire.Paths{ID: "id", Name: "custom.name"}).WithProse("custom.input")
 	result     = wire.NewShape(0, `{"role":"tool"}`, wire.Paths{ID: "tool_call_id"})
 
-	// These blocks are members of the message.
-	detail       = wire.NewShape(chain.Thinking, "", wire.Paths{Text: "text|summary", Signature: "signature|data"})
-	reasonings   = [...]member{{"reasoning_content", wire.Bare(chain.Thinking)}, {"reasoning", wire.Bare(chain.Thinking)}}
+	// These blocks come from other members of the message than "content" and "tool_calls".
+	detail     = wire.NewShape(chain.Thinking, "", wire.Paths{Text: "text|summary", Signature: "signature|data"})
+	reasonings = [...]member{
+		{"reasoning_content", wire.Bare(chain.Thinking)},
+		{"reasoning", wire.Bare(chain.Thinking)},
+	}
 	otherReplies = [...]member{
-		{"function_call", wire.Bare(chain.OtherKind)}, {"audio", wire.Bare(chain.OtherKind)}, {"refusal", wire.Bare(chain.OtherKind)},
+		{"function_call", wire.Bare(chain.OtherKind)},
+		{"audio", wire.Bare(chain.OtherKind)},
+		{"refusal", wire.Bare(chain.OtherKind)},
 	}
 )
 
-// A member of a message that is a block of its turn.
+// A member is a member of a message whose whole value is decoded as one block.
 type member struct {
 	name  string
 	shape *wire.Shape
@@ -44,13 +50,16 @@ var format = wire.Format{
 	Vocabulary: vocabulary,
 	Descend:    wire.Names("messages", "content", "tool_calls", "function", "image_url", "reasoning_details"),
 	Resumed:    func(r *wire.Request) bool { return r.Member(r.Body, "continue_final_message").Is("true") },
-	Members:    []string{"role", "content", "tool_calls", "reasoning", "reasoning_content", "reasoning_details", "function_call", "audio", "refusal"},
-	Inert:      []string{"name", "id", "type", "status", "index", "cache_control", "provider_specific_fields"},
-	Decode:     decode,
-	Encode:     encode,
-	Message:    wire.RoleMessage,
-	Result:     wire.ResultShapes(result, result),
-	Text:       func(chain.Role) *wire.Shape { return text },
+	Members: []string{
+		"role", "content", "tool_calls", "reasoning", "reasoning_content", "reasoning_details",
+		"function_call", "audio", "refusal",
+	},
+	Ignored: []string{"name", "id", "type", "status", "index", "cache_control", "provider_specific_fields"},
+	Decode:  decode,
+	Encode:  encode,
+	Message: wire.RoleMessage,
+	Result:  wire.ResultShapes(result, result),
+	Text:    func(chain.Role) *wire.Shape { return text },
 }
 
 func decode(r *wire.Request, message driver.Node) {

@@ -21,13 +21,16 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 	}
 }
 
+// isContent reports whether b is written in "content", and not in another member of the message.
 func isContent(b *chain.Block) bool {
 	return chunk.Of(b) || b.Kind()&(chain.Call|chain.Thinking) == 0 && (b.Kind() != chain.OtherKind || wire.Whole(b))
 }
 
-// The API wants a document to have a name, which sessions do not keep.
+// The API requires a file name for a document. Sessions do not store one, so a fixed name is used.
 var media = wire.Media{
-	Document:    wire.NewShape(chain.File, `{"type":"file","file":{"filename":"document.pdf"}}`, wire.Paths{Text: "file.file_data"}).AsDataURL(),
+	Document: wire.NewShape(chain.File, `{"type":"file","file":{"filename":"document.pdf"}}`, wire.Paths{
+		Text: "file.file_data",
+	}).AsDataURL(),
 	LinkedImage: image,
 }
 
@@ -43,13 +46,16 @@ func storeContent(r *wire.Request, message driver.Node, t *chain.Turn) {
 	}
 }
 
+// storeReasoning writes the thinking blocks of t back to the members that they came from. Several
+// blocks for one member are joined with line feeds.
 func storeReasoning(r *wire.Request, message driver.Node, t *chain.Turn) {
-	for i, reasoning := range reasonings {
+	for _, reasoning := range reasonings {
 		var joined []byte
 		var value chain.Value
 		for b := range t.Blocks() {
-			// Reasoning from a session may name the member that it came in.
-			stored := b.Kind() == chain.Thinking && driver.BlockOrigin(b).Message == 0 && b.Name().Is("reasoning") == (i == 1)
+			// Thinking from a session goes into "reasoning_content", unless its Name is "reasoning".
+			stored := b.Kind() == chain.Thinking && driver.BlockOrigin(b).Message == 0 &&
+				b.Name().Is("reasoning") == (reasoning.name == "reasoning")
 			switch {
 			case !reasoning.shape.Of(b) && !stored:
 			case value == nil:
@@ -64,7 +70,7 @@ func storeReasoning(r *wire.Request, message driver.Node, t *chain.Turn) {
 		if joined != nil {
 			value = chain.Quote(string(joined))
 		}
-		if value != nil || r.Decoded(message, reasoning.name) {
+		if value != nil || r.HadBlocks(message, reasoning.name) {
 			r.Set(message, reasoning.name, value)
 		}
 	}
@@ -73,7 +79,7 @@ func storeReasoning(r *wire.Request, message driver.Node, t *chain.Turn) {
 		if detail.Of(b) {
 			details.Add(driver.BlockOrigin(b).Node)
 		} else if b.Kind() == chain.Call && !wire.Whole(b) {
-			details.Add(r.Unpack(b.Signature())) // a session keeps a detail with its call
+			details.Add(r.Unpack(b.Signature())) // a session stores the detail as the call's signature
 		}
 	}
 	details.StoreOrDelete(message, "reasoning_details")
@@ -87,7 +93,7 @@ func storeOtherReplies(r *wire.Request, message driver.Node, t *chain.Turn) {
 				value = b.Text()
 			}
 		}
-		if value != nil || r.Decoded(message, m.name) {
+		if value != nil || r.HadBlocks(message, m.name) {
 			r.Set(message, m.name, value)
 		}
 	}

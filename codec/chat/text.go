@@ -2,7 +2,7 @@ package chat
 
 import "github.com/turnwash/turnwash/codec/internal/prose"
 
-// vocabulary has the strings of this format that are not text, and its free-form JSON.
+// vocabulary tells [chain.EachText] which strings of this format are not text.
 var vocabulary = &prose.Vocabulary{
 	Classes: map[string]prose.Class{
 		"reasoning.encrypted.data": prose.Label,
@@ -10,6 +10,7 @@ var vocabulary = &prose.Vocabulary{
 		"content": prose.Output,
 	},
 	Choices: map[string]string{
-		"format": "wav mp3 unknown anthropic-claude-v1 google-gemini-v1 openai-responses-v1 azure-openai-responses-v1 xai-responses-v1",
+		"format": "wav mp3 unknown anthropic-claude-v1 google-gemini-v1 openai-responses-v1 " +
+			"azure-openai-responses-v1 xai-responses-v1",
 	},
 }

@@ -12,14 +12,23 @@ import (
 func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
 
 var (
-	text         = wire.NewShape(chain.Text, `{}`, wire.Paths{Text: "text"})
-	image        = wire.NewShape(chain.Image, `{}`, wire.Paths{Text: "image.source.bytes", Name: "image.format"}).AsSubtype()
-	guardedImage = wire.NewShape(chain.Image, "", wire.Paths{Text: "guardContent.image.source.bytes", Name: "guardContent.image.format"}).AsSubtype()
-	document     = wire.NewShape(chain.File, "", wire.Paths{Name: "document.name"}).WithProse("document.source.text", "document.source.content")
-	search       = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("searchResult.title", "searchResult.content").AsTextual()
-	data         = wire.NewShape(chain.Data, "", wire.Paths{Text: "json"})
-	call         = wire.NewShape(chain.Call, `{}`, wire.Paths{ID: "toolUse.toolUseId", Name: "toolUse.name", Arguments: "toolUse.input"})
-	thinking     = wire.NewShape(chain.Thinking, `{}`, wire.Paths{
+	text = wire.NewShape(chain.Text, `{}`, wire.Paths{Text: "text"})
+	data = wire.NewShape(chain.Data, "", wire.Paths{Text: "json"})
+
+	image = wire.NewShape(chain.Image, `{}`, wire.Paths{Text: "image.source.bytes", Name: "image.format"}).
+		AsSubtype()
+	guardedImage = wire.NewShape(chain.Image, "", wire.Paths{
+		Text: "guardContent.image.source.bytes", Name: "guardContent.image.format",
+	}).AsSubtype()
+	document = wire.NewShape(chain.File, "", wire.Paths{Name: "document.name"}).
+			WithProse("document.source.text", "document.source.content")
+	search = wire.NewShape(chain.File, "", wire.Paths{}).
+		WithProse("searchResult.title", "searchResult.content").AsTextual()
+
+	call = wire.NewShape(chain.Call, `{}`, wire.Paths{
+		ID: "toolUse.toolUseId", Name: "toolUse.name", Arguments: "toolUse.input",
+	})
+	thinking = wire.NewShape(chain.Thinking, `{}`, wire.Paths{
 		Text: "reasoningContent.reasoningText.text", Signature: "reasoningContent.reasoningText.signature",
 	})
 	redacted = wire.NewShape(chain.Thinking, `{}`, wire.Paths{Signature: "reasoningContent.redactedContent"})
@@ -31,8 +40,12 @@ var (
 	failedResult = wire.NewShape(0, `{"toolResult":{"status":"error"}}`, wire.Paths{ID: "toolResult.toolUseId"})
 )
 
-// The API takes links only into S3.
-var media = wire.Media{Document: wire.NewShape(chain.File, `{"document":{"format":"pdf","name":"document"}}`, wire.Paths{Text: "document.source.bytes"})}
+// media has no shapes for links, because the API accepts only links into S3.
+var media = wire.Media{
+	Document: wire.NewShape(chain.File, `{"document":{"format":"pdf","name":"document"}}`, wire.Paths{
+		Text: "document.source.bytes",
+	}),
+}
 
 var grouped = wire.Grouped{
 	Content: "content",
@@ -41,8 +54,8 @@ var grouped = wire.Grouped{
 }
 
 var format = wire.Format{
-	History: "messages", OptionalHistory: true, // a stored prompt brings its own
-	Grouped: true, TextAfterResults: true, Counted: "input.converse", Members: []string{"role", "content"},
+	History: "messages", OptionalHistory: true, // a request for a stored prompt needs no messages
+	Grouped: true, TextAfterResults: true, CountTokens: "input.converse", Members: []string{"role", "content"},
 	Stateful:   func(r *wire.Request) bool { return r.Member(r.Body, "promptVariables").Exists() },
 	Prompt:     wire.Prompt{Path: "system", ShapeOf: innerShape},
 	Vocabulary: vocabulary,
@@ -56,7 +69,7 @@ var format = wire.Format{
 	Text:    func(chain.Role) *wire.Shape { return text },
 }
 
-// shapeOf goes by the one member that a block has.
+// shapeOf picks the shape by the name of the block's member, since a block has no "type".
 func shapeOf(r *wire.Request, block driver.Node, role chain.Role) *wire.Shape {
 	if r.Kind(block) != '{' {
 		return wire.Other
@@ -108,9 +121,9 @@ func decodeResult(r *wire.Request, block driver.Node, facts chain.Facts) {
 	r.Content(r.Turn(result, block, facts), r.Get(inner, "content"), innerShape)
 }
 
-// innerShape is shapeOf inside a result or the system prompt.
+// innerShape is shapeOf for a block inside a result or the system prompt.
 func innerShape(r *wire.Request, n driver.Node) *wire.Shape {
-	return wire.Among(shapeOf(r, n, chain.Result), chain.Text|chain.Image|chain.File|chain.Data)
+	return wire.OnlyKinds(shapeOf(r, n, chain.Result), chain.Text|chain.Image|chain.File|chain.Data)
 }
 
 func newShape(b *chain.Block) *wire.Shape {

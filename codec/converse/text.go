@@ -2,12 +2,12 @@ package converse
 
 import "github.com/turnwash/turnwash/codec/internal/prose"
 
-// vocabulary has the strings of this format that are not text, and its free-form JSON.
+// vocabulary tells [chain.EachText] which strings of this format are not text.
 var vocabulary = &prose.Vocabulary{
 	Classes: map[string]prose.Class{
 		"toolUseId": prose.CallID, "redactedContent": prose.Label, "bucketOwner": prose.Label,
 		"source.bytes": prose.Payload, "invokeModel.body": prose.Payload,
-		"s3Location": prose.Plain, // listed so that its digit does not make the name text
+		"s3Location": prose.Plain, // an unlisted name with a digit would be edited as text
 	},
 	Choices: map[string]string{
 		"format": "png jpeg gif webp pdf csv doc docx xls xlsx html txt md mkv mov mp4 webm flv mpeg mpg wmv three_gp " +

@@ -24,9 +24,11 @@ const (
 )
 
 var (
-	text      = wire.NewShape(chain.Text, `{}`, wire.Paths{Text: "text", Signature: signature})
-	thought   = wire.NewShape(chain.Thinking, `{"thought":true}`, wire.Paths{Text: "text", Signature: signature})
-	image     = wire.NewShape(chain.Image, `{}`, wire.Paths{Text: inlinePart + ".data", Name: inlinePart + ".mimeType|mime_type", Signature: signature})
+	text    = wire.NewShape(chain.Text, `{}`, wire.Paths{Text: "text", Signature: signature})
+	thought = wire.NewShape(chain.Thinking, `{"thought":true}`, wire.Paths{Text: "text", Signature: signature})
+	image   = wire.NewShape(chain.Image, `{}`, wire.Paths{
+		Text: inlinePart + ".data", Name: inlinePart + ".mimeType|mime_type", Signature: signature,
+	})
 	fullImage = image.Unscaled()
 	file      = wire.NewShape(chain.File, "", wire.Paths{Signature: signature})
 	recording = wire.NewShape(chain.File, "", wire.Paths{Signature: signature}).AsRecording()
@@ -34,7 +36,9 @@ var (
 	call      = wire.NewShape(chain.Call, `{}`, wire.Paths{
 		ID: callPart + ".id", Name: callPart + ".name", Arguments: callPart + ".args", Signature: signature,
 	})
-	result = wire.NewShape(0, `{"functionResponse":{}}`, wire.Paths{ID: responsePart + ".id", Name: responsePart + ".name"})
+	result = wire.NewShape(0, `{"functionResponse":{}}`, wire.Paths{
+		ID: responsePart + ".id", Name: responsePart + ".name",
+	})
 
 	userContent  = wire.NewShape(0, `{"role":"user"}`, wire.Paths{})
 	modelContent = wire.NewShape(0, `{"role":"model"}`, wire.Paths{})
@@ -48,10 +52,8 @@ var grouped = wire.Grouped{
 
 var format = wire.Format{
 	History: "contents", Envelope: "request", OptionalIDs: true, Grouped: true, NoSystemRole: true,
-	Counted: "generateContentRequest|generate_content_request", Members: []string{"role", "parts"},
-	Prompt: wire.Prompt{Path: "systemInstruction|system_instruction.parts", ShapeOf: func(r *wire.Request, part driver.Node) *wire.Shape {
-		return wire.Among(shapeOf(r, part, chain.System), chain.Text)
-	}},
+	CountTokens: "generateContentRequest|generate_content_request", Members: []string{"role", "parts"},
+	Prompt:     wire.Prompt{Path: "systemInstruction|system_instruction.parts", ShapeOf: promptShape},
 	Vocabulary: vocabulary,
 	Descend: wire.Names(
 		"request", "contents", "parts", "functionCall", "function_call", "functionResponse", "function_response",
@@ -82,7 +84,7 @@ func roleOf(r *wire.Request, message driver.Node) chain.Role {
 	return chain.User
 }
 
-// shapeOf goes by the members that are set, since a part has no type.
+// shapeOf picks the shape by the members that the part has, since a part has no "type".
 func shapeOf(r *wire.Request, part driver.Node, _ chain.Role) *wire.Shape {
 	if r.Kind(part) != '{' {
 		return wire.Other
@@ -118,13 +120,20 @@ func shapeOf(r *wire.Request, part driver.Node, _ chain.Role) *wire.Shape {
 	return shape
 }
 
+func promptShape(r *wire.Request, part driver.Node) *wire.Shape {
+	return wire.OnlyKinds(shapeOf(r, part, chain.System), chain.Text)
+}
+
 func fileShape(r *wire.Request, data driver.Node) *wire.Shape {
-	if mediaType := r.Member(data, "mimeType|mime_type").Bytes(); bytes.HasPrefix(mediaType, []byte("audio/")) || bytes.HasPrefix(mediaType, []byte("video/")) {
+	mediaType := r.Member(data, "mimeType|mime_type").Bytes()
+	if bytes.HasPrefix(mediaType, []byte("audio/")) || bytes.HasPrefix(mediaType, []byte("video/")) {
 		return recording
 	}
 	return file
 }
 
+// inlineShape returns the shape of a part with inline data. An image is unscaled if the part, or
+// else the request, asks for more than medium resolution.
 func inlineShape(r *wire.Request, part, inline driver.Node) *wire.Shape {
 	mediaType := r.Value(r.Either(inline, "mimeType", "mime_type")).Bytes()
 	switch kind, _, _ := bytes.Cut(mediaType, []byte("/")); string(kind) {
@@ -137,13 +146,15 @@ func inlineShape(r *wire.Request, part, inline driver.Node) *wire.Shape {
 	if asked.Empty() {
 		asked = r.Member(r.Body, "generationConfig|generation_config."+resolution)
 	}
-	if asked.Empty() || modestResolution().Match(asked[:min(len(asked), 256)]) {
+	if asked.Empty() || reducedResolution().Match(asked[:min(len(asked), 256)]) {
 		return image
 	}
 	return fullImage
 }
 
-var modestResolution = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)low|medium|unspecified`) })
+var reducedResolution = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)low|medium|unspecified`)
+})
 
 func decodeResult(r *wire.Request, part driver.Node, facts chain.Facts) {
 	response := r.Either(part, "functionResponse", "function_response")
@@ -153,19 +164,21 @@ func decodeResult(r *wire.Request, part driver.Node, facts chain.Facts) {
 		r.Block(t, wire.BareData, value)
 	}
 	for n := range r.Items(r.Get(response, "parts")) {
-		r.Block(t, wire.Among(shapeOf(r, n, chain.Result), chain.Image|chain.File), n)
+		r.Block(t, wire.OnlyKinds(shapeOf(r, n, chain.Result), chain.Image|chain.File), n)
 	}
 }
 
 func newShape(b *chain.Block) *wire.Shape {
-	media := wire.Media{Document: image, LinkedDocument: linkedPDF} // inline data has one form, whatever its type
+	// The image shape serves for documents too, since all inline data is written alike.
+	media := wire.Media{Document: image, LinkedDocument: linkedPDF}
 	if _, _, inline := b.Image(); b.Kind() == chain.Image && !inline {
 		media.LinkedImage = linkedImage(b.Text().String())
 	}
 	return media.ShapeFor(b, text, image, call, thought)
 }
 
-// encodeResult puts text into the response object, as its parts are for media.
+// encodeResult writes the text of a result into its "response" object, and its media into "parts",
+// which cannot hold text.
 func encodeResult(r *wire.Request, t *chain.Turn) {
 	response := r.Find(driver.TurnOrigin(t).Node, responsePart)
 	var texts [][]byte

@@ -9,12 +9,13 @@ import (
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
 
-// A function response points at its own media with {"$ref": displayName}, and is
-// refused if it points at one that is not there.
+// referencePattern matches {"$ref": displayName}, with which a function response refers to one of
+// its own media parts. The API refuses a reference to a part that is missing.
 var referencePattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`"\$ref"\s*:\s*("(?:[^"\\]|\\.)*")`)
 })
 
+// displayNames returns the display names of a function response's parts, or nil if it has no parts.
 func displayNames(r *wire.Request, response driver.Node) map[string]bool {
 	var names map[string]bool
 	for part := range r.Items(r.Get(response, "parts")) {
@@ -26,7 +27,8 @@ func displayNames(r *wire.Request, response driver.Node) map[string]bool {
 	return names
 }
 
-// unlinkMedia disarms the references to those of the named media that are gone.
+// unlinkMedia renames "$ref" to "omitted" in each reference to a part that rules have removed. The
+// argument before holds the display names from before the removal.
 func unlinkMedia(r *wire.Request, response driver.Node, before map[string]bool) {
 	if before == nil || !r.Member(response, "response").Exists() {
 		return

@@ -2,7 +2,7 @@ package gemini
 
 import "github.com/turnwash/turnwash/codec/internal/prose"
 
-// vocabulary has the strings of this format that are not text, and its free-form JSON.
+// vocabulary tells [chain.EachText] which strings of this format are not text.
 var vocabulary = &prose.Vocabulary{
 	Classes: map[string]prose.Class{
 		"functionCall.id": prose.CallID, "function_call.id": prose.CallID,
@@ -17,6 +17,7 @@ var vocabulary = &prose.Vocabulary{
 		"outcome":         "OUTCOME_UNSPECIFIED OUTCOME_OK OUTCOME_FAILED OUTCOME_DEADLINE_EXCEEDED",
 		"scheduling":      "SCHEDULING_UNSPECIFIED SILENT WHEN_IDLE INTERRUPT",
 		"mediaProcessing": "STATIC",
-		"level":           "MEDIA_RESOLUTION_UNSPECIFIED MEDIA_RESOLUTION_LOW MEDIA_RESOLUTION_MEDIUM MEDIA_RESOLUTION_HIGH MEDIA_RESOLUTION_ULTRA_HIGH",
+		"level": "MEDIA_RESOLUTION_UNSPECIFIED MEDIA_RESOLUTION_LOW MEDIA_RESOLUTION_MEDIUM " +
+			"MEDIA_RESOLUTION_HIGH MEDIA_RESOLUTION_ULTRA_HIGH",
 	},
 }

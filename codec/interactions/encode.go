@@ -12,7 +12,9 @@ import (
 func encode(r *wire.Request, turns []*chain.Turn) {
 	for _, t := range turns {
 		step := driver.TurnOrigin(t).Node
-		// A string or a list of content cannot share the input with steps.
+		// The input may be a string or a list of content, as a short form of one user step. The
+		// short form cannot be mixed with steps, so it becomes a real step once other turns are
+		// added.
 		isShort := isLoose(t) || t.Role() == chain.User && r.Kind(step) == '"'
 		gainsSteps := isShort && len(turns) > 1 && (r.Composing() || t.Facts().Seq == 0 && t == r.Latest())
 		switch {
@@ -38,12 +40,13 @@ func newStep(r *wire.Request, shape *wire.Shape) driver.Node {
 	return shape.New(&r.Doc, [chain.NumFields]chain.Value{})
 }
 
-// isStep reports whether b is a step of its own, and not content of one.
+// isStep reports whether b is written as a step of its own, and not inside the content of a step.
 func isStep(b *chain.Block) bool {
 	return b.Kind()&(chain.Thinking|chain.Call|chain.ServerCall|chain.ServerResult) != 0 || otherStep.Of(b)
 }
 
-// encodeMessage writes a turn of the client, which may hold steps that a rule took from the model's.
+// encodeMessage writes a user or system turn. Blocks that must be steps, which a rule may have
+// moved here from an assistant turn, are written after it.
 func encodeMessage(r *wire.Request, step driver.Node, t *chain.Turn) {
 	storeContent(r, step, "content", t)
 	r.Emit(step)
@@ -92,9 +95,11 @@ var (
 	audio = wire.NewShape(chain.File, `{"type":"audio"}`, inline)
 	video = wire.NewShape(chain.File, `{"type":"video"}`, inline)
 	media = wire.Media{
-		Document:       wire.NewShape(chain.File, `{"type":"document"}`, inline),
-		LinkedDocument: wire.NewShape(chain.File, `{"type":"document","mime_type":"application/pdf"}`, wire.Paths{Text: "uri"}),
-		LinkedImage:    wire.NewShape(chain.Image, `{"type":"image"}`, wire.Paths{Text: "uri"}),
+		Document: wire.NewShape(chain.File, `{"type":"document"}`, inline),
+		LinkedDocument: wire.NewShape(chain.File, `{"type":"document","mime_type":"application/pdf"}`, wire.Paths{
+			Text: "uri",
+		}),
+		LinkedImage: wire.NewShape(chain.Image, `{"type":"image"}`, wire.Paths{Text: "uri"}),
 	}
 )
 
@@ -110,8 +115,10 @@ func newShape(b *chain.Block) *wire.Shape {
 	return shape
 }
 
+// encodeReply writes an assistant turn as a run of steps.
 func encodeReply(r *wire.Request, t *chain.Turn) {
-	// A reply that holds a thought should open with one, so the first new one goes there.
+	// The API expects a reply with thoughts to start with one. If the turn has no thinking, the
+	// first signature that needs a thought step is therefore written before everything else.
 	var opener *chain.Block
 	if !t.Has(chain.Thinking) {
 		for b := range t.Blocks() {
@@ -139,7 +146,10 @@ func encodeReply(r *wire.Request, t *chain.Turn) {
 // another kind of block, and reports whether it did.
 func emitSignature(r *wire.Request, b *chain.Block) bool {
 	signature, step := b.Signature(), driver.BlockOrigin(b).Node
-	if b.Kind() == chain.Thinking || signature.Blank() || wire.Whole(b) && (!call.Of(b) || r.Original(r.Get(step, "signature"))) {
+	if b.Kind() == chain.Thinking || signature.Blank() {
+		return false
+	}
+	if wire.Whole(b) && (!call.Of(b) || r.Original(r.Get(step, "signature"))) {
 		return false
 	}
 	r.Emit(thought.New(&r.Doc, [chain.NumFields]chain.Value{chain.FieldSignature: slices.Clone(signature)}))
@@ -172,8 +182,8 @@ func emitStep(r *wire.Request, b *chain.Block) {
 type output struct {
 	r        *wire.Request
 	reshaped bool
-	step     driver.Node // being filled
-	from     driver.Node // the step of the input that its content came in, or zero
+	step     driver.Node // the step being filled
+	from     driver.Node // the input step that the content came from, or zero
 	content  wire.List
 }
 
@@ -182,14 +192,15 @@ func (o *output) add(b *chain.Block) {
 	if o.step == 0 || from != o.from {
 		o.finish()
 		o.step, o.from = from, from
-		// A rule may have spread the content of a step over several places, or taken it from the user's.
+		// Reuse the input step only once, and only if it is the model's. A rule may have split a
+		// step's content, or moved content here from a user turn.
 		isOwn := !o.reshaped || string(r.Word(from, "type")) == "model_output" && r.Claim(from)
 		if !isOwn {
 			o.step = newStep(r, modelOutput)
 		}
 		r.Emit(o.step)
 		if isOwn && !wire.Whole(b) {
-			return // the step's content is a string, which is still in its place
+			return // the step's content is a string, and needs no rewriting
 		}
 	}
 	if o.reshaped {

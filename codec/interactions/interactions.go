@@ -1,7 +1,7 @@
 // Package interactions is the codec for requests to Gemini's Interactions API.
 //
-// A run of the model's steps is one assistant turn. The API keeps signatures in
-// thought steps, so one that a rule sets on a call is written as such a step.
+// A run of the model's steps is one assistant turn. The API keeps signatures in thought steps, so a
+// signature that a rule sets on a call is written as a thought step.
 package interactions
 
 import (
@@ -22,22 +22,28 @@ var (
 	image     = wire.NewShape(chain.Image, `{"type":"image"}`, inline)
 	fullImage = image.Unscaled()
 
-	thought      = wire.NewShape(chain.Thinking, `{"type":"thought"}`, wire.Paths{Signature: "signature"})
-	call         = wire.NewShape(chain.Call, `{"type":"function_call"}`, wire.Paths{ID: "id", Name: "name", Arguments: "arguments", Signature: "signature"})
-	serverCall   = wire.NewShape(chain.ServerCall, "", wire.Paths{ID: "id", Signature: "signature"}).WithProse("arguments")
-	serverResult = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "call_id", Signature: "signature"}).WithProse("result")
-	otherStep    = wire.NewShape(chain.OtherKind, "", wire.Paths{})
+	thought = wire.NewShape(chain.Thinking, `{"type":"thought"}`, wire.Paths{Signature: "signature"})
+	call    = wire.NewShape(chain.Call, `{"type":"function_call"}`, wire.Paths{
+		ID: "id", Name: "name", Arguments: "arguments", Signature: "signature",
+	})
+	serverCall = wire.NewShape(chain.ServerCall, "", wire.Paths{ID: "id", Signature: "signature"}).
+			WithProse("arguments")
+	serverResult = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "call_id", Signature: "signature"}).
+			WithProse("result")
+	otherStep = wire.NewShape(chain.OtherKind, "", wire.Paths{})
 
 	resultPaths  = wire.Paths{ID: "call_id", Name: "name"}
 	result       = wire.NewShape(0, `{"type":"function_result"}`, resultPaths)
 	failedResult = wire.NewShape(0, `{"type":"function_result","is_error":true}`, resultPaths)
-	// namelessResult answers a call that may be on the server, so no rule can know its name.
+	// namelessResult is a result without a name, in a request whose earlier history is on the
+	// server. The shape has no Name, so that no rule invents a name for a call that it cannot see.
 	namelessResult = wire.NewShape(0, "", wire.Paths{ID: "call_id"})
 
 	userInput   = wire.NewShape(0, `{"type":"user_input"}`, wire.Paths{})
 	systemInput = wire.NewShape(0, `{"type":"system_input"}`, wire.Paths{})
 	modelOutput = wire.NewShape(0, `{"type":"model_output"}`, wire.Paths{})
-	// looseContent is the user's turn where the input lists content, and not steps.
+	// looseContent is the user turn of an input that is a list of content instead of a list of
+	// steps.
 	looseContent = wire.NewShape(0, "", wire.Paths{})
 )
 
@@ -104,8 +110,9 @@ func decodeMessage(r *wire.Request, step driver.Node, role chain.Role) {
 	r.Content(r.Turn(wire.Plain, step, chain.Facts{Role: role}), r.Get(step, "content"), shapeOf)
 }
 
-// decodeOther takes the steps of Google's own tools, and those that it does not know.
-// An unknown step neither starts a reply nor ends one.
+// decodeOther decodes the steps of Google's own tools, and steps of unknown types. An unknown step
+// joins the assistant turn before it if there is one, and otherwise becomes a turn with
+// [chain.OtherRole].
 func decodeOther(r *wire.Request, step driver.Node, kind []byte) {
 	switch latest := r.Latest(); {
 	case bytes.HasSuffix(kind, []byte("_call")):

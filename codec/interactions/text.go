@@ -2,11 +2,12 @@ package interactions
 
 import "github.com/turnwash/turnwash/codec/internal/prose"
 
-// vocabulary has the strings of this format that are not text.
+// vocabulary tells [chain.EachText] which strings of this format are not text.
 var vocabulary = &prose.Vocabulary{
 	Classes: map[string]prose.Class{
 		"function_call.id": prose.CallID, "server_name": prose.Tool, "uri": prose.Link,
-		"image.data": prose.Payload, "audio.data": prose.Payload, "video.data": prose.Payload, "document.data": prose.Payload,
+		"image.data": prose.Payload, "audio.data": prose.Payload, "video.data": prose.Payload,
+		"document.data": prose.Payload,
 	},
 	Choices: map[string]string{
 		"resolution":     "low medium high ultra_high",

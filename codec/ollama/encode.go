@@ -21,25 +21,29 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 	}
 }
 
-// isContent leaves out the blocks that have members of their own.
+// isContent reports whether b is written in "content". Calls, thinking and images go into other
+// members.
 func isContent(b *chain.Block) bool {
 	_, _, inline := b.Image()
 	return b.Kind()&(chain.Call|chain.Thinking) == 0 && !inline && !image.Of(b)
 }
 
-// storeContent writes one string, unless a part that came in a list is still there.
+// storeContent writes the content as one string. If the input had a list of parts and one of them
+// remains, it writes a list instead.
 func storeContent(r *wire.Request, message driver.Node, t *chain.Turn) {
 	for b := range t.Blocks() {
 		switch {
 		case b.Kind() == chain.Data:
 			return
 		case isContent(b) && wire.Whole(b):
-			r.StoreContent(message, "content", t, isContent, func(*chain.Block) *wire.Shape { return textPart }, false)
+			shapeOf := func(*chain.Block) *wire.Shape { return textPart }
+			r.StoreContent(message, "content", t, isContent, shapeOf, false)
 			return
 		}
 	}
 	text, old := wire.JoinTexts(t, chain.Text, "\n\n"), r.Member(message, "content")
-	if isPlain := old.IsString() || !old.Exists() && r.Original(message); !isPlain || !bytes.Equal(text, old.Bytes()) {
+	isPlain := old.IsString() || !old.Exists() && r.Original(message)
+	if !isPlain || !bytes.Equal(text, old.Bytes()) {
 		r.Set(message, "content", chain.Quote(string(text)))
 	}
 }

@@ -14,18 +14,22 @@ func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
 var (
 	thinking = wire.Bare(chain.Thinking)
 	image    = wire.Bare(chain.Image)
-	call     = wire.NewShape(chain.Call, `{}`, wire.Paths{ID: "id", Name: "function.name", Arguments: "function.arguments"})
-	result   = wire.NewShape(0, `{"role":"tool"}`, wire.Paths{ID: "tool_call_id", Name: "tool_name"})
-	// A result needs no name, so one that has none is given none.
+	call     = wire.NewShape(chain.Call, `{}`, wire.Paths{
+		ID: "id", Name: "function.name", Arguments: "function.arguments",
+	})
+	result = wire.NewShape(0, `{"role":"tool"}`, wire.Paths{ID: "tool_call_id", Name: "tool_name"})
+	// namelessResult is a result without "tool_name". The name is optional, so the shape has no
+	// Name and rules do not add one.
 	namelessResult = wire.NewShape(0, "", wire.Paths{ID: "tool_call_id"})
 
-	// The server takes no list of parts, but clients that confuse it with Chat Completions send one.
+	// The server does not accept a list of parts, but clients that mistake the API for Chat
+	// Completions send one.
 	textPart  = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
 	imagePart = wire.NewShape(chain.Image, "", wire.Paths{Text: "image_url.url"}).AsDataURL()
 )
 
 var format = wire.Format{
-	History: "messages", OptionalHistory: true, // without one, the model is only loaded
+	History: "messages", OptionalHistory: true, // a request without messages only loads the model
 	OptionalIDs: true,
 	Members:     []string{"role", "content", "thinking", "images", "tool_calls"},
 	Vocabulary:  vocabulary,

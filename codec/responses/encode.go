@@ -9,7 +9,10 @@ import (
 )
 
 func encode(r *wire.Request, turns []*chain.Turn) {
-	var rests []driver.Node // they wait for the last result, so as not to part it from its call
+	// These are user messages with content that did not fit into a result item. They are written
+	// after the last of the consecutive results, so that no message comes between a call and its
+	// result.
+	var overflow []driver.Node
 	for i, t := range turns {
 		item := driver.TurnOrigin(t).Node
 		switch {
@@ -19,24 +22,26 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 			r.Emit(item)
 		case t.Role() == chain.Result:
 			if rest := storeOutput(r, item, t); rest != 0 {
-				rests = append(rests, rest)
+				overflow = append(overflow, rest)
 			}
 			r.Emit(item)
 		default:
 			encodeMessage(r, item, t)
 		}
 		if i+1 == len(turns) || turns[i+1].Role() != chain.Result {
-			for _, rest := range rests {
+			for _, rest := range overflow {
 				r.Emit(rest)
 			}
-			rests = nil
+			overflow = nil
 		}
 	}
 }
 
-// The API wants an inline document to have a name, which sessions do not keep.
+// The API requires a file name for an inline document. Sessions do not store one, so a fixed name is used.
 var media = wire.Media{
-	Document:       wire.NewShape(chain.File, `{"type":"input_file","filename":"document.pdf"}`, wire.Paths{Text: "file_data"}).AsDataURL(),
+	Document: wire.NewShape(chain.File, `{"type":"input_file","filename":"document.pdf"}`, wire.Paths{
+		Text: "file_data",
+	}).AsDataURL(),
 	LinkedDocument: wire.NewShape(chain.File, `{"type":"input_file"}`, wire.Paths{Text: "file_url"}),
 	LinkedImage:    image,
 }
@@ -50,7 +55,8 @@ func isItem(b *chain.Block) bool {
 	return wire.Whole(b) && o.Node == o.Message
 }
 
-// encodeMessage writes a turn of the client, which may hold what a rule took from the model's.
+// encodeMessage writes a user or system turn. A rule may have moved blocks here from an assistant
+// turn: their text becomes "input_text", and whole items are written after the message.
 func encodeMessage(r *wire.Request, item driver.Node, t *chain.Turn) {
 	if r.Kind(item) == '"' {
 		item = r.Literal(`{"role":"user"}`)
@@ -60,7 +66,8 @@ func encodeMessage(r *wire.Request, item driver.Node, t *chain.Turn) {
 			retype(r, b, "input_text")
 		}
 	}
-	r.StoreContent(item, "content", t, func(b *chain.Block) bool { return !isItem(b) }, inputShape, r.Kind(r.Get(item, "content")) != '[')
+	isPart := func(b *chain.Block) bool { return !isItem(b) }
+	r.StoreContent(item, "content", t, isPart, inputShape, r.Kind(r.Get(item, "content")) != '[')
 	r.Emit(item)
 	for b := range t.Blocks() {
 		if isItem(b) {
@@ -69,12 +76,16 @@ func encodeMessage(r *wire.Request, item driver.Node, t *chain.Turn) {
 	}
 }
 
+// retype changes the type of a text part, and deletes the members that only the model's own output
+// has.
 func retype(r *wire.Request, b *chain.Block, kind string) {
 	part := driver.BlockOrigin(b).Node
 	r.Set(part, "type", chain.Quote(kind))
 	r.Set(part, "annotations|logprobs", nil)
 }
 
+// encodeReply writes an assistant turn as a run of items. Consecutive parts from one message of the
+// input are written back into that message.
 func encodeReply(r *wire.Request, t *chain.Turn) {
 	var message driver.Node // the item whose parts are being gathered
 	parts, linked := r.List(), false
@@ -104,15 +115,15 @@ func encodeReply(r *wire.Request, t *chain.Turn) {
 	finish()
 }
 
-// claim reports whether a message of the input is the assistant's, and is still
-// free to hold parts. A rule may have spread its parts over several places.
+// claim reports whether an input message is the assistant's and has not been written yet. A rule
+// may have separated the message's parts, and only the first group of them can reuse it.
 func claim(r *wire.Request, message driver.Node) bool {
 	return r.Role(message) == chain.Assistant && r.Claim(message)
 }
 
-// composeItem emits the item for a block from a rule or a session. An item gets
-// its stored id back only after the reasoning that the id is linked to, and
-// composeItem reports whether that has been emitted.
+// composeItem builds and emits the item for a block from a rule or a session. The server accepts an
+// item's stored id only after the reasoning item that it was generated with. The argument linked
+// says whether a reasoning item has been emitted in this turn, and the result is its new value.
 func composeItem(r *wire.Request, b *chain.Block, linked bool) bool {
 	switch b.Kind() {
 	case chain.Thinking:
@@ -132,7 +143,8 @@ func composeItem(r *wire.Request, b *chain.Block, linked bool) bool {
 	default:
 		item, stored, parts := r.Literal(`{"type":"message","role":"assistant"}`), r.Unpack(b.Signature()), r.List()
 		if b.Kind() == chain.Text && !wire.Whole(b) && !r.Composing() {
-			// A strict server takes a list of parts only with an id and a status, which a rule's text lacks.
+			// Write a string. A strict server accepts a list of parts only in a message with an id
+			// and a status, and text from a rule has neither.
 			r.Set(item, "content", b.Text())
 			r.Emit(item)
 			break
@@ -153,7 +165,8 @@ func composeItem(r *wire.Request, b *chain.Block, linked bool) bool {
 	return linked
 }
 
-// splitID takes apart the "call_id|item_id" of a session.
+// splitID splits an id of the form "call_id|item_id", as sessions store it, into the item's
+// "call_id" and, if keepItemID is set, its "id".
 func splitID(r *wire.Request, item driver.Node, keepItemID bool) {
 	if call, id, paired := bytes.Cut(r.Word(item, "call_id"), []byte("|")); paired && r.Composing() {
 		r.Set(item, "call_id", chain.Quote(string(call)))

@@ -6,12 +6,13 @@ import (
 	"github.com/turnwash/turnwash/codec/internal/wire"
 )
 
-// blankScreenshot is one white pixel. A computer's output holds a screenshot and
-// nothing else, so this stands where a rule has removed the real one.
-const blankScreenshot = `"data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg=="`
+// blankScreenshot is one white pixel. The output of a computer call must be a screenshot, so this
+// replaces one that a rule has removed.
+const blankScreenshot = `"data:image/png;base64,` +
+	`iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg=="`
 
-// storeOutput writes a result into its item. What the item has no place for is
-// returned as a user message, which is zero if there is none.
+// storeOutput writes a result into its item. If the item cannot hold some of the blocks,
+// storeOutput returns a user message with those blocks. Otherwise it returns zero.
 func storeOutput(r *wire.Request, item driver.Node, t *chain.Turn) (rest driver.Node) {
 	switch string(r.Word(item, "type")) {
 	case "computer_call_output":
@@ -21,7 +22,7 @@ func storeOutput(r *wire.Request, item driver.Node, t *chain.Turn) (rest driver.
 		return userMessage(r, t, func(b *chain.Block) bool { return !screenshot.Of(b) })
 	case "tool_search_output":
 		if t.Facts().Failed {
-			return 0 // a stand-in finds no tools, which says it all
+			return 0 // a stand-in result is just an empty list of tools, without its text
 		}
 		isTool := func(b *chain.Block) bool { return b.Kind() == chain.OtherKind }
 		r.StoreContent(item, "tools", t, isTool, nil, false)
@@ -54,6 +55,8 @@ func storeShellOutput(r *wire.Request, item driver.Node, t *chain.Turn) {
 	chunks.Store(item, "output")
 }
 
+// userMessage returns a new user message with the blocks of t for which include is true, or zero if
+// there are none.
 func userMessage(r *wire.Request, t *chain.Turn, include func(*chain.Block) bool) driver.Node {
 	for b := range t.Blocks() {
 		if include(b) {

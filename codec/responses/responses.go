@@ -15,8 +15,12 @@ func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
 
 var (
 	inputText  = wire.NewShape(chain.Text, `{"type":"input_text","text":""}`, wire.Paths{Text: "text"})
-	outputText = wire.NewShape(chain.Text, `{"type":"output_text","text":"","annotations":[]}`, wire.Paths{Text: "text"})
-	image      = wire.NewShape(chain.Image, `{"type":"input_image","detail":"auto"}`, wire.Paths{Text: "image_url"}).AsDataURL()
+	outputText = wire.NewShape(chain.Text, `{"type":"output_text","text":"","annotations":[]}`, wire.Paths{
+		Text: "text",
+	})
+	image = wire.NewShape(chain.Image, `{"type":"input_image","detail":"auto"}`, wire.Paths{
+		Text: "image_url",
+	}).AsDataURL()
 	fullImage  = image.Unscaled()
 	screenshot = wire.Bare(chain.Image).AsDataURL()
 	reasoning  = wire.NewShape(chain.Thinking, "", wire.Paths{Signature: "encrypted_content"})
@@ -44,13 +48,14 @@ var (
 	outputByID     = wire.NewShape(0, "", wire.Paths{ID: "id"})
 )
 
-// asyncTwins has the shape of each kind of call for those that need no result.
-var asyncTwins = func() map[*wire.Shape]*wire.Shape {
-	twins := make(map[*wire.Shape]*wire.Shape)
-	for _, shape := range []*wire.Shape{functionCall, customCall, searchCall, localShell, shellCall, patchCall, computerCall} {
-		twins[shape] = shape.AsAsync()
+// asyncShapes maps the shape of each type of call to its variant for calls that need no result.
+var asyncShapes = func() map[*wire.Shape]*wire.Shape {
+	shapes := make(map[*wire.Shape]*wire.Shape)
+	calls := []*wire.Shape{functionCall, customCall, searchCall, localShell, shellCall, patchCall, computerCall}
+	for _, shape := range calls {
+		shapes[shape] = shape.AsAsync()
 	}
-	return twins
+	return shapes
 }()
 
 var format = wire.Format{
@@ -75,12 +80,14 @@ func stateful(r *wire.Request) bool {
 	return !r.Member(r.Body, "previous_response_id").Empty() || !r.Member(r.Body, "conversation").Empty()
 }
 
+// referring reports whether the input refers to an item that the server has stored.
 func referring(r *wire.Request) bool {
 	if r.Member(r.Body, "store").Is("false") {
 		return false
 	}
 	for item := range r.Items(r.Get(r.Body, "input")) {
-		if kind := r.Word(item, "type"); string(kind) == "item_reference" || len(kind) == 0 && r.Get(item, "role") == 0 {
+		kind := r.Word(item, "type")
+		if string(kind) == "item_reference" || len(kind) == 0 && r.Get(item, "role") == 0 {
 			return true
 		}
 	}
@@ -112,7 +119,8 @@ func decode(r *wire.Request, item driver.Node) {
 	case "function_call_output", "custom_tool_call_output", "local_shell_call_output", "apply_patch_call_output":
 		r.Output(result(r, item), r.Get(item, "output"), shapeOf)
 	case "shell_call_output":
-		r.Content(result(r, item), r.Get(item, "output"), func(*wire.Request, driver.Node) *wire.Shape { return shellChunk })
+		chunk := func(*wire.Request, driver.Node) *wire.Shape { return shellChunk }
+		r.Content(result(r, item), r.Get(item, "output"), chunk)
 	case "computer_call_output":
 		if t, url := result(r, item), r.Find(item, "output.image_url"); url != 0 {
 			r.Block(t, screenshot, url)
@@ -126,19 +134,21 @@ func decode(r *wire.Request, item driver.Node) {
 	}
 }
 
-// isFromClient tells the items that end a reply from the rest, such as hosted calls.
+// isFromClient reports whether an item of this type is written by the client, and so ends the
+// assistant's turn. Other items, such as calls to hosted tools, are part of that turn.
 func isFromClient(kind []byte) bool {
 	switch string(kind) {
 	case "program_output", "multi_agent_call_output":
 		return false
 	}
-	return bytes.HasSuffix(kind, []byte("_output")) || bytes.HasSuffix(kind, []byte("_response")) || bytes.HasSuffix(kind, []byte("_trigger"))
+	return bytes.HasSuffix(kind, []byte("_output")) || bytes.HasSuffix(kind, []byte("_response")) ||
+		bytes.HasSuffix(kind, []byte("_trigger"))
 }
 
 func decodeMessage(r *wire.Request, item driver.Node) {
 	role, content := r.Role(item), r.Get(item, "content")
 	switch {
-	case role == chain.OtherRole && r.Get(item, "id") != 0 && r.Get(item, "role") == 0: // a reference
+	case role == chain.OtherRole && r.Get(item, "id") != 0 && r.Get(item, "role") == 0: // refers to a stored item
 		r.Block(r.Reply(item), wire.Other, item)
 	case role == chain.OtherRole && !r.Roleless(item):
 		r.Turn(wire.Plain, item, chain.Facts{Role: role})
@@ -155,13 +165,14 @@ func decodeMessage(r *wire.Request, item driver.Node) {
 
 func decodeCall(r *wire.Request, item driver.Node, shape *wire.Shape) {
 	if r.Kind(r.Get(item, "async")) == 't' || string(r.Word(r.Get(item, "caller"), "type")) == "program" {
-		shape = asyncTwins[shape]
+		shape = asyncShapes[shape]
 	}
 	r.Block(r.Reply(item), shape, item)
 }
 
-// decodeSearch takes a search for tools as a call that may be answered, if it has
-// a call id. The provider's own searches have none.
+// decodeSearch decodes a tool search or its output. With a "call_id" they are a call and a result,
+// though only a search that the client executes needs a result. The provider's own searches have no
+// "call_id", and become blocks of [chain.OtherKind].
 func decodeSearch(r *wire.Request, item driver.Node, isCall bool) {
 	switch {
 	case r.Kind(r.Get(item, "call_id")) != '"':
@@ -169,14 +180,17 @@ func decodeSearch(r *wire.Request, item driver.Node, isCall bool) {
 	case isCall && string(r.Word(item, "execution")) == "client":
 		r.Block(r.Reply(item), searchCall, item)
 	case isCall:
-		r.Block(r.Reply(item), asyncTwins[searchCall], item)
+		r.Block(r.Reply(item), asyncShapes[searchCall], item)
 	default:
-		r.Content(result(r, item), r.Get(item, "tools"), func(*wire.Request, driver.Node) *wire.Shape { return wire.Other })
+		tool := func(*wire.Request, driver.Node) *wire.Shape { return wire.Other }
+		r.Content(result(r, item), r.Get(item, "tools"), tool)
 	}
 }
 
+// result starts the turn for an output item.
 func result(r *wire.Request, item driver.Node) *chain.Turn {
-	shape, facts := functionOutput, chain.Facts{Role: chain.Result, Running: string(r.Word(item, "status")) == "in_progress"}
+	shape := functionOutput
+	facts := chain.Facts{Role: chain.Result, Running: string(r.Word(item, "status")) == "in_progress"}
 	switch {
 	case r.Value(r.Get(item, "call_id")).Exists():
 	case string(r.Word(item, "type")) == "local_shell_call_output":
@@ -223,6 +237,7 @@ func resultFor(call *chain.Block, _ bool) *wire.Shape {
 	return functionOutput
 }
 
+// mayAnswer reports whether the types match, as "shell_call_output" matches "shell_call".
 func mayAnswer(result *chain.Turn, call *chain.Block) bool {
 	stem := bytes.TrimSuffix(call.Member("type").Bytes(), []byte("_call"))
 	return bytes.HasPrefix(result.Member("type").Bytes(), stem)

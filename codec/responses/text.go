@@ -5,10 +5,11 @@ import (
 	"github.com/turnwash/turnwash/codec/internal/prose"
 )
 
-// vocabulary has the strings of this format that are not text, and its free-form JSON.
+// vocabulary tells [chain.EachText] which strings of this format are not text.
 var vocabulary = &prose.Vocabulary{
 	Classes: map[string]prose.Class{
-		"container_id": prose.Label, "approval_request_id": prose.Label, "caller_id": prose.Label, "fingerprint": prose.Label,
+		"container_id": prose.Label, "approval_request_id": prose.Label, "caller_id": prose.Label,
+		"fingerprint":                prose.Label,
 		"local_shell_call_output.id": prose.CallID,
 		"namespace":                  prose.Tool, "server_label": prose.Tool,
 		"image_generation_call.result": prose.Payload, "file_data": prose.Payload,
@@ -24,8 +25,9 @@ var vocabulary = &prose.Vocabulary{
 	},
 }
 
-// unlink deletes the id of a message or call, which the server takes only with the
-// reasoning before it. Hosted calls cannot do without theirs.
+// unlink deletes the id of a message or call whose reasoning was dropped, because the server
+// accepts the id only after that reasoning. Calls to hosted tools keep their ids, which are
+// required.
 func unlink(b *chain.Block, reason string) {
 	if b.Kind() == chain.Call || b.Message().Member("role").Exists() {
 		b.Message().DeleteMember("id", reason)

@@ -24,7 +24,8 @@ func Photo() ([]byte, error) {
 			}
 			photo.Y[photo.YOffset(x, y)] = uint8(max(light, 0))
 			if x%2 == 0 && y%2 == 0 {
-				photo.Cb[photo.COffset(x, y)], photo.Cr[photo.COffset(x, y)] = uint8(128+30*wave(x, 300)), uint8(128+30*wave(y, 200))
+				at := photo.COffset(x, y)
+				photo.Cb[at], photo.Cr[at] = uint8(128+30*wave(x, 300)), uint8(128+30*wave(y, 200))
 			}
 		}
 	}

@@ -9,9 +9,8 @@ import (
 	"time"
 )
 
-// Ratio alternates between work and a reference, so that a machine's drift
-// touches both alike. It reports the median time of each, and of work as a
-// multiple of the reference under the unit given.
+// Ratio times work and reference alternately, so that changes in the machine's speed affect both
+// alike. It reports the median time of each, and the ratio of the medians under the given unit.
 func Ratio(b *testing.B, unit string, work, reference func()) {
 	b.Helper()
 	work() // fills the pools
@@ -22,8 +21,8 @@ func Ratio(b *testing.B, unit string, work, reference func()) {
 	report(b, unit, works, references)
 }
 
-// RatioApart is Ratio for work that makes so much garbage that the reference
-// would pay for collecting it. All of the work runs first.
+// RatioApart is like Ratio, but runs all of the work before any of the reference. It is for work
+// that leaves so much garbage that collecting it would slow the reference down.
 func RatioApart(b *testing.B, unit string, work, reference func()) {
 	b.Helper()
 	var works, references []time.Duration

@@ -54,18 +54,41 @@ type Format struct {
 
 // The formats.
 var (
-	Anthropic    = Format{"anthropic", provider.Target{Provider: "anthropic", API: provider.AnthropicMessages, Model: "claude-sonnet-4-6"}, anthropic.Parse, `{"max_tokens":4096}`}
-	Chat         = Format{"chat", provider.Target{Provider: "openai", API: provider.ChatCompletions, Model: "gpt-4.1"}, chat.Parse, `{}`}
-	Responses    = Format{"responses", provider.Target{Provider: "openai", API: provider.Responses, Model: "gpt-5.2"}, responses.Parse, `{}`}
-	Gemini       = Format{"gemini", provider.Target{Provider: "google", API: provider.Gemini, Model: "gemini-2.5-pro"}, gemini.Parse, `{}`}
-	Interactions = Format{"interactions", provider.Target{Provider: "google", API: provider.GeminiInteractions, Model: "gemini-3.8-flash"}, interactions.Parse, `{"store":false}`}
-	Converse     = Format{"converse", provider.Target{Provider: "amazon-bedrock", API: provider.Converse, Model: "us.anthropic.claude-sonnet-4-6"}, converse.Parse, `{"toolConfig":{"tools":[{"toolSpec":{"name":"read"}}]}}`}
-	Mistral      = Format{"mistral", provider.Target{Provider: "mistral", API: provider.ChatCompletions, Model: "mistral-large-latest"}, chat.Parse, `{}`}
+	Anthropic = Format{
+		Name: "anthropic", parse: anthropic.Parse, rest: `{"max_tokens":4096}`,
+		Target: provider.Target{Provider: "anthropic", API: provider.AnthropicMessages, Model: "claude-sonnet-4-6"},
+	}
+	Chat = Format{
+		Name: "chat", parse: chat.Parse, rest: `{}`,
+		Target: provider.Target{Provider: "openai", API: provider.ChatCompletions, Model: "gpt-4.1"},
+	}
+	Responses = Format{
+		Name: "responses", parse: responses.Parse, rest: `{}`,
+		Target: provider.Target{Provider: "openai", API: provider.Responses, Model: "gpt-5.2"},
+	}
+	Gemini = Format{
+		Name: "gemini", parse: gemini.Parse, rest: `{}`,
+		Target: provider.Target{Provider: "google", API: provider.Gemini, Model: "gemini-2.5-pro"},
+	}
+	Interactions = Format{
+		Name: "interactions", parse: interactions.Parse, rest: `{"store":false}`,
+		Target: provider.Target{Provider: "google", API: provider.GeminiInteractions, Model: "gemini-3.8-flash"},
+	}
+	Converse = Format{
+		Name: "converse", parse: converse.Parse, rest: `{"toolConfig":{"tools":[{"toolSpec":{"name":"read"}}]}}`,
+		Target: provider.Target{
+			Provider: "amazon-bedrock", API: provider.Converse, Model: "us.anthropic.claude-sonnet-4-6",
+		},
+	}
+	Mistral = Format{
+		Name: "mistral", parse: chat.Parse, rest: `{}`,
+		Target: provider.Target{Provider: "mistral", API: provider.ChatCompletions, Model: "mistral-large-latest"},
+	}
 
 	Formats = []Format{Anthropic, Chat, Responses, Gemini, Interactions, Converse}
 )
 
-// Request returns a request of so many rounds.
+// Request returns a request with this many rounds.
 func (f Format) Request(shape Shape, rounds int) ([]byte, error) {
 	var stored bytes.Buffer
 	if err := WriteSession(&stored, shape, rounds); err != nil {
@@ -74,8 +97,8 @@ func (f Format) Request(shape Shape, rounds int) ([]byte, error) {
 	return f.FromSession(stored.Bytes())
 }
 
-// FromSession returns a session as a request, faults and all. Members are sorted,
-// as the official SDKs send them.
+// FromSession converts a session to a request without repairing it. Members are sorted by name, as
+// the official SDKs send them.
 func (f Format) FromSession(stored []byte) ([]byte, error) {
 	s, err := session.Open(context.Background(), bytes.NewReader(stored), 0)
 	if err != nil {
@@ -100,10 +123,11 @@ func (f Format) FromSession(stored []byte) ([]byte, error) {
 	return json.Marshal(sorted)
 }
 
-// WriteSession writes a version 3 session of so many rounds.
+// WriteSession writes a pi session, version 3, with this many rounds.
 func WriteSession(w io.Writer, shape Shape, rounds int) error {
 	g := generator{out: bufio.NewWriter(w), random: rand.New(rand.NewPCG(1, 2)), shape: shape}
-	fmt.Fprintln(g.out, `{"type":"session","version":3,"id":"workload","timestamp":"2026-01-05T10:00:00.000Z","cwd":"/project"}`)
+	fmt.Fprintln(g.out, `{"type":"session","version":3,"id":"workload",`+
+		`"timestamp":"2026-01-05T10:00:00.000Z","cwd":"/project"}`)
 	g.user()
 	switch shape {
 	case OneTurn:
@@ -168,7 +192,7 @@ func (g *generator) round(i int) {
 var words = strings.Fields(`const let return function import export if else for await theme render component
 	options result value index buffer the a of to in is that with = => { } ( ) ; . \"name\" \"id\" > <`)
 
-// lines returns the inside of a JSON string.
+// lines returns n lines of made-up source code, escaped for use inside a JSON string.
 func (g *generator) lines(n int) string {
 	var text strings.Builder
 	for range n {
@@ -193,7 +217,8 @@ func (g *generator) id(i int) string {
 }
 
 func (g *generator) call(i int) string {
-	return fmt.Sprintf(`{"type":"toolCall","id":%q,"name":"edit","arguments":{"path":"src/file%d.ts","newText":"%s"}}`, g.id(i), i, g.lines(g.random.IntN(16)))
+	return fmt.Sprintf(`{"type":"toolCall","id":%q,"name":"edit","arguments":{"path":"src/file%d.ts","newText":"%s"}}`,
+		g.id(i), i, g.lines(g.random.IntN(16)))
 }
 
 func (g *generator) user() { g.message(`"role":"user","content":[` + g.text(3) + `]`) }
@@ -201,7 +226,8 @@ func (g *generator) user() { g.message(`"role":"user","content":[` + g.text(3) +
 func (g *generator) assistant(blocks ...string) {
 	g.message(`"role":"assistant","content":[` + strings.Join(blocks, ",") +
 		`],"api":"anthropic-messages","provider":"anthropic","model":"claude-sonnet-4-6","usage":{"input":3,"output":191,` +
-		`"cacheRead":0,"cacheWrite":1684,"cost":{"input":0.000009,"output":0.002865,"total":0.009189}},"stopReason":"toolUse"`)
+		`"cacheRead":0,"cacheWrite":1684,"cost":{"input":0.000009,"output":0.002865,"total":0.009189}},` +
+		`"stopReason":"toolUse"`)
 }
 
 func (g *generator) result(i int) {
@@ -209,7 +235,8 @@ func (g *generator) result(i int) {
 	if g.shape == Long {
 		lines *= 10
 	}
-	g.message(fmt.Sprintf(`"role":"toolResult","toolCallId":%q,"toolName":"edit","content":[%s],"isError":false`, g.id(i), g.text(lines)))
+	g.message(fmt.Sprintf(`"role":"toolResult","toolCallId":%q,"toolName":"edit","content":[%s],"isError":false`,
+		g.id(i), g.text(lines)))
 }
 
 func (g *generator) message(members string) {
@@ -218,6 +245,6 @@ func (g *generator) message(members string) {
 		parent = fmt.Sprintf(`"%08x"`, g.entries)
 	}
 	g.entries++
-	fmt.Fprintf(g.out, `{"type":"message","id":"%08x","parentId":%s,"timestamp":"2026-01-05T10:00:00.000Z","message":{%s,"timestamp":1767607200000}}`+"\n",
-		g.entries, parent, members)
+	fmt.Fprintf(g.out, `{"type":"message","id":"%08x","parentId":%s,"timestamp":"2026-01-05T10:00:00.000Z",`+
+		`"message":{%s,"timestamp":1767607200000}}`+"\n", g.entries, parent, members)
 }

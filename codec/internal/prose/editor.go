@@ -9,22 +9,24 @@ import (
 	"github.com/turnwash/turnwash/codec"
 )
 
-// maxQuoting is how often JSON may stand inside a string of other JSON. It keeps time linear.
+// maxQuoting is how many levels deep JSON may be nested inside the strings of other JSON. The limit
+// keeps the time linear in the input.
 const maxQuoting = 16
 
 var errQuoting = &codec.LimitError{Limit: maxQuoting, Of: "levels of JSON inside strings"}
 
-// An editor applies one edit to text, however that is wrapped.
+// An editor applies an edit function to text, which may be wrapped in escaped JSON or in base64.
 type editor struct {
 	edit    func(string) string
-	renamed map[string]string // the new name of each member that has got one
-	uses    map[string]int    // how many old names each result of edit stands for
+	renamed map[string]string // the new name of each renamed member, by its old name
+	uses    map[string]int    // how many old names the edit has turned into each new name
 	err     error
 }
 
-// text edits s as a whole. Before that it edits the quoted pieces of s in which escapes
-// hide something, as they do in JSON that a tool has printed. That JSON may be cut off or
-// stand among words, so a piece is whatever follows a quotation mark, up to the next.
+// text returns s edited. If s contains JSON, as a tool's output often does, an escape such as
+// \u0040 can hide a match from the edit function. So text first edits each quoted piece of s with
+// its escapes decoded, and then edits s as a whole. The JSON may be cut off or surrounded by words,
+// so a piece is whatever lies between one quotation mark and the next.
 func (e *editor) text(s string, depth int) string {
 	if !strings.Contains(s, `\`) {
 		return e.edit(s)
@@ -46,8 +48,9 @@ func (e *editor) text(s string, depth int) string {
 	return e.edit(s)
 }
 
-// piece edits what an escaped piece of text stands for. It reports false if editing the piece
-// as it is spelled comes to the same, so that no edit is applied twice without need.
+// piece decodes the escapes of raw, edits the result, and escapes it again. It reports false if
+// that changes nothing, or if editing raw directly has the same effect. The caller's edit of the
+// whole text then does the job, and the piece is not edited twice.
 func (e *editor) piece(raw string, depth int) (string, bool) {
 	plain := unescape(raw)
 	if plain == raw {
@@ -65,7 +68,7 @@ func (e *editor) piece(raw string, depth int) (string, bool) {
 	return string(quoted[1 : len(quoted)-1]), true
 }
 
-// arguments edits s so that it stays JSON, if it is.
+// arguments edits the arguments of a call. If they are valid JSON, they stay valid JSON.
 func (e *editor) arguments(s string) string {
 	v := chain.Value(s)
 	if !json.Valid(v) {
@@ -98,8 +101,8 @@ func (e *editor) data(v chain.Value) (edited chain.Value) {
 	return append(edited, s[copied:]...)
 }
 
-// name edits the name of a member. Names that the edit makes alike get numbers, since a
-// server would refuse them, or read only one.
+// name edits the name of a member. If different names become equal, the later ones get a suffix
+// such as "_2", since a server would refuse repeated names or read only one of them.
 func (e *editor) name(old string) string {
 	if name, ok := e.renamed[old]; ok {
 		return name

@@ -10,7 +10,8 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// Strings iterates over where the strings and names of JSON start and end, without their quotes.
+// Strings iterates over the start and end of each string in json, member names included. The spans
+// leave out the quotation marks.
 func Strings(json string) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		for at := 0; ; {
@@ -45,8 +46,8 @@ func closingQuote(s string, start int) int {
 // decode returns the text of a JSON string.
 func decode(v chain.Value) string { return unescape(string(v[1 : len(v)-1])) }
 
-// unescape decodes the escapes of JSON. A bad one stays as it is and, unlike in
-// [chain.Value.String], does not keep the others from being read.
+// unescape decodes JSON escapes. A malformed escape stays as it is. Unlike in [chain.Value.String],
+// the other escapes are still decoded.
 func unescape(s string) string {
 	if !strings.Contains(s, `\`) {
 		return s
@@ -62,7 +63,8 @@ func unescape(s string) string {
 	}
 }
 
-// leadingEscape decodes the escape that s starts with. A bad one is just its backslash.
+// leadingEscape decodes the escape that s starts with. For a malformed escape it returns the
+// backslash alone.
 func leadingEscape(s string) (r rune, size int) {
 	if len(s) > 1 {
 		if i := strings.IndexByte(`"\/bfnrt`, s[1]); i >= 0 {
@@ -83,6 +85,7 @@ func leadingEscape(s string) (r rune, size int) {
 
 const unitSize = len(`\u0000`)
 
+// codeUnit decodes the \uXXXX escape that s starts with, if there is one.
 func codeUnit(s string) (rune, bool) {
 	if len(s) < unitSize || !strings.HasPrefix(s, `\u`) {
 		return 0, false

@@ -8,17 +8,17 @@ import (
 	"github.com/turnwash/turnwash/codec/internal/span"
 )
 
-// maxDepth is deeper than any format keeps a field. What lies deeper is edited as [Data],
-// in one pass, since opening a container reads all that is in it.
+// maxDepth is deeper than any format keeps a field. Anything deeper is edited as [Data], in one
+// pass. Walking on would take quadratic time, because opening a container scans all its contents.
 const maxDepth = 16
 
 // A Walker edits the text of a document in place, so that nodes stay valid.
 type Walker struct {
 	Doc        *span.Doc
 	Vocabulary *Vocabulary
-	// Apart has the nodes that a walk does not enter, because they get one of their own.
-	Apart map[driver.Node]bool
-	// Declared reports whether the request's tools have this name.
+	// Skip holds the nodes that a walk does not enter, because the caller walks them separately.
+	Skip map[driver.Node]bool
+	// Declared reports whether the request declares a tool with this name.
 	Declared func(name string) bool
 
 	editor
@@ -27,7 +27,7 @@ type Walker struct {
 // An Effect is what a walk did to a value.
 type Effect uint8
 
-// The effects. Each includes those before it.
+// The effects, from least to greatest. Unsigned implies Changed.
 const (
 	Unchanged Effect = iota
 	Changed
@@ -35,8 +35,8 @@ const (
 	Unsigned
 )
 
-// Walk replaces each piece of text in n by what edit returns for it. An element of a
-// list inside n goes whole if it is signed and would change.
+// Walk replaces each piece of text in n by what edit returns for it. If an element of a list inside
+// n is signed and would change, the whole element is deleted.
 func (w *Walker) Walk(n driver.Node, class Class, edit func(string) string) (Effect, error) {
 	w.editor = editor{edit: edit}
 	effect := w.value(n, class, 0)
@@ -61,7 +61,7 @@ func (w *Walker) value(n driver.Node, class Class, depth int) Effect {
 
 func (w *Walker) list(n driver.Node, class Class, depth int) (effect Effect) {
 	for element := range w.Doc.Items(n) {
-		if w.Apart[element] {
+		if w.Skip[element] {
 			continue
 		}
 		did := w.value(element, class, depth+1)
@@ -73,20 +73,22 @@ func (w *Walker) list(n driver.Node, class Class, depth int) (effect Effect) {
 	return effect
 }
 
+// object edits the members of an object and their names. If anything changes, it deletes the
+// object's signatures.
 func (w *Walker) object(n driver.Node, class Class, depth int) (effect Effect) {
 	kind, holder := w.Doc.Word(n, "type"), w.Doc.Holder(n)
-	isMedium := string(kind) != "text" && w.Doc.Either(n, "mimeType", "mime_type", "mediaType", "media_type") != 0
+	isAttachment := string(kind) != "text" && w.Doc.Either(n, "mimeType", "mime_type", "mediaType", "media_type") != 0
 	var signatures []driver.Node
 	for name, member := range w.Doc.AllMembers(n) {
 		own := w.Vocabulary.classOf(kind, holder, name)
 		switch {
-		case w.Apart[member]:
+		case w.Skip[member]:
 			continue
 		case class == Variables:
 			own = Plain
 		case (class == Output || class == Record) && (own == Plain || string(name) == "id"):
 			own = Record
-		case isMedium && string(name) == "data":
+		case isAttachment && string(name) == "data":
 			own = Payload
 		case own == Signature && w.Doc.Kind(member) == '"':
 			if s := decode(w.Doc.Value(member)); s != "" && isLabel(s) {
@@ -104,6 +106,7 @@ func (w *Walker) object(n driver.Node, class Class, depth int) (effect Effect) {
 	return Unsigned
 }
 
+// rename edits the name of a member, unless the name is part of an API.
 func (w *Walker) rename(member driver.Node, name []byte) Effect {
 	if w.Vocabulary.isMemberName(name) {
 		return Unchanged
@@ -116,6 +119,7 @@ func (w *Walker) rename(member driver.Node, name []byte) Effect {
 	return Changed
 }
 
+// leaf edits a string according to its class.
 func (w *Walker) leaf(n driver.Node, class Class) Effect {
 	old := decode(w.Doc.Value(n))
 	var edited string
@@ -124,7 +128,7 @@ func (w *Walker) leaf(n driver.Node, class Class) Effect {
 		w.Vocabulary.isChoice(w.Doc.Holder(n), old):
 		return Unchanged
 	case class == Payload, class == Link:
-		edited = w.medium(old, class)
+		edited = w.attachment(old, class)
 	case class == Arguments:
 		edited = w.arguments(old)
 	default:

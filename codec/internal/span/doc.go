@@ -1,5 +1,14 @@
 // Package span reads JSON into byte spans, edits it in place, and writes it back
 // with everything unedited copied verbatim.
+//
+// It has three ways to read JSON, each with its own job:
+//
+//   - The vector scanner (vector.go) is amd64 assembly that indexes a whole document
+//     of ordinary JSON.
+//   - The portable scanner (scan.go) builds the same index in Go. It runs on other
+//     processors, on input that the vector scanner declines, and on values that edits add.
+//   - The strict reader (skip.go) builds no index. It finds the exact byte at which
+//     JSON goes wrong, for error messages and for salvaging damaged sessions.
 package span
 
 import (
@@ -10,10 +19,11 @@ import (
 	"github.com/turnwash/turnwash/chain/driver"
 )
 
-// A node is one value. Its offsets count through the input and then on through
-// the bytes that edits added. Nodes hold no pointers, so the collector skips them.
+// A node is one JSON value. An offset below len(Doc.input) points into the input, and a higher
+// offset points into Doc.added. Nodes hold no pointers, so the garbage collector need not scan
+// them. The assembly relies on a node being 32 bytes.
 type node struct {
-	name, nameLen       uint32 // a member's name, between its quotes; 0 for an element
+	name, nameLen       uint32 // a member's name, without its quotes; 0 for an element of an array
 	start, end          uint32
 	parent, first, next driver.Node
 	kind                byte // the value's first byte
@@ -35,12 +45,12 @@ const (
 // A Doc is a [driver.Document]. Call Reset before use.
 type Doc struct {
 	input    []byte
-	added    []byte
+	added    []byte // the JSON that edits have written
 	nodes    []node
-	replaced int // bytes of the input that edits have taken out
-	full     bool
-	private  bool // input is our own copy
-	// wide has the members of each object that has too many to be searched.
+	replaced int  // how many bytes of the input edits have replaced
+	full     bool // see Full
+	private  bool // input is a copy that Overwrite made
+	// wide indexes by name the members of each object that is too large for a linear search.
 	wide map[driver.Node]map[string]driver.Node
 }
 
@@ -50,17 +60,18 @@ func (d *Doc) Reset(input []byte) {
 	d.nodes, d.wide, d.full = append(d.nodes[:0], node{}), nil, false
 }
 
-// Full reports whether a scan has stopped at [limits.Values]. What it was to index then
-// looks malformed or empty.
+// Full reports whether a scan stopped because the document has more than [limits.Values] values.
+// The value being scanned then appears malformed or empty.
 func (d *Doc) Full() bool { return d.full }
 
 // Size returns roughly how many bytes d keeps across a Reset.
 func (d *Doc) Size() int { return cap(d.added) + 32*cap(d.nodes) }
 
-// Input returns the bytes being parsed, with what Overwrite did to them.
+// Input returns the bytes being parsed, including any changes by Overwrite.
 func (d *Doc) Input() []byte { return d.input }
 
-// buffer returns the bytes that an offset points into, and their own offset.
+// buffer returns the buffer that an offset points into, input or added, and the offset of that
+// buffer's first byte.
 func (d *Doc) buffer(offset uint32) (buf []byte, base uint32) {
 	if size := uint32(len(d.input)); offset >= size {
 		return d.added, size
@@ -97,7 +108,7 @@ func (d *Doc) Value(n driver.Node) chain.Value {
 // Kind returns the first byte of a node's value, or 0 for the zero node.
 func (d *Doc) Kind(n driver.Node) byte { return d.nodes[n].kind }
 
-// Span returns where a node that no edit has replaced lies in the input.
+// Span returns the position of n in the input. It is valid only if no edit has replaced n.
 func (d *Doc) Span(n driver.Node) (start, end int) {
 	return int(d.nodes[n].start), int(d.nodes[n].end)
 }
@@ -113,11 +124,11 @@ func (d *Doc) Overwrite(offset int, with []byte) {
 // Overwritten reports whether Overwrite was called.
 func (d *Doc) Overwritten() bool { return d.private }
 
-// Added returns how many bytes the edits have brought.
+// Added returns how many bytes edits have written.
 func (d *Doc) Added() int { return len(d.added) }
 
-// Expected returns about how long the edited document is.
-func (d *Doc) Expected() int { return max(len(d.input)-d.replaced, 0) + len(d.added) }
+// EstimatedSize returns roughly how long the edited document is.
+func (d *Doc) EstimatedSize() int { return max(len(d.input)-d.replaced, 0) + len(d.added) }
 
 // Original reports whether n still is a value of the input.
 func (d *Doc) Original(n driver.Node) bool { return n != 0 && int(d.nodes[n].start) < len(d.input) }

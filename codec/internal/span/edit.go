@@ -10,7 +10,7 @@ import (
 
 // New implements [driver.Document].
 func (d *Doc) New(v chain.Value) driver.Node {
-	d.added = append(d.added, ',') // keeps the writer from taking earlier bytes for spacing
+	d.added = append(d.added, ',') // a comma stops lead from taking the previous value's trailing space
 	d.nodes = append(d.nodes, node{})
 	n := driver.Node(len(d.nodes) - 1)
 	d.fill(n, v)
@@ -82,7 +82,8 @@ func (d *Doc) Set(n driver.Node, path string, v chain.Value) bool {
 	return true
 }
 
-// deleteShadowed keeps an old value from showing through, or from being sent at all.
+// deleteShadowed deletes the earlier members with this name, after the last one was edited.
+// Otherwise an old value would still be sent, and would take effect if the last one was deleted.
 func (d *Doc) deleteShadowed(object driver.Node, name string) {
 	for c := d.nodes[object].first; c != 0; c = d.nodes[c].next {
 		if v := &d.nodes[c]; v.flags&shadowed != 0 && string(d.name(v)) == name {
@@ -115,11 +116,13 @@ func (d *Doc) assign(n driver.Node, v chain.Value) bool {
 	return true
 }
 
-// Adopt gives an object a copy of another's member, whatever is in its name.
-func (d *Doc) Adopt(object, member driver.Node) {
+// CopyMember adds to object a copy of a member of another object. Unlike Set, it works for names
+// that contain '.' or '|'.
+func (d *Doc) CopyMember(object, member driver.Node) {
 	d.addMember(object, string(d.name(&d.nodes[member])), d.Value(member))
 }
 
+// addMember appends a new member to an object.
 func (d *Doc) addMember(object driver.Node, name string, v chain.Value) {
 	member := node{parent: object, name: d.end() + 2}
 	d.added = append(d.added, ',')
@@ -145,15 +148,16 @@ func (d *Doc) addMember(object driver.Node, name string, v chain.Value) {
 	d.touch(object)
 }
 
-// SetElements makes the member at path an array of these nodes. They leave the
-// arrays they were in, each of which must be set anew before it is written.
+// SetElements makes the member at path an array of these nodes. A node can be in only one array, so
+// the caller must also call SetElements on any other array that it takes nodes from, unless that
+// array is never written.
 func (d *Doc) SetElements(n driver.Node, path string, elements []driver.Node) {
 	array := d.Find(n, path)
 	if len(elements) == 1 && elements[0] == array {
 		return
 	}
 	for i, c := range elements {
-		if d.nodes[c].name != 0 { // a lone object that stood for a list of one
+		if d.nodes[c].name != 0 { // a member that Items treated as a list of one; an element must have no name
 			elements[i] = d.New(d.Value(c))
 		}
 	}
@@ -178,7 +182,7 @@ func (d *Doc) SetElements(n driver.Node, path string, elements []driver.Node) {
 	}
 }
 
-// touch marks n and what holds it as no longer equal to their spans.
+// touch marks n and its ancestors as dirty.
 func (d *Doc) touch(n driver.Node) {
 	for ; n != 0 && d.nodes[n].flags&dirty == 0; n = d.nodes[n].parent {
 		d.nodes[n].flags |= dirty

@@ -27,7 +27,7 @@ func (d *Doc) Get(n driver.Node, name string) driver.Node {
 	return 0
 }
 
-// Wide reports whether an object has more members than any message or block of an API.
+// Wide reports whether an object has more than 64 members, which no message or block of an API has.
 func (d *Doc) Wide(object driver.Node) bool {
 	if d.nodes[object].kind == '{' {
 		d.children(object)
@@ -35,7 +35,7 @@ func (d *Doc) Wide(object driver.Node) bool {
 	return d.wide[object] != nil
 }
 
-// seek returns the first member with this name, from c on.
+// seek returns the first member with this name among c and its later siblings, or zero.
 func (d *Doc) seek(c driver.Node, name string) driver.Node {
 	for nodes := d.nodes; c != 0; c = nodes[c].next {
 		v := &nodes[c]
@@ -51,8 +51,8 @@ func (d *Doc) seek(c driver.Node, name string) driver.Node {
 	return 0
 }
 
-// Word returns the text of a short string member, such as a type or a role,
-// without copying it.
+// Word returns the text of a short string member, such as a type or a role. It does not copy the
+// text unless there are escapes to decode.
 func (d *Doc) Word(n driver.Node, name string) []byte { return d.Value(d.Get(n, name)).Bytes() }
 
 // Member implements [driver.Document].
@@ -63,8 +63,8 @@ func (d *Doc) Member(n driver.Node, path string) chain.Value {
 	return d.Value(d.Find(n, path))
 }
 
-// Either returns the first of the named members that is neither null nor "",
-// or failing that the first that is present.
+// Either returns the first of the named members that is neither null nor "". If there is no such
+// member, it returns the first that is present.
 func (d *Doc) Either(n driver.Node, names ...string) driver.Node {
 	var found driver.Node
 	for _, name := range names {
@@ -79,6 +79,7 @@ func (d *Doc) Either(n driver.Node, names ...string) driver.Node {
 	return found
 }
 
+// filled reports whether n is present, and neither null nor "".
 func (d *Doc) filled(n driver.Node) bool {
 	v := &d.nodes[n]
 	return n != 0 && v.kind != 'n' && (v.kind != '"' || v.end-v.start > 2)
@@ -102,7 +103,8 @@ func (d *Doc) Find(n driver.Node, path string) driver.Node {
 	return n
 }
 
-// A Path is a path split up in advance, for the hot path.
+// A Path is a path that is already split into steps, each with its alternative spellings. Decoding
+// follows the same few paths for every block.
 type Path [][]string
 
 // Compile splits a path into its steps and their spellings.
@@ -166,6 +168,7 @@ func (d *Doc) Members(n driver.Node) iter.Seq2[[]byte, driver.Node] {
 	}
 }
 
+// name returns the name of a member, with any escapes decoded.
 func (d *Doc) name(v *node) []byte {
 	if v.flags&escapedName != 0 {
 		return chain.Value(d.bytes(v.name-1, v.name+v.nameLen+1)).Bytes()
@@ -173,13 +176,14 @@ func (d *Doc) name(v *node) []byte {
 	return d.bytes(v.name, v.name+v.nameLen)
 }
 
-// children returns the first child of a container, which it scans if need be.
+// children returns the first child of a container. It first scans the container if the scanner
+// skipped it.
 func (d *Doc) children(n driver.Node) driver.Node {
 	if d.nodes[n].flags&expanded == 0 {
 		d.expand(n)
 	}
 	if d.nodes[n].flags&mayRepeat != 0 && d.wide[n] == nil {
-		d.settle(n)
+		d.markRepeats(n)
 	}
 	return d.nodes[n].first
 }

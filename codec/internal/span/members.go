@@ -7,8 +7,8 @@ import (
 	"github.com/turnwash/turnwash/chain/driver"
 )
 
-// AllMembers is [Doc.Members] with those that a later one of the same name shadows. They
-// count for nothing, but are sent all the same.
+// AllMembers is like [Doc.Members], but includes members that a later member of the same name
+// overrides. Providers ignore such members, but still receive them.
 func (d *Doc) AllMembers(n driver.Node) iter.Seq2[[]byte, driver.Node] {
 	return func(yield func([]byte, driver.Node) bool) {
 		for c := d.children(n); c != 0; c = d.nodes[c].next {
@@ -19,11 +19,13 @@ func (d *Doc) AllMembers(n driver.Node) iter.Seq2[[]byte, driver.Node] {
 	}
 }
 
-// Childless reports whether a container is empty, or has a fault that keeps it opaque.
+// Childless reports whether a container is empty, or is too malformed for its children to be
+// indexed.
 func (d *Doc) Childless(n driver.Node) bool { return d.children(n) == 0 }
 
-// Holder returns the name of the member that n is, or is an element of. It is nil if there
-// is none, or if it is longer than any of an API, so that asking costs constant time.
+// Holder returns the name of the member whose value is n, or whose array contains n. It is nil if
+// there is no such member. It is also nil if the name is longer than any that an API uses, so that
+// Holder takes constant time.
 func (d *Doc) Holder(n driver.Node) []byte {
 	const longest = 256
 	if d.nodes[n].name == 0 {
@@ -35,7 +37,8 @@ func (d *Doc) Holder(n driver.Node) []byte {
 	return nil
 }
 
-// Rename gives a member another name in the same place. The nodes inside it are lost.
+// Rename changes the name of a member without moving it. Nodes inside the member's value become
+// invalid.
 func (d *Doc) Rename(member driver.Node, name string) {
 	value, v := d.Value(member), &d.nodes[member]
 	if members := d.wide[v.parent]; members != nil {

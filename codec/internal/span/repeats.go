@@ -2,9 +2,11 @@ package span
 
 import "github.com/turnwash/turnwash/chain/driver"
 
-// settle marks the members of an object that a later one shadows.
-func (d *Doc) settle(object driver.Node) {
-	const few = 64 // more than that always look as if one repeats
+// markRepeats marks as shadowed each member of an object that a later member of the same name
+// overrides. It clears mayRepeat, except on a wide object: there the flag stays to make Get use the
+// object's index.
+func (d *Doc) markRepeats(object driver.Node) {
+	const few = 64 // with more members than a nameSet has bits, mayRepeat is always set
 	count := 0
 	for c := d.nodes[object].first; c != 0 && count <= few; c = d.nodes[c].next {
 		count++
@@ -26,7 +28,7 @@ func (d *Doc) shadow(member driver.Node) {
 	d.nodes[d.nodes[member].parent].flags |= hasShadowed
 }
 
-// index keeps the search for a member of a wide object from taking time by its width.
+// index builds the map of a wide object's members, so that a lookup takes constant time.
 func (d *Doc) index(object driver.Node) {
 	members := make(map[string]driver.Node)
 	for c := d.nodes[object].first; c != 0; c = d.nodes[c].next {

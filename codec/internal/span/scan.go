@@ -9,21 +9,22 @@ import (
 	"github.com/turnwash/turnwash/internal/limits"
 )
 
-// maxDescent is deeper than any format keeps a field.
+// maxDescent is how deep the portable scanner indexes on its first pass. No format keeps a field
+// deeper.
 const maxDescent = 12
 
 // A Guide tells the scanner how to read a format.
 type Guide struct {
-	// Descend reports whether the array or object in a member of this name is
-	// sure to be looked into. Others are skipped at full speed, and scanned only
-	// if they are asked for.
+	// Descend reports whether the codec always looks into the array or object in a member of this
+	// name. The portable scanner skips other containers, and indexes them only on demand.
 	Descend func(name []byte) bool
-	// Strict also refuses bad escapes and control characters inside strings,
-	// which the fast skipper lets through.
+	// Strict makes Parse refuse malformed escapes and control characters inside strings. The fast
+	// scanners do not check for them.
 	Strict bool
 }
 
-// Parse scans the one value that input[start:end] must hold, spacing aside.
+// Parse indexes the JSON in input[start:end], which must be exactly one value with optional white
+// space around it.
 func (d *Doc) Parse(start, end int, guide Guide) (driver.Node, *codec.SyntaxError) {
 	s := scanner{src: d.input[:end], nodes: d.nodes, guide: guide}
 	root := driver.Node(len(s.nodes))
@@ -33,7 +34,7 @@ func (d *Doc) Parse(start, end int, guide Guide) (driver.Node, *codec.SyntaxErro
 		s.nodes = append(s.nodes, node{start: uint32(start), kind: s.src[start]})
 		stop = s.root(d.input, start)
 	}
-	if stop >= 0 && guide.Strict && !soundStrings(d.input, start, stop) {
+	if stop >= 0 && guide.Strict && !validStrings(d.input, start, stop) {
 		stop = skipValue(s.src, start, 0)
 	}
 	if stop < 0 || skipSpace(s.src, stop) != end {
@@ -50,26 +51,28 @@ func (d *Doc) expand(n driver.Node) {
 	buf, base := d.buffer(d.nodes[n].start)
 	s := scanner{src: buf[:d.nodes[n].end-base], base: base, nodes: d.nodes}
 	if s.container(n, int(d.nodes[n].start-base), 1) < 0 {
-		s.nodes[n].first = 0 // a name with a fault that the fast skipper let through: it stays opaque
+		s.nodes[n].first = 0 // a malformed name that the first pass did not check; treat the container as childless
 	}
 	d.nodes, d.full = s.nodes, d.full || len(s.nodes) > limits.Values
 }
 
-// scanner's methods take an index into src, and return the index after what
-// they read or a negative number. Only diagnose finds out what was wrong.
+// A scanner is the portable scanner. Its methods take an index into src, and return the index after
+// what they read, or a negative number on failure. The caller then uses diagnose to find out what
+// was wrong.
 type scanner struct {
 	src   []byte
-	base  uint32
+	base  uint32 // the Doc offset of src[0]
 	nodes []node
 	guide Guide
 }
 
-// root reads the value of the last node. The vector code may look at the input beyond it.
+// root scans the value at src[start], whose node is the last of s.nodes. It also takes the whole
+// input, because the vector scanner loads bytes beyond the end of src.
 func (s *scanner) root(input []byte, start int) int {
 	if !isContainer(s.src[start]) {
 		return s.skip(start, 0)
 	}
-	if stop := s.whole(input, start); stop >= 0 {
+	if stop := s.vector(input, start); stop >= 0 {
 		return stop
 	}
 	return s.container(driver.Node(len(s.nodes)-1), start, 1)
@@ -150,8 +153,8 @@ func (s *scanner) name(member *node, i int, seen *nameSet) (name []byte, next in
 	return src[start:end], skipSpace(src, next)
 }
 
-// grow makes room for nodes in a few large steps, which leave less garbage than those of
-// append. It reports false at the limit.
+// grow triples the capacity for nodes, which leaves less garbage than the smaller steps of append.
+// It reports false once there are too many values.
 func (s *scanner) grow() bool {
 	if len(s.nodes) > limits.Values {
 		return false
@@ -183,7 +186,8 @@ func (s *scanner) skip(i, depth int) int {
 	return end
 }
 
-// shallow reports whether a container is certain to respect the nesting limit.
+// shallow reports whether a container at this depth has too few brackets to exceed
+// [codec.MaxDepth]. If it returns false, the container may or may not be too deep.
 func shallow(value []byte, depth int) bool {
 	room := codec.MaxDepth - depth
 	return len(value) <= 2*room || bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) <= room

@@ -10,14 +10,14 @@ import (
 	"github.com/turnwash/turnwash/codec"
 )
 
-// The functions here are a strict, portable JSON reader. Each returns the index
-// after what it read, or ^i if src[i] is the first byte that cannot be right.
+// This file is the strict JSON reader. Each skip function returns the index after what it read, or
+// the negative number ^i if src[i] is the first invalid byte.
 
 // Prefix returns the length of the strict JSON value that src starts with, or
 // the negative number ^i if it goes wrong at src[i].
 func Prefix(src []byte) int { return skipValue(src, 0, 0) }
 
-// Check reads the value at src[start], strings included.
+// Check strictly validates the value at src[start], including the contents of its strings.
 func Check(src []byte, start int) *codec.SyntaxError {
 	if skipValue(src, start, 0) >= 0 {
 		return nil
@@ -25,6 +25,7 @@ func Check(src []byte, start int) *codec.SyntaxError {
 	return diagnose(src, start)
 }
 
+// diagnose returns the error for a value at src[start] that a scanner has refused.
 func diagnose(src []byte, start int) *codec.SyntaxError {
 	end := skipValue(src, start, 0)
 	at, cause := ^end, ""
@@ -165,8 +166,10 @@ func plainRun(src []byte, i int) int {
 	return i
 }
 
-// specials sets the high bit of the first quote, backslash or control character
-// in a word. Flipping bit 1 moves the quote next to the control characters.
+// specials sets the high bit of the first byte in word that is a quote, a backslash or a control
+// character. It uses the usual subtraction trick for finding a byte below a bound. XOR with 0x02
+// turns the quote, 0x22, into 0x20, so one test for "below 0x21" finds both quotes and control
+// characters.
 func specials(word uint64) uint64 {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	return (((word ^ 0x02*ones) - 0x21*ones) | ((word ^ '\\'*ones) - ones)) &^ word & highs
@@ -230,8 +233,8 @@ func skipDigits(src []byte, i int) int {
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
 
-// Members iterates over the members of a damaged object as far as they are
-// whole, giving each name and value as JSON.
+// Members iterates over the members of a damaged object, up to the first that is malformed or cut
+// off. It gives each name and value as JSON.
 func Members(src []byte) iter.Seq2[chain.Value, chain.Value] {
 	return func(yield func(name, value chain.Value) bool) {
 		for i, opener := 0, byte('{'); i < len(src) && src[i] == opener; opener = ',' {

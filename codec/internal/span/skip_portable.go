@@ -2,6 +2,5 @@
 
 package span
 
-// fastSkip declines where sonic has no SIMD skipper, which leaves the work to
-// skipValue.
+// fastSkip always fails on platforms where sonic has no SIMD code. The caller then uses skipValue.
 func fastSkip([]byte, int) int { return -1 }

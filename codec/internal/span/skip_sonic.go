@@ -8,9 +8,12 @@ import (
 	"github.com/bytedance/sonic/decoder"
 )
 
-// fastSkip returns the end of the value at src[i], or a negative number.
+// fastSkip uses sonic to find the end of the value at src[i]. It returns a negative number on
+// failure. Where the vector scanner is not available, as on arm64, the portable scanner depends on
+// it: with skipValue alone, the portable path takes 1.3 to 3.5 times as long on a 1 MB request.
 func fastSkip(src []byte, i int) int {
-	// sonic loads a whole word for true, false and null, even where the input ends first.
+	// For true, false and null, sonic loads four bytes even if the input ends before them. Do not
+	// call it if one of those words may start that close to the end.
 	if bytes.ContainsAny(src[max(len(src)-4, i):], "tfn") && src[i] != '"' {
 		return -1
 	}

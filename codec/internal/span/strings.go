@@ -1,13 +1,17 @@
 package span
 
-// soundStrings reports whether src[i:end] has no control character and no bad escape. It is
-// for JSON whose structure is known to be right, and may say no to one that has a tab as spacing.
-func soundStrings(src []byte, i, end int) bool {
-	const lookahead = 33 // so that the vectors cover the last bytes too
+// validStrings reports whether src[i:end] has no control character and no malformed escape. The
+// structure of the JSON must already be known to be valid. A tab or line feed between tokens also
+// gives false, so the caller must confirm a false result with skipValue.
+//
+// Every line of a session is checked this way. Without the assembly in validRun, a session takes
+// almost 50% longer.
+func validStrings(src []byte, i, end int) bool {
+	const lookahead = 33 // validRun stops when fewer bytes than this remain, so let it see past end
 	seen := src[:min(end+lookahead, len(src))]
 	for i < end {
 		if hasVectors && src[i] != '\\' {
-			i = soundRun(seen, i)
+			i = validRun(seen, i)
 		}
 		switch {
 		case i >= end:

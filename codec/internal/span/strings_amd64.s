@@ -5,13 +5,14 @@
 DATA  chars<>+0(SB)/4, $"\"\\\x1f\x00"
 GLOBL chars<>(SB), RODATA|NOPTR, $4
 
-// Each of the usual escapes, in the place of its low four bits. The quote would share r's.
+// A VPSHUFB table that has n, r and t, each at the index of its low four bits. The quote
+// has the same low bits as r, so it is compared separately.
 DATA  escapes<>+0(SB)/8, $"\xff\x00r\x00t\x00\x00\x00"
 DATA  escapes<>+8(SB)/8, $"\x00\x00\x00\x00\x00\x00n\x00"
 GLOBL escapes<>(SB), RODATA|NOPTR, $16
 
-// func soundRun(src []byte, i int) int
-TEXT ·soundRun(SB), NOSPLIT, $0-40
+// func validRun(src []byte, i int) int
+TEXT ·validRun(SB), NOSPLIT, $0-40
 	MOVQ           src_base+0(FP), SI
 	MOVQ           src_len+8(FP), CX
 	MOVQ           i+24(FP), AX
@@ -22,7 +23,7 @@ TEXT ·soundRun(SB), NOSPLIT, $0-40
 	SUBQ           $33, CX
 	JMP            test
 
-sound:
+valid:
 	ADDQ $32, AX
 
 test:
@@ -33,7 +34,7 @@ test:
 	VPSHUFB   Y5, Y3, Y6
 	VPCMPEQB  Y5, Y6, Y6
 	VPCMPEQB  Y5, Y0, Y5
-	VPOR      Y5, Y6, Y6 // the next byte makes a usual escape
+	VPOR      Y5, Y6, Y6 // the next byte is n, r, t or a quote
 	VPCMPEQB  Y4, Y1, Y5
 	VPANDN    Y5, Y6, Y6 // backslashes before anything else
 	VPMAXUB   Y2, Y4, Y4
@@ -41,7 +42,7 @@ test:
 	VPOR      Y4, Y6, Y6
 	VPMOVMSKB Y6, DX
 	TESTL     DX, DX
-	JZ        sound
+	JZ        valid
 	TZCNTL    DX, DX
 	ADDQ      DX, AX
 

@@ -7,17 +7,20 @@ import "golang.org/x/sys/cpu"
 // hasVectors says whether the functions below may be called.
 var hasVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
 
-// scanWhole is the twin of scanner.container that descends everywhere. It fills the capacity
-// of nodes, the last of which is the root at src[start], and returns their new length. That
-// is noRoom if they are too few, and declined for whatever is malformed or unusual.
+// scanVector is the assembly version of scanner.container, except that it descends into every
+// container. The last element of nodes is the root, which starts at src[start]. The function
+// appends the other nodes within the slice's capacity, and returns the new length. It returns
+// noRoom if the capacity is too small, and declined if the JSON is malformed or unusual.
 //
-// It relies on src[end-1] being a closing bracket, at which every other token ends.
+// The caller must ensure that src[end-1] is a closing bracket. The loops over white space and
+// digits have no bounds check, and rely on stopping at that bracket.
 //
 //go:noescape
-func scanWhole(src []byte, start, end int, nodes []node) int
+func scanVector(src []byte, start, end int, nodes []node) int
 
-// soundRun returns the index of the first control character from i on, or backslash before
-// anything but n, t, r or a quote. It may stop short, near the end.
+// validRun returns the index of the first byte from i on that needs a closer look: a control
+// character, or a backslash before anything but n, t, r or a quote. It may also stop early, once
+// fewer than 33 bytes remain.
 //
 //go:noescape
-func soundRun(src []byte, i int) int
+func validRun(src []byte, i int) int

@@ -4,6 +4,6 @@ package span
 
 var hasVectors = false
 
-func scanWhole([]byte, int, int, []node) int { return declined }
+func scanVector([]byte, int, int, []node) int { return declined }
 
-func soundRun(_ []byte, i int) int { return i }
+func validRun(_ []byte, i int) int { return i }

@@ -23,8 +23,8 @@ func (d *Doc) Append(dst []byte, n driver.Node) []byte {
 	return append(dst, raw[spaceBefore(raw, len(raw)-1):]...)
 }
 
-// lead returns what stands between a value and the comma or bracket before it:
-// spacing, and a member's name.
+// lead returns the bytes between a value and the comma or bracket before it: white space and, for a
+// member, its name and colon.
 func (d *Doc) lead(v *node) []byte {
 	buf, base := d.buffer(v.start)
 	from := v.start
@@ -44,6 +44,7 @@ func (d *Doc) trail(v *node) []byte {
 	return nil
 }
 
+// spaceBefore returns the index at which the white space before buf[i] starts.
 func spaceBefore(buf []byte, i int) int {
 	for i > 0 && isSpace(buf[i-1]) {
 		i--

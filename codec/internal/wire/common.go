@@ -18,8 +18,8 @@ func (r *Request) Role(message driver.Node) chain.Role {
 	return chain.OtherRole
 }
 
-// Roleless reports whether a message has content and no role. Its turn has
-// [chain.OtherRole], but unlike others of that role it has blocks.
+// Roleless reports whether a message has content but no role. Its turn gets [chain.OtherRole]. Its
+// content is still decoded into blocks, unlike that of a message with an unknown role.
 func (r *Request) Roleless(message driver.Node) bool {
 	return r.Value(r.Get(message, "role")).Empty() && r.Get(message, "content") != 0
 }
@@ -72,9 +72,9 @@ func ShapeFor(b *chain.Block, shapes ...*Shape) *Shape {
 	return nil
 }
 
-// Among returns s if it has one of the kinds, and otherwise Other: for places
-// where only some blocks have a meaning.
-func Among(s *Shape, kinds chain.Kind) *Shape {
+// OnlyKinds returns s if it has one of the kinds, and otherwise Other. It is for places where only
+// some kinds of block have a meaning, such as the content of a result.
+func OnlyKinds(s *Shape, kinds chain.Kind) *Shape {
 	if s.kind&kinds == 0 {
 		return Other
 	}

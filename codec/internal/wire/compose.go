@@ -11,7 +11,7 @@ import (
 func (r *Request) compose(dst []byte, fill func(chain.Stage) error) ([]byte, error) {
 	r.composing = true
 	r.open(context.Background(), codec.Run{})
-	if err := fill((*adopter)(r)); err != nil {
+	if err := fill((*importer)(r)); err != nil {
 		return dst, err
 	}
 	return r.write(dst, r.input), nil
@@ -20,28 +20,28 @@ func (r *Request) compose(dst []byte, fill func(chain.Stage) error) ([]byte, err
 // Composing reports whether new turns come from a session and not from rules.
 func (r *Request) Composing() bool { return r.composing }
 
-// foreign is the layout of a block copied from another format. Being bare, it
-// is composed by the same code that writes what rules add.
+// foreign is the layout of a block copied from another format. It is marked Bare, so that encoders
+// build a new block for it, as they do for text that a rule adds.
 var foreign = driver.Layout{Bare: true}
 
-// adopter copies turns of another transcript into the request.
-type adopter Request
+// An importer is the stage that copies the turns of another transcript into the request.
+type importer Request
 
-func (a *adopter) ServeTurn(t *chain.Turn) error {
+func (a *importer) ServeTurn(t *chain.Turn) error {
 	r := (*Request)(a)
 	facts := chain.Facts{Role: t.Role(), Failed: t.Facts().Failed}
 	shape := r.format.Message(facts.Role)
 	if facts.Role == chain.Result {
 		shape = r.format.Result(nil, facts.Failed)
 	}
-	adopted := driver.StartTurn(r.tr, facts)
-	*driver.TurnOrigin(adopted) = shape.Origin(&r.Doc, t.ID(), t.Name())
+	imported := driver.StartTurn(r.tr, facts)
+	*driver.TurnOrigin(imported) = shape.Origin(&r.Doc, t.ID(), t.Name())
 	for b := range t.Blocks() {
 		fields := Fields(b)
 		if mediaType, data, inline := b.Image(); inline {
 			fields[chain.FieldText], fields[chain.FieldName] = foreign.ImageFields(mediaType, data)
 		}
-		o := driver.AddBlock(adopted, b.Kind())
+		o := driver.AddBlock(imported, b.Kind())
 		*o = driver.Origin{Doc: &r.Doc, Layout: &foreign}
 		if isLink(b) {
 			o.Layout = &foreignLink
@@ -52,11 +52,11 @@ func (a *adopter) ServeTurn(t *chain.Turn) error {
 			}
 		}
 	}
-	r.input = append(r.input, adopted)
+	r.input = append(r.input, imported)
 	if r.Added() > codec.MaxBytes/2 {
 		return &codec.LimitError{Limit: codec.MaxBytes / 2}
 	}
 	return nil
 }
 
-func (*adopter) End() error { return nil }
+func (*importer) End() error { return nil }

@@ -23,7 +23,7 @@ func (r *Request) open(ctx context.Context, run codec.Run) {
 	history := r.Get(r.Body, r.format.History)
 	start, end := r.Span(history)
 	r.historyBytes = end - start
-	if r.Kind(history) == '"' { // short for one message of the user
+	if r.Kind(history) == '"' { // a string as the history is short for one user message
 		r.message = history
 		r.Content(r.Turn(Plain, history, chain.Facts{Role: chain.User}), history, nil)
 	}
@@ -37,6 +37,7 @@ func (r *Request) open(ctx context.Context, run codec.Run) {
 	}
 }
 
+// locate points o at node n of the message being decoded.
 func (r *Request) locate(o *driver.Origin, shape *Shape, n driver.Node, block int32) {
 	offset, _ := r.Span(n)
 	o.Doc, o.Message = &r.Doc, r.message
@@ -80,13 +81,13 @@ func (r *Request) Reply(n driver.Node) *chain.Turn {
 	return r.Turn(Plain, n, chain.Facts{Role: chain.Assistant})
 }
 
-// Block adds node n to t.
+// Block adds node n to t as a block of this shape.
 func (r *Request) Block(t *chain.Turn, shape *Shape, n driver.Node) {
 	r.blockCount++
 	if r.blockCount > limits.Blocks {
 		return
 	}
-	block := driver.TurnOrigin(t).Place.Block // what is nested in a block has that block's number
+	block := driver.TurnOrigin(t).Place.Block // blocks inside a result or another block share its index
 	if block < 0 {
 		block = r.blocks
 		r.blocks++
@@ -101,12 +102,11 @@ func (r *Request) Block(t *chain.Turn, shape *Shape, n driver.Node) {
 	o := driver.AddBlock(t, shape.kind)
 	r.locate(o, shape, n, block)
 	if shape.nested != nil {
-		r.decodeNest(o, shape.nested)
+		r.decodeInnerList(o, shape.nested)
 	}
 }
 
-// Content adds to t what is either a string or a list of blocks. The empty
-// string is no block.
+// Content adds content, a string or a list of blocks, to t. An empty string adds no block.
 func (r *Request) Content(t *chain.Turn, content driver.Node, shapeOf func(*Request, driver.Node) *Shape) {
 	if r.Kind(content) == '"' {
 		if start, end := r.Span(content); end-start > len(`""`) {
@@ -119,8 +119,8 @@ func (r *Request) Content(t *chain.Turn, content driver.Node, shapeOf func(*Requ
 	}
 }
 
-// Output is Content for a result that should be a string or a list of typed
-// parts. Any other JSON is a Data block.
+// Output is like Content, for the content of a result. If the content is neither a string nor a
+// list of parts that each have a "type", it becomes one Data block.
 func (r *Request) Output(t *chain.Turn, content driver.Node, shapeOf func(*Request, driver.Node) *Shape) {
 	kind := r.Kind(content)
 	proper := kind == 0 || kind == 'n' || kind == '"' || kind == '['

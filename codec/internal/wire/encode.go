@@ -9,8 +9,8 @@ import (
 // Emit adds a message to the history being written.
 func (r *Request) Emit(message driver.Node) { r.messages = append(r.messages, message) }
 
-// Claim reports whether this is the first claim on a message of the input, which
-// can be written only once.
+// Claim reports whether the caller is the first to ask for this message of the input. Encoders use
+// it to write each message at most once, even if rules have spread its blocks over several turns.
 func (r *Request) Claim(message driver.Node) bool {
 	if r.claimed == nil {
 		r.claimed = make(map[driver.Node]bool)
@@ -23,7 +23,8 @@ func (r *Request) Claim(message driver.Node) bool {
 // Rebuilt reports whether the content of t has to be written anew.
 func Rebuilt(t *chain.Turn) bool { return driver.Reshaped(t) || driver.TurnOrigin(t).Message == 0 }
 
-// A List is nodes being gathered for an array. Lists may nest.
+// A List collects the nodes for an array. All lists of a request share one stack, so a list must be
+// stored before an older list is added to.
 type List struct {
 	r     *Request
 	start int
@@ -48,24 +49,26 @@ func (l List) Store(n driver.Node, path string) {
 	l.r.stack = l.r.stack[:l.start]
 }
 
-// StoreOrDelete is Store for a member that goes with the last of its blocks.
+// StoreOrDelete is like Store, but if the list is empty it deletes the member whose blocks have all
+// been removed.
 func (l List) StoreOrDelete(message driver.Node, member string) {
 	if l.Len() > 0 {
 		l.Store(message, member)
-	} else if l.r.Decoded(message, member) {
+	} else if l.r.HadBlocks(message, member) {
 		l.r.Set(message, member, nil)
 	}
 }
 
-// Decoded reports whether a member gave blocks to its turn, and so must go with
-// them. One that was empty, or that a rule set, did not.
-func (r *Request) Decoded(message driver.Node, member string) bool {
+// HadBlocks reports whether a member of the message was decoded into blocks. Such a member must be
+// deleted when those blocks are gone. A member that was empty in the input, or that a rule set,
+// must stay.
+func (r *Request) HadBlocks(message driver.Node, member string) bool {
 	n := r.Get(message, member)
 	return r.Original(n) && !r.Value(n).Empty()
 }
 
-// Node returns the node of b, which it composes if b is not whole. The shape
-// comes from shapeOf; if that is nil the format cannot hold b, and the node is zero.
+// Node returns the node to write for b. If b is not [Whole], Node builds a block in the shape that
+// shapeOf returns. It returns zero if that shape is nil, meaning that the format cannot hold b.
 func (r *Request) Node(b *chain.Block, shapeOf func(*chain.Block) *Shape) driver.Node {
 	if Whole(b) {
 		return driver.BlockOrigin(b).Node
@@ -76,9 +79,13 @@ func (r *Request) Node(b *chain.Block, shapeOf func(*chain.Block) *Shape) driver
 	return 0
 }
 
-// StoreContent writes the blocks of t, or those that include picks, at a path below
-// n. With asString, a single plain text is written as a string, and none as "".
-func (r *Request) StoreContent(n driver.Node, path string, t *chain.Turn, include func(*chain.Block) bool, shapeOf func(*chain.Block) *Shape, asString bool) {
+// StoreContent writes the blocks of t at a path below n. If include is not nil, it writes only the
+// blocks for which include is true. If asString is set, a single bare text is written as a string
+// instead of a list, and no blocks at all as "".
+func (r *Request) StoreContent(
+	n driver.Node, path string, t *chain.Turn,
+	include func(*chain.Block) bool, shapeOf func(*chain.Block) *Shape, asString bool,
+) {
 	text, count := chain.Value(`""`), 0
 	for b := range t.Blocks() {
 		if include == nil || include(b) {
@@ -108,8 +115,8 @@ func (r *Request) Stringify(call driver.Node, shape *Shape) {
 	}
 }
 
-// Unpack returns a node for the object that a string holds, or zero if it holds
-// none. Sessions store items of the OpenAI formats in signatures that way.
+// Unpack returns a node for the JSON object inside the string v, or zero if v holds no object.
+// Sessions store whole items of the OpenAI formats that way, in place of a signature.
 func (r *Request) Unpack(v chain.Value) driver.Node {
 	if inner := chain.Value(v.Bytes()); v.IsString() && inner.IsObject() && span.Prefix(inner) == len(inner) {
 		return r.New(inner)

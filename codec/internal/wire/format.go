@@ -17,54 +17,57 @@ import (
 type Format struct {
 	// History is the path of the list of messages.
 	History string
-	// Envelope is a member that, if present, holds the request proper.
+	// Envelope is the name of a member that, if present, holds the actual request.
 	Envelope string
-	// Counted is the path under which a request to count tokens has the request
-	// that it asks about. Rules see only that one.
-	Counted string
-	// Members are those of a message that Decode reads, and Inert those that it
-	// passes over because they say nothing to the model. All others are unknown.
-	Members, Inert []string
-	// Echoed are the members that a result must repeat from its call.
+	// CountTokens is the path at which a request to count tokens holds the request to be counted.
+	// If the path is present, rules see only that inner request.
+	CountTokens string
+	// Members lists the members of a message that Decode reads.
+	Members []string
+	// Ignored lists the members of a message that mean nothing to the model. A member in neither
+	// list is unknown; see [chain.Turn.HasUnknown].
+	Ignored []string
+	// Echoed lists the members that a new result copies from its call.
 	Echoed []string
 	// OptionalHistory is set if a request is valid without a list of messages.
 	OptionalHistory bool
-	// OptionalIDs is set if a result may name its tool and not its call.
+	// OptionalIDs is set if a result may be matched to its call by the tool's name, without an id.
 	OptionalIDs bool
 	// ItemReplies is set if an assistant turn is a run of items, and not one message.
 	ItemReplies bool
-	// Grouped, TextAfterResults and NoSystemRole are those of [driver.Source].
+	// Grouped, TextAfterResults and NoSystemRole are copied to [driver.Source].
 	Grouped, TextAfterResults, NoSystemRole bool
 	// Prompt says where the system prompt is.
 	Prompt Prompt
 	// Vocabulary says which strings are not text.
 	Vocabulary *prose.Vocabulary
-	// Unlink removes what ties a block to the reasoning before it. It may be nil.
+	// Unlink removes a block's reference to the reasoning before it. It may be nil.
 	Unlink func(b *chain.Block, reason string)
 	// Descend is [span.Guide.Descend].
 	Descend func(name []byte) bool
 	// Stateful reports whether part of the history is on the server. It may be nil.
 	Stateful func(*Request) bool
-	// Referring is that of [driver.Source]. It may be nil.
+	// Referring reports whether the history refers to items stored on the server. It may be nil.
 	Referring func(*Request) bool
 	// Resumed reports whether the request resumes its last turn. It may be nil.
 	Resumed func(*Request) bool
 	// MayAnswer is [chain.Turn.MayAnswer]. Nil means that all results are alike.
 	MayAnswer func(result *chain.Turn, call *chain.Block) bool
 
-	// Decode makes turns of one message, with [Request.Turn] and [Request.Block].
+	// Decode turns one message into turns and blocks, by calling [Request.Turn] and
+	// [Request.Block].
 	Decode func(r *Request, message driver.Node)
 	// Nested returns the shape of a block inside another; see [Shape.Nesting].
 	Nested func(*Request, driver.Node) *Shape
-	// Encode makes messages of turns, with [Request.Emit].
+	// Encode writes the turns as messages, by calling [Request.Emit].
 	Encode func(r *Request, turns []*chain.Turn)
 
-	// Message is the shape of a new turn that is not a result.
+	// Message returns the shape of a new turn that is not a result.
 	Message func(chain.Role) *Shape
-	// Result is the shape of a new result, or nil if the call takes none. The
-	// call is nil for a result from another format.
+	// Result returns the shape of a new result for call, or nil if no such result can be made. The
+	// call is nil for a result copied from another format.
 	Result func(call *chain.Block, failed bool) *Shape
-	// Text is the shape of a new text block.
+	// Text returns the shape of a new text block.
 	Text func(chain.Role) *Shape
 }
 
@@ -89,7 +92,7 @@ func (f *Format) Parse(body []byte) (codec.Request, error) {
 		return nil, err
 	}
 	r.format, r.root, r.top, r.Body = f, root, root, root
-	if inner := r.Find(root, f.Counted); r.Kind(inner) == '{' {
+	if inner := r.Find(root, f.CountTokens); r.Kind(inner) == '{' {
 		r.top, r.Body = inner, inner
 	}
 	if inner := r.Get(root, f.Envelope); f.Envelope != "" && r.Kind(inner) == '{' {
@@ -98,8 +101,8 @@ func (f *Format) Parse(body []byte) (codec.Request, error) {
 	return &handle{r}, nil
 }
 
-// A handle is the [codec.Request] that a caller holds. The Request behind it goes
-// on to other callers, so the handle lets go of it on release.
+// A handle is the [codec.Request] that a caller holds. The Request behind it is pooled, so Release
+// clears the pointer: a later call on the handle then cannot reach another caller's request.
 type handle struct{ r *Request }
 
 var errSpent = errors.New("the request has already been run or released")

@@ -16,12 +16,12 @@ type Grouped struct {
 
 	// Role returns the role of a message.
 	Role func(r *Request, message driver.Node) chain.Role
-	// ShapeOf returns the shape of a block, which has no kind if it is a result.
+	// ShapeOf returns the shape of a block. For a result, the shape's kind is zero.
 	ShapeOf func(r *Request, block driver.Node, role chain.Role) *Shape
 	// DecodeResult makes a turn of a result block.
 	DecodeResult func(r *Request, block driver.Node, facts chain.Facts)
 
-	// NewShape returns the shape in which to compose a block.
+	// NewShape returns the shape in which to write a block that is not [Whole].
 	NewShape func(*chain.Block) *Shape
 	// EncodeResult writes the blocks of a result turn into its node.
 	EncodeResult func(r *Request, t *chain.Turn)
@@ -75,7 +75,7 @@ func (g *Grouped) holdsResults(r *Request, content driver.Node) bool {
 
 // Encode is a [Format.Encode].
 func (g *Grouped) Encode(r *Request, turns []*chain.Turn) {
-	var used driver.Node // the message of the input that was written last
+	var used driver.Node // the last input message written; if its turns were split up, the later ones need a new message
 	for len(turns) > 0 {
 		size, message := group(turns)
 		if message == 0 || message == used {
@@ -89,8 +89,8 @@ func (g *Grouped) Encode(r *Request, turns []*chain.Turn) {
 	}
 }
 
-// group returns how many turns share a message with the first, and the message
-// of the input that they can use.
+// group returns how many of the leading turns go into one wire message, and the message of the
+// input that can be reused for them, or zero.
 func group(turns []*chain.Turn) (size int, message driver.Node) {
 	var prev chain.Predecessor
 	for i, t := range turns {
@@ -105,6 +105,7 @@ func group(turns []*chain.Turn) (size int, message driver.Node) {
 	return len(turns), message
 }
 
+// newMessage returns a message for a group of turns that cannot reuse a message of the input.
 func (g *Grouped) newMessage(r *Request, first *chain.Turn) driver.Node {
 	role := first.Role()
 	if role == chain.Result {
@@ -114,11 +115,12 @@ func (g *Grouped) newMessage(r *Request, first *chain.Turn) driver.Node {
 	}
 	message := r.Literal(r.format.Message(role).skeleton)
 	if first.Placed() && first.Role() != chain.Result && r.Claim(driver.TurnOrigin(first).Message) {
-		r.carry(message, driver.TurnOrigin(first).Message)
+		r.copyMembers(message, driver.TurnOrigin(first).Message)
 	}
 	return message
 }
 
+// fill writes the blocks and results of the turns as the content of message.
 func (g *Grouped) fill(r *Request, message driver.Node, turns []*chain.Turn) {
 	if t := turns[0]; len(turns) == 1 && t.Role() != chain.Result {
 		isList := r.Kind(r.Get(message, g.Content)) == '['
@@ -130,8 +132,9 @@ func (g *Grouped) fill(r *Request, message driver.Node, turns []*chain.Turn) {
 	}
 	list := r.List()
 	for _, t := range turns {
-		if other := driver.TurnOrigin(t).Message; driver.Regrouped(t) && t.Facts().Attached && other != message && r.Claim(other) {
-			r.carry(message, other)
+		other, joined := driver.TurnOrigin(t).Message, driver.Regrouped(t) && t.Facts().Attached
+		if joined && other != message && r.Claim(other) {
+			r.copyMembers(message, other)
 		}
 		if t.Role() != chain.Result {
 			for b := range t.Blocks() {

@@ -9,9 +9,9 @@ func tooMany(what string, limit int) error { return &codec.LimitError{Limit: lim
 
 var errTooManyChanges = tooMany("faults to repair", limits.Changes)
 
-// pastLimit returns an error if the request has become too much. Decoding stops adding
-// to it then.
-func (r *Request) pastLimit() error {
+// checkLimits returns an error if the request has passed one of the limits. Decoding stops silently
+// at a limit, and relies on this check to report it.
+func (r *Request) checkLimits() error {
 	switch growth := limits.Growth + 3*len(r.Input()); {
 	case len(r.input) > limits.Turns:
 		return tooMany("messages and results", limits.Turns)

@@ -14,8 +14,9 @@ func isLink(b *chain.Block) bool {
 	return driver.BlockOrigin(b).Layout.DataURL && !inline
 }
 
-// Media are the shapes in which a format writes the documents and links of a session. Each is
-// nil if the format has no such thing. Text is the base64 or the link, and Name the media type.
+// Media holds the shapes in which a format writes documents and linked images that come from a
+// session. A shape is nil if the format cannot hold such a block. In each shape, the Text field is
+// the base64 or the link, and Name is the media type.
 type Media struct{ Document, LinkedDocument, LinkedImage *Shape }
 
 // ShapeFor is [ShapeFor], but takes the shape of a document or link from m.

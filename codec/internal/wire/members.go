@@ -8,8 +8,8 @@ import (
 	"github.com/turnwash/turnwash/chain/driver"
 )
 
-// ownMessage returns the message whose members go with t, or zero: a result among
-// others has none, nor has a run of items.
+// ownMessage returns the message whose extra members belong to t. It is zero for a result, and for
+// an assistant turn that is a run of items.
 func (r *Request) ownMessage(t *chain.Turn) driver.Node {
 	n := driver.TurnOrigin(t).Node
 	if t.Role() == chain.Result || r.Kind(n) != '{' || t.Role() == chain.Assistant && r.format.ItemReplies {
@@ -25,27 +25,29 @@ func (r *Request) HasUnknown(t *chain.Turn) bool {
 		return message != 0
 	}
 	for name, n := range r.Members(message) {
-		if !among(r.format.Members, name) && !among(r.format.Inert, name) && !r.Value(n).Empty() && r.Kind(n) != 'f' {
+		known := among(r.format.Members, name) || among(r.format.Ignored, name)
+		if !known && !r.Value(n).Empty() && r.Kind(n) != 'f' { // an empty or false member has no effect
 			return true
 		}
 	}
 	return false
 }
 
-// Merge gives into the members of from that are no blocks, and reports whether it
-// already had one with another value.
+// Merge copies the members of from's message that are not blocks to into's message. It reports
+// whether any was lost, for example because into has the same member with another value.
 func (r *Request) Merge(into, from *chain.Turn) (lost bool) {
-	return r.carry(r.ownMessage(into), r.ownMessage(from))
+	return r.copyMembers(r.ownMessage(into), r.ownMessage(from))
 }
 
-func (r *Request) carry(into, from driver.Node) (lost bool) {
+// copyMembers is Merge for two message nodes.
+func (r *Request) copyMembers(into, from driver.Node) (lost bool) {
 	if into == from || r.Kind(into) != '{' || r.Kind(from) != '{' {
 		return false
 	}
 	if r.Wide(from) {
 		return true
 	}
-	const maxMembers = 64 // far more than a message has, and it keeps a long merge linear
+	const maxMembers = 64 // far more than a real message has; the limit keeps merging many turns linear
 	count := 0
 	for range r.Members(into) {
 		count++
@@ -59,7 +61,7 @@ func (r *Request) carry(into, from driver.Node) (lost bool) {
 		}
 		switch own := r.Get(into, string(name)); {
 		case own == 0 && count < maxMembers:
-			r.Adopt(into, n)
+			r.CopyMember(into, n)
 			count++
 		case own != 0 && r.Value(own).Empty():
 			r.Set(own, "", r.Value(n))

@@ -8,8 +8,8 @@ import (
 	"github.com/turnwash/turnwash/chain/driver"
 )
 
-// A Prompt says where a format keeps the system prompt. The zero value means as
-// the first message of the history.
+// A Prompt says where a format keeps the system prompt. The zero value means that the prompt is the
+// first message of the history.
 type Prompt struct {
 	// Path leads from the body to the prompt's string or list of blocks.
 	Path string
@@ -17,7 +17,7 @@ type Prompt struct {
 	Strings bool
 	// ShapeOf returns the shape of a block. It is nil if there can be no list.
 	ShapeOf func(*Request, driver.Node) *Shape
-	// InHistory is set if a first system message serves too.
+	// InHistory is set if a leading system message counts as the prompt when there is none at Path.
 	InHistory bool
 }
 
@@ -28,7 +28,8 @@ func (r *Request) SystemPrompt() *chain.Turn {
 	if p.Path != "" {
 		content = r.Find(r.Body, p.Path)
 	}
-	if (p.Path == "" || p.InHistory) && r.Value(content).Empty() && len(r.input) > 0 && r.input[0].Role() == chain.System {
+	opensWithSystem := len(r.input) > 0 && r.input[0].Role() == chain.System
+	if (p.Path == "" || p.InHistory) && r.Value(content).Empty() && opensWithSystem {
 		return r.input[0]
 	}
 	r.prompt = driver.StartTurn(r.tr, chain.Facts{Role: chain.System})
@@ -42,8 +43,8 @@ func (r *Request) SystemPrompt() *chain.Turn {
 	return r.prompt
 }
 
-// writePrompt writes the prompt if its list of blocks has changed, and returns
-// the turns of the history.
+// writePrompt writes the system prompt if its list of blocks has changed. It returns the turns to
+// write as the history, with the prompt first if the format keeps it there.
 func (r *Request) writePrompt(turns []*chain.Turn) []*chain.Turn {
 	t, p := r.prompt, &r.format.Prompt
 	switch {
@@ -63,7 +64,7 @@ func (r *Request) writePrompt(turns []*chain.Turn) []*chain.Turn {
 	return turns
 }
 
-// JoinTexts returns the texts of the blocks of one kind as one, for a place that takes no list.
+// JoinTexts joins the texts of t's blocks of one kind, for a member that must be a single string.
 func JoinTexts(t *chain.Turn, kind chain.Kind, separator string) []byte {
 	var texts [][]byte
 	for b := range t.Blocks() {

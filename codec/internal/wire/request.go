@@ -18,41 +18,50 @@ import (
 type Request struct {
 	span.Doc
 	format *Format
-	root   driver.Node
-	top    driver.Node // what rules take for the root
-	// Body is the top, or what its envelope holds.
+	root   driver.Node // the whole JSON document
+	top    driver.Node // the request that rules see: root, or the value at Format.CountTokens
+	// Body is the object that holds the history: top, or the value of its Format.Envelope.
 	Body driver.Node
 
-	tr                       *chain.Transcript
-	hints                    chain.Hints
-	message                  driver.Node // being decoded
-	index                    int32       // of that message
-	blocks                   int32       // of it so far
-	blockCount               int         // of all messages
-	images                   int
-	historyBytes, blockBytes int // as they came
-	results                  Results
-	indexed                  bool
+	tr    *chain.Transcript
+	hints chain.Hints
 
-	prompt    *chain.Turn           // if a rule has asked for one that the history lacks
-	toolNames map[int64]chain.Value // by the offset of a call or result
-	nests     []nest
-	depth     int // of the nest being decoded
-	claimed   map[driver.Node]bool
+	// The state of decoding.
+	message      driver.Node // the message being decoded
+	index        int32       // the index of that message in the history
+	blocks       int32       // how many blocks of that message have been decoded
+	depth        int         // how many inner lists deep the current block is
+	blockCount   int         // how many blocks all messages have
+	images       int
+	historyBytes int // the size of the history in the input
+	blockBytes   int // the size of the history's blocks in the input
+	input        []*chain.Turn
+	innerLists   []innerList
+
+	// These are filled in only when a rule asks.
+	results   Results
+	indexed   bool                  // whether results is filled in
+	prompt    *chain.Turn           // the system prompt, unless it is a turn of the history
+	toolNames map[int64]chain.Value // the tool of each call and result, by offset
+
+	// The state of writing.
+	output    []*chain.Turn
 	changes   []chain.Change
 	composing bool
-
-	input, output []*chain.Turn
-	messages      []driver.Node
-	stack         []driver.Node
+	claimed   map[driver.Node]bool // see Claim
+	messages  []driver.Node        // see Emit
+	stack     []driver.Node        // see List
 }
 
-// These keep one huge request from pinning its memory.
+// A request that grew beyond these sizes is not pooled, so that the pool does not retain its
+// memory.
 const maxPooledSize, maxPooledChanges = 16 << 20, 1 << 16
 
+// requests pools each Request with its nodes and slices, which keeps allocations from growing with
+// the turns. Without this pool a request takes 16 to 43% longer.
 var requests = sync.Pool{New: func() any { return new(Request) }}
 
-// BOM is the byte order mark of UTF-8, which editors put before JSON.
+// BOM is the byte order mark of UTF-8, which some editors put at the start of a file.
 const BOM = "\ufeff"
 
 func (r *Request) release() {
@@ -81,13 +90,13 @@ func (r *Request) stream(ctx context.Context, sink chain.Stage, run codec.Run) e
 		return &codec.SyntaxError{Offset: int64(offset), Cause: `the request has no list "` + r.format.History + `"`}
 	}
 	r.open(ctx, run)
-	if err := r.pastLimit(); err != nil {
+	if err := r.checkLimits(); err != nil {
 		return err
 	}
 	if err := r.serve(run.Chain.Then(r.tr, sink)); err != nil {
 		return r.blame(err)
 	}
-	return r.pastLimit()
+	return r.checkLimits()
 }
 
 func (r *Request) serve(head chain.Stage) error {
@@ -99,8 +108,9 @@ func (r *Request) serve(head chain.Stage) error {
 	return head.End()
 }
 
-// blame names the input's fault in place of a rule's, if the rule may have copied
-// it: the scanner does not look inside strings.
+// blame handles the error of a rule that wrote malformed JSON. The scanner does not validate the
+// contents of strings, so the rule may only have copied a malformed string from the input. If the
+// input is malformed, blame returns the input's error instead of the rule's.
 func (r *Request) blame(err error) error {
 	var malformed *json.SyntaxError
 	if !errors.As(err, &malformed) {
@@ -113,7 +123,8 @@ func (r *Request) blame(err error) error {
 	return err
 }
 
-// rewrite hands on the changes only once it knows that they do not cancel out.
+// rewrite implements [codec.Request.Rewrite]. It holds the changes back until the output is
+// written, and reports none if they cancel out and leave the body as it was.
 func (r *Request) rewrite(ctx context.Context, dst []byte, run codec.Run) ([]byte, bool, error) {
 	body, onChange := r.Input(), run.OnChange
 	if onChange != nil {
@@ -123,7 +134,7 @@ func (r *Request) rewrite(ctx context.Context, dst []byte, run codec.Run) ([]byt
 		return dst, false, err
 	}
 	out := r.write(dst, r.output)
-	if err := r.pastLimit(); err != nil || bytes.Equal(out[len(dst):], body) {
+	if err := r.checkLimits(); err != nil || bytes.Equal(out[len(dst):], body) {
 		return dst, false, err
 	}
 	if r.Overwritten() && !isJSON(out[len(dst):]) && isJSON(body) {
@@ -139,7 +150,7 @@ func isJSON(body []byte) bool { return json.Valid(bytes.TrimPrefix(body, []byte(
 
 // write appends the body with these turns as its history.
 func (r *Request) write(dst []byte, turns []*chain.Turn) []byte {
-	r.writeNests()
+	r.writeInnerLists()
 	turns = r.writePrompt(turns)
 	if len(turns)+len(r.input) > 0 {
 		r.format.Encode(r, turns)
@@ -147,11 +158,12 @@ func (r *Request) write(dst []byte, turns []*chain.Turn) []byte {
 	}
 	input := r.Input()
 	start, end := r.Span(r.root)
-	dst = append(slices.Grow(dst, r.Expected()), input[:start]...)
+	dst = append(slices.Grow(dst, r.EstimatedSize()), input[:start]...)
 	return append(r.Append(dst, r.root), input[end:]...)
 }
 
-// collector is the sink of a rewrite. A request's turns last until Release.
+// A collector is the sink of rewrite. It may keep the turns, because a request's turns stay valid
+// until Release.
 type collector Request
 
 func (c *collector) ServeTurn(t *chain.Turn) error {
@@ -194,8 +206,8 @@ func (r *Request) MayAnswer(result *chain.Turn, call *chain.Block) bool {
 	return r.format.MayAnswer == nil || r.format.MayAnswer(result, call)
 }
 
-// ResultAhead implements [driver.Codec].
-// A sound request never asks, so the index is built on the first call.
+// ResultAhead implements [driver.Codec]. Rules call it only for a request with a missing or late
+// result, so the index is built on the first call.
 func (r *Request) ResultAhead(key chain.Value, seq int) bool {
 	if !r.indexed {
 		r.indexed = true

@@ -1,5 +1,6 @@
-// Package wire is the machinery that the codecs share: shapes that map JSON to
-// turns and blocks in both directions, and the life of a request.
+// Package wire is the code that all request codecs share. A [Format] describes an API, a [Shape]
+// maps its JSON to and from turns and blocks, and a [Request] takes one body through decoding, the
+// rules and encoding.
 package wire
 
 import (
@@ -28,8 +29,8 @@ type compiledField struct {
 // Paths says where a shape keeps each field.
 type Paths struct{ Text, ID, Name, Arguments, Signature string }
 
-// NewShape returns a shape of block, or of turn if kind is zero. The skeleton is
-// the JSON of a new one, and may be empty if none is ever made.
+// NewShape returns the shape of a block, or of a turn if kind is zero. The skeleton is the JSON
+// that a new block or turn starts from. It may be empty if the shape is only ever read.
 func NewShape(kind chain.Kind, skeleton string, p Paths) *Shape {
 	s := &Shape{kind: kind, skeleton: skeleton}
 	s.Paths = [chain.NumFields]string{p.Text, p.ID, p.Name, p.Arguments, p.Signature}
@@ -56,11 +57,11 @@ func (s *Shape) AsSubtype() *Shape {
 	return s
 }
 
-// Unscaled returns a copy of an image shape, for those that ask for their own resolution.
+// Unscaled returns a copy of an image shape, for images that are to be seen at full resolution.
 func (s *Shape) Unscaled() *Shape {
-	twin := *s
-	twin.Layout.Unscaled = true
-	return &twin
+	variant := *s
+	variant.Layout.Unscaled = true
+	return &variant
 }
 
 // Nesting sets the paths at which a block of this shape may hold a list of further blocks.
@@ -81,7 +82,7 @@ func (s *Shape) AsTextual() *Shape {
 	return s
 }
 
-// AsRecording marks a file shape as a sound or a film.
+// AsRecording marks a file shape as audio or video.
 func (s *Shape) AsRecording() *Shape {
 	s.Recording = true
 	return s
@@ -89,9 +90,9 @@ func (s *Shape) AsRecording() *Shape {
 
 // AsAsync returns a copy of a call shape, for calls that need no result.
 func (s *Shape) AsAsync() *Shape {
-	twin := *s
-	twin.Async = true
-	return &twin
+	variant := *s
+	variant.Async = true
+	return &variant
 }
 
 // Shapes that any format may use.
@@ -133,7 +134,7 @@ func (s *Shape) New(doc *span.Doc, fields [chain.NumFields]chain.Value) driver.N
 	return n
 }
 
-// Origin is New for a turn or block that a rule asked for.
+// Origin makes a node of this shape, with this id and name, and returns its origin.
 func (s *Shape) Origin(doc *span.Doc, id, name chain.Value) driver.Origin {
 	o := driver.Origin{Doc: doc}
 	s.Read(doc, s.New(doc, [chain.NumFields]chain.Value{chain.FieldID: id, chain.FieldName: name}), &o)
@@ -156,6 +157,7 @@ func Fields(b *chain.Block) [chain.NumFields]chain.Value {
 	return [chain.NumFields]chain.Value{b.Text(), b.ID(), b.Name(), b.Arguments(), b.Signature()}
 }
 
-// Whole reports whether b already is a block of its format, so that it needs no
-// composing.
+// Whole reports whether b is a complete block object of its format. Otherwise it is a bare value,
+// such as a plain string or a block from another format, and an encoder may have to build a block
+// around it.
 func Whole(b *chain.Block) bool { return !driver.BlockOrigin(b).Layout.Bare }

@@ -9,52 +9,60 @@ import (
 	"github.com/turnwash/turnwash/codec/internal/prose"
 )
 
-// spoken has the members of a request in which some format keeps a history, a system prompt
-// or a prompt's variables. All are searched in every format: a server that ignores one has
-// still received it. Some servers read names in any case.
-var spoken = []string{
-	"messages", "input", "contents", "system", "instructions", "systemInstruction", "system_instruction", "prompt",
-	"promptVariables", "invokeModel",
+// conversationMembers lists the members of a request in which some format keeps a history, a system
+// prompt or a prompt's variables. All are edited in every format, because a server that ignores a
+// member has still received its text. Names are compared without regard to case, as some servers
+// do.
+var conversationMembers = []string{
+	"messages", "input", "contents", "system", "instructions", "systemInstruction", "system_instruction",
+	"prompt", "promptVariables", "invokeModel",
 }
 
-// envelopes has the members that may hold a request, and toolLists those that declare tools.
+// envelopes lists the members that may hold an inner request. toolLists lists the members that
+// declare tools.
 var (
 	envelopes = []string{"request", "generateContentRequest", "generate_content_request", "converse"}
 	toolLists = []string{"tools", "toolConfig", "functions", "mcp_servers"}
 )
 
-// A textEditor edits the text of a request for one rule, each string once.
+// A textEditor edits the text of a request for one rule. It edits each string only once.
 type textEditor struct {
 	r        *Request
 	walker   prose.Walker
 	walked   map[driver.Node]bool
 	records  map[driver.Node]bool // the unknown blocks of results
-	declared map[string]bool      // nil until it is needed
+	declared map[string]bool      // the strings in the request's tool definitions; nil until isDeclared needs it
 }
 
-// TextEditor serves [chain.EachText]; see package driver.
-func (r *Request) TextEditor() func(*driver.Origin, chain.Kind, func(string) string) (changed, unsigned bool, err error) {
+// editFunc is the type of [textEditor.edit], which package driver describes.
+type editFunc = func(*driver.Origin, chain.Kind, func(string) string) (changed, unsigned bool, err error)
+
+// TextEditor returns the editor that [chain.EachText] uses; see package driver.
+func (r *Request) TextEditor() editFunc {
 	e := &textEditor{r: r, walked: make(map[driver.Node]bool), records: make(map[driver.Node]bool)}
-	e.walker = prose.Walker{Doc: &r.Doc, Vocabulary: r.format.Vocabulary, Apart: make(map[driver.Node]bool), Declared: e.isDeclared}
+	e.walker = prose.Walker{
+		Doc: &r.Doc, Vocabulary: r.format.Vocabulary, Skip: make(map[driver.Node]bool), Declared: e.isDeclared,
+	}
 	for _, t := range r.input {
-		e.setApart(t)
+		e.skipTurn(t)
 	}
 	if r.prompt != nil {
-		e.setApart(r.prompt)
+		e.skipTurn(r.prompt)
 	}
 	return e.edit
 }
 
-// Unlink serves [chain.EachText]; see package driver.
+// Unlink calls [Format.Unlink] for [chain.EachText].
 func (r *Request) Unlink(b *chain.Block, reason string) {
 	if r.format.Unlink != nil {
 		r.format.Unlink(b, reason)
 	}
 }
 
-// setApart keeps what belongs to t from being edited with anything around it.
-func (e *textEditor) setApart(t *chain.Turn) {
-	mark := func(o *driver.Origin) { e.walker.Apart[o.Node], e.walker.Apart[o.Message] = true, true }
+// skipTurn makes the walk of an enclosing value skip t and its blocks. EachText edits them one by
+// one, and only for the roles that it was given.
+func (e *textEditor) skipTurn(t *chain.Turn) {
+	mark := func(o *driver.Origin) { e.walker.Skip[o.Node], e.walker.Skip[o.Message] = true, true }
 	mark(driver.TurnOrigin(t))
 	for b := range t.AllBlocks() {
 		mark(driver.BlockOrigin(b))
@@ -64,7 +72,9 @@ func (e *textEditor) setApart(t *chain.Turn) {
 	}
 }
 
-func (e *textEditor) edit(o *driver.Origin, kind chain.Kind, edit func(string) string) (changed, unsigned bool, err error) {
+func (e *textEditor) edit(
+	o *driver.Origin, kind chain.Kind, edit func(string) string,
+) (changed, unsigned bool, err error) {
 	if o.Node == e.r.top {
 		changed, err = e.editRequest(e.r.root, edit, 0)
 		return changed, false, err
@@ -74,7 +84,9 @@ func (e *textEditor) edit(o *driver.Origin, kind chain.Kind, edit func(string) s
 		return false, false, err
 	}
 	var around prose.Effect
-	if kind == 0 || e.r.format.ItemReplies { // otherwise the message is its turn's
+	// Edit the other members of the message along with its turn. If a turn is a run of items, each
+	// item is edited along with its blocks instead.
+	if kind == 0 || e.r.format.ItemReplies {
 		around, err = e.walk(o.Message, prose.Plain, edit)
 	}
 	return max(own, around) != prose.Unchanged, own == prose.Unsigned, err
@@ -104,18 +116,19 @@ func (e *textEditor) walk(n driver.Node, class prose.Class, edit func(string) st
 	return e.walker.Walk(n, class, edit)
 }
 
-// editRequest edits what no turn holds, such as a prompt's variables, a history that a
-// second one shadows, or one beside an envelope.
+// editRequest edits the text that belongs to no turn. Examples are a prompt's variables, a history
+// that a repeated member overrides, and a history next to an envelope.
 func (e *textEditor) editRequest(request driver.Node, edit func(string) string, depth int) (changed bool, err error) {
-	const maxEnvelopes = 4 // deeper ones are edited whole
+	const maxEnvelopes = 4 // in an envelope nested deeper than this, every member is edited
 	for name, n := range e.r.AllMembers(request) {
-		isEnvelope := e.r.Kind(n) == '{' && (amongFolded(envelopes, name) || string(name) == "input" && e.r.Find(n, "converse|invokeModel") != 0)
+		isCountTokens := string(name) == "input" && e.r.Find(n, "converse|invokeModel") != 0
+		isEnvelope := e.r.Kind(n) == '{' && (amongFolded(envelopes, name) || isCountTokens)
 		var did bool
 		switch {
-		case e.walker.Apart[n]:
+		case e.walker.Skip[n]:
 		case isEnvelope && depth < maxEnvelopes:
 			did, err = e.editRequest(n, edit, depth+1)
-		case isEnvelope, amongFolded(spoken, name):
+		case isEnvelope, amongFolded(conversationMembers, name):
 			class := prose.Plain
 			if string(name) == "promptVariables" {
 				class = prose.Variables
@@ -136,8 +149,9 @@ func amongFolded(names []string, name []byte) bool {
 	return slices.ContainsFunc(names, func(known string) bool { return strings.EqualFold(known, string(name)) })
 }
 
-// isDeclared reports whether the request's tools have this string. They are sent as they are,
-// so editing a tool's name in the history would hide nothing, and part a call from its tool.
+// isDeclared reports whether name occurs as a string in the request's tool definitions. Those are
+// sent unedited, so editing the name in the history would hide nothing, and the call would no
+// longer match its tool.
 func (e *textEditor) isDeclared(name string) bool {
 	if e.declared == nil {
 		e.declared = make(map[string]bool)

@@ -6,15 +6,17 @@ import (
 	"unicode/utf8"
 )
 
-// minBarePayload is the length from which base64 in the place of a link is taken for a
-// payload that lost its prefix. It is longer than keys and tokens are.
+// minBarePayload is the length from which base64 in a member meant for a URL is taken for a file
+// that lacks its "data:" prefix. Shorter base64 may be a key or a token, and is edited as text.
 const minBarePayload = 512
 
-// medium edits a string of the class [Payload] or [Link], which is text if it is no payload.
-func (e *editor) medium(s string, class Class) string {
+// attachment edits a string of the class [Payload] or [Link]. A string that is neither a data URL
+// nor base64 is edited as text.
+func (e *editor) attachment(s string, class Class) string {
 	const separator = ";base64,"
-	// Some clients double the prefix, so the payload follows the last.
-	if at := strings.LastIndex(s, separator); at >= 0 && strings.HasPrefix(s, "data:") && isBase64(s[at+len(separator):]) {
+	// Some clients write the prefix twice, so the payload is what follows the last separator.
+	at := strings.LastIndex(s, separator)
+	if at >= 0 && strings.HasPrefix(s, "data:") && isBase64(s[at+len(separator):]) {
 		header, payload := s[:at], s[at+len(separator):]
 		// Parameters may follow the media type, such as the file's name.
 		if mediaType, parameters, ok := strings.Cut(header, ";"); !isLabel(mediaType) {
@@ -32,10 +34,10 @@ func (e *editor) medium(s string, class Class) string {
 
 func isBase64(s string) bool { return consistsOf(s, "+/-_=\r\n") }
 
-// payload edits the document in base64 if it is plain text. That is told from its bytes,
-// since clients label text in many ways.
+// payload edits a base64 file if the file is plain text. It decides by the file's bytes, because
+// clients declare many different media types for text.
 func (e *editor) payload(s string) string {
-	const sample = 64 // enough to tell media from text without decoding them
+	const sample = 64 // enough base64 to recognize most binary files without decoding all of them
 	encoding := base64.StdEncoding
 	if strings.ContainsAny(s, "-_") {
 		encoding = base64.URLEncoding
@@ -55,8 +57,8 @@ func (e *editor) payload(s string) string {
 	return s
 }
 
-// isBinary reports whether a file that starts so is no plain text. A PDF may be all ASCII,
-// but it records offsets that an edit would spoil.
+// isBinary reports whether a file that starts with these bytes is not plain text. A PDF counts as
+// binary even if it is all ASCII, because an edit would invalidate the offsets that it records.
 func isBinary(file string) bool {
 	return strings.HasPrefix(file, "%PDF-") || strings.Contains(file, "\x00")
 }

@@ -10,12 +10,12 @@ GLOBL wanted<>(SB), RODATA|NOPTR, $4
 #define AT      AX  // the next byte to read
 #define END     CX
 #define TOKEN   DX  // the byte that was read last
-#define COUNT   R9  // of nodes
+#define COUNT   R9 // the number of nodes
 #define CHILD   R13 // the node of the value being read
-#define PARENT  DI  // the node of its container,
-#define PARENTN R10 // that node's number,
-#define CLOSER  R8  // and the bracket that ends it
-#define NAMES   R11 // as in scanner.container; those of outer containers are on the stack
+#define PARENT  DI  // the node of the container being read
+#define PARENTN R10 // the index of PARENT in nodes
+#define CLOSER  R8  // the bracket that ends PARENT
+#define NAMES   R11 // the nameSet of PARENT; the sets of outer containers are on the stack
 #define DEPTH   R12
 #define SAFE    R14 // the last place from which 64 bytes can be loaded
 
@@ -26,7 +26,7 @@ GLOBL wanted<>(SB), RODATA|NOPTR, $4
 
 #define MAXDEPTH 64
 
-// READ reads the next byte that is no spacing into TOKEN.
+// READ skips white space and reads the next byte into TOKEN.
 #define READ(again, done) \
 again:                              \
 	MOVBLZX (SRC)(AT*1), TOKEN; \
@@ -39,7 +39,7 @@ again:                              \
 	JMP     decline;            \
 done:
 
-// DIGITS passes over one or more, and leaves the byte after them in TOKEN.
+// DIGITS skips one or more digits, and leaves the byte after them in TOKEN.
 #define DIGITS(again) \
 	MOVBLZX (SRC)(AT*1), BX;    \
 	SUBL    $'0', BX;           \
@@ -52,7 +52,8 @@ again:                              \
 	CMPL    BX, $9;             \
 	JLS     again
 
-// ENDS marks, of the 32 bytes at offset, the quotes that do not follow exactly one backslash.
+// ENDS sets a bit in mask for each quote, among the 32 bytes at offset, that may end a string. That
+// is every quote except one that follows exactly one backslash.
 #define ENDS(offset, mask) \
 	VPCMPEQB  offset(SRC)(AT*1), QUOTES, Y3;        \
 	VPCMPEQB  offset-1(SRC)(AT*1), BACKSLASHES, Y4; \
@@ -64,8 +65,8 @@ again:                              \
 // NODE turns a node's number into its address.
 #define NODE(reg) IMUL3Q $node__size, reg, reg; ADDQ nodes_base+40(FP), reg
 
-// func scanWhole(src []byte, start, end int, nodes []node) int
-TEXT ·scanWhole(SB), 0, $512-72
+// func scanVector(src []byte, start, end int, nodes []node) int
+TEXT ·scanVector(SB), 0, $512-72
 	MOVQ         src_base+0(FP), SRC
 	MOVQ         src_len+8(FP), SAFE
 	SUBQ         $64, SAFE
@@ -107,7 +108,7 @@ element:
 	CMPL    CLOSER, $']'
 	JEQ     value
 
-	// A name must be plain, with its colon right after it. BX looks for its end.
+	// Decline a name that has escapes, or space before its colon. BX advances to the name's end.
 	CMPL      TOKEN, $'"'
 	JNE       decline
 	MOVQ      AT, BX
@@ -146,7 +147,7 @@ named:
 	MOVL    BX, node_nameLen(CHILD)
 	IMUL3L  $const_lengthWeight, BX, BX
 	ADDB    (SRC)(AT*1), BX
-	ADDB    -3(SRC)(TOKEN*1), BX // that makes nameHash
+	ADDB    -3(SRC)(TOKEN*1), BX // BX is now the hash that scanner.name computes
 	MOVQ    TOKEN, AT
 	BTSQ    BX, NAMES
 	JCC     colon
@@ -251,13 +252,13 @@ scalar:
 
 number:
 	CMPB    (SRC)(AT*1), $'0'
-	JNE     whole
+	JNE     integer
 	INCQ    AT
 	MOVBLZX (SRC)(AT*1), TOKEN
 	JMP     fraction
 
-whole:
-	DIGITS(wholeDigit)
+integer:
+	DIGITS(integerDigit)
 
 fraction:
 	CMPL TOKEN, $'.'

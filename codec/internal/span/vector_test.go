@@ -17,21 +17,23 @@ func newScanner(input []byte, end int) *scanner {
 	return &scanner{src: input[:end], nodes: []node{{}, {kind: input[0]}}, guide: Guide{Descend: func([]byte) bool { return true }}}
 }
 
-// requireTwinsAgree reports whether the vector code took the document, which has more input after it.
-func requireTwinsAgree(t *testing.T, document, after string) bool {
+// requireScannersAgree checks that the vector scanner builds the same nodes as the portable
+// scanner, and reports whether it accepted the document. The bytes of after follow the document in
+// memory, and must not affect the result.
+func requireScannersAgree(t *testing.T, document, after string) bool {
 	t.Helper()
 	input := slices.Clip([]byte(document + after))
-	require.False(t, soundStrings(input, 0, len(document)) && bytes.ContainsFunc(input[:len(document)], func(r rune) bool { return r < ' ' }))
+	require.False(t, validStrings(input, 0, len(document)) && bytes.ContainsFunc(input[:len(document)], func(r rune) bool { return r < ' ' }))
 	if document == "" || !isContainer(document[0]) {
 		return false
 	}
 	vector, portable := newScanner(input, len(document)), newScanner(input, len(document))
-	stop := vector.whole(input, 0)
+	stop := vector.vector(input, 0)
 	if stop < 0 {
 		require.Equal(t, portable.nodes, vector.nodes, "nothing is left behind")
 		return false
 	}
-	if isValid := json.Valid([]byte(document)); isValid || soundStrings(input, 0, stop) {
+	if isValid := json.Valid([]byte(document)); isValid || validStrings(input, 0, stop) {
 		require.True(t, isValid)
 	} else {
 		require.Less(t, Prefix(input), stop)
@@ -51,30 +53,30 @@ var usual = []string{
 	`{"a name that is longer than one vector is":"and a text that is longer than two vectors, with an \"end\" that \\\"looks\\\" false\\"}`,
 }
 
-func TestVectorCodeMatchesItsTwin(t *testing.T) {
+func TestVectorScannerMatchesPortableScanner(t *testing.T) {
 	for _, document := range usual {
 		for _, after := range []string{"", strings.Repeat(`"\`, 50)} {
-			require.Equal(t, hasVectors, requireTwinsAgree(t, document, after), document)
+			require.Equal(t, hasVectors, requireScannersAgree(t, document, after), document)
 			for i := range document {
-				requireTwinsAgree(t, document[:i]+document[i+1:], after)
-				requireTwinsAgree(t, document[:i]+"]", after)
-				requireTwinsAgree(t, document[:i]+"}", after)
+				requireScannersAgree(t, document[:i]+document[i+1:], after)
+				requireScannersAgree(t, document[:i]+"]", after)
+				requireScannersAgree(t, document[:i]+"}", after)
 			}
 		}
 	}
 	for length := range 140 {
 		for _, tail := range []string{``, `\"`, `\\`, `\\\"x`} {
 			text := strings.Repeat("x", length) + tail
-			require.Equal(t, hasVectors, requireTwinsAgree(t, `["`+text+`","`+text+`"]`, ""))
+			require.Equal(t, hasVectors, requireScannersAgree(t, `["`+text+`","`+text+`"]`, ""))
 		}
 	}
 }
 
-func TestVectorCodeLeavesTheUnusual(t *testing.T) {
+func TestVectorScannerDeclinesUnusualJSON(t *testing.T) {
 	for _, document := range []string{
 		`{"\u0061":1}`, `{"a" :1}`, strings.Repeat("[", 65) + strings.Repeat(" ", 2000) + strings.Repeat("]", 65), "[" + strings.Repeat("1,", 500) + "1]",
 	} {
-		require.False(t, requireTwinsAgree(t, document, ""), document)
+		require.False(t, requireScannersAgree(t, document, ""), document)
 		var d Doc
 		d.Reset([]byte(document))
 		_, err := d.Parse(0, len(document), Guide{Strict: true})
@@ -82,10 +84,10 @@ func TestVectorCodeLeavesTheUnusual(t *testing.T) {
 	}
 }
 
-func FuzzTwins(f *testing.F) {
+func FuzzVectorScanner(f *testing.F) {
 	for _, document := range usual {
 		f.Add(document, "")
 		f.Add(document, strings.Repeat(`"]`, 40))
 	}
-	f.Fuzz(func(t *testing.T, document, after string) { requireTwinsAgree(t, document, after) })
+	f.Fuzz(func(t *testing.T, document, after string) { requireScannersAgree(t, document, after) })
 }
