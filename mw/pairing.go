@@ -9,50 +9,55 @@ import (
 
 // Pairing configures [PairToolCalls].
 type Pairing struct {
-	// StandIn is the text of the error result for a call that has none.
+	// StandIn is the text of the error result that is added for a call without a result.
 	StandIn string
-	// StandIns matches the stand-ins that others write, which also give way to a
-	// real result. Nil means those of Codex and OpenClaw.
+	// StandIns matches the stand-in results that other programs write. Like StandIn, they
+	// are dropped if the real result comes later. Nil matches those of Codex and OpenClaw.
 	StandIns *regexp.Regexp
-	// Filler is the text of a user turn that takes the place of a moved result.
+	// Filler is the text of the user turn that is added if moving or dropping a result
+	// would leave two assistant turns together, or an assistant turn last.
 	Filler string
-	// Labels introduce a result that has no call, unless DropOrphans removes it.
-	Labels      ToolLabels
+	// Labels introduce a result that has no call, which is kept as user text.
+	Labels ToolLabels
+	// DropOrphans drops a result that has no call, instead of keeping it as text.
 	DropOrphans bool
 
-	// ByName pairs by the tool's name where a call or result has no id, and gives
-	// a nameless one its partner's name.
+	// ByName pairs by the tool's name where a call or a result has no id. If only one of a
+	// pair has a name, it is copied to the other.
 	ByName bool
 	// OptionalIDs leaves a result's id alone where it differs from its call's.
 	OptionalIDs bool
 	// InOrder sorts results into the order of their calls.
 	InOrder bool
 
-	// Neighbours are the kinds of block with which the target joins an assistant
-	// turn to the one before it, so that results may follow the last of them.
+	// Neighbours is for targets that join adjacent assistant turns. A turn with a block of
+	// one of these kinds may stand between the calls before it and their results.
 	Neighbours chain.Kind
 	// TextFirst is set if user content may precede results in their message.
 	TextFirst bool
-	// OthersBetween is set if turns of other roles may stand between a call and its result.
+	// OthersBetween is set if a [chain.OtherRole] turn may stand between a call and its result.
 	OthersBetween bool
 	// Anywhere is set if a result may stand anywhere after its call.
 	Anywhere bool
 
-	// Stored is set if the output is to be saved, and so must suit any target. A result with
-	// no call then stays as it is unless DropOrphans is set, and so does a call that can have no
-	// stand-in or never ran. No id or name is rewritten, and no Filler is added.
+	// Stored is set if the output will be saved, and may later be sent to any target. The
+	// rule then keeps a result without a call (unless DropOrphans is set), a call that never
+	// ran, and a call that can have no stand-in. It rewrites no id or name, and adds no Filler.
 	Stored bool
 }
 
-// PairToolCalls has each call followed directly by exactly one result.
-//
+// PairToolCalls makes sure that each call is followed directly by exactly one result.
 // Providers reuse ids, so a result belongs to the nearest earlier turn with an
-// unanswered call of its id. A displaced result moves back to its call, a missing
-// one gets a stand-in, an exact duplicate goes, and one with no call becomes user
-// text, unless it is the only such result after a turn with only one such call. The
-// unanswered calls of an interrupted turn go instead. The result of an async call, and
-// those that follow one that says it is still running, stay where they arrived. The calls
-// of a turn that the request resumes stay open.
+// unanswered call of its id.
+//
+//   - A displaced result moves back to its call.
+//   - A call without a result gets a stand-in. If its turn was interrupted, the call is dropped.
+//   - An exact duplicate of a result is dropped.
+//   - If a turn has one unanswered call and one result that matches no call, the two are paired.
+//   - Any other result without a call becomes user text.
+//   - The result of an async call stays where it is. So do further results of a call
+//     whose last result said that it was still running.
+//   - The calls of a turn that the request resumes stay unanswered.
 func PairToolCalls(p Pairing) chain.Middleware {
 	standIn := chain.Quote(p.StandIn)
 	return func(next chain.Stage) chain.Stage {
@@ -62,44 +67,49 @@ func PairToolCalls(p Pairing) chain.Middleware {
 	}
 }
 
+// pairers are pooled so that a request's allocations do not grow with its results.
 var pairers = sync.Pool{New: func() any { return new(pairer) }}
 
-// pairer sends on a sequence of rounds and plain turns. A round whose result
-// may still come blocks the sequence, which then queues up behind it.
+// A pairer groups turns into rounds: an assistant turn with calls, and its results.
+// The other pairing_*.go files each hold one step:
+//
+//	match       finds the call that a result answers
+//	results     decides whether a result stays, moves, is dropped or becomes text
+//	duplicates  recognizes a result that came before
+//	backlog     holds a round back while a late result may still come
+//	round       puts a finished round in order, and sends it on
+//	stand_ins   adds missing results, and replaces them if the real ones come
 type pairer struct {
 	*Pairing
-	standIn chain.Value
+	standIn chain.Value // Pairing.StandIn as JSON
 	next    chain.Stage
 	tr      *chain.Transcript
-	seq     int // of the latest turn of the input
+	seq     int // Facts.Seq of the latest turn of the input
 
-	current    *round // still taking the results that follow it directly
-	head, tail *round // closed, but not yet sent
-	queue      chain.Queue
-	spare      *round
+	current *round      // the round whose results are arriving, or nil
+	backlog []*round    // earlier rounds that have not been sent, oldest first
+	queue   chain.Queue // the turns that wait behind the rounds of the backlog
+	spare   *round      // a sent round, kept to reuse its memory
 
-	waiting  stacks[slotRef]
-	standIns []slotRef // not yet in waiting
+	open     stacks[slotRef]         // the calls that an out-of-order result may answer
+	standIns []slotRef               // calls answered by a stand-in, and not yet added to open
+	running  map[uint64]*chain.Block // calls that are still running, by resultKey
 	seen     seenResults
-	running  map[uint64]*chain.Block // calls that take more results, by id or name
 
-	last       chain.Role // of the last turn in the sequence
-	resultGone bool       // a result that stood after it has left
+	lastRole   chain.Role // of the latest turn that was sent or queued
+	resultGone bool       // a result after that turn was moved away or dropped
 }
 
 func (s *pairer) ServeTurn(t *chain.Turn) error {
 	s.tr, s.seq = t.Transcript(), max(s.seq, t.Facts().Seq)
-	r := s.current
-	switch role := t.Role(); {
-	case role == chain.Result:
+	switch {
+	case t.Role() == chain.Result:
 		return s.serveResult(t)
-	case r == nil:
-	case role == chain.Assistant && t.Has(s.Neighbours) && len(r.arrived)+len(r.strays) == 0 && !s.resultGone:
-		r.add(t)
+	case s.joinsCurrentCalls(t):
+		s.current.addCalls(t)
 		return nil
-	case s.TextFirst && t.Facts().BeforeResult, s.OthersBetween && role == chain.OtherRole:
-		r.arrived, r.extras = append(r.arrived, t), append(r.extras, t)
-		return nil
+	case s.mayStandAmongResults(t):
+		return s.leaveInPlace(t)
 	}
 	if err := s.closeRound(); err != nil {
 		return err
@@ -113,176 +123,49 @@ func (s *pairer) ServeTurn(t *chain.Turn) error {
 	if !t.Has(chain.Call) || t.Resumed() {
 		return s.send(t)
 	}
-	s.current, s.last, s.resultGone = s.newRound(), chain.Result, false
-	s.current.add(t)
+	s.startRound(t)
 	return nil
 }
 
-func (s *pairer) serveResult(t *chain.Turn) error {
-	if t.Facts().InAssistant {
-		t.Separate("the result is in the assistant's own message; take it out")
-	}
-	if t.Facts().Standalone {
-		return s.leaveInPlace(t)
-	}
-	ref := s.match(t)
-	if ref.round == nil {
-		return s.serveUnmatched(t)
-	}
-	s.seen.add(t)
-	s.answer(ref, t)
-	s.noteRunning(t, ref.slot().call)
-	switch r := ref.round; {
-	case r == s.current:
-		return nil
-	case s.Anywhere, ref.slot().call.Async():
-		ref.slot().result, r.arrived = nil, r.arrived[:len(r.arrived)-1]
-		return s.leaveInPlace(t)
-	}
-	t.Move("the result is apart from its call; move it back")
-	ref.round.disturbed, s.resultGone = true, true
-	return s.flush(false)
-}
-
-func (s *pairer) serveUnmatched(t *chain.Turn) error {
-	switch call := s.running[keyOf(s.idOrName(t))]; {
-	case call != nil:
-		t.Pair(call)
-		s.seen.add(t)
-		s.noteRunning(t, call)
-		return s.leaveInPlace(t)
-	case s.seen.has(t):
-		t.Drop("the result repeats an earlier one; drop it")
-		s.resultGone = true
-		return nil
-	case s.tr.Stateful():
-		return s.leaveInPlace(t)
-	case s.Stored && !s.DropOrphans:
-		if s.current != nil {
-			s.current.kept = append(s.current.kept, t)
-		}
-		return s.leaveInPlace(t)
-	case s.current != nil:
-		s.current.strays, s.current.strayAt = append(s.current.strays, t), len(s.current.arrived)
-		return nil
-	}
-	s.orphan(t)
-	if s.DropOrphans {
-		s.resultGone = true
-		return nil
-	}
-	return s.send(t)
-}
-
-func (s *pairer) orphan(t *chain.Turn) {
-	if s.DropOrphans {
-		t.Drop("the result has no call; drop it")
-	} else {
-		s.Labels.resultAsText(t, "the result has no call; keep it as user text")
-	}
-}
-
-func (s *pairer) noteRunning(t *chain.Turn, call *chain.Block) {
-	switch {
-	case !t.Facts().Running && s.running == nil:
-	case !t.Facts().Running:
-		delete(s.running, keyOf(s.idOrName(t)))
-	case s.running == nil:
-		s.running = map[uint64]*chain.Block{keyOf(s.idOrName(t)): call}
-	default:
-		s.running[keyOf(s.idOrName(t))] = call
-	}
-}
-
-// leaveInPlace sends a result that answers no call of the turn before it.
-func (s *pairer) leaveInPlace(t *chain.Turn) error {
-	if r := s.current; r != nil {
-		r.arrived, r.extras = append(r.arrived, t), append(r.extras, t)
-		return nil
-	}
-	return s.send(t)
-}
-
-// fillGap is called before an assistant turn, and at the end.
-func (s *pairer) fillGap() error {
-	if s.Stored || !s.resultGone || s.last != chain.Assistant {
-		return nil
-	}
-	return s.send(s.tr.NewTurn(chain.User, s.Filler, "a result has left its place after the assistant; put a user turn there"))
-}
-
-// send adds a plain turn to the sequence.
-func (s *pairer) send(t *chain.Turn) error {
-	s.last, s.resultGone = t.Role(), false
-	if s.head == nil {
-		return s.next.ServeTurn(t)
-	}
-	s.queue.Push(t)
-	s.tail.behind++
-	return s.flush(false)
-}
-
-func (s *pairer) closeRound() error {
+// joinsCurrentCalls reports whether t directly follows the assistant turn of the current
+// round, and the target treats the two as one turn.
+func (s *pairer) joinsCurrentCalls(t *chain.Turn) bool {
 	r := s.current
-	if r == nil {
-		return nil
-	}
-	s.current = nil
-	if r.firstOpen() < len(r.slots) {
-		s.indexStandIns()
-		s.index(r, true)
-	} else if s.head != nil {
-		// Only the turns of a finished round need to wait, and those can be parked.
-		return s.emit(r, func(t *chain.Turn) error {
-			s.queue.Push(t)
-			s.tail.behind++
-			return nil
-		})
-	}
-	if s.head == nil {
-		s.head = r
-	} else {
-		s.tail.next = r
-	}
-	s.tail = r
-	return s.flush(false)
+	return r != nil && t.Role() == chain.Assistant && t.Has(s.Neighbours) &&
+		len(r.arrived) == 0 && len(r.orphans) == 0 && !s.resultGone
 }
 
-// flush sends as much of the sequence as no longer waits for a result.
-func (s *pairer) flush(final bool) error {
-	for s.head != nil && (final || !s.awaited(s.head)) {
-		r, behind := s.head, s.head.behind
-		s.head = r.next
-		if err := s.emit(r, s.next.ServeTurn); err != nil {
-			return err
-		}
-		for range behind {
-			t, err := s.queue.Pop()
-			if err == nil {
-				err = s.next.ServeTurn(t)
-			}
-			if err != nil {
-				return err
-			}
-		}
+// mayStandAmongResults reports whether the target accepts t, which is not a result,
+// between a call and its result.
+func (s *pairer) mayStandAmongResults(t *chain.Turn) bool {
+	return s.current != nil && (s.TextFirst && t.Facts().BeforeResult || s.OthersBetween && t.Role() == chain.OtherRole)
+}
+
+// fillGap adds a user turn if an assistant turn has lost the result that followed it.
+// It is called before each assistant turn, and at the end.
+func (s *pairer) fillGap() error {
+	const reason = "a result has left its place after the assistant; put a user turn there"
+	if s.Stored || !s.resultGone || s.lastRole != chain.Assistant {
+		return nil
 	}
-	return nil
+	return s.send(s.tr.NewTurn(chain.User, s.Filler, reason))
 }
 
 func (s *pairer) End() error {
-	err := s.closeRound()
-	if err == nil {
-		err = s.fillGap()
-	}
-	if err == nil {
-		err = s.flush(true)
-	}
-	if err != nil {
+	if err := s.closeRound(); err != nil {
 		return err
 	}
+	if err := s.fillGap(); err != nil {
+		return err
+	}
+	for len(s.backlog) > 0 {
+		if err := s.sendOldestRound(); err != nil {
+			return err
+		}
+	}
 	next := s.next
-	if s.waiting.reset() && s.seen.reset() {
-		*s = pairer{waiting: s.waiting, seen: s.seen, spare: s.spare}
+	if s.open.reset() && s.seen.reset() {
+		*s = pairer{open: s.open, seen: s.seen, spare: s.spare}
 		pairers.Put(s)
 	}
 	return next.End()

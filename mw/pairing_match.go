@@ -7,42 +7,18 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// The same name is two keys: of the calls that a result without an id may
-// answer, and of the calls without an id.
-const anyCall, idlessCall = 1, 2
+// A call is filed in pairer.open under several keys. These offsets are added to the hash
+// of a name or id, so that the kinds of key do not collide.
+const (
+	anyCallOfTool    = 1 // found by a result that has only a name
+	idlessCallOfTool = 2 // found by a result that has an id, although the call has none
+	callWithStandIn  = 3 // found only if no unanswered call matches
+)
 
-// standInOnly marks the key of a call that has a stand-in, and so gets a result
-// only if no unanswered call takes it.
-const standInOnly = 3
+// idAndNameKey tells apart calls that have the same id but are to different tools.
+func idAndNameKey(id, name chain.Value) uint64 { return keyOf(id) + 31*keyOf(name) }
 
-// match finds the call that a result answers.
-func (s *pairer) match(t *chain.Turn) slotRef {
-	if r := s.current; r != nil {
-		// Nearly every result answers the first open call before it.
-		if i := r.firstOpen(); i < len(r.slots) && !r.slots[i].answered && s.answers(t, r.slots[i].call) {
-			return slotRef{r, i}
-		}
-		s.index(r, false)
-	}
-	var ref slotRef
-	switch {
-	case t.ID().Blank():
-		ref = s.popOpen(keyOf(t.Name()) + anyCall)
-	case s.ByName:
-		ref = s.popOpen(namedKey(t.ID(), t.Name()), keyOf(t.Name())+idlessCall)
-		if ref.round == nil && !s.seen.has(t) {
-			ref = s.popOpen(keyOf(t.ID()))
-		}
-	default:
-		ref = s.popOpen(keyOf(t.ID()))
-	}
-	if ref.round == nil {
-		s.indexStandIns()
-		ref = s.popOpen(keyOf(s.idOrName(t)) + standInOnly)
-	}
-	return ref
-}
-
+// idOrName returns what identifies the call that a result answers.
 func (s *pairer) idOrName(result *chain.Turn) chain.Value {
 	if s.ByName && result.ID().Blank() {
 		return result.Name()
@@ -50,35 +26,52 @@ func (s *pairer) idOrName(result *chain.Turn) chain.Value {
 	return result.ID()
 }
 
-// indexStandIns lets real results find the latest stand-ins, the first on top.
-func (s *pairer) indexStandIns() {
-	for _, ref := range slices.Backward(s.standIns) {
-		if slot := ref.slot(); !slot.closed {
-			s.waiting.push(keyOf(s.idOrName(slot.result))+standInOnly, ref)
+func (s *pairer) resultKey(result *chain.Turn) uint64 { return keyOf(s.idOrName(result)) }
+
+// findCall returns the call that the result t answers, or the zero slotRef.
+func (s *pairer) findCall(t *chain.Turn) slotRef {
+	if r := s.current; r != nil {
+		// Nearly every result answers the first open call before it, which needs no index.
+		if slot := r.firstOpen(); slot != nil && !slot.answered && s.answers(t, slot.call) {
+			return slotRef{r, r.cursor}
 		}
+		s.indexCalls(r, false)
 	}
-	s.standIns = s.standIns[:0]
+	var ref slotRef
+	switch {
+	case t.ID().Blank():
+		ref = s.popOpen(keyOf(t.Name()) + anyCallOfTool)
+	case s.ByName:
+		ref = s.popOpen(idAndNameKey(t.ID(), t.Name()), keyOf(t.Name())+idlessCallOfTool)
+		if ref.round == nil && !s.seen.has(t) { // a duplicate must not take another tool's call
+			ref = s.popOpen(keyOf(t.ID()))
+		}
+	default:
+		ref = s.popOpen(keyOf(t.ID()))
+	}
+	if ref.round == nil {
+		s.indexStandIns()
+		ref = s.popOpen(s.resultKey(t) + callWithStandIn)
+	}
+	return ref
 }
 
+// answers reports whether the id and name of the result t fit call.
 func (s *pairer) answers(t *chain.Turn, call *chain.Block) bool {
 	id, callID := t.ID(), call.ID()
 	if !id.Blank() && (!callID.Blank() || !s.ByName) {
 		return bytes.Equal(id, callID) && (!s.ByName || bytes.Equal(t.Name(), call.Name()))
 	}
-	return mayNameOneTool(t.Name(), call.Name())
+	return namesAgree(t.Name(), call.Name())
 }
 
-func mayNameOneTool(a, b chain.Value) bool {
-	return a.Blank() || b.Blank() || bytes.Equal(a.Bytes(), b.Bytes())
-}
+// namesAgree reports whether two tool names are equal, or one of them is missing.
+func namesAgree(a, b chain.Value) bool { return a.Blank() || b.Blank() || sameString(a, b) }
 
-// namedKey tells apart calls to different tools that have one id.
-func namedKey(id, name chain.Value) uint64 { return keyOf(id) + 31*keyOf(name) }
-
-// popOpen returns the first open call under the first key that has one.
+// popOpen tries the keys in order, and returns the nearest open call that it finds.
 func (s *pairer) popOpen(keys ...uint64) slotRef {
 	for _, key := range keys {
-		for ref, ok := s.waiting.pop(key); ok; ref, ok = s.waiting.pop(key) {
+		for ref, ok := s.open.pop(key); ok; ref, ok = s.open.pop(key) {
 			if !ref.slot().closed {
 				return ref
 			}
@@ -87,107 +80,66 @@ func (s *pairer) popOpen(keys ...uint64) slotRef {
 	return slotRef{}
 }
 
-// index lets results find the open calls of r out of order. With onlyAwaited it
-// leaves out the calls that no result can come for.
-func (s *pairer) index(r *round, onlyAwaited bool) {
+// indexCalls adds the unanswered calls of r to s.open. With onlyAwaited it leaves out the
+// calls for which the rest of the input has no result.
+func (s *pairer) indexCalls(r *round, onlyAwaited bool) {
 	for i := len(r.slots) - 1; i >= r.indexed; i-- {
-		slot := &r.slots[i]
-		if slot.closed || slot.answered || onlyAwaited && !s.resultAhead(slot.call) {
+		ref, call := slotRef{r, i}, r.slots[i].call
+		if r.slots[i].closed || r.slots[i].answered || onlyAwaited && !s.resultAhead(call) {
 			continue
 		}
 		r.referenced = true
-		if id := slot.call.ID(); !id.Blank() {
-			s.waiting.push(keyOf(id), slotRef{r, i})
+		if !call.ID().Blank() {
+			s.open.push(keyOf(call.ID()), ref)
 		} else if s.ByName {
-			s.waiting.push(keyOf(slot.call.Name())+idlessCall, slotRef{r, i})
+			s.open.push(keyOf(call.Name())+idlessCallOfTool, ref)
 		}
 		if s.ByName {
-			s.waiting.push(namedKey(slot.call.ID(), slot.call.Name()), slotRef{r, i})
-			s.waiting.push(keyOf(slot.call.Name())+anyCall, slotRef{r, i})
+			s.open.push(idAndNameKey(call.ID(), call.Name()), ref)
+			s.open.push(keyOf(call.Name())+anyCallOfTool, ref)
 		}
 	}
 	r.indexed = len(r.slots)
 }
 
-func (s *pairer) resultAhead(call *chain.Block) bool {
-	return s.tr.ResultAhead(call.ID(), s.seq-1) || s.ByName && s.tr.ResultAhead(call.Name(), s.seq-1)
+// pairLeftovers is the last resort: if a round has one unanswered call and one result
+// that matched no call, it pairs them although their ids differ.
+func (s *pairer) pairLeftovers(r *round) {
+	if i := r.leftoverCall(r.orphans); i >= 0 {
+		t := r.orphans[0]
+		s.pair(slotRef{r, i}, t)
+		s.attach(slotRef{r, i}, t)
+		r.arrived = slices.Insert(r.arrived, r.orphanAt, t)
+		r.orphans, r.unsorted = nil, true
+	}
+	// Stored output keeps its ids, so the two are paired only when it is sent to a target.
+	// A stand-in would prevent that, so the call counts as answered.
+	if i := r.leftoverCall(r.keptOrphans); i >= 0 {
+		r.slots[i].answered = true
+	}
 }
 
-// awaited reports whether a result may still come for r.
-func (s *pairer) awaited(r *round) bool {
-	for i := r.firstOpen(); i < len(r.slots); i = r.firstOpen() {
-		if s.resultAhead(r.slots[i].call) {
-			return true
-		}
-		r.slots[i].closed = true
-	}
-	return false
-}
-
-// noToolName matches what a client that has lost the tool's name writes in its place: a word
-// for none, or a call's id, which has a number after a usual prefix, or digits among letters.
-var noToolName = lazyRegexp(`(?i)^(unknown(_tool|_function)?|tool|function|` +
-	`(call|toolu|tooluse|fc)[_-]([a-z\d]{16,}|[a-z]*\d[a-z\d]*))$|\d[a-z]+\d+[a-z]+\d|\d{5}`)
-
-// loneCall returns the slot of the one call that is left of r, if strays is one result that
-// may answer it, and else -1.
-func (r *round) loneCall(strays []*chain.Turn) int {
-	if len(strays) != 1 {
+// leftoverCall returns the index of the only unanswered call of r, if there is exactly
+// one orphan and it could be that call's result. Otherwise it returns -1.
+func (r *round) leftoverCall(orphans []*chain.Turn) int {
+	if len(orphans) != 1 {
 		return -1
 	}
-	isOpen := func(slot slot) bool { return !slot.answered && !slot.call.Async() }
-	i := slices.IndexFunc(r.slots, isOpen)
-	if i < 0 || slices.ContainsFunc(r.slots[i+1:], isOpen) || !strays[0].MayAnswer(r.slots[i].call) {
+	i := slices.IndexFunc(r.slots, slot.lacksResult)
+	if i < 0 || slices.ContainsFunc(r.slots[i+1:], slot.lacksResult) || !orphans[0].MayAnswer(r.slots[i].call) {
 		return -1
 	}
-	name := strays[0].Name()
+	name := orphans[0].Name()
 	if name.Blank() {
-		name = strays[0].Member("name") // optional in some formats
+		name = orphans[0].Member("name") // optional in some formats
 	}
-	if !mayNameOneTool(name, r.slots[i].call.Name()) && !noToolName().Match(name.Bytes()) {
+	if !namesAgree(name, r.slots[i].call.Name()) && !placeholderName().Match(name.Bytes()) {
 		return -1
 	}
 	return i
 }
 
-// lastResort makes a pair of the one call and the one result that are left of a round.
-func (s *pairer) lastResort(r *round) {
-	i := r.loneCall(r.strays)
-	if i < 0 {
-		return
-	}
-	t := r.strays[0]
-	s.answer(slotRef{r, i}, t)
-	r.arrived = slices.Insert(r.arrived[:len(r.arrived)-1], r.strayAt, t)
-	r.strays, r.unsorted = nil, true
-}
-
-// answer makes t the result of a call.
-func (s *pairer) answer(ref slotRef, t *chain.Turn) {
-	r, slot := ref.round, ref.slot()
-	if slot.result != nil {
-		slot.result.Drop("the real result came after this stand-in; drop the stand-in")
-		r.disturbed = true
-	}
-	r.unsorted = r.unsorted || ref.index < r.latest
-	r.arrived, r.latest = append(r.arrived, t), max(r.latest, ref.index)
-	slot.result, slot.answered, slot.closed = t, true, true
-	t.Pair(slot.call)
-
-	if !s.OptionalIDs && !s.Stored && !bytes.Equal(t.ID(), slot.call.ID()) && !bytes.Equal(t.ID().Bytes(), slot.call.ID().Bytes()) {
-		t.SetID(slot.call.ID(), "the result's id is not quite its call's; copy that")
-	}
-	if name := slot.call.Name; s.ByName && !s.Stored && !bytes.Equal(t.Name().Bytes(), name().Bytes()) && (s.InOrder || t.Name().Blank() || name().Blank()) {
-		const reason = "a call and its result do not name the same tool; copy the name"
-		if !name().Blank() {
-			t.SetName(slot.call.Name(), reason)
-		} else {
-			slot.call.SetName(t.Name(), reason)
-		}
-	}
-	if s.isStandIn(t) && !s.Anywhere && !s.idOrName(t).Blank() && s.tr.ResultAhead(s.idOrName(t), s.seq) {
-		// It stays only until a real result turns up.
-		slot.closed, r.cursor, r.referenced = false, min(r.cursor, ref.index), true
-		s.standIns = append(s.standIns, ref)
-	}
-}
+// placeholderName matches what clients write when they have lost a tool's name: a word
+// such as "unknown", or something that looks like a call id, such as "call_12" or "a1b2c3".
+var placeholderName = lazyRegexp(`(?i)^(unknown(_tool|_function)?|tool|function|` +
+	`(call|toolu|tooluse|fc)[_-]([a-z\d]{16,}|[a-z]*\d[a-z\d]*))$|\d[a-z]+\d+[a-z]+\d|\d{5}`)

@@ -1,39 +1,37 @@
 package mw
 
-import (
-	"hash/maphash"
+import "github.com/turnwash/turnwash/chain"
 
-	"github.com/turnwash/turnwash/chain"
-)
-
-// A round is an assistant turn with calls, and what has come in answer.
+// A round is an assistant turn with calls, and the results of those calls.
 type round struct {
-	turns   []*chain.Turn // more than one only with Pairing.Neighbours
+	turns   []*chain.Turn // the assistant turn; several only with Pairing.Neighbours
 	slots   []slot        // one for each call
-	arrived []*chain.Turn // results and extras, as they came
-	extras  []*chain.Turn // what may stand among the results, yet answers no call
-	strays  []*chain.Turn // results that match no call
-	kept    []*chain.Turn // the same among the extras, with Pairing.Stored
-	strayAt int           // how many had arrived before the latest stray
+	arrived []*chain.Turn // the results and the extras, in the order of the input
+	extras  []*chain.Turn // turns that stay among the results, but answer none of the calls
 
-	cursor  int // the slots before it are closed
-	indexed int // the slots before it are in pairer.waiting
-	latest  int // the highest slot answered so far
+	orphans     []*chain.Turn // results that match no call
+	orphanAt    int           // the index in arrived at which the latest orphan stood
+	keptOrphans []*chain.Turn // orphans that Pairing.Stored keeps; they are also extras
 
-	unsorted   bool // results came in another order than the calls
-	disturbed  bool // a result was moved, added or replaced
-	referenced bool // pairer.waiting may point here, so it cannot be reused
+	cursor      int // the slots before this index are closed
+	indexed     int // indexCalls has seen the slots before this index
+	maxAnswered int // the highest index of a slot that has been answered
+	queued      int // how many turns of pairer.queue come directly after this round
 
-	next   *round
-	behind int // how many turns of pairer.queue follow it
+	unsorted   bool // the results came in a different order from the calls
+	edited     bool // a result was moved here, added or replaced
+	referenced bool // pairer.open may point to this round, so it cannot be reused
 }
 
+// A slot is a call and its result.
 type slot struct {
 	call     *chain.Block
-	result   *chain.Turn // nil also if the result stays elsewhere
+	result   *chain.Turn // nil if there is none, or if it stays elsewhere in the history
 	answered bool
-	closed   bool // takes no more results
+	closed   bool // no further result can be matched with the call
 }
+
+func (s slot) lacksResult() bool { return !s.answered && !s.call.Async() }
 
 type slotRef struct {
 	round *round
@@ -42,17 +40,19 @@ type slotRef struct {
 
 func (ref slotRef) slot() *slot { return &ref.round.slots[ref.index] }
 
-func (s *pairer) newRound() *round {
+// startRound makes the calls of t the current round.
+func (s *pairer) startRound(t *chain.Turn) {
 	r := s.spare
 	if r == nil {
-		return new(round)
+		r = new(round)
 	}
-	s.spare = nil
 	*r = round{turns: r.turns[:0], slots: r.slots[:0], arrived: r.arrived[:0]}
-	return r
+	r.addCalls(t)
+	s.current, s.spare = r, nil
+	s.lastRole, s.resultGone = chain.Result, false // every round ends in a result
 }
 
-func (r *round) add(t *chain.Turn) {
+func (r *round) addCalls(t *chain.Turn) {
 	r.turns = append(r.turns, t)
 	for b := range t.Blocks() {
 		if b.Kind() == chain.Call {
@@ -61,41 +61,37 @@ func (r *round) add(t *chain.Turn) {
 	}
 }
 
-func (r *round) firstOpen() int {
-	for r.cursor < len(r.slots) && r.slots[r.cursor].closed {
-		r.cursor++
+// firstOpen moves the cursor to the first slot that is not closed, and returns it or nil.
+func (r *round) firstOpen() *slot {
+	for ; r.cursor < len(r.slots); r.cursor++ {
+		if slot := &r.slots[r.cursor]; !slot.closed {
+			return slot
+		}
 	}
-	return r.cursor
+	return nil
 }
 
-// emit sends a round that waits for nothing more.
-func (s *pairer) emit(r *round, send func(*chain.Turn) error) error {
-	if r.strays != nil {
-		s.lastResort(r)
-	}
-	if i := r.loneCall(r.kept); i >= 0 {
-		r.slots[i].answered = true // they are paired on the way out, which a stand-in would prevent
-	}
-	for _, t := range r.strays {
-		s.orphan(t)
+// finishRound repairs a round for which no more results will come, and sends its turns.
+func (s *pairer) finishRound(r *round, send func(*chain.Turn) error) error {
+	s.pairLeftovers(r)
+	for _, t := range r.orphans {
+		s.repairOrphan(t)
 	}
 	if s.DropOrphans {
-		r.strays = nil
+		r.orphans = nil
 	}
-	unanswered := len(r.arrived) == 0
-	s.settle(r)
+	s.repairUnanswered(r)
 	var sequence []*chain.Turn
 	switch {
-	case unanswered:
-		sequence = r.eachWithStandIns()
-	case r.disturbed || r.unsorted && s.InOrder:
+	case len(r.arrived) == 0:
+		sequence = r.withStandInsOnly()
+	case r.edited || r.unsorted && s.InOrder:
 		sequence = r.inCallOrder()
 	default:
-		r.turns = append(r.turns, r.arrived...)
+		r.turns = append(r.turns, r.arrived...) // r.turns keeps the capacity for the next round
 		sequence = r.turns
 	}
-	r.reportStrays(sequence)
-	for _, t := range append(sequence, r.strays...) {
+	for _, t := range r.appendOrphans(sequence) {
 		if t.Role() == chain.Assistant && t.Emptied() && t.Empty() {
 			t.Drop("nothing is left of the assistant turn; drop it")
 		} else if err := send(t); err != nil {
@@ -108,70 +104,10 @@ func (s *pairer) emit(r *round, send func(*chain.Turn) error) error {
 	return nil
 }
 
-// reportStrays reports the strays that turns of the sequence overtake.
-func (r *round) reportStrays(sequence []*chain.Turn) {
-	if len(r.strays) == 0 {
-		return
-	}
-	latest := 0
-	for _, t := range sequence {
-		if !t.Placed() {
-			latest = max(latest, t.Facts().Seq)
-		}
-	}
-	for _, t := range r.strays {
-		if t.Facts().Seq < latest {
-			t.Move("the text stands among results; move it after them")
-		}
-	}
-}
-
-// settle drops each unanswered call, or gives it a stand-in.
-func (s *pairer) settle(r *round) {
-	var answered map[uint64]bool
-	for i := range r.slots {
-		slot := &r.slots[i]
-		slot.closed = true
-		if slot.answered || slot.call.Async() {
-			continue
-		}
-		if answered == nil {
-			answered = r.answeredCalls()
-		}
-		switch call := slot.call; {
-		case call.Turn().Facts().Stop.Interrupted():
-			s.dropUnlessStored(call, "the call of an interrupted turn never ran; drop it")
-		case len(answered) > 0 && answered[maphash.Bytes(seed, call.Member(""))]:
-			call.Drop("the call is an exact copy of an answered one; drop it")
-		default:
-			r.disturbed = true
-			slot.result = call.StandIn(s.StandIn, "the call has no result; add an error result")
-			if slot.result == nil {
-				s.dropUnlessStored(call, "the call has no result, and none can be made up; drop it")
-			}
-		}
-	}
-}
-
-func (s *pairer) dropUnlessStored(call *chain.Block, reason string) {
-	if !s.Stored {
-		call.Drop(reason)
-	}
-}
-
-func (r *round) answeredCalls() map[uint64]bool {
-	calls := make(map[uint64]bool)
-	for _, slot := range r.slots {
-		if slot.answered && !slot.call.ID().Blank() {
-			calls[maphash.Bytes(seed, slot.call.Member(""))] = true
-		}
-	}
-	return calls
-}
-
-// eachWithStandIns keeps stand-ins where they were sent before a neighbouring
-// assistant turn was added.
-func (r *round) eachWithStandIns() (sequence []*chain.Turn) {
+// withStandInsOnly orders a round that got no results. Each assistant turn is followed by
+// the stand-ins for its own calls, so that appending an assistant turn to the history
+// does not move the stand-ins of an earlier request, which would spoil the prompt cache.
+func (r *round) withStandInsOnly() (sequence []*chain.Turn) {
 	slots := r.slots
 	for _, t := range r.turns {
 		sequence = append(sequence, t)
@@ -184,24 +120,44 @@ func (r *round) eachWithStandIns() (sequence []*chain.Turn) {
 	return sequence
 }
 
+// inCallOrder returns the assistant turns, the results in the order of their calls, and
+// then the extras. It reports each turn that this order moves.
 func (r *round) inCallOrder() []*chain.Turn {
-	sequence, latest := r.turns, 0
-	keep := func(t *chain.Turn) {
+	sequence := r.turns
+	for _, slot := range r.slots {
+		if slot.result != nil {
+			sequence = append(sequence, slot.result)
+		}
+	}
+	sequence = append(sequence, r.extras...)
+	latest := 0
+	for _, t := range sequence[len(r.turns):] {
 		if seq := t.Facts().Seq; !t.Placed() {
 			if seq < latest {
 				t.Move("the result is out of order; sort it by its call")
 			}
 			latest = max(latest, seq)
 		}
-		sequence = append(sequence, t)
-	}
-	for _, slot := range r.slots {
-		if slot.result != nil {
-			keep(slot.result)
-		}
-	}
-	for _, t := range r.extras {
-		keep(t)
 	}
 	return sequence
+}
+
+// appendOrphans puts the orphans, which have become user text, after the results.
+// It reports a move for each orphan that stood before one of the results.
+func (r *round) appendOrphans(sequence []*chain.Turn) []*chain.Turn {
+	if len(r.orphans) == 0 {
+		return sequence
+	}
+	latest := 0
+	for _, t := range sequence {
+		if !t.Placed() {
+			latest = max(latest, t.Facts().Seq)
+		}
+	}
+	for _, t := range r.orphans {
+		if t.Facts().Seq < latest {
+			t.Move("the text stands among results; move it after them")
+		}
+	}
+	return append(sequence, r.orphans...)
 }

@@ -39,14 +39,19 @@ func TestPairingAddsStandIns(t *testing.T) {
 		{Name: "id twice in a turn", In: "assistant: call(a) call(a)", Want: "assistant: call(a) call(a) | result(a)!: text(unknown) | result(a)!: text(unknown)"},
 		{Name: "in call order", In: "assistant: call(a) call(b) call(c) | result(c): text(3) | result(a): text(1)",
 			Want: "assistant: call(a) call(b) call(c) | result(a): text(1) | result(b)!: text(unknown) | result(c): text(3)"},
-		{Name: "cut off by length", On: ruletest.Session, In: "user: text(q) | assistant(length): call(a)", Want: "user: text(q) | assistant: call(a) | result(a)!: text(unknown)"},
+		{Name: "cut off by length", On: ruletest.Session, In: "user: text(q) | assistant(length): call(a)",
+			Want: "user: text(q) | assistant: call(a) | result(a)!: text(unknown)"},
 		{Name: "in the message of the user's text", On: ruletest.Anthropic,
-			In:   `[{"role":"assistant","content":[{"type":"tool_use","id":"a"}]},{"role":"user","content":"q"}]`,
-			Want: `[{"role":"assistant","content":[{"type":"tool_use","id":"a"}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","is_error":true,"content":"unknown"},{"type":"text","text":"q"}]}]`},
+			In: `[{"role":"assistant","content":[{"type":"tool_use","id":"a"}]},{"role":"user","content":"q"}]`,
+			Want: `[{"role":"assistant","content":[{"type":"tool_use","id":"a"}]},` +
+				`{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","is_error":true,"content":"unknown"},{"type":"text","text":"q"}]}]`},
 		{Name: "of the call's own type", On: ruletest.Responses,
-			In:   `[{"type":"custom_tool_call","call_id":"a"},{"type":"apply_patch_call","call_id":"b"}]`,
-			Want: `[{"type":"custom_tool_call","call_id":"a"},{"type":"apply_patch_call","call_id":"b"},{"type":"custom_tool_call_output","call_id":"a","output":"unknown"},{"type":"apply_patch_call_output","status":"failed","call_id":"b","output":"unknown"}]`},
-		{Name: "no screenshot is made up", On: ruletest.Responses, In: `[{"role":"user","content":"q"},{"type":"computer_call","call_id":"a"}]`, Want: "user: text(q)"},
+			In: `[{"type":"custom_tool_call","call_id":"a"},{"type":"apply_patch_call","call_id":"b"}]`,
+			Want: `[{"type":"custom_tool_call","call_id":"a"},{"type":"apply_patch_call","call_id":"b"},` +
+				`{"type":"custom_tool_call_output","call_id":"a","output":"unknown"},` +
+				`{"type":"apply_patch_call_output","status":"failed","call_id":"b","output":"unknown"}]`},
+		{Name: "no screenshot is made up", On: ruletest.Responses, In: `[{"role":"user","content":"q"},{"type":"computer_call","call_id":"a"}]`,
+			Want: "user: text(q)"},
 		{Name: "async call", On: ruletest.Responses, In: `[{"type":"function_call","call_id":"a","async":true}]`},
 		{Name: "server call", On: ruletest.Responses, In: `[{"type":"web_search_call","id":"ws_1"}]`},
 		{Name: "server call", On: ruletest.Anthropic, In: `[{"role":"assistant","content":[{"type":"server_tool_use","id":"s"}]}]`},
@@ -67,13 +72,21 @@ func TestPairingMovesResultsBack(t *testing.T) {
 			Want: "assistant: call(a) call(b) | result(a): text(1) | result(b): text(2) | assistant: call(c) | result(c): text(3)"},
 		{Name: "real result replaces a stand-in", In: "assistant: call(a) | result(a)!: text(unknown) | user: text(q) | result(a): text(1)",
 			Want: "assistant: call(a) | result(a): text(1) | user: text(q)"},
-		{Name: "real result replaces aborted", On: ruletest.Responses | ruletest.Session, In: "assistant: call(a) | result(a): text(aborted) | result(a): text(1)", Want: "assistant: call(a) | result(a): text(1)"},
+		{Name: "real result replaces aborted", On: ruletest.Responses | ruletest.Session, In: "assistant: call(a) | result(a): text(aborted) | result(a): text(1)",
+			Want: "assistant: call(a) | result(a): text(1)"},
+		{Name: "late stand-in for an async call", On: ruletest.Responses,
+			In: `[{"type":"function_call","call_id":"a","async":true},{"role":"user","content":"q"},` +
+				`{"type":"function_call_output","call_id":"a","output":"aborted"},{"type":"function_call_output","call_id":"a","output":"1"}]`,
+			Want: `assistant: call(a) | user: text(q) | result(a): text(aborted) | user: text(OUTPUT id="a") text(1)`},
 		{Name: "text before the result in its message", On: ruletest.Anthropic,
-			In:   `[{"role":"assistant","content":[{"type":"tool_use","id":"a"}]},{"role":"user","content":[{"type":"text","text":"q"},{"type":"tool_result","tool_use_id":"a"}]}]`,
-			Want: `[{"role":"assistant","content":[{"type":"tool_use","id":"a"}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"a"},{"type":"text","text":"q"}]}]`},
+			In: `[{"role":"assistant","content":[{"type":"tool_use","id":"a"}]},` +
+				`{"role":"user","content":[{"type":"text","text":"q"},{"type":"tool_result","tool_use_id":"a"}]}]`,
+			Want: `[{"role":"assistant","content":[{"type":"tool_use","id":"a"}]},` +
+				`{"role":"user","content":[{"type":"tool_result","tool_use_id":"a"},{"type":"text","text":"q"}]}]`},
 		{Name: "result in the assistant's message", On: ruletest.Anthropic,
-			In:   `[{"role":"assistant","content":[{"type":"tool_use","id":"a"},{"type":"tool_result","tool_use_id":"a"},{"type":"text","text":"r"}]}]`,
-			Want: `[{"role":"assistant","content":[{"type":"tool_use","id":"a"}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"a"}]},{"role":"assistant","content":[{"type":"text","text":"r"}]}]`},
+			In: `[{"role":"assistant","content":[{"type":"tool_use","id":"a"},{"type":"tool_result","tool_use_id":"a"},{"type":"text","text":"r"}]}]`,
+			Want: `[{"role":"assistant","content":[{"type":"tool_use","id":"a"}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"a"}]},` +
+				`{"role":"assistant","content":[{"type":"text","text":"r"}]}]`},
 	})
 }
 
@@ -85,7 +98,8 @@ func TestPairingPrefersTheNearestCall(t *testing.T) {
 			Want: "assistant: call(a) | result(a): text(2) | user: text(q) | assistant: call(a) | result(a): text(1) | user: text(p)"},
 		{Name: "first call within a turn", In: "assistant: call(a) call(a) | user: text(q) | result(a): text(1) | result(a): text(2)",
 			Want: "assistant: call(a) call(a) | result(a): text(1) | result(a): text(2) | user: text(q)"},
-		{Name: "first stand-in within a turn", In: "assistant: call(a) call(a) | result(a)!: text(unknown) | result(a)!: text(unknown) | user: text(q) | result(a): text(1)",
+		{Name: "first stand-in within a turn",
+			In:   "assistant: call(a) call(a) | result(a)!: text(unknown) | result(a)!: text(unknown) | user: text(q) | result(a): text(1)",
 			Want: "assistant: call(a) call(a) | result(a): text(1) | result(a)!: text(unknown) | user: text(q)"},
 		{Name: "padded id", In: "assistant: call(a) | result( a ): text(1)", Want: "assistant: call(a) | result(a): text(1)"},
 	})
@@ -104,12 +118,16 @@ func TestPairingKeepsOrphansAsText(t *testing.T) {
 	ruletest.Run(t, plainPairing, ruletest.Requests&^ruletest.Gemini, []ruletest.Case{
 		{Name: "first turn", In: "result(x): text(1) | assistant: text(r)", Want: `user: text(OUTPUT id="x") text(1) | assistant: text(r)`},
 		{Name: "with an image", In: "result(x): text(1) image", Want: `user: text(OUTPUT id="x") text(1) image`},
-		{Name: "among results", In: "assistant: call(a) | result(x): text(9) | result(a): text(1)", Want: `assistant: call(a) | result(a): text(1) | user: text(OUTPUT id="x") text(9)`},
-		{Name: "second, different result", In: "assistant: call(a) | result(a): text(1) | result(a): text(2)", Want: `assistant: call(a) | result(a): text(1) | user: text(OUTPUT id="a") text(2)`},
-		{Name: "before its call", In: "result(a): text(1) | assistant: call(a)", Want: `user: text(OUTPUT id="a") text(1) | assistant: call(a) | result(a)!: text(unknown)`},
+		{Name: "among results", In: "assistant: call(a) | result(x): text(9) | result(a): text(1)",
+			Want: `assistant: call(a) | result(a): text(1) | user: text(OUTPUT id="x") text(9)`},
+		{Name: "second, different result", In: "assistant: call(a) | result(a): text(1) | result(a): text(2)",
+			Want: `assistant: call(a) | result(a): text(1) | user: text(OUTPUT id="a") text(2)`},
+		{Name: "before its call", In: "result(a): text(1) | assistant: call(a)",
+			Want: `user: text(OUTPUT id="a") text(1) | assistant: call(a) | result(a)!: text(unknown)`},
 		{Name: "failed", On: ruletest.Session, In: "result(x)!: text(1)", Want: `user: text(OUTPUT tool="f" id="x" failed) text(1)`},
 		{Name: "data", On: ruletest.Gemini, In: "result(x): text(1)", Want: `user: text(OUTPUT tool="f" id="x") text({"output":"1"})`},
-		{Name: "dropped on request", On: ruletest.All, Rule: pairWith(mw.Pairing{DropOrphans: true}), In: "user: text(q) | result(x): text(1)", Want: "user: text(q)"},
+		{Name: "dropped on request", On: ruletest.All, Rule: pairWith(mw.Pairing{DropOrphans: true}), In: "user: text(q) | result(x): text(1)",
+			Want: "user: text(q)"},
 	})
 }
 
@@ -118,7 +136,8 @@ func TestPairingInterruptedTurns(t *testing.T) {
 		{Name: "answered calls stay", In: "assistant(aborted): call(a) call(b) | result(b): text(2)", Want: "assistant: call(b) | result(b): text(2)"},
 		{Name: "text stays", In: "user: text(q) | assistant(error): text(r) call(a)", Want: "user: text(q) | assistant: text(r)"},
 		{Name: "emptied turn goes", In: "user: text(q) | assistant(error): call(a) | user: text(p)", Want: "user: text(q) | user: text(p)"},
-		{Name: "answered late", In: "assistant(aborted): call(a) | user: text(q) | result(a): text(1)", Want: "assistant: call(a) | result(a): text(1) | user: text(q)"},
+		{Name: "answered late", In: "assistant(aborted): call(a) | user: text(q) | result(a): text(1)",
+			Want: "assistant: call(a) | result(a): text(1) | user: text(q)"},
 		{Name: "retry with the same id", In: "assistant(error): call(a) | assistant: call(a) | result(a): text(1)", Want: "assistant: call(a) | result(a): text(1)"},
 	})
 }
@@ -154,7 +173,9 @@ func TestPairingByName(t *testing.T) {
 		{Name: "sorted", In: history(calls, answers(g, f)), Want: history(calls, answers(f, g))},
 		{Name: "late", In: history(calls, answers(g), question, answers(f)), Want: history(calls, answers(f, g), question)},
 		{Name: "missing", In: history(calls, answers(g)), Want: history(calls, answers(`{"functionResponse":{"name":"f","response":{"error":"unknown"}}}`, g))},
-		{Name: "real result replaces a stand-in", In: history(calls, answers(`{"functionResponse":{"name":"f","response":{"error":"unknown"}}}`, g), question, answers(f)), Want: history(calls, answers(f, g), question)},
+		{Name: "real result replaces a stand-in",
+			In:   history(calls, answers(`{"functionResponse":{"name":"f","response":{"error":"unknown"}}}`, g), question, answers(f)),
+			Want: history(calls, answers(f, g), question)},
 		{Name: "one tool twice", In: `[{"role":"model","parts":[{"functionCall":{"name":"f"}},{"functionCall":{"name":"f"}}]}]`,
 			Want: "assistant: call() call() | result()!: text(unknown) | result()!: text(unknown)"},
 		{Name: "nameless", In: history(calls, answers(`{"functionResponse":{"response":{"n":1}}}`, g)), Want: history(calls, answers(f, g))},
@@ -164,11 +185,13 @@ func TestPairingByName(t *testing.T) {
 
 func TestPairingForLenientTargets(t *testing.T) {
 	ruletest.Run(t, nil, ruletest.Anthropic, []ruletest.Case{
-		{Name: "neighbours", Rule: pairWith(mw.Pairing{Neighbours: chain.AnyKind}), In: "assistant: call(a) | assistant: call(b) | result(a): text(1) | result(b): text(2)"},
+		{Name: "neighbours", Rule: pairWith(mw.Pairing{Neighbours: chain.AnyKind}),
+			In: "assistant: call(a) | assistant: call(b) | result(a): text(1) | result(b): text(2)"},
 		{Name: "neighbours unanswered", Rule: pairWith(mw.Pairing{Neighbours: chain.AnyKind}), In: "assistant: call(a) | assistant: text(r)",
 			Want: "assistant: call(a) | result(a)!: text(unknown) | assistant: text(r)"},
 		{Name: "text first", Rule: pairWith(mw.Pairing{TextFirst: true}),
-			In: `[{"role":"assistant","content":[{"type":"tool_use","id":"a"}]},{"role":"user","content":[{"type":"text","text":"q"},{"type":"tool_result","tool_use_id":"a"}]}]`},
+			In: `[{"role":"assistant","content":[{"type":"tool_use","id":"a"}]},` +
+				`{"role":"user","content":[{"type":"text","text":"q"},{"type":"tool_result","tool_use_id":"a"}]}]`},
 		{Name: "anywhere", On: ruletest.Responses, Rule: pairWith(mw.Pairing{Anywhere: true}), In: "assistant: call(a) | user: text(q) | result(a): text(1)"},
 	})
 }
@@ -214,7 +237,8 @@ func TestPairingOnEveryShortHistory(t *testing.T) {
 
 func TestPairingTakesTheLastResort(t *testing.T) {
 	ruletest.Run(t, plainPairing, ruletest.All, []ruletest.Case{
-		{Name: "one of each", In: "assistant: call(a) call(b) | result(x): text(1) | result(b): text(2)", Want: "assistant: call(a) call(b) | result(a): text(1) | result(b): text(2)"},
+		{Name: "one of each", In: "assistant: call(a) call(b) | result(x): text(1) | result(b): text(2)",
+			Want: "assistant: call(a) call(b) | result(a): text(1) | result(b): text(2)"},
 		{Name: "two calls are left", In: "assistant: call(a) call(b) | result(x): text(1)", On: ruletest.Chat,
 			Want: `assistant: call(a) call(b) | result(a): text(unknown) | result(b): text(unknown) | user: text(OUTPUT id="x") text(1)`},
 		{Name: "of another type", On: ruletest.Responses,

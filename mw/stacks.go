@@ -9,23 +9,24 @@ import (
 
 var seed = maphash.MakeSeed()
 
-// keyOf hashes an id or name. The seed is secret and 64 bits do not collide by
-// chance, so keys stand for the strings themselves.
+// keyOf hashes an id or name, ignoring white space around it. The rules compare these keys instead of
+// the strings: the seed is random, and 64 bits make a collision negligible.
 func keyOf(v chain.Value) uint64 { return maphash.Bytes(seed, bytes.TrimSpace(v.Bytes())) }
 
-// maxPooledEntries keeps the tables of one huge transcript from being kept.
+// maxPooledEntries is the size above which a table is not returned to its pool, so that one huge
+// transcript does not hold memory for good.
 const maxPooledEntries = 1 << 17
 
-// stacks is a stack for each key, in one slice. Pushing each turn's calls in
-// reverse leaves the first call of the nearest turn on top.
+// stacks maps each key to a stack of values. All the stacks share one slice. Callers push the calls of
+// each turn in reverse, so pop returns the first call of the nearest turn.
 type stacks[T any] struct {
-	top   map[uint64]int32
+	top   map[uint64]int32 // for each key, the index of its top item, plus one
 	items []stacked[T]
 }
 
 type stacked[T any] struct {
 	value T
-	below int32 // an index plus one
+	below int32 // the index of the next item of its stack, plus one; zero at the bottom
 }
 
 func (s *stacks[T]) empty() bool { return len(s.top) == 0 }
@@ -55,7 +56,7 @@ func (s *stacks[T]) pop(key uint64) (v T, ok bool) {
 	return item.value, true
 }
 
-// reset empties s, and reports whether it is small enough to keep.
+// reset empties s, and reports whether it is small enough to go back into a pool.
 func (s *stacks[T]) reset() bool {
 	clear(s.top)
 	return cap(s.items) <= maxPooledEntries

@@ -1,0 +1,140 @@
+package mw
+
+import (
+	"bytes"
+
+	"github.com/turnwash/turnwash/chain"
+)
+
+// serveResult pairs a result with its call, and moves it there if it is displaced.
+func (s *pairer) serveResult(t *chain.Turn) error {
+	if t.Facts().InAssistant {
+		t.Separate("the result is in the assistant's own message; take it out")
+	}
+	if t.Facts().Standalone {
+		return s.leaveInPlace(t)
+	}
+	ref := s.findCall(t)
+	if ref.round == nil {
+		return s.serveUnmatched(t)
+	}
+	r, call := ref.round, ref.slot().call
+	s.seen.add(t)
+	s.pair(ref, t)
+	s.noteRunning(t, call)
+	late := r != s.current
+	if late && (s.Anywhere || call.Async()) {
+		return s.leaveInPlace(t)
+	}
+	r.arrived = append(r.arrived, t)
+	s.attach(ref, t)
+	if !late {
+		return nil
+	}
+	t.Move("the result is apart from its call; move it back")
+	r.edited, s.resultGone = true, true
+	return s.sendReadyRounds()
+}
+
+// serveUnmatched handles a result for which no unanswered call was found.
+func (s *pairer) serveUnmatched(t *chain.Turn) error {
+	switch call := s.running[s.resultKey(t)]; {
+	case call != nil: // a further result of a call that was still running
+		t.Pair(call)
+		s.seen.add(t)
+		s.noteRunning(t, call)
+		return s.leaveInPlace(t)
+	case s.seen.has(t):
+		t.Drop("the result repeats an earlier one; drop it")
+		s.resultGone = true
+		return nil
+	case s.tr.Stateful(): // the call may be in the part of the history that the server has
+		return s.leaveInPlace(t)
+	case s.Stored && !s.DropOrphans:
+		if r := s.current; r != nil {
+			r.keptOrphans = append(r.keptOrphans, t)
+		}
+		return s.leaveInPlace(t)
+	case s.current != nil: // pairLeftovers may yet find its call
+		r := s.current
+		r.orphans, r.orphanAt = append(r.orphans, t), len(r.arrived)
+		return nil
+	}
+	s.repairOrphan(t)
+	if s.DropOrphans {
+		s.resultGone = true
+		return nil
+	}
+	return s.send(t)
+}
+
+// repairOrphan drops a result that has no call, or turns it into user text.
+func (s *pairer) repairOrphan(t *chain.Turn) {
+	if s.DropOrphans {
+		t.Drop("the result has no call; drop it")
+	} else {
+		s.Labels.resultAsText(t, "the result has no call; keep it as user text")
+	}
+}
+
+// leaveInPlace keeps t at its position, without ending the current round.
+func (s *pairer) leaveInPlace(t *chain.Turn) error {
+	if r := s.current; r != nil {
+		r.arrived, r.extras = append(r.arrived, t), append(r.extras, t)
+		return nil
+	}
+	return s.send(t)
+}
+
+// noteRunning records whether the result t says that more results will follow for call.
+func (s *pairer) noteRunning(t *chain.Turn, call *chain.Block) {
+	if t.Facts().Running {
+		if s.running == nil {
+			s.running = make(map[uint64]*chain.Block)
+		}
+		s.running[s.resultKey(t)] = call
+	} else if len(s.running) > 0 {
+		delete(s.running, s.resultKey(t))
+	}
+}
+
+// pair marks a call as answered by t, and drops the stand-in that the call had.
+func (s *pairer) pair(ref slotRef, t *chain.Turn) {
+	r, slot := ref.round, ref.slot()
+	if slot.result != nil {
+		slot.result.Drop("the real result came after this stand-in; drop the stand-in")
+		r.edited = true
+	}
+	r.unsorted = r.unsorted || ref.index < r.maxAnswered
+	r.maxAnswered = max(r.maxAnswered, ref.index)
+	slot.result, slot.answered, slot.closed = nil, true, true
+	t.Pair(slot.call)
+	if !s.Stored {
+		s.copyID(slot.call, t)
+		s.copyName(slot.call, t)
+	}
+}
+
+// copyID gives a result the exact id of its call, as when " a" was matched with "a".
+func (s *pairer) copyID(call *chain.Block, result *chain.Turn) {
+	if !s.OptionalIDs && !sameString(result.ID(), call.ID()) {
+		result.SetID(call.ID(), "the result's id is not quite its call's; copy that")
+	}
+}
+
+// copyName makes a call and its result name the same tool, for targets that pair by name.
+func (s *pairer) copyName(call *chain.Block, result *chain.Turn) {
+	const reason = "a call and its result do not name the same tool; copy the name"
+	switch {
+	case !s.ByName || sameString(result.Name(), call.Name()):
+	case call.Name().Blank():
+		call.SetName(result.Name(), reason)
+	case s.InOrder || result.Name().Blank():
+		result.SetName(call.Name(), reason)
+	}
+}
+
+// sameString reports whether two JSON strings are equal once their escapes are decoded.
+func sameString(a, b chain.Value) bool {
+	return bytes.Equal(a, b) || bytes.Equal(a.Bytes(), b.Bytes())
+}
