@@ -1,6 +1,6 @@
 package mw
 
-// An alphabet is the ASCII letters and digits, and some punctuation.
+// An alphabet is a set of allowed bytes: the ASCII letters and digits, and some punctuation.
 type alphabet [256]bool
 
 const alphanumerics = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
@@ -13,7 +13,7 @@ func newAlphabet(punctuation string) *alphabet {
 	return &a
 }
 
-func (a *alphabet) spells(word []byte) bool {
+func (a *alphabet) allows(word []byte) bool {
 	for _, c := range word {
 		if !a[c] {
 			return false
@@ -22,8 +22,8 @@ func (a *alphabet) spells(word []byte) bool {
 	return true
 }
 
-// appendCleaned appends word with each foreign byte as "_" or, if that is
-// foreign too, left out.
+// appendCleaned appends word, with "_" for each byte that is not allowed. If "_" is not allowed
+// either, such bytes are left out.
 func (a *alphabet) appendCleaned(dst, word []byte) []byte {
 	for _, c := range word {
 		if a[c] {

@@ -2,27 +2,32 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// AsText takes out of the history the blocks, results and items whose JSON the
-// target refuses. What can be read in one stays, as labelled text. A call takes its
-// result with it, and reasoning just goes. It belongs before [PairToolCalls].
+// AsText replaces the blocks, results and items that the target refuses with their readable content,
+// as labelled text. When a call is converted, so is its result. Refused reasoning is dropped. The rule
+// belongs before [PairToolCalls].
 func AsText(refused func(chain.Object) bool, labels ToolLabels) chain.Middleware {
-	return PartsAsText(func(t *chain.Turn) bool { return refused(t.Object()) }, func(b *chain.Block) bool { return refused(b.Object()) }, labels)
+	return PartsAsText(
+		func(t *chain.Turn) bool { return refused(t.Object()) },
+		func(b *chain.Block) bool { return refused(b.Object()) },
+		labels)
 }
 
-// PartsAsText is [AsText] for the results and items that one function picks, and the blocks that another does.
-func PartsAsText(refusedTurn func(*chain.Turn) bool, refusedBlock func(*chain.Block) bool, labels ToolLabels) chain.Middleware {
+// PartsAsText is like [AsText], with one function that picks results and items, and another that picks
+// blocks.
+func PartsAsText(
+	refusedTurn func(*chain.Turn) bool, refusedBlock func(*chain.Block) bool, labels ToolLabels,
+) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		s := &asText{refusedTurn: refusedTurn, refusedBlock: refusedBlock, labels: labels, calls: make(map[uint64]bool)}
 		return chain.EachTurn(chain.AnyRole, s.visit)(next)
 	}
 }
 
-// BlocksAsText is [AsText] for blocks that are no calls, picked one by one.
+// BlocksAsText is like [AsText], but converts only blocks, and never a call.
 func BlocksAsText(refused func(*chain.Block) bool, labels ToolLabels) chain.Middleware {
-	s := &asText{labels: labels}
 	return chain.EachBlock(chain.AnyRole, chain.AnyKind&^chain.Call, func(b *chain.Block) {
 		if t := b.Turn(); refused(b) {
-			s.otherAsText(b)
+			labels.otherAsText(b)
 			if t.Role() == chain.Assistant && t.Empty() {
 				t.Drop("nothing is left of the turn; drop it")
 			}
@@ -38,8 +43,8 @@ type asText struct {
 }
 
 const (
-	keptAsText = "the target refuses the block; keep what it says as text"
-	unsaid     = "the target refuses the block, and nothing in it can be read; drop it"
+	keptAsText        = "the target refuses the block; keep what it says as text"
+	droppedUnreadable = "the target refuses the block, and nothing in it can be read; drop it"
 )
 
 func (s *asText) visit(t *chain.Turn) {
@@ -52,10 +57,10 @@ func (s *asText) visit(t *chain.Turn) {
 		if t.Emptied() && t.Role() != chain.Result && t.Empty() {
 			t.Drop("nothing is left of the turn; drop it")
 		}
-	case s.refusedTurn(t):
-		text := s.labelled(t.Object())
+	case s.refusedTurn(t): // an unknown item, which has no blocks
+		text := s.labels.labelled(t.Object())
 		if text == "" {
-			t.Drop(unsaid)
+			t.Drop(droppedUnreadable)
 			return
 		}
 		t.Recast(chain.User, keptAsText)
@@ -80,24 +85,24 @@ func (s *asText) blocks(t *chain.Turn) {
 		case b.Kind() == chain.Thinking:
 			b.Drop("the target refuses this type of reasoning; drop it")
 		default:
-			s.otherAsText(b)
+			s.labels.otherAsText(b)
 		}
 	}
 }
 
-func (s *asText) otherAsText(b *chain.Block) {
-	if text := s.labelled(b.Object()); text != "" {
+func (l ToolLabels) otherAsText(b *chain.Block) {
+	if text := l.labelled(b.Object()); text != "" {
 		b.ReplaceWithText(text, keptAsText)
 	} else {
-		b.Drop(unsaid)
+		b.Drop(droppedUnreadable)
 	}
 }
 
-// labelled returns what can be read in o after the label, or "".
-func (s *asText) labelled(o chain.Object) string {
+// labelled returns the label for results followed by the readable text of o, or "" if o has none.
+func (l ToolLabels) labelled(o chain.Object) string {
 	text := readable(o.Member(""))
 	if text == "" {
 		return ""
 	}
-	return s.labels.Result + " " + text
+	return l.Result + " " + text
 }

@@ -4,8 +4,6 @@ import "github.com/turnwash/turnwash/chain"
 
 // BlankSystem drops the empty text blocks of a system prompt that is a list at
 // this path of the request.
-//
-//go:noinline
 func BlankSystem(path string) chain.Middleware {
 	return chain.Once(func(tr *chain.Transcript) {
 		for block := range tr.Object().Elements(path) {

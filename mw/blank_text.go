@@ -5,54 +5,54 @@ import "github.com/turnwash/turnwash/chain"
 // Blankness says which text blocks count as blank.
 type Blankness uint8
 
-// The degrees, from the one that removes most.
+// The degrees of blankness, starting with the one that removes the most.
 const (
 	AnyBlank     Blankness = iota // empty or white space
 	EmptyOrAlone                  // empty, or white space in a message that has nothing else
 	OnlyEmpty                     // empty
 )
 
-// BlankText drops blank text blocks that carry no signature, but for white space
-// between signed thinking, which counts as signed too. A user turn or
-// result that this empties gets the omitted text; any other such turn goes.
-//
-//go:noinline
+// BlankText drops blank text blocks that have no signature. White space between two signed thinking
+// blocks stays, because the signatures cover it. If a user turn or a result is left empty, it gets the
+// text omitted. Any other turn that is left empty is dropped.
 func BlankText(degree Blankness, omitted string) chain.Middleware {
-	return chain.EachTurn(chain.AnyRole&^chain.OtherRole, func(t *chain.Turn) {
-		blanks, others, signed := 0, 0, 0
-		for b := range t.Blocks() {
-			if isBlank(b) {
-				blanks++
-			} else {
-				others++
-			}
-			if isSignedThinking(b) {
-				signed++
-			}
+	return chain.EachTurn(chain.AnyRole&^chain.OtherRole, func(t *chain.Turn) { dropBlankText(t, degree, omitted) })
+}
+
+func dropBlankText(t *chain.Turn, degree Blankness, omitted string) {
+	blanks, others, signed := 0, 0, 0
+	for b := range t.Blocks() {
+		if isBlank(b) {
+			blanks++
+		} else {
+			others++
 		}
-		if blanks == 0 {
-			return
+		if isSignedThinking(b) {
+			signed++
 		}
-		sharesMessage := t.Facts().Attached || t.Facts().BeforeResult
-		alone := others == 0 && t.Role() != chain.Result && !sharesMessage
-		passed := 0
-		for b := range t.Blocks() {
-			if isSignedThinking(b) {
-				passed++
-			}
-			spared := passed > 0 && passed < signed || t.Resumed()
-			if isBlank(b) && (b.Text().Empty() || degree == AnyBlank && !spared || degree == EmptyOrAlone && alone) {
-				b.Drop("the text block is blank; drop it")
-			}
+	}
+	if blanks == 0 {
+		return
+	}
+	sharesMessage := t.Facts().Attached || t.Facts().BeforeResult
+	alone := others == 0 && t.Role() != chain.Result && !sharesMessage
+	signedBefore := 0
+	for b := range t.Blocks() {
+		if isSignedThinking(b) {
+			signedBefore++
 		}
-		switch {
-		case t.First() != nil, t.Role() != chain.User && t.HasUnknown():
-		case t.Role() == chain.Result, t.Role() == chain.User && !sharesMessage:
-			t.AppendText(omitted, "only blank text was there; say that content is omitted")
-		default:
-			t.Drop("only blank text was there; drop the turn")
+		keepSpace := signedBefore > 0 && signedBefore < signed || t.Resumed()
+		if isBlank(b) && (b.Text().Empty() || degree == AnyBlank && !keepSpace || degree == EmptyOrAlone && alone) {
+			b.Drop("the text block is blank; drop it")
 		}
-	})
+	}
+	switch {
+	case t.First() != nil, t.Role() != chain.User && t.HasUnknown():
+	case t.Role() == chain.Result, t.Role() == chain.User && !sharesMessage:
+		t.AppendText(omitted, "only blank text was there; say that content is omitted")
+	default:
+		t.Drop("only blank text was there; drop the turn")
+	}
 }
 
 func isBlank(b *chain.Block) bool {

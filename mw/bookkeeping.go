@@ -2,10 +2,8 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// Bookkeeping drops the assistant turns that OpenClaw stores for its own
-// records. No model wrote them.
-//
-//go:noinline
+// Bookkeeping drops the assistant turns that OpenClaw stores for its own records, which no model
+// wrote.
 func Bookkeeping() chain.Middleware {
 	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
 		if !t.Member("provider").Is("openclaw") {

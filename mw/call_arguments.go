@@ -19,10 +19,8 @@ const (
 	JSONStringArguments                         // a string that holds an object
 )
 
-// CallArguments brings the arguments of each call into a form. Missing ones
-// become {}, and what cannot be converted is wrapped in an object.
-//
-//go:noinline
+// CallArguments converts the arguments of each call to the given form. Missing arguments become {},
+// and a value that cannot be converted is wrapped, as in {"value":[1,2]}.
 func CallArguments(form ArgumentForm) chain.Middleware {
 	return chain.EachBlock(chain.Assistant, chain.Call, func(b *chain.Block) {
 		switch v := b.Arguments(); {
@@ -36,7 +34,8 @@ func CallArguments(form ArgumentForm) chain.Middleware {
 		case form == JSONStringArguments && !holdsObject(v):
 			b.SetArguments(chain.Quote(string(asObject(v))), "the arguments are no JSON object; wrap them in an object")
 		case form == JSONStringArguments && nextLoneEscape(v.Bytes(), 0) >= 0:
-			b.SetArguments(chain.Quote(string(withoutLoneEscapes(v.Bytes()))), "the arguments hold half a surrogate pair; replace it with U+FFFD")
+			repaired := chain.Quote(string(withoutLoneEscapes(v.Bytes())))
+			b.SetArguments(repaired, "the arguments hold half a surrogate pair; replace it with U+FFFD")
 		}
 	})
 }
@@ -48,15 +47,15 @@ func asObject(v chain.Value) chain.Value {
 	if holdsObject(v) {
 		return withoutLoneEscapes(bytes.TrimSpace(v.Bytes()))
 	}
-	return wrap("value", v)
+	return wrapInObject("value", v)
 }
 
-// holdsObject reports whether v is an object, or a string with one inside.
+// holdsObject reports whether v is a JSON object, or a string that contains one.
 func holdsObject(v chain.Value) bool {
 	inner := chain.Value(bytes.TrimSpace(v.Bytes()))
 	return inner.IsObject() && json.Valid(inner)
 }
 
-func wrap(name string, v chain.Value) chain.Value {
+func wrapInObject(name string, v chain.Value) chain.Value {
 	return slices.Concat([]byte(`{"`+name+`":`), v, []byte("}"))
 }

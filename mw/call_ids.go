@@ -13,67 +13,63 @@ import (
 
 // An IDStyle is what a target takes as the id of a call.
 type IDStyle struct {
-	// Punctuation is allowed besides ASCII letters and digits, unless
-	// AnyCharacter allows everything.
+	// Punctuation lists the characters that are allowed besides ASCII letters and digits. AnyCharacter
+	// allows every character.
 	Punctuation  string
 	AnyCharacter bool
 	// MinLength and MaxLength are in bytes. Zero means no bound.
 	MinLength, MaxLength int
 
-	// Prefix must start an id. If ItemPrefix is set, an id may go on with "|"
-	// and a second part that starts with that, as sessions store Responses ids.
+	// Prefix is what every id must start with. If ItemPrefix is set, an id may have a second part that
+	// starts with ItemPrefix. Sessions store Responses ids that way: "call_1|fc_1".
 	Prefix, ItemPrefix string
-	// Numbered lets ids like "functions.NAME:3" stay, and gives a repeated one
-	// the next free number.
+	// Numbered accepts ids like "functions.NAME:3", and gives a repeated id the next free number.
 	Numbered bool
 
 	// PerTurn is set if ids need only be unique within a turn.
 	PerTurn bool
 	// Optional is set if a call may have no id.
 	Optional bool
-	// Server is set if the same holds for the calls that the provider answers itself.
+	// Server applies the style to the calls that the provider answers itself, too.
 	Server bool
 }
 
-// CallIDs rewrites the ids that do not fit the style or are not unique, on the
-// call and on its result. A new id depends only on the old one and on how often
-// that occurred before, so it is the same on every run and however the
-// conversation goes on. It belongs after [PairToolCalls].
+// CallIDs rewrites the ids that do not fit the style or are not unique, on the call and on its result.
+// A new id depends only on the old id and on how often the old id occurred before, so it is the same
+// on every run and does not change as the conversation grows. The rule belongs after [PairToolCalls].
 func CallIDs(style IDStyle) chain.Middleware {
-	compiled := &idStyle{style, newAlphabet(style.Punctuation)}
+	allowed := newAlphabet(style.Punctuation)
 	if style.AnyCharacter {
-		compiled.alphabet = newAlphabet("_-")
+		allowed = newAlphabet("_-") // for new ids only
 	}
 	return func(next chain.Stage) chain.Stage {
 		s, _ := renamers.Get().(*renamer)
-		s.idStyle, s.next = compiled, next
+		s.IDStyle, s.alphabet, s.next = &style, allowed, next
 		return s
 	}
 }
 
-type idStyle struct {
-	IDStyle
-	alphabet *alphabet
-}
-
+// renamers are pooled so that a request's allocations do not grow with its calls.
 var renamers = sync.Pool{New: func() any { return &renamer{uses: make(map[uint64]uint32)} }}
 
 type renamer struct {
-	*idStyle
-	next  chain.Stage
-	uses  map[uint64]uint32 // how often each id has occurred
-	peak  int               // the most entries that uses has had
-	round uint64            // counts the turns that ids need not be unique across
+	*IDStyle
+	alphabet *alphabet
+	next     chain.Stage
 
-	calls      []renaming             // since the last result
-	waiting    stacks[idExtent]       // by old id, for the results to come
-	ids        []byte                 // the new ids, as JSON
-	server     map[uint64]chain.Value // by old id; empty if that stays
+	uses  map[uint64]uint32 // how often each id has occurred
+	peak  int               // the most entries that uses has ever had
+	scope uint64            // added to the keys of uses; it rises where PerTurn lets ids repeat
+
+	ids        []byte                 // the new ids as JSON strings, one after another
+	calls      []renaming             // the calls that have not been added to waiting yet
+	waiting    stacks[idExtent]       // the new ids by their old ids, for results to look up
+	server     map[uint64]chain.Value // the new ids of server calls; empty where the old id stays
 	scratch    []byte
 	renamedAny bool
 }
 
-// An idExtent is a new id in renamer.ids. It is empty if the old id stays.
+// An idExtent is the position of a new id in renamer.ids. The zero value means that the old id stays.
 type idExtent struct{ start, end int }
 
 type renaming struct {
@@ -85,8 +81,8 @@ const renamed = "the id does not fit the target or is not unique; rewrite it"
 
 func (s *renamer) ServeTurn(t *chain.Turn) error {
 	if t.Role() == chain.Assistant {
-		// Adjacent assistant turns of a request may be answered together.
 		s.renameCalls(t)
+		// In a request this is put off, because adjacent assistant turns may be answered together.
 		if t.Transcript().IsSession() {
 			s.awaitResults()
 		}
@@ -99,16 +95,16 @@ func (s *renamer) ServeTurn(t *chain.Turn) error {
 		}
 	}
 	if call := t.Call(); call != nil && s.renamedAny {
-		s.follow(t, call.ID())
+		s.copyCallID(t, call.ID())
 	}
 	if s.PerTurn {
-		s.round++
+		s.scope++
 	}
 	return s.next.ServeTurn(t)
 }
 
-// follow gives a result the id of the call that pairing found for it.
-func (s *renamer) follow(result *chain.Turn, id chain.Value) {
+// copyCallID gives a result the id of the call that [PairToolCalls] paired it with.
+func (s *renamer) copyCallID(result *chain.Turn, id chain.Value) {
 	own := result.ID()
 	if !id.Blank() && (!own.Blank() || !s.Optional) && !bytes.Equal(own.Bytes(), id.Bytes()) {
 		result.SetID(id, renamed)
@@ -136,7 +132,7 @@ func (s *renamer) renameCalls(t *chain.Turn) {
 	}
 }
 
-// renameServerBlock gives a server result the id of the latest call that had its own.
+// renameServerBlock renames a server call, or gives a server result the new id of its call.
 func (s *renamer) renameServerBlock(b *chain.Block) {
 	old := keyOf(b.ID())
 	if b.Kind() == chain.ServerCall {
@@ -151,7 +147,7 @@ func (s *renamer) renameServerBlock(b *chain.Block) {
 	}
 }
 
-// awaitResults lets results find the new ids of the latest calls, if any id is new.
+// awaitResults adds the latest calls to s.waiting, unless no id has been rewritten.
 func (s *renamer) awaitResults() {
 	for i := len(s.calls) - 1; i >= 0 && len(s.ids) > 0; i-- {
 		s.waiting.push(keyOf(s.calls[i].old), s.calls[i].new)
@@ -159,9 +155,9 @@ func (s *renamer) awaitResults() {
 	s.calls = s.calls[:0]
 }
 
-// use counts an occurrence of an id, and returns how many came before.
+// use counts an occurrence of an id, and returns how many occurrences came before it.
 func (s *renamer) use(id []byte) uint32 {
-	key := maphash.Bytes(seed, id) + s.round
+	key := maphash.Bytes(seed, id) + s.scope
 	known := len(s.uses)
 	s.uses[key]++
 	if len(s.uses) > known {
@@ -170,6 +166,7 @@ func (s *renamer) use(id []byte) uint32 {
 	return s.uses[key] - 1
 }
 
+// rename appends a new id to s.ids if the old id does not fit or has occurred before.
 func (s *renamer) rename(old chain.Value) idExtent {
 	id, item, paired := old.Bytes(), []byte(nil), false
 	if s.ItemPrefix != "" {
@@ -190,8 +187,10 @@ func (s *renamer) rename(old chain.Value) idExtent {
 	case numbered:
 		s.appendNextNumber(id)
 	default:
-		for s.appendDerived(id, s.Prefix, repeats); s.use(s.ids[start+1:]) > 0; s.appendDerived(id, s.Prefix, repeats) {
-			s.ids, repeats = s.ids[:start+1], s.use(id)
+		s.appendDerived(id, s.Prefix, repeats)
+		for s.use(s.ids[start+1:]) > 0 { // the derived id is taken, so derive another
+			s.ids = s.ids[:start+1]
+			s.appendDerived(id, s.Prefix, s.use(id))
 		}
 	}
 	if len(item) > 0 {
@@ -206,15 +205,16 @@ func (s *renamer) rename(old chain.Value) idExtent {
 	return idExtent{start, len(s.ids)}
 }
 
-func (s *idStyle) fits(id []byte, prefix string) bool {
+func (s *renamer) fits(id []byte, prefix string) bool {
 	return len(id) > len(prefix) && string(id[:len(prefix)]) == prefix &&
 		len(id) >= s.MinLength && (s.MaxLength == 0 || len(id) <= s.MaxLength) &&
-		(s.AnyCharacter || s.alphabet.spells(id))
+		(s.AnyCharacter || s.alphabet.allows(id))
 }
 
-// appendDerived appends what is usable of an old id, and then a hash of it.
+// appendDerived appends a new id: the prefix, the start of the old id without its forbidden
+// characters, and a hash of the old id and of repeats.
 func (s *renamer) appendDerived(old []byte, prefix string, repeats uint32) {
-	// Forty bytes fit every target, which spares a rewrite after the next switch.
+	// Forty bytes fit nearly every target, so the id seldom needs rewriting if the provider changes.
 	const portableLength, hashLength = 40, 9
 	room := portableLength
 	if s.MaxLength > 0 {
@@ -228,13 +228,15 @@ func (s *renamer) appendDerived(old []byte, prefix string, repeats uint32) {
 	}
 	s.scratch = binary.BigEndian.AppendUint32(append(s.scratch[:0], old...), repeats)
 	sum := sha256.Sum256(s.scratch)
-	for _, c := range sum[:min(max(min(hashLength, room), s.MinLength-(len(s.ids)-start)), len(sum))] {
+	length := max(min(hashLength, room), s.MinLength-(len(s.ids)-start))
+	for _, c := range sum[:min(length, len(sum))] {
 		s.ids = append(s.ids, alphanumerics[int(c)%len(alphanumerics)])
 	}
 }
 
 var numberedID = lazyRegexp(`^functions\.[\w-]+:\d{1,9}$`)
 
+// appendNextNumber appends an id like "functions.NAME:3" with the next number that is free.
 func (s *renamer) appendNextNumber(id []byte) {
 	start, stem := len(s.ids), id[:bytes.IndexByte(id, ':')+1]
 	repeated, _ := strconv.ParseUint(string(id[len(stem):]), 10, 32)
@@ -251,13 +253,14 @@ func (s *renamer) appendNextNumber(id []byte) {
 
 func (s *renamer) End() error {
 	next := s.next
-	// Clearing a map takes as long as it was ever large, which a short request should not pay.
+	// Clearing a map takes time in proportion to the most that it ever held. A map that grew for a
+	// long request is therefore discarded after a short one.
 	const slack = 1024
 	s.peak = max(s.peak, len(s.uses))
 	if s.waiting.reset() && s.peak <= min(maxPooledEntries, slack+16*len(s.uses)) {
 		clear(s.uses)
 		clear(s.calls[:cap(s.calls)])
-		s.next, s.round, s.calls, s.server, s.renamedAny = nil, 0, s.calls[:0], nil, false
+		s.next, s.scope, s.calls, s.server, s.renamedAny = nil, 0, s.calls[:0], nil, false
 		renamers.Put(s)
 	}
 	return next.End()

@@ -28,7 +28,7 @@ func rounds(ids ...string) string {
 	return strings.Join(turns, " | ")
 }
 
-// renamed returns what becomes of the ids, and checks that results follow suit.
+// renamed returns the ids after the rule has run, and checks that each result has the id of its call.
 func renamed(t *testing.T, style mw.IDStyle, f ruletest.Format, ids ...string) (got []string) {
 	t.Helper()
 	for round := range slices.Chunk(f.Turns(t, ruletest.Apply(t, mw.CallIDs(style), f, rounds(ids...))), 2) {
@@ -79,7 +79,7 @@ func TestCallIDsAreRewritten(t *testing.T) {
 	}
 }
 
-// Prompt caches depend on these staying the same from release to release.
+// Prompt caches depend on the derived ids staying the same from release to release.
 func TestCallIDsArePinned(t *testing.T) {
 	assert.Equal(t, []string{"a_besWRX9e6d", "a_bFJ4B57azu"}, renamed(t, patternIDs, ruletest.Session, "a.b", "a.b"))
 }

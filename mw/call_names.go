@@ -6,17 +6,18 @@ import "github.com/turnwash/turnwash/chain"
 type NameStyle struct {
 	// Plain allows only ASCII letters, digits, "_" and "-".
 	Plain bool
-	// MaxLength is in bytes. Zero means any.
+	// MaxLength is in bytes. Zero means no limit.
 	MaxLength int
 	// Results is set if a result must have a name too.
 	Results bool
 }
 
-// CallNames rewrites the names of past calls that do not fit the style, such as
-// those a model made up. The request's list of tools stays as it is.
+// CallNames rewrites the tool names in the history that do not fit the style, such as names that a
+// model made up. An empty name becomes missing. The request's list of tools is not changed.
 func CallNames(style NameStyle, missing string) chain.Middleware {
 	const reason = "the tool's name does not fit the target; rewrite it"
 	plain := newAlphabet("_-")
+	// fitted returns nil if the name already fits.
 	fitted := func(v chain.Value) chain.Value {
 		name := v.Bytes()
 		long := style.MaxLength > 0 && len(name) > style.MaxLength
@@ -25,7 +26,7 @@ func CallNames(style NameStyle, missing string) chain.Middleware {
 			return chain.Quote(missing)
 		case long:
 			name = name[:style.MaxLength]
-		case !style.Plain || plain.spells(name):
+		case !style.Plain || plain.allows(name):
 			return nil
 		}
 		return chain.Quote(string(plain.appendCleaned(nil, name)))

@@ -5,9 +5,9 @@ import "github.com/turnwash/turnwash/chain"
 // DummySignature is what Gemini takes in place of a signature that is lost.
 const DummySignature = "skip_thought_signature_validator"
 
-// CurrentSignatures calls sign on the first call of each step since the user
-// last spoke. Gemini 3 checks a signature there and nowhere else. If sign is nil
-// the call itself gets [DummySignature] when it has no signature.
+// CurrentSignatures calls sign on the first call of each assistant reply since the user last spoke.
+// Those are the only calls whose signatures Gemini 3 checks. If sign is nil, a call without a
+// signature gets [DummySignature].
 func CurrentSignatures(sign func(call *chain.Block)) chain.Middleware {
 	if sign == nil {
 		dummy := chain.Quote(DummySignature)
@@ -27,7 +27,7 @@ type currentSignatures struct {
 }
 
 func (s *currentSignatures) ServeTurn(t *chain.Turn) error {
-	// Text in a message of results does not start a new turn of the user.
+	// User text in the same wire message as results does not count as the user speaking.
 	if facts := t.Facts(); facts.Role != chain.User || facts.Attached || facts.BeforeResult {
 		s.held.Push(t)
 		return nil

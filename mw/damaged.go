@@ -9,9 +9,9 @@ import (
 	"github.com/turnwash/turnwash/mw/internal/raster"
 )
 
-// Damaged reports whether b is an inline image that cannot be decoded to its end, or
-// an inline PDF that is cut short or encrypted. It decodes all of b, so it is for
-// after a provider has refused some medium without saying which.
+// Damaged reports whether b is an inline image that cannot be decoded to its end, or an inline PDF
+// that is cut short or encrypted. It decodes all of b, which is slow, so use it only after a provider
+// has refused an attachment without saying which.
 func Damaged(ctx context.Context, b *chain.Block, maxPixels int64) bool {
 	if _, stored, inline := b.Image(); inline {
 		return isDamagedImage(ctx, raster.Standardize(withoutPrefixes(stored)), maxPixels)
@@ -23,7 +23,8 @@ func Damaged(ctx context.Context, b *chain.Block, maxPixels int64) bool {
 	data, _, _ = bytes.Cut(data, []byte(`"`))
 	file, err := raster.Standardize(chain.Value(`"JVBERi0` + string(data) + `"`).Bytes()).Decode()
 	const trailerRoom = 4096
-	return err != nil || !bytes.Contains(file[max(len(file)-trailerRoom, 0):], []byte("%%EOF")) || bytes.Contains(file, []byte("/Encrypt"))
+	trailer := file[max(len(file)-trailerRoom, 0):]
+	return err != nil || !bytes.Contains(trailer, []byte("%%EOF")) || bytes.Contains(file, []byte("/Encrypt"))
 }
 
 func isDamagedImage(ctx context.Context, data raster.Base64, maxPixels int64) bool {

@@ -32,6 +32,7 @@ func TestDamaged(t *testing.T) {
 		rule := chain.EachBlock(chain.User, chain.AnyKind, func(b *chain.Block) {
 			assert.Equal(t, c.damaged, mw.Damaged(t.Context(), b, 1<<20), "%q", c.file)
 		})
-		ruletest.Apply(t, rule, ruletest.Anthropic, `[{"role":"user","content":[{"type":"`+c.kind+`","source":{"data":"`+base64.StdEncoding.EncodeToString([]byte(c.file))+`"}}]}]`)
+		data := base64.StdEncoding.EncodeToString([]byte(c.file))
+		ruletest.Apply(t, rule, ruletest.Anthropic, `[{"role":"user","content":[{"type":"`+c.kind+`","source":{"data":"`+data+`"}}]}]`)
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// DeleteMembers deletes the members at these paths from every message, and those at
-// the paths inBlocks from every block, wherever the target refuses them. What a block
-// cannot do without stays. If a member held something that was said, that stays as text.
+// DeleteMembers deletes the members at the paths inMessages from every message, and those at the paths
+// inBlocks from every block. It never deletes the id, name, arguments or text of a block. If a deleted
+// member held part of the conversation, that is kept as text.
 func DeleteMembers(inMessages, inBlocks []string) chain.Middleware {
 	return DeleteMembersFunc(func(_ chain.Object, isMessage bool) []string {
 		if isMessage {
@@ -19,8 +19,9 @@ func DeleteMembers(inMessages, inBlocks []string) chain.Middleware {
 	})
 }
 
-// DeleteMembersFunc is [DeleteMembers] with a function that gives the paths for each
-// message and each block. An item of Responses is both, and so is a result in some formats.
+// DeleteMembersFunc is like [DeleteMembers], but asks a function for the paths in each message and
+// each block. A Responses item counts as both a message and a block, and in some formats so does a
+// result.
 func DeleteMembersFunc(refused func(o chain.Object, isMessage bool) []string) chain.Middleware {
 	const inBlocks, inMessages = false, true
 	return chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
@@ -29,10 +30,12 @@ func DeleteMembersFunc(refused func(o chain.Object, isMessage bool) []string) ch
 		remove := func(o chain.Object, isMessage bool, needed ...chain.Value) {
 			for _, path := range refused(o, isMessage) {
 				v := o.Member(path)
-				if len(v) == 0 || slices.ContainsFunc(needed, func(field chain.Value) bool { return len(field) > 0 && &field[0] == &v[0] }) {
+				sameBytes := func(field chain.Value) bool { return len(field) > 0 && &field[0] == &v[0] }
+				if len(v) == 0 || slices.ContainsFunc(needed, sameBytes) {
 					continue
 				}
-				if text := readable(v); (hasWords(text) || text != "" && path == "refusal") && !notSpeech().MatchString(path) {
+				text := readable(v)
+				if (hasWords(text) || text != "" && path == "refusal") && !notSpeech().MatchString(path) {
 					said = append(said, text)
 				}
 				o.DeleteMember(path, "the target refuses the member; delete it")
@@ -63,6 +66,6 @@ func DeleteMembersFunc(refused func(o chain.Object, isMessage bool) []string) ch
 	})
 }
 
-// notSpeech matches the members whose words are not part of the conversation.
+// notSpeech matches the names of members whose text is not part of the conversation.
 var notSpeech = lazyRegexp(`(?i)reason|think|thought|citation|annotation|meta|provider|option|name|model|agent|` +
 	`time|\bdate|_date|_at$|usage|tool|function|partial`)

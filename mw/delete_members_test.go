@@ -15,7 +15,8 @@ func TestDeleteMembers(t *testing.T) {
 		{Name: "in a block", In: `[{"role":"user","content":[{"type":"text","text":"q","cache_control":{"scope":"a","ttl":"1h"}}]}]`,
 			Want: `[{"role":"user","content":[{"type":"text","text":"q","cache_control":{"ttl":"1h"}}]}]`},
 		{Name: "what was said stays", In: `[{"role":"user","content":"q","aside":"mind the gap"}]`, Want: "user: text(q) text(mind the gap)"},
-		{Name: "a result needs its content", On: ruletest.Gemini, Rule: mw.DeleteMembers(nil, []string{"functionResponse.response"}), In: "assistant: call(a) | result(a): text(1)"},
+		{Name: "a result needs its content", On: ruletest.Gemini, Rule: mw.DeleteMembers(nil, []string{"functionResponse.response"}),
+			In: "assistant: call(a) | result(a): text(1)"},
 		{Name: "a call needs its name", On: ruletest.Responses, In: "assistant: call(a)"},
 	})
 }

@@ -7,14 +7,14 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// Display projects a session for a person to read. It removes the runtime context
-// that older versions of OpenClaw stored inside messages, and hides the custom
-// messages that are not for display and the turns that held nothing else.
+// Display prepares a session for a person to read. It removes the runtime context that older versions
+// of OpenClaw stored inside messages. It drops the custom messages that are not meant for display, and
+// the turns that held only runtime context.
 func Display() chain.Middleware {
-	return chain.EachTurn(chain.AnyRole, project)
+	return chain.EachTurn(chain.AnyRole, hideRuntimeContext)
 }
 
-func project(t *chain.Turn) {
+func hideRuntimeContext(t *chain.Turn) {
 	const reason = "the text holds runtime context; hide that"
 	if t.Member("display").Is("false") || t.Member("customType").Is("openclaw.runtime-context") {
 		t.Drop("the message is not for display; hide it")
@@ -38,7 +38,7 @@ func project(t *chain.Turn) {
 	}
 }
 
-// These are OpenClaw's literals, by which its wrappers are known.
+// These are the texts with which OpenClaw introduces runtime context.
 const (
 	runtimeNotice = "This context is runtime-generated, not user-authored. Keep internal details private."
 	legacyEvent   = "[Internal task completion event]"
@@ -46,14 +46,17 @@ const (
 )
 
 var (
-	preface = lazyRegexp(`(?m)^(OpenClaw runtime event\.|OpenClaw runtime context for the immediately preceding user message\.)\r?\n` +
+	preface = lazyRegexp(`(?m)^(OpenClaw runtime event\.|` +
+		`OpenClaw runtime context for the immediately preceding user message\.)\r?\n` +
 		regexp.QuoteMeta(runtimeNotice) + `(\r?\n|$)(\s*\n)?`)
 	metadata = lazyRegexp(`(?m)^((Conversation info|Sender|Forwarded message context) \(untrusted metadata\)|` +
-		`(Thread starter|Reply target of current user message|Chat history since last reply) \(untrusted, for context\)):[ \t\r]*\n` +
+		`(Thread starter|Reply target of current user message|` +
+		`Chat history since last reply) \(untrusted, for context\)):[ \t\r]*\n` +
 		"```json[ \t\r]*\n(?s:.*?)(^```[ \t\r]*$\n*|\\z)")
 	blankLines = lazyRegexp(`\n{3,}`)
 )
 
+// withoutWrappers removes each form of runtime context that OpenClaw has written.
 func withoutWrappers(text string) string {
 	if strings.Contains(text, contextBegin) {
 		text = withoutDelimited(text)
@@ -70,8 +73,8 @@ func withoutWrappers(text string) string {
 	return text
 }
 
-// withoutDelimited removes blocks whose delimiters fill whole lines. They nest,
-// and one that is not closed takes the rest.
+// withoutDelimited removes the sections between a contextBegin line and a contextEnd line. Sections
+// may nest, and one that is never closed extends to the end of the text.
 func withoutDelimited(text string) string {
 	var sides []string
 	depth, start, at := 0, 0, 0
@@ -101,12 +104,13 @@ func withoutLegacy(text string) string {
 	return joinSides(sides)
 }
 
-// afterLegacyEvents returns what follows a run of events. A whole one ends with
-// the paragraph of its action, and any other with its first paragraph.
+// afterLegacyEvents returns the text that follows a run of task completion events. A complete event
+// ends with its "Action:" paragraph. An incomplete one ends with its first paragraph.
 func afterLegacyEvents(text string) string {
+	parts := []string{"<<<BEGIN_UNTRUSTED_CHILD_RESULT>>>", "<<<END_UNTRUSTED_CHILD_RESULT>>>", "\n\nAction:\n"}
 	for {
 		rest := text
-		for _, part := range [...]string{"<<<BEGIN_UNTRUSTED_CHILD_RESULT>>>", "<<<END_UNTRUSTED_CHILD_RESULT>>>", "\n\nAction:\n"} {
+		for _, part := range parts {
 			var found bool
 			_, rest, found = strings.Cut(rest, part)
 			if !found {
@@ -123,7 +127,8 @@ func afterLegacyEvents(text string) string {
 	}
 }
 
-// joinSides trims the texts around cuts, and joins them by a blank line.
+// joinSides joins the pieces of text that are left around removed sections, with one blank line where
+// each section was.
 func joinSides(sides []string) string {
 	var kept []string
 	for i, side := range sides {

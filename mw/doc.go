@@ -1,11 +1,11 @@
-// Package mw holds the rules, one in each file. A rule works on turns, so it
-// serves every format; one that only a single API needs is in a package below.
+// Package mw holds the rules, one in each file. A rule works on turns, so it serves
+// every format. Rules that only one API needs are in the packages below this one.
 //
-// Rules know no provider. They take what differs between providers, and every
-// text that they write, as parameters, which package provider fills in from its
-// table. Each is deterministic, and changes nothing on a second run.
+// Rules know no provider. Whatever differs between providers, and every text that a
+// rule writes, is a parameter that package provider fills in from its table. Each rule
+// is deterministic, and changes nothing when it runs on its own output.
 package mw
 
-// Constructors whose closures run on every turn are marked go:noinline. When the
-// compiler inlines one it copies the closure and inlines nothing into the copy,
-// where each loop over blocks would then allocate.
+// A note for authors: put a loop over t.Blocks() in a named function, not in a closure of
+// the rule's constructor. If the compiler inlines the constructor, it does not inline the
+// iterator into the closure, and the loop then allocates on every turn.

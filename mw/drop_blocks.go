@@ -2,8 +2,8 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// DropBlocks removes the blocks of these kinds that match, or all of them if
-// match is nil. An assistant turn that this empties goes too.
+// DropBlocks drops the blocks of these kinds that match, or all of them if match is nil. An assistant
+// turn that is left empty is dropped too.
 func DropBlocks(kinds chain.Kind, match func(*chain.Block) bool, reason string) chain.Middleware {
 	return chain.EachBlock(chain.AnyRole, kinds, func(b *chain.Block) {
 		if match == nil || match(b) {
@@ -12,7 +12,7 @@ func DropBlocks(kinds chain.Kind, match func(*chain.Block) bool, reason string) 
 	})
 }
 
-// dropBlock removes b, and with it an assistant turn that held nothing else.
+// dropBlock drops b, and also its turn if that is an assistant turn with nothing else in it.
 func dropBlock(b *chain.Block, reason string) {
 	t := b.Turn()
 	b.Drop(reason)

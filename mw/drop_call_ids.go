@@ -2,20 +2,20 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// DropCallIDs removes the ids of calls and results, which then pair by name and
-// order. It belongs after a [Pairing] with InOrder set.
-//
-//go:noinline
+// DropCallIDs removes the ids of calls and results, so the target pairs them by name and order. The
+// rule belongs after a [PairToolCalls] with [Pairing.InOrder] set.
 func DropCallIDs() chain.Middleware {
+	return chain.EachTurn(chain.Assistant|chain.Result, dropCallIDs)
+}
+
+func dropCallIDs(t *chain.Turn) {
 	const reason = "the target takes no call ids; delete the id"
-	return chain.EachTurn(chain.Assistant|chain.Result, func(t *chain.Turn) {
-		if t.ID() != nil {
-			t.SetID(nil, reason)
+	if t.ID() != nil {
+		t.SetID(nil, reason)
+	}
+	for b := range t.Blocks() {
+		if b.Kind() == chain.Call && b.ID() != nil {
+			b.SetID(nil, reason)
 		}
-		for b := range t.Blocks() {
-			if b.Kind() == chain.Call && b.ID() != nil {
-				b.SetID(nil, reason)
-			}
-		}
-	})
+	}
 }

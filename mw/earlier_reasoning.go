@@ -2,34 +2,17 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// EarlierReasoning drops the reasoning of every turn but those of the tool loop
-// in progress. With keepSigned, a turn that has signed reasoning keeps it all.
-//
-//go:noinline
+// EarlierReasoning drops the reasoning of every turn except the turns of the tool loop in progress.
+// With keepSigned, a turn that has any signed reasoning keeps all its reasoning.
 func EarlierReasoning(keepSigned bool) chain.Middleware {
-	strip := func(t *chain.Turn) {
-		if !t.Has(chain.Thinking) || t.Role() != chain.Assistant {
-			return
-		}
-		for b := range t.Blocks() {
-			if keepSigned && b.Kind() == chain.Thinking && !b.Signature().Blank() {
-				return
-			}
-		}
-		for b := range t.Blocks() {
-			if b.Kind() == chain.Thinking {
-				dropBlock(b, "the reasoning is from an earlier turn; drop it")
-			}
-		}
-	}
-	return func(next chain.Stage) chain.Stage { return &earlierReasoning{next: next, strip: strip} }
+	return func(next chain.Stage) chain.Stage { return &earlierReasoning{next: next, keepSigned: keepSigned} }
 }
 
 type earlierReasoning struct {
-	next   chain.Stage
-	strip  func(*chain.Turn)
-	held   chain.Queue // from the first reasoning since the user last spoke
-	inLoop bool
+	next       chain.Stage
+	keepSigned bool
+	held       chain.Queue // the turns since the user last spoke, from the first with reasoning on
+	inLoop     bool        // the model has not given its final answer yet
 }
 
 func (s *earlierReasoning) ServeTurn(t *chain.Turn) error {
@@ -49,7 +32,23 @@ func (s *earlierReasoning) ServeTurn(t *chain.Turn) error {
 
 func (s *earlierReasoning) End() error {
 	if s.inLoop {
-		s.strip = nil
+		return s.held.End(s.next, nil)
 	}
 	return s.held.End(s.next, s.strip)
+}
+
+func (s *earlierReasoning) strip(t *chain.Turn) {
+	if !t.Has(chain.Thinking) || t.Role() != chain.Assistant {
+		return
+	}
+	for b := range t.Blocks() {
+		if s.keepSigned && isSignedThinking(b) {
+			return
+		}
+	}
+	for b := range t.Blocks() {
+		if b.Kind() == chain.Thinking {
+			dropBlock(b, "the reasoning is from an earlier turn; drop it")
+		}
+	}
 }

@@ -4,22 +4,23 @@ import "github.com/turnwash/turnwash/chain"
 
 // Emptiness says which turns without content a target refuses.
 type Emptiness struct {
-	// Roles are the refused turns. Result means only those that report an error.
+	// Roles are the roles whose turns must not be empty. Result covers only results that report an
+	// error.
 	Roles chain.Role
 	// ReasoningOnly also counts an assistant turn that holds nothing but reasoning.
 	ReasoningOnly bool
-	// LastAllowed spares an assistant turn that is the last of all.
+	// LastAllowed accepts an empty assistant turn at the very end of the history.
 	LastAllowed bool
 }
 
-// EmptyTurns gives the omitted text to refused user turns and results, and drops
-// the other refused turns. One with an unknown member is not empty.
+// EmptyTurns repairs the empty turns that the target refuses. User turns and results get the text
+// omitted, and other turns are dropped. A turn with an unknown member does not count as empty.
 func EmptyTurns(refused Emptiness, omitted string) chain.Middleware {
 	empty := func(t *chain.Turn) bool {
-		silent := t.First() == nil || refused.ReasoningOnly && t.Role() == chain.Assistant && !t.Has(^chain.Thinking)
-		return silent && !t.HasUnknown() && !t.Resumed()
+		noContent := t.First() == nil || refused.ReasoningOnly && t.Role() == chain.Assistant && !t.Has(^chain.Thinking)
+		return noContent && !t.HasUnknown() && !t.Resumed()
 	}
-	mend := func(t *chain.Turn) {
+	repair := func(t *chain.Turn) {
 		switch {
 		case t.Role()&refused.Roles == 0 || !empty(t):
 		case t.Role() == chain.User:
@@ -31,10 +32,10 @@ func EmptyTurns(refused Emptiness, omitted string) chain.Middleware {
 		}
 	}
 	if !refused.LastAllowed {
-		return chain.EachTurn(refused.Roles, mend)
+		return chain.EachTurn(refused.Roles, repair)
 	}
 	return tail{
 		holds: func(t *chain.Turn) bool { return t.Role() == chain.Assistant && empty(t) },
-		inner: mend, single: true,
+		inner: repair, single: true,
 	}.wrap
 }

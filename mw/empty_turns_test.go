@@ -15,7 +15,9 @@ func TestEmptyTurns(t *testing.T) {
 		{Name: "failed result", In: "result(a)!:", Want: "result(a)!: text(omitted)"},
 		{Name: "successful result", In: "result(a):"},
 		{Name: "reasoning is content", In: "assistant: thinking(x)"},
-		{Name: "reasoning is no content", Rule: mw.EmptyTurns(mw.Emptiness{Roles: chain.Assistant, ReasoningOnly: true}, "omitted"), In: "user: | assistant: thinking(x)", Want: "user:"},
+		{Name: "reasoning is no content", Rule: mw.EmptyTurns(mw.Emptiness{Roles: chain.Assistant, ReasoningOnly: true}, "omitted"),
+			In:   "user: | assistant: thinking(x)",
+			Want: "user:"},
 		{Name: "last allowed", Rule: lastAllowed, In: "assistant: | user: text(q) | assistant:", Want: "user: text(q) | assistant:"},
 	})
 }

@@ -16,7 +16,8 @@ func TestFields(t *testing.T) {
 	)
 	ruletest.Run(t, rule, ruletest.Chat, []ruletest.Case{
 		{Name: "deleted", In: `[{"role":"tool","name":null}]`, Want: `[{"role":"tool"}]`},
-		{Name: "set in blocks", In: `[{"role":"assistant","tool_calls":[{"id":"a"},{"type":"custom"}]}]`, Want: `[{"role":"assistant","tool_calls":[{"id":"a","type":"function"},{"type":"custom"}]}]`},
+		{Name: "set in blocks", In: `[{"role":"assistant","tool_calls":[{"id":"a"},{"type":"custom"}]}]`,
+			Want: `[{"role":"assistant","tool_calls":[{"id":"a","type":"function"},{"type":"custom"}]}]`},
 		{Name: "other turns", In: `[{"role":"assistant","name":"n"},{"role":"user","name":"n","content":"q"}]`},
 	})
 }

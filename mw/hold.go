@@ -2,7 +2,7 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// pass sends on the one turn that a stage holds, if there is one.
+// pass sends *held to the next stage and sets it to nil. It does nothing if *held is nil.
 func pass(next chain.Stage, held **chain.Turn) error {
 	t := *held
 	if t == nil {
@@ -12,7 +12,7 @@ func pass(next chain.Stage, held **chain.Turn) error {
 	return next.ServeTurn(t)
 }
 
-// end is pass at the end of the transcript.
+// end calls pass, and then ends the next stage.
 func end(next chain.Stage, held **chain.Turn) error {
 	if err := pass(next, held); err != nil {
 		return err
@@ -20,19 +20,19 @@ func end(next chain.Stage, held **chain.Turn) error {
 	return next.End()
 }
 
-// afterEach builds a rule that sees each turn with the one before. It may drop
-// the turn, or return a new one to go between them.
+// afterEach builds a rule that sees each turn together with the turn before it. The visit function may
+// drop the turn, or return a new turn to insert before it.
 func afterEach(visit func(prev *chain.Predecessor, t *chain.Turn) *chain.Turn) chain.Middleware {
-	return func(next chain.Stage) chain.Stage { return &neighbours{next: next, visit: visit} }
+	return func(next chain.Stage) chain.Stage { return &afterEachStage{next: next, visit: visit} }
 }
 
-type neighbours struct {
+type afterEachStage struct {
 	next  chain.Stage
 	visit func(*chain.Predecessor, *chain.Turn) *chain.Turn
 	prev  chain.Predecessor
 }
 
-func (s *neighbours) ServeTurn(t *chain.Turn) error {
+func (s *afterEachStage) ServeTurn(t *chain.Turn) error {
 	between := s.visit(&s.prev, t)
 	if between != nil {
 		s.prev.Advance(between)
@@ -44,4 +44,4 @@ func (s *neighbours) ServeTurn(t *chain.Turn) error {
 	return s.next.ServeTurn(t)
 }
 
-func (s *neighbours) End() error { return s.next.End() }
+func (s *afterEachStage) End() error { return s.next.End() }

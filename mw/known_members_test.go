@@ -13,7 +13,8 @@ func TestKnownMembers(t *testing.T) {
 	}})
 	ruletest.Run(t, rule, ruletest.Chat, []ruletest.Case{
 		{Name: "none", In: "user: text(q) | assistant: call(a) | result(a): text(1)"},
-		{Name: "foreign and empty", In: `[{"role":"assistant","content":"r","tool_calls":[],"refusal":null,"trace":{"a":1}}]`, Want: `[{"role":"assistant","content":"r"}]`},
+		{Name: "foreign and empty", In: `[{"role":"assistant","content":"r","tool_calls":[],"refusal":null,"trace":{"a":1}}]`,
+			Want: `[{"role":"assistant","content":"r"}]`},
 		{Name: "at any depth", In: `[{"role":"assistant","tool_calls":[{"id":"a","index":0,"type":"function","function":{"name":"f","arguments":"","x":1}}]}]`,
 			Want: `[{"role":"assistant","tool_calls":[{"id":"a","type":"function","function":{"name":"f","arguments":""}}]}]`},
 		{Name: "an unknown block loses only its marker", In: `[{"role":"user","content":[{"type":"odd","x":1,"cache_control":{}}]}]`,

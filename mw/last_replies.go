@@ -2,8 +2,8 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// MergeLastReplies merges the assistant turns that end a transcript, for servers
-// that continue the last one and refuse more than one.
+// MergeLastReplies merges the assistant turns at the end of a transcript. It is for servers that
+// continue a final assistant turn, but refuse two or more of them.
 func MergeLastReplies() chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &lastReplies{next: next} }
 }

@@ -2,8 +2,8 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// LiftSystem moves the text of the system turns that open a history into the system
-// prompt, in a request that has its prompt outside the history.
+// LiftSystem moves the text of the system turns at the start of a history into the system prompt, in
+// formats that keep the prompt outside the history.
 func LiftSystem() chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		opening := true

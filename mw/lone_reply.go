@@ -2,8 +2,8 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// LoneReply puts a user turn with this text before a history that has only assistant
-// turns. A server that continues the last of them would render no message at all.
+// LoneReply puts a user turn with this text before a history that has only assistant turns. It is for
+// servers that take a final assistant turn as a prefill, and would be left with no message to render.
 func LoneReply(text string) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &loneReply{next: next, text: text} }
 }
@@ -12,7 +12,7 @@ type loneReply struct {
 	next chain.Stage
 	text string
 	held chain.Queue
-	done bool
+	done bool // a turn with another role has come
 }
 
 func (s *loneReply) ServeTurn(t *chain.Turn) error {

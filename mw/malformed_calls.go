@@ -2,10 +2,8 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// MalformedCalls drops a session's calls that were never streamed to their end.
-// One that was answered all the same stays, without the leftover of streaming.
-//
-//go:noinline
+// MalformedCalls drops the calls of a session whose stream broke off. If such a call has a result
+// anyway, the call stays and only its "partialJson" member is deleted.
 func MalformedCalls() chain.Middleware {
 	const leftover = "partialJson"
 	return chain.EachBlock(chain.Assistant, chain.Call, func(b *chain.Block) {

@@ -2,9 +2,9 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// MergeTurns joins the block lists of adjacent turns that have the same one of
-// these roles. The merged turn has the other members of both or, where they
-// differ, the first's. Speakers' names that differ move into the text.
+// MergeTurns joins the blocks of adjacent turns that have the same role, if it is one of these roles.
+// The merged turn has the members of both, and the first turn's value where they differ. If the
+// speakers' names differ, each name moves into its text.
 func MergeTurns(roles chain.Role) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &mergeTurns{next: next, roles: roles} }
 }

@@ -20,6 +20,7 @@ func TestMergeTurns(t *testing.T) {
 		{Name: "three speakers", On: ruletest.Chat,
 			In:   `[{"role":"user","name":"A","content":"a"},{"role":"user","name":"B","content":"b"},{"role":"user","name":"A","content":"c"}]`,
 			Want: `[{"role":"user","content":[{"type":"text","text":"A: a"},{"type":"text","text":"B: b"},{"type":"text","text":"A: c"}]}]`},
-		{Name: "calls", On: ruletest.Chat | ruletest.Grouped, Rule: mw.MergeTurns(chain.Assistant), In: "assistant: text(r) | assistant: call(a)", Want: "assistant: text(r) call(a)"},
+		{Name: "calls", On: ruletest.Chat | ruletest.Grouped, Rule: mw.MergeTurns(chain.Assistant), In: "assistant: text(r) | assistant: call(a)",
+			Want: "assistant: text(r) call(a)"},
 	})
 }

@@ -2,8 +2,8 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// MissingRole gives a role to each message that has content and none: the
-// assistant's if it holds calls or reasoning, and otherwise the user's.
+// MissingRole gives a role to each message that has content but no role. A message with calls or
+// reasoning becomes the assistant's, and any other the user's.
 func MissingRole() chain.Middleware {
 	return chain.EachTurn(chain.OtherRole, func(t *chain.Turn) {
 		switch {

@@ -12,6 +12,7 @@ func TestMissingRole(t *testing.T) {
 		{Name: "a note", In: `[{"content":"n"}]`, Want: `[{"role":"user","content":"n"}]`},
 		{Name: "an unknown role", In: `[{"role":"critic","content":"n"}]`},
 		{Name: "no content", In: `[{"tools":[1]}]`},
-		{Name: "calls", On: ruletest.Chat, In: `[{"content":null,"tool_calls":[{"id":"a","function":{}}]}]`, Want: `[{"role":"assistant","tool_calls":[{"id":"a","function":{}}]}]`},
+		{Name: "calls", On: ruletest.Chat, In: `[{"content":null,"tool_calls":[{"id":"a","function":{}}]}]`,
+			Want: `[{"role":"assistant","tool_calls":[{"id":"a","function":{}}]}]`},
 	})
 }

@@ -2,8 +2,8 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// NextPrompt ends a history with the user. It adds the prompt as a user turn or,
-// if that is empty and the assistant spoke last, the filler.
+// NextPrompt makes a history end with the user. It adds prompt as a user turn. If prompt is empty, it
+// adds filler instead, unless the history already ends with a user turn or a result.
 func NextPrompt(prompt, filler string) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		s := &nextPrompt{next: next, prompt: prompt, filler: filler}

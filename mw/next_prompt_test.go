@@ -22,7 +22,7 @@ func TestNextPromptWithoutAPrompt(t *testing.T) {
 	})
 }
 
-// Unlike a repair, a prompt is added on every run.
+// The prompt is added again on every run, so this test cannot use ruletest, which expects a second run to change nothing.
 func TestNextPromptAlwaysAddsThePrompt(t *testing.T) {
 	for _, role := range []string{"user", "assistant"} {
 		request, err := chat.Parse([]byte(`{"messages":[{"role":"` + role + `","content":"a"}]}`))

@@ -2,8 +2,8 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// NoSystem makes a user turn of every system turn, and of a system prompt that stands
-// outside the history.
+// NoSystem turns every system turn into a user turn. A system prompt outside the history becomes the
+// first user turn.
 func NoSystem() chain.Middleware {
 	const reason = "the target takes no system message; make it user text"
 	return afterEach(func(prev *chain.Predecessor, t *chain.Turn) *chain.Turn {

@@ -7,33 +7,33 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// A PrefillPolicy says what a target makes of a request that ends with the
-// assistant. Each function may be nil, which means no.
+// A PrefillPolicy says how a target treats a request that ends with the assistant. A nil function
+// counts as returning false.
 type PrefillPolicy struct {
-	// Strip reports whether the trailing turns must go.
+	// Strip reports whether the assistant turns at the end must be dropped.
 	Strip func(*chain.Transcript) bool
-	// Refuse reports whether the target refuses this turn in last place. It then
-	// stays, and a user turn with the text Continue follows.
+	// Refuse reports whether the target refuses this turn as the last one. The turn is then kept, and
+	// a user turn with the text Continue is added after it.
 	Refuse   func(*chain.Turn) bool
 	Continue string
 	// Trim is set if a prefill must not end in white space.
 	Trim bool
-	// EmptyAllowed is set if a last turn without content is no prefill.
+	// EmptyAllowed is set if a last turn without content does not count as a prefill.
 	EmptyAllowed bool
 }
 
-// Prefill mends the end of a request. A turn that the provider paused while it
-// ran a tool of its own is no prefill, nor is one that the request resumes.
+// Prefill repairs a request that ends with the assistant. Two kinds of turn do not count as a prefill:
+// a turn that the provider paused while it ran its own tool, and a turn that the request resumes.
 func Prefill(policy PrefillPolicy) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &prefill{policy: &policy, next: next} }
 }
 
 type prefill struct {
-	policy  *PrefillPolicy
-	next    chain.Stage
-	held    chain.Queue
-	last    *chain.Turn // the last of those held
-	spokeTo bool        // the history has more than the held turns and system turns
+	policy   *PrefillPolicy
+	next     chain.Stage
+	held     chain.Queue
+	last     *chain.Turn // the last turn in held
+	prompted bool        // something other than system turns would be left if held were dropped
 }
 
 func (s *prefill) ServeTurn(t *chain.Turn) error {
@@ -42,7 +42,7 @@ func (s *prefill) ServeTurn(t *chain.Turn) error {
 		s.last = t
 		return nil
 	}
-	s.spokeTo = s.spokeTo || t.Role() != chain.System
+	s.prompted = s.prompted || t.Role() != chain.System
 	if s.last != nil {
 		s.last = nil
 		if err := s.held.Flush(s.next, nil); err != nil {
@@ -57,10 +57,11 @@ func (s *prefill) End() error {
 	if p, last := s.policy, s.last; last != nil && !last.Resumed() && (last.First() != nil || !p.EmptyAllowed) {
 		strip := p.Strip != nil && p.Strip(last.Transcript())
 		switch {
-		case strip && s.spokeTo:
+		case strip && s.prompted:
 			edit = func(t *chain.Turn) { t.Drop("a prefill is refused while thinking is on; drop it") }
 		case strip, p.Refuse != nil && p.Refuse(last):
-			s.held.Push(last.Transcript().NewTurn(chain.User, p.Continue, "the target refuses a last assistant turn; add a user turn"))
+			const reason = "the target refuses a last assistant turn; add a user turn"
+			s.held.Push(last.Transcript().NewTurn(chain.User, p.Continue, reason))
 		case p.Trim:
 			trimEnd(last)
 		}

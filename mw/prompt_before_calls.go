@@ -2,9 +2,9 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// PromptBeforeCalls puts a user turn with this text between an assistant turn without
-// calls and one with them. Merging the two would not do for the templates that leave
-// out the text of a turn with calls.
+// PromptBeforeCalls puts a user turn with this text between an assistant turn without calls and an
+// assistant turn with calls. Merging the two would lose text, because some chat templates leave out
+// the text of a turn that has calls.
 func PromptBeforeCalls(text string) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		afterReply := false

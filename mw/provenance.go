@@ -23,17 +23,18 @@ type Source struct {
 
 func (s Source) marker() string {
 	line := markerStart
-	for _, field := range [...][2]string{{"sourceSession", s.Session}, {"sourceChannel", s.Channel}, {"sourceTool", s.Tool}} {
-		// A value is one word, so it can neither end the line nor pose as a field.
-		if words := strings.FieldsFunc(field[1], func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }); len(words) > 0 {
+	fields := [][2]string{{"sourceSession", s.Session}, {"sourceChannel", s.Channel}, {"sourceTool", s.Tool}}
+	isBreak := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }
+	for _, field := range fields {
+		// Each value is made into one word, so that it cannot end the line or pose as another field.
+		if words := strings.FieldsFunc(field[1], isBreak); len(words) > 0 {
 			line += " " + field[0] + "=" + strings.ReplaceAll(strings.Join(words, "_"), "=", "_")
 		}
 	}
 	return line + " isUser=false"
 }
 
-// mark puts the marker and notice at the start of a text, in place of any marker
-// that it has.
+// mark puts the marker and the notice at the start of text, and removes the marker that it had.
 func (s Source) mark(text, notice string) string {
 	marker := s.marker()
 	if strings.HasPrefix(text+"\n", marker+"\n") {
@@ -81,7 +82,7 @@ func InterSessionTurn(source Source, text string, at time.Time) json.RawMessage 
 		Kind string `json:"kind"`
 		Source
 	}
-	message, _ := json.Marshal(struct { // strings and numbers cannot fail
+	message, _ := json.Marshal(struct { // encoding strings and numbers cannot fail
 		Role       string     `json:"role"`
 		Content    string     `json:"content"`
 		Provenance provenance `json:"provenance"`

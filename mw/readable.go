@@ -16,20 +16,20 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
-// unreadable matches the names of members that hold labels, handles and sealed state.
+// unreadable matches the names of members that hold types, ids, signatures or encrypted data.
 var unreadable = lazyRegexp(`(?i)^(type|role|status|format|execution|ttl|.*_?(mime|media)_?type|` +
 	`(.*_)?id|(?-i:.*Id)|.*signature|(encrypted|redacted).*|fingerprint)$`)
 
 // readable returns the strings in any JSON that a person could read, one on each line.
 func readable(v chain.Value) string {
-	// An open container is an array, or an object before a name or before a value.
+	// The state of an array or object that has been opened says what its next token is.
 	type state uint8
 	const inArray, atName, atValue state = 0, 1, 2
 	var (
 		lines   []string
 		open    []state
 		name    string // of the member being read
-		skipped int    // the depth of the member being passed over, or zero
+		skipped int    // the depth of the unreadable member being skipped, or zero
 	)
 	decoder := json.NewDecoder(bytes.NewReader(v))
 	decoder.UseNumber()
@@ -63,14 +63,16 @@ func readable(v chain.Value) string {
 	return strings.Join(lines, "\n")
 }
 
-// isProse tells text from blanks, and from base64 that is longer than any word or link.
+// isProse reports whether text is neither blank nor likely to be base64, which is one word that is
+// longer than any real word or link.
 func isProse(text string) bool {
 	const longestWord = 512
-	isList := strings.Contains(text, "\n") && strings.Contains(text, ".") // of files, say
+	isList := strings.Contains(text, "\n") && strings.Contains(text, ".") // for example, of file names
 	return strings.TrimSpace(text) != "" && (len(text) <= longestWord || isList || hasWords(text))
 }
 
-// hasWords knows that not every script has spaces.
+// hasWords reports whether text has a space, or a character outside ASCII, since some scripts are
+// written without spaces.
 func hasWords(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII })
 }

@@ -2,7 +2,7 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// ReplaceMedia puts the note in the place of each image or file that the target refuses.
+// ReplaceMedia replaces each image or file that the target refuses with the text note.
 func ReplaceMedia(refused func(*chain.Block) bool, note string) chain.Middleware {
 	return chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
 		for b := range t.AllBlocks() {

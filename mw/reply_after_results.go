@@ -2,13 +2,14 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// ReplyAfterResults puts an assistant turn with this text between a result and
-// a user turn that says something.
+// ReplyAfterResults puts an assistant turn with this text between a result and a following user turn
+// that has text, an image or a file.
 func ReplyAfterResults(text string) chain.Middleware {
+	const reason = "the user speaks right after a result; put an assistant turn between"
 	return afterEach(func(prev *chain.Predecessor, t *chain.Turn) *chain.Turn {
 		if prev.Role() != chain.Result || t.Role() != chain.User || !t.Has(chain.Text|chain.Image|chain.File) {
 			return nil
 		}
-		return t.Transcript().NewTurn(chain.Assistant, text, "the user speaks right after a result; put an assistant turn between")
+		return t.Transcript().NewTurn(chain.Assistant, text, reason)
 	})
 }

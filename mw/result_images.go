@@ -2,14 +2,14 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// ResultImages moves the images of results and assistant turns into a user turn,
-// for targets that take images from the user only. That turn follows the last
-// result of the run, and opens with the label. A turn left empty gets the note.
+// ResultImages moves the images of results and assistant turns into a new user turn, for targets that
+// take images only from the user. The new turn starts with label, and comes after any adjacent
+// results. A turn that is left empty gets the text note.
 func ResultImages(label, note string) chain.Middleware {
 	return ResultMedia(func(b *chain.Block) bool { return b.Kind() == chain.Image }, label, note)
 }
 
-// ResultMedia is [ResultImages] for the images and files that moves picks.
+// ResultMedia is like [ResultImages], for the images and files for which moves returns true.
 func ResultMedia(moves func(*chain.Block) bool, label, note string) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		return &resultImages{next: next, moves: moves, label: label, note: note}
@@ -20,12 +20,12 @@ type resultImages struct {
 	next        chain.Stage
 	moves       func(*chain.Block) bool
 	label, note string
-	carrier     *chain.Turn
+	userTurn    *chain.Turn // the new user turn, until it is sent
 }
 
 func (s *resultImages) ServeTurn(t *chain.Turn) error {
 	if t.Role() != chain.Result {
-		if err := pass(s.next, &s.carrier); err != nil {
+		if err := pass(s.next, &s.userTurn); err != nil {
 			return err
 		}
 	}
@@ -45,13 +45,13 @@ func (s *resultImages) move(b *chain.Block) {
 		what = "a document"
 	}
 	reason := "only the user may send " + what + "; move it to a user turn"
-	if s.carrier == nil {
-		s.carrier = t.Transcript().NewTurn(chain.User, s.label, reason)
+	if s.userTurn == nil {
+		s.userTurn = t.Transcript().NewTurn(chain.User, s.label, reason)
 	}
-	s.carrier.Take(b, reason)
+	s.userTurn.Take(b, reason)
 	if t.First() == nil {
 		t.AppendText(s.note, "only "+what+" was there; say where it went")
 	}
 }
 
-func (s *resultImages) End() error { return end(s.next, &s.carrier) }
+func (s *resultImages) End() error { return end(s.next, &s.userTurn) }

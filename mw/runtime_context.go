@@ -13,10 +13,9 @@ const contextBegin, contextEnd = "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "<<<EN
 var escapeDelimiters = strings.NewReplacer(
 	contextBegin, "[[OPENCLAW_INTERNAL_CONTEXT_BEGIN]]", contextEnd, "[[OPENCLAW_INTERNAL_CONTEXT_END]]")
 
-// RuntimeContext adds what text returns for the run's context, such as the time
-// of day, to the last user turn of the outbound copy. It is a block of its own,
-// between delimiters that [Display] knows, so the user's words stay as they are.
-// Blank text adds nothing.
+// RuntimeContext adds information such as the time of day to the last user turn that is sent. It calls
+// text with the context of the run, and adds nothing if the answer is blank. The text goes in a block
+// of its own, so the user's words are unchanged, and between delimiters that [Display] recognizes.
 func RuntimeContext(text func(context.Context) string) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &runtimeContext{next: next, text: text} }
 }

@@ -2,7 +2,8 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// SeparateText takes user content out of the wire message of the results before it.
+// SeparateText moves user content that shares a wire message with the results before it into a message
+// of its own.
 func SeparateText() chain.Middleware {
 	return afterEach(func(prev *chain.Predecessor, t *chain.Turn) *chain.Turn {
 		if prev.Role() == chain.Result && t.Role() == chain.User && prev.SharesMessage(t) {

@@ -6,8 +6,8 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// SignatureEncoding deletes each block's members at these paths unless they are
-// base64, in either alphabet, padded or not. With no paths it looks at each
+// SignatureEncoding deletes the members at these paths from each block, unless they are base64. It
+// accepts the standard and the URL alphabet, with or without padding. With no paths it checks each
 // block's own signature.
 func SignatureEncoding(paths ...string) chain.Middleware {
 	const reason = "the thought signature is not base64; delete it"
@@ -17,7 +17,7 @@ func SignatureEncoding(paths ...string) chain.Middleware {
 			return false
 		}
 		text := bytes.TrimRight(v.Bytes(), "=")
-		return !v.IsString() || len(text) == 0 || len(text)%4 == 1 || !base64.spells(text)
+		return !v.IsString() || len(text) == 0 || len(text)%4 == 1 || !base64.allows(text)
 	}
 	return chain.EachBlock(chain.AnyRole, chain.AnyKind, func(b *chain.Block) {
 		if len(paths) == 0 && malformed(b.Signature()) {

@@ -8,7 +8,8 @@ func SpeakerNames() chain.Middleware {
 	return chain.EachTurn(chain.System|chain.User|chain.Assistant, moveNameIntoText)
 }
 
-// speakerOf returns nil if t has no speaker's name. An item that is a call has its tool's name there.
+// speakerOf returns the name of the speaker of t, or nil. An item without a role has no speaker: its
+// "name" is that of a tool.
 func speakerOf(t *chain.Turn) chain.Value {
 	if name := t.Member("name"); name.IsString() && t.Member("role").Exists() {
 		return name

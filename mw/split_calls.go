@@ -2,16 +2,16 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// SplitCalls gives each call an assistant turn of its own, followed by its result,
-// for templates that take one call at a time. What else the turn held stays with
-// the first. It belongs after [PairToolCalls], and is for requests.
+// SplitCalls gives each call an assistant turn of its own, followed by its result, for chat templates
+// that take one call at a time. The turn's other blocks stay with the first call. The rule is for
+// requests, and belongs after [PairToolCalls].
 func SplitCalls() chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &splitCalls{next: next} }
 }
 
 type splitCalls struct {
 	next    chain.Stage
-	reply   *chain.Turn // with several calls
+	reply   *chain.Turn // an assistant turn with several calls, held until its results have come
 	results []*chain.Turn
 }
 
@@ -36,7 +36,8 @@ func (s *splitCalls) ServeTurn(t *chain.Turn) error {
 	return nil
 }
 
-// flush goes by the order of the results, so that none of them moves.
+// flush splits the held turn and sends it. The calls take the order of their results, so that no
+// result has to move.
 func (s *splitCalls) flush() error {
 	if s.reply == nil {
 		return nil

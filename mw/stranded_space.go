@@ -2,9 +2,9 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// StrandedSpace drops a user turn of nothing but white space that no longer shares
-// its wire message with a result. It completes [BlankText] with [EmptyOrAlone], and
-// belongs after the rules that move results.
+// StrandedSpace drops a user turn that is only white space and does not share a wire message with a
+// result. [BlankText] with [EmptyOrAlone] keeps such text beside a result, and another rule may then
+// move the result away. StrandedSpace belongs after those rules.
 func StrandedSpace() chain.Middleware {
 	return afterEach(dropStranded)
 }

@@ -2,12 +2,13 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// StreamErrors gives the text to a session's assistant turns that ended in an
-// error with no content. At the end of the history they go instead, since the
-// model would take them for the start of its reply.
+// StreamErrors adds this text to a session's assistant turns that ended in an error before they had
+// content. At the end of the history such turns are dropped instead, because the model would take the
+// text for the start of its reply.
 func StreamErrors(text string) chain.Middleware {
 	failed := func(t *chain.Turn) bool {
-		return t.Facts().Stop == chain.StopError && (t.First() == nil || t.First() == t.Last() && t.First().Text().Is(text))
+		first := t.First()
+		return t.Facts().Stop == chain.StopError && (first == nil || first == t.Last() && first.Text().Is(text))
 	}
 	return tail{
 		holds: failed,

@@ -9,10 +9,8 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// LoneSurrogates replaces each half of a UTF-16 pair that lacks its partner, in
-// any string of a request, with U+FFFD. They come from cutting text inside an emoji.
-//
-//go:noinline
+// LoneSurrogates replaces each half of a UTF-16 surrogate pair that lacks its other half with U+FFFD,
+// in every string of a request. Such halves appear when a client cuts text in the middle of an emoji.
 func LoneSurrogates() chain.Middleware {
 	const reason = "half of a surrogate pair stands alone; replace it with U+FFFD"
 	return chain.Once(func(tr *chain.Transcript) {
@@ -40,7 +38,8 @@ const (
 	escapeSize        = len(replacementEscape)
 )
 
-// withoutLoneEscapes is the same for JSON that stood inside a string. It copies what it changes.
+// withoutLoneEscapes replaces the lone escaped surrogates in JSON that was itself stored in a string,
+// such as the arguments of a call. It does not modify v.
 func withoutLoneEscapes(v chain.Value) chain.Value {
 	i := nextLoneEscape(v, 0)
 	if i >= 0 {
@@ -80,10 +79,12 @@ func nextSurrogateEscape(body []byte, i int) int {
 	return -1
 }
 
-// stride is how many places skipToSurrogate tests at a time. Backslashes are too
-// common in code and prose for bytes.Index to be quick.
+// stride is how many positions the assembly tests at a time. After skipToSurrogate stops, that many
+// are checked one by one.
 const stride = 64
 
+// skipToSurrogatePortable is skipToSurrogate in plain Go. It tests eight positions at a time for
+// `\ud`, `\uD` or the byte 0xED. Backslashes are too common in JSON for bytes.IndexByte to be fast.
 func skipToSurrogatePortable(body []byte) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	rest := body
@@ -93,7 +94,7 @@ func skipToSurrogatePortable(body []byte) int {
 			(binary.LittleEndian.Uint64(rest[1:]) ^ 'u'*ones) |
 			((binary.LittleEndian.Uint64(rest[2:]) | 0x20*ones) ^ 'd'*ones)
 		raw := word ^ 0xED*ones
-		if ((escaped-ones)&^escaped|(raw-ones)&^raw)&highs != 0 { // either has a byte that is zero
+		if ((escaped-ones)&^escaped|(raw-ones)&^raw)&highs != 0 { // a zero byte in either word is a match
 			break
 		}
 	}

@@ -5,7 +5,7 @@
 DATA  chars<>+0(SB)/5, $"\\ud \xed"
 GLOBL chars<>(SB), RODATA|NOPTR, $5
 
-// MATCH marks in hits which of the 32 places at offset hold `\ud`, `\uD` or the byte ED.
+// MATCH sets a byte of hits for each of the 32 positions from offset that starts with `\ud`, `\uD` or the byte ED.
 #define MATCH(offset, hits) \
 	VPCMPEQB offset(SI)(AX*1), Y0, hits; \
 	VPCMPEQB offset+1(SI)(AX*1), Y1, Y7; \
@@ -26,7 +26,7 @@ TEXT ·skipToSurrogateAVX2(SB), NOSPLIT, $0-32
 	VPBROADCASTB chars<>+3(SB), Y3
 	VPBROADCASTB chars<>+4(SB), Y4
 	MOVQ         $-64, AX
-	SUBQ         $66, CX           // the last place from which 64 can be tested
+	SUBQ         $66, CX           // the last offset at which 64 positions can be tested
 
 loop:
 	ADDQ      $64, AX

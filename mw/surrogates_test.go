@@ -28,7 +28,7 @@ func TestLoneSurrogates(t *testing.T) {
 		"Hangul":                 {`\ud7a3 힣`, `\ud7a3 힣`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for width := range 40 { // every place in the scanner's window
+			for width := range 80 { // puts the surrogate at each of the 64 positions that the scanner tests at once
 				pad := strings.Repeat(" ", width)
 				assert.Equal(t, body(pad+c.want), ruletest.Apply(t, mw.LoneSurrogates(), ruletest.Anthropic, body(pad+c.in)))
 			}

@@ -2,9 +2,9 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// SystemFirst moves a history's only system turn to its start, unless a system prompt stands
-// outside the history at this member. One that ends the history after a reply stays, since it is
-// what the model must answer.
+// SystemFirst moves the system turn of a history to the start, if there is only one. It does nothing
+// if the request has a system prompt in the member promptMember. A system turn that ends the history
+// after an assistant turn also stays, because the model has to answer it.
 func SystemFirst(promptMember string) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &systemFirst{next: next, promptMember: promptMember} }
 }
@@ -12,19 +12,20 @@ func SystemFirst(promptMember string) chain.Middleware {
 type systemFirst struct {
 	next         chain.Stage
 	promptMember string
-	passes       bool // nothing is to move
+	done         bool // nothing will be moved, so turns pass straight through
 	before       chain.Queue
 	system       *chain.Turn
 	after        chain.Queue
-	followsReply bool
+	followsReply bool // the last turn in before is the assistant's
 }
 
 func (s *systemFirst) ServeTurn(t *chain.Turn) error {
 	isSystem := t.Role() == chain.System
 	switch {
-	case s.passes:
-	case isSystem && (s.system != nil || s.before.Len() == 0), s.promptMember != "" && !t.Transcript().Member(s.promptMember).Empty():
-		s.passes = true
+	case s.done:
+	case isSystem && (s.system != nil || s.before.Len() == 0),
+		s.promptMember != "" && !t.Transcript().Member(s.promptMember).Empty():
+		s.done = true
 		if err := s.flush(); err != nil {
 			return err
 		}

@@ -2,21 +2,21 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// A tail builds a rule that treats the turns at the end of the transcript
-// differently. Earlier rules add and drop turns, so a rule can learn what is
-// last only by holding it.
+// A tail builds a rule that treats the turns at the end of the transcript differently. Earlier rules
+// add and drop turns, so a rule can only find out which turns are last by holding them until another
+// turn comes or the transcript ends.
 type tail struct {
-	// holds reports whether a turn would belong to the tail if nothing that does
-	// not belong to it followed.
+	// holds reports whether a turn could be part of the tail. The tail is the unbroken run of such
+	// turns at the end.
 	holds func(*chain.Turn) bool
-	// inner is called on each turn that proves not to be in the tail, and last on
-	// each that is. Either may be nil, and may drop the turn.
+	// inner is called on each turn outside the tail, and last on each turn in it. Either function may
+	// be nil, and may drop the turn.
 	inner, last func(*chain.Turn)
 	// single is set if the tail is at most one turn.
 	single bool
 }
 
-// wrap is the middleware.
+// wrap is the [chain.Middleware] of the rule.
 func (t tail) wrap(next chain.Stage) chain.Stage { return &tailStage{tail: t, next: next} }
 
 type tailStage struct {

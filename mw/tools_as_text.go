@@ -17,25 +17,25 @@ func MisplacedCalls(labels ToolLabels) chain.Middleware {
 	})
 }
 
-// ToolsAsText renders every call and result as text, for a request that may not
-// hold any.
-//
-//go:noinline
+// ToolsAsText renders every call and result as text, for a target that accepts no tool use in this
+// request.
 func ToolsAsText(labels ToolLabels) chain.Middleware {
+	return chain.EachTurn(chain.Assistant|chain.Result, labels.toolsAsText)
+}
+
+func (l ToolLabels) toolsAsText(t *chain.Turn) {
 	const reason = "the target takes no tool use in this request; render it as text"
-	return chain.EachTurn(chain.Assistant|chain.Result, func(t *chain.Turn) {
-		if t.Role() == chain.Result {
-			labels.resultAsText(t, reason)
+	if t.Role() == chain.Result {
+		l.resultAsText(t, reason)
+	}
+	for b := range t.Blocks() {
+		switch {
+		case b.Kind() == chain.Call:
+			l.callAsText(b, reason)
+		case b.Kind()&(chain.ServerCall|chain.ServerResult) != 0:
+			b.ReplaceWithText(l.Result+" "+string(b.Member("")), reason)
 		}
-		for b := range t.Blocks() {
-			switch {
-			case b.Kind() == chain.Call:
-				labels.callAsText(b, reason)
-			case b.Kind()&(chain.ServerCall|chain.ServerResult) != 0:
-				b.ReplaceWithText(labels.Result+" "+string(b.Member("")), reason)
-			}
-		}
-	})
+	}
 }
 
 func (l ToolLabels) callAsText(b *chain.Block, reason string) {
@@ -49,7 +49,7 @@ func (l ToolLabels) callAsText(b *chain.Block, reason string) {
 	b.ReplaceWithText(fmt.Sprintf("%s%s %s", l.Call, describe(name, b.ID()), arguments), reason)
 }
 
-// resultAsText makes a user turn of a result, and keeps all that it holds.
+// resultAsText turns a result into a user turn that starts with a label and keeps all its content.
 func (l ToolLabels) resultAsText(t *chain.Turn, reason string) {
 	label := l.Result + describe(t.Name(), t.ID())
 	if t.Facts().Failed {
@@ -67,7 +67,8 @@ func (l ToolLabels) resultAsText(t *chain.Turn, reason string) {
 	t.PrependText(label, "the text is a tool's output; label it so")
 }
 
-// describe quotes a name and id, so that neither can pose as other text.
+// describe formats a tool name and a call id for a label. Both are quoted, so that they cannot pose as
+// other text.
 func describe(name, id chain.Value) (text string) {
 	if !name.Blank() {
 		text += fmt.Sprintf(" tool=%q", name.Bytes())

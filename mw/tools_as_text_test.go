@@ -10,7 +10,8 @@ import (
 func TestToolsAsText(t *testing.T) {
 	ruletest.Run(t, mw.ToolsAsText(toolLabels), ruletest.Converse, []ruletest.Case{
 		{Name: "no tools", In: "user: text(q) | assistant: text(r)"},
-		{Name: "round", In: "assistant: text(r) call(a) | result(a)!: text(1) image", Want: `assistant: text(r) text(CALL tool="f" id="a" {}) | user: text(OUTPUT id="a" failed) text(1) image`},
+		{Name: "round", In: "assistant: text(r) call(a) | result(a)!: text(1) image",
+			Want: `assistant: text(r) text(CALL tool="f" id="a" {}) | user: text(OUTPUT id="a" failed) text(1) image`},
 		{Name: "id with a line break", In: "result(a\nb): text(1)", Want: `user: text(OUTPUT id="a\nb") text(1)`},
 	})
 }

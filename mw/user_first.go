@@ -2,9 +2,9 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// UserFirst puts a user turn with this text before a history that opens with the
-// assistant, system turns aside, or after one that has only those. With onlyCalls it does so only if the assistant
-// opens by calling a tool.
+// UserFirst adds a user turn with this text if the first turn after the system turns is the
+// assistant's, or if there are only system turns. With onlyCalls, it does so only if the assistant
+// starts the history by calling a tool.
 func UserFirst(text string, onlyCalls bool) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &userFirst{next: next, text: text, onlyCalls: onlyCalls} }
 }
@@ -22,12 +22,12 @@ func (s *userFirst) ServeTurn(t *chain.Turn) error {
 	switch {
 	case s.done, t.Role() == chain.System && s.held.Len() == 0:
 		return s.next.ServeTurn(t)
-	case t.Role() != chain.Assistant || t.Transcript().Stateful():
+	case t.Role() != chain.Assistant || s.tr.Stateful():
 	case s.onlyCalls && !t.Has(chain.Call):
 		s.held.Push(t)
 		return nil
 	default:
-		opening := t.Transcript().NewTurn(chain.User, s.text, "the history opens with the assistant; put a user turn first")
+		opening := s.tr.NewTurn(chain.User, s.text, "the history opens with the assistant; put a user turn first")
 		if err := s.next.ServeTurn(opening); err != nil {
 			return err
 		}

@@ -16,6 +16,7 @@ func TestUserFirst(t *testing.T) {
 		{Name: "calls are refused", Rule: onlyCalls, In: "assistant: text(r) | assistant: call(a)", Want: "user: text(hi) | assistant: text(r) | assistant: call(a)"},
 		{Name: "history on the server", On: ruletest.Gemini, With: `"cachedContent":"c"`, In: "assistant: text(r)"},
 		{Name: "only the system", On: ruletest.Chat, In: `[{"role":"system"}]`, Want: `[{"role":"system"},{"role":"user","content":"hi"}]`},
-		{Name: "after the system", On: ruletest.Chat, In: `[{"role":"system"},{"role":"assistant"}]`, Want: `[{"role":"system"},{"role":"user","content":"hi"},{"role":"assistant"}]`},
+		{Name: "after the system", On: ruletest.Chat, In: `[{"role":"system"},{"role":"assistant"}]`,
+			Want: `[{"role":"system"},{"role":"user","content":"hi"},{"role":"assistant"}]`},
 	})
 }

@@ -2,9 +2,10 @@ package anthropic
 
 import "github.com/turnwash/turnwash/chain"
 
-// BeforeFallback drops what a model that declined has left before a turn's last fallback block:
-// its thinking, its connector text and its client calls, which never ran. With onlyUnanswered
-// it drops only the calls that have no result. It belongs before the rule that pairs calls.
+// BeforeFallback cleans a turn in which one model declined and another took over, as marked by a
+// "fallback" block. Before the last such block it drops the thinking, the connector text and the
+// client calls, which never ran. With onlyUnanswered it drops only the calls that have no result. The
+// rule belongs before mw.PairToolCalls.
 func BeforeFallback(onlyUnanswered bool) chain.Middleware {
 	const reason = "the model that wrote the block declined, and another took over; drop it"
 	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {

@@ -20,7 +20,8 @@ func TestBeforeFallback(t *testing.T) {
 	ruletest.Run(t, anthropic.BeforeFallback(false), ruletest.Anthropic, []ruletest.Case{
 		{Name: "no fallback", In: reply(thought, connector, answered)},
 		{Name: "after it", In: reply(text, fallback, thought, answered)},
-		{Name: "before the last", In: reply(thought, text, fallback, thought, connector, declined, fallback, thought, answered), Want: reply(text, fallback, fallback, thought, answered)},
+		{Name: "before the last", In: reply(thought, text, fallback, thought, connector, declined, fallback, thought, answered),
+			Want: reply(text, fallback, fallback, thought, answered)},
 		{Name: "only unanswered", Rule: anthropic.BeforeFallback(true), In: reply(thought, declined, answered, fallback), Want: reply(thought, answered, fallback)},
 	})
 }

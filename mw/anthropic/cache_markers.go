@@ -4,13 +4,13 @@ import "github.com/turnwash/turnwash/chain"
 
 const marker = "cache_control"
 
-// CacheMarkers keeps a request to at most limit cache markers by removing the
-// earliest ones in the history, removes those on thinking, and shortens a
-// one-hour marker that follows a five-minute one.
+// CacheMarkers keeps a request to at most limit cache markers, by removing the earliest markers in the
+// history. It also removes markers from thinking blocks, and shortens a one-hour marker that follows a
+// five-minute marker.
 func CacheMarkers(limit int) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		s := &cacheMarkers{next: next, limit: limit}
-		s.marked = s.room[:0]
+		s.marked = s.buffer[:0]
 		return s
 	}
 }
@@ -21,7 +21,7 @@ type cacheMarkers struct {
 	tr     *chain.Transcript
 	held   chain.Queue // from the first marked turn on
 	marked []chain.Object
-	room   [8]chain.Object
+	buffer [8]chain.Object // backs marked, to save an allocation
 }
 
 func (s *cacheMarkers) ServeTurn(t *chain.Turn) error {
@@ -52,12 +52,12 @@ func appendMarked(list []chain.Object, o chain.Object) []chain.Object {
 
 func (s *cacheMarkers) End() error {
 	if s.tr != nil {
-		s.mend()
+		s.repair()
 	}
 	return s.held.End(s.next, nil)
 }
 
-func (s *cacheMarkers) mend() {
+func (s *cacheMarkers) repair() {
 	request, history := s.tr.Object(), len(s.marked)
 	for _, list := range [...]string{"tools", "system"} {
 		for o := range request.Elements(list) {
@@ -65,11 +65,12 @@ func (s *cacheMarkers) mend() {
 		}
 	}
 	preamble := len(s.marked)
-	// A marker on the request itself stands for one on the last block.
+	// A marker on the request itself counts as a marker on the last block.
 	s.marked = appendMarked(s.marked, request)
 	for _, o := range s.marked[:max(len(s.marked)-s.limit, 0)] {
 		o.DeleteMember(marker, "the request has too many cache markers; remove an early one")
 	}
+	// The server reads the tools and the system prompt before the history.
 	short := false
 	for _, part := range [...][]chain.Object{s.marked[history:preamble], s.marked[:history], s.marked[preamble:]} {
 		for _, o := range part {

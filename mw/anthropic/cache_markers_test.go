@@ -16,6 +16,7 @@ func TestCacheMarkers(t *testing.T) {
 		{Name: "within the limit", In: request(hour, none, short)},
 		{Name: "earliest of the history goes", In: request(short, short, short), Want: request(short, none, short)},
 		{Name: "hour after minutes", In: request(short, none, hour), Want: request(short, none, short)},
-		{Name: "on thinking", In: `[{"role":"assistant","content":[{"type":"thinking"` + short + `}]}]`, Want: `[{"role":"assistant","content":[{"type":"thinking"}]}]`},
+		{Name: "on thinking", In: `[{"role":"assistant","content":[{"type":"thinking"` + short + `}]}]`,
+			Want: `[{"role":"assistant","content":[{"type":"thinking"}]}]`},
 	})
 }

@@ -2,9 +2,9 @@ package anthropic
 
 import "github.com/turnwash/turnwash/chain"
 
-// LoopThinking deletes the member at path, which turns thinking on, from a
-// request that ends in results although its tool loop did not open with thinking.
-// Older models refuse that, and no signed thinking can be made up.
+// LoopThinking turns thinking off, by deleting the member at path, if a request ends in results and
+// its tool loop did not start with a thinking block. Older models refuse such a request, and signed
+// thinking cannot be made up.
 func LoopThinking(path string) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &loopThinking{next: next, path: path} }
 }
@@ -14,7 +14,7 @@ type loopThinking struct {
 	path string
 	tr   *chain.Transcript
 
-	opened, thought bool // whether the loop has begun, and did so with thinking
+	opened, thought bool // whether a tool loop has started, and whether its first block was thinking
 	inResults       bool // the latest wire message opens with a result
 }
 
@@ -29,7 +29,7 @@ func (s *loopThinking) ServeTurn(t *chain.Turn) error {
 			s.opened, s.thought = true, t.First().Kind() == chain.Thinking
 		}
 	case chain.User:
-		// Text after results does not end the loop: the server joins the two.
+		// Text after results does not end the loop: the server joins it to the results.
 		s.opened = s.opened && s.inResults
 	default:
 	}

@@ -2,28 +2,28 @@ package anthropic
 
 import "github.com/turnwash/turnwash/chain"
 
-// ServerTools mends the use of tools that Anthropic runs itself. A call whose
-// result never came goes once the conversation has moved on, a result without a
-// call becomes text after the label, and client calls move behind the results.
+// ServerTools repairs the use of tools that Anthropic runs itself. A server call without a result is
+// dropped once the conversation has moved on. A server result without a call becomes text after the
+// label. Client calls move behind the server results of their turn.
 func ServerTools(label string) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &serverTools{next: next, label: label} }
 }
 
-// caller is the id of the server call whose code made a client call.
+// caller is the member of a client call that names the server call whose code made it.
 const caller = "caller.tool_id"
 
 type serverTools struct {
 	next  chain.Stage
 	label string
 
-	// From the first server block on, turns wait for the end: a result may open a
-	// much later turn.
+	// All turns from the first server block on are held to the end, because the result of a server
+	// call may come in a much later turn.
 	held     chain.Queue
-	calls    map[string]bool // whether each is answered
-	callers  map[string]bool // the calls whose code has called the client since the user spoke
+	calls    map[string]bool // the ids of the server calls, and whether each has a result
+	callers  map[string]bool // the server calls that made a client call since the user last spoke
 	lastRole chain.Role
-	// settled is how many held turns the conversation has moved on from.
-	settled, runStart int
+	runStart int // the index in held at which the latest run of turns with one role starts
+	finished int // how many held turns the conversation has moved on from
 }
 
 func (s *serverTools) ServeTurn(t *chain.Turn) error {
@@ -37,7 +37,7 @@ func (s *serverTools) ServeTurn(t *chain.Turn) error {
 		s.lastRole, s.runStart = t.Role(), s.held.Len()
 	}
 	if t.Role() != chain.Result && t.First() != nil {
-		s.settled = s.runStart
+		s.finished = s.runStart
 	}
 	if t.Role() == chain.User && !t.Facts().Attached && len(s.callers) > 0 {
 		s.callers = make(map[string]bool)
@@ -47,6 +47,7 @@ func (s *serverTools) ServeTurn(t *chain.Turn) error {
 	return nil
 }
 
+// register records the calls and results of t, and makes the repairs that need no later turn.
 func (s *serverTools) register(t *chain.Turn) {
 	var sawCall, misordered bool
 	for b := range t.Blocks() {
@@ -77,11 +78,11 @@ func (s *serverTools) register(t *chain.Turn) {
 func (s *serverTools) End() error {
 	dropped := make(map[string]bool)
 	return s.held.End(s.next, func(t *chain.Turn) {
-		s.settled--
+		s.finished--
 		for b := range t.Blocks() {
-			switch {
-			case b.Kind() == chain.ServerCall && s.settled >= 0 && !s.calls[b.ID().String()] && !s.callers[b.ID().String()]:
-				dropped[b.ID().String()] = true
+			switch id := b.ID().String(); {
+			case b.Kind() == chain.ServerCall && s.finished >= 0 && !s.calls[id] && !s.callers[id]:
+				dropped[id] = true
 				b.Drop("the server call never got its result; drop it")
 			case b.Kind() == chain.Call && b.Member(caller).Exists() && dropped[b.Member(caller).String()]:
 				b.DeleteMember("caller", "the server call that made this call is gone; forget that it did")

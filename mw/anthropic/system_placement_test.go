@@ -13,7 +13,8 @@ func TestSystemPlacement(t *testing.T) {
 	list := func(messages ...string) string { return "[" + strings.Join(messages, ",") + "]" }
 	ruletest.Run(t, anthropic.SystemPlacement(), ruletest.Anthropic, []ruletest.Case{
 		{Name: "well placed", In: list(user, system, reply)},
-		{Name: "leading", With: `"system":"p"`, In: list(system, user), Want: `{"system":[{"type":"text","text":"p"},{"type":"text","text":"s"}],"messages":` + list(user) + "}"},
+		{Name: "leading", With: `"system":"p"`, In: list(system, user),
+			Want: `{"system":[{"type":"text","text":"p"},{"type":"text","text":"s"}],"messages":` + list(user) + "}"},
 		{Name: "before the user", In: list(user, reply, system, user), Want: list(user, reply, user, system)},
 		{Name: "between replies", In: list(user, reply, system, reply), Want: list(user, reply, user, reply)},
 		{Name: "settings only", In: list(`{"role":"system","content":[]}`, user)},

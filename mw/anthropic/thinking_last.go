@@ -2,8 +2,8 @@ package anthropic
 
 import "github.com/turnwash/turnwash/chain"
 
-// ThinkingLast adds the text to an assistant message that ends in thinking.
-// Adjacent assistant turns are one message to the server.
+// ThinkingLast appends the text to an assistant message that ends in thinking. The server joins
+// adjacent assistant turns, so only the last of them needs it.
 func ThinkingLast(text string) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return &thinkingLast{next: next, text: text} }
 }
@@ -20,7 +20,8 @@ func (s *thinkingLast) ServeTurn(t *chain.Turn) error {
 			return err
 		}
 	}
-	if last := t.Last(); t.Role() == chain.Assistant && last != nil && last.Kind() == chain.Thinking && last.Text() != nil {
+	last := t.Last()
+	if t.Role() == chain.Assistant && last != nil && last.Kind() == chain.Thinking && last.Text() != nil {
 		s.held = t
 		return nil
 	}

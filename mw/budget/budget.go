@@ -1,10 +1,10 @@
-// Package budget holds the rules that keep a conversation within a size, by cutting
-// its oldest parts. Each leaves a note, breaks no pair of call and result, and reports
-// how much it cut in [chain.Change.Cut].
+// Package budget holds the rules that keep a conversation within a size by cutting its oldest parts.
+// Each rule leaves a note where it cut, never separates a call from its result, and reports how much
+// it cut in [chain.Change.Cut].
 //
-// Cuts fall on a grid, counted from the start of the conversation in steps of a
-// quarter of the limit. The same part then goes on every turn until the conversation
-// has grown by a step, and a prompt cache survives in between.
+// The amount to cut is rounded up to a step of a quarter of the limit. The same part is therefore cut
+// from every request until the conversation has grown by a step, and the prompt cache stays valid in
+// between.
 package budget
 
 import (
@@ -15,11 +15,12 @@ import (
 
 // Cuts says how to cut. The zero value is ready to use.
 type Cuts struct {
-	// Medium replaces an image or document, Middle the middle of a text, and Turns
-	// a run of turns. Each has a default.
+	// These are the notes that replace what is cut: Medium for an image or document, Middle for the
+	// middle of a text, and Turns for a run of turns. Each has a default.
 	Medium, Middle, Turns string
-	// Unsign drops the signed thinking that was written after a cut's place, but before
-	// the cut was made. Set it where a signature holds only for the history before it.
+	// Unsign drops the signed thinking that follows a cut, if the model wrote it before that cut was
+	// first made. Set it for providers whose signatures are valid only while the history before them
+	// is unchanged.
 	Unsign bool
 }
 
@@ -31,22 +32,25 @@ const (
 )
 
 func (c Cuts) withDefaults() Cuts {
-	c.Medium, c.Middle, c.Turns = cmp.Or(c.Medium, MediumNote), cmp.Or(c.Middle, MiddleNote), cmp.Or(c.Turns, TurnsNote)
+	c.Medium = cmp.Or(c.Medium, MediumNote)
+	c.Middle = cmp.Or(c.Middle, MiddleNote)
+	c.Turns = cmp.Or(c.Turns, TurnsNote)
 	return c
 }
 
-// A grid says how much must go of a conversation that has grown to some size.
+// A grid is a size limit, and the step to which cuts are rounded up.
 type grid struct{ limit, step int }
 
 func gridFor(limit int) grid { return grid{limit, max(limit/4, 1)} }
 
+// goal returns how much to cut from a conversation of this size.
 func (g grid) goal(size int) int {
 	return (max(size-g.limit, 0) + g.step - 1) / g.step * g.step
 }
 
-// anchor returns the goal for turns of these sizes after a fixed part, and how many
-// of them there were when the goal last changed. A plan made from only those turns
-// stays the same as more follow.
+// anchor returns the goal for a request whose turns have these sizes and whose other parts have the
+// size fixed. It also returns how many turns there were when the goal last changed. A plan that looks
+// only at that many turns stays the same as more turns are added.
 func (g grid) anchor(fixed int, sizes []int) (goal, turns int) {
 	for i, size := range sizes {
 		fixed += size
@@ -57,17 +61,18 @@ func (g grid) anchor(fixed int, sizes []int) (goal, turns int) {
 	return goal, turns
 }
 
-// A planner sees all turns twice: to measure them, and then to cut.
+// A planner sees all turns twice: first to measure them, and then to cut them.
 type planner interface {
 	measure(*chain.Turn)
-	// plan returns how many turns were written before this cut was first made, or
-	// zero if nothing is cut.
+	// plan decides what to cut. It returns how many turns the conversation had when this cut was first
+	// needed, or zero if there is nothing to cut.
 	plan(*chain.Transcript) (before int)
-	// cut reports whether it changed the turn with this index.
+	// cut applies the plan to the turn with index i, and reports whether it changed the turn.
 	cut(i int, t *chain.Turn) bool
 }
 
-// twoPasses holds the turns in a queue, so that a session need not fit in memory.
+// twoPasses is the stage that runs a planner. It holds the turns in a [chain.Queue], so a session need
+// not fit in memory.
 type twoPasses struct {
 	planner
 	next   chain.Stage
@@ -114,8 +119,8 @@ func dropSignedThinking(t *chain.Turn) {
 	}
 }
 
-// replaceMedium puts the note in the place of b.
-func (c Cuts) replaceMedium(b *chain.Block, reason string) {
+// replaceAttachment replaces an image or file with a note.
+func (c Cuts) replaceAttachment(b *chain.Block, reason string) {
 	b.Turn().Transcript().CountCut(b.Size())
 	b.ReplaceWithText(c.Medium, reason)
 }

@@ -10,9 +10,8 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// ClipResults cuts the text of each result that has more than limit bytes of it down
-// to its head and tail. A JSON result loses the middles of its longest strings or, if
-// that is not enough, becomes text.
+// ClipResults cuts the middle out of each result that has more than limit bytes of text. In a JSON
+// result it cuts the longest strings. If that is not enough, the result becomes text.
 func ClipResults(limit int, cuts Cuts) chain.Middleware { return ClipText(chain.Result, limit, cuts) }
 
 // ClipText is [ClipResults] for the turns with any of these roles.
@@ -25,12 +24,12 @@ func ClipText(roles chain.Role, limit int, cuts Cuts) chain.Middleware {
 	})
 }
 
-// ClipArguments shortens the arguments of each call that has more than limit bytes of
-// them. They stay a JSON object.
+// ClipArguments shortens the arguments of each call that is larger than limit bytes. The arguments
+// remain a JSON object.
 func ClipArguments(limit int, cuts Cuts) chain.Middleware {
 	cuts = cuts.withDefaults()
 	return chain.EachBlock(chain.Assistant, chain.Call, func(b *chain.Block) {
-		// The call has been made, so a little is enough to say what it was.
+		// The call has already run, so the model needs only enough of it to see what it was.
 		const enough = 4000
 		if b.Size() > limit {
 			cuts.clipCall(b, min(limit, enough), "the arguments are too long; keep their head and tail")
@@ -40,8 +39,10 @@ func ClipArguments(limit int, cuts Cuts) chain.Middleware {
 
 // isText reports whether clipText may rewrite b.
 func isText(b *chain.Block) bool {
-	return b.Kind()&(chain.Text|chain.Data) != 0 && b.Signature().Blank() ||
-		b.Kind()&(chain.File|chain.OtherKind) != 0 && b.Turn().Role() != chain.Assistant && !b.IsMedium() && textOf(b) != ""
+	if b.Kind()&(chain.File|chain.OtherKind) != 0 {
+		return b.Turn().Role() != chain.Assistant && !b.IsMedium() && textOf(b) != ""
+	}
+	return b.Kind()&(chain.Text|chain.Data) != 0 && b.Signature().Blank()
 }
 
 func textOf(b *chain.Block) string {
@@ -59,7 +60,7 @@ func textOf(b *chain.Block) string {
 	return strings.Join(pieces, "\n")
 }
 
-// clipText leaves one text of at most limit bytes of JSON in the place of all that t has.
+// clipText replaces all the text blocks of t with one block of at most limit bytes of JSON.
 func (c Cuts) clipText(t *chain.Turn, limit int, reason string) {
 	var blocks []*chain.Block
 	var pieces []string
@@ -74,7 +75,7 @@ func (c Cuts) clipText(t *chain.Turn, limit int, reason string) {
 			return
 		}
 	}
-	const wrapping = len(`{"output":""}`) // where a result must be an object
+	const wrapping = len(`{"output":""}`) // added in formats where a result must be an object
 	clipped := c.headAndTail(whole, limit-wrapping)
 	if len(clipped) >= len(whole) || len(chain.Quote(whole)) <= limit+len(`""`) {
 		return
@@ -90,8 +91,8 @@ func (c Cuts) clipText(t *chain.Turn, limit int, reason string) {
 	}
 }
 
-// clipStrings cuts the longest strings in b to one length, so that JSON of this size
-// comes within the limit. It reports false, and cuts nothing, if they would be too short.
+// clipStrings cuts the longest strings in b to a common length, so that its JSON shrinks from size to
+// limit bytes. If the strings would become too short to be useful, it cuts nothing and returns false.
 func (c Cuts) clipStrings(b *chain.Block, size, limit int, reason string) bool {
 	var lengths []int
 	b.EditText(func(text string) string {
@@ -138,7 +139,8 @@ func holdsObject(v chain.Value) bool {
 	return chain.Value(v.Bytes()).IsObject() && json.Valid(v.Bytes())
 }
 
-// headAndTail returns text within limit bytes of JSON, or just the note if that is longer.
+// headAndTail replaces the middle of text with a note, so that it takes at most limit bytes as JSON.
+// If the limit is too small for the note, the result is the note alone.
 func (c Cuts) headAndTail(text string, limit int) string {
 	note, clipped := "\n"+c.Middle+"\n", text
 	for keep := len(text); len(clipped) > len(note); {

@@ -2,18 +2,19 @@ package budget
 
 import "github.com/turnwash/turnwash/chain"
 
-// Sizes are counted in bytes of text, so many of which make a token.
+// Sizes are counted in bytes of text, and converted to tokens with bytesPerToken.
 const (
 	bytesPerToken = 4
 	turnSize      = 4 * bytesPerToken
 	imageSize     = 1600 * bytesPerToken
-	// A file of pages or sound has far fewer tokens than its base64 has bytes.
+	// A PDF or a recording has far fewer tokens than text of the same size, so this many bytes of its
+	// base64 count as one byte of text.
 	fileBytesPerByte = 8
 )
 
-// Estimate returns the tokens that [Tokens] counts for a turn: one for every four
-// bytes of its JSON, signatures aside, and four more. An image is 1,600, and another
-// medium one for every 32 bytes. No tokenizer is involved.
+// Estimate returns the tokens that [Tokens] counts for a turn: one for every four bytes of its JSON,
+// not counting signatures, plus four for the turn. An image counts 1,600, and any other attachment one
+// for every 32 bytes. No tokenizer is used.
 func Estimate(t *chain.Turn) int { return sizeOf(t) / bytesPerToken }
 
 // EstimateSettings returns the tokens for what stands outside the history of a

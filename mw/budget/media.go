@@ -2,9 +2,9 @@ package budget
 
 import "github.com/turnwash/turnwash/chain"
 
-// Media keeps a transcript to at most limit media of these kinds, [chain.Image] or
-// [chain.File] or both. The oldest become notes. Files alone mean documents, and not
-// sound or film.
+// Media keeps a transcript to at most limit attachments of these kinds: [chain.Image], [chain.File] or
+// both. It replaces the oldest with notes. If kinds is only chain.File, audio and video are not
+// counted.
 func Media(kinds chain.Kind, limit int, cuts Cuts) chain.Middleware {
 	count := func(b *chain.Block) int {
 		if kinds == chain.File && b.IsRecording() {
@@ -18,8 +18,8 @@ func Media(kinds chain.Kind, limit int, cuts Cuts) chain.Middleware {
 	}, cuts)
 }
 
-// KeepImages keeps the last n images. The older ones become notes, a quarter of n at a
-// time, so up to that many more may stay.
+// KeepImages keeps the last n images, and replaces older ones with notes. It replaces them in batches
+// of n/4, so up to n/4 more images may stay.
 func KeepImages(n int, cuts Cuts) chain.Middleware {
 	g := gridFor(max(n, 0))
 	g.limit += g.step - 1
@@ -29,8 +29,8 @@ func KeepImages(n int, cuts Cuts) chain.Middleware {
 	}, cuts)
 }
 
-// Bytes keeps a request to at most limit bytes by making notes of its oldest media. It
-// cuts no text, so it may not succeed. It belongs after the rule that shrinks images.
+// Bytes keeps a request to at most limit bytes by replacing its oldest attachments with notes. It cuts
+// no text, so the request may still be too large. The rule belongs after the rule that shrinks images.
 func Bytes(limit int, cuts Cuts) chain.Middleware {
 	noteSize := len(chain.Quote(cuts.withDefaults().Medium)) + len(`{"type":"input_text","text":}`)
 	return oldestMedia(media{
@@ -48,21 +48,23 @@ func oldestMedia(settings media, cuts Cuts) chain.Middleware {
 	}
 }
 
+// media is the planner that replaces the oldest attachments with notes.
 type media struct {
 	Cuts
 	grid
 	kinds   chain.Kind
-	weigh   func(*chain.Block) int // what a note in its place saves
-	inBytes bool
+	weigh   func(*chain.Block) int // how much is saved by replacing the attachment
+	inBytes bool                   // the limit is on the size of the request, not on the number of attachments
 	reason  string
 
 	sizes   []int // of each turn
-	weights []int // of each medium
-	counts  []int // of the media up to and in each turn
-	left    int   // how many media are still to go
+	weights []int // of each attachment
+	counts  []int // for each turn, the number of attachments up to its end
+	left    int   // how many attachments are still to be replaced
 }
 
-// each leaves out a document that is made of media, since those count themselves.
+// each visits the attachments of t that count towards the limit. If images count, it skips a document
+// that contains attachments, because it visits those instead.
 func (m *media) each(t *chain.Turn, visit func(b *chain.Block, weight int)) {
 	for b := range t.AllBlocks() {
 		if b.Kind()&m.kinds == 0 || !b.IsMedium() || b.Inner() != nil && m.kinds&chain.Image != 0 {
@@ -88,7 +90,7 @@ func (m *media) measure(t *chain.Turn) {
 	m.sizes, m.counts = append(m.sizes, size), append(m.counts, len(m.weights))
 }
 
-// newMessageSize is more than any format puts around the blocks of a turn.
+// newMessageSize is an upper bound on the bytes that any format puts around the blocks of a turn.
 const newMessageSize = 256
 
 func (m *media) plan(tr *chain.Transcript) (before int) {
@@ -104,7 +106,8 @@ func (m *media) plan(tr *chain.Transcript) (before int) {
 	excess, all := fixed+sum(m.sizes)-m.limit, sum(m.weights)
 	saved := 0
 	for ; m.left < len(m.weights) && saved < goal; m.left++ {
-		// The newest that there was stays, unless only its going helps.
+		// Keep the attachment that was the newest when the cut was first needed, unless
+		// replacing it is both necessary and enough to get within the limit.
 		if m.left >= m.counts[before-1]-1 && (saved >= excess || all < excess) {
 			break
 		}
@@ -119,7 +122,7 @@ func (m *media) plan(tr *chain.Transcript) (before int) {
 func (m *media) cut(_ int, t *chain.Turn) (changed bool) {
 	m.each(t, func(b *chain.Block, _ int) {
 		if m.left > 0 {
-			m.replaceMedium(b, m.reason)
+			m.replaceAttachment(b, m.reason)
 			m.left, changed = m.left-1, true
 		}
 	})

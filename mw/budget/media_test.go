@@ -28,7 +28,7 @@ func TestMedia(t *testing.T) {
 	})
 }
 
-func TestACutUnsignsOnlyWhatWasWrittenBeforeIt(t *testing.T) {
+func TestCutDropsOnlyThinkingThatPredatesIt(t *testing.T) {
 	unsigning := notes
 	unsigning.Unsign = true
 	const reply, unsigned = " | assistant: thinking(t)* text(r) | ", " | assistant: text(r) | "

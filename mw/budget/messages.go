@@ -2,8 +2,8 @@ package budget
 
 import "github.com/turnwash/turnwash/chain"
 
-// Messages keeps a request to at most limit messages or items, as it was written. The
-// oldest rounds go, and the same turns stay as for [Tokens].
+// Messages keeps a request to at most limit messages or items, counted as they are in the input. It
+// drops the oldest rounds, and protects the same turns as [Tokens].
 func Messages(limit int, cuts Cuts) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		m := &messages{fit: fit{
@@ -14,7 +14,8 @@ func Messages(limit int, cuts Cuts) chain.Middleware {
 	}
 }
 
-// messages is a fit in which a turn's size is the number of messages that begin in it.
+// messages is a planner like fit, but the size of a turn is the number of wire messages that start in
+// it.
 type messages struct {
 	fit
 	seen int
@@ -28,7 +29,7 @@ func (m *messages) measure(t *chain.Turn) {
 	}
 	m.fit.measure(t)
 	last := &m.turns[len(m.turns)-1]
-	last.size, last.least, last.signed = m.seen-before, m.seen-before, 0
+	last.size, last.minSize, last.signed = m.seen-before, m.seen-before, 0
 }
 
 func (m *messages) plan(*chain.Transcript) (before int) { return m.planAfter(0) }

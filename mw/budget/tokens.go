@@ -8,10 +8,10 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// Tokens fits a conversation into limit tokens, as [Estimate] counts them. First the
-// largest and oldest results and pastes are cut to their head and tail, and then the
-// oldest rounds go. System turns, summaries, the first and the latest user turn and
-// the last round stay. If no cut would be enough, it makes none.
+// Tokens fits a conversation into limit tokens, as [Estimate] counts them. It first cuts the middle
+// out of the largest and oldest results and user turns, and then drops the oldest rounds. It keeps
+// system turns, summaries, the first and the latest user turn, and the last round. If no cut would be
+// enough, it makes none.
 func Tokens(limit int, cuts Cuts) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		f := &fit{Cuts: cuts.withDefaults(), grid: gridFor(min(limit, math.MaxInt/bytesPerToken) * bytesPerToken)}
@@ -20,47 +20,50 @@ func Tokens(limit int, cuts Cuts) chain.Middleware {
 	}
 }
 
+// fit is the planner that shortens and drops turns.
 type fit struct {
 	Cuts
 	grid
-	reason   string // why turns go, if not for their tokens
-	noteSize int    // of the note for the turns that go
+	reason   string // the reason for dropping a turn; empty means too many tokens
+	noteSize int    // the size of the note that replaces the dropped turns
 	turns    []measured
-	need     int // what the plan has still to save
-	covered  int // how many turns it is made from
-	firstCut int // the index of the first turn that it changes
+	need     int // how much the plan still has to save
+	covered  int // how many turns the plan looks at
+	firstCut int // the index of the first turn that the plan changes
 }
 
+// measured is what a fit knows about one turn.
 type measured struct {
-	role     chain.Role
-	size     int
-	least    int  // the size that clipping cannot go below
-	signed   int  // the size of the thinking that goes if an earlier turn is cut
-	opens    bool // no result after it answers a call before it
-	standing bool // it says something about all that follows
+	role        chain.Role
+	size        int
+	minSize     int  // the size of the parts that cannot be clipped
+	signed      int  // the size of the thinking that is dropped if an earlier turn is cut
+	startsRound bool // no result after this turn answers a call before it
+	protected   bool // a system turn or a summary, which is never cut
 
-	// The plan.
-	clipTo     int // or zero
-	freed      int // signed, or zero
-	goes, note bool
+	// What the plan does with the turn:
+	clipTo  int // the size to clip it to, or zero
+	freed   int // the size of the signed thinking that it loses
+	dropped bool
+	note    bool // it is the first turn dropped, and becomes the note
 }
 
 func (f *fit) measure(t *chain.Turn) {
-	m := measured{role: t.Role(), size: sizeOf(t), least: turnSize}
+	m := measured{role: t.Role(), size: sizeOf(t), minSize: turnSize}
 	for b := range t.Blocks() {
 		if !isClippable(b) {
-			m.least += blockSize(b)
+			m.minSize += blockSize(b)
 		}
 		if f.Unsign && isSignedThinking(b) {
 			m.signed += blockSize(b)
 		}
 	}
-	m.standing = m.role&(chain.System|chain.OtherRole) != 0 || t.Has(chain.Compaction)
-	if m.standing {
-		m.least = m.size
+	m.protected = m.role&(chain.System|chain.OtherRole) != 0 || t.Has(chain.Compaction)
+	if m.protected {
+		m.minSize = m.size
 	}
 	afterReply := len(f.turns) > 0 && f.turns[len(f.turns)-1].role == chain.Assistant
-	m.opens = m.role == chain.Assistant && !afterReply || m.role == chain.User && !t.Facts().BeforeResult
+	m.startsRound = m.role == chain.Assistant && !afterReply || m.role == chain.User && !t.Facts().BeforeResult
 	f.turns = append(f.turns, m)
 }
 
@@ -73,7 +76,7 @@ func (f *fit) plan(tr *chain.Transcript) (before int) {
 	return f.planAfter(outside)
 }
 
-// planAfter is plan for turns that follow a fixed part of this size.
+// planAfter is plan for a request that has this size outside its history.
 func (f *fit) planAfter(outside int) (before int) {
 	sizes := make([]int, len(f.turns))
 	for i := range f.turns {
@@ -83,7 +86,7 @@ func (f *fit) planAfter(outside int) (before int) {
 	if goal == 0 {
 		return 0
 	}
-	// What the grid asks for beyond the excess is only room to grow.
+	// The goal is rounded up, so a plan may miss it by this much and still be within the limit.
 	spare := goal - (outside + sum(sizes) - f.limit)
 	for _, before := range [...]int{before, len(f.turns)} {
 		f.planFor(f.turns[:before], goal)
@@ -94,11 +97,11 @@ func (f *fit) planAfter(outside int) (before int) {
 	return 0
 }
 
-// planFor takes the mildest measures first, until they save as much as the goal.
+// planFor plans ever harsher cuts in these turns, until they save as much as the goal.
 func (f *fit) planFor(turns []measured, goal int) {
 	f.need, f.covered, f.firstCut = goal, len(turns), len(turns)
 	for i := range turns {
-		turns[i].clipTo, turns[i].freed, turns[i].goes, turns[i].note = 0, 0, false, false
+		turns[i].clipTo, turns[i].freed, turns[i].dropped, turns[i].note = 0, 0, false, false
 	}
 	recent := f.recentFrom(turns)
 	const inputs = chain.User | chain.Result
@@ -114,22 +117,23 @@ func (f *fit) planFor(turns []measured, goal int) {
 	}
 }
 
-// recentFrom returns where the latest turns start: the last round, and a step at most besides.
+// recentFrom returns the index at which the recent turns start. They are the last round, and as many
+// rounds before it as fit in one step of the grid.
 func (f *fit) recentFrom(turns []measured) int {
 	recent, size := lastRound(turns), 0
 	for i := recent - 1; i >= 0 && size+turns[i].size <= f.step; i-- {
 		size += turns[i].size
-		if turns[i].opens {
+		if turns[i].startsRound {
 			recent = i
 		}
 	}
 	return recent
 }
 
-// lastRound returns where the last reply starts, or zero.
+// lastRound returns the index at which the last reply of the assistant starts, or zero.
 func lastRound(turns []measured) int {
 	for i, m := range slices.Backward(turns) {
-		if m.opens && m.role == chain.Assistant {
+		if m.startsRound && m.role == chain.Assistant {
 			return i
 		}
 	}
@@ -138,30 +142,31 @@ func lastRound(turns []measured) int {
 
 func (m *measured) planned() int { return cmp.Or(m.clipTo, m.size) }
 
-// cutAt counts as saved the signed thinking that a cut in this turn takes with it.
+// cutAt records a cut in the turn at index, and counts the signed thinking after it as saved.
 func (f *fit) cutAt(index int) {
 	for i := index + 1; i <= f.firstCut && i < f.covered; i++ {
-		if m := &f.turns[i]; !m.goes {
+		if m := &f.turns[i]; !m.dropped {
 			f.need, m.freed = f.need-m.signed, m.signed
 		}
 	}
 	f.firstCut = min(f.firstCut, index)
 }
 
-// clip shortens the turns with these roles in a range, the oldest first, but not below size.
+// clip plans to shorten the turns in f.turns[from:end] that have one of these roles, oldest first, but
+// not below size.
 func (f *fit) clip(from, end int, roles chain.Role, size int) {
 	noteRoom := 2 * (len(f.Middle) + len(f.Medium))
 	for i := from; i < end; i++ {
 		m := &f.turns[i]
-		to := max(size+m.freed, m.least+noteRoom, m.planned()-f.need)
-		if f.need > 0 && m.role&roles != 0 && !m.goes && to < m.planned() {
+		to := max(size+m.freed, m.minSize+noteRoom, m.planned()-f.need)
+		if f.need > 0 && m.role&roles != 0 && !m.dropped && to < m.planned() {
 			f.need, m.clipTo = f.need-(m.planned()-to), to
 			f.cutAt(i)
 		}
 	}
 }
 
-// dropRounds drops the oldest turns before the one at end. The first that goes becomes the note.
+// dropRounds plans to drop the oldest rounds of turns[:end]. The first turn dropped becomes the note.
 func (f *fit) dropRounds(turns []measured, end int) {
 	first, latest := slices.IndexFunc(turns, isUser), 0
 	for i := range turns {
@@ -172,11 +177,11 @@ func (f *fit) dropRounds(turns []measured, end int) {
 	noted := slices.ContainsFunc(turns, func(m measured) bool { return m.note })
 	for i := range turns[:end] {
 		switch m := &turns[i]; {
-		case f.need <= 0 && m.opens:
+		case f.need <= 0 && m.startsRound:
 			return
-		case f.need <= 0 && !noted, m.goes, m.standing, i == first, i == latest:
+		case f.need <= 0 && !noted, m.dropped, m.protected, i == first, i == latest:
 		default:
-			f.need, m.goes = f.need-(m.planned()-m.freed), true
+			f.need, m.dropped = f.need-(m.planned()-m.freed), true
 			f.cutAt(i)
 			if !noted {
 				f.need, m.note, noted = f.need+f.noteSize, true, true
@@ -198,19 +203,19 @@ func (f *fit) cut(i int, t *chain.Turn) bool {
 			b.Drop(gone)
 		}
 		t.AppendText(f.Turns, gone)
-	case m.goes:
+	case m.dropped:
 		t.Transcript().CountCut(t.Size())
 		t.Drop(gone)
 	case m.clipTo > 0:
-		f.shorten(t, m.clipTo-m.least, clipped)
+		f.shorten(t, m.clipTo-m.minSize, clipped)
 	default:
 		return false
 	}
 	return true
 }
 
-// shorten fits what can be clipped of t into room. Its newest media stay if they leave
-// the text half of that, or all that it needs.
+// shorten cuts the clippable blocks of t down to room bytes. It reserves up to half of the room for
+// text, and keeps the newest attachments that fit in the rest.
 func (f *fit) shorten(t *chain.Turn, room int, reason string) {
 	var media, calls []*chain.Block
 	text := 0
@@ -233,7 +238,7 @@ func (f *fit) shorten(t *chain.Turn, room int, reason string) {
 		if size := blockSize(b); size <= room-reserved {
 			room -= size
 		} else {
-			f.replaceMedium(b, reason)
+			f.replaceAttachment(b, reason)
 		}
 	}
 	for i, b := range calls {

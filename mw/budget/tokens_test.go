@@ -40,15 +40,16 @@ func TestTokensLeavesWhatCannotFit(t *testing.T) {
 func TestTokensCountsTheThinkingThatACutRemoves(t *testing.T) {
 	in := `[{"role":"user","content":"task"}`
 	for i := range 10 {
-		in += fmt.Sprintf(`,{"role":"assistant","content":[{"type":"thinking","thinking":"%s","signature":"c2ln"},{"type":"text","text":"reply%d"}]},{"role":"user","content":"more"}`, words(400), i)
+		in += fmt.Sprintf(`,{"role":"assistant","content":[{"type":"thinking","thinking":"%s","signature":"c2ln"},{"type":"text","text":"reply%d"}]},`+
+			`{"role":"user","content":"more"}`, words(400), i)
 	}
 	out := ruletest.Apply(t, budget.Tokens(3000, budget.Cuts{Unsign: true}), ruletest.Anthropic, in+"]")
 	assert.NotContains(t, out, "reply0")
 	assert.Contains(t, out, "reply1")
 }
 
-// As a conversation grows, it always fits, keeps its pairs, its task and its latest
-// words, and is seldom cut anew.
+// As a conversation grows, the output must always fit the limit, keep each call with its result,
+// and keep the first and the latest prompt. The position of the cut must seldom change.
 func TestTokensOnAGrowingConversation(t *testing.T) {
 	const limit, rounds = 8000, 120
 	for seed := range uint64(3) {
@@ -70,7 +71,7 @@ func TestTokensOnAGrowingConversation(t *testing.T) {
 			tokens := 0
 			count := chain.EachTurn(chain.AnyRole, func(turn *chain.Turn) { tokens += budget.Estimate(turn) })
 			ruletest.Apply(t, count, ruletest.Chat, out)
-			require.LessOrEqual(t, tokens/2, limit) // Apply runs a rule twice
+			require.LessOrEqual(t, tokens/2, limit) // halved because ruletest.Apply runs the rule twice
 			require.Equal(t, out, ruletest.Apply(t, mw.PairToolCalls(mw.Pairing{}), ruletest.Chat, out), "a pair is broken")
 			turns := ruletest.Chat.Turns(t, out)
 			if len(turns) < len(sent) || !slices.Equal(sent, turns[:len(sent)]) {

@@ -2,7 +2,8 @@ package chat
 
 import "github.com/turnwash/turnwash/chain"
 
-// MisplacedCalls makes text, after the label, of a list of calls in a message that is not the assistant's.
+// MisplacedCalls turns the "tool_calls" of a message that is not the assistant's into text that starts
+// with label.
 func MisplacedCalls(label string) chain.Middleware {
 	const reason = "only the assistant's messages may have calls; keep them as text"
 	return chain.EachTurn(chain.System|chain.User|chain.Result, func(t *chain.Turn) {

@@ -2,8 +2,8 @@ package chat
 
 import "github.com/turnwash/turnwash/chain"
 
-// RequiredReasoning gives reasoning_content to each assistant turn with calls
-// that lacks it: a copy of its "reasoning", or else the filler.
+// RequiredReasoning adds "reasoning_content" to each assistant turn that has calls and lacks the
+// member. The value is a copy of the turn's "reasoning", or else filler.
 func RequiredReasoning(filler string) chain.Middleware {
 	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
 		if !t.Has(chain.Call) || t.Member("reasoning_content").Exists() {

@@ -7,12 +7,13 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// DocumentSize puts the note in the place of each inline document of more than limit bytes,
-// unless its format, such as "pdf", is exempt. It belongs before [Documents].
+// DocumentSize replaces each inline document of more than limit bytes with the text note, unless its
+// format, such as "pdf", is listed in exempt. The rule belongs before [Documents].
 func DocumentSize(limit int, exempt []string, note string) chain.Middleware {
 	encoded := base64.StdEncoding.EncodedLen(limit)
 	return chain.EachBlock(chain.AnyRole, chain.File, func(b *chain.Block) {
-		if b.Size() > encoded && len(b.Member("document.source.bytes").Bytes()) > encoded && !slices.Contains(exempt, b.Member("document.format").String()) {
+		if b.Size() > encoded && len(b.Member("document.source.bytes").Bytes()) > encoded &&
+			!slices.Contains(exempt, b.Member("document.format").String()) {
 			b.Turn().Transcript().CountCut(b.Size())
 			b.ReplaceWithText(note, "the document is too large; replace it with a note")
 		}

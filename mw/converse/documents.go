@@ -11,11 +11,9 @@ import (
 
 const maxNameLength = 200
 
-// Documents gives documents names that Converse takes: of letters, digits,
-// hyphens, brackets and single spaces, and each one different. A user turn with a
-// document and no text gets the text.
-//
-//go:noinline
+// Documents gives documents names that Converse accepts: unique, and made of letters, digits,
+// underscores, hyphens, brackets and single spaces. It also adds this text to a user turn that has a
+// document and no text.
 func Documents(text string) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		var uses map[string]int
@@ -37,6 +35,7 @@ func Documents(text string) chain.Middleware {
 	}
 }
 
+// cleaned replaces each run of forbidden characters with one space, and shortens a long name.
 func cleaned(name string) string {
 	const roomForNumber = 12
 	var spaced []rune
@@ -53,6 +52,7 @@ func cleaned(name string) string {
 	return cmp.Or(strings.TrimSpace(string(spaced)), "document")
 }
 
+// unique adds a number to a name that is taken, as in "report (2)", and records the name in uses.
 func unique(name string, uses map[string]int) string {
 	candidate := name
 	for uses[candidate] > 0 {

@@ -1,6 +1,6 @@
 // Package responses holds the rules that only the OpenAI Responses API needs.
 //
-// The server links each reasoning item to the items that it led to, by their
-// ids, and refuses either without the other. So whatever removes reasoning here
-// also removes those ids.
+// The server uses item ids to link a reasoning item to the items that followed from it,
+// and refuses a request that has only one side of a link. Every rule here that drops
+// reasoning therefore also deletes the ids of the linked items.
 package responses

@@ -6,41 +6,39 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// ForeignReasoning drops the reasoning of the turns that foreign picks, and the
-// item ids that depended on it.
-//
-//go:noinline
+// ForeignReasoning drops the reasoning of the turns that another model wrote, as reported
+// by foreign. It also deletes the item ids that were linked to that reasoning.
 func ForeignReasoning(foreign func(*chain.Turn) bool) chain.Middleware {
-	const reason = "another model wrote the reasoning; drop it"
 	return func(next chain.Stage) chain.Stage {
-		stripped := make(map[string]bool)
+		shortened := make(map[string]bool) // the old ids of the calls whose results are still to come
 		return chain.EachTurn(chain.Assistant|chain.Result, func(t *chain.Turn) {
-			if t.Role() == chain.Result {
-				if id := t.ID(); len(stripped) > 0 && stripped[id.String()] {
-					delete(stripped, id.String())
-					t.SetID(callPart(id), lostLink)
+			if t.Role() == chain.Assistant {
+				if foreign(t) {
+					dropForeignReasoning(t, shortened)
 				}
-				return
+			} else if id := t.ID(); len(shortened) > 0 && shortened[id.String()] {
+				delete(shortened, id.String())
+				t.SetID(callPart(id), lostLink)
 			}
-			if !foreign(t) {
-				return
-			}
-			for b := range t.Blocks() {
-				switch {
-				case b.Kind() == chain.Thinking:
-					b.Drop(reason)
-				case !t.Transcript().IsSession():
-					unlink(b, lostLink)
-				case b.Kind() == chain.Text:
-					b.SetSignature(phaseOnly(b.Signature()), lostLink)
-				case b.Kind() == chain.Call && bytes.ContainsRune(b.ID(), '|'):
-					stripped[b.ID().String()] = true
-					b.SetID(callPart(b.ID()), lostLink)
-				}
-			}
-			dropIfEmpty(t)
 		})(next)
 	}
+}
+
+func dropForeignReasoning(t *chain.Turn, shortened map[string]bool) {
+	for b := range t.Blocks() {
+		switch {
+		case b.Kind() == chain.Thinking:
+			b.Drop("another model wrote the reasoning; drop it")
+		case !t.Transcript().IsSession():
+			unlink(b, lostLink)
+		case b.Kind() == chain.Text:
+			b.SetSignature(phaseOnly(b.Signature()), lostLink)
+		case b.Kind() == chain.Call && bytes.ContainsRune(b.ID(), '|'):
+			shortened[b.ID().String()] = true
+			b.SetID(callPart(b.ID()), lostLink)
+		}
+	}
+	dropIfEmpty(t)
 }
 
 // callPart returns the first half of a session's "call_id|item_id".
@@ -49,8 +47,8 @@ func callPart(id chain.Value) chain.Value {
 	return chain.Quote(string(call))
 }
 
-// phaseOnly removes the item id from the signature of a session's text, which
-// also says whether the text was commentary or the answer.
+// phaseOnly returns the signature of a session's text block without its item id. It keeps the phase,
+// which says whether the text was commentary or the final answer.
 func phaseOnly(signature chain.Value) chain.Value {
 	for _, phase := range []string{`"phase":"commentary"`, `"phase":"final_answer"`} {
 		if bytes.Contains(signature.Bytes(), []byte(phase)) {

@@ -54,7 +54,8 @@ func (s *hoistTools) End() error {
 				all, seen[string(tool)] = append(all, tool), true
 			}
 		}
-		s.tr.SetMember("tools", slices.Concat([]byte("["), bytes.Join(all, []byte(",")), []byte("]")), "the history declared tools; list them here")
+		list := slices.Concat([]byte("["), bytes.Join(all, []byte(",")), []byte("]"))
+		s.tr.SetMember("tools", list, "the history declared tools; list them here")
 	}
 	return s.next.End()
 }

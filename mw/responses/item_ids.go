@@ -8,19 +8,19 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// An IDPolicy says which item ids go besides those that repeat.
+// An IDPolicy says which item ids are deleted. A repeated id is always deleted.
 type IDPolicy struct {
 	// Malformed removes ids that OpenAI cannot have issued for their item.
 	Malformed bool
-	// Unlinked reports whether ids go where no reasoning item has been sent since
-	// the user last spoke. Nil means no.
+	// Unlinked reports whether to delete the id of an item that has no reasoning item before it since
+	// the user last spoke. Nil counts as returning false.
 	Unlinked func(*chain.Transcript) bool
 	// All removes every id that an item can do without.
 	All bool
 }
 
-// ItemIDs deletes the item ids that the server would refuse. None is ever made
-// up. A reasoning item or hosted call goes with its bad id.
+// ItemIDs deletes the item ids that the server would refuse, and never makes up new ones. A reasoning
+// item or a hosted tool call with a refused id is dropped whole.
 func ItemIDs(policy IDPolicy) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		s, _ := itemIDStages.Get().(*itemIDs)
@@ -30,6 +30,7 @@ func ItemIDs(policy IDPolicy) chain.Middleware {
 }
 
 var (
+	// The stages are pooled so that a request's allocations do not grow with its ids.
 	itemIDStages = sync.Pool{New: func() any { return &itemIDs{seen: make(map[uint64]bool)} }}
 	seed         = maphash.MakeSeed()
 )
@@ -39,8 +40,8 @@ type itemIDs struct {
 	next chain.Stage
 	seen map[uint64]bool
 
-	asked, needsLink bool // the answer of Unlinked
-	linked           bool
+	asked, needsLink bool // whether Unlinked has been called, and what it returned
+	linked           bool // a reasoning item with an id has been kept since the user last spoke
 }
 
 func (s *itemIDs) ServeTurn(t *chain.Turn) error {
@@ -58,10 +59,10 @@ func (s *itemIDs) ServeTurn(t *chain.Turn) error {
 		}
 		return s.next.ServeTurn(t)
 	}
-	broken := false
+	reasoningDropped := false
 	for b := range t.Blocks() {
 		if b.OpensMessage() { // the parts of one message share its id
-			broken = s.mend(b, broken)
+			reasoningDropped = s.repair(b, reasoningDropped)
 		}
 	}
 	dropIfEmpty(t)
@@ -70,8 +71,9 @@ func (s *itemIDs) ServeTurn(t *chain.Turn) error {
 
 const badID = "the target refuses the item's id; delete it"
 
-// mend is told, and reports, whether the reasoning that items depend on was dropped.
-func (s *itemIDs) mend(b *chain.Block, broken bool) bool {
+// repair checks the id of the item that starts with b. reasoningDropped says whether the latest
+// reasoning item of the turn was dropped, and repair returns its new value.
+func (s *itemIDs) repair(b *chain.Block, reasoningDropped bool) bool {
 	item := b.Message()
 	id := item.Member("id").Bytes()
 	refused := len(id) > 0 && s.refused(item, id)
@@ -90,12 +92,14 @@ func (s *itemIDs) mend(b *chain.Block, broken bool) bool {
 		b.Drop("the item was already sent; drop it")
 	case refused || s.All:
 		unlink(b, badID)
-	case broken, s.needsLink && !s.linked && (bytes.HasPrefix(id, []byte("fc_")) || bytes.HasPrefix(id, []byte("msg_"))):
+	case reasoningDropped,
+		s.needsLink && !s.linked && (bytes.HasPrefix(id, []byte("fc_")) || bytes.HasPrefix(id, []byte("msg_"))):
 		unlink(b, lostLink)
 	}
-	return broken
+	return reasoningDropped
 }
 
+// refused records an id, and reports whether it is a repeat or is malformed.
 func (s *itemIDs) refused(item chain.Object, id []byte) bool {
 	key := maphash.Bytes(seed, id)
 	if s.seen[key] {

@@ -21,6 +21,7 @@ func TestItemIDs(t *testing.T) {
 		{Name: "malformed", Rule: malformed, In: items(linkedCall, foreign), Want: items(linkedCall, unlinkedCall)},
 		{Name: "linked", Rule: unlinked, In: items(reasoning, linkedCall)},
 		{Name: "unlinked", Rule: unlinked, In: items(reasoning, question, linkedCall), Want: items(reasoning, question, unlinkedCall)},
-		{Name: "all", Rule: responses.ItemIDs(responses.IDPolicy{All: true}), In: items(reasoning, hostedCall, linkedCall), Want: items(`{"type":"reasoning","summary":[]}`, hostedCall, unlinkedCall)},
+		{Name: "all", Rule: responses.ItemIDs(responses.IDPolicy{All: true}), In: items(reasoning, hostedCall, linkedCall),
+			Want: items(`{"type":"reasoning","summary":[]}`, hostedCall, unlinkedCall)},
 	})
 }

@@ -2,15 +2,16 @@ package responses
 
 import "github.com/turnwash/turnwash/chain"
 
-// DropReferences drops the references to stored items. Later rules then take the
-// history for all there is, unless the request continues a stored response.
+// DropReferences drops the references to items that the server has stored. Later rules then treat the
+// history as complete, unless the request continues a stored response.
 func DropReferences(reason string) chain.Middleware {
 	forget, drop := chain.Once((*chain.Transcript).ForgetReferences), DropRefusedReferences(nil, reason)
 	return func(next chain.Stage) chain.Stage { return forget(drop(next)) }
 }
 
-// DropRefusedReferences is [DropReferences] for those that match, or all if refused is
-// nil. The history counts as whole from the first that it drops.
+// DropRefusedReferences is like [DropReferences], but drops only the references for which refused
+// returns true, or all if refused is nil. Later rules treat the history as complete once the first
+// reference has been dropped.
 func DropRefusedReferences(refused func(*chain.Block) bool, reason string) chain.Middleware {
 	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
 		if !t.Has(chain.OtherKind) {

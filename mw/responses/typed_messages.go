@@ -2,7 +2,7 @@ package responses
 
 import "github.com/turnwash/turnwash/chain"
 
-// TypedMessages gives the type "message" to the assistant's messages that have none.
+// TypedMessages adds "type":"message" to the assistant messages that have no type.
 func TypedMessages() chain.Middleware {
 	return chain.EachBlock(chain.Assistant, chain.Text|chain.OtherKind, func(b *chain.Block) {
 		if item := b.Message(); item.Member("role").Exists() && item.Member("type").Empty() {

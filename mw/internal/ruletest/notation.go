@@ -25,7 +25,8 @@ func messages(t *testing.T, notation string) string {
 		require.NotNil(t, parts, "not a turn: %q", turn)
 		role, detail, members := parts[1], chain.Quote(parts[2]), ""
 		if role == "result" {
-			role, members = "toolResult", fmt.Sprintf(`,"toolCallId":%s,"toolName":"f","isError":%t`, string(detail), parts[3] != "")
+			role = "toolResult"
+			members = fmt.Sprintf(`,"toolCallId":%s,"toolName":"f","isError":%t`, string(detail), parts[3] != "")
 		} else if !detail.Empty() {
 			members = `,"stopReason":` + string(detail)
 		}

@@ -6,7 +6,8 @@
 //
 //	user: text(Hi) | assistant(error): thinking(Hm)* call(a) | result(a)!: text(No)
 //
-// What that cannot say is written as JSON: a list of messages, or a whole request.
+// A transcript that this notation cannot express is written as JSON: a list of messages,
+// or a whole request.
 package ruletest
 
 import (
@@ -26,10 +27,10 @@ type Case struct {
 	Name, In string
 	// Want is empty if the transcript must come out byte for byte.
 	Want string
-	// On and Rule replace those given to [Run].
+	// On and Rule, if set, replace the formats and the rule given to [Run].
 	On   Format
 	Rule chain.Middleware
-	// With is more members for the top of a request.
+	// With is JSON for further top-level members of the request, such as `"store":false`.
 	With  string
 	Hints chain.Hints
 }
@@ -69,8 +70,8 @@ func Apply(t *testing.T, rule chain.Middleware, f Format, in string) string {
 	return Case{Rule: rule}.apply(t, f, f.build(t, in, ""))
 }
 
-// apply also checks what every rule promises: the report agrees with the
-// output, and a second run changes nothing.
+// apply runs the rule and returns its output. It also checks what every rule promises: the report
+// agrees with the output, and a second run changes nothing.
 func (c Case) apply(t *testing.T, f Format, in string) string {
 	t.Helper()
 	var changes []chain.Change
