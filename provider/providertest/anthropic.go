@@ -28,7 +28,7 @@ func checkAnthropic(r *review) {
 	}
 	r.anthropicPairing(joinRoles(messages))
 	r.anthropicServerTools(joinRoles(messages))
-	// Other vendors' models behind this API are only known to check pairing.
+	// Other vendors serve this API too, but pairing is the only check that they are known to make.
 	if !r.modelIs("claude") && !r.hostedBy("anthropic.com") && !r.onLoopback() {
 		return
 	}
@@ -102,11 +102,14 @@ func (r *review) anthropicServerTools(turns []turn) {
 	}
 	for i, t := range turns {
 		for _, b := range t.blocks {
-			if isServerCall(b) && !exists("tool_use_id", b.text("id")) && slices.ContainsFunc(blocksOf(turns[i+1:]), isNotToolResult) {
-				r.refuse("anthropic/unanswered-server-call", "messages.%d: tool use with id `%s` was found without a corresponding result block", i, b.text("id"))
+			if isServerCall(b) && !exists("tool_use_id", b.text("id")) &&
+				slices.ContainsFunc(blocksOf(turns[i+1:]), isNotToolResult) {
+				r.refuse("anthropic/unanswered-server-call",
+					"messages.%d: tool use with id `%s` was found without a corresponding result block", i, b.text("id"))
 			}
 			if isServerResult(b) && !exists("id", b.text("tool_use_id")) {
-				r.refuse("anthropic/orphan-server-result", "messages.%d: each `%s` block must have a corresponding `server_tool_use` block before it", i, b.kind())
+				r.refuse("anthropic/orphan-server-result",
+					"messages.%d: each `%s` block must have a corresponding `server_tool_use` block before it", i, b.kind())
 			}
 		}
 	}
@@ -117,7 +120,8 @@ func (r *review) anthropicMessages(messages []turn) {
 	for i, m := range messages {
 		if len(m.blocks) == 0 {
 			if m.role != "system" && (m.role != "assistant" || i < len(messages)-1) {
-				r.refuse("anthropic/empty-content", "messages.%d: all messages must have non-empty content except for the optional final assistant message", i)
+				r.refuse("anthropic/empty-content",
+					"messages.%d: all messages must have non-empty content except for the optional final assistant message", i)
 			}
 			continue
 		}
@@ -133,7 +137,8 @@ func (r *review) anthropicMessages(messages []turn) {
 		}
 		before, after := turnAt(turns, i-1), turnAt(turns, i+1)
 		if t.role == "system" && (before.role != "user" && !isServerResult(before.last()) || after.role == "user") {
-			r.refuse("anthropic/system-placement", "messages.%d: role 'system' must follow a user message, and be last or precede an assistant message", i)
+			r.refuse("anthropic/system-placement",
+				"messages.%d: role 'system' must follow a user message, and be last or precede an assistant message", i)
 		}
 	}
 }
@@ -188,12 +193,14 @@ func (r *review) anthropicEnding(messages []turn) {
 	paused := slices.ContainsFunc(final.blocks, func(b object) bool { return isServerCall(b) || b.kind() == "compaction" })
 	if final.role == "assistant" && final.last().kind() == "text" && !paused {
 		if claude >= 46 {
-			r.refuse("anthropic/prefill-unsupported", "This model does not support assistant message prefill. The conversation must end with a user message.")
+			r.refuse("anthropic/prefill-unsupported",
+				"This model does not support assistant message prefill. The conversation must end with a user message.")
 		} else if thinking {
 			r.refuse("anthropic/prefill-with-thinking", "An assistant message cannot be prefilled while thinking is enabled.")
 		}
 		if text := final.last().text("text"); text != strings.TrimRightFunc(text, unicode.IsSpace) {
-			r.refuse("anthropic/prefill-trailing-whitespace", "messages: final assistant content cannot end with trailing whitespace")
+			r.refuse("anthropic/prefill-trailing-whitespace",
+				"messages: final assistant content cannot end with trailing whitespace")
 		}
 	}
 	if !thinking || claude == 0 || claude >= 45 || len(final.blocks) == 0 || !isToolResult(final.blocks[0]) {
@@ -241,7 +248,8 @@ func (r *review) anthropicImages(blocks []object) {
 			r.refuse("anthropic/image-dimensions", "At least one of the image dimensions exceed max allowed size: 8000 pixels")
 		}
 		if side > 2000 && len(sources) > 20 {
-			r.refuse("anthropic/many-image-dimensions", "At least one of the image dimensions exceed max allowed size for many-image requests: 2000 pixels")
+			r.refuse("anthropic/many-image-dimensions",
+				"At least one of the image dimensions exceed max allowed size for many-image requests: 2000 pixels")
 		}
 		if len(source.text("data")) > maxMB<<20 {
 			r.refuse("anthropic/image-bytes", "image exceeds %d MB maximum", maxMB)
@@ -256,7 +264,8 @@ func (r *review) anthropicCacheMarkers(holders []object) {
 	}
 	for i := 1; i < len(markers); i++ {
 		if markers[i].text("ttl") == "1h" && markers[i-1].text("ttl") != "1h" {
-			r.refuse("anthropic/cache-ttl-order", "a ttl='1h' cache_control block must not come after a ttl='5m' cache_control block")
+			r.refuse("anthropic/cache-ttl-order",
+				"a ttl='1h' cache_control block must not come after a ttl='5m' cache_control block")
 		}
 	}
 }

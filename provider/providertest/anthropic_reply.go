@@ -5,30 +5,27 @@ import (
 	"strings"
 )
 
-// A replyBlock is a block of a Messages reply, whole and as a stream builds it.
-type replyBlock struct {
-	whole, start object
-	deltas       []object
-}
-
-func anthropicBlocks(r *review, out reply) []replyBlock {
-	var blocks []replyBlock
+func anthropicBlocks(r *review, out reply) []replyPart {
+	var blocks []replyPart
 	if len(out.calls) > 0 && r.body.child("thinking").kind() == "enabled" {
-		blocks = append(blocks, replyBlock{
-			whole:  object{"type": "thinking", "thinking": reasoning, "signature": out.signature()},
-			start:  object{"type": "thinking", "thinking": "", "signature": ""},
-			deltas: []object{{"type": "thinking_delta", "thinking": reasoning}, {"type": "signature_delta", "signature": out.signature()}},
+		blocks = append(blocks, replyPart{
+			whole: object{"type": "thinking", "thinking": reasoning, "signature": out.signature()},
+			start: object{"type": "thinking", "thinking": "", "signature": ""},
+			deltas: []object{
+				{"type": "thinking_delta", "thinking": reasoning},
+				{"type": "signature_delta", "signature": out.signature()},
+			},
 		})
 	}
 	if out.text != "" {
-		blocks = append(blocks, replyBlock{
+		blocks = append(blocks, replyPart{
 			whole:  object{"type": "text", "text": out.text},
 			start:  object{"type": "text", "text": ""},
 			deltas: []object{{"type": "text_delta", "text": out.text}},
 		})
 	}
 	for _, c := range out.calls {
-		block := replyBlock{
+		block := replyPart{
 			whole: object{"type": "tool_use", "id": c.id("toolu_"), "name": c.name, "input": c.input()},
 			start: object{"type": "tool_use", "id": c.id("toolu_"), "name": c.name, "input": object{}},
 		}
@@ -43,7 +40,10 @@ func anthropicBlocks(r *review, out reply) []replyBlock {
 func answerAnthropic(w http.ResponseWriter, r *review, out reply) {
 	usage := object{"input_tokens": 1, "output_tokens": 1}
 	message := func(content []object, stopReason *string) object {
-		return object{"id": out.id("msg_"), "type": "message", "role": "assistant", "model": r.model, "content": content, "stop_reason": stopReason, "usage": usage}
+		return object{
+			"id": out.id("msg_"), "type": "message", "role": "assistant", "model": r.model,
+			"content": content, "stop_reason": stopReason, "usage": usage,
+		}
 	}
 	stopReason := out.stopReason("end_turn", "tool_use")
 	content := []object{}

@@ -8,54 +8,58 @@ import (
 
 // An api is one endpoint.
 type api struct {
-	path   *regexp.Regexp
-	job    job
-	check  func(*review)
-	answer func(http.ResponseWriter, *review, reply)
-	dialect
+	path    *regexp.Regexp
+	purpose purpose
+	check   func(*review)
+	answer  func(http.ResponseWriter, *review, reply)
+	protocol
 }
 
-// A job is what an endpoint does with a history. Only generating follows a script.
-type job int
+// A purpose is what an endpoint does with a history. Only generating endpoints follow a script.
+type purpose int
 
 const (
-	generating job = iota
+	generating purpose = iota
 	counting
 	compacting
 )
 
+var re = regexp.MustCompile
+
+// apis lists the endpoints. A request goes to the first whose path matches.
 var apis = []api{
-	{regexp.MustCompile(`/converse(-stream)?$`), generating, checkConverse, answerConverse, bedrockDialect},
-	{regexp.MustCompile(`/invoke(-with-response-stream)?$`), generating, checkAnthropic, answerAnthropic, bedrockDialect},
-	{regexp.MustCompile(`/model/.+/count-tokens$`), counting, checkBedrockCount, countAsBedrock, bedrockDialect},
-	{regexp.MustCompile(`/messages/count_tokens$|/count-tokens:rawPredict$`), counting, checkAnthropic, countAsAnthropic, anthropicDialect},
-	{regexp.MustCompile(`/messages$|:(streamR|r)awPredict$`), generating, checkAnthropic, answerAnthropic, anthropicDialect},
-	{regexp.MustCompile(`/(chat|agents)/completions$`), generating, checkChat, answerChat, chatDialect},
-	{regexp.MustCompile(`/responses$`), generating, checkResponses, answerResponses, responsesDialect},
-	{regexp.MustCompile(`/responses/compact$`), compacting, checkResponses, answerResponses, responsesDialect},
-	{regexp.MustCompile(`/responses/input_tokens$`), counting, checkResponses, countAsOpenAI, responsesDialect},
-	{regexp.MustCompile(`:(streamG|g)enerateContent$`), generating, checkGemini, answerGemini, googleDialect},
-	{regexp.MustCompile(`:countTokens$`), counting, checkGeminiCount, countAsGoogle, googleDialect},
-	{regexp.MustCompile(`/interactions(:createPerUserQuota)?$`), generating, checkInteractions, answerInteractions, interactionsDialect},
-	{regexp.MustCompile(`/api/chat$`), generating, checkOllama, answerOllama, ollamaDialect},
+	{re(`/converse(-stream)?$`), generating, checkConverse, answerConverse, bedrockProtocol},
+	{re(`/invoke(-with-response-stream)?$`), generating, checkAnthropic, answerAnthropic, bedrockProtocol},
+	{re(`/model/.+/count-tokens$`), counting, checkBedrockCount, countAsBedrock, bedrockProtocol},
+	{re(`/messages/count_tokens$`), counting, checkAnthropic, countAsAnthropic, anthropicProtocol},
+	{re(`/count-tokens:rawPredict$`), counting, checkAnthropic, countAsAnthropic, anthropicProtocol},
+	{re(`/messages$|:(streamR|r)awPredict$`), generating, checkAnthropic, answerAnthropic, anthropicProtocol},
+	{re(`/(chat|agents)/completions$`), generating, checkChat, answerChat, chatProtocol},
+	{re(`/responses$`), generating, checkResponses, answerResponses, responsesProtocol},
+	{re(`/responses/compact$`), compacting, checkResponses, answerResponses, responsesProtocol},
+	{re(`/responses/input_tokens$`), counting, checkResponses, countAsOpenAI, responsesProtocol},
+	{re(`:(streamG|g)enerateContent$`), generating, checkGemini, answerGemini, googleProtocol},
+	{re(`:countTokens$`), counting, checkGeminiCount, countAsGoogle, googleProtocol},
+	{re(`/interactions(:createPerUserQuota)?$`), generating, checkInteractions, answerInteractions, interactionsProtocol},
+	{re(`/api/chat$`), generating, checkOllama, answerOllama, ollamaProtocol},
 }
 
-// A dialect is how a family of endpoints streams and refuses.
-type dialect struct {
+// A protocol is how a family of endpoints streams and reports errors.
+type protocol struct {
 	streams        func(*review) bool
-	refuse         func(http.ResponseWriter, *Refusal)
+	errorBody      func(*Refusal) object
 	refuseInStream func(http.ResponseWriter, *review, *Refusal)
 	overLimit      func(*review, excess)
 }
 
 var (
-	anthropicDialect    = dialect{asksForStream, refuseAsAnthropic, refuseInAnthropicStream, overAnthropicLimit}
-	bedrockDialect      = dialect{bedrockStreams, refuseAsBedrock, refuseInBedrockStream, overBedrockLimit}
-	chatDialect         = dialect{asksForStream, refuseAsOpenAI, refuseInChatStream, overChatLimit}
-	responsesDialect    = dialect{asksForStream, refuseAsOpenAI, refuseInResponsesStream, overResponsesLimit}
-	googleDialect       = dialect{geminiStreams, refuseAsGoogle, refuseInGeminiStream, overGeminiLimit}
-	interactionsDialect = dialect{asksForStream, refuseAsInteractions, refuseInInteractionsStream, overGeminiLimit}
-	ollamaDialect       = dialect{ollamaStreams, refuseAsOllama, refuseInOllamaStream, overOllamaLimit}
+	anthropicProtocol    = protocol{asksForStream, anthropicError, refuseInAnthropicStream, overAnthropicLimit}
+	bedrockProtocol      = protocol{bedrockStreams, bedrockError, refuseInBedrockStream, overBedrockLimit}
+	chatProtocol         = protocol{asksForStream, openAIError, refuseInChatStream, overChatLimit}
+	responsesProtocol    = protocol{asksForStream, openAIError, refuseInResponsesStream, overResponsesLimit}
+	googleProtocol       = protocol{geminiStreams, googleError, refuseInGeminiStream, overGeminiLimit}
+	interactionsProtocol = protocol{asksForStream, interactionsError, refuseInInteractionsStream, overGeminiLimit}
+	ollamaProtocol       = protocol{ollamaStreams, ollamaError, refuseInOllamaStream, overOllamaLimit}
 )
 
 func asksForStream(r *review) bool { return r.body.is("stream") }

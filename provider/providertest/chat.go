@@ -22,7 +22,7 @@ func (r *review) atMoonshot() bool { return r.hostedBy("moonshot.ai", "moonshot.
 
 func (r *review) atOpenRouter() bool { return r.hostedBy("openrouter.ai") }
 
-// The default ports are all that tells these local servers apart.
+// Ollama and vLLM run on any host, so they are recognized by their default ports.
 func (r *review) atOllama() bool { return r.url.Port() == "11434" }
 
 func (r *review) atVLLM() bool { return r.url.Port() == "8000" }
@@ -50,40 +50,42 @@ func checkChat(r *review) {
 }
 
 func (r *review) chatPairing(messages []object) {
-	var owed, overdue, answered []string
-	settle := func() {
-		for _, id := range owed {
-			r.refuse("chat/unanswered-call", "An assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'. No response for: %s", id)
+	var unanswered, missed, answered []string
+	closeCalls := func() {
+		for _, id := range unanswered {
+			r.refuse("chat/unanswered-call",
+				"An assistant message with 'tool_calls' must be followed by tool messages responding "+
+					"to each 'tool_call_id'. No response for: %s", id)
 		}
-		overdue, owed, answered = append(overdue, owed...), nil, nil
+		missed, unanswered, answered = append(missed, unanswered...), nil, nil
 	}
 	const orphan = "messages[%d]: messages with role 'tool' must be a response to a preceding message with 'tool_calls'."
 	for i, m := range messages {
 		id := m.text("tool_call_id")
-		switch at := slices.Index(owed, id); {
+		switch at := slices.Index(unanswered, id); {
 		case m.text("role") != "tool":
-			settle()
+			closeCalls()
 			for _, call := range m.list("tool_calls") {
-				owed = append(owed, call.text("id"))
+				unanswered = append(unanswered, call.text("id"))
 			}
 		case at >= 0:
-			owed, answered = slices.Delete(owed, at, at+1), append(answered, id)
+			unanswered, answered = slices.Delete(unanswered, at, at+1), append(answered, id)
 		case slices.Contains(answered, id):
 			r.refuse("chat/duplicate-result", "Duplicate value for 'tool_call_id' of '%s' in messages[%d].", id, i)
-		case slices.Contains(overdue, id):
+		case slices.Contains(missed, id):
 			r.refuse("chat/misplaced-result", orphan, i)
 		default:
 			r.refuse("chat/orphan-result", orphan, i)
 		}
 	}
-	settle()
+	closeCalls()
 }
 
 func (r *review) chatCalls(messages []object) {
 	seen := map[string]bool{}
 	for _, m := range messages {
 		if r.atMistral() {
-			clear(seen) // Mistral minds a repeat only within a message
+			clear(seen) // Mistral refuses a repeated id only within one message
 		}
 		for _, call := range m.list("tool_calls") {
 			id := call.text("id")
@@ -93,7 +95,8 @@ func (r *review) chatCalls(messages []object) {
 			seen[id] = true
 			switch {
 			case r.atOpenAI() && len(id) > 40:
-				r.refuse("chat/call-id-length", "Invalid 'tool_calls.id': string too long. Expected a string with maximum length 40.")
+				r.refuse("chat/call-id-length",
+					"Invalid 'tool_calls.id': string too long. Expected a string with maximum length 40.")
 			case r.atMistral() && !mistralID.MatchString(id):
 				r.refuse("mistral/call-id", "Tool call id was %s but must be a-z, A-Z, 0-9, with a length of 9.", id)
 			case r.atOpenRouter() && r.modelIs("claude") && !plainName.MatchString(id):
@@ -112,7 +115,8 @@ func (r *review) chatFunction(function object) {
 	}
 	arguments, isString := function["arguments"].(string)
 	if r.atOpenAI() && !isString {
-		r.refuse("chat/arguments-type", "Invalid type for 'function.arguments': expected a string, but got an object instead.")
+		r.refuse("chat/arguments-type",
+			"Invalid type for 'function.arguments': expected a string, but got an object instead.")
 	}
 	if r.atOllama() && isString && !json.Valid([]byte(arguments)) {
 		r.refuse("chat/arguments-json", "invalid tool call arguments")
@@ -124,7 +128,8 @@ func (r *review) chatContent(i int, m object) {
 	if m.has("tool_calls") && m.empty("tool_calls") && (r.atOpenAI() || r.hostedBy("deepseek.com")) {
 		r.refuse("chat/empty-tool-calls", "Invalid 'messages[%d].tool_calls': empty array.", i)
 	}
-	if r.atOpenAI() && !m.has("content") && m.empty("tool_calls") && m.empty("function_call") && m.empty("audio") && m.empty("refusal") {
+	needsContent := m.empty("tool_calls") && m.empty("function_call") && m.empty("audio") && m.empty("refusal")
+	if r.atOpenAI() && !m.has("content") && needsContent {
 		r.refuse("chat/null-content", "Invalid value for 'messages[%d].content': expected a string, got null.", i)
 	}
 	if role == "assistant" && m.empty("content") && m.empty("tool_calls") && (r.atMistral() || r.atMoonshot()) {
@@ -159,10 +164,12 @@ func (r *review) chatReasoning(i int, m object) {
 	}
 	if !m.empty("tool_calls") && !m.has("reasoning_content") && r.body.child("thinking").kind() != "disabled" {
 		if r.hostedBy("deepseek.com") && !r.body.empty("tools") && r.model != "deepseek-chat" {
-			r.refuse("deepseek/reasoning-missing", "The `reasoning_content` in the thinking mode must be passed back to the API.")
+			r.refuse("deepseek/reasoning-missing",
+				"The `reasoning_content` in the thinking mode must be passed back to the API.")
 		}
 		if r.atMoonshot() {
-			r.refuse("kimi/reasoning-missing", "thinking is enabled but reasoning_content is missing in assistant tool call message at index %d", i)
+			r.refuse("kimi/reasoning-missing",
+				"thinking is enabled but reasoning_content is missing in assistant tool call message at index %d", i)
 		}
 	}
 	for _, detail := range m.list("reasoning_details") {
@@ -195,7 +202,8 @@ func (r *review) chatGeminiSignatures(m object, inCurrentTurn bool) {
 func (r *review) chatRoleOrder(messages []object) {
 	if final := messages[len(messages)-1]; final.text("role") == "assistant" {
 		if r.atMistral() && !final.is("prefix") {
-			r.refuse("mistral/last-role", "Expected last role User or Tool (or Assistant with prefix True) for serving but got assistant")
+			r.refuse("mistral/last-role",
+				"Expected last role User or Tool (or Assistant with prefix True) for serving but got assistant")
 		}
 		if r.atOpenRouter() && r.claudeVersion() >= 46 {
 			r.refuse("openrouter/claude-prefill", "This model does not support assistant message prefill.")

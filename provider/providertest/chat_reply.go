@@ -5,8 +5,8 @@ import (
 	"net/http"
 )
 
-// chatMessage returns the reply without its calls, but with the reasoning that the
-// provider demands back with them.
+// chatMessage returns the message of a reply, without its calls. If there are calls, it includes the
+// reasoning that the provider expects to be sent back with them.
 func chatMessage(r *review, out reply) object {
 	message := object{"role": "assistant", "content": out.text}
 	if len(out.calls) == 0 {
@@ -19,7 +19,8 @@ func chatMessage(r *review, out reply) object {
 	case r.atMoonshot() || r.hostedBy("deepseek.com"):
 		message["reasoning_content"] = reasoning
 	case r.atOpenRouter() && r.modelIs("gemini"):
-		message["reasoning_details"] = []object{{"type": "reasoning.encrypted", "format": "google-gemini-v1", "data": out.signature()}}
+		detail := object{"type": "reasoning.encrypted", "format": "google-gemini-v1", "data": out.signature()}
+		message["reasoning_details"] = []object{detail}
 	}
 	return message
 }

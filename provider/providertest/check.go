@@ -26,9 +26,9 @@ func (r *Refusal) Error() string { return r.Constraint + ": " + r.Message }
 // Check returns nil if the provider behind rawURL would accept body, and otherwise
 // a [*Refusal] for each fault, joined as by [errors.Join]. It opens no connection.
 //
-// The path of the URL picks the API. The host and the model pick what a particular
-// provider demands on top of it; a loopback host is as strict as the API's maker.
-// What providers refuse only at times is accepted, except for Mistral's call ids.
+// The path of the URL picks the API. The host and the model add the demands of a
+// particular provider, and a loopback host is as strict as the company that made the API.
+// Faults that providers refuse only sometimes are accepted, except for Mistral's call ids.
 func Check(rawURL string, body []byte) error {
 	u, err := url.Parse(rawURL)
 	if err != nil {
@@ -44,11 +44,11 @@ type review struct {
 	path     string
 	model    string
 	body     object
-	stale    []string
+	stale    []string // see [Server.MarkStale]
 	refusals []*Refusal
 
-	inStream   bool // the first refusal goes inside the stream, if there is one
-	estimating bool // the server has a script or limits
+	inStream   bool // if the request streams, send the refusal inside the stream
+	estimating bool // token counts are estimates, because the server has a script or limits
 }
 
 var modelInPath = regexp.MustCompile(`/models?/(.+)[:/][A-Za-z-]+$`)
@@ -57,7 +57,7 @@ func examine(u *url.URL, body []byte, stale []string) *review {
 	r := &review{url: u, path: strings.TrimRight(u.Path, "/"), stale: stale}
 	found := slices.IndexFunc(apis, func(a api) bool { return a.path.MatchString(r.path) })
 	if found < 0 {
-		r.api.dialect = chatDialect
+		r.api.protocol = chatProtocol
 		r.refuseWith(http.StatusNotFound, "any/unknown-path", "providertest has no API at %s", u.Path)
 		return r
 	}
@@ -94,7 +94,7 @@ func (r *review) err() error {
 	return errors.Join(errs...)
 }
 
-// hostedBy reports whether the host is one of the domains, or below one.
+// hostedBy reports whether the host is one of the domains, or a subdomain of one.
 func (r *review) hostedBy(domains ...string) bool {
 	host := "." + strings.ToLower(r.url.Hostname())
 	return slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix(host, "."+domain) })

@@ -11,7 +11,7 @@ import (
 	"github.com/turnwash/turnwash/provider/providertest"
 )
 
-// tolerated are the constraints that providers enforce only at times.
+// tolerated lists the constraints that Check does not enforce, because providers do so only sometimes.
 var tolerated = []string{
 	"gemini/empty-part", "gemini/response-order", "gemini/text-after-response",
 	"mistral/user-after-tool", "responses/missing-reasoning", "vertex/call-id",
@@ -65,8 +65,9 @@ func TestCheckSampleCases(t *testing.T) {
 
 func TestCheckDependsOnHostAndModel(t *testing.T) {
 	const (
-		prefill  = `{"messages":[{"role":"user","content":"a"},{"role":"assistant","content":"b"}]}`
-		dotted   = `{"messages":[{"role":"assistant","tool_calls":[{"id":"c1","function":{"name":"a.b","arguments":"{}"}}]},{"role":"tool","tool_call_id":"c1","content":"x"}]}`
+		prefill = `{"messages":[{"role":"user","content":"a"},{"role":"assistant","content":"b"}]}`
+		dotted  = `{"messages":[{"role":"assistant","tool_calls":[{"id":"c1","function":{"name":"a.b","arguments":"{}"}}]},` +
+			`{"role":"tool","tool_call_id":"c1","content":"x"}]}`
 		unsigned = `{"contents":[{"parts":{"text":"a"}},{"role":"model","parts":[{"function_call":{"name":"f"}}]},{"parts":[{"function_response":{"name":"f"}}]}]}`
 	)
 	for _, test := range []struct{ url, body, breaks string }{

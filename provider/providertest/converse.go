@@ -42,7 +42,8 @@ func (r *review) converseMessage(i int, m turn) {
 	}
 }
 
-// toolUseIDs returns the ids of the calls or the results that are the client's to pair.
+// toolUseIDs returns the ids of the "toolUse" or "toolResult" blocks of t, as key says. It leaves out
+// the tools that the server runs itself.
 func toolUseIDs(t turn, key string) []string {
 	var ids []string
 	for _, tool := range children(t.blocks, key) {
@@ -61,10 +62,12 @@ func (r *review) conversePairing(turns []turn) {
 			answered = append(answered, hosted.text("toolUseId"))
 		}
 		for _, id := range missingFrom(answered, calls) {
-			r.refuse("bedrock/unanswered-call", "Expected toolResult blocks at messages.%d.content for the following Ids: %s", i+1, id)
+			r.refuse("bedrock/unanswered-call",
+				"Expected toolResult blocks at messages.%d.content for the following Ids: %s", i+1, id)
 		}
 		if len(missingFrom(toolUseIDs(turnAt(turns, i-1), "toolUse"), results)) > 0 {
-			r.refuse("bedrock/orphan-result", "The number of toolResult blocks at messages.%d.content exceeds the number of toolUse blocks of previous turn.", i)
+			r.refuse("bedrock/orphan-result",
+				"The number of toolResult blocks at messages.%d.content exceeds the number of toolUse blocks of previous turn.", i)
 		}
 		for _, id := range repeated(calls) {
 			r.refuse("bedrock/duplicate-call-id", "The toolUse blocks at messages.%d.content contain duplicate Ids: %s", i, id)
@@ -74,14 +77,16 @@ func (r *review) conversePairing(turns []turn) {
 		}
 		hasText := slices.ContainsFunc(t.blocks, func(b object) bool { return b.has("text") })
 		if len(results) > 0 && hasText && r.modelIs("llama", "mistral", "writer") {
-			r.refuse("bedrock/result-mixed-with-text", "Conversation blocks and tool result blocks cannot be provided in the same turn.")
+			r.refuse("bedrock/result-mixed-with-text",
+				"Conversation blocks and tool result blocks cannot be provided in the same turn.")
 		}
 	}
 }
 
 func (r *review) converseTools(calls, results []object) {
 	if len(calls)+len(results) > 0 && r.body.child("toolConfig").empty("tools") {
-		r.refuse("bedrock/tool-config-missing", "The toolConfig field must be defined when using toolUse and toolResult content blocks.")
+		r.refuse("bedrock/tool-config-missing",
+			"The toolConfig field must be defined when using toolUse and toolResult content blocks.")
 	}
 	idPattern := converseID
 	if r.modelIs("claude") {
@@ -102,8 +107,10 @@ func (r *review) converseTools(calls, results []object) {
 		if result.text("status") == "error" && result.empty("content") {
 			r.refuse("bedrock/empty-error-result", "The content field at toolResult cannot be empty when status value is error.")
 		}
-		if slices.ContainsFunc(result.list("content"), func(b object) bool { return b.has("json") && b.child("json") == nil }) {
-			r.refuse("bedrock/json-result-not-object", "The format of the value at toolResult.content.json is invalid. Provide a json object for the field.")
+		notObject := func(b object) bool { return b.has("json") && b.child("json") == nil }
+		if slices.ContainsFunc(result.list("content"), notObject) {
+			r.refuse("bedrock/json-result-not-object",
+				"The format of the value at toolResult.content.json is invalid. Provide a json object for the field.")
 		}
 	}
 }
@@ -131,7 +138,8 @@ func (r *review) converseMedia(blocks []object) {
 		data := image.child("source").text("bytes")
 		format, side := imageHeader(data)
 		if format == "" || format != image.text("format") {
-			r.refuse("bedrock/image-format", "Value at 'image.format' failed to satisfy constraint: it must be the format of the bytes")
+			r.refuse("bedrock/image-format",
+				"Value at 'image.format' failed to satisfy constraint: it must be the format of the bytes")
 		}
 		if len(data) > 5<<20 || side > 8000 {
 			r.refuse("bedrock/image-size", "image exceeds 5 MB maximum or 8000 pixels")
@@ -142,7 +150,9 @@ func (r *review) converseMedia(blocks []object) {
 		names = append(names, document.text("name"))
 	}
 	if slices.ContainsFunc(names, badDocumentName.MatchString) {
-		r.refuse("bedrock/document-name-pattern", "The document file name can only contain alphanumeric characters, single whitespace characters, hyphens, parentheses, and square brackets.")
+		r.refuse("bedrock/document-name-pattern",
+			"The document file name can only contain alphanumeric characters, single whitespace "+
+				"characters, hyphens, parentheses, and square brackets.")
 	}
 	if len(repeated(names)) > 0 {
 		r.refuse("bedrock/duplicate-document-name", "Messages can't contain duplicate document names.")

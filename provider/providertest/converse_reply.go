@@ -11,10 +11,11 @@ func answerConverse(w http.ResponseWriter, r *review, out reply) {
 			content = append(content, object{"text": out.text})
 		}
 		for _, c := range out.calls {
-			content = append(content, object{"toolUse": object{"toolUseId": c.id("tooluse_"), "name": c.name, "input": c.input()}})
+			toolUse := object{"toolUseId": c.id("tooluse_"), "name": c.name, "input": c.input()}
+			content = append(content, object{"toolUse": toolUse})
 		}
-		message := object{"role": "assistant", "content": content}
-		writeJSON(w, http.StatusOK, object{"output": object{"message": message}, "stopReason": stopReason, "usage": usage, "metrics": metrics})
+		output := object{"message": object{"role": "assistant", "content": content}}
+		writeJSON(w, http.StatusOK, object{"output": output, "stopReason": stopReason, "usage": usage, "metrics": metrics})
 		return
 	}
 	writeAWSEvent(w, "messageStart", object{"role": "assistant"})
@@ -28,7 +29,8 @@ func answerConverse(w http.ResponseWriter, r *review, out reply) {
 		start := object{"toolUse": object{"toolUseId": c.id("tooluse_"), "name": c.name}}
 		writeAWSEvent(w, "contentBlockStart", object{"contentBlockIndex": index, "start": start})
 		for _, fragment := range c.fragments() {
-			writeAWSEvent(w, "contentBlockDelta", object{"contentBlockIndex": index, "delta": object{"toolUse": object{"input": fragment}}})
+			delta := object{"toolUse": object{"input": fragment}}
+			writeAWSEvent(w, "contentBlockDelta", object{"contentBlockIndex": index, "delta": delta})
 		}
 		writeAWSEvent(w, "contentBlockStop", object{"contentBlockIndex": index})
 		index++

@@ -6,10 +6,11 @@ import (
 	"strings"
 )
 
-// The checks here replace the body with the request inside it, which is then measured.
+// A request to count tokens wraps an ordinary request. The checks here replace r.body with
+// the wrapped request, so that it is the one that is measured.
 
 func checkGeminiCount(r *review) {
-	inner := respell(r.body).child("generateContentRequest")
+	inner := addCamelCase(r.body).child("generateContentRequest")
 	if inner != nil {
 		r.body = inner
 	}
@@ -35,8 +36,8 @@ func checkBedrockCount(r *review) {
 	}
 }
 
-// countAsAnthropic gives a server with no script and no limits the fixed answers
-// that callers' tests rely on.
+// countAsAnthropic answers with an estimate if the server has a script or limits. Otherwise it gives a
+// fixed answer, which users' tests rely on.
 func countAsAnthropic(w http.ResponseWriter, r *review, out reply) {
 	switch {
 	case r.estimating:

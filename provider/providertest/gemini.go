@@ -7,7 +7,7 @@ import (
 
 const missingThoughtSignature = "Function call is missing a thought_signature in functionCall parts."
 
-// protoNames maps the second spelling that ProtoJSON allows to the usual one.
+// protoNames maps the snake_case names that Google also accepts to the usual camelCase names.
 var protoNames = map[string]string{
 	"function_call":     "functionCall",
 	"function_response": "functionResponse",
@@ -19,8 +19,8 @@ var protoNames = map[string]string{
 	"generate_content_request": "generateContentRequest",
 }
 
-// respell adds the usual spelling of the members of o that have the other one.
-func respell(o object) object {
+// addCamelCase copies each snake_case member of o to its camelCase name, and returns o.
+func addCamelCase(o object) object {
 	for snake, camel := range protoNames {
 		if o.has(snake) {
 			o[camel] = o[snake]
@@ -60,7 +60,7 @@ func checkGemini(r *review) {
 			r.refuse("gemini/role", "Please use a valid role: user, model.")
 		}
 		for _, part := range t.blocks {
-			r.geminiPart(respell(part))
+			r.geminiPart(addCamelCase(part))
 		}
 		switch last := len(turns) - 1; {
 		case len(t.blocks) == 0:
@@ -71,7 +71,7 @@ func checkGemini(r *review) {
 			turns = append(turns, t)
 		}
 	}
-	r.geminiPairing(turns, !respell(request).empty("cachedContent"))
+	r.geminiPairing(turns, !addCamelCase(request).empty("cachedContent"))
 	r.geminiCurrentTurn(turns)
 }
 
@@ -80,15 +80,18 @@ func (t turn) calls() []object { return children(t.blocks, "functionCall") }
 func (t turn) responses() []object { return children(t.blocks, "functionResponse") }
 
 func (r *review) geminiPairing(turns []turn, cachedPrefix bool) {
-	const miscounted = "Please ensure that the number of function response parts is equal to the number of function call parts of the function call turn."
+	const miscounted = "Please ensure that the number of function response parts is equal to " +
+		"the number of function call parts of the function call turn."
 	for i, t := range turns {
 		opens := i == 0 && !cachedPrefix
 		if len(t.responses()) > 0 && (opens || i > 0 && len(turns[i-1].calls()) == 0) {
-			r.refuse("gemini/orphan-response", "Please ensure that function response turn comes immediately after a function call turn.")
+			r.refuse("gemini/orphan-response",
+				"Please ensure that function response turn comes immediately after a function call turn.")
 		}
 		calls, answers := len(t.calls()), len(turnAt(turns, i+1).responses())
 		if calls > 0 && opens {
-			r.refuse("gemini/call-position", "Please ensure that function call turn comes immediately after a user turn or after a function response turn.")
+			r.refuse("gemini/call-position",
+				"Please ensure that function call turn comes immediately after a user turn or after a function response turn.")
 		}
 		switch {
 		case calls == 0 || calls == answers:
@@ -100,7 +103,7 @@ func (r *review) geminiPairing(turns []turn, cachedPrefix bool) {
 	}
 }
 
-// geminiCurrentTurn judges what follows the last user turn with ordinary content.
+// geminiCurrentTurn checks the turns that follow the last prompt of the user.
 func (r *review) geminiCurrentTurn(turns []turn) {
 	if r.geminiVersion() >= 36 && turnAt(turns, len(turns)-1).role == "model" {
 		r.refuse("gemini/trailing-model", "Requests ending with a model turn are not supported.")
@@ -134,7 +137,7 @@ func (r *review) geminiPart(part object) {
 	}
 	r.geminiFunction(part.child("functionCall"), "args")
 	r.geminiFunction(part.child("functionResponse"), "response")
-	switch data := respell(part.child("inlineData")); data.text("mimeType") {
+	switch data := addCamelCase(part.child("inlineData")); data.text("mimeType") {
 	case "png", "jpeg", "image/jpg", "image/bmp", "image/tiff":
 		r.refuse("image/media-type", "Unsupported MIME type: %s", data.text("mimeType"))
 	case "image/png", "image/jpeg", "image/webp":
@@ -152,7 +155,8 @@ func (r *review) geminiFunction(function object, payload string) {
 		r.refuse("gemini/name-empty", "function.name: Name cannot be empty.")
 	}
 	if function.has(payload) && function.child(payload) == nil {
-		r.refuse("gemini/struct-value", "Invalid JSON payload received at '%s': Proto field is not repeating, cannot start list.", payload)
+		r.refuse("gemini/struct-value",
+			"Invalid JSON payload received at '%s': Proto field is not repeating, cannot start list.", payload)
 	}
 	if r.modelIs("claude") && function.empty("id") {
 		r.refuse("antigravity/call-id", "tool_use.id: Field required")

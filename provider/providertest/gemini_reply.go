@@ -12,7 +12,7 @@ func geminiParts(r *review, out reply) []object {
 	}
 	for i, c := range out.calls {
 		function := object{"name": c.name, "args": c.input()}
-		if !strings.Contains(r.path, "/publishers/") { // Vertex at times refuses ids
+		if !strings.Contains(r.path, "/publishers/") { // Vertex sometimes refuses call ids
 			function["id"] = c.id("call_")
 		}
 		part := object{"functionCall": function}

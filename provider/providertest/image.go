@@ -55,7 +55,7 @@ func webpSide(raw []byte) int {
 	return max(at(26)&bits14, at(26)>>16&bits14)
 }
 
-// checkImageURL judges an image as OpenAI's APIs take it. A link is not followed.
+// checkImageURL checks a data URL as OpenAI's APIs do. Other URLs are accepted without being fetched.
 func (r *review) checkImageURL(link string) {
 	if !strings.HasPrefix(link, "data:image") {
 		return

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// The API words most faults of a history alike, so only the constraint tells them apart.
+// The API gives this one message for most faults in a history, so only [Refusal.Constraint] tells them
+// apart.
 const invalidArgument = "Request contains an invalid argument."
 
 func checkInteractions(r *review) {
@@ -43,7 +44,7 @@ func (r *review) interactionsImage(content object) {
 }
 
 func (r *review) interactionsPairing(steps []object, stateful bool) {
-	var owed, parallel []string
+	var unanswered, parallel []string
 	for _, step := range steps {
 		switch step.kind() {
 		case "function_call":
@@ -51,10 +52,10 @@ func (r *review) interactionsPairing(steps []object, stateful bool) {
 			if id != "" && slices.Contains(parallel, id) {
 				r.refuse("interactions/duplicate-call-id", invalidArgument)
 			}
-			owed, parallel = append(owed, id), append(parallel, id)
+			unanswered, parallel = append(unanswered, id), append(parallel, id)
 		case "function_result":
-			if i := slices.Index(owed, step.text("call_id")); i >= 0 {
-				owed = slices.Delete(owed, i, i+1)
+			if i := slices.Index(unanswered, step.text("call_id")); i >= 0 {
+				unanswered = slices.Delete(unanswered, i, i+1)
 			} else if !stateful {
 				r.refuse("interactions/orphan-result", invalidArgument)
 			}
@@ -63,12 +64,12 @@ func (r *review) interactionsPairing(steps []object, stateful bool) {
 			parallel = nil
 		}
 	}
-	if len(owed) > 0 && r.body.empty("continuation_token") {
+	if len(unanswered) > 0 && r.body.empty("continuation_token") {
 		r.refuse("interactions/unanswered-call", invalidArgument)
 	}
 }
 
-// interactionsCurrentTurn wants a signature in each reply with calls since the user last spoke.
+// interactionsCurrentTurn requires a signature in each reply with calls since the user last spoke.
 func (r *review) interactionsCurrentTurn(steps []object) {
 	var calls, signed bool
 	for i := len(steps) - 1; i >= -1; i-- {
@@ -96,15 +97,11 @@ func interactionsError(refusal *Refusal) object {
 	if refusal.Status == http.StatusBadRequest {
 		code = "invalid_request"
 	}
-	return object{"code": code, "message": refusal.Message}
-}
-
-func refuseAsInteractions(w http.ResponseWriter, refusal *Refusal) {
-	writeJSON(w, refusal.Status, object{"error": interactionsError(refusal)})
+	return object{"error": object{"code": code, "message": refusal.Message}}
 }
 
 func refuseInInteractionsStream(w http.ResponseWriter, r *review, refusal *Refusal) {
 	writeSSE(w,
-		object{"event_type": "interaction.created", "interaction": interaction(r, "interaction_1", "in_progress")},
-		object{"event_type": "error", "error": interactionsError(refusal)})
+		interactionCreated(r, "interaction_1"),
+		object{"event_type": "error", "error": interactionsError(refusal)["error"]})
 }

@@ -9,28 +9,28 @@ func interaction(r *review, id, status string) object {
 	return object{"id": id, "object": "interaction", "model": r.model, "status": status}
 }
 
-// A streamedStep is a step of a reply: whole, and as its start and deltas.
-type streamedStep struct {
-	whole, start object
-	deltas       []object
+func interactionCreated(r *review, id string) object {
+	return object{"event_type": "interaction.created", "interaction": interaction(r, id, "in_progress")}
 }
 
-func interactionSteps(out reply) (steps []streamedStep) {
+func interactionSteps(out reply) (steps []replyPart) {
 	if len(out.calls) > 0 {
-		steps = append(steps, streamedStep{
+		steps = append(steps, replyPart{
 			object{"type": "thought", "signature": out.signature()}, object{"type": "thought"},
 			[]object{{"type": "thought_signature", "signature": out.signature()}},
 		})
 	}
 	if out.text != "" {
 		content := []object{{"type": "text", "text": out.text}}
-		steps = append(steps, streamedStep{object{"type": "model_output", "content": content}, object{"type": "model_output"}, content})
+		steps = append(steps, replyPart{
+			object{"type": "model_output", "content": content}, object{"type": "model_output"}, content,
+		})
 	}
 	for _, c := range out.calls {
 		with := func(arguments any) object {
 			return object{"type": "function_call", "id": c.id("call_"), "name": c.name, "arguments": arguments}
 		}
-		step := streamedStep{whole: with(c.input()), start: with(object{})}
+		step := replyPart{whole: with(c.input()), start: with(object{})}
 		for _, fragment := range c.fragments() {
 			step.deltas = append(step.deltas, object{"type": "arguments_delta", "arguments": fragment})
 		}
@@ -42,9 +42,10 @@ func interactionSteps(out reply) (steps []streamedStep) {
 func answerInteractions(w http.ResponseWriter, r *review, out reply) {
 	id := out.id("interaction_")
 	finished := interaction(r, id, out.stopReason("completed", "requires_action"))
-	steps, events := []object{}, []object{{"event_type": "interaction.created", "interaction": interaction(r, id, "in_progress")}}
+	steps, events := []object{}, []object{interactionCreated(r, id)}
 	for i, step := range interactionSteps(out) {
-		steps, events = append(steps, step.whole), append(events, object{"event_type": "step.start", "index": i, "step": step.start})
+		steps = append(steps, step.whole)
+		events = append(events, object{"event_type": "step.start", "index": i, "step": step.start})
 		for _, delta := range step.deltas {
 			events = append(events, object{"event_type": "step.delta", "index": i, "delta": delta})
 		}

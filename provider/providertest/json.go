@@ -66,7 +66,8 @@ func blank(s string) bool { return strings.TrimSpace(s) == "" }
 // escapes matches a surrogate pair, a lone surrogate (captured) or any other escape.
 var escapes = regexp.MustCompile(`\\u[dD][89abAB]..\\u[dD][c-fC-F]..|(\\u[dD][89a-fA-F]..)|\\.`)
 
-// hasLoneSurrogate looks at the raw text, because decoding hides the fault.
+// hasLoneSurrogate reports whether body has half of a UTF-16 surrogate pair. It reads the
+// raw JSON, because decoding replaces such halves.
 func hasLoneSurrogate(body []byte) bool {
 	for _, match := range escapes.FindAllSubmatchIndex(body, -1) {
 		if match[2] >= 0 {

@@ -11,10 +11,9 @@ type Limits struct {
 	Bytes int
 	// Images is the most images, including links and those in tool results.
 	Images int
-	// Tokens is the context window. The estimate is one token for four bytes of the
-	// history, system prompt and tools, plus 1,000 for each image. Base64 media and
-	// signatures are not text. Endpoints that count tokens give the same estimate,
-	// and are not held to this limit.
+	// Tokens is the context window. The estimate is one token for every four bytes of the history,
+	// system prompt and tools, plus 1,000 for each image. Base64 data and signatures do not count as
+	// text. Endpoints that count tokens return the same estimate, and are exempt from this limit.
 	Tokens int
 }
 
@@ -43,7 +42,7 @@ func (r *review) enforce(limits Limits, bodyBytes int) {
 	if r.api.path == nil || limits == (Limits{}) {
 		return
 	}
-	// Providers weigh a body before they read it, so that refusal comes first.
+	// Providers check the size of a body before they parse it, so that refusal comes first.
 	faults := r.refusals
 	r.refusals = nil
 	r.refuseExcess(excess{bytesLimit, bodyBytes, limits.Bytes})
@@ -51,7 +50,7 @@ func (r *review) enforce(limits Limits, bodyBytes int) {
 
 	size := r.measure()
 	r.refuseExcess(excess{imagesLimit, size.images, limits.Images})
-	if r.api.job != counting {
+	if r.api.purpose != counting {
 		r.refuseExcess(excess{tokensLimit, size.tokens(), limits.Tokens})
 	}
 }
@@ -80,7 +79,7 @@ func overBedrockLimit(r *review, e excess) {
 		r.refuse(e.constraint, "too many images and documents: %d + 0 > %d", e.got, e.allowed)
 		return
 	}
-	r.refuse(e.constraint, "Input is too long for requested model.") // for bytes as for tokens
+	r.refuse(e.constraint, "Input is too long for requested model.") // the same for bytes and for tokens
 }
 
 func overChatLimit(r *review, e excess) {
@@ -90,19 +89,23 @@ func overChatLimit(r *review, e excess) {
 	case e.constraint != tokensLimit:
 		overAnyLimit(r, e)
 	case r.atOpenRouter():
-		r.refuse(e.constraint, "This endpoint's maximum context length is %d tokens. However, you requested about %d tokens.", e.allowed, e.got)
+		r.refuse(e.constraint,
+			"This endpoint's maximum context length is %d tokens. However, you requested about %d tokens.", e.allowed, e.got)
 	case r.atMistral():
-		r.refuse(e.constraint, "Prompt contains %d tokens, too large for model with %d maximum context length", e.got, e.allowed)
+		r.refuse(e.constraint,
+			"Prompt contains %d tokens, too large for model with %d maximum context length", e.got, e.allowed)
 	case r.atMoonshot():
 		r.refuse(e.constraint, "Your request exceeded model token limit: %d (requested: %d)", e.allowed, e.got)
 	case r.hostedBy("x.ai"):
-		r.refuse(e.constraint, "This model's maximum prompt length is %d but the request contains %d tokens.", e.allowed, e.got)
+		r.refuse(e.constraint,
+			"This model's maximum prompt length is %d but the request contains %d tokens.", e.allowed, e.got)
 	case r.hostedBy("groq.com"):
 		r.refuse(e.constraint, "Please reduce the length of the messages or completion.")
 	case r.atOllama():
 		overOllamaLimit(r, e)
 	default:
-		r.refuse(e.constraint, "This model's maximum context length is %d tokens. However, your messages resulted in %d tokens.", e.allowed, e.got)
+		r.refuse(e.constraint,
+			"This model's maximum context length is %d tokens. However, your messages resulted in %d tokens.", e.allowed, e.got)
 	}
 }
 
@@ -120,7 +123,8 @@ func overGeminiLimit(r *review, e excess) {
 	case bytesLimit:
 		r.refuse(e.constraint, "Request payload size exceeds the limit: %d bytes.", e.allowed)
 	case tokensLimit:
-		r.refuse(e.constraint, "The input token count (%d) exceeds the maximum number of tokens allowed (%d).", e.got, e.allowed)
+		r.refuse(e.constraint,
+			"The input token count (%d) exceeds the maximum number of tokens allowed (%d).", e.got, e.allowed)
 	default:
 		overAnyLimit(r, e)
 	}
@@ -134,8 +138,8 @@ func overOllamaLimit(r *review, e excess) {
 	r.refuse(e.constraint, "prompt too long; exceeded max context length by %d tokens", e.got-e.allowed)
 }
 
-// overAnyLimit stands in where a provider's wording is not known: HTTP's own for
-// bytes, and Azure OpenAI's for images.
+// overAnyLimit is used where a provider's own message is not known. It gives HTTP's message for too
+// many bytes, and Azure OpenAI's for too many images.
 func overAnyLimit(r *review, e excess) {
 	if e.constraint == bytesLimit {
 		r.refuseWith(http.StatusRequestEntityTooLarge, e.constraint, "Request Entity Too Large")

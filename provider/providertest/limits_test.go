@@ -12,7 +12,7 @@ import (
 	"github.com/turnwash/turnwash/provider/providertest"
 )
 
-// Each of these has 8 bytes of text and two images: 2,002 tokens.
+// Each of these request bodies has 8 bytes of text and two images: 2,002 tokens.
 const (
 	gif = "R0lGODlhAQABAAAAACw="
 
@@ -24,10 +24,11 @@ const (
 	chatBody      = `{"messages":[{"role":"user","content":[{"type":"text","text":"12345678"},` + chatImage + `,` + chatImage + `]}]}`
 	inputImage    = `{"type":"input_image","image_url":"data:image/gif;base64,` + gif + `"}`
 	responsesBody = `{"stream":true,"instructions":"12345678","input":[{"role":"user","content":[` + inputImage + `,` + inputImage + `]}]}`
-	geminiBody    = `{"contents":[{"parts":[{"text":"12345678"},{"inline_data":{"mime_type":"image/gif","data":"` + gif + `"}},{"file_data":{"mime_type":"image/gif"}}]}]}`
-	stepImage     = `{"type":"image","mime_type":"image/gif","data":"` + gif + `"}`
-	stepsBody     = `{"system_instruction":"12345678","input":[{"type":"user_input","content":[` + stepImage + `,` + stepImage + `]}]}`
-	ollamaBody    = `{"model":"m","messages":[{"role":"user","content":"12345678","images":["` + gif + `","` + gif + `"]}]}`
+	geminiBody    = `{"contents":[{"parts":[{"text":"12345678"},{"inline_data":{"mime_type":"image/gif","data":"` + gif + `"}},` +
+		`{"file_data":{"mime_type":"image/gif"}}]}]}`
+	stepImage  = `{"type":"image","mime_type":"image/gif","data":"` + gif + `"}`
+	stepsBody  = `{"system_instruction":"12345678","input":[{"type":"user_input","content":[` + stepImage + `,` + stepImage + `]}]}`
+	ollamaBody = `{"model":"m","messages":[{"role":"user","content":"12345678","images":["` + gif + `","` + gif + `"]}]}`
 )
 
 func TestLimits(t *testing.T) {
@@ -82,7 +83,7 @@ func TestCounts(t *testing.T) {
 		{"/v1/models/m:countTokens", `{"generateContentRequest":` + geminiBody + `}`, `{"totalTokens":2002}`},
 		{"/model/m/count-tokens", `{"input":{"converse":` + converseBody + `}}`, `{"inputTokens":2002}`},
 		{"/model/m/count-tokens", invoked, `{"inputTokens":2002}`},
-		// The arguments are 16 bytes of text despite their names; the signature and the PDF are none.
+		// The arguments count as 16 bytes of text whatever their members are called. The signature and the PDF do not count.
 		{"/v1/models/m:countTokens", `{"contents":[
 			{"parts":[{"inlineData":{"data":"JVBERi0xLjcK"}}]},
 			{"role":"model","parts":[{"function_call":{"name":"ls","args":{"type":"image"}},"thoughtSignature":"c2lnbmVk"}]},

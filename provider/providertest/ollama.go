@@ -2,7 +2,8 @@ package providertest
 
 import "encoding/base64"
 
-// checkOllama judges only types, as Ollama's decoder does. Calls need no results.
+// checkOllama checks only the JSON types of members, as Ollama's decoder does. Ollama accepts calls
+// without results.
 func checkOllama(r *review) {
 	if r.model == "" {
 		r.refuse("ollama/no-model", "model is required")
@@ -27,7 +28,8 @@ func (r *review) ollamaCall(call object) {
 	r.ollamaType(ollamaFieldType, call["id"], "string", field+"id", "string")
 	r.ollamaType(ollamaFieldType, call["function"], "object", field+"function", "api.ToolCallFunction")
 	r.ollamaType(ollamaFieldType, function["name"], "string", field+"function.name", "string")
-	r.ollamaType("ollama/arguments-type", function["arguments"], "object", field+"function.arguments", "api.ToolCallFunctionArguments")
+	r.ollamaType("ollama/arguments-type", function["arguments"], "object",
+		field+"function.arguments", "api.ToolCallFunctionArguments")
 }
 
 func (r *review) ollamaImages(m object) {
@@ -42,7 +44,7 @@ func (r *review) ollamaImages(m object) {
 	}
 }
 
-// ollamaObjects returns a member that has to be a list of objects.
+// ollamaObjects returns the member key of o, and refuses the request unless it is a list of objects.
 func (r *review) ollamaObjects(o object, key, field, goType string) []object {
 	r.ollamaType(ollamaFieldType, o[key], "array", field, "[]"+goType)
 	elements, _ := o[key].([]any)

@@ -14,7 +14,8 @@ func answerOllama(w http.ResponseWriter, r *review, out reply) {
 	}
 	var calls []object
 	for i, c := range out.calls {
-		calls = append(calls, object{"id": c.id("call_"), "function": object{"index": i, "name": c.name, "arguments": c.input()}})
+		function := object{"index": i, "name": c.name, "arguments": c.input()}
+		calls = append(calls, object{"id": c.id("call_"), "function": function})
 	}
 	if !ollamaStreams(r) {
 		message := object{"content": out.text}

@@ -6,33 +6,27 @@ import (
 	"strings"
 )
 
-// errorNames are what each API calls a status.
+// errorNames holds the name that each API gives to one HTTP status.
 type errorNames struct{ anthropic, openAI, google, bedrock string }
 
-var (
-	invalidRequest = errorNames{"invalid_request_error", "invalid_request_error", "INVALID_ARGUMENT", "ValidationException"}
-	serverError    = errorNames{"api_error", "server_error", "INTERNAL", "InternalServerException"}
-	overloaded     = errorNames{"overloaded_error", "server_error", "UNAVAILABLE", "ServiceUnavailableException"}
-)
-
 func namesOf(status int) errorNames {
-	const statusOverloaded = 529
+	const statusOverloaded, invalid = 529, "invalid_request_error"
 	switch status {
 	case http.StatusUnauthorized:
-		return errorNames{"authentication_error", "invalid_request_error", "UNAUTHENTICATED", "UnrecognizedClientException"}
+		return errorNames{"authentication_error", invalid, "UNAUTHENTICATED", "UnrecognizedClientException"}
 	case http.StatusForbidden:
-		return errorNames{"permission_error", "invalid_request_error", "PERMISSION_DENIED", "AccessDeniedException"}
+		return errorNames{"permission_error", invalid, "PERMISSION_DENIED", "AccessDeniedException"}
 	case http.StatusNotFound:
-		return errorNames{"not_found_error", "invalid_request_error", "NOT_FOUND", "ResourceNotFoundException"}
+		return errorNames{"not_found_error", invalid, "NOT_FOUND", "ResourceNotFoundException"}
 	case http.StatusTooManyRequests:
 		return errorNames{"rate_limit_error", "rate_limit_error", "RESOURCE_EXHAUSTED", "ThrottlingException"}
 	case http.StatusServiceUnavailable, statusOverloaded:
-		return overloaded
+		return errorNames{"overloaded_error", "server_error", "UNAVAILABLE", "ServiceUnavailableException"}
 	}
 	if status >= http.StatusInternalServerError {
-		return serverError
+		return errorNames{"api_error", "server_error", "INTERNAL", "InternalServerException"}
 	}
-	return invalidRequest
+	return errorNames{invalid, invalid, "INVALID_ARGUMENT", "ValidationException"}
 }
 
 func anthropicError(refusal *Refusal) object {
@@ -43,22 +37,15 @@ func anthropicError(refusal *Refusal) object {
 	return object{"type": "error", "error": object{"type": kind, "message": refusal.Message}}
 }
 
-func refuseAsAnthropic(w http.ResponseWriter, refusal *Refusal) {
-	writeJSON(w, refusal.Status, anthropicError(refusal))
-}
-
 func refuseInAnthropicStream(w http.ResponseWriter, _ *review, refusal *Refusal) {
 	writeSSE(w, anthropicError(refusal))
 }
 
-func refuseAsBedrock(w http.ResponseWriter, refusal *Refusal) {
-	w.Header().Set("X-Amzn-Errortype", namesOf(refusal.Status).bedrock)
-	writeJSON(w, refusal.Status, object{"message": refusal.Message})
-}
+func bedrockError(refusal *Refusal) object { return object{"message": refusal.Message} }
 
 func refuseInBedrockStream(w http.ResponseWriter, _ *review, refusal *Refusal) {
 	name := namesOf(refusal.Status).bedrock
-	writeAWSFrame(w, "exception", strings.ToLower(name[:1])+name[1:], object{"message": refusal.Message})
+	writeAWSFrame(w, "exception", strings.ToLower(name[:1])+name[1:], bedrockError(refusal))
 }
 
 func openAIError(refusal *Refusal) object {
@@ -71,46 +58,37 @@ func openAIError(refusal *Refusal) object {
 	case refusal.Status == http.StatusTooManyRequests:
 		detail["code"] = "rate_limit_exceeded"
 	}
-	return detail
-}
-
-func refuseAsOpenAI(w http.ResponseWriter, refusal *Refusal) {
-	writeJSON(w, refusal.Status, object{"error": openAIError(refusal)})
+	return object{"error": detail}
 }
 
 func refuseInChatStream(w http.ResponseWriter, _ *review, refusal *Refusal) {
-	writeSSE(w, object{"error": openAIError(refusal)})
+	writeSSE(w, openAIError(refusal))
 }
 
 func refuseInResponsesStream(w http.ResponseWriter, r *review, refusal *Refusal) {
-	detail := openAIError(refusal)
+	detail, _ := openAIError(refusal)["error"].(object)
 	code := cmp.Or(detail.text("code"), detail.kind())
 	failed := responseObject(r, "resp_1", "failed", []object{})
 	failed["error"] = object{"code": code, "message": refusal.Message}
 	writeResponsesEvents(w, []object{
-		{"type": "response.created", "response": responseObject(r, "resp_1", "in_progress", []object{})},
-		// Clients look for the error either in the event itself or in its member.
+		responseCreated(r, "resp_1"),
+		// Some clients read the error from the event itself, and others from its "error" member.
 		{"type": "error", "code": code, "message": refusal.Message, "param": nil, "error": detail},
 		{"type": "response.failed", "response": failed},
 	})
 }
 
 func googleError(refusal *Refusal) object {
-	return object{"error": object{"code": refusal.Status, "message": refusal.Message, "status": namesOf(refusal.Status).google}}
-}
-
-func refuseAsGoogle(w http.ResponseWriter, refusal *Refusal) {
-	writeJSON(w, refusal.Status, googleError(refusal))
+	name := namesOf(refusal.Status).google
+	return object{"error": object{"code": refusal.Status, "message": refusal.Message, "status": name}}
 }
 
 func refuseInGeminiStream(w http.ResponseWriter, r *review, refusal *Refusal) {
 	writeGeminiStream(w, r, googleError(refusal))
 }
 
-func refuseAsOllama(w http.ResponseWriter, refusal *Refusal) {
-	writeJSON(w, refusal.Status, object{"error": refusal.Message})
-}
+func ollamaError(refusal *Refusal) object { return object{"error": refusal.Message} }
 
 func refuseInOllamaStream(w http.ResponseWriter, _ *review, refusal *Refusal) {
-	writeNDJSON(w, object{"error": refusal.Message})
+	writeNDJSON(w, ollamaError(refusal))
 }

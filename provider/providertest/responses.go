@@ -7,9 +7,13 @@ import (
 )
 
 // clientCalls are the item types that the client must answer.
-var clientCalls = []string{"function_call", "custom_tool_call", "local_shell_call", "shell_call", "apply_patch_call", "computer_call"}
+var clientCalls = []string{
+	"function_call", "custom_tool_call", "local_shell_call", "shell_call", "apply_patch_call", "computer_call",
+}
 
-var itemIDPrefixes = map[string]string{"message": "msg", "function_call": "fc", "custom_tool_call": "ctc", "reasoning": "rs"}
+var itemIDPrefixes = map[string]string{
+	"message": "msg", "function_call": "fc", "custom_tool_call": "ctc", "reasoning": "rs",
+}
 
 const staleEncryptedContent = "stale/encrypted-content"
 
@@ -63,7 +67,7 @@ func (r *review) storageOff() bool { return r.body["store"] == false }
 func (r *review) responsesPairing(items []object) {
 	stateful := !r.body.empty("previous_response_id") || !r.body.empty("conversation") ||
 		!r.storageOff() && slices.ContainsFunc(items, func(item object) bool { return itemType(item) == "item_reference" })
-	var calls, owed []string
+	var calls, unanswered []string
 	for _, item := range items {
 		kind, id := itemType(item), item.text("call_id")
 		if kind == "local_shell_call_output" && id == "" {
@@ -72,16 +76,16 @@ func (r *review) responsesPairing(items []object) {
 		if slices.Contains(clientCalls, kind) {
 			calls = append(calls, id)
 			if !item.is("async") {
-				owed = append(owed, id)
+				unanswered = append(unanswered, id)
 			}
 		} else if call, isOutput := strings.CutSuffix(kind, "_output"); isOutput && slices.Contains(clientCalls, call) {
 			if !stateful && !slices.Contains(calls, id) {
 				r.refuse("responses/orphan-output", "No tool call found for function call output with call_id %s.", id)
 			}
-			owed = missingFrom([]string{id}, owed)
+			unanswered = missingFrom([]string{id}, unanswered)
 		}
 	}
-	for _, id := range owed {
+	for _, id := range unanswered {
 		r.refuse("responses/unanswered-call", "No tool output found for function call %s.", id)
 	}
 	for _, id := range repeated(calls) {
@@ -92,7 +96,8 @@ func (r *review) responsesPairing(items []object) {
 func (r *review) responsesItem(i int, item object) {
 	kind, id := itemType(item), item.text("id")
 	if prefix, known := itemIDPrefixes[kind]; known && id != "" && (!strings.HasPrefix(id, prefix) || len(id) > 64) {
-		r.refuse("responses/item-id", "Invalid 'input[%d].id'. Expected an ID that begins with '%s' and has at most 64 characters.", i, prefix)
+		r.refuse("responses/item-id",
+			"Invalid 'input[%d].id'. Expected an ID that begins with '%s' and has at most 64 characters.", i, prefix)
 	}
 	if callID := item.text("call_id"); item.has("call_id") && (callID == "" || len(callID) > 64) {
 		r.refuse("responses/call-id", "Invalid 'input[%d].call_id'. Expected a non-empty string with maximum length 64.", i)
@@ -112,12 +117,14 @@ func (r *review) responsesItem(i int, item object) {
 }
 
 func (r *review) refuseUnstored(constraint, id string) {
-	r.refuseWith(http.StatusNotFound, constraint, "Item with id '%s' not found. Items are not persisted when `store` is set to false.", id)
+	r.refuseWith(http.StatusNotFound, constraint,
+		"Item with id '%s' not found. Items are not persisted when `store` is set to false.", id)
 }
 
 func (r *review) responsesReasoning(i int, item object, later []object) {
 	if !item.empty("content") {
-		r.refuse("responses/reasoning-content", "Invalid 'input[%d].content': array too long. Expected an array with maximum length 0.", i)
+		r.refuse("responses/reasoning-content",
+			"Invalid 'input[%d].content': array too long. Expected an array with maximum length 0.", i)
 	}
 	if !item.empty("status") {
 		r.refuse("responses/reasoning-status", "Unknown parameter: 'input[%d].status'.", i)
@@ -131,7 +138,8 @@ func (r *review) responsesReasoning(i int, item object, later []object) {
 	}
 	next := slices.IndexFunc(later, func(o object) bool { return itemType(o) != "reasoning" })
 	if next < 0 || !isModelOutput(later[next]) {
-		r.refuse("responses/orphan-reasoning", "Item '%s' of type 'reasoning' was provided without its required following item.", id)
+		r.refuse("responses/orphan-reasoning",
+			"Item '%s' of type 'reasoning' was provided without its required following item.", id)
 	}
 }
 

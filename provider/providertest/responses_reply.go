@@ -2,23 +2,17 @@ package providertest
 
 import "net/http"
 
-// A replyItem is an item of a Responses reply, whole and as a stream builds it.
-type replyItem struct {
-	whole, start object
-	events       []object
-}
-
-func messageItem(out reply) replyItem {
+func messageItem(out reply) replyPart {
 	part := func(text string) object {
 		return object{"type": "output_text", "text": text, "annotations": []object{}}
 	}
 	item := func(status string, content []object) object {
 		return object{"type": "message", "id": out.id("msg_"), "role": "assistant", "status": status, "content": content}
 	}
-	return replyItem{
+	return replyPart{
 		whole: item("completed", []object{part(out.text)}),
 		start: item("in_progress", []object{}),
-		events: []object{
+		deltas: []object{
 			{"type": "response.content_part.added", "content_index": 0, "part": part("")},
 			{"type": "response.output_text.delta", "content_index": 0, "delta": out.text},
 			{"type": "response.output_text.done", "content_index": 0, "text": out.text},
@@ -27,24 +21,31 @@ func messageItem(out reply) replyItem {
 	}
 }
 
-func callItem(c call) replyItem {
+func callItem(c call) replyPart {
 	item := func(status, arguments string) object {
-		return object{"type": "function_call", "id": c.id("fc_"), "call_id": c.id("call_"), "name": c.name, "status": status, "arguments": arguments}
+		return object{
+			"type": "function_call", "id": c.id("fc_"), "call_id": c.id("call_"),
+			"name": c.name, "status": status, "arguments": arguments,
+		}
 	}
 	var events []object
 	for _, fragment := range c.fragments() {
 		events = append(events, object{"type": "response.function_call_arguments.delta", "delta": fragment})
 	}
-	events = append(events, object{"type": "response.function_call_arguments.done", "name": c.name, "arguments": c.arguments})
-	return replyItem{item("completed", c.arguments), item("in_progress", ""), events}
+	done := object{"type": "response.function_call_arguments.done", "name": c.name, "arguments": c.arguments}
+	return replyPart{item("completed", c.arguments), item("in_progress", ""), append(events, done)}
 }
 
 func responseObject(r *review, id, status string, output []object) object {
 	return object{"id": id, "object": "response", "created_at": 1, "model": r.model, "status": status, "output": output}
 }
 
+func responseCreated(r *review, id string) object {
+	return object{"type": "response.created", "response": responseObject(r, id, "in_progress", []object{})}
+}
+
 func answerResponses(w http.ResponseWriter, r *review, out reply) {
-	var items []replyItem
+	var items []replyPart
 	if out.text != "" {
 		items = append(items, messageItem(out))
 	}
@@ -52,11 +53,11 @@ func answerResponses(w http.ResponseWriter, r *review, out reply) {
 		items = append(items, callItem(c))
 	}
 	output := []object{}
-	events := []object{{"type": "response.created", "response": responseObject(r, out.id("resp_"), "in_progress", []object{})}}
+	events := []object{responseCreated(r, out.id("resp_"))}
 	for i, item := range items {
 		output = append(output, item.whole)
 		events = append(events, object{"type": "response.output_item.added", "output_index": i, "item": item.start})
-		for _, event := range item.events {
+		for _, event := range item.deltas {
 			event["item_id"], event["output_index"] = item.whole.text("id"), i
 			events = append(events, event)
 		}

@@ -9,21 +9,21 @@ import (
 	"slices"
 )
 
-// An Answer is what a scripted [Server] does with one request, in whichever format
-// that has. The zero Answer is a reply with no content.
+// An Answer is what a scripted [Server] replies to one request. The server writes it in the format of
+// that request. The zero Answer is a reply with no content.
 type Answer struct {
 	// Text is what the model says, before any calls.
 	Text string
-	// Calls are the tools that it calls. The server adds ids that it never repeats,
-	// and any signature or reasoning that the provider demands back with them.
+	// Calls are the tool calls that the model makes. The server gives each a unique id, and adds any
+	// signature or reasoning that the provider expects to be sent back with them.
 	Calls []Call
 
 	// Refusal, if not nil, is sent in the API's error shape in place of a reply.
 	// Its Status is from 400 to 599, or zero for 400. An empty Constraint is
 	// recorded as "script/refusal".
 	Refusal *Refusal
-	// InStream sends the Refusal of a streamed request inside a response with status
-	// 200, before any output. Other requests get the Refusal's own status.
+	// InStream sends the Refusal inside a stream with status 200, before any output. A request that
+	// does not stream gets the status of the Refusal as usual.
 	InStream bool
 }
 
@@ -49,18 +49,18 @@ func (s *Server) Script(answers ...Answer) {
 	})
 }
 
-// ScriptFunc is like [Server.Script], but asks a function for each answer. The
-// requests that reach it are numbered from zero. It may use the server, must not
-// change the request, and runs concurrently if requests overlap.
-// A nil function removes the script.
+// ScriptFunc is like [Server.Script], but calls a function for each answer. The requests that reach
+// the function are numbered from zero. The function may use the server, must not change the request,
+// and runs concurrently if requests overlap. A nil function removes the script.
 func (s *Server) ScriptFunc(answer func(n int, req Request) Answer) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.script, s.turn = answer, 0
 }
 
-// adopt numbers an answer, or adds its refusal to r and to the request at index.
-func (s *Server) adopt(a Answer, r *review, index int) reply {
+// applyAnswer turns a scripted answer into a reply with new ids. If the answer is a refusal,
+// applyAnswer instead records it in r and in s.requests[index].
+func (s *Server) applyAnswer(a Answer, r *review, index int) reply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r.scriptedRefusal(a)
@@ -103,7 +103,14 @@ type reply struct {
 	calls  []call
 }
 
-// reasoning is what the model thought, where a provider demands that back.
+// A replyPart is a block, step or item of a reply. A plain response holds it whole, and a
+// stream sends its start and then its deltas.
+type replyPart struct {
+	whole, start object
+	deltas       []object
+}
+
+// reasoning is the text of the model's thinking, for providers that expect it to be sent back.
 const reasoning = "A tool will help."
 
 func (out reply) id(prefix string) string { return fmt.Sprint(prefix, out.number) }
@@ -112,7 +119,7 @@ func (out reply) signature() string {
 	return base64.StdEncoding.EncodeToString([]byte(out.id("providertest-signature-")))
 }
 
-// stopReason picks the format's word for how the reply ends.
+// stopReason returns calling if the reply has calls, and otherwise finished.
 func (out reply) stopReason(finished, calling string) string {
 	if len(out.calls) > 0 {
 		return calling
@@ -126,7 +133,7 @@ type call struct {
 	arguments string
 }
 
-// id has nine digits, which without a prefix is what Mistral wants.
+// id returns the prefix and nine digits. With an empty prefix that is the form Mistral requires.
 func (c call) id(prefix string) string { return fmt.Sprintf("%s%09d", prefix, c.number) }
 
 func (c call) input() json.RawMessage { return json.RawMessage(c.arguments) }

@@ -18,8 +18,8 @@ const Reply = "Hello from providertest."
 // the API, or answers with [Reply] or from its script (see [Server.Script]), streamed
 // if the request asks for that. It is safe for concurrent use.
 type Server struct {
-	// URL is the base URL, such as http://127.0.0.1:4242. Any path may follow it
-	// before that of an API.
+	// URL is the base URL, such as http://127.0.0.1:4242. A client may add any prefix to the path of
+	// an API.
 	URL string
 
 	listener *httptest.Server
@@ -30,11 +30,11 @@ type Server struct {
 	limits   Limits
 	script   func(int, Request) Answer
 	turn     int // requests that have reached the script
-	replies  int // scripted replies so far, which numbers their ids
-	calls    int // likewise for calls
+	replies  int // scripted replies so far; the count goes into their ids
+	calls    int // scripted calls so far; the count goes into their ids
 }
 
-// A Request is one that a [Server] received.
+// A Request is a request that a [Server] received.
 type Request struct {
 	URL    string // with the host that the client addressed
 	Header http.Header
@@ -60,10 +60,10 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
-// MarkStale makes the server refuse any later request that has one of the values,
-// as spelled in the JSON, as a reasoning signature, as redacted or encrypted
-// reasoning, or as the id of a Responses item. Providers do so for causes that a
-// request does not show, such as a change of account.
+// MarkStale makes the server refuse any later request that contains one of the values as a reasoning
+// signature, as redacted or encrypted reasoning, or as the id of a Responses item. Give each value as
+// it is spelled in the JSON. Real providers refuse such values for causes that a request does not
+// show, such as a change of account.
 func (s *Server) MarkStale(values ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -73,19 +73,19 @@ func (s *Server) MarkStale(values ...string) {
 // Transport returns a RoundTripper that delivers every request to the server,
 // whatever its URL. The server then acts as the provider at that URL, so a client
 // can keep its real base URL.
-func (s *Server) Transport() http.RoundTripper { return diversion{s.listener} }
+func (s *Server) Transport() http.RoundTripper { return loopbackTransport{s.listener} }
 
-type diversion struct{ to *httptest.Server }
+type loopbackTransport struct{ to *httptest.Server }
 
-func (d diversion) RoundTrip(req *http.Request) (*http.Response, error) {
-	diverted := req.Clone(req.Context())
-	diverted.Host = cmp.Or(req.Host, req.URL.Host)
-	diverted.URL.Scheme, diverted.URL.Host = "http", d.to.Listener.Addr().String()
-	return d.to.Client().Transport.RoundTrip(diverted)
+func (d loopbackTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	local := req.Clone(req.Context())
+	local.Host = cmp.Or(req.Host, req.URL.Host)
+	local.URL.Scheme, local.URL.Host = "http", d.to.Listener.Addr().String()
+	return d.to.Client().Transport.RoundTrip(local)
 }
 
-// ServeHTTP lets a test put a handler of its own before the server, to inject
-// faults or to check credentials.
+// ServeHTTP handles one request. A test can call it from a handler of its own, to inject faults or to
+// check credentials.
 func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	body, err := io.ReadAll(req.Body)
 	if err != nil {
@@ -104,7 +104,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	index := len(s.requests)
 	s.requests = append(s.requests, request)
 	script, turn := s.script, s.turn
-	scripted := script != nil && request.Err == nil && r.api.job == generating
+	scripted := script != nil && request.Err == nil && r.api.purpose == generating
 	if scripted {
 		s.turn++
 	}
@@ -114,7 +114,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	out := reply{number: 1, text: Reply}
 	if scripted {
 		// The lock is not held, so that the script may wait or use the server.
-		out = s.adopt(script(turn, request), r, index)
+		out = s.applyAnswer(script(turn, request), r, index)
 	}
 	switch {
 	case len(r.refusals) == 0:
@@ -122,6 +122,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	case r.inStream && r.api.streams(r):
 		r.api.refuseInStream(w, r, r.refusals[0])
 	default:
-		r.api.refuse(w, r.refusals[0])
+		refusal := r.refusals[0]
+		if r.api.path != nil && r.onBedrock() {
+			w.Header().Set("X-Amzn-Errortype", namesOf(refusal.Status).bedrock)
+		}
+		writeJSON(w, refusal.Status, r.api.errorBody(refusal))
 	}
 }

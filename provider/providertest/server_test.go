@@ -59,9 +59,11 @@ func TestMarkStale(t *testing.T) {
 		path, body, fragment string
 		status               int
 	}{
-		{"/v1/messages", `{"messages":[{"role":"assistant","content":[{"type":"thinking","signature":"rs_1"},{"type":"text","text":"a"}]}]}`, "Invalid `signature`", 400},
+		{"/v1/messages", `{"messages":[{"role":"assistant","content":[{"type":"thinking","signature":"rs_1"},{"type":"text","text":"a"}]}]}`,
+			"Invalid `signature`", 400},
 		{"/v1/messages", `{"messages":[{"role":"assistant","content":[{"type":"redacted_thinking","data":"rs_1"}]}]}`, "Invalid `data`", 400},
-		{"/model/m/converse", `{"messages":[{"role":"assistant","content":[{"reasoningContent":{"reasoningText":{"signature":"rs_1"}}}]}]}`, "Invalid `signature`", 400},
+		{"/model/m/converse", `{"messages":[{"role":"assistant","content":[{"reasoningContent":{"reasoningText":{"signature":"rs_1"}}}]}]}`,
+			"Invalid `signature`", 400},
 		{"/v1/chat/completions", `{"messages":[{"role":"assistant","content":"a","reasoning_details":[{"signature":"rs_1"}]}]}`, "Invalid `signature`", 400},
 		{"/v1/responses", `{"input":[{"type":"reasoning","summary":[],"encrypted_content":"rs_1"}]}`, "invalid_encrypted_content", 400},
 		{"/v1/responses", `{"input":[{"id":"rs_1"}]}`, "Item with id 'rs_1' not found", 404},

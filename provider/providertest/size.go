@@ -14,7 +14,8 @@ func (s size) tokens() int {
 	return (s.textBytes+bytesPerToken-1)/bytesPerToken + s.images*tokensPerImage
 }
 
-// measure serves every format, since their members' names do not conflict.
+// measure returns the size of a request in any format. One function can serve them all, because no
+// member name has different meanings in two formats.
 func (r *review) measure() size {
 	var s size
 	for key, value := range r.prompt() {
@@ -41,7 +42,8 @@ func (s *size) add(value any) {
 	}
 }
 
-// addVerbatim counts the caller's own JSON as text, whatever its members are called.
+// addVerbatim counts a value as text without looking at the names of its members. It is for JSON that
+// the caller defines, such as arguments and tool schemas.
 func (s *size) addVerbatim(value any) {
 	switch value := value.(type) {
 	case nil:
@@ -58,9 +60,9 @@ func (s *size) addObject(o object) {
 		return
 	}
 	for key, value := range o {
-		usual, respelled := protoNames[key]
-		if respelled && o.has(usual) {
-			continue // respell has copied it
+		usual, isSnakeCase := protoNames[key]
+		if isSnakeCase && o.has(usual) {
+			continue // addCamelCase has copied the member, so it would count twice
 		}
 		switch key {
 		case "role", "type":

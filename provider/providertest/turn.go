@@ -8,7 +8,7 @@ type turn struct {
 	blocks []object
 }
 
-// joinRoles joins neighbours of the same role, as servers do before they pair calls.
+// joinRoles joins adjacent messages of the same role, as servers do before they pair calls.
 func joinRoles(messages []turn) []turn {
 	var turns []turn
 	for _, m := range messages {
@@ -44,12 +44,12 @@ func blocksOf(turns []turn) []object {
 	return blocks
 }
 
-// missingFrom returns the ids that others lacks.
+// missingFrom returns the elements of ids that are not in others.
 func missingFrom(others, ids []string) []string {
 	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(others, id) })
 }
 
-// repeated returns the ids that occur again.
+// repeated returns each id that has already occurred earlier in the list.
 func repeated(ids []string) []string {
 	var again []string
 	for i, id := range ids {

@@ -9,7 +9,7 @@ import (
 	"net/http"
 )
 
-// The writers ignore write errors: those only mean that the client has gone.
+// The functions here ignore write errors, which only mean that the client has disconnected.
 
 func encode(value any) []byte {
 	data, err := json.Marshal(value)
@@ -37,7 +37,7 @@ func writeSSE(w http.ResponseWriter, events ...object) {
 	}
 }
 
-// writeNDJSON sends one object a line.
+// writeNDJSON sends each object on a line of its own.
 func writeNDJSON(w http.ResponseWriter, lines ...object) {
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	for _, line := range lines {
@@ -54,7 +54,8 @@ func writeAWSEvent(w http.ResponseWriter, name string, event object) {
 func writeAWSFrame(w http.ResponseWriter, kind, name string, event object) {
 	const stringHeader, framingSize = 7, 16
 	var headers []byte
-	for _, h := range [][2]string{{":message-type", kind}, {":" + kind + "-type", name}, {":content-type", "application/json"}} {
+	fields := [][2]string{{":message-type", kind}, {":" + kind + "-type", name}, {":content-type", "application/json"}}
+	for _, h := range fields {
 		headers = append(append(headers, byte(len(h[0]))), h[0]...)
 		headers = append(binary.BigEndian.AppendUint16(append(headers, stringHeader), uint16(len(h[1]))), h[1]...)
 	}
