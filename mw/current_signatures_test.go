@@ -14,7 +14,7 @@ func TestCurrentSignatures(t *testing.T) {
 		{Name: "first call of each step", In: "assistant: call(a) call(b) | result(a): text(1) | assistant: call(c)",
 			Want: "assistant: call(a)* call(b) | result(a): text(1) | assistant: call(c)*"},
 		{Name: "text among results", On: ruletest.Gemini,
-			In:   `[{"role":"model","parts":[{"functionCall":{}}]},{"parts":[{"functionResponse":{}},{"text":"q"}]}]`,
+			In: `[{"role":"model","parts":[{"functionCall":{}}]},{"parts":[{"functionResponse":{}},{"text":"q"}]}]`,
 			Want: `[{"role":"model","parts":[{"functionCall":{},"thoughtSignature":"skip_thought_signature_validator"}]},` +
 				`{"parts":[{"functionResponse":{}},{"text":"q"}]}]`},
 	})

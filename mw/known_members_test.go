@@ -21,6 +21,7 @@ func TestKnownMembers(t *testing.T) {
 			Want: `[{"role":"user","content":[{"type":"odd","x":1}]}]`},
 		{Name: "a message that is for its members", In: `[{"role":"system","tools":[1]}]`},
 		{Name: "what was said stays", In: `[{"role":"user","content":"q","aside":"mind the gap"}]`, Want: "user: text(q) text(mind the gap)"},
-		{Name: "a cache point", On: ruletest.Converse, In: `[{"role":"user","content":[{"text":"q"},{"cachePoint":{"type":"default"}}]}]`, Want: "user: text(q)"},
+		{Name: "a cache point", On: ruletest.Converse, In: `[{"role":"user","content":[{"text":"q"},{"cachePoint":{"type":"default"}}]}]`,
+			Want: "user: text(q)"},
 	})
 }

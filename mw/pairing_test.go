@@ -36,7 +36,8 @@ func TestPairingAddsStandIns(t *testing.T) {
 		{Name: "only turn", In: "assistant: call(a)", Want: "assistant: call(a) | result(a)!: text(unknown)"},
 		{Name: "last turn", In: "user: text(q) | assistant: call(a)", Want: "user: text(q) | assistant: call(a) | result(a)!: text(unknown)"},
 		{Name: "before the user", In: "assistant: call(a) | user: text(q)", Want: "assistant: call(a) | result(a)!: text(unknown) | user: text(q)"},
-		{Name: "id twice in a turn", In: "assistant: call(a) call(a)", Want: "assistant: call(a) call(a) | result(a)!: text(unknown) | result(a)!: text(unknown)"},
+		{Name: "id twice in a turn", In: "assistant: call(a) call(a)",
+			Want: "assistant: call(a) call(a) | result(a)!: text(unknown) | result(a)!: text(unknown)"},
 		{Name: "in call order", In: "assistant: call(a) call(b) call(c) | result(c): text(3) | result(a): text(1)",
 			Want: "assistant: call(a) call(b) call(c) | result(a): text(1) | result(b)!: text(unknown) | result(c): text(3)"},
 		{Name: "cut off by length", On: ruletest.Session, In: "user: text(q) | assistant(length): call(a)",
@@ -72,7 +73,8 @@ func TestPairingMovesResultsBack(t *testing.T) {
 			Want: "assistant: call(a) call(b) | result(a): text(1) | result(b): text(2) | assistant: call(c) | result(c): text(3)"},
 		{Name: "real result replaces a stand-in", In: "assistant: call(a) | result(a)!: text(unknown) | user: text(q) | result(a): text(1)",
 			Want: "assistant: call(a) | result(a): text(1) | user: text(q)"},
-		{Name: "real result replaces aborted", On: ruletest.Responses | ruletest.Session, In: "assistant: call(a) | result(a): text(aborted) | result(a): text(1)",
+		{Name: "real result replaces aborted", On: ruletest.Responses | ruletest.Session,
+			In:   "assistant: call(a) | result(a): text(aborted) | result(a): text(1)",
 			Want: "assistant: call(a) | result(a): text(1)"},
 		{Name: "late stand-in for an async call", On: ruletest.Responses,
 			In: `[{"type":"function_call","call_id":"a","async":true},{"role":"user","content":"q"},` +
@@ -138,7 +140,8 @@ func TestPairingInterruptedTurns(t *testing.T) {
 		{Name: "emptied turn goes", In: "user: text(q) | assistant(error): call(a) | user: text(p)", Want: "user: text(q) | user: text(p)"},
 		{Name: "answered late", In: "assistant(aborted): call(a) | user: text(q) | result(a): text(1)",
 			Want: "assistant: call(a) | result(a): text(1) | user: text(q)"},
-		{Name: "retry with the same id", In: "assistant(error): call(a) | assistant: call(a) | result(a): text(1)", Want: "assistant: call(a) | result(a): text(1)"},
+		{Name: "retry with the same id", In: "assistant(error): call(a) | assistant: call(a) | result(a): text(1)",
+			Want: "assistant: call(a) | result(a): text(1)"},
 	})
 }
 
@@ -152,7 +155,8 @@ func TestPairingWithHistoryOnTheServer(t *testing.T) {
 		{Name: "cached content", On: ruletest.Gemini, With: `"cachedContent":"c"`, In: unseen},
 		{Name: "reference", In: referring},
 		{Name: "reference with storage off", With: `"store":false`, In: referring,
-			Want: `[{"type":"item_reference","id":"fc_1"},{"role":"user","content":[{"type":"input_text","text":"OUTPUT id=\"x\""},{"type":"input_text","text":"1"}]}]`},
+			Want: `[{"type":"item_reference","id":"fc_1"},` +
+				`{"role":"user","content":[{"type":"input_text","text":"OUTPUT id=\"x\""},{"type":"input_text","text":"1"}]}]`},
 		{Name: "null previous response", With: `"previous_response_id":null`, In: unseen, Want: `user: text(OUTPUT id="x") text(1) | user: text(q)`},
 		{Name: "calls in sight are still answered", With: `"previous_response_id":"r"`, In: "assistant: call(a) | result(x): text(1)",
 			Want: "assistant: call(a) | result(a)!: text(unknown) | result(x): text(1)"},

@@ -23,7 +23,8 @@ func TestRuntimeContext(t *testing.T) {
 	added := " text(" + delimited("noon") + ")"
 	const loop = " | assistant: call(a) | result(a): text(r)"
 	ruletest.Run(t, fixedContext("noon"), ruletest.All, []ruletest.Case{
-		{Name: "only the current turn", In: "user: text(a) | assistant: text(b) | user: text(c)", Want: "user: text(a) | assistant: text(b) | user: text(c)" + added},
+		{Name: "only the current turn", In: "user: text(a) | assistant: text(b) | user: text(c)",
+			Want: "user: text(a) | assistant: text(b) | user: text(c)" + added},
 		{Name: "in a tool loop", In: "user: text(a)" + loop, Want: "user: text(a)" + added + loop},
 		{Name: "no user turn", In: "assistant: text(b)"},
 		{Name: "blank", In: "user: text(a)", Rule: fixedContext(" \n")},

@@ -14,8 +14,10 @@ func TestUnsignedThinking(t *testing.T) {
 		{Name: "emptied", In: "assistant: thinking(x)", Want: "assistant: text(omitted)"},
 		{Name: "blank signature", On: ruletest.Anthropic, In: `[{"role":"assistant","content":[{"type":"thinking","thinking":"x","signature":" "}]}]`,
 			Want: "assistant: text(omitted)"},
-		{Name: "plain copy of signed details", On: ruletest.Chat, In: `[{"role":"assistant","reasoning":"x","reasoning_details":[{"text":"x","signature":"c2ln"}]}]`},
-		{Name: "plain copy of unsigned details", On: ruletest.Chat, In: `[{"role":"assistant","content":"r","reasoning":"x","reasoning_details":[{"text":"x"}]}]`,
+		{Name: "plain copy of signed details", On: ruletest.Chat,
+			In: `[{"role":"assistant","reasoning":"x","reasoning_details":[{"text":"x","signature":"c2ln"}]}]`},
+		{Name: "plain copy of unsigned details", On: ruletest.Chat,
+			In:   `[{"role":"assistant","content":"r","reasoning":"x","reasoning_details":[{"text":"x"}]}]`,
 			Want: `[{"role":"assistant","content":"r"}]`},
 	})
 }

@@ -22,6 +22,7 @@ func TestBeforeFallback(t *testing.T) {
 		{Name: "after it", In: reply(text, fallback, thought, answered)},
 		{Name: "before the last", In: reply(thought, text, fallback, thought, connector, declined, fallback, thought, answered),
 			Want: reply(text, fallback, fallback, thought, answered)},
-		{Name: "only unanswered", Rule: anthropic.BeforeFallback(true), In: reply(thought, declined, answered, fallback), Want: reply(thought, answered, fallback)},
+		{Name: "only unanswered", Rule: anthropic.BeforeFallback(true), In: reply(thought, declined, answered, fallback),
+			Want: reply(thought, answered, fallback)},
 	})
 }

@@ -10,7 +10,8 @@ import (
 func TestCacheMarkers(t *testing.T) {
 	const none, short, hour = "", `,"cache_control":{}`, `,"cache_control":{"ttl":"1h"}`
 	request := func(system, first, second string) string {
-		return `{"system":[{"type":"text"` + system + `}],"messages":[{"role":"user","content":[{"type":"tool_result"` + first + `},{"type":"text"` + second + `}]}]}`
+		return `{"system":[{"type":"text"` + system + `}],"messages":[{"role":"user","content":[{"type":"tool_result"` + first + `},` +
+			`{"type":"text"` + second + `}]}]}`
 	}
 	ruletest.Run(t, anthropic.CacheMarkers(2), ruletest.Anthropic, []ruletest.Case{
 		{Name: "within the limit", In: request(hour, none, short)},

@@ -30,7 +30,8 @@ func TestClipArguments(t *testing.T) {
 		"cut off":       `{"path":"` + long,
 		"many numbers":  `{"path":[` + strings.Repeat("1,", 3000) + `1]}`,
 	} {
-		out := ruletest.Apply(t, budget.ClipArguments(1000, notes), ruletest.Responses, `[{"type":"function_call","arguments":`+string(chain.Quote(arguments))+`}]`)
+		in := `[{"type":"function_call","arguments":` + string(chain.Quote(arguments)) + `}]`
+		out := ruletest.Apply(t, budget.ClipArguments(1000, notes), ruletest.Responses, in)
 		var request struct{ Input []struct{ Arguments string } }
 		require.NoError(t, json.Unmarshal([]byte(out), &request))
 		clipped := request.Input[0].Arguments

@@ -33,7 +33,8 @@ func TestTokensCutsResultsBeforeRounds(t *testing.T) {
 
 func TestTokensLeavesWhatCannotFit(t *testing.T) {
 	ruletest.Run(t, budget.Tokens(100, notes), ruletest.Anthropic, []ruletest.Case{
-		{Name: "the prompt alone is too long", With: `"system":"` + words(200) + `"`, In: "user: text(q) | assistant: text(r) | user: text(" + words(200) + ")"},
+		{Name: "the prompt alone is too long", With: `"system":"` + words(200) + `"`,
+			In: "user: text(q) | assistant: text(r) | user: text(" + words(200) + ")"},
 	})
 }
 
@@ -61,7 +62,8 @@ func TestTokensOnAGrowingConversation(t *testing.T) {
 			if random.IntN(40) == 0 {
 				size = 3 * limit
 			}
-			round := `{"role":"assistant","tool_calls":[{"id":"%[1]d","function":{"arguments":"{}"}}]},{"role":"tool","tool_call_id":"%[1]d","content":"%[2]sLAST%[1]d"}`
+			round := `{"role":"assistant","tool_calls":[{"id":"%[1]d","function":{"arguments":"{}"}}]},` +
+				`{"role":"tool","tool_call_id":"%[1]d","content":"%[2]sLAST%[1]d"}`
 			if random.IntN(4) == 0 {
 				round = `{"role":"assistant","content":"r%[1]d"},{"role":"user","content":"%[2]sLAST%[1]d"}`
 			}

@@ -15,7 +15,8 @@ func TestForeignReasoning(t *testing.T) {
 		return fmt.Sprintf(`[{"role":"assistant","content":[{"type":"text","text":"r","textSignature":%q}]}]`, signature)
 	}
 	ruletest.Run(t, all, ruletest.Session, []ruletest.Case{
-		{Name: "same model", On: ruletest.Responses, Rule: responses.ForeignReasoning(func(*chain.Turn) bool { return false }), In: items(encrypted, linkedCall)},
+		{Name: "same model", On: ruletest.Responses, Rule: responses.ForeignReasoning(func(*chain.Turn) bool { return false }),
+			In: items(encrypted, linkedCall)},
 		{Name: "items", On: ruletest.Responses, In: items(encrypted, linkedCall), Want: items(unlinkedCall)},
 		{Name: "stored pair", In: "assistant: thinking(x)* text(r)* call(call_1|fc_1) | result(call_1|fc_1): text(1)",
 			Want: "assistant: text(r) call(call_1) | result(call_1): text(1)"},

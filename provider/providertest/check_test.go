@@ -68,7 +68,8 @@ func TestCheckDependsOnHostAndModel(t *testing.T) {
 		prefill = `{"messages":[{"role":"user","content":"a"},{"role":"assistant","content":"b"}]}`
 		dotted  = `{"messages":[{"role":"assistant","tool_calls":[{"id":"c1","function":{"name":"a.b","arguments":"{}"}}]},` +
 			`{"role":"tool","tool_call_id":"c1","content":"x"}]}`
-		unsigned = `{"contents":[{"parts":{"text":"a"}},{"role":"model","parts":[{"function_call":{"name":"f"}}]},{"parts":[{"function_response":{"name":"f"}}]}]}`
+		unsigned = `{"contents":[{"parts":{"text":"a"}},` +
+			`{"role":"model","parts":[{"function_call":{"name":"f"}}]},{"parts":[{"function_response":{"name":"f"}}]}]}`
 	)
 	for _, test := range []struct{ url, body, breaks string }{
 		{"http://127.0.0.1/model/anthropic.claude-sonnet-4-20250514-v1%3A0/invoke", prefill, ""},

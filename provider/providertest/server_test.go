@@ -67,7 +67,8 @@ func TestMarkStale(t *testing.T) {
 		{"/v1/chat/completions", `{"messages":[{"role":"assistant","content":"a","reasoning_details":[{"signature":"rs_1"}]}]}`, "Invalid `signature`", 400},
 		{"/v1/responses", `{"input":[{"type":"reasoning","summary":[],"encrypted_content":"rs_1"}]}`, "invalid_encrypted_content", 400},
 		{"/v1/responses", `{"input":[{"id":"rs_1"}]}`, "Item with id 'rs_1' not found", 404},
-		{"/v1/models/m:generateContent", `{"contents":[{"role":"model","parts":[{"text":"a","thought_signature":"rs_1"}]}]}`, "Corrupted thought signature", 400},
+		{"/v1/models/m:generateContent", `{"contents":[{"role":"model","parts":[{"text":"a","thought_signature":"rs_1"}]}]}`,
+			"Corrupted thought signature", 400},
 	} {
 		t.Run(test.path, func(t *testing.T) {
 			server := providertest.NewServer()
