@@ -15,11 +15,13 @@ var (
 	text = wire.NewShape(chain.Text, `{}`, wire.Paths{Text: "text"})
 	data = wire.NewShape(chain.Data, "", wire.Paths{Text: "json"})
 
-	image = wire.NewShape(chain.Image, `{}`, wire.Paths{Text: "image.source.bytes", Name: "image.format"}).
-		AsSubtype()
+	image = wire.NewShape(chain.Image, `{}`, wire.Paths{
+		Text: "image.source.bytes", Name: "image.format",
+	}).AsSubtype()
 	guardedImage = wire.NewShape(chain.Image, "", wire.Paths{
 		Text: "guardContent.image.source.bytes", Name: "guardContent.image.format",
 	}).AsSubtype()
+
 	document = wire.NewShape(chain.File, "", wire.Paths{Name: "document.name"}).
 			WithProse("document.source.text", "document.source.content")
 	search = wire.NewShape(chain.File, "", wire.Paths{}).
