@@ -50,7 +50,7 @@ func NewImageCache(maxBytes int) *ImageCache {
 // Decoding in the whole process shares two budgets of laneSize bytes: one for images that need up to
 // smallImage, and one for the rest. So a small image never waits for a large one. An image that
 // needs more than laneSize takes its whole lane.
-const laneSize, smallImage = 96 << 20, 40 << 20
+const laneSize, smallImage = 96 << 20, 56 << 20
 
 var smallLane, largeLane = semaphore.NewWeighted(laneSize), semaphore.NewWeighted(laneSize)
 
@@ -111,16 +111,16 @@ func (c *ImageCache) fill(
 	if cached, ok := c.get(key); ok { // another request finished it just now
 		return cached, nil
 	}
-	const working = 16 << 20 // for resampling and encoding
-	lane, weight := smallLane, min(h.Memory()+working, laneSize)
-	if h.Memory() > smallImage {
+	memory := h.Memory() + h.ResultMemory(bounds.Side)
+	lane, weight := smallLane, min(memory, laneSize)
+	if memory > smallImage {
 		lane = largeLane
 	}
 	if err := lane.Acquire(ctx, weight); err != nil {
 		return nil, err
 	}
 	defer lane.Release(weight)
-	if h.Memory() > 2*laneSize {
+	if memory > 2*laneSize {
 		defer runtime.GC() // free this bitmap before the next one of its size is allocated
 	}
 	var shrunk []byte

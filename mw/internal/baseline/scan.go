@@ -86,7 +86,7 @@ func (r *scanReader) readBlock(b *block, c *component, previousDC *int64) bool {
 	// seen is the bitwise OR of the coefficients, each shifted so that a valid one is not negative.
 	at, seen := r.at+uint(code.total), value+maxCoefficient
 	for k := uint(1); k < 64; k++ {
-		// The bits left from the previous load suffice for the lookup, which so need not wait for this load.
+		// The lookup uses the bits left from the previous load, so that the processor can run it beside this load.
 		code = ac.decode(bits << (code.total % 64))
 		bits = peek(data, at)
 		at, k = at+uint(code.total), k+uint(code.symbol>>4)

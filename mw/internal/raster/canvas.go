@@ -33,12 +33,13 @@ func (c *canvas) start(luma, chroma image.Point) {
 		c.encoder.restart()
 	}
 	size := c.Rect.Size()
-	// step is how many pixels of the canvas one sample of the plane stands for.
-	scaler := func(dst resample.Plane, step int, covers image.Point) *resample.Scaler {
-		axis := func(from, to, covers int) resample.Axis {
-			return resample.Axis{Length: (from + covers - 1) / covers, From: from * step, To: to * covers}
+	// One sample stands for dstStep pixels of the canvas, or for srcStep pixels of the source.
+	scaler := func(dst resample.Plane, dstStep int, srcStep image.Point) *resample.Scaler {
+		axis := func(srcPixels, dstPixels, srcStep int) resample.Axis {
+			samples := (srcPixels + srcStep - 1) / srcStep
+			return resample.Axis{Length: samples, From: srcPixels * dstStep, To: dstPixels * srcStep}
 		}
-		return resample.New(dst, axis(c.source.X, size.X, covers.X), axis(c.source.Y, size.Y, covers.Y))
+		return resample.New(dst, axis(c.source.X, size.X, srcStep.X), axis(c.source.Y, size.Y, srcStep.Y))
 	}
 	c.scalers = []*resample.Scaler{
 		scaler(resample.Plane{Pix: c.Y, Stride: c.YStride, Width: size.X, Height: size.Y}, 1, luma),

@@ -122,3 +122,19 @@ func drawOnWhite(row []byte, src image.Image, y int) {
 		}
 	}
 }
+
+// isInvisible reports whether every pixel is fully transparent.
+func isInvisible(m *image.NRGBA) bool {
+	for i := 3; i < len(m.Pix); i += 4 {
+		if m.Pix[i] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func makeOpaque(m *image.NRGBA) {
+	for i := 3; i < len(m.Pix); i += 4 {
+		m.Pix[i] = 0xff
+	}
+}

@@ -16,10 +16,18 @@ const (
 	freePixels, maxPixelsPerByte = 16_000_000, 2000
 )
 
-// Memory returns the most bytes that decoding can take.
+// Memory returns the size of the full bitmap and the decoder's buffers. A decoder that streams
+// holds less, but the figure still tells a long job from a short one.
 func (h Header) Memory() int64 { return h.Pixels() * int64(h.Depth) }
 
-// Cost returns the work of shrinking the image, where one pixel of an 8-bit PNG is 1.
+// ResultMemory returns the most bytes for scaling the image to the given side, turning it and encoding it.
+func (h Header) ResultMemory(side int) int64 {
+	const buffers, bytesPerPixel = 8 << 20, 8
+	scale := min(float64(side)/float64(h.Side()), 1)
+	return buffers + int64(float64(h.Pixels())*scale*scale)*bytesPerPixel
+}
+
+// Cost returns the work of shrinking the image, where one pixel of a baseline JPEG is 1.
 // If the image is past a limit, Cost returns the limit's name instead.
 func (h Header) Cost(data Base64) (work int64, limit string) {
 	switch {
@@ -30,23 +38,25 @@ func (h Header) Cost(data Base64) (work int64, limit string) {
 	case h.Pixels() > freePixels+maxPixelsPerByte*data.fileSize():
 		return 0, "pixels for each byte"
 	}
-	const (
-		overhead     = 4_000_000 // resampling and encoding cost about the same for every image
-		scansPerPass = 12        // that many scans of a progressive JPEG cost as much as decoding it once
-	)
-	scans := int64(0)
-	if h.MediaType == "image/jpeg" {
-		scans = countScans(data)
+	work = h.Pixels() * int64(max(h.Depth/4, 1))
+	switch h.MediaType {
+	case "image/png":
+		work /= 2
+	case "image/jpeg":
+		scans := countScans(data)
+		if scans > MaxScans {
+			return 0, "scans"
+		}
+		// A progressive scan costs a twelfth of a full decode, and a sequential one a quarter.
+		// The first three twelfths are already counted.
+		twelfths := scans
+		if !h.Progressive {
+			twelfths *= 3
+		}
+		work += h.Pixels() * max(twelfths-3, 0) / 12
 	}
-	if scans > MaxScans {
-		return 0, "scans"
-	}
-	if !h.Progressive {
-		scans *= scansPerPass / 4 // each scan of a sequential file does the whole work for a component
-	}
-	decoding := h.Pixels() * int64(max(h.Depth/4, 1))
-	extraScans := h.Pixels() * max(scans-scansPerPass/4, 0) / scansPerPass
-	return min(overhead, 4*h.Pixels()) + decoding + extraScans, ""
+	const encoding = 1_000_000 // about the same for every image, unless it is tiny
+	return work + min(encoding, 4*h.Pixels()), ""
 }
 
 func (b Base64) fileSize() int64 { return int64(len(b)) / 4 * 3 }

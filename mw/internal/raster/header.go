@@ -20,7 +20,7 @@ type Header struct {
 	// Width and Height are as stored, before EXIF orientation is applied. They are zero for a
 	// format that cannot be decoded here.
 	Width, Height int
-	// Depth is the bytes for each pixel that decoding goes through, and at most holds at once.
+	// Depth is the bytes for each pixel that a decoder of the whole image needs.
 	Depth int
 	// Progressive is set for a progressive JPEG, whose decoder goes over the pixels once for each scan.
 	Progressive bool

@@ -15,6 +15,7 @@ import (
 const (
 	markerProgressive = 0xc2
 	markerHuffman     = 0xc4
+	markerRestart     = 0xd0 // the first of eight
 	markerStartOfScan = 0xda
 	markerApp1        = 0xe1
 	markerApp2        = 0xe2
@@ -32,6 +33,10 @@ func findSegment(r io.ReaderAt, wanted func(marker byte, start []byte) bool) (of
 		}
 		if head[0] != 0xff || head[1] == 0xff || head[1] == 0 { // padding, which decoders pass over
 			offset++
+			continue
+		}
+		if head[1]&0xf8 == markerRestart || head[1] == 1 { // markers without a segment
+			offset += 2
 			continue
 		}
 		length = int64(binary.BigEndian.Uint16(head[2:]))
@@ -107,12 +112,12 @@ func (c *canvas) drawJPEG(ctx context.Context, file []byte) error {
 // drawReduced draws a baseline JPEG without decoding it at its full size. It reports false for
 // any other JPEG, and if the canvas is more than half the size of the source.
 func (c *canvas) drawReduced(ctx context.Context, file []byte) bool {
-	tooSmall := func(factor int) bool {
+	reducesTooFar := func(factor int) bool {
 		needed := c.Rect.Size().Mul(factor)
 		return c.source.X < needed.X && c.source.Y < needed.Y || min(c.source.X, c.source.Y) < 8*factor
 	}
 	factor := 8
-	for factor > 1 && tooSmall(factor) {
+	for factor > 1 && reducesTooFar(factor) {
 		factor /= 2
 	}
 	f, err := baseline.Open(file)

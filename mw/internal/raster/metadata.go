@@ -1,6 +1,7 @@
 package raster
 
 import (
+	"bytes"
 	"encoding/binary"
 	"image"
 	"slices"
@@ -68,46 +69,10 @@ var turns = [9]func(image.Image) *image.NRGBA{
 // turn returns the function that makes the image upright, or nil if it is upright as stored.
 func (m metadata) turn() func(image.Image) *image.NRGBA {
 	const orientationTag = 0x0112
-	entry, order := tiffEntry(m.exif, orientationTag)
-	if entry == nil || int(order.Uint16(entry[8:])) >= len(turns) {
+	// The prefix belongs only in a JPEG, but some programs write it into PNG and WebP too.
+	orientation := tiffNumber(bytes.TrimPrefix(m.exif, []byte(exifPrefix)), orientationTag)
+	if orientation >= uint32(len(turns)) {
 		return nil
 	}
-	return turns[order.Uint16(entry[8:])]
-}
-
-func tiffProfile(file []byte) []byte {
-	const profileTag = 0x8773
-	entry, order := tiffEntry(file, profileTag)
-	if entry == nil {
-		return nil
-	}
-	length, offset := int64(order.Uint32(entry[4:])), int64(order.Uint32(entry[8:]))
-	return file[min(offset, int64(len(file))):min(offset+length, int64(len(file)))]
-}
-
-// tiffEntry finds a tag in the first directory, or returns nil. An entry has the tag and a type
-// in two bytes each, and then a count and a value or offset in four bytes each.
-func tiffEntry(tiff []byte, tag uint16) (entry []byte, order binary.ByteOrder) {
-	const entrySize = 12
-	switch {
-	case len(tiff) < 8:
-		return nil, nil
-	case string(tiff[:4]) == "II*\x00":
-		order = binary.LittleEndian
-	case string(tiff[:4]) == "MM\x00*":
-		order = binary.BigEndian
-	default:
-		return nil, nil
-	}
-	directory := tiff[min(int64(order.Uint32(tiff[4:])), int64(len(tiff))):]
-	if len(directory) < 2 {
-		return nil, nil
-	}
-	entries := directory[2:]
-	for i := range min(int(order.Uint16(directory)), len(entries)/entrySize) {
-		if entry := entries[i*entrySize:][:entrySize]; order.Uint16(entry) == tag {
-			return entry, order
-		}
-	}
-	return nil, nil
+	return turns[orientation]
 }

@@ -49,7 +49,8 @@ func TestOrientationMatchesImagings(t *testing.T) {
 	for orientation := range byte(10) {
 		want, err := imaging.Decode(bytes.NewReader(oriented(asJPEG, orientation)), imaging.AutoOrientation(true))
 		require.NoError(t, err)
-		for _, file := range [][]byte{oriented(asJPEG, orientation), withChunk(asPNG, "eXIf", exifWith(orientation))} {
+		asLong := exifPrefix + exifWith(0)[:13] + "\x04\x00\x00\x00\x01\x00\x00\x00" + string(orientation)
+		for _, file := range [][]byte{oriented(asJPEG, orientation), withChunk(asPNG, "eXIf", exifWith(orientation)), withChunk(asPNG, "eXIf", asLong)} {
 			got := shrunk(t, file, Bounds{Side: 1200, Bytes: 1 << 20})
 			require.Equal(t, want.Bounds(), got.Bounds())
 			assert.Greater(t, psnr(imaging.Clone(want), imaging.Clone(got)), 20.0, "orientation %d", orientation)
@@ -93,6 +94,7 @@ func TestColoursAreKeptOrTheImageIs(t *testing.T) {
 		"the usual gamma":        {withChunk(colourPNG, "gAMA", "\x00\x00\xb1\x8f"), ""},
 		"gamma beside sRGB":      {withChunk(withChunk(colourPNG, "gAMA", linearGamma), "sRGB", "\x00"), ""},
 		"cICP beside a profile":  {withChunk(inPNG(colourPNG, rgb), "cICP", "\x0c\x0d\x00\x01"), rgb},
+		"a frame of a video":     {withChunk(colourPNG, "cICP", "\x01\x01\x00\x01"), ""},
 		"another gamma":          {withChunk(colourPNG, "gAMA", linearGamma), refused},
 		"HDR":                    {withChunk(colourPNG, "cICP", "\x09\x10\x00\x01"), refused},
 		"CMYK":                   {inJPEG("\x01\x01", profileFor("CMYK", 500)), refused},
@@ -134,7 +136,8 @@ func FuzzMetadata(f *testing.F) {
 			m.turn()
 			require.LessOrEqual(t, len(m.profileSegment()), 2+0xffff)
 		}
-		if len(data) > 1000 {
+		// imaging reads neither a doubled prefix nor an orientation of 32 bits.
+		if entry, order := tiffEntry(data, 0x0112); entry == nil || order.Uint16(entry[2:]) == 4 || len(data) > 1000 {
 			return
 		}
 

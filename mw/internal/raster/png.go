@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"image/color"
 	"io"
+	"slices"
 
 	"github.com/klauspost/compress/zlib"
 
@@ -55,10 +56,12 @@ func pngMetadata(file []byte) (m metadata) {
 	switch {
 	case len(codePoints) >= 2:
 		// A profile beside cICP can stand in for its primaries, but not for an HDR transfer curve.
-		const sRGBPrimaries, sRGBCurve = 1, 13
-		m.otherColours = codePoints[1] != sRGBCurve || codePoints[0] != sRGBPrimaries && m.profile == nil
+		// The usual values are those of sRGB and of ordinary video, which look much alike, and "unspecified".
+		usualPrimaries := slices.Contains([]byte{1, 2, 5, 6}, codePoints[0])
+		usualCurve := slices.Contains([]byte{1, 2, 4, 6, 13, 14, 15}, codePoints[1])
+		m.otherColours = !usualCurve || !usualPrimaries && m.profile == nil
 	case m.profile == nil && !isSRGB && len(gamma) == 4:
-		const sRGBGamma, tolerance = 45_455, 5000 // in hundred-thousandths
+		const sRGBGamma, tolerance = 45_455, 11_000 // in hundred-thousandths
 		value := binary.BigEndian.Uint32(gamma)
 		m.otherColours = value != 0 && (value < sRGBGamma-tolerance || value > sRGBGamma+tolerance)
 	}

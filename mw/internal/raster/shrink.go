@@ -44,7 +44,8 @@ func Shrink(ctx context.Context, file []byte, h Header, bounds Bounds) (data []b
 	if len(meta.profile) > bounds.Bytes/2 {
 		meta.profile = nil // it would leave no room for the pixels
 	}
-	largest, err := meta.decodeUpright(ctx, file, h, min(bounds.Side, MaxSide))
+	const libjpegMaxSide = 65_500
+	largest, err := meta.decodeUpright(ctx, file, h, min(bounds.Side, libjpegMaxSide))
 	for c := largest; err == nil; {
 		for i, quality := range qualities {
 			encoder := c.encoder.wait()
@@ -66,7 +67,7 @@ func Shrink(ctx context.Context, file []byte, h Header, bounds Bounds) (data []b
 		if side < smallestSide {
 			return nil, errors.New("no size fits the byte limit")
 		}
-		c = meta.encodedCanvas(largest.Rect.Size(), side)
+		c = meta.canvasWithEncoder(largest.Rect.Size(), side)
 		err = c.draw(ctx, largest.YCbCr)
 	}
 	return nil, errors.Join(ctx.Err(), err)
@@ -76,7 +77,7 @@ func Shrink(ctx context.Context, file []byte, h Header, bounds Bounds) (data []b
 func (m metadata) decodeUpright(ctx context.Context, file []byte, h Header, side int) (*canvas, error) {
 	turn, size := m.turn(), image.Pt(h.Width, h.Height)
 	if turn == nil {
-		c := m.encodedCanvas(size, side)
+		c := m.canvasWithEncoder(size, side)
 		return c, c.drawFile(ctx, file, h)
 	}
 	stored := newCanvas(size, side)
@@ -84,12 +85,12 @@ func (m metadata) decodeUpright(ctx context.Context, file []byte, h Header, side
 		return nil, err
 	}
 	turned := turn(stored.YCbCr)
-	c := m.encodedCanvas(turned.Rect.Size(), side)
+	c := m.canvasWithEncoder(turned.Rect.Size(), side)
 	return c, c.draw(ctx, turned)
 }
 
-// encodedCanvas returns a canvas that is encoded at the best quality while it is drawn.
-func (m metadata) encodedCanvas(source image.Point, side int) *canvas {
+// canvasWithEncoder returns a canvas that is encoded at the best quality while it is drawn.
+func (m metadata) canvasWithEncoder(source image.Point, side int) *canvas {
 	c := newCanvas(source, side)
 	c.encoder = &follower{newEncoder: func() *baseline.Encoder { return m.newEncoder(c, qualities[0]) }}
 	return c
@@ -123,9 +124,15 @@ func (c *canvas) drawWhole(ctx context.Context, file []byte) error {
 	if image.Pt(config.Width, config.Height) != c.source {
 		return errWrongSize
 	}
-	src, _, err := image.Decode(newCancellable(ctx, file))
+	src, format, err := image.Decode(newCancellable(ctx, file))
 	if err != nil {
 		return err
+	}
+	if m, ok := src.(*image.Gray); ok && format == "tiff" {
+		correctFax(file, m)
+	}
+	if m, ok := src.(*image.NRGBA); ok && format == "bmp" && isInvisible(m) {
+		makeOpaque(m) // the fourth byte of each pixel was padding, as browsers also assume
 	}
 	return c.draw(ctx, src)
 }

@@ -115,6 +115,7 @@ var white, black, red, green = color.NRGBA{R: 255, G: 255, B: 255}, color.NRGBA{
 func TestUnusualEncodingsLookTheSame(t *testing.T) {
 	for _, name := range []string{
 		"lossy.webp", "alpha.webp", "alpha-lossless.webp", "animated.webp", "orientation6.webp", "orientation6.png", "no-huffman-tables.jpg",
+		"padding-as-alpha.bmp", "unused-alpha.webp",
 	} {
 		for _, side := range []int{90, 900} {
 			t.Run(name, func(t *testing.T) {
@@ -124,6 +125,15 @@ func TestUnusualEncodingsLookTheSame(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAFaxIsNotInverted(t *testing.T) {
+	requireQuadrants(t, shrunk(t, testFile(t, "fax.tiff"), roomy), [4]color.NRGBA{white, black, black, black})
+}
+
+func TestAStrayRestartMarkerHidesNoHeader(t *testing.T) {
+	_, file := pngAndJPEG(t, image.NewGray(image.Rect(0, 0, 9, 5)))
+	assert.Equal(t, headerOf(t, file), headerOf(t, append([]byte{0xff, 0xd8, 0xff, markerRestart}, file[2:]...)))
 }
 
 // The reduced decoder notices the missing end only after it has drawn most rows, which are then encoded already.

@@ -1,7 +1,6 @@
 package raster
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -36,7 +35,7 @@ func webpMetadata(file []byte) (m metadata) {
 	for name, data := range riffChunks(file[riffHeaderSize:]) {
 		switch name {
 		case "EXIF":
-			m.exif = bytes.TrimPrefix(data, []byte(exifPrefix))
+			m.exif = data
 		case "ICCP":
 			m.profile = data
 		}
@@ -103,6 +102,10 @@ func (c *canvas) drawWebP(ctx context.Context, file []byte) error {
 	switch m := pixels.(type) {
 	case *image.NRGBA:
 		m.Rect = frame.area
+		const alphaIsUsed = 0x10 // in the fifth byte of a lossless frame
+		if frame.data[4]&alphaIsUsed == 0 {
+			makeOpaque(m)
+		}
 	case *image.YCbCr:
 		m.Rect = frame.area
 		toFullRange(m)
@@ -113,19 +116,19 @@ func (c *canvas) drawWebP(ctx context.Context, file []byte) error {
 	return c.draw(ctx, pixels)
 }
 
-// toFullRange stretches the video range of a lossy WebP (Y from 16 to 235, Cb and Cr from 16 to 240)
+// toFullRange widens the video range of a lossy WebP (Y from 16 to 235, Cb and Cr from 16 to 240)
 // to the range of 0 to 255 that JPEG and image.YCbCr use.
 func toFullRange(m *image.YCbCr) {
-	stretch := func(plane []byte, from, to, span int) {
-		var stretched [256]byte
-		for i := range stretched {
-			stretched[i] = byte(min(max(((i-from)*0xff+to*span+span/2)/span, 0), 0xff))
+	widen := func(plane []byte, from, to, span int) {
+		var widened [256]byte
+		for i := range widened {
+			widened[i] = byte(min(max(((i-from)*0xff+to*span+span/2)/span, 0), 0xff))
 		}
 		for i, sample := range plane {
-			plane[i] = stretched[sample]
+			plane[i] = widened[sample]
 		}
 	}
-	stretch(m.Y, 16, 0, 235-16)
-	stretch(m.Cb, 128, 128, 240-16)
-	stretch(m.Cr, 128, 128, 240-16)
+	widen(m.Y, 16, 0, 235-16)
+	widen(m.Cb, 128, 128, 240-16)
+	widen(m.Cr, 128, 128, 240-16)
 }
