@@ -30,7 +30,8 @@ func named(name string, err error) error {
 // control characters inside strings, but a person who checks a file wants to hear of them.
 func checkSyntax(body []byte) error {
 	var malformed *json.SyntaxError
-	if errors.As(json.Unmarshal(body, new(struct{})), &malformed) {
+	// Only Unmarshal tells where the fault is, but on valid input it takes twice as long as Valid.
+	if !json.Valid(body) && errors.As(json.Unmarshal(body, new(struct{})), &malformed) {
 		return &codec.SyntaxError{Offset: malformed.Offset - 1, Cause: "malformed JSON: " + malformed.Error()}
 	}
 	return nil

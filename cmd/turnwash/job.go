@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -43,15 +44,14 @@ func (j job) sanitize(w io.Writer, in *input) (provider.Report, error) {
 }
 
 func (j job) sanitizeRequest(w io.Writer, name string, body []byte) (provider.Report, error) {
-	const largeRequest = 512 << 10
+	const largeRequest = 2 << 20 // below this, collecting often would save little memory and slow a screenshot down
 	if len(body) >= largeRequest {
 		debug.SetGCPercent(20) // most of the heap is an index without pointers, and cheap to collect
 	}
+	syntaxErr := make(chan error, 1)
+	go func() { syntaxErr <- checkSyntax(body) }()
 	out, report, err := provider.Sanitize(j.cmd.Context(), nil, body, j.target, j.options()...)
-	if err == nil {
-		err = checkSyntax(body)
-	}
-	if err != nil {
+	if err = cmp.Or(err, <-syntaxErr); err != nil {
 		return provider.Report{Target: j.target}, named(name, withLineAndColumn(body, err))
 	}
 	_, err = w.Write(out)
