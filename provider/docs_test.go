@@ -81,14 +81,13 @@ func TestProvidersPageMatchesTheTable(t *testing.T) {
 	}
 	matrix += "\n|---|" + strings.Repeat(":-:|", len(documented)) + "\n"
 	for _, name := range RuleNames() {
-		if slices.Contains(budgetOnly, name) {
-			continue
-		}
-		matrix += "| `" + name + "` |"
+		cells := ""
 		for _, d := range documented {
-			matrix += map[string]string{"minimal": " ● |", "default": " ○ |", "": " |"}[modeOf(name, d.target)]
+			cells += map[string]string{"minimal": " ● |", "default": " ○ |", "": " |"}[modeOf(name, d.target)]
 		}
-		matrix += "\n"
+		if strings.ContainsAny(cells, "●○") {
+			matrix += "| `" + name + "` |" + cells + "\n"
+		}
 	}
 	page := readDoc(t, "providers.md")
 	want := regexp.MustCompile(`(?s)(<!-- matrix -->\n).*(<!-- /matrix -->)`).ReplaceAllString(page, "${1}"+matrix+"${2}")
@@ -117,7 +116,8 @@ func TestRulesPageMatchesTheTable(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|.*\\| (\\w+) \\|$").FindAllStringSubmatch(page, -1) {
 		got = append(got, row[1]+" "+row[2])
 	}
-	assert.Equal(t, want, got)
+	assert.Equal(t, want, got,
+		"rules.md needs a row for each rule, in running order; if a mode is missing here, add the rule's target to exceptions")
 
 	for field, text := range reflect.ValueOf(defaultTexts.Value()).Fields() {
 		assert.Contains(t, page, fmt.Sprintf("| `%s` | `%q` |", field.Name, text.String()))
