@@ -1,15 +1,10 @@
 package providertest
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 )
-
-var bedrockPath = regexp.MustCompile(`/(converse|invoke)[a-z-]*$|/count-tokens$`)
-
-func (r *review) onBedrock() bool { return bedrockPath.MatchString(r.path) }
 
 func (r *review) claudeOnVertex() bool { return strings.HasSuffix(r.path, "Predict") }
 
@@ -164,25 +159,13 @@ func (r *review) anthropicBlock(b object) {
 		if blank(b.text("signature")) {
 			r.refuse("anthropic/unsigned-thinking", "thinking.signature: Field required")
 		}
-		r.checkClaudeSignature(b.text("signature"))
+		r.refuseIfStale(b.text("signature"), staleClaudeSignature)
 	case "redacted_thinking":
-		r.checkClaudeRedaction(b.text("data"))
+		r.refuseIfStale(b.text("data"), staleRedaction)
 	case "compaction":
 		if b["content"] == "" {
 			r.refuse("anthropic/empty-compaction", "compaction.content: content cannot be empty")
 		}
-	}
-}
-
-func (r *review) checkClaudeSignature(signature string) {
-	if r.isStale(signature) {
-		r.refuse("stale/signature", "Invalid `signature` in `thinking` block")
-	}
-}
-
-func (r *review) checkClaudeRedaction(data string) {
-	if r.isStale(data) {
-		r.refuse("stale/redacted-thinking", "Invalid `data` in `redacted_thinking` block")
 	}
 }
 
@@ -231,7 +214,7 @@ func (r *review) anthropicImages(blocks []object) {
 		}
 	}
 	maxMB := 10
-	if r.onBedrock() || r.claudeOnVertex() {
+	if r.protocol == bedrockProtocol || r.claudeOnVertex() {
 		maxMB = 5
 	}
 	for _, source := range sources {

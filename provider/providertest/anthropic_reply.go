@@ -1,9 +1,6 @@
 package providertest
 
-import (
-	"net/http"
-	"strings"
-)
+import "net/http"
 
 func anthropicBlocks(r *review, out reply) []replyPart {
 	var blocks []replyPart
@@ -25,14 +22,11 @@ func anthropicBlocks(r *review, out reply) []replyPart {
 		})
 	}
 	for _, c := range out.calls {
-		block := replyPart{
-			whole: object{"type": "tool_use", "id": c.id("toolu_"), "name": c.name, "input": c.input()},
-			start: object{"type": "tool_use", "id": c.id("toolu_"), "name": c.name, "input": object{}},
-		}
-		for _, fragment := range c.fragments() {
-			block.deltas = append(block.deltas, object{"type": "input_json_delta", "partial_json": fragment})
-		}
-		blocks = append(blocks, block)
+		blocks = append(blocks, replyPart{
+			whole:  object{"type": "tool_use", "id": c.id("toolu_"), "name": c.name, "input": c.input()},
+			start:  object{"type": "tool_use", "id": c.id("toolu_"), "name": c.name, "input": object{}},
+			deltas: c.deltas("input_json_delta", "partial_json"),
+		})
 	}
 	return blocks
 }
@@ -60,11 +54,11 @@ func answerAnthropic(w http.ResponseWriter, r *review, out reply) {
 		object{"type": "message_delta", "delta": object{"stop_reason": stopReason}, "usage": usage},
 		object{"type": "message_stop"})
 	switch {
-	case strings.HasSuffix(r.path, "/invoke-with-response-stream"):
+	case r.protocol == bedrockProtocol && r.streams():
 		for _, event := range events {
 			writeAWSEvent(w, "chunk", object{"bytes": encode(event)})
 		}
-	case asksForStream(r):
+	case r.body.is("stream"):
 		writeSSE(w, events...)
 	default:
 		writeJSON(w, http.StatusOK, message(content, &stopReason))

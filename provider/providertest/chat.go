@@ -176,11 +176,11 @@ func (r *review) chatReasoning(i int, m object) {
 		if r.atOpenRouter() && r.modelIs("claude") && detail.kind() == "reasoning.text" && detail.empty("signature") {
 			r.refuse("openrouter/unsigned-reasoning", "messages.%d: Invalid `signature` in `thinking` block", i)
 		}
-		r.checkClaudeSignature(detail.text("signature"))
+		r.refuseIfStale(detail.text("signature"), staleClaudeSignature)
 		if r.modelIs("gemini") {
-			r.checkGeminiSignature(detail.text("data"))
+			r.refuseIfStale(detail.text("data"), staleGeminiSignature)
 		} else {
-			r.checkEncryptedContent(detail.text("data"))
+			r.refuseIfStale(detail.text("data"), staleEncryption)
 		}
 	}
 }
@@ -188,7 +188,7 @@ func (r *review) chatReasoning(i int, m object) {
 func (r *review) chatGeminiSignatures(m object, inCurrentTurn bool) {
 	for i, call := range m.list("tool_calls") {
 		signature := call.child("extra_content").child("google").text("thought_signature")
-		r.checkGeminiSignature(signature)
+		r.refuseIfStale(signature, staleGeminiSignature)
 		switch {
 		case i > 0 || !inCurrentTurn || r.geminiVersion() < 30:
 		case r.atOpenRouter() && m.empty("reasoning_details"):

@@ -43,7 +43,7 @@ func answerChat(w http.ResponseWriter, r *review, out reply) {
 		return object{"id": out.id("chatcmpl-"), "object": kind, "created": 1, "model": r.model, "choices": []object{choice}}
 	}
 	message, finishReason := chatMessage(r, out), out.stopReason("stop", "tool_calls")
-	if !asksForStream(r) {
+	if !r.streams() {
 		var calls []object
 		for i, c := range out.calls {
 			calls = append(calls, chatCall(r, out, i, c.arguments))

@@ -39,7 +39,7 @@ func Check(rawURL string, body []byte) error {
 
 // A review is one request and the faults found in it.
 type review struct {
-	api      api
+	api
 	url      *url.URL
 	path     string
 	model    string
@@ -55,9 +55,8 @@ var modelInPath = regexp.MustCompile(`/models?/(.+)[:/][A-Za-z-]+$`)
 
 func examine(u *url.URL, body []byte, stale []string) *review {
 	r := &review{url: u, path: strings.TrimRight(u.Path, "/"), stale: stale}
-	found := slices.IndexFunc(apis, func(a api) bool { return a.path.MatchString(r.path) })
+	found := slices.IndexFunc(apis, func(a api) bool { return a.paths.MatchString(r.path) })
 	if found < 0 {
-		r.api.protocol = chatProtocol
 		r.refuseWith(http.StatusNotFound, "any/unknown-path", "providertest has no API at %s", u.Path)
 		return r
 	}
@@ -74,7 +73,7 @@ func examine(u *url.URL, body []byte, stale []string) *review {
 	if hasLoneSurrogate(body) {
 		r.refuse("any/lone-surrogate", "The request body is not valid JSON: no low surrogate in string")
 	}
-	r.api.check(r)
+	r.check(r)
 	return r
 }
 
@@ -110,7 +109,19 @@ func (r *review) modelIs(families ...string) bool {
 	return slices.ContainsFunc(families, func(family string) bool { return strings.Contains(model, family) })
 }
 
-func (r *review) isStale(value string) bool { return value != "" && slices.Contains(r.stale, value) }
+// The refusals of a value that was given to [Server.MarkStale].
+var (
+	staleClaudeSignature = Refusal{"stale/signature", 400, "Invalid `signature` in `thinking` block"}
+	staleGeminiSignature = Refusal{"stale/signature", 400, "Corrupted thought signature."}
+	staleRedaction       = Refusal{"stale/redacted-thinking", 400, "Invalid `data` in `redacted_thinking` block"}
+	staleEncryption      = Refusal{"stale/encrypted-content", 400, "The encrypted content could not be verified."}
+)
+
+func (r *review) refuseIfStale(value string, refusal Refusal) {
+	if value != "" && slices.Contains(r.stale, value) {
+		r.refusals = append(r.refusals, &refusal)
+	}
+}
 
 // plainName is what most providers allow in the id and the name of a call.
 var plainName = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)

@@ -121,8 +121,8 @@ func (r *review) converseReasoning(blocks []object) {
 		if reasoning != nil && reasoning.empty("signature") && r.modelIs("claude") {
 			r.refuse("bedrock/unsigned-reasoning", "The model returned the following errors: thinking.signature: Field required")
 		}
-		r.checkClaudeSignature(reasoning.text("signature"))
-		r.checkClaudeRedaction(block.text("redactedContent"))
+		r.refuseIfStale(reasoning.text("signature"), staleClaudeSignature)
+		r.refuseIfStale(block.text("redactedContent"), staleRedaction)
 	}
 }
 

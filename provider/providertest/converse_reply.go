@@ -5,7 +5,7 @@ import "net/http"
 func answerConverse(w http.ResponseWriter, r *review, out reply) {
 	usage, metrics := object{"inputTokens": 1, "outputTokens": 1, "totalTokens": 2}, object{"latencyMs": 1}
 	stopReason := out.stopReason("end_turn", "tool_use")
-	if !bedrockStreams(r) {
+	if !r.streams() {
 		content := []object{}
 		if out.text != "" {
 			content = append(content, object{"text": out.text})

@@ -3,7 +3,6 @@ package providertest
 import (
 	"encoding/base64"
 	"net/http"
-	"strings"
 )
 
 // A request to count tokens wraps an ordinary request. The checks here replace r.body with
@@ -36,27 +35,21 @@ func checkBedrockCount(r *review) {
 	}
 }
 
-// countAsAnthropic answers with an estimate if the server has a script or limits. Otherwise it gives a
-// fixed answer, which users' tests rely on.
-func countAsAnthropic(w http.ResponseWriter, r *review, out reply) {
-	switch {
+// answerCount answers with an estimate. If the server has no script or limits, Anthropic's endpoints give a
+// fixed answer instead, which users' tests rely on.
+func answerCount(w http.ResponseWriter, r *review, out reply) {
+	switch tokens := r.measure().tokens(); {
+	case r.protocol == bedrockProtocol:
+		writeJSON(w, http.StatusOK, object{"inputTokens": tokens})
+	case r.protocol == googleProtocol:
+		writeJSON(w, http.StatusOK, object{"totalTokens": tokens})
+	case r.protocol == responsesProtocol:
+		writeJSON(w, http.StatusOK, object{"object": "response.input_tokens", "input_tokens": tokens})
 	case r.estimating:
-		writeJSON(w, http.StatusOK, object{"input_tokens": r.measure().tokens()})
-	case strings.HasSuffix(r.path, "/count_tokens"):
-		writeJSON(w, http.StatusOK, object{"input_tokens": 1})
-	default:
+		writeJSON(w, http.StatusOK, object{"input_tokens": tokens})
+	case r.claudeOnVertex():
 		answerAnthropic(w, r, out)
+	default:
+		writeJSON(w, http.StatusOK, object{"input_tokens": 1})
 	}
-}
-
-func countAsBedrock(w http.ResponseWriter, r *review, _ reply) {
-	writeJSON(w, http.StatusOK, object{"inputTokens": r.measure().tokens()})
-}
-
-func countAsGoogle(w http.ResponseWriter, r *review, _ reply) {
-	writeJSON(w, http.StatusOK, object{"totalTokens": r.measure().tokens()})
-}
-
-func countAsOpenAI(w http.ResponseWriter, r *review, _ reply) {
-	writeJSON(w, http.StatusOK, object{"object": "response.input_tokens", "input_tokens": r.measure().tokens()})
 }

@@ -128,12 +128,12 @@ func (r *review) geminiPart(part object) {
 		r.refuse("gemini/signature-encoding", "Invalid value at 'thought_signature' (TYPE_BYTES), Base64 decoding failed")
 	}
 	if r.modelIs("claude") {
-		r.checkClaudeSignature(signature)
+		r.refuseIfStale(signature, staleClaudeSignature)
 		if part.is("thought") && signature == "" {
 			r.refuse("antigravity/unsigned-thought", "Invalid `signature` in `thinking` block")
 		}
 	} else {
-		r.checkGeminiSignature(signature)
+		r.refuseIfStale(signature, staleGeminiSignature)
 	}
 	r.geminiFunction(part.child("functionCall"), "args")
 	r.geminiFunction(part.child("functionResponse"), "response")
@@ -160,11 +160,5 @@ func (r *review) geminiFunction(function object, payload string) {
 	}
 	if r.modelIs("claude") && function.empty("id") {
 		r.refuse("antigravity/call-id", "tool_use.id: Field required")
-	}
-}
-
-func (r *review) checkGeminiSignature(signature string) {
-	if r.isStale(signature) {
-		r.refuse("stale/signature", "Corrupted thought signature.")
 	}
 }

@@ -30,7 +30,7 @@ func answerGemini(w http.ResponseWriter, r *review, out reply) {
 	if inCloudCodeEnvelope(r) {
 		response = object{"response": response}
 	}
-	if geminiStreams(r) {
+	if r.streams() {
 		writeGeminiStream(w, r, response)
 		return
 	}

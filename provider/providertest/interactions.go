@@ -1,10 +1,6 @@
 package providertest
 
-import (
-	"net/http"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // The API gives this one message for most faults in a history, so only [Refusal.Constraint] tells them
 // apart.
@@ -14,7 +10,7 @@ func checkInteractions(r *review) {
 	steps := repeatedField(r.body, "input")
 	stateful := !r.body.empty("previous_interaction_id") || !r.body.empty("cached_content")
 	for _, step := range steps {
-		r.checkGeminiSignature(step.text("signature"))
+		r.refuseIfStale(step.text("signature"), staleGeminiSignature)
 		if step.kind() == "function_call" && step.child("arguments") == nil {
 			r.refuse("interactions/arguments", invalidArgument)
 		}
@@ -90,18 +86,4 @@ func (r *review) interactionsCurrentTurn(steps []object) {
 			calls, signed = false, false
 		}
 	}
-}
-
-func interactionsError(refusal *Refusal) object {
-	code := strings.ToLower(namesOf(refusal.Status).google)
-	if refusal.Status == http.StatusBadRequest {
-		code = "invalid_request"
-	}
-	return object{"error": object{"code": code, "message": refusal.Message}}
-}
-
-func refuseInInteractionsStream(w http.ResponseWriter, r *review, refusal *Refusal) {
-	writeSSE(w,
-		interactionCreated(r, "interaction_1"),
-		object{"event_type": "error", "error": interactionsError(refusal)["error"]})
 }

@@ -1,6 +1,7 @@
 package providertest
 
 import (
+	"encoding/json"
 	"io"
 	"net/http"
 )
@@ -27,14 +28,10 @@ func interactionSteps(out reply) (steps []replyPart) {
 		})
 	}
 	for _, c := range out.calls {
-		with := func(arguments any) object {
+		with := func(arguments json.RawMessage) object {
 			return object{"type": "function_call", "id": c.id("call_"), "name": c.name, "arguments": arguments}
 		}
-		step := replyPart{whole: with(c.input()), start: with(object{})}
-		for _, fragment := range c.fragments() {
-			step.deltas = append(step.deltas, object{"type": "arguments_delta", "arguments": fragment})
-		}
-		steps = append(steps, step)
+		steps = append(steps, replyPart{with(c.input()), with([]byte("{}")), c.deltas("arguments_delta", "arguments")})
 	}
 	return steps
 }
@@ -51,7 +48,7 @@ func answerInteractions(w http.ResponseWriter, r *review, out reply) {
 		}
 		events = append(events, object{"event_type": "step.stop", "index": i})
 	}
-	if asksForStream(r) {
+	if r.streams() {
 		writeSSE(w, append(events, object{"event_type": "interaction.completed", "interaction": finished})...)
 		_, _ = io.WriteString(w, "event: done\ndata: [DONE]\n\n")
 		return

@@ -1,8 +1,8 @@
 package providertest
 
 import (
+	"fmt"
 	"net/http"
-	"slices"
 )
 
 // Limits bound a whole request. A field that is zero sets no limit.
@@ -32,118 +32,84 @@ const (
 	tokensLimit = "limit/tokens"
 )
 
-// An excess is a limit that a request exceeds.
-type excess struct {
-	constraint   string
-	got, allowed int
-}
-
+// enforce adds a refusal for each limit that the request exceeds.
 func (r *review) enforce(limits Limits, bodyBytes int) {
-	if r.api.path == nil || limits == (Limits{}) {
+	if r.paths == nil || limits == (Limits{}) {
 		return
 	}
-	// Providers check the size of a body before they parse it, so that refusal comes first.
-	faults := r.refusals
-	r.refusals = nil
-	r.refuseExcess(excess{bytesLimit, bodyBytes, limits.Bytes})
-	r.refusals = slices.Concat(r.refusals, faults)
-
+	if limits.Bytes > 0 && bodyBytes > limits.Bytes {
+		// Providers check the size of a body before they parse it, so this refusal comes first.
+		r.refusals = append([]*Refusal{r.tooManyBytes(limits.Bytes)}, r.refusals...)
+	}
 	size := r.measure()
-	r.refuseExcess(excess{imagesLimit, size.images, limits.Images})
-	if r.api.purpose != counting {
-		r.refuseExcess(excess{tokensLimit, size.tokens(), limits.Tokens})
+	if limits.Images > 0 && size.images > limits.Images {
+		r.refuseImages(size.images, limits.Images)
+	}
+	if limits.Tokens > 0 && size.tokens() > limits.Tokens && r.purpose != counting {
+		r.refuseTokens(size.tokens(), limits.Tokens)
 	}
 }
 
-func (r *review) refuseExcess(e excess) {
-	if e.allowed > 0 && e.got > e.allowed {
-		r.api.overLimit(r, e)
+const bedrockTooLong = "Input is too long for requested model."
+
+func (r *review) tooManyBytes(limit int) *Refusal {
+	switch r.protocol {
+	case anthropicProtocol:
+		return &Refusal{bytesLimit, http.StatusRequestEntityTooLarge, "Request exceeds the maximum size"}
+	case bedrockProtocol:
+		return &Refusal{bytesLimit, http.StatusBadRequest, bedrockTooLong}
+	case googleProtocol, interactionsProtocol:
+		message := fmt.Sprintf("Request payload size exceeds the limit: %d bytes.", limit)
+		return &Refusal{bytesLimit, http.StatusBadRequest, message}
+	default: // the provider's own message is not known, so this is HTTP's
+		return &Refusal{bytesLimit, http.StatusRequestEntityTooLarge, "Request Entity Too Large"}
 	}
 }
 
-func overAnthropicLimit(r *review, e excess) {
+func (r *review) refuseImages(got, limit int) {
 	switch {
-	case e.constraint == bytesLimit:
-		r.refuseWith(http.StatusRequestEntityTooLarge, e.constraint, "Request exceeds the maximum size")
-	case e.constraint == imagesLimit:
-		r.refuse(e.constraint, "Too much media: 0 document pages + %d images > %d", e.got, e.allowed)
+	case r.protocol == anthropicProtocol:
+		r.refuse(imagesLimit, "Too much media: 0 document pages + %d images > %d", got, limit)
+	case r.protocol == bedrockProtocol:
+		r.refuse(imagesLimit, "too many images and documents: %d + 0 > %d", got, limit)
+	case r.protocol == chatProtocol && r.atVLLM():
+		r.refuse(imagesLimit, "At most %d image(s) may be provided in one request.", limit)
+	default: // the provider's own message is not known, so this is Azure OpenAI's
+		r.refuse(imagesLimit, "Exceeded maximum number of images (%d) allowed in the request.", limit)
+	}
+}
+
+func (r *review) refuseTokens(got, limit int) {
+	const ollamaTooLong = "prompt too long; exceeded max context length by %d tokens"
+	switch p := r.protocol; {
 	case r.claudeOnVertex():
-		r.refuseWith(http.StatusRequestEntityTooLarge, e.constraint, "Prompt is too long")
-	default:
-		r.refuse(e.constraint, "prompt is too long: %d tokens > %d maximum", e.got, e.allowed)
-	}
-}
-
-func overBedrockLimit(r *review, e excess) {
-	if e.constraint == imagesLimit {
-		r.refuse(e.constraint, "too many images and documents: %d + 0 > %d", e.got, e.allowed)
-		return
-	}
-	r.refuse(e.constraint, "Input is too long for requested model.") // the same for bytes and for tokens
-}
-
-func overChatLimit(r *review, e excess) {
-	switch {
-	case e.constraint == imagesLimit && r.atVLLM():
-		r.refuse(e.constraint, "At most %d image(s) may be provided in one request.", e.allowed)
-	case e.constraint != tokensLimit:
-		overAnyLimit(r, e)
+		r.refuseWith(http.StatusRequestEntityTooLarge, tokensLimit, "Prompt is too long")
+	case p == anthropicProtocol:
+		r.refuse(tokensLimit, "prompt is too long: %d tokens > %d maximum", got, limit)
+	case p == bedrockProtocol:
+		r.refuse(tokensLimit, bedrockTooLong)
+	case p == responsesProtocol:
+		r.inStream = len(r.refusals) == 0
+		r.refuse(tokensLimit, "Your input exceeds the context window of this model. Please adjust your input and try again.")
+	case p == googleProtocol, p == interactionsProtocol:
+		r.refuse(tokensLimit, "The input token count (%d) exceeds the maximum number of tokens allowed (%d).", got, limit)
+	case p == ollamaProtocol:
+		r.refuse(tokensLimit, ollamaTooLong, got-limit)
 	case r.atOpenRouter():
-		r.refuse(e.constraint,
-			"This endpoint's maximum context length is %d tokens. However, you requested about %d tokens.", e.allowed, e.got)
+		r.refuse(tokensLimit,
+			"This endpoint's maximum context length is %d tokens. However, you requested about %d tokens.", limit, got)
 	case r.atMistral():
-		r.refuse(e.constraint,
-			"Prompt contains %d tokens, too large for model with %d maximum context length", e.got, e.allowed)
+		r.refuse(tokensLimit, "Prompt contains %d tokens, too large for model with %d maximum context length", got, limit)
 	case r.atMoonshot():
-		r.refuse(e.constraint, "Your request exceeded model token limit: %d (requested: %d)", e.allowed, e.got)
+		r.refuse(tokensLimit, "Your request exceeded model token limit: %d (requested: %d)", limit, got)
 	case r.hostedBy("x.ai"):
-		r.refuse(e.constraint,
-			"This model's maximum prompt length is %d but the request contains %d tokens.", e.allowed, e.got)
+		r.refuse(tokensLimit, "This model's maximum prompt length is %d but the request contains %d tokens.", limit, got)
 	case r.hostedBy("groq.com"):
-		r.refuse(e.constraint, "Please reduce the length of the messages or completion.")
+		r.refuse(tokensLimit, "Please reduce the length of the messages or completion.")
 	case r.atOllama():
-		overOllamaLimit(r, e)
+		r.refuse(tokensLimit, ollamaTooLong, got-limit)
 	default:
-		r.refuse(e.constraint,
-			"This model's maximum context length is %d tokens. However, your messages resulted in %d tokens.", e.allowed, e.got)
+		r.refuse(tokensLimit,
+			"This model's maximum context length is %d tokens. However, your messages resulted in %d tokens.", limit, got)
 	}
-}
-
-func overResponsesLimit(r *review, e excess) {
-	if e.constraint != tokensLimit {
-		overAnyLimit(r, e)
-		return
-	}
-	r.inStream = len(r.refusals) == 0
-	r.refuse(e.constraint, "Your input exceeds the context window of this model. Please adjust your input and try again.")
-}
-
-func overGeminiLimit(r *review, e excess) {
-	switch e.constraint {
-	case bytesLimit:
-		r.refuse(e.constraint, "Request payload size exceeds the limit: %d bytes.", e.allowed)
-	case tokensLimit:
-		r.refuse(e.constraint,
-			"The input token count (%d) exceeds the maximum number of tokens allowed (%d).", e.got, e.allowed)
-	default:
-		overAnyLimit(r, e)
-	}
-}
-
-func overOllamaLimit(r *review, e excess) {
-	if e.constraint != tokensLimit {
-		overAnyLimit(r, e)
-		return
-	}
-	r.refuse(e.constraint, "prompt too long; exceeded max context length by %d tokens", e.got-e.allowed)
-}
-
-// overAnyLimit is used where a provider's own message is not known. It gives HTTP's message for too
-// many bytes, and Azure OpenAI's for too many images.
-func overAnyLimit(r *review, e excess) {
-	if e.constraint == bytesLimit {
-		r.refuseWith(http.StatusRequestEntityTooLarge, e.constraint, "Request Entity Too Large")
-		return
-	}
-	r.refuse(e.constraint, "Exceeded maximum number of images (%d) allowed in the request.", e.allowed)
 }

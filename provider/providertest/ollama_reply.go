@@ -17,7 +17,7 @@ func answerOllama(w http.ResponseWriter, r *review, out reply) {
 		function := object{"index": i, "name": c.name, "arguments": c.input()}
 		calls = append(calls, object{"id": c.id("call_"), "function": function})
 	}
-	if !ollamaStreams(r) {
+	if !r.streams() {
 		message := object{"content": out.text}
 		if len(calls) > 0 {
 			message["tool_calls"] = calls

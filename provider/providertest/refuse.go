@@ -29,66 +29,75 @@ func namesOf(status int) errorNames {
 	return errorNames{invalid, invalid, "INVALID_ARGUMENT", "ValidationException"}
 }
 
-func anthropicError(refusal *Refusal) object {
-	kind := namesOf(refusal.Status).anthropic
-	if refusal.Status == http.StatusRequestEntityTooLarge && refusal.Constraint != tokensLimit {
-		kind = "request_too_large"
+// errorBody returns a refusal in the error shape of the request's API.
+func (r *review) errorBody(refusal *Refusal) object {
+	names := namesOf(refusal.Status)
+	switch r.protocol {
+	case anthropicProtocol:
+		if refusal.Status == http.StatusRequestEntityTooLarge && refusal.Constraint != tokensLimit {
+			names.anthropic = "request_too_large"
+		}
+		return object{"type": "error", "error": object{"type": names.anthropic, "message": refusal.Message}}
+	case bedrockProtocol:
+		return object{"message": refusal.Message}
+	case googleProtocol:
+		return object{"error": object{"code": refusal.Status, "message": refusal.Message, "status": names.google}}
+	case interactionsProtocol:
+		if refusal.Status == http.StatusBadRequest {
+			names.google = "invalid_request"
+		}
+		return object{"error": object{"code": strings.ToLower(names.google), "message": refusal.Message}}
+	case ollamaProtocol:
+		return object{"error": refusal.Message}
+	default:
+		return object{"error": openAIError(refusal)}
 	}
-	return object{"type": "error", "error": object{"type": kind, "message": refusal.Message}}
-}
-
-func refuseInAnthropicStream(w http.ResponseWriter, _ *review, refusal *Refusal) {
-	writeSSE(w, anthropicError(refusal))
-}
-
-func bedrockError(refusal *Refusal) object { return object{"message": refusal.Message} }
-
-func refuseInBedrockStream(w http.ResponseWriter, _ *review, refusal *Refusal) {
-	name := namesOf(refusal.Status).bedrock
-	writeAWSFrame(w, "exception", strings.ToLower(name[:1])+name[1:], bedrockError(refusal))
 }
 
 func openAIError(refusal *Refusal) object {
 	detail := object{"message": refusal.Message, "type": namesOf(refusal.Status).openAI, "param": nil, "code": nil}
 	switch {
-	case refusal.Constraint == staleEncryptedContent:
+	case refusal.Constraint == staleEncryption.Constraint:
 		detail["code"] = "invalid_encrypted_content"
 	case refusal.Constraint == tokensLimit:
 		detail["code"] = "context_length_exceeded"
 	case refusal.Status == http.StatusTooManyRequests:
 		detail["code"] = "rate_limit_exceeded"
 	}
-	return object{"error": detail}
+	return detail
 }
 
-func refuseInChatStream(w http.ResponseWriter, _ *review, refusal *Refusal) {
-	writeSSE(w, openAIError(refusal))
+func (r *review) writeRefusal(w http.ResponseWriter, refusal *Refusal) {
+	if r.protocol == bedrockProtocol {
+		w.Header().Set("X-Amzn-Errortype", namesOf(refusal.Status).bedrock)
+	}
+	writeJSON(w, refusal.Status, r.errorBody(refusal))
 }
 
-func refuseInResponsesStream(w http.ResponseWriter, r *review, refusal *Refusal) {
-	detail, _ := openAIError(refusal)["error"].(object)
-	code := cmp.Or(detail.text("code"), detail.kind())
-	failed := responseObject(r, "resp_1", "failed", []object{})
-	failed["error"] = object{"code": code, "message": refusal.Message}
-	writeResponsesEvents(w, []object{
-		responseCreated(r, "resp_1"),
-		// Some clients read the error from the event itself, and others from its "error" member.
-		{"type": "error", "code": code, "message": refusal.Message, "param": nil, "error": detail},
-		{"type": "response.failed", "response": failed},
-	})
-}
-
-func googleError(refusal *Refusal) object {
-	name := namesOf(refusal.Status).google
-	return object{"error": object{"code": refusal.Status, "message": refusal.Message, "status": name}}
-}
-
-func refuseInGeminiStream(w http.ResponseWriter, r *review, refusal *Refusal) {
-	writeGeminiStream(w, r, googleError(refusal))
-}
-
-func ollamaError(refusal *Refusal) object { return object{"error": refusal.Message} }
-
-func refuseInOllamaStream(w http.ResponseWriter, _ *review, refusal *Refusal) {
-	writeNDJSON(w, ollamaError(refusal))
+// streamRefusal sends a refusal inside a stream, whose status is 200.
+func (r *review) streamRefusal(w http.ResponseWriter, refusal *Refusal) {
+	switch body := r.errorBody(refusal); r.protocol {
+	case bedrockProtocol:
+		name := namesOf(refusal.Status).bedrock
+		writeAWSFrame(w, "exception", strings.ToLower(name[:1])+name[1:], body)
+	case responsesProtocol:
+		detail := openAIError(refusal)
+		code := cmp.Or(detail.text("code"), detail.kind())
+		failed := responseObject(r, "resp_1", "failed", []object{})
+		failed["error"] = object{"code": code, "message": refusal.Message}
+		writeResponsesEvents(w, []object{
+			responseCreated(r, "resp_1"),
+			// Some clients read the error from the event itself, and others from its "error" member.
+			{"type": "error", "code": code, "message": refusal.Message, "param": nil, "error": detail},
+			{"type": "response.failed", "response": failed},
+		})
+	case googleProtocol:
+		writeGeminiStream(w, r, body)
+	case interactionsProtocol:
+		writeSSE(w, interactionCreated(r, "interaction_1"), object{"event_type": "error", "error": body["error"]})
+	case ollamaProtocol:
+		writeNDJSON(w, body)
+	default:
+		writeSSE(w, body)
+	}
 }

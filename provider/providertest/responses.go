@@ -15,8 +15,6 @@ var itemIDPrefixes = map[string]string{
 	"message": "msg", "function_call": "fc", "custom_tool_call": "ctc", "reasoning": "rs",
 }
 
-const staleEncryptedContent = "stale/encrypted-content"
-
 // itemType supplies the type that a message or a reference may leave out.
 func itemType(item object) string {
 	switch {
@@ -36,10 +34,9 @@ func checkResponses(r *review) {
 		for _, part := range slices.Concat(item.list("content"), item.list("output")) {
 			r.checkImageURL(part.text("image_url"))
 		}
-		r.checkEncryptedContent(item.text("encrypted_content"))
-		if id := item.text("id"); r.isStale(id) {
-			r.refuseWith(http.StatusNotFound, "stale/item", "Item with id '%s' not found.", id)
-		}
+		r.refuseIfStale(item.text("encrypted_content"), staleEncryption)
+		id := item.text("id")
+		r.refuseIfStale(id, Refusal{"stale/item", http.StatusNotFound, "Item with id '" + id + "' not found."})
 		if !r.atOpenAI() {
 			continue
 		}
@@ -48,17 +45,11 @@ func checkResponses(r *review) {
 			r.responsesReasoning(i, item, items[i+1:])
 		}
 		if !item.empty("id") {
-			ids = append(ids, item.text("id"))
+			ids = append(ids, id)
 		}
 	}
 	for _, id := range repeated(ids) {
 		r.refuse("responses/duplicate-item", "Duplicate item found with id %s.", id)
-	}
-}
-
-func (r *review) checkEncryptedContent(content string) {
-	if r.isStale(content) {
-		r.refuse(staleEncryptedContent, "The encrypted content could not be verified.")
 	}
 }
 

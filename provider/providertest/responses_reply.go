@@ -28,10 +28,7 @@ func callItem(c call) replyPart {
 			"name": c.name, "status": status, "arguments": arguments,
 		}
 	}
-	var events []object
-	for _, fragment := range c.fragments() {
-		events = append(events, object{"type": "response.function_call_arguments.delta", "delta": fragment})
-	}
+	events := c.deltas("response.function_call_arguments.delta", "delta")
 	done := object{"type": "response.function_call_arguments.done", "name": c.name, "arguments": c.arguments}
 	return replyPart{item("completed", c.arguments), item("in_progress", ""), append(events, done)}
 }
@@ -64,7 +61,7 @@ func answerResponses(w http.ResponseWriter, r *review, out reply) {
 		events = append(events, object{"type": "response.output_item.done", "output_index": i, "item": item.whole})
 	}
 	completed := responseObject(r, out.id("resp_"), "completed", output)
-	if !asksForStream(r) {
+	if !r.streams() {
 		writeJSON(w, http.StatusOK, completed)
 		return
 	}

@@ -143,3 +143,9 @@ func (c call) fragments() []string {
 	runes := []rune(c.arguments)
 	return []string{string(runes[:len(runes)/2]), string(runes[len(runes)/2:])}
 }
+
+// deltas returns an event of this type for each fragment, with the fragment in the named member.
+func (c call) deltas(kind, member string) []object {
+	halves := c.fragments()
+	return []object{{"type": kind, member: halves[0]}, {"type": kind, member: halves[1]}}
+}

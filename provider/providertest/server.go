@@ -104,7 +104,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	index := len(s.requests)
 	s.requests = append(s.requests, request)
 	script, turn := s.script, s.turn
-	scripted := script != nil && request.Err == nil && r.api.purpose == generating
+	scripted := script != nil && request.Err == nil && r.purpose == generating
 	if scripted {
 		s.turn++
 	}
@@ -118,14 +118,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 	switch {
 	case len(r.refusals) == 0:
-		r.api.answer(w, r, out)
-	case r.inStream && r.api.streams(r):
-		r.api.refuseInStream(w, r, r.refusals[0])
+		r.answer(w, r, out)
+	case r.inStream && r.streams():
+		r.streamRefusal(w, r.refusals[0])
 	default:
-		refusal := r.refusals[0]
-		if r.api.path != nil && r.onBedrock() {
-			w.Header().Set("X-Amzn-Errortype", namesOf(refusal.Status).bedrock)
-		}
-		writeJSON(w, refusal.Status, r.api.errorBody(refusal))
+		r.writeRefusal(w, r.refusals[0])
 	}
 }
