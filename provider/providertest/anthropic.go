@@ -37,16 +37,9 @@ func checkAnthropic(r *review) {
 	r.anthropicCacheMarkers(slices.Concat(r.body.list("tools"), r.body.list("system"), blocks))
 }
 
-// idsOf returns the member key of the blocks of one type.
-func idsOf(blocks []object, kind, key string) []string {
-	var ids []string
-	for _, block := range blocks {
-		if block.kind() == kind {
-			ids = append(ids, block.text(key))
-		}
-	}
-	return ids
-}
+func (t turn) callIDs() []string { return texts(ofKind(t.blocks, "tool_use"), "id") }
+
+func (t turn) resultIDs() []string { return texts(ofKind(t.blocks, "tool_result"), "tool_use_id") }
 
 func isToolResult(block object) bool { return block.kind() == "tool_result" }
 
@@ -64,17 +57,17 @@ func (r *review) anthropicPairing(turns []turn) {
 		if i == 0 && r.body.child("thread").kind() == "continue" && t.role == "user" {
 			continue // the calls are on the server
 		}
-		calls, results := idsOf(t.blocks, "tool_use", "id"), idsOf(t.blocks, "tool_result", "tool_use_id")
+		calls, results := t.callIDs(), t.resultIDs()
 		if len(calls) > 0 && t.role != "assistant" {
 			r.refuse("anthropic/block-wrong-role", "messages.%d: `tool_use` blocks can only be in `assistant` messages", i)
 		}
-		for _, id := range missingFrom(idsOf(turnAt(turns, i+1).blocks, "tool_result", "tool_use_id"), calls) {
+		for _, id := range missingFrom(turnAt(turns, i+1).resultIDs(), calls) {
 			r.refuse("anthropic/unanswered-call", unanswered, i, id)
 		}
 		for _, id := range repeated(calls) {
 			r.refuse("anthropic/duplicate-call-id", "messages.%d: `tool_use` ids must be unique: %s", i, id)
 		}
-		for _, id := range missingFrom(idsOf(turnAt(turns, i-1).blocks, "tool_use", "id"), results) {
+		for _, id := range missingFrom(turnAt(turns, i-1).callIDs(), results) {
 			r.refuse("anthropic/orphan-result", "messages.%d: unexpected `tool_use_id` found in `tool_result` blocks: %s", i, id)
 		}
 		for _, id := range repeated(results) {
@@ -92,17 +85,15 @@ func (r *review) anthropicPairing(turns []turn) {
 
 func (r *review) anthropicServerTools(turns []turn) {
 	all := blocksOf(turns)
-	exists := func(key, id string) bool {
-		return slices.ContainsFunc(all, func(b object) bool { return b.text(key) == id })
-	}
+	ids, answered := texts(all, "id"), texts(all, "tool_use_id")
 	for i, t := range turns {
 		for _, b := range t.blocks {
-			if isServerCall(b) && !exists("tool_use_id", b.text("id")) &&
+			if isServerCall(b) && !slices.Contains(answered, b.text("id")) &&
 				slices.ContainsFunc(blocksOf(turns[i+1:]), isNotToolResult) {
 				r.refuse("anthropic/unanswered-server-call",
 					"messages.%d: tool use with id `%s` was found without a corresponding result block", i, b.text("id"))
 			}
-			if isServerResult(b) && !exists("id", b.text("tool_use_id")) {
+			if isServerResult(b) && !slices.Contains(ids, b.text("tool_use_id")) {
 				r.refuse("anthropic/orphan-server-result",
 					"messages.%d: each `%s` block must have a corresponding `server_tool_use` block before it", i, b.kind())
 			}
@@ -205,22 +196,15 @@ func (r *review) anthropicEnding(messages []turn) {
 }
 
 func (r *review) anthropicImages(blocks []object) {
-	var sources []object
+	var images []object
 	for _, block := range blocks {
-		for _, b := range append(block.list("content"), block) {
-			if b.kind() == "image" {
-				sources = append(sources, b.child("source"))
-			}
-		}
+		images = append(images, ofKind(append(block.list("content"), block), "image")...)
 	}
 	maxMB := 10
 	if r.protocol == bedrockProtocol || r.claudeOnVertex() {
 		maxMB = 5
 	}
-	for _, source := range sources {
-		if source.kind() != "base64" {
-			continue
-		}
+	for _, source := range ofKind(children(images, "source"), "base64") {
 		format, side := imageHeader(source.text("data"))
 		if format == "" {
 			r.refuse("anthropic/image-undecodable", "image.source.base64: The image data was not valid")
@@ -230,7 +214,7 @@ func (r *review) anthropicImages(blocks []object) {
 		if side > 8000 {
 			r.refuse("anthropic/image-dimensions", "At least one of the image dimensions exceed max allowed size: 8000 pixels")
 		}
-		if side > 2000 && len(sources) > 20 {
+		if side > 2000 && len(images) > 20 {
 			r.refuse("anthropic/many-image-dimensions",
 				"At least one of the image dimensions exceed max allowed size for many-image requests: 2000 pixels")
 		}

@@ -65,9 +65,7 @@ func (r *review) chatPairing(messages []object) {
 		switch at := slices.Index(unanswered, id); {
 		case m.text("role") != "tool":
 			closeCalls()
-			for _, call := range m.list("tool_calls") {
-				unanswered = append(unanswered, call.text("id"))
-			}
+			unanswered = texts(m.list("tool_calls"), "id")
 		case at >= 0:
 			unanswered, answered = slices.Delete(unanswered, at, at+1), append(answered, id)
 		case slices.Contains(answered, id):
@@ -138,10 +136,7 @@ func (r *review) chatContent(i int, m object) {
 	if r.atMistral() || r.hostedBy("groq.com") {
 		r.forbidMember("chat/unknown-field", m, "provider_specific_fields")
 	}
-	for _, part := range m.list("content") {
-		if part.kind() != "image_url" {
-			continue
-		}
+	for _, part := range ofKind(m.list("content"), "image_url") {
 		r.checkImageURL(part.child("image_url").text("url"))
 		if role != "user" && r.atOpenAI() {
 			r.refuse("chat/image-role", "Invalid 'messages[%d]'. Image URLs are only allowed for messages with role 'user'.", i)

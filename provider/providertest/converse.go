@@ -58,9 +58,7 @@ func (r *review) conversePairing(turns []turn) {
 	for i, t := range turns {
 		calls, results := toolUseIDs(t, "toolUse"), toolUseIDs(t, "toolResult")
 		answered := toolUseIDs(turnAt(turns, i+1), "toolResult")
-		for _, hosted := range children(t.blocks, "toolResult") {
-			answered = append(answered, hosted.text("toolUseId"))
-		}
+		answered = append(answered, texts(children(t.blocks, "toolResult"), "toolUseId")...) // the server's own results
 		for _, id := range missingFrom(answered, calls) {
 			r.refuse("bedrock/unanswered-call",
 				"Expected toolResult blocks at messages.%d.content for the following Ids: %s", i+1, id)
@@ -145,10 +143,7 @@ func (r *review) converseMedia(blocks []object) {
 			r.refuse("bedrock/image-size", "image exceeds 5 MB maximum or 8000 pixels")
 		}
 	}
-	var names []string
-	for _, document := range children(blocks, "document") {
-		names = append(names, document.text("name"))
-	}
+	names := texts(children(blocks, "document"), "name")
 	if slices.ContainsFunc(names, badDocumentName.MatchString) {
 		r.refuse("bedrock/document-name-pattern",
 			"The document file name can only contain alphanumeric characters, single whitespace "+

@@ -5,9 +5,9 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"image"
-	"image/gif"
-	"image/jpeg"
-	"image/png"
+	_ "image/gif" // these three register their formats for image.DecodeConfig
+	_ "image/jpeg"
+	_ "image/png"
 	"strings"
 )
 
@@ -22,22 +22,14 @@ func decodeBase64(data string) ([]byte, error) {
 // is empty if the data is no PNG, JPEG, GIF or WebP.
 func imageHeader(data string) (format string, side int) {
 	raw, err := decodeBase64(data)
-	var size image.Config
-	switch {
-	case err != nil:
-	case bytes.HasPrefix(raw, []byte("\x89PNG")):
-		format = "png"
-		size, err = png.DecodeConfig(bytes.NewReader(raw))
-	case bytes.HasPrefix(raw, []byte("\xff\xd8")):
-		format = "jpeg"
-		size, err = jpeg.DecodeConfig(bytes.NewReader(raw))
-	case bytes.HasPrefix(raw, []byte("GIF8")):
-		format = "gif"
-		size, err = gif.DecodeConfig(bytes.NewReader(raw))
-	case len(raw) >= 30 && string(raw[:4]) == "RIFF" && string(raw[8:12]) == "WEBP":
+	if err != nil {
+		return "", 0
+	}
+	if len(raw) >= 30 && string(raw[:4]) == "RIFF" && string(raw[8:12]) == "WEBP" {
 		return "webp", webpSide(raw)
 	}
-	if err != nil {
+	size, format, err := image.DecodeConfig(bytes.NewReader(raw))
+	if err != nil || format != "png" && format != "jpeg" && format != "gif" { // a program may have registered more
 		return "", 0
 	}
 	return format, max(size.Width, size.Height)

@@ -68,14 +68,11 @@ func (r *review) interactionsPairing(steps []object, stateful bool) {
 // interactionsCurrentTurn requires a signature in each reply with calls since the user last spoke.
 func (r *review) interactionsCurrentTurn(steps []object) {
 	var calls, signed bool
-	for i := len(steps) - 1; i >= -1; i-- {
-		kind := "user_input"
-		if i >= 0 {
-			kind = steps[i].kind()
-		}
-		switch kind {
+	// The start of the history ends the search as a prompt would.
+	for _, step := range slices.Backward(append([]object{{"type": "user_input"}}, steps...)) {
+		switch kind := step.kind(); kind {
 		case "function_call", "thought":
-			calls, signed = calls || kind == "function_call", signed || !steps[i].empty("signature")
+			calls, signed = calls || kind == "function_call", signed || !step.empty("signature")
 		case "function_result", "user_input":
 			if calls && !signed {
 				r.refuse("interactions/signature-missing", missingThoughtSignature)

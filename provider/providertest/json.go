@@ -3,6 +3,7 @@ package providertest
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -61,6 +62,20 @@ func children(objects []object, key string) []object {
 	return found
 }
 
+// ofKind returns the objects of one type.
+func ofKind(objects []object, kind string) []object {
+	return slices.DeleteFunc(slices.Clone(objects), func(o object) bool { return o.kind() != kind })
+}
+
+// texts returns the member key of each object, as text.
+func texts(objects []object, key string) []string {
+	var found []string
+	for _, o := range objects {
+		found = append(found, o.text(key))
+	}
+	return found
+}
+
 func blank(s string) bool { return strings.TrimSpace(s) == "" }
 
 // escapes matches a surrogate pair, a lone surrogate (captured) or any other escape.
@@ -69,10 +84,5 @@ var escapes = regexp.MustCompile(`\\u[dD][89abAB]..\\u[dD][c-fC-F]..|(\\u[dD][89
 // hasLoneSurrogate reports whether body has half of a UTF-16 surrogate pair. It reads the
 // raw JSON, because decoding replaces such halves.
 func hasLoneSurrogate(body []byte) bool {
-	for _, match := range escapes.FindAllSubmatchIndex(body, -1) {
-		if match[2] >= 0 {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(escapes.FindAllSubmatch(body, -1), func(match [][]byte) bool { return match[1] != nil })
 }

@@ -99,7 +99,7 @@ func (r *review) responsesItem(i int, item object) {
 	if kind == "item_reference" && r.storageOff() {
 		r.refuseUnstored("responses/unstored-reference", id)
 	}
-	if item.text("role") == "assistant" && len(idsOf(item.list("content"), "input_text", "text")) > 0 {
+	if item.text("role") == "assistant" && len(ofKind(item.list("content"), "input_text")) > 0 {
 		r.refuse("responses/part-type", "Invalid value: 'input_text'. Supported values are: 'output_text' and 'refusal'.")
 	}
 	if item.text("role") == "system" && r.hostedBy("chatgpt.com") {

@@ -37,13 +37,11 @@ func writeSSE(w http.ResponseWriter, events ...object) {
 	}
 }
 
-// writeNDJSON sends each object on a line of its own.
-func writeNDJSON(w http.ResponseWriter, lines ...object) {
+// writeNDJSON sends an object on a line of its own.
+func writeNDJSON(w http.ResponseWriter, line object) {
 	w.Header().Set("Content-Type", "application/x-ndjson")
-	for _, line := range lines {
-		fmt.Fprintf(w, "%s\n", encode(line))
-		_ = http.NewResponseController(w).Flush()
-	}
+	fmt.Fprintf(w, "%s\n", encode(line))
+	_ = http.NewResponseController(w).Flush()
 }
 
 func writeAWSEvent(w http.ResponseWriter, name string, event object) {
