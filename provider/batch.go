@@ -117,7 +117,7 @@ func (r *batchRun) editor(ctx context.Context) batch.Edit {
 		}
 		if own.Skipped == nil {
 			r.out, changed, own.Skipped = r.rewrite(ctx, r.out[:0], e.Body, &own, r.changesOf(e), r.preset)
-			if syntax := new(codec.SyntaxError); errors.As(own.Skipped, &syntax) {
+			if syntax, ok := errors.AsType[*codec.SyntaxError](own.Skipped); ok {
 				own.Skipped = &codec.SyntaxError{Offset: e.BodyOffset + syntax.Offset, Cause: syntax.Cause}
 			}
 		}

@@ -145,9 +145,3 @@ func (c *config) withoutUndecodable(ctx context.Context) chain.Rule {
 	}
 	return chain.Rule{Name: badMedia, Middleware: chain.EachBlock(chain.AnyRole, chain.Image|chain.File, replace)}
 }
-
-// discard is a last stage that ignores every turn, for runs whose output is not needed.
-type discard struct{}
-
-func (discard) ServeTurn(*chain.Turn) error { return nil }
-func (discard) End() error                  { return nil }

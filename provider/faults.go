@@ -28,15 +28,6 @@ func (c *config) isReference() bool {
 	return c.minimal && !c.forStorage && !c.extraRules && c.budget == Budget{} && c.imageBytes == 0
 }
 
-// newJudge returns a judge that passes changes on to next. The caller must set its runMinimal.
-func (c *config) newJudge(next func(chain.Change)) *judge {
-	// Storage mode leaves some faults in place, so a change near a fault may not have mended it.
-	if c.forStorage {
-		return &judge{next: next, mayMask: func(string) bool { return false }}
-	}
-	return &judge{next: next, mayMask: isBuiltIn}
-}
-
 // asFaults returns a receiver that sets Fault on the changes of the rules that isFault selects, and passes
 // every change on to next.
 func asFaults(next func(chain.Change), isFault func(rule string) bool) func(chain.Change) {
@@ -60,7 +51,7 @@ func (c *config) judgeRequest(
 	case c.isReference() && c.onReport == nil:
 		return asFaults(next, anyRule), func(error) {}
 	}
-	judge, target := c.newJudge(next), report.Target
+	judge, target := &judge{next: next, forStorage: c.forStorage}, report.Target
 	judge.runMinimal = func(onChange func(chain.Change)) {
 		request, err := target.API.parse(body)
 		if err != nil {
@@ -87,7 +78,7 @@ func (c *config) judgeSession(
 	if c.isReference() {
 		return asFaults(next, anyRule), func(error) {}
 	}
-	judge := c.newJudge(next)
+	judge := &judge{next: next, forStorage: c.forStorage}
 	judge.runMinimal = func(onChange func(chain.Change)) {
 		again, err := s.Reopen(ctx)
 		if err != nil {

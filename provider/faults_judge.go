@@ -19,9 +19,8 @@ const maxHeld = 1 << 14
 type judge struct {
 	// runMinimal runs the transcript in minimal mode. It is called at most once, and only if there is a change.
 	runMinimal func(onChange func(chain.Change))
-	// mayMask reports whether a rule's change may remove a fault that minimal mode mends in another way.
-	mayMask func(rule string) bool
-	next    func(chain.Change)
+	next       func(chain.Change)
+	forStorage bool
 
 	held       *changeList // the changes not yet passed on; nil until there is one
 	faults     []fault     // the changes of minimal mode, sorted by place and rule
@@ -111,6 +110,10 @@ func (j *judge) markFaults() {
 		}
 	}
 }
+
+// mayMask reports whether a rule's change may remove a fault that minimal mode mends in another way. Storage
+// mode leaves some faults in place, so there a change near a fault may not have mended it.
+func (j *judge) mayMask(rule string) bool { return !j.forStorage && isBuiltIn(rule) }
 
 // overlaps reports whether one of the sorted faults is at the same block as at. A fault or change that
 // concerns a whole message overlaps every block of that message.

@@ -1,8 +1,6 @@
 package provider
 
 import (
-	"slices"
-
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/mw"
 )
@@ -17,21 +15,20 @@ import (
 func ForStorage() Option { return func(c *config) { c.forStorage = true } }
 
 // storageRows returns the rules for [ForStorage]. They depend on the format, but not on the model or server.
-func (p *builder) storageRows() []row {
-	rows := slices.DeleteFunc(p.table(), func(r row) bool {
-		return r.name != "lone-surrogates" && r.name != "malformed-calls" && r.name != "pair-tool-calls"
-	})
-	for i := range rows {
-		r := &rows[i]
-		if r.name != "pair-tool-calls" {
-			continue
+func (p *builder) storageRows() (rows []row) {
+	for _, r := range p.table() {
+		switch r.name {
+		case "lone-surrogates", "malformed-calls":
+			rows = append(rows, r)
+		case "pair-tool-calls":
+			// The most lenient pairing: a result stays where it is if any provider accepts it there.
+			pairing := mw.Pairing{Stored: true, Neighbours: chain.AnyKind, TextFirst: true, OthersBetween: true}
+			if r.scope == requests {
+				pairing.ByName, pairing.OptionalIDs = p.Pairing.ByName, p.Pairing.OptionalIDs
+			}
+			r.wanted, r.does = true, mw.PairToolCalls(p.pairing(pairing))
+			rows = append(rows, r)
 		}
-		// The most lenient pairing: a result stays where it is if any provider accepts it there.
-		pairing := mw.Pairing{Stored: true, Neighbours: chain.AnyKind, TextFirst: true, OthersBetween: true}
-		if r.scope == requests {
-			pairing.ByName, pairing.OptionalIDs = p.Pairing.ByName, p.Pairing.OptionalIDs
-		}
-		r.wanted, r.does = true, mw.PairToolCalls(p.pairing(pairing))
 	}
 	return rows
 }

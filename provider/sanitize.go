@@ -178,3 +178,10 @@ func recoverRule(err *error) {
 		*err = fmt.Errorf("a rule panicked with a value of type %T", v)
 	}
 }
+
+// discard is a stage that passes no turn on. It ends a run whose output is not needed. If err is set, the run
+// fails with it.
+type discard struct{ err error }
+
+func (d discard) ServeTurn(*chain.Turn) error { return d.err }
+func (d discard) End() error                  { return d.err }

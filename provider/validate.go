@@ -36,10 +36,5 @@ func (c *config) wrongName(what, name, purpose string) chain.Rule {
 	if c.onWrongName != nil {
 		c.onWrongName(err)
 	}
-	return chain.Rule{Summary: err.Error(), Middleware: func(chain.Stage) chain.Stage { return failingStage{err} }}
+	return chain.Rule{Summary: err.Error(), Middleware: func(chain.Stage) chain.Stage { return discard{err} }}
 }
-
-type failingStage struct{ err error }
-
-func (f failingStage) ServeTurn(*chain.Turn) error { return f.err }
-func (f failingStage) End() error                  { return f.err }
