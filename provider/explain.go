@@ -41,7 +41,8 @@ func Explain(
 ) (Explanation, error) {
 	c := newConfig(append(slices.Clip(opts), WithRecovery(), WithFit(), OnReport(func(context.Context, Report) {})))
 	c.onChange, c.dryRun, c.lessons = nil, false, new(recovery.Store)
-	plain := httpbody.Borrow(body)
+	plain := httpbody.NewBuffer() // not released; the garbage collector frees it
+	plain.Set(body)
 	req := (&http.Request{URL: new(url.URL)}).WithContext(ctx)
 	x := &exchange{config: c, req: req, target: c.target.or(target), received: plain, plain: plain}
 	repaired := x.prepare(new(recovery.Attempt), false)

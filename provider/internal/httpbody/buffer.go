@@ -36,12 +36,6 @@ var errBodyReleased = errors.New("turnwash: the request body was used after its 
 // NewBuffer returns an empty buffer. The caller holds its only reference.
 func NewBuffer() *Buffer { return (&Buffer{ByteBuffer: bodies.Get()}).Retain() }
 
-// Borrow returns a buffer of the caller's own bytes. Its first reference must never be released, so that
-// those bytes stay out of the pool.
-func Borrow(data []byte) *Buffer {
-	return (&Buffer{ByteBuffer: &bytebufferpool.ByteBuffer{B: data}}).Retain()
-}
-
 // Retain adds a reference, and returns b.
 func (b *Buffer) Retain() *Buffer {
 	b.refs.Add(1)

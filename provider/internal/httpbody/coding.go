@@ -13,7 +13,6 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// errUnknownCoding says that a coding is not gzip, deflate, br or zstd.
 var errUnknownCoding = errors.New("the coding is not gzip, deflate, br or zstd")
 
 // CodingOf returns the coding that a header names, or "" for none.
