@@ -30,9 +30,7 @@ type version [2]int
 
 var newest = version{math.MaxInt}
 
-func (v version) less(other version) bool {
-	return v[0] < other[0] || v[0] == other[0] && v[1] < other[1]
-}
+func (v version) less(other version) bool { return slices.Compare(v[:], other[:]) < 0 }
 
 // A model is an id, with its version in each family that it belongs to. A distilled model, such as
 // deepseek-r1-distill-qwen, belongs to two families.
@@ -45,13 +43,8 @@ type model struct {
 // modelOf finds the families of a model, from its id and from the servers that it runs on.
 func modelOf(id string, onServers []*server) model {
 	m := model{id: strings.ToLower(id), versions: make(map[string]version)}
-	var isSelfHosted, isOpen bool
-	for _, s := range onServers {
-		isSelfHosted = isSelfHosted || s.templates != 0
-	}
-	for i := range families {
-		isOpen = isOpen || !families[i].hosted && families[i].ids.MatchString(m.id)
-	}
+	isSelfHosted := slices.ContainsFunc(onServers, func(s *server) bool { return s.templates != 0 })
+	isOpen := slices.ContainsFunc(families, func(f family) bool { return !f.hosted && f.ids.MatchString(m.id) })
 	for i := range families {
 		f := &families[i]
 		// An open model is often named after the hosted model that it was trained on. On a self-hosted
@@ -65,11 +58,8 @@ func modelOf(id string, onServers []*server) model {
 }
 
 func (f *family) versionOf(id string) version {
-	if f.version == "" {
-		return newest
-	}
 	match := f.version.Compiled().FindStringSubmatch(id)
-	if match == nil {
+	if f.version == "" || match == nil {
 		return newest
 	}
 	major, _ := strconv.Atoi(match[1])

@@ -78,12 +78,8 @@ func strictest(a, b mw.IDStyle) mw.IDStyle {
 	case a.AnyCharacter:
 		a.AnyCharacter, a.Punctuation = b.AnyCharacter, b.Punctuation
 	case !b.AnyCharacter:
-		a.Punctuation = strings.Map(func(r rune) rune {
-			if strings.ContainsRune(b.Punctuation, r) {
-				return r
-			}
-			return -1
-		}, a.Punctuation)
+		notInB := func(r rune) bool { return !strings.ContainsRune(b.Punctuation, r) }
+		a.Punctuation = string(slices.DeleteFunc([]rune(a.Punctuation), notInB))
 	}
 	if a.MaxLength == 0 || b.MaxLength > 0 && b.MaxLength < a.MaxLength {
 		a.MaxLength = b.MaxLength

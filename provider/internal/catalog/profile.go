@@ -110,6 +110,19 @@ type Profile struct {
 	Replay Replay
 }
 
+// A Rule is a built-in rule that a format, family or server lists in [Profile.Rules]. It suits a rule whose
+// parameters are all known here. A rule that depends on the caller's options, or on several parts of the
+// profile, is a row in provider/table.go instead.
+type Rule struct {
+	// These are as in [chain.Rule].
+	Name, Summary string
+	Scope         chain.Scope
+	When          Condition
+	Middleware    chain.Middleware
+	// Before names the rule in provider/table.go that this rule runs ahead of. If it is empty the rule runs last.
+	Before string
+}
+
 // Images is what a target needs of inline images. A limit of zero means no limit.
 type Images struct {
 	MaxSide, MaxBytes int
