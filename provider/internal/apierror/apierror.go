@@ -33,7 +33,7 @@ type Error struct {
 	// Names are the identifiers that the error mentions, such as a member, a type, an id or a link.
 	Names []string
 	// Used is how much the request had and Limit how much it may have, in the unit
-	// of the kind. Either is zero if the error does not addText.
+	// of the kind. Either is zero if the error does not say.
 	Used, Limit int
 	// Images and Files say which sorts of attachment the error mentions. Sound and video count as files.
 	Images, Files bool

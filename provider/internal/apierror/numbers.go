@@ -39,8 +39,8 @@ var (
 
 // numbersIn returns the distinct numbers in a text that are not below least, in rising order.
 func numbersIn(text string, least int) (numbers []int) {
-	// A match consumes the character on each side of its number, so spaces are doubled to find both in "1
-	// 2".
+	// A match consumes the character on each side of its number, so spaces are doubled to find both
+	// numbers in "1 2".
 	for _, match := range number.Compiled().FindAllStringSubmatch(strings.ReplaceAll(text, " ", "  "), 32) {
 		value, _ := strconv.ParseFloat(strings.ReplaceAll(match[1], ",", ""), 64)
 		if n := int(min(value*units[strings.ToLower(match[2])], math.MaxInt32)); n >= least {

@@ -84,7 +84,6 @@ func Inspect(resp *http.Response, onOutput func()) *Failure {
 			return &Failure{http.StatusOK, body, h}
 		case hasOutput:
 			return nil
-		default:
 		}
 	}
 	resp.Body = &watched{ReadCloser: h, check: check}

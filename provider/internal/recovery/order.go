@@ -1,8 +1,6 @@
 package recovery
 
-import (
-	"slices"
-)
+import "slices"
 
 // earlierSuccesses returns plans made of steps that have worked before: first on earlier blocks of this
 // conversation, and then for another conversation in the same scope. If those steps remove attachments or

@@ -160,7 +160,6 @@ func (p *Session) calledFor(undecodable Use) []Use {
 			candidates = append(candidates, Use{Name: "shorter-values", In: in, Limit: cmp.Or(e.Limit, 100_000)})
 		}
 		return candidates
-	default:
 	}
 	for _, step := range p.Steps {
 		if slices.Contains(step.Helps, e.Kind) && !step.RequestsOnly && (step.Cost != Media || p.isMentioned(step.Takes)) {
