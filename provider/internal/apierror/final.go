@@ -8,33 +8,33 @@ import (
 // finalCodes matches the error codes of refusals that no change to the history may work around. The patterns
 // run on lines of the form member=value.
 var finalCodes = map[Kind]patterns{
-	Moderation: all(`=\w*(policy|safety|moderation|content_?filter|guardrail|prohibited|blocklist|censor|` +
-		`data_?inspection)|error_type=refusal\b`),
-	Credentials: all(`=\w*(api_?key|credit|billing|balance|payment|spend|budget|arrear|country|` +
+	Moderation: {`=\w*(policy|safety|moderation|content_?filter|guardrail|prohibited|blocklist|censor|` +
+		`data_?inspection)|error_type=refusal\b`},
+	Credentials: {`=\w*(api_?key|credit|billing|balance|payment|spend|budget|arrear|country|` +
 		`usage_not_included|authenticat|permission_denied|access_?denied)|` +
-		`=(organization|account|cmek|inference_geo|claude_code)_|=failed_precondition`),
-	RateLimit: all(`=\w*(rate_?limit|throttl|quota|resource_exhausted|usage_limit|slow_down|(month|dai)ly_)|` +
-		`error_type=token_limit_exceeded`),
-	PreviousResponse: all(`=(previous_response|thread|resumption)_`),
-	Setting:          all(`=(model_not_found|deploymentnotfound)|availability=`),
+		`=(organization|account|cmek|inference_geo|claude_code)_|=failed_precondition`},
+	RateLimit: {`=\w*(rate_?limit|throttl|quota|resource_exhausted|usage_limit|slow_down|(month|dai)ly_)|` +
+		`error_type=token_limit_exceeded`},
+	PreviousResponse: {`=(previous_response|thread|resumption)_`},
+	Setting:          {`=(model_not_found|deploymentnotfound)|availability=`},
 }
 
 // finalWords recognizes the same refusals by their wording, for errors that have no such code.
 var finalWords = map[Kind]patterns{
-	Moderation: all(`moderat|content[ _](management )?(filter|risk)|\bsafety\b|flagged|high[ -]risk|` +
+	Moderation: {`moderat|content[ _](management )?(filter|risk)|\bsafety\b|flagged|high[ -]risk|` +
 		`exists risk|inappropriate|prohibited|unsafe|harmful|\bpolic(y|ies)\b|guidelines|guardrail|` +
 		`terms of (use|service)|review (system|team)|(is|input|new)[ _]sensitive|sensitive (content|word|info)|` +
 		`censor|content audit|\b(sexual|violen|nsfw)|(content|prompt|request|image)( \w+){0,2} blocked|` +
-		`copyright|敏感|不安全|违规|审核`),
-	RateLimit: all(`rate[ _-]?limit|throttl|quota|per (min|day|hour|sec)|\b[tr]p[md]\b|try again in|` +
+		`copyright|敏感|不安全|违规|审核`},
+	RateLimit: {`rate[ _-]?limit|throttl|quota|per (min|day|hour|sec)|\b[tr]p[md]\b|try again in|` +
 		`please wait|too many requests|usage limit|reached (the|your) limit|\b(dai|week|month|hour)ly\b|` +
-		`concurrenc|(free|available|insufficient|enough|out of) memory|额度|限流|频[率繁]`),
-	Credentials: all(`api[ _-]?key|credential|\bcredits?\b|billing|payment|\bbalance\b|\bfunds\b|\bafford|` +
+		`concurrenc|(free|available|insufficient|enough|out of) memory|额度|限流|频[率繁]`},
+	Credentials: {`api[ _-]?key|credential|\bcredits?\b|billing|payment|\bbalance\b|\bfunds\b|\bafford|` +
 		`spend(ing)? limit|budget (has|is|exc)|extra usage|subscription|(security|access|bearer|auth\w*) token|` +
 		`request signature|(organi[sz]ation|account) (must be verified|(is|has been) (dis|sus|deact))|` +
-		`countr(y|ies)|余额`),
-	PreviousResponse: all(`previous_(response|message_id|interaction)|previous response (with|not|id)|` +
-		`conversation(_id| with id)|cached_?content`),
+		`countr(y|ies)|余额`},
+	PreviousResponse: {`previous_(response|message_id|interaction)|previous response (with|not|id)|` +
+		`conversation(_id| with id)|cached_?content`},
 }
 
 var (
