@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"hash/maphash"
@@ -42,10 +43,7 @@ func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Co
 	if s.index == nil {
 		return Copy{}, errClosed
 	}
-	summary, err := s.index.Dialect.Summary()
-	if err != nil {
-		return Copy{}, err
-	}
+	summary := s.index.Dialect.Summary() // Stream reports a failure to read
 	e := &editor{length: s.length, before: make([][]uint64, s.length)}
 	run.Chain = run.Chain.Prepend(chain.Rule{Middleware: chain.EachTurn(chain.AnyRole, e.note)})
 	if err := s.Stream(ctx, e, run, opts.View); err != nil {
@@ -54,13 +52,17 @@ func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Co
 	agent, now := &s.index.Format.Agent, time.Now()
 	c, folder := Copy{ID: agent.NewID(now)}, os.TempDir()
 	if agent.CopyPath != nil {
-		if c.Path, err = filepath.Abs(agent.CopyPath(opts.Original, c.ID, now)); err != nil {
+		path, err := filepath.Abs(agent.CopyPath(opts.Original, c.ID, now))
+		if err != nil {
 			return Copy{}, err
 		}
-		folder = filepath.Dir(c.Path)
+		c.Path, folder = path, filepath.Dir(path)
 	}
 	c.Resume = agent.Resume(c.ID, c.Path)
-	write := func(w io.Writer) error { return s.index.Dialect.Copy(w, c.ID, e.edits, opts.NoItemIDs) }
+	write := func(w io.Writer) error {
+		err := s.index.Dialect.Copy(w, c.ID, e.edits, opts.NoItemIDs)
+		return cmp.Or(s.index.Err(), err)
+	}
 	return c, publish(folder, write, func(temp string) error {
 		if err := ctx.Err(); err != nil {
 			return err

@@ -39,8 +39,8 @@ func index(t testing.TB, format *store.Format, content string) (*indexed, error)
 		return nil, err
 	}
 	s.Dialect = s.Index.Dialect
-	length, _, err := s.History()
-	if err != nil {
+	length, _ := s.History()
+	if err := s.Err(); err != nil {
 		return nil, err
 	}
 	for seq := range length {
@@ -67,6 +67,7 @@ func (s *indexed) copied(t testing.TB, id string, edits ...store.Edit) string {
 	t.Helper()
 	var out strings.Builder
 	require.NoError(t, s.Copy(&out, id, edits, false))
+	require.NoError(t, s.Err())
 	return out.String()
 }
 
@@ -160,7 +161,7 @@ func checkCopy(t *testing.T, format *store.Format, content string, script []byte
 	if err != nil {
 		return
 	}
-	if _, err := s.Summary(); err != nil || s.Copy(io.Discard, "ses_copy", nil, false) != nil {
+	if s.Summary(); s.Err() != nil || s.Copy(io.Discard, "ses_copy", nil, false) != nil {
 		return // a session without a header cannot be copied
 	}
 	var edits []store.Edit

@@ -147,8 +147,7 @@ func TestGeminiLargeFile(t *testing.T) {
 }
 
 func TestGeminiSummary(t *testing.T) {
-	summary, err := openGemini(t, readSample(t, "gemini-cli.jsonl")).Summary()
-	require.NoError(t, err)
+	summary := openGemini(t, readSample(t, "gemini-cli.jsonl")).Summary()
 	assert.Equal(t, store.Summary{ID: "5d1c7a52-8f0e-4b7a-9c33-2f6e1b0d4a77", Title: "The logo", Folder: "/home/ada/shop"}, summary)
 
 	failure := chatMessage("e", "error", `"[API Error: Bad image. (Status: 400)]"`)
@@ -158,8 +157,7 @@ func TestGeminiSummary(t *testing.T) {
 		openGemini(t, chat(user("a"), failure, model("b"))): {ID: "s"},
 		openGemini(t, stuck.copied(t, "copy")):              {ID: "copy"},
 	} {
-		summary, err := s.Summary()
-		require.NoError(t, err)
-		assert.Equal(t, want, summary)
+		assert.Equal(t, want, s.Summary())
+		require.NoError(t, s.Err())
 	}
 }

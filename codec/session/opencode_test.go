@@ -156,8 +156,7 @@ func TestOpencodeSummary(t *testing.T) {
 		openOpencode(t, stuck.copied(t, "ses_2")):                    {ID: "ses_2"},
 		openOpencode(t, wentOn.copied(t, "ses_3", drop(2), drop(3))): {ID: "ses_3"},
 	} {
-		summary, err := s.Summary()
-		require.NoError(t, err)
-		assert.Equal(t, want, summary)
+		assert.Equal(t, want, s.Summary())
+		require.NoError(t, s.Err())
 	}
 }

@@ -93,7 +93,8 @@ func Open(ctx context.Context, r io.Reader, maxLine int) (*Session, error) {
 	s.index, _ = indexes.Get().(*store.Index)
 	err = s.index.Read(ctx, source, lineLimit(maxLine), formats)
 	if err == nil {
-		s.length, s.compacted, err = s.index.Dialect.History()
+		s.length, s.compacted = s.index.Dialect.History()
+		err = s.index.Err()
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -130,8 +131,11 @@ func (s *Session) LastModel() (Model, error) {
 	if s.index == nil {
 		return Model{}, errClosed
 	}
-	provider, api, id, err := s.index.Dialect.LastModel()
-	return Model{provider, api, id}, err
+	model := s.index.Dialect.LastModel()
+	if err := s.index.Err(); err != nil {
+		return Model{}, err
+	}
+	return Model(model), nil
 }
 
 // Preamble returns the system prompt and the tools of the active branch.
@@ -139,13 +143,16 @@ func (s *Session) Preamble() (Preamble, error) {
 	if s.index == nil {
 		return Preamble{}, errClosed
 	}
-	system, tools, err := s.index.Dialect.Preamble()
+	system, tools := s.index.Dialect.Preamble()
+	if err := s.index.Err(); err != nil {
+		return Preamble{}, err
+	}
 	p := Preamble{System: system}
 	for _, v := range tools {
 		tool := rawjson.Split(v)
 		p.Tools = append(p.Tools, Tool{tool.Text("name"), tool.Text("description"), []byte(tool.Get("parameters"))})
 	}
-	return p, err
+	return p, nil
 }
 
 // Stream runs the chain over the messages of the active history, and passes the resulting turns to sink.
@@ -154,11 +161,8 @@ func (s *Session) Stream(ctx context.Context, sink chain.Stage, run codec.Run, v
 	if s.index == nil {
 		return errClosed
 	}
-	header, root, err := s.index.Load(&s.index.Header)
-	if s.index.Header.Place().Line == 0 { // the file has no valid line
-		header, root, err = s.index.Parse([]byte("{}"))
-	}
-	if err != nil {
+	header, root := s.index.Load(&s.index.Header)
+	if err := s.index.Err(); err != nil {
 		return err
 	}
 	defer s.index.Release(header)

@@ -92,7 +92,8 @@ func (s *Session) Summary() (Summary, error) {
 	if s.index == nil {
 		return Summary{}, errClosed
 	}
-	own, err := s.index.Dialect.Summary()
+	own := s.index.Dialect.Summary()
+	err := s.index.Err()
 	summary := Summary{
 		Agent: s.index.Format.Agent.Name, ID: own.ID, Folder: own.Folder, Title: own.Title, Messages: s.length,
 		Failure: own.Failure, Status: own.Status, Unresumable: own.Unresumable, Damage: slices.Clone(s.index.Notes),

@@ -83,41 +83,32 @@ func (t *transcript) observe(r *store.Record, kind []byte) {
 	}
 }
 
-func (t *transcript) Summary() (store.Summary, error) {
+func (t *transcript) Summary() store.Summary {
 	s := t.summary
 	s.Title = cmp.Or(t.customTitle, s.Title)
-	failures, err := t.failures()
-	if err != nil || len(failures) == 0 {
-		return s, err
+	if failures := t.failures(); len(failures) > 0 {
+		line := t.Seek(failures[0])
+		s.Status, _ = strconv.Atoi(line.Field("apiErrorStatus").String())
+		s.Failure = line.Field("message.content").String()
+		if len(t.blocks()) > 0 {
+			s.Failure = line.Member(t.blocks()[0], "text").String()
+		}
 	}
-	if err := t.seek(failures[0]); err != nil {
-		return s, err
-	}
-	s.Status, _ = strconv.Atoi(t.line.Field("apiErrorStatus").String())
-	s.Failure = t.line.Field("message.content").String()
-	if len(t.blocks()) > 0 {
-		s.Failure = t.line.Member(t.blocks()[0], "text").String()
-	}
-	return s, nil
+	return s
 }
 
 // failures returns the API errors at the end of the active branch, latest first. It stops at the last reply, or where
 // Claude Code cured an error by removing attachments.
-func (t *transcript) failures() (entries []int32, err error) {
+func (t *transcript) failures() (entries []int32) {
 	i := t.newest()
 	for range t.Entries.Len() { // the bound ends the loop if the parents form a cycle
 		if i == none || i == t.mediaRemoved || t.Entries.At(i).Kind == reply {
 			break
 		}
-		if t.Entries.At(i).Kind == silent {
-			if err := t.seek(i); err != nil {
-				return nil, err
-			}
-			if t.line.Field("isApiErrorMessage").Is("true") {
-				entries = append(entries, i)
-			}
+		if t.Entries.At(i).Kind == silent && t.Seek(i).Field("isApiErrorMessage").Is("true") {
+			entries = append(entries, i)
 		}
 		i = t.Entries.At(i).Parent
 	}
-	return entries, nil
+	return entries
 }

@@ -35,11 +35,7 @@ func (t *transcript) Copy(w io.Writer, id string, edits []store.Edit, _ bool) er
 		Ends:   []string{"leafUuid", "logicalParentUuid", segmentPath + "tailUuid", segmentPath + "anchorUuid"},
 		Starts: []string{segmentPath + "headUuid"},
 	}}
-	failures, err := t.failures()
-	if err != nil {
-		return err
-	}
-	for _, entry := range failures {
+	for _, entry := range t.failures() {
 		c.Drop(entry)
 	}
 	c.apply(edits)
@@ -243,10 +239,9 @@ func (c *copier) newLine(m store.Message) chain.Value {
 	content := rawjson.Join(encodeBlocks(m.Blocks, nil))
 	switch m.Role {
 	case chain.Assistant:
-		_, _, model, _ := c.LastModel()
 		return rawjson.Fill(line+`"type":"assistant","message":{"id":%s,"type":"message","role":"assistant",`+
 			`"model":%s,"content":%s,"stop_reason":"end_turn","usage":{"input_tokens":0,"output_tokens":0}}}`,
-			chain.Quote("msg_"+c.NewID()), chain.Quote(model), content)
+			chain.Quote("msg_"+c.NewID()), chain.Quote(c.LastModel().ID), content)
 	case chain.Result:
 		content = rawjson.Fill(`[{"type":"tool_result","tool_use_id":%s,"content":%s,"is_error":%s}]`,
 			chain.Quote(m.CallID), content, strconv.AppendBool(nil, m.Failed))

@@ -16,7 +16,6 @@ type history struct {
 	marks   []mark  // indexed by entry number
 	next    []int32 // for each line of a reply, the next line of that reply
 	taken   []bool  // for each of transcript.results, whether it is in items yet
-	line    store.Cursor
 	builder store.Builder
 }
 
@@ -87,7 +86,7 @@ func (t *transcript) newest() int32 {
 
 // History lists the messages of the active branch. It puts the results of a reply right after that reply, even those
 // that are stored on a side branch, as the results of parallel calls are.
-func (t *transcript) History() (length, compacted int, err error) {
+func (t *transcript) History() (length, compacted int) {
 	t.marks, t.next, t.taken = make([]mark, t.Entries.Len()), make([]int32, t.Entries.Len()), make([]bool, len(t.results))
 	for i := range t.Entries.Len() {
 		t.next[t.Entries.At(i).Link] = i
@@ -97,19 +96,16 @@ func (t *transcript) History() (length, compacted int, err error) {
 		switch e := t.Entries.At(i); {
 		case t.marks[i]&listed != 0:
 		case e.Kind == reply:
-			err = t.listReply(i)
+			t.listReply(i)
 		case e.Kind == user:
-			err = t.listUser(i)
-		}
-		if err != nil {
-			return 0, 0, err
+			t.listUser(i)
 		}
 		if t.marks[i]&kept != 0 {
 			compacted = len(t.items)
 		}
 	}
 	t.results, t.taken = nil, nil
-	return len(t.items), compacted, nil
+	return len(t.items), compacted
 }
 
 func compareResults(a, b result) int {
@@ -138,7 +134,7 @@ func (t *transcript) isLaterInReply(entry, line int32) bool {
 }
 
 // listReply adds the reply that a line belongs to, followed by the results of its calls.
-func (t *transcript) listReply(first int32) error {
+func (t *transcript) listReply(first int32) {
 	for t.Entries.At(first).Link != none {
 		first = t.Entries.At(first).Link
 	}
@@ -146,27 +142,21 @@ func (t *transcript) listReply(first int32) error {
 	results := len(t.items)
 	for i := range t.lines(first) {
 		t.marks[i] |= listed
-		if err := t.seek(i); err != nil {
-			return err
-		}
+		t.Seek(i)
 		for _, n := range t.blocks() {
-			if string(t.line.Word(n, "type")) == "tool_use" {
-				t.listResult(store.Hash(t.line.Member(n, "id")), i)
+			if string(t.Line.Word(n, "type")) == "tool_use" {
+				t.listResult(store.Hash(t.Line.Member(n, "id")), i)
 			}
 		}
 	}
 	// A result's line may have other blocks too. If the line is on a side branch, History will not visit it, so add
 	// those blocks here.
 	for _, it := range t.items[results:] {
-		if t.marks[it.entry] != 0 {
-			continue
-		}
-		t.marks[it.entry] = listed
-		if err := t.listUser(it.entry); err != nil {
-			return err
+		if t.marks[it.entry] == 0 {
+			t.marks[it.entry] = listed
+			t.listUser(it.entry)
 		}
 	}
-	return nil
 }
 
 // listResult adds the result of a call that callLine holds. If several results have the call's id, it takes the first
@@ -189,17 +179,15 @@ func (t *transcript) listResult(call uint64, callLine int32) {
 }
 
 // listUser adds those results of a user line that no call has taken, and then the line's other blocks as one message.
-func (t *transcript) listUser(entry int32) error {
-	if err := t.seek(entry); err != nil {
-		return err
-	}
+func (t *transcript) listUser(entry int32) {
+	t.Seek(entry)
 	results := 0
 	for block, n := range t.blocks() {
-		if !isResult(&t.line.Doc, n) {
+		if !isResult(&t.Line.Doc, n) {
 			continue
 		}
 		results++
-		wanted := result{store.Hash(t.line.Member(n, "tool_use_id")), entry, int32(block)}
+		wanted := result{store.Hash(t.Line.Member(n, "tool_use_id")), entry, int32(block)}
 		at, found := slices.BinarySearchFunc(t.results, wanted, compareResults)
 		if found && !t.taken[at] {
 			t.taken[at], t.items = true, append(t.items, item{entry, int32(block)})
@@ -208,14 +196,10 @@ func (t *transcript) listUser(entry int32) error {
 	if results == 0 || results < len(t.blocks()) {
 		t.items = append(t.items, item{entry, wholeLine})
 	}
-	return nil
 }
 
-// seek makes t.line hold the record of an entry.
-func (t *transcript) seek(entry int32) error { return t.line.Seek(t.Index, entry) }
-
-// blocks returns the content blocks of t.line.
-func (t *transcript) blocks() []driver.Node { return t.line.List("message.content") }
+// blocks returns the content blocks of t.Line.
+func (t *transcript) blocks() []driver.Node { return t.Line.List("message.content") }
 
 // ResultAhead always returns false, since History has put every result right after its call.
 func (*transcript) ResultAhead(chain.Value, int) bool { return false }

@@ -10,31 +10,28 @@ import (
 
 func (t *transcript) Message(seq int) (*store.Document, driver.Node, *store.Entry, error) {
 	it, b := t.items[seq], &t.builder
-	e, err := t.Entries.At(it.entry), t.seek(it.entry)
+	e := t.Entries.At(it.entry)
+	t.Seek(it.entry)
 	switch {
-	case err != nil:
 	case e.Kind == reply:
-		err = t.buildReply(it.entry)
+		t.buildReply(it.entry)
 	case it.block == wholeLine:
 		b.Start("user")
 		if t.isByProgram() {
 			b.Set("display", chain.Value("false"))
 		}
-		t.addContent(t.line.Find(t.line.Root, "message.content"))
+		t.addContent(t.Line.Find(t.Line.Root, "message.content"))
 	case int(it.block) >= len(t.blocks()):
-		err = store.ErrChanged
+		t.Fail(store.ErrChanged)
 	default:
 		t.buildResult(t.blocks()[it.block])
-	}
-	if err != nil {
-		return nil, 0, nil, err
 	}
 	if e.Kind == reply && it.entry < t.thinkingStripped {
 		b.Set("thinkingStripped", chain.Value("true"))
 	} else if e.Kind == user && it.entry < t.mediaRemoved {
 		b.Set("mediaRemoved", chain.Value("true"))
 	}
-	b.Set("timestamp", store.Timestamp(t.line.Field("timestamp")))
+	b.Set("timestamp", store.Timestamp(t.Line.Field("timestamp")))
 	return b.Finish(t.Index, e)
 }
 
@@ -43,35 +40,36 @@ func (t *transcript) Message(seq int) (*store.Document, driver.Node, *store.Entr
 var localCommand = store.LazyRegexp(
 	`^"(<command-name>|<local-command-)|^\[\{"type":"text","text":"\[Request interrupted by user`)
 
-// isByProgram reports whether t.line is a user message that Claude Code wrote, and not a prompt that the user typed.
+// isByProgram reports whether t.Line is a user message that Claude Code wrote, and not a prompt that the user typed.
 func (t *transcript) isByProgram() bool {
-	return t.line.Field("isMeta").Is("true") || t.line.Field("isCompactSummary").Is("true") ||
-		localCommand().Match(t.line.Field("message.content"))
+	return t.Line.Field("isMeta").Is("true") || t.Line.Field("isCompactSummary").Is("true") ||
+		localCommand().Match(t.Line.Field("message.content"))
 }
 
-// model returns the model that wrote t.line.
-func (t *transcript) model() (provider, api, id string) {
-	return "anthropic", "anthropic-messages", t.line.Field("message.model").String()
+// modelAt returns the model that wrote a line of a reply.
+func (t *transcript) modelAt(entry int32) store.Model {
+	id := t.Seek(entry).Field("message.model").String()
+	return store.Model{Provider: "anthropic", API: "anthropic-messages", ID: id}
 }
 
-func (t *transcript) buildReply(first int32) error {
-	t.builder.StartReply(t.model())
+func (t *transcript) buildReply(first int32) {
+	t.builder.StartReply(t.modelAt(first))
 	for i := range t.lines(first) {
-		if err := t.seek(i); err != nil || t.builder.Full(t.Index) {
-			return err
+		if t.builder.Full(t.Index) {
+			return
 		}
-		t.addContent(t.line.Find(t.line.Root, "message.content"))
+		t.Seek(i)
+		t.addContent(t.Line.Find(t.Line.Root, "message.content"))
 	}
-	if t.line.Field("message.stop_reason").Is("max_tokens") {
+	if t.Line.Field("message.stop_reason").Is("max_tokens") {
 		t.builder.Set("stopReason", chain.Quote("length"))
 	}
-	return nil
 }
 
 func (t *transcript) buildResult(block driver.Node) {
-	t.builder.StartResult(t.line.Member(block, "tool_use_id"), nil)
-	t.builder.Set("isError", t.line.Member(block, "is_error"))
-	if content := t.line.Get(block, "content"); !t.line.Value(content).Empty() {
+	t.builder.StartResult(t.Line.Member(block, "tool_use_id"), nil)
+	t.builder.Set("isError", t.Line.Member(block, "is_error"))
+	if content := t.Line.Get(block, "content"); !t.Line.Value(content).Empty() {
 		t.addContent(content)
 	}
 }
@@ -79,7 +77,7 @@ func (t *transcript) buildResult(block driver.Node) {
 // addContent adds the blocks of content to the builder, except for results. Most blocks are copied as they are, since
 // the common form accepts Anthropic's spelling.
 func (t *transcript) addContent(content driver.Node) {
-	doc, b := t.line.Document, &t.builder
+	doc, b := t.Line.Document, &t.builder
 	if doc.Kind(content) == '"' {
 		b.Text(doc.Value(content))
 	}
@@ -105,14 +103,11 @@ func (t *transcript) addContent(content driver.Node) {
 	}
 }
 
-func (t *transcript) LastModel() (provider, api, id string, err error) {
+func (t *transcript) LastModel() store.Model {
 	for _, it := range slices.Backward(t.items) {
 		if t.Entries.At(it.entry).Kind == reply {
-			if err = t.seek(it.entry); err == nil {
-				provider, api, id = t.model()
-			}
-			break
+			return t.modelAt(it.entry)
 		}
 	}
-	return provider, api, id, err
+	return store.Model{}
 }

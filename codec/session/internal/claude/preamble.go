@@ -34,35 +34,26 @@ func (s *requestShapes) add(r *store.Record, kind []byte) {
 
 // activeShape returns the shape of the last reply in the history that has one, or else the last shape in the file. The
 // last in the file is not the first choice, because it may belong to a retry or an abandoned branch.
-func (t *transcript) activeShape() (store.Entry, error) {
+func (t *transcript) activeShape() store.Entry {
 	for _, it := range slices.Backward(t.items) {
 		if t.Entries.At(it.entry).Kind != reply {
 			continue
 		}
-		if err := t.seek(it.entry); err != nil {
-			return store.Entry{}, err
-		}
-		request := store.Hash(t.line.Field("requestRef"))
+		request := store.Hash(t.Seek(it.entry).Field("requestRef"))
 		if shape, found := t.shapes.byHash[t.shapes.byRequest[request]]; found {
-			return shape, nil
+			return shape
 		}
 	}
-	return t.shapes.byHash[t.shapes.latest], nil
+	return t.shapes.byHash[t.shapes.latest]
 }
 
 // Preamble is empty for the files of older versions, which store no shapes.
-func (t *transcript) Preamble() (system string, tools []chain.Value, err error) {
+func (t *transcript) Preamble() (system string, tools []chain.Value) {
 	if len(t.shapes.byHash) == 0 {
-		return "", nil, nil
+		return "", nil
 	}
-	shape, err := t.activeShape()
-	if err != nil {
-		return "", nil, err
-	}
-	doc, root, err := t.Load(&shape)
-	if err != nil {
-		return "", nil, err
-	}
+	shape := t.activeShape()
+	doc, root := t.Load(&shape)
 	defer t.Release(doc)
 	for tool := range doc.Items(doc.Find(root, "shape.tools")) {
 		// A tool without a schema is one of Anthropic's built-in tools, and the placeholder must never be called.
@@ -71,5 +62,5 @@ func (t *transcript) Preamble() (system string, tools []chain.Value, err error) 
 			tools = append(tools, rawjson.With(doc.Value(tool), "parameters", schema))
 		}
 	}
-	return strings.Join(store.Texts(&doc.Doc, doc.Find(root, "shape.system")), "\n\n"), tools, nil
+	return strings.Join(store.Texts(&doc.Doc, doc.Find(root, "shape.system")), "\n\n"), tools
 }

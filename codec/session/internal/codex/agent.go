@@ -58,17 +58,11 @@ func failureIn(kind chain.Value, field func(path string) chain.Value) chain.Valu
 var codexWording = store.LazyRegexp(`(?i)unexpected status|last status|stream disconnected|connection|` +
 	`error sending|timed out|interrupt|log ?in|sign in|high demand`)
 
-func (r *rollout) Summary() (store.Summary, error) {
+func (r *rollout) Summary() store.Summary {
 	s := store.Summary{Title: r.title, Unresumable: r.unresumable()}
-	if r.meta != store.None {
-		n, err := r.seek(item{entry: r.meta, part: wholeRecord})
-		if err != nil {
-			return s, err
-		}
-		s.ID, s.Folder = r.line.Member(n, "id").String(), r.line.Member(n, "cwd").String()
-	}
+	s.ID, s.Folder = r.field(r.meta, "id").String(), r.field(r.meta, "cwd").String()
 	if r.failure == nil || r.lastReply() >= r.failedAfter {
-		return s, nil
+		return s
 	}
 	s.Failure = rawjson.Member(r.failure, "message").String()
 	switch code := rawjson.Member(r.failure, "codex_error_info"); {
@@ -77,7 +71,7 @@ func (r *rollout) Summary() (store.Summary, error) {
 	case (!code.Exists() || code.Is("other") || code.Is("bad_request")) && !codexWording().MatchString(s.Failure):
 		s.Status = 400
 	}
-	return s, nil
+	return s
 }
 
 func (r *rollout) unresumable() string {

@@ -86,7 +86,6 @@ type rollout struct {
 	numbered, lastNumbered bool
 
 	starts  []int32 // the first item of each message, and then the number of items
-	line    store.Cursor
 	builder store.Builder
 	// model caches the model that the turn_context at entry modelOf names.
 	model   string

@@ -23,10 +23,7 @@ type copier struct {
 
 func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit, noItemIDs bool) error {
 	c := &copier{rollout: r, Rewrite: store.Rewrite{Index: r.Index}, edited: make(map[int32][]chain.Value)}
-	summary, err := r.Summary()
-	if err != nil {
-		return err
-	}
+	summary := r.Summary()
 	for _, e := range edits {
 		c.apply(e)
 	}
@@ -67,13 +64,9 @@ func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit, noItemIDs boo
 
 // newHeader returns a minimal header for a file that has lost its own.
 func (c *copier) newHeader(id string) chain.Value {
-	var settings chain.Value
-	if c.settings != store.None {
-		settings = c.Record(c.settings)
-	}
 	const header = `{"timestamp":%s,"type":"session_meta",` +
 		`"payload":{"id":%s,"timestamp":%s,"cwd":%s,"originator":"turnwash","cli_version":""}}`
-	now, folder := chain.Quote(time.Now().UTC().Format(time.RFC3339)), rawjson.Member(settings, "payload.cwd").String()
+	now, folder := chain.Quote(time.Now().UTC().Format(time.RFC3339)), c.Seek(c.settings).Field("payload.cwd").String()
 	return rawjson.Fill(header, now, chain.Quote(id), now, chain.Quote(folder))
 }
 
@@ -95,12 +88,8 @@ func (c *copier) rewoundFrom(edits []store.Edit) int64 {
 
 // stored returns the JSON of item i as it is in the file.
 func (c *copier) stored(i int32) chain.Value {
-	n, err := c.seek(c.item(i))
-	if err != nil {
-		c.Fail(err)
-		return nil
-	}
-	return bytes.Clone(c.line.Value(n))
+	n := c.seekItem(c.item(i))
+	return bytes.Clone(c.Line.Value(n))
 }
 
 // current returns the items that stand for item i after the edits so far.

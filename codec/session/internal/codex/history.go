@@ -10,13 +10,13 @@ import (
 
 // History starts with the items that the last compaction produced. Consecutive items of the model form one message, and
 // every other item is a message of its own.
-func (r *rollout) History() (length, compacted int, err error) {
+func (r *rollout) History() (length, compacted int) {
 	last := int32(len(r.items)) - 1
 	for last >= 0 && r.item(last).side != compaction {
 		last--
 	}
 	if last >= 0 {
-		r.left, err = r.itemsOf(r.item(last))
+		r.left = r.itemsOf(r.item(last))
 		r.items = r.items[last+1:]
 	}
 	left, all := int32(len(r.left)), int32(len(r.left)+len(r.items))
@@ -30,7 +30,7 @@ func (r *rollout) History() (length, compacted int, err error) {
 		}
 	}
 	r.starts = append(r.starts, all)
-	return len(r.starts) - 1, compacted, err
+	return len(r.starts) - 1, compacted
 }
 
 // historyPath is where the record of a compaction has the items that replace the earlier history.
@@ -38,37 +38,38 @@ const historyPath = "payload.replacement_history"
 
 // itemsOf returns the items with which a compaction replaced the history. A compaction that has only a summary is
 // itself the single item.
-func (r *rollout) itemsOf(c item) (items []item, err error) {
-	if err := r.line.Seek(r.Index, c.entry); err != nil {
-		return nil, err
+func (r *rollout) itemsOf(c item) (items []item) {
+	if !r.Seek(c.entry).Field(historyPath).IsArray() {
+		return []item{c}
 	}
-	if !r.line.Field(historyPath).IsArray() {
-		return []item{c}, nil
-	}
-	for part, n := range r.line.List(historyPath) {
-		whose := sideOf(&r.line.Doc, n)
+	for part, n := range r.Line.List(historyPath) {
+		whose := sideOf(&r.Line.Doc, n)
 		if whose != notSent {
 			items = append(items, item{c.entry, int32(part), c.settings, whose})
 		}
-		if id := r.line.Member(n, "call_id"); id != nil && whose == output {
+		if id := r.Line.Member(n, "call_id"); id != nil && whose == output {
 			r.kept.Add(id, 1)
 		}
 	}
-	return items, nil
+	return items
 }
 
-// seek loads an item's record into r.line, and returns the item's node, or zero if the record lacks it.
-func (r *rollout) seek(it item) (driver.Node, error) {
-	if err := r.line.Seek(r.Index, it.entry); err != nil {
-		return 0, err
-	}
+// seekItem loads an item's record into r.Line, and returns the item's node, or zero if the record lacks it.
+func (r *rollout) seekItem(it item) driver.Node {
+	line := r.Seek(it.entry)
 	if it.part == wholeRecord {
-		return cmp.Or(r.line.Get(r.line.Root, "payload"), r.line.Root), nil
+		return cmp.Or(line.Get(line.Root, "payload"), line.Root)
 	}
-	if parts := r.line.List(historyPath); int(it.part) < len(parts) {
-		return parts[it.part], nil
+	if parts := line.List(historyPath); int(it.part) < len(parts) {
+		return parts[it.part]
 	}
-	return 0, nil
+	return 0
+}
+
+// field returns the value at a path in the payload of an entry's record. It is nil for store.None.
+func (r *rollout) field(entry int32, path string) chain.Value {
+	n := r.seekItem(item{entry: entry, part: wholeRecord})
+	return r.Line.Member(n, path)
 }
 
 func (r *rollout) ResultAhead(id chain.Value, seq int) bool {
@@ -80,33 +81,21 @@ func (r *rollout) ResultAhead(id chain.Value, seq int) bool {
 }
 
 // modelAt returns the model that a turn_context names. Files without such records name it in the header, if at all.
-func (r *rollout) modelAt(settings int32) (provider, api, id string, err error) {
-	if settings == store.None {
-		r.model, r.modelOf = "", settings
-	} else if settings != r.modelOf {
-		n, err := r.seek(item{entry: settings, part: wholeRecord})
-		if err != nil {
-			return "", "", "", err
-		}
-		r.model, r.modelOf = r.line.Member(n, "model").String(), settings
+func (r *rollout) modelAt(settings int32) store.Model {
+	if settings != r.modelOf {
+		r.model, r.modelOf = r.field(settings, "model").String(), settings
 	}
-	return cmp.Or(r.provider, "openai"), "openai-responses", cmp.Or(r.model, r.headerModel), nil
+	provider, id := cmp.Or(r.provider, "openai"), cmp.Or(r.model, r.headerModel)
+	return store.Model{Provider: provider, API: "openai-responses", ID: id}
 }
 
-func (r *rollout) LastModel() (provider, api, id string, err error) { return r.modelAt(r.settings) }
+func (r *rollout) LastModel() store.Model { return r.modelAt(r.settings) }
 
 // Preamble has no tools: Codex does not store them.
-func (r *rollout) Preamble() (system string, tools []chain.Value, err error) {
-	if r.meta == store.None {
-		return "", nil, nil
-	}
-	n, err := r.seek(item{entry: r.meta, part: wholeRecord})
-	if err != nil {
-		return "", nil, err
-	}
-	prompt := r.line.Member(n, "base_instructions|instructions")
+func (r *rollout) Preamble() (system string, tools []chain.Value) {
+	prompt := r.field(r.meta, "base_instructions|instructions")
 	if prompt.IsObject() {
-		prompt = r.line.Member(n, "base_instructions.text")
+		prompt = r.field(r.meta, "base_instructions.text")
 	}
-	return prompt.String(), nil, nil
+	return prompt.String(), nil
 }

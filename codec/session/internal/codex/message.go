@@ -13,26 +13,19 @@ import (
 )
 
 func (r *rollout) Message(seq int) (*store.Document, driver.Node, *store.Entry, error) {
-	var err error
 	first := r.item(r.starts[seq])
 	if first.side == model {
-		err = r.buildReply(r.starts[seq], r.starts[seq+1])
+		r.buildReply(r.starts[seq], r.starts[seq+1])
 	} else {
-		err = r.buildInput(first)
+		r.buildInput(first)
 	}
-	if err != nil {
-		return nil, 0, nil, err
-	}
-	r.builder.Set("timestamp", store.Timestamp(r.line.Field("timestamp")))
+	r.builder.Set("timestamp", store.Timestamp(r.Line.Field("timestamp")))
 	return r.builder.Finish(r.Index, r.Entries.At(first.entry))
 }
 
-func (r *rollout) buildInput(it item) error {
-	n, err := r.seek(it)
-	if err != nil {
-		return err
-	}
-	switch doc, b := r.line.Document, &r.builder; it.side {
+func (r *rollout) buildInput(it item) {
+	n := r.seekItem(it)
+	switch doc, b := r.Line.Document, &r.builder; it.side {
 	case compaction:
 		b.Start("compactionSummary")
 		b.Set("summary", doc.Member(n, "message"))
@@ -48,12 +41,11 @@ func (r *rollout) buildInput(it item) error {
 		b.Start("user")
 		r.addContent(doc.Get(n, "content"))
 	}
-	return nil
 }
 
 // addContent adds a block for each part in a list. Any other content is added as one text.
 func (r *rollout) addContent(content driver.Node) {
-	doc, b := r.line.Document, &r.builder
+	doc, b := r.Line.Document, &r.builder
 	if doc.Kind(content) != '[' {
 		b.Text(doc.Value(content))
 		return
@@ -91,26 +83,17 @@ func splitDataURL(v chain.Value) (mediaType, data chain.Value, ok bool) {
 	return chain.Quote(strings.TrimSuffix(header, ";base64")), chain.Quote(encoded), true
 }
 
-func (r *rollout) buildReply(first, end int32) error {
-	provider, api, id, err := r.modelAt(r.item(first).settings)
-	if err != nil {
-		return err
+func (r *rollout) buildReply(first, end int32) {
+	r.builder.StartReply(r.modelAt(r.item(first).settings))
+	for i := first; i < end && !r.builder.Full(r.Index); i++ {
+		r.addReplyItem(r.seekItem(r.item(i)))
 	}
-	r.builder.StartReply(provider, api, id)
-	for i := first; i < end; i++ {
-		n, err := r.seek(r.item(i))
-		if err != nil || r.builder.Full(r.Index) {
-			return err
-		}
-		r.addReplyItem(n)
-	}
-	return nil
 }
 
 // addReplyItem adds the blocks for one item of a reply. Encrypted reasoning and summaries must go back to OpenAI
 // unchanged, so the block holds the whole item as a string, as in pi's sessions.
 func (r *rollout) addReplyItem(n driver.Node) {
-	doc, b := r.line.Document, &r.builder
+	doc, b := r.Line.Document, &r.builder
 	switch kind := string(doc.Word(n, "type")); {
 	case kind == "reasoning":
 		var summary []string
@@ -139,7 +122,7 @@ func (r *rollout) addReplyItem(n driver.Node) {
 // addCall converts any call that Codex answers itself, such as a shell call or a custom tool call, to a function call.
 // Input that is not a JSON object of arguments is wrapped as {"input":...}.
 func (r *rollout) addCall(n driver.Node, kind string) {
-	doc := r.line.Document
+	doc := r.Line.Document
 	id, name := doc.Member(n, "call_id"), cmp.Or(doc.Member(n, "name").String(), strings.TrimSuffix(kind, "_call"))
 	given := doc.Member(n, "arguments|action|operation|input")
 	arguments := chain.Value(bytes.TrimSpace(given.Bytes()))

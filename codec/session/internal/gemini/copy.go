@@ -31,11 +31,7 @@ func (c *chat) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
 func (c *chat) writeLog(w io.Writer, id string, messages []message) error {
 	out := bufio.NewWriter(w) // Flush returns the first error of any write
 	for _, r := range c.records {
-		data, err := c.JSON(c.Entries.At(r.entry))
-		if err != nil {
-			return err
-		}
-		line := renamed(rawjson.Split(data), id)
+		line := renamed(rawjson.Split(c.JSON(r.entry)), id)
 		if set := line.Get("$set"); set.IsObject() {
 			line = line.With("$set", renamed(rawjson.Split(set), id).JSON)
 		}
@@ -66,10 +62,7 @@ func renamed(metadata rawjson.Object, id string) rawjson.Object {
 func (c *chat) writeDocument(w io.Writer, id string, messages []message) error {
 	var document []store.Member
 	for _, r := range c.records {
-		value, err := c.JSON(c.Entries.At(r.entry))
-		if err != nil {
-			return err
-		}
+		value := c.JSON(r.entry)
 		if r.key == "sessionId" {
 			value = chain.Quote(id)
 		}

@@ -54,16 +54,11 @@ type sourcedPart struct {
 
 // History loads the stored messages and converts them to turns. It reports none as compacted, because Gemini CLI's
 // compression replaces the list itself.
-func (c *chat) History() (length, compacted int, err error) {
+func (c *chat) History() (length, compacted int) {
 	for _, s := range c.list {
-		if s == nil {
-			continue
+		if s != nil {
+			c.stored = append(c.stored, c.load(s))
 		}
-		m, err := c.load(s)
-		if err != nil {
-			return 0, 0, err
-		}
-		c.stored = append(c.stored, m)
 	}
 	var calls []block // the blocks of the last reply, among which are its calls
 	model := ""
@@ -85,7 +80,7 @@ func (c *chat) History() (length, compacted int, err error) {
 			c.results.Add(chain.Quote(t.callID), seq)
 		}
 	}
-	return len(c.turns), 0, nil
+	return len(c.turns), 0
 }
 
 // A joiner joins the parts of stored messages into runs.

@@ -10,13 +10,15 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-const providerName, apiName = "google", "google-generative-ai"
+func modelNamed(id string) store.Model {
+	return store.Model{Provider: "google", API: "google-generative-ai", ID: id}
+}
 
 func (c *chat) Message(seq int) (*store.Document, driver.Node, *store.Entry, error) {
 	t, b := c.turns[seq], &c.builder
 	switch t.role {
 	case chain.Assistant:
-		b.StartReply(providerName, apiName, t.model)
+		b.StartReply(modelNamed(t.model))
 		if len(t.blocks) == 1 && t.blocks[0].part.Get("text").Is(interruptedReply) { // a placeholder, not an answer
 			b.Set("stopReason", chain.Quote("error"))
 		}
@@ -65,12 +67,13 @@ func (b block) inCommonForm(isFirstCall bool) rawjson.Object {
 
 func (c *chat) ResultAhead(id chain.Value, seq int) bool { return c.results.After(id, seq) }
 
-func (c *chat) LastModel() (provider, api, id string, err error) {
+func (c *chat) LastModel() store.Model {
+	id := ""
 	for _, m := range c.stored {
 		id = cmp.Or(m.Text("model"), id)
 	}
-	return providerName, apiName, id, nil
+	return modelNamed(id)
 }
 
 // Preamble is empty, since Gemini CLI stores neither its system prompt nor its tools.
-func (*chat) Preamble() (string, []chain.Value, error) { return "", nil, nil }
+func (*chat) Preamble() (string, []chain.Value) { return "", nil }

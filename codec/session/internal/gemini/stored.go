@@ -18,20 +18,12 @@ type message struct {
 }
 
 // load reads the message in a slot.
-func (c *chat) load(s *slot) (message, error) {
-	data, err := c.JSON(c.Entries.At(s.entry))
-	if err != nil {
-		return message{}, err
-	}
-	o := rawjson.Split(data)
+func (c *chat) load(s *slot) message {
+	o := rawjson.Split(c.JSON(s.entry))
 	var content chain.Value
 	results := make(map[string]chain.Value)
 	for _, entry := range s.patches {
-		data, err := c.JSON(c.Entries.At(entry))
-		if err != nil {
-			return message{}, err
-		}
-		patch := rawjson.Split(data)
+		patch := rawjson.Split(c.JSON(entry))
 		if v := patch.Get("content"); v != nil {
 			content = v
 		}
@@ -54,7 +46,7 @@ func (c *chat) load(s *slot) (message, error) {
 		}
 		o = o.With("toolCalls", rawjson.Array(calls))
 	}
-	return messageOf(o, s.entry), nil
+	return messageOf(o, s.entry)
 }
 
 func messageOf(o rawjson.Object, entry int32) message {

@@ -16,7 +16,7 @@ var (
 	folderPattern = store.LazyRegexp(`(?m)^(?:  - |I'm currently working in the directory: )(.+)$`)
 )
 
-func (c *chat) Summary() (store.Summary, error) {
+func (c *chat) Summary() store.Summary {
 	s := store.Summary{ID: c.sessionID, Title: c.title, Folder: c.folder()}
 	for _, m := range c.stored[lastReply(c.stored)+1:] {
 		if m.isFailure() {
@@ -27,7 +27,7 @@ func (c *chat) Summary() (store.Summary, error) {
 	if match := statusPattern().FindStringSubmatch(s.Failure); match != nil {
 		s.Status, _ = strconv.Atoi(match[1])
 	}
-	return s, nil
+	return s
 }
 
 func (m message) isFailure() bool { return m.kind == "error" && opensWith(m.parts, apiError) }

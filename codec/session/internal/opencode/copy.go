@@ -19,10 +19,7 @@ func (x *export) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error 
 	if err != nil {
 		return err
 	}
-	messages, err := p.inStoredOrder(p.edited())
-	if err != nil {
-		return err
-	}
+	messages := p.inStoredOrder(p.edited())
 	info := x.info.WithText("id", id).With("revert", nil).With("share", nil)
 	members := []store.Member{{Name: "info", Value: info.JSON}}
 	return store.WriteDocument(w, members, x.renew(withoutLastFailures(messages), id))
@@ -90,15 +87,15 @@ func (p *plan) appendEdited(messages []*message, index int) []*message {
 // inStoredOrder reorders the history as opencode stores it: the messages that a compaction hides, those that it keeps,
 // the compaction, and the rest. If the edits have removed the compaction's prompt or summary, the hidden messages would
 // return to the history. They are then left out, and the summary becomes an ordinary reply.
-func (p *plan) inStoredOrder(history []*message) ([]*message, error) {
+func (p *plan) inStoredOrder(history []*message) []*message {
 	c := p.compaction
 	if c.end == 0 {
-		return withoutUnlinkedSummaries(history), nil
+		return withoutUnlinkedSummaries(history)
 	}
 	prompt, summary := p.outlines[c.prompt], p.outlines[c.end-1]
 	end := 1 + slices.IndexFunc(history, func(m *message) bool { return m.entry == summary.entry })
 	if end < 2 || history[0].entry != prompt.entry || compactionPart(history[0]) < 0 {
-		return withoutCompactions(history), nil
+		return withoutCompactions(history)
 	}
 	rest := end
 	for i, m := range history[end:] {
@@ -111,8 +108,8 @@ func (p *plan) inStoredOrder(history []*message) ([]*message, error) {
 	} else {
 		history[0].parts[at] = history[0].parts[at].With("tail_start_id", nil)
 	}
-	hidden, err := p.loadAll(p.outlines[:c.tail])
-	return slices.Concat(hidden, history[end:rest], history[:end], withoutUnlinkedSummaries(history[rest:])), err
+	hidden := p.loadAll(p.outlines[:c.tail])
+	return slices.Concat(hidden, history[end:rest], history[:end], withoutUnlinkedSummaries(history[rest:]))
 }
 
 // compactionPart returns the index of a prompt's compaction part, or -1.

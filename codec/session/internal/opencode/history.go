@@ -35,14 +35,10 @@ type block struct {
 
 // History reports no message as compacted. Rules remove the signatures of compacted replies, but opencode goes on
 // sending the signatures of the replies that a compaction keeps.
-func (x *export) History() (length, compacted int, err error) {
+func (x *export) History() (length, compacted int) {
 	c := x.lastCompaction()
 	x.compaction = c
-	active := slices.Concat(x.outlines[c.prompt:c.end], x.outlines[c.tail:c.prompt], x.outlines[c.end:])
-	x.active, err = x.loadAll(active)
-	if err != nil {
-		return 0, 0, err
-	}
+	x.active = x.loadAll(slices.Concat(x.outlines[c.prompt:c.end], x.outlines[c.tail:c.prompt], x.outlines[c.end:]))
 	x.model, x.api = currentModel(x.active)
 	for i, m := range x.active {
 		if m.byUser {
@@ -56,7 +52,7 @@ func (x *export) History() (length, compacted int, err error) {
 			x.results.Add(x.callID(x.partAt(t.first)), seq)
 		}
 	}
-	return len(x.turns), 0, nil
+	return len(x.turns), 0
 }
 
 // lastCompaction returns the last compaction whose summary was finished.

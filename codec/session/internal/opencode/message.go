@@ -17,7 +17,7 @@ func (x *export) Message(seq int) (*store.Document, driver.Node, *store.Entry, e
 	switch t.role {
 	case chain.Assistant:
 		author := modelOf(m.info)
-		b.StartReply(author.provider, cmp.Or(apis[author.provider], x.api), author.id)
+		b.StartReply(store.Model{Provider: author.provider, API: cmp.Or(apis[author.provider], x.api), ID: author.id})
 	case chain.Result:
 		part := x.partAt(t.first)
 		b.StartResult(x.callID(part), chain.Quote(part.Text("tool")))
@@ -44,7 +44,7 @@ func (m *message) created() int64 {
 
 func (x *export) ResultAhead(id chain.Value, seq int) bool { return x.results.After(id, seq) }
 
-func (x *export) Summary() (store.Summary, error) {
+func (x *export) Summary() store.Summary {
 	s := store.Summary{ID: x.info.Text("id"), Title: x.info.Text("title"), Folder: x.info.Text("directory")}
 	if defaultTitle().MatchString(s.Title) {
 		s.Title = ""
@@ -56,11 +56,7 @@ func (x *export) Summary() (store.Summary, error) {
 		if !o.failed {
 			continue
 		}
-		m, err := x.load(o)
-		if err != nil {
-			return s, err
-		}
-		failure := m.info.In("error")
+		failure := x.load(o).info.In("error")
 		data := failure.In("data")
 		s.Failure = cmp.Or(data.Text("responseBody"), data.Text("message"), failure.Text("name"))
 		s.Status, _ = strconv.Atoi(data.Text("statusCode"))
@@ -70,7 +66,7 @@ func (x *export) Summary() (store.Summary, error) {
 			break
 		}
 	}
-	return s, nil
+	return s
 }
 
 var defaultTitle = store.LazyRegexp(`^(New|Child) session - \d{4}-`)

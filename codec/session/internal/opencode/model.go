@@ -5,6 +5,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
 const (
@@ -84,9 +85,9 @@ func apiOf(model model, messages []*message) string {
 	return chatAPI
 }
 
-func (x *export) LastModel() (provider, api, id string, err error) {
-	return x.model.provider, x.api, x.model.id, nil
+func (x *export) LastModel() store.Model {
+	return store.Model{Provider: x.model.provider, API: x.api, ID: x.model.id}
 }
 
 // Preamble is empty, since opencode stores neither its system prompt nor its tools.
-func (*export) Preamble() (string, []chain.Value, error) { return "", nil, nil }
+func (*export) Preamble() (string, []chain.Value) { return "", nil }

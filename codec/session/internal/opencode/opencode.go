@@ -144,12 +144,8 @@ type message struct {
 	keeps *message
 }
 
-func (x *export) load(o outline) (*message, error) {
-	data, err := x.JSON(x.Entries.At(o.entry))
-	if err != nil {
-		return nil, err
-	}
-	stored := rawjson.Split(data)
+func (x *export) load(o outline) *message {
+	stored := rawjson.Split(x.JSON(o.entry))
 	m := &message{outline: o, info: stored.In("info"), parts: rawjson.Elements(stored.Get("parts"))}
 	if o.id == x.revertedMessage {
 		isReverted := func(part rawjson.Object) bool { return part.Text("id") == x.revertedPart }
@@ -157,17 +153,12 @@ func (x *export) load(o outline) (*message, error) {
 			m.parts = m.parts[:at]
 		}
 	}
-	return m, nil
+	return m
 }
 
-func (x *export) loadAll(outlines []outline) ([]*message, error) {
-	var list []*message
+func (x *export) loadAll(outlines []outline) (messages []*message) {
 	for _, o := range outlines {
-		m, err := x.load(o)
-		if err != nil {
-			return nil, err
-		}
-		list = append(list, m)
+		messages = append(messages, x.load(o))
 	}
-	return list, nil
+	return messages
 }

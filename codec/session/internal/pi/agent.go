@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -64,38 +63,24 @@ func (t *tree) observe(r *store.Record) {
 	}
 }
 
-func (t *tree) Summary() (store.Summary, error) {
+func (t *tree) Summary() store.Summary {
 	s := t.summary
-	failures, err := t.failures()
-	if len(failures) > 0 {
-		s.Failure = failures[0].message
+	if failures := t.failures(); len(failures) > 0 {
+		s.Failure = t.Seek(failures[0]).Field("message.errorMessage").String()
 	}
-	return s, err
-}
-
-// A failure is an assistant turn that ended in an error.
-type failure struct {
-	entry      int32
-	message    string
-	hasContent bool
+	return s
 }
 
 // failures returns the turns that failed after the last reply and the last compaction, the latest first.
-func (t *tree) failures() (found []failure, err error) {
+func (t *tree) failures() (entries []int32) {
 	for _, entry := range slices.Backward(t.context[t.compacted:]) {
-		doc, root, err := t.Load(t.Entries.At(entry))
-		if err != nil {
-			return nil, err
-		}
-		field := func(name string) chain.Value { return doc.Member(doc.Get(root, "message"), name) }
-		isReply, stop := field("role").Is("assistant"), field("stopReason").String()
-		f := failure{entry, field("errorMessage").String(), !field("content").Empty()}
-		t.Release(doc)
-		if isReply && stop == "error" {
-			found = append(found, f)
-		} else if isReply && (stop != "aborted" || f.hasContent) {
-			break
+		switch line := t.Seek(entry); {
+		case !line.Field("message.role").Is("assistant"):
+		case line.Field("message.stopReason").Is("error"):
+			entries = append(entries, entry)
+		case !line.Field("message.stopReason").Is("aborted") || !line.Field("message.content").Empty():
+			return entries
 		}
 	}
-	return found, nil
+	return entries
 }

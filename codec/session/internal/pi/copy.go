@@ -1,6 +1,7 @@
 package pi
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"slices"
@@ -23,18 +24,14 @@ func (t *tree) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
 		c.Parent, c.Ends, c.Starts = "parentId", []string{"appendParentId"}, []string{"firstKeptEntryId"}
 		c.NewID = func() string { return store.UUIDv4()[:8] }
 	}
-	failures, err := t.failures()
-	if err != nil {
-		return err
-	}
 	for _, e := range edits {
 		c.apply(e)
 	}
-	for _, f := range failures {
-		if f.hasContent {
-			c.Replace(f.entry, rawjson.With(c.Record(f.entry), "message.errorMessage", nil))
+	for _, entry := range t.failures() {
+		if t.Seek(entry).Field("message.content").Empty() {
+			c.Drop(entry)
 		} else {
-			c.Drop(f.entry)
+			c.Replace(entry, rawjson.With(c.Record(entry), "message.errorMessage", nil))
 		}
 	}
 	return c.Write(w, func(record chain.Value, offset int64) chain.Value { return c.finish(record, offset, id) })
@@ -71,10 +68,7 @@ func (c *copier) edit(entry int32, m *store.Message) {
 	}
 	content, edit := rawjson.Member(record, path), c.edits[entry]
 	if edit != none { // a context_edit record has replaced the content
-		replacement := rawjson.Member(c.Record(edit), "replacement")
-		if content = rawjson.Member(replacement, "content"); content == nil {
-			content = replacement
-		}
+		content = bytes.Clone(c.replacement(edit))
 	}
 	stored := rawjson.Values(content)
 	blocks := encodeBlocks(m.InStoredOrder(len(stored)), stored)
@@ -112,8 +106,8 @@ func (c *copier) message(m *store.Message, blocks []chain.Value, stamp chain.Val
 		const reply = `{"role":"assistant","content":%s,"api":%s,"provider":%s,"model":%s,` +
 			`"usage":{` + zeros + `,"totalTokens":0,"cost":{` + zeros + `,"total":0}},` +
 			`"stopReason":"stop","timestamp":%s}`
-		provider, api, model, _ := c.LastModel()
-		return rawjson.Fill(reply, content, chain.Quote(api), chain.Quote(provider), chain.Quote(model), at)
+		model := c.LastModel()
+		return rawjson.Fill(reply, content, chain.Quote(model.API), chain.Quote(model.Provider), chain.Quote(model.ID), at)
 	default:
 		return rawjson.Fill(`{"role":"user","content":%s,"timestamp":%s}`, content, at)
 	}

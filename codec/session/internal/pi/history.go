@@ -1,6 +1,7 @@
 package pi
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
@@ -11,7 +12,7 @@ import (
 
 // History walks from the leaf towards the root, and collects the messages up to the last compaction or reset, and those
 // that it keeps. A compaction's summary comes first in the history.
-func (t *tree) History() (length, compacted int, err error) {
+func (t *tree) History() (length, compacted int) {
 	var list []int32
 	boundary, after, keptFound := none, 0, false
 	for i := t.leaf; i != none && !keptFound; i = t.Entries.At(i).Parent {
@@ -39,15 +40,12 @@ func (t *tree) History() (length, compacted int, err error) {
 	}
 	slices.Reverse(list)
 	t.context = list
-	return len(list), t.compacted, nil
+	return len(list), t.compacted
 }
 
 func (t *tree) Message(seq int) (*store.Document, driver.Node, *store.Entry, error) {
 	e := t.Entries.At(t.context[seq])
-	doc, root, err := t.Load(e)
-	if err != nil {
-		return nil, 0, nil, err
-	}
+	doc, root := t.Load(e)
 	message := doc.Get(root, "message")
 	switch {
 	case e.Kind == compactionEntry:
@@ -60,9 +58,13 @@ func (t *tree) Message(seq int) (*store.Document, driver.Node, *store.Entry, err
 		doc.Set(message, "role", chain.Value(`"custom"`))
 	}
 	if edit := t.edits[t.context[seq]]; edit != none {
-		err = t.replaceContent(doc, message, edit)
+		content := t.replacement(edit)
+		if role := doc.Member(message, "role"); content.IsString() && (role.Is("assistant") || role.Is("toolResult")) {
+			content = asBlocks(content)
+		}
+		doc.Set(message, "content", content)
 	}
-	return doc, message, e, err
+	return doc, message, e, t.Err()
 }
 
 // derive builds a message from members of a record that has no message of its own, such as a compaction.
@@ -75,22 +77,12 @@ func derive(doc *span.Doc, root driver.Node, role string, members ...string) dri
 	return message
 }
 
-// replaceContent gives a message the content that a context_edit record has for it.
-func (t *tree) replaceContent(doc *store.Document, message driver.Node, edit int32) error {
-	source, root, err := t.Load(t.Entries.At(edit))
-	if err != nil {
-		return err
+// replacement returns the content that a context_edit record has for its message. It is valid until the next Seek.
+func (t *tree) replacement(edit int32) chain.Value {
+	if content := t.Seek(edit).Field("replacement.content"); content != nil {
+		return content
 	}
-	defer t.Release(source)
-	content := source.Member(root, "replacement.content")
-	if content == nil {
-		content = source.Member(root, "replacement")
-	}
-	if role := doc.Member(message, "role"); content.IsString() && (role.Is("assistant") || role.Is("toolResult")) {
-		content = asBlocks(content)
-	}
-	doc.Set(message, "content", content)
-	return nil
+	return t.Line.Field("replacement")
 }
 
 func (t *tree) ResultAhead(id chain.Value, seq int) bool {
@@ -105,33 +97,27 @@ func (t *tree) ResultAhead(id chain.Value, seq int) bool {
 
 // LastModel returns the model of the latest model change, or that of the latest reply if no change follows it. Only
 // replies name their API, so the API is empty if the chosen model did not write the latest reply.
-func (t *tree) LastModel() (provider, api, id string, err error) {
+func (t *tree) LastModel() (chosen store.Model) {
 	for i := t.leaf; i != none; i = t.Entries.At(i).Parent {
-		e := t.Entries.At(i)
-		if e.Kind != messageEntry && e.Kind != modelEntry {
+		kind := t.Entries.At(i).Kind
+		if kind != messageEntry && kind != modelEntry {
 			continue
 		}
-		doc, n, err := t.Load(e)
-		if err != nil {
-			return "", "", "", err
+		line := t.Seek(i)
+		n, member := line.Root, "modelId"
+		if kind == messageEntry {
+			n, member = line.Get(n, "message"), "model"
 		}
-		member := "modelId"
-		if e.Kind == messageEntry {
-			n, member = doc.Get(n, "message"), "model"
-		}
-		word := func(name string) string { return string(doc.Word(n, name)) }
-		itsProvider, itsAPI, itsID := word("provider"), word("api"), word(member)
-		t.Release(doc)
+		provider, id := string(line.Word(n, "provider")), string(line.Word(n, member))
 		switch {
-		case itsID == "" || itsProvider == "openclaw": // OpenClaw's bookkeeping turns name no real model
-		case e.Kind == modelEntry && id == "":
-			provider, id = itsProvider, itsID
-		case e.Kind == modelEntry:
-		case id == "" || id == itsID && provider == itsProvider:
-			return itsProvider, itsAPI, itsID, nil
+		case id == "" || provider == "openclaw": // OpenClaw's bookkeeping turns name no real model
+		case kind == modelEntry:
+			chosen = cmp.Or(chosen, store.Model{Provider: provider, ID: id})
+		case chosen.ID == "" || chosen.ID == id && chosen.Provider == provider:
+			return store.Model{Provider: provider, API: string(line.Word(n, "api")), ID: id}
 		default:
-			return provider, "", id, nil
+			return chosen
 		}
 	}
-	return provider, "", id, nil
+	return chosen
 }

@@ -12,7 +12,7 @@ import (
 
 // Preamble applies the system messages of the active branch in order, since each is a patch to those before it. A
 // compaction may have a systemMessage, which replaces all earlier ones.
-func (t *tree) Preamble() (system string, tools []chain.Value, err error) {
+func (t *tree) Preamble() (system string, tools []chain.Value) {
 	var sources []int32
 	for i := t.leaf; i != none; i = t.Entries.At(i).Parent {
 		if kind := t.Entries.At(i).Kind; kind == systemEntry || kind == compactionEntry {
@@ -21,23 +21,18 @@ func (t *tree) Preamble() (system string, tools []chain.Value, err error) {
 	}
 	var state preamble
 	for _, i := range slices.Backward(sources) {
-		doc, root, err := t.Load(t.Entries.At(i))
-		if err != nil {
-			return "", nil, err
+		line := t.Seek(i)
+		message := line.Get(line.Root, "message")
+		if checkpoint := line.Get(line.Root, "systemMessage"); line.Kind(checkpoint) == '{' {
+			state, message = preamble{}, checkpoint
 		}
-		if checkpoint := doc.Get(root, "systemMessage"); doc.Kind(checkpoint) == '{' {
-			state = preamble{}
-			state.patch(&doc.Doc, checkpoint)
-		} else {
-			state.patch(&doc.Doc, doc.Get(root, "message"))
-		}
-		t.Release(doc)
+		state.patch(&line.Doc, message)
 	}
 	for _, tool := range state.tools.values() {
 		tools = append(tools, chain.Value(tool))
 	}
 	texts := slices.DeleteFunc(state.texts, func(text string) bool { return text == "" })
-	return strings.Join(append(texts, state.sections.values()...), "\n\n"), tools, nil
+	return strings.Join(append(texts, state.sections.values()...), "\n\n"), tools
 }
 
 // A preamble is the system prompt and the tools that the system messages have built up so far.

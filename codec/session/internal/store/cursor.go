@@ -17,17 +17,18 @@ type Cursor struct {
 	isListed bool
 }
 
-// Seek makes c hold the record of an entry.
-func (c *Cursor) Seek(x *Index, entry int32) (err error) {
+// Seek makes x.Line hold the record of an entry, and returns it. Its values are valid until the next Seek.
+func (x *Index) Seek(entry int32) *Cursor {
+	c := &x.Line
 	if c.Document != nil && c.at == entry {
-		return nil
+		return c
 	}
 	if c.Document != nil {
 		x.Release(c.Document)
 	}
 	c.at, c.isListed = entry, false
-	c.Document, c.Root, err = x.Load(x.Entries.At(entry))
-	return err
+	c.Document, c.Root = x.Load(x.Entries.At(entry))
+	return c
 }
 
 // Field returns the value at a path in the record.

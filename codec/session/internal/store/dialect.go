@@ -39,6 +39,8 @@ type Format struct {
 
 // A Dialect reads one file. In the first pass the index gives it each record. After that, it returns the messages of
 // the history in the common form. History must be called before any of the methods that follow it here.
+//
+// A record that cannot be read again appears empty, so callers check the index's Err after the methods that read.
 type Dialect interface {
 	// Add indexes a valid record.
 	Add(r Record) error
@@ -49,7 +51,7 @@ type Dialect interface {
 
 	// History returns the number of messages, and how many at the start predate the last compaction. It is called once,
 	// and never during a repair.
-	History() (length, compacted int, err error)
+	History() (length, compacted int)
 	// Message returns the message with index seq, as a node of a document that the caller must release. It also returns
 	// the entry in which the message starts.
 	Message(seq int) (*Document, driver.Node, *Entry, error)
@@ -57,16 +59,19 @@ type Dialect interface {
 	// puts every result right after its call returns false.
 	ResultAhead(id chain.Value, seq int) bool
 	// LastModel returns the model that the session used or chose last.
-	LastModel() (provider, api, id string, err error)
+	LastModel() Model
 	// Preamble returns the system prompt, and each tool as JSON with a name, a description and parameters.
-	Preamble() (system string, tools []chain.Value, err error)
+	Preamble() (system string, tools []chain.Value)
 	// Summary returns what the session says about itself.
-	Summary() (Summary, error)
+	Summary() Summary
 	// Copy writes the session under a new id, and applies the edits, which are in the order of the history. It
 	// leaves out torn lines, the errors that are stored after the last reply, and with noItemIDs the ids that the
 	// server gave to items. Records that no edit touches keep their bytes, apart from ids.
 	Copy(w io.Writer, id string, edits []Edit, noItemIDs bool) error
 }
+
+// A Model identifies the model that wrote a reply.
+type Model struct{ Provider, API, ID string }
 
 // A Record is a parsed record of the file. Its document is valid only during [Dialect.Add].
 type Record struct {

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
@@ -21,7 +20,7 @@ import (
 const MessagesKey = "messages"
 
 // A documentReader makes the first pass over a file that is a single JSON object. Each element of the list of messages
-// becomes a record, and so does each other member. Once err is set, its methods do nothing.
+// becomes a record, and so does each other member. After an error, its methods do nothing.
 type documentReader struct {
 	*Index
 	ctx    context.Context
@@ -29,7 +28,6 @@ type documentReader struct {
 	number int32  // the line number at offset
 	ahead  []byte // the bytes from offset on that have been read so far
 	record Document
-	err    error
 }
 
 func (x *Index) readDocument(ctx context.Context) error {
@@ -40,7 +38,7 @@ func (x *Index) readDocument(ctx context.Context) error {
 	d.list('{', '}', func() {
 		key := chain.Value(d.value())
 		if !key.IsString() {
-			d.fail()
+			d.malformed()
 		}
 		name := key.String()
 		d.advance(len(key))
@@ -52,7 +50,7 @@ func (x *Index) readDocument(ctx context.Context) error {
 		}
 	})
 	if d.peek(); len(d.ahead) > 0 {
-		d.fail()
+		d.malformed()
 	}
 	return d.err
 }
@@ -78,14 +76,10 @@ func (d *documentReader) add(key string) {
 	d.record.Reset(value)
 	l := line{doc: &d.record, end: len(value), offset: d.offset, number: d.number, key: key}
 	if root, malformed := d.record.Parse(0, len(value), span.Guide{}); malformed == nil {
-		d.err = d.addRecord(l, root)
+		d.Fail(d.addRecord(l, root))
 	}
-	if d.err == nil {
-		d.err = d.pastLimit(l)
-	}
-	if d.err == nil {
-		d.err = d.ctx.Err()
-	}
+	d.Fail(d.pastLimit(l))
+	d.Fail(d.ctx.Err())
 	d.advance(len(value))
 }
 
@@ -98,13 +92,13 @@ func (d *documentReader) value() []byte {
 		stop := max(length, ^length)
 		switch {
 		case stop > d.maxLine:
-			d.err = &codec.LimitError{Line: int(d.number), Limit: d.maxLine}
+			d.Fail(&codec.LimitError{Line: int(d.number), Limit: d.maxLine})
 		case stop+margin > len(d.ahead) && d.readMore():
 		case length > 0:
 			return d.ahead[:length]
 		default:
 			d.advance(min(stop, len(d.ahead)))
-			d.fail()
+			d.malformed()
 		}
 	}
 	return nil
@@ -128,7 +122,7 @@ func (d *documentReader) expect(c byte) {
 	if d.peek() == c {
 		d.advance(1)
 	} else {
-		d.fail()
+		d.malformed()
 	}
 }
 
@@ -143,18 +137,16 @@ func (d *documentReader) readMore() bool {
 	if int64(len(d.ahead)) == left {
 		return false
 	}
-	d.ahead, d.err = d.slice(d.offset, int(min(left, int64(max(2*len(d.ahead), windowSize)))))
+	d.ahead = d.slice(d.offset, int(min(left, int64(max(2*len(d.ahead), windowSize)))))
 	return true
 }
 
-func (d *documentReader) fail() {
+func (d *documentReader) malformed() {
 	cause := "the session is one JSON document, which is not valid JSON"
 	if len(d.ahead) == 0 {
 		cause = "the session is one JSON document, which is cut off"
 	}
-	if d.err == nil {
-		d.err = &codec.SyntaxError{Line: int(d.number), Offset: d.offset, Cause: cause}
-	}
+	d.Fail(&codec.SyntaxError{Line: int(d.number), Offset: d.offset, Cause: cause})
 }
 
 // WriteDocument writes a session as one JSON document, indented as JavaScript does it.
@@ -195,18 +187,3 @@ func (r *Record) Part(n driver.Node) Entry {
 
 // Key returns the top-level member that the record came from, if the file is a single document, and otherwise "".
 func (r *Record) Key() string { return r.line.key }
-
-// JSON returns the bytes of an entry's record. They stay valid while the file is open.
-func (f *file) JSON(e *Entry) (chain.Value, error) {
-	if end := e.offset + int64(e.length); end <= int64(len(f.head.buf)) {
-		return bytes.Trim(f.head.buf[e.offset:end:end], spacing), nil
-	}
-	data, err := f.read(nil, e.offset, int(e.length))
-	if err != nil {
-		return nil, err
-	}
-	if data = slices.Clip(bytes.Trim(data, spacing)); span.Prefix(data) != len(data) {
-		return nil, ErrChanged
-	}
-	return data, nil
-}

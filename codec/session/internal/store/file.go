@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -44,10 +45,13 @@ type Document struct {
 func (d *Document) cost() int { return len(d.buf) + 2048 }
 
 // A file reads records by offset. It keeps the head in memory, and reads the rest through a moving window.
+//
+// A read that fails gives empty data, and sets the error that Err returns. So callers check once, after many reads.
 type file struct {
 	r       io.ReaderAt
 	size    int64
 	maxLine int
+	err     error
 
 	head     Document
 	window   []byte
@@ -56,10 +60,18 @@ type file struct {
 	held     int
 }
 
+// open starts on a file, and reads its head.
 func (f *file) open(r io.ReaderAt, size int64, maxLine int) {
-	f.r, f.size, f.maxLine, f.window, f.windowAt, f.held = r, size, maxLine, f.window[:0], 0, 0
-	f.head.buf = f.head.buf[:0]
+	f.r, f.size, f.maxLine, f.err = r, size, maxLine, nil
+	f.window, f.windowAt, f.held = f.window[:0], 0, 0
+	f.head.buf = f.read(f.head.buf, 0, int(min(size, headSize)))
 }
+
+// Err returns the first error in reading or copying the file. After one, results may lack records.
+func (f *file) Err() error { return f.err }
+
+// Fail makes Err return err, unless err is nil or there was an earlier error.
+func (f *file) Fail(err error) { f.err = cmp.Or(f.err, err) }
 
 // close releases the reader, and reports whether the buffers are small enough to reuse for another file.
 func (f *file) close() bool {
@@ -68,29 +80,29 @@ func (f *file) close() bool {
 }
 
 // read fills buf with length bytes at offset.
-func (f *file) read(buf []byte, offset int64, length int) ([]byte, error) {
+func (f *file) read(buf []byte, offset int64, length int) []byte {
 	buf = slices.Grow(buf[:0], length)[:length]
-	n, err := f.r.ReadAt(buf, offset)
-	switch {
+	switch n, err := f.r.ReadAt(buf, offset); {
 	case n == length:
-		return buf, nil
+		return buf
 	case errors.Is(err, io.EOF):
-		return buf[:0], ErrChanged
+		f.Fail(ErrChanged)
 	default:
-		return buf[:0], fmt.Errorf("byte %d: %w", offset+int64(n), err)
+		f.Fail(fmt.Errorf("byte %d: %w", offset+int64(n), err))
 	}
+	return buf[:0]
 }
 
 // slice returns a range of the file. The bytes are valid until the next call.
-func (f *file) slice(offset int64, length int) (data []byte, err error) {
-	if offset < f.windowAt || offset+int64(length) > f.windowAt+int64(len(f.window)) {
+func (f *file) slice(offset int64, length int) []byte {
+	if f.err == nil && (offset < f.windowAt || offset+int64(length) > f.windowAt+int64(len(f.window))) {
 		f.windowAt = offset
-		f.window, err = f.read(f.window, offset, int(min(int64(max(length, windowSize)), f.size-offset)))
-		if err != nil {
-			return nil, err
-		}
+		f.window = f.read(f.window, offset, int(min(int64(max(length, windowSize)), f.size-offset)))
 	}
-	return f.window[offset-f.windowAt:][:length], nil
+	if f.err != nil {
+		return nil
+	}
+	return f.window[offset-f.windowAt:][:length]
 }
 
 // A line is a line of the file without its line feed.
@@ -123,22 +135,12 @@ func (l line) place() chain.Place {
 
 func (l line) extent() extent { return extent{l.offset, l.end - l.start} }
 
-func (f *file) readHead() (err error) {
-	if len(f.head.buf) == 0 {
-		f.head.buf, err = f.read(f.head.buf, 0, int(min(f.size, headSize)))
-	}
-	return err
-}
-
 // eachLine calls visit for each line in order. The bytes of a line beyond the head are valid only during that call.
-func (f *file) eachLine(visit func(line) error) (err error) {
-	if err := f.readHead(); err != nil {
-		return err
-	}
+func (f *file) eachLine(visit func(line) error) error {
 	f.head.Reset(f.head.buf)
 	var rest Document
 	l := line{doc: &f.head}
-	for data := f.head.buf; ; {
+	for data := f.head.buf; f.err == nil; {
 		atEnd, from := l.offset+int64(len(data)) == f.size, l.offset
 		for l.start = 0; l.start < len(data); l.start = l.end + 1 {
 			length := bytes.IndexByte(data[l.start:], '\n')
@@ -168,29 +170,31 @@ func (f *file) eachLine(visit func(line) error) (err error) {
 		if l.offset == from {
 			want = min(4*len(data), f.maxLine+1) // one line is longer than the window
 		}
-		data, err = f.slice(l.offset, int(min(int64(want), f.size-l.offset)))
-		if err != nil {
-			return err
-		}
-		l.doc = &rest
+		data, l.doc = f.slice(l.offset, int(min(int64(want), f.size-l.offset))), &rest
 	}
+	return f.err
 }
 
-// Load returns the parsed record of an entry. The caller releases the document.
-func (f *file) Load(e *Entry) (*Document, driver.Node, error) {
+// Load returns the parsed record of an entry. The zero Entry, and a record that cannot be read, give an empty object.
+// The caller releases the document.
+func (f *file) Load(e *Entry) (*Document, driver.Node) {
 	if e.root != 0 {
-		return &f.head, e.root, nil
+		return &f.head, e.root
 	}
-	data, err := f.slice(e.offset, int(e.length))
-	if err != nil {
-		return nil, 0, err
+	if e.length > 0 {
+		doc, root, err := f.parse(f.slice(e.offset, int(e.length)))
+		if err == nil {
+			return doc, root
+		}
+		f.Fail(err)
 	}
-	return f.Parse(data)
+	doc := f.NewDocument(nil)
+	return doc, doc.Literal("{}")
 }
 
-// Parse copies and parses data. The data was valid JSON in the first pass, so a syntax error means that the file has
+// parse copies and parses data. The data was valid JSON in the first pass, so a syntax error means that the file has
 // changed.
-func (f *file) Parse(data []byte) (*Document, driver.Node, error) {
+func (f *file) parse(data []byte) (*Document, driver.Node, error) {
 	doc := f.NewDocument(data)
 	root, malformed := doc.Parse(0, len(data), span.Guide{Descend: guide.Descend})
 	switch {
@@ -232,15 +236,15 @@ func (f *file) Release(doc *Document) {
 }
 
 // copy writes the bytes of the file between two offsets to w.
-func (f *file) copy(w io.Writer, start, end int64) error {
-	for ; start < end; start += windowSize {
-		data, err := f.slice(start, int(min(end-start, windowSize)))
-		if err != nil {
-			return err
-		}
-		if _, err := w.Write(data); err != nil {
-			return err
-		}
+func (f *file) copy(w io.Writer, start, end int64) {
+	for ; start < end && f.err == nil; start += windowSize {
+		f.write(w, f.slice(start, int(min(end-start, windowSize))))
 	}
-	return nil
+}
+
+// write writes data to w, unless there has been an error.
+func (f *file) write(w io.Writer, data []byte) {
+	if f.err == nil {
+		_, f.err = w.Write(data)
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/internal/limits"
 )
 
@@ -25,6 +26,8 @@ type Index struct {
 	IsDocument bool
 	// Header is the first valid line. It is not set if the file is a single document.
 	Header Entry
+	// Line is the record that Seek has read last.
+	Line Cursor
 	// Notes say what could not be read.
 	Notes []chain.Change
 	// UnknownTypes lists the record types that the dialect skipped because it does not know them. They do not count as
@@ -85,6 +88,28 @@ func (x *Index) Reset() bool {
 	small := x.close() && x.Entries.length <= maxPooledEntries
 	*x = Index{file: x.file, Entries: Entries{pages: x.Entries.pages}}
 	return small
+}
+
+// JSON returns the bytes of an entry's record. They stay valid while the file is open.
+func (x *Index) JSON(entry int32) chain.Value {
+	e := x.Entries.At(entry)
+	if end := e.offset + int64(e.length); end <= int64(len(x.head.buf)) {
+		return bytes.Trim(x.head.buf[e.offset:end:end], spacing)
+	}
+	data := slices.Clip(bytes.Trim(x.read(nil, e.offset, int(e.length)), spacing))
+	if span.Prefix(data) != len(data) {
+		x.Fail(ErrChanged)
+		return nil
+	}
+	return data
+}
+
+// idOf returns the id in an entry's record, or null if it has none.
+func (x *Index) idOf(entry int32) chain.Value {
+	if id := x.Seek(entry).Field(x.Format.ID); id != nil {
+		return bytes.Clone(id)
+	}
+	return chain.Value("null")
 }
 
 func (x *Index) pastLimit(l line) error {

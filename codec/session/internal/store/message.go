@@ -21,12 +21,12 @@ func (b *Builder) Start(role string) {
 }
 
 // StartReply begins an assistant message, and names the model that wrote it.
-func (b *Builder) StartReply(provider, api, model string) {
+func (b *Builder) StartReply(m Model) {
 	b.Start("assistant")
 	b.tools = make(map[string]string)
-	b.Set("provider", chain.Quote(provider))
-	b.Set("api", chain.Quote(api))
-	b.Set("model", chain.Quote(model))
+	b.Set("provider", chain.Quote(m.Provider))
+	b.Set("api", chain.Quote(m.API))
+	b.Set("model", chain.Quote(m.ID))
 }
 
 // NoteCall remembers the tool of a call until the next reply, for formats whose results do not name their tool.
@@ -96,11 +96,14 @@ func (b *Builder) Full(x *Index) bool { return len(b.blocks) > x.maxLine }
 
 // Finish returns the message as [Dialect.Message] does. The message starts in the given entry.
 func (b *Builder) Finish(x *Index, start *Entry) (*Document, driver.Node, *Entry, error) {
+	if x.err != nil {
+		return nil, 0, nil, x.err
+	}
 	if b.Full(x) {
 		return nil, 0, nil, &codec.LimitError{Line: int(start.line), Limit: x.maxLine}
 	}
 	b.members = append(append(append(b.members, `,"content":[`...), b.blocks...), "]}"...)
-	doc, root, err := x.Parse(b.members)
+	doc, root, err := x.parse(b.members)
 	return doc, root, start, err
 }
 

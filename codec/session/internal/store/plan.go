@@ -141,93 +141,58 @@ func (x *Index) WriteRepaired(w io.Writer) error {
 		at = int64(len(wire.BOM))
 	}
 	// copyTo writes the file up to an offset, with the edits that lie before it.
-	copyTo := func(end int64) error {
+	copyTo := func(end int64) {
 		for ; len(edited) > 0 && edited[0] < end; edited = edited[1:] {
 			edit := x.Plan.edits[edited[0]]
-			if err := x.copy(w, at, edit.offset); err != nil {
-				return err
-			}
-			if err := x.writeEdited(w, edit); err != nil {
-				return err
-			}
+			x.copy(w, at, edit.offset)
+			x.writeEdited(w, edit)
 			at = edit.end()
 		}
-		return x.copy(w, at, end)
+		x.copy(w, at, end)
 	}
 	for _, d := range x.Plan.damaged {
-		if err := copyTo(d.offset); err != nil {
-			return err
-		}
+		copyTo(d.offset)
 		for _, record := range d.records {
 			at = record.offset
-			if err := copyTo(record.end()); err != nil {
-				return err
-			}
-			if _, err := io.WriteString(w, "\n"); err != nil {
-				return err
-			}
+			copyTo(record.end())
+			x.write(w, []byte("\n"))
 		}
 		at = min(d.end()+1, x.size)
 	}
 	unfinished := at < x.size
-	if err := copyTo(x.size); err != nil || !unfinished {
-		return err
-	}
+	copyTo(x.size)
 	// End the file with a line feed, or the agent would append its next record to the last line.
-	last, err := x.slice(x.size-1, 1)
-	if err == nil && last[0] != '\n' {
-		_, err = io.WriteString(w, "\n")
+	if unfinished && string(x.slice(x.size-1, 1)) != "\n" {
+		x.write(w, []byte("\n"))
 	}
-	return err
+	return x.err
 }
 
-func (x *Index) writeEdited(w io.Writer, edit *recordEdit) error {
-	doc, root, err := x.Load(&Entry{offset: edit.offset, length: int32(edit.length)})
-	if err != nil {
-		return err
-	}
+func (x *Index) writeEdited(w io.Writer, edit *recordEdit) {
+	doc, root := x.Load(&Entry{offset: edit.offset, length: int32(edit.length)})
 	defer x.Release(doc)
+	if x.err != nil {
+		return
+	}
 	start, end := doc.Span(root)
 	if edit.content != nil {
 		doc.Set(root, "message.content", edit.content)
 	}
 	for _, link := range edit.relinks {
-		name, err := x.nameOf(link)
-		if err != nil {
-			return err
+		if link.Index {
+			doc.Set(root, link.Member, rawjson.Int(link.To))
+		} else {
+			doc.Set(root, link.Member, x.idOf(link.To))
 		}
-		doc.Set(root, link.Member, name)
 	}
-	_, err = w.Write(append(doc.Append(slices.Clone(doc.buf[:start]), root), doc.buf[end:]...))
-	return err
-}
-
-// nameOf returns the new value of a link's member: the id or the number of the entry that it must refer to.
-func (x *Index) nameOf(link Relink) (chain.Value, error) {
-	switch {
-	case link.Index:
-		return rawjson.Int(link.To), nil
-	case link.To == None:
-		return chain.Value("null"), nil
-	}
-	doc, root, err := x.Load(x.Entries.At(link.To))
-	if err != nil {
-		return nil, err
-	}
-	defer x.Release(doc)
-	return bytes.Clone(doc.Member(root, x.Format.ID)), nil
+	x.write(w, append(doc.Append(slices.Clone(doc.buf[:start]), root), doc.buf[end:]...))
 }
 
 // WriteDropped writes the text that the plan drops, each piece on a line of its own.
 func (x *Index) WriteDropped(w io.Writer) error {
 	for _, piece := range x.Plan.dropped {
-		data, err := x.slice(piece.offset, piece.length)
-		if err != nil {
-			return err
-		}
-		if _, err := w.Write(append(slices.Clip(data), '\n')); err != nil {
-			return err
-		}
+		x.copy(w, piece.offset, piece.end())
+		x.write(w, []byte("\n"))
 	}
-	return nil
+	return x.err
 }

@@ -51,9 +51,6 @@ var errDecided = errors.New("decided")
 // recognize sets x.Format. It first checks whether the file is a single document, and otherwise looks for the first
 // line that a format claims. Earlier lines may be bookkeeping or damage.
 func (x *Index) recognize(formats []*Format) error {
-	if err := x.readHead(); err != nil {
-		return err
-	}
 	if x.Format = formatOfDocument(formats, x.head.buf); x.Format != nil {
 		x.IsDocument = true
 		return nil

@@ -24,7 +24,6 @@ type Rewrite struct {
 	Ends, Starts []string
 
 	changes map[int32]*change
-	err     error // the first error in reading a record
 }
 
 type change struct {
@@ -43,20 +42,13 @@ func (r *Rewrite) of(entry int32) *change {
 	return r.changes[entry]
 }
 
-// Record returns a copy of an entry's record, with the changes made so far. If the record cannot be read, the
-// result is nil, and Write fails.
+// Record returns an entry's record, with the changes made so far.
 func (r *Rewrite) Record(entry int32) chain.Value {
 	if c := r.changes[entry]; c != nil && c.record != nil {
 		return c.record
 	}
-	e := r.Index.Entries.At(entry)
-	record, err := r.Index.slice(e.offset, int(e.length))
-	r.Fail(err)
-	return bytes.Clone(bytes.TrimSpace(record))
+	return r.Index.JSON(entry)
 }
-
-// Fail makes Write return err, unless err is nil or there was an earlier error.
-func (r *Rewrite) Fail(err error) { r.err = cmp.Or(r.err, err) }
 
 // Replace replaces an entry's record.
 func (r *Rewrite) Replace(entry int32, record chain.Value) { r.of(entry).record = record }
@@ -97,7 +89,7 @@ func (r *Rewrite) Write(w io.Writer, finish func(record chain.Value, offset int6
 		offset := x.Entries.At(link.From).offset
 		relinks[offset] = append(relinks[offset], link)
 	}
-	r.Fail(x.eachRecord(func(record chain.Value, offset int64) {
+	err := x.eachRecord(func(record chain.Value, offset int64) {
 		records := []chain.Value{record}
 		if entry, isChanged := entries[offset]; isChanged {
 			records = r.inPlaceOf(entry, record)
@@ -114,8 +106,8 @@ func (r *Rewrite) Write(w io.Writer, finish func(record chain.Value, offset int6
 				_ = out.WriteByte('\n')
 			}
 		}
-	}))
-	return cmp.Or(r.err, out.Flush())
+	})
+	return cmp.Or(err, out.Flush())
 }
 
 // inPlaceOf returns the records to write for a changed entry: first its own record, which is nil if it is dropped, and
@@ -171,17 +163,14 @@ func (r *Rewrite) relinked(record chain.Value, lost []Relink) chain.Value {
 // so on. It returns null if no ancestor is left.
 func (r *Rewrite) LastID(entry int32) chain.Value {
 	for range r.Index.Entries.Len() { // the bound ends the loop if the parents form a cycle
-		switch c := r.changes[entry]; {
-		case entry == None:
-		case c != nil && c.after != nil:
+		c := r.changes[entry]
+		if c != nil && c.after != nil {
 			return rawjson.Member(c.after[len(c.after)-1], r.Index.Format.ID)
-		case c != nil && c.dropped:
-			entry = r.Index.Entries.At(entry).Parent
-			continue
-		default:
-			return r.storedID(entry)
 		}
-		break
+		if c == nil || !c.dropped {
+			return r.Index.idOf(entry)
+		}
+		entry = r.Index.Entries.At(entry).Parent
 	}
 	return chain.Value("null")
 }
@@ -198,14 +187,7 @@ func (r *Rewrite) firstID(entry int32) chain.Value {
 			entry = child
 		}
 	}
-	return r.storedID(entry)
-}
-
-func (r *Rewrite) storedID(entry int32) chain.Value {
-	if id := rawjson.Member(r.Record(entry), r.Index.Format.ID); id != nil {
-		return id
-	}
-	return chain.Value("null")
+	return r.Index.idOf(entry)
 }
 
 // eachRecord visits every valid record, including those salvaged from damaged lines. It reads through its own buffer,
