@@ -19,7 +19,7 @@ import (
 type Index struct {
 	file
 	Entries Entries
-	Links
+	links
 	Format  *Format
 	Dialect Dialect
 	// IsDocument is set if the file is a single JSON document instead of JSON lines.
@@ -62,7 +62,7 @@ func (x *Index) Read(ctx context.Context, r *io.SectionReader, maxLine int, form
 		return errors.New(x.Format.Unrepairable)
 	}
 	x.Entries.Add(Entry{}) // reserves the number None
-	x.index, x.Dialect = x, x.Format.New(x)
+	x.Dialect = x.Format.New(x)
 	read := x.readLines
 	if x.IsDocument {
 		read = x.readDocument

@@ -2,11 +2,10 @@ package store
 
 import "github.com/turnwash/turnwash/chain"
 
-// Links resolves the ids by which entries refer to each other. When the entry referred to is lost, Links picks a
-// substitute, usually the lost entry's parent. All references to one lost entry get the same substitute, so that the
-// repair neither cuts off history nor revives an abandoned branch.
-type Links struct {
-	index       *Index
+// links is the part of an [Index] that resolves the ids by which entries refer to each other. A lost entry gets a
+// substitute, usually its parent. All references to one lost entry get the same substitute, so that the repair neither
+// cuts off history nor revives an abandoned branch.
+type links struct {
 	substitutes map[uint64]int32 // keyed by the hash of a lost entry's id
 	nameless    []nameless
 	dangling    []reference // references to parents that had not been seen yet
@@ -29,68 +28,67 @@ type Relink struct {
 	Index bool
 }
 
-// Unknown is the substitute for a lost line whose parent is unreadable. [Links.LinkParents] then links the line's
+// Unknown is the substitute for a lost line whose parent is unreadable. [Index.LinkParents] then links the line's
 // children to the entry before them.
 const Unknown int32 = -1
 
 // LoseEntry notes a lost line, its id if that is still readable, and the entry that should take its place.
-func (l *Links) LoseEntry(id chain.Value, substitute int32) {
-	if l.substitutes == nil {
-		l.substitutes = make(map[uint64]int32)
+func (x *Index) LoseEntry(id chain.Value, substitute int32) {
+	if x.substitutes == nil {
+		x.substitutes = make(map[uint64]int32)
 	}
 	if id.IsString() {
-		l.substitutes[Hash(id)] = substitute
+		x.substitutes[Hash(id)] = substitute
 	} else {
-		l.nameless = append(l.nameless, nameless{l.index.Entries.length, substitute})
+		x.nameless = append(x.nameless, nameless{x.Entries.length, substitute})
 	}
 }
 
 // Resolve returns the entry with an id, or its substitute if that entry is lost. It assumes that records refer only to
 // earlier records, so that an id which has not been seen may be that of a nameless line.
-func (l *Links) Resolve(id chain.Value) (found int32, lost bool) {
+func (x *Index) Resolve(id chain.Value) (found int32, lost bool) {
 	if !id.IsString() {
 		return None, false
 	}
 	hash := Hash(id)
-	found = l.index.Entries.Find(hash)
+	found = x.Entries.Find(hash)
 	if found != None {
 		return found, false
 	}
-	if substitute, ok := l.substitutes[hash]; ok || len(l.nameless) == 0 {
+	if substitute, ok := x.substitutes[hash]; ok || len(x.nameless) == 0 {
 		return substitute, ok
 	}
 	// Assume that the id is that of the latest nameless line which no other id has taken. The earliest such line is
 	// never used up, so it serves for all further unknown ids.
-	last := len(l.nameless) - 1
-	found, l.nameless = l.nameless[last].substitute, l.nameless[:max(last, 1)]
-	l.substitutes[hash] = found
+	last := len(x.nameless) - 1
+	found, x.nameless = x.nameless[last].substitute, x.nameless[:max(last, 1)]
+	x.substitutes[hash] = found
 	return found, true
 }
 
 // Relink notes a reference that a repair or a copy must change.
-func (l *Links) Relink(r Relink) { l.relinks = append(l.relinks, r) }
+func (x *Index) Relink(r Relink) { x.relinks = append(x.relinks, r) }
 
 // AwaitParent notes that the entry being added names a parent that has not been seen yet. If that parent never appears,
 // the fallback entry becomes the parent.
-func (l *Links) AwaitParent(id chain.Value, member string, fallback int32) {
-	link := Relink{From: l.index.Entries.length, To: fallback, Member: member}
-	l.dangling = append(l.dangling, reference{link, Hash(id)})
+func (x *Index) AwaitParent(id chain.Value, member string, fallback int32) {
+	link := Relink{From: x.Entries.length, To: fallback, Member: member}
+	x.dangling = append(x.dangling, reference{link, Hash(id)})
 }
 
 // LinkParents ends the first pass. It links the entries whose parents came later in the file, and picks a substitute
 // for each parent that never came.
-func (l *Links) LinkParents() {
-	entries := &l.index.Entries
-	if l.substitutes == nil && l.dangling != nil {
-		l.substitutes = make(map[uint64]int32)
+func (x *Index) LinkParents() {
+	if x.substitutes == nil && x.dangling != nil {
+		x.substitutes = make(map[uint64]int32)
 	}
 	// The entries from start to reach may descend from a parent that comes later in the file. If that parent needs a
 	// substitute, it must be an entry before start, or the links would form a cycle.
 	var start, reach int32
 	var unclaimed []nameless
-	for _, ref := range l.dangling {
-		e := entries.At(ref.From)
-		e.Parent = entries.Find(ref.id)
+	for _, ref := range x.dangling {
+		e := x.Entries.At(ref.From)
+		e.Parent = x.Entries.Find(ref.id)
 		if e.Parent != None {
 			if reach < ref.From {
 				start = ref.From
@@ -98,10 +96,10 @@ func (l *Links) LinkParents() {
 			reach = max(reach, e.Parent)
 			continue
 		}
-		for ; len(l.nameless) > 0 && l.nameless[0].next <= ref.From; l.nameless = l.nameless[1:] {
-			unclaimed = append(unclaimed, l.nameless[0])
+		for ; len(x.nameless) > 0 && x.nameless[0].next <= ref.From; x.nameless = x.nameless[1:] {
+			unclaimed = append(unclaimed, x.nameless[0])
 		}
-		substitute, wasLost := l.substitutes[ref.id]
+		substitute, wasLost := x.substitutes[ref.id]
 		const nearby = 64 // in entries; a lost line further back is unlikely to be the missing parent
 		if last := len(unclaimed) - 1; !wasLost && last >= 0 && ref.From-unclaimed[last].next < nearby {
 			substitute, wasLost, unclaimed = unclaimed[last].substitute, true, unclaimed[:last]
@@ -115,27 +113,26 @@ func (l *Links) LinkParents() {
 		if ref.To == None && !wasLost {
 			continue // the parent of a file's first entry may be in another file
 		}
-		e.Parent, l.substitutes[ref.id] = ref.To, ref.To
-		l.Relink(ref.Relink)
+		e.Parent, x.substitutes[ref.id] = ref.To, ref.To
+		x.Relink(ref.Relink)
 		if !wasLost {
-			l.index.Note(e.Place(), "the entry's parent was never written", "link it to the entry before")
+			x.Note(e.Place(), "the entry's parent was never written", "link it to the entry before")
 		}
 	}
 }
 
 // CutCycle follows the parents from leaf. If they form a cycle, it cuts the link that closes the cycle.
-func (l *Links) CutCycle(leaf int32) {
-	if len(l.dangling) == 0 { // every parent precedes its child, so there is no cycle
+func (x *Index) CutCycle(leaf int32) {
+	if len(x.dangling) == 0 { // every parent precedes its child, so there is no cycle
 		return
 	}
-	entries := &l.index.Entries
-	seen := make([]bool, entries.length)
-	for i := leaf; i != None; i = entries.At(i).Parent {
-		e := entries.At(i)
+	seen := make([]bool, x.Entries.length)
+	for i := leaf; i != None; i = x.Entries.At(i).Parent {
+		e := x.Entries.At(i)
 		seen[i] = true
 		if seen[e.Parent] {
 			e.Parent = None
-			l.index.Note(e.Place(), "the entry's parent is not before it in the file", "start the history here")
+			x.Note(e.Place(), "the entry's parent is not before it in the file", "start the history here")
 		}
 	}
 }
