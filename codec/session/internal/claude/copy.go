@@ -40,10 +40,7 @@ func (t *transcript) Copy(w io.Writer, id string, edits []store.Edit, _ bool) er
 	}
 	c.apply(edits)
 	return c.Write(w, func(record chain.Value, _ int64) chain.Value {
-		if !rawjson.Has(record, "sessionId") {
-			return record
-		}
-		return rawjson.With(record, "sessionId", chain.Quote(id))
+		return rawjson.Update(record, "sessionId", chain.Quote(id))
 	})
 }
 

@@ -190,9 +190,7 @@ func editedItem(item chain.Value, blocks []store.Block, firstBlock int) (items [
 // editedCall updates a call's id and name, and its arguments if a rule has shortened them. It never changes the input
 // of other kinds of call, because the common form has that input only in a wrapper.
 func editedCall(item chain.Value, b store.Block) chain.Value {
-	if item = rawjson.With(item, "call_id", b.ID); rawjson.Has(item, "name") {
-		item = rawjson.With(item, "name", b.Name)
-	}
+	item = rawjson.Update(rawjson.With(item, "call_id", b.ID), "name", b.Name)
 	stored := rawjson.Member(item, "arguments")
 	if stored.IsString() && len(b.Arguments) < len(stored.Bytes())/2 { // a rule has shortened the arguments
 		item = rawjson.With(item, "arguments", chain.Quote(string(b.Arguments)))
@@ -202,11 +200,14 @@ func editedCall(item chain.Value, b store.Block) chain.Value {
 
 // editedInput returns the item of a user message or a result with the content of m.
 func editedInput(item chain.Value, m *store.Message) chain.Value {
-	path := "content"
-	if rawjson.Member(item, "output.content") != nil {
+	path := "tools"
+	switch {
+	case rawjson.Has(item, "output.content"):
 		path = "output.content"
-	} else if !rawjson.Has(item, "role") {
-		path = map[bool]string{true: "output", false: "tools"}[rawjson.Has(item, "output")]
+	case rawjson.Has(item, "role"):
+		path = "content"
+	case rawjson.Has(item, "output"):
+		path = "output"
 	}
 	stored := partsOf(rawjson.Member(item, path))
 	parts := encodeBlocks(m.InStoredOrder(len(stored)), stored, 0, "input_text")

@@ -28,14 +28,12 @@ func (c *chat) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
 
 // writeLog copies the log, and then records the changes as Gemini CLI would: it appends a $rewindTo for the first
 // message that differs, followed by all messages from there on.
-func (c *chat) writeLog(w io.Writer, id string, messages []message) error {
+func (c *chat) writeLog(w io.Writer, id string, messages []rawjson.Object) error {
 	out := bufio.NewWriter(w) // Flush returns the first error of any write
 	for _, r := range c.records {
-		line := renamed(rawjson.Split(c.JSON(r.entry)), id)
-		if set := line.Get("$set"); set.IsObject() {
-			line = line.With("$set", renamed(rawjson.Split(set), id).JSON)
-		}
-		fmt.Fprintf(out, "%s\n", []byte(line.JSON))
+		line := rawjson.Update(c.JSON(r.entry), "sessionId", chain.Quote(id))
+		line = rawjson.Update(line, "$set.sessionId", chain.Quote(id))
+		fmt.Fprintf(out, "%s\n", []byte(line))
 	}
 	same := 0
 	for same < min(len(messages), len(c.stored)) && bytes.Equal(messages[same].JSON, c.stored[same].JSON) {
@@ -50,16 +48,9 @@ func (c *chat) writeLog(w io.Writer, id string, messages []message) error {
 	return out.Flush()
 }
 
-func renamed(metadata rawjson.Object, id string) rawjson.Object {
-	if metadata.Get("sessionId") == nil {
-		return metadata
-	}
-	return metadata.WithText("sessionId", id)
-}
-
 // writeDocument writes the older format of a single document, since the version that wrote the original may not read
 // logs.
-func (c *chat) writeDocument(w io.Writer, id string, messages []message) error {
+func (c *chat) writeDocument(w io.Writer, id string, messages []rawjson.Object) error {
 	var document []store.Member
 	for _, r := range c.records {
 		value := c.JSON(r.entry)
@@ -68,9 +59,5 @@ func (c *chat) writeDocument(w io.Writer, id string, messages []message) error {
 		}
 		document = append(document, store.Member{Name: r.key, Value: value})
 	}
-	objects := make([]rawjson.Object, len(messages))
-	for i, m := range messages {
-		objects[i] = m.Object
-	}
-	return store.WriteDocument(w, document, objects)
+	return store.WriteDocument(w, document, messages)
 }

@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
@@ -13,7 +12,7 @@ import (
 //
 // A result may be stored in its call, in a user message, or in both. So a reply and its results form a group, which is
 // rewritten as a whole if any of its turns is edited. No stored message belongs to two groups.
-func (c *chat) edited(id string, list []store.Edit) ([]message, error) {
+func (c *chat) edited(id string, list []store.Edit) (messages []rawjson.Object, err error) {
 	edits, err := store.IndexEdits(list, len(c.turns), func(seq int) int { return len(c.turns[seq].blocks) })
 	if err != nil {
 		return nil, err
@@ -36,8 +35,13 @@ func (c *chat) edited(id string, list []store.Edit) ([]message, error) {
 		start = end
 	}
 	w.keep(len(c.stored))
-	end := lastReply(w.out) + 1
-	return append(w.out[:end], slices.DeleteFunc(w.out[end:], message.isFailure)...), nil
+	answered := lastReply(w.out)
+	for i, m := range w.out {
+		if i <= answered || !m.isFailure() {
+			messages = append(messages, m.Object)
+		}
+	}
+	return messages, nil
 }
 
 // group returns the end of the group of turns that begins at start, and the group's first and last stored message.

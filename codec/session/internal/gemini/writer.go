@@ -31,11 +31,9 @@ func (w *writer) add(o rawjson.Object) { w.out = append(w.out, messageOf(o, stor
 // keepNotices skips the stored messages up to end, except that it keeps those which are only displayed, such as
 // warnings.
 func (w *writer) keepNotices(end int) {
-	for w.next < end {
-		if kind := w.stored[w.next].kind; kind == "user" || kind == "gemini" {
-			w.next++
-		} else {
-			w.keep(w.next + 1)
+	for ; w.next < end; w.next++ {
+		if m := w.stored[w.next]; m.kind != "user" && m.kind != "gemini" {
+			w.out = append(w.out, m)
 		}
 	}
 }

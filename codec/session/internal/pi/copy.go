@@ -78,9 +78,7 @@ func (c *copier) edit(entry int32, m *store.Message) {
 		record = rawjson.With(record, "message", c.message(m, blocks, rawjson.Member(record, "timestamp")))
 	case m.Role == chain.Result:
 		for _, name := range ResultIDs {
-			if rawjson.Member(record, "message."+name) != nil {
-				record = rawjson.With(record, "message."+name, chain.Quote(m.CallID))
-			}
+			record = rawjson.Update(record, "message."+name, chain.Quote(m.CallID))
 		}
 	}
 	if !slices.EqualFunc(blocks, stored, slices.Equal) {
@@ -120,9 +118,12 @@ func encodeBlocks(blocks []store.Block, stored []chain.Value) (encoded []chain.V
 		if b.From >= 0 && b.From < len(stored) {
 			old = stored[b.From]
 		}
+		if b.Same && old != nil {
+			encoded = append(encoded, old)
+			continue
+		}
 		block, signature := old, "thoughtSignature"
 		switch {
-		case b.Same && old != nil:
 		case b.Kind == chain.Text:
 			block, signature = rawjson.Fill(store.TextTemplate, b.Text), "textSignature"
 		case b.Kind == chain.Image:
@@ -132,7 +133,7 @@ func encodeBlocks(blocks []store.Block, stored []chain.Value) (encoded []chain.V
 		case b.Kind == chain.Thinking && b.Text != nil:
 			block, signature = rawjson.Fill(`{"type":"thinking","thinking":%s}`, b.Text), "thinkingSignature"
 		}
-		if block != nil && (!b.Same || old == nil) && b.Signature != nil {
+		if block != nil && b.Signature != nil {
 			block = rawjson.With(block, signature, b.Signature)
 		}
 		if block != nil {

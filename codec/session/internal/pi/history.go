@@ -19,12 +19,13 @@ func (t *tree) History() (length, compacted int) {
 		switch e := t.Entries.At(i); {
 		case boundary == none && (e.Kind == compactionEntry || e.Kind == resetEntry):
 			boundary, after = i, len(list)
-		case e.Kind == editEntry && t.edits[e.Link] == none:
+		case e.Kind == editEntry, e.Kind == removalEntry:
 			if t.edits == nil {
 				t.edits = make(map[int32]int32)
 			}
-			t.edits[e.Link] = i
-		case e.Kind > systemEntry && !t.hidden[t.edits[i]], e.Kind == systemEntry && boundary == none:
+			t.edits[e.Link] = cmp.Or(t.edits[e.Link], i)
+		case e.Kind == systemEntry && boundary == none,
+			e.Kind > systemEntry && t.Entries.At(t.edits[i]).Kind != removalEntry:
 			list = append(list, i)
 		}
 		keptFound = boundary != none && i == t.Entries.At(boundary).Link

@@ -27,6 +27,7 @@ const (
 	labelEntry
 	leafEntry
 	editEntry
+	removalEntry // an edit that removes its target from the history
 	resetEntry
 	compactionEntry
 	// The kinds from here on are messages of the history.

@@ -28,7 +28,6 @@ type tree struct {
 	context   []int32 // the entries of the history, in order
 	compacted int
 	edits     map[int32]int32 // for each edited entry, the latest edit on the active branch
-	hidden    map[int32]bool  // the edits that remove their target from the history
 }
 
 func (t *tree) Lose(piece []byte) {
@@ -92,21 +91,14 @@ func (t *tree) link(r *store.Record) {
 	case editEntry:
 		// Do not use Resolve here: an edit of a lost entry must not be applied to the substitute.
 		e.Link = t.Entries.Find(store.Hash(r.Field("targetId")))
-		t.noteEdit(r)
+		if !r.Field("replacement").Exists() {
+			e.Kind = removalEntry
+		}
 	}
 	e.Parent = parent
 	t.appendAt = t.Entries.Add(e)
 	if e.Kind != unknownEntry && !side {
 		t.leaf = t.appendAt
-	}
-}
-
-func (t *tree) noteEdit(r *store.Record) {
-	if t.hidden == nil {
-		t.hidden = make(map[int32]bool)
-	}
-	if !r.Field("replacement").Exists() {
-		t.hidden[t.Entries.Len()] = true
 	}
 }
 

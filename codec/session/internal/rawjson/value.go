@@ -35,6 +35,14 @@ func With(object chain.Value, path string, v chain.Value) chain.Value {
 	return Split(object).With(path, v).JSON
 }
 
+// Update is [With], except that it adds no member: an object that has no value at the path stays as it is.
+func Update(object chain.Value, path string, v chain.Value) chain.Value {
+	if o := Split(object); o.Get(path) != nil {
+		return o.With(path, v).JSON
+	}
+	return object
+}
+
 // Values returns the elements of an array, and nil for any other value.
 func Values(array chain.Value) (elements []chain.Value) {
 	if !array.IsArray() {
