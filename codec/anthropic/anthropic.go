@@ -44,7 +44,8 @@ var (
 	failedResult = wire.NewShape(0, `{"type":"tool_result","is_error":true}`, resultPaths)
 )
 
-var media = wire.Media{
+var newBlocks = wire.BlockShapes{
+	Text: text, Call: call, Thinking: thinking, Redacted: redacted, Image: image,
 	Document:       wire.NewShape(chain.File, `{"type":"document","source":{"type":"base64"}}`, inline),
 	LinkedDocument: wire.NewShape(chain.File, `{"type":"document","source":{"type":"url"}}`, linked),
 	LinkedImage:    wire.NewShape(chain.Image, `{"type":"image","source":{"type":"url"}}`, linked),
@@ -53,7 +54,7 @@ var media = wire.Media{
 var grouped = wire.Grouped{
 	Content: "content", Strings: true,
 	Role: (*wire.Request).Role, ShapeOf: shapeOf, DecodeResult: decodeResult,
-	NewShape: newShape, EncodeResult: encodeResult,
+	NewShape: newBlocks.For, EncodeResult: encodeResult,
 }
 
 var format = wire.Format{
@@ -128,13 +129,6 @@ func innerShape(r *wire.Request, n driver.Node) *wire.Shape {
 	return wire.OnlyKinds(shapeOf(r, n, chain.Result), chain.Text|chain.Image|chain.File)
 }
 
-func newShape(b *chain.Block) *wire.Shape {
-	if b.Kind() == chain.Thinking && b.Text() == nil {
-		return redacted
-	}
-	return media.ShapeFor(b, text, image, call, thinking)
-}
-
 func encodeResult(r *wire.Request, t *chain.Turn) {
-	r.StoreContent(driver.TurnOrigin(t).Node, "content", t, nil, newShape, true)
+	r.StoreContent(driver.TurnOrigin(t).Node, "content", t, nil, newBlocks.For, true)
 }

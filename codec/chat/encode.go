@@ -26,15 +26,13 @@ func isContent(b *chain.Block) bool {
 	return chunk.Of(b) || b.Kind()&(chain.Call|chain.Thinking) == 0 && (b.Kind() != chain.OtherKind || wire.Whole(b))
 }
 
-// The API requires a file name for a document. Sessions do not store one, so a fixed name is used.
-var media = wire.Media{
+var newBlocks = wire.BlockShapes{
+	Text: text, Call: call, Image: image, LinkedImage: image,
+	// The API requires a file name for a document. Sessions do not store one, so a fixed name is used.
 	Document: wire.NewShape(chain.File, `{"type":"file","file":{"filename":"document.pdf"}}`, wire.Paths{
 		Text: "file.file_data",
 	}).AsDataURL(),
-	LinkedImage: image,
 }
-
-func newShape(b *chain.Block) *wire.Shape { return media.ShapeFor(b, text, image, call) }
 
 func storeContent(r *wire.Request, message driver.Node, t *chain.Turn) {
 	needed := r.Value(r.Get(message, "content")).Exists() || t.Role() != chain.Assistant
@@ -42,7 +40,7 @@ func storeContent(r *wire.Request, message driver.Node, t *chain.Turn) {
 		needed = needed || isContent(b)
 	}
 	if needed {
-		r.StoreContent(message, "content", t, isContent, newShape, true)
+		r.StoreContent(message, "content", t, isContent, newBlocks.For, true)
 	}
 }
 
@@ -105,7 +103,7 @@ func storeCalls(r *wire.Request, message driver.Node, t *chain.Turn) {
 		if b.Kind() != chain.Call {
 			continue
 		}
-		n := r.Node(b, newShape)
+		n := r.Node(b, newBlocks.For)
 		if !wire.Whole(b) {
 			r.Stringify(n, call)
 			if r.Unpack(b.Signature()) != 0 {

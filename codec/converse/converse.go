@@ -42,8 +42,9 @@ var (
 	failedResult = wire.NewShape(0, `{"toolResult":{"status":"error"}}`, wire.Paths{ID: "toolResult.toolUseId"})
 )
 
-// media has no shapes for links, because the API accepts only links into S3.
-var media = wire.Media{
+// newBlocks has no shapes for links, because the API accepts only links into S3.
+var newBlocks = wire.BlockShapes{
+	Text: text, Call: call, Thinking: thinking, Redacted: redacted, Image: image,
 	Document: wire.NewShape(chain.File, `{"document":{"format":"pdf","name":"document"}}`, wire.Paths{
 		Text: "document.source.bytes",
 	}),
@@ -52,7 +53,7 @@ var media = wire.Media{
 var grouped = wire.Grouped{
 	Content: "content",
 	Role:    (*wire.Request).Role, ShapeOf: shapeOf, DecodeResult: decodeResult,
-	NewShape: newShape, EncodeResult: encodeResult,
+	NewShape: newBlocks.For, EncodeResult: encodeResult,
 }
 
 var format = wire.Format{
@@ -128,13 +129,6 @@ func innerShape(r *wire.Request, n driver.Node) *wire.Shape {
 	return wire.OnlyKinds(shapeOf(r, n, chain.Result), chain.Text|chain.Image|chain.File|chain.Data)
 }
 
-func newShape(b *chain.Block) *wire.Shape {
-	if b.Kind() == chain.Thinking && b.Text() == nil {
-		return redacted
-	}
-	return media.ShapeFor(b, text, image, call, thinking)
-}
-
 func encodeResult(r *wire.Request, t *chain.Turn) {
-	r.StoreContent(driver.TurnOrigin(t).Node, "toolResult.content", t, nil, newShape, false)
+	r.StoreContent(driver.TurnOrigin(t).Node, "toolResult.content", t, nil, newBlocks.For, false)
 }

@@ -168,15 +168,6 @@ func decodeResult(r *wire.Request, part driver.Node, facts chain.Facts) {
 	}
 }
 
-func newShape(b *chain.Block) *wire.Shape {
-	// The image shape serves for documents too, since all inline data is written alike.
-	media := wire.Media{Document: image, LinkedDocument: linkedPDF}
-	if _, _, inline := b.Image(); b.Kind() == chain.Image && !inline {
-		media.LinkedImage = linkedImage(b.Text().String())
-	}
-	return media.ShapeFor(b, text, image, call, thought)
-}
-
 // encodeResult writes the text of a result into its "response" object, and its media into "parts",
 // which cannot hold text.
 func encodeResult(r *wire.Request, t *chain.Turn) {

@@ -94,19 +94,21 @@ func textNode(r *wire.Request, v chain.Value) driver.Node {
 var (
 	audio = wire.NewShape(chain.File, `{"type":"audio"}`, inline)
 	video = wire.NewShape(chain.File, `{"type":"video"}`, inline)
-	media = wire.Media{
-		Document: wire.NewShape(chain.File, `{"type":"document"}`, inline),
-		LinkedDocument: wire.NewShape(chain.File, `{"type":"document","mime_type":"application/pdf"}`, wire.Paths{
-			Text: "uri",
-		}),
-		LinkedImage: wire.NewShape(chain.Image, `{"type":"image"}`, wire.Paths{Text: "uri"}),
-	}
 )
 
+var newContent = wire.BlockShapes{
+	Text: text, Image: image,
+	LinkedImage: wire.NewShape(chain.Image, `{"type":"image"}`, wire.Paths{Text: "uri"}),
+	Document:    wire.NewShape(chain.File, `{"type":"document"}`, inline),
+	LinkedDocument: wire.NewShape(chain.File, `{"type":"document","mime_type":"application/pdf"}`, wire.Paths{
+		Text: "uri",
+	}),
+}
+
 func newShape(b *chain.Block) *wire.Shape {
-	shape := media.ShapeFor(b, text, image)
+	shape := newContent.For(b)
 	switch {
-	case shape != media.Document:
+	case shape != newContent.Document:
 	case bytes.HasPrefix(b.Name().Bytes(), []byte("audio/")):
 		return audio
 	case bytes.HasPrefix(b.Name().Bytes(), []byte("video/")):

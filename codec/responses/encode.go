@@ -37,17 +37,16 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 	}
 }
 
-// The API requires a file name for an inline document. Sessions do not store one, so a fixed name is used.
-var media = wire.Media{
+var inputParts = wire.BlockShapes{
+	Text: inputText, Image: image, LinkedImage: image,
+	// The API requires a file name for an inline document. Sessions do not store one, so a fixed name is used.
 	Document: wire.NewShape(chain.File, `{"type":"input_file","filename":"document.pdf"}`, wire.Paths{
 		Text: "file_data",
 	}).AsDataURL(),
 	LinkedDocument: wire.NewShape(chain.File, `{"type":"input_file"}`, wire.Paths{Text: "file_url"}),
-	LinkedImage:    image,
 }
 
-func inputShape(b *chain.Block) *wire.Shape  { return media.ShapeFor(b, inputText, image) }
-func outputShape(b *chain.Block) *wire.Shape { return wire.ShapeFor(b, outputText, image) }
+var outputParts = wire.BlockShapes{Text: outputText, Image: image, LinkedImage: image}
 
 // isItem reports whether b is an item of its own, and not a part of a message.
 func isItem(b *chain.Block) bool {
@@ -67,7 +66,7 @@ func encodeMessage(r *wire.Request, item driver.Node, t *chain.Turn) {
 		}
 	}
 	isPart := func(b *chain.Block) bool { return !isItem(b) }
-	r.StoreContent(item, "content", t, isPart, inputShape, r.Kind(r.Get(item, "content")) != '[')
+	r.StoreContent(item, "content", t, isPart, inputParts.For, r.Kind(r.Get(item, "content")) != '[')
 	r.Emit(item)
 	for b := range t.Blocks() {
 		if isItem(b) {
@@ -149,7 +148,7 @@ func composeItem(r *wire.Request, b *chain.Block, linked bool) bool {
 			r.Emit(item)
 			break
 		}
-		parts.Add(r.Node(b, outputShape))
+		parts.Add(r.Node(b, outputParts.For))
 		parts.Store(item, "content")
 		r.Set(item, "phase", r.Value(r.Get(stored, "phase")))
 		id := r.Value(r.Get(stored, "id"))

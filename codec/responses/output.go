@@ -33,7 +33,7 @@ func storeOutput(r *wire.Request, item driver.Node, t *chain.Turn) (rest driver.
 		if driver.TurnOrigin(t).Message == 0 {
 			splitID(r, item, false)
 		}
-		r.StoreContent(item, "output", t, nil, inputShape, true)
+		r.StoreContent(item, "output", t, nil, inputParts.For, true)
 	}
 	return 0
 }
@@ -61,7 +61,7 @@ func userMessage(r *wire.Request, t *chain.Turn, include func(*chain.Block) bool
 	for b := range t.Blocks() {
 		if include(b) {
 			message := r.Literal(`{"role":"user"}`)
-			r.StoreContent(message, "content", t, include, inputShape, true)
+			r.StoreContent(message, "content", t, include, inputParts.For, true)
 			return message
 		}
 	}

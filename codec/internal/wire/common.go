@@ -62,16 +62,6 @@ func AsksForDetail(detail chain.Value) bool {
 	return !detail.Empty() && !detail.Is("auto") && !detail.Is("low")
 }
 
-// ShapeFor returns the first of the shapes that has the kind of b, or nil.
-func ShapeFor(b *chain.Block, shapes ...*Shape) *Shape {
-	for _, s := range shapes {
-		if s.kind == b.Kind() {
-			return s
-		}
-	}
-	return nil
-}
-
 // OnlyKinds returns s if it has one of the kinds, and otherwise Other. It is for places where only
 // some kinds of block have a meaning, such as the content of a result.
 func OnlyKinds(s *Shape, kinds chain.Kind) *Shape {

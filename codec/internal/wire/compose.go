@@ -20,9 +20,12 @@ func (r *Request) compose(dst []byte, fill func(chain.Stage) error) ([]byte, err
 // Composing reports whether new turns come from a session and not from rules.
 func (r *Request) Composing() bool { return r.composing }
 
-// foreign is the layout of a block copied from another format. It is marked Bare, so that encoders
-// build a new block for it, as they do for text that a rule adds.
-var foreign = driver.Layout{Bare: true}
+// These are the layouts of a block copied from another format. They are marked Bare, so that
+// encoders build a new block for it, as they do for text that a rule adds.
+var (
+	foreign     = driver.Layout{Bare: true}
+	foreignLink = driver.Layout{Bare: true, DataURL: true} // an image or file whose Text is a link
+)
 
 // An importer is the stage that copies the turns of another transcript into the request.
 type importer Request
