@@ -28,17 +28,17 @@ var (
 	redacted = wire.NewShape(chain.Thinking, `{"type":"redacted_thinking"}`, wire.Paths{Signature: "data"})
 
 	serverCall   = wire.NewShape(chain.ServerCall, "", wire.Paths{ID: "id", Name: "name"})
-	serverResult = wire.NewShape(chain.ServerResult, "", resultPaths).
-			Nesting("content", "content.content", "content.content.source.content")
-	mcpResult  = wire.NewShape(chain.ServerResult, "", resultPaths).WithProse("content").Nesting("content")
+	serverResult = wire.NewShape(chain.ServerResult, "", wire.Paths{
+		ID: "tool_use_id", Nested: "content content.content content.content.source.content",
+	})
+	mcpResult  = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "tool_use_id", Prose: "content", Nested: "content"})
 	compaction = wire.NewShape(chain.Compaction, "", wire.Paths{Text: "content"})
 
-	document     = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("source.content").Nesting("source.content")
-	textDocument = wire.NewShape(chain.File, "", wire.Paths{}).WithProse("source.data")
-	searchResult = wire.NewShape(chain.File, "", wire.Paths{}).
-			WithProse("title", "content").AsTextual().Nesting("content")
+	document     = wire.NewShape(chain.File, "", wire.Paths{Prose: "source.content", Nested: "source.content"})
+	textDocument = wire.NewShape(chain.File, "", wire.Paths{Prose: "source.data"})
+	searchResult = wire.NewShape(chain.File, "", wire.Paths{Prose: "title content", Nested: "content"}).AsTextual()
 
-	other        = wire.NewShape(chain.OtherKind, "", wire.Paths{}).Nesting("content")
+	other        = wire.NewShape(chain.OtherKind, "", wire.Paths{Nested: "content"})
 	resultPaths  = wire.Paths{ID: "tool_use_id"}
 	result       = wire.NewShape(0, `{"type":"tool_result"}`, resultPaths)
 	failedResult = wire.NewShape(0, `{"type":"tool_result","is_error":true}`, resultPaths)

@@ -23,7 +23,7 @@ var (
 		ID: "id", Name: "function.name", Arguments: "function.arguments",
 		Signature: "extra_content.google.thought_signature",
 	})
-	customCall = wire.NewShape(chain.Call, "", wire.Paths{ID: "id", Name: "custom.name"}).WithProse("custom.input")
+	customCall = wire.NewShape(chain.Call, "", wire.Paths{ID: "id", Name: "custom.name", Prose: "custom.input"})
 	result     = wire.NewShape(0, `{"role":"tool"}`, wire.Paths{ID: "tool_call_id"})
 
 	// These blocks come from other members of the message than "content" and "tool_calls".

@@ -22,10 +22,10 @@ var (
 		Text: "guardContent.image.source.bytes", Name: "guardContent.image.format",
 	}).AsSubtype()
 
-	document = wire.NewShape(chain.File, "", wire.Paths{Name: "document.name"}).
-			WithProse("document.source.text", "document.source.content")
-	search = wire.NewShape(chain.File, "", wire.Paths{}).
-		WithProse("searchResult.title", "searchResult.content").AsTextual()
+	document = wire.NewShape(chain.File, "", wire.Paths{
+		Name: "document.name", Prose: "document.source.text document.source.content",
+	})
+	search = wire.NewShape(chain.File, "", wire.Paths{Prose: "searchResult.title searchResult.content"}).AsTextual()
 
 	call = wire.NewShape(chain.Call, `{}`, wire.Paths{
 		ID: "toolUse.toolUseId", Name: "toolUse.name", Arguments: "toolUse.input",

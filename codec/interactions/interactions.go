@@ -26,10 +26,10 @@ var (
 	call    = wire.NewShape(chain.Call, `{"type":"function_call"}`, wire.Paths{
 		ID: "id", Name: "name", Arguments: "arguments", Signature: "signature",
 	})
-	serverCall = wire.NewShape(chain.ServerCall, "", wire.Paths{ID: "id", Signature: "signature"}).
-			WithProse("arguments")
-	serverResult = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "call_id", Signature: "signature"}).
-			WithProse("result")
+	serverCall   = wire.NewShape(chain.ServerCall, "", wire.Paths{ID: "id", Signature: "signature", Prose: "arguments"})
+	serverResult = wire.NewShape(chain.ServerResult, "", wire.Paths{
+		ID: "call_id", Signature: "signature", Prose: "result",
+	})
 	otherStep = wire.NewShape(chain.OtherKind, "", wire.Paths{})
 
 	resultPaths  = wire.Paths{ID: "call_id", Name: "name"}

@@ -27,7 +27,7 @@ var (
 
 	functionPaths = wire.Paths{ID: "call_id", Name: "name", Arguments: "arguments"}
 	functionCall  = wire.NewShape(chain.Call, `{"type":"function_call"}`, functionPaths)
-	customCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id", Name: "name"}).WithProse("input")
+	customCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id", Name: "name", Prose: "input"})
 	searchCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 	localShell    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 	shellCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
@@ -35,8 +35,8 @@ var (
 	computerCall  = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
 
 	compaction = wire.NewShape(chain.Compaction, "", wire.Paths{})
-	otherItem  = wire.NewShape(chain.OtherKind, "", wire.Paths{}).Nesting("content")
-	shellChunk = wire.NewShape(chain.OtherKind, "", wire.Paths{}).WithProse("stdout", "stderr")
+	otherItem  = wire.NewShape(chain.OtherKind, "", wire.Paths{Nested: "content"})
+	shellChunk = wire.NewShape(chain.OtherKind, "", wire.Paths{Prose: "stdout stderr"})
 
 	outputPaths    = wire.Paths{ID: "call_id"}
 	functionOutput = wire.NewShape(0, `{"type":"function_call_output"}`, outputPaths)

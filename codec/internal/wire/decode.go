@@ -101,7 +101,7 @@ func (r *Request) Block(t *chain.Turn, shape *Shape, n driver.Node) {
 	}
 	o := driver.AddBlock(t, shape.kind)
 	r.locate(o, shape, n, block)
-	if shape.nested != nil {
+	if len(shape.nested) > 0 {
 		r.decodeInnerList(o, shape.nested)
 	}
 }

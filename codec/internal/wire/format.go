@@ -57,7 +57,7 @@ type Format struct {
 	// Decode turns one message into turns and blocks, by calling [Request.Turn] and
 	// [Request.Block].
 	Decode func(r *Request, message driver.Node)
-	// Nested returns the shape of a block inside another; see [Shape.Nesting].
+	// Nested returns the shape of a block inside another; see [Paths.Nested].
 	Nested func(*Request, driver.Node) *Shape
 	// Encode writes the turns as messages, by calling [Request.Emit].
 	Encode func(r *Request, turns []*chain.Turn)

@@ -27,13 +27,18 @@ type compiledField struct {
 }
 
 // Paths says where a shape keeps each field.
-type Paths struct{ Text, ID, Name, Arguments, Signature string }
+type Paths struct {
+	Text, ID, Name, Arguments, Signature string
+	// Prose lists the other members whose strings are text, and Nested those that may hold a list
+	// of further blocks. The paths are separated by spaces.
+	Prose, Nested string
+}
 
 // NewShape returns the shape of a block, or of a turn if kind is zero. The skeleton is the JSON
 // that a new block or turn starts from. It may be empty if the shape is only ever read.
 func NewShape(kind chain.Kind, skeleton string, p Paths) *Shape {
-	s := &Shape{kind: kind, skeleton: skeleton}
-	s.Paths = [chain.NumFields]string{p.Text, p.ID, p.Name, p.Arguments, p.Signature}
+	s := &Shape{kind: kind, skeleton: skeleton, nested: strings.Fields(p.Nested)}
+	s.Paths, s.Prose = [chain.NumFields]string{p.Text, p.ID, p.Name, p.Arguments, p.Signature}, p.Prose
 	for f, path := range s.Paths {
 		if path != "" {
 			s.fields = append(s.fields, compiledField{chain.Field(f), span.Compile(path)})
@@ -62,18 +67,6 @@ func (s *Shape) Unscaled() *Shape {
 	variant := *s
 	variant.Layout.Unscaled = true
 	return &variant
-}
-
-// Nesting sets the paths at which a block of this shape may hold a list of further blocks.
-func (s *Shape) Nesting(paths ...string) *Shape {
-	s.nested = paths
-	return s
-}
-
-// WithProse names the members of a shape whose strings are text.
-func (s *Shape) WithProse(paths ...string) *Shape {
-	s.Prose = strings.Join(paths, " ")
-	return s
 }
 
 // AsTextual marks a file shape as passages of text.
