@@ -65,9 +65,7 @@ var format = wire.Format{
 	Stateful: func(r *wire.Request) bool {
 		return r.Member(r.Body, "thread").Exists() && !r.Member(r.Body, "thread.type").Is("create")
 	},
-	Resumed: func(r *wire.Request) bool {
-		return !r.Member(r.Body, "resumption.token").Empty() || !r.Member(r.Body, "fallback_credit_token").Empty()
-	},
+	Resumed: wire.AnySet("resumption.token", "fallback_credit_token"),
 	Members: []string{"role", "content"},
 	Ignored: []string{"id", "type", "model", "usage", "stop_reason", "cache_control"},
 	Nested:  innerShape,

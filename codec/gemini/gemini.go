@@ -39,9 +39,6 @@ var (
 	result = wire.NewShape(0, `{"functionResponse":{}}`, wire.Paths{
 		ID: responsePart + ".id", Name: responsePart + ".name",
 	})
-
-	userContent  = wire.NewShape(0, `{"role":"user"}`, wire.Paths{})
-	modelContent = wire.NewShape(0, `{"role":"model"}`, wire.Paths{})
 )
 
 var grouped = wire.Grouped{
@@ -59,19 +56,12 @@ var format = wire.Format{
 		"request", "contents", "parts", "functionCall", "function_call", "functionResponse", "function_response",
 		"inlineData", "inline_data",
 	),
-	Stateful: func(r *wire.Request) bool {
-		return !r.Value(r.Either(r.Body, "cachedContent", "cached_content")).Empty()
-	},
-	Decode: grouped.Decode,
-	Encode: grouped.Encode,
-	Message: func(role chain.Role) *wire.Shape {
-		if role == chain.Assistant {
-			return modelContent
-		}
-		return userContent
-	},
-	Result: wire.ResultShapes(result, result),
-	Text:   func(chain.Role) *wire.Shape { return text },
+	Stateful: wire.AnySet("cachedContent|cached_content"),
+	Decode:   grouped.Decode,
+	Encode:   grouped.Encode,
+	Message:  wire.MessageShapes(`{"role":"user"}`, `{"role":"user"}`, `{"role":"model"}`),
+	Result:   wire.ResultShapes(result, result),
+	Text:     func(chain.Role) *wire.Shape { return text },
 }
 
 func roleOf(r *wire.Request, message driver.Node) chain.Role {

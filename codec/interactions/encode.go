@@ -21,7 +21,7 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 		case t.Role() == chain.Assistant:
 			encodeReply(r, t)
 		case isShort && (gainsSteps || wire.Rebuilt(t)):
-			encodeMessage(r, newStep(r, userInput), t)
+			encodeMessage(r, r.Literal(userInput), t)
 		case isLoose(t):
 			for b := range t.Blocks() {
 				r.Emit(driver.BlockOrigin(b).Node)
@@ -34,10 +34,6 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 			encodeMessage(r, step, t)
 		}
 	}
-}
-
-func newStep(r *wire.Request, shape *wire.Shape) driver.Node {
-	return shape.New(&r.Doc, [chain.NumFields]chain.Value{})
 }
 
 // isStep reports whether b is written as a step of its own, and not inside the content of a step.
@@ -198,7 +194,7 @@ func (o *output) add(b *chain.Block) {
 		// step's content, or moved content here from a user turn.
 		isOwn := !o.reshaped || string(r.Word(from, "type")) == "model_output" && r.Claim(from)
 		if !isOwn {
-			o.step = newStep(r, modelOutput)
+			o.step = r.Literal(modelOutput)
 		}
 		r.Emit(o.step)
 		if isOwn && !wire.Whole(b) {

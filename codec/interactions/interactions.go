@@ -39,13 +39,12 @@ var (
 	// server. The shape has no Name, so that no rule invents a name for a call that it cannot see.
 	namelessResult = wire.NewShape(0, "", wire.Paths{ID: "call_id"})
 
-	userInput   = wire.NewShape(0, `{"type":"user_input"}`, wire.Paths{})
-	systemInput = wire.NewShape(0, `{"type":"system_input"}`, wire.Paths{})
-	modelOutput = wire.NewShape(0, `{"type":"model_output"}`, wire.Paths{})
 	// looseContent is the user turn of an input that is a list of content instead of a list of
 	// steps.
 	looseContent = wire.NewShape(0, "", wire.Paths{})
 )
+
+const userInput, modelOutput = `{"type":"user_input"}`, `{"type":"model_output"}`
 
 var format = wire.Format{
 	History: "input", OptionalHistory: true, OptionalIDs: true, ItemReplies: true,
@@ -53,28 +52,13 @@ var format = wire.Format{
 	Prompt:     wire.Prompt{Path: "system_instruction"},
 	Vocabulary: vocabulary,
 	Descend:    wire.Names("input", "content", "result"),
-	Stateful:   stateful,
-	Resumed:    func(r *wire.Request) bool { return !r.Member(r.Body, "continuation_token").Empty() },
+	Stateful:   wire.AnySet("previous_interaction_id", "cached_content"),
+	Resumed:    wire.AnySet("continuation_token"),
 	Decode:     decode,
 	Encode:     encode,
-	Message:    stepFor,
+	Message:    wire.MessageShapes(`{"type":"system_input"}`, userInput, modelOutput),
 	Result:     wire.ResultShapes(result, failedResult),
 	Text:       func(chain.Role) *wire.Shape { return text },
-}
-
-func stateful(r *wire.Request) bool {
-	return !r.Member(r.Body, "previous_interaction_id").Empty() || !r.Member(r.Body, "cached_content").Empty()
-}
-
-func stepFor(role chain.Role) *wire.Shape {
-	switch role {
-	case chain.System:
-		return systemInput
-	case chain.Assistant:
-		return modelOutput
-	default:
-		return userInput
-	}
 }
 
 func decode(r *wire.Request, step driver.Node) {

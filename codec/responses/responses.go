@@ -66,7 +66,7 @@ var format = wire.Format{
 	Vocabulary: vocabulary,
 	Unlink:     unlink,
 	Descend:    wire.Names("input", "content", "output"),
-	Stateful:   stateful,
+	Stateful:   wire.AnySet("previous_response_id", "conversation"),
 	Referring:  referring,
 	Nested:     shapeOf,
 	Decode:     decode,
@@ -74,10 +74,6 @@ var format = wire.Format{
 	Message:    wire.RoleMessage,
 	Result:     resultFor,
 	Text:       textFor,
-}
-
-func stateful(r *wire.Request) bool {
-	return !r.Member(r.Body, "previous_response_id").Empty() || !r.Member(r.Body, "conversation").Empty()
 }
 
 // referring reports whether the input refers to an item that the server has stored.

@@ -24,21 +24,32 @@ func (r *Request) Roleless(message driver.Node) bool {
 	return r.Value(r.Get(message, "role")).Empty() && r.Get(message, "content") != 0
 }
 
-var (
-	systemMessage    = NewShape(0, `{"role":"system"}`, Paths{})
-	userMessage      = NewShape(0, `{"role":"user"}`, Paths{})
-	assistantMessage = NewShape(0, `{"role":"assistant"}`, Paths{})
-)
+// MessageShapes returns a [Format.Message] whose new messages start from these skeletons.
+func MessageShapes(system, user, assistant string) func(chain.Role) *Shape {
+	shapes := [...]*Shape{
+		chain.System: {skeleton: system}, chain.User: {skeleton: user}, chain.Assistant: {skeleton: assistant},
+	}
+	return func(role chain.Role) *Shape {
+		if role != chain.System && role != chain.Assistant {
+			role = chain.User
+		}
+		return shapes[role]
+	}
+}
 
 // RoleMessage is the [Format.Message] of most formats.
-func RoleMessage(role chain.Role) *Shape {
-	switch role {
-	case chain.System:
-		return systemMessage
-	case chain.Assistant:
-		return assistantMessage
-	default:
-		return userMessage
+var RoleMessage = MessageShapes(`{"role":"system"}`, `{"role":"user"}`, `{"role":"assistant"}`)
+
+// AnySet returns a function that reports whether a request has a value that is not empty at one of
+// the paths.
+func AnySet(paths ...string) func(*Request) bool {
+	return func(r *Request) bool {
+		for _, path := range paths {
+			if !r.Member(r.Body, path).Empty() {
+				return true
+			}
+		}
+		return false
 	}
 }
 
