@@ -20,7 +20,7 @@ type editor struct {
 	edit    func(string) string
 	renamed map[string]string // the new name of each renamed member, by its old name
 	uses    map[string]int    // how many old names the edit has turned into each new name
-	err     error
+	Err     error             // set, and never cleared, once some text could not be edited in full
 }
 
 // text returns s edited. If s contains JSON, as a tool's output often does, an escape such as
@@ -57,7 +57,7 @@ func (e *editor) piece(raw string, depth int) (string, bool) {
 		return "", false
 	}
 	if depth == maxQuoting {
-		e.err = errQuoting
+		e.Err = errQuoting
 		return "", false
 	}
 	edited := e.text(plain, depth+1)

@@ -1,8 +1,6 @@
 package prose
 
 import (
-	"bytes"
-
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
@@ -37,10 +35,9 @@ const (
 
 // Walk replaces each piece of text in n by what edit returns for it. If an element of a list inside
 // n is signed and would change, the whole element is deleted.
-func (w *Walker) Walk(n driver.Node, class Class, edit func(string) string) (Effect, error) {
-	w.editor = editor{edit: edit}
-	effect := w.value(n, class, 0)
-	return effect, w.err
+func (w *Walker) Walk(n driver.Node, class Class, edit func(string) string) Effect {
+	w.editor = editor{edit: edit, Err: w.Err}
+	return w.value(n, class, 0)
 }
 
 func (w *Walker) value(n driver.Node, class Class, depth int) Effect {
@@ -112,7 +109,7 @@ func (w *Walker) rename(member driver.Node, name []byte) Effect {
 		return Unchanged
 	}
 	edited := w.name(string(name))
-	if bytes.Equal(name, []byte(edited)) {
+	if edited == string(name) {
 		return Unchanged
 	}
 	w.Doc.Rename(member, edited)

@@ -76,20 +76,16 @@ func (e *textEditor) edit(
 	o *driver.Origin, kind chain.Kind, edit func(string) string,
 ) (changed, unsigned bool, err error) {
 	if o.Node == e.r.top {
-		changed, err = e.editRequest(e.r.root, edit, 0)
-		return changed, false, err
+		changed = e.editRequest(e.r.root, edit, 0) != prose.Unchanged
+		return changed, false, e.walker.Err
 	}
-	own, err := e.walk(o.Node, e.classOf(o, kind), edit)
-	if err != nil {
-		return false, false, err
-	}
-	var around prose.Effect
+	own, around := e.walk(o.Node, e.classOf(o, kind), edit), prose.Unchanged
 	// Edit the other members of the message along with its turn. If a turn is a run of items, each
 	// item is edited along with its blocks instead.
 	if kind == 0 || e.r.format.ItemReplies {
-		around, err = e.walk(o.Message, prose.Plain, edit)
+		around = e.walk(o.Message, prose.Plain, edit)
 	}
-	return max(own, around) != prose.Unchanged, own == prose.Unsigned, err
+	return max(own, around) != prose.Unchanged, own == prose.Unsigned, e.walker.Err
 }
 
 // classOf returns the class of a turn's or block's own node.
@@ -108,9 +104,9 @@ func (e *textEditor) classOf(o *driver.Origin, kind chain.Kind) prose.Class {
 	return prose.Plain
 }
 
-func (e *textEditor) walk(n driver.Node, class prose.Class, edit func(string) string) (prose.Effect, error) {
+func (e *textEditor) walk(n driver.Node, class prose.Class, edit func(string) string) prose.Effect {
 	if e.walked[n] {
-		return prose.Unchanged, nil
+		return prose.Unchanged
 	}
 	e.walked[n] = true
 	return e.walker.Walk(n, class, edit)
@@ -118,31 +114,22 @@ func (e *textEditor) walk(n driver.Node, class prose.Class, edit func(string) st
 
 // editRequest edits the text that belongs to no turn. Examples are a prompt's variables, a history
 // that a repeated member overrides, and a history next to an envelope.
-func (e *textEditor) editRequest(request driver.Node, edit func(string) string, depth int) (changed bool, err error) {
+func (e *textEditor) editRequest(request driver.Node, edit func(string) string, depth int) (effect prose.Effect) {
 	const maxEnvelopes = 4 // in an envelope nested deeper than this, every member is edited
 	for name, n := range e.r.AllMembers(request) {
 		isCountTokens := string(name) == "input" && e.r.Find(n, "converse|invokeModel") != 0
 		isEnvelope := e.r.Kind(n) == '{' && (amongFolded(envelopes, name) || isCountTokens)
-		var did bool
 		switch {
 		case e.walker.Skip[n]:
 		case isEnvelope && depth < maxEnvelopes:
-			did, err = e.editRequest(n, edit, depth+1)
+			effect = max(effect, e.editRequest(n, edit, depth+1))
+		case string(name) == "promptVariables":
+			effect = max(effect, e.walk(n, prose.Variables, edit))
 		case isEnvelope, amongFolded(conversationMembers, name):
-			class := prose.Plain
-			if string(name) == "promptVariables" {
-				class = prose.Variables
-			}
-			var effect prose.Effect
-			effect, err = e.walk(n, class, edit)
-			did = effect != prose.Unchanged
+			effect = max(effect, e.walk(n, prose.Plain, edit))
 		}
-		if err != nil {
-			return false, err
-		}
-		changed = changed || did
 	}
-	return changed, nil
+	return effect
 }
 
 func amongFolded(names []string, name []byte) bool {

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 )
 
@@ -22,7 +21,7 @@ func (r *Request) ToolName(result *chain.Turn) chain.Value {
 			_, _, _ = fresh.Rewrite(context.Background(), nil, run) // cannot fail: the same body has been decoded already
 		}
 	}
-	return r.toolNames[driver.TurnOrigin(result).Place.Offset]
+	return r.toolNames[result.Place().Offset]
 }
 
 // noteNames returns a visitor that records in byOffset the tool of each call and result.
@@ -30,12 +29,12 @@ func noteNames(byOffset map[int64]chain.Value) func(*chain.Turn) {
 	byID := make(map[string]chain.Value)
 	return func(t *chain.Turn) {
 		if t.Role() == chain.Result {
-			byOffset[driver.TurnOrigin(t).Place.Offset] = byID[t.ID().String()]
+			byOffset[t.Place().Offset] = byID[t.ID().String()]
 		}
 		for b := range t.Blocks() {
 			if b.Kind() == chain.Call {
 				name := chain.Value(bytes.Clone(b.Name()))
-				byID[b.ID().String()], byOffset[driver.BlockOrigin(b).Place.Offset] = name, name
+				byID[b.ID().String()], byOffset[b.Place().Offset] = name, name
 			}
 		}
 	}
