@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+
+	"github.com/turnwash/turnwash/internal/jsonstring"
 )
 
 // Text returns the text of t, with a line feed between the pieces. It includes the strings of a
@@ -97,12 +99,7 @@ func editArguments(v Value, edit func(string) string) Value {
 // whose quoted names are in keeps.
 func editStrings(v Value, edit func(string) string, keeps string) (edited Value) {
 	copied, spared := 0, -1
-	for at := 0; ; {
-		start, end := nextString(v, at)
-		if start < 0 {
-			break
-		}
-		at = end
+	for start, end := range jsonstring.Spans(v) {
 		if rest, isName := bytes.CutPrefix(bytes.TrimLeft(v[end:], spacing), []byte(":")); isName {
 			if keeps != "" && strings.Contains(keeps, string(v[start:end])) {
 				spared = len(v) - len(bytes.TrimLeft(rest, spacing))
@@ -124,22 +121,3 @@ func editStrings(v Value, edit func(string) string, keeps string) (edited Value)
 }
 
 const spacing = " \t\r\n"
-
-// nextString returns the span of the first JSON string from v[at] on, quotes included, or -1 if
-// there is none. The index at must not be inside a string.
-func nextString(v Value, at int) (start, end int) {
-	n := bytes.IndexByte(v[at:], '"')
-	if n < 0 {
-		return -1, -1
-	}
-	start = at + n
-	for end = start + 1; end < len(v); end++ {
-		switch v[end] {
-		case '\\':
-			end++
-		case '"':
-			return start, end + 1
-		}
-	}
-	return -1, -1
-}

@@ -2,12 +2,13 @@ package chain
 
 import (
 	"bytes"
-	"strconv"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/bytedance/sonic/encoder"
 	"github.com/bytedance/sonic/unquote"
+
+	"github.com/turnwash/turnwash/internal/jsonstring"
 )
 
 // A Value is one JSON value as it was written, or nil for an absent one. It is
@@ -103,10 +104,8 @@ func leadingRune(text []byte) (r rune, size int) {
 	case 'n', 'r', 't', 'f':
 		return ' ', 2
 	case 'u':
-		if len(text) >= 6 {
-			if code, err := strconv.ParseUint(string(text[2:6]), 16, 16); err == nil {
-				return rune(code), 6
-			}
+		if unit, ok := jsonstring.CodeUnit(text); ok {
+			return unit, jsonstring.UnitSize
 		}
 	}
 	return utf8.RuneError, 2

@@ -3,10 +3,10 @@ package mw
 import (
 	"bytes"
 	"encoding/binary"
-	"strconv"
 	"unicode/utf16"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/jsonstring"
 )
 
 // LoneSurrogates replaces each half of a UTF-16 surrogate pair that lacks its other half with U+FFFD,
@@ -54,14 +54,15 @@ func withoutLoneEscapes(v chain.Value) chain.Value {
 // nextLoneEscape returns the index of the next escaped surrogate without a partner, or -1.
 func nextLoneEscape(body []byte, from int) int {
 	for i := nextSurrogateEscape(body, from); i >= 0; i = nextSurrogateEscape(body, from) {
-		switch r := escapedRune(body, i); {
-		case !startsEscape(body, i) || !utf16.IsSurrogate(r):
+		first, _ := jsonstring.CodeUnit(body[i:])
+		if !startsEscape(body, i) || !utf16.IsSurrogate(first) {
 			from = i + 1
-		case utf16.DecodeRune(r, escapedRune(body, i+escapeSize)) != '\ufffd':
-			from = i + 2*escapeSize
-		default:
+			continue
+		}
+		if second, _ := jsonstring.CodeUnit(body[i+escapeSize:]); utf16.DecodeRune(first, second) == '\ufffd' {
 			return i
 		}
+		from = i + 2*escapeSize
 	}
 	return -1
 }
@@ -104,16 +105,4 @@ func skipToSurrogatePortable(body []byte) int {
 // startsEscape reports whether the backslash at i is not itself escaped.
 func startsEscape(body []byte, i int) bool {
 	return (i-len(bytes.TrimRight(body[:i], `\`)))%2 == 0
-}
-
-// escapedRune returns the code of the \u escape at i, or 0 if there is none.
-func escapedRune(body []byte, i int) rune {
-	if i+escapeSize > len(body) || body[i] != '\\' || body[i+1] != 'u' {
-		return 0
-	}
-	code, err := strconv.ParseUint(string(body[i+2:i+escapeSize]), 16, 16)
-	if err != nil {
-		return 0
-	}
-	return rune(code)
 }

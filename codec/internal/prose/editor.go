@@ -7,6 +7,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/jsonstring"
 )
 
 // maxQuoting is how many levels deep JSON may be nested inside the strings of other JSON. The limit
@@ -34,7 +35,7 @@ func (e *editor) text(s string, depth int) string {
 	var out strings.Builder
 	copied := 0
 	for start := strings.IndexByte(s, '"') + 1; start > 0 && start < len(s); {
-		end := closingQuote(s, start)
+		end := jsonstring.ClosingQuote(s, start)
 		if edited, ok := e.piece(s[start:end], depth); ok {
 			out.WriteString(s[copied:start])
 			out.WriteString(edited)
@@ -83,16 +84,16 @@ func (e *editor) arguments(s string) string {
 // data returns v with all its strings and names edited, or nil if none changes.
 func (e *editor) data(v chain.Value) (edited chain.Value) {
 	s, copied := string(v), 0
-	for start, end := range Strings(s) {
-		old := unescape(s[start:end])
+	for start, end := range jsonstring.Spans(v) {
+		old := unescape(s[start+1 : end-1])
 		var text string
-		if strings.HasPrefix(strings.TrimLeft(s[end+1:], " \t\r\n"), ":") {
+		if strings.HasPrefix(strings.TrimLeft(s[end:], " \t\r\n"), ":") {
 			text = e.name(old)
 		} else {
 			text = e.text(old, 0)
 		}
 		if text != old {
-			edited, copied = append(append(edited, s[copied:start-1]...), chain.Quote(text)...), end+1
+			edited, copied = append(append(edited, s[copied:start]...), chain.Quote(text)...), end
 		}
 	}
 	if edited == nil {

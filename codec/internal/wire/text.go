@@ -7,6 +7,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/prose"
+	"github.com/turnwash/turnwash/internal/jsonstring"
 )
 
 // conversationMembers lists the members of a request in which some format keeps a history, a system
@@ -143,9 +144,9 @@ func (e *textEditor) isDeclared(name string) bool {
 	if e.declared == nil {
 		e.declared = make(map[string]bool)
 		for _, list := range toolLists {
-			tools := string(e.r.Member(e.r.Body, list))
-			for start, end := range prose.Strings(tools) {
-				e.declared[tools[start:end]] = true
+			tools := e.r.Member(e.r.Body, list)
+			for start, end := range jsonstring.Spans(tools) {
+				e.declared[string(tools[start+1:end-1])] = true
 			}
 		}
 	}
