@@ -22,45 +22,37 @@ var unreadable = lazyRegexp(`(?i)^(type|role|status|format|execution|ttl|.*_?(mi
 
 // readable returns the strings in any JSON that a person could read, one on each line.
 func readable(v chain.Value) string {
-	// The state of an array or object that has been opened says what its next token is.
-	type state uint8
-	const inArray, atName, atValue state = 0, 1, 2
-	var (
-		lines   []string
-		open    []state
-		name    string // of the member being read
-		skipped int    // the depth of the unreadable member being skipped, or zero
-	)
-	decoder := json.NewDecoder(bytes.NewReader(v))
-	decoder.UseNumber()
-	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
-		text, isString := token.(string)
-		switch depth := len(open); {
-		case token == json.Delim('{'):
-			open = append(open, atName)
-			continue
-		case token == json.Delim('['):
-			open = append(open, inArray)
-			continue
-		case token == json.Delim('}'), token == json.Delim(']'):
-			open = open[:depth-1]
-		case depth > 0 && open[depth-1] == atName:
-			open[depth-1], name = atValue, text
-			if skipped == 0 && unreadable().MatchString(text) {
-				skipped = depth
-			}
-			continue
-		case isString && skipped == 0 && isProse(text) && (name != "data" && name != "bytes" || hasWords(text)):
-			lines = append(lines, text)
+	r := proseReader{decoder: json.NewDecoder(bytes.NewReader(v))}
+	r.decoder.UseNumber()
+	r.read(false)
+	return strings.Join(r.lines, "\n")
+}
+
+type proseReader struct {
+	decoder *json.Decoder
+	name    string // of the latest member
+	lines   []string
+}
+
+// read adds the readable strings of the next value to r.lines, unless skip is set. It reports false
+// if there is no further value.
+func (r *proseReader) read(skip bool) bool {
+	token, err := r.decoder.Token()
+	switch text, _ := token.(string); {
+	case err != nil, token == json.Delim(']'):
+		return false
+	case token == json.Delim('['):
+		for r.read(skip) {
 		}
-		if depth := len(open); depth > 0 && open[depth-1] == atValue {
-			open[depth-1] = atName
-			if skipped == depth {
-				skipped = 0
-			}
+	case token == json.Delim('{'):
+		for name, err := r.decoder.Token(); err == nil && name != json.Delim('}'); name, err = r.decoder.Token() {
+			r.name, _ = name.(string)
+			r.read(skip || unreadable().MatchString(r.name))
 		}
+	case !skip && isProse(text) && (r.name != "data" && r.name != "bytes" || hasWords(text)):
+		r.lines = append(r.lines, text)
 	}
-	return strings.Join(lines, "\n")
+	return true
 }
 
 // isProse reports whether text is neither blank nor likely to be base64, which is one word that is
