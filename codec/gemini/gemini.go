@@ -162,14 +162,9 @@ func decodeResult(r *wire.Request, part driver.Node, facts chain.Facts) {
 // which cannot hold text.
 func encodeResult(r *wire.Request, t *chain.Turn) {
 	response := r.Find(driver.TurnOrigin(t).Node, responsePart)
-	var texts [][]byte
 	parts := r.List()
 	for b := range t.Blocks() {
-		switch b.Kind() {
-		case chain.Data:
-		case chain.Text:
-			texts = append(texts, b.Text().Bytes())
-		default:
+		if b.Kind()&(chain.Text|chain.Data) == 0 {
 			parts.Add(r.Node(b, newShape))
 		}
 	}
@@ -182,7 +177,7 @@ func encodeResult(r *wire.Request, t *chain.Turn) {
 	unlinkMedia(r, response, before)
 	member := "response.output"
 	switch {
-	case t.Has(chain.Data) && texts == nil:
+	case t.Has(chain.Data) && !t.Has(chain.Text):
 		return
 	case t.Has(chain.Data):
 		member = "response.note"
@@ -192,5 +187,5 @@ func encodeResult(r *wire.Request, t *chain.Turn) {
 	if !t.Has(chain.Data) {
 		r.Set(response, "response", nil)
 	}
-	r.Set(response, member, chain.Quote(string(bytes.Join(texts, []byte("\n")))))
+	r.Set(response, member, chain.Quote(string(wire.JoinTexts(t, chain.Text, "\n"))))
 }

@@ -13,17 +13,12 @@ func DropReferences(reason string) chain.Middleware {
 // returns true, or all if refused is nil. Later rules treat the history as complete once the first
 // reference has been dropped.
 func DropRefusedReferences(refused func(*chain.Block) bool, reason string) chain.Middleware {
-	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
-		if !t.Has(chain.OtherKind) {
-			return
+	return chain.EachBlock(chain.Assistant, chain.OtherKind, func(b *chain.Block) {
+		if t := b.Turn(); IsReference(b) && (refused == nil || refused(b)) {
+			t.Transcript().ForgetReferences()
+			b.Drop(reason)
+			dropIfEmpty(t)
 		}
-		for b := range t.Blocks() {
-			if b.Kind() == chain.OtherKind && IsReference(b) && (refused == nil || refused(b)) {
-				t.Transcript().ForgetReferences()
-				b.Drop(reason)
-			}
-		}
-		dropIfEmpty(t)
 	})
 }
 
