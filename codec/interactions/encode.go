@@ -16,7 +16,7 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 		// short form cannot be mixed with steps, so it becomes a real step once other turns are
 		// added.
 		isShort := isLoose(t) || t.Role() == chain.User && r.Kind(step) == '"'
-		gainsSteps := isShort && len(turns) > 1 && (r.Composing() || t.Facts().Seq == 0 && t == r.Latest())
+		gainsSteps := isShort && len(turns) > 1 && (r.Composing || t.Facts().Seq == 0 && t == r.Latest())
 		switch {
 		case t.Role() == chain.Assistant:
 			encodeReply(r, t)

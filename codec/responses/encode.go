@@ -141,7 +141,7 @@ func composeItem(r *wire.Request, b *chain.Block, linked bool) bool {
 		r.Emit(item)
 	default:
 		item, stored, parts := r.Literal(`{"type":"message","role":"assistant"}`), r.Unpack(b.Signature()), r.List()
-		if b.Kind() == chain.Text && !wire.Whole(b) && !r.Composing() {
+		if b.Kind() == chain.Text && !wire.Whole(b) && !r.Composing {
 			// Write a string. A strict server accepts a list of parts only in a message with an id
 			// and a status, and text from a rule has neither.
 			r.Set(item, "content", b.Text())
@@ -167,7 +167,7 @@ func composeItem(r *wire.Request, b *chain.Block, linked bool) bool {
 // splitID splits an id of the form "call_id|item_id", as sessions store it, into the item's
 // "call_id" and, if keepItemID is set, its "id".
 func splitID(r *wire.Request, item driver.Node, keepItemID bool) {
-	if call, id, paired := bytes.Cut(r.Word(item, "call_id"), []byte("|")); paired && r.Composing() {
+	if call, id, paired := bytes.Cut(r.Word(item, "call_id"), []byte("|")); paired && r.Composing {
 		r.Set(item, "call_id", chain.Quote(string(call)))
 		if keepItemID {
 			r.Set(item, "id", chain.Quote(string(id)))

@@ -9,16 +9,13 @@ import (
 )
 
 func (r *Request) compose(dst []byte, fill func(chain.Stage) error) ([]byte, error) {
-	r.composing = true
+	r.Composing = true
 	r.open(context.Background(), codec.Run{})
 	if err := fill((*importer)(r)); err != nil {
 		return dst, err
 	}
 	return r.write(dst, r.input), nil
 }
-
-// Composing reports whether new turns come from a session and not from rules.
-func (r *Request) Composing() bool { return r.composing }
 
 // These are the layouts of a block copied from another format. They are marked Bare, so that
 // encoders build a new block for it, as they do for text that a rule adds.

@@ -22,6 +22,8 @@ type Request struct {
 	top    driver.Node // the request that rules see: root, or the value at Format.CountTokens
 	// Body is the object that holds the history: top, or the value of its Format.Envelope.
 	Body driver.Node
+	// Composing is set if new turns come from a session and not from rules.
+	Composing bool
 
 	tr    *chain.Transcript
 	hints chain.Hints
@@ -45,12 +47,11 @@ type Request struct {
 	toolNames map[int64]chain.Value // the tool of each call and result, by offset
 
 	// The state of writing.
-	output    []*chain.Turn
-	changes   []chain.Change
-	composing bool
-	claimed   map[driver.Node]bool // see Claim
-	messages  []driver.Node        // see Emit
-	stack     []driver.Node        // see List
+	output   []*chain.Turn
+	changes  []chain.Change
+	claimed  map[driver.Node]bool // see Claim
+	messages []driver.Node        // see Emit
+	stack    []driver.Node        // see List
 }
 
 // A request that grew beyond these sizes is not pooled, so that the pool does not retain its
@@ -112,8 +113,7 @@ func (r *Request) serve(head chain.Stage) error {
 // contents of strings, so the rule may only have copied a malformed string from the input. If the
 // input is malformed, blame returns the input's error instead of the rule's.
 func (r *Request) blame(err error) error {
-	var malformed *json.SyntaxError
-	if !errors.As(err, &malformed) {
+	if _, malformed := errors.AsType[*json.SyntaxError](err); !malformed {
 		return err
 	}
 	start, _ := r.Span(r.root)
