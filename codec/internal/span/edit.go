@@ -18,12 +18,7 @@ func (d *Doc) New(v chain.Value) driver.Node {
 }
 
 // Literal is New for JSON in a string.
-func (d *Doc) Literal(json string) driver.Node {
-	n := d.New(nil)
-	d.added = append(d.added, json...)
-	d.nodes[n].end, d.nodes[n].kind = d.end(), json[0]
-	return n
-}
+func (d *Doc) Literal(json string) driver.Node { return d.New([]byte(json)) }
 
 // fill adds v to the document as the value of n.
 func (d *Doc) fill(n driver.Node, v chain.Value) {
