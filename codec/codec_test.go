@@ -240,3 +240,26 @@ func TestASecondReleaseLeavesOtherRequestsAlone(t *testing.T) {
 	assert.Nil(t, first.Member("model"))
 	assert.Error(t, first.Stream(t.Context(), new(chain.Recorder), codec.Run{}))
 }
+
+func TestAStandInHasTheTypeThatItsCallNeeds(t *testing.T) {
+	for call, want := range map[string]string{
+		`"type":"function_call","async":true`:    "function_call_output",
+		`"type":"custom_tool_call"`:              "custom_tool_call_output",
+		`"type":"custom_tool_call","async":true`: "custom_tool_call_output",
+		`"type":"shell_call","async":true`:       "shell_call_output",
+		`"type":"local_shell_call"`:              "function_call_output",
+		`"type":"apply_patch_call"`:              "apply_patch_call_output",
+		`"type":"tool_search_call"`:              "tool_search_output",
+		`"type":"computer_call"`:                 "",
+	} {
+		var got string
+		standIn := chain.EachBlock(chain.Assistant, chain.Call, func(b *chain.Block) {
+			if result := b.StandIn("none", "no result; add one"); result != nil {
+				got = result.Member("type").String()
+			}
+		})
+		r := formats["responses"].open(t, `{"input":[{"call_id":"a",`+call+`}]}`)
+		require.NoError(t, r.Stream(t.Context(), new(chain.Recorder), codec.Run{Chain: chain.New(chain.Rule{Middleware: standIn})}))
+		assert.Equal(t, want, got, call)
+	}
+}

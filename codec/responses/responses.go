@@ -28,11 +28,11 @@ var (
 	functionPaths = wire.Paths{ID: "call_id", Name: "name", Arguments: "arguments"}
 	functionCall  = wire.NewShape(chain.Call, `{"type":"function_call"}`, functionPaths)
 	customCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id", Name: "name", Prose: "input"})
-	searchCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
-	localShell    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
-	shellCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
-	patchCall     = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
-	computerCall  = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"})
+	builtinCall   = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"}) // to a shell, a computer and so on
+
+	asyncFunctionCall = functionCall.AsAsync()
+	asyncCustomCall   = customCall.AsAsync()
+	asyncBuiltinCall  = builtinCall.AsAsync()
 
 	compaction = wire.NewShape(chain.Compaction, "", wire.Paths{})
 	otherItem  = wire.NewShape(chain.OtherKind, "", wire.Paths{Nested: "content"})
@@ -47,16 +47,6 @@ var (
 	namedOutput    = wire.NewShape(0, "", wire.Paths{Name: "name"})
 	outputByID     = wire.NewShape(0, "", wire.Paths{ID: "id"})
 )
-
-// asyncShapes maps the shape of each type of call to its variant for calls that need no result.
-var asyncShapes = func() map[*wire.Shape]*wire.Shape {
-	shapes := make(map[*wire.Shape]*wire.Shape)
-	calls := []*wire.Shape{functionCall, customCall, searchCall, localShell, shellCall, patchCall, computerCall}
-	for _, shape := range calls {
-		shapes[shape] = shape.AsAsync()
-	}
-	return shapes
-}()
 
 var format = wire.Format{
 	History: "input", OptionalHistory: true, ItemReplies: true,
@@ -95,17 +85,11 @@ func decode(r *wire.Request, item driver.Node) {
 	case "message", "":
 		decodeMessage(r, item)
 	case "function_call":
-		decodeCall(r, item, functionCall)
+		decodeCall(r, item, functionCall, asyncFunctionCall)
 	case "custom_tool_call":
-		decodeCall(r, item, customCall)
-	case "local_shell_call":
-		decodeCall(r, item, localShell)
-	case "shell_call":
-		decodeCall(r, item, shellCall)
-	case "apply_patch_call":
-		decodeCall(r, item, patchCall)
-	case "computer_call":
-		decodeCall(r, item, computerCall)
+		decodeCall(r, item, customCall, asyncCustomCall)
+	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call":
+		decodeCall(r, item, builtinCall, asyncBuiltinCall)
 	case "tool_search_call", "tool_search_output":
 		decodeSearch(r, item, string(kind) == "tool_search_call")
 	case "compaction":
@@ -159,9 +143,9 @@ func decodeMessage(r *wire.Request, item driver.Node) {
 	}
 }
 
-func decodeCall(r *wire.Request, item driver.Node, shape *wire.Shape) {
+func decodeCall(r *wire.Request, item driver.Node, shape, async *wire.Shape) {
 	if r.Kind(r.Get(item, "async")) == 't' || string(r.Word(r.Get(item, "caller"), "type")) == "program" {
-		shape = asyncShapes[shape]
+		shape = async
 	}
 	r.Block(r.Reply(item), shape, item)
 }
@@ -174,9 +158,9 @@ func decodeSearch(r *wire.Request, item driver.Node, isCall bool) {
 	case r.Kind(r.Get(item, "call_id")) != '"':
 		r.Block(r.Reply(item), wire.Other, item)
 	case isCall && string(r.Word(item, "execution")) == "client":
-		r.Block(r.Reply(item), searchCall, item)
+		r.Block(r.Reply(item), builtinCall, item)
 	case isCall:
-		r.Block(r.Reply(item), asyncShapes[searchCall], item)
+		r.Block(r.Reply(item), asyncBuiltinCall, item)
 	default:
 		tool := func(*wire.Request, driver.Node) *wire.Shape { return wire.Other }
 		r.Content(result(r, item), r.Get(item, "tools"), tool)
@@ -217,17 +201,19 @@ func shapeOf(r *wire.Request, n driver.Node) *wire.Shape {
 }
 
 func resultFor(call *chain.Block, _ bool) *wire.Shape {
-	switch {
-	case call == nil:
-	case customCall.Of(call):
+	if call == nil {
+		return functionOutput
+	}
+	switch string(call.Member("type").Bytes()) {
+	case "custom_tool_call":
 		return customOutput
-	case shellCall.Of(call):
+	case "shell_call":
 		return shellOutput
-	case patchCall.Of(call):
+	case "apply_patch_call":
 		return patchOutput
-	case searchCall.Of(call):
+	case "tool_search_call":
 		return searchOutput
-	case computerCall.Of(call):
+	case "computer_call":
 		return nil
 	}
 	return functionOutput
