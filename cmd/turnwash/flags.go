@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/provider"
 )
@@ -38,7 +38,7 @@ func (f *targetFlags) target() (provider.Target, error) {
 	if f.url == "" {
 		return t, nil
 	}
-	u, err := parseURL("--url", f.url)
+	u, err := proxy.ParseURL("--url", f.url)
 	if err != nil {
 		return t, err
 	}
@@ -55,15 +55,6 @@ func withDefaults(t, detected provider.Target) provider.Target {
 	t.API = cmp.Or(t.API, detected.API)
 	t.Model = cmp.Or(t.Model, detected.Model)
 	return t
-}
-
-// parseURL parses the value of a flag. Its error never quotes the URL, which may hold an API key.
-func parseURL(flag, text string) (*url.URL, error) {
-	u, err := url.Parse(text)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, fmt.Errorf("%s must be an http or https URL", flag)
-	}
-	return u, nil
 }
 
 func describeTarget(t provider.Target) string {

@@ -40,10 +40,10 @@ func (f *routeFlags) registerUpstream(flags *pflag.FlagSet) {
 func (f *routeFlags) check() error {
 	var upstreamErr, urlErr, apiErr error
 	if f.url != "" {
-		_, urlErr = parseURL("--url", f.url)
+		_, urlErr = proxy.ParseURL("--url", f.url)
 	}
 	if len(f.upstreams) > 0 {
-		_, upstreamErr = parseURL("--upstream", f.upstreams[len(f.upstreams)-1])
+		_, upstreamErr = proxy.ParseURL("--upstream", f.upstreams[len(f.upstreams)-1])
 	}
 	if api := f.stated.API; api != "" && !api.Known() {
 		apiErr = fmt.Errorf("--api: %w", unknownName("API", string(api), splitList(apiNames)))
@@ -57,7 +57,7 @@ func (f *routeFlags) route(prefix string, s *shared) (route proxy.Route, err err
 	}
 	var upstreamErr, targetErr error
 	route.Prefix = prefix
-	route.Upstream, upstreamErr = parseURL("--upstream", f.upstreams[len(f.upstreams)-1])
+	route.Upstream, upstreamErr = proxy.ParseURL("--upstream", f.upstreams[len(f.upstreams)-1])
 	route.Target, targetErr = f.target()
 	route.Handling, err = f.serving.handling(&f.ruleFlags, s)
 	return route, cmp.Or(upstreamErr, targetErr, err)
@@ -89,7 +89,7 @@ func parseRoutes(texts []string) (routes []routeSettings, err error) {
 		if indexOfPrefix(routes, prefix) >= 0 {
 			return nil, fmt.Errorf("--route: %s is given twice", prefix)
 		}
-		if _, err := parseURL("the upstream of --route "+prefix, address); err != nil {
+		if _, err := proxy.ParseURL("the upstream of --route "+prefix, address); err != nil {
 			return nil, err
 		}
 		upstream := setting{name: "upstream", values: []value{{text: address}}}

@@ -6,6 +6,8 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/http/httputil"
@@ -32,6 +34,18 @@ type Route struct {
 	// Target states the provider, API or model where the upstream's URL does not show them.
 	Target provider.Target
 	Handling
+}
+
+// ErrNotHTTP is the error that [ParseURL] wraps.
+var ErrNotHTTP = errors.New("must be an http or https URL")
+
+// ParseURL parses an HTTP URL. Its error names the source, but never quotes the URL, which may hold an API key.
+func ParseURL(source, text string) (*url.URL, error) {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, fmt.Errorf("%s %w", source, ErrNotHTTP)
+	}
+	return u, nil
 }
 
 // Handling says what a [Route] does with its requests.

@@ -1,8 +1,6 @@
 package wiring
 
 import (
-	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +15,7 @@ type agent struct {
 	// unwired lists the ways of starting it that must not get the proxy's URL.
 	unwired []mode
 	// wire adds the routes and points the agent at them. If it fails, the agent runs without the proxy.
-	wire func(*wirer) error
+	wire func(*wirer)
 }
 
 // A mode is a way to start an agent, recognized by a subcommand or a flag.
@@ -72,28 +70,25 @@ func programName(path string) string {
 	return name
 }
 
-// connect fills in the plan, or returns the reason why the agent must run without the proxy.
-func (a *agent) connect(w *wirer) error {
+// connect fills in the plan, or records why the agent must run without the proxy.
+func (a *agent) connect(w *wirer) {
 	for _, m := range a.unwired {
 		if len(w.args) > 0 && slices.Contains(m.commands, w.args[0]) {
-			return fmt.Errorf("%s %s", w.args[0], m.why)
+			w.failf("%s %s", w.args[0], m.why)
 		}
 		for _, flag := range m.flags {
 			if w.args.has(flag) {
-				return fmt.Errorf("%s %s", flag, m.why)
+				w.failf("%s %s", flag, m.why)
 			}
 		}
 	}
-	if err := w.checkNetwork(w.env, "the environment"); err != nil {
-		return err
-	}
-	if err := a.wire(w); err != nil {
-		return err
+	w.checkNetwork(w.env, "the environment")
+	if w.err == nil { // otherwise its settings need not be read
+		a.wire(w)
 	}
 	if len(w.Routes) == 0 {
-		return errors.New("none of its providers can be reached through the proxy")
+		w.failf("none of its providers can be reached through the proxy")
 	}
 	w.exemptLoopback()
 	w.shareCAFiles()
-	return nil
 }

@@ -2,7 +2,6 @@ package wiring
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -42,28 +41,16 @@ var claudeSwitches = []string{
 	"CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST", "CLAUDE_CODE_CLIENT_CERT", "ANTHROPIC_UNIX_SOCKET",
 }
 
-func wireClaude(w *wirer) error {
-	own, err := takeClaudeSettings(w)
-	if err != nil {
-		return err
-	}
-	env, source, err := claudeEnvironment(w, own)
-	if err != nil {
-		return err
-	}
+func wireClaude(w *wirer) {
+	own := takeClaudeSettings(w)
+	env, source := claudeEnvironment(w, own)
 	for _, name := range claudeSwitches {
 		if !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(env[name])) {
-			return fmt.Errorf("with %s it connects in a way that the proxy cannot", name)
+			w.failf("with %s it connects in a way that the proxy cannot", name)
 		}
 	}
-	if err := w.checkNetwork(env, "its settings"); err != nil {
-		return err
-	}
-	upstream := cmp.Or(env[anthropicVariable], anthropicBase)
-	baseURL, err := w.route("/anthropic", anthropicVariable+" in "+source, upstream)
-	if err != nil {
-		return err
-	}
+	w.checkNetwork(env, "its settings")
+	baseURL := w.route("/anthropic", anthropicVariable+" in "+source, cmp.Or(env[anthropicVariable], anthropicBase))
 	w.setenv(anthropicVariable, baseURL)
 
 	added := environment{anthropicVariable: baseURL, noBackground: "1"}
@@ -72,45 +59,40 @@ func wireClaude(w *wirer) error {
 	}
 	overlay := []byte(own)
 	for name, value := range added {
-		if overlay, err = withMember(overlay, value, "env", name); err != nil {
-			return err
-		}
+		var err error
+		overlay, err = withMember(overlay, value, "env", name)
+		w.fail(err)
 	}
 	// The settings go in a file, because they may hold the user's API key, and arguments are visible in ps.
-	path, err := w.writeOverlay("settings.json", overlay)
-	if err != nil {
-		return err
-	}
-	w.args = slices.Insert(w.args, 0, "--settings", path)
+	w.args = slices.Insert(w.args, 0, "--settings", w.writeOverlay("settings.json", overlay))
 	w.notef("behind a custom URL Claude Code does not fetch your organization's policy, " +
 		"and here its background sessions are off; turnwash heal has neither effect.")
-	return nil
 }
 
 // takeClaudeSettings removes each --settings from the arguments, and returns the JSON of the
-// last, which is the only one that counts.
-func takeClaudeSettings(w *wirer) (text string, err error) {
+// last, which is the only one that counts. It fails unless that is a valid object.
+func takeClaudeSettings(w *wirer) string {
 	value, given := w.args.last("--settings")
 	if !given {
-		return "{}", nil
+		return "{}"
 	}
 	for _, o := range slices.Backward(w.args.options("--settings")) {
 		w.args = slices.Delete(w.args, o.start, o.end)
 	}
-	source, text := "the value of --settings", value
-	if !strings.HasPrefix(strings.TrimSpace(value), "{") {
-		source = resolve(w.dir, value)
-		if text, err = readText(source); err != nil {
-			return "", err
-		}
+	if strings.HasPrefix(strings.TrimSpace(value), "{") {
+		w.strictJSON("the value of --settings", value)
+		return value
 	}
-	_, err = strictJSON(source, text)
-	return text, err
+	path := resolve(w.dir, value)
+	text, err := readText(path)
+	w.fail(err)
+	w.strictJSON(path, text)
+	return text
 }
 
 // claudeEnvironment returns Claude Code's environment after the "env" objects of all its settings are
 // applied, and the source that set the base URL. The argument own is the JSON of the user's --settings.
-func claudeEnvironment(w *wirer, own string) (env environment, source string, err error) {
+func claudeEnvironment(w *wirer, own string) (env environment, source string) {
 	folder, state := filepath.Join(w.env.home(), ".claude"), filepath.Join(w.env.home(), ".claude.json")
 	if dir := w.env["CLAUDE_CONFIG_DIR"]; dir != "" {
 		folder, state = resolve(w.dir, dir), filepath.Join(resolve(w.dir, dir), ".claude.json")
@@ -125,12 +107,9 @@ func claudeEnvironment(w *wirer, own string) (env environment, source string, er
 	for _, layer := range slices.Concat([]string{state}, user, project, []string{flag}, managed) {
 		var s settings
 		if layer == flag {
-			s, err = strictJSON(flag, own)
+			s = w.strictJSON(flag, own)
 		} else {
-			s, err = strictJSON.read(layer)
-		}
-		if err != nil {
-			return nil, "", err
+			s = w.read(w.strictJSON, layer)
 		}
 		set := environment{}
 		for name, value := range s.object("env") {
@@ -143,11 +122,11 @@ func claudeEnvironment(w *wirer, own string) (env environment, source string, er
 	}
 	switch {
 	case slices.Contains(managed, source):
-		return nil, "", fmt.Errorf("an administrator sets its base URL in %s", source)
+		w.failf("an administrator sets its base URL in %s", source)
 	case slices.Contains(project, source) && !slices.Contains(user, source) && !claudeTrusts(w, state):
-		return nil, "", errors.New(source + " names a base URL, and you have not trusted that folder yet")
+		w.failf("%s names a base URL, and you have not trusted that folder yet", source)
 	}
-	return env, source, nil
+	return env, source
 }
 
 // claudeFiles returns the settings files that Claude Code loads with these arguments. Later files win.
@@ -172,7 +151,7 @@ func claudeFiles(w *wirer, folder string) (user, project []string) {
 
 // claudeTrusts reports whether Claude Code applies the folder's settings without asking first.
 func claudeTrusts(w *wirer, statePath string) bool {
-	state, _ := strictJSON.read(statePath) // if the file cannot be read, no folder is trusted
+	state := w.read(w.strictJSON, statePath)
 	dirs := ancestors(w.dir)
 	if top := checkoutOf(w.dir); top != "" {
 		dirs = append(dirs[:slices.Index(dirs, top)+1], mainCheckoutOf(w.dir))

@@ -2,13 +2,13 @@ package wiring
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/BurntSushi/toml"
 )
 
 // Codex is pointed at the proxy by -c arguments, which override all settings except an administrator's.
@@ -30,21 +30,14 @@ const (
 
 var codexSystem = systemFolder{"/etc/codex", "/etc/codex", `C:\ProgramData\OpenAI\Codex`}
 
-func wireCodex(w *wirer) error {
+func wireCodex(w *wirer) {
 	home := resolve(w.dir, cmp.Or(w.env["CODEX_HOME"], filepath.Join(w.env.home(), ".codex")))
-	config, err := codexConfig(w, home)
-	if err != nil {
-		return err
-	}
+	config := codexConfig(w, home)
 	dotenv := filepath.Join(home, ".env")
 	env, err := readDotenv(dotenv)
-	if err != nil {
-		return err
-	}
+	w.fail(err)
 	env = env.over(w.env)
-	if err := w.checkNetwork(env, dotenv); err != nil {
-		return err
-	}
+	w.checkNetwork(env, dotenv)
 	providers := []string{cmp.Or(config.text("model_provider"), "openai")}
 	// A resumed thread keeps the provider that it began with, so every configured provider needs a route.
 	if slices.Contains(w.args, "resume") || slices.Contains(w.args, "fork") {
@@ -55,12 +48,12 @@ func wireCodex(w *wirer) error {
 		if slices.Index(providers, id) < i {
 			continue
 		}
-		setting, err := routeCodexProvider(w, config, env, id)
-		switch {
+		var setting string
+		switch err := w.try(func() { setting = routeCodexProvider(w, config, env, id) }); {
 		case err == nil:
 			overrides = append(overrides, "-c", setting)
 		case i == 0:
-			return err
+			w.fail(err)
 		default:
 			w.notef("a thread of Codex's provider %s gets no repairs: %v.", id, err)
 		}
@@ -71,22 +64,17 @@ func wireCodex(w *wirer) error {
 		at = o.end
 	}
 	w.args = slices.Insert(w.args, at, overrides...)
-	return nil
 }
 
 // codexConfig returns the settings that choose a provider. A project's own file cannot set those.
-func codexConfig(w *wirer, home string) (settings, error) {
+func codexConfig(w *wirer, home string) settings {
 	for _, path := range []string{
 		w.systemPath(codexSystem, "managed_config.toml"), w.systemPath(codexSystem, "requirements.toml"),
 		filepath.Join(home, "managed_config.toml"),
 	} {
-		managed, err := tomlTable.read(path)
-		if err != nil {
-			return nil, err
-		}
-		for name := range managed {
+		for name := range w.read(w.tomlTable, path) {
 			if name == "openai_base_url" || strings.Contains(name, "model_provider") {
-				return nil, fmt.Errorf("an administrator sets its provider in %s", path)
+				w.failf("an administrator sets its provider in %s", path)
 			}
 		}
 	}
@@ -98,23 +86,21 @@ func codexConfig(w *wirer, home string) (settings, error) {
 	if profile != "" {
 		paths = append(paths, filepath.Join(home, profile+".config.toml"))
 	}
-	config, err := tomlTable.readAll(paths...)
-	if err != nil {
-		return nil, err
-	}
+	config := w.read(w.tomlTable, paths...)
 	// Older versions keep their profiles in the main file.
 	config.merge(config.object("profiles", cmp.Or(profile, config.text("profile"))))
 	for _, o := range w.args.options("-c", "--config") {
 		config.merge(codexOverride(o.value))
 	}
-	return config, nil
+	return config
 }
 
 // codexOverride parses the argument of one -c, such as "a.b=1". A value that is not valid TOML is a string.
 func codexOverride(text string) settings {
 	key, raw, _ := strings.Cut(text, "=")
 	var value any = strings.Trim(strings.TrimSpace(raw), `"'`)
-	if parsed, err := tomlTable("-c", "value = "+raw); err == nil {
+	var parsed map[string]any
+	if _, err := toml.Decode("value = "+raw, &parsed); err == nil {
 		value = parsed["value"]
 	}
 	path := strings.Split(strings.TrimSpace(key), ".")
@@ -128,7 +114,7 @@ func codexOverride(text string) settings {
 func isPlainName(name string) bool { return regexp.MustCompile(`^[\w-]+$`).MatchString(name) }
 
 // routeCodexProvider adds the routes of one provider, and returns the -c argument that points Codex at them.
-func routeCodexProvider(w *wirer, config settings, env environment, id string) (setting string, err error) {
+func routeCodexProvider(w *wirer, config settings, env environment, id string) (setting string) {
 	key, prefix := "model_providers."+id+".base_url", "/codex-"+id
 	if id == "openai" {
 		key, prefix = "openai_base_url", "/codex"
@@ -137,20 +123,16 @@ func routeCodexProvider(w *wirer, config settings, env environment, id string) (
 	azureHost := regexp.MustCompile(`(?i)\.azure\.|azure-api\.|azurefd\.|windows\.net`)
 	switch {
 	case id != "openai" && (provider == nil || provider["aws"] != nil || !isPlainName(id)):
-		return "", fmt.Errorf("the URL of its provider %s cannot be replaced", id)
+		w.failf("the URL of its provider %s cannot be replaced", id)
 	case azureHost.MatchString(upstream):
-		return "", errors.New("it recognizes Azure by its URL, and would send different requests to the proxy's")
+		w.failf("it recognizes Azure by its URL, and would send different requests to the proxy's")
 	case id == "openai" && upstream == "" && env[openAIVariable] != "":
-		return "", errors.New("only its older versions read OPENAI_BASE_URL, " +
-			"so set openai_base_url to that or to " + openAIBase)
-	}
-	if upstream == "" {
+		w.failf("only its older versions read OPENAI_BASE_URL, so set openai_base_url to that or to %s", openAIBase)
+	case upstream == "":
 		// With a ChatGPT login, Codex's default host is a different one. Those requests have this header.
-		if _, err := w.route(prefix, key, chatGPTBase); err != nil {
-			return "", err
+		if w.route(prefix, key, chatGPTBase); w.err == nil {
+			w.Routes[len(w.Routes)-1].Header = "Chatgpt-Account-Id"
 		}
-		w.Routes[len(w.Routes)-1].Header = "Chatgpt-Account-Id"
 	}
-	baseURL, err := w.route(prefix, "its setting "+key, cmp.Or(upstream, openAIBase))
-	return key + "=" + strconv.Quote(baseURL), err
+	return key + "=" + strconv.Quote(w.route(prefix, "its setting "+key, cmp.Or(upstream, openAIBase)))
 }

@@ -2,7 +2,6 @@ package wiring
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -45,53 +44,39 @@ type geminiEndpoint struct {
 	needsKeyAuth bool
 }
 
-func wireGemini(w *wirer) error {
-	trusted, err := geminiTrusts(w)
-	if err != nil {
-		return err
-	}
+func wireGemini(w *wirer) {
+	trusted := geminiTrusts(w)
 	// --skip-trust takes effect after the settings are read, but before the .env file is read again.
 	trustsDotenv := trusted || w.args.has("--skip-trust")
-	view, err := loadGemini(w, trusted, trustsDotenv)
-	if err != nil {
-		return err
-	}
-	endpoint, err := view.endpoint()
-	if err != nil {
-		return err
+	view := loadGemini(w, trusted, trustsDotenv)
+	endpoint := view.endpoint()
+	if endpoint.variable == "" {
+		w.failf("it has no known way of signing in yet")
 	}
 	// The user may still trust the folder when Gemini CLI asks. It would then load the folder's .env
 	// file, and the variable set here would override a base URL in that file.
 	if !trustsDotenv {
-		later, err := loadGemini(w, true, true)
-		if err != nil {
-			return err
-		}
-		if later.env[endpoint.variable] != view.env[endpoint.variable] {
-			return fmt.Errorf("%s names a base URL, and you have not trusted this folder", later.dotenv)
+		if later := loadGemini(w, true, true); later.env[endpoint.variable] != view.env[endpoint.variable] {
+			w.failf("%s names a base URL, and you have not trusted this folder", later.dotenv)
 		}
 	}
 	if view.sandboxed() {
-		return errors.New("its sandbox may put the proxy's port out of reach")
+		w.failf("its sandbox may put the proxy's port out of reach")
 	}
-	if err := w.checkNetwork(view.env, view.dotenv); err != nil {
-		return err
-	}
+	w.checkNetwork(view.env, view.dotenv)
 	source := endpoint.variable
 	if _, exported := w.env[source]; !exported && view.dotenv != "" {
 		source += " in " + view.dotenv
 	}
-	baseURL, err := w.route("/gemini", source, endpoint.upstream)
-	w.setenv(endpoint.variable, baseURL)
+	w.setenv(endpoint.variable, w.route("/gemini", source, endpoint.upstream))
 	if endpoint.needsKeyAuth {
 		w.setenv(geminiAuthOverride, geminiKeyAuth)
 	}
-	return err
 }
 
 func geminiHome(w *wirer) string { return cmp.Or(w.env["GEMINI_CLI_HOME"], w.env.home()) }
 
-func geminiSettings(w *wirer, trusted bool) (settings, error) {
+func geminiSettings(w *wirer, trusted bool) settings {
 	system := cmp.Or(w.env["GEMINI_CLI_SYSTEM_SETTINGS_PATH"], w.systemPath(geminiSystem, "settings.json"))
 	paths := []string{
 		cmp.Or(w.env["GEMINI_CLI_SYSTEM_DEFAULTS_PATH"], filepath.Join(filepath.Dir(system), "system-defaults.json")),
@@ -100,21 +85,21 @@ func geminiSettings(w *wirer, trusted bool) (settings, error) {
 	if trusted {
 		paths = append(paths, filepath.Join(w.dir, ".gemini", "settings.json"))
 	}
-	return commentedJSON.readAll(append(paths, system)...)
+	return w.read(w.commentedJSON, append(paths, system)...)
 }
 
 // geminiTrusts reports whether the folder is known to be trusted. Among the entries of
 // trustedFolders.json that contain the folder, the one with the longest path decides.
-func geminiTrusts(w *wirer) (bool, error) {
-	s, err := geminiSettings(w, false)
+func geminiTrusts(w *wirer) bool {
+	s := geminiSettings(w, false)
 	switch stated := w.env["GEMINI_CLI_TRUST_WORKSPACE"]; {
-	case err != nil, stated == "false", w.env["GEMINI_RESTRICTED_MODE"] == "true":
-		return false, err
+	case stated == "false", w.env["GEMINI_RESTRICTED_MODE"] == "true":
+		return false
 	case stated == "true", s.get("security", "folderTrust", "enabled") == false:
-		return true, nil
+		return true
 	}
 	usual := filepath.Join(geminiHome(w), ".gemini", "trustedFolders.json")
-	rules, err := commentedJSON.read(cmp.Or(w.env["GEMINI_CLI_TRUSTED_FOLDERS_PATH"], usual))
+	rules := w.read(w.commentedJSON, cmp.Or(w.env["GEMINI_CLI_TRUSTED_FOLDERS_PATH"], usual))
 	longest, dirs := "", ancestors(realPath(w.dir))
 	for _, rule := range rules.names() {
 		dir := rule
@@ -125,18 +110,17 @@ func geminiTrusts(w *wirer) (bool, error) {
 			longest = rule
 		}
 	}
-	return strings.HasPrefix(rules.text(longest), "TRUST_"), err
+	return strings.HasPrefix(rules.text(longest), "TRUST_")
 }
 
 // loadGemini loads settings and variables as Gemini CLI does. In an untrusted folder it takes only the
 // variables for signing in from the .env file.
-func loadGemini(w *wirer, trustsSettings, trustsDotenv bool) (view geminiView, err error) {
-	if view.settings, err = geminiSettings(w, trustsSettings); err != nil {
-		return view, err
-	}
+func loadGemini(w *wirer, trustsSettings, trustsDotenv bool) geminiView {
+	view := geminiView{settings: geminiSettings(w, trustsSettings)}
 	onlyHome := view.settings.get("advanced", "ignoreLocalEnv") == true || w.args.has("--ignore-env")
 	view.dotenv = findGeminiDotenv(w, trustsDotenv, onlyHome)
 	loaded, err := readDotenv(view.dotenv)
+	w.fail(err)
 	excluded, _ := view.settings.get("advanced", "excludedEnvVars").([]any)
 	forSignIn := []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"}
 	for name := range loaded {
@@ -146,7 +130,7 @@ func loadGemini(w *wirer, trustsSettings, trustsDotenv bool) (view geminiView, e
 		}
 	}
 	view.env = w.env.over(loaded)
-	return view, err
+	return view
 }
 
 // findGeminiDotenv returns the nearest .env file, which is the only one that is loaded.
@@ -173,7 +157,8 @@ func (v geminiView) sandboxed() bool {
 	return v.env["SANDBOX"] == "" && !slices.Contains([]string{"", "0", "false"}, choice)
 }
 
-func (v geminiView) endpoint() (geminiEndpoint, error) {
+// endpoint returns the zero value if there is no known way of signing in.
+func (v geminiView) endpoint() geminiEndpoint {
 	chosen := cmp.Or(v.env[geminiAuthOverride], v.settings.text("security", "auth", "selectedType"))
 	auth := cmp.Or(chosen, v.impliedAuth())
 	var variable, usual string
@@ -184,10 +169,8 @@ func (v geminiView) endpoint() (geminiEndpoint, error) {
 		variable, usual = codeAssistVariable, codeAssistBase
 	case "vertex-ai":
 		variable, usual = "GOOGLE_VERTEX_BASE_URL", v.vertexBase()
-	default:
-		return geminiEndpoint{}, errors.New("it has no known way of signing in yet")
 	}
-	return geminiEndpoint{variable, cmp.Or(v.env[variable], usual), chosen == "" && auth == geminiKeyAuth}, nil
+	return geminiEndpoint{variable, cmp.Or(v.env[variable], usual), chosen == "" && auth == geminiKeyAuth}
 }
 
 // impliedAuth returns the way of signing in that the variables call for, or "".

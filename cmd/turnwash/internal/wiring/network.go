@@ -1,9 +1,6 @@
 package wiring
 
-import (
-	"fmt"
-	"strings"
-)
+import "strings"
 
 // caVariables are the variables that name files of root certificates for a program to trust.
 var caVariables = []string{"NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"}
@@ -11,25 +8,23 @@ var caVariables = []string{"NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE", "REQUE
 // checkNetwork fails if turnwash would not connect to the upstream as the agent does, for example
 // through a company's proxy. The agent has the variables in env, some of them loaded from source,
 // while turnwash has only those that were exported.
-func (w *wirer) checkNetwork(env environment, source string) error {
+func (w *wirer) checkNetwork(env environment, source string) {
 	names := append([]string{"HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"}, caVariables...)
 	if _, hasProxy := withLoopback(w.env); hasProxy {
 		names = append(names, "NO_PROXY")
 	}
 	for _, name := range names {
 		if env.eitherCase(name) != w.env.eitherCase(name) {
-			const format = "%s is set in %s, and turnwash would connect without it unless you export it too"
-			return fmt.Errorf(format, name, source)
+			w.failf("%s is set in %s, and turnwash would connect without it unless you export it too", name, source)
 		}
 	}
 	switch {
 	case env.eitherCase("ALL_PROXY") != "" && env.eitherCase("HTTPS_PROXY") == "":
-		return fmt.Errorf("ALL_PROXY is set in %s, "+
+		w.failf("ALL_PROXY is set in %s, "+
 			"and turnwash would go around that proxy unless you export HTTPS_PROXY too", source)
 	case env["NODE_TLS_REJECT_UNAUTHORIZED"] == "0":
-		return fmt.Errorf("NODE_TLS_REJECT_UNAUTHORIZED is 0 in %s, and turnwash always checks certificates", source)
+		w.failf("NODE_TLS_REJECT_UNAUTHORIZED is 0 in %s, and turnwash always checks certificates", source)
 	}
-	return nil
 }
 
 // shareCAFiles lets the proxy trust the certificates that the agent trusts.

@@ -2,8 +2,6 @@ package wiring
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -39,46 +37,47 @@ var opencodeVendors = map[string]struct {
 		[]string{"GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY", "GEMINI_API_KEY"}},
 }
 
-func wireOpencode(w *wirer) error {
-	config, managed, err := opencodeConfig(w)
-	if err != nil {
-		return err
+func wireOpencode(w *wirer) {
+	config := w.read(w.opencodeJSON, opencodeFiles(w)...)
+	if text := w.env[opencodeOverlay]; text != "" {
+		config.merge(w.opencodeJSON(opencodeOverlay, text))
 	}
-	data := cmp.Or(w.env["XDG_DATA_HOME"], filepath.Join(w.env.home(), ".local", "share"))
-	logins, err := strictJSON.read(filepath.Join(data, "opencode", "auth.json")) // only each login's type is used
-	if text := w.env["OPENCODE_AUTH_CONTENT"]; text != "" {
-		logins, err = strictJSON("OPENCODE_AUTH_CONTENT", text)
-	}
-	if err != nil {
-		return err
-	}
+	managedDir := cmp.Or(w.env["OPENCODE_TEST_MANAGED_CONFIG_DIR"], w.systemPath(opencodeSystem, ""))
+	managed := w.read(w.opencodeJSON, opencodeFilesIn(managedDir)...)
+	config.merge(managed)
+	logins := opencodeLogins(w)
 	if slices.ContainsFunc(logins.names(), func(id string) bool { return logins.text(id, "type") == "wellknown" }) {
-		return errors.New("it fetches settings from your organization, which may name a base URL")
+		w.failf("it fetches settings from your organization, which may name a base URL")
 	}
 	overlay := []byte(strings.TrimSpace(plainJSON(w.env[opencodeOverlay])))
 	for i, id := range opencodeProviders(w, config, logins) {
-		var upstream, baseURL string
-		switch {
-		case managed.get("provider", id) != nil:
-			err = errors.New("an administrator sets it up")
-		case logins.text(id, "type") == "oauth":
-			err = errors.New("its login chooses the URL")
-		default:
-			upstream, err = opencodeUpstream(w, id, config.object("provider", id))
-		}
-		if err == nil {
-			baseURL, err = w.route("/opencode-"+strconv.Itoa(i), "its base URL", upstream)
-		}
+		var baseURL string
+		err := w.try(func() {
+			if managed.get("provider", id) != nil {
+				w.failf("an administrator sets it up")
+			}
+			if logins.text(id, "type") == "oauth" {
+				w.failf("its login chooses the URL")
+			}
+			upstream := opencodeUpstream(w, id, config.object("provider", id))
+			baseURL = w.route("/opencode-"+strconv.Itoa(i), "its base URL", upstream)
+		})
 		if err != nil {
 			w.notef("opencode's provider %s gets no repairs: %v. Instead, %s.", id, err, healOrProxy)
-			continue
-		}
-		if overlay, err = withMember(overlay, baseURL, "provider", id, "options", "baseURL"); err != nil {
-			return fmt.Errorf("%s: %w", opencodeOverlay, err)
+		} else if overlay, err = withMember(overlay, baseURL, "provider", id, "options", "baseURL"); err != nil {
+			w.failf("%s: %w", opencodeOverlay, err)
 		}
 	}
 	w.setenv(opencodeOverlay, string(overlay))
-	return nil
+}
+
+// opencodeLogins returns the stored logins by provider. Only the type of each is used.
+func opencodeLogins(w *wirer) settings {
+	if text := w.env["OPENCODE_AUTH_CONTENT"]; text != "" {
+		return w.strictJSON("OPENCODE_AUTH_CONTENT", text)
+	}
+	data := cmp.Or(w.env["XDG_DATA_HOME"], filepath.Join(w.env.home(), ".local", "share"))
+	return w.read(w.strictJSON, filepath.Join(data, "opencode", "auth.json"))
 }
 
 // opencodeProviders returns the ids of the providers in use. The overlay must name no others, because
@@ -100,18 +99,18 @@ func opencodeProviders(w *wirer, config, logins settings) []string {
 }
 
 // opencodeUpstream returns the one base URL that all the models of a provider use.
-func opencodeUpstream(w *wirer, id string, provider settings) (string, error) {
+func opencodeUpstream(w *wirer, id string, provider settings) string {
 	// These providers and SDKs sign their URL, or build their requests from it.
 	boundToURL := regexp.MustCompile(`bedrock|azure|vertex|copilot|cloudflare|gitlab|sap-ai`)
 	if boundToURL.MatchString(id + " " + provider.text("npm")) {
-		return "", errors.New("its requests depend on its URL")
+		w.failf("its requests depend on its URL")
 	}
 	upstream := provider.text("options", "baseURL")
 	if upstream == "" {
 		// A model can have its own URL, which a baseURL for the whole provider would override.
 		models := provider.object("models")
 		if slices.ContainsFunc(models.names(), func(m string) bool { return models.get(m, "provider") != nil }) {
-			return "", errors.New("its models have providers of their own")
+			w.failf("its models have providers of their own")
 		}
 		vendor, known := opencodeVendors[id]
 		switch api := provider.text("api"); {
@@ -120,7 +119,7 @@ func opencodeUpstream(w *wirer, id string, provider settings) (string, error) {
 		case api == "" && known && provider["npm"] == nil:
 			upstream = cmp.Or(w.env[vendor.variable], vendor.base)
 		default:
-			return "", errors.New("its settings have no options.baseURL")
+			w.failf("its settings have no options.baseURL")
 		}
 	}
 	shellVariable := regexp.MustCompile(`\$\{([^}]+)\}`)
@@ -128,56 +127,33 @@ func opencodeUpstream(w *wirer, id string, provider settings) (string, error) {
 		return cmp.Or(w.env[ref[len("${"):len(ref)-len("}")]], ref)
 	})
 	if strings.Contains(upstream, "{") {
-		return "", errors.New("its base URL has a part that only opencode can fill in")
+		w.failf("its base URL has a part that only opencode can fill in")
 	}
 	// opencode's SDK appends /v1 to Anthropic's own URL, but would not append it to the proxy's.
 	if u, err := url.Parse(upstream); err == nil && strings.TrimSuffix(u.String(), "/") == anthropicBase {
 		upstream = anthropicBase + "/v1"
 	}
-	return upstream, nil
+	return upstream
 }
 
-// opencodeConfig returns all the settings merged, and those of them that are an administrator's.
-func opencodeConfig(w *wirer) (config, managed settings, err error) {
-	parse := opencodeParser(w)
-	if config, err = parse.readAll(opencodeFiles(w)...); err != nil {
-		return nil, nil, err
-	}
-	if text := w.env[opencodeOverlay]; text != "" {
-		own, err := parse(opencodeOverlay, text)
-		if err != nil {
-			return nil, nil, err
-		}
-		config.merge(own)
-	}
-	managedDir := cmp.Or(w.env["OPENCODE_TEST_MANAGED_CONFIG_DIR"], w.systemPath(opencodeSystem, ""))
-	if managed, err = parse.readAll(opencodeFilesIn(managedDir)...); err != nil {
-		return nil, nil, err
-	}
-	config.merge(managed)
-	return config, managed, nil
-}
-
-// opencodeParser returns a parser that fills in {env:NAME} anywhere, and {file:PATH} in base URLs.
+// opencodeJSON is a parser that fills in {env:NAME} anywhere, and {file:PATH} in base URLs.
 // The other files that settings refer to hold keys and prompts, and are not read.
-func opencodeParser(w *wirer) parser {
+func (w *wirer) opencodeJSON(source, text string) settings {
 	envReference := regexp.MustCompile(`\{env:([^}]+)\}`)
 	fileReference := regexp.MustCompile(`\{file:([^}]+)\}`)
-	return func(source, text string) (settings, error) {
-		valueOf := func(ref string) string { return w.env[envReference.FindStringSubmatch(ref)[1]] }
-		s, err := commentedJSON(source, envReference.ReplaceAllStringFunc(text, valueOf))
-		for id := range s.object("provider") {
-			options := s.object("provider", id, "options")
-			if ref := fileReference.FindStringSubmatch(options.text("baseURL")); ref != nil {
-				// If the file cannot be read, the reference stays in the URL, and the provider gets no route.
-				path := resolve(resolve(w.dir, filepath.Dir(source)), w.expandHome(ref[1]))
-				if content, _ := readText(path); content != "" {
-					options["baseURL"] = strings.Replace(options.text("baseURL"), ref[0], strings.TrimSpace(content), 1)
-				}
+	valueOf := func(ref string) string { return w.env[envReference.FindStringSubmatch(ref)[1]] }
+	s := w.commentedJSON(source, envReference.ReplaceAllStringFunc(text, valueOf))
+	for id := range s.object("provider") {
+		options := s.object("provider", id, "options")
+		if ref := fileReference.FindStringSubmatch(options.text("baseURL")); ref != nil {
+			// If the file cannot be read, the reference stays in the URL, and the provider gets no route.
+			path := resolve(resolve(w.dir, filepath.Dir(source)), w.expandHome(ref[1]))
+			if content, _ := readText(path); content != "" {
+				options["baseURL"] = strings.Replace(options.text("baseURL"), ref[0], strings.TrimSpace(content), 1)
 			}
 		}
-		return s, err
 	}
+	return s
 }
 
 // opencodeFiles returns the user's and the project's settings files. Later files win.

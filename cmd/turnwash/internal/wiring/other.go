@@ -25,11 +25,9 @@ var sdks = []struct {
 	{"/code-assist", codeAssistBase, []string{codeAssistVariable}},
 }
 
-func wireSDKs(w *wirer) error {
+func wireSDKs(w *wirer) {
 	stored, files := readDotenvs(w)
-	if err := w.checkNetwork(w.env.over(stored), "a .env file"); err != nil {
-		return err
-	}
+	w.checkNetwork(w.env.over(stored), "a .env file")
 	azure := mayUseAzure(w.env.over(stored))
 	for _, sdk := range sdks {
 		exported, inFile := w.env.first(sdk.variables...), stored.first(sdk.variables...)
@@ -47,10 +45,8 @@ func wireSDKs(w *wirer) error {
 				"export it to have requests to OpenAI repaired.")
 			continue
 		}
-		baseURL, err := w.route(sdk.prefix, exported, cmp.Or(w.env[exported], sdk.usual))
-		if err != nil {
-			return err
-		}
+		upstream := cmp.Or(w.env[exported], sdk.usual)
+		baseURL := w.route(sdk.prefix, exported, upstream)
 		for i, name := range sdk.variables {
 			// If only the older name is exported, the current name is set too, unless that would make
 			// Azure's client fail or override a value in a .env file.
@@ -59,20 +55,16 @@ func wireSDKs(w *wirer) error {
 			}
 		}
 		// Vercel's AI SDK appends only /messages to this variable, where Anthropic's own SDKs append /v1/messages.
-		if sdk.usual == anthropicBase && strings.TrimSuffix(cmp.Or(w.env[exported], sdk.usual), "/") == anthropicBase {
-			if _, err := w.route(sdk.prefix+"/messages", exported, anthropicBase+"/v1/messages"); err != nil {
-				return err
-			}
+		if sdk.usual == anthropicBase && strings.TrimSuffix(upstream, "/") == anthropicBase {
+			w.route(sdk.prefix+"/messages", exported, anthropicBase+"/v1/messages")
 		}
 	}
 	w.setenv(noBackground, "1")
 	// Settings that cannot be read would stop Gemini CLI anyway, and mean nothing to other programs.
-	if view, err := loadGemini(w, true, true); err == nil {
-		if endpoint, _ := view.endpoint(); endpoint.needsKeyAuth {
-			w.setenv(geminiAuthOverride, geminiKeyAuth)
-		}
+	var gemini geminiView
+	if w.try(func() { gemini = loadGemini(w, true, true) }) == nil && gemini.endpoint().needsKeyAuth {
+		w.setenv(geminiAuthOverride, geminiKeyAuth)
 	}
-	return nil
 }
 
 // mayUseAzure reports whether the command may use Azure's OpenAI client: one of that client's

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	_ "embed" // for the extension
 	"encoding/json"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
 )
 
 // pi is pointed at the proxy by an extension, pi.js, given with -e. The extension picks a request's route
@@ -47,56 +48,33 @@ type piRoute struct {
 	Proxy    string `json:"proxy"`
 }
 
-func wirePi(w *wirer) error {
+func wirePi(w *wirer) {
 	stated, _ := w.args.last("--agent-dir")
 	folder := resolve(w.dir, w.expandHome(cmp.Or(stated, w.env["PI_CODING_AGENT_DIR"], "~/.pi/agent")))
 	path := filepath.Join(folder, "settings.json")
-	own, err := commentedJSON.read(path)
-	if err != nil {
-		return err
+	if own := w.read(w.commentedJSON, path).text("httpProxy"); own != "" {
+		w.checkNetwork(w.env.over(environment{"HTTPS_PROXY": own}), path)
 	}
-	if proxy := own.text("httpProxy"); proxy != "" {
-		if err := w.checkNetwork(w.env.over(environment{"HTTPS_PROXY": proxy}), path); err != nil {
-			return err
-		}
-	}
-	origins, err := piOrigins(w, folder)
-	if err != nil {
-		return err
-	}
-	routes := make([]piRoute, len(origins))
-	for i, origin := range origins {
-		routes[i].Upstream = origin
-		if routes[i].Proxy, err = w.route("/pi-"+strconv.Itoa(i), "a baseUrl in its models.json", origin); err != nil {
-			return err
-		}
+	var routes []piRoute
+	for i, origin := range piOrigins(w, folder) {
+		routes = append(routes, piRoute{origin, w.route("/pi-"+strconv.Itoa(i), "a baseUrl in its models.json", origin)})
 	}
 	list, err := json.Marshal(routes)
-	if err != nil {
-		return err
-	}
-	extension, err := w.writeOverlay("turnwash.js", []byte(strings.Replace(piExtension, "ROUTES", string(list), 1)))
+	w.fail(err)
+	extension := w.writeOverlay("turnwash.js", []byte(strings.Replace(piExtension, "ROUTES", string(list), 1)))
 	w.args = slices.Insert(w.args, 0, "-e", extension)
-	return err
 }
 
 // piOrigins returns the scheme and host of each server that pi is set up for.
-func piOrigins(w *wirer, folder string) (origins []string, err error) {
-	models, err := commentedJSON.read(filepath.Join(folder, "models.json"))
-	if err != nil {
-		return nil, err
-	}
-	logins, err := strictJSON.read(filepath.Join(folder, "auth.json")) // only the providers' names are used
-	if err != nil {
-		return nil, err
-	}
+func piOrigins(w *wirer, folder string) (origins []string) {
+	providers := w.read(w.commentedJSON, filepath.Join(folder, "models.json")).object("providers")
+	logins := w.read(w.strictJSON, filepath.Join(folder, "auth.json")) // only the providers' names are used
 	add := func(base string) {
 		// pi sends HTTP requests only to HTTP URLs, so other values need no route.
-		if u, err := url.Parse(base); err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") {
+		if u, err := proxy.ParseURL("baseUrl", base); err == nil {
 			origins = append(origins, u.Scheme+"://"+u.Host)
 		}
 	}
-	providers := models.object("providers")
 	for id := range providers {
 		add(providers.text(id, "baseUrl"))
 		list, _ := providers.get(id, "models").([]any)
@@ -119,5 +97,5 @@ func piOrigins(w *wirer, folder string) (origins []string, err error) {
 		}
 	}
 	slices.Sort(origins)
-	return slices.Compact(origins), nil
+	return slices.Compact(origins)
 }

@@ -15,49 +15,41 @@ import (
 // field names case-insensitively, and would accept "baseurl" where the agent reads only "baseURL".
 type settings map[string]any
 
-// A parser decodes the text of settings. Its errors name the source, but quote none of the text,
+// A parser decodes the text of settings. Its failures name the source, but quote none of the text,
 // which may hold API keys.
-type parser func(source, text string) (settings, error)
+type parser func(source, text string) settings
 
-// read returns the settings in a file, which are empty if there is none.
-func (parse parser) read(path string) (settings, error) {
-	text, err := readText(path)
-	if err != nil || strings.TrimSpace(text) == "" {
-		return settings{}, err
-	}
-	return parse(path, text)
-}
-
-// readAll merges the settings of the files, with the later ones winning.
-func (parse parser) readAll(paths ...string) (settings, error) {
+// read merges the settings of the files, with the later ones winning. A missing file counts as empty.
+func (w *wirer) read(parse parser, paths ...string) settings {
 	all := settings{}
 	for _, path := range paths {
-		s, err := parse.read(path)
-		if err != nil {
-			return nil, err
+		text, err := readText(path)
+		w.fail(err)
+		if strings.TrimSpace(text) != "" {
+			all.merge(parse(path, text))
 		}
-		all.merge(s)
 	}
-	return all, nil
+	return all
 }
 
-var (
-	strictJSON parser = func(source, text string) (s settings, _ error) {
-		if json.Unmarshal([]byte(text), &s) != nil || s == nil {
-			return nil, fmt.Errorf("%s is not a valid JSON object", source)
-		}
-		return s, nil
+func (w *wirer) strictJSON(source, text string) (s settings) {
+	if json.Unmarshal([]byte(text), &s) != nil || s == nil {
+		w.failf("%s is not a valid JSON object", source)
 	}
-	commentedJSON parser = func(source, text string) (settings, error) { return strictJSON(source, plainJSON(text)) }
+	return s
+}
 
-	tomlTable parser = func(source, text string) (settings, error) {
-		s := map[string]any{}
-		if _, err := toml.Decode(text, &s); err != nil {
-			return nil, fmt.Errorf("%s is not valid TOML", source)
-		}
-		return s, nil
+func (w *wirer) commentedJSON(source, text string) settings {
+	return w.strictJSON(source, plainJSON(text))
+}
+
+func (w *wirer) tomlTable(source, text string) settings {
+	table := map[string]any{}
+	if _, err := toml.Decode(text, &table); err != nil {
+		w.failf("%s is not valid TOML", source)
 	}
-)
+	return table
+}
 
 // plainJSON removes comments and trailing commas.
 func plainJSON(text string) string {

@@ -8,9 +8,9 @@
 package wiring
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,7 +39,7 @@ type Plan struct {
 	// Notes are sentences for the user to read before the launch.
 	Notes []string
 
-	scratch string // the folder of the overlays, if there are any
+	scratch string // the folder of the overlay, if there is one
 }
 
 // Wire returns the plan for a proxy at proxyURL. It fails only if the command is not a
@@ -50,20 +50,20 @@ func Wire(l Launch, proxyURL string) (*Plan, error) {
 		Plan: new(Plan), proxyURL: proxyURL, dir: l.Dir, root: l.Root,
 		env: newEnvironment(l.Environ), args: slices.Clone(l.Command[program:]),
 	}
-	err := a.connect(w)
-	if err == nil {
+	a.connect(w)
+	if w.err == nil {
 		w.Command = slices.Concat(l.Command[:program], w.args)
 		return w.Plan, nil
 	}
 	w.Close()
 	advice := healOrProxy
 	if a == &otherCommand {
-		if errors.Is(err, errNotHTTP) {
-			return nil, err
+		if errors.Is(w.err, proxy.ErrNotHTTP) {
+			return nil, w.err
 		}
 		advice = "set its base URL to a turnwash proxy"
 	}
-	note := fmt.Sprintf("%s runs without repairs: %v. Instead, %s.", a.name, err, advice)
+	note := fmt.Sprintf("%s runs without repairs: %v. Instead, %s.", a.name, w.err, advice)
 	return &Plan{Command: l.Command, Notes: append(w.Notes, note)}, nil
 }
 
@@ -77,7 +77,7 @@ func (p *Plan) Hosts() (hosts []string) {
 	return hosts
 }
 
-// Close removes the overlays that were written for the command.
+// Close removes the overlay that was written for the command.
 func (p *Plan) Close() {
 	if p.scratch != "" {
 		_ = os.RemoveAll(p.scratch) // any leftovers are in the temporary folder, and only the user can read them
@@ -85,42 +85,60 @@ func (p *Plan) Close() {
 }
 
 // A wirer builds a Plan from a launch's arguments, environment and folder.
+//
+// Its methods return no errors. The wirer keeps the first failure, and from then on adds no
+// route, note or overlay. Wire then discards the plan, and the command runs without the proxy.
 type wirer struct {
 	*Plan
 	args                arguments // those after the agent's program
 	env                 environment
 	proxyURL, dir, root string
+	err                 error
 }
 
-var errNotHTTP = errors.New("must be an http or https URL")
+// fail records a failure, unless err is nil or there was an earlier one.
+func (w *wirer) fail(err error) { w.err = cmp.Or(w.err, err) }
+
+func (w *wirer) failf(format string, args ...any) { w.fail(fmt.Errorf(format, args...)) }
+
+// try runs a part of the wiring that the plan can do without. It returns the part's failure, and does not keep it.
+func (w *wirer) try(part func()) (err error) {
+	earlier := w.err
+	part()
+	err, w.err = w.err, earlier
+	return err
+}
 
 // route forwards the paths under prefix to upstream, and returns the base URL that leads there.
-// Its errors name the source of the upstream, but never quote the URL, which may hold an API key.
-func (w *wirer) route(prefix, source, upstream string) (baseURL string, err error) {
-	u, err := url.Parse(upstream)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return "", fmt.Errorf("%s %w", source, errNotHTTP)
+// Its failures name the source of the upstream, but never quote the URL, which may hold an API key.
+func (w *wirer) route(prefix, source, upstream string) (baseURL string) {
+	switch u, err := proxy.ParseURL(source, upstream); {
+	case err != nil:
+		w.fail(err)
+	case u.User != nil:
+		w.failf("%s holds a user name, which the proxy would not send", source)
+	case w.err == nil:
+		w.Routes = append(w.Routes, proxy.Route{Prefix: prefix, Upstream: u})
 	}
-	if u.User != nil {
-		return "", fmt.Errorf("%s holds a user name, which the proxy would not send", source)
-	}
-	w.Routes = append(w.Routes, proxy.Route{Prefix: prefix, Upstream: u})
-	return w.proxyURL + prefix, nil
+	return w.proxyURL + prefix
 }
 
 func (w *wirer) setenv(name, value string) { w.Env = append(w.Env, name+"="+value) }
 
 func (w *wirer) notef(format string, args ...any) {
-	w.Notes = append(w.Notes, fmt.Sprintf(format, args...))
+	if w.err == nil {
+		w.Notes = append(w.Notes, fmt.Sprintf(format, args...))
+	}
 }
 
-// writeOverlay returns the path of a new file that only the user can read.
-func (w *wirer) writeOverlay(name string, content []byte) (path string, err error) {
-	if w.scratch == "" {
-		if w.scratch, err = os.MkdirTemp("", "turnwash-run-"); err != nil {
-			return "", err
-		}
+// writeOverlay returns the path of a new file that only the user can read. A launch has at most one.
+func (w *wirer) writeOverlay(name string, content []byte) (path string) {
+	if w.err == nil {
+		w.scratch, w.err = os.MkdirTemp("", "turnwash-run-")
 	}
 	path = filepath.Join(w.scratch, name)
-	return path, os.WriteFile(path, content, 0o600)
+	if w.err == nil {
+		w.err = os.WriteFile(path, content, 0o600)
+	}
+	return path
 }

@@ -124,7 +124,8 @@ func TestDotenv(t *testing.T) {
 }
 
 func TestCommentsAreNotFoundInStrings(t *testing.T) {
-	s, err := commentedJSON("f", `{/* " */ "a": "http://x/*y*/,}\"", // "b": 1`+"\r\n"+`"c": [1, /**/ ],}`)
-	require.NoError(t, err)
+	var w wirer
+	s := w.commentedJSON("f", `{/* " */ "a": "http://x/*y*/,}\"", // "b": 1`+"\r\n"+`"c": [1, /**/ ],}`)
+	require.NoError(t, w.err)
 	assert.Equal(t, settings{"a": `http://x/*y*/,}"`, "c": []any{1.0}}, s)
 }
