@@ -121,7 +121,7 @@ func (c *checker) checkBatch(in *input) {
 		all.add(change)
 		inEntry = append(inEntry, change)
 	}
-	report, err := j.sanitizeBatch(io.Discard, in.name, in.text, func(entry provider.BatchEntry) {
+	report, err := j.sanitizeBatch(io.Discard, in, func(entry provider.BatchEntry) {
 		printErr = cmp.Or(printErr, c.printEntry(in.name, entry, inEntry))
 		inEntry = inEntry[:0]
 	})

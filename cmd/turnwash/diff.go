@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -16,24 +17,15 @@ import (
 // diff writes what the job changes in an input to w, as a unified diff.
 func (j job) diff(w io.Writer, in *input) (report provider.Report, err error) {
 	var before, after outline
-	switch {
-	case in.isBatch(j.maxBytes):
-		var original, fixed bytes.Buffer
-		report, err = j.sanitizeBatch(&fixed, in.name, io.TeeReader(in.text, &original), nil)
-		before.addBatch(original.Bytes())
-		after.addBatch(fixed.Bytes())
-	case in.isSession():
+	if !in.isBatch(j.maxBytes) && in.isSession() {
 		report, err = j.outlineSession(&before, &after, in)
 		err = named(in.name, err)
-	default:
-		var original []byte
-		if original, err = in.readAll(j.maxBytes); err != nil {
-			return provider.Report{Target: j.target}, named(in.name, err)
-		}
-		var fixed bytes.Buffer
-		report, err = j.sanitizeRequest(&fixed, in.name, original)
-		before.add(original)
-		after.add(fixed.Bytes())
+	} else {
+		var original, fixed bytes.Buffer
+		in.text = bufio.NewReaderSize(io.TeeReader(in.text, &original), sniffSize)
+		report, err = j.sanitize(&fixed, in)
+		before.addAll(original.Bytes())
+		after.addAll(fixed.Bytes())
 	}
 	if err != nil {
 		return report, err
@@ -83,13 +75,13 @@ func (o *outline) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// addBatch adds a batch, which is either one JSON document or has an entry on each line.
-func (o *outline) addBatch(batch []byte) {
-	if json.Valid(batch) {
-		o.add(batch)
+// addAll adds either one JSON document, or a batch that has an entry on each line.
+func (o *outline) addAll(data []byte) {
+	if json.Valid(data) {
+		o.add(data)
 		return
 	}
-	for line := range bytes.Lines(batch) {
+	for line := range bytes.Lines(data) {
 		o.add(line)
 	}
 }

@@ -58,15 +58,11 @@ func fix(job job, path, reportPath string, asDiff bool) (err error) {
 		defer func() { err = errors.Join(err, asJSON.end(report, err), file.Close()) }()
 		changes, job.onChange = asJSON.changes, asJSON.add
 	}
-	switch out := job.cmd.OutOrStdout(); {
-	case asDiff:
-		report, err = job.diff(out, in)
-	case in.isBatch(job.maxBytes):
-		report, err = job.sanitizeBatch(out, in.name, in.text, nil)
-	default:
-		report, err = job.sanitize(out, in)
+	write := job.sanitize
+	if asDiff {
+		write = job.diff
 	}
-	if err != nil {
+	if report, err = write(job.cmd.OutOrStdout(), in); err != nil {
 		return err
 	}
 	printRemarks(job.cmd.ErrOrStderr(), in.name, report.Remarks)

@@ -43,11 +43,8 @@ func openInput(cmd *cobra.Command, path string) (*input, error) {
 	return in, nil
 }
 
-func (in *input) close() {
-	if in.file != nil {
-		_ = in.file.Close() // nothing was written, so nothing can be lost
-	}
-}
+// close ignores its error: nothing was written, and standard input has no file to close.
+func (in *input) close() { _ = in.file.Close() }
 
 // isBatch reports whether the input is a batch of requests. It consumes nothing, though it
 // may have to buffer the whole first line.
@@ -102,18 +99,17 @@ func (in *input) isSession() bool {
 // session returns a reader for a session. For a regular file it is an [io.SectionReader], so that the
 // library can read by offset and need not buffer. Call done to erase the progress display.
 func (in *input) session(stderr io.Writer) (r io.Reader, done func()) {
-	if in.file != nil {
-		if info, err := in.file.Stat(); err == nil && info.Mode().IsRegular() {
-			if info.Size() >= largeFile {
-				// The session's index holds no pointers, so frequent garbage collection is
-				// cheap. It keeps peak memory near the size of the index.
-				debug.SetGCPercent(10)
-			}
-			bar := newProgress(stderr, in.name, info.Size())
-			return io.NewSectionReader(progressReader{in.file, bar}, 0, info.Size()), bar.clear
-		}
+	info, err := in.file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return in.text, func() {}
 	}
-	return in.text, func() {}
+	if info.Size() >= largeFile {
+		// The session's index holds no pointers, so frequent garbage collection is
+		// cheap. It keeps peak memory near the size of the index.
+		debug.SetGCPercent(10)
+	}
+	bar := newProgress(stderr, in.name, info.Size())
+	return io.NewSectionReader(progressReader{in.file, bar}, 0, info.Size()), bar.clear
 }
 
 // readAll reads the rest of the input, and fails if there are more than limit bytes.

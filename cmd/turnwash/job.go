@@ -28,8 +28,11 @@ func (j job) options() []provider.Option {
 	return append([]provider.Option{provider.OnChange(j.onChange)}, j.opts...)
 }
 
-// sanitize writes the sanitized form of a session or a single request to w.
+// sanitize writes the sanitized form of a batch, a session or a single request to w.
 func (j job) sanitize(w io.Writer, in *input) (provider.Report, error) {
+	if in.isBatch(j.maxBytes) {
+		return j.sanitizeBatch(w, in, func(provider.BatchEntry) {})
+	}
 	if in.isSession() {
 		file, done := in.session(j.cmd.ErrOrStderr())
 		defer done()
@@ -59,19 +62,15 @@ func (j job) sanitizeRequest(w io.Writer, name string, body []byte) (provider.Re
 }
 
 // sanitizeBatch writes the sanitized batch to w, and names each malformed entry on standard error.
-// It calls afterEntry, unless that is nil, once an entry's changes have gone to onChange.
-func (j job) sanitizeBatch(
-	w io.Writer, name string, r io.Reader, afterEntry func(provider.BatchEntry),
-) (provider.Report, error) {
-	report, err := provider.SanitizeBatch(j.cmd.Context(), w, r, j.target, func(entry provider.BatchEntry) {
-		if afterEntry != nil {
-			afterEntry(entry)
-		}
+// It calls afterEntry once an entry's changes have gone to onChange.
+func (j job) sanitizeBatch(w io.Writer, in *input, afterEntry func(provider.BatchEntry)) (provider.Report, error) {
+	report, err := provider.SanitizeBatch(j.cmd.Context(), w, in.text, j.target, func(entry provider.BatchEntry) {
+		afterEntry(entry)
 		if err := entryError(entry); err != nil {
-			complain(j.cmd.ErrOrStderr(), named(fmt.Sprintf("%s: %v passes untouched", name, entry), err))
+			complain(j.cmd.ErrOrStderr(), named(fmt.Sprintf("%s: %v passes untouched", in.name, entry), err))
 		}
 	}, j.options()...)
-	return report, named(name, err)
+	return report, named(in.name, err)
 }
 
 // entryError returns why an entry of a batch is malformed, or nil. An entry for another
