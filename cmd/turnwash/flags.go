@@ -136,13 +136,16 @@ func (f *ruleFlags) options() ([]provider.Option, error) {
 		provider.WithImageBytes(f.imageBytes), provider.WithImagePixels(f.imagePixels),
 		provider.Without(f.without...), provider.Always(f.always...),
 	}
-	if f.minimal {
-		opts = append(opts, provider.Minimal())
-	}
-	if f.dropOrphans {
-		opts = append(opts, provider.DropOrphans())
-	}
+	opts = appendIf(opts, f.minimal, provider.Minimal())
+	opts = appendIf(opts, f.dropOrphans, provider.DropOrphans())
 	return opts, provider.Validate(opts...)
+}
+
+func appendIf(opts []provider.Option, wanted bool, opt provider.Option) []provider.Option {
+	if !wanted {
+		return opts
+	}
+	return append(opts, opt)
 }
 
 func checkMaxBytes(n int) error {

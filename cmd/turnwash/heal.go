@@ -67,13 +67,8 @@ func (f *healFlags) heal(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	var opts []provider.Option
-	if f.fit {
-		opts = append(opts, provider.WithFit())
-	}
-	if f.dryRun {
-		opts = append(opts, provider.DryRun())
-	}
+	opts := appendIf(nil, f.fit, provider.WithFit())
+	opts = appendIf(opts, f.dryRun, provider.DryRun())
 	h, err := provider.Heal(cmd.Context(), stored, f.treatment, opts...)
 	if errors.Is(err, provider.ErrTooLong) {
 		return fmt.Errorf("%w: --fit cuts its oldest parts, and --rewind N drops its last turns", err)

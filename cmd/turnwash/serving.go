@@ -50,15 +50,10 @@ func (f *servingFlags) handling(rules *ruleFlags, s *shared) (proxy.Handling, er
 		return proxy.Handling{}, err
 	}
 	opts = append(opts, s.memoryBudget, provider.WithAttempts(f.attempts))
-	add := func(wanted bool, opt provider.Option) {
-		if wanted {
-			opts = append(opts, opt)
-		}
-	}
-	add(f.recovery, provider.WithRecovery())
-	add(f.fit, provider.WithFit())
-	add(f.dryRun, provider.DryRun())
-	add(f.failClosed, provider.FailClosed())
+	opts = appendIf(opts, f.recovery, provider.WithRecovery())
+	opts = appendIf(opts, f.fit, provider.WithFit())
+	opts = appendIf(opts, f.dryRun, provider.DryRun())
+	opts = appendIf(opts, f.failClosed, provider.FailClosed())
 	if f.lessons != "" {
 		opts = append(opts, s.lessonsIn(f.lessons))
 	}

@@ -97,9 +97,7 @@ func (s setting) apply(flags *pflag.FlagSet, check func() error) error {
 	set := flag.Value.Set
 	if list, ok := flag.Value.(pflag.SliceValue); ok {
 		set = list.Append
-		if err := list.Replace(nil); err != nil {
-			return s.origin.locate(err)
-		}
+		_ = list.Replace(nil) // there is no value that could fail to parse
 	}
 	leadingZero := regexp.MustCompile(`^[+-]?0[\d_]`)
 	for _, v := range s.values {
