@@ -115,7 +115,7 @@ func runProxy(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	err = c.top.serve(cmd.Context(), proxy.New(proxy.Config{Routes: routes, Logger: s.logger}), c.warnings)
+	err = c.top.serve(cmd.Context(), proxy.New(routes, s.logger), c.warnings)
 	if errors.Is(err, proxy.ErrCut) { // Serve has logged it already
 		return exitCut
 	}

@@ -113,8 +113,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		for i := range plan.Routes {
 			plan.Routes[i].Handling = handling
 		}
-		config := proxy.Config{Routes: plan.Routes, Logger: s.logger, CAFiles: plan.CAFiles}
-		status, err = superviseBehind(cmd.Context(), child, listener, proxy.New(config))
+		status, err = superviseBehind(cmd.Context(), child, listener, proxy.New(plan.Routes, s.logger, plan.CAFiles...))
 	case f.serving.failClosed:
 		return errors.New("the command was not started, since --fail-closed allows no request around the proxy")
 	default:

@@ -34,6 +34,8 @@ type Route struct {
 	// Target states the provider, API or model where the upstream's URL does not show them.
 	Target provider.Target
 	Handling
+
+	forward http.Handler // set by New
 }
 
 // ErrNotHTTP is the error that [ParseURL] wraps.
@@ -62,66 +64,58 @@ type Handling struct {
 	SaveRefused string
 }
 
-// Config says what a [Proxy] does.
-type Config struct {
-	Routes []Route
-	Logger *slog.Logger
-	// CAFiles are PEM files of root certificates to trust in addition to the system's.
-	CAFiles []string
-}
-
 // A Proxy is an [http.Handler].
 type Proxy struct {
-	Config
+	Logger  *slog.Logger
 	Metrics *Metrics
 
-	forwards      []http.Handler // one for each route
+	routes        []Route
 	warnOfUpgrade sync.Once
 	notReady      atomic.Bool
 }
 
 // New returns a proxy. A request takes the matching route with the longest prefix, or the first listed in a tie.
-func New(c Config) *Proxy {
-	c.Logger = slog.New(withIDs{c.Logger.Handler()})
-	c.Routes = slices.Clone(c.Routes)
-	slices.SortStableFunc(c.Routes, func(a, b Route) int { return len(b.Prefix) - len(a.Prefix) })
-	p := &Proxy{Config: c, Metrics: newMetrics()}
+// The caFiles are PEM files of root certificates to trust in addition to the system's.
+func New(routes []Route, logger *slog.Logger, caFiles ...string) *Proxy {
+	p := &Proxy{Logger: slog.New(withIDs{logger.Handler()}), Metrics: newMetrics()}
 
 	base, _ := http.DefaultTransport.(*http.Transport)
 	base = base.Clone()
 	base.MaxIdleConnsPerHost = base.MaxIdleConns
 	base.DisableCompression = true // the client's Accept-Encoding and the upstream's encoding pass unchanged
-	if len(c.CAFiles) > 0 {
-		base.TLSClientConfig = &tls.Config{RootCAs: rootCAs(c.CAFiles, c.Logger)}
+	if len(caFiles) > 0 {
+		base.TLSClientConfig = &tls.Config{RootCAs: rootCAs(caFiles, p.Logger)}
 	}
 
-	log := provider.LogTo(c.Logger)
+	log := provider.LogTo(p.Logger)
 	common := []provider.Option{
 		provider.OnReport(log), provider.OnRefusal(log), provider.OnRecovered(log),
 		provider.OnReport(p.observe), provider.OnRefusal(p.observe), provider.OnRecovered(p.observeRecovery),
 		provider.DetectByShape(),
 	}
 	archives := make(map[string]*archive) // routes with the same folder share an archive, which numbers the files
-	for _, route := range c.Routes {
+	for _, route := range routes {
 		opts := append(slices.Concat(route.Options, common), provider.WithTarget(route.Target))
 		if route.SaveRefused != "" {
 			folder := filepath.Clean(route.SaveRefused)
 			if archives[folder] == nil {
-				archives[folder] = &archive{folder: folder, logger: c.Logger}
+				archives[folder] = &archive{folder: folder, logger: p.Logger}
 			}
 			opts = append(opts, provider.OnRefusedBody(archives[folder].save))
 		}
 		upstream := base.Clone()
 		upstream.ResponseHeaderTimeout = route.HeaderTimeout
-		p.forwards = append(p.forwards, &httputil.ReverseProxy{
+		route.forward = &httputil.ReverseProxy{
 			Rewrite:        func(r *httputil.ProxyRequest) { r.Out.URL, r.Out.Host = route.urlFor(r.Out.URL), "" },
 			Transport:      provider.NewTransport(timed{upstream}, opts...),
 			FlushInterval:  -1,
 			ModifyResponse: p.finish,
-			ErrorLog:       slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),
+			ErrorLog:       slog.NewLogLogger(p.Logger.Handler(), slog.LevelWarn),
 			ErrorHandler:   p.answerFailure,
-		})
+		}
+		p.routes = append(p.routes, route)
 	}
+	slices.SortStableFunc(p.routes, func(a, b Route) int { return len(b.Prefix) - len(a.Prefix) })
 	return p
 }
 
@@ -162,12 +156,12 @@ func (r *Route) urlFor(in *url.URL) *url.URL {
 // ServeHTTP forwards a request along its route. The size limit applies only to paths that are recognized
 // as those of an LLM API, so embeddings and uploads of any size pass, even if the route states an API.
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	i := slices.IndexFunc(p.Routes, func(route Route) bool { return route.matches(r) })
+	i := slices.IndexFunc(p.routes, func(route Route) bool { return route.matches(r) })
 	if i < 0 {
 		answer(w, http.StatusNotFound, "no route has this path (see --route and --upstream)")
 		return
 	}
-	route, state := &p.Routes[i], newExchange(r, p.Routes[i].Prefix)
+	route, state := &p.routes[i], newExchange(r, p.routes[i].Prefix)
 	r = r.WithContext(context.WithValue(r.Context(), exchangeKey{}, state))
 	target, known := provider.Detect(route.urlFor(r.URL))
 	isResponses := target.API == provider.Responses || target.API == provider.CodexResponses
@@ -190,5 +184,5 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	p.forwards[i].ServeHTTP(w, r)
+	route.forward.ServeHTTP(w, r)
 }
