@@ -3,6 +3,7 @@ package wiring
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,9 +59,9 @@ func wireClaude(w *wirer) {
 		added["NO_PROXY"], added["no_proxy"] = hosts, hosts
 	}
 	overlay := []byte(own)
-	for name, value := range added {
+	for _, name := range slices.Sorted(maps.Keys(added)) {
 		var err error
-		overlay, err = withMember(overlay, value, "env", name)
+		overlay, err = withMember(overlay, added[name], "env", name)
 		w.fail(err)
 	}
 	// The settings go in a file, because they may hold the user's API key, and arguments are visible in ps.
