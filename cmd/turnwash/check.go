@@ -34,7 +34,7 @@ Anthropic or OpenAI is checked entry by entry, and each line names the custom_id
   turnwash check --minimal --provider anthropic --model claude-sonnet-4-6 sessions/*.jsonl
   turnwash check --json request.json | jq '.found, .changes[].rule'`,
 	}
-	new(sanitizeFlags).bind(cmd, func(job job, args []string) error {
+	bindJob(cmd, func(job job, args []string) error {
 		c := checker{job: job, asJSON: asJSON}
 		for _, path := range pathsOrStdin(args) {
 			files, err := filesIn(path)

@@ -69,16 +69,16 @@ func TestARouteInheritsAllButTheTarget(t *testing.T) {
 	assert.Equal(t, provider.Target{API: provider.ChatCompletions, Model: "3.10"}, a.stated)
 	assert.Equal(t, []string{"short-ids", "alternate-roles"}, a.always)
 	assert.Equal(t, provider.Budget{Tokens: 1000}, a.budget)
-	assert.Equal(t, 3, a.serving.attempts)
-	assert.False(t, a.serving.recovery)
+	assert.Equal(t, 3, a.attempts)
+	assert.False(t, a.recovery)
 	assert.Empty(t, a.without)
 
 	assert.Zero(t, b.stated)
 	assert.Zero(t, b.budget)
 	assert.Empty(t, b.always)
-	assert.True(t, b.serving.recovery)
+	assert.True(t, b.recovery)
 	assert.Equal(t, []string{"blank-text"}, b.without)
-	assert.Equal(t, 45*time.Second, b.serving.headerTimeout)
+	assert.Equal(t, 45*time.Second, b.headerTimeout)
 
 	assert.Equal(t, provider.Target{Provider: "mistral"}, rest.stated)
 	assert.Equal(t, []string{"https://rest.example.com"}, rest.upstreams)
@@ -95,8 +95,8 @@ func TestAFlagWinsOverAVariableWhichWinsOverTheFile(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, routes, 4)
 	for prefix, f := range routes {
-		assert.Zero(t, f.serving.attempts, prefix)
-		assert.False(t, f.serving.recovery, prefix)
+		assert.Zero(t, f.attempts, prefix)
+		assert.False(t, f.recovery, prefix)
 		assert.Equal(t, 7, f.budget.Tokens, prefix)
 		assert.Equal(t, []string{"one-call", "no-system"}, f.always, prefix)
 	}

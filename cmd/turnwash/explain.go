@@ -32,7 +32,7 @@ It exits with 1 if turnwash has nothing to try.`,
   pbpaste | turnwash explain --url https://api.anthropic.com/v1/messages request.json -`,
 		Args: cobra.ExactArgs(2),
 	}
-	new(sanitizeFlags).bind(cmd, func(job job, args []string) error {
+	bindJob(cmd, func(job job, args []string) error {
 		e, err := explain(job, args[0], args[1], status)
 		if err != nil {
 			return err

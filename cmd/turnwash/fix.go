@@ -30,7 +30,7 @@ request for the model that it names and the API that its shape shows.`,
   turnwash fix --provider google --model gemini-3-pro-preview --report report.json session.jsonl`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	new(sanitizeFlags).bind(cmd, func(job job, args []string) error {
+	bindJob(cmd, func(job job, args []string) error {
 		return fix(job, pathsOrStdin(args)[0], reportPath, asDiff)
 	})
 	cmd.Flags().StringVar(&reportPath, "report", "", "write every change as JSON to this `file`")

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
@@ -153,27 +152,4 @@ func checkMaxBytes(n int) error {
 		return fmt.Errorf("--max-bytes must be from 1 to %d", codec.MaxBytes)
 	}
 	return nil
-}
-
-// sanitizeFlags are the flags of the commands that apply a target's rules, such as fix and check.
-type sanitizeFlags struct {
-	targetFlags
-	ruleFlags
-}
-
-// bind adds the flags to cmd, and makes cmd call run with the job that the flags describe.
-func (f *sanitizeFlags) bind(cmd *cobra.Command, run func(job job, args []string) error) {
-	f.targetFlags.register(cmd.Flags())
-	f.ruleFlags.register(cmd.Flags())
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if warning := f.misspelling(); warning != "" {
-			fmt.Fprintln(cmd.ErrOrStderr(), "turnwash: warning:", warning)
-		}
-		target, targetErr := f.target()
-		opts, optsErr := f.options()
-		if err := cmp.Or(targetErr, optsErr); err != nil {
-			return err
-		}
-		return run(job{cmd: cmd, target: target, opts: opts, maxBytes: f.maxBytes}, args)
-	}
 }

@@ -23,6 +23,25 @@ type job struct {
 	onChange func(chain.Change)
 }
 
+// bindJob gives cmd the flags for a target and its rules, and makes cmd call run with the job that they describe.
+func bindJob(cmd *cobra.Command, run func(job job, args []string) error) {
+	var to targetFlags
+	var rules ruleFlags
+	to.register(cmd.Flags())
+	rules.register(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if warning := to.misspelling(); warning != "" {
+			fmt.Fprintln(cmd.ErrOrStderr(), "turnwash: warning:", warning)
+		}
+		target, targetErr := to.target()
+		opts, optsErr := rules.options()
+		if err := cmp.Or(targetErr, optsErr); err != nil {
+			return err
+		}
+		return run(job{cmd: cmd, target: target, opts: opts, maxBytes: rules.maxBytes}, args)
+	}
+}
+
 // options returns opts, with the option that calls onChange.
 func (j job) options() []provider.Option {
 	return append([]provider.Option{provider.OnChange(j.onChange)}, j.opts...)

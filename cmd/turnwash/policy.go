@@ -19,7 +19,7 @@ func policyCommand() *cobra.Command {
   turnwash policy --minimal --url https://api.openai.com/v1/responses`,
 		Args: cobra.NoArgs,
 	}
-	new(sanitizeFlags).bind(cmd, func(job job, _ []string) error {
+	bindJob(cmd, func(job job, _ []string) error {
 		if job.target.Provider == "" && job.target.API == "" {
 			return errors.New("policy needs a target: give --url, --provider or --api")
 		}

@@ -13,7 +13,6 @@ import (
 )
 
 func replayCommand() *cobra.Command {
-	var flags sanitizeFlags
 	var intoPath, prompt string
 	cmd := &cobra.Command{
 		Use:   "replay --url URL [flags] FILE",
@@ -24,11 +23,11 @@ the session was held with. It sends nothing.`,
   turnwash replay --url https://api.anthropic.com/v1/messages --into tools.json --prompt "Go on." session.jsonl`,
 		Args: cobra.ExactArgs(1),
 	}
-	flags.bind(cmd, func(job job, args []string) error {
+	bindJob(cmd, func(job job, args []string) error {
 		if job.target.API == "" && job.target.Provider == "" {
 			return errors.New("replay needs a target: give --url")
 		}
-		fromURL, _ := (&targetFlags{url: flags.url}).target()
+		fromURL, _ := (&targetFlags{url: cmd.Flag("url").Value.String()}).target()
 		next := provider.Continuation{Prompt: prompt, ModelInURL: fromURL.Model != ""}
 		if intoPath != "" {
 			var err error

@@ -15,18 +15,17 @@ import (
 
 // routeFlags are the flags of proxy that each route of the file may set for itself.
 type routeFlags struct {
-	sanitizeFlags
-	serving   servingFlags
+	targetFlags
+	servingFlags
 	upstreams []string
 }
 
 func (f *routeFlags) register(flags *pflag.FlagSet) {
 	f.registerUpstream(flags)
-	f.ruleFlags.register(flags)
-	f.serving.register(flags)
-	flags.BoolVar(&f.serving.recovery, "recover", false,
+	f.servingFlags.register(flags)
+	flags.BoolVar(&f.recovery, "recover", false,
 		"after a refusal, try simpler forms of the history until one is accepted")
-	flags.BoolVar(&f.serving.noWebSocket, "no-websocket", false,
+	flags.BoolVar(&f.noWebSocket, "no-websocket", false,
 		"answer a Responses upgrade with 426, so that the client falls back to HTTP")
 }
 
@@ -48,7 +47,7 @@ func (f *routeFlags) check() error {
 	if api := f.stated.API; api != "" && !api.Known() {
 		apiErr = fmt.Errorf("--api: %w", unknownName("API", string(api), splitList(apiNames)))
 	}
-	return cmp.Or(upstreamErr, urlErr, apiErr, f.ruleFlags.check(), f.serving.check())
+	return cmp.Or(upstreamErr, urlErr, apiErr, f.servingFlags.check())
 }
 
 func (f *routeFlags) route(prefix string, s *shared) (route proxy.Route, err error) {
@@ -59,7 +58,7 @@ func (f *routeFlags) route(prefix string, s *shared) (route proxy.Route, err err
 	route.Prefix = prefix
 	route.Upstream, upstreamErr = proxy.ParseURL("--upstream", f.upstreams[len(f.upstreams)-1])
 	route.Target, targetErr = f.target()
-	route.Handling, err = f.serving.handling(&f.ruleFlags, s)
+	route.Handling, err = f.handling(s)
 	return route, cmp.Or(upstreamErr, targetErr, err)
 }
 

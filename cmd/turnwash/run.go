@@ -22,8 +22,7 @@ import (
 )
 
 type runFlags struct {
-	ruleFlags
-	serving servingFlags
+	servingFlags
 	shared  sharedFlags
 	logPath string
 }
@@ -51,9 +50,8 @@ turnwash heal has no such effect.`,
 		RunE: f.run,
 	}
 	f.register(cmd.Flags())
-	f.serving.register(cmd.Flags())
 	f.shared.register(cmd.Flags())
-	f.serving.recovery, f.serving.noWebSocket = true, true
+	f.recovery, f.noWebSocket = true, true
 	cmd.Flags().StringVar(&f.logPath, "log", "", "append the proxy's log to this `file`")
 	f.minimal, cmd.Flags().Lookup("minimal").DefValue = true, "true"
 	cmd.Flags().Lookup("lessons").Usage = "keep what recovery learns in this `file`, or in none if it is empty " +
@@ -64,7 +62,7 @@ turnwash heal has no such effect.`,
 
 func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	if !cmd.Flags().Changed("lessons") {
-		f.serving.lessons, _ = defaultLessons() // without a cache folder, lessons are kept only in memory
+		f.lessons, _ = defaultLessons() // without a cache folder, lessons are kept only in memory
 	}
 	// Minimal mode ignores --image-max-px, so that flag turns the mode off unless --minimal is given too.
 	if cmd.Flags().Changed("image-max-px") && f.imageSide > 0 && !cmd.Flags().Changed("minimal") {
@@ -83,7 +81,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	if err != nil {
 		return err
 	}
-	handling, err := f.serving.handling(&f.ruleFlags, s)
+	handling, err := f.handling(s)
 	if err != nil {
 		return err
 	}
@@ -114,7 +112,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 			plan.Routes[i].Handling = handling
 		}
 		status, err = superviseBehind(cmd.Context(), child, listener, proxy.New(plan.Routes, s.logger, plan.CAFiles...))
-	case f.serving.failClosed:
+	case f.failClosed:
 		return errors.New("the command was not started, since --fail-closed allows no request around the proxy")
 	default:
 		status, err = supervise(child)

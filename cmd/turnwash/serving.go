@@ -14,6 +14,7 @@ import (
 
 // servingFlags say how the requests of a route are served. The proxy and run commands share them.
 type servingFlags struct {
+	ruleFlags
 	fit, dryRun, failClosed    bool
 	headerTimeout, bodyTimeout time.Duration
 	attempts                   int
@@ -24,6 +25,7 @@ type servingFlags struct {
 
 func (f *servingFlags) register(flags *pflag.FlagSet) {
 	const headerTimeout = 10 * time.Minute // without streaming, a model answers only when it has finished
+	f.ruleFlags.register(flags)
 	flags.BoolVar(&f.fit, "fit", false, "let recovery cut the oldest parts of a conversation that is too long")
 	flags.IntVar(&f.attempts, "attempts", 0, "the most times that a request is sent (default 16, and 4 for Copilot)")
 	flags.StringVar(&f.lessons, "lessons", "", "keep what recovery learns in this `file`, across restarts")
@@ -40,12 +42,12 @@ func (f *servingFlags) check() error {
 	if f.attempts < 0 {
 		return errors.New("--attempts must not be negative")
 	}
-	return nil
+	return f.ruleFlags.check()
 }
 
 // handling returns what a route does with its requests. It makes the folder of --save-refused.
-func (f *servingFlags) handling(rules *ruleFlags, s *shared) (proxy.Handling, error) {
-	opts, err := rules.options()
+func (f *servingFlags) handling(s *shared) (proxy.Handling, error) {
+	opts, err := f.options()
 	if err := cmp.Or(f.check(), err); err != nil {
 		return proxy.Handling{}, err
 	}
@@ -61,7 +63,7 @@ func (f *servingFlags) handling(rules *ruleFlags, s *shared) (proxy.Handling, er
 		err = os.MkdirAll(f.saveRefused, 0o700)
 	}
 	return proxy.Handling{
-		Options: opts, MaxBytes: int64(rules.maxBytes), HeaderTimeout: f.headerTimeout, BodyTimeout: f.bodyTimeout,
+		Options: opts, MaxBytes: int64(f.maxBytes), HeaderTimeout: f.headerTimeout, BodyTimeout: f.bodyTimeout,
 		NoWebSocket: f.noWebSocket, SaveRefused: f.saveRefused,
 	}, err
 }
