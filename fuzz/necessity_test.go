@@ -51,6 +51,7 @@ func TestEachRuleIsMissedWhenSwitchedOff(t *testing.T) {
 			out, _ := s.sanitize(t, s.body, provider.Without(name))
 			return s.check(out) != nil
 		})
-		assert.Equal(t, !slices.Contains(unseenByFakes, name), missed, name)
+		assert.Equal(t, !slices.Contains(unseenByFakes, name), missed,
+			"%s belongs in unseenByFakes if and only if no fake provider refuses a request without it", name)
 	}
 }

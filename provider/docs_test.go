@@ -123,3 +123,10 @@ func TestRulesPageMatchesTheTable(t *testing.T) {
 		assert.Contains(t, page, fmt.Sprintf("| `%s` | `%q` |", field.Name, text.String()))
 	}
 }
+
+func TestRecoveryPageNamesEveryStep(t *testing.T) {
+	_, page, _ := strings.Cut(readDoc(t, "recovery.md"), "## The steps")
+	for _, step := range allSteps() {
+		assert.True(t, strings.Contains(page, "`"+step.Name+"`"), "recovery.md needs a row for the step %s", step.Name)
+	}
+}

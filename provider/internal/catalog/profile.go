@@ -43,61 +43,61 @@ type Profile struct {
 	PlainItems        bool // the server knows only typed messages, reasoning, function calls and their outputs
 
 	// Content.
-	Fixes          []mw.FieldFix
-	NeedsRoles     bool       // every message must have a role
-	StringContent  chain.Role // the turns whose text must be one string
-	NoEmptyText    bool       // a text block may not be ""
-	NoLoneSpace    bool       // a message may not consist of white space only
-	NoBlankText    bool       // a text block may not consist of white space only
-	NoEmptySystem  bool       // a block of the system prompt may not be empty
-	NoFailedTurns  bool       // a session's turn that failed before it had content must be filled or dropped
-	Empty          mw.Emptiness
-	PlainBlocks    bool     // the server knows no blocks of server-side tools, and no search results
-	NamedDocuments bool     // a document needs a valid name, and text beside it
-	DocumentBytes  int      // the largest size of a document
-	LargeDocuments []string // the document formats that are exempt from DocumentBytes
+	Fixes          []mw.FieldFix // members of messages and blocks to set or delete
+	NeedsRoles     bool          // every message must have a role
+	StringContent  chain.Role    // the turns whose text must be one string
+	NoEmptyText    bool          // a text block may not be ""
+	NoLoneSpace    bool          // a message may not consist of white space only
+	NoBlankText    bool          // a text block may not consist of white space only
+	NoEmptySystem  bool          // a block of the system prompt may not be empty
+	NoFailedTurns  bool          // a session's turn that failed before it had content must be filled or dropped
+	Empty          mw.Emptiness  // the turns that may not be empty
+	PlainBlocks    bool          // the server knows no blocks of server-side tools, and no search results
+	NamedDocuments bool          // a document needs a valid name, and text beside it
+	DocumentBytes  int           // the largest size of a document
+	LargeDocuments []string      // the document formats that are exempt from DocumentBytes
 	Images         Images
 
 	// Tools.
-	Paired            bool // calls must stand in assistant turns, and each must have one result
-	Pairing           mw.Pairing
-	ObjectArguments   bool      // a call's arguments must be a JSON object
-	OptionalArguments bool      // the object of arguments may be absent
-	StringArguments   bool      // a call's arguments must be a string
-	JSONArguments     bool      // a call's arguments must be a string that holds valid JSON
-	ResultText        bool      // a result must be text, and not raw JSON
-	ResultObjects     bool      // a JSON result must be an object
-	ServerTools       bool      // calls of server-side tools must be paired too
-	DeclaredTools     Condition // when a history may hold calls and results; nil means always
-	NoToolUse         bool      // a history may never hold calls or results
-	OneCall           bool      // a turn may have only one call
-	NoStrayCalls      bool      // only an assistant message may have a list of calls
-	NamedCalls        bool      // every call must name its tool
-	Names             mw.NameStyle
-	IDs               mw.IDStyle
-	StoredIDs         mw.IDStyle // the style of ids in a session, if it differs from IDs
-	NumberedIDs       bool       // ids such as "functions.NAME:3" are valid; see [mw.IDStyle]
-	NoCallIDs         bool       // calls may not have ids
+	Paired            bool         // calls must stand in assistant turns, and each must have one result
+	Pairing           mw.Pairing   // where results must stand, and how they find their calls
+	ObjectArguments   bool         // a call's arguments must be a JSON object
+	OptionalArguments bool         // the object of arguments may be absent
+	StringArguments   bool         // a call's arguments must be a string
+	JSONArguments     bool         // a call's arguments must be a string that holds valid JSON
+	ResultText        bool         // a result must be text, and not raw JSON
+	ResultObjects     bool         // a JSON result must be an object
+	ServerTools       bool         // calls of server-side tools must be paired too
+	DeclaredTools     Condition    // when a history may hold calls and results; nil means always
+	NoToolUse         bool         // a history may never hold calls or results
+	OneCall           bool         // a turn may have only one call
+	NoStrayCalls      bool         // only an assistant message may have a list of calls
+	NamedCalls        bool         // every call must name its tool
+	Names             mw.NameStyle // what the name of a tool may be in a call
+	IDs               mw.IDStyle   // what a call's id may be; a style allows only letters and digits by default
+	StoredIDs         mw.IDStyle   // the style of ids in a session, if it differs from IDs
+	NumberedIDs       bool         // ids such as "functions.NAME:3" are valid; see [mw.IDStyle]
+	NoCallIDs         bool         // calls may not have ids
 
 	// The order of roles.
-	SystemAfterUser   bool       // a system message must stand between a user turn and the reply
-	NoSystemAfter     chain.Role // the roles that a system message may not follow
-	OneSystem         bool       // adjacent system messages must be merged
-	SystemFirst       bool       // the system prompt must open the history
-	PromptMember      string     // the member that holds the system prompt, if that is outside the history
-	NoSystem          bool       // the model knows no system role
-	NoLoneReply       bool       // a history may not consist of assistant turns only
-	OneLastReply      bool       // a history may end in one assistant turn, but not in several
-	PromptBeforeCalls bool       // calls may not directly follow a finished reply
-	Prefill           mw.PrefillPolicy
-	UserFirst         bool       // a history must open with a user turn
-	UserBeforeCalls   bool       // a history may not open with an assistant turn that has calls
-	ReplyAfterResults bool       // a user turn may not directly follow a result
-	MergeUsers        bool       // adjacent user turns must be merged
-	MergeReplies      bool       // adjacent assistant turns must be merged
-	Alternate         bool       // user and assistant turns must alternate
-	WithResults       chain.Role // the turns that must share a message with the result before them
-	ResultsAlone      bool       // user text may not share a message with results
+	SystemAfterUser   bool             // a system message must stand between a user turn and the reply
+	NoSystemAfter     chain.Role       // the roles that a system message may not follow
+	OneSystem         bool             // adjacent system messages must be merged
+	SystemFirst       bool             // the system prompt must open the history
+	PromptMember      string           // the member that holds the system prompt, if that is outside the history
+	NoSystem          bool             // the model knows no system role
+	NoLoneReply       bool             // a history may not consist of assistant turns only
+	OneLastReply      bool             // a history may end in one assistant turn, but not in several
+	PromptBeforeCalls bool             // calls may not directly follow a finished reply
+	Prefill           mw.PrefillPolicy // whether a history may end in an assistant turn
+	UserFirst         bool             // a history must open with a user turn
+	UserBeforeCalls   bool             // a history may not open with an assistant turn that has calls
+	ReplyAfterResults bool             // a user turn may not directly follow a result
+	MergeUsers        bool             // adjacent user turns must be merged
+	MergeReplies      bool             // adjacent assistant turns must be merged
+	Alternate         bool             // user and assistant turns must alternate
+	WithResults       chain.Role       // the turns that must share a message with the result before them
+	ResultsAlone      bool             // user text may not share a message with results
 
 	// Attempts lowers the limit on how often recovery sends one request, for a provider that may bill
 	// refusals. Zero leaves the default.
