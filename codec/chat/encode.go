@@ -28,7 +28,7 @@ func isContent(b *chain.Block) bool {
 
 var newBlocks = wire.BlockShapes{
 	Text: text, Call: call, Image: image, LinkedImage: image,
-	// The API requires a file name for a document. Sessions do not store one, so a fixed name is used.
+	// The API requires a file name for a document. The session readers keep none, so a fixed name is used.
 	Document: wire.NewShape(chain.File, `{"type":"file","file":{"filename":"document.pdf"}}`, wire.Paths{
 		Text: "file.file_data",
 	}).AsDataURL(),

@@ -87,7 +87,9 @@ func (r *Request) Block(t *chain.Turn, shape *Shape, n driver.Node) {
 	if r.blockCount > limits.Blocks {
 		return
 	}
-	block := driver.TurnOrigin(t).Place.Block // blocks inside a result or another block share its index
+	// A block that is nested in a result or in another block is reported at the outer block's index.
+	// That index is negative if t is a whole message, and the block then gets the next index in the message.
+	block := driver.TurnOrigin(t).Place.Block
 	if block < 0 {
 		block = r.blocks
 		r.blocks++

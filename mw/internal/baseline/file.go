@@ -29,8 +29,10 @@ type File struct {
 
 type component struct {
 	id, quantizer byte
-	blocks        image.Point // in one MCU: the smallest rectangle that has whole blocks of every component
 	dc, ac        *huffman
+	// blocks is how many 8x8 blocks of this component one MCU has, across and down. An MCU (minimum
+	// coded unit) is the smallest rectangle that holds whole blocks of every component.
+	blocks image.Point
 }
 
 const (

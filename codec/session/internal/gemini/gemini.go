@@ -33,7 +33,8 @@ func claims(line []byte) bool {
 	return isHeader(line) || isChange(line) || rawjson.Member(line, "type").Is("gemini")
 }
 
-// claimsDocument accepts only a pretty-printed document. A document on a single line is read as a log of one record.
+// claimsDocument reports whether a file that starts with these bytes is a pretty-printed chat.
+// A chat on a single line is not claimed, since it can be read as JSONL with one record.
 func claimsDocument(start []byte) bool {
 	first, _, _ := bytes.Cut(start, []byte("\n"))
 	return string(bytes.TrimSpace(first)) == "{" && isHeader(start)

@@ -101,7 +101,8 @@ func (p *plan) unchanged(t turn) store.Message {
 	return m
 }
 
-// place stores each block of m at the place of its original part. A new or moved block follows the previous block.
+// place puts each block of the edited message m where the opencode part that it came from stood.
+// A block that is new, or out of its original order, goes right after the block before it in m.
 func (p *plan) place(m store.Message, t turn) {
 	at, latest := t.first, 0
 	for _, b := range m.Blocks {
