@@ -33,8 +33,8 @@ var documented = []struct {
 	{"Other", Target{API: ChatCompletions, Model: "unknown"}},
 }
 
-// exceptions are extra targets, which get the rules that no column of the matrix gets.
-var exceptions = []Target{
+// extraTargets get the rules that no column of the matrix gets.
+var extraTargets = []Target{
 	{Provider: "google-vertex", Model: "gemini-2.5-pro"},
 	{Provider: "google-antigravity", Model: "claude-sonnet-4-5"},
 	{Provider: "anthropic", Model: "claude-sonnet-4-20250514"},
@@ -102,7 +102,7 @@ func TestProvidersPageMatchesTheTable(t *testing.T) {
 func TestRulesPageMatchesTheTable(t *testing.T) {
 	page := readDoc(t, "rules.md")
 	var want, got []string
-	targets := slices.Clone(exceptions)
+	targets := slices.Clone(extraTargets)
 	for _, d := range documented {
 		targets = append(targets, d.target)
 	}
@@ -117,7 +117,7 @@ func TestRulesPageMatchesTheTable(t *testing.T) {
 		got = append(got, row[1]+" "+row[2])
 	}
 	assert.Equal(t, want, got,
-		"rules.md needs a row for each rule, in running order; if a mode is missing here, add the rule's target to exceptions")
+		"rules.md needs a row for each rule, in running order; if a mode is missing here, add the rule's target to extraTargets")
 
 	for field, text := range reflect.ValueOf(defaultTexts.Value()).Fields() {
 		assert.Contains(t, page, fmt.Sprintf("| `%s` | `%q` |", field.Name, text.String()))
@@ -126,7 +126,8 @@ func TestRulesPageMatchesTheTable(t *testing.T) {
 
 func TestRecoveryPageNamesEveryStep(t *testing.T) {
 	_, page, _ := strings.Cut(readDoc(t, "recovery.md"), "## The steps")
+	quoted := regexp.MustCompile("`[a-z-]+`").FindAllString(page, -1)
 	for _, step := range allSteps() {
-		assert.True(t, strings.Contains(page, "`"+step.Name+"`"), "recovery.md needs a row for the step %s", step.Name)
+		assert.Contains(t, quoted, "`"+step.Name+"`", "recovery.md needs a row for each step")
 	}
 }
