@@ -23,7 +23,7 @@ type serverTools struct {
 	callers  map[string]bool // the server calls that made a client call since the user last spoke
 	lastRole chain.Role
 	runStart int // the index in held at which the latest run of turns with one role starts
-	finished int // how many held turns the conversation has moved on from
+	finished int // how many held turns are old enough that a server call in them cannot still be running
 }
 
 func (s *serverTools) ServeTurn(t *chain.Turn) error {

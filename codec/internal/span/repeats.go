@@ -6,7 +6,9 @@ import "github.com/turnwash/turnwash/chain/driver"
 // overrides. It clears mayRepeat, except on a wide object: there the flag stays to make Get use the
 // object's index.
 func (d *Doc) markRepeats(object driver.Node) {
-	const few = 64 // with more members than a nameSet has bits, mayRepeat is always set
+	// A nameSet has 64 bits, so a wider object always seems to repeat a name. Such an object is
+	// indexed, since comparing every pair of its members would be slow.
+	const few = 64
 	count := 0
 	for c := d.nodes[object].first; c != 0 && count <= few; c = d.nodes[c].next {
 		count++

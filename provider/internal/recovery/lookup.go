@@ -76,7 +76,8 @@ func (r *Lookup) flush() (err error) {
 	return err
 }
 
-// Confirm records that the provider accepted a request with only the steps of its lesson. r may be nil.
+// Confirm records that the stored lesson was enough: the provider accepted the request without further
+// steps. r may be nil.
 func (r *Lookup) Confirm() {
 	if r == nil {
 		return

@@ -11,8 +11,8 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
-// narrow returns the plans that take only what the error names. A provider names one fault at a time, and
-// there may be many, so each such step is proposed only twice before the broader steps take over. Removing
+// narrow returns the plans that remove only what the error names. A provider names one fault at a time, and
+// there may be many, so each such step is proposed at most twice. After that, broader steps are tried. Removing
 // an attachment is proposed four times, because the broader steps for attachments lose much more.
 func (s *Search) narrow(a *Attempt) []Plan {
 	return slices.DeleteFunc(slices.Clone(a.named), func(p Plan) bool {
@@ -21,9 +21,9 @@ func (s *Search) narrow(a *Attempt) []Plan {
 	})
 }
 
-// namedSteps returns the plans that take only the member or the blocks that an error names. If it names a
-// signed block, all signed blocks of that turn are taken. If it names an unknown block, all of that type
-// are.
+// namedSteps returns the plans that change only the member or the blocks that an error names. If it names a
+// signed block, the plan covers all signed blocks of that turn. If it names an unknown block, the plan covers
+// all blocks of that type.
 func (s *Search) namedSteps(a *Attempt) []Plan {
 	e, blamed := a.Error, s.Blamed(a.Error, a.Body, a.Rules)
 	turns, types, media := make(map[int]bool), make(map[string]bool), make(map[uint64]bool)

@@ -57,7 +57,9 @@ func (t *transcript) path() (path []int32) {
 			t.marks[i] |= kept
 		}
 		if anchor := heads[i]; anchor != none {
-			delete(anchors, anchor) // after a rewind, the branch may not pass through the tail
+			// The kept segment ends here. The walk must not enter it again at its tail, which a
+			// rewind can have left off the branch.
+			delete(anchors, anchor)
 			t.marks[i] |= kept
 			i, inSegment = anchor, false
 		} else {

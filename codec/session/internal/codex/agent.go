@@ -53,8 +53,8 @@ func failureIn(kind chain.Value, field func(path string) chain.Value) chain.Valu
 	return nil
 }
 
-// codexWording matches the errors that Codex words itself, which are all but those with status 400. For a 400 it stores
-// the response body, and no status.
+// codexWording matches Codex's own error messages. For a 400, Codex stores only the response body, without the
+// status. So an error that does not match is taken for a 400.
 var codexWording = store.LazyRegexp(`(?i)unexpected status|last status|stream disconnected|connection|` +
 	`error sending|timed out|interrupt|log ?in|sign in|high demand`)
 
