@@ -115,6 +115,9 @@ func requireLikeImagePNG(t *testing.T, file []byte) bool {
 		return false
 	}
 	require.NoError(t, gotErr)
+	if f, _ := Open(file); f.colourType == grey && f.transparent != nil && int(f.transparent[1]) >= 1<<f.depth {
+		return true // image/png does not mask the unused bits of the transparent grey, as the specification requires
+	}
 	size := reference.Bounds().Size()
 	require.Len(t, got, size.X*size.Y)
 	for i := range got {
@@ -145,6 +148,13 @@ func TestMoreBatchesThanBuffers(t *testing.T) {
 		r.fill(rand.New(rand.NewPCG(3, 4)))
 		require.True(t, requireLikeImagePNG(t, r.file()))
 	}
+}
+
+func TestUnusedBitsOfTheTransparentGreyAreMasked(t *testing.T) {
+	r := recipe{size: image.Pt(2, 1), depth: 1, colourType: grey, transparent: []byte{0x8f, 0xb2}, rows: []byte{0, 0b0100_0000}}
+	got, err := decoded(t.Context(), r.file())
+	require.NoError(t, err)
+	require.Equal(t, []color.NRGBA{{}, {255, 255, 255, 255}}, got)
 }
 
 func TestDamageIsAnError(t *testing.T) {

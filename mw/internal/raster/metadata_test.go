@@ -128,6 +128,8 @@ func FuzzMetadata(f *testing.F) {
 	f.Add(withChunk(asPNG, "eXIf", exifWith(6)))
 	f.Add(withSegment(asJPEG, markerApp2, profilePrefix+"\x01\x01"+profileFor("RGB ", 128)))
 	f.Add(testFile(f, "alpha.webp"))
+	const directoryInHeader = "MM\x00*\x00\x00\x00\x01.......\x01\x12\x00\x03\x00\x00\x00\x01\x00\x04\x00\x00"
+	f.Add([]byte(directoryInHeader))
 	plain, err := jpeg.Decode(bytes.NewReader(asJPEG))
 	require.NoError(f, err)
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -42,9 +42,9 @@ func tiffProfile(file []byte) []byte {
 // tiffEntry finds a tag in the first directory, or returns nil. An entry has the tag and a type
 // in two bytes each, and then a count and a value or offset in four bytes each.
 func tiffEntry(tiff []byte, tag uint16) (entry []byte, order binary.ByteOrder) {
-	const entrySize = 12
+	const headerSize, entrySize = 8, 12
 	switch {
-	case len(tiff) < 8:
+	case len(tiff) < headerSize:
 		return nil, nil
 	case string(tiff[:4]) == "II*\x00":
 		order = binary.LittleEndian
@@ -53,8 +53,9 @@ func tiffEntry(tiff []byte, tag uint16) (entry []byte, order binary.ByteOrder) {
 	default:
 		return nil, nil
 	}
-	directory := tiff[min(int64(order.Uint32(tiff[4:])), int64(len(tiff))):]
-	if len(directory) < 2 {
+	offset := int64(order.Uint32(tiff[4:]))
+	directory := tiff[min(offset, int64(len(tiff))):]
+	if offset < headerSize || len(directory) < 2 {
 		return nil, nil
 	}
 	entries := directory[2:]
