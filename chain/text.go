@@ -57,8 +57,8 @@ func (t *Turn) EditText(edit func(string) string, reason string) {
 // EditText replaces each piece of text in b by what edit returns for it: the string of a text
 // block, each string value in a JSON result or a call's arguments, and the text inside blocks such
 // as search results. It leaves the names of members alone, and also reasoning, whose signature an
-// edit would invalidate. It suits rules that shorten text. To redact, use [EachText], which reaches
-// every string.
+// edit would invalidate. Other text is edited even if it is signed, so check [Block.Signature] first.
+// It suits rules that shorten text. To redact, use [EachText], which reaches every string.
 func (b *Block) EditText(edit func(string) string, reason string) {
 	switch b.kind {
 	case Text, Data:

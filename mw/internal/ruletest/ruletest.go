@@ -6,6 +6,10 @@
 //
 //	user: text(Hi) | assistant(error): thinking(Hm)* call(a) | result(a)!: text(No)
 //
+// A "*" marks a signed block, and a "!" a result that is an error. A [Case] without Want must come out
+// unchanged. A case runs in the formats given to [Run], such as [All], unless its On names others, such
+// as [Gemini].
+//
 // A transcript that this notation cannot express is written as JSON: a list of messages,
 // or a whole request.
 package ruletest
