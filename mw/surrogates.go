@@ -16,7 +16,7 @@ func LoneSurrogates() chain.Middleware {
 	return chain.Once(func(tr *chain.Transcript) {
 		body := tr.Input()
 		first := skipToSurrogate(body)
-		for i := nextLoneEscape(body, first); i >= 0; i = nextLoneEscape(body, i+escapeSize) {
+		for i := nextLoneEscape(body, first); i >= 0; i = nextLoneEscape(body, i+jsonstring.UnitSize) {
 			tr.Overwrite(i, []byte(replacementEscape), reason)
 		}
 		// Some encoders write a surrogate as if it were a character of UTF-8.
@@ -33,10 +33,7 @@ func LoneSurrogates() chain.Middleware {
 	})
 }
 
-const (
-	replacementEscape = `\ufffd`
-	escapeSize        = len(replacementEscape)
-)
+const replacementEscape = `\ufffd`
 
 // withoutLoneEscapes replaces the lone escaped surrogates in JSON that was itself stored in a string,
 // such as the arguments of a call. It does not modify v.
@@ -45,7 +42,7 @@ func withoutLoneEscapes(v chain.Value) chain.Value {
 	if i >= 0 {
 		v = bytes.Clone(v)
 	}
-	for ; i >= 0; i = nextLoneEscape(v, i+escapeSize) {
+	for ; i >= 0; i = nextLoneEscape(v, i+jsonstring.UnitSize) {
 		copy(v[i:], replacementEscape)
 	}
 	return v
@@ -59,10 +56,10 @@ func nextLoneEscape(body []byte, from int) int {
 			from = i + 1
 			continue
 		}
-		if second, _ := jsonstring.CodeUnit(body[i+escapeSize:]); utf16.DecodeRune(first, second) == '\ufffd' {
+		if second, _ := jsonstring.CodeUnit(body[i+jsonstring.UnitSize:]); utf16.DecodeRune(first, second) == '\ufffd' {
 			return i
 		}
-		from = i + 2*escapeSize
+		from = i + 2*jsonstring.UnitSize
 	}
 	return -1
 }
