@@ -115,9 +115,9 @@ func requireLikeImagePNG(t *testing.T, file []byte) bool {
 		return false
 	}
 	require.NoError(t, gotErr)
-	if f, _ := Open(file); f.colourType == grey && f.transparent != nil && int(f.transparent[1]) >= 1<<f.depth {
-		return true // image/png does not mask the unused bits of the transparent grey, as the specification requires
-	}
+	// The specification says to mask the unused bits of the transparent grey. image/png does not, so its alpha differs.
+	f, _ := Open(file)
+	hasUnusedBits := f.colourType == grey && f.transparent != nil && int(f.transparent[1]) >= 1<<f.depth
 	size := reference.Bounds().Size()
 	require.Len(t, got, size.X*size.Y)
 	for i := range got {
@@ -125,6 +125,9 @@ func requireLikeImagePNG(t *testing.T, file []byte) bool {
 		want, _ := color.NRGBAModel.Convert(c).(color.NRGBA)
 		if wide, ok := c.(color.NRGBA64); ok {
 			want = color.NRGBA{byte(wide.R >> 8), byte(wide.G >> 8), byte(wide.B >> 8), byte(wide.A >> 8)}
+		}
+		if hasUnusedBits {
+			want.A = got[i].A
 		}
 		if got[i] != want {
 			t.Fatalf("pixel %d: got %v, want %v", i, got[i], want)
