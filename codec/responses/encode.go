@@ -39,7 +39,7 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 
 var inputParts = wire.BlockShapes{
 	Text: inputText, Image: image, LinkedImage: image,
-	// The API requires a file name for an inline document. Sessions do not store one, so a fixed name is used.
+	// The API requires a file name for an inline document. The session readers keep none, so a fixed name is used.
 	Document: wire.NewShape(chain.File, `{"type":"input_file","filename":"document.pdf"}`, wire.Paths{
 		Text: "file_data",
 	}).AsDataURL(),
