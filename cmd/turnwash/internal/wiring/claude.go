@@ -3,7 +3,6 @@ package wiring
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,14 +57,9 @@ func wireClaude(w *wirer) {
 	if hosts, needed := withLoopback(env); needed {
 		added["NO_PROXY"], added["no_proxy"] = hosts, hosts
 	}
-	overlay := []byte(own)
-	for _, name := range slices.Sorted(maps.Keys(added)) {
-		var err error
-		overlay, err = withMember(overlay, added[name], "env", name)
-		w.fail(err)
-	}
+	overlay := w.withMember("--settings", own, "/env", added.over(claudeVariables(w.strictJSON("--settings", own))))
 	// The settings go in a file, because they may hold the user's API key, and arguments are visible in ps.
-	w.args = slices.Insert(w.args, 0, "--settings", w.writeOverlay("settings.json", overlay))
+	w.args = slices.Insert(w.args, 0, "--settings", w.writeOverlay("settings.json", []byte(overlay)))
 	w.notef("behind a custom URL Claude Code does not fetch your organization's policy, " +
 		"and here its background sessions are off; turnwash heal has neither effect.")
 }
@@ -112,10 +106,7 @@ func claudeEnvironment(w *wirer, own string) (env environment, source string) {
 		} else {
 			s = w.read(w.strictJSON, layer)
 		}
-		set := environment{}
-		for name, value := range s.object("env") {
-			set[name] = fmt.Sprint(value)
-		}
+		set := claudeVariables(s)
 		if _, ok := set[anthropicVariable]; ok {
 			source = layer
 		}
@@ -128,6 +119,14 @@ func claudeEnvironment(w *wirer, own string) (env environment, source string) {
 		w.failf("%s names a base URL, and you have not trusted that folder yet", source)
 	}
 	return env, source
+}
+
+func claudeVariables(s settings) environment {
+	env := environment{}
+	for name, value := range s.object("env") {
+		env[name] = fmt.Sprint(value)
+	}
+	return env
 }
 
 // claudeFiles returns the settings files that Claude Code loads with these arguments. Later files win.

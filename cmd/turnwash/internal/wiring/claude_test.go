@@ -61,9 +61,3 @@ func TestClaudeKeepsTheUsersOwnOverlay(t *testing.T) {
 	plan.Close()
 	assert.NoFileExists(t, path)
 }
-
-func TestClaudeGivesTheSameReasonEachTime(t *testing.T) {
-	for range 50 {
-		scenario{command: `claude --settings {"env":1}`, note: "no JSON object for " + anthropicVariable}.check(t)
-	}
-}

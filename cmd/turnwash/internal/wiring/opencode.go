@@ -49,7 +49,8 @@ func wireOpencode(w *wirer) {
 	if slices.ContainsFunc(logins.names(), func(id string) bool { return logins.text(id, "type") == "wellknown" }) {
 		w.failf("it fetches settings from your organization, which may name a base URL")
 	}
-	overlay := []byte(strings.TrimSpace(plainJSON(w.env[opencodeOverlay])))
+	overlay := cmp.Or(w.env[opencodeOverlay], "{}")
+	own, urls := w.commentedJSON(opencodeOverlay, overlay), settings{}
 	for i, id := range opencodeProviders(w, config, logins) {
 		var baseURL string
 		err := w.try(func() {
@@ -64,11 +65,12 @@ func wireOpencode(w *wirer) {
 		})
 		if err != nil {
 			w.notef("opencode's provider %s gets no repairs: %v. Instead, %s.", id, err, healOrProxy)
-		} else if overlay, err = withMember(overlay, baseURL, "provider", id, "options", "baseURL"); err != nil {
-			w.failf("%s: %w", opencodeOverlay, err)
+		} else {
+			urls[id] = map[string]any{"options": map[string]any{"baseURL": baseURL}}
 		}
 	}
-	w.setenv(opencodeOverlay, string(overlay))
+	own.merge(settings{"provider": map[string]any(urls)})
+	w.setenv(opencodeOverlay, w.withMember(opencodeOverlay, overlay, "/provider", own["provider"]))
 }
 
 // opencodeLogins returns the stored logins by provider. Only the type of each is used.

@@ -2,13 +2,12 @@ package wiring
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
+	"github.com/tailscale/hujson"
 )
 
 // settings are a decoded JSON object or TOML table. They are not decoded into structs because Go matches
@@ -40,7 +39,8 @@ func (w *wirer) strictJSON(source, text string) (s settings) {
 }
 
 func (w *wirer) commentedJSON(source, text string) settings {
-	return w.strictJSON(source, plainJSON(text))
+	plain, _ := hujson.Standardize([]byte(text + "\n")) // invalid text comes back as it is
+	return w.strictJSON(source, string(plain))
 }
 
 func (w *wirer) tomlTable(source, text string) settings {
@@ -49,14 +49,6 @@ func (w *wirer) tomlTable(source, text string) settings {
 		w.failf("%s is not valid TOML", source)
 	}
 	return table
-}
-
-// plainJSON removes comments and trailing commas.
-func plainJSON(text string) string {
-	// Both patterns also match whole strings, so that a "//" or a comma inside a string is kept.
-	comment := regexp.MustCompile(`("(?:\\.|[^"\\])*")|//[^\r\n]*|/\*(?s:.*?)\*/`)
-	trailingComma := regexp.MustCompile(`("(?:\\.|[^"\\])*")|,(\s*[}\]])`)
-	return trailingComma.ReplaceAllString(comment.ReplaceAllString(text, "$1 "), "$1$2")
 }
 
 // get returns the value at a path, or nil.
@@ -94,23 +86,15 @@ func (s settings) merge(other settings) {
 	}
 }
 
-// withMember returns a JSON object with a string set at a path. An empty input counts as {}. Objects off
-// that path keep the order of their members, because the order of an agent's permission rules matters.
-func withMember(object []byte, value string, path ...string) ([]byte, error) {
-	if len(path) == 0 {
-		return json.Marshal(value)
+// withMember returns JSON, which may have comments, with a value added at a JSON pointer. The members
+// keep their order, because that of an agent's permission rules matters.
+func (w *wirer) withMember(source, text, pointer string, value any) string {
+	patch, _ := json.Marshal([]settings{{"op": "add", "path": pointer, "value": value}}) // callers give plain data
+	document, err := hujson.Parse([]byte(text + "\n"))
+	if err != nil || document.Patch(patch) != nil {
+		w.failf("%s has no place for %s", source, pointer)
+		return text
 	}
-	var members map[string]json.RawMessage
-	if len(object) > 0 && json.Unmarshal(object, &members) != nil {
-		return nil, fmt.Errorf("the settings have no JSON object for %s to go in", path[0])
-	}
-	if members == nil {
-		members = map[string]json.RawMessage{}
-	}
-	inner, err := withMember(members[path[0]], value, path[1:]...)
-	if err != nil {
-		return nil, err
-	}
-	members[path[0]] = inner
-	return json.Marshal(members)
+	document.Minimize()
+	return document.String()
 }
