@@ -1,23 +1,18 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net"
 	"os"
 	"os/exec"
-	"os/signal"
-	"path/filepath"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/supervise"
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/wiring"
 )
 
@@ -90,7 +85,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		return err
 	}
 	defer listener.Close()
-	dir, err := workingDir()
+	dir, err := os.Getwd()
 	if err != nil {
 		return err
 	}
@@ -111,25 +106,19 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		for i := range plan.Routes {
 			plan.Routes[i].Handling = handling
 		}
-		status, err = superviseBehind(cmd.Context(), child, listener, proxy.New(plan.Routes, s.logger, plan.CAFiles...))
+		p := proxy.New(plan.Routes, s.logger, plan.CAFiles...)
+		if status, err = supervise.Behind(cmd.Context(), child, listener, p); err == nil {
+			fmt.Fprintln(cmd.ErrOrStderr(), "turnwash:", summarize(p.Metrics.Totals()))
+		}
 	case f.failClosed:
 		return errors.New("the command was not started, since --fail-closed allows no request around the proxy")
 	default:
-		status, err = supervise(child)
+		status, err = supervise.Run(child)
 	}
 	if err != nil {
 		complain(cmd.ErrOrStderr(), err)
 	}
 	return exitStatus(status)
-}
-
-// workingDir returns the working folder with symbolic links resolved, which is how the agents see it.
-func workingDir() (string, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(dir)
 }
 
 // announce says where requests will go, and what is left without repairs.
@@ -139,54 +128,6 @@ func announce(w io.Writer, plan *wiring.Plan) {
 	}
 	for _, note := range plan.Notes {
 		fmt.Fprintln(w, "turnwash:", oneLine(note))
-	}
-}
-
-// superviseBehind serves the proxy for as long as the child runs, and then prints a summary of its requests.
-func superviseBehind(ctx context.Context, child *exec.Cmd, listener net.Listener, p *proxy.Proxy) (int, error) {
-	ctx, stop := context.WithCancel(ctx)
-	served := make(chan error, 1)
-	go func() { served <- proxy.Serve(ctx, listener, p, p.Logger, time.Second) }()
-	status, err := supervise(child)
-	stop()
-	if serveErr := <-served; !errors.Is(serveErr, proxy.ErrCut) { // with the child gone, cut requests harm nobody
-		err = errors.Join(err, serveErr)
-	}
-	if err == nil {
-		fmt.Fprintln(child.Stderr, "turnwash:", summarize(p.Metrics.Totals()))
-	}
-	return status, err
-}
-
-// supervise runs the child, forwards signals to it, and returns its status as a shell would.
-func supervise(child *exec.Cmd) (status int, err error) {
-	const cannotRun, notFound, bySignal = 126, 127, 128
-	signals := make(chan os.Signal, len(forwardedSignals))
-	signal.Notify(signals, forwardedSignals...)
-	defer signal.Stop(signals)
-	switch err := child.Start(); {
-	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
-		return notFound, err
-	case err != nil:
-		return cannotRun, err
-	}
-	ended := make(chan error, 1)
-	go func() { ended <- child.Wait() }()
-	for {
-		select {
-		case s := <-signals:
-			if !cameFromTerminal(s) { // the terminal sends its signals to the child as well
-				_ = child.Process.Signal(s)
-			}
-		case err := <-ended:
-			if child.ProcessState == nil {
-				return cannotRun, err
-			}
-			if how, ok := child.ProcessState.Sys().(syscall.WaitStatus); ok && how.Signaled() {
-				return bySignal + int(how.Signal()), nil
-			}
-			return child.ProcessState.ExitCode(), nil
-		}
 	}
 }
 

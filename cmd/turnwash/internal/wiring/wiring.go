@@ -47,7 +47,8 @@ type Plan struct {
 func Wire(l Launch, proxyURL string) (*Plan, error) {
 	a, program := recognize(l.Command)
 	w := &wirer{
-		Plan: new(Plan), proxyURL: proxyURL, dir: l.Dir, root: l.Root,
+		Plan: new(Plan), proxyURL: proxyURL, root: l.Root,
+		dir: realPath(l.Dir), // as the agents see it
 		env: newEnvironment(l.Environ), args: slices.Clone(l.Command[program:]),
 	}
 	a.connect(w)
