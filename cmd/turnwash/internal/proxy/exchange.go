@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -25,6 +26,7 @@ type exchange struct {
 	route  string          // the prefix of the request's route
 	report provider.Report // the report of the attempt whose answer the client gets
 	isLLM  bool
+	urlFor func(*url.URL) *url.URL // that of the request's route
 
 	// These measure the latency that the proxy adds. The clock starts when the client's body has been
 	// read or an upstream's response arrives, and stops when the next attempt is sent.

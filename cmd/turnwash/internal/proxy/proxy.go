@@ -31,6 +31,9 @@ type Route struct {
 	Upstream *url.URL
 	// Header, if not empty, limits the route to requests that have this header.
 	Header string
+	// Choose, if not nil, sets the Upstream in a request's own copy of the route, and may lengthen its Prefix.
+	// If it fails, the request is not forwarded, and the client is told the error.
+	Choose func(*http.Request, *Route) error
 	// Target states the provider, API or model where the upstream's URL does not show them.
 	Target provider.Target
 	Handling
@@ -106,7 +109,7 @@ func New(routes []Route, logger *slog.Logger, caFiles ...string) *Proxy {
 		upstream := base.Clone()
 		upstream.ResponseHeaderTimeout = route.HeaderTimeout
 		route.forward = &httputil.ReverseProxy{
-			Rewrite:        func(r *httputil.ProxyRequest) { r.Out.URL, r.Out.Host = route.urlFor(r.Out.URL), "" },
+			Rewrite:        toUpstream,
 			Transport:      provider.NewTransport(timed{upstream}, opts...),
 			FlushInterval:  -1,
 			ModifyResponse: p.finish,
@@ -140,6 +143,10 @@ func (r *Route) matches(req *http.Request) bool {
 	return underPrefix && (r.Header == "" || req.Header.Get(r.Header) != "")
 }
 
+func toUpstream(r *httputil.ProxyRequest) {
+	r.Out.URL, r.Out.Host = exchangeOf(r.In.Context()).urlFor(r.Out.URL), ""
+}
+
 // urlFor maps the URL that a client asked for to the URL on the upstream.
 func (r *Route) urlFor(in *url.URL) *url.URL {
 	rest := *in
@@ -161,8 +168,16 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		answer(w, http.StatusNotFound, "no route has this path (see --route and --upstream)")
 		return
 	}
-	route, state := &p.routes[i], newExchange(r, p.routes[i].Prefix)
+	route, state := p.routes[i], newExchange(r, p.routes[i].Prefix)
 	r = r.WithContext(context.WithValue(r.Context(), exchangeKey{}, state))
+	if route.Choose != nil {
+		if err := route.Choose(r, &route); err != nil {
+			p.Logger.WarnContext(r.Context(), "a request was not forwarded", "reason", err)
+			answer(w, http.StatusMisdirectedRequest, "the request was not forwarded: "+err.Error())
+			return
+		}
+	}
+	state.urlFor = route.urlFor
 	target, known := provider.Detect(route.urlFor(r.URL))
 	isResponses := target.API == provider.Responses || target.API == provider.CodexResponses
 	if isResponses && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
