@@ -119,6 +119,7 @@ func (b *Block) Drop(reason string) {
 		return
 	}
 	t, about := b.turn, b.subject()
+	b.noteRemoved()
 	t.unlink(b)
 	b.kind, b.prev, t.dropped = 0, t.dropped, b
 	b.recordAbout(about, Dropped, reason)
@@ -131,10 +132,13 @@ func (b *Block) ReplaceWithText(text, reason string) {
 		return
 	}
 	about := b.subject()
+	b.noteRemoved()
 	b.origin, b.kind = t.textOrigin(text, b.origin.Place), Text
 	t.kinds, t.stale, t.reshaped = t.kinds|Text, true, true
 	b.recordAbout(about, Converted, reason)
 }
+
+var standIn = Facts{Role: Result, Failed: true, Attached: true}
 
 // StandIn makes a failed result with this text, to answer the call b. The caller owns the new turn.
 // StandIn returns nil if a text cannot answer the call: a computer call, for example, needs a
@@ -143,12 +147,12 @@ func (b *Block) StandIn(text, reason string) *Turn {
 	if b.tr.err != nil {
 		return nil // the run has failed, perhaps by passing the limit on changes
 	}
-	o, ok := b.tr.source.Codec.NewTurn(nil, Result, b)
+	o, ok := b.tr.source.Codec.NewTurn(nil, standIn, b)
 	if !ok {
 		return nil
 	}
 	o.Place = b.origin.Place
-	t := b.tr.insertTurn(&o, Facts{Role: Result, Failed: true, Attached: true}, text)
+	t := b.tr.insertTurn(&o, standIn, text)
 	t.recordAbout(b.subject(), Inserted, reason)
 	t.Pair(b)
 	return t

@@ -79,9 +79,9 @@ type Origin struct {
 // Deprecated: Rules have no use for it. Codecs use driver.Codec.
 type Codec interface {
 	// NewTurn returns an empty turn in doc, or in a document of the codec's choice if doc is nil.
-	// If role is Result, the turn is a failed result for call, and ok is false if the format cannot
-	// express such a result.
-	NewTurn(doc Document, role Role, call *Block) (o Origin, ok bool)
+	// A result answers call, and ok is false if the format cannot express such a result. In a request
+	// call may be nil, for a call that is stored on the server.
+	NewTurn(doc Document, facts Facts, call *Block) (o Origin, ok bool)
 	// NewText returns an empty text block object, of the type that suits t's role.
 	NewText(t *Turn) Origin
 	// ResultAhead is [Transcript.ResultAhead].
@@ -172,6 +172,7 @@ func (t *Turn) DecodeBlock(kind Kind) *Origin {
 	b := t.tr.newBlock(kind)
 	t.link(b, nil)
 	t.tr.kinds |= kind
+	t.facts.Reasoned = t.facts.Reasoned || kind == Thinking
 	return &b.origin
 }
 

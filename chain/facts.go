@@ -24,9 +24,10 @@ type Facts struct {
 	Failed           bool // a result that reports an error
 	BeforeCompaction bool // written before the history was compacted
 	OtherModel       bool // written by another model than the target
+	Reasoned         bool // had reasoning in the input, even if a rule has removed it since
 	Attached         bool // in one wire message with the turn before it
 	BeforeResult     bool // user content with a result after it in its wire message
-	InAssistant      bool // a result inside a wire message of the assistant
+	InAssistant      bool // a result inside a wire message that is not the user's
 	Running          bool // a partial result: more results for the same call may follow
 	Standalone       bool // a result that needs no call
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"strings"
 )
 
@@ -26,7 +27,8 @@ type Transcript struct {
 	running *link
 	exit    exit
 	prompt  *Turn
-	err     error // the first edit that could not be made
+	gone    []element // see Removed
+	err     error     // the first edit that could not be made
 }
 
 // Context returns the context of the run.
@@ -73,6 +75,22 @@ func (tr *Transcript) MayHold(roles Role, kinds Kind) bool {
 	return tr.IsSession() || tr.roles&roles != 0 || tr.kinds&kinds != 0
 }
 
+// Removed iterates over the JSON that rules have so far dropped from a request or replaced, with its place.
+// It is for reading only.
+func (tr *Transcript) Removed() iter.Seq2[Place, Object] {
+	return func(yield func(Place, Object) bool) {
+		for i := 0; i < len(tr.gone) && yield(tr.gone[i].Place(), tr.gone[i].Object()); i++ {
+		}
+	}
+}
+
+// noteRemoved adds e to what [Transcript.Removed] lists.
+func (e *element) noteRemoved() {
+	if !e.tr.IsSession() {
+		e.tr.gone = append(e.tr.gone, *e)
+	}
+}
+
 // Changed reports whether any rule has changed anything so far.
 func (tr *Transcript) Changed() bool { return tr.changes > 0 }
 
@@ -105,7 +123,7 @@ func (tr *Transcript) Overwrite(offset int, with []byte, reason string) {
 // the running rule received.
 func (tr *Transcript) NewTurn(role Role, text, reason string) *Turn {
 	role = tr.writable(role)
-	o, _ := tr.source.Codec.NewTurn(nil, role, nil)
+	o, _ := tr.source.Codec.NewTurn(nil, Facts{Role: role}, nil)
 	o.Place = tr.running.place
 	t := tr.insertTurn(&o, Facts{Role: role}, text)
 	t.record(Inserted, reason)

@@ -12,6 +12,10 @@ func (t *Turn) Drop(reason string) {
 			b.Drop(reason)
 		}
 	case t.state == live:
+		for b := range t.Blocks() {
+			b.noteRemoved()
+		}
+		t.noteRemoved()
 		t.record(Dropped, reason)
 		t.tr.retire(t)
 	}
@@ -94,7 +98,8 @@ func (t *Turn) Recast(role Role, reason string) {
 		return
 	}
 	about := t.subject()
-	o, _ := t.tr.source.Codec.NewTurn(t.origin.Doc, role, nil)
+	t.noteRemoved()
+	o, _ := t.tr.source.Codec.NewTurn(t.origin.Doc, Facts{Role: role}, nil)
 	o.Place = t.origin.Place
 	if t.origin.Message != t.origin.Node && !t.facts.InAssistant {
 		o.Message = t.origin.Message
@@ -102,6 +107,18 @@ func (t *Turn) Recast(role Role, reason string) {
 	t.origin, t.reshaped = o, true
 	t.facts.Role, t.facts.Failed, t.facts.InAssistant = role, false, false
 	t.recordAbout(about, Converted, reason)
+}
+
+// Answer makes t the result of call, with the same blocks. It does nothing if the format has no such
+// result, as for a computer call, which needs a screenshot.
+func (t *Turn) Answer(call *Block, reason string) {
+	o, ok := t.tr.source.Codec.NewTurn(t.origin.Doc, Facts{Role: Result}, call)
+	if !ok {
+		return
+	}
+	o.Place = t.origin.Place
+	t.origin, t.reshaped, t.facts.Role = o, true, Result
+	t.record(Converted, reason)
 }
 
 // Move reports that the caller is passing t on out of its original order. It does not itself move

@@ -13,6 +13,7 @@ import (
 // unseenByFakes lists the rules that can be switched off without any fake provider refusing a
 // request. The tests of package provider cover those rules instead.
 var unseenByFakes = []string{
+	"lost-markers", "thought-first",
 	"bookkeeping-turns", "cut-off-reasoning", "malformed-calls", "foreign-reasoning", "signature-spelling",
 	"compacted-thinking", "stream-errors", "provenance", "merge-user-turns", "earlier-reasoning",
 	"blank-system", "separate-text", "drop-call-ids",

@@ -2,16 +2,18 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// BlankSystem drops the empty text blocks of a system prompt that is a list at
-// this path of the request.
-func BlankSystem(path string) chain.Middleware {
-	return chain.Once(func(tr *chain.Transcript) { dropEmptyTexts(tr.Object(), path) })
-}
+// BlankSystem drops the blank blocks of a system prompt that stands outside the history. A prompt that is one
+// plain string stays, since some APIs demand one.
+func BlankSystem() chain.Middleware { return chain.Once(dropBlankPrompt) }
 
-func dropEmptyTexts(request chain.Object, path string) {
-	for block := range request.Elements(path) {
-		if text := block.Member("text"); text.IsString() && text.Empty() {
-			block.DeleteMember("", "a block of the system prompt is empty; drop it")
+func dropBlankPrompt(tr *chain.Transcript) {
+	prompt := tr.SystemPrompt()
+	if prompt == nil || prompt.Place().Message >= 0 {
+		return
+	}
+	for b := range prompt.Blocks() {
+		if isBlank(b) && b.Member("").IsObject() {
+			b.Drop("a block of the system prompt is blank; drop it")
 		}
 	}
 }

@@ -8,9 +8,12 @@ import (
 )
 
 func TestBlankSystem(t *testing.T) {
-	ruletest.Run(t, mw.BlankSystem("system"), ruletest.Anthropic|ruletest.Converse, []ruletest.Case{
-		{Name: "empty blocks", In: `{"system":[{"text":""},{"text":"s"},{"text":""}],"messages":[]}`, Want: `{"system":[{"text":"s"}],"messages":[]}`},
-		{Name: "other blocks", In: `{"system":[{"cachePoint":{}},{"text":" "}],"messages":[]}`},
+	ruletest.Run(t, mw.BlankSystem(), ruletest.Anthropic, []ruletest.Case{
+		{
+			Name: "blank blocks", In: `{"system":[{"type":"text","text":""},{"type":"text","text":"s"},{"type":"text","text":" "}],"messages":[]}`,
+			Want: `{"system":[{"type":"text","text":"s"}],"messages":[]}`,
+		},
+		{Name: "nothing else", In: `{"system":[{"type":"text","text":"\n"}],"messages":[]}`, Want: `{"messages":[]}`},
 		{Name: "string", In: `{"system":"","messages":[]}`},
 	})
 }

@@ -8,7 +8,7 @@ type Blankness uint8
 // The degrees of blankness, starting with the one that removes the most.
 const (
 	AnyBlank     Blankness = iota // empty or white space
-	EmptyOrAlone                  // empty, or white space in a message that has nothing else
+	EmptyOrAlone                  // empty, or white space that has a cache marker or is all of a message
 	OnlyEmpty                     // empty
 )
 
@@ -42,7 +42,11 @@ func dropBlankText(t *chain.Turn, degree Blankness, omitted string) {
 			signedBefore++
 		}
 		keepSpace := signedBefore > 0 && signedBefore < signed || t.Resumed()
-		if isBlank(b) && (b.Text().Empty() || degree == AnyBlank && !keepSpace || degree == EmptyOrAlone && alone) {
+		if !isBlank(b) {
+			continue
+		}
+		isRefused := alone || !keepSpace && b.Member(cacheMarker).IsObject()
+		if b.Text().Empty() || degree == AnyBlank && !keepSpace || degree == EmptyOrAlone && isRefused {
 			b.Drop("the text block is blank; drop it")
 		}
 	}

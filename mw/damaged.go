@@ -32,10 +32,12 @@ func isDamagedImage(ctx context.Context, data raster.Base64, maxPixels int64) bo
 	if !isImage || !header.Decodable() || header.Pixels() > maxPixels {
 		return !isImage
 	}
-	if _, limit := header.Cost(data); limit != "" {
+	const thumbnail = 64
+	bounds := raster.Bounds{Side: thumbnail, Bytes: math.MaxInt}
+	key := imageKey(data, bounds)
+	if work, limit := header.Cost(data); limit != "" || !imageWorkOf(ctx).spend(key, work, data) {
 		return false
 	}
-	const thumbnail = 64
-	shrunk, err := new(ImageCache).shrink(ctx, data, header, raster.Bounds{Side: thumbnail, Bytes: math.MaxInt})
+	shrunk, err := new(ImageCache).shrink(ctx, key, data, header, bounds)
 	return shrunk == nil && err == nil
 }

@@ -58,9 +58,8 @@ var smallLane, largeLane = semaphore.NewWeighted(laneSize), semaphore.NewWeighte
 // fails only if the context ends or the work panics, and does not read data after
 // it returns.
 func (c *ImageCache) shrink(
-	ctx context.Context, data raster.Base64, h raster.Header, bounds raster.Bounds,
+	ctx context.Context, key string, data raster.Base64, h raster.Header, bounds raster.Bounds,
 ) ([]byte, error) {
-	key := fmt.Sprintf("%x %v", digest(data), bounds)
 	if cached, ok := c.get(key); ok {
 		return cached, nil
 	}
@@ -84,6 +83,10 @@ func (c *ImageCache) shrink(
 			}
 		}
 	}
+}
+
+func imageKey(data raster.Base64, bounds raster.Bounds) string {
+	return fmt.Sprintf("%x %v", digest(data), bounds)
 }
 
 var digest = newDigest()

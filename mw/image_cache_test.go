@@ -21,7 +21,8 @@ func shrinkSquare(ctx context.Context, cache *ImageCache, side int) ([]byte, err
 		return nil, err
 	}
 	header := raster.Header{MediaType: "image/png", Width: 64, Height: 64}
-	return cache.shrink(ctx, base64.StdEncoding.AppendEncode(nil, file.Bytes()), header, raster.Bounds{Side: side, Bytes: 1 << 20})
+	data, bounds := base64.StdEncoding.AppendEncode(nil, file.Bytes()), raster.Bounds{Side: side, Bytes: 1 << 20}
+	return cache.shrink(ctx, imageKey(data, bounds), data, header, bounds)
 }
 
 func TestTheCacheKeepsWhatFitsByContentAndLimits(t *testing.T) {

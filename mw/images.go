@@ -6,15 +6,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/mw/internal/raster"
 )
 
 // ImageLimits configure [Images]. A limit of zero is no limit.
 type ImageLimits struct {
 	// PreferredSide is the side to which larger images are scaled down, to save tokens.
 	// Scaling would move any coordinates that the model reads off an image. So an image is
-	// exempt if it asks for full resolution, if the text beside it states its size, or if
-	// Coordinates, which may be nil, reports true for its transcript.
+	// exempt if it asks for full resolution, if its size is stated beside it, in the system prompt or
+	// in the first user turn, or if Coordinates, which may be nil, reports true for its transcript.
+	// The model's own images are exempt too.
 	PreferredSide int
 	Coordinates   func(*chain.Transcript) bool
 
@@ -24,8 +24,6 @@ type ImageLimits struct {
 	ManyImages, ManyImagesSide int
 	// DocumentsCount is set if the documents of a request count toward ManyImages.
 	DocumentsCount bool
-	// Deprecated: Use ManyImages and ManyImagesSide.
-	Crowd, CrowdedSide int
 	// MediaTypes are the types that the target accepts. Nil means any image type.
 	MediaTypes []string
 	// LooseLabel is set if the target tolerates a wrong media type that is among MediaTypes.
@@ -34,8 +32,9 @@ type ImageLimits struct {
 
 	// MaxPixels is the area past which an image is never decoded.
 	MaxPixels int64
-	// Note is the text that replaces an image that cannot be sent.
-	Note string
+	// Note is the text that replaces an image that cannot be read. TooManyNote replaces one that must
+	// shrink, after newer images have used up the work that one transcript may cause.
+	Note, TooManyNote string
 }
 
 // Images keeps inline images within the limits, wherever they stand. One that
@@ -44,9 +43,6 @@ type ImageLimits struct {
 // stays if the target's hard limits allow, and otherwise becomes a note. Links and
 // signed images are left alone.
 func Images(limits ImageLimits, cache *ImageCache) chain.Middleware {
-	if limits.ManyImages == 0 {
-		limits.ManyImages, limits.ManyImagesSide = limits.Crowd, limits.CrowdedSide
-	}
 	if cache == nil {
 		cache = new(ImageCache)
 	}
@@ -80,12 +76,16 @@ type images struct {
 
 	documents          int
 	asked, coordinates bool // whether Coordinates has been called, and its answer
-	allowance          raster.Allowance
+	work               *imageWork
+	seen               int // how many images have been inspected
 
 	// neighbours are the turns between two assistant turns. They are held together,
 	// since the text of any of them may state the size of an image in another.
 	neighbours []*chain.Turn
 	stated     statedSizes // nil until an image among the neighbours needs it
+	// opening has the sizes that the system and the user's first turn state, which hold for every image.
+	opening  statedSizes
+	prompted bool
 
 	// held has the turns from the first job on. Jobs point into their bytes, which a chain.Queue might release.
 	held []*chain.Turn
@@ -104,11 +104,24 @@ func (s *images) ServeTurn(t *chain.Turn) error {
 			return err
 		}
 	}
+	s.noteOpening(t)
 	s.neighbours = append(s.neighbours, t)
 	if isReply || s.PreferredSide <= 0 || t.Transcript().IsSession() && len(s.neighbours) >= batchNeighbours {
 		return s.serveNeighbours()
 	}
 	return nil
+}
+
+// noteOpening collects the sizes that the instructions for the whole conversation state.
+func (s *images) noteOpening(t *chain.Turn) {
+	if s.PreferredSide <= 0 || t.Role() != chain.System && (t.Role() != chain.User || s.prompted) {
+		return
+	}
+	if s.opening == nil {
+		s.opening = statedSizes{}
+	}
+	s.opening.collect(t.Text())
+	s.prompted = s.prompted || t.Role() == chain.User
 }
 
 func (s *images) End() error {
@@ -160,13 +173,17 @@ func (s *images) flush() error {
 		return nil
 	}
 	ctx := s.held[0].Transcript().Context()
+	s.admit(ctx)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range s.jobs {
 		job := &s.jobs[i]
+		if !job.admitted {
+			continue
+		}
 		group.Go(func() (err error) {
 			defer recoverInto(&err)
-			job.shrunk, err = s.cache.shrink(ctx, job.data, job.header, job.bounds)
+			job.shrunk, err = s.cache.shrink(ctx, job.key, job.data, job.header, job.bounds)
 			return err
 		})
 	}

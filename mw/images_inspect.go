@@ -26,11 +26,17 @@ type imageJob struct {
 	bounds raster.Bounds
 	// acceptable is set if the target would also take the image as it is.
 	acceptable bool
+	key        string // identifies the image and the bounds
+	work       int64
+	admitted   bool   // the work is within the limit for the transcript
 	shrunk     []byte // nil if re-encoding failed
 }
 
 // inspect keeps an image, replaces it with a note, or adds a job to re-encode it.
 func (s *images) inspect(b *chain.Block) {
+	if b.Kind() == chain.Image {
+		s.seen++
+	}
 	label, stored, inline := b.Image()
 	if !inline || !b.Signature().Blank() {
 		return
@@ -55,10 +61,12 @@ func (s *images) inspect(b *chain.Block) {
 		return
 	}
 	acceptable := s.fits(m, s.hardBounds(b, m.header))
-	switch obstacle := s.obstacle(m.data, m.header); {
+	switch work, obstacle := s.cost(m.data, m.header); {
 	case obstacle == "":
 		bounds.KeepColours = acceptable // a large image is better than one in the wrong colours
-		s.jobs = append(s.jobs, imageJob{inlineImage: m, bounds: bounds, acceptable: acceptable})
+		s.jobs = append(s.jobs, imageJob{
+			inlineImage: m, bounds: bounds, acceptable: acceptable, key: imageKey(m.data, bounds), work: work,
+		})
 	case acceptable && obstacle != pastPixelLimit:
 		s.keep(m)
 	default:
@@ -74,6 +82,9 @@ func (s *images) finish(job imageJob) {
 	case job.acceptable:
 		// The provider's decoder may read what ours cannot. If it refuses, recovery removes the image.
 		s.keep(job.inlineImage)
+	case !job.admitted:
+		job.block.ReplaceWithText(s.TooManyNote, "shrinking the image would pass the limit on the work for one "+
+			"transcript; replace it with a note")
 	default:
 		job.block.ReplaceWithText(s.Note, "the image is past a limit and cannot be re-encoded; replace it with a note")
 	}
@@ -95,23 +106,19 @@ func (s *images) fits(m inlineImage, bounds raster.Bounds) bool {
 
 const pastPixelLimit = "the image is past the pixel limit for decoding"
 
-// obstacle returns the reason why an image must not be decoded. If there is none, it charges the work
-// to the transcript and returns "". It ignores the cache, so that the output does not depend on cache hits.
-func (s *images) obstacle(data raster.Base64, header raster.Header) string {
+// cost returns the work of shrinking an image, or the reason why it must not be decoded.
+func (s *images) cost(data raster.Base64, header raster.Header) (work int64, obstacle string) {
 	if !header.Decodable() {
-		return "the target refuses the image, and its format cannot be converted"
+		return 0, "the target refuses the image, and its format cannot be converted"
 	}
 	if s.MaxPixels > 0 && header.Pixels() > s.MaxPixels {
-		return pastPixelLimit
+		return 0, pastPixelLimit
 	}
 	work, limit := header.Cost(data)
-	if limit == "" && !s.allowance.Spend(work, data) {
-		limit = "the work for one transcript"
-	}
 	if limit != "" {
-		return "decoding the image would pass the limit on " + limit
+		return 0, "decoding the image would pass the limit on " + limit
 	}
-	return ""
+	return work, ""
 }
 
 // withoutPrefixes removes any "data:image/png;base64," that a client has left in front of the base64.
@@ -139,8 +146,12 @@ func (s *images) boundsFor(b *chain.Block, header raster.Header) raster.Bounds {
 	if s.PreferredSide > 0 && header.Side() > s.PreferredSide {
 		if !s.asked {
 			s.asked, s.coordinates = true, s.Coordinates != nil && s.Coordinates(tr)
+			if prompt := tr.SystemPrompt(); prompt != nil && prompt.Place().Message < 0 {
+				s.noteOpening(prompt)
+			}
 		}
-		if !s.coordinates && !b.Unscaled() && !s.sizeIsStated(header) {
+		isOutput := b.Turn().Role() == chain.Assistant
+		if !s.coordinates && !b.Unscaled() && !isOutput && !s.sizeIsStated(header) {
 			bounds.Side = min(bounds.Side, s.PreferredSide)
 		}
 	}
@@ -155,7 +166,7 @@ func (s *images) sizeIsStated(header raster.Header) bool {
 			s.stated.collect(t.Text())
 		}
 	}
-	return s.stated.has(header.Width, header.Height)
+	return s.stated.has(header.Width, header.Height) || s.opening.has(header.Width, header.Height)
 }
 
 // hardBounds returns the limits past which the target refuses an image.

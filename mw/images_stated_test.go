@@ -35,7 +35,8 @@ func TestAnImageKeepsItsStatedSize(t *testing.T) {
 		"numbers far apart": {items: []string{user(image, text("It gave 200 the day before, and now it has only 100."))}, want: shrunk},
 		"after a reply":     {items: []string{user(image), reply, user(stated)}, want: shrunk},
 		"in a reply":        {items: []string{user(image), `{"role":"assistant","content":"200x100"}`}, want: shrunk},
-		"in another round":  {items: []string{user(image, stated), reply, user(image)}, want: "image/png 200x100, " + shrunk},
+		"in another round":  {items: []string{user(), reply, user(image, stated), reply, user(image)}, want: "image/png 200x100, " + shrunk},
+		"in the first turn": {items: []string{user(stated), reply, user(image)}},
 		"past a hard limit": {items: []string{user(image, stated)}, maxSide: 150, want: "image/jpeg 150x75"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -57,7 +57,7 @@ func TestImages(t *testing.T) {
 	linear := asPNG + base64.StdEncoding.EncodeToString(slices.Insert(file, afterHeader, []byte(linearGamma)...))
 	heic := "data:image/heic;base64," + base64.StdEncoding.EncodeToString([]byte("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00"))
 	lowLimit := func(l *mw.ImageLimits) { l.MaxSide = 150 }
-	manyImages := func(l *mw.ImageLimits) { l.Crowd, l.CrowdedSide = 1, 20 }
+	manyImages := func(l *mw.ImageLimits) { l.ManyImages, l.ManyImagesSide = 1, 20 }
 	onlyJPEG := func(l *mw.ImageLimits) { l.MediaTypes = []string{"image/jpeg"} }
 	always := func(*chain.Transcript) bool { return true }
 	for name, c := range map[string]struct {

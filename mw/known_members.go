@@ -39,8 +39,6 @@ func KnownMembers(needed Members) chain.Middleware {
 	return func(next chain.Stage) chain.Stage { return outside(points(members(next))) }
 }
 
-const cacheMarker = "cache_control"
-
 func isCachePoint(b *chain.Block) bool { return b.Member("cachePoint") != nil }
 
 // others returns the paths of the members of o that the format does not need.

@@ -53,7 +53,9 @@ type Pairing struct {
 //   - A displaced result moves back to its call.
 //   - A call without a result gets a stand-in. If its turn was interrupted, the call is dropped.
 //   - An exact duplicate of a result is dropped.
-//   - If a turn has one unanswered call and one result that matches no call, the two are paired.
+//   - A result that matches no call is paired with an unanswered call of its turn only on evidence: its id
+//     is the call's in another spelling, or it has no id and there is no other candidate.
+//   - A message that names an open call as a result does becomes that result, whatever its role.
 //   - Any other result without a call becomes user text.
 //   - The result of an async call stays where it is. So do further results of a call
 //     whose last result said that it was still running.
@@ -74,6 +76,7 @@ var pairers = sync.Pool{New: func() any { return new(pairer) }}
 // The other pairing_*.go files each hold one step:
 //
 //	match       finds the call that a result answers
+//	evidence    finds it for a result with a respelled id, or under another role
 //	results     decides whether a result stays, moves, is dropped or becomes text
 //	duplicates  recognizes a result that came before
 //	backlog     holds a round back while a late result may still come
@@ -102,6 +105,9 @@ type pairer struct {
 
 func (s *pairer) ServeTurn(t *chain.Turn) error {
 	s.tr, s.seq = t.Transcript(), max(s.seq, t.Facts().Seq)
+	if t.Role() != chain.Result {
+		s.restoreRole(t)
+	}
 	switch {
 	case t.Role() == chain.Result:
 		return s.serveResult(t)

@@ -2,7 +2,6 @@ package mw
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 )
@@ -101,45 +100,3 @@ func (s *pairer) indexCalls(r *round, onlyAwaited bool) {
 	}
 	r.indexed = len(r.slots)
 }
-
-// pairLeftovers is the last resort: if a round has one unanswered call and one result
-// that matched no call, it pairs them although their ids differ.
-func (s *pairer) pairLeftovers(r *round) {
-	if i := r.leftoverCall(r.orphans); i >= 0 {
-		t := r.orphans[0]
-		s.pair(slotRef{r, i}, t)
-		s.attach(slotRef{r, i}, t)
-		r.arrived = slices.Insert(r.arrived, r.orphanAt, t)
-		r.orphans, r.unsorted = nil, true
-	}
-	// Stored output keeps its ids, so the two are paired only when it is sent to a target.
-	// A stand-in would prevent that, so the call counts as answered.
-	if i := r.leftoverCall(r.keptOrphans); i >= 0 {
-		r.slots[i].answered = true
-	}
-}
-
-// leftoverCall returns the index of the only unanswered call of r, if there is exactly
-// one orphan and it could be that call's result. Otherwise it returns -1.
-func (r *round) leftoverCall(orphans []*chain.Turn) int {
-	if len(orphans) != 1 {
-		return -1
-	}
-	i := slices.IndexFunc(r.slots, slot.lacksResult)
-	if i < 0 || slices.ContainsFunc(r.slots[i+1:], slot.lacksResult) || !orphans[0].MayAnswer(r.slots[i].call) {
-		return -1
-	}
-	name := orphans[0].Name()
-	if name.Blank() {
-		name = orphans[0].Member("name") // optional in some formats
-	}
-	if !namesAgree(name, r.slots[i].call.Name()) && !placeholderName().Match(name.Bytes()) {
-		return -1
-	}
-	return i
-}
-
-// placeholderName matches what clients write when they have lost a tool's name: a word
-// such as "unknown", or something that looks like a call id, such as "call_12" or "a1b2c3".
-var placeholderName = lazyRegexp(`(?i)^(unknown(_tool|_function)?|tool|function|` +
-	`(call|toolu|tooluse|fc)[_-]([a-z\d]{16,}|[a-z]*\d[a-z\d]*))$|\d[a-z]+\d+[a-z]+\d|\d{5}`)

@@ -52,12 +52,12 @@ func (s *pairer) serveUnmatched(t *chain.Turn) error {
 		return s.leaveInPlace(t)
 	case s.Stored && !s.DropOrphans:
 		if r := s.current; r != nil {
-			r.keptOrphans = append(r.keptOrphans, t)
+			r.keptOrphans = append(r.keptOrphans, orphan{Turn: t})
 		}
 		return s.leaveInPlace(t)
 	case s.current != nil: // pairLeftovers may yet find its call
 		r := s.current
-		r.orphans, r.orphanAt = append(r.orphans, t), len(r.arrived)
+		r.orphans = append(r.orphans, orphan{t, len(r.arrived)})
 		return nil
 	}
 	s.repairOrphan(t)

@@ -9,9 +9,8 @@ type round struct {
 	arrived []*chain.Turn // the results and the extras, in the order of the input
 	extras  []*chain.Turn // turns that stay among the results, but answer none of the calls
 
-	orphans     []*chain.Turn // results that match no call
-	orphanAt    int           // the index in arrived at which the latest orphan stood
-	keptOrphans []*chain.Turn // orphans that Pairing.Stored keeps; they are also extras
+	orphans     []orphan
+	keptOrphans []orphan // orphans that Pairing.Stored keeps; they are also extras
 
 	cursor      int // the slots before this index are closed
 	indexed     int // indexCalls has seen the slots before this index
@@ -21,6 +20,12 @@ type round struct {
 	unsorted   bool // the results came in a different order from the calls
 	edited     bool // a result was moved here, added or replaced
 	referenced bool // pairer.open may point to this round, so it cannot be reused
+}
+
+// An orphan is a result that matches no call.
+type orphan struct {
+	*chain.Turn
+	at int // the index in round.arrived at which it stood
 }
 
 // A slot is a call and its result.
@@ -74,8 +79,8 @@ func (r *round) firstOpen() *slot {
 // finishRound repairs a round for which no more results will come, and sends its turns.
 func (s *pairer) finishRound(r *round, send func(*chain.Turn) error) error {
 	s.pairLeftovers(r)
-	for _, t := range r.orphans {
-		s.repairOrphan(t)
+	for _, o := range r.orphans {
+		s.repairOrphan(o.Turn)
 	}
 	if s.DropOrphans {
 		r.orphans = nil
@@ -154,10 +159,11 @@ func (r *round) appendOrphans(sequence []*chain.Turn) []*chain.Turn {
 			latest = max(latest, t.Facts().Seq)
 		}
 	}
-	for _, t := range r.orphans {
-		if t.Facts().Seq < latest {
-			t.Move("the text stands among results; move it after them")
+	for _, o := range r.orphans {
+		if o.Facts().Seq < latest {
+			o.Move("the text stands among results; move it after them")
 		}
+		sequence = append(sequence, o.Turn)
 	}
-	return append(sequence, r.orphans...)
+	return sequence
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
+// Aborted is the stand-in result that Codex writes.
+const Aborted = "aborted"
+
 // repairUnanswered gives each call without a result a stand-in, or else drops the call.
 func (s *pairer) repairUnanswered(r *round) {
 	var answered map[uint64]bool
@@ -94,5 +97,5 @@ func (s *pairer) isStandIn(t *chain.Turn) bool {
 	if s.StandIns != nil {
 		return s.StandIns.Match(text)
 	}
-	return string(text) == "aborted" || bytes.HasPrefix(text, []byte("[openclaw] missing tool result"))
+	return string(text) == Aborted || bytes.HasPrefix(text, []byte("[openclaw] missing tool result"))
 }

@@ -239,10 +239,24 @@ func TestPairingOnEveryShortHistory(t *testing.T) {
 	}
 }
 
-func TestPairingTakesTheLastResort(t *testing.T) {
-	ruletest.Run(t, plainPairing, ruletest.All, []ruletest.Case{
-		{Name: "one of each", In: "assistant: call(a) call(b) | result(x): text(1) | result(b): text(2)",
-			Want: "assistant: call(a) call(b) | result(a): text(1) | result(b): text(2)"},
+func TestPairingNeedsEvidence(t *testing.T) {
+	long := strings.Repeat("a", 40)
+	ruletest.Run(t, plainPairing, ruletest.Chat|ruletest.Anthropic, []ruletest.Case{
+		{Name: "other punctuation", In: "assistant: call(f_1) call(b) call(f_2) | result(f:1): text(1) | result(b): text(2) | result(f.2): text(3)",
+			Want: "assistant: call(f_1) call(b) call(f_2) | result(f_1): text(1) | result(b): text(2) | result(f_2): text(3)"},
+		{Name: "half of a pair", In: "assistant: call(c|fc) | result(c): text(1)", Want: "assistant: call(c|fc) | result(c|fc): text(1)"},
+		{Name: "cut at a limit", In: "assistant: call(" + long + "b) | result(" + long + "): text(1)",
+			Want: "assistant: call(" + long + "b) | result(" + long + "b): text(1)"},
+		{Name: "no id", In: "assistant: call(a) | result(): text(1)", Want: "assistant: call(a) | result(a): text(1)"},
+		{Name: "another id", In: "assistant: call(call_1) | result(call_12): text(1)", On: ruletest.Chat,
+			Want: `assistant: call(call_1) | result(call_1): text(unknown) | user: text(OUTPUT id="call_12") text(1)`},
+		{Name: "under another role", On: ruletest.Chat,
+			In:   `[{"role":"assistant","tool_calls":[{"id":"a","function":{}}]},{"role":"assistant","tool_call_id":"a","content":"1"}]`,
+			Want: "assistant: call(a) | result(a): text(1)"},
+		{Name: "a proper result follows", On: ruletest.Chat,
+			In: `[{"role":"assistant","tool_calls":[{"id":"a","function":{}}]},{"role":"user","tool_call_id":"a","content":"q"},` +
+				`{"role":"tool","tool_call_id":"a","content":"1"}]`,
+			Want: "assistant: call(a) | result(a): text(1) | user: text(q)"},
 		{Name: "two calls are left", In: "assistant: call(a) call(b) | result(x): text(1)", On: ruletest.Chat,
 			Want: `assistant: call(a) call(b) | result(a): text(unknown) | result(b): text(unknown) | user: text(OUTPUT id="x") text(1)`},
 		{Name: "of another type", On: ruletest.Responses,

@@ -10,7 +10,8 @@ import (
 // A PrefillPolicy says how a target treats a request that ends with the assistant. A nil function
 // counts as returning false.
 type PrefillPolicy struct {
-	// Strip reports whether the assistant turns at the end must be dropped.
+	// Strip reports whether the target takes no prefill. The assistant turns at the end are then dropped,
+	// unless the model wrote them, which reasoning or a signature shows.
 	Strip func(*chain.Transcript) bool
 	// Refuse reports whether the target refuses this turn as the last one. The turn is then kept, and
 	// a user turn with the text Continue is added after it.
@@ -34,17 +35,18 @@ type prefill struct {
 	held     chain.Queue
 	last     *chain.Turn // the last turn in held
 	prompted bool        // something other than system turns would be left if held were dropped
+	written  bool        // the model wrote a turn in held
 }
 
 func (s *prefill) ServeTurn(t *chain.Turn) error {
 	if t.Role() == chain.Assistant && !t.Has(chain.Call|chain.ServerCall|chain.ServerResult|chain.Compaction) {
+		s.last, s.written = t, s.written || isByModel(t)
 		s.held.Push(t)
-		s.last = t
 		return nil
 	}
 	s.prompted = s.prompted || t.Role() != chain.System
 	if s.last != nil {
-		s.last = nil
+		s.last, s.written = nil, false
 		if err := s.held.Flush(s.next, nil); err != nil {
 			return err
 		}
@@ -57,7 +59,7 @@ func (s *prefill) End() error {
 	if p, last := s.policy, s.last; last != nil && !last.Resumed() && (last.First() != nil || !p.EmptyAllowed) {
 		strip := p.Strip != nil && p.Strip(last.Transcript())
 		switch {
-		case strip && s.prompted:
+		case strip && s.prompted && !s.written:
 			edit = func(t *chain.Turn) { t.Drop("a prefill is refused while thinking is on; drop it") }
 		case strip, p.Refuse != nil && p.Refuse(last):
 			const reason = "the target refuses a last assistant turn; add a user turn"
@@ -67,6 +69,15 @@ func (s *prefill) End() error {
 		}
 	}
 	return s.held.End(s.next, edit)
+}
+
+func isByModel(t *chain.Turn) bool {
+	for b := range t.Blocks() {
+		if !b.Signature().Blank() {
+			return true
+		}
+	}
+	return t.Facts().Reasoned
 }
 
 func trimEnd(t *chain.Turn) {

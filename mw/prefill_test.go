@@ -16,6 +16,8 @@ func TestPrefill(t *testing.T) {
 	ruletest.Run(t, strip, ruletest.Requests, []ruletest.Case{
 		{Name: "thinking off", In: "user: text(q) | assistant: text(r )"},
 		{Name: "thinking on", With: thinking, In: "user: text(q) | assistant: text(r) | assistant: text(s)", Want: "user: text(q)"},
+		{Name: "a signed reply", With: thinking, On: ruletest.Anthropic, In: "user: text(q) | assistant: thinking(t)* text(r)",
+			Want: "user: text(q) | assistant: thinking(t)* text(r) | user: text(go on)"},
 		{Name: "user last", With: thinking, In: "user: text(q) | assistant: text(r) | user: text(p)"},
 		{Name: "nothing would be left", With: thinking, In: "assistant: text(r)", Want: "assistant: text(r) | user: text(go on)"},
 		{Name: "calls", With: thinking, In: "user: text(q) | assistant: call(a)"},

@@ -14,6 +14,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/internal/limits"
+	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/provider/internal/batch"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
@@ -66,7 +67,7 @@ func SanitizeBatch(
 	ctx context.Context, w io.Writer, r io.Reader, target Target, done func(BatchEntry), opts ...Option,
 ) (report Report, err error) {
 	c := newConfig(opts)
-	report.Target = c.target.or(target)
+	report.Target, ctx = c.target.or(target), mw.ShareImageWork(ctx)
 	in, out := bufio.NewReaderSize(r, batch.HeadSize), bufio.NewWriterSize(w, batch.HeadSize)
 	head, err := in.Peek(batch.HeadSize)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -230,7 +231,7 @@ func (x *exchange) prepareBatch() *attempt {
 	}
 	out := bytes.NewBuffer(a.body.B)
 	out.Grow(x.plain.Len())
-	err := batch.Document(out, x.plain.B, run.editor(x.req.Context()))
+	err := batch.Document(out, x.plain.B, run.editor(mw.ShareImageWork(x.req.Context())))
 	if skipped := a.report.SkippedEntries; err == nil && x.failClosed && skipped != nil {
 		err = fmt.Errorf("%v: %w", skipped[0], skipped[0].Skipped)
 	}

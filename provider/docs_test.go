@@ -120,7 +120,9 @@ func TestRulesPageMatchesTheTable(t *testing.T) {
 		"rules.md needs a row for each rule, in running order; if a mode is missing here, add the rule's target to extraTargets")
 
 	for field, text := range reflect.ValueOf(defaultTexts.Value()).Fields() {
-		assert.Contains(t, page, fmt.Sprintf("| `%s` | `%q` |", field.Name, text.String()))
+		if text.String() != "" { // the default of Aborted depends on the target
+			assert.Contains(t, page, fmt.Sprintf("| `%s` | `%q` |", field.Name, text.String()))
+		}
 	}
 }
 

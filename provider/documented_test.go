@@ -52,10 +52,17 @@ func TestHistoriesThatServersRefuse(t *testing.T) {
 		"a call without a name": {url: vllm, messages: ask + "," + call(""), holds: `"name":"\w`, opts: []provider.Option{provider.Minimal()}},
 		"another tool's output": {url: vllm,
 			messages: ask + "," + call(`"name":"pay",`) + `,{"role":"tool","tool_call_id":"b","name":"look","content":"SEEN"}`, holds: `"user".*"user".*SEEN`},
-		"the same tool's output": {url: vllm, messages: ask + "," + call(`"name":"pay",`) +
-			`,{"role":"tool","tool_call_id":"b","name":"pay","content":"SEEN"}`, holds: `"tool_call_id":"a".*SEEN`, lacks: `"user".*"user"`},
+		"another call's output": {url: vllm, messages: ask + "," + call(`"name":"pay",`) +
+			`,{"role":"tool","tool_call_id":"b","name":"pay","content":"SEEN"}`, holds: `outcome is unknown.*"user".*SEEN`},
 		"an id for a name": {url: vllm,
-			messages: ask + "," + call(`"name":"pay",`) + `,{"role":"tool","tool_call_id":"b","name":"call_7f2e","content":"SEEN"}`, lacks: `"user".*"user"`},
+			messages: ask + "," + call(`"name":"pay",`) + `,{"role":"tool","name":"call_7f2e","content":"SEEN"}`, lacks: `"user".*"user"`},
+		"a result under the user's role": {url: vllm, messages: ask + "," + call(`"name":"pay",`) +
+			`,{"role":"user","tool_call_id":"a","content":"SEEN"}`, holds: `\{"role":"tool","tool_call_id":"a","content":"SEEN"\}\]`},
+		"a result under the role function": {url: vllm, messages: ask + "," + call(`"name":"pay",`) +
+			`,{"role":"function","tool_call_id":"a","content":"SEEN"}`, holds: `\{"role":"tool","tool_call_id":"a","content":"SEEN"\}\]`},
+		"a result in a message of the role tool": {url: "https://api.anthropic.com/v1/messages", model: "claude-opus-5", messages: ask +
+			`,{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"f","input":{}}]},` +
+			`{"role":"tool","content":[{"type":"tool_result","tool_use_id":"a","content":"SEEN"}]}`, holds: `"user"[^}]*SEEN`, lacks: `"tool"|unknown`},
 		"a lone late system turn": {url: vllm, model: "qwen3.5-9b", messages: ask + `,{"role":"system","content":"s"}`, holds: `"system".*"user"`},
 		"two empty last replies": {
 			url: "https://api.anthropic.com/v1/messages", model: "claude-sonnet-4-5", opts: []provider.Option{provider.Minimal()},

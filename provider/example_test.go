@@ -26,7 +26,7 @@ func ExampleSanitize() {
 	// Output:
 	// message 0, block 0: pair-tool-calls: the call has no result; add an error result
 	// {"model":"gpt-5.2","input":[{"type":"function_call","call_id":"c1","name":"ls","arguments":"{}"},
-	// {"type":"function_call_output","call_id":"c1","output":"aborted"}]}
+	// {"type":"function_call_output","call_id":"c1","output":"aborted: No result was recorded for this call. Its outcome is unknown: the tool may or may not have run."}]}
 }
 
 // A custom rule works on every format. The preset runs after it, and repairs the history as usual.

@@ -99,7 +99,7 @@ func TestRepairsReachEveryPlace(t *testing.T) {
 		"a slid member": {messagesURL, claude("", ask+`,{"role":"assistant","content":"r"},{"role":"system","content":"s","clear_at":"x"},`+ask),
 			`"clear_at":"x"`, `"x"},{"role":"user"`},
 		"a trigger is last": {responsesURL, `{"model":"gpt-5.2","input":[{"type":"function_call","call_id":"a","name":"f","arguments":"{}"},` +
-			`{"type":"compaction_trigger"}]}`, `"aborted"},{"type":"compaction_trigger"}]`, "Continue"},
+			`{"type":"compaction_trigger"}]}`, `have run."},{"type":"compaction_trigger"}]`, "Continue"},
 		"Gemini's count": {geminiBase + "gemini-2.5-pro:countTokens", `{"generateContentRequest":{"contents":[` + lostCall + `]}}`, "functionResponse",
 			"Tool call"},
 		"Bedrock's count": {strings.Replace(converseURL, "/converse", "/count-tokens", 1),

@@ -68,7 +68,7 @@ var matrix = []struct {
 		"call-ids empty-turns merge-model-turns pair-tool-calls signature-encoding user-first",
 		"call-ids empty-turns merge-model-turns pair-tool-calls signature-encoding user-first"},
 	{"Interactions", provider.Target{Provider: "google", API: provider.GeminiInteractions, Model: "gemini-3.8-flash"},
-		"pair-tool-calls", "call-arguments pair-tool-calls prefill user-first"},
+		"pair-tool-calls", "call-arguments pair-tool-calls prefill thought-first user-first"},
 	{"Claude on Antigravity", provider.Target{Provider: "google-antigravity", API: provider.Gemini, Model: "claude-sonnet-4-5"},
 		"call-ids empty-turns merge-model-turns pair-tool-calls signature-encoding signature-spelling unsigned-thinking user-first",
 		"call-ids empty-turns merge-model-turns pair-tool-calls signature-encoding unsigned-thinking user-first"},

@@ -43,7 +43,7 @@ func (t Placeholders) withDefaults() Placeholders {
 	const noResult = "No result was recorded for this call. Its outcome is unknown: the tool may or may not have run."
 	return Placeholders{
 		MissingResult:    cmp.Or(t.MissingResult, noResult),
-		Aborted:          cmp.Or(t.Aborted, "aborted"),
+		Aborted:          t.Aborted, // its default depends on the target
 		OmittedContent:   cmp.Or(t.OmittedContent, "[content omitted]"),
 		OmittedReasoning: cmp.Or(t.OmittedReasoning, "[reasoning omitted]"),
 		FailedTurn:       cmp.Or(t.FailedTurn, session.FailedTurn),

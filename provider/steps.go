@@ -88,7 +88,7 @@ func (p *builder) steps(strict *catalog.Strict) recovery.Steps {
 		Rules: func(u recovery.Use) middleware { return middleware{budget.Messages(u.Limit, cuts)} },
 	}, {
 		Name: "no-empty-content", Cost: recovery.Nothing, Helps: kinds{api.EmptyContent}, Before: "fit-tokens",
-		Rules: fixed(mw.BlankSystem("system"), mw.BlankText(mw.AnyBlank, p.texts.OmittedContent),
+		Rules: fixed(mw.BlankSystem(), mw.BlankText(mw.AnyBlank, p.texts.OmittedContent),
 			mw.EmptyTurns(mw.Emptiness{Roles: chain.AnyRole &^ chain.OtherRole, ReasoningOnly: true}, p.texts.OmittedContent),
 			mw.Fields(strict.Blanks...)),
 	}, {

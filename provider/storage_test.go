@@ -35,7 +35,7 @@ func TestStorageLeavesWhatOnlySomeProvidersMind(t *testing.T) {
 		"rows of one role": ask + "," + parallelResults,
 		"a last reply":     ask + "," + reply,
 		"an orphan":        ask + "," + reply + "," + resultA,
-		"a misspelled id":  ask + "," + twoCalls + "," + resultA + "," + strings.Replace(resultB, `"b"`, `"B"`, 1),
+		"a misspelled id":  ask + "," + twoCalls + "," + resultA + "," + strings.Replace(resultB, `"b"`, `"b."`, 1),
 		"a foreign id":     strings.ReplaceAll(parallelResults, `"a"`, `"a.1|x"`),
 		"unsigned thought": ask + `,{"role":"assistant","content":[{"type":"thinking","thinking":"t"},{"type":"text","text":""}]},` + ask,
 		"a large image": `{"role":"user","content":[{"type":"image","source":{"type":"base64","media_type":"image/png","data":"` + widePNG(t,

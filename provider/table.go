@@ -125,8 +125,8 @@ func (p *builder) table() []row {
 		name: "result-data", summary: "wrap a result that is not an object", scope: requests,
 		wanted: p.ResultObjects, when: holds(chain.Data), does: mw.ResultObjects(),
 	}, {
-		name: "blank-system", summary: "drop empty blocks of the system prompt", scope: requests,
-		wanted: p.NoEmptySystem, does: mw.BlankSystem("system"),
+		name: "blank-system", summary: "drop blank blocks of the system prompt", scope: requests,
+		wanted: p.NoEmptySystem || p.NoBlankText, does: mw.BlankSystem(),
 	}, {
 		name: "blank-text", summary: "drop blank text blocks",
 		wanted: p.NoEmptyText || p.NoLoneSpace || p.NoBlankText, does: mw.BlankText(p.blankness(), p.texts.OmittedContent),
@@ -255,6 +255,9 @@ func (p *builder) table() []row {
 		name: "alternate-roles", summary: "merge adjacent turns of one role", scope: requests,
 		wanted: p.Alternate, does: mw.MergeTurns(chain.User | chain.Assistant),
 	}, {
+		name: "lost-markers", summary: "move the cache marker of a removed block to the one before", scope: requests,
+		wanted: p.CacheMarkers, does: mw.LostMarkers(),
+	}, {
 		name: "string-content", summary: "make a string of a list of text parts", scope: requests,
 		wanted: p.StringContent != 0, does: mw.StringContent(p.StringContent),
 	}, {
@@ -263,6 +266,9 @@ func (p *builder) table() []row {
 	}, {
 		name: "separate-text", summary: "keep user text out of a turn of function responses", scope: requests,
 		wanted: p.ResultsAlone, does: mw.SeparateText(),
+	}, {
+		name: "thought-first", summary: "start a reply with its thought", scope: requests,
+		wanted: p.ThoughtFirst, when: holds(chain.Thinking), does: mw.ThoughtFirst(),
 	}, {
 		name: "thinking-last", summary: "add text to an assistant message that ends in thinking", scope: requests,
 		wanted: p.TextAfterThinking, when: holds(chain.Thinking), does: anthropic.ThinkingLast(p.texts.NoReply),

@@ -57,8 +57,11 @@ func (p *builder) storedEmptiness() mw.Emptiness {
 func (p *builder) pairing(pairing mw.Pairing) mw.Pairing {
 	pairing.StandIn, pairing.Filler = p.texts.MissingResult, p.texts.Continue
 	pairing.Labels, pairing.DropOrphans = p.texts.toolLabels(), p.dropOrphans
-	if p.LinkedItems {
-		pairing.StandIn = p.texts.Aborted
+	switch {
+	case p.BareAbort:
+		pairing.StandIn = cmp.Or(p.texts.Aborted, mw.Aborted)
+	case p.LinkedItems:
+		pairing.StandIn = cmp.Or(p.texts.Aborted, mw.Aborted+": "+p.texts.MissingResult)
 	}
 	return pairing
 }
@@ -128,12 +131,13 @@ func (p *builder) imageLimits() mw.ImageLimits {
 		Coordinates: catalog.WantsEveryPixel, MaxSide: needs.MaxSide, MaxBytes: lowest(needs.MaxBytes, p.imageBytes),
 		ManyImages: needs.Many, ManyImagesSide: needs.ManySide, DocumentsCount: needs.DocumentsCount,
 		MediaTypes: needs.MediaTypes,
-		LooseLabel: !needs.ExactLabel, LooseBase64: !needs.StandardBase64, MaxPixels: p.imagePixels, Note: p.texts.BadImage,
+		LooseLabel: !needs.ExactLabel, LooseBase64: !needs.StandardBase64, MaxPixels: p.imagePixels,
+		Note: p.texts.BadImage, TooManyNote: p.texts.CutMedium,
 	}
 	// An image that would exceed the request's limit all by itself is shrunk, which is better than dropping
 	// it.
 	limits.MaxBytes = lowest(limits.MaxBytes, p.limits().Bytes/10*9)
-	if !p.minimal {
+	if !p.minimal && !needs.Unscaled {
 		limits.PreferredSide = p.imageSide
 	}
 	return limits

@@ -87,16 +87,16 @@ func (d *decoder) byOtherModel(doc *span.Doc, message driver.Node) bool {
 	return d.otherModel
 }
 
-func (d *decoder) NewTurn(doc driver.Document, role chain.Role, call *chain.Block) (driver.Origin, bool) {
+func (d *decoder) NewTurn(doc driver.Document, facts chain.Facts, call *chain.Block) (driver.Origin, bool) {
 	holder, ok := doc.(*store.Document)
 	if !ok {
 		holder = d.index.NewDocument(nil)
 	}
 	var o driver.Origin
-	if role == chain.Result {
+	if facts.Role == chain.Result {
 		o = result.Origin(&holder.Doc, call.ID(), call.Name())
 	} else {
-		o = wire.RoleMessage(role).Origin(&holder.Doc, nil, nil)
+		o = wire.RoleMessage(facts.Role).Origin(&holder.Doc, nil, nil)
 	}
 	o.Doc = holder
 	return o, true

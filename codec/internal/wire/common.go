@@ -18,10 +18,12 @@ func (r *Request) Role(message driver.Node) chain.Role {
 	return chain.OtherRole
 }
 
-// Roleless reports whether a message has content but no role. Its turn gets [chain.OtherRole]. Its
-// content is still decoded into blocks, unlike that of a message with an unknown role.
+// Roleless reports whether a message has content, and either no role or the id of a call, as a result has.
+// Its turn gets [chain.OtherRole]. Its content is still decoded into blocks, unlike that of a message with
+// an unknown role, since a rule may give it a role.
 func (r *Request) Roleless(message driver.Node) bool {
-	return r.Value(r.Get(message, "role")).Empty() && r.Get(message, "content") != 0
+	isResult := r.Find(message, "tool_call_id|tool_use_id|call_id") != 0
+	return (r.Value(r.Get(message, "role")).Empty() || isResult) && r.Get(message, "content") != 0
 }
 
 // MessageShapes returns a [Format.Message] whose new messages start from these skeletons.

@@ -30,12 +30,8 @@ type importer Request
 func (a *importer) ServeTurn(t *chain.Turn) error {
 	r := (*Request)(a)
 	facts := chain.Facts{Role: t.Role(), Failed: t.Facts().Failed}
-	shape := r.format.Message(facts.Role)
-	if facts.Role == chain.Result {
-		shape = r.format.Result(nil, facts.Failed)
-	}
 	imported := driver.StartTurn(r.tr, facts)
-	*driver.TurnOrigin(imported) = shape.Origin(&r.Doc, t.ID(), t.Name())
+	*driver.TurnOrigin(imported) = r.format.shapeOfNew(facts, nil).Origin(&r.Doc, t.ID(), t.Name())
 	for b := range t.Blocks() {
 		fields := Fields(b)
 		if mediaType, data, inline := b.Image(); inline {

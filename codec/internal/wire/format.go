@@ -71,6 +71,14 @@ type Format struct {
 	Text func(chain.Role) *Shape
 }
 
+// shapeOfNew returns the shape of a new turn, or nil if it is a result that cannot be made.
+func (f *Format) shapeOfNew(facts chain.Facts, call *chain.Block) *Shape {
+	if facts.Role == chain.Result {
+		return f.Result(call, facts.Failed)
+	}
+	return f.Message(facts.Role)
+}
+
 // Parse scans a request body.
 func (f *Format) Parse(body []byte) (codec.Request, error) {
 	if len(body) > codec.MaxBytes {

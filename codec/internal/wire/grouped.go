@@ -30,11 +30,10 @@ type Grouped struct {
 // Decode is a [Format.Decode].
 func (g *Grouped) Decode(r *Request, message driver.Node) {
 	role, content := g.Role(r, message), r.Get(message, g.Content)
-	if kind := r.Kind(content); role == chain.OtherRole || kind != '[' && kind != '{' {
+	kind := r.Kind(content)
+	if kind != '[' && kind != '{' || role == chain.OtherRole && !g.holdsResults(r, content) {
 		t := r.Turn(Plain, message, chain.Facts{Role: role})
-		if role != chain.OtherRole {
-			r.Content(t, content, nil)
-		} else if r.Roleless(message) && !g.holdsResults(r, content) {
+		if role != chain.OtherRole || r.Roleless(message) {
 			r.Content(t, content, func(r *Request, n driver.Node) *Shape { return g.ShapeOf(r, n, role) })
 		}
 		return

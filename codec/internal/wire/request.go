@@ -174,13 +174,13 @@ func (c *collector) ServeTurn(t *chain.Turn) error {
 func (*collector) End() error { return nil }
 
 // NewTurn implements [driver.Codec].
-func (r *Request) NewTurn(_ driver.Document, role chain.Role, call *chain.Block) (driver.Origin, bool) {
-	if role != chain.Result {
-		return r.format.Message(role).Origin(&r.Doc, nil, nil), true
-	}
-	shape := r.format.Result(call, true)
+func (r *Request) NewTurn(_ driver.Document, facts chain.Facts, call *chain.Block) (driver.Origin, bool) {
+	shape := r.format.shapeOfNew(facts, call)
 	if shape == nil {
 		return driver.Origin{}, false
+	}
+	if call == nil {
+		return shape.Origin(&r.Doc, nil, nil), true
 	}
 	o := shape.Origin(&r.Doc, call.ID(), call.Name())
 	for _, name := range r.format.Echoed {

@@ -80,11 +80,11 @@ func countScans(data Base64) (scans int64) {
 }
 
 // An Allowance limits the work on one transcript's images, so that time grows no faster than
-// the input. It starts with enough for twenty large photos, and grows with the bytes of each
+// the input. It starts with enough for a hundred 4K screenshots, and grows with the bytes of each
 // image. The zero value is ready to use.
 type Allowance struct{ spent int64 }
 
-const freeWork, workPerByte = 350_000_000, 20
+const freeWork, workPerByte = 600_000_000, 20
 
 // Spend reports whether the work on an image is allowed, and if so counts it.
 func (a *Allowance) Spend(work int64, data Base64) bool {

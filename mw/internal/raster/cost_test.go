@@ -44,8 +44,8 @@ func TestAllowance(t *testing.T) {
 		}
 		return n
 	}
-	assert.Equal(t, 100, allowed(sized("image/png", 2560, 1440, 4), 30_000), "screenshots that compress well")
-	assert.InDelta(t, 50, allowed(sized("image/png", 4000, 3000, 4), 1000), 2, "blank ones of 12 megapixels")
+	assert.Equal(t, 100, allowed(sized("image/png", 3840, 2160, 4), 10_000), "screenshots that compress well")
+	assert.InDelta(t, 85, allowed(sized("image/png", 4000, 3000, 4), 1000), 2, "blank ones of 12 megapixels")
 }
 
 func TestDepth(t *testing.T) {

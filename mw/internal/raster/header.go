@@ -62,7 +62,7 @@ func ReadHeader(data Base64) (Header, bool) {
 		return configHeader("image/bmp", bmp.DecodeConfig, data)
 	case at(0, "II*\x00"), at(0, "MM\x00*"):
 		return configHeader("image/tiff", tiff.DecodeConfig, data)
-	case at(4, "ftypavi"):
+	case at(4, "ftypavi"), at(4, "ftypmif1") && bytes.Contains(head, []byte("avif")):
 		return Header{MediaType: "image/avif"}, true
 	case at(4, "ftyphei"), at(4, "ftyphev"):
 		return Header{MediaType: "image/heic"}, true

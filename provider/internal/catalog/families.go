@@ -89,12 +89,8 @@ var families = []family{{
 }, {
 	name: "gemini", ids: `gemini`, hosted: true, version: `gemini-(\d\d?)(?:\.(\d\d?))?(?:\D|$)`,
 	needs: []need{
-		{refuses: Profile{Images: geminiImages}},
-		// Interactions takes BMP and TIFF too.
-		{on: interactions, waives: Profile{Images: Images{MediaTypes: geminiImages.MediaTypes}}},
-		{on: interactions, refuses: Profile{
-			Images: Images{MediaTypes: append([]string{"image/bmp", "image/tiff"}, geminiImages.MediaTypes...)},
-		}},
+		{refuses: Profile{Images: geminiImages}, prefers: largeImages},
+		{on: interactions, refuses: Profile{Images: interactionImages}},
 		{
 			on: gemini | interactions, from: version{2, 5},
 			refuses: Profile{Replay: Replay{Links: secureLinks, LinkedDocuments: true}},

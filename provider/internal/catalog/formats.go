@@ -41,10 +41,14 @@ const (
 
 var (
 	webImages    = []string{"image/png", "image/jpeg", "image/webp", "image/gif"}
-	geminiImages = Images{
-		MaxBytes:   20 * mebibyte,
-		MediaTypes: []string{"image/png", "image/jpeg", "image/webp", "image/gif", "image/heic", "image/heif"},
-	}
+	geminiImages = Images{MediaTypes: []string{
+		"image/png", "image/jpeg", "image/webp", "image/gif", "image/heic", "image/heif", "image/avif",
+	}}
+	interactionImages = Images{MediaTypes: []string{
+		"image/png", "image/jpeg", "image/webp", "image/gif", "image/heic", "image/heif", "image/bmp", "image/tiff",
+	}}
+	// largeImages is for providers that once stated this limit on an image, and now state none.
+	largeImages = Profile{Images: Images{MaxBytes: 20 * mebibyte}}
 
 	pdfs        = []string{"application/pdf"}
 	geminiFiles = []string{"application/pdf", "text/plain", "audio/", "video/"}
@@ -62,7 +66,9 @@ var (
 var everyTarget = []need{{prefers: Profile{
 	NoBlankText: true, Empty: mw.Emptiness{Roles: chain.User},
 	Images: Images{MaxBytes: 5 * mebibyte, ExactLabel: true, StandardBase64: true},
-}}}
+}}, {
+	models: `image|banana`, prefers: Profile{Images: Images{Unscaled: true}}, // such a model edits what it is given
+}}
 
 // everyFormat applies to all targets whose API is known.
 var everyFormat = []need{{
@@ -103,7 +109,7 @@ var Formats = []*Format{{
 	},
 	needs: []need{{
 		refuses: Profile{
-			ObjectArguments: true, ResultText: true, ServerTools: true, Fallbacks: true,
+			ObjectArguments: true, ResultText: true, ServerTools: true, Fallbacks: true, CacheMarkers: true,
 			IDs: uniqueIDsPerTurn, PromptMember: "system",
 			Pairing: mw.Pairing{Neighbours: chain.AnyKind}, Prefill: mw.PrefillPolicy{EmptyAllowed: true},
 			Replay: Replay{
@@ -138,7 +144,8 @@ var Formats = []*Format{{
 	},
 	needs: []need{{
 		refuses: Profile{
-			NamedCalls: true, Replay: Replay{ModelInBody: true, PortableIDs: true, UserImages: true, Links: webLinks},
+			NamedCalls: true, CacheMarkers: true,
+			Replay: Replay{ModelInBody: true, PortableIDs: true, UserImages: true, Links: webLinks},
 		},
 		prefers: Profile{
 			Fixes: []mw.FieldFix{nullContent(chain.Result)}, StringArguments: true, ResultText: true,
@@ -185,7 +192,7 @@ var Formats = []*Format{{
 		},
 		prefers: Profile{
 			Pairing: mw.Pairing{Neighbours: chain.AnyKind, InOrder: true}, IDs: mw.IDStyle{MinLength: 1},
-			UserFirst: true, MergeReplies: true, ResultsAlone: true,
+			UserFirst: true, MergeReplies: true, ResultsAlone: true, Images: largeImages.Images,
 		},
 		tolerates: Profile{Pairing: mw.Pairing{TextFirst: true}},
 		waives:    Profile{Images: Images{StandardBase64: true}},
@@ -211,7 +218,7 @@ var Formats = []*Format{{
 	},
 	needs: []need{{
 		refuses: Profile{
-			DummyInThought: true, NamedCalls: true, ObjectArguments: true,
+			DummyInThought: true, ThoughtFirst: true, NamedCalls: true, ObjectArguments: true, Images: interactionImages,
 			IDs: uniqueIDsPerTurn, PromptMember: "system_instruction",
 			Pairing: mw.Pairing{OthersBetween: true},
 			Replay: Replay{
@@ -222,7 +229,7 @@ var Formats = []*Format{{
 		// The SDKs leave a result's name optional, but clients report that the API wants it.
 		prefers: Profile{
 			Pairing: mw.Pairing{ByName: true}, Names: mw.NameStyle{Results: true},
-			IDs: mw.IDStyle{AnyCharacter: true, MinLength: 1}, UserFirst: true,
+			IDs: mw.IDStyle{AnyCharacter: true, MinLength: 1}, UserFirst: true, Images: largeImages.Images,
 		},
 		tolerates: Profile{Pairing: mw.Pairing{Anywhere: true}},
 		waives:    Profile{NeedsRoles: true, Images: Images{StandardBase64: true}},

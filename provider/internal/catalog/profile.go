@@ -26,6 +26,7 @@ type Profile struct {
 	NoThinkingParts    bool      // reasoning may not be a part of a message's content
 	NoEncryptedOnly    bool      // a reasoning item must have readable content
 	ReasoningContent   Condition // when turns with calls must have reasoning_content
+	ThoughtFirst       bool      // a reply that has thinking must start with it
 	TextAfterThinking  bool      // a message may not end in thinking
 	LoopThinking       string    // the setting that, when on, makes the current tool loop start with thinking
 	Fallbacks          bool      // a reply may have a block that says another model took over
@@ -40,6 +41,7 @@ type Profile struct {
 	NoOrphanReasoning bool // all reasoning must be followed by a message or call
 	NoUnlinkedIDs     bool // an item may have an id only if its reasoning is sent too
 	NoItemIDs         bool // no item may have an id
+	BareAbort         bool // a stand-in result is the one word that the provider's own client writes
 	PlainItems        bool // the server knows only typed messages, reasoning, function calls and their outputs
 
 	// Content.
@@ -49,10 +51,11 @@ type Profile struct {
 	NoEmptyText    bool          // a text block may not be ""
 	NoLoneSpace    bool          // a message may not consist of white space only
 	NoBlankText    bool          // a text block may not consist of white space only
-	NoEmptySystem  bool          // a block of the system prompt may not be empty
+	NoEmptySystem  bool          // a block of the system prompt may not be blank
 	NoFailedTurns  bool          // a session's turn that failed before it had content must be filled or dropped
 	Empty          mw.Emptiness  // the turns that may not be empty
 	PlainBlocks    bool          // the server knows no blocks of server-side tools, and no search results
+	CacheMarkers   bool          // a block may have a marker that ends the cached part of the prompt
 	NamedDocuments bool          // a document needs a valid name, and text beside it
 	DocumentBytes  int           // the largest size of a document
 	LargeDocuments []string      // the document formats that are exempt from DocumentBytes
@@ -132,6 +135,7 @@ type Images struct {
 	MediaTypes     []string // the types that are accepted
 	ExactLabel     bool     // the stated media type must match the data
 	StandardBase64 bool     // the data must be in standard base64
+	Unscaled       bool     // an image is never scaled for tidiness
 	FromUserOnly   bool     // only user turns may hold images
 }
 

@@ -8,7 +8,7 @@ import (
 // openAIChecks is what OpenAI's own validator demands. Azure and Codex run the same validator.
 var openAIChecks = []need{{
 	unless:  "claude",
-	refuses: Profile{Images: Images{MaxBytes: 20 * mebibyte, MediaTypes: webImages}},
+	refuses: Profile{Images: Images{MediaTypes: webImages}}, prefers: largeImages,
 }, {
 	on:      chat | responses,
 	refuses: Profile{StringArguments: true, ResultText: true, Names: mw.NameStyle{Plain: true}},
@@ -81,7 +81,7 @@ var servers = []server{{
 	shared: openAIChecks, needs: []need{{
 		on: responses,
 		refuses: Profile{
-			Fixes:  []mw.FieldFix{systemAsDeveloper},
+			Fixes: []mw.FieldFix{systemAsDeveloper}, BareAbort: true,
 			Replay: Replay{Members: []Member{{"store", "false"}, {"stream", "true"}, {"instructions", `""`}}},
 		},
 		prefers: Profile{NoItemIDs: true},
