@@ -85,29 +85,41 @@ func ContextWithout(ctx context.Context, names ...string) context.Context {
 	return context.WithValue(ctx, withoutKey{}, slices.Concat(switchedOff(ctx), names))
 }
 
+// SwitchedOff reports whether [ContextWithout] has switched off the rule with this name.
+func SwitchedOff(ctx context.Context, name string) bool {
+	return slices.Contains(switchedOff(ctx), name)
+}
+
 func switchedOff(ctx context.Context) []string {
 	names, _ := ctx.Value(withoutKey{}).([]string)
 	return names
 }
 
 // Then starts the rules for one run over tr, and returns the stage that takes the transcript's
-// turns. The turns that the rules pass on reach sink.
+// turns. The turns that the rules pass on reach sink. The stage returns a rule's error or panic as a [RuleError].
 func (c Chain) Then(tr *Transcript, sink Stage) Stage {
+	c.start(tr, sink)
+	return (*entrance)(tr)
+}
+
+func (c Chain) start(tr *Transcript, sink Stage) {
+	defer tr.catch(&tr.err)
 	// Rules start from first to last, so each is given a pointer to a next link that is not filled
 	// in yet. The slice must therefore have its final size now.
 	links := slices.Grow(tr.links[:0], len(c.rules)+1)[:len(c.rules)+1]
 	tr.links = links
 	off, used := switchedOff(tr.ctx), 0
 	for i := range c.rules {
-		if r := &c.rules[i]; !slices.Contains(off, r.Name) && r.appliesTo(tr) {
-			links[used] = link{tr: tr, rule: r, place: tr.origin.Place}
-			links[used].start(&links[used+1])
+		r, l := &c.rules[i], &links[used]
+		l.rule, tr.running = r, l
+		if !slices.Contains(off, r.Name) && r.appliesTo(tr) {
+			*l = link{tr: tr, rule: r, place: tr.origin.Place}
+			l.start(&links[used+1])
 			used++
 		}
 	}
 	tr.exit = exit{tr: tr, sink: sink}
 	links[used] = link{tr: tr, rule: &unattributed, stage: &tr.exit}
-	return &links[0]
 }
 
 func (r *Rule) appliesTo(tr *Transcript) bool {

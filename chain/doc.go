@@ -30,6 +30,8 @@
 // A rule that must compare neighbouring turns implements [Stage]. It can hold turns
 // back in a [Queue], and remember the turn that it last passed on in a [Predecessor].
 //
+// A function that cannot do its job calls Fail on the turn, block or transcript.
+//
 // To test a rule, stream a request into a [Recorder], as the example of [EachBlock] does.
 //
 // # Edits and reasons

@@ -121,9 +121,7 @@ func (e *eachText) rest(t *Turn, of *element) {
 // apply runs the codec's editor on a block, a turn or the transcript. An error fails the run.
 func (e *eachText) apply(t *Turn, to *element, kind Kind) (changed, unsigned bool) {
 	changed, unsigned, err := e.editor(&to.origin, kind, func(text string) string { return e.edit(t, text) })
-	if err != nil && t.tr.err == nil {
-		t.tr.err = err
-	}
+	t.tr.abort(err)
 	if changed {
 		to.relocate()
 	}

@@ -12,7 +12,7 @@ import (
 
 // This example writes a rule that redacts keys, and tests it with a Recorder.
 func ExampleEachBlock() {
-	key := regexp.MustCompile(`sk-\w+`)
+	key := regexp.MustCompile(`\bsk-[\w-]+`)
 	redact := chain.Rule{
 		Name: "redact-keys",
 		Middleware: chain.EachBlock(chain.AnyRole, chain.Text, func(b *chain.Block) {

@@ -15,8 +15,7 @@ type link struct {
 
 	// visitor is set if the stage came from [EachTurn], [EachBlock], [EachText] or [Once]. A
 	// visitor never holds a turn back, so ServeTurn runs consecutive visitors in a loop instead of
-	// through nested calls. Most turns match few of them, and without the loop a request takes 8 to
-	// 16% longer.
+	// through nested calls. Most turns match few of them.
 	visitor *visitor
 }
 
@@ -30,7 +29,6 @@ func (l *link) start(next *link) {
 	if v.next == Stage(next) { // false if the rule has put a stage of its own after the visitor
 		l.visitor = v
 	}
-	l.tr.running = l
 	v.start(l.tr)
 }
 
@@ -56,9 +54,9 @@ func (l *link) ServeTurn(t *Turn) error {
 		}
 	}
 	tr.running, t.holder, l.place = l, l, t.origin.Place
-	err := l.stage.ServeTurn(t)
+	tr.Fail(l.stage.ServeTurn(t))
 	tr.running = caller
-	return err
+	return tr.err
 }
 
 func (l *link) End() error {
@@ -68,9 +66,28 @@ func (l *link) End() error {
 	l.ended = true
 	caller := l.tr.running
 	l.tr.running = l
-	err := l.stage.End()
+	l.tr.Fail(l.stage.End())
 	l.tr.running = caller
-	return err
+	return l.tr.err
+}
+
+// entrance is the stage before the first rule.
+type entrance Transcript
+
+func (e *entrance) ServeTurn(t *Turn) (err error) {
+	defer (*Transcript)(e).catch(&err)
+	if e.err != nil {
+		return e.err
+	}
+	return e.links[0].ServeTurn(t)
+}
+
+func (e *entrance) End() (err error) {
+	defer (*Transcript)(e).catch(&err)
+	if e.err != nil {
+		return e.err
+	}
+	return e.links[0].End()
 }
 
 // exit is the last stage before the sink. It adds to the report the turns that a rule reordered or
@@ -92,7 +109,8 @@ func (e *exit) ServeTurn(t *Turn) error {
 		e.last = max(e.last, t.facts.Seq)
 	}
 	e.tr.retire(t)
-	return e.sink.ServeTurn(t)
+	e.tr.abort(e.sink.ServeTurn(t))
+	return e.tr.err
 }
 
 func (e *exit) End() error {
@@ -107,5 +125,6 @@ func (e *exit) End() error {
 			}
 		}
 	}
-	return e.sink.End()
+	e.tr.abort(e.sink.End())
+	return e.tr.err
 }

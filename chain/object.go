@@ -132,8 +132,7 @@ func (tr *Transcript) checked(v Value) (_ Value, ok bool) {
 		// The error wraps a json.SyntaxError. That makes the codec check whether the malformed
 		// bytes came from the input, in which case the rule is not to blame.
 		cause := json.Unmarshal(v, new(json.RawMessage))
-		tr.err = fmt.Errorf("the rule %q wrote a value that is not JSON (%w); chain.Quote makes one of a string",
-			tr.runningRule().Name, cause)
+		tr.Fail(fmt.Errorf("it wrote a value that is not JSON (%w); chain.Quote makes one of a string", cause))
 		return nil, false
 	}
 	return bytes.TrimSpace(v), true

@@ -57,7 +57,9 @@ func (q *Queue) Pop() (*Turn, error) {
 	if t.parked == 0 {
 		tr.retire(t)
 	}
-	return tr.streamer.Reread(seq)
+	t, err := tr.streamer.Reread(seq)
+	tr.abort(err)
+	return t, err
 }
 
 // Flush passes all the turns to next. If edit is not nil, it is called on each turn first, and may

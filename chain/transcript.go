@@ -3,7 +3,6 @@ package chain
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"iter"
 	"strings"
 )
@@ -28,7 +27,7 @@ type Transcript struct {
 	exit    exit
 	prompt  *Turn
 	gone    []element // see Removed
-	err     error     // the first edit that could not be made
+	err     error     // the first failure, which ends the run
 }
 
 // Context returns the context of the run.
@@ -137,13 +136,6 @@ func (tr *Transcript) writable(role Role) Role {
 		return role
 	}
 	return User
-}
-
-// fail ends the run with an error about the running rule.
-func (tr *Transcript) fail(what string) {
-	if tr.err == nil {
-		tr.err = fmt.Errorf("the rule %q %s", tr.runningRule().Name, what)
-	}
 }
 
 func (tr *Transcript) insertTurn(o *Origin, facts Facts, text string) *Turn {

@@ -219,7 +219,7 @@ func TestAMalformedValueIsBlamedOnItsSource(t *testing.T) {
 		_, _, err = request.Rewrite(t.Context(), nil, codec.Run{Chain: copyMember})
 		return err
 	}
-	require.ErrorContains(t, rewrite(`{"from":"word","messages":[]}`), `the rule "copy" wrote a value that is not JSON`)
+	require.ErrorContains(t, rewrite(`{"from":"word","messages":[]}`), `the rule "copy" failed: it wrote a value that is not JSON`)
 	require.EqualError(t, rewrite(`{"from":"\0","messages":[]}`), `byte 10: malformed JSON: unexpected "0"`)
 }
 

@@ -59,8 +59,8 @@ func StartsBatch(head []byte) bool { return batch.IsDocument(head) || batch.IsLi
 // of an Anthropic message batch, or one of OpenAI's JSONL files, which it reads a line at a time. Bytes that
 // no rule changes are copied exactly.
 //
-// An entry that cannot be rewritten does not fail the batch: it is copied, and listed in
-// [Report.SkippedEntries]. The report's target keeps only the fields on which all readable entries agree. If
+// An entry that cannot be rewritten is copied, and listed in [Report.SkippedEntries]. With a rule of the
+// caller's, or with [FailClosed], it fails the batch instead, before it is written. The report's target keeps only the fields on which all readable entries agree. If
 // done is not nil it is called for each entry, after [OnChange] has received that entry's changes. After an
 // error, w may have received part of the batch.
 func SanitizeBatch(
@@ -74,7 +74,7 @@ func SanitizeBatch(
 		return report, err
 	}
 	c.collect(&report, func(onChange func(chain.Change)) {
-		run := batchRun{config: c, stated: report.Target, report: &report, onChange: onChange, done: done}
+		run := batchRun{config: c, stated: report.Target, report: &report, onChange: onChange, done: done, guarded: c.guards(ctx)}
 		if !batch.IsDocument(head) {
 			err = batch.Lines(out, in, c.maxBytes, run.editor(ctx))
 			return
@@ -103,6 +103,7 @@ type batchRun struct {
 	// isPosted is set when a transport sends the batch. The provider then comes from the URL, and is not
 	// guessed from the model.
 	isPosted bool
+	guarded  bool // an entry that the rules cannot be applied to fails the batch
 
 	out       []byte // the latest request after rewriting; reused for the next
 	hasTarget bool   // report.Target has been set from an entry
@@ -125,10 +126,17 @@ func (r *batchRun) editor(ctx context.Context) batch.Edit {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		r.add(BatchEntry{
+		entry := BatchEntry{
 			Index: e.Index, Line: e.Line, Offset: e.Offset, CustomID: e.ID,
 			Target: own.Target, OverLimit: own.OverLimit, Skipped: own.Skipped,
-		})
+		}
+		if r.guarded && errors.Is(entry.Skipped, ErrUnrecognized) && catalog.ContainsHistory("", e.Body) {
+			entry.Skipped = errOutOfReach
+		}
+		if r.guarded && entry.Skipped != nil && !errors.Is(entry.Skipped, ErrUnrecognized) {
+			return nil, fmt.Errorf("%v: %w", entry, entry.Skipped)
+		}
+		r.add(entry)
 		if changed && own.Skipped == nil {
 			r.changed = true
 			return r.out, nil
@@ -152,9 +160,7 @@ func (r *batchRun) targetOf(e *batch.Entry) (Target, error) {
 		if !known {
 			return Target{}, ErrUnrecognized
 		}
-		if t = t.or(detected); t.API.format() != detected.API.format() {
-			t.API = detected.API
-		}
+		t = t.at(detected)
 	default:
 		if fitting, _, _ := catalog.Histories(e.Body); fitting == nil && t.API == "" {
 			return Target{}, ErrUnrecognized
@@ -221,7 +227,7 @@ func (x *exchange) prepareBatch() *attempt {
 	once.lessons = nil
 	x.config = &once
 	a := x.newAttempt(new(recovery.Attempt))
-	run := batchRun{config: x.config, stated: x.target, report: &a.report, isPosted: true}
+	run := batchRun{config: x.config, stated: x.target, report: &a.report, isPosted: true, guarded: x.guarded}
 	if x.onReport != nil || x.onRefusal != nil || x.onChange != nil {
 		run.onChange = func(change chain.Change) {
 			if len(a.report.Changes) < limits.Changes {
@@ -230,11 +236,8 @@ func (x *exchange) prepareBatch() *attempt {
 		}
 	}
 	out := bytes.NewBuffer(a.body.B)
-	out.Grow(x.plain.Len())
-	err := batch.Document(out, x.plain.B, run.editor(mw.ShareImageWork(x.req.Context())))
-	if skipped := a.report.SkippedEntries; err == nil && x.failClosed && skipped != nil {
-		err = fmt.Errorf("%v: %w", skipped[0], skipped[0].Skipped)
-	}
+	out.Grow(len(x.body.Plain()))
+	err := batch.Document(out, x.body.Plain(), run.editor(x.ctx))
 	if a.body.B = out.Bytes(); err != nil {
 		a.report.Skipped, a.report.Changes = err, nil
 	}

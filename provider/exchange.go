@@ -1,34 +1,47 @@
 package provider
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/provider/internal/httpbody"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
-// An exchange is one request from the caller, with its body read, and all the attempts to send it.
+// An exchange is one request from the caller, and all the attempts to send it.
 type exchange struct {
 	*config
-	req    *http.Request
-	target Target
-	// received is the body as the caller sent it, and plain is that body decompressed. They are the same
-	// buffer if coding is empty.
-	received, plain *httpbody.Buffer
-	coding          string
-	send            sender
-	lookup          *recovery.Lookup // nil until a lesson is looked up
-	sent            int              // how many attempts have gone out
+	req  *http.Request
+	ctx  context.Context // of the rules' runs
+	send sender
+
+	target      Target
+	isKnownPath bool
+	guarded     bool // a conversation that the rules were not applied to must not be sent
+	byShape     bool // the body of a request to an unknown path may tell its API
+	body        httpbody.Body
+
+	lookup *recovery.Lookup // nil until a lesson is looked up
+	sent   int              // how many attempts have gone out
 }
 
-// An attempt is one version of the request, with the report of how it was made and the provider's answer. It
-// holds a reference to its body.
+func (c *config) newExchange(req *http.Request, send sender) *exchange {
+	x := &exchange{config: c, req: req, ctx: mw.ShareImageWork(req.Context()), send: send}
+	x.guarded = c.guards(x.ctx) && (!c.dryRun || c.failure == failClosed)
+	x.byShape = c.byShape || x.guarded && c.own != nil
+	detected, known := Detect(req.URL)
+	x.target, x.isKnownPath = c.target.at(detected), known
+	return x
+}
+
+// An attempt is one version of the request, with the report of how it was made and the provider's answer.
 type attempt struct {
 	*recovery.Attempt
-	body   *httpbody.Buffer // decompressed
+	body   *httpbody.Buffer // holds Body; nil if that is the caller's own
 	report Report
 
 	resp    *http.Response
@@ -39,34 +52,39 @@ type attempt struct {
 // recoveryRule is the name that switches off all of recovery, in [Without] or [chain.ContextWithout].
 const recoveryRule = "recovery"
 
-// do repairs the request and sends it. If the options ask for it, do then reports a refusal or retries.
-func (x *exchange) do() (*http.Response, error) {
-	first := x.prepareFirst()
-	defer first.body.Release()
+// deliver sends the first attempt, unless the rules could not be applied to it and must be. If the options ask
+// for it, deliver then reports a refusal or retries.
+func (x *exchange) deliver(first *attempt) (*http.Response, error) {
 	out, err := x.request(first)
 	if err != nil {
-		first.report.Skipped = err
-		out = x.received.Attach(x.req)
+		first.report.Skipped, out = err, x.body.Restore(x.req)
 	}
-	x.announce(first)
-	if x.failClosed && first.report.Skipped != nil {
-		return nil, notSent(out, first.report.Skipped)
+	skipped := first.report.Skipped
+	first.report.NotSent = x.guarded && skipped != nil && !errors.Is(skipped, ErrUnrecognized)
+	if x.announce(first); first.report.NotSent {
+		if out.Body != nil {
+			_ = out.Body.Close()
+		}
+		return nil, notSentError{skipped}
 	}
 	first.resp, first.err = x.send(withIdempotencyKey(out, first)) //nolint:bodyclose // it goes to the caller
-	if x.lessons == nil && x.onRefusal == nil {
+	if x.req.Method != http.MethodPost || (x.lessons == nil || skipped != nil) && x.onRefusal == nil {
 		return first.resp, first.err
 	}
 	return x.follow(first)
 }
 
-// prepareFirst repairs the request with the preset, and with the conversation's lesson if it has one.
-func (x *exchange) prepareFirst() *attempt {
-	if isBatch(x.req.URL) {
+// repair returns the first attempt: the request repaired by the preset, and by the conversation's lesson if
+// it has one. If skipped is not nil, it is the request as it came.
+func (x *exchange) repair(skipped error) *attempt {
+	switch {
+	case skipped != nil:
+		return &attempt{Attempt: new(recovery.Attempt), report: Report{Target: x.target, Skipped: skipped}}
+	case isBatch(x.req.URL):
 		return x.prepareBatch()
 	}
 	a := x.prepare(new(recovery.Attempt), x.lessons != nil && !x.lessons.Empty())
 	if errors.Is(a.report.Skipped, recovery.ErrHistoryRead) {
-		a.body.Release()
 		a = x.prepare(&recovery.Attempt{Plan: x.lookup.Lesson.Plan}, false)
 	}
 	return a
@@ -106,7 +124,7 @@ func (x *exchange) prepare(form *recovery.Attempt, lookUp bool) *attempt {
 	}
 	var changed bool
 	repair := func(onChange func(chain.Change)) {
-		a.body.B, changed, a.report.Skipped = x.rewrite(x.req.Context(), a.body.B, x.plain.B, &a.report, onChange, rulesFor)
+		a.body.B, changed, a.report.Skipped = x.rewrite(x.ctx, a.body.B, x.body.Plain(), &a.report, onChange, rulesFor)
 	}
 	if a.Plan == nil && x.onReport == nil && x.onRefusal == nil && x.onRecovered == nil && x.onChange == nil {
 		repair(nil)
@@ -134,11 +152,10 @@ func (x *exchange) newAttempt(form *recovery.Attempt) *attempt {
 
 // useBody decides which body an attempt sends: the rewritten one if it differs, and else the original.
 func (x *exchange) useBody(a *attempt, changed bool) {
-	if !changed || x.dryRun {
+	if a.Body = a.body.B; !changed || x.dryRun {
 		a.body.Release()
-		a.body = x.plain.Retain()
+		a.body, a.Body = nil, x.body.Plain()
 	}
-	a.Body = a.body.B
 }
 
 // rules returns the chain for a plan. The caller's remedies come first.
@@ -168,20 +185,20 @@ func (x *exchange) announce(a *attempt) {
 		}
 		a.report.Changes = nil
 	}
-	x.report(x.req, a.report)
+	if a.report.Target.Model = shortName(a.report.Target.Model); a.report.Skipped != nil {
+		a.report.SkipReason = a.report.Skipped.Error()
+	}
+	x.onReport.call(x.req.Context(), a.report)
 }
 
 // request builds the HTTP request for an attempt, compressed and signed in the same way as the original.
 func (x *exchange) request(a *attempt) (*http.Request, error) {
-	if a.body == x.plain {
-		return x.received.Attach(x.req), nil
+	if a.body == nil {
+		return x.body.Restore(x.req), nil
 	}
-	body := a.body
-	if x.coding != "" {
-		body = httpbody.NewBuffer() // not released; the garbage collector frees it with the request
-		if err := httpbody.Encode(body, x.coding, a.body.B); err != nil {
-			return nil, err
-		}
+	body, err := x.body.Encode(a.body)
+	if err != nil {
+		return nil, err
 	}
 	out := body.Attach(x.req)
 	if err := x.sign(out, body.B); err != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -41,15 +42,15 @@ func Explain(
 ) (Explanation, error) {
 	c := newConfig(append(slices.Clip(opts), WithRecovery(), WithFit(), OnReport(func(context.Context, Report) {})))
 	c.onChange, c.dryRun, c.lessons = nil, false, new(recovery.Store)
-	plain := httpbody.NewBuffer() // not released; the garbage collector frees it
-	plain.Set(body)
-	req := (&http.Request{URL: new(url.URL)}).WithContext(ctx)
-	x := &exchange{config: c, req: req, target: c.target.or(target), received: plain, plain: plain}
+	req := (&http.Request{URL: new(url.URL), Body: io.NopCloser(bytes.NewReader(body))}).WithContext(ctx)
+	x := c.newExchange(req, nil)
+	x.target = c.target.or(target)
+	x.body, _ = httpbody.Read(req, len(body), nil) // reading memory cannot fail
 	repaired := x.prepare(new(recovery.Attempt), false)
 	if err := repaired.report.Skipped; err != nil {
 		return Explanation{}, err
 	}
-	raw := &attempt{Attempt: &recovery.Attempt{Body: body}, body: plain}
+	raw := &attempt{Attempt: &recovery.Attempt{Body: body}}
 	raw.failure = &httpbody.Failure{Status: status, Body: failure}
 	x.classify(raw)
 	e := Explanation{Refusal: *x.refusalOf(raw), Cure: NoCure, Report: Report{Target: x.target}}
@@ -92,6 +93,6 @@ func (x *exchange) wouldChange(plan recovery.Plan) bool {
 	onlySteps := func(t Target) chain.Chain {
 		return x.withSteps(chain.Chain{}, t, chain.Requests, plan.Uses(x.lookup.History)...)
 	}
-	_, changed, _ := x.rewrite(x.req.Context(), nil, x.plain.B, &Report{Target: x.target}, nil, onlySteps)
+	_, changed, _ := x.rewrite(x.ctx, nil, x.body.Plain(), &Report{Target: x.target}, nil, onlySteps)
 	return changed
 }

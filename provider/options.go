@@ -35,6 +35,8 @@ type config struct {
 	target    Target
 	first     []chain.Rule
 	customize []func(Target, chain.Chain) chain.Chain
+	own       []string // the names of the caller's rules, with "" for any that [WithPreset] may add
+	failure   failureMode
 	without   []string
 	maxBytes  int
 	onChange  func(chain.Change)
@@ -44,7 +46,6 @@ type config struct {
 	// These are for transports only.
 	onReport       hooks
 	dryRun         bool
-	failClosed     bool
 	byShape        bool
 	resign         func(req *http.Request, body []byte) error
 	memoryBudget   *httpbody.Budget // nil for no limit
@@ -159,9 +160,3 @@ func (h hooks) call(ctx context.Context, r Report) {
 		hook(ctx, r)
 	}
 }
-
-// FailClosed makes a transport return an error, and send nothing, when it cannot run the rules on a request
-// to a known API: a rule fails, or the body cannot be read. Use it when your own rules keep secrets from the
-// provider. The error wraps [ErrNotSent] and the cause. JSON for any other path is read too, and is not sent
-// if it holds a history, as a request to create cached content does. Requests without a history still pass.
-func FailClosed() Option { return func(c *config) { c.failClosed = true } }

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"context"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
@@ -11,7 +12,10 @@ import (
 //
 // [Replay] runs such a rule on the session and again on the request, unless the rule has a Scope.
 func WithRulesFirst(rules ...chain.Rule) Option {
-	return func(c *config) { c.first = append(c.first, rules...) }
+	return func(c *config) {
+		c.first = append(c.first, rules...)
+		c.addOwn(rules)
+	}
 }
 
 // WithRulesBefore runs rules before the rule with this name. If the target does not get that rule, they run
@@ -27,6 +31,7 @@ func WithRulesAfter(name string, rules ...chain.Rule) Option {
 
 func withRulesBeside(name string, after bool, rules []chain.Rule) Option {
 	return func(c *config) {
+		c.addOwn(rules)
 		c.customize = append(c.customize, func(_ Target, preset chain.Chain) chain.Chain {
 			all := preset.Rules()
 			for i, rule := range slices.Backward(all) {
@@ -46,16 +51,53 @@ func withRulesBeside(name string, after bool, rules []chain.Rule) Option {
 // WithPreset lets the function choose amend or replace the rules for each target. It is called for every
 // transcript, possibly from several goroutines at once.
 func WithPreset(choose func(t Target, preset chain.Chain) chain.Chain) Option {
-	return func(c *config) { c.customize = append(c.customize, choose) }
+	return func(c *config) { c.customize, c.own = append(c.customize, choose), append(c.own, "") }
 }
 
 // WithRules adds rules after those of the preset, so no built-in rule repairs any damage that they cause.
 func WithRules(rules ...chain.Rule) Option {
-	return WithPreset(func(_ Target, preset chain.Chain) chain.Chain { return preset.Append(rules...) })
+	return func(c *config) {
+		c.addOwn(rules)
+		c.customize = append(c.customize, func(_ Target, preset chain.Chain) chain.Chain { return preset.Append(rules...) })
+	}
 }
 
 // Without switches off the rules with these names. [chain.ContextWithout] does
 // so for one request. A wrong name does nothing, and [Validate] finds it.
 func Without(names ...string) Option {
 	return func(c *config) { c.without = append(c.without, names...) }
+}
+
+type failureMode uint8
+
+const (
+	closedWithOwnRules failureMode = iota
+	failClosed
+	failOpen
+)
+
+// FailClosed makes a transport send no conversation that the rules could not be applied to: a rule failed, the
+// body is malformed or too large, or it goes where the rules do not reach, such as a stored conversation, an
+// uploaded file or a WebSocket. The error wraps [ErrNotSent] and the cause. Requests without a conversation pass.
+//
+// It is the default for a caller who adds any rule or uses [WithPreset], since a rule may keep secrets from the
+// provider. A request whose context switches all those rules off is exempt; see [chain.ContextWithout].
+func FailClosed() Option { return func(c *config) { c.failure = failClosed } }
+
+// FailOpen sends a request untouched if the rules cannot be applied to it, as happens with only the built-in
+// rules. Use it if your own rules guard nothing.
+func FailOpen() Option { return func(c *config) { c.failure = failOpen } }
+
+func (c *config) addOwn(rules []chain.Rule) {
+	for _, rule := range rules {
+		if rule.Scope != chain.Sessions {
+			c.own = append(c.own, rule.Name)
+		}
+	}
+}
+
+// guards reports whether a conversation that the rules could not be applied to must be held back.
+func (c *config) guards(ctx context.Context) bool {
+	isOn := func(rule string) bool { return !chain.SwitchedOff(ctx, rule) }
+	return c.failure == failClosed || c.failure == closedWithOwnRules && slices.ContainsFunc(c.own, isOn)
 }

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -10,41 +11,76 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
-// recognize returns the target of a request, or an error that says why its body need not be read. If the
-// path is not known, the target is provisional, and byShape decides once the body has been read.
-func (c *config) recognize(req *http.Request) (_ Target, isKnownPath bool, _ error) {
-	if req.Method != http.MethodPost || req.URL == nil || req.Body == nil || req.Body == http.NoBody {
-		return Target{}, false, ErrUnrecognized
-	}
-	detected, known := Detect(req.URL)
-	target := c.target.or(detected)
-	if known && target.API.format() != detected.API.format() {
-		target.API = detected.API // a stated API applies only where the path does not show one
-	}
-	switch {
-	case !known && !c.mayHoldHistory(req):
-		return target, known, ErrUnrecognized
-	case req.ContentLength > int64(c.maxBytes):
-		return target, known, &codec.LimitError{Limit: c.maxBytes}
-	}
-	return target, known, nil
-}
-
-// mayHoldHistory reports whether a request to an unknown path is worth reading.
-func (c *config) mayHoldHistory(req *http.Request) bool {
-	switch kind, _, _ := strings.Cut(req.Header.Get("Content-Type"), "/"); {
-	case c.target.API == "" && !c.byShape, kind == "multipart", catalog.NoHistory.MatchString(req.URL.Path):
+// mayRepair reports whether the request is of a sort that the rules can be applied to, by all but its body.
+func (x *exchange) mayRepair() bool {
+	switch path := x.req.URL.Path; {
+	case x.req.Method != http.MethodPost || !x.hasBody():
 		return false
-	case c.target.API != "":
+	case x.isKnownPath:
 		return true
-	case kind == "audio", kind == "video", kind == "image":
+	case !x.byShape && x.target.API == "", x.mediaKind() == "multipart", catalog.NoHistory.MatchString(path):
 		return false
 	default:
-		// Another body of unknown length may be a two-way stream, such as gRPC. Reading it all would hang.
-		isWhole := req.ContentLength > 0 || strings.HasPrefix(req.Header.Get("Content-Type"), "application/json")
-		return isWhole && !catalog.StoresHistory.MatchString(req.URL.Path)
+		return x.target.API != "" || x.mayBeJSON() && !catalog.StoresHistory.MatchString(path)
 	}
 }
+
+// isWorthReading reports whether the body is needed, to repair it or to see that it holds no conversation.
+func (x *exchange) isWorthReading() bool {
+	if x.mayRepair() && x.req.ContentLength <= int64(x.maxBytes) {
+		return true
+	}
+	return x.guarded && x.hasBody() && (x.mayBeJSON() || x.mediaKind() == "multipart")
+}
+
+func (x *exchange) hasBody() bool { return x.req.Body != nil && x.req.Body != http.NoBody }
+
+func (x *exchange) mediaKind() string {
+	kind, _, _ := strings.Cut(x.req.Header.Get("Content-Type"), "/")
+	return strings.ToLower(kind)
+}
+
+func (x *exchange) mayBeJSON() bool {
+	switch x.mediaKind() {
+	case "audio", "video", "image":
+		return false
+	}
+	// Another body of unknown length may be a two-way stream, such as gRPC. Reading it all would hang.
+	mediaType := strings.ToLower(x.req.Header.Get("Content-Type"))
+	mayBeText := x.guarded && (mediaType == "" || x.mediaKind() == "text" || mediaType == "application/octet-stream")
+	return x.req.ContentLength > 0 || strings.Contains(mediaType, "json") || mayBeText
+}
+
+// recognize completes x.target, or says why the rules cannot be applied to the request. Only
+// [ErrUnrecognized] means that it shows no sign of a conversation.
+func (x *exchange) recognize() (skipped error) {
+	body, unread := x.body.Plain(), x.body.Err
+	if x.req.ContentLength > int64(x.maxBytes) {
+		unread = &codec.LimitError{Limit: x.maxBytes}
+	}
+	switch {
+	case !x.mayRepair(), unread != nil && x.target.API == "":
+		skipped = ErrUnrecognized
+	case unread != nil:
+		skipped = unread
+	case !x.isKnownPath:
+		x.target, skipped = byShape(body, x.target)
+	case x.guarded && !isBatch(x.req.URL) && catalog.IsUnrelated(body): // other services have a path /messages too
+		skipped = ErrUnrecognized
+	}
+	switch {
+	case !x.guarded || !errors.Is(skipped, ErrUnrecognized):
+	case x.isKnownPath && strings.EqualFold(x.req.Header.Get("Upgrade"), "websocket"):
+		return &TargetError{Cause: "the rules cannot be applied to messages on a WebSocket; use HTTP"}
+	case errors.Is(unread, ErrEncoded):
+		return unread
+	case catalog.ContainsHistory(x.req.Header.Get("Content-Type"), body):
+		return errOutOfReach
+	}
+	return skipped
+}
+
+var errOutOfReach = &TargetError{Cause: "the body holds a conversation, but is no request that the rules can be applied to"}
 
 // byShape returns the target of a body that was posted to an unknown path.
 func byShape(body []byte, t Target) (Target, error) {

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -32,7 +33,7 @@ func (x *exchange) follow(first *attempt) (*http.Response, error) {
 		onOutput = x.lookup.Confirm
 	}
 	if first.report.Skipped != nil {
-		first.Body = x.plain.B
+		first.Body = x.body.Plain()
 	}
 	last, exhausted := first, false
 	if x.receive(first, onOutput); retries && first.mayBeMended() && x.readHistory() {
@@ -43,7 +44,7 @@ func (x *exchange) follow(first *attempt) (*http.Response, error) {
 		report.Retry, report.Refusal = "", x.refusalOf(last)
 		report.Refusal.Attempts, report.Refusal.Exhausted = x.sent, exhausted
 		x.onRefusal.call(x.req.Context(), report)
-		if x.onRefusedBody != nil {
+		if x.onRefusedBody != nil && last.Body != nil && !errors.Is(report.Skipped, ErrUnrecognized) {
 			x.onRefusedBody(x.req.Context(), report, last.Body, last.failure.Body)
 		}
 	}
@@ -111,13 +112,12 @@ func (x *exchange) receive(a *attempt, onOutput func()) {
 // classify sets a.Error from the body of the failure, and a.Remedies to the caller's remedies that match.
 func (x *exchange) classify(a *attempt) {
 	a.Error = apierror.Read(a.failure.Status, a.failure.Body)
-	if e := a.Error; !e.Final && x.target.API.Known() && x.original().NamesSetting(e) {
+	if e := a.Error; !e.Final && a.report.Skipped == nil && x.original().NamesSetting(e) {
 		if e.Final = true; e.Kind != apierror.StaleSignature {
 			e.Kind = apierror.Setting
 		}
 	}
-	var err error
-	defer recoverRule(&err) // a remedy whose Matches panics does not match
+	defer func() { _ = recover() }() // a remedy whose Matches panics does not match
 	for i, remedy := range x.remedies {
 		if !a.Error.SafetyStop && remedy.Matches(a.failure.Status, a.failure.Body) {
 			a.Remedies = append(a.Remedies, recovery.PlanStep{Use: recovery.Use{Name: remedy.name()}, Remedy: i + 1})
@@ -148,7 +148,7 @@ func (x *exchange) search() *recovery.Search {
 }
 
 func (x *exchange) original() *recovery.Request {
-	return &recovery.Request{Context: x.req.Context(), Format: x.target.API.format(), Body: x.plain.B}
+	return &recovery.Request{Context: x.ctx, Format: x.target.API.format(), Body: x.body.Plain()}
 }
 
 // allows reports whether the options permit a step.
@@ -181,7 +181,7 @@ func (x *exchange) refusalOf(a *attempt) *Refusal {
 	}
 	at := a.Error.Positions[0]
 	r.Message, r.Block = at.Message, at.Block
-	if a.report.Skipped != nil || a.body == x.plain {
+	if a.report.Skipped != nil || a.body == nil {
 		return r
 	}
 	if places := x.original().Blamed(a.Error, a.Body, a.Rules); places != nil {

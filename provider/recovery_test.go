@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"slices"
@@ -144,7 +145,10 @@ func TestRecoveryKeepsReasoningThatCameLater(t *testing.T) {
 func packed(t *testing.T, name, text string) string {
 	t.Helper()
 	var out strings.Builder
-	require.NoError(t, httpbody.Encode(&out, name, []byte(text)))
+	w, err := httpbody.NewEncoder(name, &out)
+	require.NoError(t, err)
+	_, err = io.WriteString(w, text)
+	require.NoError(t, errors.Join(err, w.Close()))
 	return out.String()
 }
 

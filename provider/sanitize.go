@@ -167,8 +167,8 @@ func shortName(name string) string {
 	return strings.ToValidUTF8(name[:longest], "") + "…"
 }
 
-// recoverRule turns a panic into an error. The panic's value may quote the transcript, so the error names
-// only its type, unless it is a runtime error.
+// recoverRule turns a panic outside a run, as in the function of [WithPreset], into an error. The panic's value
+// may quote the transcript, so the error names only its type, unless it is a runtime error.
 func recoverRule(err *error) {
 	switch v := recover().(type) {
 	case nil:

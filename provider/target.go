@@ -66,6 +66,15 @@ func (t Target) or(other Target) Target {
 	}
 }
 
+// at completes a stated target with the one that a URL shows. A stated API applies only where the path does not
+// show another format.
+func (t Target) at(detected Target) Target {
+	if t = t.or(detected); detected.API != "" && t.API.format() != detected.API.format() {
+		t.API = detected.API
+	}
+	return t
+}
+
 // Names returns the names of the providers that turnwash knows, with their other spellings.
 func Names() []string { return catalog.ServerNames() }
 

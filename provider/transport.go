@@ -1,26 +1,22 @@
 package provider
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 
-	"github.com/turnwash/turnwash/codec"
-	"github.com/turnwash/turnwash/provider/internal/apierror"
 	"github.com/turnwash/turnwash/provider/internal/httpbody"
 )
 
 // These errors, and those of package codec, are the reasons in [Report.Skipped].
 var (
 	ErrUnrecognized = errors.New("not a request to an API that turnwash knows")
-	ErrEncoded      = errors.New("the body is compressed, and cannot be read")
+	ErrEncoded      = httpbody.ErrEncoded
 	ErrSigned       = errors.New("the request needs repair, but is signed with SigV4")
 )
 
-// ErrNotSent is wrapped by the errors of a transport with [FailClosed].
+// ErrNotSent is wrapped, with the cause, by the error for a request that a transport refuses to send; see
+// [FailClosed].
 var ErrNotSent = errors.New("turnwash did not send the request")
 
 // ErrBusy is wrapped by the error for a request that timed out waiting for memory; see [WithMemory].
@@ -29,9 +25,8 @@ var ErrBusy = httpbody.ErrBusy
 // NewTransport returns a RoundTripper that sanitizes each request to an LLM API and sends it through next,
 // or through [http.DefaultTransport] if next is nil. Responses stream through.
 //
-// It fails open. A request is sent untouched if the transport does not recognize it, cannot parse it, finds
-// it over a limit or cannot sign it again, or if a rule panics. The [OnReport] hook is told why.
-// [FailClosed] changes that.
+// With only the built-in rules it fails open: a request that it cannot repair is sent untouched, and the
+// [OnReport] hook is told why. With a rule of the caller's it fails closed; see [FailClosed].
 func NewTransport(next http.RoundTripper, opts ...Option) http.RoundTripper {
 	if next == nil {
 		next = http.DefaultTransport
@@ -44,7 +39,15 @@ func NewTransport(next http.RoundTripper, opts ...Option) http.RoundTripper {
 func Middleware(
 	opts ...Option,
 ) func(*http.Request, func(*http.Request) (*http.Response, error)) (*http.Response, error) {
-	return newConfig(opts).roundTrip
+	c := newConfig(opts)
+	return func(req *http.Request, send sender) (*http.Response, error) {
+		resp, err := c.roundTrip(req, send)
+		if errors.Is(err, ErrNotSent) { // those SDKs retry any error that comes without a response
+			header := http.Header{"X-Should-Retry": {"false"}}
+			resp = &http.Response{StatusCode: http.StatusBadRequest, Header: header, Body: http.NoBody, Request: req}
+		}
+		return resp, err
+	}
 }
 
 type sender = func(*http.Request) (*http.Response, error)
@@ -66,106 +69,33 @@ func (t *transport) CloseIdleConnections() {
 	}
 }
 
+// roundTrip is the whole way of a request: read, recognize, repair, send.
 func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, error) {
-	target, isKnownPath, cause := c.recognize(req)
-	if cause != nil && (!isUnrelated(target, cause) || !c.screens(req)) {
-		return c.skip(req, target, cause, send)
-	}
+	x := c.newExchange(req, send)
 	account := c.memoryBudget.Open(req.Context())
 	defer account.Close()
-	original := httpbody.NewBuffer()
-	err := original.Fill(io.LimitReader(req.Body, int64(c.maxBytes)+1), req.ContentLength, account)
-	if err == nil && original.Len() > c.maxBytes {
-		// The request goes on reading from this buffer, so it is not returned to the pool.
-		out := *req
-		out.Body = prepend(original.B, req.Body)
-		cause = cmp.Or[error](cause, &codec.LimitError{Limit: c.maxBytes})
-		return c.skip(&out, target, c.screen(original.B, target, cause), send)
+
+	var err error
+	if x.isWorthReading() {
+		x.body, err = httpbody.Read(req, c.maxBytes, account)
+		defer x.body.Release()
 	}
-	defer original.Release()
-	_ = req.Body.Close()
+	var first *attempt
+	if err == nil {
+		err = account.Repair(x.body.Plain(), func() { first = x.repair(x.recognize()) })
+	}
 	if err != nil {
-		return nil, fmt.Errorf("turnwash: reading the request body: %w", err)
-	}
-	x := exchange{config: c, req: req, target: target, received: original, plain: original, send: send}
-	if x.coding = httpbody.CodingOf(req.Header); x.coding != "" {
-		x.plain = httpbody.NewBuffer()
-		defer x.plain.Release()
-		switch err := c.decompress(x.plain, x.coding, original.B, account); {
-		case errors.Is(err, ErrBusy):
-			return nil, fmt.Errorf("turnwash: %w", err)
-		case err != nil:
-			return c.skip(original.Attach(req), target, c.screen(x.plain.B, target, cmp.Or(cause, err)), send)
-		}
-	}
-	if err := account.TakeForValues(x.plain.B); err != nil {
 		return nil, fmt.Errorf("turnwash: %w", err)
 	}
-	if cause == nil && !isKnownPath {
-		x.target, cause = byShape(x.plain.B, target)
-	}
-	if cause != nil {
-		return c.skip(original.Attach(req), x.target, c.screen(x.plain.B, x.target, cause), send)
-	}
-	return x.do()
+	defer first.body.Release()
+	return x.deliver(first)
 }
 
-func (c *config) decompress(into *httpbody.Buffer, name string, data []byte, account *httpbody.Account) error {
-	plain, err := httpbody.NewDecoder(name, bytes.NewReader(data))
-	if err == nil {
-		defer plain.Close()
-		err = into.Fill(io.LimitReader(plain, int64(c.maxBytes)+1), -1, account)
-	}
-	if err != nil {
-		return fmt.Errorf("%w: %w", ErrEncoded, err)
-	}
-	if into.Len() > c.maxBytes {
-		return &codec.LimitError{Limit: c.maxBytes}
-	}
-	return nil
-}
+// A notSentError wraps [ErrNotSent] and its cause.
+type notSentError struct{ cause error }
 
-// skip reports why a request is not repaired, and sends it untouched unless [FailClosed] forbids that.
-func (c *config) skip(req *http.Request, target Target, cause error, send sender) (*http.Response, error) {
-	if isUnrelated(target, cause) {
-		cause = ErrUnrecognized
-	}
-	report := Report{Target: target, Skipped: cause}
-	c.report(req, report)
-	if c.failClosed && !errors.Is(cause, ErrUnrecognized) {
-		return nil, notSent(req, cause)
-	}
-	resp, err := send(req)
-	if err != nil || c.onRefusal == nil || req.Method != http.MethodPost {
-		return resp, err
-	}
-	if failure := httpbody.Inspect(resp, nil); failure != nil {
-		kind := apierror.Read(failure.Status, failure.Body).Kind
-		report.Target.Model, report.SkipReason = shortName(target.Model), cause.Error()
-		report.Refusal = &Refusal{Status: failure.Status, Kind: string(kind), Message: -1, Block: -1, Attempts: 1}
-		c.onRefusal.call(req.Context(), report)
-	}
-	return resp, nil
-}
+func (e notSentError) Error() string   { return ErrNotSent.Error() + ": " + e.cause.Error() }
+func (e notSentError) Unwrap() []error { return []error{ErrNotSent, e.cause} }
 
-func notSent(req *http.Request, cause error) error {
-	_ = req.Body.Close()
-	return fmt.Errorf("%w: %w", ErrNotSent, cause)
-}
-
-// prepend returns a body that yields the bytes already read, and then the rest.
-func prepend(read []byte, rest io.ReadCloser) io.ReadCloser {
-	return struct {
-		io.Reader
-		io.Closer
-	}{io.MultiReader(bytes.NewReader(read), rest), rest}
-}
-
-func (c *config) report(req *http.Request, report Report) {
-	report.NotSent = c.failClosed && report.Skipped != nil && !errors.Is(report.Skipped, ErrUnrecognized)
-	report.Target.Model = shortName(report.Target.Model)
-	if report.Skipped != nil {
-		report.SkipReason = report.Skipped.Error()
-	}
-	c.onReport.call(req.Context(), report)
-}
+// RetryableError keeps the AWS SDK from trying again.
+func (notSentError) RetryableError() bool { return false }

@@ -100,7 +100,7 @@ func TestTransportFailsOpen(t *testing.T) {
 		"signed":             {url: messagesURL, body: damaged, header: "Authorization", value: "AWS4-HMAC-SHA256 x", reason: "SigV4"},
 		"too large":          {url: messagesURL, body: damaged, opts: []provider.Option{provider.WithMaxBytes(50)}, reason: "limit of 50"},
 		"too large, no size": {url: messagesURL, body: damaged, unsized: true, opts: []provider.Option{provider.WithMaxBytes(50)}, reason: "limit of 50"},
-		"a rule that panics": {url: messagesURL, body: damaged, opts: []provider.Option{provider.WithRules(panics)}, reason: "panicked"},
+		"a rule that panics": {url: messagesURL, body: damaged, opts: []provider.Option{provider.WithRules(panics), provider.FailOpen()}, reason: "panicked"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var body io.Reader = strings.NewReader(c.body)

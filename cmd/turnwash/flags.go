@@ -42,11 +42,14 @@ func (f *targetFlags) target() (provider.Target, error) {
 		return t, err
 	}
 	detected, known := provider.Detect(u)
-	if !known && t.API == "" {
-		return t, errors.New("--url: the path is not that of a known API: give the request's whole URL, or add --api")
+	if t = withDefaults(t, detected); !known && t.API == "" {
+		t.Provider = cmp.Or(t.Provider, "unknown") // the host is not that of the model's maker
+		return t, errUnknownPath
 	}
-	return withDefaults(t, detected), nil
+	return t, nil
 }
+
+var errUnknownPath = errors.New("--url: the path is not that of a known API: give the request's whole URL, or add --api")
 
 // withDefaults fills the empty fields of t from a target that was detected from a URL.
 func withDefaults(t, detected provider.Target) provider.Target {

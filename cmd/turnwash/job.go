@@ -21,6 +21,8 @@ type job struct {
 	opts     []provider.Option
 	maxBytes int
 	onChange func(chain.Change)
+	// noAPI is set if --url has an unknown path. Only a request can make up for that, by its shape.
+	noAPI error
 }
 
 // bindJob gives cmd the flags for a target and its rules, and makes cmd call run with the job that they describe.
@@ -35,10 +37,10 @@ func bindJob(cmd *cobra.Command, run func(job job, args []string) error) {
 		}
 		target, targetErr := to.target()
 		opts, optsErr := rules.options()
-		if err := cmp.Or(targetErr, optsErr); err != nil {
-			return err
+		if targetErr != nil && !errors.Is(targetErr, errUnknownPath) || optsErr != nil {
+			return cmp.Or(optsErr, targetErr)
 		}
-		return run(job{cmd: cmd, target: target, opts: opts, maxBytes: rules.maxBytes}, args)
+		return run(job{cmd: cmd, target: target, opts: opts, maxBytes: rules.maxBytes, noAPI: targetErr}, args)
 	}
 }
 
@@ -53,6 +55,9 @@ func (j job) sanitize(w io.Writer, in *input) (provider.Report, error) {
 		return j.sanitizeBatch(w, in, func(provider.BatchEntry) {})
 	}
 	if in.isSession() {
+		if j.noAPI != nil {
+			return provider.Report{Target: j.target}, j.noAPI
+		}
 		file, done := in.session(j.cmd.ErrOrStderr())
 		defer done()
 		report, err := provider.SanitizeSession(j.cmd.Context(), w, file, j.target, j.options()...)

@@ -20,6 +20,9 @@ func policyCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	bindJob(cmd, func(job job, _ []string) error {
+		if job.noAPI != nil {
+			return job.noAPI
+		}
 		if job.target.Provider == "" && job.target.API == "" {
 			return errors.New("policy needs a target: give --url, --provider or --api")
 		}

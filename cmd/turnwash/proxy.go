@@ -27,6 +27,9 @@ type proxyFlags struct {
 	shutdownDelay, drainTimeout time.Duration
 }
 
+// defaultListen also stands for an empty address, which to package net means every interface.
+const defaultListen = "127.0.0.1:8787"
+
 func proxyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "proxy (--upstream URL | --route PREFIX=URL... | --config FILE) [flags]",
@@ -73,7 +76,7 @@ func (f *proxyFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.configPath, "config", "", "read settings and routes from this YAML `file`")
 	flags.StringArrayVar(&f.routes, "route", nil,
 		"forward the paths under a prefix to a base URL, given as `PREFIX=URL`; may be repeated")
-	flags.StringVar(&f.listen, "listen", "127.0.0.1:8787", "the `address` to listen on")
+	flags.StringVar(&f.listen, "listen", defaultListen, "the `address` to listen on")
 	flags.StringVar(&f.admin, "admin", "", "serve /healthz, /readyz and /metrics on this `address`")
 	flags.DurationVar(&f.shutdownDelay, "shutdown-delay", 0,
 		"how long new requests are still served after SIGTERM, while /readyz fails")
@@ -163,7 +166,7 @@ func (f *proxyFlags) serve(ctx context.Context, p *proxy.Proxy, warnings []strin
 
 // open opens the listeners and logs their addresses. The admin listener is nil without --admin.
 func (f *proxyFlags) open(ctx context.Context, logger *slog.Logger) (listener, admin net.Listener, err error) {
-	listener, err = new(net.ListenConfig).Listen(ctx, "tcp", f.listen)
+	listener, err = new(net.ListenConfig).Listen(ctx, "tcp", cmp.Or(f.listen, defaultListen))
 	if err != nil {
 		return nil, nil, err
 	}

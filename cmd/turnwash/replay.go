@@ -24,6 +24,9 @@ the session was held with. It sends nothing.`,
 		Args: cobra.ExactArgs(1),
 	}
 	bindJob(cmd, func(job job, args []string) error {
+		if job.noAPI != nil {
+			return job.noAPI
+		}
 		if job.target.API == "" && job.target.Provider == "" {
 			return errors.New("replay needs a target: give --url")
 		}

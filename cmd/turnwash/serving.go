@@ -64,6 +64,6 @@ func (f *servingFlags) handling(s *shared) (proxy.Handling, error) {
 	}
 	return proxy.Handling{
 		Options: opts, MaxBytes: int64(f.maxBytes), HeaderTimeout: f.headerTimeout, BodyTimeout: f.bodyTimeout,
-		NoWebSocket: f.noWebSocket, SaveRefused: f.saveRefused,
+		NoWebSocket: f.noWebSocket || f.failClosed, SaveRefused: f.saveRefused,
 	}, err
 }

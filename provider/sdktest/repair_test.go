@@ -1,14 +1,18 @@
 package sdktest
 
 import (
+	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/provider"
 	"github.com/turnwash/turnwash/provider/providertest"
 )
 
@@ -79,6 +83,26 @@ func TestSDKFollows307(t *testing.T) {
 		}
 		requireSameBodyTwice(t, c, func(w http.ResponseWriter, req *http.Request) {
 			http.Redirect(w, req, "/moved"+req.RequestURI, http.StatusTemporaryRedirect)
+		})
+	}
+}
+
+func TestARequestThatIsNotSentIsNotRetried(t *testing.T) {
+	cause := errors.New("broken")
+	for _, c := range clients {
+		if !slices.Contains([]string{"anthropic", "openai Chat", "bedrockruntime", "go-openai"}, c.name) {
+			continue
+		}
+		eachMode(t, c.name, func(t *testing.T, fake *providertest.Server, s setup) {
+			runs := 0
+			s.options = append(s.options, provider.WithRulesFirst(chain.Rule{Middleware: chain.Once(func(tr *chain.Transcript) {
+				runs++
+				tr.Fail(cause)
+			})}))
+			_, err := c.send(t.Context(), s)
+			require.ErrorIs(t, err, cause)
+			assert.Equal(t, 1, runs)
+			assert.Empty(t, fake.Requests())
 		})
 	}
 }

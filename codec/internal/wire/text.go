@@ -11,12 +11,12 @@ import (
 )
 
 // conversationMembers lists the members of a request in which some format keeps a history, a system
-// prompt or a prompt's variables. All are edited in every format, because a server that ignores a
+// prompt, a prompt's variables or other text for the model. All are edited in every format, because a server that ignores a
 // member has still received its text. Names are compared without regard to case, as some servers
 // do.
 var conversationMembers = []string{
 	"messages", "input", "contents", "system", "instructions", "systemInstruction", "system_instruction",
-	"prompt", "promptVariables", "invokeModel",
+	"prompt", "promptVariables", "invokeModel", "prediction", "documents",
 }
 
 // envelopes lists the members that may hold an inner request. toolLists lists the members that

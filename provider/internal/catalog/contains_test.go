@@ -13,9 +13,9 @@ func FuzzContainsHistory(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, before string) {
-		ContainsHistory([]byte(before))
+		ContainsHistory("", []byte(before))
 		if json.Valid([]byte(before)) {
-			require.True(t, ContainsHistory([]byte(`{"a":`+before+`,"b":[{"x":`+before+`,"role":"user","content":"cut o`)))
+			require.True(t, ContainsHistory("", []byte(`{"a":`+before+`,"b":[{"x":`+before+`,"role":"user","content":"cut o`)))
 		}
 	})
 }

@@ -81,3 +81,14 @@ func has(o chain.Object, mark string) bool {
 	}
 	return false
 }
+
+// IsUnrelated reports whether body is a JSON object with no member of a request to a model.
+func IsUnrelated(body []byte) (unrelated bool) {
+	const members = "model|agent|messages|input|contents|request|generateContentRequest|generate_content_request|" +
+		"system|instructions|prompt|promptVariables|systemInstruction|system_instruction"
+	if request, err := FormatOf(responsesAPI).Parse(body); err == nil {
+		defer request.Release()
+		unrelated = request.Member(members) == nil
+	}
+	return unrelated
+}

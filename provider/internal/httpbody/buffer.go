@@ -12,7 +12,7 @@ import (
 	"github.com/valyala/bytebufferpool"
 )
 
-// bodies recycles the memory of request bodies. Without it, the transport takes twice as long on 1 MB.
+// bodies recycles the memory of request bodies.
 var bodies bytebufferpool.Pool
 
 const (
@@ -42,9 +42,9 @@ func (b *Buffer) Retain() *Buffer {
 	return b
 }
 
-// Release drops a reference. The last one returns the memory to the pool.
+// Release drops a reference. The last one returns the memory to the pool. b may be nil.
 func (b *Buffer) Release() {
-	if b.refs.Add(-1) == 0 && cap(b.B) <= maxPooledBody {
+	if b != nil && b.refs.Add(-1) == 0 && cap(b.B) <= maxPooledBody {
 		bodies.Put(b.ByteBuffer)
 	}
 }
@@ -52,13 +52,13 @@ func (b *Buffer) Release() {
 // Fill reads all of r, and charges the bytes to account. declared is the Content-Length, or negative if
 // unknown. The buffer grows only as bytes arrive, because a client may declare a length that it never sends.
 func (b *Buffer) Fill(r io.Reader, declared int64, account *Account) error {
-	const firstPiece, growth, mostAtOnce = 32 << 10, 4, 1 << 20
+	const firstPiece, growth, mostAtOnce = 32 << 10, 4, 256 << 10
 	for data := b.B; ; {
 		if len(data) == cap(data) {
 			size := int64(max(growth*len(data), firstPiece))
 			if declared >= int64(len(data)) {
 				size = min(size, declared+1) // the extra byte leaves room for the read that returns EOF
-			} else if len(data) > mostAtOnce {
+			} else if len(data) > 4*mostAtOnce {
 				size = int64(len(data)) * 3 / 2
 			}
 			data = append(make([]byte, 0, size), data...)
@@ -66,10 +66,11 @@ func (b *Buffer) Fill(r io.Reader, declared int64, account *Account) error {
 		n, err := r.Read(data[len(data):min(cap(data), len(data)+mostAtOnce)])
 		data = data[:len(data)+n]
 		b.B = data
-		if busy := account.TakeForBytes(n); busy != nil {
+		if busy := account.reserve(int64(len(data)), declared); busy != nil {
 			return busy
 		}
 		if errors.Is(err, io.EOF) {
+			account.settle(int64(len(data)))
 			return nil
 		} else if err != nil {
 			return err

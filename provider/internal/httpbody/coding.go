@@ -58,17 +58,8 @@ func NewDecoder(name string, r io.Reader) (io.ReadCloser, error) {
 	return nil, errUnknownCoding
 }
 
-// Encode writes data to w in a coding, at a level that favours speed.
-func Encode(w io.Writer, name string, data []byte) error {
-	packed, err := writer(name, w)
-	if err != nil {
-		return err
-	}
-	_, err = packed.Write(data)
-	return errors.Join(err, packed.Close())
-}
-
-func writer(name string, w io.Writer) (io.WriteCloser, error) {
+// NewEncoder returns a writer that compresses to w, at a level that favours speed.
+func NewEncoder(name string, w io.Writer) (io.WriteCloser, error) {
 	switch name {
 	case "gzip", "x-gzip":
 		return gzip.NewWriterLevel(w, gzip.BestSpeed)
