@@ -2,6 +2,7 @@ package chain
 
 import (
 	"context"
+	"iter"
 	"strings"
 	"sync"
 )
@@ -27,6 +28,8 @@ type Document interface {
 	// Next returns the element of an array that follows prev, or its first if
 	// prev is zero.
 	Next(array, prev Node) Node
+	// Members iterates over the members of an object.
+	Members(object Node) iter.Seq2[[]byte, Node]
 	// New adds a copy of a value to the document, without a parent.
 	New(Value) Node
 	// Set puts a copy of v at a path below n, or deletes what is there if v is

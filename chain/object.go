@@ -53,18 +53,22 @@ func (o Object) Elements(path string) iter.Seq[Object] {
 	}
 }
 
-// Names returns the names of the members of the object at path, in their order.
-func (o Object) Names(path string) (names []string) {
-	doc, ok := o.owner.origin.Doc.(interface {
-		Members(Node) iter.Seq2[[]byte, Node]
-	})
-	if !ok || !o.Member(path).IsObject() {
-		return nil
+// At returns the value at path as an Object. If there is none, its members are nil and cannot be set.
+func (o Object) At(path string) Object { return Object{o.owner, o.owner.origin.Doc.Find(o.node, path)} }
+
+// Members iterates over the names and values of o's members, in their order. It reaches the names that a path
+// cannot express.
+func (o Object) Members() iter.Seq2[string, Object] {
+	return func(yield func(string, Object) bool) {
+		if !o.Member("").IsObject() {
+			return
+		}
+		for name, n := range o.owner.origin.Doc.Members(o.node) {
+			if !yield(string(name), Object{o.owner, n}) {
+				return
+			}
+		}
 	}
-	for name := range doc.Members(o.owner.origin.Doc.Find(o.node, path)) {
-		names = append(names, string(name))
-	}
-	return names
 }
 
 // element is what turns, blocks and the transcript have in common.

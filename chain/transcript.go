@@ -129,6 +129,17 @@ func (tr *Transcript) NewTurn(role Role, text, reason string) *Turn {
 	return t
 }
 
+// NewResult returns a failed result with this text, for a call that is not in the request but in the part of
+// the history that the server stores. The caller owns the turn.
+func (tr *Transcript) NewResult(id Value, text, reason string) *Turn {
+	o, _ := tr.source.Codec.NewTurn(nil, standIn, nil)
+	o.Place = tr.running.place
+	t := tr.insertTurn(&o, standIn, text)
+	t.store(FieldID, id)
+	t.record(Inserted, reason)
+	return t
+}
+
 // writable returns the role that a new or recast turn gets: the given role if the format can write
 // such a message, and otherwise User.
 func (tr *Transcript) writable(role Role) Role {

@@ -29,7 +29,7 @@ var (
 		"pairing":       {pairing},
 		"ids":           {pairing, mw.CallIDs(mw.IDStyle{MinLength: 9, MaxLength: 9})},
 		"reasoning":     {mw.NoReasoning(func(chain.Place) bool { return true }, "", "THOUGHT")},
-		"media":         {mw.ReplaceMedia(func(*chain.Block) bool { return true }, "NOTE")},
+		"media":         {mw.ReplaceBlocks((*chain.Block).IsMedium, "NOTE")},
 		"tools as text": {pairing, mw.ToolsAsText(copyLabels)},
 		"a cut":         {budget.Tokens(3000, budget.Cuts{}), pairing},
 		"replies":       {pairing, mw.ReplyAfterResults("Noted."), mw.MergeTurns(chain.User)},

@@ -2,37 +2,14 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// AsText replaces the blocks, results and items that the target refuses with their readable content,
-// as labelled text. When a call is converted, so is its result. Refused reasoning is dropped. The rule
-// belongs before [PairToolCalls].
-func AsText(refused func(chain.Object) bool, labels ToolLabels) chain.Middleware {
-	return PartsAsText(
-		func(t *chain.Turn) bool { return refused(t.Object()) },
-		func(b *chain.Block) bool { return refused(b.Object()) },
-		labels)
-}
-
-// PartsAsText is like [AsText], with one function that picks results and items, and another that picks
-// blocks.
-func PartsAsText(
-	refusedTurn func(*chain.Turn) bool, refusedBlock func(*chain.Block) bool, labels ToolLabels,
-) chain.Middleware {
+// AsText replaces the results, items and blocks that the target refuses with their readable content, as
+// labelled text. When a call is converted, so is its result. Refused reasoning is dropped. The rule belongs
+// before [PairToolCalls].
+func AsText(refusedTurn func(*chain.Turn) bool, refusedBlock func(*chain.Block) bool, labels ToolLabels) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		s := &asText{refusedTurn: refusedTurn, refusedBlock: refusedBlock, labels: labels, calls: make(map[uint64]bool)}
 		return chain.EachTurn(chain.AnyRole, s.visit)(next)
 	}
-}
-
-// BlocksAsText is like [AsText], but converts only blocks, and never a call.
-func BlocksAsText(refused func(*chain.Block) bool, labels ToolLabels) chain.Middleware {
-	return chain.EachBlock(chain.AnyRole, chain.AnyKind&^chain.Call, func(b *chain.Block) {
-		if t := b.Turn(); refused(b) {
-			labels.otherAsText(b)
-			if t.Role() == chain.Assistant && t.Empty() {
-				t.Drop("nothing is left of the turn; drop it")
-			}
-		}
-	})
 }
 
 type asText struct {

@@ -10,10 +10,11 @@ import (
 )
 
 func TestAsText(t *testing.T) {
-	rule := mw.AsText(func(o chain.Object) bool {
+	refused := func(o chain.Object) bool {
 		kind := o.Member("type").String()
 		return strings.HasPrefix(kind, "odd") || kind == "custom_tool_call"
-	}, toolLabels)
+	}
+	rule := mw.AsText(func(t *chain.Turn) bool { return refused(t.Object()) }, func(b *chain.Block) bool { return refused(b.Object()) }, toolLabels)
 	ruletest.Run(t, rule, ruletest.Anthropic, []ruletest.Case{
 		{Name: "others stay", In: "user: text(q) | assistant: call(a) | result(a): text(1)"},
 		{Name: "nothing to read", In: `[{"role":"assistant","content":[{"type":"odd","id":"i","signature":"c2ln","n":1}]}]`, Want: `[]`},

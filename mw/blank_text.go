@@ -12,14 +12,22 @@ const (
 	OnlyEmpty                     // empty
 )
 
-// BlankText drops blank text blocks that have no signature. White space between two signed thinking
-// blocks stays, because the signatures cover it. If a user turn or a result is left empty, it gets the
-// text omitted. Any other turn that is left empty is dropped.
-func BlankText(degree Blankness, omitted string) chain.Middleware {
-	return chain.EachTurn(chain.AnyRole&^chain.OtherRole, func(t *chain.Turn) { dropBlankText(t, degree, omitted) })
+// Blanks configures [BlankText].
+type Blanks struct {
+	Degree Blankness
+	// Omitted is the text for a user turn or a result that is left empty.
+	Omitted string
 }
 
-func dropBlankText(t *chain.Turn, degree Blankness, omitted string) {
+// BlankText drops blank text blocks that have no signature. White space between two signed thinking
+// blocks stays, because the signatures cover it. If a user turn or a result is left empty, it gets a
+// text. Any other turn that is left empty is dropped.
+func BlankText(blanks Blanks) chain.Middleware {
+	return chain.EachTurn(chain.AnyRole&^chain.OtherRole, blanks.drop)
+}
+
+func (c Blanks) drop(t *chain.Turn) {
+	degree, omitted := c.Degree, c.Omitted
 	blanks, others, signed := 0, 0, 0
 	for b := range t.Blocks() {
 		if isBlank(b) {

@@ -7,22 +7,10 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// DeleteMembers deletes the members at the paths inMessages from every message, and those at the paths
-// inBlocks from every block. It never deletes the id, name, arguments or text of a block. If a deleted
-// member held part of the conversation, that is kept as text.
-func DeleteMembers(inMessages, inBlocks []string) chain.Middleware {
-	return DeleteMembersFunc(func(_ chain.Object, isMessage bool) []string {
-		if isMessage {
-			return inMessages
-		}
-		return inBlocks
-	})
-}
-
-// DeleteMembersFunc is like [DeleteMembers], but asks a function for the paths in each message and
-// each block. A Responses item counts as both a message and a block, and in some formats so does a
-// result.
-func DeleteMembersFunc(refused func(o chain.Object, isMessage bool) []string) chain.Middleware {
+// DeleteMembers deletes the members at the paths that refused returns for each message and each block. A
+// Responses item counts as both, and in some formats so does a result. It never deletes the id, name,
+// arguments or text of a block. If a deleted member held part of the conversation, that is kept as text.
+func DeleteMembers(refused func(o chain.Object, isMessage bool) []string) chain.Middleware {
 	const inBlocks, inMessages = false, true
 	return chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
 		var said []string

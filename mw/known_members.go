@@ -16,37 +16,18 @@ type Members struct {
 	Blocks map[string]string
 }
 
-// KnownMembers deletes from messages and blocks the members that are not listed, empty lists of calls,
-// and all cache markers. A block whose type is not listed loses only its cache marker. A message
-// without content keeps its members, because they may be the reason that it was sent.
-func KnownMembers(needed Members) chain.Middleware {
-	const reason = "the target may take no cache markers; delete the marker"
-	members := DeleteMembersFunc(needed.others)
-	points := DropBlocks(chain.OtherKind, isCachePoint, reason)
-	outside := chain.Once(func(tr *chain.Transcript) {
-		tr.DeleteMember(cacheMarker, reason)
-		for tool := range tr.Object().Elements("tools") {
-			tool.DeleteMember(cacheMarker, reason)
-		}
-		if prompt := tr.SystemPrompt(); prompt != nil {
-			for b := range prompt.Blocks() {
-				if b.DeleteMember(cacheMarker, reason); isCachePoint(b) {
-					b.Drop(reason)
-				}
-			}
-		}
-	})
-	return func(next chain.Stage) chain.Stage { return outside(points(members(next))) }
-}
-
-func isCachePoint(b *chain.Block) bool { return b.Member("cachePoint") != nil }
+// KnownMembers deletes from messages and blocks the members that are not listed, and empty lists of calls.
+// Cache markers stay, as do all members of a block whose type is not listed. A message without content keeps
+// its members, because they may be the reason that it was sent.
+func KnownMembers(needed Members) chain.Middleware { return DeleteMembers(needed.others) }
 
 // others returns the paths of the members of o that the format does not need.
 func (m Members) others(o chain.Object, isMessage bool) []string {
-	names, key := o.Names(""), o.Member("type|role").String()
-	listed := func(name string) bool { return m.Blocks[name] != "" }
-	if i := slices.IndexFunc(names, listed); key == "" && !isMessage && i >= 0 {
-		key = names[i]
+	key := o.Member("type|role").String()
+	for name := range o.Members() {
+		if key == "" && !isMessage && m.Blocks[name] != "" {
+			key = name
+		}
 	}
 	list := m.Blocks[key]
 	hasContent := !o.Member("content|parts").Empty() || o.Member("tool_calls") != nil
@@ -54,15 +35,15 @@ func (m Members) others(o chain.Object, isMessage bool) []string {
 		list = m.Message
 	}
 	if list == "" {
-		return []string{cacheMarker}
+		return nil
 	}
-	return unlisted(o, "", " "+list+" ")
+	return unlisted(o, "", " "+list+" "+cacheMarker+" ")
 }
 
 // unlisted returns the paths of the members below path that are not in list, or are empty. The list
 // must start and end with a space.
 func unlisted(o chain.Object, path, list string) (paths []string) {
-	for _, name := range o.Names(path) {
+	for name := range o.At(path).Members() {
 		inner := strings.TrimPrefix(path+"."+name, ".")
 		switch {
 		case name == "" || strings.ContainsAny(name, ".|"): // a path cannot express such a name

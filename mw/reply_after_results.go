@@ -13,3 +13,21 @@ func ReplyAfterResults(text string) chain.Middleware {
 		return t.Transcript().NewTurn(chain.Assistant, text, reason)
 	})
 }
+
+// ReplyBeforeDocuments puts an assistant turn with this text between results and a user's document, which
+// would otherwise share a message.
+func ReplyBeforeDocuments(text string) chain.Middleware {
+	const reason = "a document cannot share a message with results; put a reply between them"
+	return func(next chain.Stage) chain.Stage {
+		afterResult := false
+		return afterEach(func(_ *chain.Predecessor, t *chain.Turn) *chain.Turn {
+			if t.Role() != chain.User {
+				afterResult = t.Role() == chain.Result
+			} else if afterResult && t.Has(chain.File) {
+				afterResult = false
+				return t.Transcript().NewTurn(chain.Assistant, text, reason)
+			}
+			return nil
+		})(next)
+	}
+}

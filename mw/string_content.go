@@ -7,8 +7,9 @@ import (
 )
 
 // StringContent joins each run of text parts, in turns with these roles, into plain
-// text. A message that holds nothing else is then written with a string as content.
-func StringContent(roles chain.Role) chain.Middleware {
+// text. A message that holds nothing else is then written with a string as content. A string has
+// no place for a cache marker; with keepMarkers, a part that has one is left alone.
+func StringContent(roles chain.Role, keepMarkers bool) chain.Middleware {
 	const reason = "the target reads the content as one string; join its parts"
 	return chain.EachTurn(roles, func(t *chain.Turn) {
 		var run []*chain.Block
@@ -24,7 +25,7 @@ func StringContent(roles chain.Role) chain.Middleware {
 			run = run[:0]
 		}
 		for b := range t.Blocks() {
-			if b.Kind() == chain.Text {
+			if b.Kind() == chain.Text && (!keepMarkers || b.Member(cacheMarker) == nil) {
 				run = append(run, b)
 			} else {
 				join()

@@ -9,7 +9,7 @@ import (
 )
 
 func TestStringContent(t *testing.T) {
-	ruletest.Run(t, mw.StringContent(chain.System), ruletest.Chat, []ruletest.Case{
+	ruletest.Run(t, mw.StringContent(chain.System, false), ruletest.Chat, []ruletest.Case{
 		{Name: "a string", In: `[{"role":"system","content":"a"}]`},
 		{Name: "another role", In: `[{"role":"user","content":[{"type":"text","text":"a"}]}]`},
 		{Name: "parts", In: `[{"role":"system","content":[{"type":"text","text":"a"},{"type":"text","text":"b"}]}]`,

@@ -223,9 +223,7 @@ func isBatch(u *url.URL) bool {
 // prepareBatch does for a batch what prepare does for one request. It switches recovery off for this
 // exchange, because a provider checks the histories in a batch long after it has accepted the upload.
 func (x *exchange) prepareBatch() *attempt {
-	once := *x.config
-	once.lessons = nil
-	x.config = &once
+	x.retries = false
 	a := x.newAttempt(new(recovery.Attempt))
 	run := batchRun{config: x.config, stated: x.target, report: &a.report, isPosted: true, guarded: x.guarded}
 	if x.onReport != nil || x.onRefusal != nil || x.onChange != nil {

@@ -129,7 +129,7 @@ func TestRulesPageMatchesTheTable(t *testing.T) {
 func TestRecoveryPageNamesEveryStep(t *testing.T) {
 	_, page, _ := strings.Cut(readDoc(t, "recovery.md"), "## The steps")
 	quoted := regexp.MustCompile("`[a-z-]+`").FindAllString(page, -1)
-	for _, step := range allSteps() {
+	for _, step := range builtInSteps() {
 		assert.Contains(t, quoted, "`"+step.Name+"`", "recovery.md needs a row for each step")
 	}
 }

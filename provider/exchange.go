@@ -25,14 +25,16 @@ type exchange struct {
 	byShape     bool // the body of a request to an unknown path may tell its API
 	body        httpbody.Body
 
-	lookup *recovery.Lookup // nil until a lesson is looked up
-	sent   int              // how many attempts have gone out
+	retries bool
+	lookup  *recovery.Lookup // nil until a lesson is looked up
+	sent    int              // how many attempts have gone out
 }
 
 func (c *config) newExchange(req *http.Request, send sender) *exchange {
 	x := &exchange{config: c, req: req, ctx: mw.ShareImageWork(req.Context()), send: send}
 	x.guarded = c.guards(x.ctx) && (!c.dryRun || c.failure == failClosed)
 	x.byShape = c.byShape || x.guarded && c.own != nil
+	x.retries = c.lessons != nil && !chain.SwitchedOff(x.ctx, recoveryRule)
 	detected, known := Detect(req.URL)
 	x.target, x.isKnownPath = c.target.at(detected), known
 	return x
@@ -44,9 +46,8 @@ type attempt struct {
 	body   *httpbody.Buffer // holds Body; nil if that is the caller's own
 	report Report
 
-	resp    *http.Response
-	err     error
-	failure *httpbody.Failure // nil unless the response is an error
+	resp *http.Response
+	err  error
 }
 
 // recoveryRule is the name that switches off all of recovery, in [Without] or [chain.ContextWithout].
@@ -57,7 +58,7 @@ const recoveryRule = "recovery"
 func (x *exchange) deliver(first *attempt) (*http.Response, error) {
 	out, err := x.request(first)
 	if err != nil {
-		first.report.Skipped, out = err, x.body.Restore(x.req)
+		first.report.Skipped, first.Body, first.body, out = err, x.body.Plain(), nil, x.body.Restore(x.req)
 	}
 	skipped := first.report.Skipped
 	first.report.NotSent = x.guarded && skipped != nil && !errors.Is(skipped, ErrUnrecognized)
@@ -68,7 +69,7 @@ func (x *exchange) deliver(first *attempt) (*http.Response, error) {
 		return nil, notSentError{skipped}
 	}
 	first.resp, first.err = x.send(withIdempotencyKey(out, first)) //nolint:bodyclose // it goes to the caller
-	if x.req.Method != http.MethodPost || (x.lessons == nil || skipped != nil) && x.onRefusal == nil {
+	if x.req.Method != http.MethodPost || (!x.retries || skipped != nil) && x.onRefusal == nil {
 		return first.resp, first.err
 	}
 	return x.follow(first)
@@ -79,34 +80,15 @@ func (x *exchange) deliver(first *attempt) (*http.Response, error) {
 func (x *exchange) repair(skipped error) *attempt {
 	switch {
 	case skipped != nil:
-		return &attempt{Attempt: new(recovery.Attempt), report: Report{Target: x.target, Skipped: skipped}}
+		return &attempt{Attempt: &recovery.Attempt{Body: x.body.Plain()}, report: Report{Target: x.target, Skipped: skipped}}
 	case isBatch(x.req.URL):
 		return x.prepareBatch()
 	}
-	a := x.prepare(new(recovery.Attempt), x.lessons != nil && !x.lessons.Empty())
+	a := x.prepare(new(recovery.Attempt), x.retries && !x.lessons.Empty())
 	if errors.Is(a.report.Skipped, recovery.ErrHistoryRead) {
-		a = x.prepare(&recovery.Attempt{Plan: x.lookup.Lesson.Plan}, false)
+		a = x.prepare(&recovery.Attempt{Plan: x.lesson()}, false)
 	}
 	return a
-}
-
-// readHistory computes the fingerprints of the history, which a search needs, and reports whether it could.
-// It cannot if the history is empty, or if the request's context switches recovery off.
-func (x *exchange) readHistory() bool {
-	if x.ensureLookup().History == nil {
-		x.lookup.Always = true
-		x.prepare(new(recovery.Attempt), true).body.Release()
-	}
-	return x.lookup.History != nil
-}
-
-func (x *exchange) ensureLookup() *recovery.Lookup {
-	if x.lookup == nil {
-		tenant, _ := x.req.Context().Value(tenantKey{}).(string)
-		scope := recovery.ScopeOf(x.req, string(x.target.API), x.target.Model, tenant)
-		x.lookup = &recovery.Lookup{Store: x.lessons, Steps: allSteps(), Scope: scope}
-	}
-	return x.lookup
 }
 
 // prepare repairs the request with the preset and the steps of form's plan. If that fails or changes
@@ -114,9 +96,13 @@ func (x *exchange) ensureLookup() *recovery.Lookup {
 // lesson; when it finds one it stops, and the report's Skipped is [recovery.ErrHistoryRead].
 func (x *exchange) prepare(form *recovery.Attempt, lookUp bool) *attempt {
 	a := x.newAttempt(form)
+	var uses []recovery.Use
+	if len(a.Plan) > 0 {
+		uses = a.Plan.Uses(x.lookup.History)
+	}
 	rulesFor := func(t Target) chain.Chain {
 		x.target = t
-		a.Rules = x.rules(a.Plan)
+		a.Rules = x.withSteps(t, chain.Requests, uses...)
 		if lookUp {
 			return a.Rules.Prepend(chain.Rule{Name: recoveryRule, Middleware: x.ensureLookup().Wrap})
 		}
@@ -126,7 +112,7 @@ func (x *exchange) prepare(form *recovery.Attempt, lookUp bool) *attempt {
 	repair := func(onChange func(chain.Change)) {
 		a.body.B, changed, a.report.Skipped = x.rewrite(x.ctx, a.body.B, x.body.Plain(), &a.report, onChange, rulesFor)
 	}
-	if a.Plan == nil && x.onReport == nil && x.onRefusal == nil && x.onRecovered == nil && x.onChange == nil {
+	if uses == nil && x.onReport == nil && x.onRefusal == nil && x.onRecovered == nil && x.onChange == nil {
 		repair(nil)
 	} else {
 		collect(&a.report, func(onChange func(chain.Change)) {
@@ -137,11 +123,12 @@ func (x *exchange) prepare(form *recovery.Attempt, lookUp bool) *attempt {
 		a.report.Changes = nil
 	}
 	for _, step := range a.Plan {
-		isUsed := step.Remedy > 0 || a.report.changedBy(step.Name)
+		isUsed := x.hasRemedy(step.Use) || a.report.changedBy(step.Name)
 		if isUsed && !slices.Contains(a.report.Steps, step.Name) {
 			a.report.Steps = append(a.report.Steps, step.Name)
 		}
 	}
+	a.Used = a.report.Steps
 	x.useBody(a, changed)
 	return a
 }
@@ -156,23 +143,6 @@ func (x *exchange) useBody(a *attempt, changed bool) {
 		a.body.Release()
 		a.body, a.Body = nil, x.body.Plain()
 	}
-}
-
-// rules returns the chain for a plan. The caller's remedies come first.
-func (x *exchange) rules(plan recovery.Plan) chain.Chain {
-	if plan == nil {
-		return x.preset(x.target)
-	}
-	open := *x.config
-	open.extraRules = true
-	uses := slices.DeleteFunc(plan.Uses(x.lookup.History), func(u recovery.Use) bool { return !x.allows(u.Name) })
-	rules := x.withSteps(open.preset(x.target), x.target, chain.Requests, uses...)
-	for i, remedy := range slices.Backward(x.remedies) {
-		if slices.ContainsFunc(plan, func(s recovery.PlanStep) bool { return s.Remedy == i+1 && s.Name == remedy.name() }) {
-			rules = rules.Prepend(chain.New(remedy.Rules...).Without(x.without...).Rules()...)
-		}
-	}
-	return rules
 }
 
 // announce counts an attempt that is about to be sent, and passes its changes and report to the caller's

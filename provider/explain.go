@@ -30,7 +30,8 @@ type Cure string
 const (
 	NoCure         Cure = "none"
 	CuredByPreset  Cure = "preset"   // the preset removes what the error is about
-	CuredByRecover Cure = "recovery" // [WithRecovery], or a remedy among the options
+	CuredByRetry   Cure = "retry"    // a retry that needs no option, or a remedy among the options
+	CuredByRecover Cure = "recovery" // [WithRecovery]
 	CuredByFit     Cure = "fit"      // [WithFit]
 )
 
@@ -40,7 +41,7 @@ const (
 func Explain(
 	ctx context.Context, body []byte, target Target, status int, failure []byte, opts ...Option,
 ) (Explanation, error) {
-	c := newConfig(append(slices.Clip(opts), WithRecovery(), WithFit(), OnReport(func(context.Context, Report) {})))
+	c := newConfig(append(slices.Clip(opts), WithFit(), OnReport(func(context.Context, Report) {})))
 	c.onChange, c.dryRun, c.lessons = nil, false, new(recovery.Store)
 	req := (&http.Request{URL: new(url.URL), Body: io.NopCloser(bytes.NewReader(body))}).WithContext(ctx)
 	x := c.newExchange(req, nil)
@@ -51,11 +52,11 @@ func Explain(
 		return Explanation{}, err
 	}
 	raw := &attempt{Attempt: &recovery.Attempt{Body: body}}
-	raw.failure = &httpbody.Failure{Status: status, Body: failure}
-	x.classify(raw)
+	raw.Failure = &httpbody.Failure{Status: status, Body: failure}
+	raw.Error = x.original(raw).Classify(raw.Failure)
 	e := Explanation{Refusal: *x.refusalOf(raw), Cure: NoCure, Report: Report{Target: x.target}}
-	if raw.mayBeMended() && x.readHistory() {
-		e.Cure, e.Report = x.cure(raw, repaired)
+	if search := x.search(raw); search.Begin(raw.Attempt) {
+		e.Cure, e.Report = x.cure(search, raw, repaired)
 	}
 	return e, nil
 }
@@ -63,8 +64,7 @@ func Explain(
 // cure finds what would mend the refused request raw, given repaired, which is raw after the preset. It
 // names the preset as the cure in only two cases: the preset changes the very block that the error points
 // at, or a step that the error calls for would change raw but finds nothing left to do in repaired.
-func (x *exchange) cure(raw, repaired *attempt) (Cure, Report) {
-	search := x.search()
+func (x *exchange) cure(search *recovery.Search, raw, repaired *attempt) (Cure, Report) {
 	blamed := search.Blamed(raw.Error, raw.Body, raw.Rules)
 	editsBlamed := func(c chain.Change) bool {
 		return c.Place == blamed[0] && c.Action != chain.Moved && c.Action != chain.Merged
@@ -74,13 +74,11 @@ func (x *exchange) cure(raw, repaired *attempt) (Cure, Report) {
 	}
 	for proposed := range search.Attempts(raw.Attempt) {
 		next := x.prepare(proposed, false)
-		next.report.Retry = cmp.Or(next.remedyName(), string(raw.Error.Kind))
+		next.report.Retry = cmp.Or(remedyOf(next.Attempt), string(raw.Error.Kind))
 		switch isNew := !bytes.Equal(next.Body, repaired.Body); {
 		case next.report.Skipped != nil:
-		case isNew && slices.ContainsFunc(next.report.Steps, cutsText):
-			return CuredByFit, next.report
 		case isNew:
-			return CuredByRecover, next.report
+			return cureFor(search.Steps, next.Attempt), next.report
 		case next.Guided && x.wouldChange(next.Plan):
 			return CuredByPreset, repaired.report
 		}
@@ -88,10 +86,28 @@ func (x *exchange) cure(raw, repaired *attempt) (Cure, Report) {
 	return NoCure, Report{Target: x.target}
 }
 
+// cureFor returns the feature that allows the steps of an attempt.
+func cureFor(steps recovery.Steps, a *recovery.Attempt) Cure {
+	var cost recovery.Cost
+	for _, name := range a.Used {
+		cost = max(cost, steps.Named(name).Cost)
+	}
+	switch {
+	case cost == recovery.Words:
+		return CuredByFit
+	case cost > recovery.HiddenState, cost == recovery.HiddenState && !a.Guided:
+		return CuredByRecover
+	}
+	return CuredByRetry
+}
+
 // wouldChange reports whether a plan alone, without the preset, changes the request.
 func (x *exchange) wouldChange(plan recovery.Plan) bool {
 	onlySteps := func(t Target) chain.Chain {
-		return x.withSteps(chain.Chain{}, t, chain.Requests, plan.Uses(x.lookup.History)...)
+		rules := x.withSteps(t, chain.Requests, plan.Uses(x.lookup.History)...).Rules()
+		return chain.New(slices.DeleteFunc(rules, func(r chain.Rule) bool {
+			return r.Summary != "" || !slices.ContainsFunc(plan, func(s recovery.PlanStep) bool { return s.Name == r.Name })
+		})...)
 	}
 	_, changed, _ := x.rewrite(x.ctx, nil, x.body.Plain(), &Report{Target: x.target}, nil, onlySteps)
 	return changed

@@ -56,7 +56,7 @@ func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Optio
 		})
 	}
 	var summary session.Summary
-	planner := &recovery.Session{Steps: allSteps(), Rewind: t.Rewind, Fit: c.fits, MaxPixels: c.imagePixels}
+	planner := &recovery.Session{Steps: builtInSteps(), Rewind: t.Rewind, Fit: c.allowed == recovery.Words, MaxPixels: c.imagePixels}
 	if err := pass(func(s *session.Session, view session.View) (err error) {
 		if summary, err = s.Summary(); err != nil {
 			return err
@@ -70,12 +70,12 @@ func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Optio
 	}
 	h.Agent, h.Original = summary.Agent, summary.ID
 	planner.Answered, planner.Error = summary.Answered, storedRefusal(&summary)
-	if recovery.IsTooLong(planner.Error) && !c.fits && t.Rewind == 0 && t.Steps == nil {
+	if recovery.IsTooLong(planner.Error) && !planner.Fit && t.Rewind == 0 && t.Steps == nil {
 		return h, ErrTooLong
 	}
 	rules := func(uses ...recovery.Use) chain.Chain {
 		uses = slices.DeleteFunc(uses, func(u recovery.Use) bool { return slices.Contains(c.without, u.Name) })
-		return c.withSteps(c.preset(h.Target), h.Target, chain.Sessions, uses...).Prepend(planner.Rewinding())
+		return c.withSteps(h.Target, chain.Sessions, uses...).Prepend(planner.Rewinding())
 	}
 	planner.Changes = func(use recovery.Use) (changes bool) {
 		note := func(change chain.Change) { changes = changes || change.Rule == use.Name }

@@ -31,6 +31,10 @@ type Lesson struct {
 	Model string `json:"model"`
 	// Steps names the steps that later requests of the conversation get.
 	Steps []string `json:"steps"`
+	// Lossy names those among them that give something up.
+	Lossy []string `json:"lossy,omitempty"`
+	// Suspected is set if the steps have cured only one turn. They then change no request until it is refused.
+	Suspected bool `json:"suspected,omitempty"`
 	// Exhausted is set if the provider refused everything that the latest search tried. That search is not
 	// repeated until the lesson expires.
 	Exhausted bool      `json:"exhausted,omitempty"`
@@ -43,10 +47,16 @@ func ReadLessons(path string) ([]Lesson, error) {
 	stored, err := recovery.Read(path)
 	lessons := make([]Lesson, len(stored))
 	for i, l := range stored {
-		lessons[i] = Lesson{idOf(l), l.Host, API(l.API), l.Model, []string{}, l.Failed != 0, l.Expires}
+		lessons[i] = Lesson{
+			ID: idOf(l), Host: l.Host, API: API(l.API), Model: l.Model, Steps: []string{}, Expires: l.Expires,
+			Suspected: l.State == recovery.Suspected, Exhausted: l.State == recovery.Failed,
+		}
 		for _, step := range l.Plan {
 			if !slices.Contains(lessons[i].Steps, step.Name) {
 				lessons[i].Steps = append(lessons[i].Steps, step.Name)
+				if builtInSteps().Named(step.Name).Cost > recovery.Shape {
+					lessons[i].Lossy = append(lessons[i].Lossy, step.Name)
+				}
 			}
 		}
 	}
@@ -57,10 +67,10 @@ func ReadLessons(path string) ([]Lesson, error) {
 // file notice on their next request.
 func ForgetLessons(path string, ids ...string) error {
 	ids = slices.Sorted(slices.Values(ids))
-	return recovery.Forget(path, func(l recovery.Lesson) bool {
+	return recovery.Forget(path, func(l *recovery.Entry) bool {
 		_, found := slices.BinarySearch(ids, idOf(l))
 		return found
 	})
 }
 
-func idOf(l recovery.Lesson) string { return fmt.Sprintf("%016x", l.Key) }
+func idOf(l *recovery.Entry) string { return fmt.Sprintf("%016x", l.Key()) }

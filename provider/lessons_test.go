@@ -44,8 +44,8 @@ func (p *process) attempts(t *testing.T, number int) int {
 func TestLessonsOutlastAProcess(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "lessons.json")
 	first := newProcess(path)
-	assert.Greater(t, first.attempts(t, 1), 1)
-	assert.Equal(t, 1, newProcess(path).attempts(t, 1))
+	assert.Greater(t, first.attempts(t, 1), 2)
+	assert.Equal(t, 2, newProcess(path).attempts(t, 1))
 
 	stored, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -61,7 +61,7 @@ func TestLessonsOutlastAProcess(t *testing.T) {
 	assert.Equal(t, []string{"no-documents"}, lessons[0].Steps)
 
 	require.NoError(t, provider.ForgetLessons(path, lessons[0].ID))
-	assert.Greater(t, first.attempts(t, 1), 1, "a process that is running forgets too")
+	assert.Greater(t, first.attempts(t, 1), 2, "a process that is running forgets too")
 	assert.Empty(t, first.warnings)
 }
 
@@ -86,13 +86,13 @@ func TestProcessesShareAFileOfLessons(t *testing.T) {
 
 func TestABadFileOfLessonsCostsAWarning(t *testing.T) {
 	for content, want := range map[string]string{
-		`{"version":1,"lessons":[{`: "byte 25: it is damaged", `{"a":1}`: "no file of lessons", `{"version":2}`: "later release",
+		`{"version":1,"lessons":[{`: "ends too soon: it is damaged", `{"a":1}`: "no file of lessons", `{"version":3}`: "later release",
 	} {
 		path := filepath.Join(t.TempDir(), "lessons.json")
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 		p := newProcess(path)
 		p.attempts(t, 1)
-		assert.Equal(t, 1, p.attempts(t, 1))
+		assert.Equal(t, 2, p.attempts(t, 1))
 		require.NotEmpty(t, p.warnings)
 		require.ErrorContains(t, p.warnings[0], want)
 
@@ -104,6 +104,6 @@ func TestABadFileOfLessonsCostsAWarning(t *testing.T) {
 	}
 	p := newProcess(t.TempDir())
 	p.attempts(t, 1)
-	assert.Equal(t, 1, p.attempts(t, 1), "a lesson that cannot be saved holds in memory")
+	assert.Equal(t, 2, p.attempts(t, 1), "a lesson that cannot be saved holds in memory")
 	assert.NotEmpty(t, p.warnings)
 }

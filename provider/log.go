@@ -58,7 +58,7 @@ func LogTo(logger *slog.Logger) func(context.Context, Report) {
 				attrs = append(attrs, slog.Int("message", refused.Message), slog.Int("block", refused.Block))
 			}
 			if refused.Exhausted {
-				const advice = "no form of the history passed; look at the request's tools and settings"
+				const advice = "no form of the history passed; look at the request's tools and settings, or allow more steps"
 				attrs = append(attrs, slog.String("advice", advice))
 			}
 		}

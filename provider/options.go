@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"net/http"
+	"slices"
 	"unique"
 
 	"github.com/turnwash/turnwash/chain"
@@ -44,29 +45,29 @@ type config struct {
 	onWrongName func(error)
 
 	// These are for transports only.
-	onReport       hooks
-	dryRun         bool
-	byShape        bool
-	resign         func(req *http.Request, body []byte) error
-	memoryBudget   *httpbody.Budget // nil for no limit
-	onRefusedBody  func(context.Context, Report, []byte, []byte)
-	onRefusal      hooks
-	recovers, fits bool
-	remedies       []Remedy
-	attempts       int
-	onRecovered    hooks
-	lessons        *recovery.Store // nil if nothing is ever retried
+	onReport      hooks
+	dryRun        bool
+	byShape       bool
+	resign        func(req *http.Request, body []byte) error
+	memoryBudget  *httpbody.Budget // nil for no limit
+	onRefusedBody func(context.Context, Report, []byte, []byte)
+	onRefusal     hooks
+	allowed       recovery.Cost // the most that a step may give up
+	remedies      []Remedy
+	attempts      int
+	onRecovered   hooks
+	lessons       *recovery.Store // nil if nothing is ever retried
 }
 
 func newConfig(opts []Option) *config {
-	c := &config{maxBytes: codec.DefaultMaxBytes, settings: settings{
+	c := &config{maxBytes: codec.DefaultMaxBytes, allowed: recovery.Shape, settings: settings{
 		placeholders: defaultTexts,
 		imageSide:    DefaultImageSide, imagePixels: DefaultImagePixels, imageCache: sharedImageCache,
 	}}
 	for _, opt := range opts {
 		opt(c)
 	}
-	if retries := (c.recovers || c.fits || c.remedies != nil) && !c.dryRun; !retries {
+	if c.dryRun || c.attempts == 1 || slices.Contains(c.without, recoveryRule) {
 		c.lessons = nil
 	} else if c.lessons == nil {
 		c.lessons = new(recovery.Store)

@@ -10,27 +10,26 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
-// WithRecovery makes a transport answer a refusal by experiment: it sends simpler forms of the history,
-// starting with the one that loses least, until the provider accepts one. Later turns of that conversation
-// get the same form from the start. Other conversations are not affected. If no form is accepted, the caller
-// gets the first refusal.
+// WithRecovery lets a transport give up parts of a conversation to get it accepted: reasoning, the system
+// role, attachments, the structure of tool use, or a setting that the error names. It also catches an error
+// inside a stream, by holding back the stream's first events.
 //
-// It never cuts the conversation's text; see [WithFit] for that. A request that was refused for safety,
-// credentials, billing, rate limits or a setting is never sent again. docs/recovery.md lists the steps and
-// what each loses.
-func WithRecovery() Option { return func(c *config) { c.recovers = true } }
+// Without this option a transport still retries a refused request, with the steps that keep every word,
+// attachment and role. Without("recovery") switches that off. A request that was refused for safety,
+// credentials, billing or rate limits is never sent again. docs/recovery.md lists the steps.
+func WithRecovery() Option { return func(c *config) { c.allowed = max(c.allowed, recovery.Words-1) } }
 
-// WithFit lets a transport answer a refusal by cutting the oldest parts of the conversation, as
+// WithFit is [WithRecovery], and also lets a transport cut the oldest parts of a conversation, as
 // [Budget.Tokens] does. [chain.Report.Cut] says how much was cut. Leave it off for an agent that compacts
 // its own history when the provider reports too many tokens.
-func WithFit() Option { return func(c *config) { c.fits = true } }
+func WithFit() Option { return func(c *config) { c.allowed = recovery.Words } }
 
 // WithAttempts limits how many times a transport sends one request, counting the first time. The default is
-// 16, or fewer for a provider that may bill a refused request.
+// 8, or 16 with [WithRecovery], or fewer for a provider that may bill a refused request.
 func WithAttempts(n int) Option { return func(c *config) { c.attempts = max(n, 0) } }
 
 // StepNames returns the name of every step of recovery. [Without] switches a step off.
-func StepNames() []string { return allSteps().Names(func(*recovery.Step) bool { return true }) }
+func StepNames() []string { return builtInSteps().Names(func(*recovery.Step) bool { return true }) }
 
 // Always applies steps of recovery to every transcript from the start, for a server whose quirks
 // are known. A name that is not among [AlwaysNames] fails each run; [Validate] finds it earlier.
@@ -50,7 +49,7 @@ func Always(steps ...string) Option {
 
 // AlwaysNames returns the steps that [Always] takes: those that need nothing from an error.
 func AlwaysNames() []string {
-	return allSteps().Names(func(s *recovery.Step) bool { return !s.NeedsError })
+	return builtInSteps().Names(func(s *recovery.Step) bool { return !s.NeedsError })
 }
 
 type tenantKey struct{}
@@ -93,7 +92,7 @@ func OnRecovered(hook func(context.Context, Report)) Option {
 
 // OnRefusal makes a transport call hook for each refusal that it hands to the caller. The hook gets the
 // report of the attempt, with [Report.Refusal] set, and with [Report.Skipped] set if the POST was sent
-// untouched. An error inside a stream is noticed only if recovery is on. [LogTo] returns a hook that logs.
+// untouched. An error inside a stream is noticed only with [WithRecovery]. [LogTo] returns a hook that logs.
 func OnRefusal(hook func(context.Context, Report)) Option {
 	return func(c *config) { c.onRefusal.add(hook) }
 }

@@ -215,49 +215,64 @@ func sortedDislikes() (names []string) {
 	return names
 }
 
-func TestRecoveryHarmsNoOtherConversation(t *testing.T) {
-	all, names := dislikes(), sortedDislikes()
+// fork returns a conversation that differs from c from its last round on.
+func (c *conversation) fork(number int) *conversation {
+	other := &conversation{
+		dialect: c.dialect, tag: fmt.Sprintf("c%07d", number),
+		messages: slices.Clone(c.messages), said: slices.Clone(c.said), image: slices.Clone(c.image),
+	}
+	other.messages = append(other.messages, fmt.Sprintf(c.question, "I am "+other.tag, ""))
+	return other
+}
+
+// Recovery never changes a request unless that request was refused, or its conversation was refused on two
+// earlier turns. That holds although a fifth of all attempts meet a passing error, and conversations begin alike.
+func TestRecoveryChangesNothingWithoutEvidence(t *testing.T) {
+	all, names, passing := dislikes(), sortedDislikes(), slices.Concat(passingErrors, voices)
 	for seed := range uint64(60) {
 		dice := rand.New(rand.NewPCG(seed, 19))
 		d, u := dialects[dialectNames[dice.IntN(len(dialectNames))]], new(upstream)
-		transport := provider.NewTransport(u, provider.WithRecovery(), provider.WithFit(), provider.Minimal())
+		allowed := []provider.Option{provider.Minimal(), provider.WithRecovery(), provider.WithFit()}[:1+seed%3]
+		transport := provider.NewTransport(u, allowed...)
 		type party struct {
 			*conversation
-			dislike    string // empty for none
-			wasRefused bool
+			dislike      string // empty for none
+			refusedTurns int
 		}
-		parties := make([]party, 4)
+		opening, parties := newConversation(d, 9), make([]party, 4)
 		for i := range parties {
-			if parties[i].conversation = newConversation(d, i); i%2 == 1 {
+			if parties[i].conversation = opening.fork(i); i%2 == 1 {
 				parties[i].dislike = names[dice.IntN(len(names))]
 			}
 		}
 		for turn := range 16 {
-			p, speaks, accepted, passed := &parties[dice.IntN(len(parties))], voices[dice.IntN(len(voices))], 0, false
+			p, speaks := &parties[dice.IntN(len(parties))], voices[dice.IntN(len(voices))]
 			about := fmt.Sprintf("seed %d, turn %d, %q", seed, turn, p.dislike)
+			var answers []voice
 			u.answer = func(body string) voice {
-				switch {
-				case !passed && dice.IntN(12) == 0:
-					passed = true
-					return passingErrors[dice.IntN(len(passingErrors))]
-				case p.dislike != "" && all[p.dislike](p.conversation, body):
-					p.wasRefused = true
-					return speaks
+				answer := acceptance
+				if dice.IntN(5) == 0 {
+					answer = passing[dice.IntN(len(passing))]
+				} else if p.dislike != "" && all[p.dislike](p.conversation, body) {
+					answer = speaks
 				}
-				accepted++
-				return acceptance
+				answers = append(answers, answer)
+				return answer
 			}
 			got := u.exchange(t, transport, d.url, p.String())
-			require.LessOrEqual(t, accepted, 1, about)
-			require.Equal(t, accepted == 1, got == acceptance, about)
+			require.NotContains(t, answers[:len(answers)-1], acceptance, about)
+			require.Equal(t, answers[len(answers)-1] == acceptance, got == acceptance, about)
 			require.LessOrEqual(t, len(u.got), 16, about)
-			if !p.wasRefused {
-				require.Equal(t, []string{p.String()}, slices.Compact(slices.Clone(u.got)), about)
+			if p.refusedTurns < 2 {
+				require.Equal(t, p.String(), u.got[0], about)
 			}
-			if got == acceptance && !strings.Contains(u.got[len(u.got)-1], "to save room") {
+			if got == acceptance && !strings.Contains(u.accepted(), "to save room") {
 				for _, said := range p.said {
-					require.Contains(t, u.got[len(u.got)-1], said, about)
+					require.Contains(t, u.accepted(), said, about)
 				}
+			}
+			if answers[0] != acceptance {
+				p.refusedTurns++
 			}
 			p.grow("")
 		}

@@ -6,7 +6,9 @@ import (
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
 // Preset returns the rules that a target gets, for requests and for sessions.
@@ -19,14 +21,25 @@ func Preset(t Target, opts ...Option) chain.Chain {
 // RuleNames returns the name of every built-in rule, in the order in which they run.
 func RuleNames() []string { return slices.Clone(builtInNames()) }
 
+// anyTable is the table for no particular target. It serves to look up names and traits.
+var anyTable = sync.OnceValue(func() []row { return newBuilder(Target{}, newConfig(nil).settings).table() })
+
 var builtInNames = sync.OnceValue(func() (names []string) {
-	everything := builder{Profile: catalog.Profile{Rules: catalog.AllRules()}}
-	for _, r := range everything.rows() {
-		if !slices.Contains(names, r.name) {
+	for _, r := range anyTable() {
+		if r.does != nil && !r.carries && !slices.Contains(names, r.name) {
 			names = append(names, r.name)
 		}
 	}
 	return names
+})
+
+var builtInSteps = sync.OnceValue(func() (steps recovery.Steps) {
+	for _, r := range anyTable() {
+		if r.with != nil {
+			steps = append(steps, recovery.Step{Name: r.name, RequestsOnly: r.scope == requests, Traits: r.step})
+		}
+	}
+	return steps
 })
 
 func isBuiltIn(rule string) bool { return slices.Contains(builtInNames(), rule) }
@@ -50,6 +63,29 @@ func insertBefore(rules []chain.Rule, name string, more ...chain.Rule) ([]chain.
 
 // preset returns the built-in rules for a target, with the caller's own rules among them.
 func (c *config) preset(t Target) chain.Chain { return c.customized(t, c.builtIn(t)) }
+
+// withSteps is like preset, with these steps of recovery too. The scope is chain.Requests or chain.Sessions.
+func (c *config) withSteps(t Target, scope chain.Scope, uses ...recovery.Use) chain.Chain {
+	if len(uses) == 0 {
+		return c.preset(t)
+	}
+	p := newBuilder(t, c.settings)
+	p.uses, p.scope, p.extraRules = uses, scope, true
+	first, rest := p.chains()
+	rules := c.customized(t, rest)
+	for _, use := range slices.Backward(uses) {
+		if c.hasRemedy(use) {
+			first = first.Prepend(c.remedies[use.Remedy-1].Rules...)
+		}
+	}
+	// A step runs even if the caller has replaced the whole preset.
+	kept := rules.Rules()
+	lost := slices.DeleteFunc(rest.Rules(), func(r chain.Rule) bool {
+		return !slices.ContainsFunc(uses, func(u recovery.Use) bool { return u.Name == r.Name }) ||
+			slices.ContainsFunc(kept, func(k chain.Rule) bool { return k.Name == r.Name })
+	})
+	return rules.Prepend(first.Without(c.without...).Rules()...).Append(lost...)
+}
 
 // customized applies the caller's options to the rules for a target.
 func (c *config) customized(t Target, rules chain.Chain) chain.Chain {
@@ -88,7 +124,8 @@ func (s settings) builtIn(t Target) chain.Chain {
 	if ok {
 		return preset
 	}
-	preset = s.withAlways(newBuilder(t, s).chain(), t)
+	first, rest := newBuilder(t, s).chains()
+	preset = rest.Prepend(first.Rules()...)
 	key.Model = strings.Clone(key.Model)
 	presets.Lock()
 	defer presets.Unlock()
@@ -99,43 +136,77 @@ func (s settings) builtIn(t Target) chain.Chain {
 	return preset
 }
 
-// A builder makes rules from what a target needs and what the caller has set. Its methods, in table*.go
-// and steps.go, name no provider or model: that knowledge belongs in package catalog.
+// A builder makes rules from what a target needs and what the caller has set. Its methods, in table*.go,
+// name no provider or model: that knowledge belongs in package catalog.
 type builder struct {
 	catalog.Profile
 	settings
-	texts Placeholders
+	texts  Placeholders
+	target Target
+	format *catalog.Format // nil if the API is unknown
+	strict *catalog.Strict
+
+	// uses are the steps of recovery to apply to the transcripts of the scope.
+	uses  []recovery.Use
+	scope chain.Scope
+	// replaying is set for the input of [Replay], which then ends in prompt.
+	replaying bool
+	prompt    string
 }
 
 func newBuilder(t Target, s settings) *builder {
-	return &builder{Profile: t.profile(s.minimal), settings: s, texts: s.placeholders.Value()}
+	p := &builder{
+		Profile: t.profile(s.minimal), settings: s, texts: s.placeholders.Value(),
+		target: t, format: t.API.format(), strict: new(catalog.Strict),
+	}
+	if p.format != nil {
+		p.strict = &p.format.Strict
+	}
+	return p
 }
 
-func (p *builder) chain() chain.Chain {
-	rows := p.rows
-	if p.forStorage {
-		rows = p.storageRows
-	}
+// callersFirst names the row where the rules of [WithRulesFirst] go.
+const callersFirst = "first"
+
+// chains returns the rules that the target gets, in two parts: before and after the row callersFirst.
+func (p *builder) chains() (first, rest chain.Chain) {
 	var rules []chain.Rule
-	for _, r := range rows() {
-		if r.wanted {
+	forSessions := *p // a session has no wire format, and its reasoning is the agent's to send or not
+	forSessions.strict, forSessions.Pairing, forSessions.NoEarlierReasoning = new(catalog.Strict), mw.Pairing{}, false
+	sessionRows := sync.OnceValue(forSessions.table)
+	for i, r := range p.table() {
+		switch {
+		case r.name == callersFirst:
+			first, rules = chain.New(rules...), nil
+		case r.with != nil:
+			if p.format != nil {
+				rules = p.appendStep(rules, &r, requests)
+			}
+			if r.scope != requests && (p.always != "" || p.scope == sessions) {
+				rules = p.appendStep(rules, &sessionRows()[i], sessions)
+			}
+		case r.wanted && (r.stored || !p.forStorage) && (!r.carries || p.replaying):
 			rules = append(rules, chain.Rule{Name: r.name, Summary: r.summary, Scope: r.scope, When: r.when, Middleware: r.does})
 		}
 	}
-	return chain.New(rules...)
+	return first, chain.New(rules...)
 }
 
-// rows returns the table, with the rules that the catalog gives this target inserted at their places.
-func (p *builder) rows() []row {
-	rows := p.table()
-	for _, r := range p.Rules {
-		at := len(rows)
-		if r.Before != "" {
-			if at = slices.IndexFunc(rows, func(other row) bool { return other.name == r.Before }); at < 0 {
-				panic("turnwash: the catalog puts " + r.Name + " before " + r.Before + ", which the table lacks")
-			}
-		}
-		rows = slices.Insert(rows, at, row{r.Name, r.Summary, r.Scope, true, r.When, r.Middleware})
+// appendStep appends the rules for each use of a step in a scope, including one that [Always] asks for.
+func (p *builder) appendStep(rules []chain.Rule, r *row, scope chain.Scope) []chain.Rule {
+	var uses []recovery.Use
+	if slices.Contains(strings.Fields(p.always), r.name) {
+		uses = []recovery.Use{{Name: r.name}}
 	}
-	return rows
+	for _, use := range p.uses {
+		if use.Name == r.name && use.Remedy == 0 && scope == p.scope {
+			uses = append(uses, use)
+		}
+	}
+	for _, use := range uses {
+		for _, m := range r.with(use) {
+			rules = append(rules, chain.Rule{Name: r.name, Scope: scope, Middleware: m})
+		}
+	}
+	return rules
 }

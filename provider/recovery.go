@@ -5,167 +5,161 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider/internal/apierror"
 	"github.com/turnwash/turnwash/provider/internal/httpbody"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
-// The limits of one search.
-const (
-	defaultAttempts = 16
-	maxSearchTime   = time.Minute
-	maxSearchBytes  = 256 << 20
-)
-
 // follow inspects the response to the first attempt, retries while that may help, and tells the hooks if the
 // caller ends up with a refusal.
 func (x *exchange) follow(first *attempt) (*http.Response, error) {
-	retries := x.lessons != nil && first.report.Skipped == nil
-	var onOutput func()
-	if retries {
-		onOutput = x.lookup.Confirm
-	}
-	if first.report.Skipped != nil {
-		first.Body = x.body.Plain()
-	}
 	last, exhausted := first, false
-	if x.receive(first, onOutput); retries && first.mayBeMended() && x.readHistory() {
+	x.retries = x.retries && first.report.Skipped == nil
+	if x.receive(first, x.lookup.Passed); x.retries && first.Failure != nil && x.cannotSign(x.req) == nil {
 		last, exhausted = x.retry(first)
 	}
-	if last.failure != nil && x.onRefusal != nil {
+	if last.Failure != nil && x.onRefusal != nil {
 		report := last.report
 		report.Retry, report.Refusal = "", x.refusalOf(last)
 		report.Refusal.Attempts, report.Refusal.Exhausted = x.sent, exhausted
 		x.onRefusal.call(x.req.Context(), report)
 		if x.onRefusedBody != nil && last.Body != nil && !errors.Is(report.Skipped, ErrUnrecognized) {
-			x.onRefusedBody(x.req.Context(), report, last.Body, last.failure.Body)
+			x.onRefusedBody(x.req.Context(), report, last.Body, last.Failure.Body)
 		}
 	}
 	return last.resp, last.err
 }
 
-// retry sends the forms of the request that a search proposes. It returns the attempt whose response the
-// caller gets: the first one that is not a refusal of the history, or else the original attempt. The result
-// exhausted is set if the search ran out of forms.
-func (x *exchange) retry(first *attempt) (_ *attempt, exhausted bool) {
-	limit := cmp.Or(x.attempts, x.target.profile(x.minimal).Attempts, defaultAttempts)
-	search := x.search()
-	search.FewAttempts = limit <= defaultAttempts/2
-	latest, began, size := first, time.Now(), len(first.Body)
-	forms := map[uint64]bool{xxhash.Sum64(first.Body): true}
-	for proposed := range search.Attempts(first.Attempt) {
-		if x.sent >= limit || time.Since(began) > maxSearchTime {
-			break
-		}
-		// The search reads the bodies of earlier attempts, so they are not returned to the pool.
-		a := x.prepare(proposed, false)
-		form := xxhash.Sum64(a.Body)
-		if a.report.Skipped != nil || forms[form] && !a.Repeats {
-			continue
-		}
-		if forms[form], size = true, size+len(a.Body); size > maxSearchBytes {
-			break
-		}
-		out, err := x.request(a)
-		if err != nil { // signing failed, and would fail for any other form too
-			return first, false
-		}
-		latest.failure.Release()
-		a.report.Retry = cmp.Or(a.remedyName(), string(latest.Error.Kind))
-		x.announce(a)
-		a.resp, a.err = x.send(withIdempotencyKey(out, a)) //nolint:bodyclose // it goes to the caller, or is closed below
-		x.receive(a, func() { x.recovered(search, a) })
-		if !a.mayBeMended() {
-			_ = first.resp.Body.Close()
-			return a, false
-		}
-		_, latest = a.resp.Body.Close(), a
+// receive classifies the response to an attempt if that is an error, and calls accepted if it has output. An error
+// inside a stream shows only if the stream's first events are held back, which the caller must have allowed.
+func (x *exchange) receive(a *attempt, accepted func()) {
+	switch {
+	case a.err != nil:
+		return
+	case x.retries && (x.allowed > recovery.Shape || x.remedies != nil):
+		a.Failure = httpbody.Inspect(a.resp, accepted)
+	case a.resp.StatusCode >= http.StatusMultipleChoices:
+		a.Failure = httpbody.Inspect(a.resp, nil)
+	default:
+		accepted()
 	}
-	if err := x.req.Context().Err(); err != nil {
-		_ = first.resp.Body.Close()
-		return &attempt{err: err}, false
+	if a.Failure != nil {
+		a.Error = x.original(a).Classify(a.Failure)
 	}
-	// If the limit on attempts allowed only a repeat of the same bytes, the search has proved nothing.
-	if exhausted = x.sent > 1 && (len(forms) > 1 || x.sent < limit); exhausted {
-		search.Failed()
-	}
-	return first, exhausted || search.FailedBefore()
 }
 
-// receive checks whether the response to an attempt is an error, and if so classifies it.
-func (x *exchange) receive(a *attempt, onOutput func()) {
-	if a.err != nil {
+// retry runs a search. It returns the attempt whose response the caller gets: the first one that is not a
+// refusal of the history, or else the original attempt.
+func (x *exchange) retry(first *attempt) (_ *attempt, exhausted bool) {
+	r := &retrier{exchange: x}
+	answered, exhausted := x.search(first).Run(first.Attempt, r)
+	if answered && r.latest != nil {
+		_ = first.resp.Body.Close()
+		return r.latest, false
+	}
+	r.discardLatest()
+	if err := x.req.Context().Err(); err != nil && x.sent > 1 {
+		_ = first.resp.Body.Close()
+		return &attempt{Attempt: new(recovery.Attempt), err: err}, false
+	}
+	return first, exhausted
+}
+
+// A retrier is the [recovery.Sender] of an exchange. The search reads the bodies of earlier attempts, so they
+// are not returned to the pool.
+type retrier struct {
+	*exchange
+	prepared, latest *attempt
+}
+
+func (r *retrier) Prepare(form *recovery.Attempt) bool {
+	r.prepared = r.prepare(form, false)
+	return r.prepared.report.Skipped == nil
+}
+
+func (r *retrier) Send(previous *apierror.Error, accepted func()) {
+	a := r.prepared
+	r.discardLatest()
+	out, err := r.request(a)
+	if err != nil { // signing failed, so the caller gets the first refusal
 		return
 	}
-	if a.failure = httpbody.Inspect(a.resp, onOutput); a.failure != nil {
-		x.classify(a)
+	r.latest, a.report.Retry = a, cmp.Or(remedyOf(a.Attempt), string(previous.Kind))
+	r.announce(a)
+	a.resp, a.err = r.send(withIdempotencyKey(out, a)) //nolint:bodyclose // it goes to the caller, or is discarded
+	r.receive(a, func() {
+		accepted()
+		report := a.report
+		report.Recovered = true
+		r.onRecovered.call(r.req.Context(), report)
+	})
+}
+
+func (r *retrier) discardLatest() {
+	if r.latest != nil {
+		_, r.latest = r.latest.resp.Body.Close(), nil
 	}
 }
 
-// classify sets a.Error from the body of the failure, and a.Remedies to the caller's remedies that match.
-func (x *exchange) classify(a *attempt) {
-	a.Error = apierror.Read(a.failure.Status, a.failure.Body)
-	if e := a.Error; !e.Final && a.report.Skipped == nil && x.original().NamesSetting(e) {
-		if e.Final = true; e.Kind != apierror.StaleSignature {
-			e.Kind = apierror.Setting
-		}
+func (x *exchange) search(first *attempt) *recovery.Search {
+	s := &recovery.Search{Request: x.original(first), Lookup: x.ensureLookup(), Policy: x.policy()}
+	s.Policy.Attempts = cmp.Or(x.attempts, x.target.profile(x.minimal).Attempts)
+	return s
+}
+
+func (x *exchange) ensureLookup() *recovery.Lookup {
+	if x.lookup == nil {
+		tenant, _ := x.ctx.Value(tenantKey{}).(string)
+		scope := recovery.ScopeOf(x.req, string(x.target.API), x.target.Model, tenant)
+		x.lookup = &recovery.Lookup{Store: x.lessons, Steps: builtInSteps(), Scope: scope}
 	}
+	return x.lookup
+}
+
+func (c *config) policy() recovery.Policy {
+	p := recovery.Policy{Cost: c.allowed, Without: c.without, MaxTokens: c.budget.Tokens, MaxPixels: c.imagePixels}
+	if c.remedies != nil {
+		p.Remedies = c.matchingRemedies
+	}
+	return p
+}
+
+func (c *config) matchingRemedies(failure *httpbody.Failure) (uses []recovery.Use) {
 	defer func() { _ = recover() }() // a remedy whose Matches panics does not match
-	for i, remedy := range x.remedies {
-		if !a.Error.SafetyStop && remedy.Matches(a.failure.Status, a.failure.Body) {
-			a.Remedies = append(a.Remedies, recovery.PlanStep{Use: recovery.Use{Name: remedy.name()}, Remedy: i + 1})
+	for i, remedy := range c.remedies {
+		if remedy.Matches(failure.Status, failure.Body) {
+			uses = append(uses, recovery.Use{Name: remedy.name(), Remedy: i + 1})
 		}
 	}
+	return uses
 }
 
-// mayBeMended reports whether the attempt was refused in a way that allows another attempt.
-func (a *attempt) mayBeMended() bool {
-	return a.failure != nil && (!a.Error.Final || a.Remedies != nil)
+// lesson returns the steps of the conversation's lesson that this transport allows. The lesson may come
+// from another, through a file.
+func (x *exchange) lesson() recovery.Plan {
+	policy := x.policy()
+	return policy.Allowed(builtInSteps(), x.lookup.Lesson, true)
 }
 
-// recovered stores the lesson of a retry that produced output, and tells the hooks.
-func (x *exchange) recovered(search *recovery.Search, a *attempt) {
-	search.Accepted(a.Attempt, a.report.Steps)
-	report := a.report
-	report.Recovered = true
-	x.onRecovered.call(x.req.Context(), report)
+// hasRemedy reports whether a use names one of the caller's remedies. One from a file may not.
+func (c *config) hasRemedy(u recovery.Use) bool {
+	return u.Remedy > 0 && u.Remedy <= len(c.remedies) && c.remedies[u.Remedy-1].name() == u.Name
 }
 
-func (x *exchange) search() *recovery.Search {
-	return &recovery.Search{
-		Request: x.original(), Lookup: x.lookup, Allows: x.allows, MaxTokens: x.budget.Tokens, MaxPixels: x.imagePixels,
-		WithStep: func(rules chain.Chain, u recovery.Use) chain.Chain {
-			return x.withSteps(rules, x.target, chain.Requests, u)
-		},
+// original returns the request as the caller wrote it. It has no format if the rules could not be applied to a.
+func (x *exchange) original(a *attempt) *recovery.Request {
+	r := &recovery.Request{Context: x.ctx, Body: x.body.Plain()}
+	if a.report.Skipped == nil {
+		r.Format = x.target.API.format()
 	}
+	return r
 }
 
-func (x *exchange) original() *recovery.Request {
-	return &recovery.Request{Context: x.ctx, Format: x.target.API.format(), Body: x.body.Plain()}
-}
-
-// allows reports whether the options permit a step.
-func (c *config) allows(step string) bool {
-	switch {
-	case slices.Contains(c.without, step), slices.Contains(c.without, recoveryRule):
-		return false
-	case cutsText(step):
-		return c.fits
-	}
-	return c.recovers
-}
-
-func cutsText(step string) bool { return allSteps().Named(step).Cost == recovery.Words }
-
-// remedyName returns the name of the caller's remedy that the attempt adds, or "".
-func (a *attempt) remedyName() string {
+// remedyOf returns the name of the caller's remedy that an attempt adds, or "".
+func remedyOf(a *recovery.Attempt) string {
 	if n := len(a.Plan); n > 0 && a.Plan[n-1].Remedy > 0 && !a.Repeats {
 		return a.Plan[n-1].Name
 	}
@@ -181,10 +175,10 @@ func (x *exchange) refusalOf(a *attempt) *Refusal {
 	}
 	at := a.Error.Positions[0]
 	r.Message, r.Block = at.Message, at.Block
-	if a.report.Skipped != nil || a.body == nil {
+	if a.body == nil {
 		return r
 	}
-	if places := x.original().Blamed(a.Error, a.Body, a.Rules); places != nil {
+	if places := x.original(a).Blamed(a.Error, a.Body, a.Rules); places != nil {
 		r.Message, r.Block = int(places[0].Message), int(places[0].Block)
 	}
 	if at.Block < 0 {
@@ -199,7 +193,7 @@ func (x *exchange) refusalOf(a *attempt) *Refusal {
 func withIdempotencyKey(req *http.Request, a *attempt) *http.Request {
 	const name = "Idempotency-Key"
 	key := req.Header.Get(name)
-	if key == "" || a.report.Steps == nil && !a.Repeats || strings.HasPrefix(req.Header.Get("Authorization"), "AWS4-") {
+	if key == "" || a.report.Steps == nil && !a.Repeats || isSigned(req) {
 		return req
 	}
 	if key = fmt.Sprintf("%s-%08x", key, uint32(xxhash.Sum64(a.Body))); a.Repeats {

@@ -108,7 +108,7 @@ func TestAHintLeadsStraightToItsStep(t *testing.T) {
 			"missing linked item"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := newPicky(c.dislikes, c.status, c.message, provider.WithRecovery())
+			p := newPicky(c.dislikes, c.status, c.message)
 			assert.Equal(t, "accepted", p.ask(t, c.url, c.body))
 			forms := slices.Compact(slices.Clone(p.got))
 			require.Len(t, forms, 2)
@@ -117,7 +117,7 @@ func TestAHintLeadsStraightToItsStep(t *testing.T) {
 
 			p.got = nil
 			assert.Equal(t, "accepted", p.ask(t, c.url, c.body))
-			assert.Equal(t, forms[1:], p.got, "the next request is right from the start")
+			assert.Equal(t, forms, p.got, "the suspected step is the second attempt")
 		})
 	}
 }
@@ -137,9 +137,9 @@ func TestRecoveryKeepsReasoningThatCameLater(t *testing.T) {
 	p.ask(t, messagesURL, thinkingRequest("", refusedSignature))
 	assert.Equal(t, "accepted", p.ask(t, messagesURL, thinkingRequest("", refusedSignature, "bGF0ZXI=")))
 	p.ask(t, messagesURL, thinkingRequest("", "b3RoZXI="))
-	require.Len(t, p.got, 4)
-	assert.Contains(t, p.got[2], "bGF0ZXI=")
-	assert.Equal(t, thinkingRequest("", "b3RoZXI="), p.got[3])
+	require.Len(t, p.got, 5)
+	assert.Contains(t, p.got[3], "bGF0ZXI=")
+	assert.Equal(t, thinkingRequest("", "b3RoZXI="), p.got[4])
 }
 
 func packed(t *testing.T, name, text string) string {
@@ -172,7 +172,6 @@ func TestRecoveryLeavesOtherResponsesIntact(t *testing.T) {
 		message string
 		opts    []provider.Option
 	}{
-		"not asked for":        {signed, 400, foreignError, nil},
 		"a dry run":            {signed, 400, foreignError, []provider.Option{provider.WithRecovery(), provider.DryRun()}},
 		"a setting":            {signed, 400, "max_tokens: too large", on},
 		"a long error":         {signed, 429, strings.Repeat("no ", 40<<10), on},

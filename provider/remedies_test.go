@@ -106,7 +106,7 @@ func TestRemedies(t *testing.T) {
 			assert.Contains(t, accepted, c.keeps)
 			p.got = nil
 			p.ask(t, c.url, c.body)
-			assert.Equal(t, []string{accepted}, p.got, "the next request is right from the start")
+			assert.Equal(t, []string{accepted}, p.got[1:], "the suspected steps are the second attempt")
 		})
 	}
 }
@@ -145,6 +145,8 @@ func TestLessonsStayWithTheirUpstreamModelAndCredential(t *testing.T) {
 		return p.got[0]
 	}
 	firstSent(messagesURL, "1", body)
+	body = thinkingRequest("", refusedSignature, "bGF0ZXI=")
+	firstSent(messagesURL, "1", body)
 	assert.NotContains(t, firstSent(messagesURL, "1", body), refusedSignature)
 	assert.Contains(t, firstSent(messagesURL, "2", body), refusedSignature)
 	assert.Contains(t, firstSent("https://fallback.test/v1/messages", "1", body), refusedSignature)
@@ -162,8 +164,8 @@ func TestARemedyOfOnesOwn(t *testing.T) {
 	for range 2 {
 		assert.Equal(t, "accepted", p.ask(t, messagesURL, thinkingRequest("")))
 	}
-	assert.Len(t, p.got, 3)
-	assert.Equal(t, []string{"house rule"}, p.retries)
+	assert.Len(t, p.got, 4)
+	assert.Equal(t, []string{"house rule", "house rule"}, p.retries)
 }
 
 func TestTheAllowedAttemptsAndThenTheFirstRefusal(t *testing.T) {
@@ -182,7 +184,7 @@ func TestTheAllowedAttemptsAndThenTheFirstRefusal(t *testing.T) {
 	text, err := io.ReadAll(resp.Body)
 	require.NoError(t, err)
 	assert.Equal(t, "Input is too long, try 1", string(text))
-	assert.Equal(t, []provider.Refusal{{Status: 400, Kind: "too many tokens", Message: -1, Block: -1, Attempts: 4, Exhausted: true}}, refused)
+	assert.Equal(t, []provider.Refusal{{Status: 400, Kind: "too many tokens", Message: -1, Block: -1, Attempts: 4}}, refused)
 	assert.IsIncreasing(t, cut[1:], "the second attempt is the first again")
 }
 
@@ -192,7 +194,7 @@ func TestARefusalNamesTheCallersOwnMessage(t *testing.T) {
 		provider.OnRefusal(provider.LogTo(slog.New(slog.NewTextHandler(&log, nil)))))
 	p.ask(t, messagesURL, claude("", ask+`,{"role":"assistant","content":[]},`+ask+`,{"role":"assistant","content":"r"},`+ask+
 		`,{"role":"user","content":[{"type":"text","text":"SECRET"}]}`))
-	assert.Regexp(t, `level=WARN msg="request refused" .* status=400 kind=unknown attempts=1 message=5 block=0`, log.String())
+	assert.Regexp(t, `level=WARN msg="request refused" .* status=400 kind=unknown attempts=2 message=5 block=0`, log.String())
 	assert.NotContains(t, log.String(), "SECRET")
 }
 

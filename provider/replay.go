@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
@@ -88,6 +89,20 @@ func (c *config) compose(
 		return nil, err
 	}
 	return complete(ctx, body, target.API, preamble, requiredMembers(&needs, target.Model, next.ModelInURL))
+}
+
+// replayRules returns the rules that [Replay] runs on the session, which end the history with prompt. Rules
+// that the caller placed among the built-in ones are left out unless they are for sessions only: they run
+// afterwards on the request, and must not run twice.
+func (c *config) replayRules(target Target, prompt string) chain.Chain {
+	p := newBuilder(target, c.settings)
+	p.replaying, p.prompt = true, prompt
+	first, rest := p.chains()
+	all := c.customized(target, rest.Prepend(first.Rules()...)).Rules()[len(c.first):]
+	rules := slices.DeleteFunc(all, func(r chain.Rule) bool {
+		return r.Scope != chain.Sessions && r.Name != "replay" && !isBuiltIn(r.Name)
+	})
+	return chain.New(rules...).Prepend(c.first...)
 }
 
 // requiredMembers returns the members that the API demands besides the history.

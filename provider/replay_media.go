@@ -52,24 +52,3 @@ func needsUserTurn(takes catalog.Replay, kind chain.Kind) func(*chain.Block) boo
 		return b.Turn().Role() == chain.Assistant || takes.PlainResults && !b.Name().Is("application/pdf")
 	}
 }
-
-// documentsApart puts a reply between results and a user's document, which would otherwise share a message.
-type documentsApart struct {
-	chain.Stage
-	reply       string
-	afterResult bool
-}
-
-func (s *documentsApart) ServeTurn(t *chain.Turn) error {
-	if t.Role() != chain.User {
-		s.afterResult = t.Role() == chain.Result
-	} else if s.afterResult && t.Has(chain.File) {
-		s.afterResult = false
-		const reason = "a document cannot share a message with results; put a reply between them"
-		reply := t.Transcript().NewTurn(chain.Assistant, s.reply, reason)
-		if err := s.Stage.ServeTurn(reply); err != nil {
-			return err
-		}
-	}
-	return s.Stage.ServeTurn(t)
-}

@@ -106,87 +106,161 @@ func TestLateOutputIsLearnedFrom(t *testing.T) {
 		}), provider.WithRecovery())
 		u.exchange(t, transport, c.url, c.String())
 		u.exchange(t, transport, c.url, c.String())
-		assert.Len(t, u.got, 1)
+		assert.Len(t, u.got, 2)
 	})
+}
+
+// attemptsByTurn sends a conversation again and again, with a further round each time.
+func (u *upstream) attemptsByTurn(t *testing.T, transport http.RoundTripper, c *conversation, turns int) (attempts []int) {
+	t.Helper()
+	for turn := range turns {
+		if turn > 0 {
+			c.grow("")
+		}
+		require.Equal(t, acceptance, u.exchange(t, transport, c.url, c.String()))
+		attempts = append(attempts, len(u.got))
+	}
+	return attempts
 }
 
 func TestALessonFollowsItsHistory(t *testing.T) {
 	c := newConversation(dialects["anthropic"], 1)
 	u := refusing(mute, c.image[2])
 	transport := provider.NewTransport(u, provider.WithRecovery())
-	require.Equal(t, acceptance, u.exchange(t, transport, c.url, c.String()))
+	assert.Equal(t, 2, u.attemptsByTurn(t, transport, c, 2)[1], "the suspected steps are the second attempt")
 
 	const marker = `"cache_control":{"type":"ephemeral"}`
 	for name, edit := range map[string]*strings.Replacer{
 		"markers have moved":    strings.NewReplacer(`"type":"document",`, `"type":"document",`+marker+`,`, `"input":{}}`, `"input":{},`+marker+`}`),
 		"text is a string":      strings.NewReplacer(`[{"type":"text","text":"Hello."}]`, `"Hello."`),
 		"the prompt has a date": strings.NewReplacer("Be brief.", "It is Tuesday."),
-		"the last turn is new":  strings.NewReplacer(`"question`+c.round(2)+`"}`, `"Again."},{"type":"text","text":"Please."}`),
 	} {
 		assert.Equal(t, acceptance, u.exchange(t, transport, c.url, edit.Replace(c.String())), name)
 		assert.Len(t, u.got, 1, name)
+		assert.Contains(t, u.accepted(), c.image[3], "a later image stays")
 	}
-	sibling := strings.NewReplacer("Be brief.", "Be kind.", `"question`+c.round(2), `"other`).Replace(c.String())
+	sibling := strings.Replace(c.String(), `"question`+c.round(3), `"other`, 1)
 	u.exchange(t, transport, c.url, sibling)
-	assert.Equal(t, sibling, u.got[0], "with another prompt and another last turn it is another conversation")
-
-	another := strings.Replace(c.String(), c.image[2], c.image[0], 1)
-	u.exchange(t, transport, c.url, another)
-	assert.Equal(t, []string{another}, u.got, "another image in the last turn gets its chance")
+	assert.Equal(t, sibling, u.got[0], "with another last turn it may be another conversation")
 }
 
-func TestConversationsWithoutAReplyAreToldApart(t *testing.T) {
-	body := func(system, question string) string {
-		return chatWith("house", "", fmt.Sprintf(`{"role":"system","content":%q},{"role":"assistant","content":"Welcome."},`+
-			`{"role":"user","content":%q,"trace":1}`, system, question))
-	}
-	u := inTurn(mute, mute)
+func TestASuspicionIsForgottenWhenTheNextTurnPasses(t *testing.T) {
+	c, u := newConversation(dialects["anthropic"], 1), inTurn(slices.Repeat([]voice{mute}, 7)...)
 	transport := provider.NewTransport(u, provider.WithRecovery())
-	u.exchange(t, transport, gatewayURL, body("a", "q"))
-	for other, changed := range map[string]bool{body("a", "q"): true, body("a", "other"): false, body("b", "q"): false} {
-		u.exchange(t, transport, gatewayURL, other)
-		assert.Equal(t, changed, u.got[0] != other, other)
+	assert.Equal(t, []int{8, 1}, u.attemptsByTurn(t, transport, c, 2))
+	assert.Equal(t, c.String(), u.accepted())
+
+	*u = *inTurn(mute)
+	c.grow("")
+	u.exchange(t, transport, c.url, c.String())
+	assert.Equal(t, []string{c.String(), c.String()}, u.got)
+}
+
+func TestResendingOneHistoryTeachesNoLesson(t *testing.T) {
+	c, u := newConversation(dialects["anthropic"], 1), refusing(mute, "trace")
+	transport := provider.NewTransport(u)
+	for range 4 {
+		u.exchange(t, transport, c.url, c.String())
 	}
+	assert.Len(t, u.got, 2)
+}
+
+func TestAnAgentThatRewritesItsLastTurnLearnsToo(t *testing.T) {
+	c, u := newConversation(dialects["anthropic"], 1), refusing(mute, "trace")
+	transport := provider.NewTransport(u)
+	var attempts []int
+	for range 5 {
+		reminded := *c
+		reminded.messages = append(slices.Clone(c.messages), fmt.Sprintf(c.question, "A reminder.", ""))
+		u.exchange(t, transport, c.url, reminded.String())
+		attempts = append(attempts, len(u.got))
+		c.grow("")
+	}
+	assert.Equal(t, []int{3, 2, 2, 1, 1}, attempts)
 }
 
 func TestLaterBlocksGoOnlyOnceTheyTooAreRefused(t *testing.T) {
 	c, u := newConversation(dialects["gemini"], 1), refusing(mute, "SIGN")
-	transport := provider.NewTransport(u, provider.WithRecovery())
-	var attempts []int
-	for range 4 {
-		require.Equal(t, acceptance, u.exchange(t, transport, c.url, c.String()))
-		attempts = append(attempts, len(u.got))
-		c.grow("")
-	}
-	assert.Equal(t, []int{3, 1, 1}, attempts[1:])
+	assert.Equal(t, []int{3, 1, 1}, u.attemptsByTurn(t, provider.NewTransport(u, provider.WithRecovery()), c, 4)[1:])
 }
 
 func TestIsolatedRefusalsSpareLaterBlocks(t *testing.T) {
 	c := newConversation(dialects["gemini"], 1)
 	u := refusing(mute, "SIGN"+c.round(1), "SIGN"+c.round(4))
-	transport := provider.NewTransport(u, provider.WithRecovery())
-	for range 4 {
-		require.Equal(t, acceptance, u.exchange(t, transport, c.url, c.String()))
-		c.grow("")
-	}
+	u.attemptsByTurn(t, provider.NewTransport(u, provider.WithRecovery()), c, 5)
 	assert.Contains(t, u.accepted(), "SIGN"+c.round(5))
 }
 
-func TestALinkThatTimedOutComesBack(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c, timeout := newConversation(dialects["anthropic"], 1), voice{400, "messages.4.content.2: Timeout while downloading the file"}
-		u := inTurn(timeout)
-		transport := provider.NewTransport(u, provider.WithRecovery())
-		u.exchange(t, transport, c.url, c.String())
-		assert.Equal(t, []string{c.String(), c.String()}, u.got)
+func TestWithNoOptionNothingIsGivenUp(t *testing.T) {
+	for _, d := range dialects {
+		c, u := newConversation(d, 1), refusing(mute, "Hello.")
+		assert.Equal(t, mute, u.exchange(t, provider.NewTransport(u), c.url, c.String()))
+		assert.LessOrEqual(t, len(u.got), 8)
+		for _, sent := range u.got {
+			for _, kept := range slices.Concat(c.said, c.image) {
+				assert.Contains(t, sent, kept)
+			}
+			for _, kept := range []string{"SIGN", ".pdf", `"system"`} {
+				assert.Equal(t, strings.Count(c.String(), kept), strings.Count(sent, kept), kept)
+			}
+		}
+	}
+}
 
-		*u = *inTurn(timeout, timeout)
-		u.exchange(t, transport, c.url, c.String())
-		assert.NotContains(t, u.accepted(), ".pdf")
-		time.Sleep(11 * time.Minute)
-		u.exchange(t, transport, c.url, c.String())
-		assert.Equal(t, []string{c.String()}, u.got)
+func TestWithNoOptionAStreamIsNotHeldBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		silent, _ := io.Pipe()
+		transport := provider.NewTransport(sendFunc(func(req *http.Request) (*http.Response, error) {
+			return &http.Response{StatusCode: http.StatusOK, Body: silent}, req.Body.Close()
+		}))
+		began := time.Now()
+		resp, err := transport.RoundTrip(post(t, chatURL, strings.NewReader(passwordChat)))
+		require.NoError(t, err)
+		require.NoError(t, resp.Body.Close())
+		assert.Zero(t, time.Since(began))
 	})
+}
+
+func TestTheRepeatWaitsAsTheSDKsDo(t *testing.T) {
+	for wait, header := range map[time.Duration]http.Header{
+		500 * time.Millisecond: {}, 2 * time.Second: {"Retry-After": {"2"}}, 0: {"X-Should-Retry": {"false"}},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			c, u, began := newConversation(dialects["chat"], 1), inTurn(mute), time.Now()
+			transport := provider.NewTransport(sendFunc(func(req *http.Request) (*http.Response, error) {
+				resp, err := u.RoundTrip(req)
+				resp.Header = header
+				return resp, err
+			}))
+			assert.Equal(t, acceptance, u.exchange(t, transport, c.url, c.String()))
+			assert.Equal(t, wait, time.Since(began))
+		})
+	}
+}
+
+func TestASearchGoesOnAfterARateLimit(t *testing.T) {
+	c, limited := newConversation(dialects["anthropic"], 1), voice{429, "Slow down."}
+	u := refusing(mute, ".pdf")
+	dislike := u.answer
+	u.answer = func(body string) voice {
+		if len(u.got) > 5 {
+			return limited
+		}
+		return dislike(body)
+	}
+	transport := provider.NewTransport(u, provider.WithRecovery())
+	assert.Equal(t, limited, u.exchange(t, transport, c.url, c.String()))
+	assert.Equal(t, acceptance, u.exchange(t, transport, c.url, c.String()))
+}
+
+func TestABare500IsARefusalFromTheThirdTime(t *testing.T) {
+	c, u := newConversation(dialects["chat"], 1), refusing(voice{500, "Internal Server Error"}, "trace")
+	transport := provider.NewTransport(u)
+	for range 2 {
+		u.exchange(t, transport, c.url, c.String())
+		assert.Len(t, u.got, 1)
+	}
+	assert.Equal(t, []int{2, 2, 1}, u.attemptsByTurn(t, transport, c, 3))
 }
 
 func TestFailedSearchesPauseTheirScope(t *testing.T) {
@@ -243,10 +317,10 @@ func TestEachFormHasItsOwnIdempotencyKey(t *testing.T) {
 			return r
 		})
 	}
-	require.Len(t, keys, 4)
+	require.Len(t, keys, 5)
 	assert.Equal(t, "k", keys[0])
 	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(keys))), 3)
-	assert.Equal(t, keys[2], keys[3], "a client that sends it again must not pay twice")
+	assert.Equal(t, keys[2], keys[4], "a client that sends it again must not pay twice")
 }
 
 func TestReportsNameWhatWorked(t *testing.T) {

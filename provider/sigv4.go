@@ -50,16 +50,26 @@ func WithSigV4[Credentials, SignerOption any](
 	return func(c *config) { c.resign = resign }
 }
 
-// sign signs a request that has a new body, if its original was signed.
-func (c *config) sign(req *http.Request, body []byte) error {
+func isSigned(req *http.Request) bool {
+	return strings.HasPrefix(req.Header.Get("Authorization"), "AWS4-")
+}
+
+// cannotSign returns the reason why a request's body must not change, or nil.
+func (c *config) cannotSign(req *http.Request) error {
 	switch {
 	case req.URL.RawQuery != "" && req.URL.Query().Has("X-Amz-Signature"):
 		return fmt.Errorf("%w in its URL", ErrSigned)
-	case !strings.HasPrefix(req.Header.Get("Authorization"), "AWS4-"):
-		return nil
-	case c.resign == nil:
+	case isSigned(req) && c.resign == nil:
 		const advice = "give the transport provider.WithSigV4(cfg.Credentials.Retrieve, v4.NewSigner().SignHTTP)"
 		return fmt.Errorf("%w: %s", ErrSigned, advice)
+	}
+	return nil
+}
+
+// sign signs a request that has a new body, if its original was signed.
+func (c *config) sign(req *http.Request, body []byte) error {
+	if err := c.cannotSign(req); err != nil || !isSigned(req) {
+		return err
 	}
 	if err := c.resign(req, body); err != nil {
 		return fmt.Errorf("%w, and signing it again failed: %w", ErrSigned, err)

@@ -8,29 +8,127 @@ import (
 	"github.com/turnwash/turnwash/mw/chat"
 	"github.com/turnwash/turnwash/mw/converse"
 	"github.com/turnwash/turnwash/mw/responses"
+	api "github.com/turnwash/turnwash/provider/internal/apierror"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
-// A row is one built-in rule, and says whether the target gets it. Several rows may share a name.
+// A row is a built-in rule, or a step of recovery. Several rows may share a name.
 type row struct {
 	name, summary string
 	scope         chain.Scope
-	wanted        bool              // whether this target gets the rule
-	when          catalog.Condition // asked for each transcript; nil means always
-	does          chain.Middleware
+
+	// A rule has these.
+	wanted  bool              // whether this target gets the rule
+	when    catalog.Condition // asked for each transcript; nil means always
+	does    chain.Middleware
+	stored  bool // it is right for any provider, so [ForStorage] keeps it
+	carries bool // it runs only on the input of [Replay]
+	// A rule's changes mend faults if minimal mode has the rule too. tidies denies that, for a rule that
+	// follows the caller's budget, or that marks the faults among its changes itself.
+	tidies bool
+
+	// A step has these. It runs only for a conversation that needs it, once for each use.
+	step recovery.Traits
+	with func(recovery.Use) middleware
 }
+
+type (
+	middleware = []chain.Middleware
+	traits     = recovery.Traits
+	kinds      = []api.Kind
+)
 
 const requests, sessions = chain.Requests, chain.Sessions
 
-// table returns the built-in rules, except those that the catalog lists itself; see [catalog.Rule]. One
-// repair can cause another fault, so the order matters: text and fields, empty turns, pairing, budgets, the
-// order of roles, and ids last.
+// table returns every rule and step, in running order. One repair can cause another fault, so the order
+// matters: text and fields, empty turns, pairing, budgets, the order of roles, and ids last.
 func (p *builder) table() []row {
-	holds := catalog.Holds
+	holds, strict := catalog.Holds, p.strict
 	labels, limits, cuts := p.texts.toolLabels(), p.limits(), p.cuts()
+	mediaFaults := kinds{api.BadAttachment, api.NoMedia, api.AttachmentBytes, api.ImageSide, api.MediaCount}
 	return []row{{
+		// The first steps come before the caller's own rules, so that those see the text which the steps write.
+		name: "no-member", scope: requests, step: traits{NeedsError: true},
+		with: func(u recovery.Use) middleware { return middleware{mw.DeleteMembers(u.MembersToDelete)} },
+	}, {
+		name: "stored-results", scope: requests, step: traits{NeedsError: true},
+		with: func(u recovery.Use) middleware {
+			return middleware{mw.StoredResult(u.Member, strict.ResultTypes[u.In], p.pairing(p.Pairing).StandIn)}
+		},
+	}, {
+		name: "no-item-ids", scope: requests, step: traits{Helps: kinds{api.MissingItem}},
+		with: fixed(onlyIf(strict.PlainItems, responses.DropItemIDs())...),
+	}, {
+		name: "no-reasoning", with: p.noReasoning,
+		step: traits{Cost: recovery.HiddenState, Takes: recovery.Signed, Helps: kinds{
+			api.StaleSignature, api.ForeignSignature, api.Undecryptable, api.MissingItem, api.Reasoning, api.ExpiredState,
+		}},
+	}, {
+		name: "known-blocks", with: p.knownBlocks,
+		step: traits{Cost: recovery.Shape, Takes: recovery.Unknown, Alone: true, Helps: kinds{
+			api.Type, api.ExpiredState, api.Undecryptable, api.ForeignSignature, api.MissingItem,
+		}},
+	}, {
+		name: "no-summary", with: p.notes(recovery.Summaries, p.texts.CutTurns),
+		step: traits{Cost: recovery.Summary, Takes: recovery.Summaries, Helps: kinds{
+			api.Undecryptable, api.ExpiredState, api.ForeignSignature, api.MissingItem, api.Type,
+		}},
+	}, {
+		name: "no-bad-media", with: p.notes(0, p.texts.CutMedium), step: traits{Cost: recovery.Media, NeedsError: true},
+	}, {
+		name: "no-latest-image", with: p.notes(recovery.LatestImage, p.texts.CutMedium),
+		step: traits{Cost: recovery.Media, Takes: recovery.LatestImage, Helps: mediaFaults, NeedsError: true},
+	}, {
+		name: "no-older-images", with: p.noOlderImages,
+		step: traits{Cost: recovery.Media, Takes: recovery.OlderImages, Helps: mediaFaults},
+	}, {
+		name: "no-documents", with: p.notes(recovery.Documents, p.texts.CutMedium),
+		step: traits{Cost: recovery.Media, Takes: recovery.Documents, Helps: mediaFaults},
+	}, {
+		name: "no-images", with: p.notes(recovery.Images, p.texts.CutMedium),
+		step: traits{Cost: recovery.Media, Takes: recovery.Images, Helps: mediaFaults},
+	}, {
+		name: "known-members", scope: requests, with: p.knownMembers,
+		step: traits{Helps: kinds{api.Member, api.CacheMarkers, api.EmptyContent}, Spares: true},
+	}, {
+		name: "lower-limit", scope: requests, with: p.lowerLimit, step: traits{Cost: recovery.Setting, NeedsError: true},
+	}, {
+		name: "plain-schemas", scope: requests, step: traits{Cost: recovery.Setting, NeedsError: true},
+		with: func(u recovery.Use) middleware { return middleware{mw.PlainSchemas(catalog.Schemas, u.Member, u.In)} },
+	}, {
+		name: "shorter-values", with: p.shorterValues, step: traits{Cost: recovery.LongValue, NeedsError: true},
+	}, {
+		name: "fewer-messages", step: traits{Cost: recovery.Words, NeedsError: true},
+		with: func(u recovery.Use) middleware { return middleware{budget.Messages(u.Limit, cuts)} },
+	}, {
+		name: callersFirst,
+	}, {
+		name: "foreign-reasoning", carries: true, wanted: true, does: p.foreignReasoning(),
+	}, {
+		name: "foreign-reasoning", carries: true, wanted: true,
+		does: mw.DropBlocks(chain.Thinking, isForeign, "another model wrote the reasoning; drop it"),
+	}, {
+		name: "replay", carries: true, wanted: true,
+		does: mw.DropBlocks(chain.Thinking, isStripped,
+			"the provider has refused the reasoning, and the agent no longer sends it; drop it"),
+	}, {
+		name: "replay", carries: true, wanted: true, does: noteUnfitMedia(p.Replay, p.texts.CutMedium),
+	}, {
+		name: "replay", carries: true, wanted: true,
+		does: mw.DropBlocks(chain.Compaction, isForeign,
+			"only another model can read the summary of the earlier conversation; drop it"),
+	}, {
+		name: "replay", carries: true, wanted: true,
+		does: mw.DropBlocks(chain.OtherKind, nil, "no API knows the block's type; leave it out"),
+	}, {
+		name: "replay", carries: true, wanted: true,
+		does: chain.EachTurn(chain.OtherRole, func(t *chain.Turn) { t.Drop("no API knows the message's role; leave it out") }),
+	}, {
+		name: "misplaced-calls", carries: true, wanted: true, does: mw.MisplacedCalls(labels),
+	}, {
 		name: "lone-surrogates", summary: "replace half a surrogate pair with U+FFFD", scope: requests,
-		wanted: true, does: mw.LoneSurrogates(),
+		wanted: true, stored: true, does: mw.LoneSurrogates(),
 	}, {
 		name: "missing-role", summary: "give a role to a message that has none", scope: requests,
 		wanted: p.NeedsRoles, when: hasOtherRole, does: mw.MissingRole(),
@@ -42,7 +140,7 @@ func (p *builder) table() []row {
 		wanted: !p.minimal, does: mw.CutOffReasoning(),
 	}, {
 		name: "malformed-calls", summary: "drop calls that were never streamed to their end", scope: sessions,
-		wanted: true, does: mw.MalformedCalls(),
+		wanted: true, stored: true, does: mw.MalformedCalls(),
 	}, {
 		name: "before-fallback", summary: "drop the thinking and calls of a model that declined",
 		wanted: p.Fallbacks, when: holds(chain.OtherKind), does: anthropic.BeforeFallback(p.minimal),
@@ -59,7 +157,9 @@ func (p *builder) table() []row {
 		name: "signature-encoding", summary: "delete thought signatures that are not base64", scope: sessions,
 		wanted: p.Base64Signatures, does: mw.SignatureEncoding("thoughtSignature", "thought_signature"),
 	}, {
-
+		name: "signature-spelling", summary: "move signatures to thinkingSignature", scope: sessions,
+		wanted: p.OneSignatureName, does: mw.SignatureSpelling(),
+	}, {
 		name: "compacted-thinking", summary: "unsign thinking from before a compaction",
 		wanted: p.PrefixBound, when: afterCompaction, does: mw.CompactedThinking(),
 	}, {
@@ -97,16 +197,19 @@ func (p *builder) table() []row {
 		wanted: p.PlainItems, does: responses.HoistTools(),
 	}, {
 		name: "plain-items", summary: "render the items that only OpenAI has as text", scope: requests,
-		wanted: p.PlainItems, does: mw.AsText(isSpecialItem, labels),
+		wanted: p.PlainItems, does: asText(isSpecialItem, labels),
 	}, {
 		name: "plain-items", summary: "render the blocks of server tools and searches as text", scope: requests,
 		wanted: p.PlainBlocks, when: holds(chain.ServerCall | chain.ServerResult | chain.File),
-		does: mw.AsText(isSpecialBlock, labels),
+		does: asText(isSpecialBlock, labels),
 	}, {
 		name: "plain-items", summary: "give the assistant's messages their type", scope: requests,
 		wanted: p.PlainItems, does: responses.TypedMessages(),
 	}, {
-
+		name: "empty-compaction", summary: "drop a compaction block with an empty summary", scope: requests,
+		wanted: p.NoEmptyCompaction, when: holds(chain.Compaction),
+		does: mw.DropBlocks(chain.Compaction, hasEmptyText, "the compaction's summary is empty; drop the block"),
+	}, {
 		name: "fields", summary: "set or delete members that the target is strict about", scope: requests,
 		wanted: len(p.Fixes) > 0, does: mw.Fields(p.Fixes...),
 	}, {
@@ -129,7 +232,7 @@ func (p *builder) table() []row {
 		wanted: p.NoEmptySystem || p.NoBlankText, does: mw.BlankSystem(),
 	}, {
 		name: "blank-text", summary: "drop blank text blocks",
-		wanted: p.NoEmptyText || p.NoLoneSpace || p.NoBlankText, does: mw.BlankText(p.blankness(), p.texts.OmittedContent),
+		wanted: p.NoEmptyText || p.NoLoneSpace || p.NoBlankText, does: mw.BlankText(p.blanks()),
 	}, {
 		name: "stream-errors", summary: "fill a turn that failed without content, or drop it if last", scope: sessions,
 		wanted: p.NoFailedTurns, does: mw.StreamErrors(p.texts.FailedTurn),
@@ -143,14 +246,22 @@ func (p *builder) table() []row {
 		name: "provenance", summary: "mark user turns that came from another session", scope: sessions,
 		wanted: !p.minimal, does: mw.Provenance(p.texts.Provenance),
 	}, {
+		name: "no-empty-content", step: traits{Helps: kinds{api.EmptyContent}},
+		with: fixed(mw.BlankSystem(), mw.BlankText(mw.Blanks{Omitted: p.texts.OmittedContent}),
+			mw.EmptyTurns(mw.Emptiness{Roles: chain.AnyRole &^ chain.OtherRole, ReasoningOnly: true}, p.texts.OmittedContent),
+			mw.Fields(strict.Blanks...)),
+	}, {
+		name: "cut", step: traits{Cost: recovery.Words, NeedsError: true},
+		with: func(u recovery.Use) middleware { return middleware{budget.Tokens(u.Limit, cuts)} },
+	}, {
 		name: "fit-tokens", summary: "cut the oldest parts until the tokens fit",
 		wanted: limits.Tokens > 0, does: budget.Tokens(limits.Tokens, cuts),
 	}, {
 		name: "pair-tool-calls", summary: "have exactly one result follow each call", scope: requests,
-		wanted: p.Paired, does: mw.PairToolCalls(p.pairing(p.Pairing)),
+		wanted: p.Paired || p.forStorage, stored: true, does: mw.PairToolCalls(p.pairing(p.Pairing)),
 	}, {
 		name: "pair-tool-calls", summary: "have exactly one result follow each call", scope: sessions,
-		wanted: p.Paired, does: mw.PairToolCalls(p.pairing(mw.Pairing{})),
+		wanted: p.Paired || p.forStorage, stored: true, does: mw.PairToolCalls(p.pairing(mw.Pairing{})),
 	}, {
 		name: "clip-results", summary: "cut long results to their head and tail",
 		wanted: limits.ResultBytes > 0, does: budget.ClipResults(limits.ResultBytes, cuts),
@@ -158,6 +269,9 @@ func (p *builder) table() []row {
 		name: "keep-images", summary: "make notes of all but the last images",
 		wanted: limits.KeepImages > 0, when: moreImagesThan(limits.KeepImages),
 		does: budget.KeepImages(limits.KeepImages, cuts),
+	}, {
+		name: "fewer-media", step: traits{Cost: recovery.Media, NeedsError: true},
+		with: func(u recovery.Use) middleware { return middleware{budget.Media(u.MediaKind(), u.Limit, cuts)} },
 	}, {
 		name: "media-count", summary: "make notes of the oldest images past the limit",
 		wanted: limits.Images > 0, when: moreImagesThan(limits.Images), does: budget.Media(chain.Image, limits.Images, cuts),
@@ -173,6 +287,8 @@ func (p *builder) table() []row {
 		wanted: p.NoLinkedOrphans || p.NoOrphanReasoning, when: holds(chain.Thinking),
 		does: responses.OrphanReasoning(!p.NoOrphanReasoning),
 	}, {
+		name: "plain-calls", with: p.plainCalls, step: traits{Helps: kinds{api.Pairing, api.Arguments, api.ToolName}},
+	}, {
 		name: "server-tools", summary: "mend calls and results of tools that the provider runs", scope: requests,
 		wanted: p.ServerTools, when: holds(chain.ServerCall | chain.ServerResult),
 		does: anthropic.ServerTools(p.texts.ToolOutput),
@@ -180,8 +296,19 @@ func (p *builder) table() []row {
 		name: "tools-as-text", summary: "render tool use as text where the target takes none", scope: requests,
 		wanted: p.NoToolUse || p.DeclaredTools != nil, when: p.refusesToolUse(), does: mw.ToolsAsText(labels),
 	}, {
+		name: "tools-as-text", with: fixed(mw.ToolsAsText(labels)), step: traits{Cost: recovery.ToolUse},
+	}, {
 		name: "split-calls", summary: "give each call a turn of its own", scope: requests,
 		wanted: p.OneCall, does: mw.SplitCalls(),
+	}, {
+		name: "one-call", scope: requests, with: fixed(p.strictPairing(), mw.SplitCalls()),
+		step: traits{Cost: recovery.Shape, Helps: kinds{api.ParallelCalls}},
+	}, {
+		name: "text-apart", scope: requests, with: fixed(onlyIf(strict.TextApart, mw.TextApart())...),
+		step: traits{Cost: recovery.Shape, Helps: kinds{api.TextBesideCalls}, Alone: true},
+	}, {
+		name: "no-call-ids", scope: requests, step: traits{Cost: recovery.Shape, Helps: kinds{api.Member}},
+		with: fixed(onlyIf(p.Pairing.OptionalIDs, p.strictPairing(), mw.DropCallIDs())...),
 	}, {
 		name: "call-names", summary: "rewrite tool names that the target refuses", scope: requests,
 		wanted: p.NamedCalls || p.Names != mw.NameStyle{}, does: mw.CallNames(p.Names, p.texts.ToolName),
@@ -193,8 +320,16 @@ func (p *builder) table() []row {
 		wanted: p.DocumentBytes > 0, when: holds(chain.File),
 		does: converse.DocumentSize(p.DocumentBytes, p.LargeDocuments, p.texts.CutMedium),
 	}, {
+		name: "smaller-images", with: p.smallerImages, step: traits{NeedsError: true},
+	}, {
+		name: "fewer-bytes", step: traits{Cost: recovery.Media, NeedsError: true},
+		with: func(u recovery.Use) middleware { return middleware{budget.Bytes(u.Limit, cuts)} },
+	}, {
 		name: "request-size", summary: "make notes of the oldest media while the request is too large", scope: requests,
 		wanted: limits.Bytes > 0, when: mayOutgrow(limits.Bytes), does: budget.Bytes(limits.Bytes, cuts),
+	}, {
+		name: "user-images", scope: requests, with: fixed(mw.ResultImages(p.texts.ToolImages, p.texts.MovedImage)),
+		step: traits{Cost: recovery.Shape, Helps: kinds{api.ImageRole, api.ContentList}},
 	}, {
 		name: "result-images", summary: "move images into a user turn", scope: requests,
 		wanted: p.Images.FromUserOnly, when: holds(chain.Image),
@@ -202,6 +337,9 @@ func (p *builder) table() []row {
 	}, {
 		name: "documents", summary: "give documents valid names, and text beside them", scope: requests,
 		wanted: p.NamedDocuments, when: holds(chain.File), does: converse.Documents(p.texts.Document),
+	}, {
+		name: "no-system", scope: requests, with: fixed(mw.NoSystem()),
+		step: traits{Cost: recovery.SystemRole, Helps: kinds{api.SystemMessage}},
 	}, {
 		name: "system-placement", summary: "put system messages between the user and the assistant", scope: requests,
 		wanted: p.SystemAfterUser, when: p.holdsSystem(), does: anthropic.SystemPlacement(),
@@ -220,6 +358,11 @@ func (p *builder) table() []row {
 	}, {
 		name: "merge-system-turns", summary: "merge adjacent system messages", scope: requests,
 		wanted: p.OneSystem, when: p.holdsSystem(), does: mw.MergeTurns(chain.System),
+	}, {
+		name: "alternate-roles", with: p.alternateRoles,
+		step: traits{Cost: recovery.Shape, Spares: true, Helps: kinds{
+			api.RoleOrder, api.SystemMessage, api.DeveloperRole, api.Prefill, api.Pairing,
+		}},
 	}, {
 		name: "prefill", summary: "mend a request that ends with the assistant", scope: requests,
 		wanted: p.Prefill.Strip != nil || p.Prefill.Refuse != nil, when: not(catalog.AsksForSummary),
@@ -259,7 +402,13 @@ func (p *builder) table() []row {
 		wanted: p.CacheMarkers, does: mw.LostMarkers(),
 	}, {
 		name: "string-content", summary: "make a string of a list of text parts", scope: requests,
-		wanted: p.StringContent != 0, does: mw.StringContent(p.StringContent),
+		wanted: p.StringContent != 0, does: mw.StringContent(p.StringContent, false),
+	}, {
+		name: "string-content", scope: requests,
+		step: traits{Helps: kinds{api.ContentList, api.EmptyContent}, Spares: true},
+		with: func(u recovery.Use) middleware {
+			return middleware{mw.StringContent(strict.Strings, u.In == recovery.Sparing), mw.Fields(strict.Nulls...)}
+		},
 	}, {
 		name: "gather-results", summary: "put the results of one turn in one message", scope: requests,
 		wanted: p.WithResults != 0, does: mw.GatherResults(p.WithResults),
@@ -282,6 +431,15 @@ func (p *builder) table() []row {
 		name: "required-reasoning", summary: "give tool turns the reasoning_content that the target demands", scope: requests,
 		wanted: p.ReasoningContent != nil, when: p.ReasoningContent, does: chat.RequiredReasoning(p.texts.Reasoning),
 	}, {
+		name: "stand-in-reasoning", scope: requests, step: traits{Helps: kinds{api.MissingReasoning}, Alone: true},
+		with: fixed(onlyIf(strict.ReasoningContent, chat.RequiredReasoning(p.texts.Reasoning))...),
+	}, {
+		name: "stand-in-signatures", scope: requests, with: p.standInSignatures,
+		step: traits{Cost: recovery.HiddenState, Helps: kinds{api.MissingSignature}, Alone: true},
+	}, {
+		name: "short-ids", step: traits{Helps: kinds{api.CallID, api.Pairing}},
+		with: fixed(mw.CallIDs(mw.IDStyle{MinLength: 9, MaxLength: 9, Optional: p.Pairing.OptionalIDs})),
+	}, {
 		name: "call-ids", summary: "make call ids fit the target, and unique", scope: requests,
 		wanted: p.IDs != mw.IDStyle{} && !p.NoCallIDs, does: mw.CallIDs(p.requestIDs()),
 	}, {
@@ -296,5 +454,21 @@ func (p *builder) table() []row {
 	}, {
 		name: "dummy-signature", summary: "sign the open tool loop's unsigned steps with the dummy", scope: requests,
 		wanted: p.DummySignature, does: mw.CurrentSignatures(p.dummySigner()),
+	}, {
+		name: "cache-markers", summary: "keep cache markers within their number and order", scope: requests,
+		wanted: p.MostCacheMarkers > 0, does: anthropic.CacheMarkers(p.MostCacheMarkers),
+	}, {
+		name: "call-ids", carries: true, wanted: p.portableIDs() != mw.IDStyle{}, does: mw.CallIDs(p.portableIDs()),
+	}, {
+		name: "result-images", carries: true, wanted: true,
+		does: mw.ResultMedia(needsUserTurn(p.Replay, chain.File), p.texts.ToolOutput, p.texts.Document),
+	}, {
+		name: "result-images", carries: true, wanted: true,
+		does: mw.ResultMedia(needsUserTurn(p.Replay, chain.Image), p.texts.ToolImages, p.texts.MovedImage),
+	}, {
+		name: "reply-after-results", carries: true, wanted: p.Replay.DocumentsApart,
+		does: mw.ReplyBeforeDocuments(p.texts.Acknowledgement),
+	}, {
+		name: "replay", carries: true, wanted: true, does: mw.NextPrompt(p.prompt, p.texts.Continue),
 	}}
 }

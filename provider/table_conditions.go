@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
@@ -84,4 +85,17 @@ func moreImagesThan(limit int) catalog.Condition {
 // mayOutgrow matches a request of more than half the limit, which repairs could push over it.
 func mayOutgrow(limit int) catalog.Condition {
 	return func(tr *chain.Transcript) bool { return len(tr.Input()) > limit/2 }
+}
+
+func hasEmptyText(b *chain.Block) bool { return b.Text().IsString() && b.Text().Empty() }
+
+func isForeign(b *chain.Block) bool { return byOtherModel(b.Turn()) }
+
+// isStripped reports whether Claude Code has marked the turn's thinking as no longer to be sent.
+func isStripped(b *chain.Block) bool { return b.Turn().Member("thinkingStripped").Is("true") }
+
+// asText renders as text the turns and blocks whose JSON matches.
+func asText(matches func(chain.Object) bool, labels mw.ToolLabels) chain.Middleware {
+	return mw.AsText(
+		func(t *chain.Turn) bool { return matches(t.Object()) }, func(b *chain.Block) bool { return matches(b.Object()) }, labels)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/turnwash/turnwash/mw/chat"
 	"github.com/turnwash/turnwash/mw/responses"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
-	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
 // The methods here compute the parameters of rules from the target's profile and the caller's settings.
@@ -34,15 +33,15 @@ func (p *builder) argumentForm() mw.ArgumentForm {
 	}
 }
 
-func (p *builder) blankness() mw.Blankness {
+func (p *builder) blanks() mw.Blanks {
+	blanks := mw.Blanks{Degree: mw.OnlyEmpty, Omitted: p.texts.OmittedContent}
 	switch {
 	case p.NoBlankText:
-		return mw.AnyBlank
+		blanks.Degree = mw.AnyBlank
 	case p.NoLoneSpace:
-		return mw.EmptyOrAlone
-	default:
-		return mw.OnlyEmpty
+		blanks.Degree = mw.EmptyOrAlone
 	}
+	return blanks
 }
 
 // storedEmptiness says which empty turns of a session need mending. For the Responses API only user turns
@@ -55,6 +54,12 @@ func (p *builder) storedEmptiness() mw.Emptiness {
 }
 
 func (p *builder) pairing(pairing mw.Pairing) mw.Pairing {
+	if p.forStorage { // the most lenient: a result stays where it is if any provider accepts it there
+		pairing = mw.Pairing{
+			Stored: true, Neighbours: chain.AnyKind, TextFirst: true, OthersBetween: true,
+			ByName: pairing.ByName, OptionalIDs: pairing.OptionalIDs,
+		}
+	}
 	pairing.StandIn, pairing.Filler = p.texts.MissingResult, p.texts.Continue
 	pairing.Labels, pairing.DropOrphans = p.texts.toolLabels(), p.dropOrphans
 	switch {
@@ -154,30 +159,12 @@ func (p *builder) cuts() budget.Cuts {
 	}
 }
 
-// strictPairing returns the pairing rule with no leniency: each result directly follows its call, in order.
-func (p *builder) strictPairing() chain.Middleware {
-	strict := p.pairing(p.Pairing)
-	strict.InOrder, strict.Neighbours, strict.TextFirst, strict.Anywhere = true, 0, false, false
-	return mw.PairToolCalls(strict)
-}
-
-func (p *builder) smallerImages(u recovery.Use) chain.Middleware {
-	limits := p.imageLimits()
-	if u.In == "pixels" {
-		limits.MaxSide = lowest(limits.MaxSide, u.Limit)
-	} else {
-		limits.MaxBytes = lowest(limits.MaxBytes, u.Limit)
+// portableIDs returns the style for ids that the target would take but should not be sent, such as a
+// session's "call_id|item_id". It is the zero style if the target's own rule sees to them.
+func (p *builder) portableIDs() mw.IDStyle {
+	ids := p.storedIDs()
+	if !p.Replay.PortableIDs || !ids.AnyCharacter && (ids != mw.IDStyle{}) {
+		return mw.IDStyle{}
 	}
-	return mw.Images(limits, p.imageCache)
-}
-
-// newContainers makes a request ask for new server-side containers in place of the ones that it names.
-func newContainers(u recovery.Use) chain.Middleware {
-	return chain.Once(func(tr *chain.Transcript) {
-		if u.CoversPlace(recovery.ContainersPlace) {
-			catalog.EachContainer(tr, func(holder chain.Object, path string, fresh chain.Value) {
-				holder.SetMember(path, fresh, "the container may have expired; ask for a new one")
-			})
-		}
-	})
+	return mw.IDStyle{Punctuation: "_-.:", MaxLength: 40, Numbered: ids.Numbered, PerTurn: ids.PerTurn}
 }

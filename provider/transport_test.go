@@ -26,8 +26,9 @@ type sendFunc func(*http.Request) (*http.Response, error)
 
 func (f sendFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
+// respond returns a response that asks for no pause before a retry.
 func respond(status int, body string) *http.Response {
-	return &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body))}
+	return &http.Response{StatusCode: status, Header: http.Header{"Retry-After-Ms": {"0"}}, Body: io.NopCloser(strings.NewReader(body))}
 }
 
 func lostResult(t *testing.T) string {
@@ -155,7 +156,7 @@ func TestASlowReaderKeepsItsBytesAfterTheRoundTrip(t *testing.T) {
 	var sent []*http.Request
 	transport := provider.NewTransport(sendFunc(func(out *http.Request) (*http.Response, error) {
 		sent = append(sent, out)
-		return respond(http.StatusBadRequest, ""), nil
+		return respond(http.StatusUnauthorized, ""), nil
 	}))
 	letters := strings.Split("abcdefgh", "")
 	var readers sync.WaitGroup

@@ -25,12 +25,12 @@ func TestAlwaysLinesGatherTheStepsOfEachUpstreamAndModel(t *testing.T) {
 	}), `
 # a m
 always: [one-call, short-ids]
-# Only recovery can take no-member.
+# Leave to recovery: no-member.
 
 # a n
 always: [no-system]
 
 # b m
-# Only recovery can take cut.
+# Leave to recovery: cut.
 `)
 }

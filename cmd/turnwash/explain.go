@@ -77,6 +77,7 @@ func explain(job job, requestPath, errorPath string, status int) (e provider.Exp
 var cures = map[provider.Cure]string{
 	provider.NoCure:         "no: the caller gets this refusal as it is",
 	provider.CuredByPreset:  "it would remove this fault, with no flag: fix, the proxy and the transport all do",
+	provider.CuredByRetry:   "it would try, with no flag: the proxy and the transport both retry",
 	provider.CuredByRecover: "it would try, with --recover (provider.WithRecovery)",
 	provider.CuredByFit:     "it would try, with --fit (provider.WithFit), by cutting the oldest parts",
 }

@@ -17,10 +17,10 @@ func TestExplain(t *testing.T) {
 		code                   exitStatus
 	}{
 		{damagedRequest, "messages.1: `tool_use` ids were found without `tool_result` blocks", `pairing.*message 1 .*with no flag.*pair-tool-calls`, exitDone},
-		{extra, `{"error":{"message":"messages.0.ts: Extra inputs are not permitted"}}`, `unknown member.*message 0 .*--recover`, exitDone},
+		{extra, `{"error":{"message":"messages.0.ts: Extra inputs are not permitted"}}`, `unknown member.*message 0 .*no flag`, exitDone},
 		{long, "\ufeffAPI Error: 413 Prompt is too long\r\n", `too many tokens \(status 413\).*names none.*--fit`, exitDone},
-		{usersInARow, "two user messages in a row are not allowed", `order of roles.*--recover.*change:  alternate-roles; only the provider`, exitDone},
-		{damagedRequest, "Improperly formed request", `unknown.*it would try, with --recover`, exitDone},
+		{usersInARow, "two user messages in a row are not allowed", `order of roles.*no flag.*change:  alternate-roles; only the provider`, exitDone},
+		{damagedRequest, "Improperly formed request", `unknown.*it would try, with no flag`, exitDone},
 		{damagedRequest, `{"error":{"code":"bio_policy","message":"messages.0: no"}}`, `moderation.*mended:  no`, exitFound},
 		{damagedRequest, "Error code: 429 - slow down", `rate limit.*mended:  no`, exitFound},
 	} {

@@ -26,7 +26,7 @@ func lessonsCommand() *cobra.Command {
 		Short: "List or forget what recovery has learned",
 		Long: `Lessons lists what recovery has learned in a file that --lessons named, or with no
 argument in the one that run keeps: for each refused conversation, the steps that it
-gets. A proxy that is running notices at once when a lesson is forgotten. That
+gets, or that are only suspected until they cure a second turn. A proxy that is running notices at once when a lesson is forgotten. That
 conversation then goes out unchanged again.
 
 After the list it prints, for each upstream and model, the line for the proxy's
@@ -92,6 +92,8 @@ func listLessons(w io.Writer, path string, lessons []provider.Lesson) error {
 		steps := l.Steps
 		if l.Exhausted {
 			steps = append(steps, "(no form of the history passed)")
+		} else if l.Suspected {
+			steps = append(steps, "(only suspected)")
 		}
 		expires, names := l.Expires.Local().Format(time.DateTime+" MST"), oneLine(strings.Join(steps, ", "))
 		fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%s\n", l.ID, oneLine(l.Host), oneLine(l.Model), expires, names)
@@ -127,13 +129,14 @@ func forgetLessons(w io.Writer, path string, lessons []provider.Lesson, prefixes
 }
 
 // alwaysLines returns, for each upstream and model, the "always:" line of YAML that would have
-// prevented its refusals. Steps that cannot be applied in advance are named in a YAML comment.
+// prevented its refusals. Steps that cannot or should not be applied in advance are named in a YAML comment.
 func alwaysLines(lessons []provider.Lesson) string {
 	stepsFor := make(map[string][]string)
+	var lossy []string
 	for _, l := range lessons {
-		if len(l.Steps) > 0 {
+		if len(l.Steps) > 0 && !l.Suspected {
 			target := oneLine(strings.TrimSpace(l.Host + " " + l.Model))
-			stepsFor[target] = append(stepsFor[target], l.Steps...)
+			stepsFor[target], lossy = append(stepsFor[target], l.Steps...), append(lossy, l.Lossy...)
 		}
 	}
 	if len(stepsFor) == 0 {
@@ -146,7 +149,8 @@ func alwaysLines(lessons []provider.Lesson) string {
 	for _, target := range slices.Sorted(maps.Keys(stepsFor)) {
 		var always, others []string
 		for _, step := range slices.Compact(slices.Sorted(slices.Values(stepsFor[target]))) {
-			if slices.Contains(allowed, step) {
+			// One conversation is no reason to take something from all the others.
+			if slices.Contains(allowed, step) && !slices.Contains(lossy, step) {
 				always = append(always, step)
 			} else {
 				others = append(others, step)
@@ -157,7 +161,7 @@ func alwaysLines(lessons []provider.Lesson) string {
 			fmt.Fprintf(&out, "always: [%s]\n", strings.Join(always, ", "))
 		}
 		if others != nil {
-			fmt.Fprintf(&out, "# Only recovery can take %s.\n", oneLine(strings.Join(others, ", ")))
+			fmt.Fprintf(&out, "# Leave to recovery: %s.\n", oneLine(strings.Join(others, ", ")))
 		}
 	}
 	return out.String()

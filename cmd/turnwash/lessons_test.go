@@ -32,6 +32,12 @@ func TestLessonsAreListedAndForgotten(t *testing.T) {
 	require.NoError(t, resp.Body.Close())
 	assert.Contains(t, string(metrics), `turnwash_recovery_steps_total{step="known-members"} 1`)
 
+	assert.NotContains(t, turnwash(t, "", "lessons", path).stdout, "always", "one cure may be chance")
+	longer := strings.Replace(soundRequest, `"hi"`, `"hi","ts":1},{"role":"assistant","content":"a"},{"role":"user","content":"q"`, 1)
+	resp, err = p.request(t, http.MethodPost, "/v1/messages", strings.NewReader(longer))
+	require.NoError(t, err)
+	require.NoError(t, resp.Body.Close())
+
 	listed := turnwash(t, "", "lessons", path).stdout
 	require.Regexp(t, `\n[0-9a-f]{16} +127\.0\.0\.1.* known-members\n`, listed)
 	assert.Regexp(t, `\n# 127\.0\.0\.1\S* claude-sonnet-4-6\nalways: \[known-members]\n$`, listed)

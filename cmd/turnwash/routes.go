@@ -24,7 +24,7 @@ func (f *routeFlags) register(flags *pflag.FlagSet) {
 	f.registerUpstream(flags)
 	f.servingFlags.register(flags)
 	flags.BoolVar(&f.recovery, "recover", false,
-		"after a refusal, try simpler forms of the history until one is accepted")
+		"let the retries after a refusal give up reasoning, attachments, tool use or a named setting")
 	flags.BoolVar(&f.noWebSocket, "no-websocket", false,
 		"answer a Responses upgrade with 426, so that the client falls back to HTTP")
 }

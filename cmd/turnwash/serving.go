@@ -26,8 +26,9 @@ type servingFlags struct {
 func (f *servingFlags) register(flags *pflag.FlagSet) {
 	const headerTimeout = 10 * time.Minute // without streaming, a model answers only when it has finished
 	f.ruleFlags.register(flags)
-	flags.BoolVar(&f.fit, "fit", false, "let recovery cut the oldest parts of a conversation that is too long")
-	flags.IntVar(&f.attempts, "attempts", 0, "the most times that a request is sent (default 16, and 4 for Copilot)")
+	flags.BoolVar(&f.fit, "fit", false, "let retries give up anything, even the oldest parts of a long conversation")
+	flags.IntVar(&f.attempts, "attempts", 0,
+		"the most times that a request is sent; 1 for no retry (default 8, 16 with recovery, 4 for Copilot)")
 	flags.StringVar(&f.lessons, "lessons", "", "keep what recovery learns in this `file`, across restarts")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "log what would change, and send the original")
 	flags.BoolVar(&f.failClosed, "fail-closed", false,

@@ -50,3 +50,6 @@ func CodeUnit[T string | []byte](s T) (rune, bool) {
 	unit, err := strconv.ParseUint(string(s[2:UnitSize]), 16, 16)
 	return rune(unit), err == nil
 }
+
+// TrimBOM removes the byte order mark that some editors put at the start of a file.
+func TrimBOM(json []byte) []byte { return bytes.TrimPrefix(json, []byte("\ufeff")) }

@@ -26,6 +26,8 @@ type Error struct {
 	// Specific is set if the error gives a position, a number or a known code. Any other error may go away
 	// when the same bytes are sent again.
 	Specific bool
+	// Bare is set for a 500 that names nothing. That is final, unless one history keeps getting it.
+	Bare bool
 	// Transient is set if the error mentions a timeout or a similar passing problem.
 	Transient bool
 	// Positions are the places in the history that the error points at.
@@ -35,6 +37,12 @@ type Error struct {
 	// Used is how much the request had and Limit how much it may have, in the unit
 	// of the kind. Either is zero if the error does not say.
 	Used, Limit int
+	// OutputLimits are the numbers, in rising order, that may be the most tokens allowed for the answer.
+	OutputLimits []int
+	// Schema lists the parts of a tool's schema that the error names.
+	Schema []SchemaPart
+	// CallSort is "custom" if the error is about a call to a custom tool.
+	CallSort string
 	// Images and Files say which sorts of attachment the error mentions. Sound and video count as files.
 	Images, Files bool
 }
@@ -60,7 +68,15 @@ func Read(status int, body []byte) *Error {
 	e.Specific = e.Positions != nil || e.Limit > 0 || coded != nil
 	text = imageFile.Compiled().ReplaceAllString(text, "image")
 	e.Images, e.Files = imageWords.MatchString(text), fileWords.MatchString(text)
-	e.decideFinal(said, text, coded != nil)
+	if strings.Contains(text, "custom tool call") {
+		e.CallSort = "custom"
+	}
+	if e.decideFinal(said, text, coded != nil); e.Kind == Setting {
+		e.readOutputLimits(text)
+		e.Schema = schemaParts(said.text)
+	} else if e.Final {
+		e.OutputLimits = nil
+	}
 	return e
 }
 

@@ -70,7 +70,7 @@ var historyWords = map[Kind]patterns{
 		`context[ _-]?(length|window|size|limit|overflow)|` +
 			`(prompt|input|conversation|history|messages?)( is| was| are)? (too long|longer than|exceeds)|` +
 			`(prompt|input|sequence|model)[ _]\(?(length|len\b)|length of the (messages|prompt|input)|` +
-			`(\S+ [\d,]+ ?k? |input |prompt |many |total |.inputs. )tokens|got -\d+|token[ _](limit|count)|上下文|` +
+			`(\S+ [\d,]+ ?k? |input |prompt |many |total |.inputs. )tokens|at least 1, got -\d+|token[ _](limit|count)|上下文|` +
 			`输入长度`,
 		excess + `|\bbut\b`,
 	},
@@ -140,6 +140,7 @@ var historyWords = map[Kind]patterns{
 		`(single|one|parallel|multiple) (tool|function)[ _-]?calls?`,
 		`only|at a time|at most|` + unsupported,
 	},
+	TextBesideCalls: {`content (and|or|with) tool_calls|tool_calls (and|or|with) content`, `not both|together|same|cannot`},
 	Prefill: {
 		`message prefill|(last|final) (\w+ )?(message|role|turn)|end(s|ing)? with`,
 		`user|assistant|model`,

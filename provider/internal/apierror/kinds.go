@@ -11,6 +11,7 @@ const (
 	Credentials      Kind = "credentials"
 	RateLimit        Kind = "rate limit"
 	Setting          Kind = "setting"
+	ModelOutput      Kind = "model output"
 	PreviousResponse Kind = "previous response"
 
 	// The kinds about size and media.
@@ -39,6 +40,7 @@ const (
 	DeveloperRole    Kind = "developer role"
 	ToolRole         Kind = "tool role"
 	ParallelCalls    Kind = "parallel calls"
+	TextBesideCalls  Kind = "text beside calls"
 	Prefill          Kind = "prefill"
 	Pairing          Kind = "pairing"
 	CallID           Kind = "call id"

@@ -59,6 +59,9 @@ func atoi(digits string) int {
 // smaller one is the limit.
 func (e *Error) readNumbers(text string) {
 	reserved, stated := 0, window.Compiled().FindStringSubmatch(text)
+	if e.Kind == Tokens && outputLimit.MatchString(text) && !inputWords.MatchString(text) {
+		e.Kind = Setting
+	}
 	if match := reserve.Compiled().FindStringSubmatch(text); match != nil && e.Kind == Tokens {
 		reserved = atoi(match[1] + match[2] + match[3])
 	}
@@ -67,7 +70,8 @@ func (e *Error) readNumbers(text string) {
 	switch n, sum := len(numbers), addition.Compiled().FindStringSubmatch(text); {
 	case smallest[e.Kind] == 0, e.Kind == ImageSide && n > 0 && numbers[0] > 20_000: // an area in pixels, not a side
 	case sum != nil && e.Kind == Tokens: // input + output > window
-		e.Used, e.Limit = atoi(sum[1]), max(atoi(sum[3])-atoi(sum[2]), 0)
+		reserved = atoi(sum[2])
+		e.Used, e.Limit = atoi(sum[1]), max(atoi(sum[3])-reserved, 0)
 	case sum != nil:
 		e.Used, e.Limit = min(atoi(sum[1]), math.MaxInt32-atoi(sum[2]))+atoi(sum[2]), atoi(sum[3])
 	case e.Kind == MediaCount && onlyOne.MatchString(text):
@@ -85,7 +89,35 @@ func (e *Error) readNumbers(text string) {
 	case n == 1 && (e.Kind != Tokens || numbers[0]%8 == 0):
 		e.Limit = max(numbers[0]-reserved, 0)
 	}
+	// What the history leaves of the window is all that the answer may have.
+	if room := e.Limit + reserved - e.Used; reserved > 0 && e.Used > 0 && room > 0 {
+		e.OutputLimits = []int{room}
+	}
 	if e.Kind == Tokens && characters.MatchString(text) {
 		e.Used, e.Limit = e.Used/4, e.Limit/4
 	}
 }
+
+var (
+	outputLimit = pattern(`max(imum)?[ _]?(completion|output|new)?[ _]?tokens|num_predict|(completion|output)[ _]tokens`)
+	inputWords  = pattern(`input|prompt|messages|conversation|history|total|context[ _](length|limit|size)|got -`)
+	inputTokens = pattern(`(\d{1,12}) (?:input tokens|(?:tokens )?(?:in the (?:messages|prompt)|from the input|of text input))`)
+	exclusive   = pattern(`(\d{1,12}) \(exclusive\)|\[\d+, ?(\d{1,12})\)`)
+)
+
+// readOutputLimits sets e.OutputLimits for an error about a setting, if that is the limit on the answer.
+func (e *Error) readOutputLimits(text string) {
+	const least = 256
+	stated, input := window.Compiled().FindStringSubmatch(text), inputTokens.Compiled().FindStringSubmatch(text)
+	switch bound := exclusive.Compiled().FindStringSubmatch(text); {
+	case stated != nil && input != nil:
+		e.OutputLimits = numbersIn(strconv.Itoa(max(atoi(stated[1])-atoi(input[1]), 0)), least)
+	case !outputLimit.MatchString(text):
+	case bound != nil:
+		e.OutputLimits = []int{atoi(bound[1]+bound[2]) - 1}
+	default:
+		e.OutputLimits = numbersIn(quotedStatus.Compiled().ReplaceAllString(text, " "), least)
+	}
+}
+
+var quotedStatus = pattern(`(code|status|http|error)[:= ]+\d+|^[45]\d\d\b|<[45]\d\d>`)

@@ -17,6 +17,7 @@ type errorText struct {
 	text string
 	// codes has a line such as "type=rate_limit_error" for each code.
 	codes string
+	wraps bool // a message is itself an error in JSON
 }
 
 var (
@@ -72,6 +73,7 @@ func (s *errorText) gather(body []byte, wrappings int) {
 		decoder := json.NewDecoder(bytes.NewReader(body))
 		decoder.UseNumber()
 		if s.gatherValue(decoder, "", 0, wrappings); *s != before {
+			s.wraps = s.wraps || wrappings > 0
 			return
 		}
 	}

@@ -14,14 +14,13 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/jsonstring"
 	"github.com/turnwash/turnwash/internal/limits"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
 // HeadSize is how many bytes from the start of an input [IsDocument] and [IsLines] should be given.
 const HeadSize = 64 << 10
-
-const byteOrderMark = "\ufeff"
 
 // An Entry is one request of a batch. Offsets count from the start of the input.
 type Entry struct {
@@ -48,7 +47,7 @@ type Edit func(*Entry) ([]byte, error)
 
 // IsDocument reports whether head starts a batch that is one document.
 func IsDocument(head []byte) (found bool) {
-	head = bytes.TrimPrefix(head, []byte(byteOrderMark))
+	head = jsonstring.TrimBOM(head)
 	list, _ := member(head, catalog.BatchList)
 	entries := 0
 	_, whole := walk(list.in(head), 0, '[', func(_ chain.Value, entry span) {
@@ -63,7 +62,7 @@ func IsDocument(head []byte) (found bool) {
 func IsLines(head []byte) bool {
 	const mostLines = 16
 	looked := 0
-	for line := range bytes.Lines(bytes.TrimPrefix(head, []byte(byteOrderMark))) {
+	for line := range bytes.Lines(jsonstring.TrimBOM(head)) {
 		isNested := looked > 0 && line[0] != '{'
 		if !isNested && has(line, catalog.BatchID) && has(line, catalog.BatchBody, catalog.BatchURL) {
 			return true
@@ -120,7 +119,7 @@ func Document(w io.Writer, src []byte, edit Edit) error {
 // entriesOf returns the span of each entry of a document.
 func entriesOf(src []byte) (entries []span, _ error) {
 	var list span
-	lists, start := 0, len(src)-len(bytes.TrimPrefix(src, []byte(byteOrderMark)))
+	lists, start := 0, len(src)-len(jsonstring.TrimBOM(src))
 	end, whole := walk(src, skipSpace(src, start), '{', func(name chain.Value, at span) {
 		if name.Is(catalog.BatchList) {
 			list, lists = at, lists+1
@@ -186,7 +185,7 @@ func Lines(w io.Writer, r *bufio.Reader, limit int, edit Edit) error {
 
 // editLine writes one line, and reports whether it is more than white space.
 func (e *Entry) editLine(w io.Writer, line []byte, limit int, edit Edit) (isEntry bool, _ error) {
-	record := bytes.TrimPrefix(line, []byte(byteOrderMark)) // files that were concatenated have a mark on later lines too
+	record := jsonstring.TrimBOM(line) // files that were concatenated have a mark on later lines too
 	start := len(line) - len(record)
 	e.Offset += int64(start)
 	var body span

@@ -37,14 +37,6 @@ func TestVersions(t *testing.T) {
 	assert.True(t, version{4, 5}.less(version{4, 10}))
 }
 
-func TestRulesAccumulateByName(t *testing.T) {
-	var p Profile
-	p.add(&Profile{Rules: []Rule{{Name: "a"}, {Name: "b"}, {Name: "c"}}})
-	p.add(&Profile{Rules: []Rule{{Name: "a", Summary: "replaced"}}})
-	p.remove(&Profile{Rules: []Rule{{Name: "b"}}})
-	assert.Equal(t, []Rule{{Name: "c"}, {Name: "a", Summary: "replaced"}}, p.Rules)
-}
-
 func TestLayersAccumulate(t *testing.T) {
 	var p Profile
 	p.add(&Profile{UserFirst: true, WithResults: chain.Result, IDs: mw.IDStyle{Punctuation: "_-.", MaxLength: 64}, Images: Images{MaxSide: 8000, MaxBytes: 1}})
@@ -53,4 +45,19 @@ func TestLayersAccumulate(t *testing.T) {
 	assert.Equal(t, Profile{
 		Alternate: true, WithResults: chain.Result | chain.User, IDs: mw.IDStyle{Punctuation: "_", MaxLength: 64}, Images: Images{MaxSide: 8000, MaxBytes: 2},
 	}, p)
+}
+
+// allNeeds returns every list of needs in the catalog.
+func allNeeds() [][]need {
+	lists := [][]need{everyTarget, everyFormat}
+	for _, f := range Formats {
+		lists = append(lists, f.needs)
+	}
+	for i := range families {
+		lists = append(lists, families[i].needs)
+	}
+	for i := range servers {
+		lists = append(lists, servers[i].shared, servers[i].needs)
+	}
+	return lists
 }

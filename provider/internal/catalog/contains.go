@@ -25,7 +25,7 @@ func ContainsHistory(contentType string, body []byte) bool {
 			return false
 		}
 		file, _ := io.ReadAll(part) // of a part that is cut off, the start counts
-		if start := chain.Value(bytes.TrimLeft(file, spacing+"\ufeff")); start.IsObject() || start.IsArray() {
+		if start := chain.Value(bytes.TrimSpace(jsonstring.TrimBOM(file))); start.IsObject() || start.IsArray() {
 			if containsMessage(file) {
 				return true
 			}

@@ -3,7 +3,6 @@ package catalog
 import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/mw"
-	"github.com/turnwash/turnwash/mw/anthropic"
 	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
@@ -48,15 +47,8 @@ var families = []family{{
 			NoEmptySystem: true, NoLoneSpace: true, Empty: mw.Emptiness{Roles: speakers | chain.Result},
 			Names: mw.NameStyle{MaxLength: 200}, IDs: mw.IDStyle{Punctuation: "_-", MinLength: 1, PerTurn: true},
 			SystemAfterUser: true, Prefill: mw.PrefillPolicy{Strip: thinkingOn}, Images: Images{MaxBytes: 10 * mebibyte},
-			Replay: Replay{Documents: pdfs, Links: secureLinks, LinkedDocuments: true},
-			Rules: []Rule{{
-				Name: "empty-compaction", Summary: "drop a compaction block with an empty summary",
-				Scope: chain.Requests, When: Holds(chain.Compaction), Before: "fields",
-				Middleware: mw.DropBlocks(chain.Compaction, hasEmptyText, "the compaction's summary is empty; drop the block"),
-			}, {
-				Name: "cache-markers", Summary: "keep cache markers within their number and order",
-				Scope: chain.Requests, Middleware: anthropic.CacheMarkers(4),
-			}},
+			Replay:            Replay{Documents: pdfs, Links: secureLinks, LinkedDocuments: true},
+			NoEmptyCompaction: true, MostCacheMarkers: 4,
 		},
 	}, {
 		on: converse,
@@ -70,10 +62,7 @@ var families = []family{{
 		refuses: Profile{
 			SignedThinking: true, NoEmptyText: true, IDs: wordIDs,
 			Pairing: mw.Pairing{InOrder: true}, Images: Images{ExactLabel: true},
-			Rules: []Rule{{
-				Name: "signature-spelling", Summary: "move signatures to thinkingSignature",
-				Scope: chain.Sessions, Before: "compacted-thinking", Middleware: mw.SignatureSpelling(),
-			}},
+			OneSignatureName: true,
 		},
 		waives: Profile{Pairing: mw.Pairing{OptionalIDs: true}},
 	},

@@ -25,6 +25,10 @@ var (
 		If:     func(t *chain.Turn) bool { return t.Has(chain.Call) },
 		Reason: "the target refuses null content beside calls; make it empty",
 	}
+	emptyContentList = mw.FieldFix{
+		Roles: knownRoles, Path: "content", When: isEmptyList, Set: chain.Value(`""`),
+		Reason: "the content is an empty list; make it an empty string",
+	}
 	nullName = mw.FieldFix{
 		Roles: knownRoles, Path: "name", When: func(v chain.Value) bool { return v != nil && !v.Exists() },
 		Reason: "the name is null; delete it",
@@ -80,8 +84,6 @@ func nullContent(roles chain.Role) mw.FieldFix {
 		Reason: "the content is null; make it empty",
 	}
 }
-
-func hasEmptyText(b *chain.Block) bool { return b.Text().IsString() && b.Text().Empty() }
 
 func isAbsent(v chain.Value) bool { return !v.Exists() }
 

@@ -35,6 +35,8 @@ type Format struct {
 	Marks []string
 	// Tools says how the format declares functions.
 	Tools ToolForm
+	// OutputLimit is the path of the limit on the tokens of the answer.
+	OutputLimit string
 	// Strict is what the strictest servers of the format demand.
 	Strict Strict
 	// signers are the other formats whose signatures are valid in this one.

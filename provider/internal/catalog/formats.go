@@ -90,8 +90,9 @@ const (
 // Formats has every wire format.
 var Formats = []*Format{{
 	bit: messages, Names: []string{messagesAPI}, Parse: anthropiccodec.Parse,
-	Tools:  ToolForm{"tools", "[%s]", `{%s,"input_schema":%s}`},
-	Strict: strictMessages, signers: converse,
+	Tools:       ToolForm{"tools", "[%s]", `{%s,"input_schema":%s}`},
+	OutputLimit: "max_tokens",
+	Strict:      strictMessages, signers: converse,
 	Endpoints: []Endpoint{
 		{Suffix: "/messages", Outside: "/threads/"},
 		{Suffix: "/messages/count_tokens"},
@@ -127,8 +128,9 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: chat, Names: []string{chatAPI, "ollama", "mistral-conversations"}, Parse: chatcodec.Parse,
-	Tools:  chatTools,
-	Strict: strictChat,
+	Tools:       chatTools,
+	OutputLimit: "max_completion_tokens|max_tokens",
+	Strict:      strictChat,
 	Endpoints: []Endpoint{
 		{Suffix: "/chat/completions", ModelAfter: "/deployments/"},
 		{Suffix: "/agents/completions"},
@@ -154,11 +156,12 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: responses, Names: []string{responsesAPI, codexAPI, "openai-chatgpt-responses", "azure-openai-responses"},
-	Parse:     responsescodec.Parse,
-	Tools:     ToolForm{"tools", "[%s]", `{"type":"function",%s,"parameters":%s,"strict":false}`},
-	Strict:    strictResponses,
-	Endpoints: []Endpoint{{Suffix: "/responses"}, {Suffix: "/responses/compact"}, {Suffix: "/responses/input_tokens"}},
-	History:   "input",
+	Parse:       responsescodec.Parse,
+	Tools:       ToolForm{"tools", "[%s]", `{"type":"function",%s,"parameters":%s,"strict":false}`},
+	OutputLimit: "max_output_tokens",
+	Strict:      strictResponses,
+	Endpoints:   []Endpoint{{Suffix: "/responses"}, {Suffix: "/responses/compact"}, {Suffix: "/responses/input_tokens"}},
+	History:     "input",
 	needs: []need{{
 		refuses: Profile{
 			LinkedItems: true, OwnSignatures: true, ResultText: true,
@@ -173,9 +176,10 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: gemini, Names: []string{geminiAPI, "google-vertex", "google-gemini-cli", "google-antigravity"},
-	Parse:  geminicodec.Parse,
-	Tools:  ToolForm{"tools", `[{"functionDeclarations":[%s]}]`, `{%s,"parametersJsonSchema":%s}`},
-	Strict: strictGemini,
+	Parse:       geminicodec.Parse,
+	Tools:       ToolForm{"tools", `[{"functionDeclarations":[%s]}]`, `{%s,"parametersJsonSchema":%s}`},
+	OutputLimit: "generationConfig|generation_config.maxOutputTokens|max_output_tokens",
+	Strict:      strictGemini,
 	Endpoints: []Endpoint{
 		{Suffix: ":generateContent", ModelAfter: "/models/"},
 		{Suffix: ":streamGenerateContent", ModelAfter: "/models/"},
@@ -199,7 +203,8 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: interactions, Names: []string{"google-interactions"}, Parse: interactionscodec.Parse,
-	Tools: ToolForm{"tools", "[%s]", `{"type":"function",%s,"parameters":%s}`},
+	Tools:       ToolForm{"tools", "[%s]", `{"type":"function",%s,"parameters":%s}`},
+	OutputLimit: "generation_config.max_output_tokens",
 	Strict: Strict{DummySignature: true, Members: mw.Members{Blocks: map[string]string{
 		"user_input":      "type content",
 		"model_output":    "type content",
@@ -236,8 +241,9 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: converse, Names: []string{converseAPI}, Parse: conversecodec.Parse,
-	Tools:  ToolForm{"toolConfig.tools", "[%s]", `{"toolSpec":{%s,"inputSchema":{"json":%s}}}`},
-	Strict: strictConverse, signers: messages,
+	Tools:       ToolForm{"toolConfig.tools", "[%s]", `{"toolSpec":{%s,"inputSchema":{"json":%s}}}`},
+	OutputLimit: "inferenceConfig.maxTokens",
+	Strict:      strictConverse, signers: messages,
 	Endpoints: []Endpoint{
 		{Suffix: "/converse", ModelAfter: "/model/"},
 		{Suffix: "/converse-stream", ModelAfter: "/model/"},
@@ -271,10 +277,11 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: ollama, Names: []string{ollamaAPI}, Parse: ollamacodec.Parse,
-	Tools:     chatTools,
-	Strict:    strictOllama,
-	Endpoints: []Endpoint{{Suffix: "/api/chat"}},
-	History:   "messages",
+	Tools:       chatTools,
+	OutputLimit: "options.num_predict",
+	Strict:      strictOllama,
+	Endpoints:   []Endpoint{{Suffix: "/api/chat"}},
+	History:     "messages",
 	// Empty, so that a body is never taken for this format: clients send Ollama's own members to its Chat
 	// Completions endpoint too.
 	Marks: []string{},

@@ -114,29 +114,3 @@ func onlyFor(family string, needs ...need) []need {
 	}
 	return needs
 }
-
-// AllRules returns every rule that some format, family or server lists.
-func AllRules() (rules []Rule) {
-	for _, needs := range allNeeds() {
-		for i := range needs {
-			n := &needs[i]
-			rules = slices.Concat(rules, n.refuses.Rules, n.prefers.Rules, n.tolerates.Rules)
-		}
-	}
-	return rules
-}
-
-// allNeeds returns every list of needs in the catalog.
-func allNeeds() [][]need {
-	lists := [][]need{everyTarget, everyFormat}
-	for _, f := range Formats {
-		lists = append(lists, f.needs)
-	}
-	for i := range families {
-		lists = append(lists, families[i].needs)
-	}
-	for i := range servers {
-		lists = append(lists, servers[i].shared, servers[i].needs)
-	}
-	return lists
-}

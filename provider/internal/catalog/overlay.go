@@ -8,10 +8,10 @@ import (
 	"github.com/turnwash/turnwash/mw"
 )
 
-// add merges other into p. Flags, bit sets, fixes and rules accumulate. Ids must fit both styles.
-// Any other value that other sets replaces the value in p, and so does a rule of the same name.
+// add merges other into p. Flags, bit sets and fixes accumulate. Ids must fit both styles.
+// Any other value that other sets replaces the value in p.
 func (p *Profile) add(other *Profile) {
-	ids, fixes, rules := strictest(p.IDs, other.IDs), p.Fixes, append(without(p.Rules, other.Rules), other.Rules...)
+	ids, fixes := strictest(p.IDs, other.IDs), p.Fixes
 	for _, fix := range other.Fixes {
 		if i := slices.IndexFunc(fixes, func(f mw.FieldFix) bool { return sameFix(f, fix) }); i >= 0 {
 			fixes[i].Roles |= fix.Roles
@@ -26,15 +26,14 @@ func (p *Profile) add(other *Profile) {
 			into.Set(given)
 		}
 	})
-	p.IDs, p.Fixes, p.Rules = ids, fixes, rules
+	p.IDs, p.Fixes = ids, fixes
 }
 
-// remove clears in p every flag, value, fix and rule that other sets.
+// remove clears in p every flag, value and fix that other sets.
 func (p *Profile) remove(other *Profile) {
 	fixes := slices.DeleteFunc(p.Fixes, func(f mw.FieldFix) bool {
 		return slices.ContainsFunc(other.Fixes, func(fix mw.FieldFix) bool { return sameFix(f, fix) })
 	})
-	rules := without(p.Rules, other.Rules)
 	eachGiven(reflect.ValueOf(p).Elem(), reflect.ValueOf(other).Elem(), func(into, given reflect.Value) {
 		if given.CanUint() {
 			into.SetUint(into.Uint() &^ given.Uint())
@@ -42,14 +41,7 @@ func (p *Profile) remove(other *Profile) {
 			into.SetZero()
 		}
 	})
-	p.Fixes, p.Rules = fixes, rules
-}
-
-// without deletes from rules those that have the name of one in unwanted.
-func without(rules, unwanted []Rule) []Rule {
-	return slices.DeleteFunc(rules, func(r Rule) bool {
-		return slices.ContainsFunc(unwanted, func(u Rule) bool { return u.Name == r.Name })
-	})
+	p.Fixes = fixes
 }
 
 // eachGiven visits the fields that are not zero in given, at any depth. It uses reflection so that a new

@@ -18,6 +18,7 @@ type Profile struct {
 	OwnSignatures      bool      // a signature in a session is valid only for the model that made it
 	Base64Signatures   bool      // signatures must be base64
 	SignaturePaths     []string  // the members that hold signatures, if not the format's usual one
+	OneSignatureName   bool      // a session's signatures must all be in one member
 	PrefixBound        bool      // a signature is valid only while the history before it is unchanged
 	SignedThinking     bool      // thinking must be signed
 	NoReasoning        bool      // the model accepts no reasoning in the history
@@ -45,21 +46,23 @@ type Profile struct {
 	PlainItems        bool // the server knows only typed messages, reasoning, function calls and their outputs
 
 	// Content.
-	Fixes          []mw.FieldFix // members of messages and blocks to set or delete
-	NeedsRoles     bool          // every message must have a role
-	StringContent  chain.Role    // the turns whose text must be one string
-	NoEmptyText    bool          // a text block may not be ""
-	NoLoneSpace    bool          // a message may not consist of white space only
-	NoBlankText    bool          // a text block may not consist of white space only
-	NoEmptySystem  bool          // a block of the system prompt may not be blank
-	NoFailedTurns  bool          // a session's turn that failed before it had content must be filled or dropped
-	Empty          mw.Emptiness  // the turns that may not be empty
-	PlainBlocks    bool          // the server knows no blocks of server-side tools, and no search results
-	CacheMarkers   bool          // a block may have a marker that ends the cached part of the prompt
-	NamedDocuments bool          // a document needs a valid name, and text beside it
-	DocumentBytes  int           // the largest size of a document
-	LargeDocuments []string      // the document formats that are exempt from DocumentBytes
-	Images         Images
+	Fixes             []mw.FieldFix // members of messages and blocks to set or delete
+	NeedsRoles        bool          // every message must have a role
+	StringContent     chain.Role    // the turns whose text must be one string
+	NoEmptyText       bool          // a text block may not be ""
+	NoLoneSpace       bool          // a message may not consist of white space only
+	NoBlankText       bool          // a text block may not consist of white space only
+	NoEmptySystem     bool          // a block of the system prompt may not be blank
+	NoFailedTurns     bool          // a session's turn that failed before it had content must be filled or dropped
+	Empty             mw.Emptiness  // the turns that may not be empty
+	PlainBlocks       bool          // the server knows no blocks of server-side tools, and no search results
+	CacheMarkers      bool          // a block may have a marker that ends the cached part of the prompt
+	MostCacheMarkers  int           // how many such markers a request may have
+	NoEmptyCompaction bool          // a compaction block must have a summary
+	NamedDocuments    bool          // a document needs a valid name, and text beside it
+	DocumentBytes     int           // the largest size of a document
+	LargeDocuments    []string      // the document formats that are exempt from DocumentBytes
+	Images            Images
 
 	// Tools.
 	Paired            bool         // calls must stand in assistant turns, and each must have one result
@@ -106,24 +109,8 @@ type Profile struct {
 	// refusals. Zero leaves the default.
 	Attempts int
 
-	// Rules are the rules that the target gets besides those of the table.
-	Rules []Rule
-
 	Limits Limits
 	Replay Replay
-}
-
-// A Rule is a built-in rule that a format, family or server lists in [Profile.Rules]. It suits a rule whose
-// parameters are all known here. A rule that depends on the caller's options, or on several parts of the
-// profile, is a row in provider/table.go instead.
-type Rule struct {
-	// These are as in [chain.Rule].
-	Name, Summary string
-	Scope         chain.Scope
-	When          Condition
-	Middleware    chain.Middleware
-	// Before names the rule in provider/table.go that this rule runs ahead of. If it is empty the rule runs last.
-	Before string
 }
 
 // Images is what a target needs of inline images. A limit of zero means no limit.

@@ -17,6 +17,10 @@ type Strict struct {
 	Nulls, Blanks, Roles []mw.FieldFix
 	// SignedMembers lists the members of a message in which gateways keep signed reasoning.
 	SignedMembers string
+	// ResultTypes has the type of the result for each sort of call that an error may name.
+	ResultTypes map[string]string
+	// TextApart is set if some server refuses text and calls in one message.
+	TextApart bool
 	// These mean the same as the fields of [Profile] with these names.
 	JSONArguments, ReasoningContent, DummySignature, PlainItems bool
 	LoopThinking                                                string
@@ -37,8 +41,8 @@ var (
 		}},
 	}
 	strictChat = Strict{
-		Strings: chain.AnyRole, JSONArguments: true, ReasoningContent: true, DummySignature: true,
-		Nulls:         []mw.FieldFix{nullBesideCalls, nullContent(knownRoles)},
+		Strings: chain.AnyRole, JSONArguments: true, ReasoningContent: true, DummySignature: true, TextApart: true,
+		Nulls:         []mw.FieldFix{nullBesideCalls, nullContent(knownRoles), emptyContentList},
 		Blanks:        []mw.FieldFix{emptyResult},
 		Roles:         []mw.FieldFix{developerAsSystem},
 		SignedMembers: "thinking_blocks|reasoning_items|reasoning_opaque|provider_specific_fields|extra_content",
@@ -55,6 +59,7 @@ var (
 	}
 	strictResponses = Strict{
 		Strings: chain.AnyRole, JSONArguments: true, PlainItems: true, Roles: []mw.FieldFix{developerAsSystem},
+		ResultTypes: map[string]string{"custom": "custom_tool_call_output"},
 		Members: mw.Members{Message: "type role content id", Blocks: map[string]string{
 			"input_text":           "type text",
 			"output_text":          "type text",
@@ -85,7 +90,7 @@ var (
 		}},
 	}
 	strictOllama = Strict{
-		Roles:   []mw.FieldFix{developerAsSystem},
+		Roles: []mw.FieldFix{developerAsSystem}, TextApart: true,
 		Members: mw.Members{Message: "role content images thinking tool_calls tool_name tool_call_id"},
 	}
 )

@@ -28,7 +28,11 @@ type Failure struct {
 	Status int
 	// Body is the error, decompressed.
 	Body []byte
-	head *head
+	// RetryAfter is how long the provider asks a retry to wait, or zero. Lasting is set if it says that the
+	// same request would fail again.
+	RetryAfter time.Duration
+	Lasting    bool
+	head       *head
 }
 
 // Release frees the connection for a retry. The whole error can still be read from the response.
@@ -66,7 +70,10 @@ func Inspect(resp *http.Response, onOutput func()) *Failure {
 	if isError {
 		for h.more(timer.C) {
 		}
-		return &Failure{resp.StatusCode, decodePrefix(name, h.read), h}
+		return &Failure{
+			Status: resp.StatusCode, Body: decodePrefix(name, h.read), head: h,
+			RetryAfter: retryAfter(resp.Header), Lasting: resp.Header.Get("X-Should-Retry") == "false",
+		}
 	}
 	w := watcher{contentType: resp.Header.Get("Content-Type")}
 	check := func(start []byte, err error) (outcome, []byte) {
@@ -81,13 +88,22 @@ func Inspect(resp *http.Response, onOutput func()) *Failure {
 		goesOn = h.more(timer.C)
 		switch v, body := check(h.read, h.err); v {
 		case failed:
-			return &Failure{http.StatusOK, body, h}
+			return &Failure{Status: http.StatusOK, Body: body, RetryAfter: retryAfter(resp.Header), head: h}
 		case hasOutput:
 			return nil
 		}
 	}
 	resp.Body = &watched{ReadCloser: h, check: check}
 	return nil
+}
+
+func retryAfter(header http.Header) time.Duration {
+	for _, text := range [...]string{header.Get("Retry-After-Ms") + "ms", header.Get("Retry-After") + "s"} {
+		if wait, err := time.ParseDuration(text); err == nil {
+			return max(wait, 1)
+		}
+	}
+	return 0
 }
 
 // A watched body belongs to a response that was handed to the caller before it had any output. It goes on

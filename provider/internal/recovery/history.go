@@ -13,21 +13,16 @@ import (
 // A History holds the fingerprints of a conversation as the caller wrote it. The fingerprints leave out
 // cache markers, which move from turn to turn, and system messages, which often contain the date.
 type History struct {
-	// turns has an entry for each turn, which describes the history up to and including that turn.
-	turns  []prefix
-	prompt uint64 // the fingerprint of the system prompt
-	// lastSize is the size of the last turn.
-	lastSize int
+	// sums[n] is the fingerprint of the first n turns. replied is the n of the latest reply.
+	sums      []uint64
+	replied   int
+	hasSystem bool // a message of the history has the system role
 	// parts lists what steps could take, in order. fingerprints maps each part's offset to its fingerprint.
 	parts        []part
 	fingerprints map[int64]uint64
 	// steps says which class of parts each step takes.
 	steps Steps
 }
-
-// A prefix describes the first turns of a history: sum is their fingerprint, and key is what a lesson about
-// them is stored under.
-type prefix struct{ sum, key uint64 }
 
 // A part is a block or turn that a step may take. Its fingerprint also covers all earlier turns, so an image
 // that is sent twice makes two different parts.
@@ -74,26 +69,25 @@ func digest(b *chain.Block) uint64 {
 	return xxhash.Sum64(bytes.Trim(json, punctuation))
 }
 
-// historyOf computes the fingerprint and the key of each prefix of the turns. A key leaves out the prefix's
-// last turn, because agents rewrite that turn when they try again. But many conversations look alike before
-// the user's first reply, so until then the key covers the last turn and the system prompt too.
+// historyOf computes the fingerprint of each prefix of the turns.
 func historyOf(seed uint64, turns []*chain.Turn) *History {
-	h := &History{prompt: afterTurn(seed, turns[0].Transcript().SystemPrompt()), lastSize: turns[len(turns)-1].Size()}
-	h.turns = make([]prefix, 0, len(turns))
-	asked, answered := false, false
+	h := &History{sums: append(make([]uint64, 0, len(turns)+1), seed)}
 	for _, t := range turns {
+		h.hasSystem = h.hasSystem || t.Role() == chain.System
 		// System turns are skipped, unless the history has nothing else.
-		if t.Role() != chain.System || len(h.turns) == 0 && t == turns[len(turns)-1] {
-			p := prefix{sum: afterTurn(seed, t), key: seed}
-			if seed = p.sum; !answered {
-				p.key = mix(p.sum, h.prompt)
+		if t.Role() != chain.System || len(h.sums) == 1 && t == turns[len(turns)-1] {
+			seed = afterTurn(seed, t)
+			if h.sums = append(h.sums, seed); t.Role() == chain.Assistant {
+				h.replied = h.turns()
 			}
-			asked, answered = asked || t.Role() == chain.User, answered || asked && t.Role() == chain.Assistant
-			h.turns = append(h.turns, p)
 		}
 	}
 	return h
 }
+
+func (h *History) turns() int { return len(h.sums) - 1 }
+
+func (h *History) whole() uint64 { return h.sums[h.turns()] }
 
 // findParts fills in h.parts. signedMembers is the path at which a message may hold signed reasoning, or "".
 func (h *History) findParts(seed uint64, turns []*chain.Turn, signedMembers string) {

@@ -95,9 +95,43 @@ func (s *Search) cuts(a *Attempt, used, limit int) []Plan {
 	budgetCut := PlanStep{Use: Use{Name: "cut", Limit: s.MaxTokens}}
 	plan := a.Plan.with(budgetCut)
 	if cut := plan[plan.find(&budgetCut)]; cut.Limit > 0 {
-		rules = s.WithStep(rules, cut.Use)
+		rules = rules.Append(chain.Rule{Middleware: budget.Tokens(cut.Limit, budget.Cuts{})})
 	}
 	s.walk(s.Body, rules, func(t *chain.Turn) { tokens += budget.Estimate(t) })
 	// A tenth is kept free for the answer, and in case the estimate is too low.
 	return below("cut", "", tokens, scaled(tokens, used, limit)/10*9)
+}
+
+// settings returns the plans that change the setting which an error names: a limit on the answer that is too
+// high, or a part of a tool's schema. Such a part changes first where the error says, and then wherever it stands.
+func (s *Search) settings(a *Attempt) (plans []Plan) {
+	e := a.Error
+	if s.Cost < Setting || e.OutputLimits == nil && e.Schema == nil {
+		return nil
+	}
+	asked := 0
+	s.walk(a.Body, chain.New(chain.Rule{Middleware: chain.Once(func(tr *chain.Transcript) {
+		asked = s.Format.OutputLimitOf(tr)
+	})}), func(*chain.Turn) {})
+	// If the history leaves only a sliver of the window, replies would be cut off, and it is too long instead.
+	const useful = 4096
+	if below, _ := slices.BinarySearch(e.OutputLimits, asked); below > 0 {
+		if limit := e.OutputLimits[below-1]; e.Kind != api.Tokens || limit >= min(asked/2, useful) {
+			plans = append(plans, Plan{{Use: Use{Name: "lower-limit", Limit: limit}}})
+		}
+	}
+	var named, everywhere Plan
+	for _, part := range e.Schema {
+		use := Use{Name: "plain-schemas", Member: part.Keyword}
+		everywhere = everywhere.with(PlanStep{Use: use})
+		use.In = part.Property
+		named = named.with(PlanStep{Use: use})
+	}
+	if named != nil && !slices.ContainsFunc(a.Plan, func(s PlanStep) bool { return s.Name == "plain-schemas" }) {
+		plans = append(plans, named)
+	}
+	if everywhere != nil {
+		plans = append(plans, everywhere)
+	}
+	return plans
 }

@@ -2,7 +2,6 @@ package recovery
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
@@ -11,20 +10,20 @@ import (
 // ErrHistoryRead is the error with which a [Lookup] stops a run after it has read the history.
 var ErrHistoryRead = errors.New("the history has been read")
 
-// A Lookup is a stage that looks for the conversation's lesson. It runs ahead of the preset in the same
-// pass, so that a request without a lesson is parsed only once. If it finds a lesson, it stops the run with
+// A Lookup is a stage that looks for what is remembered of the conversation. It runs ahead of the preset in
+// the same pass, so that any other request is parsed only once. If it finds something, it stops the run with
 // [ErrHistoryRead], and the caller starts again with the lesson's steps.
 type Lookup struct {
 	Store *Store
 	Steps Steps
 	Scope Scope
 
-	// Always makes it read the history and stop the run even if there is no lesson.
-	Always bool
-	// These are the results. History is nil unless the Lookup stopped the run.
-	Lesson  Lesson
+	// History is nil unless the Lookup has stopped a run, and Lesson unless the conversation has one.
 	History *History
+	Lesson  Plan
+	recalled
 
+	always  bool // it reads the history even if nothing is remembered
 	next    chain.Stage
 	held    []*chain.Turn
 	decided bool // the first turn has been looked up
@@ -33,7 +32,7 @@ type Lookup struct {
 
 // Wrap is the Lookup's [chain.Middleware]. It must run before all other rules.
 func (r *Lookup) Wrap(next chain.Stage) chain.Stage {
-	r.next, r.held, r.decided, r.passing = next, nil, r.Always, false
+	r.next, r.held, r.decided, r.passing = next, nil, r.always, false
 	return r
 }
 
@@ -42,7 +41,7 @@ func (r *Lookup) ServeTurn(t *chain.Turn) error {
 	if !r.decided && t.Role() != chain.System {
 		opening := afterTurn(r.Scope.seed, t)
 		r.Store.mu.Lock()
-		r.decided, r.passing = true, r.Store.openings[opening] == nil
+		r.decided, r.passing = true, !r.Store.openings[opening]
 		r.Store.mu.Unlock()
 	}
 	if r.held = append(r.held, t); r.passing {
@@ -55,10 +54,10 @@ func (r *Lookup) ServeTurn(t *chain.Turn) error {
 func (r *Lookup) End() error {
 	if len(r.held) > 0 {
 		h := historyOf(r.Scope.seed, r.held)
-		if r.Lesson = r.Store.find(h); r.Lesson.Key != 0 || r.Always {
+		if r.recalled = r.Store.recall(h); r.lesson.Turns+r.suspicion.Turns > 0 || r.always {
 			h.findParts(r.Scope.seed, r.held, catalog.FormatOf(r.Scope.API).Strict.SignedMembers)
 			h.steps = r.Steps
-			r.History, r.held = h, nil
+			r.History, r.Lesson, r.held = h, r.lesson.Plan, nil
 			return ErrHistoryRead
 		}
 	}
@@ -76,24 +75,14 @@ func (r *Lookup) flush() (err error) {
 	return err
 }
 
-// Confirm records that the stored lesson was enough: the provider accepted the request without further
-// steps. r may be nil.
-func (r *Lookup) Confirm() {
+// Passed records that the provider accepted the request as it first went out, which refutes a suspicion.
+// r may be nil.
+func (r *Lookup) Passed() {
 	if r == nil {
 		return
 	}
-	l, changed := r.Lesson, r.Lesson.Failed != 0
-	l.Plan, l.Failed = slices.Clone(l.Plan), 0
-	for i := range l.Plan {
-		if s := &l.Plan[i]; !s.LaterAccepted && s.missesLaterBlocks(r.History) {
-			s.LaterAccepted, changed = true, true
-		}
-	}
-	if changed {
-		r.Store.update(func() {
-			if r.Store.lessons[l.Key].Expires.Equal(l.Expires) { // otherwise it was forgotten or replaced meanwhile
-				r.Store.put(l)
-			}
-		})
+	r.Store.noteHealthy(r.Scope)
+	if r.continues && r.suspicion.State == Suspected {
+		r.Store.update(r.suspicion.forgotten())
 	}
 }

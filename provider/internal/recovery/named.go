@@ -13,11 +13,12 @@ import (
 
 // narrow returns the plans that remove only what the error names. A provider names one fault at a time, and
 // there may be many, so each such step is proposed at most twice. After that, broader steps are tried. Removing
-// an attachment is proposed four times, because the broader steps for attachments lose much more.
+// an attachment is proposed four times, because the broader steps for attachments lose much more. Only the error
+// can name a call in the stored history, so that has no such limit.
 func (s *Search) narrow(a *Attempt) []Plan {
 	return slices.DeleteFunc(slices.Clone(a.named), func(p Plan) bool {
 		s.narrowed[p[0].Name]++
-		return s.narrowed[p[0].Name] > 4 || s.narrowed[p[0].Name] > 2 && p[0].Name != "no-bad-media"
+		return s.narrowed[p[0].Name] > 2+map[string]int{"no-bad-media": 2, "stored-results": lossyAttempts}[p[0].Name]
 	})
 }
 
@@ -27,10 +28,13 @@ func (s *Search) narrow(a *Attempt) []Plan {
 func (s *Search) namedSteps(a *Attempt) []Plan {
 	e, blamed := a.Error, s.Blamed(a.Error, a.Body, a.Rules)
 	turns, types, media := make(map[int]bool), make(map[string]bool), make(map[uint64]bool)
+	summaries := make(map[uint64]bool)
 	for _, p := range s.History.parts {
 		switch isNamed := slices.Contains(blamed, p.Place) || s.isDescribed(p, e.Names); p.class {
 		case Signed:
 			turns[p.turn] = turns[p.turn] || isNamed || p.Place == ContainersPlace && e.Kind == api.ExpiredState && blamed == nil
+		case Summaries:
+			summaries[p.fingerprint] = isNamed
 		case Unknown:
 			types[p.kind] = types[p.kind] || isNamed || slices.Contains(e.Names, p.kind)
 		default:
@@ -40,17 +44,33 @@ func (s *Search) namedSteps(a *Attempt) []Plan {
 	unknown := s.History.where(func(p *part) bool { return p.class == Unknown && types[p.kind] })
 	signed := s.History.where(func(p *part) bool { return p.class == Signed && turns[p.turn] })
 	attachments := s.History.where(func(p *part) bool { return media[p.fingerprint] })
-	plans := []Plan{s.members(a), onBlocks("known-blocks", unknown)}
+	plans := []Plan{s.storedResults(e), s.members(a), onBlocks("known-blocks", unknown)}
 	// An error about the shape of a message, or about a limit, is no reason to remove blocks of that message.
 	isAboutBlocks := slices.ContainsFunc(s.Steps, func(step Step) bool {
 		return step.Takes != 0 && slices.Contains(step.Helps, e.Kind)
 	})
 	if e.Kind == api.Unknown || isAboutBlocks && e.Limit == 0 {
-		plans = append(plans, onBlocks("no-reasoning", signed), onBlocks("no-bad-media", attachments))
+		if signed != nil && (e.Kind == api.Unknown || e.Kind == api.MissingItem) {
+			plans = append(plans, s.planOf("no-item-ids"))
+		}
+		plans = append(plans, onBlocks("no-reasoning", signed), onBlocks("no-bad-media", attachments),
+			onBlocks("no-summary", s.History.where(func(p *part) bool { return summaries[p.fingerprint] })))
 	} else if e.Kind != api.Member {
-		plans = plans[:1]
+		plans = plans[:2]
 	}
 	return slices.DeleteFunc(plans, func(p Plan) bool { return len(p) == 0 })
+}
+
+// storedResults returns the plan that answers the calls which an error names, and which the request does not
+// have. The step changes only a request whose earlier history is on the server.
+func (s *Search) storedResults(e *api.Error) (plan Plan) {
+	const callID lazyregexp.Regexp = `^([a-z]+[_-])+[\w-]*[\dA-Z]|^[a-zA-Z\d]*\d[a-zA-Z\d]*$`
+	for _, name := range e.Names {
+		if slices.Contains(e.Hints, api.Pairing) && callID.MatchString(name) && !bytes.Contains(s.Body, []byte(name)) {
+			plan = append(plan, PlanStep{Use: Use{Name: "stored-results", Member: name, In: e.CallSort}})
+		}
+	}
+	return plan
 }
 
 // isDescribed reports whether one of the names is the id, link or media type of a part.

@@ -2,80 +2,128 @@ package recovery
 
 import "slices"
 
-// earlierSuccesses returns plans made of steps that have worked before: first on earlier blocks of this
-// conversation, and then for another conversation in the same scope. If those steps remove attachments or
-// tool use, plans with cheaper steps come first.
-func (s *Search) earlierSuccesses(first *Attempt) (plans []Plan) {
-	var own []string
-	for _, step := range first.Plan {
+// suspected returns the plan that has cured this conversation before, and then that plan with the blocks
+// which have been added since.
+func (s *Search) suspected(*Attempt) []Plan {
+	return append([]Plan{s.suspicion.Plan}, s.widened(s.suspicion.Plan)...)
+}
+
+// widened returns forms of a plan whose steps also take the later blocks of their class: one step at a time,
+// and then all.
+func (s *Search) widened(plan Plan) (plans []Plan) {
+	var all []string
+	for _, step := range plan {
 		if step.missesLaterBlocks(s.History) {
-			own, plans = append(own, step.Name), append(plans, s.planOf(step.Name))
+			all, plans = append(all, step.Name), append(plans, plan.with(s.planOf(step.Name)...))
 		}
 	}
-	plans = append(plans[:min(len(plans), 2)], s.planOf(own...))
-	isCostly := func(name string) bool { return s.Steps.Named(name).Cost >= Media }
-	cheap := slices.DeleteFunc(slices.Clone(s.past.worked), isCostly)
-	if len(cheap) < len(s.past.worked) {
-		plans = append(plans, s.planOf(append(s.Steps.costing(Nothing), cheap...)...))
+	if len(all) < 2 {
+		return plans
+	}
+	return append(plans[:2], plan.with(s.planOf(all...)...))
+}
+
+// earlierSuccesses returns plans made of steps that have worked before: first on earlier blocks of this
+// conversation, and then for another conversation in the same scope. If those steps give something up, plans
+// with cheaper steps come first.
+func (s *Search) earlierSuccesses(first *Attempt) []Plan {
+	plans, worked := s.widened(first.Plan), s.past.worked
+	cheap := slices.DeleteFunc(slices.Clone(worked), func(name string) bool { return s.Steps.Named(name).Cost > Shape })
+	if len(cheap) < len(worked) {
+		plans = append(plans, s.planOf(append(s.Steps.costing(Nothing, Shape), cheap...)...))
 	}
 	// The broad steps no-images and tools-as-text also cure faults that a narrower step would, so try that
 	// first.
-	if slices.Contains(s.past.worked, "no-images") {
-		plans = append(plans, s.planOf(append(cheap, "no-latest-image")...))
-	} else if slices.Contains(s.past.worked, "tools-as-text") {
-		plans = append(plans, s.planOf(append(cheap, "no-reasoning")...))
+	rest := slices.DeleteFunc(slices.Clone(worked), func(name string) bool { return s.Steps.Named(name).Cost >= Media })
+	if slices.Contains(worked, "no-images") {
+		plans = append(plans, s.planOf(append(rest, "no-latest-image")...))
+	} else if slices.Contains(worked, "tools-as-text") {
+		plans = append(plans, s.planOf(append(rest, "no-reasoning")...))
 	}
-	return append(plans, s.planOf(s.past.worked...))
+	return append(plans, s.planOf(worked...), unsparing(s.planOf(worked...)))
 }
 
 // hints returns the plans for the two likeliest causes that the error's words suggest, the cheapest first.
 func (s *Search) hints(a *Attempt) (plans []Plan) {
 	e := a.Error
+	byCost := slices.SortedStableFunc(slices.Values(s.Steps), func(a, b Step) int { return int(a.Cost) - int(b.Cost) })
 	for _, kind := range e.Hints[:min(len(e.Hints), 2)] {
 		var hidden []string
-		for _, name := range s.Steps.costing(Nothing, Shape, HiddenState, Media, OnlyIfNamed) {
-			switch step := s.Steps.Named(name); {
+		for _, step := range byCost {
+			switch plan := s.planOf(step.Name); {
 			case !slices.Contains(step.Helps, kind):
-			case step.Cost == HiddenState:
-				plans, hidden = append(plans, s.planOf(name)), append(hidden, name)
+			case step.Cost == SystemRole:
+				plans = append(plans, s.planOf(step.Name, "alternate-roles"))
 			case step.Cost != Media:
-				plans = append(plans, s.planOf(name))
+				if plans = append(plans, plan, unsparing(plan)); step.Takes != 0 {
+					hidden = append(hidden, step.Name)
+					plans = append(plans, s.planOf(hidden...))
+				}
 			case mayBeAbout(e, step.Takes):
-				plans = append(plans, s.undecodable(), s.planOf(name))
+				plans = append(plans, s.undecodable(), plan)
 			}
 		}
-		plans = append(plans, s.planOf(hidden...))
 	}
 	return plans
 }
 
-// byCost returns plans for when nothing points to a step, from the cheapest to the most costly: all the
-// steps that cost nothing together, then each other step alone, then combinations. The step tools-as-text
-// comes late, because it would also cure faults that a cheaper step can.
+// byCost returns plans for when nothing points to a step, from the cheapest to the most costly: the steps
+// that keep every word, then each other step alone, and then combinations. The step tools-as-text comes late,
+// because it would also cure faults that a cheaper step can.
 func (s *Search) byCost(a *Attempt) []Plan {
-	plans := []Plan{s.undecodable(), s.planOf(s.Steps.costing(Nothing)...)}
-	if !s.FewAttempts {
-		plans = append(plans, s.planOf(s.Steps.costing(Shape)...))
-		for _, name := range s.Steps.costing(HiddenState, Media) {
-			plans = append(plans, s.planOf(name))
+	free, shaped := s.planOf(s.Steps.costing(Nothing)...), s.planOf(s.Steps.costing(Nothing, Shape)...)
+	lossless := unsparing(shaped).with(s.planOf("known-blocks", "text-apart")...)
+	plans := []Plan{
+		s.undecodable(), free, unsparing(free), shaped, s.planOf("known-blocks"),
+		shaped.with(s.planOf("text-apart")...), lossless,
+	}
+	singles := s.Steps.costing(HiddenState, SystemRole, Summary, Media)
+	if limit := s.Policy.Attempts; 0 < limit && limit < plainAttempts { // too few to try one thing at a time
+		plans, singles = plans[:2], nil
+	}
+	for _, name := range singles {
+		if plan := s.planOf(name); s.Steps.Named(name).Cost != SystemRole {
+			plans = append(plans, plan)
+		} else if s.History.hasSystem { // the prompt becomes a second user turn, so the shape must change too
+			plans = append(plans, plan.with(shaped...))
 		}
 	}
-	withMedia := s.planOf(s.Steps.costing(Nothing, Shape, HiddenState)...).with(s.undecodable()...)
+	withMedia := lossless.with(s.planOf(s.Steps.costing(HiddenState, SystemRole, Summary)...)...).with(s.undecodable()...)
 	noMedia := withMedia.with(s.planOf("no-documents", "no-images")...)
-	plans = append(plans, withMedia, withMedia.with(s.planOf("no-documents")...), noMedia,
-		s.planOf("tools-as-text", "alternate-roles"), noMedia.with(s.planOf("tools-as-text")...))
-	return append(append(plans, s.cuts(a, 0, 0)...), s.planOf("stand-in-reasoning"), s.planOf("stand-in-signatures"))
+	plans = append(plans, withMedia)
+	if !s.History.hasSystem || s.History.blocks(Signed) == nil { // or else the attempts would run out
+		plans = append(plans, withMedia.with(s.planOf("no-documents")...))
+	}
+	plans = append(plans, noMedia, s.planOf("tools-as-text", "alternate-roles"), noMedia.with(s.planOf("tools-as-text")...))
+	// A step that costs nothing may itself be what the provider refuses, so the shape is also tried without them.
+	return slices.Concat(plans, s.cuts(a, 0, 0), []Plan{
+		s.planOf(s.Steps.costing(Shape)...), s.planOf("stand-in-reasoning"), s.planOf("stand-in-signatures"),
+	})
 }
 
-// planOf returns a plan of the named steps, each with the blocks of the history that it would take.
+// planOf returns a plan of the named steps, each in its sparing form, and with the blocks of the history that
+// it would take.
 func (s *Search) planOf(names ...string) (p Plan) {
 	for _, name := range names {
-		switch class := s.Steps.Named(name).Takes; {
-		case class == 0:
+		switch step := s.Steps.Named(name); {
+		case step.Spares:
+			p = p.with(PlanStep{Use: Use{Name: name, In: Sparing}})
+		case step.Takes == 0:
 			p = p.with(PlanStep{Use: Use{Name: name}})
 		// A lone image is left to no-images, which unlike no-latest-image can be extended to later images.
-		case class != LatestImage || len(s.History.blocks(Images)) > 1:
-			p = p.with(onBlocks(name, s.History.blocks(class))...)
+		case step.Takes != LatestImage || len(s.History.blocks(Images)) > 1:
+			p = p.with(onBlocks(name, s.History.blocks(step.Takes))...)
+		}
+	}
+	return p
+}
+
+// unsparing returns a plan that gives up cache markers too.
+func unsparing(p Plan) Plan {
+	p = slices.Clone(p)
+	for i := range p {
+		if p[i].Name == "known-members" {
+			p[i].In = ""
 		}
 	}
 	return p

@@ -9,15 +9,11 @@ import (
 // A PlanStep is a [Step], or a remedy of the caller, as it applies to one conversation.
 type PlanStep struct {
 	Use
-	// Remedy is zero for a built-in step. For a remedy of the caller it is the remedy's index plus one.
-	Remedy int `json:"remedy,omitempty"`
 	// Blocks are the fingerprints of the blocks that the step takes, in rising order.
 	Blocks []uint64 `json:"blocks,omitempty"`
-	// TakesLater is set once the provider has also refused blocks that were added later. The step then takes
-	// every block of its class. LaterAccepted is set once the provider has accepted such blocks, and keeps
-	// TakesLater from being set at the next refusal.
-	TakesLater    bool `json:"lasting,omitempty"`
-	LaterAccepted bool `json:"settled,omitempty"`
+	// TakesLater is set if the provider has refused every block of the step's class, on one turn after another.
+	// The step then takes those that are added later too.
+	TakesLater bool `json:"lasting,omitempty"`
 }
 
 func (s *PlanStep) takes(fingerprint uint64) bool {
@@ -68,16 +64,14 @@ func onBlocks(name string, blocks []uint64) Plan {
 	return Plan{}.with(PlanStep{Use: Use{Name: name}, Blocks: blocks})
 }
 
-// Uses returns the plan's built-in steps, each set up to cover its blocks of the history h.
+// Uses returns the plan's steps, each set up to cover its blocks of the history h.
 func (p Plan) Uses(h *History) (uses []Use) {
 	for _, s := range p {
 		if s.TakesLater {
 			s.Blocks = slices.Sorted(slices.Values(h.blocks(h.steps.Named(s.Name).Takes)))
 		}
 		s.Covers = func(at chain.Place) bool { return s.takes(h.fingerprints[at.Offset]) }
-		if s.Remedy == 0 {
-			uses = append(uses, s.Use)
-		}
+		uses = append(uses, s.Use)
 	}
 	return uses
 }

@@ -3,6 +3,7 @@ package recovery
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/turnwash/turnwash/codec"
 	api "github.com/turnwash/turnwash/provider/internal/apierror"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/httpbody"
 )
 
 // A Request is a body as the caller wrote it. Its methods find what an error is about, which reports need
@@ -21,11 +23,14 @@ type Request struct {
 }
 
 // walk runs rules over a body, and calls visit with each turn that comes out. It ignores errors: the body
-// has been parsed before, so only a cancelled context can cause one, and then nothing more is sent.
+// has been parsed and the rules have run before, so at worst no block is blamed.
 func (r *Request) walk(body []byte, rules chain.Chain, visit func(*chain.Turn)) {
-	defer func() { _ = recover() }() // if a caller's rule panics, no block is blamed
 	request, err := r.Format.Parse(body)
-	if err == nil && request.Stream(r.Context, sink(visit), codec.Run{Chain: rules}) == nil {
+	if err != nil {
+		return
+	}
+	// After another error a rule may still be using the request's buffers, so they are not recycled.
+	if err := request.Stream(r.Context, sink(visit), codec.Run{Chain: rules}); err == nil || errors.Is(err, ErrHistoryRead) {
 		request.Release()
 	}
 }
@@ -99,11 +104,25 @@ func (l location) isAt(p api.Position) bool {
 		(p.Inner < 0 || l.inner < 0 || l.inner == p.Inner)
 }
 
-// NamesSetting reports whether an error is about the request's settings and not its history. That is so if
+// Classify reads the error with which the request was refused. Format may be nil.
+func (r *Request) Classify(failure *httpbody.Failure) *api.Error {
+	e := api.Read(failure.Status, failure.Body)
+	if !e.Final && r.Format != nil && r.namesSetting(e) {
+		if e.Final = true; e.Kind != api.StaleSignature {
+			e.Kind = api.Setting
+		}
+	}
+	return e
+}
+
+// namesSetting reports whether an error is about the request's settings and not its history. That is so if
 // it has no position and names a top-level member of the request, or if it reports a stale signature and the
 // request asked to be refused in that case.
-func (r *Request) NamesSetting(e *api.Error) (found bool) {
+func (r *Request) namesSetting(e *api.Error) (found bool) {
 	isVague := e.Positions == nil && slices.Contains([]api.Kind{api.Unknown, api.Member, api.Reasoning}, e.Kind)
+	if e.Kind != api.StaleSignature && (!isVague || e.Names == nil) {
+		return false
+	}
 	notSettings := []string{"", "messages", "input", "contents", "request", "model", "system", "user", "text"}
 	look := chain.Once(func(tr *chain.Transcript) {
 		isSetting := func(name string) bool {

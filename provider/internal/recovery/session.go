@@ -92,7 +92,7 @@ func (p *Session) Plan(asked []string) ([]Use, error) {
 		return b.isDamaged && (p.Error != nil || int(b.Message) >= p.Answered)
 	})
 	uses := []Use{undecodable}
-	allowed := p.Steps.Names(func(s *Step) bool { return s.Cost < Words })
+	allowed := p.Steps.Names(func(s *Step) bool { return s.Cost < Setting && (!s.NeedsError || s.Takes != 0) })
 	for _, name := range asked {
 		if !slices.Contains(allowed, name) {
 			return nil, fmt.Errorf("there is no step %q for a stored session; the steps are %s",
@@ -188,7 +188,8 @@ func (p *Session) Next(plan []Use) string {
 		return "cut"
 	}
 	names := []string{
-		"no-reasoning", "no-latest-image", "no-older-images", "no-documents", "known-blocks", "tools-as-text",
+		"no-reasoning", "no-latest-image", "no-older-images", "no-documents", "known-blocks", "no-summary",
+		"tools-as-text",
 	}
 	if p.Error != nil && p.Error.Kind == api.Unknown {
 		names = append(names, "cut")
@@ -211,7 +212,7 @@ func (p *Session) Next(plan []Use) string {
 
 // isMentioned reports whether class is a class of attachments that the stored error may be about.
 func (p *Session) isMentioned(class Class) bool {
-	return class != 0 && class != Signed && class != Unknown && mayBeAbout(p.Error, class)
+	return class != 0 && class != Signed && class != Unknown && class != Summaries && mayBeAbout(p.Error, class)
 }
 
 // total adds up a measure of the attachments that the stored error may be about.

@@ -1,8 +1,9 @@
-// Package recovery mends a refused request by experiment. It proposes simpler forms of the
-// history until the provider accepts one, and remembers that form for the conversation as a
-// lesson. It also chooses steps for a stored session, where nothing can be tried.
+// Package recovery mends a refused request by experiment. It proposes simpler forms of the history until
+// the provider accepts one. That leaves a suspicion, which changes no request. Only when the same steps cure
+// the conversation on a later turn do they become a lesson, and are applied from the start.
 //
-// The steps themselves are defined in package provider, in steps.go.
+// It also chooses steps for a stored session, where nothing can be tried. The steps themselves are rows of
+// the table in package provider.
 package recovery
 
 import (
@@ -13,56 +14,65 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/mw/responses"
 	api "github.com/turnwash/turnwash/provider/internal/apierror"
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 // A Step is one way to simplify a history. Unlike a rule of the preset, it runs only after a
 // provider has refused the conversation, or when the caller asks for it.
 type Step struct {
 	Name string
+	// RequestsOnly is set if the step changes only how a request is written, and so does
+	// nothing to a stored session.
+	RequestsOnly bool
+	Traits
+}
+
+// Traits tell a search when to try a step.
+type Traits struct {
 	Cost Cost
 	// Helps lists the kinds of error that move the step to the front of a search.
 	Helps []api.Kind
 	// Takes is the class of blocks that the step removes or replaces. It is zero for a step
 	// that works on the whole conversation.
 	Takes Class
-	// RequestsOnly is set if the step changes only how a request is written, and so does
-	// nothing to a stored session.
-	RequestsOnly bool
-	// NeedsError is set if the step cannot run without a limit, a name or a block that an
-	// error supplies.
+	// NeedsError is set if the step cannot run without a limit, a name or a block that a search supplies.
 	NeedsError bool
-	// Before names the rule of the preset that the step runs ahead of. If it is empty the step
-	// runs before every rule, so that the caller's own rules see the text that the step writes.
-	Before string
-	// Rules returns the middleware that carries out the step.
-	Rules func(Use) []chain.Middleware
+	// Alone is set if the step is not tried together with the others of its cost.
+	Alone bool
+	// Spares is set if the step has a milder form; see [Sparing].
+	Spares bool
 }
+
+// Sparing, as [Use.In], asks for the form of a step that keeps cache markers and roles.
+const Sparing = "sparing"
 
 // A Cost says what a step takes away from the conversation. A search tries cheap steps first.
 type Cost uint8
 
-// The costs, the lowest first.
+// The costs, the lowest first. Up to Shape, a step keeps every word, attachment and role.
 const (
 	Nothing     Cost = iota
-	Shape            // the division into messages, or their roles
-	HiddenState      // reasoning, and blocks that only the server understands
+	Shape            // the division into messages and blocks
+	HiddenState      // signatures and encrypted reasoning
+	SystemRole       // system messages become the user's
+	Summary          // an encrypted summary of earlier turns
 	Media            // images and documents
 	ToolUse          // calls and results become plain text
-	Words            // part of what was said
-	// OnlyIfNamed marks the steps that need a limit or a name from the error, or that add made-up content.
-	OnlyIfNamed
+	Setting          // the limit on the answer, or part of a tool's schema
+	LongValue        // the middle of one value that is over a limit
+	Words            // the oldest parts of what was said
 )
 
 // Steps is a table of steps.
 type Steps []Step
 
 // Named returns the step with this name. For an unknown name, such as that of a caller's remedy,
-// it returns an empty step that costs OnlyIfNamed.
+// it returns an empty step.
 func (steps Steps) Named(name string) *Step {
 	if i := slices.IndexFunc(steps, func(s Step) bool { return s.Name == name }); i >= 0 {
 		return &steps[i]
 	}
-	return &Step{Cost: OnlyIfNamed}
+	return new(Step)
 }
 
 // Names returns the names of the steps that match, in the table's order.
@@ -75,10 +85,12 @@ func (steps Steps) Names(match func(*Step) bool) (names []string) {
 	return names
 }
 
-// costing returns the names of the steps that have one of these costs, grouped in the order given.
+// costing returns the names of the steps that can be guessed together and have one of these costs, in that order.
 func (steps Steps) costing(costs ...Cost) (names []string) {
 	for _, cost := range costs {
-		names = append(names, steps.Names(func(s *Step) bool { return s.Cost == cost })...)
+		names = append(names, steps.Names(func(s *Step) bool {
+			return s.Cost == cost && !s.Alone && (!s.NeedsError || s.Takes != 0)
+		})...)
 	}
 	return names
 }
@@ -86,9 +98,11 @@ func (steps Steps) costing(costs ...Cost) (names []string) {
 // A Use names a step and gives its parameters. It is stored in the file of lessons.
 type Use struct {
 	Name string `json:"name"`
+	// Remedy is zero for a built-in step. For a remedy of the caller it is the remedy's index plus one.
+	Remedy int `json:"remedy,omitempty"`
 	// Limit is the size or count to stay within, for a step that cuts or shrinks.
 	Limit int `json:"limit,omitempty"`
-	// Member is the path that the step no-member deletes.
+	// Member is what the error names: the path of a member, a keyword of a schema, or the id of a call.
 	Member string `json:"member,omitempty"`
 	// In says what Limit or Member applies to, such as "pixels", "result" or a type of block.
 	In string `json:"in,omitempty"`
@@ -152,6 +166,7 @@ const (
 	Documents       // includes sound and video
 	Signed          // reasoning, and anything else with a signature or id that only the server can check
 	Unknown         // blocks of the server's own tools, or of a type that turnwash does not know
+	Summaries       // encrypted summaries of earlier turns
 	LatestImage
 	OlderImages
 )
@@ -162,8 +177,10 @@ func classOf(b *chain.Block) Class {
 	case isCachePoint(b):
 	case kind == chain.Image:
 		return Images
-	case b.IsMedium():
+	case b.IsMedium(), kind&(chain.OtherKind|chain.ServerResult) != 0 && isAttachment(b):
 		return Documents
+	case kind == chain.Compaction && b.Text().Blank():
+		return Summaries
 	case kind == chain.Thinking, !b.Signature().Blank(), kind == chain.OtherKind && responses.IsReference(b):
 		return Signed
 	case kind&(chain.Text|chain.Call|chain.Data) == 0,
@@ -178,6 +195,13 @@ func classOf(b *chain.Block) Class {
 	return 0
 }
 
+// isAttachment reports whether a block of an unknown type seems to be or hold an attachment, which text
+// could not stand for.
+func isAttachment(b *chain.Block) bool {
+	const attachment lazyregexp.Regexp = `(?i)image|audio|video|document|upload|file(_?(url|id|data|ref))?$`
+	return b.Inner() != nil || attachment.MatchString(typeOf(b.Object(), false))
+}
+
 // isUnknownTurn reports whether a whole turn is of the class [Unknown].
 func isUnknownTurn(t *chain.Turn) bool {
 	return t.Role() == chain.OtherRole || t.Role() == chain.Result && t.Facts().Standalone
@@ -189,5 +213,8 @@ func typeOf(o chain.Object, isMessage bool) string {
 	if isMessage && o.Member("role").Exists() {
 		return "message"
 	}
-	return cmp.Or(o.Member("type").String(), append(o.Names(""), "")[0])
+	for first := range o.Members() {
+		return cmp.Or(o.Member("type").String(), first)
+	}
+	return ""
 }

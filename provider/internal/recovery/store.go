@@ -9,134 +9,160 @@ import (
 )
 
 const (
-	// The oldest lessons are dropped when there are maxLessons, or when together they name more than
-	// maxBlocks blocks. The statistics of scopes are cleared when there are maxScopes.
-	maxLessons, maxBlocks, maxScopes = 1 << 14, 1 << 19, 1 << 12
-	// lifetime is how long a lesson lasts; it is limited because providers lift their restrictions.
-	// shortLifetime applies to a lesson learned from a timeout, and to a failed search. It is also the
-	// length of the pause after failuresToPause failed searches.
+	// The oldest entries are dropped when there are maxEntries, or when together they name more than
+	// maxBlocks blocks. The records of scopes and of unfinished searches are cleared when there are maxRecords.
+	maxEntries, maxBlocks, maxRecords = 1 << 14, 1 << 19, 1 << 12
+	// lifetime is how long a lesson or a suspicion lasts; it is limited because providers lift their
+	// restrictions. shortLifetime is that of a failed or unfinished search. It is also the length of the pause
+	// after failuresToPause failed searches.
 	lifetime, shortLifetime = 24 * time.Hour, 10 * time.Minute
 	failuresToPause         = 3
 )
 
-// A Lesson is the plan that a provider accepted for one history. It holds no message text and no API key.
-type Lesson struct {
-	// These four are fingerprints. Key is what the lesson is looked up by; see historyOf. Opening covers the
-	// first turn, Whole all the turns, and Prompt the system prompt.
-	Key     uint64    `json:"key"`
-	Opening uint64    `json:"opening"`
-	Whole   uint64    `json:"whole"`
-	Prompt  uint64    `json:"prompt"`
-	Turns   int       `json:"turns"`
-	Host    string    `json:"host"`
-	API     string    `json:"api"`
-	Model   string    `json:"model"`
-	Expires time.Time `json:"expires"`
-	Plan    Plan      `json:"steps,omitempty"`
-	// Failed is the fingerprint of an error that a search could not get rid of, or zero.
-	Failed uint64 `json:"failed,omitempty"`
-}
-
-// scopeStats records how the searches in one scope went. It serves only to order or pause later searches,
-// and is not saved to the file.
-type scopeStats struct {
-	worked      []string // the steps that last mended a refusal
-	failures    int      // failed searches in a row
+// A scopeRecord says how the searches in one scope went. It serves only to order or pause later searches.
+type scopeRecord struct {
+	worked      []string // the steps of the latest lesson
+	failures    int      // failed searches since a request was last accepted
 	pausedUntil time.Time
 }
 
-// A Store keeps lessons. It is safe for concurrent use. The zero value is empty, and has no file.
+// A Store keeps entries. It is safe for concurrent use. The zero value is empty, and has no file.
 type Store struct {
-	file *sharedFile // nil if the lessons are kept in memory only
+	file *journal    // nil if the entries are kept in memory only
 	warn func(error) // is told when the file cannot be read or written
 
-	mu       sync.Mutex
-	lessons  map[uint64]Lesson
-	openings map[uint64]map[int]bool // by Lesson.Opening, the values of Lesson.Turns that occur
-	blocks   int                     // an upper bound on the blocks that the lessons name
-	scopes   map[Scope]scopeStats
-	readErr  error // from the last time that the file was read
+	mu      sync.Mutex
+	entries map[uint64]*Entry // by key
+	blocks  int               // an upper bound on the blocks that the entries name
+	// These index the entries, and may also hold what deleted ones had.
+	openings map[uint64]bool
+	lengths  map[int]bool
+	stems    map[uint64]uint64 // the key of the latest plan with this stem
+
+	// These are not saved to the file.
+	scopes   map[Scope]scopeRecord
+	searches map[uint64]progress // by the fingerprint of the history
 }
 
-// NewStore returns a store that keeps its lessons in a file, and calls warn when it cannot use the file.
+// NewStore returns a store that keeps its entries in a file, and calls warn when it cannot use the file.
 func NewStore(path string, warn func(error)) *Store {
-	return &Store{file: &sharedFile{path: path}, warn: warn}
+	return &Store{file: &journal{path: path}, warn: warn}
 }
 
-// Empty reports whether there is no lesson to look for.
+// Empty reports whether there is no entry to look for.
 func (s *Store) Empty() bool {
+	if s.file != nil && s.file.mu.TryLock() { // if another request is at the file, that one catches up
+		defer s.file.mu.Unlock()
+		if err := s.file.catchUp(s.load); err != nil {
+			s.warn(err)
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.reload()
-	return len(s.lessons) == 0
+	return len(s.entries) == 0
 }
 
-// update calls change with the store locked, and saves the lessons if there is a file.
-func (s *Store) update(change func()) {
+// update stores entries, or deletes those that have expired, and saves that if there is a file.
+func (s *Store) update(entries ...Entry) {
 	if s.file == nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		change()
-	} else if err := s.rewrite(change); err != nil {
+		s.load(entries, false)
+	} else if err := s.file.add(entries, s.load, s.live); err != nil {
 		s.warn(fmt.Errorf("the lessons were not saved: %w", err))
 	}
 }
 
-func (s *Store) put(l Lesson) {
-	if s.lessons == nil || len(s.lessons) >= maxLessons || s.blocks > maxBlocks {
-		kept := s.live()
-		s.reset(kept[len(kept)/8:])
+// load takes entries into memory. With replace, it forgets all others.
+func (s *Store) load(entries []Entry, replace bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if replace || s.entries == nil {
+		s.reset()
 	}
-	if s.openings[l.Opening] == nil {
-		s.openings[l.Opening] = make(map[int]bool)
+	now := time.Now()
+	for _, e := range entries {
+		if !e.isLive(now) {
+			delete(s.entries, e.Key())
+			continue
+		}
+		if len(s.entries) >= maxEntries || s.blocks > maxBlocks || len(s.stems) > 2*maxEntries {
+			kept := s.sorted()
+			s.reset()
+			for i := len(kept) / 8; i < len(kept); i++ {
+				s.put(kept[i])
+			}
+		}
+		s.put(&e)
 	}
-	s.lessons[l.Key], s.openings[l.Opening][l.Turns] = l, true
-	for _, step := range l.Plan {
+}
+
+func (s *Store) reset() {
+	s.entries, s.stems, s.blocks = make(map[uint64]*Entry), make(map[uint64]uint64), 0
+	s.openings, s.lengths = make(map[uint64]bool), make(map[int]bool)
+}
+
+func (s *Store) put(e *Entry) {
+	s.entries[e.Key()], s.openings[e.Opening], s.lengths[e.Turns] = e, true, true
+	if e.State != Failed {
+		s.stems[e.Stem] = e.Key()
+	}
+	for _, step := range e.Plan {
 		s.blocks += len(step.Blocks)
 	}
 }
 
-func (s *Store) reset(lessons []Lesson) {
-	s.lessons, s.openings, s.blocks = make(map[uint64]Lesson), make(map[uint64]map[int]bool), 0
-	for _, l := range lessons {
-		s.put(l)
-	}
+// sorted returns the entries that have not expired, the first to expire first.
+func (s *Store) sorted() []*Entry {
+	now := time.Now()
+	entries := slices.SortedFunc(maps.Values(s.entries), func(a, b *Entry) int { return a.Expires.Compare(b.Expires) })
+	return slices.DeleteFunc(entries, func(e *Entry) bool { return !e.isLive(now) })
 }
 
-func (s *Store) live() []Lesson { return live(slices.Collect(maps.Values(s.lessons))) }
-
-// live returns the lessons that have not expired, the first to expire first.
-func live(lessons []Lesson) []Lesson {
-	slices.SortFunc(lessons, func(a, b Lesson) int { return a.Expires.Compare(b.Expires) })
-	return slices.DeleteFunc(lessons, func(l Lesson) bool { return time.Now().After(l.Expires) })
-}
-
-// inScope calls use with the statistics of a scope, which use may change.
-func (s *Store) inScope(scope Scope, use func(*scopeStats)) {
+// live is sorted, for a caller that does not hold the lock. The entries must not be changed.
+func (s *Store) live() []*Entry {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	e := s.scopes[scope]
-	if use(&e); s.scopes == nil || len(s.scopes) >= maxScopes {
-		s.scopes = make(map[Scope]scopeStats)
-	}
-	s.scopes[scope] = e
+	return s.sorted()
 }
 
-// find returns the lesson of the longest history that h continues, or the zero Lesson. A history still
-// matches if its last turn was changed or removed, or if its system prompt was changed. If both differ, it
-// counts as another conversation.
-func (s *Store) find(h *History) Lesson {
+// edit calls change with the record under a key of one of the store's maps, and stores it back.
+func edit[K comparable, V any](s *Store, records *map[K]V, key K, change func(*V)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	lengths := s.openings[h.turns[0].sum]
-	for i, p := range slices.Backward(append(h.turns, prefix{key: h.turns[len(h.turns)-1].sum})) {
-		if !lengths[i+1] {
-			continue
-		}
-		l := s.lessons[p.key]
-		if l.Key == p.key && (l.Whole == p.sum || l.Prompt == h.prompt) && time.Now().Before(l.Expires) {
-			return l
+	record := (*records)[key]
+	if change(&record); *records == nil || len(*records) >= maxRecords {
+		*records = make(map[K]V)
+	}
+	(*records)[key] = record
+}
+
+// noteHealthy ends the pause of a scope, whose upstream evidently does not refuse everything.
+func (s *Store) noteHealthy(scope Scope) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if r, ok := s.scopes[scope]; ok {
+		s.scopes[scope] = scopeRecord{worked: r.worked}
+	}
+}
+
+// Read returns the entries in a file that have not expired. A missing or empty file has none.
+func Read(path string) ([]*Entry, error) {
+	s := NewStore(path, nil)
+	err := s.file.catchUp(s.load)
+	return s.live(), err
+}
+
+// Forget removes from a file the entries that match.
+func Forget(path string, match func(*Entry) bool) error {
+	entries, err := Read(path)
+	var gone []Entry
+	for _, e := range entries {
+		if match(e) {
+			gone = append(gone, e.forgotten())
 		}
 	}
-	return Lesson{}
+	if err != nil || gone == nil {
+		return err
+	}
+	s := NewStore(path, nil)
+	return s.file.add(gone, s.load, s.live)
 }
