@@ -5,7 +5,9 @@ import "github.com/turnwash/turnwash/chain"
 // AsText replaces the results, items and blocks that the target refuses with their readable content, as
 // labelled text. When a call is converted, so is its result. Refused reasoning is dropped. The rule belongs
 // before [PairToolCalls].
-func AsText(refusedTurn func(*chain.Turn) bool, refusedBlock func(*chain.Block) bool, labels ToolLabels) chain.Middleware {
+func AsText(
+	refusedTurn func(*chain.Turn) bool, refusedBlock func(*chain.Block) bool, labels ToolLabels,
+) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		s := &asText{refusedTurn: refusedTurn, refusedBlock: refusedBlock, labels: labels, calls: make(map[uint64]bool)}
 		return chain.EachTurn(chain.AnyRole, s.visit)(next)

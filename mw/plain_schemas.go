@@ -8,7 +8,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// TopOfSchema, as the property given to [PlainSchemas], means the top level of each schema.
+// TopOfSchema is the property that stands for the top level of a schema; see [PlainSchemas].
 const TopOfSchema = "."
 
 // PlainSchemas gives one keyword of JSON Schema the nearest form that strict servers accept, in the schemas

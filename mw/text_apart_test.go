@@ -9,7 +9,8 @@ import (
 
 func TestTextApart(t *testing.T) {
 	ruletest.Run(t, mw.TextApart(), ruletest.Chat, []ruletest.Case{
-		{Name: "text beside calls", In: "assistant: text(a) call(c) | result(c): text(r)", Want: "assistant: text(a) | assistant: call(c) | result(c): text(r)"},
+		{Name: "text beside calls", In: "assistant: text(a) call(c) | result(c): text(r)",
+			Want: "assistant: text(a) | assistant: call(c) | result(c): text(r)"},
 		{Name: "text alone", In: "assistant: text(a)"},
 	})
 }

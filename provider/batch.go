@@ -60,9 +60,9 @@ func StartsBatch(head []byte) bool { return batch.IsDocument(head) || batch.IsLi
 // no rule changes are copied exactly.
 //
 // An entry that cannot be rewritten is copied, and listed in [Report.SkippedEntries]. With a rule of the
-// caller's, or with [FailClosed], it fails the batch instead, before it is written. The report's target keeps only the fields on which all readable entries agree. If
-// done is not nil it is called for each entry, after [OnChange] has received that entry's changes. After an
-// error, w may have received part of the batch.
+// caller's, or with [FailClosed], it fails the batch instead, before it is written. The report's target keeps only
+// the fields on which all readable entries agree. If done is not nil it is called for each entry, after [OnChange]
+// has received that entry's changes. After an error, w may have received part of the batch.
 func SanitizeBatch(
 	ctx context.Context, w io.Writer, r io.Reader, target Target, done func(BatchEntry), opts ...Option,
 ) (report Report, err error) {
@@ -74,7 +74,8 @@ func SanitizeBatch(
 		return report, err
 	}
 	c.collect(&report, func(onChange func(chain.Change)) {
-		run := batchRun{config: c, stated: report.Target, report: &report, onChange: onChange, done: done, guarded: c.guards(ctx)}
+		run := batchRun{config: c, stated: report.Target, report: &report, onChange: onChange, done: done}
+		run.guarded = c.guards(ctx)
 		if !batch.IsDocument(head) {
 			err = batch.Lines(out, in, c.maxBytes, run.editor(ctx))
 			return

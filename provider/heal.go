@@ -56,7 +56,8 @@ func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Optio
 		})
 	}
 	var summary session.Summary
-	planner := &recovery.Session{Steps: builtInSteps(), Rewind: t.Rewind, Fit: c.allowed == recovery.Words, MaxPixels: c.imagePixels}
+	planner := &recovery.Session{Steps: builtInSteps(), Rewind: t.Rewind, MaxPixels: c.imagePixels}
+	planner.Fit = c.allowed == recovery.Words
 	if err := pass(func(s *session.Session, view session.View) (err error) {
 		if summary, err = s.Summary(); err != nil {
 			return err

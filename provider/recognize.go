@@ -80,7 +80,7 @@ func (x *exchange) recognize() (skipped error) {
 	return skipped
 }
 
-var errOutOfReach = &TargetError{Cause: "the body holds a conversation, but is no request that the rules can be applied to"}
+var errOutOfReach = &TargetError{Cause: "the body holds a conversation, but in a place that the rules do not reach"}
 
 // byShape returns the target of a body that was posted to an unknown path.
 func byShape(body []byte, t Target) (Target, error) {

@@ -184,7 +184,7 @@ func TestTheAllowedAttemptsAndThenTheFirstRefusal(t *testing.T) {
 	text, err := io.ReadAll(resp.Body)
 	require.NoError(t, err)
 	assert.Equal(t, "Input is too long, try 1", string(text))
-	assert.Equal(t, []provider.Refusal{{Status: 400, Kind: "too many tokens", Message: -1, Block: -1, Attempts: 4}}, refused)
+	assert.Equal(t, []provider.Refusal{{Status: 400, Kind: "too many tokens", Message: -1, Block: -1, Attempts: 4, Exhausted: true}}, refused)
 	assert.IsIncreasing(t, cut[1:], "the second attempt is the first again")
 }
 

@@ -123,7 +123,9 @@ func (p *builder) table() []row {
 		does: mw.DropBlocks(chain.OtherKind, nil, "no API knows the block's type; leave it out"),
 	}, {
 		name: "replay", carries: true, wanted: true,
-		does: chain.EachTurn(chain.OtherRole, func(t *chain.Turn) { t.Drop("no API knows the message's role; leave it out") }),
+		does: chain.EachTurn(chain.OtherRole, func(t *chain.Turn) {
+			t.Drop("no API knows the message's role; leave it out")
+		}),
 	}, {
 		name: "misplaced-calls", carries: true, wanted: true, does: mw.MisplacedCalls(labels),
 	}, {

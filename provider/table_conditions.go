@@ -97,5 +97,6 @@ func isStripped(b *chain.Block) bool { return b.Turn().Member("thinkingStripped"
 // asText renders as text the turns and blocks whose JSON matches.
 func asText(matches func(chain.Object) bool, labels mw.ToolLabels) chain.Middleware {
 	return mw.AsText(
-		func(t *chain.Turn) bool { return matches(t.Object()) }, func(b *chain.Block) bool { return matches(b.Object()) }, labels)
+		func(t *chain.Turn) bool { return matches(t.Object()) },
+		func(b *chain.Block) bool { return matches(b.Object()) }, labels)
 }

@@ -71,7 +71,8 @@ func (p *builder) lowerLimit(u recovery.Use) middleware {
 
 func (p *builder) shorterValues(u recovery.Use) middleware {
 	roles := map[string]chain.Role{"result": chain.Result, "user": chain.User, "assistant": chain.Assistant}[u.In]
-	return append(onlyIf(u.In == "call", budget.ClipArguments(u.Limit, p.cuts())), budget.ClipText(roles, u.Limit, p.cuts()))
+	return append(onlyIf(u.In == "call", budget.ClipArguments(u.Limit, p.cuts())),
+		budget.ClipText(roles, u.Limit, p.cuts()))
 }
 
 func (p *builder) plainCalls(recovery.Use) middleware {

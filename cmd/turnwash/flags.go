@@ -49,7 +49,8 @@ func (f *targetFlags) target() (provider.Target, error) {
 	return t, nil
 }
 
-var errUnknownPath = errors.New("--url: the path is not that of a known API: give the request's whole URL, or add --api")
+var errUnknownPath = errors.New("--url: the path is not that of a known API: " +
+	"give the request's whole URL, or add --api")
 
 // withDefaults fills the empty fields of t from a target that was detected from a URL.
 func withDefaults(t, detected provider.Target) provider.Target {

@@ -26,8 +26,8 @@ func lessonsCommand() *cobra.Command {
 		Short: "List or forget what recovery has learned",
 		Long: `Lessons lists what recovery has learned in a file that --lessons named, or with no
 argument in the one that run keeps: for each refused conversation, the steps that it
-gets, or that are only suspected until they cure a second turn. A proxy that is running notices at once when a lesson is forgotten. That
-conversation then goes out unchanged again.
+gets, or that are only suspected until they cure a second turn. A proxy that is running
+notices at once when a lesson is forgotten. That conversation then goes out unchanged again.
 
 After the list it prints, for each upstream and model, the line for the proxy's
 --config file that would have prevented these refusals.`,

@@ -96,7 +96,7 @@ func TestRunKeepsLessonsInTheCache(t *testing.T) {
 	assert.Equal(t, "0 lessons forgotten\n", turnwash(t, "", "lessons", "--forget-all").stdout)
 
 	assert.Contains(t, turnwash(t, "", "run", "--", os.Args[0], "agent", refused).stderr, "recovered by")
-	assert.NotContains(t, turnwash(t, "", "run", "--", os.Args[0], "agent", refused).stderr, "retried")
+	assert.Contains(t, turnwash(t, "", "run", "--", os.Args[0], "agent", refused).stderr, "retried: unknown 1;", "the suspected step comes first")
 	assert.Contains(t, turnwash(t, "", "lessons").stdout, "known-members")
 	cache, err := os.UserCacheDir()
 	require.NoError(t, err)

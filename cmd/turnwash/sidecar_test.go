@@ -76,7 +76,7 @@ routes:
 	assert.EqualValues(t, 1, attempts.Load())
 
 	for _, alone := range []string{"short-ids", "alternate-roles"} {
-		p := launchProxy(t, exitDone, "--always", alone, "--recover=false")
+		p := launchProxy(t, exitDone, "--always", alone, "--attempts", "1")
 		assert.Equal(t, "400 {}", p.post(t, "/acme/llm/v2/invoke", strings.NewReader(quirkyRequest)), alone)
 	}
 }
@@ -87,11 +87,13 @@ func TestTheLineFromLessonsPreventsTheRefusal(t *testing.T) {
 	p := launchProxy(t, exitDone, "--config", write(t, file), "--recover", "--lessons", lessons)
 	require.Equal(t, "200 {}", p.post(t, "/llm/v2/invoke", strings.NewReader(quirkyRequest)))
 	require.Greater(t, attempts.Load(), int32(1))
+	longer := strings.TrimSuffix(quirkyRequest, "]}") + `,{"role":"assistant","content":"a"},{"role":"user","content":"q"}]}`
+	require.Equal(t, "200 {}", p.post(t, "/llm/v2/invoke", strings.NewReader(longer)))
 
 	listed := turnwash(t, "", "lessons", lessons).stdout
 	require.Contains(t, listed, "acme-large\nalways: [")
 	_, line, _ := strings.Cut(listed, "acme-large\n")
-	p = launchProxy(t, exitDone, "--config", write(t, file+line))
+	p = launchProxy(t, exitDone, "--config", write(t, file+line), "--attempts", "1")
 	assert.Equal(t, "200 {}", p.post(t, "/llm/v2/invoke", strings.NewReader(quirkyRequest)))
 }
 

@@ -75,6 +75,6 @@ func TestALongRunIsNeverStuck(t *testing.T) {
 	t.Logf("%d turns needed a retry (%v), and %d kept the prefix", withRetry, retried, samePrefix)
 	assert.Positive(t, retried["fewer-bytes"])
 	assert.Positive(t, retried["fewer-bytes,cut"])
-	assert.LessOrEqual(t, withRetry, turns*2/100)
+	assert.LessOrEqual(t, withRetry, turns*3/100, "each new limit takes two refused turns to learn")
 	assert.GreaterOrEqual(t, samePrefix, turns*90/100)
 }

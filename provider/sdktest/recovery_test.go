@@ -26,11 +26,11 @@ func TestRecoveryFromAStaleSignature(t *testing.T) {
 	}
 	eachMode(t, "anthropic", func(t *testing.T, fake *providertest.Server, s setup) {
 		fake.MarkStale(signature)
-		middleware = provider.Middleware() //nolint:bodyclose // the result is a function, not a response
+		middleware = provider.Middleware(provider.Without("recovery")) //nolint:bodyclose // the result is a function, not a response
 		_, err := send(t.Context(), s)
-		require.ErrorContains(t, err, "Invalid `signature`", "recovery is off by default")
+		require.ErrorContains(t, err, "Invalid `signature`")
 
-		middleware = provider.Middleware(provider.WithRecovery()) //nolint:bodyclose // the result is a function, not a response
+		middleware = provider.Middleware() //nolint:bodyclose // the result is a function, not a response
 		requireReply(t, send, s)
 		requests := fake.Requests()[1:]
 		require.Len(t, requests, 3, "the error names no place, so the same bytes go once more before the retry")
@@ -38,6 +38,6 @@ func TestRecoveryFromAStaleSignature(t *testing.T) {
 		assert.Contains(t, string(requests[2].Body), answer)
 
 		requireReply(t, send, s)
-		assert.Len(t, fake.Requests()[4:], 1, "the refused signature is left out from the start")
+		assert.Len(t, fake.Requests()[4:], 2, "the suspected step is the second attempt")
 	})
 }

@@ -12,7 +12,8 @@ var finalCodes = map[Kind]patterns{
 	Moderation: {`=[\w.-]*(polic(y|ies)|safety|unsafe|moderat|filter|guard|prohibit|block(ed|list)|blacklist|censor|` +
 		`inspection|sensitiv|flagged|infring|copyright|recitation|pii|privacy|abuse|harm|nsfw|csam|sexual|violen|toxic|` +
 		`hate|offensive|inappropriate|jailbreak|injection|risk|banned|complian|responsible_?ai|disallowed_content|` +
-		`(content|prompt|input|image|terms|tos|usage)_?(violat|reject|restrict|refus|forbid|denied|not_?(allowed|permitted))|` +
+		`(content|prompt|input|image|terms|tos|usage)_?` +
+		`(violat|reject|restrict|refus|forbid|denied|not_?(allowed|permitted))|` +
 		`illegal_?(content|image|text))|=(refusal|refused|language|image_other)\n`},
 	Credentials: {`=\w*(api_?key|credit|bill(ing|able)|balance|payment|spend|budget|arrear|country|region_|suspend|` +
 		`deactivat|subscription|entitle|usage_not_included|authenticat|unauthorized|permission_denied|access_?denied)|` +
@@ -37,8 +38,9 @@ var finalWords = map[Kind]patterns{
 		`concurrenc|(free|available|insufficient|enough|out of) memory|额度|限流|频[率繁]`},
 	Credentials: {`api[ _-]?key|credential|\bcredits?\b|billing|payment|\bbalance\b|\bfunds\b|\bafford|` +
 		`spend(ing)? limit|budget (has|is|exc)|extra usage|subscription|(security|access|bearer|auth\w*) token|` +
-		`request signature|(organi[sz]ation|account|workspace)( \w+){0,4} (verif|dis|sus|deact|inactive|on hold|good standing|` +
-		`expired|locked|banned|overdue|activated)|(verify|activate|upgrade) your|consumer terms|your (plan|trial)|` +
+		`request signature|(organi[sz]ation|account|workspace)( \w+){0,4} (verif|dis|sus|deact|inactive|` +
+		`on hold|good standing|expired|locked|banned|overdue|activated)|` +
+		`(verify|activate|upgrade) your|consumer terms|your (plan|trial)|` +
 		`countr(y|ies)|余额`},
 	ModelOutput: {`model('s)? (\w+ ){0,2}(produced|generated|output|returned)|failed_generation|` +
 		`failed to (call a function|generate|parse (\w+ ){0,3}(output|generation))|(generated|model) (json|output|response)`},
@@ -86,8 +88,8 @@ func (e *Error) decideFinal(said errorText, text string, hasHistoryCode bool) {
 	kind := e.Kind
 	e.Specific = e.Specific && status < http.StatusInternalServerError && !e.Transient
 	switch {
-	case !e.SafetyStop && e.Positions == nil && unknownModel.MatchString(text) && status < http.StatusInternalServerError &&
-		kind != MissingItem && kind != NoMedia:
+	case !e.SafetyStop && e.Positions == nil && unknownModel.MatchString(text) &&
+		status < http.StatusInternalServerError && kind != MissingItem && kind != NoMedia:
 		kind = Setting
 	case e.SafetyStop, status == http.StatusUnavailableForLegalReasons,
 		slices.Contains(worded, Moderation) && coded == nil && (!hasHistoryCode || kind != Tokens):

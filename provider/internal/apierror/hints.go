@@ -140,7 +140,10 @@ var historyWords = map[Kind]patterns{
 		`(single|one|parallel|multiple) (tool|function)[ _-]?calls?`,
 		`only|at a time|at most|` + unsupported,
 	},
-	TextBesideCalls: {`content (and|or|with) tool_calls|tool_calls (and|or|with) content`, `not both|together|same|cannot`},
+	TextBesideCalls: {
+		`content (and|or|with) tool_calls|tool_calls (and|or|with) content`,
+		`not both|together|same|cannot`,
+	},
 	Prefill: {
 		`message prefill|(last|final) (\w+ )?(message|role|turn)|end(s|ing)? with`,
 		`user|assistant|model`,

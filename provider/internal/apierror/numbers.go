@@ -101,8 +101,9 @@ func (e *Error) readNumbers(text string) {
 var (
 	outputLimit = pattern(`max(imum)?[ _]?(completion|output|new)?[ _]?tokens|num_predict|(completion|output)[ _]tokens`)
 	inputWords  = pattern(`input|prompt|messages|conversation|history|total|context[ _](length|limit|size)|got -`)
-	inputTokens = pattern(`(\d{1,12}) (?:input tokens|(?:tokens )?(?:in the (?:messages|prompt)|from the input|of text input))`)
-	exclusive   = pattern(`(\d{1,12}) \(exclusive\)|\[\d+, ?(\d{1,12})\)`)
+	inputTokens = pattern(`(\d{1,12}) (?:input tokens|(?:tokens )?` +
+		`(?:in the (?:messages|prompt)|from the input|of text input))`)
+	exclusive = pattern(`(\d{1,12}) \(exclusive\)|\[\d+, ?(\d{1,12})\)`)
 )
 
 // readOutputLimits sets e.OutputLimits for an error about a setting, if that is the limit on the answer.

@@ -94,7 +94,8 @@ func (s *Search) byCost(a *Attempt) []Plan {
 	if !s.History.hasSystem || s.History.blocks(Signed) == nil { // or else the attempts would run out
 		plans = append(plans, withMedia.with(s.planOf("no-documents")...))
 	}
-	plans = append(plans, noMedia, s.planOf("tools-as-text", "alternate-roles"), noMedia.with(s.planOf("tools-as-text")...))
+	plans = append(plans, noMedia, s.planOf("tools-as-text", "alternate-roles"),
+		noMedia.with(s.planOf("tools-as-text")...))
 	// A step that costs nothing may itself be what the provider refuses, so the shape is also tried without them.
 	return slices.Concat(plans, s.cuts(a, 0, 0), []Plan{
 		s.planOf(s.Steps.costing(Shape)...), s.planOf("stand-in-reasoning"), s.planOf("stand-in-signatures"),

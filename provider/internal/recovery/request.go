@@ -30,7 +30,8 @@ func (r *Request) walk(body []byte, rules chain.Chain, visit func(*chain.Turn)) 
 		return
 	}
 	// After another error a rule may still be using the request's buffers, so they are not recycled.
-	if err := request.Stream(r.Context, sink(visit), codec.Run{Chain: rules}); err == nil || errors.Is(err, ErrHistoryRead) {
+	err = request.Stream(r.Context, sink(visit), codec.Run{Chain: rules})
+	if err == nil || errors.Is(err, ErrHistoryRead) {
 		request.Release()
 	}
 }

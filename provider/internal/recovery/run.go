@@ -83,8 +83,8 @@ func (s *Search) Run(first *Attempt, sender Sender) (answered, exhausted bool) {
 			continue
 		}
 		if size += len(a.Body); sent >= limit || size > maxBytes || time.Since(began) > maxTime {
-			if 1+len(p.refused) < max(limit, usual) {
-				return false, false
+			if 1+len(p.refused) < max(limit, usual) { // the caller's next try goes on from here
+				return false, sent >= limit && latest != first && !latest.Repeats
 			}
 			break
 		}

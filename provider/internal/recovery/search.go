@@ -108,10 +108,11 @@ func (s *Search) explore(from *Attempt, mayGuess bool, yield func(*Attempt) bool
 	// to compact its history.
 	mendable := !from.Error.Final && (s.Cost >= Words || !s.isTooLong(from))
 	isFirst, mayGuess := from == s.first, mayGuess && (from.Error.Kind != api.Bytes || s.Cost > Shape)
+	isSetting := s.settings(from) != nil
 	for _, source := range []source{
-		{wanted: isFirst && (mendable || s.settings(from) != nil), plans: s.suspected, guided: true, pointed: true, trusted: true},
+		{wanted: isFirst && (mendable || isSetting), plans: s.suspected, guided: true, pointed: true, trusted: true},
 		{wanted: true, plans: remedies, guided: true, trusted: true},
-		{wanted: true, plans: s.settings, guided: true, narrow: true, trusted: true},
+		{wanted: isSetting, plans: s.settings, guided: true, narrow: true, trusted: true},
 		{wanted: mendable, plans: s.narrow, guided: true, pointed: true, narrow: true},
 		{wanted: mendable, plans: s.limits, guided: true, narrow: true},
 		{wanted: mendable && mayGuess && isFirst, plans: s.earlierSuccesses, guided: true},
