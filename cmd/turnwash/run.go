@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,8 +21,9 @@ import (
 
 type runFlags struct {
 	servingFlags
-	shared  sharedFlags
-	logPath string
+	shared    sharedFlags
+	logPath   string
+	providers []string
 }
 
 func runCommand() *cobra.Command {
@@ -31,16 +35,15 @@ func runCommand() *cobra.Command {
 runs the command behind it. The command keeps the terminal, and run exits with its status.
 Only what the provider is known to refuse is repaired, unless --minimal=false.
 
-Claude Code, Codex, Gemini CLI, opencode and pi get settings for this launch only, and their
-requests are forwarded to where their own settings point. Any other command gets the base URL
-variables of the SDKs. The first line printed names the hosts. An agent that cannot be redirected
-safely runs without the proxy, after a line that says why; with --fail-closed it does not run.
+Claude Code, Codex, Gemini CLI, opencode and pi are redirected for this launch only, and each
+request is forwarded to where their own settings point. An agent that cannot be redirected safely
+runs without the proxy, after a line that says why; with --fail-closed it does not run.
 
-Behind a custom URL, Claude Code does not fetch its organization's policy.
-turnwash heal has no such effect.`,
+Any other command must have its base URL exported, as in ANTHROPIC_BASE_URL or OPENAI_BASE_URL.
+If it uses a vendor's own URL, name that vendor with --provider instead.`,
 		Example: `  turnwash run -- claude --resume
   turnwash run -- codex resume --last
-  turnwash run --fit --log turnwash.log -- python agent.py`,
+  turnwash run --provider openai --log turnwash.log -- python agent.py`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: f.run,
 	}
@@ -48,6 +51,8 @@ turnwash heal has no such effect.`,
 	f.shared.register(cmd.Flags())
 	f.recovery, f.noWebSocket = true, true
 	cmd.Flags().StringVar(&f.logPath, "log", "", "append the proxy's log to this `file`")
+	cmd.Flags().StringSliceVar(&f.providers, "provider", nil,
+		"the `vendors` whose own URLs the command uses, if it is no known agent: anthropic, openai or google")
 	f.minimal, cmd.Flags().Lookup("minimal").DefValue = true, "true"
 	cmd.Flags().Lookup("lessons").Usage = "keep what recovery learns in this `file`, or in none if it is empty " +
 		"(default: in the user's cache folder)"
@@ -89,7 +94,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	if err != nil {
 		return err
 	}
-	launch := wiring.Launch{Command: command, Environ: os.Environ(), Dir: dir}
+	launch := wiring.Launch{Command: command, Environ: os.Environ(), Dir: dir, Providers: f.providers}
 	plan, err := wiring.Wire(launch, "http://"+listener.Addr().String())
 	if err != nil {
 		return err
@@ -110,6 +115,11 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		if status, err = supervise.Behind(cmd.Context(), child, listener, p); err == nil {
 			fmt.Fprintln(cmd.ErrOrStderr(), "turnwash:", summarize(p.Metrics.Totals()))
 		}
+		withheld := plan.Withheld()
+		for _, reason := range slices.Sorted(maps.Keys(withheld)) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "turnwash: %s not forwarded: %s\n",
+				count(withheld[reason], "request"), oneLine(reason))
+		}
 	case f.failClosed:
 		return errors.New("the command was not started, since --fail-closed allows no request around the proxy")
 	default:
@@ -123,8 +133,9 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 
 // announce says where requests will go, and what is left without repairs.
 func announce(w io.Writer, plan *wiring.Plan) {
-	if hosts := plan.Hosts(); len(hosts) > 0 {
-		fmt.Fprintln(w, "turnwash: forwarding to", oneLine(strings.Join(hosts, ", ")))
+	if len(plan.Routes) > 0 {
+		hosts := cmp.Or(strings.Join(plan.Hosts, ", "), "the hosts that the agent chooses")
+		fmt.Fprintln(w, "turnwash: forwarding to", oneLine(hosts))
 	}
 	for _, note := range plan.Notes {
 		fmt.Fprintln(w, "turnwash:", oneLine(note))

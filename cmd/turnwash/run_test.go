@@ -49,7 +49,6 @@ func pointAt(t *testing.T, url string) {
 		t.Setenv(name, url)
 	}
 	t.Setenv("HOME", t.TempDir())
-	t.Setenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH", filepath.Join(t.TempDir(), "settings.json"))
 	t.Chdir(t.TempDir())
 }
 
@@ -113,6 +112,25 @@ func TestRunLeavesAloneWhatItCannotWire(t *testing.T) {
 
 	got = turnwash(t, "", "run", "--fail-closed", claude, "--bg")
 	assert.Equal(t, outcome{exitUnusable, "", got.stderr}, got)
+}
+
+func TestRunStopsIfItKnowsNoUpstream(t *testing.T) {
+	pointAt(t, "")
+	got := turnwash(t, "", "run", "--", "echo", "started")
+	assert.Equal(t, outcome{exitUnusable, "", got.stderr}, got)
+	assert.Contains(t, got.stderr, "--provider")
+	got = turnwash(t, "", "run", "--provider", "openai", "--", "sh", "-c", "echo $OPENAI_BASE_URL,$ANTHROPIC_BASE_URL")
+	assert.Regexp(t, `^http://127.0.0.1:\d+/\w+,\n$`, got.stdout)
+	assert.Contains(t, got.stderr, "forwarding to api.openai.com\n")
+}
+
+func TestRunTellsOfRequestsThatItWithheld(t *testing.T) {
+	onLoopback(t, func(http.ResponseWriter, *http.Request) { t.Error("the request was forwarded") })
+	claude := filepath.Join(t.TempDir(), "claude")
+	require.NoError(t, os.WriteFile(claude, []byte("#!/bin/sh\n'"+os.Args[0]+"' agent {}"), 0o700))
+	got := turnwash(t, "", "run", claude)
+	assert.Contains(t, got.stdout, "not forwarded")
+	assert.Contains(t, got.stderr, "turnwash: 1 request not forwarded: it is from a program that inherited")
 }
 
 func TestRunTrustsTheAgentsCertificates(t *testing.T) {

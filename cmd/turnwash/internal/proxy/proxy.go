@@ -29,8 +29,6 @@ type Route struct {
 	// or starts with a slash and does not end in one.
 	Prefix   string
 	Upstream *url.URL
-	// Header, if not empty, limits the route to requests that have this header.
-	Header string
 	// Choose, if not nil, sets the Upstream in a request's own copy of the route, and may lengthen its Prefix.
 	// If it fails, the request is not forwarded, and the client is told the error.
 	Choose func(*http.Request, *Route) error
@@ -139,8 +137,7 @@ func rootCAs(paths []string, logger *slog.Logger) *x509.CertPool {
 
 func (r *Route) matches(req *http.Request) bool {
 	rest, ok := strings.CutPrefix(req.URL.EscapedPath(), r.Prefix)
-	underPrefix := ok && (rest == "" || rest[0] == '/' || r.Prefix == "")
-	return underPrefix && (r.Header == "" || req.Header.Get(r.Header) != "")
+	return ok && (rest == "" || rest[0] == '/' || r.Prefix == "")
 }
 
 func toUpstream(r *httputil.ProxyRequest) {

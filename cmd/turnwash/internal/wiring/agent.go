@@ -9,9 +9,8 @@ import (
 // An agent describes how one program is pointed at the proxy.
 type agent struct {
 	name string
-	// program is the name of its executable, and packages are the names of its npm packages.
-	program  string
-	packages []string
+	// programs are the names of its executable, and packages are those of its npm packages.
+	programs, packages []string
 	// unwired lists the ways of starting it that must not get the proxy's URL.
 	unwired []mode
 	// wire adds the routes and points the agent at them. If it fails, the agent runs without the proxy.
@@ -27,8 +26,8 @@ type mode struct {
 
 const (
 	outlivesProxy = "works through a process that would outlive the proxy"
+	needsNoModel  = "talks to no model"
 	runsElsewhere = "sends its requests from another process"
-	healOrProxy   = "cure a stuck session with turnwash heal, or set the base URL to a turnwash proxy"
 )
 
 var agents = []*agent{&claudeCode, &codex, &geminiCLI, &opencode, &pi}
@@ -51,7 +50,7 @@ func recognize(command []string) (a *agent, words int) {
 		name = programName(word)
 	}
 	for _, a := range agents {
-		if name == a.program || slices.ContainsFunc(a.packages, func(p string) bool {
+		if slices.Contains(a.programs, name) || slices.ContainsFunc(a.packages, func(p string) bool {
 			return word == p || strings.HasPrefix(word, p+"@") || strings.Contains(word, "node_modules/"+p+"/")
 		}) {
 			return a, words + 1
@@ -86,9 +85,8 @@ func (a *agent) connect(w *wirer) {
 	if w.err == nil { // otherwise its settings need not be read
 		a.wire(w)
 	}
-	if len(w.Routes) == 0 {
-		w.failf("none of its providers can be reached through the proxy")
+	for name, value := range exemptLoopback(w.env) {
+		w.setenv(name, value)
 	}
-	w.exemptLoopback()
 	w.shareCAFiles()
 }

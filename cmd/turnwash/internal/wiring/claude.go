@@ -2,16 +2,19 @@ package wiring
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
+	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
 )
 
 // Claude Code is pointed at the proxy by a temporary file given to --settings. That file overrides all
 // other settings except an administrator's.
 var claudeCode = agent{
-	name: "Claude Code", program: "claude", packages: []string{"@anthropic-ai/claude-code"},
+	name: "Claude Code", programs: []string{"claude"}, packages: []string{"@anthropic-ai/claude-code"},
 	unwired: []mode{
 		{commands: []string{"agents", "attach", "respawn", "daemon"}, why: outlivesProxy},
 		{flags: []string{"--bg", "--background", "--tmux"}, why: outlivesProxy},
@@ -41,27 +44,41 @@ var claudeSwitches = []string{
 	"CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST", "CLAUDE_CODE_CLIENT_CERT", "ANTHROPIC_UNIX_SOCKET",
 }
 
+var claudeKeys = []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"}
+
+var errForeign = errors.New("it is from a program that inherited Claude Code's base URL, and may be for another host")
+
+// A claudeRun follows the settings of a running Claude Code.
+type claudeRun struct {
+	*wirer
+	claudeSettings
+	history history
+	// sources says where each key that no settings state came from: the key's helper, or "" for a login.
+	sources  map[string]string
+	children claudeChildren
+}
+
 func wireClaude(w *wirer) {
 	own := takeClaudeSettings(w)
-	env, source := claudeEnvironment(w, own)
-	for _, name := range claudeSwitches {
-		if !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(env[name])) {
-			w.failf("with %s it connects in a way that the proxy cannot", name)
-		}
+	c := &claudeRun{wirer: w, claudeSettings: newClaudeSettings(w, own), sources: map[string]string{}}
+	c.checkPolicy()
+	if !c.accepts(own) {
+		w.failf("it ignores the settings of --settings, and would ignore turnwash's with them")
 	}
-	w.checkNetwork(env, "its settings")
-	baseURL := w.route("/anthropic", anthropicVariable+" in "+source, cmp.Or(env[anthropicVariable], anthropicBase))
+	if w.err != nil {
+		return
+	}
+	c.reload()
+	w.fail(c.history[0].err)
+	baseURL := w.route("/anthropic", c.choose, c.history[0].upstream)
 	w.setenv(anthropicVariable, baseURL)
 
-	added := environment{anthropicVariable: baseURL, noBackground: "1"}
-	if hosts, needed := withLoopback(env); needed {
-		added["NO_PROXY"], added["no_proxy"] = hosts, hosts
-	}
-	overlay := w.withMember("--settings", own, "/env", added.over(claudeVariables(w.strictJSON("--settings", own))))
+	added := exemptLoopback(c.variables).over(environment{anthropicVariable: baseURL, noBackground: "1"})
+	c.children.install(w, added, c.variables, c.merged.get("sandbox", "enabled") == true)
+	overlay := w.withMember("--settings", own, "/env", added.over(claudeVariables(objectIn(own))))
 	// The settings go in a file, because they may hold the user's API key, and arguments are visible in ps.
-	w.args = slices.Insert(w.args, 0, "--settings", w.writeOverlay("settings.json", []byte(overlay)))
-	w.notef("behind a custom URL Claude Code does not fetch your organization's policy, " +
-		"and here its background sessions are off; turnwash heal has neither effect.")
+	w.addArguments(0, "--settings", w.writeOverlay("settings.json", overlay))
+	w.poll(c.reload) // settings that no request was made with still leave their variables behind
 }
 
 // takeClaudeSettings removes each --settings from the arguments, and returns the JSON of the
@@ -85,78 +102,93 @@ func takeClaudeSettings(w *wirer) string {
 	return text
 }
 
-// claudeEnvironment returns Claude Code's environment after the "env" objects of all its settings are
-// applied, and the source that set the base URL. The argument own is the JSON of the user's --settings.
-func claudeEnvironment(w *wirer, own string) (env environment, source string) {
-	folder, state := filepath.Join(w.env.home(), ".claude"), filepath.Join(w.env.home(), ".claude.json")
-	if dir := w.env["CLAUDE_CONFIG_DIR"]; dir != "" {
-		folder, state = resolve(w.dir, dir), filepath.Join(resolve(w.dir, dir), ".claude.json")
-	}
-	user, project := claudeFiles(w, folder)
-	dropIns, _ := filepath.Glob(w.systemPath(claudeSystem, "managed-settings.d/*.json")) // the pattern is valid
-	managed := append([]string{w.systemPath(claudeSystem, "managed-settings.json")}, dropIns...)
-	managed = append(managed, filepath.Join(folder, "remote-settings.json"))
-
-	const flag = "--settings"
-	env, source = w.env, "the environment"
-	for _, layer := range slices.Concat([]string{state}, user, project, []string{flag}, managed) {
-		var s settings
-		if layer == flag {
-			s = w.strictJSON(flag, own)
-		} else {
-			s = w.read(w.strictJSON, layer)
-		}
-		set := claudeVariables(s)
-		if _, ok := set[anthropicVariable]; ok {
-			source = layer
-		}
-		env = set.over(env)
-	}
-	switch {
-	case slices.Contains(managed, source):
-		w.failf("an administrator sets its base URL in %s", source)
-	case slices.Contains(project, source) && !slices.Contains(user, source) && !claudeTrusts(w, state):
-		w.failf("%s names a base URL, and you have not trusted that folder yet", source)
-	}
-	return env, source
-}
-
-func claudeVariables(s settings) environment {
-	env := environment{}
-	for name, value := range s.object("env") {
-		env[name] = fmt.Sprint(value)
-	}
-	return env
-}
-
-// claudeFiles returns the settings files that Claude Code loads with these arguments. Later files win.
-func claudeFiles(w *wirer, folder string) (user, project []string) {
-	sources, limited := w.args.last("--setting-sources")
-	loads := func(source string) bool {
-		return !w.args.has("--restricted") && (!limited || strings.Contains(sources, source))
-	}
-	if loads("user") {
-		user = append(user, filepath.Join(folder, "settings.json"))
-	}
-	if loads("project") {
-		project = append(project, filepath.Join(w.dir, ".claude", "settings.json"))
-	}
-	if loads("local") {
-		for _, dir := range []string{w.dir, cmp.Or(mainCheckoutOf(w.dir), w.dir)} {
-			project = append(project, filepath.Join(dir, ".claude", "settings.local.json"))
+// checkPolicy fails if an organization has a policy for Claude Code, which it skips behind a custom URL.
+func (c *claudeRun) checkPolicy() {
+	const skipped = "behind the proxy it would skip your organization's policy"
+	remote := filepath.Join(c.folder, "remote-settings.json")
+	for _, path := range []string{remote, filepath.Join(c.folder, "policy-limits.json")} {
+		if !isBlank(map[string]any(c.read(c.strictJSON, path))) {
+			c.failf("%s (%s)", skipped, path)
 		}
 	}
-	return user, project
+	plan := objectInFile(c.state).text("oauthAccount", "organizationType") +
+		objectInFile(filepath.Join(c.folder, ".credentials.json")).text("claudeAiOauth", "subscriptionType")
+	if !exists(remote) && (strings.Contains(plan, "team") || strings.Contains(plan, "enterprise")) {
+		c.failf("%s, which it has yet to fetch", skipped)
+	}
 }
 
-// claudeTrusts reports whether Claude Code applies the folder's settings without asking first.
-func claudeTrusts(w *wirer, statePath string) bool {
-	state := w.read(w.strictJSON, statePath)
-	dirs := ancestors(w.dir)
-	if top := checkoutOf(w.dir); top != "" {
-		dirs = append(dirs[:slices.Index(dirs, top)+1], mainCheckoutOf(w.dir))
+// reload adds to the history if the settings have changed.
+func (c *claudeRun) reload() {
+	var d destination
+	changed := false
+	if d.err = c.try(func() { changed = c.apply() }); !changed {
+		return
 	}
-	return w.args.has("-p", "--print") || slices.ContainsFunc(dirs, func(dir string) bool {
-		return state.get("projects", filepath.ToSlash(dir), "hasTrustDialogAccepted") == true
-	})
+	d.err = cmp.Or(d.err, c.try(func() {
+		for _, name := range claudeSwitches {
+			if c.variables.isOn(name) {
+				c.failf("with %s it connects in a way that the proxy cannot", name)
+			}
+		}
+		c.checkNetwork(c.variables, "its settings")
+		d.upstream = c.parseUpstream(anthropicVariable, cmp.Or(c.variables[anthropicVariable], anthropicBase))
+	}))
+	d.keys = c.variables.values(claudeKeys...)
+	if helper := c.helper(); helper != "" {
+		d.keys = append(d.keys, helper)
+	}
+	for line := range strings.Lines(c.variables["ANTHROPIC_CUSTOM_HEADERS"]) {
+		if name, value, ok := strings.Cut(line, ":"); ok {
+			d.keys = append(d.keys, http.CanonicalHeaderKey(strings.TrimSpace(name))+": "+strings.TrimSpace(value))
+		}
+	}
+	c.history = c.history.with(d)
+	_ = c.try(func() { c.children.restore(c.wirer, c.variables) }) // a child that keeps the proxy's URL is refused
+}
+
+// helper returns what stands in the history for the keys that only Claude Code can get, or "".
+func (c *claudeRun) helper() string {
+	return cmp.Or(c.merged.text("apiKeyHelper"), c.variables["CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR"])
+}
+
+func (c *claudeRun) choose(r *http.Request, route *proxy.Route) error {
+	isClaude := strings.HasPrefix(r.Header.Get("X-App"), "cli") || strings.HasPrefix(r.UserAgent(), "claude-")
+	if !isClaude && r.Method != http.MethodHead { // its check of the connection does not say whose it is
+		return errForeign
+	}
+	c.followSession(r.Header.Get("X-Claude-Code-Session-Id"))
+	c.reload()
+	return c.history.choose(c.statedKeys(r), route)
+}
+
+// statedKeys returns the keys of a request as the history has them: a helper in place of its key, and no login.
+func (c *claudeRun) statedKeys(r *http.Request) (keys []string) {
+	r = r.Clone(r.Context())
+	for name := range r.Header { // a custom header may be a key too
+		if line := name + ": " + r.Header.Get(name); c.history.knows(line) {
+			keys = append(keys, line)
+			r.Header.Del(name)
+		}
+	}
+	hasLogin := strings.Contains(strings.Join(r.Header.Values("Anthropic-Beta"), ","), "oauth-")
+	for _, key := range keysOf(r) {
+		source, seen := c.sources[key]
+		switch {
+		case c.history.knows(key):
+			source = key
+		case seen, hasLogin && key == bearerOf(r):
+		case c.helper() != "":
+			source = c.helper()
+			c.sources[key] = source
+		case strings.HasPrefix(key, "sk-ant-"), key == objectInFile(c.state).text("primaryApiKey"):
+			c.sources[key] = "" // that of a Console login, which may be in the keychain
+		default:
+			source = key // no destination has it
+		}
+		if source != "" {
+			keys = append(keys, source)
+		}
+	}
+	return keys
 }

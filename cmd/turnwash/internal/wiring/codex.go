@@ -2,6 +2,9 @@ package wiring
 
 import (
 	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -9,11 +12,13 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
 )
 
 // Codex is pointed at the proxy by -c arguments, which override all settings except an administrator's.
 var codex = agent{
-	name: "Codex", program: "codex", packages: []string{"@openai/codex"},
+	name: "Codex", programs: []string{"codex"}, packages: []string{"@openai/codex"},
 	unwired: []mode{
 		{commands: []string{"agents", "remote-control", "queue"}, why: outlivesProxy},
 		{flags: []string{"--remote", "--cloud"}, commands: []string{"cloud"}, why: runsElsewhere},
@@ -22,10 +27,11 @@ var codex = agent{
 	wire: wireCodex,
 }
 
-const (
-	openAIVariable = "OPENAI_BASE_URL"
-	openAIBase     = "https://api.openai.com/v1"
-	chatGPTBase    = "https://chatgpt.com/backend-api/codex"
+const openAIVariable = "OPENAI_BASE_URL"
+
+var (
+	openAIBase  = &url.URL{Scheme: "https", Host: "api.openai.com", Path: "/v1"}
+	chatGPTBase = &url.URL{Scheme: "https", Host: "chatgpt.com", Path: "/backend-api/codex"}
 )
 
 var codexSystem = systemFolder{"/etc/codex", "/etc/codex", `C:\ProgramData\OpenAI\Codex`}
@@ -49,13 +55,14 @@ func wireCodex(w *wirer) {
 			continue
 		}
 		var setting string
-		switch err := w.try(func() { setting = routeCodexProvider(w, config, env, id) }); {
+		p := &codexProvider{wirer: w, id: id, home: home, loaded: env, sessions: map[string]destination{}}
+		switch err := w.try(func() { setting = p.wire(config) }); {
 		case err == nil:
 			overrides = append(overrides, "-c", setting)
 		case i == 0:
 			w.fail(err)
 		default:
-			w.notef("a thread of Codex's provider %s gets no repairs: %v.", id, err)
+			w.Notes = append(w.Notes, fmt.Sprintf("a thread of Codex's provider %s gets no repairs: %v.", id, err))
 		}
 	}
 	// The last -c wins, so the overrides go after the user's own.
@@ -63,7 +70,7 @@ func wireCodex(w *wirer) {
 	for _, o := range w.args.options("-c", "--config") {
 		at = o.end
 	}
-	w.args = slices.Insert(w.args, at, overrides...)
+	w.addArguments(at, overrides...)
 }
 
 // codexConfig returns the settings that choose a provider. A project's own file cannot set those.
@@ -110,29 +117,77 @@ func codexOverride(text string) settings {
 	return settings{path[0]: value}
 }
 
-// isPlainName reports whether a name needs no escaping in a dotted TOML key or in a URL.
-func isPlainName(name string) bool { return regexp.MustCompile(`^[\w-]+$`).MatchString(name) }
+// A codexProvider follows the settings of one provider. Codex reads them again for each new session,
+// while a session that is open keeps those that it began with.
+type codexProvider struct {
+	*wirer
+	id, home string
+	loaded   environment // with the variables of Codex's .env file
+	setting  string      // the name of the one for its URL
+	history  history
+	sessions map[string]destination // by the session's id
+}
 
-// routeCodexProvider adds the routes of one provider, and returns the -c argument that points Codex at them.
-func routeCodexProvider(w *wirer, config settings, env environment, id string) (setting string) {
-	key, prefix := "model_providers."+id+".base_url", "/codex-"+id
-	if id == "openai" {
-		key, prefix = "openai_base_url", "/codex"
+// wire adds the provider's route, and returns the -c argument that points Codex at it.
+func (p *codexProvider) wire(config settings) (argument string) {
+	if p.setting = "model_providers." + p.id + ".base_url"; p.id == "openai" {
+		p.setting = "openai_base_url"
 	}
-	provider, upstream := config.object("model_providers", id), config.text(strings.Split(key, ".")...)
-	azureHost := regexp.MustCompile(`(?i)\.azure\.|azure-api\.|azurefd\.|windows\.net`)
-	switch {
-	case id != "openai" && (provider == nil || provider["aws"] != nil || !isPlainName(id)):
-		w.failf("the URL of its provider %s cannot be replaced", id)
-	case azureHost.MatchString(upstream):
-		w.failf("it recognizes Azure by its URL, and would send different requests to the proxy's")
-	case id == "openai" && upstream == "" && env[openAIVariable] != "":
-		w.failf("only its older versions read OPENAI_BASE_URL, so set openai_base_url to that or to %s", openAIBase)
-	case upstream == "":
-		// With a ChatGPT login, Codex's default host is a different one. Those requests have this header.
-		if w.route(prefix, key, chatGPTBase); w.err == nil {
-			w.Routes[len(w.Routes)-1].Header = "Chatgpt-Account-Id"
+	if !p.isIn(config) || !regexp.MustCompile(`^[\w-]+$`).MatchString(p.id) { // it goes into a TOML key and a URL
+		p.failf("the URL of its provider %s cannot be replaced", p.id)
+	}
+	first := p.destination(config)
+	p.history = history{first}
+	p.fail(first.err)
+	hosts := []*url.URL{cmp.Or(first.upstream, chatGPTBase), cmp.Or(first.upstream, openAIBase)}
+	return p.setting + "=" + strconv.Quote(p.route("/codex-"+p.id, p.choose, hosts...))
+}
+
+func (p *codexProvider) isIn(config settings) bool {
+	table := config.object("model_providers", p.id)
+	return p.id == "openai" || table != nil && table["aws"] == nil
+}
+
+// destination has no upstream if the settings name none.
+func (p *codexProvider) destination(config settings) (d destination) {
+	d.err = p.try(func() {
+		azureHost := regexp.MustCompile(`(?i)\.azure\.|azure-api\.|azurefd\.|windows\.net`)
+		switch upstream := config.text(strings.Split(p.setting, ".")...); {
+		case azureHost.MatchString(upstream):
+			p.failf("it recognizes Azure by its URL, and would send different requests to the proxy's")
+		case upstream != "":
+			d.upstream = p.parseUpstream("its setting "+p.setting, upstream)
+		case p.id == "openai" && p.loaded[openAIVariable] != "":
+			p.failf("only its older versions read OPENAI_BASE_URL, so set openai_base_url to that or to %s", openAIBase)
+		}
+	})
+	table, login := config.object("model_providers", p.id), objectInFile(filepath.Join(p.home, "auth.json"))
+	d.keys = []string{cmp.Or(p.loaded[table.text("env_key")], table.text("experimental_bearer_token"),
+		p.loaded["CODEX_API_KEY"], login.text("OPENAI_API_KEY"))}
+	return d
+}
+
+func (p *codexProvider) choose(r *http.Request, route *proxy.Route) error {
+	keys, id := keysOf(r), cmp.Or(r.Header.Get("Session-Id"), r.Header.Get("Session_id"))
+	var config settings
+	// Codex starts no session with settings that it cannot parse.
+	if p.try(func() { config = codexConfig(p.wirer, p.home) }) == nil && p.isIn(config) {
+		p.history = p.history.with(p.destination(config))
+	}
+	session, isOpen := p.sessions[id]
+	if !isOpen {
+		if session = p.history[len(p.history)-1]; len(p.sessions) == 0 {
+			session = p.history[0] // the first session begins at the launch, long before its first request
+		}
+		if id != "" {
+			p.sessions[id] = session
 		}
 	}
-	return key + "=" + strconv.Quote(w.route(prefix, "its setting "+key, cmp.Or(upstream, openAIBase)))
+	// Only Codex has the proxy's URL, so a key that no settings state is that of its login.
+	err := slices.Concat(p.history, history{session}).choose(p.history.known(keys), route)
+	if r.Header.Get("Chatgpt-Account-Id") != "" {
+		route.Upstream = cmp.Or(route.Upstream, chatGPTBase)
+	}
+	route.Upstream = cmp.Or(route.Upstream, openAIBase)
+	return err
 }

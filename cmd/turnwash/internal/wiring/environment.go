@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -31,14 +32,19 @@ func (e environment) over(other environment) environment {
 	return both
 }
 
-// first returns the name of the first of these variables that is not empty, or "".
-func (e environment) first(names ...string) (name string) {
+// values returns the values of these variables, without the empty ones.
+func (e environment) values(names ...string) (values []string) {
 	for _, name := range names {
-		if e[name] != "" {
-			return name
+		if value := strings.TrimSpace(e[name]); value != "" {
+			values = append(values, value)
 		}
 	}
-	return ""
+	return values
+}
+
+// isOn reports whether a variable that is a switch is on.
+func (e environment) isOn(name string) bool {
+	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(strings.TrimSpace(e[name])))
 }
 
 // eitherCase returns the value of a variable such as HTTPS_PROXY, or else that of its lower-case form.
@@ -55,7 +61,7 @@ func (e environment) home() string {
 const assignment = `(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)(?:[ \t]*=|:[ \t])[ \t]*` +
 	`(?:(?:"((?:\\"|[^"])*)"|'((?:\\'|[^'])*)'|` + "`([^`]*)`" + `)[ \t]*(?:#.*)?$|([^#\n]*))`
 
-// readDotenv reads a .env file as Node's dotenv does, which expands no variables.
+// readDotenv reads a .env file as Node's dotenv does, which expands no variables and skips bad lines.
 // A missing file counts as empty. So does a folder, since Python virtual environments are often called .env.
 func readDotenv(path string) (environment, error) {
 	env := environment{}

@@ -83,14 +83,6 @@ func resolve(dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
-// expandHome replaces the tilde at the start of a path.
-func (w *wirer) expandHome(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(w.env.home(), rest)
-	}
-	return path
-}
-
 // A systemFolder is where an administrator keeps an agent's settings.
 type systemFolder struct{ unix, darwin, windows string }
 

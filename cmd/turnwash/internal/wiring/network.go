@@ -10,7 +10,7 @@ var caVariables = []string{"NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE", "REQUE
 // while turnwash has only those that were exported.
 func (w *wirer) checkNetwork(env environment, source string) {
 	names := append([]string{"HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"}, caVariables...)
-	if _, hasProxy := withLoopback(w.env); hasProxy {
+	if exemptLoopback(w.env) != nil {
 		names = append(names, "NO_PROXY")
 	}
 	for _, name := range names {
@@ -36,17 +36,13 @@ func (w *wirer) shareCAFiles() {
 	}
 }
 
-// exemptLoopback adds 127.0.0.1 to NO_PROXY, because a company's proxy could not reach turnwash there.
-func (w *wirer) exemptLoopback() {
-	if hosts, needed := withLoopback(w.env); needed {
-		w.setenv("NO_PROXY", hosts)
-		w.setenv("no_proxy", hosts)
+// exemptLoopback returns NO_PROXY with 127.0.0.1 added, because a company's proxy could not reach
+// turnwash there. It returns nil if env sets no such proxy.
+func exemptLoopback(env environment) environment {
+	hosts := env.eitherCase("NO_PROXY")
+	if hosts == "*" || env.eitherCase("HTTPS_PROXY")+env.eitherCase("HTTP_PROXY") == "" {
+		return nil
 	}
-}
-
-// withLoopback returns NO_PROXY with 127.0.0.1 added, and whether env sets a proxy that makes this necessary.
-func withLoopback(env environment) (hosts string, needed bool) {
-	hosts = env.eitherCase("NO_PROXY")
-	needed = hosts != "*" && env.eitherCase("HTTPS_PROXY")+env.eitherCase("HTTP_PROXY") != ""
-	return strings.TrimPrefix(hosts+",127.0.0.1", ","), needed
+	hosts = strings.TrimPrefix(hosts+",127.0.0.1", ",")
+	return environment{"NO_PROXY": hosts, "no_proxy": hosts}
 }

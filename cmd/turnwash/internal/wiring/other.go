@@ -1,115 +1,85 @@
 package wiring
 
 import (
-	"cmp"
-	"path/filepath"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
 )
 
-// otherCommand stands for any command that is not a known agent. It gets the base URL variables that
-// the SDKs read. It may be a script that starts a known agent, so it gets some of their variables too.
+// otherCommand stands for any command that is not a known agent. It may have a default URL of its own,
+// which a variable would hide. So it gets only the variables that the user has exported or asked for.
 var otherCommand = agent{name: "the command", wire: wireSDKs}
 
-// sdks lists the base URL variables of each API, the current name before any older one. An API with no
-// usual upstream gets a route only if its variable is exported.
-var sdks = []struct {
-	prefix, usual string
-	variables     []string
-}{
-	{"/anthropic", anthropicBase, []string{anthropicVariable}},
-	{"/openai", openAIBase, []string{openAIVariable, "OPENAI_API_BASE"}},
-	{"/azure", "", []string{"AZURE_OPENAI_ENDPOINT"}},
-	{"/gemini", geminiBase, []string{geminiVariable}},
-	{"/vertex", "", []string{"GOOGLE_VERTEX_BASE_URL"}},
-	{"/code-assist", codeAssistBase, []string{codeAssistVariable}},
+var errNoUpstream = errors.New("run cannot tell where the command sends its requests")
+
+// An sdk has base URL variables, the current name first. One with a provider's name has that vendor's URL too.
+type sdk struct {
+	provider, vendor string
+	variables, keys  []string
+}
+
+var sdks = []sdk{
+	{"anthropic", anthropicBase, []string{anthropicVariable}, []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"}},
+	{"openai", openAIBase.String(), []string{openAIVariable, "OPENAI_API_BASE"}, []string{"OPENAI_API_KEY"}},
+	{"google", "https://generativelanguage.googleapis.com", []string{"GOOGLE_GEMINI_BASE_URL"},
+		[]string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}},
+	{variables: []string{"AZURE_OPENAI_ENDPOINT", "GOOGLE_VERTEX_BASE_URL", "CODE_ASSIST_ENDPOINT"}},
 }
 
 func wireSDKs(w *wirer) {
-	stored, files := readDotenvs(w)
-	w.checkNetwork(w.env.over(stored), "a .env file")
-	azure := mayUseAzure(w.env.over(stored))
-	for _, sdk := range sdks {
-		exported, inFile := w.env.first(sdk.variables...), stored.first(sdk.variables...)
-		switch {
-		case exported != "":
-		case inFile != "":
-			// The command may or may not load the .env file, so its upstream is unknown, and the variable stays unset.
-			w.notef("%s is left to %s, so those requests get no repairs; export it to have them repaired.",
-				inFile, files[inFile])
-			continue
-		case sdk.usual == "":
-			continue
-		case sdk.usual == openAIBase && azure:
-			w.notef("OPENAI_BASE_URL stays unset, since Azure's client fails with it; " +
-				"export it to have requests to OpenAI repaired.")
-			continue
+	const providers = "anthropic, openai or google"
+	for _, name := range w.providers {
+		if name == "" || !slices.ContainsFunc(sdks, func(s sdk) bool { return s.provider == name }) {
+			w.failf("%w: --provider must be %s; for any other, export its base URL", errNoUpstream, providers)
 		}
-		upstream := cmp.Or(w.env[exported], sdk.usual)
-		baseURL := w.route(sdk.prefix, exported, upstream)
-		for i, name := range sdk.variables {
-			// If only the older name is exported, the current name is set too, unless that would make
-			// Azure's client fail or override a value in a .env file.
-			if w.env[name] != "" || i == 0 && (exported == "" || stored[name] == "" && !azure) {
-				w.setenv(name, baseURL)
+	}
+	for _, s := range sdks {
+		for _, name := range s.variables {
+			for _, upstream := range w.env.values(name) {
+				replaceVariable(w, name, upstream, func(*http.Request) error { return nil })
 			}
 		}
-		// Vercel's AI SDK appends only /messages to this variable, where Anthropic's own SDKs append /v1/messages.
-		if sdk.usual == anthropicBase && strings.TrimSuffix(upstream, "/") == anthropicBase {
-			w.route(sdk.prefix+"/messages", exported, anthropicBase+"/v1/messages")
+		if slices.Contains(w.providers, s.provider) && w.env.values(s.variables...) == nil {
+			replaceVariable(w, s.variables[0], s.vendor, onlyKeys(w.env.values(s.keys...), s.variables[0]))
 		}
 	}
-	w.setenv(noBackground, "1")
-	// Settings that cannot be read would stop Gemini CLI anyway, and mean nothing to other programs.
-	var gemini geminiView
-	if w.try(func() { gemini = loadGemini(w, true, true) }) == nil && gemini.endpoint().needsKeyAuth {
-		w.setenv(geminiAuthOverride, geminiKeyAuth)
+	if len(w.Routes) == 0 {
+		w.failf("%w: export its base URL, as in %s or %s, or give --provider (%s) if it uses the vendor's own",
+			errNoUpstream, anthropicVariable, openAIVariable, providers)
 	}
+	w.setenv(noBackground, "1") // the command may start Claude Code
 }
 
-// mayUseAzure reports whether the command may use Azure's OpenAI client: one of that client's
-// variables is set, or there is no OPENAI_API_KEY.
-func mayUseAzure(env environment) bool {
-	for name, value := range env {
-		if value != "" && (strings.HasPrefix(name, "AZURE_OPENAI_") || name == "OPENAI_API_VERSION") {
-			return true
+// replaceVariable points a variable at a route for the requests that pass the check.
+func replaceVariable(w *wirer, name, upstream string, check func(*http.Request) error) {
+	prefix, u := "/"+strings.ToLower(name), w.parseUpstream(name, upstream)
+	w.setenv(name, w.route(prefix, func(r *http.Request, route *proxy.Route) error {
+		route.Upstream = u
+		// Vercel's AI SDK appends /v1 to Anthropic's own URL, but not to the proxy's.
+		if strings.TrimSuffix(upstream, "/") == anthropicBase && strings.HasPrefix(r.URL.Path, prefix+"/messages") {
+			route.Upstream = &url.URL{Scheme: u.Scheme, Host: u.Host, Path: "/v1"}
 		}
-	}
-	return env["OPENAI_API_KEY"] == ""
+		return check(r)
+	}, u))
 }
 
-// readDotenvs returns the variables of every .env file that the command might load, and the file
-// that each is from. Loaders search upwards from the working folder or from their script.
-func readDotenvs(w *wirer) (stored environment, files map[string]string) {
-	var paths []string
-	dirs := ancestors(w.dir)
-	for _, word := range w.args {
-		_, value, _ := strings.Cut(word, "=") // as in --env-file=PATH
-		if path := resolve(w.dir, cmp.Or(value, word)); exists(path) {
-			dirs = append(dirs, ancestors(path)...)
-			if strings.Contains(filepath.Base(path), ".env") {
-				paths = append(paths, path)
-			}
+// onlyKeys returns a check for a variable that the user has not exported. The command's children inherit
+// it, and it hides their own URLs. So only the exported keys pass or, if there are none, the first request's.
+func onlyKeys(own []string, variable string) func(*http.Request) error {
+	return func(r *http.Request) error {
+		keys := keysOf(r)
+		if len(own) == 0 {
+			own = keys
 		}
+		if len(keys) == 0 && r.Method == http.MethodPost ||
+			slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(own, key) }) {
+			return fmt.Errorf("it lacks the command's key, so it may be for another host; export %s to allow any key", variable)
+		}
+		return nil
 	}
-	for _, dir := range append(dirs, geminiHome(w)) {
-		for _, name := range []string{".env.local", ".env", ".gemini/.env"} {
-			paths = append(paths, filepath.Join(dir, name))
-		}
-	}
-	stored, files = environment{}, map[string]string{}
-	for _, path := range slices.Backward(paths) {
-		loaded, err := readDotenv(path)
-		for name, value := range loaded {
-			if value != "" {
-				stored[name], files[name] = value, path
-			}
-		}
-		if err != nil { // an unreadable file might set any of the base URLs
-			for _, sdk := range sdks {
-				stored[sdk.variables[0]], files[sdk.variables[0]] = "unknown", path+", which cannot be read"
-			}
-		}
-	}
-	return stored, files
 }

@@ -10,28 +10,45 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestOtherCommands(t *testing.T) {
-	const (
-		anthropic, google = anthropicBase + " " + anthropicBase + "/v1/messages ", geminiBase + " " + codeAssistBase
-		key, gateway      = "OPENAI_API_KEY=k ", "OPENAI_BASE_URL=https://SECRET.example"
-	)
-	for name, s := range map[string]scenario{
-		"no sign of OpenAI": {command: "python", want: anthropic + google, note: "Azure"},
-		"a sign of Azure":   {command: "python", env: key, files: files{"work/.env": "AZURE_OPENAI_API_KEY=k"}, want: anthropic + google, note: "Azure"},
-		"Azure's endpoint":  {command: "python", env: key + "AZURE_OPENAI_ENDPOINT=https://az.example", want: anthropic + "https://az.example " + google},
-		"a gateway in .env": {command: "python", env: key, files: files{"work/.env": gateway}, want: anthropic + google, note: "work/.env"},
-		"beside the script": {command: "python @/s/a.py", env: key, files: files{"s/a.py": "", "s/.env": gateway}, want: anthropic + google, note: "s/.env"},
-		"in a named file": {command: "node --env-file=prod.env a.js", env: key, files: files{"work/app/prod.env": gateway},
-			want: anthropic + google, note: "prod.env"},
-		"an unreadable .env":  {command: "python", env: key, files: files{"work/.env": "\xff\xfeA\x00"}, note: "work/.env, which cannot be read"},
-		"only the older name": {command: "python", env: "OPENAI_API_BASE=https://old.example", want: anthropic + "https://old.example " + google},
-	} {
-		t.Run(name, func(t *testing.T) { assert.NotContains(t, strings.Join(s.check(t).Env, " "), openAIVariable) })
-	}
-	venv := files{"work/.env/bin/python": ""}
-	plan := scenario{command: "sh", env: key + "GEMINI_API_KEY=k", files: venv, want: anthropic + openAIBase + " " + google}.check(t)
-	assert.Subset(t, plan.Env, []string{"OPENAI_BASE_URL=" + proxyURL + "/openai", "ANTHROPIC_BASE_URL=" + proxyURL + "/anthropic", noBackground + "=1"})
+func TestOnlyExportedVariablesAreReplaced(t *testing.T) {
+	w := scenario{
+		command: "python", env: "OPENAI_API_KEY=k ANTHROPIC_API_KEY=k ANTHROPIC_BASE_URL= OPENAI_API_BASE=https://old/v1 AZURE_OPENAI_ENDPOINT=https://az",
+		providers: []string{"openai"}, want: "old az",
+	}.check(t)
+	assert.Equal(t, []string{
+		"OPENAI_API_BASE=" + proxyURL + "/openai_api_base", "AZURE_OPENAI_ENDPOINT=" + proxyURL + "/azure_openai_endpoint", noBackground + "=1",
+	}, w.Env)
+	assert.Equal(t, "https://old/v1/responses", w.send(proxyURL+"/openai_api_base/responses", bearer("any")))
 
-	_, err := Wire(scenario{command: "sh", env: "ANTHROPIC_BASE_URL=SECRET"}.launch(t), proxyURL)
-	require.EqualError(t, err, "ANTHROPIC_BASE_URL must be an http or https URL")
+	w = scenario{command: "python", env: "OPENAI_BASE_URL=https://new OPENAI_API_BASE=https://old", want: "new old"}.check(t)
+	assert.Equal(t, "https://new/responses", w.send(proxyURL+"/openai_base_url/responses"))
+	assert.Equal(t, "https://old/responses", w.send(proxyURL+"/openai_api_base/responses"))
+}
+
+func TestANamedProviderGetsOnlyTheCommandsKey(t *testing.T) {
+	const anthropic, google = proxyURL + "/anthropic_base_url", proxyURL + "/google_gemini_base_url"
+	w := scenario{
+		command: "python", env: "ANTHROPIC_API_KEY=k", providers: []string{"anthropic", "google"},
+		want: anthropicHost + " generativelanguage.googleapis.com",
+	}.check(t)
+	assert.Contains(t, w.send(anthropic+"/v1/messages", "X-Api-Key: other"), "export ANTHROPIC_BASE_URL")
+	assert.Contains(t, w.send(anthropic+"/v1/messages"), "export ANTHROPIC_BASE_URL")
+	for _, path := range []string{"/v1/messages", "/messages"} {
+		assert.Equal(t, anthropicBase+"/v1/messages", w.send(anthropic+path, "X-Api-Key: k"))
+	}
+	assert.True(t, strings.HasPrefix(w.send(google+"/v1?key=first"), "https://"))
+	assert.Contains(t, w.send(google+"/v1", "X-Goog-Api-Key: second"), "lacks the command's key")
+}
+
+func TestACommandWithNoKnownUpstreamIsNotStarted(t *testing.T) {
+	for want, s := range map[string]scenario{
+		"export its base URL":                             {command: "sh", env: "OPENAI_API_KEY=k", files: files{"work/app/.env": "OPENAI_BASE_URL=https://a"}},
+		"or give --provider":                              {command: "sh", env: "ANTHROPIC_BASE_URL="},
+		"ANTHROPIC_BASE_URL must be an http or https URL": {command: "sh", env: "ANTHROPIC_BASE_URL=SECRET"},
+		"--provider must be anthropic, openai or google":  {command: "sh", providers: []string{"mistral"}},
+		"--provider is not for Codex":                     {command: "codex", providers: []string{"openai"}},
+	} {
+		_, err := Wire(s.launch(t), proxyURL)
+		require.ErrorContains(t, err, want)
+	}
 }

@@ -31,11 +31,24 @@ func (w *wirer) read(parse parser, paths ...string) settings {
 	return all
 }
 
-func (w *wirer) strictJSON(source, text string) (s settings) {
-	if json.Unmarshal([]byte(text), &s) != nil || s == nil {
+func (w *wirer) strictJSON(source, text string) settings {
+	s := objectIn(text)
+	if s == nil {
 		w.failf("%s is not a valid JSON object", source)
 	}
 	return s
+}
+
+// objectIn returns nil unless the text is a JSON object.
+func objectIn(text string) (s settings) {
+	_ = json.Unmarshal([]byte(text), &s)
+	return s
+}
+
+// objectInFile returns nil unless the file holds a JSON object.
+func objectInFile(path string) settings {
+	text, _ := readText(path)
+	return objectIn(text)
 }
 
 func (w *wirer) commentedJSON(source, text string) settings {
@@ -71,6 +84,17 @@ func (s settings) object(path ...string) settings {
 func (s settings) text(path ...string) string {
 	text, _ := s.get(path...).(string)
 	return text
+}
+
+// isBlank reports whether a decoded value holds nothing but empty objects, empty lists, "" and null.
+func isBlank(value any) bool {
+	switch v := value.(type) {
+	case map[string]any:
+		return isBlank(slices.Collect(maps.Values(v)))
+	case []any:
+		return !slices.ContainsFunc(v, func(member any) bool { return !isBlank(member) })
+	}
+	return value == nil || value == ""
 }
 
 func (s settings) names() []string { return slices.Sorted(maps.Keys(s)) }
