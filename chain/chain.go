@@ -41,6 +41,10 @@ type Rule struct {
 	// Scope limits the rule to requests or to sessions. The zero value is both.
 	Scope Scope
 
+	// Fault is set if the rule's changes mend what the target refuses; see [Change.Fault]. A rule that
+	// also tidies calls [Transcript.MarkFaults] instead.
+	Fault bool
+
 	// When is called once before the first turn, after any earlier rule made with [Once] has run.
 	// If it returns false, the rule is left out of the run. Nil means that the rule always runs.
 	When func(*Transcript) bool

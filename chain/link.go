@@ -6,12 +6,13 @@ var unattributed = Rule{Name: "chain"}
 // A link wraps the stage of one rule. It tells the transcript which rule is running, so that edits
 // are reported under the right name.
 type link struct {
-	tr    *Transcript
-	rule  *Rule
-	stage Stage
-	next  *link
-	place Place // where the last turn that the stage received stood in the input
-	ended bool  // a stage may release its state in End, so it must get no turn afterwards
+	tr     *Transcript
+	rule   *Rule
+	stage  Stage
+	next   *link
+	place  Place // where the last turn that the stage received stood in the input
+	faults bool  // see [Transcript.MarkFaults]
+	ended  bool  // a stage may release its state in End, so it must get no turn afterwards
 
 	// visitor is set if the stage came from [EachTurn], [EachBlock], [EachText] or [Once]. A
 	// visitor never holds a turn back, so ServeTurn runs consecutive visitors in a loop instead of

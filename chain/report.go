@@ -46,7 +46,7 @@ type Change struct {
 	CallID string `json:"callId,omitempty"`
 	Tool   string `json:"tool,omitempty"`
 	// Fault is set if the change mends something that the target is known to refuse. Any
-	// other change is tidying. Package provider sets it, since a chain knows no target.
+	// other change is tidying.
 	Fault bool `json:"fault,omitempty"`
 	// CustomID identifies the request if it is part of a batch, in which case Offset counts from
 	// the start of the batch. It is cut to 128 bytes, with U+FFFD for each unprintable character.
@@ -113,6 +113,9 @@ func (p Place) String() string {
 // CountCut adds bytes to the [Change.Cut] of the next change that is reported.
 func (tr *Transcript) CountCut(bytes int) { tr.cut += max(bytes, 0) }
 
+// MarkFaults says whether the changes that the running rule makes from now on mend faults; see [Rule.Fault].
+func (tr *Transcript) MarkFaults(on bool) { tr.running.faults = on }
+
 // record counts a change against the limit, and passes it to the listener if there is one.
 func (tr *Transcript) record(about subject, action Action, place Place, reason string) {
 	cut := tr.cut
@@ -130,6 +133,7 @@ func (tr *Transcript) record(about subject, action Action, place Place, reason s
 	tr.source.OnChange(Change{
 		Rule: tr.runningRule().Name, Action: action, Problem: problem, Fix: fix, Place: place, Cut: cut,
 		CallID: tr.copyName(about.id), Tool: tr.copyName(about.tool),
+		Fault: tr.running != nil && (tr.running.faults || tr.running.rule.Fault),
 	})
 }
 

@@ -10,11 +10,14 @@ const (
 	AnyBlank     Blankness = iota // empty or white space
 	EmptyOrAlone                  // empty, or white space that has a cache marker or is all of a message
 	OnlyEmpty                     // empty
+	NeverBlank
 )
 
 // Blanks configures [BlankText].
 type Blanks struct {
 	Degree Blankness
+	// Refused is the degree that the target refuses. Dropping such a block is marked as mending a fault.
+	Refused *Blankness
 	// Omitted is the text for a user turn or a result that is left empty.
 	Omitted string
 }
@@ -27,7 +30,6 @@ func BlankText(blanks Blanks) chain.Middleware {
 }
 
 func (c Blanks) drop(t *chain.Turn) {
-	degree, omitted := c.Degree, c.Omitted
 	blanks, others, signed := 0, 0, 0
 	for b := range t.Blocks() {
 		if isBlank(b) {
@@ -53,15 +55,26 @@ func (c Blanks) drop(t *chain.Turn) {
 		if !isBlank(b) {
 			continue
 		}
-		isRefused := alone || !keepSpace && b.Member(cacheMarker).IsObject()
-		if b.Text().Empty() || degree == AnyBlank && !keepSpace || degree == EmptyOrAlone && isRefused {
+		blankness := AnyBlank
+		switch {
+		case b.Text().Empty():
+			blankness = OnlyEmpty
+		case alone && c.Degree == EmptyOrAlone:
+			blankness = EmptyOrAlone
+		case keepSpace:
+			continue
+		case alone, b.Member(cacheMarker).IsObject():
+			blankness = EmptyOrAlone
+		}
+		if blankness >= c.Degree {
+			t.Transcript().MarkFaults(c.Refused != nil && blankness >= *c.Refused)
 			b.Drop("the text block is blank; drop it")
 		}
 	}
 	switch {
 	case t.First() != nil, t.Role() != chain.User && t.HasUnknown():
 	case t.Role() == chain.Result, t.Role() == chain.User && !sharesMessage:
-		t.AppendText(omitted, "only blank text was there; say that content is omitted")
+		t.AppendText(c.Omitted, "only blank text was there; say that content is omitted")
 	default:
 		t.Drop("only blank text was there; drop the turn")
 	}

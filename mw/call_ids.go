@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"hash/maphash"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -32,6 +33,9 @@ type IDStyle struct {
 	Optional bool
 	// Server applies the style to the calls that the provider answers itself, too.
 	Server bool
+	// Refused is the style that the target enforces, if this one is partly only preferred. Rewriting an id that
+	// breaks that style is marked as mending a fault.
+	Refused *IDStyle
 }
 
 // CallIDs rewrites the ids that do not fit the style or are not unique, on the call and on its result.
@@ -42,9 +46,13 @@ func CallIDs(style IDStyle) chain.Middleware {
 	if style.AnyCharacter {
 		allowed = newAlphabet("_-") // for new ids only
 	}
+	var enforced *renamer
+	if style.Refused != nil {
+		enforced = &renamer{IDStyle: style.Refused, alphabet: newAlphabet(style.Refused.Punctuation)}
+	}
 	return func(next chain.Stage) chain.Stage {
 		s, _ := renamers.Get().(*renamer)
-		s.IDStyle, s.alphabet, s.next = &style, allowed, next
+		s.IDStyle, s.alphabet, s.enforced, s.next = &style, allowed, enforced, next
 		return s
 	}
 }
@@ -55,6 +63,7 @@ var renamers = sync.Pool{New: func() any { return &renamer{uses: make(map[uint64
 type renamer struct {
 	*IDStyle
 	alphabet *alphabet
+	enforced *renamer // has only the style and alphabet of Refused
 	next     chain.Stage
 
 	uses  map[uint64]uint32 // how often each id has occurred
@@ -70,7 +79,10 @@ type renamer struct {
 }
 
 // An idExtent is the position of a new id in renamer.ids. The zero value means that the old id stays.
-type idExtent struct{ start, end int }
+type idExtent struct {
+	start, end int
+	fault      bool // the target refuses the old id
+}
 
 type renaming struct {
 	old chain.Value
@@ -90,7 +102,8 @@ func (s *renamer) ServeTurn(t *chain.Turn) error {
 	}
 	s.awaitResults()
 	if t.Role() == chain.Result && !s.waiting.empty() {
-		if id, _ := s.waiting.pop(keyOf(t.ID())); id.end > 0 && t.Call() == nil {
+		id, _ := s.waiting.pop(keyOf(t.ID()))
+		if t.Transcript().MarkFaults(id.fault); id.end > 0 && t.Call() == nil {
 			t.SetID(s.ids[id.start:id.end], renamed)
 		}
 	}
@@ -126,6 +139,7 @@ func (s *renamer) renameCalls(t *chain.Turn) {
 		call.new = s.rename(call.old)
 		s.calls = append(s.calls, call)
 		if call.new.end > 0 {
+			t.Transcript().MarkFaults(call.new.fault)
 			b.SetID(s.ids[call.new.start:call.new.end], renamed)
 			s.renamedAny = true
 		}
@@ -143,6 +157,7 @@ func (s *renamer) renameServerBlock(b *chain.Block) {
 		s.server[old] = bytes.Clone(s.ids[id.start:id.end])
 	}
 	if id := s.server[old]; len(id) > 0 {
+		b.Turn().Transcript().MarkFaults(s.enforced != nil)
 		b.SetID(id, renamed)
 	}
 }
@@ -202,7 +217,26 @@ func (s *renamer) rename(old chain.Value) idExtent {
 		}
 	}
 	s.ids = append(s.ids, '"')
-	return idExtent{start, len(s.ids)}
+	return idExtent{start, len(s.ids), s.isRefused(old, repeats)}
+}
+
+// isRefused reports whether the target refuses an id that has occurred this often before.
+func (s *renamer) isRefused(old chain.Value, repeats uint32) bool {
+	const mostCompared = 64 // a turn with very many calls must not take quadratic time
+	hard := s.enforced
+	if hard == nil {
+		return false
+	}
+	id, item, paired := old.Bytes(), []byte(nil), false
+	if hard.ItemPrefix != "" {
+		id, item, paired = bytes.Cut(id, []byte("|"))
+	}
+	isSame := func(call renaming) bool { return bytes.Equal(call.old, old) }
+	if repeats > 0 && (!hard.PerTurn || slices.ContainsFunc(s.calls[max(len(s.calls)-mostCompared, 0):], isSame)) {
+		return true
+	}
+	fits := hard.fits(id, hard.Prefix) || hard.Numbered && numberedID().Match(id)
+	return !old.IsString() || !fits || paired && !hard.fits(item, hard.ItemPrefix)
 }
 
 func (s *renamer) fits(id []byte, prefix string) bool {

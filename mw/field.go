@@ -19,6 +19,8 @@ type FieldFix struct {
 	Set chain.Value
 	// Reason is what the report says about the change, in the form "problem; fix".
 	Reason string
+	// Fault is set if the target refuses the wrong value; see [chain.Change.Fault].
+	Fault bool
 }
 
 // Fields applies the given fixes. Many constraints of a single API need only a FieldFix, and no rule
@@ -54,6 +56,7 @@ func (f *FieldFix) apply(t *chain.Turn, holder chain.Object) {
 		wrong = f.When(v)
 	}
 	if wrong && (f.If == nil || f.If(t)) {
+		t.Transcript().MarkFaults(f.Fault)
 		holder.SetMember(f.Path, f.Set, f.Reason)
 	}
 }

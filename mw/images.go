@@ -30,6 +30,10 @@ type ImageLimits struct {
 	// LooseBase64 is set if it tolerates unpadded or URL-safe base64.
 	LooseLabel, LooseBase64 bool
 
+	// Refused has the limits that the target enforces, if some of these are only preferred. A change to an image
+	// that breaks those is marked as mending a fault.
+	Refused *ImageLimits
+
 	// MaxPixels is the area past which an image is never decoded.
 	MaxPixels int64
 	// Note is the text that replaces an image that cannot be read. TooManyNote replaces one that must

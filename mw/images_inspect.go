@@ -18,6 +18,7 @@ type inlineImage struct {
 	data       raster.Base64
 	misencoded bool // data is a cleaned copy of what the block holds
 	header     raster.Header
+	refused    bool // see ImageLimits.Refused
 }
 
 // An imageJob is an image that is to be re-encoded.
@@ -49,7 +50,9 @@ func (s *images) inspect(b *chain.Block) {
 		isBase64 = m.data.Standard()
 	}
 	var isImage bool
-	if m.header, isImage = raster.ReadHeader(m.data); !isImage || !isBase64 {
+	m.header, isImage = raster.ReadHeader(m.data)
+	m.refused = s.Refused != nil && (!isImage || !isBase64 || s.isRefused(m, stored))
+	if b.Turn().Transcript().MarkFaults(m.refused); !isImage || !isBase64 {
 		if !labelsOtherAttachment(label) {
 			b.ReplaceWithText(s.Note, "the data is no image; replace it with a note")
 		}
@@ -74,9 +77,20 @@ func (s *images) inspect(b *chain.Block) {
 	}
 }
 
+// isRefused reports whether the limits that the target enforces would change an image, stored as it is.
+func (s *images) isRefused(m inlineImage, stored raster.Base64) bool {
+	hard := images{ImageLimits: s.Refused, documents: s.documents}
+	misencoded := m.misencoded && (!hard.LooseBase64 || bytes.HasPrefix(stored, []byte("data:")))
+	return misencoded || hard.isMislabelled(m) || !hard.fits(m, hard.hardBounds(m.block, m.header))
+}
+
+func (s *images) isMislabelled(m inlineImage) bool {
+	return m.label != m.header.MediaType && (!s.LooseLabel || !s.takes(m.label))
+}
+
 // finish applies the result of a job.
 func (s *images) finish(job imageJob) {
-	switch {
+	switch job.block.Turn().Transcript().MarkFaults(job.refused); {
 	case job.shrunk != nil:
 		job.block.SetImage(raster.MediaType, job.shrunk, "the image is past a limit of size or type; re-encode it")
 	case job.acceptable:
@@ -95,7 +109,7 @@ func (s *images) keep(m inlineImage) {
 	switch {
 	case m.misencoded:
 		m.block.SetImage(m.header.MediaType, m.data, "the image's base64 is malformed; clean it up")
-	case m.label != m.header.MediaType && (!s.LooseLabel || !s.takes(m.label)):
+	case s.isMislabelled(m):
 		m.block.SetImage(m.header.MediaType, m.data, "the media type is not that of the bytes; correct it")
 	}
 }

@@ -1,6 +1,7 @@
 package mw
 
 import (
+	"cmp"
 	"regexp"
 	"sync"
 
@@ -39,6 +40,10 @@ type Pairing struct {
 	OthersBetween bool
 	// Anywhere is set if a result may stand anywhere after its call.
 	Anywhere bool
+
+	// Refused has the leniency of the target itself, if this is stricter. The changes that it would make too are
+	// marked as mending faults.
+	Refused *Pairing
 
 	// Stored is set if the output will be saved, and may later be sent to any target. The
 	// rule then keeps a result without a call (unless DropOrphans is set), a call that never
@@ -101,10 +106,15 @@ type pairer struct {
 
 	lastRole   chain.Role // of the latest turn that was sent or queued
 	resultGone bool       // a result after that turn was moved away or dropped
+	// These tell faults from tidying: the latest round while only text before results has followed it, and whether
+	// the latest result that is gone could have stayed.
+	adjoining *round
+	couldStay bool
 }
 
 func (s *pairer) ServeTurn(t *chain.Turn) error {
 	s.tr, s.seq = t.Transcript(), max(s.seq, t.Facts().Seq)
+	s.tr.MarkFaults(s.Refused != nil)
 	if t.Role() != chain.Result {
 		s.restoreRole(t)
 	}
@@ -116,6 +126,9 @@ func (s *pairer) ServeTurn(t *chain.Turn) error {
 		return nil
 	case s.mayStandAmongResults(t):
 		return s.leaveInPlace(t)
+	}
+	if !t.Facts().BeforeResult {
+		s.adjoining = nil
 	}
 	if err := s.closeRound(); err != nil {
 		return err
@@ -132,6 +145,16 @@ func (s *pairer) ServeTurn(t *chain.Turn) error {
 	s.startRound(t)
 	return nil
 }
+
+// tidy calls edit, whose changes mend no fault if the target is lenient about them.
+func (s *pairer) tidy(isLenient bool, edit func()) {
+	s.tr.MarkFaults(s.Refused != nil && !isLenient)
+	edit()
+	s.tr.MarkFaults(s.Refused != nil)
+}
+
+// enforced returns what the target itself demands.
+func (s *pairer) enforced() *Pairing { return cmp.Or(s.Refused, s.Pairing) }
 
 // joinsCurrentCalls reports whether t directly follows the assistant turn of the current
 // round, and the target treats the two as one turn.
@@ -154,7 +177,9 @@ func (s *pairer) fillGap() error {
 	if s.Stored || !s.resultGone || s.lastRole != chain.Assistant {
 		return nil
 	}
-	return s.send(s.tr.NewTurn(chain.User, s.Filler, reason))
+	var filler *chain.Turn
+	s.tidy(s.couldStay, func() { filler = s.tr.NewTurn(chain.User, s.Filler, reason) })
+	return s.send(filler)
 }
 
 func (s *pairer) End() error {

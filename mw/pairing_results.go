@@ -31,7 +31,8 @@ func (s *pairer) serveResult(t *chain.Turn) error {
 	if !late {
 		return nil
 	}
-	t.Move("the result is apart from its call; move it back")
+	s.couldStay = s.enforced().Anywhere || s.enforced().TextFirst && s.adjoining == r
+	s.tidy(s.couldStay, func() { t.Move("the result is apart from its call; move it back") })
 	r.edited, s.resultGone = true, true
 	return s.sendReadyRounds()
 }
@@ -46,7 +47,7 @@ func (s *pairer) serveUnmatched(t *chain.Turn) error {
 		return s.leaveInPlace(t)
 	case s.seen.has(t):
 		t.Drop("the result repeats an earlier one; drop it")
-		s.resultGone = true
+		s.resultGone, s.couldStay = true, false
 		return nil
 	case s.tr.Stateful(): // the call may be in the part of the history that the server has
 		return s.leaveInPlace(t)
@@ -130,7 +131,8 @@ func (s *pairer) copyName(call *chain.Block, result *chain.Turn) {
 	case call.Name().Blank():
 		call.SetName(result.Name(), reason)
 	case s.InOrder || result.Name().Blank():
-		result.SetName(call.Name(), reason)
+		isLenient := !s.enforced().ByName || !s.enforced().InOrder && !result.Name().Blank()
+		s.tidy(isLenient, func() { result.SetName(call.Name(), reason) })
 	}
 }
 

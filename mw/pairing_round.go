@@ -53,7 +53,7 @@ func (s *pairer) startRound(t *chain.Turn) {
 	}
 	*r = round{turns: r.turns[:0], slots: r.slots[:0], arrived: r.arrived[:0]}
 	r.addCalls(t)
-	s.current, s.spare = r, nil
+	s.current, s.adjoining, s.spare = r, r, nil
 	s.lastRole, s.resultGone = chain.Result, false // every round ends in a result
 }
 
@@ -91,7 +91,7 @@ func (s *pairer) finishRound(r *round, send func(*chain.Turn) error) error {
 	case len(r.arrived) == 0:
 		sequence = r.withStandInsOnly()
 	case r.edited || r.unsorted && s.InOrder:
-		sequence = r.inCallOrder()
+		s.tidy(!s.enforced().InOrder && !r.edited, func() { sequence = r.inCallOrder() })
 	default:
 		r.turns = append(r.turns, r.arrived...) // r.turns keeps the capacity for the next round
 		sequence = r.turns

@@ -115,9 +115,7 @@ func (x *exchange) prepare(form *recovery.Attempt, lookUp bool) *attempt {
 	if uses == nil && x.onReport == nil && x.onRefusal == nil && x.onRecovered == nil && x.onChange == nil {
 		repair(nil)
 	} else {
-		collect(&a.report, func(onChange func(chain.Change)) {
-			repair(asFaults(onChange, func(rule string) bool { return x.isStepOf(a, rule) }))
-		})
+		collect(&a.report, repair)
 	}
 	if a.report.Skipped != nil {
 		a.report.Changes = nil
@@ -149,6 +147,10 @@ func (x *exchange) useBody(a *attempt, changed bool) {
 // hooks.
 func (x *exchange) announce(a *attempt) {
 	x.sent++
+	notable := a.report.Skipped == nil && slices.ContainsFunc(a.report.Changes, isNotable)
+	if notable && x.onReport != nil && !isBatch(x.req.URL) {
+		a.report.history = x.original(a).Digest()
+	}
 	if a.report.Attempt = x.sent; x.onChange != nil {
 		for _, change := range a.report.Changes {
 			x.onChange(change)

@@ -79,12 +79,12 @@ func TestOwnRulesKeepAWebSocketShut(t *testing.T) {
 
 func TestRulesThatGuardNothingFailOpen(t *testing.T) {
 	sent, report := trip(t, post(t, chatURL, strings.NewReader(passwordChat)), provider.WithRulesFirst(brokenRule), provider.FailOpen())
-	assert.Equal(t, passwordChat, sent)
+	assert.JSONEq(t, passwordChat, sent)
 	require.ErrorIs(t, report.Skipped, errBroken)
 
 	upload := post(t, "https://llm.example.com/upload", strings.NewReader(passwordChat))
 	sent, _ = trip(t, upload.WithContext(chain.ContextWithout(t.Context(), "redact")), provider.WithRulesFirst(redactPassword))
-	assert.Equal(t, passwordChat, sent)
+	assert.JSONEq(t, passwordChat, sent)
 }
 
 func TestACallbackCanReturnAnError(t *testing.T) {

@@ -91,8 +91,7 @@ func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Optio
 		return h, err
 	}
 	c.collect(&h.Report, func(onChange func(chain.Change)) {
-		isFault := func(rule string) bool { return isBuiltIn(rule) || slices.Contains(StepNames(), rule) }
-		run := codec.Run{Chain: rules(slices.Clone(uses)...), OnChange: asFaults(onChange, isFault)}
+		run := codec.Run{Chain: rules(slices.Clone(uses)...), OnChange: onChange}
 		err = pass(func(s *session.Session, view session.View) (err error) {
 			if c.dryRun {
 				return s.Stream(ctx, discard{}, run, view)

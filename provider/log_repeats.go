@@ -13,26 +13,7 @@ var digestSeed = maphash.MakeSeed()
 func mix(a, b uint64) uint64 { return maphash.Comparable(digestSeed, [2]uint64{a, b}) }
 
 // A historyDigest has, for each message, a hash of the conversation up to and including it.
-// It leaves out system messages and cache markers, which clients change from turn to turn.
 type historyDigest []uint64
-
-func (h *historyDigest) add(t *chain.Turn) {
-	var sum uint64
-	if n := len(*h); n > 0 {
-		sum = (*h)[n-1]
-	}
-	for len(*h) <= int(t.Place().Message) {
-		*h = append(*h, sum)
-	}
-	if t.Role() == chain.System || len(*h) == 0 {
-		return
-	}
-	sum = mix(sum, uint64(t.Role()))
-	for b := range t.Blocks() {
-		sum = mix(mix(sum, maphash.Bytes(digestSeed, b.Text())), maphash.Bytes(digestSeed, b.ID()))
-	}
-	(*h)[len(*h)-1] = sum
-}
 
 // upTo returns the hash of the conversation up to a message. For a place before the first message that is
 // not a system message, it returns that first message's hash.
@@ -55,7 +36,7 @@ type loggedChanges struct {
 const generationSize = 1 << 15
 
 // isNotable reports whether a change deserves a line at level Info.
-func isNotable(c *chain.Change) bool { return c.Fault || c.Cut > 0 }
+func isNotable(c chain.Change) bool { return c.Fault || c.Cut > 0 }
 
 // note remembers the notable changes of a report, and reports whether any of them is new for its
 // conversation. Only a transport's reports identify their conversation, so any other report counts as new.
@@ -73,7 +54,7 @@ func (l *loggedChanges) note(ctx context.Context, r *Report) (isNew bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for i := max(len(r.Changes)-generationSize, 0); i < len(r.Changes); i++ {
-		if c := &r.Changes[i]; isNotable(c) {
+		if c := &r.Changes[i]; isNotable(*c) {
 			id := identity{tenant, r.Target.Provider, r.Target.Model, c.Rule, c.Problem, r.history.upTo(c.Message), c.Block}
 			key := maphash.Comparable(digestSeed, id)
 			alike[key]++

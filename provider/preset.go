@@ -75,7 +75,10 @@ func (c *config) withSteps(t Target, scope chain.Scope, uses ...recovery.Use) ch
 	rules := c.customized(t, rest)
 	for _, use := range slices.Backward(uses) {
 		if c.hasRemedy(use) {
-			first = first.Prepend(c.remedies[use.Remedy-1].Rules...)
+			for _, rule := range slices.Backward(c.remedies[use.Remedy-1].Rules) {
+				rule.Fault = true
+				first = first.Prepend(rule)
+			}
 		}
 	}
 	// A step runs even if the caller has replaced the whole preset.
@@ -145,6 +148,8 @@ type builder struct {
 	target Target
 	format *catalog.Format // nil if the API is unknown
 	strict *catalog.Strict
+	// hard is the builder of minimal mode without the caller's limits. It says what the target refuses.
+	hard *builder
 
 	// uses are the steps of recovery to apply to the transcripts of the scope.
 	uses  []recovery.Use
@@ -162,6 +167,9 @@ func newBuilder(t Target, s settings) *builder {
 	if p.format != nil {
 		p.strict = &p.format.Strict
 	}
+	hard := *p
+	hard.settings, hard.Profile = settings{minimal: true}, t.profile(true)
+	p.hard, hard.hard = &hard, &hard
 	return p
 }
 
@@ -173,7 +181,7 @@ func (p *builder) chains() (first, rest chain.Chain) {
 	var rules []chain.Rule
 	forSessions := *p // a session has no wire format, and its reasoning is the agent's to send or not
 	forSessions.strict, forSessions.Pairing, forSessions.NoEarlierReasoning = new(catalog.Strict), mw.Pairing{}, false
-	sessionRows := sync.OnceValue(forSessions.table)
+	sessionRows, refused := sync.OnceValue(forSessions.table), p.hard.table()
 	for i, r := range p.table() {
 		switch {
 		case r.name == callersFirst:
@@ -186,10 +194,17 @@ func (p *builder) chains() (first, rest chain.Chain) {
 				rules = p.appendStep(rules, &sessionRows()[i], sessions)
 			}
 		case r.wanted && (r.stored || !p.forStorage) && (!r.carries || p.replaying):
-			rules = append(rules, chain.Rule{Name: r.name, Summary: r.summary, Scope: r.scope, When: r.when, Middleware: r.does})
+			if r.stricter && refused[i].wanted {
+				rules = append(rules, refused[i].rule(true))
+			}
+			rules = append(rules, r.rule(refused[i].wanted && !r.tidies && !r.stricter))
 		}
 	}
 	return first, chain.New(rules...)
+}
+
+func (r *row) rule(fault bool) chain.Rule {
+	return chain.Rule{Name: r.name, Summary: r.summary, Scope: r.scope, When: r.when, Middleware: r.does, Fault: fault}
 }
 
 // appendStep appends the rules for each use of a step in a scope, including one that [Always] asks for.
@@ -205,7 +220,7 @@ func (p *builder) appendStep(rules []chain.Rule, r *row, scope chain.Scope) []ch
 	}
 	for _, use := range uses {
 		for _, m := range r.with(use) {
-			rules = append(rules, chain.Rule{Name: r.name, Scope: scope, Middleware: m})
+			rules = append(rules, chain.Rule{Name: r.name, Scope: scope, Middleware: m, Fault: true})
 		}
 	}
 	return rules

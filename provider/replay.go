@@ -76,11 +76,8 @@ func (c *config) compose(
 	}
 	defer request.Release()
 	view := session.View{AsUser: true, OtherModel: catalog.OtherModel(string(target.API), target.Model)}
-	rulesOf := func(c *config) chain.Chain { return c.replayRules(target, next.Prompt) }
-	onChange, judged := c.judgeSession(ctx, s, view, rulesOf, onChange)
-	run := codec.Run{Chain: rulesOf(c), OnChange: onChange}
+	run := codec.Run{Chain: c.replayRules(target, next.Prompt), OnChange: onChange}
 	body, err := request.Compose(nil, func(sink chain.Stage) error { return s.Stream(ctx, sink, run, view) })
-	judged(err)
 	if err != nil {
 		return nil, err
 	}

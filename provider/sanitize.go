@@ -140,13 +140,11 @@ func (c *config) rewrite(
 		report.Target.Model = request.Member("model").String()
 	}
 	report.Target.Model = shortName(report.Target.Model)
-	onChange, judged := c.judgeRequest(ctx, body, report, onChange)
 	out, changed, err = request.Rewrite(ctx, dst, codec.Run{Chain: rulesFor(report.Target), OnChange: onChange})
 	// After any other error a rule may still be using the request's buffers, so they are not recycled.
 	if err == nil || errors.Is(err, recovery.ErrHistoryRead) {
 		request.Release()
 	}
-	judged(err)
 	if err != nil {
 		return out, changed, err
 	}

@@ -24,10 +24,7 @@ func SanitizeSession(ctx context.Context, w io.Writer, file io.Reader, target Ta
 		report.Remarks = s.Remarks()
 		c.collect(&report, func(onChange func(chain.Change)) {
 			view := session.View{OtherModel: catalog.OtherSigner(string(report.Target.API), report.Target.Model)}
-			rulesOf := func(c *config) chain.Chain { return c.preset(report.Target) }
-			onChange, judged := c.judgeSession(ctx, s, view, rulesOf, onChange)
-			err = s.Rewrite(ctx, w, codec.Run{Chain: rulesOf(c), OnChange: onChange}, view)
-			judged(err)
+			err = s.Rewrite(ctx, w, codec.Run{Chain: c.preset(report.Target), OnChange: onChange}, view)
 		})
 		return err
 	})

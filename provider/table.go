@@ -27,6 +27,9 @@ type row struct {
 	// A rule's changes mend faults if minimal mode has the rule too. tidies denies that, for a rule that
 	// follows the caller's budget, or that marks the faults among its changes itself.
 	tidies bool
+	// stricter is set if the rule does more here than in minimal mode. The rule of minimal mode then runs first,
+	// to mend the faults, and this one only tidies.
+	stricter bool
 
 	// A step has these. It runs only for a conversation that needs it, once for each use.
 	step recovery.Traits
@@ -213,7 +216,7 @@ func (p *builder) table() []row {
 		does: mw.DropBlocks(chain.Compaction, hasEmptyText, "the compaction's summary is empty; drop the block"),
 	}, {
 		name: "fields", summary: "set or delete members that the target is strict about", scope: requests,
-		wanted: len(p.Fixes) > 0, does: mw.Fields(p.Fixes...),
+		wanted: len(p.Fixes) > 0, tidies: true, does: mw.Fields(p.fixes()...),
 	}, {
 		name: "misplaced-calls", summary: "render calls outside assistant turns as text", scope: requests,
 		wanted: p.Paired, does: mw.MisplacedCalls(labels),
@@ -234,13 +237,13 @@ func (p *builder) table() []row {
 		wanted: p.NoEmptySystem || p.NoBlankText, does: mw.BlankSystem(),
 	}, {
 		name: "blank-text", summary: "drop blank text blocks",
-		wanted: p.NoEmptyText || p.NoLoneSpace || p.NoBlankText, does: mw.BlankText(p.blanks()),
+		wanted: p.blankness() != mw.NeverBlank, tidies: !p.minimal, does: mw.BlankText(p.blanks()),
 	}, {
 		name: "stream-errors", summary: "fill a turn that failed without content, or drop it if last", scope: sessions,
 		wanted: p.NoFailedTurns, does: mw.StreamErrors(p.texts.FailedTurn),
 	}, {
 		name: "empty-turns", summary: "drop or fill turns without content", scope: requests,
-		wanted: p.Empty.Roles != 0, does: mw.EmptyTurns(p.Empty, p.texts.OmittedContent),
+		wanted: p.Empty.Roles != 0, stricter: p.Empty != p.hard.Empty, does: mw.EmptyTurns(p.Empty, p.texts.OmittedContent),
 	}, {
 		name: "empty-turns", summary: "drop or fill turns without content", scope: sessions,
 		wanted: p.storedEmptiness().Roles != 0, does: mw.EmptyTurns(p.storedEmptiness(), p.texts.OmittedContent),
@@ -260,7 +263,8 @@ func (p *builder) table() []row {
 		wanted: limits.Tokens > 0, does: budget.Tokens(limits.Tokens, cuts),
 	}, {
 		name: "pair-tool-calls", summary: "have exactly one result follow each call", scope: requests,
-		wanted: p.Paired || p.forStorage, stored: true, does: mw.PairToolCalls(p.pairing(p.Pairing)),
+		wanted: p.Paired || p.forStorage, stored: true, tidies: !p.minimal,
+		does: mw.PairToolCalls(p.requestPairing()),
 	}, {
 		name: "pair-tool-calls", summary: "have exactly one result follow each call", scope: sessions,
 		wanted: p.Paired || p.forStorage, stored: true, does: mw.PairToolCalls(p.pairing(mw.Pairing{})),
@@ -276,10 +280,12 @@ func (p *builder) table() []row {
 		with: func(u recovery.Use) middleware { return middleware{budget.Media(u.MediaKind(), u.Limit, cuts)} },
 	}, {
 		name: "media-count", summary: "make notes of the oldest images past the limit",
-		wanted: limits.Images > 0, when: moreImagesThan(limits.Images), does: budget.Media(chain.Image, limits.Images, cuts),
+		wanted: limits.Images > 0, when: moreImagesThan(limits.Images), tidies: limits.Images != p.Limits.Images,
+		does: budget.Media(chain.Image, limits.Images, cuts),
 	}, {
 		name: "media-count", summary: "make notes of the oldest documents past the limit",
-		wanted: limits.Documents > 0, when: holds(chain.File), does: budget.Media(chain.File, limits.Documents, cuts),
+		wanted: limits.Documents > 0, when: holds(chain.File), tidies: limits.Documents != p.Limits.Documents,
+		does: budget.Media(chain.File, limits.Documents, cuts),
 	}, {
 		name: "media-count", summary: "make notes of the oldest media past the limit",
 		wanted: limits.Media > 0, when: holds(chain.Image | chain.File),
@@ -287,7 +293,7 @@ func (p *builder) table() []row {
 	}, {
 		name: "orphan-reasoning", summary: "drop reasoning that no content follows",
 		wanted: p.NoLinkedOrphans || p.NoOrphanReasoning, when: holds(chain.Thinking),
-		does: responses.OrphanReasoning(!p.NoOrphanReasoning),
+		stricter: p.NoOrphanReasoning != p.hard.NoOrphanReasoning, does: responses.OrphanReasoning(!p.NoOrphanReasoning),
 	}, {
 		name: "plain-calls", with: p.plainCalls, step: traits{Helps: kinds{api.Pairing, api.Arguments, api.ToolName}},
 	}, {
@@ -316,7 +322,7 @@ func (p *builder) table() []row {
 		wanted: p.NamedCalls || p.Names != mw.NameStyle{}, does: mw.CallNames(p.Names, p.texts.ToolName),
 	}, {
 		name: "images", summary: "keep inline images within the limits",
-		wanted: true, when: holds(chain.Image), does: mw.Images(p.imageLimits(), p.imageCache),
+		wanted: true, when: holds(chain.Image), tidies: true, does: mw.Images(p.imageLimits(), p.imageCache),
 	}, {
 		name: "document-size", summary: "make notes of documents that are too large", scope: requests,
 		wanted: p.DocumentBytes > 0, when: holds(chain.File),
@@ -328,7 +334,8 @@ func (p *builder) table() []row {
 		with: func(u recovery.Use) middleware { return middleware{budget.Bytes(u.Limit, cuts)} },
 	}, {
 		name: "request-size", summary: "make notes of the oldest media while the request is too large", scope: requests,
-		wanted: limits.Bytes > 0, when: mayOutgrow(limits.Bytes), does: budget.Bytes(limits.Bytes, cuts),
+		wanted: limits.Bytes > 0, when: mayOutgrow(limits.Bytes), tidies: limits.Bytes != p.Limits.Bytes,
+		does: budget.Bytes(limits.Bytes, cuts),
 	}, {
 		name: "user-images", scope: requests, with: fixed(mw.ResultImages(p.texts.ToolImages, p.texts.MovedImage)),
 		step: traits{Cost: recovery.Shape, Helps: kinds{api.ImageRole, api.ContentList}},
@@ -371,10 +378,12 @@ func (p *builder) table() []row {
 		does: mw.Prefill(p.prefill()),
 	}, {
 		name: "user-first", summary: "put a user turn before a history that opens with the assistant", scope: requests,
-		wanted: p.UserFirst || p.UserBeforeCalls, does: mw.UserFirst(p.texts.Opening, !p.UserFirst),
+		wanted: p.UserFirst || p.UserBeforeCalls, stricter: p.UserFirst != p.hard.UserFirst,
+		does: mw.UserFirst(p.texts.Opening, !p.UserFirst),
 	}, {
 		name: "user-first", summary: "put a user turn before a history that opens with the assistant", scope: sessions,
-		wanted: p.UserBeforeCalls, does: mw.UserFirst(p.texts.Opening, !p.UserFirst),
+		wanted: p.UserBeforeCalls, stricter: p.UserFirst != p.hard.UserFirst,
+		does: mw.UserFirst(p.texts.Opening, !p.UserFirst),
 	}, {
 		name: "user-first", summary: "put a user turn before a history of nothing but the assistant", scope: requests,
 		wanted: p.NoLoneReply && !p.UserFirst, does: mw.LoneReply(p.texts.Opening),
@@ -413,7 +422,7 @@ func (p *builder) table() []row {
 		},
 	}, {
 		name: "gather-results", summary: "put the results of one turn in one message", scope: requests,
-		wanted: p.WithResults != 0, does: mw.GatherResults(p.WithResults),
+		wanted: p.WithResults != 0, stricter: p.WithResults != p.hard.WithResults, does: mw.GatherResults(p.WithResults),
 	}, {
 		name: "separate-text", summary: "keep user text out of a turn of function responses", scope: requests,
 		wanted: p.ResultsAlone, does: mw.SeparateText(),
@@ -443,16 +452,18 @@ func (p *builder) table() []row {
 		with: fixed(mw.CallIDs(mw.IDStyle{MinLength: 9, MaxLength: 9, Optional: p.Pairing.OptionalIDs})),
 	}, {
 		name: "call-ids", summary: "make call ids fit the target, and unique", scope: requests,
-		wanted: p.IDs != mw.IDStyle{} && !p.NoCallIDs, does: mw.CallIDs(p.requestIDs()),
+		wanted: p.IDs != mw.IDStyle{} && !p.NoCallIDs, tidies: !p.minimal,
+		does: mw.CallIDs(labelledIDs(p.requestIDs(), p.hard.requestIDs())),
 	}, {
 		name: "call-ids", summary: "make call ids fit the target, and unique", scope: sessions,
-		wanted: p.storedIDs() != mw.IDStyle{}, does: mw.CallIDs(p.storedIDs()),
+		wanted: p.storedIDs() != mw.IDStyle{}, tidies: !p.minimal,
+		does: mw.CallIDs(labelledIDs(p.storedIDs(), p.hard.storedIDs())),
 	}, {
 		name: "drop-call-ids", summary: "delete call ids", scope: requests,
 		wanted: p.NoCallIDs, does: mw.DropCallIDs(),
 	}, {
 		name: "item-ids", summary: "delete item ids that the server would refuse", scope: requests,
-		wanted: p.StoredItems, does: responses.ItemIDs(p.itemIDs()),
+		wanted: p.StoredItems, tidies: true, does: responses.ItemIDs(p.itemIDs()),
 	}, {
 		name: "dummy-signature", summary: "sign the open tool loop's unsigned steps with the dummy", scope: requests,
 		wanted: p.DummySignature, does: mw.CurrentSignatures(p.dummySigner()),

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/mw"
@@ -33,15 +34,43 @@ func (p *builder) argumentForm() mw.ArgumentForm {
 	}
 }
 
-func (p *builder) blanks() mw.Blanks {
-	blanks := mw.Blanks{Degree: mw.OnlyEmpty, Omitted: p.texts.OmittedContent}
+func (p *builder) blankness() mw.Blankness {
 	switch {
 	case p.NoBlankText:
-		blanks.Degree = mw.AnyBlank
+		return mw.AnyBlank
 	case p.NoLoneSpace:
-		blanks.Degree = mw.EmptyOrAlone
+		return mw.EmptyOrAlone
+	case p.NoEmptyText:
+		return mw.OnlyEmpty
 	}
-	return blanks
+	return mw.NeverBlank
+}
+
+func (p *builder) blanks() mw.Blanks {
+	return mw.Blanks{Degree: p.blankness(), Refused: new(p.hard.blankness()), Omitted: p.texts.OmittedContent}
+}
+
+func (p *builder) fixes() []mw.FieldFix {
+	fixes := slices.Clone(p.Fixes)
+	for i, fix := range fixes {
+		fixes[i].Fault = slices.ContainsFunc(p.hard.Fixes, func(hard mw.FieldFix) bool { return hard.Reason == fix.Reason })
+	}
+	return fixes
+}
+
+func (p *builder) requestPairing() mw.Pairing {
+	pairing := p.pairing(p.Pairing)
+	if p.hard.Paired {
+		pairing.Refused = &p.hard.Pairing
+	}
+	return pairing
+}
+
+func labelledIDs(style, refused mw.IDStyle) mw.IDStyle {
+	if refused != (mw.IDStyle{}) {
+		style.Refused = &refused
+	}
+	return style
 }
 
 // storedEmptiness says which empty turns of a session need mending. For the Responses API only user turns
@@ -79,7 +108,9 @@ func (p *builder) prefill() mw.PrefillPolicy {
 
 func (p *builder) requestIDs() mw.IDStyle {
 	style := p.IDs
-	style.Numbered, style.Optional = p.NumberedIDs, p.Pairing.OptionalIDs
+	if style != (mw.IDStyle{}) {
+		style.Numbered, style.Optional = p.NumberedIDs, p.Pairing.OptionalIDs
+	}
 	return style
 }
 
@@ -144,6 +175,9 @@ func (p *builder) imageLimits() mw.ImageLimits {
 	limits.MaxBytes = lowest(limits.MaxBytes, p.limits().Bytes/10*9)
 	if !p.minimal && !needs.Unscaled {
 		limits.PreferredSide = p.imageSide
+	}
+	if p != p.hard {
+		limits.Refused = new(p.hard.imageLimits())
 	}
 	return limits
 }

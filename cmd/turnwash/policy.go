@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -27,6 +28,10 @@ func policyCommand() *cobra.Command {
 			return errors.New("policy needs a target: give --url, --provider or --api")
 		}
 		rules := provider.Preset(job.target, job.opts...).Rules()
+		// A rule may run twice in a row: to mend faults, and then to tidy.
+		rules = slices.CompactFunc(rules, func(a, b chain.Rule) bool {
+			return a.Name == b.Name && a.Summary == b.Summary && a.Scope == b.Scope
+		})
 		out := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 		list := func(heading string, scope chain.Scope) {
 			fmt.Fprintf(out, "%s for %s:\n", heading, describeTarget(job.target))

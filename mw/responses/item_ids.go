@@ -20,7 +20,8 @@ type IDPolicy struct {
 }
 
 // ItemIDs deletes the item ids that the server would refuse, and never makes up new ones. A reasoning
-// item or a hosted tool call with a refused id is dropped whole.
+// item or a hosted tool call with a refused id is dropped whole. It marks as faults the ids that are
+// repeated or malformed.
 func ItemIDs(policy IDPolicy) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
 		s, _ := itemIDStages.Get().(*itemIDs)
@@ -51,7 +52,8 @@ func (s *itemIDs) ServeTurn(t *chain.Turn) error {
 	if t.Role() != chain.Assistant {
 		s.linked = s.linked && t.Role() != chain.User
 		if id := t.Member("id"); !id.Empty() && t.Role() != chain.OtherRole && !bytes.Equal(id, t.ID()) {
-			if s.refused(t.Message(), id.Bytes()) || s.All {
+			refused := s.refused(t.Message(), id.Bytes())
+			if t.Transcript().MarkFaults(refused); refused || s.All {
 				t.DeleteMember("id", badID)
 			} else if s.needsLink && !s.linked && t.Role() != chain.Result {
 				t.DeleteMember("id", lostLink)
@@ -77,6 +79,7 @@ func (s *itemIDs) repair(b *chain.Block, reasoningDropped bool) bool {
 	item := b.Message()
 	id := item.Member("id").Bytes()
 	refused := len(id) > 0 && s.refused(item, id)
+	b.Turn().Transcript().MarkFaults(refused || reasoningDropped && b.Kind() != chain.Thinking)
 	switch {
 	case b.Kind() == chain.Thinking && refused:
 		b.Drop("the target refuses the reasoning's id; drop the item")

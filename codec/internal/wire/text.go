@@ -11,9 +11,9 @@ import (
 )
 
 // conversationMembers lists the members of a request in which some format keeps a history, a system
-// prompt, a prompt's variables or other text for the model. All are edited in every format, because a server that ignores a
-// member has still received its text. Names are compared without regard to case, as some servers
-// do.
+// prompt, a prompt's variables or other text for the model. All are edited in every format, because a
+// server that ignores a member has still received its text. Names are compared without regard to case,
+// as some servers do.
 var conversationMembers = []string{
 	"messages", "input", "contents", "system", "instructions", "systemInstruction", "system_instruction",
 	"prompt", "promptVariables", "invokeModel", "prediction", "documents",

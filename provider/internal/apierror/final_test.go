@@ -95,10 +95,12 @@ func TestThePartOfASchemaIsRead(t *testing.T) {
 		gemini + ".properties[paths].items: missing field.\n" + gemini + ".properties[url].format: only 'enum' is supported for STRING type": {
 			{Keyword: "items", Property: "paths"}, {Keyword: "format", Property: "url"},
 		},
-		`Invalid JSON payload received. Unknown name "const" at '` + gemini + `.properties[0].value': Cannot find field.`: {{Keyword: "const", Property: ""}},
-		gemini + ".properties: should be non-empty for OBJECT type":                                                       {{Keyword: "properties", Property: ""}},
-		"Invalid schema for function 'f': In context=('properties', 'ids'), array schema missing items.":                  {{Keyword: "items", Property: "ids"}},
-		"Invalid schema for function 'f': In context=('properties', 'url'), 'uri' is not a valid format.":                 {{Keyword: "format", Property: "url"}},
+		`Invalid JSON payload received. Unknown name "const" at '` + gemini + `.properties[0].value': Cannot find field.`: {
+			{Keyword: "const"},
+		},
+		gemini + ".properties: should be non-empty for OBJECT type":                                       {{Keyword: "properties"}},
+		"Invalid schema for function 'f': In context=('properties', 'ids'), array schema missing items.":  {{Keyword: "items", Property: "ids"}},
+		"Invalid schema for function 'f': In context=('properties', 'url'), 'uri' is not a valid format.": {{Keyword: "format", Property: "url"}},
 		"tools.5.custom.input_schema: input_schema does not support oneOf, allOf, or anyOf at the top level": {
 			{Keyword: "oneOf", Property: "."}, {Keyword: "allOf", Property: "."}, {Keyword: "anyOf", Property: "."},
 		},

@@ -142,3 +142,19 @@ func (h *History) where(match func(*part) bool) (fingerprints []uint64) {
 	}
 	return fingerprints
 }
+
+// Digest returns for each message a hash of the conversation up to and including it, or zero for the system
+// messages at its start.
+func (r *Request) Digest() (sums []uint64) {
+	var sum uint64
+	r.walk(r.Body, chain.Chain{}, func(t *chain.Turn) {
+		for len(sums) <= int(t.Place().Message) {
+			sums = append(sums, sum)
+		}
+		if t.Role() != chain.System {
+			sum = afterTurn(sum, t)
+			sums[len(sums)-1] = sum
+		}
+	})
+	return sums
+}

@@ -43,7 +43,7 @@ type Traits struct {
 	Spares bool
 }
 
-// Sparing, as [Use.In], asks for the form of a step that keeps cache markers and roles.
+// Sparing is the [Use.In] that asks for the form of a step that keeps cache markers and roles.
 const Sparing = "sparing"
 
 // A Cost says what a step takes away from the conversation. A search tries cheap steps first.
