@@ -84,7 +84,7 @@ func (s *indexed) String() string {
 			turn += "!"
 		}
 		turn += ":"
-		for _, b := range rawjson.Elements(m.Get("content")) {
+		for _, b := range m.List("content") {
 			turn += " " + describe(b)
 		}
 		turns = append(turns, turn)
@@ -175,7 +175,7 @@ func checkCopy(t *testing.T, format *store.Format, content string, script []byte
 		case "toolResult":
 			edited.Role = chain.Result
 		}
-		for i := range rawjson.Elements(m.Get("content")) {
+		for i := range m.List("content") {
 			edited.Blocks = append(edited.Blocks, sameBlock(i))
 		}
 		switch choice % 6 {

@@ -130,8 +130,8 @@ func (s *Session) withMessage(seq int, visit func(field func(string) chain.Value
 // because agents wrap their own text in tags.
 func titleOf(content chain.Value) string {
 	texts := []chain.Value{content}
-	for _, block := range rawjson.Values(content) {
-		texts = append(texts, rawjson.Member(block, "text"))
+	for _, block := range rawjson.Split(content).List("") {
+		texts = append(texts, block.Get("text"))
 	}
 	for _, text := range texts {
 		line, _, _ := strings.Cut(strings.TrimSpace(text.String()), "\n")

@@ -24,9 +24,9 @@ type copier struct {
 
 // A draft is a line whose content is being changed. For each stored block, slots has the blocks that replace it.
 type draft struct {
-	record chain.Value
-	stored []chain.Value
-	slots  [][]chain.Value
+	record rawjson.Object
+	stored []rawjson.Object
+	slots  [][]rawjson.Object
 }
 
 func (t *transcript) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
@@ -39,8 +39,8 @@ func (t *transcript) Copy(w io.Writer, id string, edits []store.Edit, _ bool) er
 		c.Drop(entry)
 	}
 	c.apply(edits)
-	return c.Write(w, func(record chain.Value, _ int64) chain.Value {
-		return rawjson.Update(record, "sessionId", chain.Quote(id))
+	return c.Write(w, func(record rawjson.Object, _ int64) rawjson.Object {
+		return record.Update("sessionId", chain.Quote(id))
 	})
 }
 
@@ -90,20 +90,20 @@ func (c *copier) linesOf(it item) []int32 {
 func (c *copier) draftOf(entry int32) *draft {
 	if c.drafts[entry] == nil {
 		record := c.Record(entry)
-		d := &draft{record: record, stored: blocksOf(rawjson.Member(record, "message.content"))}
+		d := &draft{record: record, stored: blocksOf(record.Get("message.content"))}
 		for _, block := range d.stored {
-			d.slots = append(d.slots, []chain.Value{block})
+			d.slots = append(d.slots, []rawjson.Object{block})
 		}
 		c.drafts[entry] = d
 	}
 	return c.drafts[entry]
 }
 
-func blocksOf(content chain.Value) []chain.Value {
+func blocksOf(content chain.Value) []rawjson.Object {
 	if content.IsString() {
-		return []chain.Value{rawjson.Fill(store.TextTemplate, content)}
+		return []rawjson.Object{rawjson.Literal(store.TextTemplate, content)}
 	}
-	return rawjson.Values(content)
+	return rawjson.Split(content).List("")
 }
 
 // edit replaces the blocks of a stored message by those of m. An empty m removes the message.
@@ -115,12 +115,12 @@ func (c *copier) edit(it item, m *store.Message) {
 		}
 		return
 	}
-	var stored []chain.Value
-	var places []*[]chain.Value
+	var stored []rawjson.Object
+	var places []*[]rawjson.Object
 	for _, entry := range c.linesOf(it) {
 		d := c.draftOf(entry)
 		for i, block := range d.stored {
-			if !rawjson.Member(block, "type").Is("tool_result") {
+			if !block.Get("type").Is("tool_result") {
 				stored, places = append(stored, block), append(places, &d.slots[i])
 			}
 		}
@@ -136,40 +136,40 @@ func (c *copier) edit(it item, m *store.Message) {
 
 // editedResult returns what replaces a tool_result block: the edited result, or m's bare blocks if a rule has turned
 // the result into a user message.
-func editedResult(result chain.Value, m *store.Message) []chain.Value {
-	var stored []chain.Value
-	if content := rawjson.Member(result, "content"); !content.Empty() {
+func editedResult(result rawjson.Object, m *store.Message) []rawjson.Object {
+	var stored []rawjson.Object
+	if content := result.Get("content"); !content.Empty() {
 		stored = blocksOf(content)
 	}
 	blocks := encodeBlocks(m.InStoredOrder(len(stored)), stored)
 	if m.Role != chain.Result {
 		return blocks
 	}
-	if !slices.EqualFunc(blocks, stored, slices.Equal) {
-		result = rawjson.With(result, "content", rawjson.Join(blocks))
+	if !rawjson.Same(blocks, stored) {
+		result = result.With("content", rawjson.Array(blocks))
 	}
-	return []chain.Value{rawjson.With(result, "tool_use_id", chain.Quote(m.CallID))}
+	return []rawjson.Object{result.With("tool_use_id", chain.Quote(m.CallID))}
 }
 
 // encodeBlocks returns the JSON of each block in Anthropic's format. An unchanged block keeps its stored bytes.
-func encodeBlocks(blocks []store.Block, stored []chain.Value) (encoded []chain.Value) {
+func encodeBlocks(blocks []store.Block, stored []rawjson.Object) (encoded []rawjson.Object) {
 	for _, b := range blocks {
-		var block chain.Value
+		var block rawjson.Object
 		switch isStored := b.From >= 0 && b.From < len(stored); {
 		case b.Same && isStored:
 			block = stored[b.From]
 		case b.Kind == chain.Text:
-			block = rawjson.Fill(store.TextTemplate, b.Text)
+			block = rawjson.Literal(store.TextTemplate, b.Text)
 		case b.Kind == chain.Image:
-			block = rawjson.Fill(`{"type":"image","source":%s}`, sourceOf(b))
+			block = rawjson.Literal(`{"type":"image","source":%s}`, sourceOf(b))
 		case b.Kind == chain.File:
-			block = rawjson.Fill(`{"type":"document","source":%s}`, sourceOf(b))
+			block = rawjson.Literal(`{"type":"document","source":%s}`, sourceOf(b))
 		case b.Kind == chain.Call && isStored:
-			block = rawjson.Split(stored[b.From]).With("id", b.ID).With("name", b.Name).With("input", b.Arguments).JSON
+			block = stored[b.From].With("id", b.ID).With("name", b.Name).With("input", b.Arguments)
 		case b.Kind == chain.Call:
-			block = rawjson.Fill(`{"type":"tool_use","id":%s,"name":%s,"input":%s}`, b.ID, b.Name, b.Arguments)
+			block = rawjson.Literal(`{"type":"tool_use","id":%s,"name":%s,"input":%s}`, b.ID, b.Name, b.Arguments)
 		case b.Kind == chain.Thinking && b.Text != nil && b.Signature != nil:
-			block = rawjson.Fill(`{"type":"thinking","thinking":%s,"signature":%s}`, b.Text, b.Signature)
+			block = rawjson.Literal(`{"type":"thinking","thinking":%s,"signature":%s}`, b.Text, b.Signature)
 		default:
 			continue
 		}
@@ -198,13 +198,13 @@ func (c *copier) finish(entry int32) {
 		return
 	}
 	content, record := slices.Concat(d.slots...), d.record
-	if !slices.EqualFunc(content, d.stored, slices.Equal) {
-		record = rawjson.With(record, "message.content", rawjson.Join(content))
+	if !rawjson.Same(content, d.stored) {
+		record = record.With("message.content", rawjson.Array(content))
 	} else if isOnPath || c.anchor != entry {
 		return
 	}
-	if !slices.ContainsFunc(content, func(block chain.Value) bool { return rawjson.Has(block, "tool_use_id") }) {
-		record = rawjson.With(rawjson.With(record, "toolUseResult", nil), "sourceToolAssistantUUID", nil)
+	if !slices.ContainsFunc(content, func(block rawjson.Object) bool { return block.Get("tool_use_id") != nil }) {
+		record = record.With("toolUseResult", nil).With("sourceToolAssistantUUID", nil)
 	}
 	if c.Replace(entry, record); len(content) == 0 || !isOnPath {
 		c.Drop(entry)
@@ -220,8 +220,8 @@ func (c *copier) add(messages []store.Message) {
 		anchor := cmp.Or(c.anchor, c.items[0].entry)
 		record, like := c.newLine(m), c.Record(anchor)
 		for _, name := range inherited {
-			if v := rawjson.Member(like, name); v != nil {
-				record = rawjson.With(record, name, v)
+			if v := like.Get(name); v != nil {
+				record = record.With(name, v)
 			}
 		}
 		c.Append(anchor, record)
@@ -231,17 +231,17 @@ func (c *copier) add(messages []store.Message) {
 // inherited lists the members that a new line copies from the anchor.
 var inherited = strings.Fields("isSidechain timestamp userType entrypoint cwd sessionId version gitBranch")
 
-func (c *copier) newLine(m store.Message) chain.Value {
+func (c *copier) newLine(m store.Message) rawjson.Object {
 	const line = `{"parentUuid":null,"isSidechain":false,`
-	content := rawjson.Join(encodeBlocks(m.Blocks, nil))
+	content := rawjson.Array(encodeBlocks(m.Blocks, nil))
 	switch m.Role {
 	case chain.Assistant:
-		return rawjson.Fill(line+`"type":"assistant","message":{"id":%s,"type":"message","role":"assistant",`+
+		return rawjson.Literal(line+`"type":"assistant","message":{"id":%s,"type":"message","role":"assistant",`+
 			`"model":%s,"content":%s,"stop_reason":"end_turn","usage":{"input_tokens":0,"output_tokens":0}}}`,
 			chain.Quote("msg_"+c.NewID()), chain.Quote(c.LastModel().ID), content)
 	case chain.Result:
 		content = rawjson.Fill(`[{"type":"tool_result","tool_use_id":%s,"content":%s,"is_error":%s}]`,
 			chain.Quote(m.CallID), content, strconv.AppendBool(nil, m.Failed))
 	}
-	return rawjson.Fill(line+`"type":"user","message":{"role":"user","content":%s}}`, content)
+	return rawjson.Literal(line+`"type":"user","message":{"role":"user","content":%s}}`, content)
 }

@@ -59,7 +59,7 @@ func (t *transcript) Preamble() (system string, tools []chain.Value) {
 		// A tool without a schema is one of Anthropic's built-in tools, and the placeholder must never be called.
 		schema := doc.Member(tool, "input_schema")
 		if schema.IsObject() && !doc.Member(tool, "name").Is("DeferredToolPlaceholder") {
-			tools = append(tools, rawjson.With(doc.Value(tool), "parameters", schema))
+			tools = append(tools, rawjson.Split(doc.Value(tool)).With("parameters", schema).JSON)
 		}
 	}
 	return strings.Join(store.Texts(&doc.Doc, doc.Find(root, "shape.system")), "\n\n"), tools

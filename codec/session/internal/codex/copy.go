@@ -18,11 +18,11 @@ import (
 type copier struct {
 	*rollout
 	store.Rewrite
-	edited map[int32][]chain.Value // for an item's index in the history, the items that replace it
+	edited map[int32][]rawjson.Object // for an item's index in the history, the items that replace it
 }
 
 func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit, noItemIDs bool) error {
-	c := &copier{rollout: r, Rewrite: store.Rewrite{Index: r.Index}, edited: make(map[int32][]chain.Value)}
+	c := &copier{rollout: r, Rewrite: store.Rewrite{Index: r.Index}, edited: make(map[int32][]rawjson.Object)}
 	summary := r.Summary()
 	for _, e := range edits {
 		c.apply(e)
@@ -30,44 +30,44 @@ func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit, noItemIDs boo
 	c.storeItems(noItemIDs)
 	end, answered, ordinal := c.rewoundFrom(edits), r.Entries.At(r.lastReply()).Place().Offset, -1
 	if r.meta == store.None {
-		if _, err := w.Write(append(c.newHeader(id), '\n')); err != nil {
+		if _, err := w.Write(append(c.newHeader(id).JSON, '\n')); err != nil {
 			return err
 		}
 	}
-	return c.Write(w, func(record chain.Value, offset int64) chain.Value {
-		field := func(path string) chain.Value { return rawjson.Member(record, path) }
+	return c.Write(w, func(record rawjson.Object, offset int64) rawjson.Object {
+		field := func(path string) chain.Value { return record.Get(path) }
 		kind, event := field("type"), field("payload.type")
 		// After a context overflow, Codex stores a token count as large as the window. If the copy kept that count,
 		// Codex would compact it at once.
 		isStale := event.Is("error") || event.Is("token_count") && summary.Failure != ""
 		if offset >= end || offset > answered && kind.Is("event_msg") && isStale {
-			return nil
+			return rawjson.Object{}
 		}
 		if offset > answered && kind.Is("event_msg") && failureIn(event, field) != nil {
-			record = rawjson.With(record, "payload.error", nil)
+			record = record.With("payload.error", nil)
 		}
 		if !kind.Is("response_item") && !kind.Is("compacted") && field("role") == nil && summary.ID != "" {
-			record = bytes.ReplaceAll(record, chain.Quote(summary.ID), chain.Quote(id))
+			record = rawjson.Split(bytes.ReplaceAll(record.JSON, chain.Quote(summary.ID), chain.Quote(id)))
 		}
 		// Renumber the lines: Codex resumes a file with ordinals only if none is missing or repeated.
 		if stored, err := strconv.Atoi(field("ordinal").String()); r.meta == store.None && err == nil {
-			record = rawjson.With(record, "ordinal", nil) // newHeader has no ordinal, so no line may have one
+			record = record.With("ordinal", nil) // newHeader has no ordinal, so no line may have one
 		} else if ordinal < 0 && err == nil {
 			ordinal = stored
 		}
 		if ordinal >= 0 {
-			record, ordinal = rawjson.With(record, "ordinal", rawjson.Int(ordinal)), ordinal+1
+			record, ordinal = record.With("ordinal", rawjson.Int(ordinal)), ordinal+1
 		}
 		return record
 	})
 }
 
 // newHeader returns a minimal header for a file that has lost its own.
-func (c *copier) newHeader(id string) chain.Value {
+func (c *copier) newHeader(id string) rawjson.Object {
 	const header = `{"timestamp":%s,"type":"session_meta",` +
 		`"payload":{"id":%s,"timestamp":%s,"cwd":%s,"originator":"turnwash","cli_version":""}}`
 	now, folder := chain.Quote(time.Now().UTC().Format(time.RFC3339)), c.Seek(c.settings).Field("payload.cwd").String()
-	return rawjson.Fill(header, now, chain.Quote(id), now, chain.Quote(folder))
+	return rawjson.Literal(header, now, chain.Quote(id), now, chain.Quote(folder))
 }
 
 // rewoundFrom returns the offset at which the copy ends, if the edits drop whole turns from the end of the history, and
@@ -87,21 +87,21 @@ func (c *copier) rewoundFrom(edits []store.Edit) int64 {
 }
 
 // stored returns the JSON of item i as it is in the file.
-func (c *copier) stored(i int32) chain.Value {
+func (c *copier) stored(i int32) rawjson.Object {
 	n := c.seekItem(c.item(i))
-	return bytes.Clone(c.Line.Value(n))
+	return rawjson.Split(bytes.Clone(c.Line.Value(n)))
 }
 
 // current returns the items that stand for item i after the edits so far.
-func (c *copier) current(i int32) []chain.Value {
+func (c *copier) current(i int32) []rawjson.Object {
 	if items, isEdited := c.edited[i]; isEdited {
 		return items
 	}
-	return []chain.Value{c.stored(i)}
+	return []rawjson.Object{c.stored(i)}
 }
 
 func (c *copier) apply(e store.Edit) {
-	var added []chain.Value
+	var added []rawjson.Object
 	for _, m := range e.After {
 		added = append(added, newItems(&m)...)
 	}
@@ -122,7 +122,7 @@ func (c *copier) apply(e store.Edit) {
 	case m != nil && whose == model:
 		c.editReply(first, end, m)
 	case m != nil:
-		c.edited[first] = []chain.Value{editedInput(c.stored(first), m)}
+		c.edited[first] = []rawjson.Object{editedInput(c.stored(first), m)}
 	}
 	if added != nil {
 		c.edited[end-1] = append(c.current(end-1), added...)
@@ -132,14 +132,14 @@ func (c *copier) apply(e store.Edit) {
 // editReply distributes the blocks of m over the items of a reply. If a reasoning item is removed or changed, the items
 // after it lose their ids, because the API refuses such an id without its reasoning.
 func (c *copier) editReply(first, end int32, m *store.Message) {
-	var items []chain.Value
+	var items []rawjson.Object
 	var starts []int
 	blocks := 0
 	for i := first; i < end; i++ {
 		item := c.stored(i)
 		items, starts = append(items, item), append(starts, blocks)
-		if rawjson.Has(item, "role") {
-			blocks += len(partsOf(rawjson.Member(item, "content")))
+		if item.Get("role") != nil {
+			blocks += len(partsOf(item.Get("content")))
 		} else {
 			blocks++
 		}
@@ -148,7 +148,7 @@ func (c *copier) editReply(first, end int32, m *store.Message) {
 	starts = append(starts, len(slots))
 	for i, item := range items {
 		own := slices.Concat(slots[starts[i]:starts[i+1]]...)
-		if rawjson.Member(item, "type").Is("reasoning") {
+		if item.Get("type").Is("reasoning") {
 			unlinked = !slices.ContainsFunc(own, func(b store.Block) bool { return b.Same })
 		} else if unlinked {
 			item = withoutID(item)
@@ -159,18 +159,18 @@ func (c *copier) editReply(first, end int32, m *store.Message) {
 
 // editedItem returns the items that replace one item of a reply, given the blocks that take its place. The item's first
 // block had the index firstBlock in the reply.
-func editedItem(item chain.Value, blocks []store.Block, firstBlock int) (items []chain.Value) {
-	if stored := partsOf(rawjson.Member(item, "content")); rawjson.Has(item, "role") {
+func editedItem(item rawjson.Object, blocks []store.Block, firstBlock int) (items []rawjson.Object) {
+	if stored := partsOf(item.Get("content")); item.Get("role") != nil {
 		// From the first new block that is not text, the blocks need items of their own.
 		n := slices.IndexFunc(blocks, func(b store.Block) bool { return b.Kind != chain.Text && b.From < 0 })
 		if n < 0 {
 			n = len(blocks)
 		}
 		parts := encodeBlocks(blocks[:n], stored, firstBlock, "output_text")
-		if slices.EqualFunc(parts, stored, slices.Equal) {
+		if rawjson.Same(parts, stored) {
 			items = append(items, item)
 		} else if parts != nil {
-			items = append(items, rawjson.With(item, "content", rawjson.Join(parts)))
+			items = append(items, item.With("content", rawjson.Array(parts)))
 		}
 		return append(items, replyItems(blocks[n:]...)...)
 	}
@@ -189,107 +189,107 @@ func editedItem(item chain.Value, blocks []store.Block, firstBlock int) (items [
 
 // editedCall updates a call's id and name, and its arguments if a rule has shortened them. It never changes the input
 // of other kinds of call, because the common form has that input only in a wrapper.
-func editedCall(item chain.Value, b store.Block) chain.Value {
-	item = rawjson.Update(rawjson.With(item, "call_id", b.ID), "name", b.Name)
-	stored := rawjson.Member(item, "arguments")
+func editedCall(item rawjson.Object, b store.Block) rawjson.Object {
+	item = item.With("call_id", b.ID).Update("name", b.Name)
+	stored := item.Get("arguments")
 	if stored.IsString() && len(b.Arguments) < len(stored.Bytes())/2 { // a rule has shortened the arguments
-		item = rawjson.With(item, "arguments", chain.Quote(string(b.Arguments)))
+		item = item.With("arguments", chain.Quote(string(b.Arguments)))
 	}
 	return item
 }
 
 // editedInput returns the item of a user message or a result with the content of m.
-func editedInput(item chain.Value, m *store.Message) chain.Value {
+func editedInput(item rawjson.Object, m *store.Message) rawjson.Object {
 	path := "tools"
 	switch {
-	case rawjson.Has(item, "output.content"):
+	case item.Get("output.content") != nil:
 		path = "output.content"
-	case rawjson.Has(item, "role"):
+	case item.Get("role") != nil:
 		path = "content"
-	case rawjson.Has(item, "output"):
+	case item.Get("output") != nil:
 		path = "output"
 	}
-	stored := partsOf(rawjson.Member(item, path))
+	stored := partsOf(item.Get(path))
 	parts := encodeBlocks(m.InStoredOrder(len(stored)), stored, 0, "input_text")
 	switch {
-	case !rawjson.Has(item, "role") && m.Role != chain.Result:
+	case item.Get("role") == nil && m.Role != chain.Result:
 		return userItem(parts)
 	case m.Role == chain.Result:
-		item = rawjson.With(item, "call_id", chain.Quote(m.CallID))
+		item = item.With("call_id", chain.Quote(m.CallID))
 	}
 	switch {
-	case slices.EqualFunc(parts, stored, slices.Equal), path == "tools":
+	case rawjson.Same(parts, stored), path == "tools":
 		return item
 	case m.Role == chain.Result:
-		return rawjson.With(item, path, outputOf(parts))
+		return item.With(path, outputOf(parts))
 	}
-	return rawjson.With(item, path, rawjson.Join(parts))
+	return item.With(path, rawjson.Array(parts))
 }
 
 // partsOf returns content as a list of parts, one for each block that [rollout.addContent] makes of it.
-func partsOf(content chain.Value) []chain.Value {
+func partsOf(content chain.Value) []rawjson.Object {
 	if content.IsArray() || !content.Exists() {
-		return rawjson.Values(content)
+		return rawjson.Split(content).List("")
 	}
-	return []chain.Value{rawjson.Fill(`{"type":"input_text","text":%s}`, rawjson.AsString(content))}
+	return []rawjson.Object{rawjson.Literal(`{"type":"input_text","text":%s}`, rawjson.AsString(content))}
 }
 
 // encodeBlocks returns the JSON of each block as a part of a message. An unchanged block keeps its stored part: block
 // firstBlock of the message is stored[0].
-func encodeBlocks(blocks []store.Block, stored []chain.Value, firstBlock int, textType string) (parts []chain.Value) {
+func encodeBlocks(blocks []store.Block, stored []rawjson.Object, firstBlock int, textType string) (parts []rawjson.Object) {
 	for _, b := range blocks {
 		switch from := b.From - firstBlock; {
 		case from >= 0 && from < len(stored) &&
-			(b.Same || b.Kind == chain.Text && bytes.Equal(b.Text, rawjson.Member(stored[from], "text"))):
+			(b.Same || b.Kind == chain.Text && bytes.Equal(b.Text, stored[from].Get("text"))):
 			parts = append(parts, stored[from])
 		case b.Kind == chain.Text:
-			parts = append(parts, rawjson.Fill(`{"type":%s,"text":%s}`, chain.Quote(textType), b.Text))
+			parts = append(parts, rawjson.Literal(`{"type":%s,"text":%s}`, chain.Quote(textType), b.Text))
 		case b.Kind == chain.Image:
 			url := b.Text
 			if b.Name != nil {
 				url = b.DataURL()
 			}
-			parts = append(parts, rawjson.Fill(`{"type":"input_image","image_url":%s}`, url))
+			parts = append(parts, rawjson.Literal(`{"type":"input_image","image_url":%s}`, url))
 		}
 	}
 	return parts
 }
 
 // newItems returns the items for a message that has no stored form.
-func newItems(m *store.Message) []chain.Value {
+func newItems(m *store.Message) []rawjson.Object {
 	switch parts := encodeBlocks(m.Blocks, nil, 0, "input_text"); m.Role {
 	case chain.Assistant:
 		return replyItems(m.Blocks...)
 	case chain.Result:
 		const result = `{"type":"function_call_output","call_id":%s,"output":%s}`
-		return []chain.Value{rawjson.Fill(result, chain.Quote(m.CallID), outputOf(parts))}
+		return []rawjson.Object{rawjson.Literal(result, chain.Quote(m.CallID), outputOf(parts))}
 	default:
-		return []chain.Value{userItem(parts)}
+		return []rawjson.Object{userItem(parts)}
 	}
 }
 
-func userItem(parts []chain.Value) chain.Value {
-	return rawjson.Fill(`{"type":"message","role":"user","content":%s}`, rawjson.Join(parts))
+func userItem(parts []rawjson.Object) rawjson.Object {
+	return rawjson.Literal(`{"type":"message","role":"user","content":%s}`, rawjson.Array(parts))
 }
 
 // outputOf returns the output of a result: a string for a single text, and otherwise the list of parts.
-func outputOf(parts []chain.Value) chain.Value {
-	if len(parts) == 1 && rawjson.Has(parts[0], "text") {
-		return rawjson.Member(parts[0], "text")
+func outputOf(parts []rawjson.Object) chain.Value {
+	if len(parts) == 1 && parts[0].Get("text") != nil {
+		return parts[0].Get("text")
 	}
-	return rawjson.Join(parts)
+	return rawjson.Array(parts)
 }
 
 // replyItems returns a new item for each text and each call among the blocks of a reply.
-func replyItems(blocks ...store.Block) (items []chain.Value) {
+func replyItems(blocks ...store.Block) (items []rawjson.Object) {
 	const text = `{"type":"message","role":"assistant","content":[{"type":"output_text","text":%s}]}`
 	const call = `{"type":"function_call","name":%s,"arguments":%s,"call_id":%s}`
 	for _, b := range blocks {
 		switch b.Kind {
 		case chain.Text:
-			items = append(items, rawjson.Fill(text, b.Text))
+			items = append(items, rawjson.Literal(text, b.Text))
 		case chain.Call:
-			items = append(items, rawjson.Fill(call, b.Name, chain.Quote(string(b.Arguments)), b.ID))
+			items = append(items, rawjson.Literal(call, b.Name, chain.Quote(string(b.Arguments)), b.ID))
 		}
 	}
 	return items
@@ -297,16 +297,16 @@ func replyItems(blocks ...store.Block) (items []chain.Value) {
 
 // withoutID removes an item's id. Calls that the provider runs itself, such as a web search, keep theirs, because the
 // API requires it.
-func withoutID(item chain.Value) chain.Value {
-	if !rawjson.Has(item, "role") && !rawjson.Has(item, "call_id") {
+func withoutID(item rawjson.Object) rawjson.Object {
+	if item.Get("role") == nil && item.Get("call_id") == nil {
 		return item
 	}
-	return rawjson.With(item, "id", nil)
+	return item.With("id", nil)
 }
 
 // storeItems writes the edited items back into their records. It also makes each output's type match that of its call.
 func (c *copier) storeItems(noItemIDs bool) {
-	var left []chain.Value
+	var left []rawjson.Object
 	isLeftEdited := false
 	outputs := make(map[string]chain.Value) // for each call id, the type that its output must have
 	for i := range c.starts[len(c.starts)-1] {
@@ -316,14 +316,14 @@ func (c *copier) storeItems(noItemIDs bool) {
 			if noItemIDs {
 				items[j] = withoutID(items[j])
 			}
-			id, kind := rawjson.Member(items[j], "call_id").String(), rawjson.Member(items[j], "type")
+			id, kind := items[j].Get("call_id").String(), items[j].Get("type")
 			if kind.Is("custom_tool_call") {
 				outputs[id] = chain.Quote("custom_tool_call_output")
 			} else if outputs[id] != nil && strings.HasSuffix(kind.String(), "_output") {
-				items[j] = rawjson.With(items[j], "type", outputs[id])
+				items[j] = items[j].With("type", outputs[id])
 			}
 		}
-		isEdited := len(items) != 1 || !bytes.Equal(items[0], stored)
+		isEdited := !rawjson.Same(items, []rawjson.Object{stored})
 		if it.part != wholeRecord {
 			left, isLeftEdited = append(left, items...), isLeftEdited || isEdited
 		} else if isEdited {
@@ -332,22 +332,22 @@ func (c *copier) storeItems(noItemIDs bool) {
 	}
 	if isLeftEdited {
 		entry := c.left[0].entry
-		c.Replace(entry, rawjson.With(c.Record(entry), historyPath, rawjson.Join(left)))
+		c.Replace(entry, c.Record(entry).With(historyPath, rawjson.Array(left)))
 	}
 }
 
 // storeOwn replaces an item that is a record of its own by the given items. A compaction's record stays, and the
 // items that were added after it follow it.
-func (c *copier) storeOwn(it item, items []chain.Value) {
+func (c *copier) storeOwn(it item, items []rawjson.Object) {
 	record := c.Record(it.entry)
 	if it.side == compaction {
-		record, items = rawjson.With(record, "type", chain.Quote("response_item")), items[1:]
+		record, items = record.With("type", chain.Quote("response_item")), items[1:]
 	} else {
 		c.Drop(it.entry)
 	}
 	for _, item := range items {
-		if rawjson.Has(record, "payload") { // the oldest files store items without a wrapping record
-			item = rawjson.With(record, "payload", item)
+		if record.Get("payload") != nil { // the oldest files store items without a wrapping record
+			item = record.With("payload", item.JSON)
 		}
 		c.Append(it.entry, item)
 	}

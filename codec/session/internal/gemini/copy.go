@@ -31,9 +31,8 @@ func (c *chat) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
 func (c *chat) writeLog(w io.Writer, id string, messages []rawjson.Object) error {
 	out := bufio.NewWriter(w) // Flush returns the first error of any write
 	for _, r := range c.records {
-		line := rawjson.Update(c.JSON(r.entry), "sessionId", chain.Quote(id))
-		line = rawjson.Update(line, "$set.sessionId", chain.Quote(id))
-		fmt.Fprintf(out, "%s\n", []byte(line))
+		line := rawjson.Split(c.JSON(r.entry)).Update("sessionId", chain.Quote(id)).Update("$set.sessionId", chain.Quote(id))
+		fmt.Fprintf(out, "%s\n", []byte(line.JSON))
 	}
 	same := 0
 	for same < min(len(messages), len(c.stored)) && bytes.Equal(messages[same].JSON, c.stored[same].JSON) {

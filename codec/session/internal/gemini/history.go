@@ -123,7 +123,7 @@ func (c *chat) runs() []run {
 		switch {
 		case m.kind == "gemini":
 			j.answered = make(map[string]bool)
-			calls := rawjson.Elements(m.Get("toolCalls"))
+			calls := m.List("toolCalls")
 			parts := replyParts(m, calls)
 			// A request cannot start with a reply, so the description of the workspace comes first.
 			if len(j.runs) == 0 && workspace >= 0 && len(parts) > 0 {
@@ -252,7 +252,7 @@ func resultOf(part sourcedPart) turn {
 	response := part.In("functionResponse")
 	t := turn{role: chain.Result, first: part.from, last: part.from, response: response, callID: commonID(response)}
 	t.blocks = append(t.blocks, block{part: textPart(responseText(response.In("response"))), nested: true})
-	for _, nested := range rawjson.Elements(response.Get("parts")) {
+	for _, nested := range response.List("parts") {
 		t.blocks = append(t.blocks, block{part: nested, nested: true})
 	}
 	return t

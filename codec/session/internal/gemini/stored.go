@@ -27,7 +27,7 @@ func (c *chat) load(s *slot) message {
 		if v := patch.Get("content"); v != nil {
 			content = v
 		}
-		for _, call := range rawjson.Elements(patch.Get("toolCalls")) {
+		for _, call := range patch.List("toolCalls") {
 			if v := call.Get("result"); v != nil {
 				results[call.Text("id")] = v
 			}
@@ -37,7 +37,7 @@ func (c *chat) load(s *slot) message {
 		o = o.With("content", content)
 	}
 	if len(results) > 0 && o.Get("toolCalls").IsArray() {
-		calls := rawjson.Elements(o.Get("toolCalls"))
+		calls := o.List("toolCalls")
 		for i, call := range calls {
 			if v, ok := results[call.Text("id")]; ok {
 				calls[i] = call.With("result", v)
@@ -55,7 +55,7 @@ func messageOf(o rawjson.Object, entry int32) message {
 
 // partsOf returns the parts of content, which is a string, a part, or a list of those.
 func partsOf(content chain.Value) []rawjson.Object {
-	parts := rawjson.Elements(content)
+	parts := rawjson.Split(content).List("")
 	if !content.IsArray() && !content.Empty() {
 		parts = append(parts, rawjson.Split(content))
 	}

@@ -154,7 +154,7 @@ func (b block) function() rawjson.Object {
 func (w *writer) toolCalls(reply turn, results []turn) (calls []rawjson.Object, unmatched []turn) {
 	records := make(map[string]rawjson.Object)
 	for i := reply.first; i <= reply.last && !reply.added; i++ {
-		for _, call := range rawjson.Elements(w.stored[i].Get("toolCalls")) {
+		for _, call := range w.stored[i].List("toolCalls") {
 			records[call.Text("id")] = call
 		}
 	}

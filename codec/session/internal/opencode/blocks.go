@@ -226,7 +226,7 @@ func resultBlocks(part rawjson.Object, at place) []block {
 	if !state.Get("status").Is("completed") || isCleared(state) {
 		return blocks
 	}
-	for _, file := range rawjson.Elements(state.Get("attachments")) {
+	for _, file := range state.List("attachments") {
 		if inlineData(file) != nil {
 			blocks = append(blocks, block{Object: fileBlock(file), place: at, attachment: file})
 		}

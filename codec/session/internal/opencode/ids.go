@@ -95,7 +95,7 @@ func (r *renewer) renewPart(part rawjson.Object, message string) rawjson.Object 
 		return part.WithText("id", r.next("prt")).WithText("sessionID", r.session).WithText("messageID", message)
 	}
 	part = owned(part)
-	files := rawjson.Elements(part.Get("state.attachments"))
+	files := part.List("state.attachments")
 	if len(files) == 0 {
 		return part
 	}

@@ -146,7 +146,7 @@ type message struct {
 
 func (x *export) load(o outline) *message {
 	stored := rawjson.Split(x.JSON(o.entry))
-	m := &message{outline: o, info: stored.In("info"), parts: rawjson.Elements(stored.Get("parts"))}
+	m := &message{outline: o, info: stored.In("info"), parts: stored.List("parts")}
 	if o.id == x.revertedMessage {
 		isReverted := func(part rawjson.Object) bool { return part.Text("id") == x.revertedPart }
 		if at := slices.IndexFunc(m.parts, isReverted); at >= 0 {

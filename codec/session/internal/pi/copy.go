@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"io"
-	"slices"
 	"strconv"
 
 	"github.com/turnwash/turnwash/chain"
@@ -31,10 +30,10 @@ func (t *tree) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
 		if t.Seek(entry).Field("message.content").Empty() {
 			c.Drop(entry)
 		} else {
-			c.Replace(entry, rawjson.With(c.Record(entry), "message.errorMessage", nil))
+			c.Replace(entry, c.Record(entry).With("message.errorMessage", nil))
 		}
 	}
-	return c.Write(w, func(record chain.Value, offset int64) chain.Value { return c.finish(record, offset, id) })
+	return c.Write(w, func(record rawjson.Object, offset int64) rawjson.Object { return c.finish(record, offset, id) })
 }
 
 func (c *copier) apply(e store.Edit) {
@@ -55,9 +54,9 @@ func (c *copier) apply(e store.Edit) {
 		c.edit(entry, e.Message)
 	}
 	for _, m := range e.After {
-		stamp := rawjson.Member(c.Record(entry), "timestamp")
+		stamp := c.Record(entry).Get("timestamp")
 		message := c.message(&m, encodeBlocks(m.Blocks, nil), stamp)
-		c.Append(entry, rawjson.Fill(`{"type":"message","timestamp":%s,"message":%s}`, stamp, message))
+		c.Append(entry, rawjson.Literal(`{"type":"message","timestamp":%s,"message":%s}`, stamp, message))
 	}
 }
 
@@ -66,34 +65,34 @@ func (c *copier) edit(entry int32, m *store.Message) {
 	if c.Entries.At(entry).Kind == customMessageEntry {
 		path = "content"
 	}
-	content, edit := rawjson.Member(record, path), c.edits[entry]
+	content, edit := record.Get(path), c.edits[entry]
 	if edit != none { // a context_edit record has replaced the content
 		content = bytes.Clone(c.replacement(edit))
 	}
-	stored := rawjson.Values(content)
+	stored := rawjson.Split(content).List("")
 	blocks := encodeBlocks(m.InStoredOrder(len(stored)), stored)
-	wasUser := rawjson.Member(record, "message.role").Is("user")
+	wasUser := record.Get("message.role").Is("user")
 	switch {
 	case m.Role == chain.User && !wasUser && path != "content":
-		record = rawjson.With(record, "message", c.message(m, blocks, rawjson.Member(record, "timestamp")))
+		record = record.With("message", c.message(m, blocks, record.Get("timestamp")))
 	case m.Role == chain.Result:
 		for _, name := range ResultIDs {
-			record = rawjson.Update(record, "message."+name, chain.Quote(m.CallID))
+			record = record.Update("message."+name, chain.Quote(m.CallID))
 		}
 	}
-	if !slices.EqualFunc(blocks, stored, slices.Equal) {
-		content = rawjson.Join(blocks)
-		record = rawjson.With(record, path, content)
+	if !rawjson.Same(blocks, stored) {
+		content = rawjson.Array(blocks)
+		record = record.With(path, content)
 		if edit != none {
-			c.Replace(edit, rawjson.With(c.Record(edit), "replacement", rawjson.Fill(`{"content":%s}`, content)))
+			c.Replace(edit, c.Record(edit).With("replacement", rawjson.Fill(`{"content":%s}`, content)))
 		}
 	}
 	c.Replace(entry, record)
 }
 
 // message returns a new message in pi's format.
-func (c *copier) message(m *store.Message, blocks []chain.Value, stamp chain.Value) chain.Value {
-	content, at := rawjson.Join(blocks), store.Timestamp(stamp)
+func (c *copier) message(m *store.Message, blocks []rawjson.Object, stamp chain.Value) chain.Value {
+	content, at := rawjson.Array(blocks), store.Timestamp(stamp)
 	switch m.Role {
 	case chain.Result:
 		const result = `{"role":"toolResult","toolCallId":%s,"toolName":%s,"content":%s,"isError":%s,"timestamp":%s}`
@@ -112,31 +111,31 @@ func (c *copier) message(m *store.Message, blocks []chain.Value, stamp chain.Val
 }
 
 // encodeBlocks returns the JSON of each block. An unchanged block keeps its stored bytes.
-func encodeBlocks(blocks []store.Block, stored []chain.Value) (encoded []chain.Value) {
+func encodeBlocks(blocks []store.Block, stored []rawjson.Object) (encoded []rawjson.Object) {
 	for _, b := range blocks {
-		var old chain.Value
+		var old rawjson.Object
 		if b.From >= 0 && b.From < len(stored) {
 			old = stored[b.From]
 		}
-		if b.Same && old != nil {
+		if b.Same && old.JSON != nil {
 			encoded = append(encoded, old)
 			continue
 		}
 		block, signature := old, "thoughtSignature"
 		switch {
 		case b.Kind == chain.Text:
-			block, signature = rawjson.Fill(store.TextTemplate, b.Text), "textSignature"
+			block, signature = rawjson.Literal(store.TextTemplate, b.Text), "textSignature"
 		case b.Kind == chain.Image:
-			block = rawjson.Fill(`{"type":"image","data":%s,"mimeType":%s}`, b.Text, b.Name)
+			block = rawjson.Literal(`{"type":"image","data":%s,"mimeType":%s}`, b.Text, b.Name)
 		case b.Kind == chain.Call:
-			block = rawjson.Fill(store.CallTemplate, b.ID, b.Name, b.Arguments)
+			block = rawjson.Literal(store.CallTemplate, b.ID, b.Name, b.Arguments)
 		case b.Kind == chain.Thinking && b.Text != nil:
-			block, signature = rawjson.Fill(`{"type":"thinking","thinking":%s}`, b.Text), "thinkingSignature"
+			block, signature = rawjson.Literal(`{"type":"thinking","thinking":%s}`, b.Text), "thinkingSignature"
 		}
-		if block != nil && b.Signature != nil {
-			block = rawjson.With(block, signature, b.Signature)
+		if block.JSON != nil && b.Signature != nil {
+			block = block.With(signature, b.Signature)
 		}
-		if block != nil {
+		if block.JSON != nil {
 			encoded = append(encoded, block)
 		}
 	}
@@ -145,24 +144,24 @@ func encodeBlocks(blocks []store.Block, stored []chain.Value) (encoded []chain.V
 
 // finish gives the header the new id, drops messages without a role, and updates the two references that
 // [store.Rewrite] does not handle: a leaf record's targetId, and firstKeptEntryIndex in version 1.
-func (c *copier) finish(record chain.Value, offset int64, id string) chain.Value {
+func (c *copier) finish(record rawjson.Object, offset int64, id string) rawjson.Object {
 	const index = "firstKeptEntryIndex"
-	kind := kindNamed(rawjson.Member(record, "type").Bytes())
-	target := c.Entries.Find(store.Hash(rawjson.Member(record, "targetId")))
+	kind := kindNamed(record.Get("type").Bytes())
+	target := c.Entries.Find(store.Hash(record.Get("targetId")))
 	switch {
 	case offset == c.Header.Place().Offset:
-		return rawjson.With(record, "id", chain.Quote(id))
-	case kind == messageEntry && rawjson.Member(record, "message.role").Blank():
-		return nil
+		return record.With("id", chain.Quote(id))
+	case kind == messageEntry && record.Get("message.role").Blank():
+		return rawjson.Object{}
 	case kind == leafEntry && target != none:
-		return rawjson.With(record, "targetId", c.LastID(target))
+		return record.With("targetId", c.LastID(target))
 	case kind == compactionEntry && c.version == 1:
-		first, err := strconv.Atoi(rawjson.Member(record, index).String())
+		first, err := strconv.Atoi(record.Get(index).String())
 		if err != nil || first < 0 || first >= len(c.records) {
 			break
 		}
 		moved := int(c.records[first]) + c.Growth(c.records[first])
-		return rawjson.With(record, index, rawjson.Int(moved))
+		return record.With(index, rawjson.Int(moved))
 	}
 	return record
 }

@@ -1,143 +1,161 @@
-// Package rawjson reads and edits JSON for the session formats, and keeps every byte that is not changed. Values are
-// immutable: an edit returns a new value, and the original stays valid.
-//
-// An [Object] suits a value that is read many times. [Member] and [With] suit a single look or change.
+// Package rawjson gives the session formats immutable JSON values on top of package span: an edit returns a new value,
+// keeps every byte that it does not change, and leaves the original valid. Paths are those of [span.Doc.Find].
 package rawjson
 
 import (
 	"bytes"
+	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
 )
 
-// An Object is a JSON value together with the positions of its members. A value that is not an object has no members.
+// An Object is an indexed JSON value. A value that is not an object has no members.
 type Object struct {
-	JSON    chain.Value
-	members []member
+	JSON chain.Value
+	doc  *span.Doc
+	node driver.Node
 }
 
-// A member has offsets into the object's JSON: its name begins at start, and its value runs from value to end.
-type member struct {
-	name              chain.Value
-	start, value, end int
-}
-
-// Split finds the members of v.
+// Split indexes v.
 func Split(v chain.Value) Object {
-	o := Object{JSON: v}
-	if !v.IsObject() {
-		return o
+	if !v.IsObject() && !v.IsArray() {
+		return Object{JSON: v}
 	}
-	for at := skip(v, 1); at < len(v) && v[at] == '"'; {
-		name := valueAt(v, at)
-		start := skip(v, at+len(name))
-		value := valueAt(v, start)
-		if name == nil || value == nil {
-			break
-		}
-		o.members = append(o.members, member{name, at, start, start + len(value)})
-		at = skip(v, start+len(value))
-	}
-	return o
+	doc := new(span.Doc)
+	doc.Reset(v)
+	root, _ := doc.Parse(0, len(v), span.Guide{}) // malformed JSON gives the zero node, which has no members
+	return Object{v, doc, root}
 }
 
 // Literal returns the object that [Fill] makes of a template.
 func Literal(template string, values ...chain.Value) Object { return Split(Fill(template, values...)) }
 
-// skip returns the offset of the next byte that is not white space, a comma or a colon.
-func skip(v []byte, at int) int { return len(v) - len(bytes.TrimLeft(v[at:], " \t\r\n,:")) }
-
-// valueAt returns the value that starts at an offset, or nil.
-func valueAt(v []byte, at int) chain.Value {
-	if at == len(v) {
-		return nil
+// In returns the object at a path such as "state.input".
+func (o Object) In(path string) Object {
+	if o.node == 0 {
+		return Object{}
 	}
-	length := span.Prefix(v[at:])
-	if length <= 0 {
-		return nil
-	}
-	return v[at : at+length : at+length]
+	n := o.doc.Find(o.node, path)
+	return Object{o.doc.Value(n), o.doc, n}
 }
 
-// find returns the index of the member with a name, or -1. If the name is repeated it returns the last, as JavaScript
-// does.
-func (o Object) find(name string) int {
-	for i, m := range slices.Backward(o.members) {
-		if m.name.Is(name) {
-			return i
-		}
-	}
-	return -1
-}
-
-// Get returns the value at a path such as "state.input", or nil.
-func (o Object) Get(path string) chain.Value {
-	if name, rest, isNested := strings.Cut(path, "."); isNested {
-		return o.In(name).Get(rest)
-	}
-	i := o.find(path)
-	if i < 0 {
-		return nil
-	}
-	m := o.members[i]
-	return o.JSON[m.value:m.end:m.end]
-}
-
-// In returns the object at a path.
-func (o Object) In(path string) Object { return Split(o.Get(path)) }
+// Get returns the value at a path, or nil.
+func (o Object) Get(path string) chain.Value { return o.In(path).JSON }
 
 // Text returns the value at a path as text, or "".
 func (o Object) Text(path string) string { return o.Get(path).String() }
 
 // Len returns the number of members.
-func (o Object) Len() int { return len(o.members) }
+func (o Object) Len() (n int) {
+	if o.JSON.IsObject() {
+		for range o.doc.Members(o.node) {
+			n++
+		}
+	}
+	return n
+}
+
+// List returns the elements of the array at a path, and nil for any other value.
+func (o Object) List(path string) (elements []Object) {
+	if array := o.In(path); array.JSON.IsArray() {
+		for n := range o.doc.Items(array.node) {
+			elements = append(elements, Object{o.doc.Value(n), o.doc, n})
+		}
+	}
+	return elements
+}
 
 // With returns o with the value at a path replaced or added. A nil value removes the member.
 func (o Object) With(path string, v chain.Value) Object {
-	name, rest, isNested := strings.Cut(path, ".")
-	if isNested {
-		v = o.In(name).With(rest, v).JSON
-	}
-	i := o.find(name)
-	switch {
-	case v == nil && i < 0:
+	if !o.JSON.IsObject() {
+		o.JSON = chain.Value("{}")
+	} else if bytes.Equal(o.Get(path), v) {
 		return o
-	case v == nil && i > 0:
-		return o.splice(o.members[i-1].end, o.members[i].end)
-	case v == nil:
-		return o.splice(o.members[0].start, skip(o.JSON, o.members[0].end))
-	case i >= 0:
-		return o.splice(o.members[i].value, o.members[i].end, v)
-	case len(o.members) == 0:
-		return Split(slices.Concat([]byte("{"), chain.Quote(name), []byte(":"), v, []byte("}")))
 	}
-	end := o.members[len(o.members)-1].end
-	return o.splice(end, end, []byte(","), chain.Quote(name), []byte(":"), v)
+	if edited := Split(o.JSON); edited.doc.Set(edited.node, path, v) {
+		o.JSON = edited.doc.Append(make([]byte, 0, edited.doc.EstimatedSize()), edited.node)
+	}
+	return Split(o.JSON)
 }
 
 // WithText is [Object.With] for a string.
 func (o Object) WithText(path, text string) Object { return o.With(path, chain.Quote(text)) }
 
-func (o Object) splice(start, end int, pieces ...[]byte) Object {
-	return Split(slices.Concat(o.JSON[:start], slices.Concat(pieces...), o.JSON[end:]))
-}
-
-// Elements is [Values] with each element split.
-func Elements(array chain.Value) (elements []Object) {
-	for _, v := range Values(array) {
-		elements = append(elements, Split(v))
+// Update is [Object.With], except that it adds no member.
+func (o Object) Update(path string, v chain.Value) Object {
+	if o.Get(path) == nil {
+		return o
 	}
-	return elements
+	return o.With(path, v)
 }
 
-// Array is [Join] for objects.
+// Same reports whether two lists have the same bytes.
+func Same(a, b []Object) bool {
+	return slices.EqualFunc(a, b, func(a, b Object) bool { return bytes.Equal(a.JSON, b.JSON) })
+}
+
+// Array returns an array of the elements.
 func Array(elements []Object) chain.Value {
-	values := make([]chain.Value, len(elements))
-	for i, element := range elements {
-		values[i] = element.JSON
+	array := []byte("[")
+	for _, element := range elements {
+		array = append(append(array, element.JSON...), ',')
 	}
-	return Join(values)
+	return append(bytes.TrimSuffix(array, []byte(",")), ']')
+}
+
+// Member returns a member of an object that may be torn, or nil. It reads up to the first member that is incomplete.
+func Member(object []byte, name string) (found chain.Value) {
+	for key, value := range span.Members(object) {
+		if key.Is(name) {
+			found = value
+		}
+	}
+	return found
+}
+
+// Has reports whether [Member] finds every one of the members.
+func Has(object []byte, names ...string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return Member(object, name) == nil })
+}
+
+// Fill replaces each %s in a template such as `{"id":%s}` by the next value, or by null if that value is nil.
+func Fill(template string, values ...chain.Value) chain.Value {
+	return AppendFill(nil, template, values...)
+}
+
+// AppendFill appends the result of [Fill] to dst.
+func AppendFill(dst []byte, template string, values ...chain.Value) []byte {
+	for _, v := range values {
+		if v == nil {
+			v = chain.Value("null")
+		}
+		before, after, _ := strings.Cut(template, "%s")
+		dst, template = append(append(dst, before...), v...), after
+	}
+	return append(dst, template...)
+}
+
+// AsString returns v if it is a string, and otherwise a string that holds v's JSON.
+func AsString(v chain.Value) chain.Value {
+	if v.IsString() {
+		return v
+	}
+	return chain.Quote(v.String())
+}
+
+// Int returns the JSON of an integer.
+func Int[T int | int32 | int64](n T) chain.Value { return strconv.AppendInt(nil, int64(n), 10) }
+
+// Compact returns v on one line.
+func Compact(v chain.Value) chain.Value {
+	var out bytes.Buffer
+	if !bytes.ContainsAny(v, "\r\n") || json.Compact(&out, v) != nil {
+		return v
+	}
+	return out.Bytes()
 }

@@ -27,9 +27,9 @@ type Rewrite struct {
 }
 
 type change struct {
-	record  chain.Value // the new record, or nil if it is unchanged
+	record  rawjson.Object // the new record, or nil if it is unchanged
 	dropped bool
-	after   []chain.Value
+	after   []rawjson.Object
 }
 
 func (r *Rewrite) of(entry int32) *change {
@@ -43,23 +43,23 @@ func (r *Rewrite) of(entry int32) *change {
 }
 
 // Record returns an entry's record, with the changes made so far.
-func (r *Rewrite) Record(entry int32) chain.Value {
-	if c := r.changes[entry]; c != nil && c.record != nil {
+func (r *Rewrite) Record(entry int32) rawjson.Object {
+	if c := r.changes[entry]; c != nil && c.record.JSON != nil {
 		return c.record
 	}
-	return r.Index.JSON(entry)
+	return rawjson.Split(r.Index.JSON(entry))
 }
 
 // Replace replaces an entry's record.
-func (r *Rewrite) Replace(entry int32, record chain.Value) { r.of(entry).record = record }
+func (r *Rewrite) Replace(entry int32, record rawjson.Object) { r.of(entry).record = record }
 
 // Drop removes an entry's record. Records that refer to it are linked to its parent instead.
 func (r *Rewrite) Drop(entry int32) { r.of(entry).dropped = true }
 
 // Append adds a record, with a new id, after an entry and after any records that were appended there earlier.
-func (r *Rewrite) Append(entry int32, record chain.Value) {
+func (r *Rewrite) Append(entry int32, record rawjson.Object) {
 	if r.Parent != "" {
-		record = rawjson.With(record, r.Index.Format.ID, chain.Quote(r.NewID()))
+		record = record.With(r.Index.Format.ID, chain.Quote(r.NewID()))
 	}
 	r.of(entry).after = append(r.of(entry).after, record)
 }
@@ -79,7 +79,7 @@ func (r *Rewrite) Growth(before int32) (records int) {
 
 // Write writes the copy. It passes each record through finish, which may change it, or return nil to leave it out. The
 // offset is that of the stored record; an added record has the offset of the one that it follows.
-func (r *Rewrite) Write(w io.Writer, finish func(record chain.Value, offset int64) chain.Value) error {
+func (r *Rewrite) Write(w io.Writer, finish func(record rawjson.Object, offset int64) rawjson.Object) error {
 	x, out := r.Index, bufio.NewWriter(w)
 	entries, relinks := make(map[int64]int32), make(map[int64][]Relink)
 	for entry := range r.changes {
@@ -89,20 +89,20 @@ func (r *Rewrite) Write(w io.Writer, finish func(record chain.Value, offset int6
 		offset := x.Entries.At(link.From).offset
 		relinks[offset] = append(relinks[offset], link)
 	}
-	err := x.eachRecord(func(record chain.Value, offset int64) {
-		records := []chain.Value{record}
+	err := x.eachRecord(func(record rawjson.Object, offset int64) {
+		records := []rawjson.Object{record}
 		if entry, isChanged := entries[offset]; isChanged {
 			records = r.inPlaceOf(entry, record)
 		}
 		for i, record := range records {
-			if record == nil {
+			if record.JSON == nil {
 				continue
 			}
 			if i == 0 {
 				record = r.relinked(record, relinks[offset])
 			}
-			if record = finish(record, offset); record != nil {
-				_, _ = out.Write(record) // Flush returns the error
+			if record = finish(record, offset); record.JSON != nil {
+				_, _ = out.Write(record.JSON) // Flush returns the error
 				_ = out.WriteByte('\n')
 			}
 		}
@@ -112,21 +112,21 @@ func (r *Rewrite) Write(w io.Writer, finish func(record chain.Value, offset int6
 
 // inPlaceOf returns the records to write for a changed entry: first its own record, which is nil if it is dropped, and
 // then the appended ones, each linked to the one before.
-func (r *Rewrite) inPlaceOf(entry int32, stored chain.Value) []chain.Value {
-	c, parent := r.changes[entry], rawjson.Member(stored, r.Index.Format.ID)
-	records := []chain.Value{stored}
+func (r *Rewrite) inPlaceOf(entry int32, stored rawjson.Object) []rawjson.Object {
+	c, parent := r.changes[entry], stored.Get(r.Index.Format.ID)
+	records := []rawjson.Object{stored}
 	if c.dropped {
-		records[0] = nil
+		records[0] = rawjson.Object{}
 		// Look up the parent only if it is needed: doing so for each of many dropped entries takes quadratic time.
 		if c.after != nil && r.Parent != "" {
 			parent = r.LastID(r.Index.Entries.At(entry).Parent)
 		}
-	} else if c.record != nil {
+	} else if c.record.JSON != nil {
 		records[0] = c.record
 	}
 	for _, record := range c.after {
 		if r.Parent != "" {
-			record, parent = rawjson.With(record, r.Parent, parent), rawjson.Member(record, r.Index.Format.ID)
+			record, parent = record.With(r.Parent, parent), record.Get(r.Index.Format.ID)
 		}
 		records = append(records, record)
 	}
@@ -134,12 +134,12 @@ func (r *Rewrite) inPlaceOf(entry int32, stored chain.Value) []chain.Value {
 }
 
 // relinked updates a record's references to entries that are lost, are dropped, or have records appended to them.
-func (r *Rewrite) relinked(record chain.Value, lost []Relink) chain.Value {
+func (r *Rewrite) relinked(record rawjson.Object, lost []Relink) rawjson.Object {
 	if r.Parent == "" {
 		return record
 	}
 	for _, member := range slices.Concat([]string{r.Parent}, r.Ends, r.Starts) {
-		id := rawjson.Member(record, member)
+		id := record.Get(member)
 		if !id.IsString() {
 			continue
 		}
@@ -151,9 +151,9 @@ func (r *Rewrite) relinked(record chain.Value, lost []Relink) chain.Value {
 		switch c := r.changes[entry]; {
 		case i < 0 && (c == nil || !c.dropped && c.after == nil):
 		case slices.Contains(r.Starts, member):
-			record = rawjson.With(record, member, r.firstID(entry))
+			record = record.With(member, r.firstID(entry))
 		default:
-			record = rawjson.With(record, member, r.LastID(entry))
+			record = record.With(member, r.LastID(entry))
 		}
 	}
 	return record
@@ -165,7 +165,7 @@ func (r *Rewrite) LastID(entry int32) chain.Value {
 	for range r.Index.Entries.Len() { // the bound ends the loop if the parents form a cycle
 		c := r.changes[entry]
 		if c != nil && c.after != nil {
-			return rawjson.Member(c.after[len(c.after)-1], r.Index.Format.ID)
+			return c.after[len(c.after)-1].Get(r.Index.Format.ID)
 		}
 		if c == nil || !c.dropped {
 			return r.Index.idOf(entry)
@@ -180,7 +180,7 @@ func (r *Rewrite) LastID(entry int32) chain.Value {
 func (r *Rewrite) firstID(entry int32) chain.Value {
 	for child := entry + 1; r.changes[entry] != nil && r.changes[entry].dropped; child++ {
 		if after := r.changes[entry].after; after != nil {
-			return rawjson.Member(after[0], r.Index.Format.ID)
+			return after[0].Get(r.Index.Format.ID)
 		} else if child >= r.Index.Entries.Len() {
 			return r.LastID(entry)
 		} else if r.Index.Entries.At(child).Parent == entry {
@@ -192,7 +192,7 @@ func (r *Rewrite) firstID(entry int32) chain.Value {
 
 // eachRecord visits every valid record, including those salvaged from damaged lines. It reads through its own buffer,
 // so that visit may load other records.
-func (x *Index) eachRecord(visit func(record chain.Value, offset int64)) error {
+func (x *Index) eachRecord(visit func(record rawjson.Object, offset int64)) error {
 	var f file
 	f.open(x.r, x.size, x.maxLine)
 	var doc span.Doc
@@ -204,12 +204,12 @@ func (x *Index) eachRecord(visit func(record chain.Value, offset int64)) error {
 	return f.eachLine(func(l line) error {
 		l, _ = l.withoutBOM()
 		if isValid(l.text()) {
-			visit(bytes.TrimSpace(l.text()), l.offset)
+			visit(rawjson.Split(bytes.TrimSpace(l.text())), l.offset)
 			return nil
 		}
 		for _, p := range salvage(l.text(), x.Format.IsRecord) {
 			if part := l.part(p); isValid(part.text()) && x.Format.IsRecord(part.text()) {
-				visit(part.text(), part.offset)
+				visit(rawjson.Split(part.text()), part.offset)
 			}
 		}
 		return nil
