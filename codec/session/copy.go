@@ -44,10 +44,11 @@ func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Co
 		return Copy{}, errClosed
 	}
 	summary := s.index.Dialect.Summary() // Stream reports a failure to read
-	e := &editor{length: s.length, before: make([][]uint64, s.length)}
-	run.Chain = run.Chain.Prepend(chain.Rule{Middleware: chain.EachTurn(chain.AnyRole, e.note)})
-	if err := s.Stream(ctx, e, run, opts.View); err != nil {
-		return Copy{}, err
+	edits := func(yield func(store.Edit) bool) {
+		e := &editor{before: make([][]uint64, s.length), edit: store.Edit{Seq: -1}, yield: yield}
+		run.Chain = run.Chain.Prepend(chain.Rule{Middleware: chain.EachTurn(chain.AnyRole, e.note)})
+		s.index.Fail(s.Stream(ctx, e, run, opts.View))
+		e.advance(s.length)
 	}
 	agent, now := &s.index.Format.Agent, time.Now()
 	c, folder := Copy{ID: agent.NewID(now)}, os.TempDir()
@@ -60,7 +61,7 @@ func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Co
 	}
 	c.Resume = agent.Resume(c.ID, c.Path)
 	write := func(w io.Writer) error {
-		err := s.index.Dialect.Copy(w, c.ID, e.edits, opts.NoItemIDs)
+		err := s.index.Dialect.Copy(w, store.Copying{ID: c.ID, Edits: edits, NoItemIDs: opts.NoItemIDs})
 		return cmp.Or(s.index.Err(), err)
 	}
 	return c, publish(folder, write, func(temp string) error {
@@ -90,12 +91,13 @@ func publish(folder string, write func(io.Writer) error, handOver func(temp stri
 	return handOver(file.Name())
 }
 
-// An editor is the last stage of a chain. It compares each turn with its original, and records the edits for a copy.
+// An editor is the last stage of a chain. It compares each turn with its original, and yields the edits for a copy.
 type editor struct {
 	// before has the hashes of each message as it was before the rules ran.
-	before       [][]uint64
-	length, next int
-	edits        []store.Edit
+	before [][]uint64
+	// edit is that of the latest message. It is held back, since new messages may still follow.
+	edit  store.Edit
+	yield func(store.Edit) bool
 }
 
 var editSeed = maphash.MakeSeed()
@@ -116,29 +118,22 @@ func (e *editor) note(t *chain.Turn) { e.before[t.Facts().Seq] = hashes(t) }
 func (e *editor) ServeTurn(t *chain.Turn) error {
 	seq := t.Facts().Seq
 	if t.Placed() {
-		if len(e.edits) == 0 || e.edits[len(e.edits)-1].Seq != e.next-1 {
-			e.edits = append(e.edits, store.Edit{Seq: e.next - 1})
-		}
-		last := &e.edits[len(e.edits)-1]
-		last.After = append(last.After, *messageOf(t, -1, nil))
+		e.edit.After = append(e.edit.After, *messageOf(t, -1, nil))
 		return nil
 	}
-	e.dropUpTo(seq)
-	if e.next = seq + 1; !slices.Equal(hashes(t), e.before[seq]) {
-		e.edits = append(e.edits, store.Edit{Seq: seq, Message: messageOf(t, seq, e.before[seq][1:])})
+	if e.advance(seq); !slices.Equal(hashes(t), e.before[seq]) {
+		e.edit.Message = messageOf(t, seq, e.before[seq][1:])
 	}
 	return nil
 }
 
-func (e *editor) End() error {
-	e.dropUpTo(e.length)
-	return nil
-}
+func (*editor) End() error { return nil }
 
-// dropUpTo records as dropped every message before seq that has not reached the editor.
-func (e *editor) dropUpTo(seq int) {
-	for ; e.next < seq; e.next++ {
-		e.edits = append(e.edits, store.Edit{Seq: e.next, Dropped: true})
+// advance yields the edits before message seq. A message that has not reached the editor by then was dropped.
+func (e *editor) advance(seq int) {
+	for e.edit.Seq < seq {
+		e.yield(e.edit)
+		e.edit = store.Edit{Seq: e.edit.Seq + 1, Dropped: e.edit.Seq+1 < seq}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,11 +63,23 @@ func mustIndex(t testing.TB, format *store.Format, content string) *indexed {
 	return s
 }
 
+// copying adds an empty edit for each message that has none.
+func (s *indexed) copying(id string, edits []store.Edit) store.Copying {
+	all := make([]store.Edit, len(s.Messages)+1)
+	for i := range all {
+		all[i].Seq = i - 1
+	}
+	for _, e := range edits {
+		all[e.Seq+1] = e
+	}
+	return store.Copying{ID: id, Edits: slices.Values(all)}
+}
+
 // copied returns a copy of the session with a new id and the edits applied.
 func (s *indexed) copied(t testing.TB, id string, edits ...store.Edit) string {
 	t.Helper()
 	var out strings.Builder
-	require.NoError(t, s.Copy(&out, id, edits, false))
+	require.NoError(t, s.Copy(&out, s.copying(id, edits)))
 	require.NoError(t, s.Err())
 	return out.String()
 }
@@ -161,7 +174,7 @@ func checkCopy(t *testing.T, format *store.Format, content string, script []byte
 	if err != nil {
 		return
 	}
-	if s.Summary(); s.Err() != nil || s.Copy(io.Discard, "ses_copy", nil, false) != nil {
+	if s.Summary(); s.Err() != nil || s.Copy(io.Discard, s.copying("ses_copy", nil)) != nil {
 		return // a session without a header cannot be copied
 	}
 	var edits []store.Edit

@@ -25,14 +25,21 @@ func siblingPath(path, suffix string, room int) string {
 
 // appendDropped appends the dropped lines to the .dropped file. If the repair fails later, undo removes them again, so
 // that a second attempt does not save them twice. It does nothing if anyone else has written to the file since.
-func (r *replacement) appendDropped(write func(io.Writer) error) (undo func(), err error) {
+func (r *replacement) appendDropped(pieces []*io.SectionReader) (undo func(), err error) {
 	path := siblingPath(r.path, ".dropped", 0)
 	file, before, err := openSideFile(path)
 	if err != nil {
 		return func() {}, err
 	}
 	r.report.Dropped = path
-	written, err := r.fill(file, write)
+	written, err := r.fill(file, func(w io.Writer) error {
+		for _, piece := range pieces {
+			if _, err := io.Copy(w, io.MultiReader(piece, strings.NewReader("\n"))); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 	return func() {
 		now, err := os.Lstat(path)
 		if err != nil || !os.SameFile(now, before) || now.Size() != before.Size()+written {

@@ -83,8 +83,7 @@ func TestGeminiCopyChangesBothCopiesOfAResult(t *testing.T) {
 }
 
 func TestGeminiCopyRefuses(t *testing.T) {
-	require.ErrorContains(t, openGemini(t, model("b")).Copy(io.Discard, "copy", nil, false), "lost its header")
-	require.ErrorContains(t, openGemini(t, chat(user("a"))).Copy(io.Discard, "copy", []store.Edit{drop(1)}, false), "message 1")
+	require.ErrorContains(t, openGemini(t, model("b")).Copy(io.Discard, store.Copying{}), "lost its header")
 }
 
 func FuzzGeminiCopy(f *testing.F) {

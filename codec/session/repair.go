@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/turnwash/turnwash/chain"
@@ -83,22 +84,23 @@ func repair(ctx context.Context, path string, opts RepairOptions, before func(st
 	if err != nil {
 		return report, err
 	}
-	x := &store.Index{Plan: &store.Plan{
+	x := &store.Index{Repair: &store.Fillers{
 		FailedTurn: cmp.Or(opts.FailedTurn, FailedTurn), BlankTurn: cmp.Or(opts.BlankTurn, "[content omitted]"),
 	}}
 	source := io.NewSectionReader(progressReader{ctx, original, opts.Progress}, 0, info.Size())
 	if err := x.Read(ctx, source, lineLimit(opts.MaxLine), formats); err != nil {
 		return report, err
 	}
-	var drops bool
-	if report.Changes, drops = x.FinishPlan(); !report.Changed() || opts.DryRun {
+	slices.SortStableFunc(x.Repairs, func(a, b chain.Change) int { return cmp.Compare(a.Offset, b.Offset) })
+	if report.Changes = x.Repairs; !report.Changed() || opts.DryRun {
 		return report, nil
 	}
 	report.OtherLinks = hardLinks(info) - 1
 	r := replacement{
 		path: path, original: original, info: info, keepBackup: opts.KeepBackup, before: before, report: &report,
 	}
-	if err := r.run(x.WriteRepaired, x.WriteDropped, drops); err != nil {
+	rewrite := store.Rewrite{Index: x}
+	if err := r.run(func(w io.Writer) error { return rewrite.Write(w, nil) }, x.Dropped()); err != nil {
 		return report, fmt.Errorf("repair stopped: %w", err)
 	}
 	return report, nil

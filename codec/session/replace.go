@@ -34,7 +34,7 @@ func (r *replacement) do(step string, action func() error) error {
 
 // run writes the new content to a temporary file, saves the dropped lines, and renames the temporary file over the
 // original. If it fails before the rename, it takes the dropped lines back.
-func (r *replacement) run(writeNew, writeDropped func(io.Writer) error, anyDropped bool) error {
+func (r *replacement) run(writeNew func(io.Writer) error, dropped []*io.SectionReader) error {
 	const longestRandom = len("4294967295")
 	folder, pattern := filepath.Split(siblingPath(r.path, ".tmp-", longestRandom) + "*")
 	temp, err := os.CreateTemp(filepath.Clean(folder), pattern)
@@ -46,9 +46,9 @@ func (r *replacement) run(writeNew, writeDropped func(io.Writer) error, anyDropp
 		return err
 	}
 	undoDropped := func() {}
-	if anyDropped {
+	if dropped != nil {
 		err = r.do("saving the dropped lines", func() (err error) {
-			undoDropped, err = r.appendDropped(writeDropped)
+			undoDropped, err = r.appendDropped(dropped)
 			return err
 		})
 	}

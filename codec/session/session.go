@@ -13,7 +13,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"os"
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
@@ -35,7 +34,7 @@ var formats = []*store.Format{pi.Format, claude.Format, codex.Format, gemini.For
 type Session struct {
 	// index is nil after Close, which returns it to a pool for other sessions.
 	index   *store.Index
-	spool   *os.File
+	spool   store.Spool
 	source  *io.SectionReader
 	maxLine int
 	// length is the number of messages in the history, and compacted is how many at its start predate the last
@@ -85,13 +84,12 @@ func lineLimit(maxLine int) int { return min(cmp.Or(maxLine, codec.DefaultMaxByt
 // If r has ReadAt and can Seek, as a file does, it is read by offset from its current position until Close. Any other
 // reader is first copied to a temporary file.
 func Open(ctx context.Context, r io.Reader, maxLine int) (*Session, error) {
-	source, spool, err := byOffset(r, lineLimit(maxLine))
-	if err != nil {
-		return nil, err
-	}
-	s := &Session{spool: spool, source: source, maxLine: maxLine}
+	s := &Session{maxLine: maxLine}
 	s.index, _ = indexes.Get().(*store.Index)
-	err = s.index.Read(ctx, source, lineLimit(maxLine), formats)
+	var err error
+	if s.source, err = s.spool.ByOffset(r, lineLimit(maxLine)); err == nil {
+		err = s.index.Read(ctx, s.source, lineLimit(maxLine), formats)
+	}
 	if err == nil {
 		s.length, s.compacted = s.index.Dialect.History()
 		err = s.index.Err()
@@ -120,7 +118,7 @@ func (s *Session) Close() error {
 	if index.Reset() {
 		indexes.Put(index)
 	}
-	return removeTemp(s.spool)
+	return s.spool.Close()
 }
 
 var errClosed = errors.New("the session is closed")

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -51,22 +52,14 @@ func (s Stored) Open(ctx context.Context) (io.ReadSeekCloser, error) {
 	if s.export == nil {
 		return os.Open(s.Path)
 	}
-	file, err := os.CreateTemp("", "turnwash-*.json")
-	if err != nil {
-		return nil, err
-	}
-	if err = s.export(ctx, file); err == nil {
-		_, err = file.Seek(0, io.SeekStart)
-	}
-	if err != nil {
-		return nil, errors.Join(err, removeTemp(file))
-	}
-	return exported{file}, nil
+	var content bytes.Buffer
+	err := s.export(ctx, &content)
+	return exported{bytes.NewReader(content.Bytes())}, err
 }
 
-type exported struct{ *os.File }
+type exported struct{ *bytes.Reader }
 
-func (e exported) Close() error { return removeTemp(e.File) }
+func (exported) Close() error { return nil }
 
 // A Summary is what a session says about itself.
 type Summary struct {

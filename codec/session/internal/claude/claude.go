@@ -163,7 +163,7 @@ func (t *transcript) addResults(r *store.Record, number int32, lane int) (found 
 	for n := range r.Items(r.Find(r.Root, "message.content")) {
 		answers := isResult(r.Doc, n)
 		found = found || answers
-		if answers && t.Plan == nil {
+		if answers && t.Repair == nil {
 			t.results = append(t.results, result{store.Hash(r.Member(n, "tool_use_id")), number, block})
 		}
 		block++
@@ -185,7 +185,7 @@ func (t *transcript) addSegment(r *store.Record, number int32) {
 	end := func(member string) int32 {
 		found, lost := t.Resolve(r.Field(segmentPath + member))
 		if lost && found > none {
-			t.Relink(store.Relink{From: number, To: found, Member: segmentPath + member})
+			t.Relink(r.Entry.Place(), segmentPath+member, found)
 		}
 		return found
 	}

@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"io"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,7 +30,7 @@ type draft struct {
 	slots  [][]rawjson.Object
 }
 
-func (t *transcript) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
+func (t *transcript) Copy(w io.Writer, how store.Copying) error {
 	c := &copier{transcript: t, drafts: make(map[int32]*draft), Rewrite: store.Rewrite{
 		Index: t.Index, Parent: "parentUuid", NewID: store.UUIDv4,
 		Ends:   []string{"leafUuid", "logicalParentUuid", segmentPath + "tailUuid", segmentPath + "anchorUuid"},
@@ -38,45 +39,49 @@ func (t *transcript) Copy(w io.Writer, id string, edits []store.Edit, _ bool) er
 	for _, entry := range t.failures() {
 		c.Drop(entry)
 	}
-	c.apply(edits)
+	c.apply(how.Edits)
 	return c.Write(w, func(record rawjson.Object, _ int64) rawjson.Object {
-		return record.Update("sessionId", chain.Quote(id))
+		return record.Update("sessionId", chain.Quote(how.ID))
 	})
 }
 
-func (c *copier) apply(edits []store.Edit) {
-	var opening []store.Message
-	if len(edits) > 0 && edits[0].Seq < 0 {
-		opening, edits = edits[0].After, edits[1:]
+func (c *copier) apply(edits iter.Seq[store.Edit]) {
+	last := make([]int32, c.Entries.Len()) // the last message that is in each line
+	for seq, it := range c.items {
+		last[it.entry] = int32(seq)
 	}
-	// Edit the content of all lines first, and add the new lines afterwards, because an edited line may have to move.
-	after := make(map[int][]store.Message)
-	for _, e := range edits {
-		it, m := c.items[e.Seq], e.Message
-		isReply := c.Entries.At(it.entry).Kind == reply
-		if after[e.Seq] = e.After; m != nil && isReply != (m.Role == chain.Assistant) {
-			after[e.Seq], e.Dropped = append([]store.Message{*m}, e.After...), true
+	var opening []store.Message
+	for e := range edits {
+		if e.Seq < 0 {
+			opening = e.After
+			continue
 		}
-		switch {
-		case e.Dropped:
+		it, m := c.items[e.Seq], e.Message
+		if isReply := c.Entries.At(it.entry).Kind == reply; m != nil && isReply != (m.Role == chain.Assistant) {
+			e.After, e.Dropped = append([]store.Message{*m}, e.After...), true
+		}
+		if e.Dropped {
 			c.edit(it, new(store.Message))
-		case m != nil:
+		} else if m != nil {
 			c.edit(it, m)
 		}
-	}
-	for seq, it := range c.items {
 		for _, entry := range c.linesOf(it) {
 			// New lines can only be added after an existing one. So add the opening messages after the first line, and
 			// mark that line as off the branch, which makes finish move it behind them.
-			if seq == 0 && opening != nil {
+			if opening != nil {
 				c.anchor, c.marks[entry] = entry, c.marks[entry]&^onPath
 				c.draftOf(entry)
 				c.add(opening)
 				opening = nil
 			}
-			c.finish(entry)
+			if c.isOnPath(entry) {
+				c.anchor = entry
+			}
+			if int(last[entry]) <= e.Seq {
+				c.finish(entry)
+			}
 		}
-		c.add(after[seq])
+		c.add(e.After)
 	}
 }
 
@@ -188,11 +193,7 @@ func sourceOf(attachment store.Block) chain.Value {
 // finish stores a line's draft, and drops the line if it is now empty. An edited line on a side branch moves onto the
 // active branch, because Claude Code finds lines on side branches only by the ids of their results.
 func (c *copier) finish(entry int32) {
-	isOnPath := c.isOnPath(entry)
-	if isOnPath {
-		c.anchor = entry
-	}
-	d := c.drafts[entry]
+	d, isOnPath := c.drafts[entry], c.isOnPath(entry)
 	delete(c.drafts, entry)
 	if d == nil {
 		return

@@ -18,24 +18,36 @@ import (
 type copier struct {
 	*rollout
 	store.Rewrite
-	edited map[int32][]rawjson.Object // for an item's index in the history, the items that replace it
+	noItemIDs bool
+	opening   []rawjson.Object           // the new items that come before the first
+	outputs   map[string]chain.Value     // for each call id, the type that its output must have
+	replaced  map[int32][]rawjson.Object // for a part of the last compaction, the items that take its place
 }
 
-func (r *rollout) Copy(w io.Writer, id string, edits []store.Edit, noItemIDs bool) error {
-	c := &copier{rollout: r, Rewrite: store.Rewrite{Index: r.Index}, edited: make(map[int32][]rawjson.Object)}
-	summary := r.Summary()
-	for _, e := range edits {
-		c.apply(e)
+func (r *rollout) Copy(w io.Writer, how store.Copying) error {
+	c := &copier{
+		rollout: r, Rewrite: store.Rewrite{Index: r.Index}, noItemIDs: how.NoItemIDs,
+		outputs: make(map[string]chain.Value), replaced: make(map[int32][]rawjson.Object),
 	}
-	c.storeItems(noItemIDs)
-	end, answered, ordinal := c.rewoundFrom(edits), r.Entries.At(r.lastReply()).Place().Offset, -1
+	// If the edits drop whole turns from the end of the history, the copy ends where they began. That also removes the
+	// events that would display those turns.
+	end, summary, id := int64(math.MaxInt64), r.Summary(), how.ID
+	for e := range how.Edits {
+		if c.apply(e); !e.Dropped || e.After != nil {
+			end = math.MaxInt64
+		} else if first := c.item(c.starts[e.Seq]); first.side == prompt && first.part == wholeRecord {
+			end = min(end, c.Entries.At(first.entry).Place().Offset)
+		}
+	}
+	c.storeCompaction()
+	answered, ordinal := r.Entries.At(r.lastReply()).Place().Offset, -1
 	if r.meta == store.None {
 		if _, err := w.Write(append(c.newHeader(id).JSON, '\n')); err != nil {
 			return err
 		}
 	}
 	return c.Write(w, func(record rawjson.Object, offset int64) rawjson.Object {
-		field := func(path string) chain.Value { return record.Get(path) }
+		field := record.Get
 		kind, event := field("type"), field("payload.type")
 		// After a context overflow, Codex stores a token count as large as the window. If the copy kept that count,
 		// Codex would compact it at once.
@@ -70,74 +82,50 @@ func (c *copier) newHeader(id string) rawjson.Object {
 	return rawjson.Literal(header, now, chain.Quote(id), now, chain.Quote(folder))
 }
 
-// rewoundFrom returns the offset at which the copy ends, if the edits drop whole turns from the end of the history, and
-// otherwise math.MaxInt64. Cutting the file there also removes the events that would display those turns.
-func (c *copier) rewoundFrom(edits []store.Edit) int64 {
-	end, next := int64(math.MaxInt64), len(c.starts)-1
-	for _, e := range slices.Backward(edits) {
-		if e.Seq != next-1 || !e.Dropped || e.After != nil {
-			break
-		}
-		next = e.Seq
-		if first := c.item(c.starts[next]); first.side == prompt && first.part == wholeRecord {
-			end = c.Entries.At(first.entry).Place().Offset
-		}
-	}
-	return end
-}
-
-// stored returns the JSON of item i as it is in the file.
-func (c *copier) stored(i int32) rawjson.Object {
-	n := c.seekItem(c.item(i))
-	return rawjson.Split(bytes.Clone(c.Line.Value(n)))
-}
-
-// current returns the items that stand for item i after the edits so far.
-func (c *copier) current(i int32) []rawjson.Object {
-	if items, isEdited := c.edited[i]; isEdited {
-		return items
-	}
-	return []rawjson.Object{c.stored(i)}
-}
-
 func (c *copier) apply(e store.Edit) {
 	var added []rawjson.Object
 	for _, m := range e.After {
 		added = append(added, newItems(&m)...)
 	}
 	if e.Seq < 0 {
-		c.edited[0] = append(added, c.current(0)...)
+		c.opening = added
 		return
 	}
-	first, end := c.starts[e.Seq], c.starts[e.Seq+1]
+	first := c.starts[e.Seq]
+	var stored []rawjson.Object
+	var edited [][]rawjson.Object // for each stored item, those that replace it
+	for i := first; i < c.starts[e.Seq+1]; i++ {
+		n := c.seekItem(c.item(i))
+		item := rawjson.Split(bytes.Clone(c.Line.Value(n)))
+		stored, edited = append(stored, item), append(edited, []rawjson.Object{item})
+	}
 	switch whose, m := c.item(first).side, e.Message; {
 	case whose == compaction: // it must stay, or the history that it replaced would come back
-	case e.Dropped, m != nil && (whose == model) != (m.Role == chain.Assistant):
-		for i := first; i < end; i++ {
-			c.edited[i] = nil
-		}
-		if !e.Dropped {
-			c.edited[first] = newItems(m)
-		}
-	case m != nil && whose == model:
-		c.editReply(first, end, m)
-	case m != nil:
-		c.edited[first] = []rawjson.Object{editedInput(c.stored(first), m)}
+	case e.Dropped:
+		clear(edited)
+	case m == nil:
+	case (whose == model) != (m.Role == chain.Assistant):
+		clear(edited)
+		edited[0] = newItems(m)
+	case whose == model:
+		edited = editedReply(stored, m)
+	default:
+		edited[0][0] = editedInput(stored[0], m)
 	}
-	if added != nil {
-		c.edited[end-1] = append(c.current(end-1), added...)
+	edited[0], c.opening = append(c.opening, edited[0]...), nil
+	edited[len(edited)-1] = append(edited[len(edited)-1], added...)
+	for i, items := range edited {
+		c.store(c.item(first+int32(i)), stored[i], items)
 	}
 }
 
-// editReply distributes the blocks of m over the items of a reply. If a reasoning item is removed or changed, the items
-// after it lose their ids, because the API refuses such an id without its reasoning.
-func (c *copier) editReply(first, end int32, m *store.Message) {
-	var items []rawjson.Object
+// editedReply distributes the blocks of m over the items of a reply. If a reasoning item is removed or changed, the
+// items after it lose their ids, because the API refuses such an id without its reasoning.
+func editedReply(items []rawjson.Object, m *store.Message) (edited [][]rawjson.Object) {
 	var starts []int
 	blocks := 0
-	for i := first; i < end; i++ {
-		item := c.stored(i)
-		items, starts = append(items, item), append(starts, blocks)
+	for _, item := range items {
+		starts = append(starts, blocks)
 		if item.Get("role") != nil {
 			blocks += len(partsOf(item.Get("content")))
 		} else {
@@ -153,8 +141,9 @@ func (c *copier) editReply(first, end int32, m *store.Message) {
 		} else if unlinked {
 			item = withoutID(item)
 		}
-		c.edited[first+int32(i)] = editedItem(item, own, starts[i])
+		edited = append(edited, editedItem(item, own, starts[i]))
 	}
+	return edited
 }
 
 // editedItem returns the items that replace one item of a reply, given the blocks that take its place. The item's first
@@ -304,36 +293,50 @@ func withoutID(item rawjson.Object) rawjson.Object {
 	return item.With("id", nil)
 }
 
-// storeItems writes the edited items back into their records. It also makes each output's type match that of its call.
-func (c *copier) storeItems(noItemIDs bool) {
-	var left []rawjson.Object
-	isLeftEdited := false
-	outputs := make(map[string]chain.Value) // for each call id, the type that its output must have
-	for i := range c.starts[len(c.starts)-1] {
-		it, stored := c.item(i), c.stored(i)
-		items := c.current(i)
-		for j := range items {
-			if noItemIDs {
-				items[j] = withoutID(items[j])
-			}
-			id, kind := items[j].Get("call_id").String(), items[j].Get("type")
-			if kind.Is("custom_tool_call") {
-				outputs[id] = chain.Quote("custom_tool_call_output")
-			} else if outputs[id] != nil && strings.HasSuffix(kind.String(), "_output") {
-				items[j] = items[j].With("type", outputs[id])
-			}
+// store puts items in the place of a stored item. It also makes each output's type match that of its call.
+func (c *copier) store(it item, stored rawjson.Object, items []rawjson.Object) {
+	for i, item := range items {
+		if c.noItemIDs {
+			items[i] = withoutID(item)
 		}
-		isEdited := !rawjson.Same(items, []rawjson.Object{stored})
-		if it.part != wholeRecord {
-			left, isLeftEdited = append(left, items...), isLeftEdited || isEdited
-		} else if isEdited {
-			c.storeOwn(it, items)
+		if id, kind := item.Text("call_id"), item.Text("type"); kind == "custom_tool_call" {
+			c.outputs[id] = chain.Quote("custom_tool_call_output")
+		} else if c.outputs[id] != nil && strings.HasSuffix(kind, "_output") {
+			items[i] = items[i].With("type", c.outputs[id])
 		}
 	}
-	if isLeftEdited {
-		entry := c.left[0].entry
-		c.Replace(entry, c.Record(entry).With(historyPath, rawjson.Array(left)))
+	switch {
+	case rawjson.Same(items, []rawjson.Object{stored}):
+	case it.part != wholeRecord:
+		c.replaced[it.part] = items
+	default:
+		c.storeOwn(it, items)
 	}
+}
+
+// storeCompaction writes the edited parts of the last compaction back into its record. Newer versions have a second
+// list there, with an element for each part.
+func (c *copier) storeCompaction() {
+	if len(c.replaced) == 0 {
+		return
+	}
+	record := c.Record(c.left[0].entry)
+	var parts, facts []rawjson.Object
+	storedFacts := record.List(historyPath + "_metadata")
+	for i, part := range record.List(historyPath) {
+		items, isEdited := c.replaced[int32(i)]
+		if !isEdited {
+			items = []rawjson.Object{part}
+		}
+		if parts = append(parts, items...); i < len(storedFacts) {
+			facts = append(facts, slices.Repeat(storedFacts[i:i+1], len(items))...)
+		}
+	}
+	record = record.With(historyPath, rawjson.Array(parts))
+	if storedFacts != nil {
+		record = record.With(historyPath+"_metadata", rawjson.Array(facts))
+	}
+	c.Replace(c.left[0].entry, record)
 }
 
 // storeOwn replaces an item that is a record of its own by the given items. A compaction's record stays, and the

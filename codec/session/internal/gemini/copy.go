@@ -6,24 +6,22 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-func (c *chat) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
+func (c *chat) Copy(w io.Writer, how store.Copying) error {
 	if c.sessionID == "" || c.projectHash == "" {
 		return errors.New("the session has lost its header, without which Gemini CLI cannot resume it")
 	}
-	messages, err := c.edited(id, edits)
-	if err != nil {
-		return err
-	}
+	messages := c.edited(how.ID, slices.Collect(how.Edits))
 	if c.IsDocument {
-		return c.writeDocument(w, id, messages)
+		return c.writeDocument(w, how.ID, messages)
 	}
-	return c.writeLog(w, id, messages)
+	return c.writeLog(w, how.ID, messages)
 }
 
 // writeLog copies the log, and then records the changes as Gemini CLI would: it appends a $rewindTo for the first

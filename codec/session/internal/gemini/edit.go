@@ -12,20 +12,16 @@ import (
 //
 // A result may be stored in its call, in a user message, or in both. So a reply and its results form a group, which is
 // rewritten as a whole if any of its turns is edited. No stored message belongs to two groups.
-func (c *chat) edited(id string, list []store.Edit) (messages []rawjson.Object, err error) {
-	edits, err := store.IndexEdits(list, len(c.turns), func(seq int) int { return len(c.turns[seq].blocks) })
-	if err != nil {
-		return nil, err
-	}
+func (c *chat) edited(id string, edits []store.Edit) (messages []rawjson.Object) {
 	w := writer{chat: c, id: id, reused: make(map[int]bool)}
-	w.write(newTurns(edits[-1].After, 0))
+	w.write(newTurns(edits[0].After, 0))
 	for start := 0; start < len(c.turns); {
 		end, first, last := c.group(start)
 		var turns []turn
 		changed := false
 		for seq := start; seq < end; seq++ {
-			e, ok := edits[seq]
-			turns, changed = append(turns, applied(e, c.turns[seq])...), changed || ok
+			e := edits[seq+1]
+			turns, changed = append(turns, applied(e, c.turns[seq])...), changed || e.Changes()
 		}
 		if changed {
 			w.keep(first)
@@ -41,7 +37,7 @@ func (c *chat) edited(id string, list []store.Edit) (messages []rawjson.Object, 
 			messages = append(messages, m.Object)
 		}
 	}
-	return messages, nil
+	return messages
 }
 
 // group returns the end of the group of turns that begins at start, and the group's first and last stored message.

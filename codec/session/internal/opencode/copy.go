@@ -11,18 +11,15 @@ import (
 )
 
 // Copy also leaves out the messages that the user has undone, and the URL at which the original is shared.
-func (x *export) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
+func (x *export) Copy(w io.Writer, how store.Copying) error {
 	if !x.info.Get("id").IsString() {
 		return errors.New("the session has no info, without which opencode cannot import it")
 	}
-	p, err := x.planEdits(edits)
-	if err != nil {
-		return err
-	}
+	p := x.planEdits(slices.Collect(how.Edits))
 	messages := p.inStoredOrder(p.edited())
-	info := x.info.WithText("id", id).With("revert", nil).With("share", nil)
+	info := x.info.WithText("id", how.ID).With("revert", nil).With("share", nil)
 	members := []store.Member{{Name: "info", Value: info.JSON}}
-	return store.WriteDocument(w, members, x.renew(withoutLastFailures(messages), id))
+	return store.WriteDocument(w, members, x.renew(withoutLastFailures(messages), how.ID))
 }
 
 // withoutLastFailures drops the failed replies that follow the last successful one. It also drops requests for a

@@ -28,11 +28,7 @@ type plan struct {
 	open map[string][]*rawjson.Object
 }
 
-func (x *export) planEdits(list []store.Edit) (*plan, error) {
-	edits, err := store.IndexEdits(list, len(x.turns), func(seq int) int { return len(x.turns[seq].blocks) })
-	if err != nil {
-		return nil, err
-	}
+func (x *export) planEdits(edits []store.Edit) *plan {
 	p := &plan{
 		export: x, parts: make(map[place][]rawjson.Object), following: make(map[place][]*message),
 		sent: make(map[place]bool), end: place{-1, -1}, open: make(map[string][]*rawjson.Object),
@@ -42,14 +38,14 @@ func (x *export) planEdits(list []store.Edit) (*plan, error) {
 			p.sent[b.place] = true
 		}
 	}
-	p.addAll(edits[-1].After)
+	p.addAll(edits[0].After)
+	edits = edits[1:]
 	p.closeCalls()
 	for start := 0; start < len(x.turns); {
 		// A call's part holds its result, so a turn is edited together with the results after it.
 		end, changed := start, false
 		for ; end == start || end < len(x.turns) && x.turns[end].role == chain.Result; end++ {
-			_, ok := edits[end]
-			changed = changed || ok
+			changed = changed || edits[end].Changes()
 		}
 		for seq := start; changed && seq < end; seq++ {
 			p.apply(edits[seq], x.turns[seq])
@@ -58,7 +54,7 @@ func (x *export) planEdits(list []store.Edit) (*plan, error) {
 		p.closeCalls()
 		start = end
 	}
-	return p, nil
+	return p
 }
 
 func (p *plan) apply(e store.Edit, t turn) {

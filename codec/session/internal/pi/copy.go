@@ -17,13 +17,13 @@ type copier struct {
 	store.Rewrite
 }
 
-func (t *tree) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
+func (t *tree) Copy(w io.Writer, how store.Copying) error {
 	c := &copier{tree: t, Rewrite: store.Rewrite{Index: t.Index}}
 	if t.version > 1 {
 		c.Parent, c.Ends, c.Starts = "parentId", []string{"appendParentId"}, []string{"firstKeptEntryId"}
 		c.NewID = func() string { return store.UUIDv4()[:8] }
 	}
-	for _, e := range edits {
+	for e := range how.Edits {
 		c.apply(e)
 	}
 	for _, entry := range t.failures() {
@@ -33,10 +33,27 @@ func (t *tree) Copy(w io.Writer, id string, edits []store.Edit, _ bool) error {
 			c.Replace(entry, c.Record(entry).With("message.errorMessage", nil))
 		}
 	}
-	return c.Write(w, func(record rawjson.Object, offset int64) rawjson.Object { return c.finish(record, offset, id) })
+	for entry := range t.Entries.Len() {
+		if e := t.Entries.At(entry); t.version == 1 && e.Kind == compactionEntry && e.Link != none {
+			c.Replace(entry, c.Record(entry).With(keptIndex, rawjson.Int(int(e.Link)+c.Growth(e.Link))))
+		}
+	}
+	return c.Write(w, func(record rawjson.Object, offset int64) rawjson.Object {
+		if offset == t.Header.Place().Offset {
+			return record.WithText("id", how.ID)
+		}
+		// The targetId of a label or an edit must not move to another entry, so it is not among the Ends.
+		if target := t.Entries.Find(store.Hash(record.Get("targetId"))); record.Get("type").Is("leaf") && target != none {
+			return record.With("targetId", c.LastID(target))
+		}
+		return record
+	})
 }
 
 func (c *copier) apply(e store.Edit) {
+	if !e.Changes() || len(c.context) == 0 {
+		return
+	}
 	entry := c.context[max(e.Seq, 0)]
 	// Messages that open the history go after the parent of its first entry, or after that entry if it has no parent.
 	if e.Seq < 0 {
@@ -140,28 +157,4 @@ func encodeBlocks(blocks []store.Block, stored []rawjson.Object) (encoded []rawj
 		}
 	}
 	return encoded
-}
-
-// finish gives the header the new id, drops messages without a role, and updates the two references that
-// [store.Rewrite] does not handle: a leaf record's targetId, and firstKeptEntryIndex in version 1.
-func (c *copier) finish(record rawjson.Object, offset int64, id string) rawjson.Object {
-	const index = "firstKeptEntryIndex"
-	kind := kindNamed(record.Get("type").Bytes())
-	target := c.Entries.Find(store.Hash(record.Get("targetId")))
-	switch {
-	case offset == c.Header.Place().Offset:
-		return record.With("id", chain.Quote(id))
-	case kind == messageEntry && record.Get("message.role").Blank():
-		return rawjson.Object{}
-	case kind == leafEntry && target != none:
-		return record.With("targetId", c.LastID(target))
-	case kind == compactionEntry && c.version == 1:
-		first, err := strconv.Atoi(record.Get(index).String())
-		if err != nil || first < 0 || first >= len(c.records) {
-			break
-		}
-		moved := int(c.records[first]) + c.Growth(c.records[first])
-		return record.With(index, rawjson.Int(moved))
-	}
-	return record
 }

@@ -105,7 +105,7 @@ func (t *tree) Add(r store.Record) error {
 			return store.Invalid("the message has no role")
 		case role.Is("system"):
 			e.Kind = systemEntry
-		case t.Plan != nil:
+		case t.Repair != nil:
 			t.fill(&r, message)
 		case role.Is("toolResult"):
 			t.results.Add(r.Value(r.Either(message, ResultIDs...)), int(t.Entries.Len()))

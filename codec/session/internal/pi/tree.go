@@ -50,7 +50,7 @@ func (t *tree) follow(r *store.Record, member string) (int32, bool) {
 	id := r.Value(r.Get(r.Root, member))
 	found, lost := t.Resolve(id)
 	if lost {
-		t.Relink(store.Relink{From: t.Entries.Len(), To: found, Member: member})
+		t.Relink(r.Entry.Place(), member, found)
 	}
 	return found, found != none || lost || !id.Exists()
 }
@@ -113,7 +113,7 @@ func (t *tree) firstKept(r *store.Record) int32 {
 		first = t.rootOf(t.leaf) // the lost entry was the root, so everything is kept
 	}
 	if lost {
-		t.Relink(store.Relink{From: t.Entries.Len(), To: first, Member: member})
+		t.Relink(r.Entry.Place(), member, first)
 	}
 	return first
 }
@@ -144,17 +144,19 @@ func (t *tree) moveLeaf(r *store.Record) {
 	}
 }
 
+// keptIndex is where a compaction of version 1 has the number of the first record that it keeps.
+const keptIndex = "firstKeptEntryIndex"
+
 // linkFlat adds an entry of version 1. That version has no ids, so each entry's parent is the previous entry.
 func (t *tree) linkFlat(r *store.Record) {
-	const member = "firstKeptEntryIndex"
 	e := r.Entry
 	if e.Kind == compactionEntry {
-		index, err := strconv.Atoi(string(r.Word(r.Root, member)))
+		index, err := strconv.Atoi(string(r.Word(r.Root, keptIndex)))
 		if err == nil && index > 0 && index < len(t.records) {
 			e.Link = max(t.records[index], 1)
 		}
 		if e.Link != none && int(e.Link) != index {
-			t.Relink(store.Relink{From: t.Entries.Len(), To: e.Link, Member: member, Index: true})
+			t.Respell(e.Place(), keptIndex, rawjson.Int(e.Link))
 		}
 	}
 	e.Parent = t.leaf

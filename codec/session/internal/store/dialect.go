@@ -64,10 +64,9 @@ type Dialect interface {
 	Preamble() (system string, tools []chain.Value)
 	// Summary returns what the session says about itself.
 	Summary() Summary
-	// Copy writes the session under a new id, and applies the edits, which are in the order of the history. It
-	// leaves out torn lines, the errors that are stored after the last reply, and with noItemIDs the ids that the
-	// server gave to items. Records that no edit touches keep their bytes, apart from ids.
-	Copy(w io.Writer, id string, edits []Edit, noItemIDs bool) error
+	// Copy writes the session anew. It leaves out torn lines, and the errors that are stored after the last reply.
+	// Records that no edit touches keep their bytes, apart from ids.
+	Copy(w io.Writer, how Copying) error
 }
 
 // A Model identifies the model that wrote a reply.

@@ -76,7 +76,8 @@ func (d *documentReader) add(key string) {
 	d.record.Reset(value)
 	l := line{doc: &d.record, end: len(value), offset: d.offset, number: d.number, key: key}
 	if root, malformed := d.record.Parse(0, len(value), span.Guide{}); malformed == nil {
-		d.Fail(d.addRecord(l, root))
+		_, err := d.addRecord(l, root)
+		d.Fail(err)
 	}
 	d.Fail(d.pastLimit(l))
 	d.Fail(d.ctx.Err())

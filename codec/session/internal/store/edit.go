@@ -1,11 +1,21 @@
 package store
 
 import (
-	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 )
+
+// A Copying says how a copy differs from its original.
+type Copying struct {
+	ID string
+	// Edits yields an Edit with the Seq -1, and then one for each message of the history. The rules run meanwhile, so a
+	// dialect ranges over it once, to its end, and need not hold all edits at once.
+	Edits iter.Seq[Edit]
+	// NoItemIDs removes the ids that the server gave to items.
+	NoItemIDs bool
+}
 
 // An Edit says what the rules have done to one message of the history.
 type Edit struct {
@@ -17,6 +27,9 @@ type Edit struct {
 	// After has the new messages that follow this one.
 	After []Message
 }
+
+// Changes reports whether the edit does anything.
+func (e Edit) Changes() bool { return e.Dropped || e.Message != nil || e.After != nil }
 
 // A Message is a message of the history as the rules have left it.
 type Message struct {
@@ -78,23 +91,3 @@ func (m *Message) Slots(n int) [][]Block {
 
 // InStoredOrder returns the blocks of all [Message.Slots] as one list.
 func (m *Message) InStoredOrder(n int) []Block { return slices.Concat(m.Slots(n)...) }
-
-// IndexEdits returns the edits by their Seq. It checks that they fit a history of length messages, where
-// blocks gives the number of blocks in each.
-func IndexEdits(edits []Edit, length int, blocks func(seq int) int) (map[int]Edit, error) {
-	index := make(map[int]Edit, len(edits))
-	for _, e := range edits {
-		if _, twice := index[e.Seq]; twice || e.Seq < -1 || e.Seq >= length {
-			return nil, fmt.Errorf("an edit names message %d, which is edited twice or does not exist", e.Seq)
-		}
-		if e.Message != nil && e.Seq >= 0 {
-			for _, b := range e.Message.Blocks {
-				if b.From >= blocks(e.Seq) {
-					return nil, fmt.Errorf("an edit names block %d of message %d, which does not exist", b.From, e.Seq)
-				}
-			}
-		}
-		index[e.Seq] = e
-	}
-	return index, nil
-}

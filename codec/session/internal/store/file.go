@@ -235,13 +235,6 @@ func (f *file) Release(doc *Document) {
 	}
 }
 
-// copy writes the bytes of the file between two offsets to w.
-func (f *file) copy(w io.Writer, start, end int64) {
-	for ; start < end && f.err == nil; start += windowSize {
-		f.write(w, f.slice(start, int(min(end-start, windowSize))))
-	}
-}
-
 // write writes data to w, unless there has been an error.
 func (f *file) write(w io.Writer, data []byte) {
 	if f.err == nil {

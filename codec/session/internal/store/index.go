@@ -20,6 +20,7 @@ type Index struct {
 	file
 	Entries Entries
 	links
+	damage
 	Format  *Format
 	Dialect Dialect
 	// IsDocument is set if the file is a single JSON document instead of JSON lines.
@@ -33,9 +34,12 @@ type Index struct {
 	// UnknownTypes lists the record types that the dialect skipped because it does not know them. They do not count as
 	// damage.
 	UnknownTypes []UnknownType
-	// Plan is set before Read to repair the file, and is otherwise nil.
-	Plan *Plan
+	// Repair is set before Read to repair the file, and is otherwise nil.
+	Repair *Fillers
 }
+
+// Fillers are the texts that a repair gives to an assistant turn that failed and to a user turn that is blank.
+type Fillers struct{ FailedTurn, BlankTurn string }
 
 // An UnknownType is the name of a record type, and the position of the first record of that type.
 type UnknownType struct {
@@ -58,7 +62,7 @@ func (x *Index) Read(ctx context.Context, r *io.SectionReader, maxLine int, form
 	if err := x.recognize(formats); err != nil {
 		return err
 	}
-	if x.Plan != nil && x.Format.Unrepairable != "" {
+	if x.Repair != nil && x.Format.Unrepairable != "" {
 		return errors.New(x.Format.Unrepairable)
 	}
 	x.Entries.Add(Entry{}) // reserves the number None
@@ -119,7 +123,7 @@ func (x *Index) pastLimit(l line) error {
 		limit.Limit, limit.Of = limits.Values, "JSON values"
 	case x.Entries.length > maxEntries:
 		limit.Limit, limit.Of = maxEntries, "entries"
-	case len(x.Notes)+len(x.dangling)+len(x.relinks)+x.Plan.size() > maxDamage:
+	case max(len(x.Notes), len(x.Repairs))+len(x.dangling) > maxDamage:
 		limit.Limit, limit.Of = maxDamage, "pieces of damage"
 	default:
 		return nil
@@ -130,7 +134,8 @@ func (x *Index) pastLimit(l line) error {
 // addLine indexes one line. If the line is not valid JSON, addLine salvages the whole records that it contains.
 func (x *Index) addLine(l line) error {
 	if rest, hasBOM := l.withoutBOM(); hasBOM {
-		x.Plan.dropBOM(l)
+		// The agents' own loaders cannot parse one.
+		x.report(l.place(), "byte-order-mark", chain.Dropped, "the file starts with a byte order mark; remove it")
 		l = rest
 	}
 	text := l.text()
@@ -139,12 +144,16 @@ func (x *Index) addLine(l line) error {
 	}
 	root, malformed := l.doc.Parse(l.start, l.end, guide)
 	if malformed == nil {
-		return x.addRecord(l, root)
+		isKept, err := x.addRecord(l, root)
+		if !isKept {
+			x.noteDamaged(l)
+		}
+		return err
 	}
 	if l.doc.Full() {
 		return nil // the line has too many values to tell whether it is valid, and pastLimit refuses it
 	}
-	x.Plan.damage(l)
+	x.noteDamaged(l)
 	pieces := salvage(text, x.Format.IsRecord)
 	if len(pieces) > maxDamage {
 		return &codec.LimitError{Line: int(l.number), Limit: maxDamage, Of: "pieces of damage"}
@@ -160,8 +169,12 @@ func (x *Index) addLine(l line) error {
 			continue
 		}
 		x.Note(part.place(), "a whole record shares its line with damage", "recover it")
-		if err := x.addRecord(part, root); err != nil {
+		if isKept, err := x.addRecord(part, root); err != nil {
 			return err
+		} else if d := &x.damaged[len(x.damaged)-1]; isKept {
+			d.records = append(d.records, part.extent())
+			x.report(part.place(), Unreadable, chain.Moved,
+				"a whole record shares its line with damage; give it a line of its own")
 		}
 	}
 	return nil
@@ -173,7 +186,7 @@ type Invalid string
 
 func (e Invalid) Error() string { return string(e) }
 
-func (x *Index) addRecord(l line, root driver.Node) error {
+func (x *Index) addRecord(l line, root driver.Node) (isKept bool, err error) {
 	entry := Entry{offset: l.offset, length: int32(l.end - l.start), line: l.number}
 	r := Record{Doc: &l.doc.Doc, Root: root, Entry: entry, line: l}
 	if l.doc == &x.head {
@@ -182,21 +195,16 @@ func (x *Index) addRecord(l line, root driver.Node) error {
 	if x.Header.line == 0 && !x.IsDocument {
 		x.Header = r.Entry
 	}
-	err := x.Dialect.Add(r)
-	if err == nil {
-		x.Plan.keep(l)
-		return nil
-	}
+	err = x.Dialect.Add(r)
 	if problem, ok := errors.AsType[Invalid](err); ok {
 		x.lose(l, string(problem))
-		return nil
+		return false, nil
 	}
-	return err
+	return true, err
 }
 
 func (x *Index) lose(l line, problem string) {
 	x.Dialect.Lose(l.text())
-	x.Plan.lose(l)
 	x.Note(l.place(), problem, "skip it")
 }
 

@@ -9,23 +9,15 @@ type links struct {
 	substitutes map[uint64]int32 // keyed by the hash of a lost entry's id
 	nameless    []nameless
 	dangling    []reference // references to parents that had not been seen yet
-	relinks     []Relink
 }
 
 // A nameless line is a lost line whose id is unreadable. next is the number of the first entry that follows it.
 type nameless struct{ next, substitute int32 }
 
 type reference struct {
-	Relink // its To is the parent to use if the id never appears
-	id     uint64
-}
-
-// A Relink says that a member of entry From refers to a lost entry, and must refer to entry To instead.
-type Relink struct {
-	From, To int32
-	Member   string
-	// Index is set if the member holds a record's number instead of its id.
-	Index bool
+	from, to int32 // to is the parent to use if the id never appears
+	member   string
+	id       uint64
 }
 
 // Unknown is the substitute for a lost line whose parent is unreadable. [Index.LinkParents] then links the line's
@@ -66,14 +58,10 @@ func (x *Index) Resolve(id chain.Value) (found int32, lost bool) {
 	return found, true
 }
 
-// Relink notes a reference that a repair or a copy must change.
-func (x *Index) Relink(r Relink) { x.relinks = append(x.relinks, r) }
-
 // AwaitParent notes that the entry being added names a parent that has not been seen yet. If that parent never appears,
 // the fallback entry becomes the parent.
 func (x *Index) AwaitParent(id chain.Value, member string, fallback int32) {
-	link := Relink{From: x.Entries.length, To: fallback, Member: member}
-	x.dangling = append(x.dangling, reference{link, Hash(id)})
+	x.dangling = append(x.dangling, reference{x.Entries.length, fallback, member, Hash(id)})
 }
 
 // LinkParents ends the first pass. It links the entries whose parents came later in the file, and picks a substitute
@@ -87,34 +75,34 @@ func (x *Index) LinkParents() {
 	var start, reach int32
 	var unclaimed []nameless
 	for _, ref := range x.dangling {
-		e := x.Entries.At(ref.From)
+		e := x.Entries.At(ref.from)
 		e.Parent = x.Entries.Find(ref.id)
 		if e.Parent != None {
-			if reach < ref.From {
-				start = ref.From
+			if reach < ref.from {
+				start = ref.from
 			}
 			reach = max(reach, e.Parent)
 			continue
 		}
-		for ; len(x.nameless) > 0 && x.nameless[0].next <= ref.From; x.nameless = x.nameless[1:] {
+		for ; len(x.nameless) > 0 && x.nameless[0].next <= ref.from; x.nameless = x.nameless[1:] {
 			unclaimed = append(unclaimed, x.nameless[0])
 		}
 		substitute, wasLost := x.substitutes[ref.id]
 		const nearby = 64 // in entries; a lost line further back is unlikely to be the missing parent
-		if last := len(unclaimed) - 1; !wasLost && last >= 0 && ref.From-unclaimed[last].next < nearby {
+		if last := len(unclaimed) - 1; !wasLost && last >= 0 && ref.from-unclaimed[last].next < nearby {
 			substitute, wasLost, unclaimed = unclaimed[last].substitute, true, unclaimed[:last]
 		}
-		if reach >= ref.From {
-			ref.To = min(ref.To, start-1)
+		if reach >= ref.from {
+			ref.to = min(ref.to, start-1)
 		}
-		if wasLost && substitute != Unknown && substitute < ref.From {
-			ref.To = substitute
+		if wasLost && substitute != Unknown && substitute < ref.from {
+			ref.to = substitute
 		}
-		if ref.To == None && !wasLost {
+		if ref.to == None && !wasLost {
 			continue // the parent of a file's first entry may be in another file
 		}
-		e.Parent, x.substitutes[ref.id] = ref.To, ref.To
-		x.Relink(ref.Relink)
+		e.Parent, x.substitutes[ref.id] = ref.to, ref.to
+		x.Relink(e.Place(), ref.member, ref.to)
 		if !wasLost {
 			x.Note(e.Place(), "the entry's parent was never written", "link it to the entry before")
 		}

@@ -5,14 +5,15 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"iter"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
-// A Rewrite collects changes to the records of a file of JSON lines, and then writes a copy with those changes.
+// A Rewrite collects changes to the records of a file of JSON lines, and then writes the file anew. Whatever the
+// changes, it mends the damage that the first pass has found.
 type Rewrite struct {
 	Index *Index
 	// Parent is the member in which a record has its parent's id, and NewID returns an id for a new record. Both are
@@ -24,12 +25,15 @@ type Rewrite struct {
 	Ends, Starts []string
 
 	changes map[int32]*change
+	// The new records wait in a file, since together they may be as large as the session.
+	spool *Spool
+	size  int64
 }
 
 type change struct {
-	record  rawjson.Object // the new record, or nil if it is unchanged
+	record  extent // the new record, or zero if it is unchanged
 	dropped bool
-	after   []rawjson.Object
+	after   []extent
 }
 
 func (r *Rewrite) of(entry int32) *change {
@@ -42,16 +46,34 @@ func (r *Rewrite) of(entry int32) *change {
 	return r.changes[entry]
 }
 
+func (r *Rewrite) put(record rawjson.Object) extent {
+	at := extent{r.size, len(record.JSON)}
+	if r.spool == nil {
+		r.spool = new(Spool)
+		r.Index.Fail(r.spool.Create())
+	}
+	r.Index.write(r.spool, record.JSON)
+	r.size = at.end()
+	return at
+}
+
+func (r *Rewrite) get(at extent) rawjson.Object {
+	record := make([]byte, at.length)
+	_, err := r.spool.ReadAt(record, at.offset)
+	r.Index.Fail(err)
+	return rawjson.Split(record)
+}
+
 // Record returns an entry's record, with the changes made so far.
 func (r *Rewrite) Record(entry int32) rawjson.Object {
-	if c := r.changes[entry]; c != nil && c.record.JSON != nil {
-		return c.record
+	if c := r.changes[entry]; c != nil && c.record.length > 0 {
+		return r.get(c.record)
 	}
-	return rawjson.Split(r.Index.JSON(entry))
+	return r.Index.patched(r.Index.JSON(entry), r.Index.Entries.At(entry).offset)
 }
 
 // Replace replaces an entry's record.
-func (r *Rewrite) Replace(entry int32, record rawjson.Object) { r.of(entry).record = record }
+func (r *Rewrite) Replace(entry int32, record rawjson.Object) { r.of(entry).record = r.put(record) }
 
 // Drop removes an entry's record. Records that refer to it are linked to its parent instead.
 func (r *Rewrite) Drop(entry int32) { r.of(entry).dropped = true }
@@ -59,9 +81,9 @@ func (r *Rewrite) Drop(entry int32) { r.of(entry).dropped = true }
 // Append adds a record, with a new id, after an entry and after any records that were appended there earlier.
 func (r *Rewrite) Append(entry int32, record rawjson.Object) {
 	if r.Parent != "" {
-		record = record.With(r.Index.Format.ID, chain.Quote(r.NewID()))
+		record = record.WithText(r.Index.Format.ID, r.NewID())
 	}
-	r.of(entry).after = append(r.of(entry).after, record)
+	r.of(entry).after = append(r.of(entry).after, r.put(record))
 }
 
 // Growth returns the net number of records that the changes add before an entry. It is negative if more are dropped.
@@ -77,64 +99,67 @@ func (r *Rewrite) Growth(before int32) (records int) {
 	return records
 }
 
-// Write writes the copy. It passes each record through finish, which may change it, or return nil to leave it out. The
-// offset is that of the stored record; an added record has the offset of the one that it follows.
+// Write writes the file. A copy passes each record through finish, which may change it, or return the zero Object to
+// leave it out. The offset is that of the stored record; an added record has the offset of the one that it follows.
+// A repair has no finish, and keeps even the lines that hold no object.
 func (r *Rewrite) Write(w io.Writer, finish func(record rawjson.Object, offset int64) rawjson.Object) error {
-	x, out := r.Index, bufio.NewWriter(w)
-	entries, relinks := make(map[int64]int32), make(map[int64][]Relink)
+	defer r.spool.Close()
+	x, out, entries := r.Index, bufio.NewWriter(w), make(map[int64]int32)
 	for entry := range r.changes {
 		entries[x.Entries.At(entry).offset] = entry
 	}
-	for _, link := range x.relinks {
-		offset := x.Entries.At(link.From).offset
-		relinks[offset] = append(relinks[offset], link)
-	}
-	err := x.eachRecord(func(record rawjson.Object, offset int64) {
-		records := []rawjson.Object{record}
-		if entry, isChanged := entries[offset]; isChanged {
-			records = r.inPlaceOf(entry, record)
+	write := func(pieces ...[]byte) {
+		for _, piece := range append(pieces, []byte("\n")) {
+			x.write(out, piece)
 		}
-		for i, record := range records {
-			if record.JSON == nil {
-				continue
-			}
-			if i == 0 {
-				record = r.relinked(record, relinks[offset])
-			}
-			if record = finish(record, offset); record.JSON != nil {
-				_, _ = out.Write(record.JSON) // Flush returns the error
-				_ = out.WriteByte('\n')
+	}
+	err := x.eachRecord(func(text []byte, offset int64) {
+		stored := bytes.Trim(text, spacing)
+		lead, trail := text[:len(text)-len(bytes.TrimLeft(text, spacing))], text[len(bytes.TrimRight(text, spacing)):]
+		switch {
+		case finish == nil && x.patches[offset] == nil:
+			write(text)
+		case finish == nil:
+			write(lead, x.patched(stored, offset).JSON, trail)
+		case chain.Value(stored).IsObject():
+			for record := range r.inPlaceOf(entries[offset], x.patched(stored, offset)) {
+				if record = finish(record, offset); record.JSON != nil {
+					write(lead, record.JSON, trail)
+				}
 			}
 		}
 	})
-	return cmp.Or(err, out.Flush())
+	return cmp.Or(err, x.err, out.Flush())
 }
 
-// inPlaceOf returns the records to write for a changed entry: first its own record, which is nil if it is dropped, and
-// then the appended ones, each linked to the one before.
-func (r *Rewrite) inPlaceOf(entry int32, stored rawjson.Object) []rawjson.Object {
-	c, parent := r.changes[entry], stored.Get(r.Index.Format.ID)
-	records := []rawjson.Object{stored}
-	if c.dropped {
-		records[0] = rawjson.Object{}
+// inPlaceOf yields the records to write for a stored one: itself unless it is dropped, and then the appended ones, each
+// linked to the one before. The entry is None for a record that has no changes.
+func (r *Rewrite) inPlaceOf(entry int32, record rawjson.Object) iter.Seq[rawjson.Object] {
+	return func(yield func(rawjson.Object) bool) {
+		c, parent := cmp.Or(r.changes[entry], new(change)), record.Get(r.Index.Format.ID)
+		if c.record.length > 0 {
+			record = r.get(c.record)
+		}
+		if !c.dropped && !yield(r.relinked(record)) {
+			return
+		}
 		// Look up the parent only if it is needed: doing so for each of many dropped entries takes quadratic time.
-		if c.after != nil && r.Parent != "" {
+		if c.dropped && c.after != nil && r.Parent != "" {
 			parent = r.LastID(r.Index.Entries.At(entry).Parent)
 		}
-	} else if c.record.JSON != nil {
-		records[0] = c.record
-	}
-	for _, record := range c.after {
-		if r.Parent != "" {
-			record, parent = record.With(r.Parent, parent), record.Get(r.Index.Format.ID)
+		for _, at := range c.after {
+			if record = r.get(at); r.Parent != "" {
+				record, parent = record.With(r.Parent, parent), record.Get(r.Index.Format.ID)
+			}
+			if !yield(record) {
+				return
+			}
 		}
-		records = append(records, record)
 	}
-	return records
 }
 
-// relinked updates a record's references to entries that are lost, are dropped, or have records appended to them.
-func (r *Rewrite) relinked(record rawjson.Object, lost []Relink) rawjson.Object {
+// relinked updates a record's references to entries that are dropped, or have records appended to them.
+func (r *Rewrite) relinked(record rawjson.Object) rawjson.Object {
 	if r.Parent == "" {
 		return record
 	}
@@ -144,12 +169,8 @@ func (r *Rewrite) relinked(record rawjson.Object, lost []Relink) rawjson.Object 
 			continue
 		}
 		entry := r.Index.Entries.Find(Hash(id))
-		i := slices.IndexFunc(lost, func(link Relink) bool { return link.Member == member })
-		if i >= 0 {
-			entry = lost[i].To
-		}
 		switch c := r.changes[entry]; {
-		case i < 0 && (c == nil || !c.dropped && c.after == nil):
+		case c == nil || !c.dropped && c.after == nil:
 		case slices.Contains(r.Starts, member):
 			record = record.With(member, r.firstID(entry))
 		default:
@@ -159,16 +180,24 @@ func (r *Rewrite) relinked(record rawjson.Object, lost []Relink) rawjson.Object 
 	return record
 }
 
+// IDs returns the ids of the records that are written for an entry.
+func (r *Rewrite) IDs(entry int32) (ids []chain.Value) {
+	c := cmp.Or(r.changes[entry], new(change))
+	if !c.dropped {
+		ids = append(ids, r.Index.idOf(entry))
+	}
+	for _, at := range c.after {
+		ids = append(ids, r.get(at).Get(r.Index.Format.ID))
+	}
+	return ids
+}
+
 // LastID returns the id of the last record that is written for an entry. If none is, it tries the entry's parent, and
 // so on. It returns null if no ancestor is left.
 func (r *Rewrite) LastID(entry int32) chain.Value {
 	for range r.Index.Entries.Len() { // the bound ends the loop if the parents form a cycle
-		c := r.changes[entry]
-		if c != nil && c.after != nil {
-			return c.after[len(c.after)-1].Get(r.Index.Format.ID)
-		}
-		if c == nil || !c.dropped {
-			return r.Index.idOf(entry)
+		if ids := r.IDs(entry); ids != nil {
+			return ids[len(ids)-1]
 		}
 		entry = r.Index.Entries.At(entry).Parent
 	}
@@ -178,40 +207,13 @@ func (r *Rewrite) LastID(entry int32) chain.Value {
 // firstID returns the id of the first record that is written for an entry. If none is, it tries the entry's child, and
 // so on.
 func (r *Rewrite) firstID(entry int32) chain.Value {
-	for child := entry + 1; r.changes[entry] != nil && r.changes[entry].dropped; child++ {
-		if after := r.changes[entry].after; after != nil {
-			return after[0].Get(r.Index.Format.ID)
-		} else if child >= r.Index.Entries.Len() {
-			return r.LastID(entry)
-		} else if r.Index.Entries.At(child).Parent == entry {
-			entry = child
+	for next := entry; next < r.Index.Entries.Len(); next++ {
+		if next != entry && r.Index.Entries.At(next).Parent != entry {
+			continue
+		}
+		if entry = next; r.IDs(entry) != nil {
+			return r.IDs(entry)[0]
 		}
 	}
-	return r.Index.idOf(entry)
-}
-
-// eachRecord visits every valid record, including those salvaged from damaged lines. It reads through its own buffer,
-// so that visit may load other records.
-func (x *Index) eachRecord(visit func(record rawjson.Object, offset int64)) error {
-	var f file
-	f.open(x.r, x.size, x.maxLine)
-	var doc span.Doc
-	isValid := func(text []byte) bool {
-		doc.Reset(text)
-		root, malformed := doc.Parse(0, len(text), span.Guide{Strict: true})
-		return malformed == nil && doc.Kind(root) == '{'
-	}
-	return f.eachLine(func(l line) error {
-		l, _ = l.withoutBOM()
-		if isValid(l.text()) {
-			visit(rawjson.Split(bytes.TrimSpace(l.text())), l.offset)
-			return nil
-		}
-		for _, p := range salvage(l.text(), x.Format.IsRecord) {
-			if part := l.part(p); isValid(part.text()) && x.Format.IsRecord(part.text()) {
-				visit(rawjson.Split(part.text()), part.offset)
-			}
-		}
-		return nil
-	})
+	return r.LastID(entry)
 }

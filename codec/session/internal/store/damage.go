@@ -1,0 +1,112 @@
+package store
+
+import (
+	"bytes"
+	"io"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+)
+
+// damage is the part of an [Index] that says what a [Rewrite] must mend.
+type damage struct {
+	// Repairs describes it, as a repair reports it. It is not in the order of the file.
+	Repairs []chain.Change
+	damaged []damagedLine
+	patches map[int64][]patch // keyed by the record's offset
+}
+
+// A damagedLine is a line that is not one valid record. It is replaced by the whole records that it contains, each on
+// its own line.
+type damagedLine struct {
+	extent
+	records []extent
+}
+
+// A patch sets one member of a valid record: to value or, if that is nil, to the id of the entry to.
+type patch struct {
+	member string
+	value  chain.Value
+	to     int32
+}
+
+func (d *damage) report(place chain.Place, rule string, action chain.Action, reason string) {
+	problem, fix, _ := strings.Cut(reason, "; ")
+	d.Repairs = append(d.Repairs, chain.Change{Rule: rule, Action: action, Problem: problem, Fix: fix, Place: place})
+}
+
+func (d *damage) noteDamaged(l line) {
+	d.damaged = append(d.damaged, damagedLine{extent: l.extent()})
+	d.report(l.place(), Unreadable, chain.Dropped,
+		"the line is not one valid record; move what is damaged to the .dropped file")
+}
+
+// Patch notes that a member of the record at a place must get another value. The reason is "problem; fix".
+func (d *damage) Patch(place chain.Place, member string, value chain.Value, rule, reason string) {
+	if d.patches == nil {
+		d.patches = make(map[int64][]patch)
+	}
+	d.patches[place.Offset] = append(d.patches[place.Offset], patch{member: member, value: value})
+	d.report(place, rule, chain.Rewritten, reason)
+}
+
+// Respell notes that a lost entry spoils a member of the record at a place, and the value that mends it.
+func (d *damage) Respell(place chain.Place, member string, value chain.Value) {
+	d.Patch(place, member, value, "lost-links", member+" is spoilt by a lost entry; link past it")
+}
+
+// Relink notes that a member of the record at a place refers to a lost entry, and must refer to another instead.
+func (d *damage) Relink(place chain.Place, member string, to int32) {
+	d.Respell(place, member, nil)
+	patches := d.patches[place.Offset]
+	patches[len(patches)-1].to = to
+}
+
+// patched returns the record at an offset with its patches applied.
+func (x *Index) patched(stored chain.Value, offset int64) rawjson.Object {
+	record := rawjson.Split(stored)
+	for _, p := range x.patches[offset] {
+		if p.value == nil {
+			p.value = x.idOf(p.to)
+		}
+		record = record.With(p.member, p.value)
+	}
+	return record
+}
+
+// eachRecord visits every line that is not damaged, and the whole records of those that are. It reads through its own
+// buffer, so that visit may load other records.
+func (x *Index) eachRecord(visit func(text []byte, offset int64)) error {
+	var f file
+	f.open(x.r, x.size, x.maxLine)
+	damaged := x.damaged
+	return f.eachLine(func(l line) error {
+		if l, _ = l.withoutBOM(); len(damaged) == 0 || damaged[0].offset != l.offset {
+			visit(l.text(), l.offset)
+			return x.err
+		}
+		if damaged[0].extent != l.extent() {
+			return ErrChanged
+		}
+		for _, record := range damaged[0].records {
+			visit(l.text()[record.offset-l.offset:][:record.length], record.offset)
+		}
+		damaged = damaged[1:]
+		return x.err
+	})
+}
+
+// Dropped returns the text of the damaged lines that is in no record.
+func (x *Index) Dropped() (pieces []*io.SectionReader) {
+	for _, d := range x.damaged {
+		at := d.offset
+		for _, record := range append(d.records, extent{offset: d.end()}) {
+			if len(bytes.Trim(x.slice(at, int(record.offset-at)), spacing)) > 0 {
+				pieces = append(pieces, io.NewSectionReader(x.r, at, record.offset-at))
+			}
+			at = record.end()
+		}
+	}
+	return pieces
+}

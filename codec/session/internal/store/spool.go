@@ -1,0 +1,71 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/turnwash/turnwash/codec"
+)
+
+// A Spool is a temporary file. Where the system allows it the file has no name, so that nothing is left of it even if
+// the process is killed.
+type Spool struct{ *os.File }
+
+// Create creates the file.
+func (s *Spool) Create() (err error) {
+	if s.File, err = os.CreateTemp("", "turnwash-*.jsonl"); err != nil {
+		return fmt.Errorf("spooling the session: %w", err)
+	}
+	_ = os.Remove(s.Name())
+	return nil
+}
+
+// Close closes and removes the file. It does nothing if there is none.
+func (s *Spool) Close() error {
+	if s == nil || s.File == nil {
+		return nil
+	}
+	return errors.Join(s.File.Close(), os.RemoveAll(s.Name()))
+}
+
+// ByOffset returns the rest of r as a reader with random access. If r cannot seek, it is copied to the spool.
+func (s *Spool) ByOffset(r io.Reader, maxLine int) (*io.SectionReader, error) {
+	if file, ok := r.(interface {
+		io.ReaderAt
+		io.Seeker
+	}); ok {
+		if start, err := file.Seek(0, io.SeekCurrent); err == nil { // seeking fails on a pipe
+			end, err := file.Seek(0, io.SeekEnd)
+			return io.NewSectionReader(file, start, end-start), err
+		}
+	}
+	if err := s.Create(); err != nil {
+		return nil, err
+	}
+	size, err := io.Copy(&lineLimiter{w: s, limit: maxLine}, r)
+	return io.NewSectionReader(s, 0, size), err
+}
+
+// lineLimiter refuses an endless line before it fills the disk.
+type lineLimiter struct {
+	w             io.Writer
+	limit         int
+	lines, length int // the complete lines so far, and the length of the current one
+}
+
+func (l *lineLimiter) Write(p []byte) (int, error) {
+	for line := range bytes.Lines(p) {
+		text, whole := bytes.CutSuffix(line, []byte("\n"))
+		l.length += len(text)
+		if l.length > l.limit {
+			return 0, &codec.LimitError{Line: l.lines + 1, Limit: l.limit}
+		}
+		if whole {
+			l.lines, l.length = l.lines+1, 0
+		}
+	}
+	return l.w.Write(p)
+}
