@@ -11,6 +11,7 @@ require (
 	github.com/cloudwego/base64x v0.1.7
 	github.com/disintegration/imaging v1.6.2
 	github.com/gofrs/flock v0.13.2
+	github.com/google/uuid v1.6.0
 	github.com/klauspost/compress v1.20.5
 	github.com/natefinch/atomic v1.0.1
 	github.com/spf13/cobra v1.10.2

@@ -30,6 +30,11 @@ type Facts struct {
 	InAssistant      bool // a result inside a wire message that is not the user's
 	Running          bool // a partial result: more results for the same call may follow
 	Standalone       bool // a result that needs no call
+
+	// Only sessions record the following.
+	Synthetic bool // a user turn that the agent wrote, and not the user
+	Summary   bool // a user turn that stands for the turns which a compaction removed
+	Withheld  Kind // the kinds of block that the agent stores in the turn, but no longer sends
 }
 
 // Stop says why an assistant turn ended. Only sessions record it.

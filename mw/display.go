@@ -16,7 +16,8 @@ func Display() chain.Middleware {
 
 func hideRuntimeContext(t *chain.Turn) {
 	const reason = "the text holds runtime context; hide that"
-	if t.Member("display").Is("false") || t.Member("customType").Is("openclaw.runtime-context") {
+	isHidden := t.Facts().Synthetic && !t.Facts().Summary || t.Member("display").Is("false")
+	if isHidden || t.Member("customType").Is("openclaw.runtime-context") {
 		t.Drop("the message is not for display; hide it")
 		return
 	}

@@ -122,7 +122,7 @@ func (c *config) unansweredFault(
 	ctx context.Context, s *session.Session, target Target, answered int,
 ) (why string, err error) {
 	ownReply := chain.Rule{Middleware: chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
-		if t.Facts().OtherModel || t.Member("mediaRemoved").Is("true") {
+		if t.Facts().OtherModel || t.Facts().Withheld&chain.Image != 0 {
 			t.Drop("the agent converts the turn before it sends it; pass over it")
 		}
 	})}

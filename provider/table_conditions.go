@@ -91,8 +91,8 @@ func hasEmptyText(b *chain.Block) bool { return b.Text().IsString() && b.Text().
 
 func isForeign(b *chain.Block) bool { return byOtherModel(b.Turn()) }
 
-// isStripped reports whether Claude Code has marked the turn's thinking as no longer to be sent.
-func isStripped(b *chain.Block) bool { return b.Turn().Member("thinkingStripped").Is("true") }
+// isStripped reports whether the agent no longer sends the turn's thinking.
+func isStripped(b *chain.Block) bool { return b.Turn().Facts().Withheld&chain.Thinking != 0 }
 
 // asText renders as text the turns and blocks whose JSON matches.
 func asText(matches func(chain.Object) bool, labels mw.ToolLabels) chain.Middleware {

@@ -143,8 +143,7 @@ func (o *openFaults) track(t *chain.Turn) {
 	}
 	for b := range t.Blocks() {
 		switch {
-		case b.Kind() == chain.Thinking && t.Member("thinkingStripped").Is("true"),
-			b.IsMedium() && t.Member("mediaRemoved").Is("true"):
+		case b.Kind()&t.Facts().Withheld != 0:
 			b.ReplaceWithText("[removed]", "the agent has removed it")
 		case b.Kind() == chain.Image:
 			o.lastImage = message

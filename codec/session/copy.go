@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"hash/maphash"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -51,44 +49,23 @@ func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Co
 		e.advance(s.length)
 	}
 	agent, now := &s.index.Format.Agent, time.Now()
-	c, folder := Copy{ID: agent.NewID(now)}, os.TempDir()
-	if agent.CopyPath != nil {
-		path, err := filepath.Abs(agent.CopyPath(opts.Original, c.ID, now))
-		if err != nil {
-			return Copy{}, err
-		}
-		c.Path, folder = path, filepath.Dir(path)
+	c := Copy{ID: agent.NewID()}
+	var content store.Spool
+	if err := content.Create(); err != nil {
+		return c, err
 	}
+	defer content.Close()
+	err := s.index.Dialect.Copy(content, store.Copying{ID: c.ID, Edits: edits, NoItemIDs: opts.NoItemIDs})
+	_, seekErr := content.Seek(0, io.SeekStart)
+	if err := cmp.Or(s.index.Err(), err, seekErr, ctx.Err()); err != nil {
+		return c, err
+	}
+	if c.Resume = agent.Resume(c.ID, ""); agent.CopyPath == nil {
+		return c, agent.Import(ctx, content, summary.Folder)
+	}
+	c.Path, _ = filepath.Abs(agent.CopyPath(opts.Original, c.ID, now))
 	c.Resume = agent.Resume(c.ID, c.Path)
-	write := func(w io.Writer) error {
-		err := s.index.Dialect.Copy(w, store.Copying{ID: c.ID, Edits: edits, NoItemIDs: opts.NoItemIDs})
-		return cmp.Or(s.index.Err(), err)
-	}
-	return c, publish(folder, write, func(temp string) error {
-		if err := ctx.Err(); err != nil {
-			return err
-		} else if c.Path == "" {
-			return agent.Import(ctx, temp, summary.Folder)
-		}
-		return os.Rename(temp, c.Path)
-	})
-}
-
-// publish writes a temporary file in folder, under a name that no agent takes for a session. Once the file is complete
-// and synced, handOver renames or imports it.
-func publish(folder string, write func(io.Writer) error, handOver func(temp string) error) error {
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(folder, ".turnwash-*.tmp")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return handOver(file.Name())
+	return c, store.WriteFile(c.Path, content)
 }
 
 // An editor is the last stage of a chain. It compares each turn with its original, and yields the edits for a copy.

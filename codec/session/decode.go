@@ -27,11 +27,11 @@ type decoder struct {
 
 // Reread decodes message seq. It returns nil for a message that the view leaves out.
 func (d *decoder) Reread(seq int) (*chain.Turn, error) {
-	holder, message, e, err := d.index.Dialect.Message(seq)
+	m, err := d.index.Dialect.Message(seq)
 	if err != nil {
 		return nil, err
 	}
-	doc, place := &holder.Doc, e.Place()
+	holder, doc, message, place := m.Document, &m.Doc, m.Node, m.Entry.Place()
 	if d.view.AsUser {
 		message = asUser(doc, message)
 	}
@@ -39,7 +39,8 @@ func (d *decoder) Reread(seq int) (*chain.Turn, error) {
 		d.index.Release(holder)
 		return nil, nil
 	}
-	shape, facts := wire.Plain, chain.Facts{Seq: seq, Role: chain.OtherRole, BeforeCompaction: seq < d.compacted}
+	shape, facts := wire.Plain, m.Facts
+	facts.Seq, facts.Role, facts.BeforeCompaction = seq, chain.OtherRole, seq < d.compacted
 	switch string(doc.Word(message, "role")) {
 	case "user":
 		facts.Role = chain.User
@@ -81,7 +82,7 @@ func (d *decoder) byOtherModel(doc *span.Doc, message driver.Node) bool {
 		return false
 	}
 	if len(id) == 0 || string(id) != d.model.ID || string(doc.Word(message, "api")) != d.model.API {
-		d.model = Model{string(doc.Word(message, "provider")), string(doc.Word(message, "api")), string(id)}
+		d.model = Model{Provider: string(doc.Word(message, "provider")), API: string(doc.Word(message, "api")), ID: string(id)}
 		d.otherModel = d.view.OtherModel(d.model)
 	}
 	return d.otherModel
@@ -134,16 +135,16 @@ func (d *decoder) Images() int {
 	}
 	d.images = 0
 	for seq := range d.length {
-		doc, message, _, err := d.index.Dialect.Message(seq)
+		m, err := d.index.Dialect.Message(seq)
 		if err != nil {
 			break // Stream reports the error when it reaches this message
 		}
-		for n := range doc.Items(doc.Get(message, "content")) {
-			if shapeOf(&doc.Doc, n).Kind() == chain.Image {
+		for n := range m.Items(m.Get(m.Node, "content")) {
+			if shapeOf(&m.Doc, n).Kind() == chain.Image {
 				d.images++
 			}
 		}
-		d.index.Release(doc)
+		d.index.Release(m.Document)
 	}
 	return d.images
 }

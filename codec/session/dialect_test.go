@@ -45,12 +45,12 @@ func index(t testing.TB, format *store.Format, content string) (*indexed, error)
 		return nil, err
 	}
 	for seq := range length {
-		doc, message, _, err := s.Message(seq)
+		m, err := s.Message(seq)
 		if err != nil {
 			return nil, err
 		}
-		s.Messages = append(s.Messages, rawjson.Split(doc.Append(nil, message)))
-		s.Release(doc)
+		s.Messages = append(s.Messages, rawjson.Split(m.Append(nil, m.Node)))
+		s.Release(m.Document)
 	}
 	return s, nil
 }

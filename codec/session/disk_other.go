@@ -13,6 +13,3 @@ func syncFolder(string) error { return nil }
 const noFollow = 0
 
 func hardLinks(os.FileInfo) int { return 1 }
-
-// tryLock always succeeds. Windows needs no lock, because it refuses to replace a file that another repair has open.
-func tryLock(*os.File) (unlock func(), locked bool) { return func() {}, true }

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"os"
 	"syscall"
-
-	"golang.org/x/sys/unix"
 )
 
 // keepOwner gives a file the original's owner, which matters when root repairs a user's session. Other users may not
@@ -34,14 +32,4 @@ func hardLinks(info os.FileInfo) int {
 		return int(stat.Nlink)
 	}
 	return 1
-}
-
-// tryLock takes an exclusive lock without waiting. It locks a duplicate of the descriptor, so that the lock is still
-// held after file is closed. On a file system without locks it reports success.
-func tryLock(file *os.File) (unlock func(), locked bool) {
-	fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	if err != nil {
-		return func() {}, true
-	}
-	return func() { _ = unix.Close(fd) }, !errors.Is(unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK)
 }

@@ -52,7 +52,7 @@ func TestGeminiFind(t *testing.T) {
 
 func TestGeminiCopyPath(t *testing.T) {
 	agent, now := gemini.Format.Agent, time.Date(2026, 3, 2, 9, 5, 0, 0, time.UTC)
-	id := agent.NewID(now)
+	id := agent.NewID()
 	assert.Regexp(t, `^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$`, id)
 	home, folder := t.TempDir(), t.TempDir()
 	t.Setenv("GEMINI_CLI_HOME", home)

@@ -103,21 +103,22 @@ func TestOpencodeImport(t *testing.T) {
 	bin, folder := t.TempDir(), t.TempDir()
 	t.Setenv("PATH", bin)
 	t.Setenv("HOME", bin)
-	require.ErrorContains(t, agent.Import(t.Context(), "/copy.json", folder), "only opencode can store the copy")
+	require.ErrorContains(t, agent.Import(t.Context(), strings.NewReader("{}"), folder), "only opencode can store the copy")
 
 	script := "#!/bin/sh\necho \"$* $OPENCODE_DISABLE_AUTOUPDATE\" >called\necho \"$ANSWER\"\n"
 	require.NoError(t, os.WriteFile(filepath.Join(bin, "opencode"), []byte(script), 0o700))
 	t.Setenv("ANSWER", "Failed to read session data")
-	require.EqualError(t, agent.Import(t.Context(), "/copy.json", folder), "opencode import did not accept the copy")
+	require.EqualError(t, agent.Import(t.Context(), strings.NewReader("{}"), folder), "opencode import did not accept the copy")
 	t.Setenv("ANSWER", "Imported session: ses_1")
-	require.NoError(t, agent.Import(t.Context(), "/copy.json", folder))
+	require.NoError(t, agent.Import(t.Context(), strings.NewReader("{}"), folder))
 	called, err := os.ReadFile(filepath.Join(folder, "called"))
 	require.NoError(t, err)
-	assert.Equal(t, "import /copy.json 1\n", string(called))
+	assert.Regexp(t, "^import /.*json 1\n", string(called))
 }
 
 func TestOpencodeNewID(t *testing.T) {
-	now := time.UnixMilli(1772442000000)
-	assert.Regexp(t, `^ses_[0-9a-f]{12}[0-9A-Za-z]{14}$`, agent.NewID(now))
-	assert.Less(t, agent.NewID(now.Add(time.Second)), agent.NewID(now))
+	first := agent.NewID()
+	time.Sleep(2 * time.Millisecond)
+	assert.Regexp(t, `^ses_[0-9a-f]{12}[0-9A-Za-z]{14}$`, first)
+	assert.Less(t, agent.NewID(), first)
 }

@@ -8,8 +8,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
@@ -74,11 +77,18 @@ func repair(ctx context.Context, path string, opts RepairOptions, before func(st
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return report, errors.New("not a regular file")
 	}
-	original, unlock, err := openLocked(ctx, path, !opts.DryRun)
+	// Windows needs no lock, because it refuses to replace a file that another repair has open.
+	if !opts.DryRun && runtime.GOOS != "windows" {
+		lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+		defer lock.Close()
+		if err := acquire(ctx, lock); err != nil {
+			return report, err
+		}
+	}
+	original, err := os.Open(path)
 	if err != nil {
 		return report, err
 	}
-	defer unlock()
 	defer original.Close()
 	info, err := original.Stat()
 	if err != nil {
@@ -106,33 +116,21 @@ func repair(ctx context.Context, path string, opts RepairOptions, before func(st
 	return report, nil
 }
 
-// openLocked opens the file at path. If lock is set, it waits until no other repair holds the file.
-func openLocked(ctx context.Context, path string, lock bool) (_ *os.File, unlock func(), err error) {
+// acquire waits until no other repair holds the file. On a file system without locks it returns at once.
+func acquire(ctx context.Context, lock *flock.Flock) error {
 	const poll = 5 * time.Millisecond
 	for {
-		file, err := os.Open(path)
-		if err != nil || !lock {
-			return file, func() {}, err
+		isLocked, _ := lock.TryLockContext(ctx, poll)
+		if ctx.Err() != nil {
+			return fmt.Errorf("waiting for another repair of the file: %w", ctx.Err())
 		}
-		unlock, locked := tryLock(file)
 		// The repair that held the lock may have replaced the file, and then we have locked the old one.
-		if locked && !isReplaced(file, path) {
-			return file, unlock, nil
+		locked, _ := lock.Stat()
+		if present, err := os.Stat(lock.Path()); !isLocked || err != nil || os.SameFile(locked, present) {
+			return nil
 		}
-		unlock()
-		_ = file.Close()
-		select {
-		case <-ctx.Done():
-			return nil, nil, fmt.Errorf("waiting for another repair of the file: %w", ctx.Err())
-		case <-time.After(poll):
-		}
+		_ = lock.Unlock()
 	}
-}
-
-func isReplaced(file *os.File, path string) bool {
-	opened, openErr := file.Stat()
-	present, statErr := os.Stat(path)
-	return openErr == nil && statErr == nil && !os.SameFile(opened, present)
 }
 
 // A progressReader reports each read, and fails once the context has ended.

@@ -10,7 +10,6 @@ package session
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"sync"
@@ -23,7 +22,6 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/gemini"
 	"github.com/turnwash/turnwash/codec/session/internal/opencode"
 	"github.com/turnwash/turnwash/codec/session/internal/pi"
-	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -42,21 +40,18 @@ type Session struct {
 	length, compacted int
 }
 
-// A Model identifies the model that wrote a turn, in the session's own spelling.
-type Model struct{ Provider, API, ID string }
-
-// A Preamble is what a session stores of a request besides its history. Either part may be empty.
-type Preamble struct {
-	System string
-	Tools  []Tool
-}
-
-// A Tool is a function that the model may call.
-type Tool struct {
-	Name, Description string
-	// Parameters is a JSON Schema.
-	Parameters json.RawMessage
-}
+type (
+	// A Model has the Provider, API and ID of the model that wrote a turn, in the session's own spelling.
+	Model = store.Model
+	// A Preamble has the System prompt and the Tools that a session stores. Either may be empty.
+	Preamble = store.Preamble
+	// A Tool has the Name, Description and Parameters of a function that the model may call.
+	Tool = store.Tool
+	// A Remark has a Text and a Place. It points out something that is not a fault, and never quotes the conversation.
+	Remark = store.Remark
+	// A Summary is what a session says about itself.
+	Summary = store.Summary
+)
 
 // A View says how to present the messages. The zero View leaves them as stored.
 type View struct {
@@ -123,34 +118,29 @@ func (s *Session) Close() error {
 
 var errClosed = errors.New("the session is closed")
 
-// LastModel returns the model that the active branch used or chose last. Its
-// API is empty if the model has not answered yet.
-func (s *Session) LastModel() (Model, error) {
+// ask returns what the dialect answers, unless the session is closed or could not be read.
+func ask[T any](s *Session, question func(store.Dialect) T) (answer T, err error) {
 	if s.index == nil {
-		return Model{}, errClosed
+		return answer, errClosed
 	}
-	model := s.index.Dialect.LastModel()
-	if err := s.index.Err(); err != nil {
-		return Model{}, err
-	}
-	return Model(model), nil
+	answer = question(s.index.Dialect)
+	return answer, s.index.Err()
 }
 
+// LastModel returns the model that the active branch used or chose last. Its
+// API is empty if the model has not answered yet.
+func (s *Session) LastModel() (Model, error) { return ask(s, store.Dialect.LastModel) }
+
 // Preamble returns the system prompt and the tools of the active branch.
-func (s *Session) Preamble() (Preamble, error) {
+func (s *Session) Preamble() (Preamble, error) { return ask(s, store.Dialect.Preamble) }
+
+// Remarks lists the record types that this package does not know, each at its first record. Such records are skipped,
+// since agents keep adding types for their own bookkeeping.
+func (s *Session) Remarks() []Remark {
 	if s.index == nil {
-		return Preamble{}, errClosed
+		return nil
 	}
-	system, tools := s.index.Dialect.Preamble()
-	if err := s.index.Err(); err != nil {
-		return Preamble{}, err
-	}
-	p := Preamble{System: system}
-	for _, v := range tools {
-		tool := rawjson.Split(v)
-		p.Tools = append(p.Tools, Tool{tool.Text("name"), tool.Text("description"), []byte(tool.Get("parameters"))})
-	}
-	return p, nil
+	return s.index.Remarks
 }
 
 // Stream runs the chain over the messages of the active history, and passes the resulting turns to sink.

@@ -47,7 +47,7 @@ type block struct {
 // ServeTurn implements [chain.Stage].
 func (p *Session) ServeTurn(t *chain.Turn) error {
 	p.tokens, p.messages = p.tokens+budget.Estimate(t), p.messages+1
-	if t.Role() == chain.User && !t.Member("display").Is("false") {
+	if t.Role() == chain.User && !t.Facts().Synthetic {
 		p.prompts = append(p.prompts, t.Facts().Seq)
 	}
 	for b := range t.AllBlocks() {

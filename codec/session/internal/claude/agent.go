@@ -10,12 +10,14 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"github.com/google/uuid"
+
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
 var agent = store.Agent{
 	Name: "claude", Find: find, CopyPath: copyPath,
-	NewID:  func(time.Time) string { return store.UUIDv4() },
+	NewID:  uuid.NewString,
 	Resume: func(id, _ string) []string { return []string{"claude", "--resume", id} },
 }
 

@@ -206,8 +206,3 @@ func (t *transcript) Lose(piece []byte) {
 	}
 	t.LoseEntry(rawjson.Member(piece, "uuid"), substitute)
 }
-
-func (t *transcript) Finish() error {
-	t.LinkParents()
-	return nil
-}

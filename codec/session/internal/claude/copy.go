@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
@@ -32,7 +34,7 @@ type draft struct {
 
 func (t *transcript) Copy(w io.Writer, how store.Copying) error {
 	c := &copier{transcript: t, drafts: make(map[int32]*draft), Rewrite: store.Rewrite{
-		Index: t.Index, Parent: "parentUuid", NewID: store.UUIDv4,
+		Index: t.Index, Parent: "parentUuid", NewID: uuid.NewString,
 		Ends:   []string{"leafUuid", "logicalParentUuid", segmentPath + "tailUuid", segmentPath + "anchorUuid"},
 		Starts: []string{segmentPath + "headUuid"},
 	}}

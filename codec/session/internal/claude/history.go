@@ -5,18 +5,16 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
 // A history is the part of a transcript that the second pass uses.
 type history struct {
-	items   []item
-	marks   []mark  // indexed by entry number
-	next    []int32 // for each line of a reply, the next line of that reply
-	taken   []bool  // for each of transcript.results, whether it is in items yet
-	builder store.Builder
+	items []item
+	marks []mark  // indexed by entry number
+	next  []int32 // for each line of a reply, the next line of that reply
+	taken []bool  // for each of transcript.results, whether it is in items yet
 }
 
 // An item is one message of the history. If block is wholeLine, it is the reply that starts at entry, or a user line
@@ -202,6 +200,3 @@ func (t *transcript) listUser(entry int32) {
 
 // blocks returns the content blocks of t.Line.
 func (t *transcript) blocks() []driver.Node { return t.Line.List("message.content") }
-
-// ResultAhead always returns false, since History has put every result right after its call.
-func (*transcript) ResultAhead(chain.Value, int) bool { return false }

@@ -8,8 +8,8 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-func (t *transcript) Message(seq int) (*store.Document, driver.Node, *store.Entry, error) {
-	it, b := t.items[seq], &t.builder
+func (t *transcript) Message(seq int) (store.Loaded, error) {
+	it, b := t.items[seq], &t.Builder
 	e := t.Entries.At(it.entry)
 	t.Seek(it.entry)
 	switch {
@@ -17,9 +17,7 @@ func (t *transcript) Message(seq int) (*store.Document, driver.Node, *store.Entr
 		t.buildReply(it.entry)
 	case it.block == wholeLine:
 		b.Start("user")
-		if t.isByProgram() {
-			b.Set("display", chain.Value("false"))
-		}
+		b.Facts.Synthetic = t.isByProgram()
 		t.addContent(t.Line.Find(t.Line.Root, "message.content"))
 	case int(it.block) >= len(t.blocks()):
 		t.Fail(store.ErrChanged)
@@ -27,9 +25,9 @@ func (t *transcript) Message(seq int) (*store.Document, driver.Node, *store.Entr
 		t.buildResult(t.blocks()[it.block])
 	}
 	if e.Kind == reply && it.entry < t.thinkingStripped {
-		b.Set("thinkingStripped", chain.Value("true"))
+		b.Facts.Withheld = chain.Thinking
 	} else if e.Kind == user && it.entry < t.mediaRemoved {
-		b.Set("mediaRemoved", chain.Value("true"))
+		b.Facts.Withheld = chain.Image | chain.File
 	}
 	b.Set("timestamp", store.Timestamp(t.Line.Field("timestamp")))
 	return b.Finish(t.Index, e)
@@ -53,22 +51,22 @@ func (t *transcript) modelAt(entry int32) store.Model {
 }
 
 func (t *transcript) buildReply(first int32) {
-	t.builder.StartReply(t.modelAt(first))
+	t.Builder.StartReply(t.modelAt(first))
 	for i := range t.lines(first) {
-		if t.builder.Full(t.Index) {
+		if t.Builder.Full(t.Index) {
 			return
 		}
 		t.Seek(i)
 		t.addContent(t.Line.Find(t.Line.Root, "message.content"))
 	}
 	if t.Line.Field("message.stop_reason").Is("max_tokens") {
-		t.builder.Set("stopReason", chain.Quote("length"))
+		t.Builder.Set("stopReason", chain.Quote("length"))
 	}
 }
 
 func (t *transcript) buildResult(block driver.Node) {
-	t.builder.StartResult(t.Line.Member(block, "tool_use_id"), nil)
-	t.builder.Set("isError", t.Line.Member(block, "is_error"))
+	t.Builder.StartResult(t.Line.Member(block, "tool_use_id"), nil)
+	t.Builder.Set("isError", t.Line.Member(block, "is_error"))
 	if content := t.Line.Get(block, "content"); !t.Line.Value(content).Empty() {
 		t.addContent(content)
 	}
@@ -77,7 +75,7 @@ func (t *transcript) buildResult(block driver.Node) {
 // addContent adds the blocks of content to the builder, except for results. Most blocks are copied as they are, since
 // the common form accepts Anthropic's spelling.
 func (t *transcript) addContent(content driver.Node) {
-	doc, b := t.Line.Document, &t.builder
+	doc, b := t.Line.Document, &t.Builder
 	if doc.Kind(content) == '"' {
 		b.Text(doc.Value(content))
 	}

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -48,9 +46,9 @@ func (t *transcript) activeShape() store.Entry {
 }
 
 // Preamble is empty for the files of older versions, which store no shapes.
-func (t *transcript) Preamble() (system string, tools []chain.Value) {
+func (t *transcript) Preamble() (p store.Preamble) {
 	if len(t.shapes.byHash) == 0 {
-		return "", nil
+		return p
 	}
 	shape := t.activeShape()
 	doc, root := t.Load(&shape)
@@ -59,8 +57,9 @@ func (t *transcript) Preamble() (system string, tools []chain.Value) {
 		// A tool without a schema is one of Anthropic's built-in tools, and the placeholder must never be called.
 		schema := doc.Member(tool, "input_schema")
 		if schema.IsObject() && !doc.Member(tool, "name").Is("DeferredToolPlaceholder") {
-			tools = append(tools, rawjson.Split(doc.Value(tool)).With("parameters", schema).JSON)
+			p.Tools = append(p.Tools, store.ToolOf(doc.Value(tool), "input_schema"))
 		}
 	}
-	return strings.Join(store.Texts(&doc.Doc, doc.Find(root, "shape.system")), "\n\n"), tools
+	p.System = strings.Join(store.Texts(&doc.Doc, doc.Find(root, "shape.system")), "\n\n")
+	return p
 }

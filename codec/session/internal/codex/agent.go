@@ -7,13 +7,12 @@ import (
 	"time"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
 var agent = store.Agent{
-	Name: "codex", Find: find, NewID: store.UUIDv7, CopyPath: copyPath,
+	Name: "codex", Find: find, NewID: store.OrderedID, CopyPath: copyPath,
 	Resume: func(id, _ string) []string { return []string{"codex", "resume", id} },
 }
 
@@ -78,7 +77,7 @@ func (r *rollout) unresumable() string {
 	switch {
 	case r.meta == store.None:
 		return "its header is lost"
-	case r.Entries.At(r.meta).Place().Offset == int64(len(wire.BOM)):
+	case r.BOM > 0:
 		return "it starts with a byte order mark"
 	case r.numbered && !r.lastNumbered:
 		return "its last line has no number"

@@ -75,8 +75,8 @@ type rollout struct {
 	items          []int32
 	prompts        []int32 // the index in items at which each turn starts
 	meta, settings int32   // the entries of the header and of the latest turn_context
-	// results has the results that are records, and kept has those inside the last compaction.
-	results, kept wire.Results
+	// Results has the results that are records, and kept has those inside the last compaction.
+	kept wire.Results
 
 	provider, headerModel, title string
 	// failure is the latest error event, and failedAfter is the number of the first entry that follows it.
@@ -85,8 +85,7 @@ type rollout struct {
 	// numbered is set if any line has an ordinal, and lastNumbered if the last line has one.
 	numbered, lastNumbered bool
 
-	starts  []int32 // the first item of each message, and then the number of items
-	builder store.Builder
+	starts []int32 // the first item of each message, and then the number of items
 	// model caches the model that the turn_context at entry modelOf names.
 	model   string
 	modelOf int32
@@ -139,7 +138,7 @@ func (r *rollout) addItem(record *store.Record, n driver.Node) {
 	}
 	r.list(record.Entry, whose)
 	if whose == output {
-		r.results.Add(record.Member(n, "call_id"), int(r.Entries.Len()))
+		r.Results.Add(record.Member(n, "call_id"), int(r.Entries.Len()))
 	}
 }
 
@@ -194,5 +193,3 @@ func (r *rollout) Lose(piece []byte) {
 		r.prompts = append(r.prompts, int32(len(r.items)))
 	}
 }
-
-func (*rollout) Finish() error { return nil }

@@ -77,7 +77,7 @@ func (r *rollout) ResultAhead(id chain.Value, seq int) bool {
 		return false
 	}
 	next := r.item(r.starts[seq+1])
-	return r.results.After(id, int(next.entry)) || next.part != wholeRecord && r.kept.After(id, 0)
+	return r.Results.After(id, int(next.entry)) || next.part != wholeRecord && r.kept.After(id, 0)
 }
 
 // modelAt returns the model that a turn_context names. Files without such records name it in the header, if at all.
@@ -92,10 +92,10 @@ func (r *rollout) modelAt(settings int32) store.Model {
 func (r *rollout) LastModel() store.Model { return r.modelAt(r.settings) }
 
 // Preamble has no tools: Codex does not store them.
-func (r *rollout) Preamble() (system string, tools []chain.Value) {
+func (r *rollout) Preamble() store.Preamble {
 	prompt := r.field(r.meta, "base_instructions|instructions")
 	if prompt.IsObject() {
 		prompt = r.field(r.meta, "base_instructions.text")
 	}
-	return prompt.String(), nil
+	return store.Preamble{System: prompt.String()}
 }

@@ -12,20 +12,20 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-func (r *rollout) Message(seq int) (*store.Document, driver.Node, *store.Entry, error) {
+func (r *rollout) Message(seq int) (store.Loaded, error) {
 	first := r.item(r.starts[seq])
 	if first.side == model {
 		r.buildReply(r.starts[seq], r.starts[seq+1])
 	} else {
 		r.buildInput(first)
 	}
-	r.builder.Set("timestamp", store.Timestamp(r.Line.Field("timestamp")))
-	return r.builder.Finish(r.Index, r.Entries.At(first.entry))
+	r.Builder.Set("timestamp", store.Timestamp(r.Line.Field("timestamp")))
+	return r.Builder.Finish(r.Index, r.Entries.At(first.entry))
 }
 
 func (r *rollout) buildInput(it item) {
 	n := r.seekItem(it)
-	switch doc, b := r.Line.Document, &r.builder; it.side {
+	switch doc, b := r.Line.Document, &r.Builder; it.side {
 	case compaction:
 		b.Start("compactionSummary")
 		b.Set("summary", doc.Member(n, "message"))
@@ -45,7 +45,7 @@ func (r *rollout) buildInput(it item) {
 
 // addContent adds a block for each part in a list. Any other content is added as one text.
 func (r *rollout) addContent(content driver.Node) {
-	doc, b := r.Line.Document, &r.builder
+	doc, b := r.Line.Document, &r.Builder
 	if doc.Kind(content) != '[' {
 		b.Text(doc.Value(content))
 		return
@@ -84,8 +84,8 @@ func splitDataURL(v chain.Value) (mediaType, data chain.Value, ok bool) {
 }
 
 func (r *rollout) buildReply(first, end int32) {
-	r.builder.StartReply(r.modelAt(r.item(first).settings))
-	for i := first; i < end && !r.builder.Full(r.Index); i++ {
+	r.Builder.StartReply(r.modelAt(r.item(first).settings))
+	for i := first; i < end && !r.Builder.Full(r.Index); i++ {
 		r.addReplyItem(r.seekItem(r.item(i)))
 	}
 }
@@ -93,7 +93,7 @@ func (r *rollout) buildReply(first, end int32) {
 // addReplyItem adds the blocks for one item of a reply. Encrypted reasoning and summaries must go back to OpenAI
 // unchanged, so the block holds the whole item as a string, as in pi's sessions.
 func (r *rollout) addReplyItem(n driver.Node) {
-	doc, b := r.Line.Document, &r.builder
+	doc, b := r.Line.Document, &r.Builder
 	switch kind := string(doc.Word(n, "type")); {
 	case kind == "reasoning":
 		var summary []string
@@ -136,6 +136,6 @@ func (r *rollout) addCall(n driver.Node, kind string) {
 		_ = json.Compact(&compact, arguments)
 		arguments = compact.Bytes()
 	}
-	r.builder.NoteCall(id, name)
-	r.builder.Add(store.CallTemplate, id, chain.Quote(name), arguments)
+	r.Builder.NoteCall(id, name)
+	r.Builder.Add(store.CallTemplate, id, chain.Quote(name), arguments)
 }

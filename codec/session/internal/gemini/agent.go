@@ -12,12 +12,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
 var agent = store.Agent{
 	Name: "gemini", Find: find, CopyPath: copyPath,
-	NewID:  func(time.Time) string { return store.UUIDv4() },
+	NewID:  uuid.NewString,
 	Resume: func(id, _ string) []string { return []string{"gemini", "--resume", id} },
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
-	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
@@ -69,10 +68,8 @@ type chat struct {
 	sessionID, projectHash, title string
 
 	// These are set by History.
-	stored  []message
-	turns   []turn
-	results wire.Results
-	builder store.Builder
+	stored []message
+	turns  []turn
 }
 
 func (c *chat) Add(r store.Record) error {
@@ -208,8 +205,3 @@ func (c *chat) patch(r *store.Record, patch driver.Node) {
 		}
 	}
 }
-
-// Lose does nothing, since Gemini CLI skips torn lines too.
-func (*chat) Lose([]byte) {}
-
-func (*chat) Finish() error { return nil }

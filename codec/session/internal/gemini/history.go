@@ -77,7 +77,7 @@ func (c *chat) History() (length, compacted int) {
 	c.closeCalls()
 	for seq, t := range c.turns {
 		if t.role == chain.Result {
-			c.results.Add(chain.Quote(t.callID), seq)
+			c.Results.Add(chain.Quote(t.callID), seq)
 		}
 	}
 	return len(c.turns), 0

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
@@ -14,8 +13,8 @@ func modelNamed(id string) store.Model {
 	return store.Model{Provider: "google", API: "google-generative-ai", ID: id}
 }
 
-func (c *chat) Message(seq int) (*store.Document, driver.Node, *store.Entry, error) {
-	t, b := c.turns[seq], &c.builder
+func (c *chat) Message(seq int) (store.Loaded, error) {
+	t, b := c.turns[seq], &c.Builder
 	switch t.role {
 	case chain.Assistant:
 		b.StartReply(modelNamed(t.model))
@@ -29,9 +28,7 @@ func (c *chat) Message(seq int) (*store.Document, driver.Node, *store.Entry, err
 		}
 	default:
 		b.Start("user")
-		if opensWith(c.stored[t.first].parts, contextTag) {
-			b.Set("display", chain.Value("false"))
-		}
+		b.Facts.Synthetic = opensWith(c.stored[t.first].parts, contextTag)
 	}
 	firstCall := slices.IndexFunc(t.blocks, func(b block) bool { return b.callID != "" })
 	for i, block := range t.blocks {
@@ -65,8 +62,6 @@ func (b block) inCommonForm(isFirstCall bool) rawjson.Object {
 	return rawjson.Literal(`{"type":"geminiPart","part":%s}`, rawjson.Compact(b.part.JSON))
 }
 
-func (c *chat) ResultAhead(id chain.Value, seq int) bool { return c.results.After(id, seq) }
-
 func (c *chat) LastModel() store.Model {
 	id := ""
 	for _, m := range c.stored {
@@ -74,6 +69,3 @@ func (c *chat) LastModel() store.Model {
 	}
 	return modelNamed(id)
 }
-
-// Preamble is empty, since Gemini CLI stores neither its system prompt nor its tools.
-func (*chat) Preamble() (string, []chain.Value) { return "", nil }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,12 +27,18 @@ var offline = []string{
 
 // importCopy runs `opencode import` in folder, which makes that the copy's working directory. The error leaves out what
 // opencode printed, because that can quote the session.
-func importCopy(ctx context.Context, file, folder string) error {
+func importCopy(ctx context.Context, content io.Reader, folder string) error {
 	program, err := findProgram()
 	if err != nil {
 		return err
 	}
-	if file, err = filepath.Abs(file); err != nil {
+	temp, err := os.MkdirTemp("", "turnwash-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(temp)
+	file, _ := filepath.Abs(filepath.Join(temp, "copy.json"))
+	if err := store.WriteFile(file, content); err != nil {
 		return err
 	}
 	if _, err := os.Stat(folder); folder != "" && err != nil {

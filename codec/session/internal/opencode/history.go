@@ -49,7 +49,7 @@ func (x *export) History() (length, compacted int) {
 	}
 	for seq, t := range x.turns {
 		if t.role == chain.Result {
-			x.results.Add(x.callID(x.partAt(t.first)), seq)
+			x.Results.Add(x.callID(x.partAt(t.first)), seq)
 		}
 	}
 	return len(x.turns), 0

@@ -25,10 +25,8 @@ func formatID(prefix string, stamp int64, entropy []byte) string {
 }
 
 // newID returns a session id. Its stamp is inverted, so that newer sessions sort first.
-func newID(now time.Time) string {
-	var entropy [14]byte
-	rand.Read(entropy[:])
-	return formatID("ses", ^(now.UnixMilli()<<counterBits + 1), entropy[:])
+func newID() string {
+	return formatID("ses", ^(time.Now().UnixMilli()<<counterBits + 1), []byte(rand.Text()))
 }
 
 // A renewer gives new ids to the messages and parts of a copy, because `opencode import` silently skips any message or

@@ -6,13 +6,12 @@ import (
 	"strconv"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-func (x *export) Message(seq int) (*store.Document, driver.Node, *store.Entry, error) {
-	t, b := x.turns[seq], &x.builder
+func (x *export) Message(seq int) (store.Loaded, error) {
+	t, b := x.turns[seq], &x.Builder
 	m := x.active[t.first.message]
 	switch t.role {
 	case chain.Assistant:
@@ -41,8 +40,6 @@ func (m *message) created() int64 {
 	created, _ := strconv.ParseInt(m.info.Text("time.created"), 10, 64)
 	return created
 }
-
-func (x *export) ResultAhead(id chain.Value, seq int) bool { return x.results.After(id, seq) }
 
 func (x *export) Summary() store.Summary {
 	s := store.Summary{ID: x.info.Text("id"), Title: x.info.Text("title"), Folder: x.info.Text("directory")}

@@ -3,7 +3,6 @@ package opencode
 import (
 	"strings"
 
-	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
@@ -88,6 +87,3 @@ func apiOf(model model, messages []*message) string {
 func (x *export) LastModel() store.Model {
 	return store.Model{Provider: x.model.provider, API: x.api, ID: x.model.id}
 }
-
-// Preamble is empty, since opencode stores neither its system prompt nor its tools.
-func (*export) Preamble() (string, []chain.Value) { return "", nil }

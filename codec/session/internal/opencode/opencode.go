@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
@@ -63,8 +62,6 @@ type export struct {
 	model      model
 	api        string
 	turns      []turn
-	results    wire.Results
-	builder    store.Builder
 }
 
 func (x *export) Add(r store.Record) error {
@@ -109,9 +106,6 @@ func (x *export) addMessage(r *store.Record) error {
 
 // aborted is the name of the error of a reply that the user stopped.
 const aborted = "MessageAbortedError"
-
-// Lose does nothing, since no other message depends on one that cannot be read.
-func (*export) Lose([]byte) {}
 
 // Finish removes the messages that the user has undone, as opencode does before the next prompt.
 func (x *export) Finish() error {

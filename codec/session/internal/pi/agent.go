@@ -13,7 +13,7 @@ import (
 )
 
 var agent = store.Agent{
-	Name: "pi", Find: find, NewID: store.UUIDv7, CopyPath: copyPath,
+	Name: "pi", Find: find, NewID: store.OrderedID, CopyPath: copyPath,
 	Resume: func(_, path string) []string { return []string{"pi", "--session", path} },
 }
 

@@ -6,6 +6,8 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/google/uuid"
+
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
@@ -21,7 +23,7 @@ func (t *tree) Copy(w io.Writer, how store.Copying) error {
 	c := &copier{tree: t, Rewrite: store.Rewrite{Index: t.Index}}
 	if t.version > 1 {
 		c.Parent, c.Ends, c.Starts = "parentId", []string{"appendParentId"}, []string{"firstKeptEntryId"}
-		c.NewID = func() string { return store.UUIDv4()[:8] }
+		c.NewID = func() string { return uuid.NewString()[:8] }
 	}
 	for e := range how.Edits {
 		c.apply(e)

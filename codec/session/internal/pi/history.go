@@ -44,7 +44,7 @@ func (t *tree) History() (length, compacted int) {
 	return len(list), t.compacted
 }
 
-func (t *tree) Message(seq int) (*store.Document, driver.Node, *store.Entry, error) {
+func (t *tree) Message(seq int) (store.Loaded, error) {
 	e := t.Entries.At(t.context[seq])
 	doc, root := t.Load(e)
 	message := doc.Get(root, "message")
@@ -65,7 +65,7 @@ func (t *tree) Message(seq int) (*store.Document, driver.Node, *store.Entry, err
 		}
 		doc.Set(message, "content", content)
 	}
-	return doc, message, e, t.Err()
+	return store.Loaded{Document: doc, Node: message, Entry: e}, t.Err()
 }
 
 // derive builds a message from members of a record that has no message of its own, such as a compaction.
@@ -93,7 +93,7 @@ func (t *tree) ResultAhead(id chain.Value, seq int) bool {
 	if seq > 0 || seq == 0 && t.compacted == 0 {
 		position = int(t.context[seq])
 	}
-	return seq+1 < len(t.context) && t.results.After(id, position)
+	return seq+1 < len(t.context) && t.Results.After(id, position)
 }
 
 // LastModel returns the model of the latest model change, or that of the latest reply if no change follows it. Only

@@ -108,7 +108,7 @@ func (t *tree) Add(r store.Record) error {
 		case t.Repair != nil:
 			t.fill(&r, message)
 		case role.Is("toolResult"):
-			t.results.Add(r.Value(r.Either(message, ResultIDs...)), int(t.Entries.Len()))
+			t.Results.Add(r.Value(r.Either(message, ResultIDs...)), int(t.Entries.Len()))
 		}
 	}
 	t.link(&r)

@@ -12,7 +12,7 @@ import (
 
 // Preamble applies the system messages of the active branch in order, since each is a patch to those before it. A
 // compaction may have a systemMessage, which replaces all earlier ones.
-func (t *tree) Preamble() (system string, tools []chain.Value) {
+func (t *tree) Preamble() (p store.Preamble) {
 	var sources []int32
 	for i := t.leaf; i != none; i = t.Entries.At(i).Parent {
 		if kind := t.Entries.At(i).Kind; kind == systemEntry || kind == compactionEntry {
@@ -29,10 +29,11 @@ func (t *tree) Preamble() (system string, tools []chain.Value) {
 		state.patch(&line.Doc, message)
 	}
 	for _, tool := range state.tools.values() {
-		tools = append(tools, chain.Value(tool))
+		p.Tools = append(p.Tools, store.ToolOf(chain.Value(tool), "parameters"))
 	}
 	texts := slices.DeleteFunc(state.texts, func(text string) bool { return text == "" })
-	return strings.Join(append(texts, state.sections.values()...), "\n\n"), tools
+	p.System = strings.Join(append(texts, state.sections.values()...), "\n\n")
+	return p
 }
 
 // A preamble is the system prompt and the tools that the system messages have built up so far.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"strconv"
 
-	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
@@ -22,7 +21,6 @@ type tree struct {
 	rooted, root   int32 // the last argument of rootOf, and its result
 	// records maps the record numbers of version 1 to entries. A lost record maps to its substitute.
 	records []int32
-	results wire.Results
 	summary store.Summary
 
 	context   []int32 // the entries of the history, in order

@@ -82,7 +82,7 @@ func (x *Index) eachRecord(visit func(text []byte, offset int64)) error {
 	f.open(x.r, x.size, x.maxLine)
 	damaged := x.damaged
 	return f.eachLine(func(l line) error {
-		if l, _ = l.withoutBOM(); len(damaged) == 0 || damaged[0].offset != l.offset {
+		if len(damaged) == 0 || damaged[0].offset != l.offset {
 			visit(l.text(), l.offset)
 			return x.err
 		}

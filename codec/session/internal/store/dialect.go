@@ -8,6 +8,8 @@
 package store
 
 import (
+	"bytes"
+	"encoding/json"
 	"io"
 	"regexp"
 	"sync"
@@ -15,6 +17,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
 // A Format is one agent's kind of file.
@@ -52,16 +55,13 @@ type Dialect interface {
 	// History returns the number of messages, and how many at the start predate the last compaction. It is called once,
 	// and never during a repair.
 	History() (length, compacted int)
-	// Message returns the message with index seq, as a node of a document that the caller must release. It also returns
-	// the entry in which the message starts.
-	Message(seq int) (*Document, driver.Node, *Entry, error)
-	// ResultAhead reports whether a result for the call with this id may still come after message seq. A dialect that
-	// puts every result right after its call returns false.
+	// Message returns the message with index seq.
+	Message(seq int) (Loaded, error)
+	// ResultAhead reports whether a result for the call with this id may still come after message seq.
 	ResultAhead(id chain.Value, seq int) bool
 	// LastModel returns the model that the session used or chose last.
 	LastModel() Model
-	// Preamble returns the system prompt, and each tool as JSON with a name, a description and parameters.
-	Preamble() (system string, tools []chain.Value)
+	Preamble() Preamble
 	// Summary returns what the session says about itself.
 	Summary() Summary
 	// Copy writes the session anew. It leaves out torn lines, and the errors that are stored after the last reply.
@@ -69,7 +69,53 @@ type Dialect interface {
 	Copy(w io.Writer, how Copying) error
 }
 
-// A Model identifies the model that wrote a reply.
+// A Loaded is a message of the history in the common form. Its document must be released.
+type Loaded struct {
+	*Document
+	Node driver.Node
+	// Entry is where the message starts.
+	Entry *Entry
+	// Facts has those facts that the common form has no member for.
+	Facts chain.Facts
+}
+
+// A dialect embeds its index, and so has the following methods unless it needs others.
+
+// Lose does nothing, as suits a format whose records do not depend on each other.
+func (*Index) Lose([]byte) {}
+
+// Finish links the entries to their parents.
+func (x *Index) Finish() error {
+	x.LinkParents()
+	return nil
+}
+
+// ResultAhead looks in x.Results.
+func (x *Index) ResultAhead(id chain.Value, seq int) bool { return x.Results.After(id, seq) }
+
+// Preamble is empty, as for an agent that stores neither its system prompt nor its tools.
+func (*Index) Preamble() Preamble { return Preamble{} }
+
+// A Preamble is what a session stores of a request besides its history. Either part may be empty.
+type Preamble struct {
+	System string
+	Tools  []Tool
+}
+
+// A Tool is a function that the model may call.
+type Tool struct {
+	Name, Description string
+	// Parameters is a JSON Schema.
+	Parameters json.RawMessage
+}
+
+// ToolOf reads the declaration of a tool, whose schema is in the given member.
+func ToolOf(declaration chain.Value, schema string) Tool {
+	tool := rawjson.Split(bytes.Clone(declaration))
+	return Tool{tool.Text("name"), tool.Text("description"), []byte(tool.Get(schema))}
+}
+
+// A Model identifies the model that wrote a turn, in the session's own spelling.
 type Model struct{ Provider, API, ID string }
 
 // A Record is a parsed record of the file. Its document is valid only during [Dialect.Add].

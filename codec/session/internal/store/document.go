@@ -12,7 +12,6 @@ import (
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/span"
-	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
@@ -32,9 +31,7 @@ type documentReader struct {
 
 func (x *Index) readDocument(ctx context.Context) error {
 	d := documentReader{Index: x, ctx: ctx, number: 1, ahead: x.head.buf}
-	if bytes.HasPrefix(d.ahead, []byte(wire.BOM)) {
-		d.advance(len(wire.BOM))
-	}
+	d.advance(x.BOM)
 	d.list('{', '}', func() {
 		key := chain.Value(d.value())
 		if !key.IsString() {

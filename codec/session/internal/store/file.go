@@ -52,6 +52,8 @@ type file struct {
 	size    int64
 	maxLine int
 	err     error
+	// BOM is the length of the byte order mark that the file starts with, which is part of no line.
+	BOM int
 
 	head     Document
 	window   []byte
@@ -65,7 +67,11 @@ func (f *file) open(r io.ReaderAt, size int64, maxLine int) {
 	f.r, f.size, f.maxLine, f.err = r, size, maxLine, nil
 	f.window, f.windowAt, f.held = f.window[:0], 0, 0
 	f.head.buf = f.read(f.head.buf, 0, int(min(size, headSize)))
+	f.BOM = len(f.head.buf) - len(WithoutBOM(f.head.buf))
 }
+
+// WithoutBOM removes a byte order mark from the start of a file.
+func WithoutBOM(start []byte) []byte { return bytes.TrimPrefix(start, []byte(wire.BOM)) }
 
 // Err returns the first error in reading or copying the file. After one, results may lack records.
 func (f *file) Err() error { return f.err }
@@ -121,14 +127,6 @@ func (l line) part(p piece) line {
 	return l
 }
 
-// withoutBOM removes the byte order mark from the first line of a file, and reports whether there was one.
-func (l line) withoutBOM() (line, bool) {
-	if l.number == 1 && bytes.HasPrefix(l.text(), []byte(wire.BOM)) {
-		return l.part(piece{len(wire.BOM), l.end}), true
-	}
-	return l, false
-}
-
 func (l line) place() chain.Place {
 	return chain.Place{Offset: l.offset, Line: l.number, Message: -1, Block: -1}
 }
@@ -139,10 +137,10 @@ func (l line) extent() extent { return extent{l.offset, l.end - l.start} }
 func (f *file) eachLine(visit func(line) error) error {
 	f.head.Reset(f.head.buf)
 	var rest Document
-	l := line{doc: &f.head}
+	l := line{doc: &f.head, start: f.BOM, offset: int64(f.BOM)}
 	for data := f.head.buf; f.err == nil; {
-		atEnd, from := l.offset+int64(len(data)) == f.size, l.offset
-		for l.start = 0; l.start < len(data); l.start = l.end + 1 {
+		atEnd, from := l.offset+int64(len(data)-l.start) == f.size, l.offset
+		for ; l.start < len(data); l.start = l.end + 1 {
 			length := bytes.IndexByte(data[l.start:], '\n')
 			whole := length >= 0 || atEnd
 			if length < 0 {
@@ -170,7 +168,7 @@ func (f *file) eachLine(visit func(line) error) error {
 		if l.offset == from {
 			want = min(4*len(data), f.maxLine+1) // one line is longer than the window
 		}
-		data, l.doc = f.slice(l.offset, int(min(int64(want), f.size-l.offset))), &rest
+		data, l.doc, l.start = f.slice(l.offset, int(min(int64(want), f.size-l.offset))), &rest, 0
 	}
 	return f.err
 }

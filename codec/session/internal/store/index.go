@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/internal/limits"
 )
 
@@ -31,9 +33,11 @@ type Index struct {
 	Line Cursor
 	// Notes say what could not be read.
 	Notes []chain.Change
-	// UnknownTypes lists the record types that the dialect skipped because it does not know them. They do not count as
-	// damage.
-	UnknownTypes []UnknownType
+	// Remarks lists the record types that the dialect skipped because it does not know them.
+	Remarks []Remark
+	// Builder and Results are for the dialect's use.
+	Builder Builder
+	Results wire.Results
 	// Repair is set before Read to repair the file, and is otherwise nil.
 	Repair *Fillers
 }
@@ -41,11 +45,15 @@ type Index struct {
 // Fillers are the texts that a repair gives to an assistant turn that failed and to a user turn that is blank.
 type Fillers struct{ FailedTurn, BlankTurn string }
 
-// An UnknownType is the name of a record type, and the position of the first record of that type.
-type UnknownType struct {
-	Name  string
-	First chain.Place
+// A Remark points out something in a file that is worth knowing, but is not a fault and causes no change. It never
+// quotes the conversation.
+type Remark struct {
+	Text string `json:"text"`
+	chain.Place
 }
+
+// String gives the remark on one line.
+func (r Remark) String() string { return fmt.Sprintf("%v: remark: %s", r.Place, r.Text) }
 
 // Unreadable is the rule name in reports of damaged lines.
 const Unreadable = "unreadable-lines"
@@ -78,6 +86,9 @@ func (x *Index) Read(ctx context.Context, r *io.SectionReader, maxLine int, form
 }
 
 func (x *Index) readLines(ctx context.Context) error {
+	if x.BOM > 0 { // the agents' own loaders cannot parse one
+		x.report(line{number: 1}.place(), "byte-order-mark", chain.Dropped, "the file starts with a byte order mark; remove it")
+	}
 	return x.eachLine(func(l line) error {
 		if l.number%checkInterval == 0 && ctx.Err() != nil {
 			return ctx.Err()
@@ -133,11 +144,6 @@ func (x *Index) pastLimit(l line) error {
 
 // addLine indexes one line. If the line is not valid JSON, addLine salvages the whole records that it contains.
 func (x *Index) addLine(l line) error {
-	if rest, hasBOM := l.withoutBOM(); hasBOM {
-		// The agents' own loaders cannot parse one.
-		x.report(l.place(), "byte-order-mark", chain.Dropped, "the file starts with a byte order mark; remove it")
-		l = rest
-	}
 	text := l.text()
 	if len(bytes.TrimLeft(text, spacing)) == 0 {
 		return nil
@@ -222,8 +228,8 @@ func (x *Index) NoteUnknown(r *Record, kind []byte) {
 	if !typeName().Match(kind) {
 		kind = []byte("?") // an odd type might be text of the conversation, which reports never quote
 	}
-	isNoted := slices.ContainsFunc(x.UnknownTypes, func(u UnknownType) bool { return u.Name == string(kind) })
-	if !isNoted && len(x.UnknownTypes) < most {
-		x.UnknownTypes = append(x.UnknownTypes, UnknownType{string(kind), r.Entry.Place()})
+	text := `the record's type "` + string(kind) + `" is unknown, so all records of that type are passed over`
+	if len(x.Remarks) < most && !slices.ContainsFunc(x.Remarks, func(r Remark) bool { return r.Text == text }) {
+		x.Remarks = append(x.Remarks, Remark{text, r.Entry.Place()})
 	}
 }

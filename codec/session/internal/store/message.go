@@ -4,19 +4,20 @@ import (
 	"time"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
 // A Builder writes messages in the common form, one at a time, and reuses its buffers.
 type Builder struct {
+	Facts           chain.Facts
 	members, blocks []byte
 	tools           map[string]string // the tool's name for each call id of the latest reply
 }
 
 // Start begins a message with a role.
 func (b *Builder) Start(role string) {
+	b.Facts = chain.Facts{}
 	b.members, b.blocks = append(append(append(b.members[:0], `{"role":"`...), role...), '"'), b.blocks[:0]
 }
 
@@ -95,16 +96,16 @@ func (b *Builder) LinkedDocument(url chain.Value) {
 func (b *Builder) Full(x *Index) bool { return len(b.blocks) > x.maxLine }
 
 // Finish returns the message as [Dialect.Message] does. The message starts in the given entry.
-func (b *Builder) Finish(x *Index, start *Entry) (*Document, driver.Node, *Entry, error) {
+func (b *Builder) Finish(x *Index, start *Entry) (Loaded, error) {
 	if x.err != nil {
-		return nil, 0, nil, x.err
+		return Loaded{}, x.err
 	}
 	if b.Full(x) {
-		return nil, 0, nil, &codec.LimitError{Line: int(start.line), Limit: x.maxLine}
+		return Loaded{}, &codec.LimitError{Line: int(start.line), Limit: x.maxLine}
 	}
 	b.members = append(append(append(b.members, `,"content":[`...), b.blocks...), "]}"...)
 	doc, root, err := x.parse(b.members)
-	return doc, root, start, err
+	return Loaded{doc, root, start, b.Facts}, err
 }
 
 // Timestamp converts an RFC 3339 time to Unix milliseconds, as the common form has it. Other values give nil.

@@ -8,11 +8,11 @@ import (
 
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/span"
-	"github.com/turnwash/turnwash/codec/internal/wire"
 )
 
 // Starts reports whether the first bytes of a file belong to one of the formats.
 func Starts(formats []*Format, head []byte) bool {
+	head = WithoutBOM(head)
 	for line := range bytes.Lines(head) {
 		if formatOfLine(formats, line) != nil {
 			return true
@@ -22,7 +22,7 @@ func Starts(formats []*Format, head []byte) bool {
 }
 
 func formatOfLine(formats []*Format, line []byte) *Format {
-	line = trimStart(line, "\x00")
+	line = bytes.TrimLeft(line, spacing+"\x00")
 	for _, f := range formats {
 		if f.Claims != nil && f.Claims(line) {
 			return f
@@ -33,16 +33,11 @@ func formatOfLine(formats []*Format, line []byte) *Format {
 
 func formatOfDocument(formats []*Format, head []byte) *Format {
 	for _, f := range formats {
-		if f.ClaimsDocument != nil && f.ClaimsDocument(trimStart(head, "\n")) {
+		if f.ClaimsDocument != nil && f.ClaimsDocument(bytes.TrimSpace(head)) {
 			return f
 		}
 	}
 	return nil
-}
-
-// trimStart removes a byte order mark from the start of text, and then white space and the other characters.
-func trimStart(text []byte, others string) []byte {
-	return bytes.TrimLeft(bytes.TrimPrefix(text, []byte(wire.BOM)), spacing+others)
 }
 
 // errDecided ends the loop over the lines early.
@@ -51,7 +46,7 @@ var errDecided = errors.New("decided")
 // recognize sets x.Format. It first checks whether the file is a single document, and otherwise looks for the first
 // line that a format claims. Earlier lines may be bookkeeping or damage.
 func (x *Index) recognize(formats []*Format) error {
-	if x.Format = formatOfDocument(formats, x.head.buf); x.Format != nil {
+	if x.Format = formatOfDocument(formats, x.head.buf[x.BOM:]); x.Format != nil {
 		x.IsDocument = true
 		return nil
 	}
@@ -59,7 +54,7 @@ func (x *Index) recognize(formats []*Format) error {
 	first := 0
 	err := x.eachLine(func(l line) error {
 		text := l.text()
-		if first == 0 && len(bytes.TrimSpace(bytes.TrimPrefix(text, []byte(wire.BOM)))) > 0 {
+		if first == 0 && len(bytes.TrimSpace(text)) > 0 {
 			first = int(l.number)
 		}
 		x.Format = formatOfLine(formats, text)
@@ -85,7 +80,7 @@ func (x *Index) recognize(formats []*Format) error {
 // layoutProblem describes a file that is empty, or that an editor has saved as UTF-16 or pretty-printed. For any other
 // file it returns "".
 func (x *Index) layoutProblem() string {
-	switch start := trimStart(x.head.buf, "\n"); {
+	switch start := bytes.TrimSpace(x.head.buf[x.BOM:]); {
 	case len(start) == 0:
 		return "the file is empty"
 	case bytes.HasPrefix(start, []byte("\xff\xfe")), bytes.HasPrefix(start, []byte("\xfe\xff")):

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+
+	"github.com/natefinch/atomic"
 
 	"github.com/turnwash/turnwash/codec"
 )
@@ -68,4 +71,12 @@ func (l *lineLimiter) Write(p []byte) (int, error) {
 		}
 	}
 	return l.w.Write(p)
+}
+
+// WriteFile creates a file that only the user can read, and the folders above it. It appears whole or not at all.
+func WriteFile(path string, content io.Reader) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return atomic.WriteFile(path, content)
 }
