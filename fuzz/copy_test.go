@@ -73,13 +73,13 @@ func outline(t *testing.T, stored []byte, rules chain.Chain) (lines []string) {
 func copied(t *testing.T, stored []byte, rules chain.Chain) []byte {
 	t.Helper()
 	home := t.TempDir()
-	for _, name := range []string{"HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"} {
+	for _, name := range []string{"HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "CODEX_SQLITE_HOME", "GEMINI_CLI_HOME", "PI_CODING_AGENT_DIR"} {
 		t.Setenv(name, home)
 	}
 	s, err := session.Open(t.Context(), bytes.NewReader(stored), 0)
 	require.NoError(t, err)
 	defer s.Close()
-	c, err := s.Copy(t.Context(), codec.Run{Chain: rules}, session.CopyOptions{Original: filepath.Join(home, "original.jsonl")})
+	c, err := s.Copy(t.Context(), codec.Run{Chain: rules}, session.CopyOptions{Original: session.Stored{Path: filepath.Join(home, "original.jsonl")}})
 	require.NoError(t, err)
 	written, err := os.ReadFile(c.Path)
 	require.NoError(t, err)
@@ -124,7 +124,7 @@ func TestACopyHoldsWhatTheRulesLeft(t *testing.T) {
 							changed++
 						}
 					}
-					assert.LessOrEqual(t, changed, 3, "only a link past an error or a lost line may change")
+					assert.LessOrEqual(t, changed, 5, "only the title, and a link to it or past an error or a lost line, may change")
 				}
 			})
 		}

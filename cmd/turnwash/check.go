@@ -10,13 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider"
 )
 
 func checkCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "check [flags] [FILE|FOLDER|-]...",
+		Use:   "check [flags] [FILE|FOLDER|ID|-]...",
 		Short: "Say what fix would change, where and why",
 		Long: `Check prints a line for each change that fix would make: the place, the rule, what
 is wrong and what would be done. Messages and blocks count from 0, lines from 1.
@@ -64,8 +65,17 @@ func (c *checker) fail(err error) {
 	}
 }
 
-func (c *checker) checkFile(path string) {
-	in, err := openInput(c.cmd, path)
+// checkFile checks a file, a session given by its id, or each session of a database.
+func (c *checker) checkFile(name string) {
+	found, err := lookup(c.cmd, name)
+	c.fail(err)
+	for _, stored := range found {
+		c.checkStored(stored)
+	}
+}
+
+func (c *checker) checkStored(stored session.Stored) {
+	in, err := openStored(c.cmd, stored)
 	if err != nil {
 		c.fail(err)
 		return

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
@@ -19,15 +18,12 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
-// unreadable is the state of a session whose file could not be read.
-const unreadable provider.State = "unreadable"
-
 // A finding is what doctor prints for one session: its diagnosis and where it is stored.
 type finding struct {
 	provider.Diagnosis
 	Path     string    `json:"path,omitempty"`
 	Modified time.Time `json:"modified"`
-	// Cure is the command that heals the session, unless it is sound.
+	// Cure is the command that heals the session, if one would help.
 	Cure string `json:"cure,omitempty"`
 
 	stored session.Stored
@@ -38,16 +34,20 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [flags]",
 		Short: "Find the stuck sessions of your coding agents",
-		Long: `Doctor lists this folder's sessions of Claude Code, Codex, Gemini CLI, opencode and pi,
-the newest first, as stuck, damaged or sound. For a stuck one it says why, and prints the
-command that cures it. It reads only sessions, changes nothing and sends nothing.
+		Long: `Doctor lists this project's sessions of Claude Code, Codex, Gemini CLI, opencode and pi,
+the newest first, as stuck, damaged, failing, sound, healed or unreadable. It says what is
+wrong, and what would help. It reads only sessions, changes nothing and sends nothing.
 
 It exits with 1 if any session is stuck.`,
 		Example: `  turnwash doctor
   turnwash doctor --all --json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			stored, err := findSessions(cmd, all)
+			find, folder := session.Near, "."
+			if all {
+				find, folder = session.Find, ""
+			}
+			stored, err := find(cmd.Context(), folder)
 			if err != nil {
 				return err
 			}
@@ -57,7 +57,7 @@ It exits with 1 if any session is stuck.`,
 					_ = printJSON(cmd.OutOrStdout(), f)
 				}
 			} else {
-				printFindings(cmd.OutOrStdout(), findings, all)
+				printFindings(newScreen(cmd.OutOrStdout()), findings, all)
 			}
 			if slices.ContainsFunc(findings, func(f finding) bool { return f.State == provider.Stuck }) {
 				return exitFound
@@ -68,21 +68,6 @@ It exits with 1 if any session is stuck.`,
 	cmd.Flags().BoolVar(&all, "all", false, "look at the sessions of every folder")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each session")
 	return cmd
-}
-
-// findSessions lists the sessions of the current folder, or of all folders. If one agent's sessions
-// cannot be listed, it prints a warning and returns those of the other agents.
-func findSessions(cmd *cobra.Command, all bool) (stored []session.Stored, err error) {
-	folder := ""
-	if !all {
-		if folder, err = os.Getwd(); err != nil {
-			return nil, err
-		}
-	}
-	if stored, err = session.Find(cmd.Context(), folder); err != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "turnwash: warning:", oneLine(err.Error()))
-	}
-	return stored, nil
 }
 
 func diagnoseAll(ctx context.Context, stored []session.Stored) []finding {
@@ -101,58 +86,64 @@ func diagnoseAll(ctx context.Context, stored []session.Stored) []finding {
 }
 
 func diagnose(ctx context.Context, stored session.Stored) finding {
-	d, err := provider.Diagnose(ctx, stored)
-	f := finding{Diagnosis: d, Path: stored.Path, Modified: stored.Modified, stored: stored}
-	f.Agent, f.ID = stored.Agent, idOf(stored, d.ID)
+	d, _ := provider.Diagnose(ctx, stored) // the diagnosis has the error
+	return finding{Diagnosis: d, Path: stored.Path, Modified: stored.Modified, Cure: cure(d, stored.Name), stored: stored}
+}
+
+// cure returns the command that heals the session of this name, or "".
+func cure(d provider.Diagnosis, name string) string {
 	switch {
-	case err != nil:
-		f.State, f.Why = unreadable, err.Error()
 	case d.NeedsFit:
-		f.Cure = shellLine([]string{"turnwash", "heal", "--fit", f.ID})
-	case d.State != provider.Sound:
-		f.Cure = shellLine([]string{"turnwash", "heal", f.ID})
+		return shellLine("turnwash", "heal", "--fit", name)
+	case d.Rewind > 0:
+		return shellLine("turnwash", "heal", "--rewind", strconv.Itoa(d.Rewind), name)
+	case d.State == provider.Stuck, d.State == provider.Damaged:
+		return shellLine("turnwash", "heal", name)
 	}
-	return f
+	return ""
 }
 
-// idOf returns the id by which the agent resumes a session, given the id stated in its records.
-// Claude Code ignores the stated id, and uses the file's name.
-func idOf(stored session.Stored, stated string) string {
-	name := strings.TrimSuffix(filepath.Base(stored.Path), filepath.Ext(stored.Path))
-	if stored.Agent == "claude" {
-		return name
-	}
-	return cmp.Or(stored.ID, stated, name)
+var stateColours = map[provider.State]ansi.Color{
+	provider.Stuck: ansi.Red, provider.Unreadable: ansi.Red, provider.Damaged: ansi.Yellow,
+	provider.Failing: ansi.Yellow, provider.Sound: ansi.Green, provider.Healed: ansi.Cyan,
 }
 
-func printFindings(w io.Writer, findings []finding, withFolders bool) {
-	counts := make(map[string]int)
+func printFindings(s screen, findings []finding, withFolders bool) {
+	const roomy, indent = 120, "  " // a narrower screen gets short ids
+	counts, stateWidth, agentWidth := make(map[string]int), 0, 0
 	for _, f := range findings {
 		counts[string(f.State)]++
-		const longestTitle = 60
-		title := []rune(oneLine(f.Title))
-		if len(title) > longestTitle {
-			title = append(title[:longestTitle-1], '…')
+		stateWidth, agentWidth = max(stateWidth, len(f.State)), max(agentWidth, len(f.Agent))
+	}
+	width := cmp.Or(s.width, roomy+20)
+	for _, f := range findings {
+		id, name := f.ID, f.stored.Name
+		if width < roomy && name == id {
+			id, name = f.stored.ShortName, f.stored.ShortName
 		}
-		line := fmt.Sprintf("%-10s %-8s %-11s %s  %s", f.State, f.Agent, age(f.Modified), oneLine(f.ID), string(title))
-		fmt.Fprintln(w, strings.TrimSpace(line))
-		detail := func(wanted bool, text string) {
-			if wanted && text != "" {
-				fmt.Fprintf(w, "%11s%s\n", "", oneLine(text))
-			}
+		state := s.paint(ansi.Style{}.ForegroundColor(stateColours[f.State]), fmt.Sprintf("%-*s", stateWidth, f.State))
+		row := fmt.Sprintf("%s  %-*s  %-11s  %s", state, agentWidth, f.Agent, age(f.Modified), oneLine(id+"  "+f.Title))
+		fmt.Fprintln(s, ansi.Truncate(strings.TrimSpace(row), width, "…"))
+		if withFolders && f.Cure != "" && f.Folder != "" {
+			s.say(indent, "In "+f.Folder)
 		}
-		detail(withFolders && f.Cure != "" && f.Folder != "", "In "+f.Folder)
-		detail(f.State == unreadable, f.Path)
-		detail(true, f.Why)
-		detail(f.Cure != "", "Cure: "+f.Cure)
+		if name != id || f.State == provider.Unreadable {
+			s.say(indent, cmp.Or(f.Path, name))
+		}
+		if s.say(indent, f.Why); f.LastError != "" {
+			s.say(indent, "Last error: "+f.LastError)
+		}
+		if s.say(indent, f.Advice); f.Cure != "" {
+			s.command(indent+"Cure: ", cure(f.Diagnosis, name))
+		}
 	}
 	switch {
 	case len(findings) > 0:
-		fmt.Fprintf(w, "%s: %s\n", count(len(findings), "session"), listCounts(counts))
+		s.say("", count(len(findings), "session")+": "+listCounts(counts))
 	case withFolders:
-		fmt.Fprintln(w, "No session of Claude Code, Codex, Gemini CLI, opencode or pi was found.")
+		s.say("", "No session of Claude Code, Codex, Gemini CLI, opencode or pi was found.")
 	default:
-		fmt.Fprintln(w, "No session was held in this folder; --all looks at every folder.")
+		s.say("", "No session was held in this project; --all looks at every folder.")
 	}
 }
 

@@ -14,7 +14,7 @@ func fixCommand() *cobra.Command {
 	var reportPath string
 	var asDiff bool
 	cmd := &cobra.Command{
-		Use:   "fix [flags] [FILE|-]",
+		Use:   "fix [flags] [FILE|ID|-]",
 		Short: "Print the sanitized request, or a session's messages one on each line",
 		Long: `Fix prints a request as its target will accept it, or the messages of a session's
 active branch, one on each line. It never writes to FILE.
@@ -47,7 +47,7 @@ func fix(job job, path, reportPath string, asDiff bool) (err error) {
 	changes, report := newTally(), provider.Report{Target: job.target}
 	job.onChange = changes.add
 	if reportPath != "" {
-		if sameFile(path, reportPath) {
+		if sameFile(in.name, reportPath) || sameFile(path, reportPath) {
 			return errors.New("--report names the input, which fix never writes to")
 		}
 		file, createErr := os.Create(reportPath)

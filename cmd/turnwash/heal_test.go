@@ -27,6 +27,10 @@ import (
 	"github.com/turnwash/turnwash/provider"
 )
 
+// agentVariables move the agents' data out of the home folder.
+const agentVariables = `CLAUDE_CONFIG_DIR CODEX_HOME CODEX_SQLITE_HOME GEMINI_CLI_HOME XDG_DATA_HOME OPENCODE_DB
+	PI_CODING_AGENT_DIR PI_CODING_AGENT_SESSION_DIR OPENCLAW_STATE_DIR`
+
 // scratchHome gives every agent an empty home, and makes an empty folder the current one.
 func scratchHome(tb testing.TB) (home, project string) {
 	tb.Helper()
@@ -35,8 +39,7 @@ func scratchHome(tb testing.TB) (home, project string) {
 	for _, name := range []string{"HOME", "USERPROFILE", "PATH"} {
 		tb.Setenv(name, home)
 	}
-	const variables = "CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME XDG_DATA_HOME OPENCODE_DB PI_CODING_AGENT_DIR PI_CODING_AGENT_SESSION_DIR"
-	for _, name := range strings.Fields(variables) {
+	for _, name := range strings.Fields(agentVariables + " COLUMNS") {
 		tb.Setenv(name, "")
 	}
 	project = filepath.Join(home, "project")
@@ -137,8 +140,9 @@ func states(t *testing.T, args ...string) map[string]string {
 }
 
 type healed struct {
-	ID, Path, Resume, Next string
-	Steps                  []string
+	ID, Path, Resume, Next, Remaining string
+	Existing                          bool
+	Steps                             []string
 }
 
 func heal(t *testing.T, args ...string) (h healed) {
@@ -159,9 +163,11 @@ func TestDoctor(t *testing.T) {
 			for id, turns := range map[string][]string{
 				"sound-plain":       {"> q", "< r"},
 				"sound-went-on":     {"> q", "< r", "> q", staleError, "> q", "< r"},
-				"sound-rate-limit":  {"> q", "! 429 Rate limit reached"},
-				"sound-offline":     {"> q", "! Connection error."},
-				"sound-policy":      {"> q", `! 400 {"error":{"code":"cyber_policy"}}`},
+				"sound-one-limit":   {"> q", "< r", "> q", "! 429 Rate limit reached"},
+				"failing-limits":    {"> q", "< r", "> q", "! 429 Rate limit reached", "> again", "! 429 Rate limit reached"},
+				"failing-offline":   {"> q", "! Connection error."},
+				"failing-key":       {"> q", "< r", "> q", `! 401 {"error":{"message":"Incorrect API key provided: sk-abcdefghijkl"}}`},
+				"failing-policy":    {"> q", "< r", "> q", `! 400 {"error":{"code":"cyber_policy"}}`},
 				"sound-image-taken": {"# " + smallPNG(t)[:80], "< r"},
 				"stuck-signature":   {"> The \x1b[31mtitle", "< r", "> q", staleError, "> again"},
 				"stuck-mute":        {"> q", "< r", "> q", "! 400 Improperly formed request"},
@@ -182,6 +188,8 @@ func TestDoctor(t *testing.T) {
 			assert.Equal(t, exitFound, got.code)
 			assert.Regexp(t, `stuck +`+name+` +just now +stuck-signature  The \\x1b\[31mtitle\n +.*foreign signature|In `, got.stdout)
 			assert.NotContains(t, got.stdout, "\x1b")
+			assert.Contains(t, got.stdout, "Last error: Incorrect API key provided: sk-…\n  Sign in again")
+			assert.Contains(t, got.stdout, "Cure: turnwash heal --rewind 1 failing-policy\n")
 			assert.Contains(t, got.stdout, "Cure: turnwash heal stuck-signature\n")
 			assert.Regexp(t, `unreadable .*junk\n.*\n +line 1: no session header`, got.stdout)
 		})
@@ -200,7 +208,7 @@ func TestHeal(t *testing.T) {
 		holds, lacks, next string
 	}{
 		"a signature": {turns: []string{"> q", "< KEPT", "# " + picture, staleError},
-			steps: []string{"no-reasoning"}, holds: "KEPT.*iVBOR", lacks: "SIGNED", next: "no-latest-image"},
+			steps: []string{"no-reasoning"}, holds: "KEPT.*iVBOR", lacks: "SIGNED"},
 		"a damaged image": {turns: []string{"# " + picture, "< r", "# " + picture[:80]}, steps: []string{"no-bad-media"}, holds: "iVBOR.*SIGNED.*left out"},
 		"the new image": {
 			turns: []string{"# " + picture, "< r", "# " + picture, "! 400 Could not process image"},
@@ -227,8 +235,10 @@ func TestHeal(t *testing.T) {
 
 				h := heal(t, append(c.args, "abcdef")...)
 				assert.Equal(t, original, read(t, path))
-				assert.Equal(t, "sound", states(t)[h.ID])
-				assert.Regexp(t, "^"+agentName+" .*"+h.ID, h.Resume)
+				assert.Equal(t, map[string]string{"abcdef123": "healed", h.ID: "sound"}, states(t))
+				assert.Empty(t, h.Remaining)
+				assert.Contains(t, read(t, h.Path)+names(home), "[healed]")
+				assert.Regexp(t, "^cd .*project'? && "+agentName+" .*"+h.ID, h.Resume)
 				assert.Regexp(t, "(?s)"+c.holds, read(t, h.Path))
 				assert.True(t, c.lacks == "" || !strings.Contains(read(t, h.Path), c.lacks), read(t, h.Path))
 				assert.True(t, c.steps == nil || slices.Equal(c.steps, h.Steps), h.Steps)
@@ -273,7 +283,7 @@ func TestAFileThatCodexRefusesIsStuck(t *testing.T) {
 
 func TestHealSaysWhatItCannotDo(t *testing.T) {
 	home, project := scratchHome(t)
-	assert.Contains(t, turnwash(t, "", "heal").stderr, "no session of this folder is stuck")
+	assert.Contains(t, turnwash(t, "", "heal").stderr, "no session of this project is stuck")
 	agentFiles["claude"].save(t, home, project, "abc-1", "> q", "< r", "> q", "! Prompt is too long")
 	agentFiles["pi"].save(t, home, project, "abc-2", "> q")
 	assert.Contains(t, turnwash(t, "", "doctor").stdout, "Cure: turnwash heal --fit abc-1")
@@ -318,6 +328,7 @@ func TestRealSessionsAreHealedWithoutLoss(t *testing.T) {
 			before := diagnose(t.Context(), session.Stored{Path: own})
 			assert.NotEqual(t, provider.Stuck, before.State, before.Why)
 			h := heal(t, own)
+			assert.Empty(t, h.Remaining)
 			assert.Equal(t, "sound", states(t, "--all")[h.ID])
 			assert.Subset(t, sessionTexts(t, h.Path), sessionTexts(t, own))
 		})
@@ -350,4 +361,10 @@ func BenchmarkDoctor(b *testing.B) {
 	b.ReportMetric(float64(doctor)/float64(reading), "x-reading")
 	b.ReportMetric(float64(doctor.Milliseconds())/float64(b.N), "doctor-ms")
 	b.ReportMetric(float64(memory.Sys>>20), "MiB")
+}
+
+// names returns the file in which Codex has the names of its threads.
+func names(home string) string {
+	data, _ := os.ReadFile(filepath.Join(home, ".codex", "session_index.jsonl"))
+	return string(data)
 }

@@ -21,7 +21,7 @@ import (
 func historyCommand() *cobra.Command {
 	var asJSON, full bool
 	cmd := &cobra.Command{
-		Use:   "history [flags] FILE",
+		Use:   "history [flags] FILE|ID",
 		Short: "Show a session as a person should see it",
 		Long: `History shows the active branch of a session, without the runtime context that was
 stored in it. Reasoning, arguments and tool output are cut short unless --full is given.`,
@@ -98,6 +98,8 @@ func (p *historyPrinter) ServeTurn(t *chain.Turn) error {
 
 func (p *historyPrinter) End() error { return p.out.Flush() }
 
+const summaryHeading = "Summary of the earlier conversation"
+
 func heading(t *chain.Turn) string {
 	var name string
 	switch role := t.Member("role").String(); role {
@@ -105,13 +107,15 @@ func heading(t *chain.Turn) string {
 		name = "User"
 		if t.Member("provenance.kind").Is("inter_session") {
 			name = "Another session"
+		} else if t.Facts().Summary {
+			name = summaryHeading
 		}
 	case "assistant":
 		name = "Assistant " + t.Member("model").String()
 	case "toolResult":
 		name = "Result of " + cmp.Or(t.Name().String(), "a tool")
 	case "compactionSummary":
-		name = "Summary of the earlier conversation"
+		name = summaryHeading
 	case "branchSummary":
 		name = "Summary of a side branch"
 	case "system":

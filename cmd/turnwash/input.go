@@ -3,9 +3,11 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"regexp"
 	"runtime/debug"
@@ -23,21 +25,51 @@ import (
 type input struct {
 	name string
 	text *bufio.Reader // the contents as UTF-8, without a byte order mark
-	file *os.File      // nil for standard input
+	file *os.File      // nil for standard input and for a session in a database
 }
 
 // sniffSize is how much of an input is looked at to tell its kind.
 const sniffSize = 64 << 10
 
-// openInput opens a file, or standard input if the path is "-".
-func openInput(cmd *cobra.Command, path string) (*input, error) {
+// lookup returns the file or the sessions that an argument names. The Path of standard input is "-".
+func lookup(cmd *cobra.Command, name string) ([]session.Stored, error) {
+	if name == "-" {
+		return []session.Stored{{Path: name}}, nil
+	}
+	return session.Lookup(cmd.Context(), name)
+}
+
+// lookupOne is lookup for a command that takes one input.
+func lookupOne(cmd *cobra.Command, name string) (session.Stored, error) {
+	found, err := lookup(cmd, name)
+	if len(found) > 1 {
+		err = fmt.Errorf("%s has %d sessions; give one of %s", name, len(found), session.Names(found))
+	}
+	if err != nil {
+		return session.Stored{}, err
+	}
+	return found[0], nil
+}
+
+// openInput opens a file, a session by its id, or standard input if the name is "-".
+func openInput(cmd *cobra.Command, name string) (*input, error) {
+	stored, err := lookupOne(cmd, name)
+	if err != nil {
+		return nil, err
+	}
+	return openStored(cmd, stored)
+}
+
+func openStored(cmd *cobra.Command, stored session.Stored) (in *input, err error) {
 	in, r := &input{name: "<stdin>"}, cmd.InOrStdin()
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
+	if stored.Path != "-" {
+		in.name = cmp.Or(stored.Path, stored.Name)
+		if r, err = stored.Open(cmd.Context()); errors.As(err, new(*fs.PathError)) {
 			return nil, err
+		} else if err != nil {
+			return nil, named(in.name, err)
 		}
-		in.name, in.file, r = path, file, file
+		in.file, _ = r.(*os.File)
 	}
 	in.text = bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), sniffSize)
 	return in, nil
@@ -70,30 +102,10 @@ func (in *input) isBatch(limit int) bool {
 	return isBatch
 }
 
-// isSession reports whether the input is a session, and not one or more requests. JSON Lines of an
-// unknown kind count as a session, because the session reader's error lists the formats that it knows.
+// isSession reports whether the input is a session, and not one or more requests.
 func (in *input) isSession() bool {
 	head, _ := in.text.Peek(sniffSize) // the next read reports any error
-	decoder := json.NewDecoder(bytes.NewReader(head))
-	if open, _ := decoder.Token(); open != json.Delim('{') {
-		// A crash can leave NUL bytes before a session's first whole record.
-		return session.Starts(head) || bytes.Contains(head, []byte("\x00{\"type\""))
-	}
-	for decoder.More() {
-		switch name, _ := decoder.Token(); name {
-		case "type", "parentUuid", "projectHash":
-			return true
-		case "messages": // a session stored as a single JSON document has this member too
-			return session.Starts(head[:decoder.InputOffset()])
-		case "input", "contents", "request", "url", "body":
-			return false
-		}
-		if decoder.Decode(new(json.RawMessage)) != nil {
-			return session.Starts(head) // a session's first line may be cut off, or longer than the head
-		}
-	}
-	_, err := decoder.Token()
-	return err == nil && decoder.More() || session.Starts(head)
+	return session.Starts(head)
 }
 
 // session returns a reader for a session. For a regular file it is an [io.SectionReader], so that the
@@ -103,13 +115,25 @@ func (in *input) session(stderr io.Writer) (r io.Reader, done func()) {
 	if err != nil || !info.Mode().IsRegular() {
 		return in.text, func() {}
 	}
-	if info.Size() >= largeFile {
-		// The session's index holds no pointers, so frequent garbage collection is
-		// cheap. It keeps peak memory near the size of the index.
+	spareMemory(in.name)
+	bar := newProgress(stderr, in.name, info.Size())
+	return namedReader{io.NewSectionReader(progressReader{in.file, bar}, 0, info.Size()), in.name}, bar.clear
+}
+
+// A namedReader tells the library where a file is, and so where to look for the one that it was forked from.
+type namedReader struct {
+	*io.SectionReader
+	name string
+}
+
+func (r namedReader) Name() string { return r.name }
+
+// spareMemory prepares for reading the session in a file, if that is large. Its index holds no pointers, so frequent
+// garbage collection is cheap, and keeps peak memory near the size of the index.
+func spareMemory(path string) {
+	if info, err := os.Stat(path); err == nil && info.Size() >= largeFile {
 		debug.SetGCPercent(10)
 	}
-	bar := newProgress(stderr, in.name, info.Size())
-	return io.NewSectionReader(progressReader{in.file, bar}, 0, info.Size()), bar.clear
 }
 
 // readAll reads the rest of the input, and fails if there are more than limit bytes.
@@ -143,7 +167,7 @@ func (in *input) readLine(dst []byte, limit int) ([]byte, error) {
 
 // readFile returns the contents of a file or of standard input, and the name to use for it in messages.
 func readFile(cmd *cobra.Command, path string, limit int) (data []byte, name string, err error) {
-	in, err := openInput(cmd, path)
+	in, err := openStored(cmd, session.Stored{Path: path})
 	if err != nil {
 		return nil, "", err
 	}

@@ -14,6 +14,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	_ "github.com/turnwash/turnwash/codec/session/sqlite" // for the databases of opencode, Codex and OpenClaw
 )
 
 // An exitStatus is an error that ends a command with that code, and prints no message.

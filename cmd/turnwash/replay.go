@@ -15,7 +15,7 @@ import (
 func replayCommand() *cobra.Command {
 	var intoPath, prompt string
 	cmd := &cobra.Command{
-		Use:   "replay --url URL [flags] FILE",
+		Use:   "replay --url URL [flags] FILE|ID",
 		Short: "Print a session as the request body of any API",
 		Long: `Replay prints the request that continues a session with a target, whatever models
 the session was held with. It sends nothing.`,

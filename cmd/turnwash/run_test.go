@@ -19,6 +19,11 @@ import (
 // TestMain lets the test binary stand in for an agent, which posts its argument to ANTHROPIC_BASE_URL.
 func TestMain(m *testing.M) {
 	if len(os.Args) != 3 || os.Args[1] != "agent" {
+		// No test may find the sessions of whoever runs it.
+		for name := range strings.FieldsSeq(agentVariables) {
+			_ = os.Unsetenv(name)
+		}
+		_, _ = os.Setenv("HOME", os.DevNull), os.Setenv("USERPROFILE", os.DevNull)
 		os.Exit(m.Run())
 	}
 	resp, err := http.Post(os.Getenv("ANTHROPIC_BASE_URL")+"/v1/messages", "application/json", strings.NewReader(os.Args[2]))

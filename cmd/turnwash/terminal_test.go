@@ -57,20 +57,6 @@ func TestNamesStayText(t *testing.T) {
 	assert.Regexp(t, `^[ -~]*\n$`, turnwash(t, forged, "check", "--json").stdout)
 }
 
-func TestRepairSaysWhatItLeavesToTheProxy(t *testing.T) {
-	const unanswered = `{"parentUuid":null,"type":"user","uuid":"a","message":{"role":"user","content":"hi"}}
-{"parentUuid":"a","type":"assistant","uuid":"b","message":{"model":"claude-sonnet-4-6","content":[{"type":"tool_use","id":"1","name":"ls","input":{}}]}}
-{"parentUuid":"b","type":"user","uuid":"c","message":{"role":"user","content":"go on"}}
-`
-	path := write(t, unanswered)
-	got := turnwash(t, "", "repair", path)
-	assert.Zero(t, got.code)
-	assert.Contains(t, got.stderr, "pair-tool-calls")
-	assert.Contains(t, got.stderr, "turnwash run")
-	assert.Contains(t, got.stderr, ": sound\n")
-	assert.NotContains(t, turnwash(t, "", "repair", "../../testdata/claude-code.jsonl", "--dry-run").stderr, "turnwash run")
-}
-
 func TestAFileOfNoKnownFormat(t *testing.T) {
 	for _, command := range []string{"history", "repair", "check"} {
 		got := turnwash(t, "", command, write(t, `{"a":1}`+"\n"+`{"b":2}`+"\n"))

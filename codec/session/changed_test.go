@@ -19,7 +19,7 @@ func TestAFileThatShrinksIsNeverTakenForEmpty(t *testing.T) {
 		"model":   func(s *session.Session) error { _, err := s.LastModel(); return err },
 		"rewrite": func(s *session.Session) error { return s.Rewrite(t.Context(), io.Discard, codec.Run{}, session.View{}) },
 		"copy": func(s *session.Session) error {
-			_, err := s.Copy(t.Context(), codec.Run{}, session.CopyOptions{Original: filepath.Join(t.TempDir(), "s.jsonl")})
+			_, err := s.Copy(t.Context(), codec.Run{}, session.CopyOptions{Original: session.Stored{Path: filepath.Join(scratchHome(t), "s.jsonl")}})
 			return err
 		},
 	} {

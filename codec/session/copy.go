@@ -4,14 +4,16 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"hash/maphash"
+	"errors"
+	"fmt"
 	"io"
+	"os"
 	"path/filepath"
-	"slices"
-	"time"
+	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/session/internal/pi"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -20,114 +22,147 @@ type Copy struct {
 	ID string `json:"id"`
 	// Path is empty if the agent has imported the copy into its database.
 	Path string `json:"path,omitempty"`
-	// Resume is the command line that resumes the copy.
+	// Name leads [Lookup] to it from any folder.
+	Name string `json:"-"`
+	// Resume is the command line that resumes the copy, when it is run in Folder.
 	Resume []string `json:"-"`
+	Folder string   `json:"folder,omitempty"`
 }
 
 // CopyOptions configure [Session.Copy].
 type CopyOptions struct {
-	// Original is the path of the session's file, or "". Some agents need the copy in the same folder.
-	Original string
+	// Original is where the session is stored. Some agents need the copy in the same folder.
+	Original Stored
+	// Supersedes is the Tag of the session that the copy takes the place of. The default is that of its original.
+	Supersedes string
 	// NoItemIDs removes the ids that the Responses API gave to the items of a Codex session. Rules cannot do that,
 	// because the common form lacks those ids.
 	NoItemIDs bool
-	View      View
+	// NoUsage removes the token counts by which the agent would take a shortened history for as long as it was.
+	NoUsage bool
+	View    View
+	// Check, if not nil, is given the stored copy, as it is read back.
+	Check func(*Session) error
 }
 
+// An IncompleteError says that a copy was stored, but is not all that it should be.
+type IncompleteError struct{ error }
+
+func (e IncompleteError) Unwrap() error { return e.error }
+
 // Copy runs the chain and stores the result as a new session, in the agent's own format and where the agent looks for
-// sessions. It leaves out damaged lines, and the errors stored after the last reply. Records that no rule changes keep
-// their bytes, apart from ids. The copy appears complete or not at all.
+// sessions, with what else the agent keeps under the session's id. It leaves out damaged lines, and the errors stored
+// after the last reply. Records that no rule changes keep their bytes, apart from ids. The copy appears complete or not
+// at all. Copy then reads it back, and returns an [IncompleteError] if it differs from what the chain gave.
 func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Copy, error) {
-	if s.index == nil {
-		return Copy{}, errClosed
+	summary, err := s.Summary()
+	if err != nil {
+		return Copy{}, err
+	} else if opts.Original.Agent == pi.OpenClaw.Name {
+		return Copy{}, errors.New("only OpenClaw writes to its database: put turnwash proxy between it and its provider")
 	}
-	summary := s.index.Dialect.Summary() // Stream reports a failure to read
-	edits := func(yield func(store.Edit) bool) {
-		e := &editor{before: make([][]uint64, s.length), edit: store.Edit{Seq: -1}, yield: yield}
+	agent, original := &s.index.Format.Agent, opts.Original.listed(ctx, summary)
+	id := agent.NewID()
+	c := Copy{ID: id[:len(id)-store.TagLength] + cmp.Or(opts.Supersedes, summary.Tag)}
+	if c.Folder = original.Resuming(ctx, summary).Folder; agent.CopyPath != nil {
+		c.Path, _ = filepath.Abs(agent.CopyPath(original.Path, c.Folder, c.ID))
+	}
+	c.Name, c.Resume = cmp.Or(c.Path, c.ID), agent.Resume(c.ID, c.Path)
+	title := strings.TrimSpace(strings.TrimPrefix(cmp.Or(original.Title(), summary.Title), store.Label))
+	h := store.Handover{From: summary.ID, To: c.ID, Path: c.Path, Title: store.Label + " " + title}
+
+	counts := &tally{ids: strings.NewReplacer(h.To, h.From, h.Suffix(), "")}
+	how := store.Copying{ID: c.ID, Title: h.Title, NoItemIDs: opts.NoItemIDs, NoUsage: opts.NoUsage}
+	how.Edits = func(yield func(store.Edit) bool) {
+		e := &editor{before: make([][]uint64, s.length), edit: store.Edit{Seq: -1}, yield: yield, tally: counts}
 		run.Chain = run.Chain.Prepend(chain.Rule{Middleware: chain.EachTurn(chain.AnyRole, e.note)})
 		s.index.Fail(s.Stream(ctx, e, run, opts.View))
 		e.advance(s.length)
 	}
-	agent, now := &s.index.Format.Agent, time.Now()
-	c := Copy{ID: agent.NewID()}
-	var content store.Spool
-	if err := content.Create(); err != nil {
-		return c, err
+	if err := s.publish(ctx, how, belongings(agent, original.Path, h), c); err != nil {
+		return Copy{}, err
 	}
-	defer content.Close()
-	err := s.index.Dialect.Copy(content, store.Copying{ID: c.ID, Edits: edits, NoItemIDs: opts.NoItemIDs})
-	_, seekErr := content.Seek(0, io.SeekStart)
-	if err := cmp.Or(s.index.Err(), err, seekErr, ctx.Err()); err != nil {
-		return c, err
-	}
-	if c.Resume = agent.Resume(c.ID, ""); agent.CopyPath == nil {
-		return c, agent.Import(ctx, content, summary.Folder)
-	}
-	c.Path, _ = filepath.Abs(agent.CopyPath(opts.Original, c.ID, now))
-	c.Resume = agent.Resume(c.ID, c.Path)
-	return c, store.WriteFile(c.Path, content)
-}
-
-// An editor is the last stage of a chain. It compares each turn with its original, and yields the edits for a copy.
-type editor struct {
-	// before has the hashes of each message as it was before the rules ran.
-	before [][]uint64
-	// edit is that of the latest message. It is held back, since new messages may still follow.
-	edit  store.Edit
-	yield func(store.Edit) bool
-}
-
-var editSeed = maphash.MakeSeed()
-
-// hashes returns a hash of a turn's role and call id, followed by a hash of each block.
-func hashes(t *chain.Turn) []uint64 {
-	all := []uint64{maphash.Bytes(editSeed, t.ID()) + uint64(t.Role())}
-	for b := range t.Blocks() {
-		all = append(all, maphash.Bytes(editSeed, b.Member("")))
-	}
-	return all
-}
-
-func (e *editor) note(t *chain.Turn) { e.before[t.Facts().Seq] = hashes(t) }
-
-// ServeTurn records what the rules did to a turn. A turn that a rule has moved is recorded as dropped from its old
-// place and added at the new one.
-func (e *editor) ServeTurn(t *chain.Turn) error {
-	seq := t.Facts().Seq
-	if t.Placed() {
-		e.edit.After = append(e.edit.After, *messageOf(t, -1, nil))
-		return nil
-	}
-	if e.advance(seq); !slices.Equal(hashes(t), e.before[seq]) {
-		e.edit.Message = messageOf(t, seq, e.before[seq][1:])
-	}
-	return nil
-}
-
-func (*editor) End() error { return nil }
-
-// advance yields the edits before message seq. A message that has not reached the editor by then was dropped.
-func (e *editor) advance(seq int) {
-	for e.edit.Seq < seq {
-		e.yield(e.edit)
-		e.edit = store.Edit{Seq: e.edit.Seq + 1, Dropped: e.edit.Seq+1 < seq}
-	}
-}
-
-// messageOf copies a turn for an edit. The turn replaces message seq, whose blocks had the hashes in before. For a new
-// turn, seq is -1.
-func messageOf(t *chain.Turn, seq int, before []uint64) *store.Message {
-	m := &store.Message{Role: t.Role(), CallID: t.ID().String(), Tool: t.Name().String(), Failed: t.Facts().Failed}
-	for b := range t.Blocks() {
-		block := store.Block{
-			From: -1, Kind: b.Kind(),
-			Text: bytes.Clone(b.Text()), ID: bytes.Clone(b.ID()), Name: bytes.Clone(b.Name()),
-			Arguments: bytes.Clone(b.Arguments()), Signature: bytes.Clone(b.Signature()),
+	// The copy exists now, and an interrupt must not leave it half entered.
+	if ctx = context.WithoutCancel(ctx); agent.Register != nil {
+		if err = agent.Register(ctx, h); err != nil {
+			err = fmt.Errorf("it lacks %w", err)
 		}
-		if at := b.Place(); int(at.Message) == seq && at.Block >= 0 && int(at.Block) < len(before) {
-			block.From, block.Same = int(at.Block), maphash.Bytes(editSeed, b.Member("")) == before[at.Block]
-		}
-		m.Blocks = append(m.Blocks, block)
 	}
-	return m
+	if err = errors.Join(err, s.readBack(ctx, &c, counts, opts)); err != nil {
+		return c, IncompleteError{err}
+	}
+	return c, nil
+}
+
+// belongings returns, for each file or folder that the agent keeps for the original, the path that it has for the copy.
+func belongings(agent *store.Agent, original string, h store.Handover) map[string]string {
+	paths := make(map[string]string)
+	if original, _ = filepath.Abs(original); agent.Belongings != nil && plainID().MatchString(h.From) {
+		to := agent.Belongings(h.Path, h.To)
+		for i, from := range agent.Belongings(original, h.From) {
+			if store.Exists(from) {
+				paths[from] = to[i]
+			}
+		}
+	}
+	return paths
+}
+
+// publish stores the belongings and then the copy. If that fails, it leaves nothing behind.
+func (s *Session) publish(ctx context.Context, how store.Copying, belongings map[string]string, c Copy) (err error) {
+	defer func() {
+		for _, to := range belongings {
+			if err != nil {
+				_ = os.RemoveAll(to)
+			}
+		}
+	}()
+	for from, to := range belongings {
+		for _, path := range []string{from, to} {
+			quoted := chain.Quote(path + string(filepath.Separator))
+			how.Paths = append(how.Paths, string(quoted[1:len(quoted)-1]))
+		}
+		if content, notAFile := os.ReadFile(from); notAFile == nil {
+			err = store.WriteFile(to, bytes.NewReader(content))
+		} else {
+			err = cmp.Or(os.MkdirAll(to, 0o700), os.CopyFS(to, os.DirFS(from)))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	var spool store.Spool
+	defer spool.Close()
+	content, err := spool.Fill(codec.MaxBytes, func(w io.Writer) error { return s.index.Dialect.Copy(w, how) })
+	if err := cmp.Or(s.index.Err(), err, ctx.Err()); err != nil {
+		return err
+	} else if c.Path == "" {
+		return s.index.Format.Agent.Import(ctx, content, c.Folder)
+	}
+	return store.WriteFile(c.Path, content)
+}
+
+// readBack compares the stored copy with the history that is in counts.
+func (s *Session) readBack(ctx context.Context, c *Copy, counts *tally, opts CopyOptions) error {
+	found, err := Lookup(ctx, cmp.Or(c.Path, c.ID))
+	if err != nil {
+		return fmt.Errorf("it cannot be read back: %w", err)
+	}
+	file, err := found[0].Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	stored, err := Open(ctx, file, s.maxLine)
+	if err != nil {
+		return err
+	}
+	defer stored.Close()
+	if summary, err := stored.Summary(); err == nil {
+		c.Name = found[0].listed(ctx, summary).Name
+	}
+	if err = cmp.Or(stored.Stream(ctx, counts, codec.Run{}, opts.View), counts.difference()); opts.Check != nil {
+		err = errors.Join(err, opts.Check(stored))
+	}
+	return err
 }

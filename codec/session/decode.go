@@ -40,7 +40,7 @@ func (d *decoder) Reread(seq int) (*chain.Turn, error) {
 		return nil, nil
 	}
 	shape, facts := wire.Plain, m.Facts
-	facts.Seq, facts.Role, facts.BeforeCompaction = seq, chain.OtherRole, seq < d.compacted
+	facts.Seq, facts.Role, facts.BeforeCompaction = seq, chain.OtherRole, seq < d.compacted && !d.view.Verbatim
 	switch string(doc.Word(message, "role")) {
 	case "user":
 		facts.Role = chain.User
@@ -82,7 +82,8 @@ func (d *decoder) byOtherModel(doc *span.Doc, message driver.Node) bool {
 		return false
 	}
 	if len(id) == 0 || string(id) != d.model.ID || string(doc.Word(message, "api")) != d.model.API {
-		d.model = Model{Provider: string(doc.Word(message, "provider")), API: string(doc.Word(message, "api")), ID: string(id)}
+		provider, api := doc.Word(message, "provider"), doc.Word(message, "api")
+		d.model = Model{Provider: string(provider), API: string(api), ID: string(id)}
 		d.otherModel = d.view.OtherModel(d.model)
 	}
 	return d.otherModel

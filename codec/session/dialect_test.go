@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -72,8 +73,11 @@ func (s *indexed) copying(id string, edits []store.Edit) store.Copying {
 	for _, e := range edits {
 		all[e.Seq+1] = e
 	}
-	return store.Copying{ID: id, Edits: slices.Values(all)}
+	return store.Copying{ID: id, Title: "T", Edits: slices.Values(all)}
 }
+
+// touched matches the lines with which a copy of a Gemini CLI log gets its time and title.
+var touched = regexp.MustCompile(`\{"\$set":\{"lastUpdated":"[^"]*"\}\}\n\{"\$set":\{"summary":"T"\}\}\n$`)
 
 // copied returns a copy of the session with a new id and the edits applied.
 func (s *indexed) copied(t testing.TB, id string, edits ...store.Edit) string {
@@ -81,7 +85,7 @@ func (s *indexed) copied(t testing.TB, id string, edits ...store.Edit) string {
 	var out strings.Builder
 	require.NoError(t, s.Copy(&out, s.copying(id, edits)))
 	require.NoError(t, s.Err())
-	return out.String()
+	return touched.ReplaceAllString(out.String(), "")
 }
 
 // String gives the history as in "user: hi | assistant: call(1)* | result 1: ok image(AAAA)". A star

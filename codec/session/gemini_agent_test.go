@@ -5,20 +5,21 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/codec/session/internal/gemini"
 )
 
 func TestGeminiFind(t *testing.T) {
-	home, folder := t.TempDir(), t.TempDir()
-	t.Setenv("GEMINI_CLI_HOME", home)
+	home, folder := scratchHome(t), t.TempDir()
 	found := func(folder string) (names []string) {
-		sources, err := gemini.Format.Agent.Find(t.Context(), folder)
+		sources, err := session.Find(t.Context(), folder)
 		require.NoError(t, err)
 		for _, source := range sources {
 			names = append(names, filepath.Base(source.Path))
@@ -51,20 +52,18 @@ func TestGeminiFind(t *testing.T) {
 }
 
 func TestGeminiCopyPath(t *testing.T) {
-	agent, now := gemini.Format.Agent, time.Date(2026, 3, 2, 9, 5, 0, 0, time.UTC)
+	agent := gemini.Format.Agent
 	id := agent.NewID()
 	assert.Regexp(t, `^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$`, id)
-	home, folder := t.TempDir(), t.TempDir()
-	t.Setenv("GEMINI_CLI_HOME", home)
-	t.Chdir(folder)
+	home, folder := scratchHome(t), t.TempDir()
 	project := filepath.Join(home, ".gemini", "tmp", "shop")
-	want := filepath.Join(project, "chats", "session-2026-03-02T09-05-"+id[:8])
+	want := filepath.Join(project, "chats", "session-")
 	for _, extension := range []string{".json", ".jsonl"} {
-		assert.Equal(t, want+extension, agent.CopyPath(filepath.Join(project, "chats", "old"+extension), id, now))
+		assert.Regexp(t, regexp.QuoteMeta(want)+`[\dT-]{17}`+id[:8]+extension+"$", agent.CopyPath(filepath.Join(project, "chats", "old"+extension), folder, id))
 	}
 
-	assert.Regexp(t, `tmp.[0-9a-f]{64}.chats.session-`, agent.CopyPath("elsewhere.jsonl", id, now))
+	assert.Regexp(t, `tmp.[0-9a-f]{64}.chats.session-`, agent.CopyPath("elsewhere.jsonl", folder, id))
 	require.NoError(t, os.MkdirAll(project, 0o700))
 	require.NoError(t, os.WriteFile(filepath.Join(project, ".project_root"), []byte(folder), 0o600))
-	assert.Equal(t, want+".jsonl", agent.CopyPath("elsewhere.jsonl", id, now))
+	assert.Contains(t, agent.CopyPath("elsewhere.jsonl", folder, id), want)
 }

@@ -2,6 +2,7 @@ package session_test
 
 import (
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -18,7 +19,9 @@ func TestGeminiCopyKeepsBytes(t *testing.T) {
 	for _, name := range geminiSamples {
 		sample := readSample(t, name)
 		want := strings.ReplaceAll(sample, "5d1c7a52-8f0e-4b7a-9c33-2f6e1b0d4a77", "copy")
-		assert.Equal(t, strings.TrimSpace(want), strings.TrimSpace(openGemini(t, sample).copied(t, "copy")))
+		copied, updated := openGemini(t, sample).copied(t, "copy"), regexp.MustCompile(`(?m)^  "(lastUpdated|summary)".*\n`)
+		assert.Equal(t, strings.TrimSpace(updated.ReplaceAllString(want, "")), strings.TrimSpace(updated.ReplaceAllString(copied, "")))
+		assert.NotContains(t, copied, `"lastUpdated": "2026-03-02`)
 	}
 }
 
@@ -80,6 +83,11 @@ func TestGeminiCopyChangesBothCopiesOfAResult(t *testing.T) {
 	require.True(t, ok)
 	assert.NotContains(t, appended, "inlineData")
 	assert.Equal(t, 2, strings.Count(appended, `"output":"note"`))
+}
+
+func TestGeminiCountsThePromptsThatItTookBack(t *testing.T) {
+	failed := user("x") + "\n" + `{"$rewindTo":"x"}`
+	assert.Equal(t, 2, openGemini(t, chat(user("a"), failed, model("b"), failed, failed)).Summary().Failures)
 }
 
 func TestGeminiCopyRefuses(t *testing.T) {

@@ -148,12 +148,12 @@ func TestGeminiLargeFile(t *testing.T) {
 
 func TestGeminiSummary(t *testing.T) {
 	summary := openGemini(t, readSample(t, "gemini-cli.jsonl")).Summary()
-	assert.Equal(t, store.Summary{ID: "5d1c7a52-8f0e-4b7a-9c33-2f6e1b0d4a77", Title: "The logo", Folder: "/home/ada/shop"}, summary)
+	assert.Equal(t, store.Summary{ID: "5d1c7a52-8f0e-4b7a-9c33-2f6e1b0d4a77", Title: "The logo", Folder: "/home/ada/shop", Failures: 1}, summary)
 
 	failure := chatMessage("e", "error", `"[API Error: Bad image. (Status: 400)]"`)
 	stuck := openGemini(t, chat(user("a"), model("b"), failure))
 	for s, want := range map[*indexed]store.Summary{
-		stuck: {ID: "s", Failure: "Bad image. (Status: 400)", Status: 400},
+		stuck: {ID: "s", Failure: "Bad image. (Status: 400)", Status: 400, Failures: 1},
 		openGemini(t, chat(user("a"), failure, model("b"))): {ID: "s"},
 		openGemini(t, stuck.copied(t, "copy")):              {ID: "copy"},
 	} {

@@ -19,7 +19,10 @@ func TestOpencodeCopyChangesOnlyIDs(t *testing.T) {
 	sample := readSample(t, "opencode.json")
 	s := openOpencode(t, sample)
 	first, second := s.copied(t, "ses_first"), s.copied(t, "ses_second")
-	assert.Equal(t, anyID.ReplaceAllString(sample, "$1"), anyID.ReplaceAllString(first, "$1"))
+	renewed := regexp.MustCompile(anyID.String() + `|"(title|updated)": .*`)
+	assert.Equal(t, renewed.ReplaceAllString(sample, "$1"), renewed.ReplaceAllString(first, "$1"))
+	assert.Contains(t, first, `"title": "T"`)
+	assert.NotContains(t, first, `"updated": 1772442004000`)
 	for _, id := range anyID.FindAllString(first, -1) {
 		assert.NotContains(t, sample+second, id)
 	}

@@ -151,10 +151,10 @@ func TestOpencodeSummary(t *testing.T) {
 	wentOn := openOpencode(t, export(prompt("a"), reply("b", done), prompt("c"), reply("d", refused), prompt("e"), reply("f", done)))
 	for s, want := range map[*indexed]store.Summary{
 		openOpencode(t, readSample(t, "opencode.json")): {ID: "ses_352231d7fffeSampleSession0", Title: "The logo", Folder: "/home/ada/shop"},
-		stuck:  {ID: "ses_1", Failure: "No.", Status: 400},
+		stuck:  {ID: "ses_1", Failure: "No.", Status: 400, Failures: 2},
 		wentOn: {ID: "ses_1"},
-		openOpencode(t, stuck.copied(t, "ses_2")):                    {ID: "ses_2"},
-		openOpencode(t, wentOn.copied(t, "ses_3", drop(2), drop(3))): {ID: "ses_3"},
+		openOpencode(t, stuck.copied(t, "ses_2")):                    {ID: "ses_2", Title: "T"},
+		openOpencode(t, wentOn.copied(t, "ses_3", drop(2), drop(3))): {ID: "ses_3", Title: "T"},
 	} {
 		assert.Equal(t, want, s.Summary())
 		require.NoError(t, s.Err())

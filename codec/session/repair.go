@@ -126,7 +126,7 @@ func acquire(ctx context.Context, lock *flock.Flock) error {
 		}
 		// The repair that held the lock may have replaced the file, and then we have locked the old one.
 		locked, _ := lock.Stat()
-		if present, err := os.Stat(lock.Path()); !isLocked || err != nil || os.SameFile(locked, present) {
+		if present, _ := os.Stat(lock.Path()); !isLocked || present == nil || os.SameFile(locked, present) {
 			return nil
 		}
 		_ = lock.Unlock()

@@ -195,7 +195,7 @@ func TestRepairRefuses(t *testing.T) {
 		"line 1: no session header": file(said("a", ""), tornLine),
 		"no session header":         file(torn(header), said("a", "")),
 		"the file is empty":         "",
-		"version":                   file(`{"type":"session","version":4,"id":"s"}`, tornLine),
+		"version":                   file(`{"type":"session","version":5,"id":"s"}`, tornLine),
 		"line 2":                    file(header, strings.Repeat("x", 201)),
 	} {
 		path := writeSession(t, content)

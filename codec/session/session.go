@@ -8,10 +8,13 @@
 package session
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
+	"path/filepath"
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
@@ -25,16 +28,17 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-var formats = []*store.Format{pi.Format, claude.Format, codex.Format, gemini.Format, opencode.Format}
+var formats = []*store.Format{pi.Format, claude.Format, codex.Format, gemini.Format, opencode.Format, opencode.Format2}
 
 // A Session is an indexed session file. It is good for one call of Stream or
 // Rewrite, and must then be closed.
 type Session struct {
 	// index is nil after Close, which returns it to a pool for other sessions.
-	index   *store.Index
-	spool   store.Spool
-	source  *io.SectionReader
-	maxLine int
+	index *store.Index
+	// The input is spooled if it cannot seek, and again if it must be unpacked.
+	spool, unpacked store.Spool
+	source          *io.SectionReader
+	maxLine         int
 	// length is the number of messages in the history, and compacted is how many at its start predate the last
 	// compaction. The compaction's summary counts as one of those.
 	length, compacted int
@@ -61,12 +65,38 @@ type View struct {
 	// AsUser turns summaries, custom messages and shell executions into user turns, which is how a model must receive
 	// them. It also leaves out the system messages that make up the [Preamble].
 	AsUser bool
+	// Verbatim shows the history as its own agent sends it. Blocks that only the agent's API knows are not shown as text,
+	// and the turns that a compaction keeps are not marked, since the agent goes on sending their signatures.
+	Verbatim bool
 	// From is the number of messages to skip at the start.
 	From int
 }
 
-// Starts reports whether head, the first bytes of a file, looks like a session of a known format.
-func Starts(head []byte) bool { return store.Starts(formats, head) }
+// Starts reports whether head, the first bytes of a file, is that of a session and not of one or more requests. JSON
+// Lines of an unknown kind count as a session, because the error of [Open] lists the formats that it knows.
+func Starts(head []byte) bool {
+	head = store.WithoutBOM(head)
+	decoder := json.NewDecoder(bytes.NewReader(head))
+	if open, _ := decoder.Token(); open != json.Delim('{') {
+		// A crash can leave NUL bytes before a session's first whole record.
+		return store.Starts(formats, head) || bytes.Contains(head, []byte("\x00{\"type\""))
+	}
+	for decoder.More() {
+		switch name, _ := decoder.Token(); name {
+		case "type", "parentUuid", "projectHash":
+			return true
+		case "messages": // a session stored as a single JSON document has this member too
+			return store.Starts(formats, head[:decoder.InputOffset()])
+		case "input", "contents", "request", "url", "body":
+			return false
+		}
+		if decoder.Decode(new(json.RawMessage)) != nil {
+			return store.Starts(formats, head) // a session's first line may be cut off, or longer than the head
+		}
+	}
+	_, err := decoder.Token()
+	return err == nil && decoder.More() || store.Starts(formats, head)
+}
 
 // indexes reuses an index's buffers, which take megabytes. Without the pool a real session takes half as long again.
 var indexes = sync.Pool{New: func() any { return new(store.Index) }}
@@ -78,12 +108,28 @@ func lineLimit(maxLine int) int { return min(cmp.Or(maxLine, codec.DefaultMaxByt
 //
 // If r has ReadAt and can Seek, as a file does, it is read by offset from its current position until Close. Any other
 // reader is first copied to a temporary file.
+//
+// A Codex session may be compressed. If it is a fork, its first part is read from the file that it was forked from.
 func Open(ctx context.Context, r io.Reader, maxLine int) (*Session, error) {
-	s := &Session{maxLine: maxLine}
-	s.index, _ = indexes.Get().(*store.Index)
+	s, path := &Session{maxLine: lineLimit(maxLine)}, ""
+	if file, ok := r.(interface{ Name() string }); ok {
+		path, _ = filepath.Abs(file.Name())
+	}
 	var err error
-	if s.source, err = s.spool.ByOffset(r, lineLimit(maxLine)); err == nil {
-		err = s.index.Read(ctx, s.source, lineLimit(maxLine), formats)
+	s.source, err = s.spool.ByOffset(r, s.maxLine)
+	if err == nil {
+		if write := codex.Unpack(s.source, path); write != nil {
+			s.source, err = s.unpacked.Fill(s.maxLine, write)
+		}
+	}
+	return s.read(ctx, path, false, err)
+}
+
+// read indexes the source, unless getting it has failed.
+func (s *Session) read(ctx context.Context, path string, unsealed bool, err error) (*Session, error) {
+	s.index, _ = indexes.Get().(*store.Index)
+	if s.index.Path, s.index.Unsealed = path, unsealed; err == nil {
+		err = s.index.Read(ctx, s.source, s.maxLine, formats)
 	}
 	if err == nil {
 		s.length, s.compacted = s.index.Dialect.History()
@@ -96,11 +142,17 @@ func Open(ctx context.Context, r io.Reader, maxLine int) (*Session, error) {
 }
 
 // Reopen opens the same input again, for another run. Close the new session before s.
-func (s *Session) Reopen(ctx context.Context) (*Session, error) {
+func (s *Session) Reopen(ctx context.Context) (*Session, error) { return s.reopen(ctx, false) }
+
+// Unseal is Reopen for a session whose summary says IsSealed. The new session's history has the messages that the
+// encrypted summaries replaced, and so has a copy of it.
+func (s *Session) Unseal(ctx context.Context) (*Session, error) { return s.reopen(ctx, true) }
+
+func (s *Session) reopen(ctx context.Context, unsealed bool) (*Session, error) {
 	if s.index == nil {
 		return nil, errClosed
 	}
-	return Open(ctx, io.NewSectionReader(s.source, 0, s.source.Size()), s.maxLine)
+	return (&Session{source: s.source, maxLine: s.maxLine}).read(ctx, s.index.Path, unsealed, nil)
 }
 
 // Close ends all use of s. It does not close the reader. A second call does nothing.
@@ -113,7 +165,7 @@ func (s *Session) Close() error {
 	if index.Reset() {
 		indexes.Put(index)
 	}
-	return s.spool.Close()
+	return errors.Join(s.spool.Close(), s.unpacked.Close())
 }
 
 var errClosed = errors.New("the session is closed")
@@ -159,6 +211,7 @@ func (s *Session) Stream(ctx context.Context, sink chain.Stage, run codec.Run, v
 			run.OnChange(skipped)
 		}
 	}
+	s.index.Verbatim = view.Verbatim
 	d := &decoder{Session: s, view: view, images: -1}
 	d.tr = driver.Open(ctx, driver.Source{Codec: d, Doc: header, Root: root, OnChange: run.OnChange})
 	defer driver.Close(d.tr)

@@ -198,7 +198,7 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 		said("a", ""): "line 1: no session header",
 		file("", `{"a":1}`, `{"b":2}`): "line 2: no session header or known record: " +
 			"the formats read are those of pi and OpenClaw, Claude Code, Codex, Gemini CLI, opencode",
-		`{"type":"session","id":"s","version":4}`: "version is not one of 1 to 3",
+		`{"type":"session","id":"s","version":5}`: "version is not one of 1 to 4",
 	} {
 		_, err := session.Open(t.Context(), strings.NewReader(content), 0)
 		var syntax *codec.SyntaxError

@@ -1,6 +1,11 @@
 package session
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
@@ -19,8 +24,13 @@ func (s *Session) Summary() (Summary, error) {
 		m, _ := s.message(seq)
 		if m.Get("role").Is("assistant") && !m.Get("stopReason").Is("error") && !m.Get("content").Empty() {
 			summary.Answered = seq + 1
+			summary.Replied, _ = strconv.ParseInt(m.Text("timestamp"), 10, 64)
 		}
 	}
+	// The name of the file's folder tells apart two files with one id.
+	folder := filepath.Base(filepath.Dir(s.index.Path))
+	identity := sha256.Sum256(fmt.Appendln(nil, folder, summary.ID, summary.Answered, summary.Replied))
+	summary.Tag = hex.EncodeToString(identity[:])[:store.TagLength]
 	const promptsTried = 16
 	for seq := 0; seq < min(s.length, promptsTried) && summary.Title == ""; seq++ {
 		if m, facts := s.message(seq); m.Get("role").Is("user") && !facts.Synthetic {

@@ -153,7 +153,7 @@ var historyWords = map[Kind]patterns{
 		`without|no tool|must be followed|must be a response|corresponding|preceding|number of|not found`,
 	},
 	CallID: {
-		`tool[ _]?(calls?|use)[ _.]?ids?|call[ _]id`,
+		`tool[ _]?(calls?|use)\W?[ _.]?ids?|call[ _]id`,
 		`length|pattern|characters|alphanumeric|unique|duplicate|too long`,
 	},
 	ToolName: {

@@ -27,12 +27,15 @@ type Session struct {
 	// Error is the refusal that the session ends in, or nil. Answered is how many messages the provider has answered.
 	Error    *api.Error
 	Answered int
+	// Used and Window are the history's length and the model's limit in tokens, as far as the agent has stored them.
+	Used, Window int
 	// Changes reports whether a use would change the session. The use may name a step, or a rule of minimal
 	// mode.
 	Changes func(Use) bool
 
 	blocks           []block
-	prompts          []int // the index of each turn that the user typed
+	prompts          []int    // the index of each turn that the user typed
+	latest           []string // the start of the last Rewind of them
 	tokens, messages int
 }
 
@@ -47,8 +50,13 @@ type block struct {
 // ServeTurn implements [chain.Stage].
 func (p *Session) ServeTurn(t *chain.Turn) error {
 	p.tokens, p.messages = p.tokens+budget.Estimate(t), p.messages+1
-	if t.Role() == chain.User && !t.Facts().Synthetic {
-		p.prompts = append(p.prompts, t.Facts().Seq)
+	if IsPrompt(t) {
+		const longest = 200
+		if p.prompts = append(p.prompts, t.Facts().Seq); p.Rewind > 0 {
+			text := t.Text()
+			p.latest = append(p.latest, strings.Clone(strings.ToValidUTF8(text[:min(len(text), longest)], "")))
+			p.latest = p.latest[max(len(p.latest)-p.Rewind, 0):]
+		}
 	}
 	for b := range t.AllBlocks() {
 		if class := classOf(b); class != 0 {
@@ -61,6 +69,15 @@ func (p *Session) ServeTurn(t *chain.Turn) error {
 
 // End implements [chain.Stage].
 func (*Session) End() error { return nil }
+
+// IsPrompt reports whether the user typed a turn of a session.
+func IsPrompt(t *chain.Turn) bool { return t.Role() == chain.User && !t.Facts().Synthetic }
+
+// Rewound returns the start of each prompt that rewinding drops.
+func (p *Session) Rewound() []string { return p.latest }
+
+// Overflows reports whether the history is known to be longer than the model's context.
+func (p *Session) Overflows() bool { return p.Window > 0 && p.tokens > p.Window }
 
 // rewoundFrom returns the index of the first message that rewinding drops.
 func (p *Session) rewoundFrom() int {
@@ -187,10 +204,12 @@ func (p *Session) Next(plan []Use) string {
 	if IsTooLong(p.Error) {
 		return "cut"
 	}
-	names := []string{
-		"no-reasoning", "no-latest-image", "no-older-images", "no-documents", "known-blocks", "no-summary",
-		"tools-as-text",
+	names := []string{"no-reasoning", "known-blocks"}
+	// An attachment is not given up for an error that names another fault.
+	if e := p.Error; e == nil || e.Kind == api.Unknown || e.Images || e.Files || e.Kind == api.Bytes {
+		names = append(names, "no-latest-image", "no-older-images", "no-documents")
 	}
+	names = append(names, "no-summary", "tools-as-text")
 	if p.Error != nil && p.Error.Kind == api.Unknown {
 		names = append(names, "cut")
 	}
@@ -258,10 +277,13 @@ func (p *Session) stepOn(name string, match func(block) bool) Use {
 // tokenLimit returns the number of tokens to cut the session to. It leaves room for the agent's system
 // prompt and tools, which the provider counts but the session does not store.
 func (p *Session) tokenLimit() int {
-	if p.Error == nil || p.Error.Kind != api.Tokens {
+	used, limit := cmp.Or(p.Used, p.tokens), p.Window
+	if e := p.Error; e != nil && e.Kind == api.Tokens && e.Limit > 0 {
+		used, limit = e.Used, e.Limit
+	} else if used < limit/10*8 || !IsTooLong(e) && !p.Overflows() {
 		return lowerLimit(p.tokens, 0, 0)
 	}
-	used, limit := p.Error.Used, p.Error.Limit/10*8 // leave a fifth of the window for the next turns
+	limit = limit / 10 * 8 // leave a fifth of the window for the next turns
 	if rest := p.tokens - (used - limit); used > limit && rest > limit/10 {
 		return min(rest, lowerLimit(p.tokens, used, limit))
 	}

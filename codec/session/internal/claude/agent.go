@@ -3,11 +3,9 @@ package claude
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"time"
+	"unicode"
 	"unicode/utf16"
 
 	"github.com/google/uuid"
@@ -16,58 +14,69 @@ import (
 )
 
 var agent = store.Agent{
-	Name: "claude", Find: find, CopyPath: copyPath,
+	Name: "claude", Find: find, CopyPath: copyPath, Belongings: belongings,
 	NewID:  uuid.NewString,
 	Resume: func(id, _ string) []string { return []string{"claude", "--resume", id} },
 }
 
-func projects() string { return filepath.Join(store.Home("CLAUDE_CONFIG_DIR", ".claude"), "projects") }
+func home() string { return store.Home("CLAUDE_CONFIG_DIR", ".claude") }
+
+func projects() string { return filepath.Join(home(), "projects") }
 
 // longestName is the length at which Claude Code truncates a project's name and appends a hash.
 const longestName = 200
 
-var notInName = store.LazyRegexp(`[^a-zA-Z0-9]`)
-
 // projectName returns Claude Code's folder name for a working directory: "/home/ada" gives "-home-ada". Each UTF-16
 // code unit that is not an ASCII letter or digit becomes a dash.
 func projectName(folder string) string {
-	return notInName().ReplaceAllStringFunc(folder, func(other string) string {
-		return strings.Repeat("-", len(utf16.Encode([]rune(other))))
-	})
+	var name []byte
+	for _, unit := range utf16.Encode([]rune(folder)) {
+		if unit > unicode.MaxASCII || !unicode.IsLetter(rune(unit)) && !unicode.IsDigit(rune(unit)) {
+			unit = '-'
+		}
+		name = append(name, byte(unit))
+	}
+	return string(name)
 }
 
-// isFromOtherFolder reports whether a session ran in a different folder with the same project name, as "/a/b" and
-// "/a-b" have.
-func isFromOtherFolder(folder, file string) bool {
-	if folder == "" {
+func find(context.Context, []string) (found []store.Source) {
+	for _, s := range store.Files(projects(), 1) {
+		if project := filepath.Base(filepath.Dir(s.Path)); s.Err == nil {
+			s.RanIn = func(folder string) bool { return ranIn(store.Source{Path: s.Path}, project, folder) }
+		}
+		if !strings.HasPrefix(s.ID, "agent-") { // those belong to subagents, and cannot be resumed
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+// ranIn goes by the name of the session's project. Only if that fits does it read the file, to tell apart folders that
+// have the same name, as "/a/b" and "/a-b" have.
+func ranIn(s store.Source, project, folder string) bool {
+	name := projectName(folder)
+	if project != name && (len(name) <= longestName || !strings.HasPrefix(project, name[:longestName])) {
 		return false
 	}
-	stated, err := store.FolderOf(file, "cwd")
-	return err == nil && stated != folder && projectName(stated) == projectName(folder)
+	s.Peek("sessionId", "cwd")
+	return s.Folder == folder || projectName(s.Folder) != name
 }
 
-func find(_ context.Context, folder string) ([]store.Source, error) {
-	project := projectName(folder)
-	return store.Files(projects(), 1, func(path string, isFolder bool) bool {
-		name := filepath.Base(path)
-		if !isFolder {
-			// Files named agent-* belong to subagents, and cannot be resumed.
-			return !strings.HasPrefix(name, "agent-") && !isFromOtherFolder(folder, path)
-		}
-		return folder == "" || name == project ||
-			len(project) > longestName && strings.HasPrefix(name, project[:longestName])
-	})
-}
-
-// copyPath puts the copy beside its original. If the original is outside Claude Code's projects, the copy goes to the
-// project of the current directory, where Claude Code will find it.
-func copyPath(original, id string, _ time.Time) string {
-	project := filepath.Dir(original)
-	if !store.IsBelow(projects(), original) {
-		folder, _ := os.Getwd()
-		project = filepath.Join(projects(), projectName(folder))
+// copyPath puts the copy beside its original or, if that is outside Claude Code's projects, in the folder's project.
+func copyPath(original, folder, id string) string {
+	if store.IsBelow(projects(), original) {
+		return filepath.Join(filepath.Dir(original), id+".jsonl")
 	}
-	return filepath.Join(project, id+".jsonl")
+	return filepath.Join(projects(), projectName(folder), id+".jsonl")
+}
+
+// belongings starts with the folder for subagents and long tool output. Older versions keep the task list in todos.
+func belongings(path, id string) []string {
+	paths := []string{filepath.Join(filepath.Dir(path), id), filepath.Join(home(), "todos", id+"-agent-"+id+".json")}
+	for _, folder := range []string{"tasks", "file-history", "session-env", "image-cache"} {
+		paths = append(paths, filepath.Join(home(), folder, id))
+	}
+	return paths
 }
 
 // observe takes the session's id, folder and title from the records that have them.
@@ -88,13 +97,24 @@ func (t *transcript) observe(r *store.Record, kind []byte) {
 func (t *transcript) Summary() store.Summary {
 	s := t.summary
 	s.Title = cmp.Or(t.customTitle, s.Title)
-	if failures := t.failures(); len(failures) > 0 {
-		line := t.Seek(failures[0])
-		s.Status, _ = strconv.Atoi(line.Field("apiErrorStatus").String())
-		s.Failure = line.Field("message.content").String()
-		if len(t.blocks()) > 0 {
-			s.Failure = line.Member(t.blocks()[0], "text").String()
-		}
+	if name, ok := strings.CutSuffix(filepath.Base(t.Path), ".jsonl"); ok {
+		s.ID = name // Claude Code goes by the file's name alone
+	}
+	failures := t.failures()
+	if s.Failures = len(failures); s.Failures == 0 {
+		return s
+	}
+	line := t.Seek(failures[0])
+	s.Status = store.Number(line.Field("apiErrorStatus"))
+	said := store.Texts(&line.Doc, line.Find(line.Root, "message.content"))
+	s.Failure = strings.TrimSpace(strings.Join(append(said, line.Field("errorDetails").String()), " "))
+	// Claude Code may refuse a history by itself, by the usage of its last reply. It then states no limit, but it knows
+	// only two, and a history that has not come near the larger was refused for the smaller.
+	for _, kind := range []string{"input", "output", "cache_read_input", "cache_creation_input"} {
+		s.Tokens += store.Number(t.Seek(t.replyStart[0]).Field("message.usage." + kind + "_tokens"))
+	}
+	if s.Window = 200_000; s.Tokens > 900_000 {
+		s.Window = 1_000_000
 	}
 	return s
 }

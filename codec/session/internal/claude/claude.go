@@ -23,7 +23,7 @@ var bookkeeping = strings.Fields(`system attachment progress summary ai-title cu
 	worktree-state task-summary api-request api-request-blob api-request-resumed api-request-route api-request-shape
 	atis-latch cost-state tools-used artifact-autoreact-ledger artifact-comment-monitor bridge-session continued-in
 	derived-from file-history-delta frame-link hybrid-organization isolation-latch memory-mode observer-ref relocated
-	repl-mode session-owner`)
+	repl-mode session-owner call-started content-replacement`)
 
 func claims(line []byte) bool {
 	has := func(name string) bool { return rawjson.Has(line, name) }
@@ -57,6 +57,7 @@ type transcript struct {
 	// These are the latest entries in which Claude Code records that it has cured a refusal by itself, by leaving out
 	// thinking or by removing attachments.
 	thinkingStripped, mediaRemoved int32
+	boundary                       int32 // the latest compaction
 
 	summary     store.Summary
 	customTitle string
@@ -178,7 +179,10 @@ func isResult(doc *span.Doc, block driver.Node) bool {
 	return string(doc.Word(block, "type")) == "tool_result"
 }
 
-const segmentPath = "compactMetadata.preservedSegment."
+// A compaction's record gives the records that it preserves as a range and, in newer versions, as two lists too.
+const segmentPath, listsPath = "compactMetadata.preservedSegment.", "compactMetadata.preservedMessages."
+
+var preservedLists = []string{listsPath + "uuids", listsPath + "allUuids"}
 
 // addSegment notes the segment that a compaction's record preserves. It ignores any other record.
 func (t *transcript) addSegment(r *store.Record, number int32) {
@@ -192,6 +196,7 @@ func (t *transcript) addSegment(r *store.Record, number int32) {
 	if r.Get(r.Root, "compactMetadata") == 0 {
 		return
 	}
+	t.boundary = number
 	if head, tail := end("headUuid"), end("tailUuid"); head > none && tail > none {
 		t.segments = append(t.segments, segment{number, head, tail, store.Hash(r.Field(segmentPath + "anchorUuid"))})
 	}
@@ -205,4 +210,22 @@ func (t *transcript) Lose(piece []byte) {
 		substitute = shown
 	}
 	t.LoseEntry(rawjson.Member(piece, "uuid"), substitute)
+}
+
+// Finish also takes the lost records off the lists of the last compaction. With one of them there, Claude Code would
+// send none of the others.
+func (t *transcript) Finish() error {
+	t.LinkParents()
+	if t.boundary == none {
+		return nil
+	}
+	record, place := rawjson.Split(t.JSON(t.boundary)), t.Entries.At(t.boundary).Place()
+	isLost := func(id rawjson.Object) bool { return t.Entries.Find(store.Hash(id.JSON)) == none }
+	if slices.ContainsFunc(record.List(preservedLists[0]), isLost) {
+		t.Note(place, "the compaction preserves a record that is lost", "preserve the others")
+		for _, list := range preservedLists {
+			t.Respell(place, list, rawjson.Array(slices.DeleteFunc(record.List(list), isLost)))
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"iter"
@@ -23,6 +24,8 @@ type copier struct {
 	drafts map[int32]*draft
 	// anchor is the latest line of the active branch that has been handled. New lines are added after it.
 	anchor int32
+	// calls has the new id of each call that a rule has renamed, by its old one. Both are JSON.
+	calls map[string]chain.Value
 }
 
 // A draft is a line whose content is being changed. For each stored block, slots has the blocks that replace it.
@@ -33,18 +36,76 @@ type draft struct {
 }
 
 func (t *transcript) Copy(w io.Writer, how store.Copying) error {
-	c := &copier{transcript: t, drafts: make(map[int32]*draft), Rewrite: store.Rewrite{
+	c := &copier{transcript: t, drafts: make(map[int32]*draft), calls: make(map[string]chain.Value)}
+	c.Rewrite = store.Rewrite{
 		Index: t.Index, Parent: "parentUuid", NewID: uuid.NewString,
-		Ends:   []string{"leafUuid", "logicalParentUuid", segmentPath + "tailUuid", segmentPath + "anchorUuid"},
-		Starts: []string{segmentPath + "headUuid"},
-	}}
+		Ends: []string{
+			"leafUuid", "logicalParentUuid", "sourceToolAssistantUUID",
+			segmentPath + "tailUuid", segmentPath + "anchorUuid", listsPath + "anchorUuid",
+		},
+		Starts: []string{segmentPath + "headUuid"}, Lists: preservedLists,
+	}
 	for _, entry := range t.failures() {
 		c.Drop(entry)
 	}
 	c.apply(how.Edits)
-	return c.Write(w, func(record rawjson.Object, _ int64) rawjson.Object {
-		return record.Update("sessionId", chain.Quote(how.ID))
-	})
+	var preserved []int32
+	for entry, marks := range c.marks {
+		if marks&kept != 0 {
+			preserved = append(preserved, int32(entry))
+		}
+	}
+	if preserved != nil && !slices.ContainsFunc(preserved, func(entry int32) bool { return c.IDs(entry) != nil }) {
+		record := c.Record(t.boundary).With(strings.TrimSuffix(segmentPath, "."), nil)
+		c.Replace(t.boundary, record.With(strings.TrimSuffix(listsPath, "."), nil))
+	}
+	err := c.Write(w, func(record rawjson.Object, _ int64) rawjson.Object { return c.handOver(record, how) })
+	const titleRecord = `{"type":"custom-title","customTitle":%s,"sessionId":%s}` + "\n"
+	_, titleErr := w.Write(rawjson.Fill(titleRecord, chain.Quote(how.Title), chain.Quote(how.ID)))
+	return cmp.Or(err, titleErr)
+}
+
+// callReference matches a member by which bookkeeping refers to a call, as to say that its result is sent shortened.
+var callReference = store.LazyRegexp(`(?i)("\w*toolUseID":)("[^"]*")`)
+
+// handOver makes a record the copy's own.
+func (c *copier) handOver(record rawjson.Object, how store.Copying) rawjson.Object {
+	record = record.Update("sessionId", chain.Quote(how.ID))
+	switch kind := record.Text("type"); {
+	case kind == "assistant" && how.NoUsage:
+		return record.Update("message.usage", chain.Value(noUsage))
+	case kind == "assistant", strings.HasPrefix(kind, "api-request"): // signed, or known by its hash
+		return record
+	case kind == "agent-name": // the picker shows it in place of the title
+		return record.WithText("agentName", how.Title)
+	case kind != "user" && len(c.calls) > 0:
+		record = rawjson.Split(callReference().ReplaceAllFunc(record.JSON, func(member []byte) []byte {
+			name, id, _ := bytes.Cut(member, []byte(":"))
+			if renamed := c.calls[string(id)]; renamed != nil {
+				return slices.Concat(name, []byte(":"), renamed)
+			}
+			return member
+		}))
+	}
+	return how.Moved(record)
+}
+
+const noUsage = `{"input_tokens":0,"output_tokens":0}`
+
+// endAt drops what would outlive a rewind of the messages from seq on: their attachments, which Claude Code would
+// still send, and abandoned branches, one of which would become the newest.
+func (c *copier) endAt(seq int) {
+	last := none
+	for _, it := range c.items[:seq] {
+		last = max(last, slices.Max(c.linesOf(it)))
+	}
+	for i := last + 1; i < c.Entries.Len(); i++ {
+		line := c.Seek(i)
+		isLate := line.Field("message") != nil || line.Field("attachment") != nil && i > c.items[seq].entry
+		if isLate && !line.Field("isSidechain").Is("true") && i != c.thinkingStripped && i != c.mediaRemoved {
+			c.Drop(i)
+		}
+	}
 }
 
 func (c *copier) apply(edits iter.Seq[store.Edit]) {
@@ -53,6 +114,7 @@ func (c *copier) apply(edits iter.Seq[store.Edit]) {
 		last[it.entry] = int32(seq)
 	}
 	var opening []store.Message
+	end := 0 // the messages from here on are dropped
 	for e := range edits {
 		if e.Seq < 0 {
 			opening = e.After
@@ -61,6 +123,9 @@ func (c *copier) apply(edits iter.Seq[store.Edit]) {
 		it, m := c.items[e.Seq], e.Message
 		if isReply := c.Entries.At(it.entry).Kind == reply; m != nil && isReply != (m.Role == chain.Assistant) {
 			e.After, e.Dropped = append([]store.Message{*m}, e.After...), true
+		}
+		if !e.Dropped || e.After != nil {
+			end = e.Seq + 1
 		}
 		if e.Dropped {
 			c.edit(it, new(store.Message))
@@ -84,6 +149,9 @@ func (c *copier) apply(edits iter.Seq[store.Edit]) {
 			}
 		}
 		c.add(e.After)
+	}
+	if end < len(c.items) {
+		c.endAt(end)
 	}
 }
 
@@ -119,6 +187,9 @@ func (c *copier) edit(it item, m *store.Message) {
 		d := c.draftOf(it.entry)
 		if int(it.block) < len(d.stored) {
 			d.slots[it.block] = editedResult(d.stored[it.block], m)
+			if id := d.stored[it.block].Get("tool_use_id"); m.Role == chain.Result && !id.Is(m.CallID) {
+				c.calls[string(id)] = chain.Quote(m.CallID)
+			}
 		}
 		return
 	}
@@ -240,7 +311,7 @@ func (c *copier) newLine(m store.Message) rawjson.Object {
 	switch m.Role {
 	case chain.Assistant:
 		return rawjson.Literal(line+`"type":"assistant","message":{"id":%s,"type":"message","role":"assistant",`+
-			`"model":%s,"content":%s,"stop_reason":"end_turn","usage":{"input_tokens":0,"output_tokens":0}}}`,
+			`"model":%s,"content":%s,"stop_reason":"end_turn","usage":`+noUsage+`}}`,
 			chain.Quote("msg_"+c.NewID()), chain.Quote(c.LastModel().ID), content)
 	case chain.Result:
 		content = rawjson.Fill(`[{"type":"tool_result","tool_use_id":%s,"content":%s,"is_error":%s}]`,

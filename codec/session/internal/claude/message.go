@@ -17,7 +17,9 @@ func (t *transcript) Message(seq int) (store.Loaded, error) {
 		t.buildReply(it.entry)
 	case it.block == wholeLine:
 		b.Start("user")
-		b.Facts.Synthetic = t.isByProgram()
+		b.Facts.Summary = t.Line.Field("isCompactSummary").Is("true")
+		b.Facts.Synthetic = b.Facts.Summary || t.Line.Field("isMeta").Is("true") ||
+			localCommand().Match(t.Line.Field("message.content"))
 		t.addContent(t.Line.Find(t.Line.Root, "message.content"))
 	case int(it.block) >= len(t.blocks()):
 		t.Fail(store.ErrChanged)
@@ -37,12 +39,6 @@ func (t *transcript) Message(seq int) (store.Loaded, error) {
 // interruption.
 var localCommand = store.LazyRegexp(
 	`^"(<command-name>|<local-command-)|^\[\{"type":"text","text":"\[Request interrupted by user`)
-
-// isByProgram reports whether t.Line is a user message that Claude Code wrote, and not a prompt that the user typed.
-func (t *transcript) isByProgram() bool {
-	return t.Line.Field("isMeta").Is("true") || t.Line.Field("isCompactSummary").Is("true") ||
-		localCommand().Match(t.Line.Field("message.content"))
-}
 
 // modelAt returns the model that wrote a line of a reply.
 func (t *transcript) modelAt(entry int32) store.Model {
@@ -88,9 +84,9 @@ func (t *transcript) addContent(content driver.Node) {
 			b.LinkedImage(doc.Member(n, "source.url"))
 		case kind == "document" && source.Is("url"):
 			b.LinkedDocument(doc.Member(n, "source.url"))
-		case kind == "document" && source.Is("text"):
+		case kind == "document" && source.Is("text") && !t.Verbatim:
 			b.Text(doc.Member(n, "source.data"))
-		case kind == "tool_reference":
+		case kind == "tool_reference" && !t.Verbatim:
 			b.Text(doc.Member(n, "tool_name"))
 		default:
 			if kind == "tool_use" {

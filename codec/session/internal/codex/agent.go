@@ -1,8 +1,15 @@
 package codex
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,29 +19,89 @@ import (
 )
 
 var agent = store.Agent{
-	Name: "codex", Find: find, NewID: store.OrderedID, CopyPath: copyPath,
+	Name: "codex", Find: find, NewID: store.OrderedID, CopyPath: copyPath, Register: register,
 	Resume: func(id, _ string) []string { return []string{"codex", "resume", id} },
 }
 
-func sessions() string { return filepath.Join(store.Home("CODEX_HOME", ".codex"), "sessions") }
+func home() string { return store.Home("CODEX_HOME", ".codex") }
 
-func find(_ context.Context, folder string) ([]store.Source, error) {
-	const yearMonthDay = 3
-	return store.Files(sessions(), yearMonthDay, func(path string, isFolder bool) bool {
-		isRollout := strings.HasPrefix(filepath.Base(path), "rollout-")
-		return isFolder || isRollout && store.RanIn(folder, path, "payload.cwd")
+func sessions() string { return filepath.Join(home(), "sessions") }
+
+// namesPath returns the file that has a line for each name that a thread was given.
+func namesPath() string { return filepath.Join(home(), "session_index.jsonl") }
+
+const yearMonthDay = 3
+
+// rolloutName matches the name of a file, with the id of its thread. A thread that is reverted goes on in a file with a
+// second id.
+var rolloutName = store.LazyRegexp(`^rollout-[\dT-]{19}-([^_.]+)(?:_([^.]+))?\.jsonl(?:\.zst)?$`)
+
+func find(context.Context, []string) []store.Source {
+	titles, latest := make(map[string]string), make(map[string]string)
+	names, _ := os.ReadFile(namesPath())
+	for line := range bytes.Lines(names) {
+		titles[rawjson.Member(line, "id").String()] = rawjson.Member(line, "thread_name").String()
+	}
+	found, revisions := store.Files(sessions(), yearMonthDay), make(map[string]string)
+	for i := range found {
+		s := &found[i]
+		if name := rolloutName().FindStringSubmatch(filepath.Base(s.Path)); name != nil {
+			s.ID, revisions[s.Path], latest[name[1]] = name[1], name[2], max(latest[name[1]], name[2])
+		}
+		s.Peek("session_meta.id", "cwd")
+		s.Title = titles[s.ID]
+	}
+	return slices.DeleteFunc(found, func(s store.Source) bool {
+		plain, isCompressed := strings.CutSuffix(s.Path, ".zst")
+		return revisions[s.Path] < latest[s.ID] || isCompressed && store.Exists(plain)
 	})
 }
 
-func copyPath(_, id string, now time.Time) string {
+func copyPath(_, _, id string) string {
+	now := time.Now()
 	name := "rollout-" + now.Format("2006-01-02T15-04-05") + "-" + id + ".jsonl"
 	return filepath.Join(sessions(), filepath.FromSlash(now.Format("2006/01/02")), name)
 }
 
-// observe takes the latest error and the title from the events that have them.
+// register names the copy, and enters it in the databases from which Codex takes its picker, its last thread and a
+// thread's goal.
+func register(ctx context.Context, h store.Handover) error {
+	now := time.Now()
+	names, err := os.OpenFile(namesPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err == nil {
+		_, err = names.Write(rawjson.Fill(`{"id":%s,"thread_name":%s,"updated_at":%s}`+"\n",
+			chain.Quote(h.To), chain.Quote(h.Title), chain.Quote(now.UTC().Format(time.RFC3339Nano))))
+		err = errors.Join(err, names.Close())
+	}
+	if err != nil {
+		err = fmt.Errorf("its name: %w", err)
+	}
+	set := map[string]string{"id": ":to", "thread_id": ":to", "rollout_path": ":path", "name": ":title"}
+	set["archived"], set["archived_at"] = "0", "NULL"
+	for _, column := range []string{"created_at", "updated_at", "recency_at"} {
+		set[column], set[column+"_ms"] = fmt.Sprint(now.Unix()), fmt.Sprint(now.UnixMilli())
+	}
+	folder := cmp.Or(os.Getenv("CODEX_SQLITE_HOME"), home())
+	states, _ := fs.Glob(os.DirFS(folder), "state_*.sqlite")
+	goals, _ := fs.Glob(os.DirFS(folder), "goals_*.sqlite")
+	for _, name := range append(states, goals...) {
+		path := filepath.Join(folder, name)
+		err = errors.Join(err, h.CloneRows(ctx, path, "threads", "id = :from", set),
+			h.CloneRows(ctx, path, "thread_dynamic_tools", "thread_id = :from", set),
+			h.CloneRows(ctx, path, "thread_goals", "thread_id = :from", set))
+	}
+	return err
+}
+
+// observe takes the latest error, the title and the size of the context from the events that have them.
 func (r *rollout) observe(event *store.Record) {
 	if failure := failureIn(event.Field("payload.type"), event.Field); failure != nil {
-		r.failure, r.failedAfter = append(r.failure[:0], failure...), r.Entries.Len()
+		r.failure = append(r.failure[:0], failure...)
+		if _, isNoted := slices.BinarySearch(r.failedAt, r.Entries.Len()); !isNoted { // two events may tell of one error
+			r.failedAt = append(r.failedAt, r.Entries.Len())
+		}
+	} else if window := event.Field("payload.info.model_context_window"); window.Exists() {
+		r.window = store.Number(window)
 	} else if name := event.Field("payload.thread_name"); name.IsString() {
 		r.title = name.String()
 	}
@@ -58,9 +125,11 @@ var codexWording = store.LazyRegexp(`(?i)unexpected status|last status|stream di
 	`error sending|timed out|interrupt|log ?in|sign in|high demand`)
 
 func (r *rollout) Summary() store.Summary {
-	s := store.Summary{Title: r.title, Unresumable: r.unresumable()}
+	s := store.Summary{Title: r.title, Unresumable: r.unresumable(), Window: r.window}
+	s.HasItemIDs, s.IsSealed = r.hasItemIDs, r.isSealed
 	s.ID, s.Folder = r.field(r.meta, "id").String(), r.field(r.meta, "cwd").String()
-	if r.failure == nil || r.lastReply() >= r.failedAfter {
+	answered, _ := slices.BinarySearch(r.failedAt, r.lastReply()+1)
+	if s.Failures = len(r.failedAt) - answered; s.Failures == 0 {
 		return s
 	}
 	s.Failure = rawjson.Member(r.failure, "message").String()
@@ -77,6 +146,8 @@ func (r *rollout) unresumable() string {
 	switch {
 	case r.meta == store.None:
 		return "its header is lost"
+	case r.lacksBase:
+		return "the file with its first part is missing"
 	case r.BOM > 0:
 		return "it starts with a byte order mark"
 	case r.numbered && !r.lastNumbered:

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
@@ -79,9 +78,16 @@ type rollout struct {
 	kept wire.Results
 
 	provider, headerModel, title string
-	// failure is the latest error event, and failedAfter is the number of the first entry that follows it.
-	failure     chain.Value
-	failedAfter int32
+	window                       int
+	// threads has the ids of the thread and of its bases, as JSON. lacksBase is set if a base was not found.
+	threads   []chain.Value
+	lacksBase bool
+	// failure is the latest error event, and failedAt has for each error the number of the first entry that follows it.
+	failure  chain.Value
+	failedAt []int32
+	// skipped has the compactions that are passed over because the index is Unsealed.
+	skipped              []int32
+	hasItemIDs, isSealed bool
 	// numbered is set if any line has an ordinal, and lastNumbered if the last line has one.
 	numbered, lastNumbered bool
 
@@ -97,23 +103,37 @@ func (r *rollout) Add(record store.Record) error {
 	r.numbered = r.numbered || r.lastNumbered
 	switch kind := record.Word(record.Root, "type"); string(kind) {
 	case "session_meta", "":
-		// Only the first header counts: in a fork, the header of the original session may follow.
-		if r.meta == store.None && (len(kind) > 0 || record.Field("id") != nil) {
+		// A header counts if it is the first, or if what came before was its base. In an older kind of fork, the header
+		// of the original session follows that of the fork.
+		hasBase := record.Field(basePath).IsObject()
+		if r.meta == store.None && hasBase {
+			r.lacksBase = true
+			r.Note(record.Entry.Place(), "the file with the first part of the history is missing", "start the history here")
+		}
+		if hasBase || r.meta == store.None && (len(kind) > 0 || record.Field("id") != nil) {
 			r.meta = r.Entries.Add(record.Entry)
+			r.threads = append(r.threads, bytes.Clone(record.Member(cmp.Or(payload, record.Root), "id")))
 			r.provider = record.Member(payload, "model_provider").String()
 			r.headerModel = record.Member(payload, "model").String()
 		}
 	case "turn_context":
 		r.settings = r.Entries.Add(record.Entry)
 	case "compacted":
-		r.list(record.Entry, compaction)
+		isSealed := false
+		for n := range record.Items(record.Find(record.Root, historyPath)) {
+			isSealed = isSealed || bytes.HasPrefix(record.Word(n, "type"), []byte("compaction"))
+		}
+		if r.isSealed = isSealed && len(r.prompts) > 0; r.isSealed && r.Unsealed {
+			r.skipped = append(r.skipped, r.Entries.Add(record.Entry))
+		} else {
+			r.list(record.Entry, compaction)
+		}
 	case "response_item":
 		r.addItem(&record, payload)
 	case "event_msg":
 		r.observe(&record)
 		if record.Member(payload, "type").Is("thread_rolled_back") {
-			turns, _ := strconv.Atoi(record.Member(payload, "num_turns").String())
-			r.rollBack(turns)
+			r.rollBack(store.Number(record.Member(payload, "num_turns")))
 		}
 	default:
 		if payload == 0 {
@@ -137,6 +157,7 @@ func (r *rollout) addItem(record *store.Record, n driver.Node) {
 		r.prompts = append(r.prompts, int32(len(r.items)))
 	}
 	r.list(record.Entry, whose)
+	r.hasItemIDs = r.hasItemIDs || whose == model && record.Get(n, "id") != 0
 	if whose == output {
 		r.Results.Add(record.Member(n, "call_id"), int(r.Entries.Len()))
 	}

@@ -2,10 +2,10 @@ package codex
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -31,7 +31,7 @@ func (r *rollout) Copy(w io.Writer, how store.Copying) error {
 	}
 	// If the edits drop whole turns from the end of the history, the copy ends where they began. That also removes the
 	// events that would display those turns.
-	end, summary, id := int64(math.MaxInt64), r.Summary(), how.ID
+	end, hasFailed := int64(math.MaxInt64), r.Summary().Failure != ""
 	for e := range how.Edits {
 		if c.apply(e); !e.Dropped || e.After != nil {
 			end = math.MaxInt64
@@ -40,42 +40,57 @@ func (r *rollout) Copy(w io.Writer, how store.Copying) error {
 		}
 	}
 	c.storeCompaction()
-	answered, ordinal := r.Entries.At(r.lastReply()).Place().Offset, -1
-	if r.meta == store.None {
-		if _, err := w.Write(append(c.newHeader(id).JSON, '\n')); err != nil {
-			return err
-		}
+	for _, entry := range r.skipped {
+		c.Drop(entry)
 	}
+	// Codex resumes a file with ordinals only if none is missing or repeated. A new header has none.
+	ordinal := -1
+	number := func(record rawjson.Object) rawjson.Object {
+		if ordinal++; !r.numbered || r.meta == store.None {
+			return record.With("ordinal", nil)
+		}
+		return record.With("ordinal", rawjson.Int(ordinal))
+	}
+	if _, err := fmt.Fprintf(w, "%s\n", []byte(number(c.header(how.ID)).JSON)); err != nil {
+		return err
+	}
+	answered, header := r.Entries.At(r.lastReply()).Place().Offset, r.Entries.At(r.meta).Place().Offset
 	return c.Write(w, func(record rawjson.Object, offset int64) rawjson.Object {
-		field := record.Get
-		kind, event := field("type"), field("payload.type")
+		kind, event := record.Text("type"), record.Get("payload.type")
+		isHeader := r.meta != store.None && (offset == header || offset < header && kind == "session_meta")
+		isLate := offset > answered && kind == "event_msg"
 		// After a context overflow, Codex stores a token count as large as the window. If the copy kept that count,
 		// Codex would compact it at once.
-		isStale := event.Is("error") || event.Is("token_count") && summary.Failure != ""
-		if offset >= end || offset > answered && kind.Is("event_msg") && isStale {
+		isStale := event.Is("token_count") && (how.NoUsage || isLate && hasFailed) || event.Is("error") && isLate
+		if offset >= end || isHeader || isStale {
 			return rawjson.Object{}
 		}
-		if offset > answered && kind.Is("event_msg") && failureIn(event, field) != nil {
+		if isLate && failureIn(event, record.Get) != nil {
 			record = record.With("payload.error", nil)
 		}
-		if !kind.Is("response_item") && !kind.Is("compacted") && field("role") == nil && summary.ID != "" {
-			record = rawjson.Split(bytes.ReplaceAll(record.JSON, chain.Quote(summary.ID), chain.Quote(id)))
+		if kind != "response_item" && kind != "compacted" && record.Get("role") == nil {
+			record = renamed(record, how.ID, r.threads...)
 		}
-		// Renumber the lines: Codex resumes a file with ordinals only if none is missing or repeated.
-		if stored, err := strconv.Atoi(field("ordinal").String()); r.meta == store.None && err == nil {
-			record = record.With("ordinal", nil) // newHeader has no ordinal, so no line may have one
-		} else if ordinal < 0 && err == nil {
-			ordinal = stored
-		}
-		if ordinal >= 0 {
-			record, ordinal = record.With("ordinal", rawjson.Int(ordinal)), ordinal+1
-		}
-		return record
+		return number(record)
 	})
 }
 
-// newHeader returns a minimal header for a file that has lost its own.
-func (c *copier) newHeader(id string) rawjson.Object {
+// renamed replaces the ids of threads in a record by the copy's.
+func renamed(record rawjson.Object, id string, threads ...chain.Value) rawjson.Object {
+	for _, old := range threads {
+		if old.IsString() && !old.Empty() && bytes.Contains(record.JSON, old) {
+			record = rawjson.Split(bytes.ReplaceAll(record.JSON, old, chain.Quote(id)))
+		}
+	}
+	return record
+}
+
+// header returns the copy's header, which has no base. If the file has lost its own, it is a minimal one.
+func (c *copier) header(id string) rawjson.Object {
+	if c.meta != store.None {
+		header := c.Record(c.meta).With(basePath, nil).With("payload.forked_from_ordinal_exclusive", nil)
+		return renamed(header, id, c.threads[len(c.threads)-1])
+	}
 	const header = `{"timestamp":%s,"type":"session_meta",` +
 		`"payload":{"id":%s,"timestamp":%s,"cwd":%s,"originator":"turnwash","cli_version":""}}`
 	now, folder := chain.Quote(time.Now().UTC().Format(time.RFC3339)), c.Seek(c.settings).Field("payload.cwd").String()
@@ -225,7 +240,8 @@ func partsOf(content chain.Value) []rawjson.Object {
 
 // encodeBlocks returns the JSON of each block as a part of a message. An unchanged block keeps its stored part: block
 // firstBlock of the message is stored[0].
-func encodeBlocks(blocks []store.Block, stored []rawjson.Object, firstBlock int, textType string) (parts []rawjson.Object) {
+func encodeBlocks(blocks []store.Block, stored []rawjson.Object, firstBlock int, textType string) []rawjson.Object {
+	var parts []rawjson.Object
 	for _, b := range blocks {
 		switch from := b.From - firstBlock; {
 		case from >= 0 && from < len(stored) &&

@@ -65,7 +65,7 @@ func (r *rollout) addContent(content driver.Node) {
 			b.Inline("image", mediaType, data)
 		case string(kind) == "input_image":
 			b.LinkedImage(doc.Member(part, "image_url"))
-		case bytes.HasPrefix(kind, []byte("input_")), bytes.HasPrefix(kind, []byte("encrypted")):
+		case r.Verbatim && len(kind) > 0, bytes.HasPrefix(kind, []byte("input_")), bytes.HasPrefix(kind, []byte("encrypted")):
 			b.Block(doc.Value(part))
 		default:
 			b.Text(doc.Value(part))

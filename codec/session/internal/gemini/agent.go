@@ -1,10 +1,10 @@
 package gemini
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,14 +18,14 @@ import (
 )
 
 var agent = store.Agent{
-	Name: "gemini", Find: find, CopyPath: copyPath,
+	Name: "gemini", Find: find, CopyPath: copyPath, Belongings: belongings,
 	NewID:  uuid.NewString,
 	Resume: func(id, _ string) []string { return []string{"gemini", "--resume", id} },
 }
 
 // copyPath names a copy as Gemini CLI would, with the first eight characters of the id, by which it finds a chat. The
-// copy goes beside its original or, if that is outside Gemini CLI's folders, among the chats of the current directory.
-func copyPath(original, id string, now time.Time) string {
+// copy goes beside its original or, if that is outside Gemini CLI's folders, among the chats of the folder.
+func copyPath(original, folder, id string) string {
 	extension := ".jsonl"
 	if filepath.Ext(original) == ".json" {
 		extension = ".json"
@@ -33,24 +33,28 @@ func copyPath(original, id string, now time.Time) string {
 	chats := filepath.Dir(original)
 	isBelow := func(root string) bool { return store.IsBelow(filepath.Join(root, "tmp"), original) }
 	if !slices.ContainsFunc(roots(), isBelow) {
-		chats = filepath.Join(currentProject(), "chats")
+		chats = filepath.Join(projectOf(folder), "chats")
 	}
-	return filepath.Join(chats, fmt.Sprintf("session-%s-%.8s%s", now.UTC().Format("2006-01-02T15-04"), id, extension))
+	return filepath.Join(chats, time.Now().UTC().Format("session-2006-01-02T15-04-")+id[:8]+extension)
 }
 
-// currentProject returns Gemini CLI's folder for the current directory. If there is none, it returns the folder named
-// by the directory's hash, which old versions use and newer ones migrate.
-func currentProject() string {
-	folder, _ := os.Getwd()
-	variants := store.PathVariants(folder)
-	hashed := filepath.Join(roots()[0], "tmp", hashOf(variants[len(variants)-1]))
-	projects, _ := projectsIn(roots()[0], folder)
-	for _, project := range projects {
-		if project != hashed {
+// belongings returns the folders of a chat's plans and tasks, of its long tool output, and of its subagents.
+func belongings(path, id string) []string {
+	chats := filepath.Dir(path)
+	return []string{
+		filepath.Join(chats, "..", id), filepath.Join(chats, "..", "tool-outputs", "session-"+id), filepath.Join(chats, id),
+	}
+}
+
+// projectOf returns Gemini CLI's folder for a working directory. If there is none, it returns the folder named by the
+// directory's hash, which old versions use and newer ones migrate.
+func projectOf(folder string) string {
+	for project, owner := range projectsIn(roots()[0]) {
+		if owner == folder {
 			return project
 		}
 	}
-	return hashed
+	return filepath.Join(roots()[0], "tmp", hashOf(folder))
 }
 
 // roots returns Gemini CLI's data folders: the usual one, and the one that it uses in the macOS sandbox.
@@ -61,75 +65,40 @@ func roots() []string {
 
 func hashOf(folder string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(folder))) }
 
-func find(ctx context.Context, folder string) ([]store.Source, error) {
-	var sources []store.Source
-	var failures error
+func find(context.Context, []string) (found []store.Source) {
 	for _, root := range roots() {
-		projects, err := projectsIn(root, folder)
-		failures = errors.Join(failures, err)
-		for _, project := range projects {
-			if err := ctx.Err(); err != nil {
-				return nil, err
+		for project, owner := range projectsIn(root) {
+			for _, s := range store.Files(filepath.Join(project, "chats"), 0) { // subfolders hold subagents' chats
+				if s.Folder = owner; s.Err == nil && !strings.HasPrefix(s.ID, "session-") {
+					continue
+				}
+				if s.Peek("sessionId", ""); owner == "" {
+					s.RanIn = func(folder string) bool { return filepath.Base(project) == hashOf(folder) }
+				}
+				found = append(found, s)
 			}
-			chats, err := chatsIn(filepath.Join(project, "chats"))
-			sources, failures = append(sources, chats...), errors.Join(failures, err)
 		}
 	}
-	return withoutSuperseded(sources), failures
+	return withoutSuperseded(found)
 }
 
-// projectsIn returns the project folders under root that belong to a working directory, or all if folder is "". Older
-// versions name a project folder by the directory's hash. Newer ones record the directory in .project_root and in
-// projects.json.
-func projectsIn(root, folder string) ([]string, error) {
-	entries, err := store.ReadDir(filepath.Join(root, "tmp"))
-	variants := store.PathVariants(folder)
-	registered := registry(root)
-	var projects []string
+// projectsIn returns the project folders under root, each with its working directory. Newer versions record that in
+// .project_root and in projects.json. Older ones do not, and name the folder by the directory's hash.
+func projectsIn(root string) map[string]string {
+	projects := make(map[string]string)
+	var registry struct{ Projects map[string]string }
+	data, _ := os.ReadFile(filepath.Join(root, "projects.json"))
+	_ = json.Unmarshal(data, &registry) // Gemini CLI too takes a damaged file for an empty one
+	for owner, name := range registry.Projects {
+		projects[filepath.Join(root, "tmp", name)] = owner
+	}
+	entries, _ := os.ReadDir(filepath.Join(root, "tmp"))
 	for _, entry := range entries {
 		project := filepath.Join(root, "tmp", entry.Name())
-		owner := registered[entry.Name()]
-		if marker, err := os.ReadFile(filepath.Join(project, ".project_root")); err == nil {
-			owner = strings.TrimSpace(string(marker))
-		}
-		owns := func(path string) bool { return store.SamePath(owner, path) || entry.Name() == hashOf(path) }
-		if !entry.Type().IsRegular() && (folder == "" || slices.ContainsFunc(variants, owns)) {
-			projects = append(projects, project)
-		}
+		marker, _ := os.ReadFile(filepath.Join(project, ".project_root"))
+		projects[project] = cmp.Or(strings.TrimSpace(string(marker)), projects[project])
 	}
-	return projects, err
-}
-
-// registry reads projects.json, and returns the working directory for each project's name. Like Gemini CLI, it treats a
-// damaged file as empty.
-func registry(root string) map[string]string {
-	var stored struct{ Projects map[string]string }
-	data, err := os.ReadFile(filepath.Join(root, "projects.json"))
-	if err != nil || json.Unmarshal(data, &stored) != nil {
-		return nil
-	}
-	folders := make(map[string]string)
-	for folder, project := range stored.Projects {
-		folders[project] = folder
-	}
-	return folders
-}
-
-// chatsIn lists the chat files in a folder. It skips subfolders, which hold the chats of subagents.
-func chatsIn(dir string) ([]store.Source, error) {
-	entries, err := store.ReadDir(dir)
-	var sources []store.Source
-	for _, entry := range entries {
-		extension := filepath.Ext(entry.Name())
-		if !strings.HasPrefix(entry.Name(), "session-") || extension != ".json" && extension != ".jsonl" {
-			continue
-		}
-		path := filepath.Join(dir, entry.Name())
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			sources = append(sources, store.Source{Path: path, Modified: info.ModTime()})
-		}
-	}
-	return sources, err
+	return projects
 }
 
 // withoutSuperseded keeps only the newest file of each chat. Gemini CLI leaves the old file behind when it converts

@@ -7,6 +7,7 @@ package gemini
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/chain/driver"
@@ -46,7 +47,8 @@ func isRecord(object []byte) bool {
 // A slot is one position in the list of stored messages.
 type slot struct {
 	id      string
-	at      int     // its index in the list
+	at      int // its index in the list
+	byUser  bool
 	entry   int32   // the record with the message's latest version
 	patches []int32 // the entries that have changed that version
 }
@@ -66,6 +68,9 @@ type chat struct {
 	byID map[string]*slot
 
 	sessionID, projectHash, title string
+	// takenBack counts the prompts since the last reply that Gemini CLI removed again. With -p, that is all that shows a
+	// failed request.
+	takenBack int
 
 	// These are set by History.
 	stored []message
@@ -132,7 +137,9 @@ func (c *chat) setMetadata(name string, v chain.Value) {
 	case "projectHash":
 		c.projectHash = v.String()
 	case "summary":
-		c.title = v.String()
+		if c.title = v.String(); strings.HasPrefix(c.title, store.Label) {
+			c.takenBack = 0
+		}
 	}
 }
 
@@ -152,7 +159,10 @@ func (c *chat) put(r *store.Record, n driver.Node) {
 		s = &slot{id: id.String()}
 		c.push(s)
 	}
-	s.entry, s.patches = c.Entries.Add(r.Part(n)), nil
+	s.entry, s.patches, s.byUser = c.Entries.Add(r.Part(n)), nil, r.Member(n, "type").Is("user")
+	if r.Member(n, "type").Is("gemini") {
+		c.takenBack = 0
+	}
 }
 
 func (c *chat) push(s *slot) {
@@ -177,6 +187,9 @@ func (c *chat) truncate(length int) {
 // rewind removes a message and all that follow it. For an unknown id it removes all messages, as Gemini CLI does.
 func (c *chat) rewind(id string) {
 	if s := c.byID[id]; s != nil {
+		if s.byUser && s.at == len(c.list)-1 {
+			c.takenBack++
+		}
 		c.truncate(s.at)
 	} else {
 		c.truncate(0)

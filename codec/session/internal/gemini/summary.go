@@ -17,9 +17,10 @@ var (
 )
 
 func (c *chat) Summary() store.Summary {
-	s := store.Summary{ID: c.sessionID, Title: c.title, Folder: c.folder()}
+	s := store.Summary{ID: c.sessionID, Title: c.title, Folder: c.folder(), Failures: c.takenBack}
 	for _, m := range c.stored[lastReply(c.stored)+1:] {
 		if m.isFailure() {
+			s.Failures++
 			text, _ := firstText(m.parts)
 			s.Failure = strings.TrimSuffix(strings.TrimPrefix(string(text), apiError), "]")
 		}

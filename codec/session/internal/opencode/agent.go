@@ -13,9 +13,16 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-var agent = store.Agent{
-	Name: "opencode", Find: find, NewID: newID, Import: importCopy,
-	Resume: func(id, _ string) []string { return []string{"opencode", "--session", id} },
+// agentWith returns the agent of the version that has this schema, and imports a session with this command.
+func agentWith(s schema, command ...string) store.Agent {
+	return store.Agent{
+		Name: "opencode", Find: find, InDatabase: inDatabase, NewID: newID,
+		Import: func(ctx context.Context, content io.Reader, folder string) error {
+			return importCopy(ctx, command, content, folder)
+		},
+		Register: s.register,
+		Resume:   func(id, _ string) []string { return []string{"opencode", "--session", id} },
+	}
 }
 
 // offline has the environment variables that keep opencode from updating itself, fetching models and packages, and
@@ -25,9 +32,9 @@ var offline = []string{
 	"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_PURE=1", "npm_config_offline=true",
 }
 
-// importCopy runs `opencode import` in folder, which makes that the copy's working directory. The error leaves out what
+// importCopy runs the command in folder, which makes that the copy's working directory. The error leaves out what
 // opencode printed, because that can quote the session.
-func importCopy(ctx context.Context, content io.Reader, folder string) error {
+func importCopy(ctx context.Context, command []string, content io.Reader, folder string) error {
 	program, err := findProgram()
 	if err != nil {
 		return err
@@ -41,10 +48,7 @@ func importCopy(ctx context.Context, content io.Reader, folder string) error {
 	if err := store.WriteFile(file, content); err != nil {
 		return err
 	}
-	if _, err := os.Stat(folder); folder != "" && err != nil {
-		return fmt.Errorf("opencode imports a session from inside its folder: %w", err)
-	}
-	cmd := exec.CommandContext(ctx, program, "import", file)
+	cmd := exec.CommandContext(ctx, program, append(command, file)...)
 	cmd.Dir = folder
 	cmd.Env = append(cmd.Environ(), offline...)
 	out, err := cmd.Output()

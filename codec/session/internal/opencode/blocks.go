@@ -36,6 +36,8 @@ func promptBlock(part rawjson.Object) rawjson.Object {
 		return fileBlock(part)
 	case is(part, "compaction"):
 		return text(chain.Quote(compactionPrompt))
+	case is(part, "sealedSummary"):
+		return part
 	case is(part, "subtask"):
 		return text(chain.Quote(subtaskPrompt))
 	}
@@ -97,7 +99,11 @@ func (x *export) replyBlocks(parts []rawjson.Object, at place, own bool) []block
 }
 
 // metadata returns the string at metadata.<provider>.<member> in a part, for the first of the providers that has one.
+// opencode 2 does not name the provider.
 func metadata(part rawjson.Object, member string, providers ...string) chain.Value {
+	if v := part.Get("metadata.native." + member); v.IsString() {
+		return v
+	}
 	all := part.In("metadata")
 	for _, provider := range providers {
 		if v := all.In(provider).Get(member); v.IsString() {

@@ -1,9 +1,12 @@
 package opencode
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
@@ -16,11 +19,38 @@ func (x *export) Copy(w io.Writer, how store.Copying) error {
 		return errors.New("the session has no info, without which opencode cannot import it")
 	}
 	p := x.planEdits(slices.Collect(how.Edits))
-	messages := p.inStoredOrder(p.edited())
-	info := x.info.WithText("id", how.ID).With("revert", nil).With("share", nil)
-	members := []store.Member{{Name: "info", Value: info.JSON}}
-	return store.WriteDocument(w, members, x.renew(withoutLastFailures(messages), how.ID))
+	messages, renew := p.edited(), x.renew
+	if x.isV2 {
+		renew = x.renewV2
+	} else {
+		messages = p.inStoredOrder(messages)
+	}
+	for _, m := range messages {
+		if how.NoUsage {
+			m.info = m.info.Update("tokens", chain.Value(noTokens))
+		}
+	}
+	// opencode continues the session that was updated last.
+	info := x.info.WithText("id", how.ID).With("time.updated", rawjson.Int(time.Now().UnixMilli()))
+	info = info.WithText("title", how.Title).With("revert", nil).With("share", nil).With("time.archived", nil)
+	exported := renew(withoutLastFailures(messages), how.ID)
+	for i, m := range exported {
+		// The copy gets subagents of its own.
+		for _, list := range []string{"parts", "content"} {
+			parts := m.List(list)
+			for j, part := range parts {
+				if child := part.Text("state.metadata.sessionId|sessionID"); strings.HasPrefix(child, "ses_") {
+					own := child + store.Handover{To: how.ID}.Suffix()
+					parts[j] = rawjson.Split(bytes.ReplaceAll(part.JSON, []byte(child), []byte(own)))
+					exported[i] = m.With(list, rawjson.Array(parts))
+				}
+			}
+		}
+	}
+	return store.WriteDocument(w, []store.Member{{Name: "info", Value: info.JSON}}, exported)
 }
+
+const noTokens = `{"input":0,"output":0,"reasoning":0,"cache":{"read":0,"write":0}}`
 
 // withoutLastFailures drops the failed replies that follow the last successful one. It also drops requests for a
 // summary there, because opencode would answer those instead of the next prompt.

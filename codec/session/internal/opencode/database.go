@@ -1,23 +1,20 @@
 package opencode
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"time"
+	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec/session/internal/opencode/sqlite"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
@@ -31,103 +28,129 @@ func databasePath() string {
 	return filepath.Join(store.Home("XDG_DATA_HOME", ".local", "share"), "opencode", name)
 }
 
-// find lists the sessions in opencode's database, except those of subagents. It and exportSession read only the tables
-// session, message and part. They read the file directly, because opencode's own commands take seconds for each session
-// and write to its files.
-func find(ctx context.Context, folder string) ([]store.Source, error) {
+// A schema says where one version of opencode has its sessions. The query gives a session's messages as they are
+// exported. The tables in lists have what an export leaves out, and those in others the rest of a session.
+type schema struct{ table, lists, others, query string }
+
+var schemas = []schema{{"session", "todo", "message part", `
+	SELECT json_object('info', json_set(m.data, '$.id', m.id, '$.sessionID', m.session_id), 'parts', json((
+		SELECT json_group_array(
+			json_set(p.data, '$.id', p.id, '$.sessionID', p.session_id, '$.messageID', m.id) ORDER BY p.id)
+		FROM part p WHERE p.message_id = m.id))) AS message
+	FROM message m WHERE m.session_id = ? ORDER BY m.time_created, m.id`,
+}, {"session_v2", "instruction_entry", "session_message session_part blob_ref instruction_state", `
+	SELECT json_replace(json_set(m.data, '$.id', m.id, '$.type', m.type), '$.content', json(coalesce((
+		SELECT nullif(json_group_array(json(p.data) ORDER BY p.ordinal), '[]')
+		FROM session_part p WHERE p.message_id = m.id), m.data -> 'content'))) AS message
+	FROM session_message m WHERE m.session_id = ? ORDER BY m.seq`,
+}}
+
+// find reads the database directly, because opencode's own commands take seconds for each session and write to its
+// files.
+func find(ctx context.Context, _ []string) []store.Source {
 	path := databasePath()
-	db, variants := sqlite.New(path), store.PathVariants(folder)
-	var sources []store.Source
-	err := db.View(ctx, func(tx *sqlite.Tx) error {
-		sources = nil
-		return tx.Scan("session", func(row sqlite.Row) {
-			here := func(path string) bool { return store.SamePath(string(row["directory"]), path) }
-			if row["parent_id"] != nil || folder != "" && !slices.ContainsFunc(variants, here) {
-				return
-			}
-			id := string(row["id"])
-			sources = append(sources, store.Source{
-				ID: id, Modified: time.UnixMilli(integer(row["time_updated"])),
-				Export: func(ctx context.Context, w io.Writer) error { return exportSession(ctx, db, id, w) },
-			})
-		})
-	})
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if old := filepath.Join(filepath.Dir(path), "storage", "session"); !store.Exists(path) && store.Exists(old) {
+		return []store.Source{{Path: old, Err: errors.New("this opencode is older than its database: upgrade it")}}
+	} else if !store.Exists(path) {
+		return nil
 	}
-	return sources, nil
-}
-
-func integer(column []byte) int64 {
-	n, _ := strconv.ParseInt(string(column), 10, 64)
-	return n
-}
-
-// exportSession writes what `opencode export` prints.
-func exportSession(ctx context.Context, db *sqlite.DB, id string, w io.Writer) error {
-	var sessions, messages, parts []sqlite.Row
-	err := db.View(ctx, func(tx *sqlite.Tx) error {
-		var failures [3]error
-		sessions, failures[0] = tx.Select("session", "id", id)
-		messages, failures[1] = tx.Select("message", "session_id", id)
-		parts, failures[2] = tx.Select("part", "session_id", id)
-		return cmp.Or(failures[:]...)
-	})
+	tables, err := store.Tables(ctx, path)
+	found := inDatabase(ctx, path, tables)
+	isKnown := len(tables) == 0 || tables["session"] || tables["session_v2"]
+	for name := range tables {
+		isKnown = isKnown && (name == "session_v2" || !laterTable().MatchString(name))
+	}
+	if !isKnown {
+		err = errors.New("the database has its sessions in tables that this version of turnwash does not know")
+	}
 	if err != nil {
-		return fmt.Errorf("opencode's database: %w", err)
+		found = append(found, store.Source{Path: path, Err: err})
 	}
-	if len(sessions) == 0 {
-		return errors.New("opencode no longer has the session")
-	}
-	byID := func(a, b sqlite.Row) int { return slices.Compare(a["id"], b["id"]) }
-	slices.SortFunc(parts, byID)
-	slices.SortFunc(messages, func(a, b sqlite.Row) int {
-		return cmp.Or(cmp.Compare(integer(a["time_created"]), integer(b["time_created"])), byID(a, b))
-	})
-	partsOf := make(map[string][]sqlite.Row)
-	for _, part := range parts {
-		partsOf[string(part["message_id"])] = append(partsOf[string(part["message_id"])], part)
-	}
+	return found
+}
 
-	// Write each message on one line. The rows' JSON is copied unchecked, since reading the export finds any damage.
-	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, `{"info":%s,"messages":[`, []byte(sessionInfo(sessions[0]).JSON))
-	for i, m := range messages {
-		fmt.Fprintf(out, "%s\n{\"info\":", comma(i))
-		writeRow(out, m)
-		fmt.Fprint(out, `,"parts":[`)
-		for i, part := range partsOf[string(m["id"])] {
-			fmt.Fprint(out, comma(i))
-			writeRow(out, part)
+var laterTable = store.LazyRegexp(`^session_v\d+$`)
+
+// inDatabase lists the sessions, except those of subagents. If both versions have a session, it takes the one that was
+// updated last.
+func inDatabase(ctx context.Context, path string, tables map[string]bool) (found []store.Source) {
+	byID := make(map[string]store.Source)
+	for _, s := range schemas {
+		if !tables[s.table] {
+			continue
 		}
-		fmt.Fprint(out, "]}")
+		rows, err := store.Query(ctx, path, `SELECT id, directory, time_updated FROM `+s.table+` WHERE parent_id IS NULL`)
+		if err != nil {
+			found = append(found, store.Source{Path: path, Err: err})
+		}
+		for _, row := range rows {
+			id := string(row["id"])
+			source := store.Source{Path: path, ID: id, Folder: string(row["directory"]), Modified: row.Time("time_updated")}
+			source.Export = func(ctx context.Context) ([]byte, error) { return s.export(ctx, path, id) }
+			if !source.Modified.Before(byID[id].Modified) {
+				byID[id] = source
+			}
+		}
 	}
-	fmt.Fprint(out, "\n]}\n")
-	return out.Flush()
+	return slices.AppendSeq(found, maps.Values(byID))
 }
 
-// comma returns what precedes an element of a list.
-func comma(index int) string { return ","[:min(index, 1)] }
-
-// writeRow writes the data of a message or a part, with the ids that are in its columns.
-func writeRow(out *bufio.Writer, row sqlite.Row) {
-	if data := bytes.TrimSuffix(row["data"], []byte("}")); len(data) > len("{") {
-		_, _ = out.Write(data) // Flush reports a failure
-		fmt.Fprint(out, ",")
-	} else {
-		fmt.Fprint(out, "{")
+// export returns what opencode's own export prints, with each message on one line.
+func (s schema) export(ctx context.Context, path, id string) ([]byte, error) {
+	sessions, err := store.Query(ctx, path, `SELECT * FROM `+s.table+` WHERE id = ?`, id)
+	if len(sessions) == 0 {
+		return nil, cmp.Or(err, errors.New("opencode no longer has the session"))
 	}
-	fmt.Fprintf(out, `"id":%s,"sessionID":%s`, []byte(quoted(row["id"])), []byte(quoted(row["session_id"])))
-	if message := row["message_id"]; message != nil {
-		fmt.Fprintf(out, `,"messageID":%s`, []byte(quoted(message)))
+	info := sessionInfo(sessions[0])
+	if s.table == "session_v2" {
+		info = info.With("location.directory", info.Get("directory")).With("permissions", info.Get("permission"))
 	}
-	fmt.Fprint(out, "}")
+	messages, err := store.Query(ctx, path, s.query, id)
+	document := rawjson.Fill(`{"info":%s,"messages":[`, info.JSON)
+	for _, row := range messages {
+		message := row["message"]
+		// opencode 2 may keep the bytes of an attachment in another table. A prompt has them as data, a result as a URL.
+		for _, match := range blobReference().FindAllSubmatch(message, -1) {
+			blobs, blobErr := store.Query(ctx, path, `SELECT mime, data FROM blob WHERE hash = ?`, string(match[1]))
+			if err = cmp.Or(err, blobErr); len(blobs) > 0 {
+				member := `"uri":"data:` + string(blobs[0]["mime"]) + ";base64,"
+				if rawjson.Member(message, "type").Is("user") {
+					member = `"data":"`
+				}
+				inline := append(base64.StdEncoding.AppendEncode([]byte(member), blobs[0]["data"]), '"')
+				message = bytes.Replace(message, match[0], inline, 1)
+			}
+		}
+		document = append(append(append(document, '\n'), message...), ',')
+	}
+	return append(bytes.TrimSuffix(document, []byte(",")), "\n]}\n"...), err
 }
 
-func quoted(column []byte) chain.Value { return chain.Quote(string(column)) }
+var blobReference = store.LazyRegexp(`"uri":"media:(\w+)"`)
+
+// register gives an imported copy the rows that an export leaves out, and copies of its original's subagents: opencode
+// deletes those with their parent, and version 2 continues them only from there.
+func (s schema) register(ctx context.Context, h store.Handover) (err error) {
+	children := `IN (WITH RECURSIVE family(id) AS (SELECT id FROM ` + s.table + ` WHERE parent_id = :from
+		UNION SELECT child.id FROM ` + s.table + ` child JOIN family ON child.parent_id = family.id) SELECT id FROM family)`
+	set := map[string]string{
+		"share_url": "NULL",
+		"data": `json_replace(data, '$.parentID', data ->> 'parentID' || :suffix,
+			'$.tail_start_id', data ->> 'tail_start_id' || :suffix,
+			'$.metadata.keepID', data ->> '$.metadata.keepID' || :suffix)`,
+	}
+	for _, id := range []string{"id", "parent_id", "session_id", "message_id", "aggregate_id"} {
+		set[id] = fmt.Sprintf("iif(%s = :from, :to, %[1]s || :suffix)", id)
+	}
+	clone := func(table, where string) { err = cmp.Or(err, h.CloneRows(ctx, databasePath(), table, where, set)) }
+	clone(s.lists, "session_id = :from OR session_id "+children)
+	for table := range strings.FieldsSeq(s.others) {
+		clone(table, "session_id "+children)
+	}
+	clone("event_sequence", "aggregate_id "+children)
+	clone(s.table, "id "+children)
+	return err
+}
 
 // infoColumns maps each column of the table session to its path in the exported info. If text is set, the column holds
 // plain text, which must be quoted. The other columns hold numbers or JSON.
@@ -148,13 +171,13 @@ var infoColumns = []struct {
 	{"time_compacting", "time.compacting", false}, {"time_archived", "time.archived", false},
 }
 
-func sessionInfo(row sqlite.Row) rawjson.Object {
+func sessionInfo(row store.Row) rawjson.Object {
 	var info rawjson.Object
 	for _, c := range infoColumns {
 		switch value := row[c.column]; {
 		case value == nil:
 		case c.text:
-			info = info.With(c.path, quoted(value))
+			info = info.With(c.path, chain.Quote(string(value)))
 		case json.Valid(value) && chain.Value(value).Exists():
 			info = info.With(c.path, value)
 		}

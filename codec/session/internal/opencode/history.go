@@ -40,6 +40,9 @@ func (x *export) History() (length, compacted int) {
 	x.compaction = c
 	x.active = x.loadAll(slices.Concat(x.outlines[c.prompt:c.end], x.outlines[c.tail:c.prompt], x.outlines[c.end:]))
 	x.model, x.api = currentModel(x.active)
+	if x.isV2 {
+		x.settleV2()
+	}
 	for i, m := range x.active {
 		if m.byUser {
 			x.addPrompt(i)
@@ -59,6 +62,9 @@ func (x *export) History() (length, compacted int) {
 func (x *export) lastCompaction() compaction {
 	summaries := make(map[string]int) // the index of each summary, by the id of its prompt
 	for i, o := range slices.Backward(x.outlines) {
+		if x.isV2 && o.compaction { // it is one message, with the summary
+			return compaction{i, i, i}
+		}
 		if o.summary && o.succeeded {
 			summaries[o.parent] = i
 		}
@@ -80,7 +86,7 @@ func (x *export) lastCompaction() compaction {
 // reply that the user stopped only if it has more than reasoning.
 func (m *message) isSentReply() bool {
 	said := func(part rawjson.Object) bool { return !is(part, "step-start") && !is(part, "reasoning") }
-	return m.info.Get("role").Is("assistant") && !m.failed &&
+	return m.info.Get("role|type").Is("assistant") && !m.failed &&
 		(!m.info.Get("error").Exists() || slices.ContainsFunc(m.parts, said))
 }
 
@@ -125,9 +131,15 @@ func (x *export) addTurn(role chain.Role, blocks []block) {
 		return
 	}
 	joins := x.api != responsesAPI && x.api != chatAPI
-	if len(x.turns) == 0 || x.turns[len(x.turns)-1].role != role || !joins {
+	if len(x.turns) == 0 || x.turns[len(x.turns)-1].role != role || !joins || x.isApart(blocks[0].place) {
 		x.turns = append(x.turns, turn{role: role, first: blocks[0].place})
 	}
 	t := &x.turns[len(x.turns)-1]
 	t.blocks, t.last = append(t.blocks, blocks...), blocks[len(blocks)-1].place
+}
+
+// isApart reports whether a part stays out of the last turn, because opencode wrote the message of only one of them.
+// Otherwise a rewind of the prompt after a summary would drop the summary too.
+func (x *export) isApart(at place) bool {
+	return x.active[at.message].synthetic != x.active[x.turns[len(x.turns)-1].first.message].synthetic
 }

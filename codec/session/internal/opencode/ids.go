@@ -108,7 +108,7 @@ func (x *export) newInfo(byUser bool) rawjson.Object {
 	const prompt = `{"role":"user","time":{"created":0},"agent":%s,"model":{"providerID":%s,"modelID":%s}}`
 	const reply = `{"providerID":%s,"modelID":%s,"role":"assistant","mode":%s,"agent":%s,"finish":"stop",` +
 		`"time":{"created":0,"completed":0},"path":{"cwd":%s,"root":%s},"cost":0,` +
-		`"tokens":{"input":0,"output":0,"reasoning":0,"cache":{"read":0,"write":0}}}`
+		`"tokens":` + noTokens + `}`
 	name, folder := chain.Quote(cmp.Or(x.info.Text("agent"), "build")), chain.Quote(x.info.Text("directory"))
 	provider, id := chain.Quote(x.model.provider), chain.Quote(x.model.id)
 	if byUser {

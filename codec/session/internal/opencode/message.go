@@ -25,6 +25,7 @@ func (x *export) Message(seq int) (store.Loaded, error) {
 		}
 	default:
 		b.Start("user")
+		b.Facts.Synthetic, b.Facts.Summary = m.synthetic, m.compaction
 	}
 	for _, block := range t.blocks {
 		b.Block(block.JSON)
@@ -42,28 +43,37 @@ func (m *message) created() int64 {
 }
 
 func (x *export) Summary() store.Summary {
-	s := store.Summary{ID: x.info.Text("id"), Title: x.info.Text("title"), Folder: x.info.Text("directory")}
+	s := store.Summary{ID: x.info.Text("id"), Title: x.info.Text("title"), Folder: x.folder()}
+	s.IsSealed = x.isV2 && len(x.active) > 0 && x.active[0].info.Get(sealedPath) != nil
 	if defaultTitle().MatchString(s.Title) {
 		s.Title = ""
 	}
+	isSettled := false
 	for _, o := range slices.Backward(x.outlines) {
 		if o.succeeded {
 			break
 		}
-		if !o.failed {
+		if o.byUser && !o.synthetic {
+			s.Failures++
+		}
+		if !o.failed || isSettled {
 			continue
 		}
-		failure := x.load(o).info.In("error")
-		data := failure.In("data")
-		s.Failure = cmp.Or(data.Text("responseBody"), data.Text("message"), failure.Text("name"))
-		s.Status, _ = strconv.Atoi(data.Text("statusCode"))
+		e := x.load(o).info.In("error")
+		s.Failure = cmp.Or(e.Text("data.responseBody|message"), e.Text("response.body"), e.Text("message|name"))
+		s.Status = cmp.Or(store.Number(e.Get("data.statusCode")), store.Number(e.Get("status")))
 		// If the failed request was for a summary, prefer an earlier error. Such a request lacks the system prompt and
 		// the tools, so its error understates the number of tokens.
-		if !o.summary {
-			break
-		}
+		isSettled = !o.summary
+	}
+	if s.Failure == "" {
+		s.Failures = 0
 	}
 	return s
+}
+
+func (x *export) folder() string {
+	return cmp.Or(x.info.Text("location.directory"), x.info.Text("directory"))
 }
 
 var defaultTitle = store.LazyRegexp(`^(New|Child) session - \d{4}-`)

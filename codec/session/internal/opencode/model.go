@@ -31,7 +31,7 @@ type model struct{ provider, id string }
 // modelOf returns the model that a prompt asks for or that wrote a reply.
 func modelOf(info rawjson.Object) model {
 	if info.Get("model").IsObject() {
-		info = info.In("model")
+		return model{info.Text("model.providerID"), info.Text("model.modelID|id")}
 	}
 	return model{info.Text("providerID"), info.Text("modelID")}
 }

@@ -16,17 +16,25 @@ import (
 
 // Format describes the documents that `opencode export` prints.
 var Format = &store.Format{
-	Name: "opencode", ClaimsDocument: claimsDocument,
-	Unrepairable: "opencode keeps its sessions in a database, which repairing an export would not change; " +
-		"turnwash heal imports a cured copy",
-	New:   func(x *store.Index) store.Dialect { return &export{Index: x} },
-	Agent: agent,
+	Name: "opencode", ClaimsDocument: func(start []byte) bool { return versionOf(start) == 1 },
+	Unrepairable: unrepairable, Agent: agentWith(schemas[0], "import"),
+	New: func(x *store.Index) store.Dialect { return &export{Index: x} },
 }
 
-var opening = store.LazyRegexp(`^\{\s*"info"\s*:\s*\{`)
+const unrepairable = "opencode keeps its sessions in a database, which repairing an export would not change; " +
+	"turnwash heal imports a cured copy"
 
-func claimsDocument(start []byte) bool {
-	return opening().Match(start) && bytes.Contains(start, []byte(`"ses_`))
+var opening = store.LazyRegexp(`^\{\s*"info"\s*:\s*(\{)`)
+
+// versionOf returns the version of opencode that exported the document which starts with these bytes, or zero.
+func versionOf(start []byte) int {
+	at := opening().FindSubmatchIndex(start)
+	if at == nil || !bytes.Contains(start, []byte(`"ses_`)) {
+		return 0
+	} else if rawjson.Has(start[at[2]:], "location") {
+		return 2
+	}
+	return 1
 }
 
 // partTypes lists the known types of part. Those in the second line are never sent to the model.
@@ -46,11 +54,14 @@ type outline struct {
 	summary, succeeded bool
 	// failed is set if a reply ended in an error. Being stopped by the user does not count.
 	failed bool
+	// synthetic is set for a prompt that opencode wrote.
+	synthetic bool
 }
 
 // An export is the dialect for one exported session.
 type export struct {
 	*store.Index
+	isV2     bool
 	info     rawjson.Object
 	outlines []outline
 	// If the user has undone part of the session, these are the ids of the first message and part that are undone.
@@ -59,6 +70,7 @@ type export struct {
 	// These are set by History.
 	active     []*message // in the order of the history
 	compaction compaction
+	summary    []rawjson.Object // in version 2, the parts of that compaction
 	model      model
 	api        string
 	turns      []turn
@@ -69,6 +81,9 @@ func (x *export) Add(r store.Record) error {
 	case "info":
 		x.info = rawjson.Split(bytes.Clone(r.Value(r.Root)))
 	case store.MessagesKey:
+		if x.isV2 {
+			return x.addMessageV2(&r)
+		}
 		return x.addMessage(&r)
 	default:
 		x.NoteUnknown(&r, []byte(r.Key()))
@@ -95,7 +110,7 @@ func (x *export) addMessage(r *store.Record) error {
 	for part := range r.Items(r.Get(r.Root, "parts")) {
 		switch kind := r.Word(part, "type"); {
 		case string(kind) == "compaction" && o.byUser:
-			o.compaction, o.tail = true, r.Member(part, "tail_start_id").String()
+			o.compaction, o.synthetic, o.tail = true, true, r.Member(part, "tail_start_id").String()
 		case !slices.Contains(partTypes, string(kind)):
 			x.NoteUnknown(r, kind)
 		}
@@ -112,7 +127,7 @@ func (x *export) Finish() error {
 	revert := x.info.In("revert")
 	x.revertedMessage, x.revertedPart = revert.Text("messageID"), revert.Text("partID")
 	if at := x.find(x.revertedMessage); at >= 0 {
-		if x.revertedPart != "" {
+		if x.revertedPart != "" && !x.isV2 {
 			at++ // keep this message: load removes its undone parts
 		}
 		x.outlines = x.outlines[:at]
@@ -141,7 +156,10 @@ type message struct {
 func (x *export) load(o outline) *message {
 	stored := rawjson.Split(x.JSON(o.entry))
 	m := &message{outline: o, info: stored.In("info"), parts: stored.List("parts")}
-	if o.id == x.revertedMessage {
+	if x.isV2 {
+		m.info = stored
+		m.parts, _ = partsOfV2(stored)
+	} else if o.id == x.revertedMessage {
 		isReverted := func(part rawjson.Object) bool { return part.Text("id") == x.revertedPart }
 		if at := slices.IndexFunc(m.parts, isReverted); at >= 0 {
 			m.parts = m.parts[:at]

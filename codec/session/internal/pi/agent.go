@@ -1,14 +1,15 @@
 package pi
 
 import (
+	"bytes"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
@@ -17,39 +18,57 @@ var agent = store.Agent{
 	Resume: func(_, path string) []string { return []string{"pi", "--session", path} },
 }
 
-func sessions() string {
-	return filepath.Join(store.Home("PI_CODING_AGENT_DIR", ".pi", "agent"), "sessions")
-}
-
-// ownFolder returns the folder that the user has configured for all sessions, or "".
-func ownFolder() string {
-	const variable = "PI_CODING_AGENT_SESSION_DIR"
-	if os.Getenv(variable) == "" {
-		return ""
-	}
-	return store.Home(variable)
-}
+func home() string { return store.Home("PI_CODING_AGENT_DIR", ".pi", "agent") }
 
 // projectName returns pi's folder name for a working directory: "/home/ada" gives "--home-ada--".
 func projectName(folder string) string {
 	return "--" + strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.TrimLeft(folder, `/\`)) + "--"
 }
 
-func find(_ context.Context, folder string) ([]store.Source, error) {
-	found, err := store.Files(sessions(), 1, func(path string, isFolder bool) bool {
-		return !isFolder || folder == "" || filepath.Base(path) == projectName(folder)
-	})
-	if own := ownFolder(); own != "" && !store.IsBelow(sessions(), own) {
-		isHere := func(path string, _ bool) bool { return store.RanIn(folder, path, "cwd") }
-		more, moreErr := store.Files(own, 0, isHere)
-		found, err = append(found, more...), errors.Join(err, moreErr)
+// find looks in pi's usual folders, and in those that the user has configured for all sessions or for a project.
+func find(_ context.Context, near []string) []store.Source {
+	found := store.Files(filepath.Join(home(), "sessions"), 1)
+	for i := range found {
+		s, project := &found[i], filepath.Base(filepath.Dir(found[i].Path))
+		if s.Peek("session.id", "cwd"); strings.HasPrefix(project, "--") {
+			s.RanIn = func(folder string) bool { return project == projectName(folder) }
+		}
 	}
-	return found, err
+	seen := make(map[string]bool)
+	for _, s := range found {
+		seen[filepath.Dir(s.Path)] = true
+	}
+	add := func(folder, project string, isLocal bool) {
+		if folder = store.Expand(folder); folder != "" && !filepath.IsAbs(folder) {
+			folder, isLocal = filepath.Join(project, folder), true
+		}
+		if folder = filepath.Clean(folder); folder == "." || seen[folder] {
+			return
+		}
+		seen[folder] = true
+		for _, s := range store.Files(folder, 0) {
+			s.Peek("session.id", "cwd")
+			s.IsLocal = isLocal
+			found = append(found, s)
+		}
+	}
+	for _, project := range near {
+		add(os.Getenv("PI_CODING_AGENT_SESSION_DIR"), project, false)
+		add(sessionDir(home()), project, false)
+		add(sessionDir(filepath.Join(project, ".pi")), project, true)
+	}
+	return found
+}
+
+// sessionDir returns that setting of the settings.json in a folder, or "".
+func sessionDir(folder string) string {
+	settings, _ := os.ReadFile(filepath.Join(folder, "settings.json"))
+	return rawjson.Member(bytes.TrimSpace(store.WithoutBOM(settings)), "sessionDir").String()
 }
 
 // copyPath puts the copy beside its original, since pi resumes a file wherever it is.
-func copyPath(original, id string, now time.Time) string {
-	stamp := strings.ReplaceAll(now.UTC().Format("2006-01-02T15-04-05.000Z"), ".", "-")
+func copyPath(original, _, id string) string {
+	stamp := strings.ReplaceAll(time.Now().UTC().Format("2006-01-02T15-04-05.000Z"), ".", "-")
 	return filepath.Join(filepath.Dir(original), stamp+"_"+id+".jsonl")
 }
 
@@ -66,7 +85,7 @@ func (t *tree) observe(r *store.Record) {
 func (t *tree) Summary() store.Summary {
 	s := t.summary
 	if failures := t.failures(); len(failures) > 0 {
-		s.Failure = t.Seek(failures[0]).Field("message.errorMessage").String()
+		s.Failure, s.Failures = t.Seek(failures[0]).Field("message.errorMessage").String(), len(failures)
 	}
 	return s
 }

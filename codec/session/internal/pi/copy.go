@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"strconv"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -35,6 +36,10 @@ func (t *tree) Copy(w io.Writer, how store.Copying) error {
 			c.Replace(entry, c.Record(entry).With("message.errorMessage", nil))
 		}
 	}
+	// pi goes on from the last record, so this one also keeps a rewind from reviving an abandoned branch.
+	if now := chain.Quote(time.Now().UTC().Format(time.RFC3339)); t.leaf != none {
+		c.Append(t.leaf, rawjson.Literal(`{"type":"session_info","timestamp":%s,"name":%s}`, now, chain.Quote(how.Title)))
+	}
 	for entry := range t.Entries.Len() {
 		if e := t.Entries.At(entry); t.version == 1 && e.Kind == compactionEntry && e.Link != none {
 			c.Replace(entry, c.Record(entry).With(keptIndex, rawjson.Int(int(e.Link)+c.Growth(e.Link))))
@@ -44,6 +49,10 @@ func (t *tree) Copy(w io.Writer, how store.Copying) error {
 		if offset == t.Header.Place().Offset {
 			return record.WithText("id", how.ID)
 		}
+		if how.NoUsage && record.Get("message.usage") != nil {
+			usage := rawjson.Literal(noUsage).With("cost", record.Get("message.usage.cost"))
+			return record.With("message.usage", usage.JSON)
+		}
 		// The targetId of a label or an edit must not move to another entry, so it is not among the Ends.
 		if target := t.Entries.Find(store.Hash(record.Get("targetId"))); record.Get("type").Is("leaf") && target != none {
 			return record.With("targetId", c.LastID(target))
@@ -51,6 +60,11 @@ func (t *tree) Copy(w io.Writer, how store.Copying) error {
 		return record
 	})
 }
+
+const (
+	zeros   = `"input":0,"output":0,"cacheRead":0,"cacheWrite":0`
+	noUsage = `{` + zeros + `,"totalTokens":0,"cost":{` + zeros + `,"total":0}}`
+)
 
 func (c *copier) apply(e store.Edit) {
 	if !e.Changes() || len(c.context) == 0 {
@@ -118,9 +132,7 @@ func (c *copier) message(m *store.Message, blocks []rawjson.Object, stamp chain.
 		failed := strconv.AppendBool(nil, m.Failed)
 		return rawjson.Fill(result, chain.Quote(m.CallID), chain.Quote(m.Tool), content, failed, at)
 	case chain.Assistant:
-		const zeros = `"input":0,"output":0,"cacheRead":0,"cacheWrite":0`
-		const reply = `{"role":"assistant","content":%s,"api":%s,"provider":%s,"model":%s,` +
-			`"usage":{` + zeros + `,"totalTokens":0,"cost":{` + zeros + `,"total":0}},` +
+		const reply = `{"role":"assistant","content":%s,"api":%s,"provider":%s,"model":%s,"usage":` + noUsage + "," +
 			`"stopReason":"stop","timestamp":%s}`
 		model := c.LastModel()
 		return rawjson.Fill(reply, content, chain.Quote(model.API), chain.Quote(model.Provider), chain.Quote(model.ID), at)

@@ -14,13 +14,15 @@ func (t *tree) fill(r *store.Record, message driver.Node) {
 	switch role, stop := string(r.Word(message, "role")), r.Word(message, "stopReason"); {
 	case role == "assistant" && string(stop) == "error" && r.Value(content).Empty():
 		filler := asBlocks(chain.Quote(t.Repair.FailedTurn))
-		t.Patch(r.Entry.Place(), "message.content", filler, "failed-turns", "the turn failed before it had content; say so")
+		t.Patch(r.Entry.Place(), "message.content", filler, "failed-turns",
+			"the turn failed before it had content; say so")
 	case role == "user" && isBlank(r.Doc, content):
 		filler := chain.Quote(t.Repair.BlankTurn)
 		if r.Kind(content) != '"' {
 			filler = asBlocks(filler)
 		}
-		t.Patch(r.Entry.Place(), "message.content", filler, "blank-turns", "the user turn is blank; say that content is omitted")
+		t.Patch(r.Entry.Place(), "message.content", filler, "blank-turns",
+			"the user turn is blank; say that content is omitted")
 	}
 }
 

@@ -55,7 +55,7 @@ func (t *tree) Message(seq int) (store.Loaded, error) {
 		message = derive(&doc.Doc, root, "branchSummary", "summary", "fromId")
 	case e.Kind == customMessageEntry:
 		message = derive(&doc.Doc, root, "custom", "customType", "content", "display", "details")
-	case t.version < latestVersion && string(doc.Word(message, "role")) == "hookMessage":
+	case t.version < 3 && string(doc.Word(message, "role")) == "hookMessage":
 		doc.Set(message, "role", chain.Value(`"custom"`))
 	}
 	if edit := t.edits[t.context[seq]]; edit != none {

@@ -1,4 +1,4 @@
-// Package pi reads, finds and copies the sessions of pi and OpenClaw, in versions 1 to 3 of their format.
+// Package pi reads, finds and copies the sessions of pi and OpenClaw, in versions 1 to 4 of their format.
 package pi
 
 import (
@@ -17,7 +17,8 @@ var Format = &store.Format{
 	New: func(x *store.Index) store.Dialect { return &tree{Index: x} },
 }
 
-const latestVersion = 3
+// latestVersion is OpenClaw's. Its records are those of version 3.
+const latestVersion = 4
 
 // The kinds of entry.
 const (

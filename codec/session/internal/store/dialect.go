@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 	"io"
 	"regexp"
+	"strconv"
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
@@ -134,4 +135,10 @@ func (r *Record) Field(path string) chain.Value { return r.Member(r.Root, path) 
 // LazyRegexp compiles a regular expression on first use, so that programs do not pay for it at start-up.
 func LazyRegexp(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+// Number returns v as an integer, or zero.
+func Number(v chain.Value) int {
+	n, _ := strconv.Atoi(v.String())
+	return n
 }

@@ -1,20 +1,36 @@
 package store
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
 // A Copying says how a copy differs from its original.
 type Copying struct {
-	ID string
+	ID, Title string
 	// Edits yields an Edit with the Seq -1, and then one for each message of the history. The rules run meanwhile, so a
 	// dialect ranges over it once, to its end, and need not hold all edits at once.
 	Edits iter.Seq[Edit]
 	// NoItemIDs removes the ids that the server gave to items.
 	NoItemIDs bool
+	// NoUsage removes the token counts by which the agent would take the history for as long as it was.
+	NoUsage bool
+	// Paths has pairs of an old and a new path, as JSON has them, for the files that are copied with the session.
+	Paths []string
+}
+
+// Moved returns a record that names the copy's files in place of the original's.
+func (c Copying) Moved(record rawjson.Object) rawjson.Object {
+	for pair := range slices.Chunk(c.Paths, 2) {
+		if bytes.Contains(record.JSON, []byte(pair[0])) {
+			record = rawjson.Split(bytes.ReplaceAll(record.JSON, []byte(pair[0]), []byte(pair[1])))
+		}
+	}
+	return record
 }
 
 // An Edit says what the rules have done to one message of the history.

@@ -1,11 +1,11 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
-	"errors"
 	"io"
-	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -16,87 +16,86 @@ import (
 // Home returns the folder that an environment variable names. If the variable is empty, it returns the usual path under
 // the user's home.
 func Home(variable string, usual ...string) string {
+	return Expand(cmp.Or(os.Getenv(variable), path.Join("~", path.Join(usual...))))
+}
+
+// Expand replaces the "~" that a path may start with.
+func Expand(path string) string {
 	home, _ := os.UserHomeDir() // without a home, no sessions are found
-	if rest, ok := strings.CutPrefix(os.Getenv(variable), "~/"); ok {
-		return filepath.Join(home, rest)
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return filepath.Join(home, path[1:])
 	}
-	return cmp.Or(os.Getenv(variable), filepath.Join(home, filepath.Join(usual...)))
+	return path
 }
 
-// ReadDir is [os.ReadDir], except that a folder which does not exist is empty.
-func ReadDir(folder string) ([]os.DirEntry, error) {
+// Exists reports whether there is a file or a folder at path.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// sessionName matches the name of a session's file, also in a form that we cannot read, such as x.jsonl.gz. leftOver
+// matches what editors and interrupted writes leave behind.
+var (
+	sessionName = LazyRegexp(`\.(jsonl(\.[a-z]\w{1,3})?|db|sqlite3?)$|^(session|rollout)-.*\.[a-z]\w{1,4}$`)
+	leftOver    = LazyRegexp(`\.(tmp|bak|lock|orig|old|save|swp)$`)
+)
+
+// Files lists the session files in a folder, which need not exist, and in depth levels of subfolders. Each has its
+// file's name as its ID.
+func Files(folder string, depth int) (found []Source) {
 	entries, err := os.ReadDir(folder)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+	if err != nil && Exists(folder) {
+		found = append(found, Source{Path: folder, Err: err})
 	}
-	return entries, err
-}
-
-// Files lists the .jsonl files in a folder, which need not exist, and in depth levels of subfolders. It skips every
-// file and subfolder for which wanted returns false.
-func Files(folder string, depth int, wanted func(path string, isFolder bool) bool) (found []Source, err error) {
-	entries, err := ReadDir(folder)
 	for _, entry := range entries {
-		path := filepath.Join(folder, entry.Name())
-		info, statErr := os.Stat(path)
-		switch {
-		case statErr == nil && info.IsDir():
-			if depth > 0 && wanted(path, true) {
-				inner, innerErr := Files(path, depth-1, wanted)
-				found, err = append(found, inner...), errors.Join(err, innerErr)
-			}
-		case filepath.Ext(path) != ".jsonl":
-		case statErr != nil: // list it, so that whoever opens it sees the error
-			found = append(found, Source{Path: path})
-		case info.Mode().IsRegular() && wanted(path, false):
-			found = append(found, Source{Path: path, Modified: info.ModTime()})
+		name := entry.Name()
+		source := Source{Path: filepath.Join(folder, name), ID: strings.TrimSuffix(name, filepath.Ext(name))}
+		switch info, err := os.Stat(source.Path); {
+		case err == nil && info.IsDir() && depth > 0:
+			found = append(found, Files(source.Path, depth-1)...)
+		case !sessionName().MatchString(name) || leftOver().MatchString(name):
+		case err != nil: // list it, so that whoever opens it sees the error
+			found = append(found, source)
+		case info.Mode().IsRegular():
+			source.Modified = info.ModTime()
+			found = append(found, source)
 		}
 	}
-	return found, err
+	return found
 }
 
-// RanIn reports whether folder is the working directory of the session in file, according to [FolderOf]. The folder ""
-// matches every session. A file that cannot be opened matches too, so that the user gets to see the error.
-func RanIn(folder, file, path string) bool {
-	if folder == "" {
-		return true
+// Peek sets the ID and the Folder from the start of the session's file, where the given paths, such as "payload.cwd",
+// first occur. An ID that is not stated stays as it is. A file that is not JSON belongs to every folder, so that the
+// user gets to see the error.
+func (s *Source) Peek(id, folder string) {
+	const enough = 16 << 10 // agents write both before any long member
+	var head []byte
+	file, err := os.Open(s.Path)
+	if err == nil {
+		head, _ = io.ReadAll(io.LimitReader(Decompressed(file), enough))
+		_ = file.Close()
 	}
-	stated, err := FolderOf(file, path)
-	return err != nil || stated == filepath.Clean(folder)
+	stated := func(path string) string {
+		rest := head
+		for name := range strings.SplitSeq(path, ".") {
+			_, rest, _ = bytes.Cut(rest, []byte(`"`+name+`"`))
+		}
+		return rawjson.Member(append([]byte(`{""`), rest...), "").String()
+	}
+	s.ID, s.Folder = cmp.Or(stated(id), s.ID), cmp.Or(s.Folder, stated(folder))
+	if s.Folder == "" && (err != nil || len(head) > 0 && !bytes.Contains(head[:min(len(head), 512)], []byte(`{"`))) {
+		s.RanIn = func(string) bool { return true }
+	}
 }
 
-// FolderOf returns the working directory that a session file states first at a path such as "payload.cwd". It returns
-// "." if the start of the file states none.
-func FolderOf(file, path string) (string, error) {
-	const enough = 16 << 10 // agents write the folder before any long member
-	f, err := os.Open(file)
-	if err != nil {
-		return "", err
+// BelongsTo reports whether folder, a clean path, is the session's working directory.
+func (s *Source) BelongsTo(folder string) bool {
+	if s.RanIn != nil {
+		return s.RanIn(folder)
 	}
-	defer f.Close()
-	head, err := io.ReadAll(io.LimitReader(f, enough))
-	start := string(head)
-	for name := range strings.SplitSeq(path, ".") {
-		_, start, _ = strings.Cut(start, `"`+name+`"`)
-	}
-	return filepath.Clean(rawjson.Member([]byte(`{"":`+strings.TrimLeft(start, " :")), "").String()), err
-}
-
-// PathVariants returns the paths under which an agent may have stored a folder: as it is given, and with its symbolic
-// links resolved.
-func PathVariants(folder string) []string {
-	variants := []string{filepath.Clean(folder)}
-	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
-		variants = append(variants, resolved)
-	}
-	return variants
-}
-
-// SamePath reports whether a path that an agent stored equals a clean path. On Windows, agents change a path's case
-// and its slashes.
-func SamePath(stored, path string) bool {
-	stored = filepath.Clean(stored)
-	return stored == path || runtime.GOOS == "windows" && strings.EqualFold(stored, path)
+	stored := filepath.Clean(s.Folder) // on Windows, agents change a path's case and its slashes
+	return s.Err != nil || stored == folder || runtime.GOOS == "windows" && strings.EqualFold(stored, folder)
 }
 
 // IsBelow reports whether path is inside folder, at any depth.

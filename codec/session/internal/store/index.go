@@ -38,6 +38,11 @@ type Index struct {
 	// Builder and Results are for the dialect's use.
 	Builder Builder
 	Results wire.Results
+	// Path is the file's path, if it is known.
+	Path string
+	// Unsealed is set before Read to pass over encrypted summaries, so that the history has what they replaced. Verbatim
+	// keeps the blocks that only the agent's own API knows, instead of showing them as text.
+	Unsealed, Verbatim bool
 	// Repair is set before Read to repair the file, and is otherwise nil.
 	Repair *Fillers
 }
@@ -87,7 +92,8 @@ func (x *Index) Read(ctx context.Context, r *io.SectionReader, maxLine int, form
 
 func (x *Index) readLines(ctx context.Context) error {
 	if x.BOM > 0 { // the agents' own loaders cannot parse one
-		x.report(line{number: 1}.place(), "byte-order-mark", chain.Dropped, "the file starts with a byte order mark; remove it")
+		x.report(line{number: 1}.place(), "byte-order-mark", chain.Dropped,
+			"the file starts with a byte order mark; remove it")
 	}
 	return x.eachLine(func(l line) error {
 		if l.number%checkInterval == 0 && ctx.Err() != nil {

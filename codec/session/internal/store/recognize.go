@@ -12,13 +12,12 @@ import (
 
 // Starts reports whether the first bytes of a file belong to one of the formats.
 func Starts(formats []*Format, head []byte) bool {
-	head = WithoutBOM(head)
 	for line := range bytes.Lines(head) {
 		if formatOfLine(formats, line) != nil {
 			return true
 		}
 	}
-	return formatOfDocument(formats, head) != nil
+	return formatOfDocument(formats, head) != nil || IsCompressed(head)
 }
 
 func formatOfLine(formats []*Format, line []byte) *Format {

@@ -22,7 +22,8 @@ type Rewrite struct {
 	NewID  func() string
 	// Ends and Starts list the other members that hold a record's id. If that record is dropped or gets records added
 	// after it, a member in Ends follows the last of its replacements, and a member in Starts the first.
-	Ends, Starts []string
+	// Each id in an array of Lists gives way to all its replacements.
+	Ends, Starts, Lists []string
 
 	changes map[int32]*change
 	// The new records wait in a file, since together they may be as large as the session.
@@ -176,6 +177,20 @@ func (r *Rewrite) relinked(record rawjson.Object) rawjson.Object {
 		default:
 			record = record.With(member, r.LastID(entry))
 		}
+	}
+	for _, member := range r.Lists {
+		var ids []rawjson.Object
+		for _, id := range record.List(member) {
+			entry := r.Index.Entries.Find(Hash(id.JSON))
+			if r.changes[entry] == nil {
+				ids = append(ids, id)
+				continue
+			}
+			for _, id := range r.IDs(entry) {
+				ids = append(ids, rawjson.Split(id))
+			}
+		}
+		record = record.Update(member, rawjson.Array(ids))
 	}
 	return record
 }

@@ -1,13 +1,16 @@
 package store
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/natefinch/atomic"
 
 	"github.com/turnwash/turnwash/codec"
@@ -45,11 +48,20 @@ func (s *Spool) ByOffset(r io.Reader, maxLine int) (*io.SectionReader, error) {
 			return io.NewSectionReader(file, start, end-start), err
 		}
 	}
+	return s.Fill(maxLine, func(w io.Writer) error {
+		_, err := io.Copy(w, r)
+		return err
+	})
+}
+
+// Fill creates the file with what write writes, and returns its content.
+func (s *Spool) Fill(maxLine int, write func(io.Writer) error) (*io.SectionReader, error) {
 	if err := s.Create(); err != nil {
 		return nil, err
 	}
-	size, err := io.Copy(&lineLimiter{w: s, limit: maxLine}, r)
-	return io.NewSectionReader(s, 0, size), err
+	err := write(&lineLimiter{w: s, limit: maxLine})
+	size, seekErr := s.Seek(0, io.SeekCurrent)
+	return io.NewSectionReader(s, 0, size), cmp.Or(err, seekErr)
 }
 
 // lineLimiter refuses an endless line before it fills the disk.
@@ -79,4 +91,18 @@ func WriteFile(path string, content io.Reader) error {
 		return err
 	}
 	return atomic.WriteFile(path, content)
+}
+
+// IsCompressed reports whether data starts as Zstandard does.
+func IsCompressed(data []byte) bool { return bytes.HasPrefix(data, []byte("\x28\xb5\x2f\xfd")) }
+
+// Decompressed returns the content of r, which may be compressed with Zstandard.
+func Decompressed(r io.Reader) io.Reader {
+	buffered := bufio.NewReader(r)
+	if start, _ := buffered.Peek(4); !IsCompressed(start) {
+		return buffered
+	}
+	// The options are valid, and without concurrency the decoder need not be closed.
+	decoder, _ := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1))
+	return decoder
 }

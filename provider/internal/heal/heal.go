@@ -1,0 +1,244 @@
+package heal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/recovery"
+)
+
+// A Treatment asks for more than the session's stored error calls for.
+type Treatment struct {
+	// Steps names further steps of recovery to apply.
+	Steps []string
+	// Rewind is how many of the user's last turns to drop, each with everything that follows it.
+	Rewind int
+}
+
+// An Outcome says what came of healing a session, besides the copy and the changes.
+type Outcome struct {
+	// Agent is the agent's command, and Original the id of the session that was copied.
+	Agent    string `json:"agent"`
+	Original string `json:"original"`
+	// Existing is set if no copy was needed or could help. The session to resume is then one that existed before.
+	Existing bool `json:"existing,omitempty"`
+	// Remaining says what is still wrong with the session to resume, or what it has lost beyond the changes. It is
+	// empty if nothing is known to be.
+	Remaining string `json:"remaining,omitempty"`
+	// Next is the step to try if the copy is refused too, or "". The step "cut" needs the option to fit.
+	Next string `json:"next,omitempty"`
+	// Rewound has the start of each prompt that a rewind dropped.
+	Rewound []string `json:"-"`
+}
+
+// A Result is an outcome with the session to resume, and the steps that changed something.
+type Result struct {
+	Outcome
+	Copy  session.Copy
+	Steps []string
+}
+
+// ErrTooLong says that only a cut can heal a session, and that none was allowed.
+var ErrTooLong = errors.New("the history is too long for the model")
+
+// Heal stores a copy of a session or, if copies have superseded it, of the latest.
+func (d *Doctor) Heal(
+	ctx context.Context, stored session.Stored, t Treatment, onChange func(chain.Change),
+) (r Result, err error) {
+	err = d.admit(ctx, stored, func(first *patient) error {
+		return d.follow(ctx, first, nil, func(p *patient) (err error) {
+			supersedes, isAsked := p.summary.Tag, d.Fit || t.Rewind > 0 || t.Steps != nil
+			// Another treatment starts from the named session again, unless that would leave work behind.
+			if isAsked && p.summary.Replied <= first.summary.Replied && p.summary.Answered <= first.summary.Answered {
+				p = first
+			}
+			r.Agent, r.Original = p.summary.Agent, p.summary.ID
+			if !isAsked && p != first {
+				if found, err := d.examine(ctx, p); err != nil || found.State != Stuck && found.State != Damaged {
+					r.Original, r.Existing, r.Copy = first.summary.ID, true, p.stored.Resuming(ctx, p.summary)
+					return err
+				}
+			}
+			return d.treat(ctx, p, t, supersedes, &r, onChange)
+		})
+	})
+	return r, err
+}
+
+// follow calls use with the last of the sessions that supersede each other from p on. seen has the tags before p.
+func (d *Doctor) follow(ctx context.Context, p *patient, seen []string, use func(*patient) error) error {
+	successor, ok := p.stored.Successor(ctx, p.summary)
+	if !ok || slices.Contains(seen, p.summary.Tag) {
+		return use(p)
+	}
+	return d.admit(ctx, successor, func(next *patient) error {
+		return d.follow(ctx, next, append(seen, p.summary.Tag), use)
+	})
+}
+
+// A plan is the steps chosen for a patient.
+type plan struct {
+	*patient
+	recovery.Session
+	isUnsealed bool
+	uses       []recovery.Use
+}
+
+// pass opens the session again, because a run edits the turns that it has parsed.
+func (p *plan) pass(ctx context.Context, use func(*session.Session, session.View) error) error {
+	reopen := p.Reopen
+	if p.isUnsealed {
+		reopen = p.Unseal
+	}
+	s, err := reopen(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return use(s, session.View{OtherModel: catalog.OtherSigner(p.API, p.Model), Verbatim: true})
+}
+
+func (p *plan) run(onChange func(chain.Change), uses ...recovery.Use) codec.Run {
+	// No agent sends a reply that failed before it began, so dropping one changes nothing.
+	const unsent = "unsent"
+	skip := chain.Rule{Name: unsent, Middleware: chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
+		if t.Facts().Stop == chain.StopError && t.First() == nil {
+			t.Drop("the reply failed; drop it")
+		}
+	})}
+	return codec.Run{Chain: p.Rules(uses...).Prepend(skip, p.Rewinding()), OnChange: func(c chain.Change) {
+		if c.Rule != unsent {
+			onChange(c)
+		}
+	}}
+}
+
+// try returns the rules that change something if these steps are taken, and how many encrypted summaries they leave.
+func (p *plan) try(ctx context.Context, uses ...recovery.Use) (changed map[string]bool, left summaries) {
+	changed = make(map[string]bool)
+	// An error can be ignored here: the final pass runs into it again, and returns it.
+	_ = p.pass(ctx, func(s *session.Session, view session.View) error {
+		return s.Stream(ctx, &left, p.run(func(c chain.Change) { changed[c.Rule] = true }, uses...), view)
+	})
+	return changed, left
+}
+
+func (p *plan) takes(step string) bool {
+	return slices.ContainsFunc(p.uses, func(u recovery.Use) bool { return u.Name == step })
+}
+
+func (d *Doctor) plan(ctx context.Context, of *patient, t Treatment, isUnsealed bool) (*plan, error) {
+	p := &plan{patient: of, isUnsealed: isUnsealed}
+	p.Session = recovery.Session{Steps: d.Steps, Rewind: t.Rewind, Fit: d.Fit, MaxPixels: d.MaxPixels}
+	p.Changes = func(use recovery.Use) bool {
+		changed, _ := p.try(ctx, use)
+		return changed[use.Name]
+	}
+	err := p.pass(ctx, func(s *session.Session, view session.View) error {
+		summary, err := s.Summary()
+		p.Answered, p.Used, p.Window = summary.Answered, summary.Tokens, summary.Window
+		if e := storedError(&summary); blamesHistory(e) {
+			p.Error = e
+		}
+		return cmp.Or(err, s.Stream(ctx, &p.Session, codec.Run{}, view))
+	})
+	if err != nil {
+		return nil, err
+	} else if recovery.IsTooLong(p.Error) && !d.Fit && t.Rewind == 0 && t.Steps == nil {
+		return nil, ErrTooLong
+	}
+	if p.uses, err = p.Plan(t.Steps); err != nil || isUnsealed || !of.summary.IsSealed {
+		return p, err
+	}
+	// An encrypted summary goes stale with the reasoning, and the messages that it replaced can take its place. If
+	// those are too many for the model, it is worth trying with the summary first.
+	changed, left := p.try(ctx, p.uses...)
+	if left > 0 && !p.takes(noReasoning) {
+		return p, nil
+	}
+	whole, err := d.plan(ctx, of, t, true)
+	if err == nil && whole.Overflows() && left > 0 && changed[noReasoning] {
+		return p, nil
+	}
+	return whole, err
+}
+
+const noReasoning = "no-reasoning"
+
+func (d *Doctor) treat(
+	ctx context.Context, of *patient, t Treatment, supersedes string, r *Result, onChange func(chain.Change),
+) error {
+	if of.summary.Messages == 0 {
+		return errors.New("the session has no messages")
+	}
+	p, err := d.plan(ctx, of, t, false)
+	if err != nil {
+		return err
+	}
+	opts := session.CopyOptions{
+		Original: of.stored, Supersedes: supersedes, NoItemIDs: p.takes(noReasoning) && of.summary.HasItemIDs,
+		NoUsage: d.Fit || p.isUnsealed || recovery.IsTooLong(p.Error),
+	}
+	if p.Error != nil && !opts.NoItemIDs && !opts.NoUsage && of.summary.Unresumable == "" {
+		if changed, _ := p.try(ctx, p.uses...); len(changed) == 0 {
+			r.Existing, r.Copy, r.Next = true, of.stored.Resuming(ctx, of.summary), p.Next(p.uses)
+			r.Remaining = "The provider refuses the session, and nothing in its history explains that."
+			return nil
+		}
+	}
+	opts.Check = func(s *session.Session) error {
+		summary, err := s.Summary()
+		if err != nil {
+			return err
+		}
+		found, err := d.examine(ctx, &patient{Session: s, Target: of.Target, summary: summary})
+		if found.State == Stuck || found.State == Damaged {
+			r.Remaining = "The copy is still " + string(found.State) + ". " + found.Why
+		}
+		return err
+	}
+	changed := make(map[string]bool)
+	note := func(c chain.Change) {
+		changed[c.Rule] = true
+		onChange(c)
+	}
+	whole := chain.Place{Message: -1, Block: -1}
+	if p.isUnsealed {
+		note(chain.Change{Rule: "unseal", Action: chain.Converted, Place: whole, Fault: true,
+			Problem: "the encrypted summary may be refused", Fix: "put back the messages that it replaced"})
+	}
+	if opts.NoItemIDs {
+		note(chain.Change{Rule: "no-item-ids", Action: chain.Dropped, Place: whole, Fault: true,
+			Problem: "the server may not have the items", Fix: "drop their ids"})
+	}
+	err = p.pass(ctx, func(s *session.Session, view session.View) (err error) {
+		if opts.View = view; d.DryRun {
+			return s.Stream(ctx, new(summaries), p.run(note, p.uses...), view)
+		}
+		r.Copy, err = s.Copy(ctx, p.run(note, p.uses...), opts)
+		return err
+	})
+	if incomplete, ok := errors.AsType[session.IncompleteError](err); ok {
+		r.Remaining, err = strings.TrimSpace(r.Remaining+" The copy is incomplete: "+incomplete.Error()+"."), nil
+	}
+	if p.isUnsealed && p.Overflows() && !d.Fit {
+		r.Next = "cut"
+		r.Remaining = strings.TrimSpace(r.Remaining + " Without its summary, the history is longer than the model's context.")
+	} else if p.Error != nil || len(changed) == 0 && of.summary.Unresumable == "" {
+		r.Next = p.Next(p.uses)
+	}
+	for _, use := range p.uses {
+		if changed[use.Name] && !slices.Contains(r.Steps, use.Name) {
+			r.Steps = append(r.Steps, use.Name)
+		}
+	}
+	r.Rewound = p.Rewound()
+	return err
+}
