@@ -5,7 +5,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/bytedance/sonic/encoder"
 	"github.com/bytedance/sonic/unquote"
 
 	"github.com/turnwash/turnwash/internal/jsonstring"
@@ -16,7 +15,7 @@ import (
 type Value []byte
 
 // Quote returns s as a JSON string.
-func Quote(s string) Value { return Value(encoder.Quote(s)) }
+func Quote(s string) Value { return jsonstring.Quote(s) }
 
 // Exists reports whether v is present and not null.
 func (v Value) Exists() bool { return len(v) > 0 && v[0] != 'n' }

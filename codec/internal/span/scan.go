@@ -6,6 +6,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/jsonstring"
 	"github.com/turnwash/turnwash/internal/limits"
 )
 
@@ -135,7 +136,7 @@ func (s *scanner) name(member *node, i int, seen *nameSet) (name []byte, next in
 	if i >= len(src) || src[i] != '"' {
 		return nil, -1
 	}
-	start, end := i+1, plainRun(src, i+1)
+	start, end := i+1, jsonstring.PlainRun(src, i+1)
 	next = end + len(`":`)
 	if next >= len(src) || src[end] != '"' || src[end+1] != ':' {
 		if next = skipName(src, i); next < 0 {
@@ -173,7 +174,7 @@ func (s *scanner) skip(i, depth int) int {
 	src := s.src
 	if src[i] == '"' {
 		const short = 40 // up to this length, reading a string here is cheaper than calling sonic
-		if end := plainRun(src[:min(i+short, len(src))], i+1); end < len(src) && src[end] == '"' {
+		if end := jsonstring.PlainRun(src[:min(i+short, len(src))], i+1); end < len(src) && src[end] == '"' {
 			return end + 1
 		}
 	} else if !isContainer(src[i]) {

@@ -1,13 +1,12 @@
 package span
 
 import (
-	"encoding/binary"
 	"fmt"
 	"iter"
-	"math/bits"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/jsonstring"
 )
 
 // This file is the strict JSON reader. Each skip function returns the index after what it read, or
@@ -119,7 +118,7 @@ func skipName(src []byte, i int) int {
 
 func skipString(src []byte, i int) int {
 	for i++; ; {
-		i = plainRun(src, i)
+		i = jsonstring.PlainRun(src, i)
 		if i >= len(src) || src[i] < ' ' {
 			return ^i
 		}
@@ -151,29 +150,6 @@ func skipEscape(src []byte, i int) int {
 }
 
 var shortEscapes = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': true, 'n': true, 'r': true, 't': true}
-
-// plainRun returns the index of the first quote, backslash or control character
-// from i on, or len(src). It tests eight bytes at a time.
-func plainRun(src []byte, i int) int {
-	for ; i+8 <= len(src); i += 8 {
-		if hits := specials(binary.LittleEndian.Uint64(src[i : i+8])); hits != 0 {
-			return i + bits.TrailingZeros64(hits)/8
-		}
-	}
-	for i < len(src) && src[i] != '"' && src[i] != '\\' && src[i] >= ' ' {
-		i++
-	}
-	return i
-}
-
-// specials sets the high bit of the first byte in word that is a quote, a backslash or a control
-// character. It uses the usual subtraction trick for finding a byte below a bound. XOR with 0x02
-// turns the quote, 0x22, into 0x20, so one test for "below 0x21" finds both quotes and control
-// characters.
-func specials(word uint64) uint64 {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	return (((word ^ 0x02*ones) - 0x21*ones) | ((word ^ '\\'*ones) - ones)) &^ word & highs
-}
 
 func skipScalar(src []byte, i int) int {
 	switch src[i] {

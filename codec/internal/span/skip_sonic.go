@@ -1,4 +1,4 @@
-//go:build (amd64 || arm64) && !go1.28 && !purego
+//go:build arm64 && !go1.28 && !purego
 
 package span
 
@@ -9,8 +9,7 @@ import (
 )
 
 // fastSkip uses sonic to find the end of the value at src[i]. It returns a negative number on
-// failure. Where the vector scanner is not available, as on arm64, the portable scanner depends on
-// it: with skipValue alone, the portable path takes 1.3 to 3.5 times as long on a 1 MB request.
+// failure. On arm64, which has no vector scanner, it is what makes the portable scanner fast.
 func fastSkip(src []byte, i int) int {
 	// For true, false and null, sonic loads four bytes even if the input ends before them. Do not
 	// call it if one of those words may start that close to the end.

@@ -1,5 +1,7 @@
 package span
 
+import "github.com/turnwash/turnwash/internal/jsonstring"
+
 // validStrings reports whether src[i:end] has no control character and no malformed escape. The
 // structure of the JSON must already be known to be valid. A tab or line feed between tokens also
 // gives false, so the caller must confirm a false result with skipValue.
@@ -20,7 +22,7 @@ func validStrings(src []byte, i, end int) bool {
 		case src[i] < ' ':
 			return false
 		default:
-			i = plainRun(seen, i+1)
+			i = jsonstring.PlainRun(seen, i+1)
 		}
 		if i < 0 {
 			return false

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/andybalholm/brotli"
+	"github.com/andybalholm/brotli/matchfinder"
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -66,7 +67,9 @@ func NewEncoder(name string, w io.Writer) (io.WriteCloser, error) {
 	case "deflate":
 		return zlib.NewWriterLevel(w, zlib.BestSpeed)
 	case "br":
-		return brotli.NewWriterLevel(w, 1), nil
+		// NewWriterLevel would link the encoders of all levels, with their tables.
+		finder, encoder := &matchfinder.ZFast{MaxDistance: 1 << 20}, new(brotli.Encoder)
+		return &matchfinder.Writer{Dest: w, MatchFinder: finder, Encoder: encoder, BlockSize: 1 << 16}, nil
 	case "zstd":
 		return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest))
 	}
