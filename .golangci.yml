@@ -19,8 +19,6 @@ linters:
     presets:
       - std-error-handling
     rules:
-      - path: ^chain/driver/ # it is what the deprecation notices point to
-        text: SA1019
       - path: _test\.go$ # tables of JSON need wider lines, which revive limits below
         linters: [lll]
   settings:

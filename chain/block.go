@@ -33,6 +33,7 @@ func (k Kind) String() string { return kindNames[bits.TrailingZeros16(uint16(k|O
 type Block struct {
 	element
 	prev, next *Block
+	inner      *Turn
 }
 
 // Kind returns what b holds.
@@ -47,19 +48,19 @@ func (b *Block) Message() Object { return b.message() }
 // OpensMessage reports whether b is the first block of its turn, or came in another wire message
 // than the block before it.
 func (b *Block) OpensMessage() bool {
-	return b.prev == nil || b.prev.origin.Message != b.origin.Message
+	return b.prev == nil || b.prev.Origin.Message != b.Origin.Message
 }
 
 // IsMedium reports whether b is an attachment: an image, a document, audio or video.
-func (b *Block) IsMedium() bool { return b.kind&(Image|File) != 0 && !b.origin.Layout.Textual }
+func (b *Block) IsMedium() bool { return b.kind&(Image|File) != 0 && !b.Origin.Layout.Textual }
 
 // IsRecording reports whether b is audio or video.
-func (b *Block) IsRecording() bool { return b.kind == File && b.origin.Layout.Recording }
+func (b *Block) IsRecording() bool { return b.kind == File && b.Origin.Layout.Recording }
 
 // Inner returns the blocks nested in b, as in a document made of blocks or the result of a server's
 // tool. It is nil unless there is an image or a file among them. The returned turn only holds those
 // blocks: it does not pass through the chain, so edit its blocks and not the turn.
-func (b *Block) Inner() *Turn { return b.origin.Inner }
+func (b *Block) Inner() *Turn { return b.inner }
 
 // Size returns how many bytes of JSON b takes.
 func (b *Block) Size() int { return len(b.Member("")) }
@@ -81,10 +82,10 @@ func (b *Block) Arguments() Value { return b.field(FieldArguments) }
 func (b *Block) Signature() Value { return b.field(FieldSignature) }
 
 // Holds reports whether the block's format has a place for the field.
-func (b *Block) Holds(f Field) bool { return b.origin.Layout.Paths[f] != "" }
+func (b *Block) Holds(f Field) bool { return b.Origin.Layout.Paths[f] != "" }
 
 // Async reports whether the call b may go without a result.
-func (b *Block) Async() bool { return b.origin.Layout.Async }
+func (b *Block) Async() bool { return b.Origin.Layout.Async }
 
 // SetText sets what Text returns.
 func (b *Block) SetText(text Value, reason string) { b.setField(FieldText, text, reason) }
@@ -104,10 +105,10 @@ func (b *Block) SetSignature(v Value, reason string) { b.setField(FieldSignature
 // SetMember is [Object.SetMember]. If b is text that came as a plain string, as in "content":"hi",
 // it first becomes a block object, so that it can have members.
 func (b *Block) SetMember(path string, v Value, reason string) {
-	if b.kind == Text && b.origin.Layout.Bare && v != nil && path != "" {
-		text, o := b.Text(), b.tr.source.Codec.NewText(b.turn)
-		o.Message, o.Place = b.origin.Message, b.origin.Place
-		b.origin, b.turn.reshaped = o, true
+	if b.kind == Text && b.Origin.Layout.Bare && v != nil && path != "" {
+		text, o := b.Text(), b.tr.codec.NewText(b.turn)
+		o.Message = b.Origin.Message
+		b.Origin, b.turn.Origin.Reshaped = o, true
 		b.store(FieldText, text)
 	}
 	b.element.SetMember(path, v, reason)
@@ -128,13 +129,13 @@ func (b *Block) Drop(reason string) {
 // ReplaceWithText turns b into a text block.
 func (b *Block) ReplaceWithText(text, reason string) {
 	t := b.turn
-	if b.kind == 0 || b.kind == Text && b.origin.Layout.Bare && b.Text().Is(text) {
+	if b.kind == 0 || b.kind == Text && b.Origin.Layout.Bare && b.Text().Is(text) {
 		return
 	}
 	about := b.subject()
 	b.noteRemoved()
-	b.origin, b.kind = t.textOrigin(text, b.origin.Place), Text
-	t.kinds, t.stale, t.reshaped = t.kinds|Text, true, true
+	b.Origin, b.kind, b.inner = t.textOrigin(text), Text, nil
+	t.kinds, t.stale, t.Origin.Reshaped = t.kinds|Text, true, true
 	b.recordAbout(about, Converted, reason)
 }
 
@@ -147,12 +148,11 @@ func (b *Block) StandIn(text, reason string) *Turn {
 	if b.tr.err != nil {
 		return nil // the run has failed, perhaps by passing the limit on changes
 	}
-	o, ok := b.tr.source.Codec.NewTurn(nil, standIn, b)
+	o, ok := b.tr.codec.NewTurn(nil, standIn, b)
 	if !ok {
 		return nil
 	}
-	o.Place = b.origin.Place
-	t := b.tr.insertTurn(&o, standIn, text)
+	t := b.tr.insertTurn(&o, standIn, b.place, text)
 	t.recordAbout(b.subject(), Inserted, reason)
 	t.Pair(b)
 	return t

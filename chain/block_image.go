@@ -12,7 +12,7 @@ func (b *Block) Image() (mediaType string, data []byte, inline bool) {
 		return "", nil, false
 	}
 	data = b.Text().Bytes()
-	switch layout := b.origin.Layout; {
+	switch layout := b.Origin.Layout; {
 	case layout.Subtype:
 		return "image/" + b.Name().String(), data, true
 	case !layout.DataURL:
@@ -30,15 +30,15 @@ func (b *Block) Image() (mediaType string, data []byte, inline bool) {
 const maxSchemeLength = 32
 
 // Unscaled reports whether the request asks the model to see the image b at full resolution.
-func (b *Block) Unscaled() bool { return b.origin.Layout.Unscaled }
+func (b *Block) Unscaled() bool { return b.Origin.Layout.Unscaled }
 
 // SetImage replaces an inline image with base64 data of this media type.
 func (b *Block) SetImage(mediaType string, data []byte, reason string) {
 	if b.kind != Image {
 		return
 	}
-	text, name := b.origin.Layout.ImageFields(mediaType, data)
-	if wroteText, wroteName := b.store(FieldText, text), b.store(FieldName, name); wroteText || wroteName {
+	text, name := b.Origin.Layout.Inline(mediaType, data)
+	if wrote := b.store(FieldText, Quote(text)); b.store(FieldName, Quote(name)) || wrote {
 		b.record(Rewritten, reason)
 	}
 }

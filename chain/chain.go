@@ -53,12 +53,13 @@ type Rule struct {
 // A Chain is an immutable list of rules, safe for concurrent use. The first
 // rule sees a turn first. The zero Chain changes nothing.
 type Chain struct {
+	forCodecs
 	rules []Rule
 }
 
 // New returns a chain of the given rules.
 func New(rules ...Rule) Chain {
-	return Chain{slices.Clone(rules)}
+	return Chain{rules: slices.Clone(rules)}
 }
 
 // Rules returns a copy of the chain's rules, in order.
@@ -68,17 +69,17 @@ func (c Chain) Rules() []Rule {
 
 // Append returns a chain that runs the given rules after those of c.
 func (c Chain) Append(rules ...Rule) Chain {
-	return Chain{slices.Concat(c.rules, rules)}
+	return Chain{rules: slices.Concat(c.rules, rules)}
 }
 
 // Prepend returns a chain that runs the given rules before those of c.
 func (c Chain) Prepend(rules ...Rule) Chain {
-	return Chain{slices.Concat(rules, c.rules)}
+	return Chain{rules: slices.Concat(rules, c.rules)}
 }
 
 // Without returns a chain that lacks the rules with these names.
 func (c Chain) Without(names ...string) Chain {
-	return Chain{slices.DeleteFunc(c.Rules(), func(r Rule) bool { return slices.Contains(names, r.Name) })}
+	return Chain{rules: slices.DeleteFunc(c.Rules(), func(r Rule) bool { return slices.Contains(names, r.Name) })}
 }
 
 type withoutKey struct{}
@@ -99,13 +100,6 @@ func switchedOff(ctx context.Context) []string {
 	return names
 }
 
-// Then starts the rules for one run over tr, and returns the stage that takes the transcript's
-// turns. The turns that the rules pass on reach sink. The stage returns a rule's error or panic as a [RuleError].
-func (c Chain) Then(tr *Transcript, sink Stage) Stage {
-	c.start(tr, sink)
-	return (*entrance)(tr)
-}
-
 func (c Chain) start(tr *Transcript, sink Stage) {
 	defer tr.catch(&tr.err)
 	// Rules start from first to last, so each is given a pointer to a next link that is not filled
@@ -117,7 +111,7 @@ func (c Chain) start(tr *Transcript, sink Stage) {
 		r, l := &c.rules[i], &links[used]
 		l.rule, tr.running = r, l
 		if !slices.Contains(off, r.Name) && r.appliesTo(tr) {
-			*l = link{tr: tr, rule: r, place: tr.origin.Place}
+			*l = link{tr: tr, rule: r, place: tr.place}
 			l.start(&links[used+1])
 			used++
 		}

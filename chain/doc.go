@@ -47,9 +47,4 @@
 // ServeTurn until it passes the turn on, drops it, or merges it into another.
 // After that it must not touch the turn, its blocks, or any [Value] or [Object]
 // taken from them. [Value.String] makes a copy that lasts.
-//
-// # Names that rules do not need
-//
-// Codec, Document, Layout, Node, Open, Origin and Source are deprecated, as are a
-// few methods. Only codecs use them, through package driver.
 package chain

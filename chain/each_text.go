@@ -5,7 +5,7 @@ package chain
 // outside the turns, such as a prompt's variables. Text that edit returns unchanged keeps its exact
 // bytes.
 //
-// In a request every string is text unless it is known to be a type, an id, a signature or a media
+// Every string is text unless it is known to be a type, an id, a signature or a media
 // payload. Text thus includes reasoning, links, file names, unknown blocks and members, documents
 // of plain text, and the names of members in arguments and JSON results. The name of a tool that
 // the request declares counts as an id. Where text contains JSON with escapes, edit is called on
@@ -15,8 +15,6 @@ package chain
 // An edit would invalidate a block's signature. So signed reasoning that would change is dropped,
 // as is a signed block of an unknown type. Other signed blocks, such as calls, are edited and lose
 // their signature.
-//
-// In a stored session, EachText edits only the text that [Block.EditText] does.
 func EachText(roles Role, edit func(t *Turn, text string) string, reason string) Middleware {
 	return func(next Stage) Stage {
 		e := &eachText{roles: roles, edit: edit, reason: reason}
@@ -24,17 +22,11 @@ func EachText(roles Role, edit func(t *Turn, text string) string, reason string)
 	}
 }
 
-// A textEditor is the function that a codec's TextEditor method returns. Package driver describes
-// it.
-type textEditor = func(o *Origin, kind Kind, edit func(string) string) (changed, unsigned bool, err error)
-
 // eachText is one run of [EachText].
 type eachText struct {
 	roles  Role
 	edit   func(*Turn, string) string
 	reason string
-
-	codec  redactor // nil for a session
 	editor textEditor
 }
 
@@ -44,9 +36,7 @@ func (e *eachText) start(tr *Transcript) {
 	if e.roles&System != 0 {
 		prompt = tr.SystemPrompt() // before TextEditor, which must know the prompt's blocks
 	}
-	if codec, ok := tr.source.Codec.(redactor); ok {
-		e.codec, e.editor = codec, codec.TextEditor()
-	}
+	e.editor = tr.codec.TextEditor()
 	if prompt == nil {
 		return
 	}
@@ -65,7 +55,7 @@ func (e *eachText) visit(t *Turn) {
 	for b := range t.Blocks() {
 		isReasoning := b.kind == Thinking
 		if unlinked && !isReasoning {
-			e.codec.Unlink(b, "the item's reasoning is not sent; delete its id")
+			t.tr.codec.Unlink(b, "the item's reasoning is not sent; delete its id")
 		}
 		gone := e.block(t, b)
 		if dropped = dropped || gone; isReasoning {
@@ -80,11 +70,7 @@ func (e *eachText) visit(t *Turn) {
 
 // block edits b, which is in t or nested in one of t's blocks. It reports whether it dropped b.
 func (e *eachText) block(t *Turn, b *Block) (dropped bool) {
-	if e.editor == nil {
-		b.EditText(func(text string) string { return e.edit(t, text) }, e.reason)
-		return false
-	}
-	if inner := b.origin.Inner; inner != nil {
+	if inner := b.inner; inner != nil {
 		for nested := range inner.Blocks() {
 			e.block(t, nested)
 		}
@@ -110,9 +96,6 @@ func (e *eachText) block(t *Turn, b *Block) (dropped bool) {
 
 // rest edits the text of a turn outside its blocks, or of a transcript outside its turns.
 func (e *eachText) rest(t *Turn, of *element) {
-	if e.editor == nil {
-		return
-	}
 	if changed, _ := e.apply(t, of, 0); changed {
 		of.record(Rewritten, e.reason)
 	}
@@ -120,7 +103,7 @@ func (e *eachText) rest(t *Turn, of *element) {
 
 // apply runs the codec's editor on a block, a turn or the transcript. An error fails the run.
 func (e *eachText) apply(t *Turn, to *element, kind Kind) (changed, unsigned bool) {
-	changed, unsigned, err := e.editor(&to.origin, kind, func(text string) string { return e.edit(t, text) })
+	changed, unsigned, err := e.editor(&to.Origin, kind, func(text string) string { return e.edit(t, text) })
 	t.tr.abort(err)
 	if changed {
 		to.relocate()

@@ -11,7 +11,6 @@ const (
 	FieldName                   // of a tool, or an image's media type
 	FieldArguments              // of a call
 	FieldSignature
-	NumFields
 )
 
 // Facts are what the input says about a turn.

@@ -54,7 +54,7 @@ func (l *link) ServeTurn(t *Turn) error {
 			return nil
 		}
 	}
-	tr.running, t.holder, l.place = l, l, t.origin.Place
+	tr.running, t.holder, l.place = l, l, t.place
 	tr.Fail(l.stage.ServeTurn(t))
 	tr.running = caller
 	return tr.err

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // An Object gives a rule access to raw JSON that turns and blocks do not model. Turns, blocks and
@@ -16,22 +18,23 @@ import (
 // of blocks, because the codec rewrites those lists from the turns.
 type Object struct {
 	owner *element
-	node  Node
+	node  driver.Node
 }
 
 // Member returns the value at path, or nil. The empty path is o itself.
 func (o Object) Member(path string) Value {
-	return o.owner.origin.Doc.Member(o.node, path)
+	doc := o.owner.Origin.Doc
+	return doc.JSON(doc.Find(o.node, path))
 }
 
 // SetMember puts v, which must be valid JSON, at path. It creates the objects
 // on the way that are missing.
 func (o Object) SetMember(path string, v Value, reason string) {
-	if path == "" && o.node == o.owner.origin.Node && o.owner.isWhole() {
+	if path == "" && o.node == o.owner.Origin.Node && o.owner.isWhole() {
 		o.owner.tr.fail("replaced a whole turn or request; set its members instead")
 		return
 	}
-	if v, ok := o.owner.tr.checked(v); ok && o.owner.origin.Doc.Set(o.node, path, v) {
+	if v, ok := o.owner.tr.checked(v); ok && o.owner.Origin.Doc.Set(o.node, path, v) {
 		o.owner.relocate()
 		o.owner.record(Rewritten, reason)
 	}
@@ -43,7 +46,7 @@ func (o Object) DeleteMember(path, reason string) { o.SetMember(path, nil, reaso
 // Elements iterates over the array at path.
 func (o Object) Elements(path string) iter.Seq[Object] {
 	return func(yield func(Object) bool) {
-		doc := o.owner.origin.Doc
+		doc := o.owner.Origin.Doc
 		array := doc.Find(o.node, path)
 		for n := doc.Next(array, 0); n != 0; n = doc.Next(array, n) {
 			if !yield(Object{o.owner, n}) {
@@ -54,7 +57,7 @@ func (o Object) Elements(path string) iter.Seq[Object] {
 }
 
 // At returns the value at path as an Object. If there is none, its members are nil and cannot be set.
-func (o Object) At(path string) Object { return Object{o.owner, o.owner.origin.Doc.Find(o.node, path)} }
+func (o Object) At(path string) Object { return Object{o.owner, o.owner.Origin.Doc.Find(o.node, path)} }
 
 // Members iterates over the names and values of o's members, in their order. It reaches the names that a path
 // cannot express.
@@ -63,7 +66,7 @@ func (o Object) Members() iter.Seq2[string, Object] {
 		if !o.Member("").IsObject() {
 			return
 		}
-		for name, n := range o.owner.origin.Doc.Members(o.node) {
+		for name, n := range o.owner.Origin.Doc.Members(o.node) {
 			if !yield(string(name), Object{o.owner, n}) {
 				return
 			}
@@ -73,17 +76,18 @@ func (o Object) Members() iter.Seq2[string, Object] {
 
 // element is what turns, blocks and the transcript have in common.
 type element struct {
-	origin Origin
+	Origin driver.Origin // for codecs; see driver.go
+	place  Place
 	tr     *Transcript
 	turn   *Turn // the turn that an edit touches, if any
 	kind   Kind  // of a block; zero for anything else, and once it is dropped
 }
 
 // Object returns the JSON behind the receiver.
-func (e *element) Object() Object { return Object{e, e.origin.Node} }
+func (e *element) Object() Object { return Object{e, e.Origin.Node} }
 
 // Place returns where the receiver stood in the input.
-func (e *element) Place() Place { return e.origin.Place }
+func (e *element) Place() Place { return e.place }
 
 // Member is [Object.Member].
 func (e *element) Member(path string) Value { return e.Object().Member(path) }
@@ -97,15 +101,15 @@ func (e *element) SetMember(path string, v Value, reason string) {
 func (e *element) DeleteMember(path, reason string) { e.Object().DeleteMember(path, reason) }
 
 func (e *element) field(f Field) Value {
-	if n := e.origin.Fields[f]; n != 0 {
-		return e.origin.Doc.Value(n)
+	if n := e.Origin.Fields[f]; n != 0 {
+		return e.Origin.Doc.JSON(n)
 	}
 	return nil
 }
 
 // store sets a field without reporting it, and says whether that was a change.
 func (e *element) store(f Field, v Value) bool {
-	o := &e.origin
+	o := &e.Origin
 	path := o.Layout.Paths[f]
 	if path == "" && (f != FieldText || !o.Layout.Bare) || !o.Doc.Set(o.Node, path, v) {
 		return false
@@ -147,7 +151,7 @@ func (e *element) isWhole() bool { return e.turn == nil || e == &e.turn.element 
 
 // relocate finds the fields again after an edit that may have moved them.
 func (e *element) relocate() {
-	o := &e.origin
+	o := &e.Origin
 	for f, path := range &o.Layout.Paths {
 		if path != "" {
 			o.Fields[f] = o.Doc.Find(o.Node, path)
@@ -167,5 +171,5 @@ func (e *element) recordAbout(about subject, action Action, reason string) {
 	if e.turn != nil {
 		e.turn.edited = true
 	}
-	e.tr.record(about, action, e.origin.Place, reason)
+	e.tr.record(about, action, e.place, reason)
 }

@@ -39,7 +39,7 @@ type pool struct {
 	blocks slabs[Block]
 	live   int // how many turns are still in the chain
 
-	// These linked lists are used only when the codec is a streamer. A retired turn has left the
+	// These linked lists are used only in a session. A retired turn has left the
 	// chain but may still be read, until recycle moves it and its blocks to the free lists.
 	retired, freeTurns *Turn
 	freeBlocks         *Block
@@ -65,7 +65,7 @@ func (tr *Transcript) newTurn(facts Facts) *Turn {
 	return t
 }
 
-func (tr *Transcript) newBlock(kind Kind) *Block {
+func (tr *Transcript) newBlock(kind Kind, place Place) *Block {
 	p := &tr.pool
 	b := p.freeBlocks
 	if b != nil {
@@ -73,7 +73,7 @@ func (tr *Transcript) newBlock(kind Kind) *Block {
 	} else {
 		b = p.blocks.get()
 	}
-	b.tr, b.kind = tr, kind
+	b.tr, b.kind, b.place, b.inner = tr, kind, place, nil
 	return b
 }
 
@@ -81,7 +81,7 @@ func (tr *Transcript) newBlock(kind Kind) *Block {
 func (tr *Transcript) retire(t *Turn) {
 	t.state = retired
 	tr.pool.live--
-	if tr.streamer != nil {
+	if tr.IsSession() {
 		t.next, tr.pool.retired = tr.pool.retired, t
 	}
 }
@@ -92,8 +92,8 @@ func (tr *Transcript) recycle() {
 	for p.retired != nil {
 		t := p.retired
 		p.retired = t.next
-		if t.origin.Doc != nil {
-			tr.streamer.Release(t.origin.Doc)
+		if t.Origin.Doc != nil {
+			tr.codec.Release(t.Origin.Doc)
 		}
 		if t.last != nil {
 			t.last.next, p.freeBlocks = p.freeBlocks, t.first

@@ -19,7 +19,7 @@ func (q *Queue) Push(t *Turn) {
 	q.length++
 	// To save memory, replace t by a placeholder that holds only its number. Consecutive turns
 	// share a placeholder.
-	if tr := t.tr; tr.streamer != nil && !t.edited && tr.streamer.Crowded() {
+	if tr := t.tr; tr.IsSession() && !t.edited && tr.codec.Crowded() {
 		seq := t.facts.Seq
 		tr.retire(t)
 		if last := q.tail; last != nil && last.state == parked && last.facts.Seq+last.parked == seq {
@@ -57,7 +57,7 @@ func (q *Queue) Pop() (*Turn, error) {
 	if t.parked == 0 {
 		tr.retire(t)
 	}
-	t, err := tr.streamer.Reread(seq)
+	t, err := tr.codec.Reread(seq)
 	tr.abort(err)
 	return t, err
 }

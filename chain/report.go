@@ -3,6 +3,8 @@ package chain
 import (
 	"fmt"
 	"strings"
+
+	"github.com/turnwash/turnwash/internal/limits"
 )
 
 // A Report lists what a run changed. It owns its memory and holds no text of
@@ -123,14 +125,14 @@ func (tr *Transcript) record(about subject, action Action, place Place, reason s
 	if action == Inserted {
 		tr.changes += 3 // an insertion counts as four changes, because it takes more memory
 	}
-	if limit := tr.source.MaxChanges; limit > 0 && tr.changes > limit && tr.err == nil {
-		tr.err = tr.source.ErrTooManyChanges
+	if tr.changes > limits.Changes {
+		tr.abort(tr.source.TooManyChanges)
 	}
-	if tr.source.OnChange == nil || tr.err != nil {
+	if tr.onChange == nil || tr.err != nil {
 		return
 	}
 	problem, fix, _ := strings.Cut(reason, "; ")
-	tr.source.OnChange(Change{
+	tr.onChange(Change{
 		Rule: tr.runningRule().Name, Action: action, Problem: problem, Fix: fix, Place: place, Cut: cut,
 		CallID: tr.copyName(about.id), Tool: tr.copyName(about.tool),
 		Fault: tr.running != nil && (tr.running.faults || tr.running.rule.Fault),

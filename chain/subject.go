@@ -15,7 +15,7 @@ type subject struct{ id, tool Value }
 // or a block of its result.
 func (e *element) subject() subject {
 	switch {
-	case e.turn == nil || e.tr.source.OnChange == nil:
+	case e.turn == nil || e.tr.onChange == nil:
 		return subject{}
 	case e.kind&(Call|ServerCall|ServerResult) != 0:
 		return subject{e.field(FieldID), e.field(FieldName)}
@@ -58,8 +58,8 @@ func (tr *Transcript) callBefore(result *Turn) *Block {
 			}
 		}
 	}
-	end, _ := slices.BinarySearchFunc(tr.calls, result.origin.Place.Offset, func(b *Block, offset int64) int {
-		return cmp.Compare(b.origin.Place.Offset, offset)
+	end, _ := slices.BinarySearchFunc(tr.calls, result.place.Offset, func(b *Block, offset int64) int {
+		return cmp.Compare(b.place.Offset, offset)
 	})
 	for _, b := range slices.Backward(tr.calls[max(end-farthest, 0):end]) {
 		if bytes.Equal(b.ID(), id) {

@@ -31,7 +31,7 @@ func (t *Turn) SetText(text, reason string) {
 	written := false
 	for b := range t.Blocks() {
 		switch {
-		case b.kind&(Text|Data) == 0 && (b.origin.Layout.Prose == "" || b.kind&(ServerResult|Compaction) != 0):
+		case b.kind&(Text|Data) == 0 && (b.Origin.Layout.Prose == "" || b.kind&(ServerResult|Compaction) != 0):
 		case written:
 			b.Drop(reason)
 		case b.kind == Text:
@@ -71,7 +71,7 @@ func (b *Block) EditText(edit func(string) string, reason string) {
 		}
 	default:
 	}
-	for path := range strings.FieldsSeq(b.origin.Layout.Prose) {
+	for path := range strings.FieldsSeq(b.Origin.Layout.Prose) {
 		if edited := editStrings(b.Member(path), edit, nonTextMembers); edited != nil {
 			b.SetMember(path, edited, reason)
 		}
@@ -79,7 +79,7 @@ func (b *Block) EditText(edit func(string) string, reason string) {
 }
 
 // nonTextMembers lists the quoted names of the members whose strings are not text, in the nested
-// blocks that [Layout.Prose] points to.
+// blocks of a block such as a search result.
 const nonTextMembers = `"type" "data" "media_type" "file_id" "ttl" ` +
 	`"encrypted_content" "encrypted_stdout" "error_code"`
 

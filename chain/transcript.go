@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"iter"
 	"strings"
+
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // A Transcript is one request or session on its way through a chain. Its
@@ -12,8 +14,9 @@ import (
 type Transcript struct {
 	element
 	ctx      context.Context
-	source   Source
-	streamer streamer
+	codec    codec
+	source   driver.Source
+	onChange func(Change)
 	changes  int
 	cut      int  // the Cut of the next change
 	roles    Role // of the turns decoded so far
@@ -45,24 +48,19 @@ func (tr *Transcript) Stateful() bool { return tr.source.Stateful || tr.source.R
 func (tr *Transcript) ForgetReferences() { tr.source.Referring = false }
 
 // Images returns the number of images in the input.
-func (tr *Transcript) Images() int { return tr.source.Codec.Images() }
+func (tr *Transcript) Images() int { return tr.codec.Images() }
 
 // Overhead returns how many bytes of a request are outside its history, and how many are inside the
 // history but in no block. These two and the [Turn.Size] of every turn add up to the size of the
 // request.
-func (tr *Transcript) Overhead() (outside, framing int) {
-	if codec, ok := tr.source.Codec.(inspector); ok {
-		return codec.Overhead()
-	}
-	return 0, 0
-}
+func (tr *Transcript) Overhead() (outside, framing int) { return tr.codec.Overhead() }
 
 // SystemPrompt returns the system prompt of a request as a turn, which may be read and edited until
 // the run ends. The turn is empty if the request has no prompt, and nil for a session. In formats
 // that keep the prompt in the history, it is the first message.
 func (tr *Transcript) SystemPrompt() *Turn {
-	if codec, ok := tr.source.Codec.(prompter); ok && tr.prompt == nil {
-		tr.prompt = codec.SystemPrompt()
+	if tr.prompt == nil {
+		tr.prompt = tr.codec.SystemPrompt()
 	}
 	return tr.prompt
 }
@@ -96,7 +94,7 @@ func (tr *Transcript) Changed() bool { return tr.changes > 0 }
 // ResultAhead reports whether the input may hold a result for a call after the
 // turn numbered seq. The key is the call's id or, if ids are missing, its name.
 func (tr *Transcript) ResultAhead(key Value, seq int) bool {
-	return tr.source.Codec.ResultAhead(key, seq)
+	return tr.codec.ResultAhead(key, seq)
 }
 
 // Input returns the body of a request as it came, and nil for a session.
@@ -113,7 +111,7 @@ func (tr *Transcript) Overwrite(offset int, with []byte, reason string) {
 	if string(input[offset:][:len(with)]) == string(with) {
 		return
 	}
-	tr.origin.Doc.Overwrite(offset, with)
+	tr.Origin.Doc.Overwrite(offset, with)
 	tr.record(subject{}, Rewritten, Place{Offset: int64(offset), Message: -1, Block: -1}, reason)
 }
 
@@ -122,9 +120,8 @@ func (tr *Transcript) Overwrite(offset int, with []byte, reason string) {
 // the running rule received.
 func (tr *Transcript) NewTurn(role Role, text, reason string) *Turn {
 	role = tr.writable(role)
-	o, _ := tr.source.Codec.NewTurn(nil, Facts{Role: role}, nil)
-	o.Place = tr.running.place
-	t := tr.insertTurn(&o, Facts{Role: role}, text)
+	o, _ := tr.codec.NewTurn(nil, Facts{Role: role}, nil)
+	t := tr.insertTurn(&o, Facts{Role: role}, tr.running.place, text)
 	t.record(Inserted, reason)
 	return t
 }
@@ -132,9 +129,8 @@ func (tr *Transcript) NewTurn(role Role, text, reason string) *Turn {
 // NewResult returns a failed result with this text, for a call that is not in the request but in the part of
 // the history that the server stores. The caller owns the turn.
 func (tr *Transcript) NewResult(id Value, text, reason string) *Turn {
-	o, _ := tr.source.Codec.NewTurn(nil, standIn, nil)
-	o.Place = tr.running.place
-	t := tr.insertTurn(&o, standIn, text)
+	o, _ := tr.codec.NewTurn(nil, standIn, nil)
+	t := tr.insertTurn(&o, standIn, tr.running.place, text)
 	t.store(FieldID, id)
 	t.record(Inserted, reason)
 	return t
@@ -149,9 +145,10 @@ func (tr *Transcript) writable(role Role) Role {
 	return User
 }
 
-func (tr *Transcript) insertTurn(o *Origin, facts Facts, text string) *Turn {
+func (tr *Transcript) insertTurn(o *driver.Origin, facts Facts, place Place, text string) *Turn {
 	t := tr.newTurn(facts)
-	t.origin, t.placed, t.reshaped, t.holder = *o, true, true, tr.running
+	t.Origin, t.place, t.placed, t.holder = *o, place, true, tr.running
+	t.Origin.Reshaped = true
 	if text != "" || facts.Role == Result {
 		t.link(t.newText(text), nil)
 	}

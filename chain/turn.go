@@ -51,11 +51,9 @@ type Turn struct {
 	kinds       Kind   // the kinds of the blocks
 	stale       bool   // kinds may include the kinds of removed blocks
 
-	state     state
-	edited    bool // a rule has changed the turn in any way
-	reshaped  bool // see [Turn.Reshaped]
-	placed    bool // see [Turn.Placed]
-	regrouped bool // see [Turn.Regrouped]
+	state  state
+	edited bool // a rule has changed the turn in any way
+	placed bool // see [Turn.Placed]
 
 	call   *Block // the call that a result answers
 	holder *link  // the rule that received or created the turn last
@@ -89,19 +87,15 @@ func (t *Turn) Tool() string {
 	if t.Role() != Result {
 		return ""
 	}
-	name := t.Name()
-	if codec, ok := t.tr.source.Codec.(toolNamer); ok && name.Blank() {
-		name = codec.ToolName(t)
+	if name := t.Name(); !name.Blank() {
+		return name.String()
 	}
-	return name.String()
+	return t.tr.codec.ToolName(t).String()
 }
 
 // MayAnswer reports whether the result t has the right type for call. In the Responses API, for
 // example, a "shell_call_output" cannot answer a "function_call".
-func (t *Turn) MayAnswer(call *Block) bool {
-	codec, ok := t.tr.source.Codec.(inspector)
-	return !ok || codec.MayAnswer(t, call)
-}
+func (t *Turn) MayAnswer(call *Block) bool { return t.tr.codec.MayAnswer(t, call) }
 
 // Pair records that the result t answers call, so that later rules can ask [Turn.Call]. It does not
 // change the output.
@@ -127,22 +121,16 @@ func (t *Turn) Size() (size int) {
 func (t *Turn) Placed() bool { return t.placed }
 
 // Emptied reports whether rules have left t without any block.
-func (t *Turn) Emptied() bool { return t.first == nil && t.reshaped }
+func (t *Turn) Emptied() bool { return t.first == nil && t.Origin.Reshaped }
 
 // HasUnknown reports whether the message of t has a member that its codec does not know, such as a
 // setting or a list of tools. The message may exist only to carry that member, so such a turn does
 // not count as empty.
-func (t *Turn) HasUnknown() bool {
-	codec, ok := t.tr.source.Codec.(inspector)
-	return ok && codec.HasUnknown(t)
-}
+func (t *Turn) HasUnknown() bool { return t.tr.codec.HasUnknown(t) }
 
 // Resumed reports whether t is the last assistant turn of a request that asks the model to resume
 // an interrupted reply. Such a turn is not a prefill, and must be sent unfinished, as it is.
-func (t *Turn) Resumed() bool {
-	codec, ok := t.tr.source.Codec.(inspector)
-	return ok && codec.Resumed(t)
-}
+func (t *Turn) Resumed() bool { return t.tr.codec.Resumed(t) }
 
 // Empty reports whether t has neither a block nor an unknown member.
 func (t *Turn) Empty() bool { return t.first == nil && !t.HasUnknown() }
@@ -175,7 +163,7 @@ func (t *Turn) AllBlocks() iter.Seq[*Block] {
 func (t *Turn) walk(yield func(*Block) bool) bool {
 	for b := t.first; b != nil; {
 		next, last := b.next, b == t.last
-		if inner := b.origin.Inner; inner != nil && !inner.walk(yield) || !yield(b) {
+		if inner := b.inner; inner != nil && !inner.walk(yield) || !yield(b) {
 			return false
 		}
 		if last {
@@ -202,10 +190,10 @@ func (t *Turn) recount() {
 }
 
 func (e *element) message() Object {
-	if e.origin.Message == 0 {
+	if e.Origin.Message == 0 {
 		return e.Object()
 	}
-	return Object{e, e.origin.Message}
+	return Object{e, e.Origin.Message}
 }
 
 // link inserts b into t before the given block, or at the end if that block is nil.
@@ -235,5 +223,5 @@ func (t *Turn) unlink(b *Block) {
 	} else {
 		t.last = b.prev
 	}
-	t.stale, t.reshaped, t.edited = true, true, true
+	t.stale, t.Origin.Reshaped, t.edited = true, true, true
 }

@@ -1,8 +1,10 @@
 package chain
 
+import "github.com/turnwash/turnwash/internal/driver"
+
 // bareText is the layout of text that a rule adds. It is a plain string until the codec writes it
 // as a block.
-var bareText = Layout{Bare: true}
+var bareText = driver.Layout{Bare: true}
 
 // Drop removes t from the transcript.
 func (t *Turn) Drop(reason string) {
@@ -24,7 +26,7 @@ func (t *Turn) Drop(reason string) {
 // isOutsideHistory reports whether t is a system prompt that is not part of the history, and so
 // does not pass through the stages.
 func (t *Turn) isOutsideHistory() bool {
-	return t == t.tr.prompt && t.origin.Place.Message < 0
+	return t == t.tr.prompt && t.place.Message < 0
 }
 
 // SetID sets the id of the call that a result answers. Nil removes it.
@@ -41,19 +43,20 @@ func (t *Turn) PrependText(text, reason string) { t.insertText(text, t.first, re
 
 func (t *Turn) insertText(text string, before *Block, reason string) {
 	t.link(t.newText(text), before)
-	t.reshaped = true
+	t.Origin.Reshaped = true
 	t.record(Inserted, reason)
 }
 
 func (t *Turn) newText(text string) *Block {
-	b := t.tr.newBlock(Text)
-	b.origin = t.textOrigin(text, t.origin.Place)
+	b := t.tr.newBlock(Text, t.place)
+	b.Origin = t.textOrigin(text)
 	return b
 }
 
-func (t *Turn) textOrigin(text string, place Place) Origin {
-	n := t.origin.Doc.New(Quote(text))
-	return Origin{Doc: t.origin.Doc, Layout: &bareText, Node: n, Fields: [NumFields]Node{FieldText: n}, Place: place}
+func (t *Turn) textOrigin(text string) driver.Origin {
+	o := driver.Origin{Doc: t.Origin.Doc, Layout: &bareText, Node: t.Origin.Doc.New(Quote(text))}
+	o.Fields[FieldText] = o.Node
+	return o
 }
 
 // Take moves b, from t or from another turn that the caller owns, to the end of t.
@@ -66,13 +69,13 @@ func (t *Turn) Take(b *Block, reason string) {
 
 func (t *Turn) take(b *Block) {
 	b.turn.unlink(b)
-	if o := &b.origin; o.Doc != t.origin.Doc {
+	if o := &b.Origin; o.Doc != t.Origin.Doc {
 		// Copy the block's JSON, because its document is released together with its old turn.
-		o.Doc, o.Node, o.Message = t.origin.Doc, t.origin.Doc.New(o.Doc.Value(o.Node)), 0
+		o.Doc, o.Node, o.Message = t.Origin.Doc, t.Origin.Doc.New(o.Doc.JSON(o.Node)), 0
 		b.relocate()
 	}
 	t.link(b, nil)
-	t.reshaped, t.edited = true, true
+	t.Origin.Reshaped, t.edited = true, true
 }
 
 // Merge moves the blocks of other to the end of t, and removes other.
@@ -80,7 +83,7 @@ func (t *Turn) Merge(other *Turn, reason string) {
 	if other == t || other.state != live {
 		return
 	}
-	if codec, ok := t.tr.source.Codec.(merger); ok && codec.Merge(t, other) {
+	if t.tr.codec.Merge(t, other) {
 		other.record(Dropped, "both merged messages have a member, with different values; keep the first")
 	}
 	for other.first != nil {
@@ -99,12 +102,12 @@ func (t *Turn) Recast(role Role, reason string) {
 	}
 	about := t.subject()
 	t.noteRemoved()
-	o, _ := t.tr.source.Codec.NewTurn(t.origin.Doc, Facts{Role: role}, nil)
-	o.Place = t.origin.Place
-	if t.origin.Message != t.origin.Node && !t.facts.InAssistant {
-		o.Message = t.origin.Message
+	o, _ := t.tr.codec.NewTurn(t.Origin.Doc, Facts{Role: role}, nil)
+	o.Reshaped, o.Regrouped = true, t.Origin.Regrouped
+	if t.Origin.Message != t.Origin.Node && !t.facts.InAssistant {
+		o.Message = t.Origin.Message
 	}
-	t.origin, t.reshaped = o, true
+	t.Origin = o
 	t.facts.Role, t.facts.Failed, t.facts.InAssistant = role, false, false
 	t.recordAbout(about, Converted, reason)
 }
@@ -112,12 +115,12 @@ func (t *Turn) Recast(role Role, reason string) {
 // Answer makes t the result of call, with the same blocks. It does nothing if the format has no such
 // result, as for a computer call, which needs a screenshot.
 func (t *Turn) Answer(call *Block, reason string) {
-	o, ok := t.tr.source.Codec.NewTurn(t.origin.Doc, Facts{Role: Result}, call)
+	o, ok := t.tr.codec.NewTurn(t.Origin.Doc, Facts{Role: Result}, call)
 	if !ok {
 		return
 	}
-	o.Place = t.origin.Place
-	t.origin, t.reshaped, t.facts.Role = o, true, Result
+	o.Reshaped, o.Regrouped = true, t.Origin.Regrouped
+	t.Origin, t.facts.Role = o, Result
 	t.record(Converted, reason)
 }
 
@@ -132,7 +135,7 @@ func (t *Turn) Move(reason string) {
 // It does nothing unless results are blocks of a message in this format.
 func (t *Turn) Join(reason string) {
 	if t.tr.source.Grouped && t.Role()&userSide != 0 {
-		t.facts.Attached, t.regrouped = true, true
+		t.facts.Attached, t.Origin.Regrouped = true, true
 		t.record(Merged, reason)
 	}
 }
@@ -140,7 +143,7 @@ func (t *Turn) Join(reason string) {
 // Separate makes t start a wire message of its own.
 func (t *Turn) Separate(reason string) {
 	if t.tr.source.Grouped {
-		t.facts.Attached, t.regrouped = false, true
+		t.facts.Attached, t.Origin.Regrouped = false, true
 		t.record(Moved, reason)
 	}
 }

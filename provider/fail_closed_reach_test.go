@@ -99,3 +99,21 @@ func TestACallbackCanReturnAnError(t *testing.T) {
 		require.ErrorContains(t, err, `the rule "own" failed`)
 	}
 }
+
+func TestEachTextReachesAllOfAStoredMessage(t *testing.T) {
+	stored := strings.ReplaceAll(storedSession(
+		`"role":"compactionSummary","summary":"SECRET"`,
+		`"role":"bashExecution","command":"echo SECRET","output":"SECRET"`,
+		`"role":"user","content":"SECRET"`,
+		`"role":"assistant","errorMessage":"SECRET","content":[{"type":"thinking","thinking":"SECRET","thinkingSignature":"c2ln"},`+
+			`{"type":"text","text":"kept"},{"type":"toolCall","id":"a","name":"f","arguments":{"SECRET":1}}]`,
+		`"role":"toolResult","toolCallId":"a","toolName":"f","details":{"id":"SECRET"},"content":[{"type":"note","body":"SECRET"}]`,
+	), "SECRET", password)
+	var out strings.Builder
+	_, err := provider.SanitizeSession(t.Context(), &out, strings.NewReader(stored), provider.Target{}, provider.WithRulesFirst(redactPassword))
+	require.NoError(t, err)
+	assert.NotContains(t, out.String(), password)
+	assert.NotContains(t, out.String(), "c2ln", "the signature is for other text")
+	assert.Contains(t, out.String(), `{"type":"text","text":"kept"},{"type":"toolCall","id":"a","name":"f","arguments":{"***":1}}`)
+	assert.Equal(t, 5, strings.Count(out.String(), "\n"))
+}

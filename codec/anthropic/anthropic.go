@@ -5,9 +5,9 @@ import (
 	"bytes"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // Parse scans a request body.
@@ -128,5 +128,5 @@ func innerShape(r *wire.Request, n driver.Node) *wire.Shape {
 }
 
 func encodeResult(r *wire.Request, t *chain.Turn) {
-	r.StoreContent(driver.TurnOrigin(t).Node, "content", t, nil, newBlocks.For, true)
+	r.StoreContent(t.Origin.Node, "content", t, nil, newBlocks.For, true)
 }

@@ -2,13 +2,13 @@ package chat
 
 import (
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 func encode(r *wire.Request, turns []*chain.Turn) {
 	for _, t := range turns {
-		message := driver.TurnOrigin(t).Node
+		message := t.Origin.Node
 		if wire.Rebuilt(t) {
 			storeContent(r, message, t)
 		}
@@ -52,7 +52,7 @@ func storeReasoning(r *wire.Request, message driver.Node, t *chain.Turn) {
 		var value chain.Value
 		for b := range t.Blocks() {
 			// Thinking from a session goes into "reasoning_content", unless its Name is "reasoning".
-			stored := b.Kind() == chain.Thinking && driver.BlockOrigin(b).Message == 0 &&
+			stored := b.Kind() == chain.Thinking && b.Origin.Message == 0 &&
 				b.Name().Is("reasoning") == (reasoning.name == "reasoning")
 			switch {
 			case !reasoning.shape.Of(b) && !stored:
@@ -75,7 +75,7 @@ func storeReasoning(r *wire.Request, message driver.Node, t *chain.Turn) {
 	details := r.List()
 	for b := range t.Blocks() {
 		if detail.Of(b) {
-			details.Add(driver.BlockOrigin(b).Node)
+			details.Add(b.Origin.Node)
 		} else if b.Kind() == chain.Call && !wire.Whole(b) {
 			details.Add(r.Unpack(b.Signature())) // a session stores the detail as the call's signature
 		}

@@ -3,9 +3,9 @@ package converse
 
 import (
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // Parse scans a request body.
@@ -130,5 +130,5 @@ func innerShape(r *wire.Request, n driver.Node) *wire.Shape {
 }
 
 func encodeResult(r *wire.Request, t *chain.Turn) {
-	r.StoreContent(driver.TurnOrigin(t).Node, "toolResult.content", t, nil, newBlocks.For, false)
+	r.StoreContent(t.Origin.Node, "toolResult.content", t, nil, newBlocks.For, false)
 }

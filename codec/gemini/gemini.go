@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // Parse scans a request body.
@@ -161,7 +161,7 @@ func decodeResult(r *wire.Request, part driver.Node, facts chain.Facts) {
 // encodeResult writes the text of a result into its "response" object, and its media into "parts",
 // which cannot hold text.
 func encodeResult(r *wire.Request, t *chain.Turn) {
-	response := r.Find(driver.TurnOrigin(t).Node, responsePart)
+	response := r.Find(t.Origin.Node, responsePart)
 	parts := r.List()
 	for b := range t.Blocks() {
 		if b.Kind()&(chain.Text|chain.Data) == 0 {

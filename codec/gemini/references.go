@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // referencePattern matches {"$ref": displayName}, with which a function response refers to one of

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 func encode(r *wire.Request, turns []*chain.Turn) {
 	for _, t := range turns {
-		step := driver.TurnOrigin(t).Node
+		step := t.Origin.Node
 		// The input may be a string or a list of content, as a short form of one user step. The
 		// short form cannot be mixed with steps, so it becomes a real step once other turns are
 		// added.
@@ -24,7 +24,7 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 			encodeMessage(r, r.Literal(userInput), t)
 		case isLoose(t):
 			for b := range t.Blocks() {
-				r.Emit(driver.BlockOrigin(b).Node)
+				r.Emit(b.Origin.Node)
 			}
 		case !wire.Rebuilt(t):
 			r.Emit(step)
@@ -84,7 +84,7 @@ func contentNode(r *wire.Request, b *chain.Block) driver.Node {
 }
 
 func textNode(r *wire.Request, v chain.Value) driver.Node {
-	return text.New(&r.Doc, [chain.NumFields]chain.Value{chain.FieldText: v})
+	return text.New(&r.Doc, [driver.NumFields]chain.Value{chain.FieldText: v})
 }
 
 var (
@@ -143,14 +143,14 @@ func encodeReply(r *wire.Request, t *chain.Turn) {
 // emitSignature emits a thought step if a rule or a session has put a signature on
 // another kind of block, and reports whether it did.
 func emitSignature(r *wire.Request, b *chain.Block) bool {
-	signature, step := b.Signature(), driver.BlockOrigin(b).Node
+	signature, step := b.Signature(), b.Origin.Node
 	if b.Kind() == chain.Thinking || signature.Blank() {
 		return false
 	}
 	if wire.Whole(b) && (!call.Of(b) || r.Original(r.Get(step, "signature"))) {
 		return false
 	}
-	r.Emit(thought.New(&r.Doc, [chain.NumFields]chain.Value{chain.FieldSignature: slices.Clone(signature)}))
+	r.Emit(thought.New(&r.Doc, [driver.NumFields]chain.Value{chain.FieldSignature: slices.Clone(signature)}))
 	if wire.Whole(b) {
 		r.Set(step, "signature", nil)
 	}
@@ -160,7 +160,7 @@ func emitSignature(r *wire.Request, b *chain.Block) bool {
 func emitStep(r *wire.Request, b *chain.Block) {
 	switch {
 	case wire.Whole(b):
-		r.Emit(driver.BlockOrigin(b).Node)
+		r.Emit(b.Origin.Node)
 	case b.Kind() == chain.Call:
 		fields := wire.Fields(b)
 		fields[chain.FieldSignature] = nil
@@ -186,7 +186,7 @@ type output struct {
 }
 
 func (o *output) add(b *chain.Block) {
-	r, from := o.r, driver.BlockOrigin(b).Message
+	r, from := o.r, b.Origin.Message
 	if o.step == 0 || from != o.from {
 		o.finish()
 		o.step, o.from = from, from

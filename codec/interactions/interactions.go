@@ -8,9 +8,9 @@ import (
 	"bytes"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // Parse scans a request body.
@@ -119,7 +119,7 @@ func decodeResult(r *wire.Request, step driver.Node) {
 	r.Output(t, r.Get(step, "result"), shapeOf)
 }
 
-func isLoose(t *chain.Turn) bool { return driver.TurnOrigin(t).Layout == &looseContent.Layout }
+func isLoose(t *chain.Turn) bool { return t.Origin.Layout == &looseContent.Layout }
 
 func shapeOf(r *wire.Request, content driver.Node) *wire.Shape {
 	switch string(r.Word(content, "type")) {

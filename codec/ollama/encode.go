@@ -4,13 +4,13 @@ import (
 	"bytes"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 func encode(r *wire.Request, turns []*chain.Turn) {
 	for _, t := range turns {
-		message := driver.TurnOrigin(t).Node
+		message := t.Origin.Node
 		if wire.Rebuilt(t) {
 			storeContent(r, message, t)
 			storeThinking(r, message, t)
@@ -62,7 +62,7 @@ func storeImages(r *wire.Request, message driver.Node, t *chain.Turn) {
 	images := r.List()
 	for b := range t.Blocks() {
 		if _, data, inline := b.Image(); image.Of(b) {
-			images.Add(driver.BlockOrigin(b).Node)
+			images.Add(b.Origin.Node)
 		} else if inline {
 			images.Add(r.New(chain.Quote(string(data))))
 		}

@@ -4,8 +4,8 @@ import (
 	"bytes"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 func encode(r *wire.Request, turns []*chain.Turn) {
@@ -14,7 +14,7 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 	// result.
 	var overflow []driver.Node
 	for i, t := range turns {
-		item := driver.TurnOrigin(t).Node
+		item := t.Origin.Node
 		switch {
 		case t.Role() == chain.Assistant:
 			encodeReply(r, t)
@@ -50,7 +50,7 @@ var outputParts = wire.BlockShapes{Text: outputText, Image: image, LinkedImage: 
 
 // isItem reports whether b is an item of its own, and not a part of a message.
 func isItem(b *chain.Block) bool {
-	o := driver.BlockOrigin(b)
+	o := &b.Origin
 	return wire.Whole(b) && o.Node == o.Message
 }
 
@@ -70,7 +70,7 @@ func encodeMessage(r *wire.Request, item driver.Node, t *chain.Turn) {
 	r.Emit(item)
 	for b := range t.Blocks() {
 		if isItem(b) {
-			r.Emit(driver.BlockOrigin(b).Node)
+			r.Emit(b.Origin.Node)
 		}
 	}
 }
@@ -78,7 +78,7 @@ func encodeMessage(r *wire.Request, item driver.Node, t *chain.Turn) {
 // retype changes the type of a text part, and deletes the members that only the model's own output
 // has.
 func retype(r *wire.Request, b *chain.Block, kind string) {
-	part := driver.BlockOrigin(b).Node
+	part := b.Origin.Node
 	r.Set(part, "type", chain.Quote(kind))
 	r.Set(part, "annotations|logprobs", nil)
 }
@@ -94,11 +94,11 @@ func encodeReply(r *wire.Request, t *chain.Turn) {
 		}
 	}
 	for b := range t.Blocks() {
-		o := driver.BlockOrigin(b)
+		o := &b.Origin
 		if o.Message != message || o.Message == 0 {
 			finish()
 			message = o.Message
-			if message == 0 || driver.Reshaped(t) && !isItem(b) && !claim(r, message) {
+			if message == 0 || t.Origin.Reshaped && !isItem(b) && !claim(r, message) {
 				if inputText.Of(b) {
 					retype(r, b, "output_text")
 				}

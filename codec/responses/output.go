@@ -2,8 +2,8 @@ package responses
 
 import (
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // blankScreenshot is one white pixel. The output of a computer call must be a screenshot, so this
@@ -30,7 +30,7 @@ func storeOutput(r *wire.Request, item driver.Node, t *chain.Turn) (rest driver.
 	case "shell_call_output":
 		storeShellOutput(r, item, t)
 	default:
-		if driver.TurnOrigin(t).Message == 0 {
+		if t.Origin.Message == 0 {
 			splitID(r, item, false)
 		}
 		r.StoreContent(item, "output", t, nil, inputParts.For, true)
@@ -45,7 +45,7 @@ func storeShellOutput(r *wire.Request, item driver.Node, t *chain.Turn) {
 	}
 	chunks := r.List()
 	for b := range t.Blocks() {
-		chunk := driver.BlockOrigin(b).Node
+		chunk := b.Origin.Node
 		if b.Kind() == chain.Text {
 			chunk = r.Literal(skeleton)
 			r.Set(chunk, stream, b.Text())

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
-	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/internal/driver"
+	"github.com/turnwash/turnwash/internal/span"
 )
 
 // asUser converts a message whose role only sessions have, such as compactionSummary, into the user message that a

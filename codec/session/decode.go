@@ -2,18 +2,18 @@ package session
 
 import (
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
-	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/driver"
+	"github.com/turnwash/turnwash/internal/span"
 )
 
 // maxBlocks is the most blocks that one message may have. It bounds the memory that a turn takes.
 const maxBlocks = 50_000
 
-// A decoder makes turns of a session's messages in the second pass, and is the session's [driver.Codec]. A turn's Seq
-// is its index in the history.
+// A decoder makes turns of a session's messages in the second pass, and is the codec that package chain calls. A
+// turn's Seq is its index in the history.
 type decoder struct {
 	*Session
 	tr     *chain.Transcript
@@ -50,28 +50,27 @@ func (d *decoder) Reread(seq int) (*chain.Turn, error) {
 	case "toolResult":
 		shape, facts.Role, facts.Failed = result, chain.Result, doc.Kind(doc.Get(message, "isError")) == 't'
 	}
-	locate := func(o *driver.Origin, shape *wire.Shape, n driver.Node, block int32) {
+	locate := func(o *driver.Origin, shape *wire.Shape, n driver.Node) {
 		o.Doc, o.Message = holder, message
-		o.Place.Offset, o.Place.Line, o.Place.Message, o.Place.Block = place.Offset, place.Line, int32(seq), block
 		shape.Read(doc, n, o)
 	}
-	t := driver.StartTurn(d.tr, facts)
-	locate(driver.TurnOrigin(t), shape, message, -1)
+	place.Message, place.Block = int32(seq), -1
+	t := wire.Driver.Turn(d.tr, facts, place)
+	locate(&t.Origin, shape, message)
 
-	content, block := doc.Get(message, "content"), int32(0)
+	content := doc.Get(message, "content")
 	if doc.Kind(content) == '"' && !doc.Value(content).Empty() {
-		locate(driver.AddBlock(t, chain.Text), wire.BareText, content, -1)
+		locate(&wire.Driver.Block(t, chain.Text, place).Origin, wire.BareText, content)
 	}
 	for n := range doc.Items(content) {
-		if block == maxBlocks {
+		if place.Block++; place.Block == maxBlocks {
 			return nil, &codec.LimitError{Line: int(place.Line), Limit: maxBlocks, Of: "blocks"}
 		}
 		if d.view.AsUser {
 			n = normalizeAttachment(doc, n)
 		}
 		shape := shapeOf(doc, n)
-		locate(driver.AddBlock(t, shape.Kind()), shape, n, block)
-		block++
+		locate(&wire.Driver.Block(t, shape.Kind(), place).Origin, shape, n)
 	}
 	return t, nil
 }
@@ -115,13 +114,13 @@ func (*decoder) NewText(t *chain.Turn) driver.Origin {
 // finished turn's stop reason, because agents skip interrupted turns when they load a session.
 func (*decoder) Merge(into, from *chain.Turn) (lost bool) {
 	if into.Facts().Stop.Interrupted() && !from.Facts().Stop.Interrupted() {
-		documentOf(into).Set(driver.TurnOrigin(into).Node, "stopReason", from.Member("stopReason"))
+		documentOf(into).Set(into.Origin.Node, "stopReason", from.Member("stopReason"))
 	}
 	return false
 }
 
 func documentOf(t *chain.Turn) *store.Document {
-	holder, _ := driver.TurnOrigin(t).Doc.(*store.Document)
+	holder, _ := t.Origin.Doc.(*store.Document)
 	return holder
 }
 
@@ -157,3 +156,13 @@ func (d *decoder) Release(doc driver.Document) {
 		d.index.Release(holder)
 	}
 }
+
+// A session's turns have no system prompt or framing around them, and none of the finer points of a wire format.
+
+func (*decoder) SystemPrompt() *chain.Turn                { return nil }
+func (*decoder) Overhead() (outside, framing int)         { return 0, 0 }
+func (*decoder) HasUnknown(*chain.Turn) bool              { return false }
+func (*decoder) Resumed(*chain.Turn) bool                 { return false }
+func (*decoder) MayAnswer(*chain.Turn, *chain.Block) bool { return true }
+func (*decoder) ToolName(*chain.Turn) chain.Value         { return nil }
+func (*decoder) Unlink(*chain.Block, string)              {}

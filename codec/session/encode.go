@@ -4,8 +4,8 @@ import (
 	"io"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 const flushSize = 64 << 10
@@ -21,8 +21,8 @@ type encoder struct {
 }
 
 func (e *encoder) ServeTurn(t *chain.Turn) error {
-	doc, o := &documentOf(t).Doc, driver.TurnOrigin(t)
-	if driver.Reshaped(t) {
+	doc, o := &documentOf(t).Doc, &t.Origin
+	if t.Origin.Reshaped {
 		e.storeContent(t)
 	}
 	if o.Message != 0 {
@@ -40,14 +40,14 @@ func (e *encoder) ServeTurn(t *chain.Turn) error {
 // storeContent writes a turn's blocks back into its message. Content that was a plain string stays one if it still is a
 // single text.
 func (e *encoder) storeContent(t *chain.Turn) {
-	doc, message := &documentOf(t).Doc, driver.TurnOrigin(t).Node
+	doc, message := &documentOf(t).Doc, t.Origin.Node
 	if b := t.First(); b != nil && b == t.Last() && !wire.Whole(b) && doc.Kind(doc.Get(message, "content")) == '"' {
 		doc.Set(message, "content", b.Text())
 		return
 	}
 	e.blocks = e.blocks[:0]
 	for b := range t.Blocks() {
-		n := driver.BlockOrigin(b).Node
+		n := b.Origin.Node
 		if !wire.Whole(b) {
 			n = text.Compose(doc, b)
 		}

@@ -18,14 +18,16 @@ import (
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/codec/session/internal/claude"
 	"github.com/turnwash/turnwash/codec/session/internal/codex"
 	"github.com/turnwash/turnwash/codec/session/internal/gemini"
 	"github.com/turnwash/turnwash/codec/session/internal/opencode"
 	"github.com/turnwash/turnwash/codec/session/internal/pi"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/driver"
+	"github.com/turnwash/turnwash/internal/jsonstring"
 )
 
 var formats = []*store.Format{pi.Format, claude.Format, codex.Format, gemini.Format, opencode.Format, opencode.Format2}
@@ -75,7 +77,7 @@ type View struct {
 // Starts reports whether head, the first bytes of a file, is that of a session and not of one or more requests. JSON
 // Lines of an unknown kind count as a session, because the error of [Open] lists the formats that it knows.
 func Starts(head []byte) bool {
-	head = store.WithoutBOM(head)
+	head = jsonstring.TrimBOM(head)
 	decoder := json.NewDecoder(bytes.NewReader(head))
 	if open, _ := decoder.Token(); open != json.Delim('{') {
 		// A crash can leave NUL bytes before a session's first whole record.
@@ -213,10 +215,10 @@ func (s *Session) Stream(ctx context.Context, sink chain.Stage, run codec.Run, v
 	}
 	s.index.Verbatim = view.Verbatim
 	d := &decoder{Session: s, view: view, images: -1}
-	d.tr = driver.Open(ctx, driver.Source{Codec: d, Doc: header, Root: root, OnChange: run.OnChange})
-	defer driver.Close(d.tr)
+	d.tr = wire.Driver.Open(ctx, d, driver.Source{Doc: header, Root: root}, run.OnChange)
+	defer wire.Driver.Close(d.tr)
 
-	head := run.Chain.Then(d.tr, sink)
+	head := wire.Driver.Start(run.Chain, d.tr, sink)
 	for seq := max(view.From, 0); seq < s.length; seq++ {
 		if seq%checkInterval == 0 && ctx.Err() != nil {
 			return ctx.Err()

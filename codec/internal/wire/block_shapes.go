@@ -2,7 +2,6 @@ package wire
 
 import (
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 )
 
 // BlockShapes holds the shapes in which a format writes the blocks that are not [Whole], such as
@@ -41,5 +40,5 @@ func (s *BlockShapes) For(b *chain.Block) *Shape {
 // isLink reports whether b is an image or file whose Text is a link, and not its data.
 func isLink(b *chain.Block) bool {
 	_, _, inline := b.Image()
-	return driver.BlockOrigin(b).Layout.DataURL && !inline
+	return b.Origin.Layout.DataURL && !inline
 }

@@ -2,7 +2,7 @@ package wire
 
 import (
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // Role reads the "role" member as most formats spell it.

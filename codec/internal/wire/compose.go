@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 func (r *Request) compose(dst []byte, fill func(chain.Stage) error) ([]byte, error) {
@@ -30,14 +30,14 @@ type importer Request
 func (a *importer) ServeTurn(t *chain.Turn) error {
 	r := (*Request)(a)
 	facts := chain.Facts{Role: t.Role(), Failed: t.Facts().Failed}
-	imported := driver.StartTurn(r.tr, facts)
-	*driver.TurnOrigin(imported) = r.format.shapeOfNew(facts, nil).Origin(&r.Doc, t.ID(), t.Name())
+	imported := Driver.Turn(r.tr, facts, t.Place())
+	imported.Origin = r.format.shapeOfNew(facts, nil).Origin(&r.Doc, t.ID(), t.Name())
 	for b := range t.Blocks() {
 		fields := Fields(b)
 		if mediaType, data, inline := b.Image(); inline {
-			fields[chain.FieldText], fields[chain.FieldName] = foreign.ImageFields(mediaType, data)
+			setInline(&fields, &foreign, mediaType, data)
 		}
-		o := driver.AddBlock(imported, b.Kind())
+		o := &Driver.Block(imported, b.Kind(), b.Place()).Origin
 		*o = driver.Origin{Doc: &r.Doc, Layout: &foreign}
 		if isLink(b) {
 			o.Layout = &foreignLink

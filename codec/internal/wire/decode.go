@@ -4,21 +4,23 @@ import (
 	"context"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/driver"
 	"github.com/turnwash/turnwash/internal/limits"
 )
+
+// Driver is the side of package chain that codecs call.
+var Driver = chain.Chain{}.Driver
 
 // open starts the transcript and decodes the whole history, so that rules can
 // ask about what lies ahead.
 func (r *Request) open(ctx context.Context, run codec.Run) {
-	r.tr = driver.Open(ctx, driver.Source{
-		Codec: r, Doc: &r.Doc, Root: r.top, Input: r.Input(), OnChange: run.OnChange,
-		MaxChanges: limits.Changes, ErrTooManyChanges: errTooManyChanges,
+	r.tr = Driver.Open(ctx, r, driver.Source{
+		Doc: &r.Doc, Root: r.top, Input: r.Input(), TooManyChanges: errTooManyChanges,
 		Stateful:  r.format.Stateful != nil && r.format.Stateful(r),
 		Referring: r.format.Referring != nil && r.format.Referring(r),
 		Grouped:   r.format.Grouped, TextAfterResults: r.format.TextAfterResults, NoSystemRole: r.format.NoSystemRole,
-	})
+	}, run.OnChange)
 	r.hints = r.tr.Hints()
 	history := r.Get(r.Body, r.format.History)
 	start, end := r.Span(history)
@@ -37,11 +39,15 @@ func (r *Request) open(ctx context.Context, run codec.Run) {
 	}
 }
 
-// locate points o at node n of the message being decoded.
-func (r *Request) locate(o *driver.Origin, shape *Shape, n driver.Node, block int32) {
+// placeOf returns the place of node n of the message being decoded.
+func (r *Request) placeOf(n driver.Node, block int32) chain.Place {
 	offset, _ := r.Span(n)
+	return chain.Place{Offset: int64(offset), Message: r.index, Block: block}
+}
+
+// locate points o at node n of the message being decoded.
+func (r *Request) locate(o *driver.Origin, shape *Shape, n driver.Node) {
 	o.Doc, o.Message = &r.Doc, r.message
-	o.Place.Offset, o.Place.Line, o.Place.Message, o.Place.Block = int64(offset), 0, r.index, block
 	shape.Read(&r.Doc, n, o)
 }
 
@@ -55,8 +61,8 @@ func (r *Request) Turn(shape *Shape, n driver.Node, facts chain.Facts) *chain.Tu
 	facts.Seq = len(r.input)
 	facts.BeforeCompaction = int(r.index) < r.hints.BeforeCompaction
 	facts.OtherModel = int(r.index) < r.hints.OtherModel
-	t := driver.StartTurn(r.tr, facts)
-	r.locate(driver.TurnOrigin(t), shape, n, block)
+	t := Driver.Turn(r.tr, facts, r.placeOf(n, block))
+	r.locate(&t.Origin, shape, n)
 	r.input = append(r.input, t)
 	return t
 }
@@ -89,7 +95,7 @@ func (r *Request) Block(t *chain.Turn, shape *Shape, n driver.Node) {
 	}
 	// A block that is nested in a result or in another block is reported at the outer block's index.
 	// That index is negative if t is a whole message, and the block then gets the next index in the message.
-	block := driver.TurnOrigin(t).Place.Block
+	block := t.Place().Block
 	if block < 0 {
 		block = r.blocks
 		r.blocks++
@@ -101,10 +107,10 @@ func (r *Request) Block(t *chain.Turn, shape *Shape, n driver.Node) {
 		start, end := r.Span(n)
 		r.blockBytes += end - start
 	}
-	o := driver.AddBlock(t, shape.kind)
-	r.locate(o, shape, n, block)
+	b := Driver.Block(t, shape.kind, r.placeOf(n, block))
+	r.locate(&b.Origin, shape, n)
 	if len(shape.nested) > 0 {
-		r.decodeInnerList(o, shape.nested)
+		r.decodeInnerList(b, shape.nested)
 	}
 }
 

@@ -2,8 +2,8 @@ package wire
 
 import (
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
-	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/internal/driver"
+	"github.com/turnwash/turnwash/internal/span"
 )
 
 // Emit adds a message to the history being written.
@@ -21,7 +21,7 @@ func (r *Request) Claim(message driver.Node) bool {
 }
 
 // Rebuilt reports whether the content of t has to be written anew.
-func Rebuilt(t *chain.Turn) bool { return driver.Reshaped(t) || driver.TurnOrigin(t).Message == 0 }
+func Rebuilt(t *chain.Turn) bool { return t.Origin.Reshaped || t.Origin.Message == 0 }
 
 // A List collects the nodes for an array. All lists of a request share one stack, so a list must be
 // stored before an older list is added to.
@@ -71,7 +71,7 @@ func (r *Request) HadBlocks(message driver.Node, member string) bool {
 // shapeOf returns. It returns zero if that shape is nil, meaning that the format cannot hold b.
 func (r *Request) Node(b *chain.Block, shapeOf func(*chain.Block) *Shape) driver.Node {
 	if Whole(b) {
-		return driver.BlockOrigin(b).Node
+		return b.Origin.Node
 	}
 	if shape := shapeOf(b); shape != nil {
 		return shape.Compose(&r.Doc, b)

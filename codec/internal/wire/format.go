@@ -1,16 +1,16 @@
 package wire
 
 import (
-	"bytes"
 	"context"
 	"errors"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/prose"
-	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/internal/driver"
+	"github.com/turnwash/turnwash/internal/jsonstring"
 	"github.com/turnwash/turnwash/internal/limits"
+	"github.com/turnwash/turnwash/internal/span"
 )
 
 // A Format is what is particular to one API's requests.
@@ -86,7 +86,7 @@ func (f *Format) Parse(body []byte) (codec.Request, error) {
 	}
 	r, _ := requests.Get().(*Request)
 	r.Reset(body)
-	start := len(body) - len(bytes.TrimPrefix(body, []byte(BOM)))
+	start := len(body) - len(jsonstring.TrimBOM(body))
 	root, err := r.Parse(start, len(body), span.Guide{Descend: f.Descend})
 	if err == nil && r.Kind(root) != '{' {
 		err = &codec.SyntaxError{Offset: int64(start), Cause: "a request must be a JSON object"}

@@ -2,7 +2,7 @@ package wire
 
 import (
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/internal/driver"
 	"github.com/turnwash/turnwash/internal/limits"
 )
 
@@ -47,7 +47,7 @@ func (g *Grouped) Decode(r *Request, message driver.Node) {
 		shape, attached := g.ShapeOf(r, n, role), len(r.input) > first
 		if shape.kind == 0 {
 			if t != nil && role == chain.User {
-				driver.MarkBeforeResult(t)
+				Driver.MarkBeforeResult(t)
 			}
 			g.DecodeResult(r, n, chain.Facts{Role: chain.Result, Attached: attached, InAssistant: role != chain.User})
 			t = nil
@@ -96,8 +96,8 @@ func group(turns []*chain.Turn) (size int, message driver.Node) {
 		if i > 0 && !prev.SharesMessage(t) {
 			return i, message
 		}
-		if message == 0 && !t.Placed() && (!t.Facts().InAssistant || !driver.Regrouped(t)) {
-			message = driver.TurnOrigin(t).Message
+		if message == 0 && !t.Placed() && (!t.Facts().InAssistant || !t.Origin.Regrouped) {
+			message = t.Origin.Message
 		}
 		prev.Advance(t)
 	}
@@ -109,12 +109,12 @@ func (g *Grouped) newMessage(r *Request, first *chain.Turn) driver.Node {
 	role := first.Role()
 	if role == chain.Result {
 		role = chain.User
-	} else if o := driver.TurnOrigin(first); o.Node != o.Message {
+	} else if o := &first.Origin; o.Node != o.Message {
 		return o.Node
 	}
 	message := r.Literal(r.format.Message(role).skeleton)
-	if first.Placed() && first.Role() != chain.Result && r.Claim(driver.TurnOrigin(first).Message) {
-		r.copyMembers(message, driver.TurnOrigin(first).Message)
+	if first.Placed() && first.Role() != chain.Result && r.Claim(first.Origin.Message) {
+		r.copyMembers(message, first.Origin.Message)
 	}
 	return message
 }
@@ -123,7 +123,7 @@ func (g *Grouped) newMessage(r *Request, first *chain.Turn) driver.Node {
 func (g *Grouped) fill(r *Request, message driver.Node, turns []*chain.Turn) {
 	if t := turns[0]; len(turns) == 1 && t.Role() != chain.Result {
 		isList := r.Kind(r.Get(message, g.Content)) == '['
-		if message == driver.TurnOrigin(t).Message && !driver.Reshaped(t) && (!isList || t.Role() == chain.OtherRole) {
+		if message == t.Origin.Message && !t.Origin.Reshaped && (!isList || t.Role() == chain.OtherRole) {
 			return
 		}
 		r.StoreContent(message, g.Content, t, nil, g.NewShape, g.Strings && !isList)
@@ -131,7 +131,7 @@ func (g *Grouped) fill(r *Request, message driver.Node, turns []*chain.Turn) {
 	}
 	list := r.List()
 	for _, t := range turns {
-		other, joined := driver.TurnOrigin(t).Message, driver.Regrouped(t) && t.Facts().Attached
+		other, joined := t.Origin.Message, t.Origin.Regrouped && t.Facts().Attached
 		if joined && other != message && r.Claim(other) {
 			r.copyMembers(message, other)
 		}
@@ -144,7 +144,7 @@ func (g *Grouped) fill(r *Request, message driver.Node, turns []*chain.Turn) {
 		if Rebuilt(t) {
 			g.EncodeResult(r, t)
 		}
-		list.Add(driver.TurnOrigin(t).Node)
+		list.Add(t.Origin.Node)
 	}
 	list.Store(message, g.Content)
 }

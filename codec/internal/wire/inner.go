@@ -2,7 +2,7 @@ package wire
 
 import (
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/internal/driver"
 	"github.com/turnwash/turnwash/internal/limits"
 )
 
@@ -12,27 +12,22 @@ const maxNesting = 3
 // An innerList is a list of blocks inside another block, with the turn that presents it to rules as
 // [chain.Block.Inner].
 type innerList struct {
-	turn   *chain.Turn
-	holder driver.Node
-	path   string
+	turn *chain.Turn
+	path string
 }
 
 // decodeInnerList sets the [chain.Block.Inner] of a block, from the first of the paths that leads
 // to a list with an image or a file.
-func (r *Request) decodeInnerList(o *driver.Origin, paths []string) {
+func (r *Request) decodeInnerList(b *chain.Block, paths []string) {
 	for _, path := range paths {
-		list := r.Find(o.Node, path)
+		list := r.Find(b.Origin.Node, path)
 		if r.depth == maxNesting || r.blockCount > limits.Blocks || r.Kind(list) != '[' || !r.holdsMedia(list) {
 			continue
 		}
-		o.Inner = driver.StartTurn(r.tr, chain.Facts{Role: chain.User, Seq: len(r.input) - 1})
-		*driver.TurnOrigin(o.Inner) = driver.Origin{
-			Doc: o.Doc, Layout: &Plain.Layout, Node: o.Node, Message: o.Message, Place: o.Place,
-		}
 		r.depth++
-		r.Content(o.Inner, list, r.format.Nested)
+		r.Content(Driver.Nest(b), list, r.format.Nested)
 		r.depth--
-		r.innerLists = append(r.innerLists, innerList{o.Inner, o.Node, path})
+		r.innerLists = append(r.innerLists, innerList{b.Inner(), path})
 		return
 	}
 }
@@ -50,8 +45,8 @@ func (r *Request) holdsMedia(list driver.Node) bool {
 func (r *Request) writeInnerLists() {
 	text := func(*chain.Block) *Shape { return r.format.Text(chain.User) }
 	for _, list := range r.innerLists {
-		if driver.Reshaped(list.turn) {
-			r.StoreContent(list.holder, list.path, list.turn, nil, text, false)
+		if list.turn.Origin.Reshaped {
+			r.StoreContent(list.turn.Origin.Node, list.path, list.turn, nil, text, false)
 		}
 	}
 }

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // ownMessage returns the message whose extra members belong to t. It is zero for a result, and for
 // an assistant turn that is a run of items.
 func (r *Request) ownMessage(t *chain.Turn) driver.Node {
-	n := driver.TurnOrigin(t).Node
+	n := t.Origin.Node
 	if t.Role() == chain.Result || r.Kind(n) != '{' || t.Role() == chain.Assistant && r.format.ItemReplies {
 		return 0
 	}

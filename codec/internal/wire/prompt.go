@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // A Prompt says where a format keeps the system prompt. The zero value means that the prompt is the
@@ -32,10 +32,8 @@ func (r *Request) SystemPrompt() *chain.Turn {
 	if (p.Path == "" || p.InHistory) && r.Value(content).Empty() && opensWithSystem {
 		return r.input[0]
 	}
-	r.prompt = driver.StartTurn(r.tr, chain.Facts{Role: chain.System})
-	o := driver.TurnOrigin(r.prompt)
-	*o = RoleMessage(chain.System).Origin(&r.Doc, nil, nil)
-	o.Place = chain.Place{Message: -1, Block: -1}
+	r.prompt = Driver.Turn(r.tr, chain.Facts{Role: chain.System}, r.tr.Place())
+	r.prompt.Origin = RoleMessage(chain.System).Origin(&r.Doc, nil, nil)
 	r.message, r.index, r.blocks = 0, -1, 0
 	if p.ShapeOf != nil || r.Kind(content) == '"' {
 		r.Content(r.prompt, content, p.ShapeOf)
@@ -48,7 +46,7 @@ func (r *Request) SystemPrompt() *chain.Turn {
 func (r *Request) writePrompt(turns []*chain.Turn) []*chain.Turn {
 	t, p := r.prompt, &r.format.Prompt
 	switch {
-	case t == nil || !driver.Reshaped(t):
+	case t == nil || !t.Origin.Reshaped:
 	case p.Path == "" && t.First() != nil:
 		return append([]*chain.Turn{t}, turns...)
 	case p.Path == "":

@@ -9,12 +9,13 @@ import (
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
-	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/internal/driver"
+	"github.com/turnwash/turnwash/internal/jsonstring"
+	"github.com/turnwash/turnwash/internal/span"
 )
 
-// A Request is a parsed body of a Format, and its [driver.Codec].
+// A Request is a parsed body of a Format, and the codec that package chain calls for it.
 type Request struct {
 	span.Doc
 	format *Format
@@ -59,15 +60,12 @@ type Request struct {
 const maxPooledSize, maxPooledChanges = 16 << 20, 1 << 16
 
 // requests pools each Request with its nodes and slices, which keeps allocations from growing with
-// the turns. Without this pool a request takes 16 to 43% longer.
+// the turns.
 var requests = sync.Pool{New: func() any { return new(Request) }}
-
-// BOM is the byte order mark of UTF-8, which some editors put at the start of a file.
-const BOM = "\ufeff"
 
 func (r *Request) release() {
 	if r.tr != nil {
-		driver.Close(r.tr)
+		Driver.Close(r.tr)
 	}
 	if r.Size() > maxPooledSize || cap(r.changes) > maxPooledChanges {
 		return
@@ -94,7 +92,7 @@ func (r *Request) stream(ctx context.Context, sink chain.Stage, run codec.Run) e
 	if err := r.checkLimits(); err != nil {
 		return err
 	}
-	if err := r.serve(run.Chain.Then(r.tr, sink)); err != nil {
+	if err := r.serve(Driver.Start(run.Chain, r.tr, sink)); err != nil {
 		return r.blame(err)
 	}
 	return r.checkLimits()
@@ -146,7 +144,7 @@ func (r *Request) rewrite(ctx context.Context, dst []byte, run codec.Run) ([]byt
 	return out, true, nil
 }
 
-func isJSON(body []byte) bool { return json.Valid(bytes.TrimPrefix(body, []byte(BOM))) }
+func isJSON(body []byte) bool { return json.Valid(jsonstring.TrimBOM(body)) }
 
 // write appends the body with these turns as its history.
 func (r *Request) write(dst []byte, turns []*chain.Turn) []byte {
@@ -173,7 +171,7 @@ func (c *collector) ServeTurn(t *chain.Turn) error {
 
 func (*collector) End() error { return nil }
 
-// NewTurn implements [driver.Codec].
+// NewTurn is for package chain.
 func (r *Request) NewTurn(_ driver.Document, facts chain.Facts, call *chain.Block) (driver.Origin, bool) {
 	shape := r.format.shapeOfNew(facts, call)
 	if shape == nil {
@@ -191,7 +189,7 @@ func (r *Request) NewTurn(_ driver.Document, facts chain.Facts, call *chain.Bloc
 	return o, true
 }
 
-// NewText implements [driver.Codec].
+// NewText is for package chain.
 func (r *Request) NewText(t *chain.Turn) driver.Origin {
 	return r.format.Text(t.Role()).Origin(&r.Doc, nil, nil)
 }
@@ -206,7 +204,7 @@ func (r *Request) MayAnswer(result *chain.Turn, call *chain.Block) bool {
 	return r.format.MayAnswer == nil || r.format.MayAnswer(result, call)
 }
 
-// ResultAhead implements [driver.Codec]. Rules call it only for a request with a missing or late
+// ResultAhead is for package chain. Rules call it only for a request with a missing or late
 // result, so the index is built on the first call.
 func (r *Request) ResultAhead(key chain.Value, seq int) bool {
 	if !r.indexed {
@@ -229,5 +227,14 @@ func (r *Request) Overhead() (outside, framing int) {
 	return len(r.Input()) - r.historyBytes, r.historyBytes - r.blockBytes
 }
 
-// Images implements [driver.Codec].
+// Images is for package chain.
 func (r *Request) Images() int { return r.images }
+
+// Crowded is false, since a request is held whole.
+func (*Request) Crowded() bool { return false }
+
+// Reread is never called, since the request is never crowded.
+func (*Request) Reread(int) (*chain.Turn, error) { return nil, errors.ErrUnsupported }
+
+// Release is never called, since a request's turns are not recycled.
+func (*Request) Release(driver.Document) {}

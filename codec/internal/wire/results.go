@@ -9,7 +9,7 @@ import (
 
 var seed = maphash.MakeSeed()
 
-// Results is the index behind [driver.Codec.ResultAhead]. It records the position of the last
+// Results is the index behind [chain.Transcript.ResultAhead]. It records the position of the last
 // result for each id. It stores only 32-bit hashes of the ids, since a collision merely makes a
 // rule wait longer for a result. The zero value is empty.
 type Results struct {

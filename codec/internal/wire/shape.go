@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
-	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/internal/driver"
+	"github.com/turnwash/turnwash/internal/span"
 )
 
 // A Shape is one way in which a format writes a turn or block. The same shape
@@ -38,7 +38,7 @@ type Paths struct {
 // that a new block or turn starts from. It may be empty if the shape is only ever read.
 func NewShape(kind chain.Kind, skeleton string, p Paths) *Shape {
 	s := &Shape{kind: kind, skeleton: skeleton, nested: strings.Fields(p.Nested)}
-	s.Paths, s.Prose = [chain.NumFields]string{p.Text, p.ID, p.Name, p.Arguments, p.Signature}, p.Prose
+	s.Paths, s.Prose = [driver.NumFields]string{p.Text, p.ID, p.Name, p.Arguments, p.Signature}, p.Prose
 	for f, path := range s.Paths {
 		if path != "" {
 			s.fields = append(s.fields, compiledField{chain.Field(f), span.Compile(path)})
@@ -102,11 +102,11 @@ var (
 func (s *Shape) Kind() chain.Kind { return s.kind }
 
 // Of reports whether b has this shape.
-func (s *Shape) Of(b *chain.Block) bool { return driver.BlockOrigin(b).Layout == &s.Layout }
+func (s *Shape) Of(b *chain.Block) bool { return b.Origin.Layout == &s.Layout }
 
 // Read points o at node n, which has this shape.
 func (s *Shape) Read(doc *span.Doc, n driver.Node, o *driver.Origin) {
-	o.Layout, o.Node, o.Fields, o.Inner = &s.Layout, n, [chain.NumFields]driver.Node{}, nil
+	o.Layout, o.Node, o.Fields = &s.Layout, n, [driver.NumFields]driver.Node{}
 	if s.Bare {
 		o.Fields[chain.FieldText] = n
 	}
@@ -117,7 +117,7 @@ func (s *Shape) Read(doc *span.Doc, n driver.Node, o *driver.Origin) {
 }
 
 // New makes a node of this shape with the fields that are not nil.
-func (s *Shape) New(doc *span.Doc, fields [chain.NumFields]chain.Value) driver.Node {
+func (s *Shape) New(doc *span.Doc, fields [driver.NumFields]chain.Value) driver.Node {
 	n := doc.Literal(s.skeleton)
 	for _, f := range s.fields {
 		if v := fields[f.field]; v != nil {
@@ -130,7 +130,7 @@ func (s *Shape) New(doc *span.Doc, fields [chain.NumFields]chain.Value) driver.N
 // Origin makes a node of this shape, with this id and name, and returns its origin.
 func (s *Shape) Origin(doc *span.Doc, id, name chain.Value) driver.Origin {
 	o := driver.Origin{Doc: doc}
-	s.Read(doc, s.New(doc, [chain.NumFields]chain.Value{chain.FieldID: id, chain.FieldName: name}), &o)
+	s.Read(doc, s.New(doc, [driver.NumFields]chain.Value{chain.FieldID: id, chain.FieldName: name}), &o)
 	return o
 }
 
@@ -138,19 +138,24 @@ func (s *Shape) Origin(doc *span.Doc, id, name chain.Value) driver.Origin {
 func (s *Shape) Compose(doc *span.Doc, b *chain.Block) driver.Node {
 	fields := Fields(b)
 	if mediaType, data, inline := b.Image(); inline {
-		fields[chain.FieldText], fields[chain.FieldName] = s.ImageFields(mediaType, data)
+		setInline(&fields, &s.Layout, mediaType, data)
 	} else if b.Kind() == chain.File && !isLink(b) {
-		fields[chain.FieldText], fields[chain.FieldName] = s.ImageFields(b.Name().String(), b.Text().Bytes())
+		setInline(&fields, &s.Layout, b.Name().String(), b.Text().Bytes())
 	}
 	return s.New(doc, fields)
 }
 
+func setInline(fields *[driver.NumFields]chain.Value, layout *driver.Layout, mediaType string, data []byte) {
+	text, name := layout.Inline(mediaType, data)
+	fields[chain.FieldText], fields[chain.FieldName] = chain.Quote(text), chain.Quote(name)
+}
+
 // Fields returns the fields of b.
-func Fields(b *chain.Block) [chain.NumFields]chain.Value {
-	return [chain.NumFields]chain.Value{b.Text(), b.ID(), b.Name(), b.Arguments(), b.Signature()}
+func Fields(b *chain.Block) [driver.NumFields]chain.Value {
+	return [driver.NumFields]chain.Value{b.Text(), b.ID(), b.Name(), b.Arguments(), b.Signature()}
 }
 
 // Whole reports whether b is a complete block object of its format. Otherwise it is a bare value,
 // such as a plain string or a block from another format, and an encoder may have to build a block
 // around it.
-func Whole(b *chain.Block) bool { return !driver.BlockOrigin(b).Layout.Bare }
+func Whole(b *chain.Block) bool { return !b.Origin.Layout.Bare }

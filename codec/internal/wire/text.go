@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/internal/prose"
+	"github.com/turnwash/turnwash/internal/driver"
 	"github.com/turnwash/turnwash/internal/jsonstring"
 )
 
@@ -35,11 +35,11 @@ type textEditor struct {
 	declared map[string]bool      // the strings in the request's tool definitions; nil until isDeclared needs it
 }
 
-// editFunc is the type of [textEditor.edit], which package driver describes.
-type editFunc = func(*driver.Origin, chain.Kind, func(string) string) (changed, unsigned bool, err error)
+// An EditFunc edits the text of a block, a turn or a transcript for [chain.EachText].
+type EditFunc = func(*driver.Origin, chain.Kind, func(string) string) (changed, unsigned bool, err error)
 
-// TextEditor returns the editor that [chain.EachText] uses; see package driver.
-func (r *Request) TextEditor() editFunc {
+// TextEditor returns the editor that [chain.EachText] uses.
+func (r *Request) TextEditor() EditFunc {
 	e := &textEditor{r: r, walked: make(map[driver.Node]bool), records: make(map[driver.Node]bool)}
 	e.walker = prose.Walker{
 		Doc: &r.Doc, Vocabulary: r.format.Vocabulary, Skip: make(map[driver.Node]bool), Declared: e.isDeclared,
@@ -64,11 +64,11 @@ func (r *Request) Unlink(b *chain.Block, reason string) {
 // one, and only for the roles that it was given.
 func (e *textEditor) skipTurn(t *chain.Turn) {
 	mark := func(o *driver.Origin) { e.walker.Skip[o.Node], e.walker.Skip[o.Message] = true, true }
-	mark(driver.TurnOrigin(t))
+	mark(&t.Origin)
 	for b := range t.AllBlocks() {
-		mark(driver.BlockOrigin(b))
+		mark(&b.Origin)
 		if t.Role() == chain.Result && b.Kind() == chain.OtherKind {
-			e.records[driver.BlockOrigin(b).Node] = true
+			e.records[b.Origin.Node] = true
 		}
 	}
 }

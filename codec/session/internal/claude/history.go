@@ -5,8 +5,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // A history is the part of a transcript that the second pass uses.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/jsonstring"
 )
 
 // basePath is where the header of a fork or a reverted thread names its base: the file that has the first part of its
@@ -42,7 +43,7 @@ func readHeader(r io.Reader) (content io.Reader, base rawjson.Object) {
 	const longestHeader = 4 << 20
 	var seen bytes.Buffer
 	header, _ := bufio.NewReader(io.TeeReader(io.LimitReader(r, longestHeader), &seen)).ReadBytes('\n')
-	return io.MultiReader(&seen, r), rawjson.Split(bytes.TrimSpace(store.WithoutBOM(header))).In(basePath)
+	return io.MultiReader(&seen, r), rawjson.Split(bytes.TrimSpace(jsonstring.TrimBOM(header))).In(basePath)
 }
 
 // writeThread writes the base of a file, and then at most length bytes of the file itself. The last of paths is the

@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // History starts with the items that the last compaction produced. Consecutive items of the model form one message, and

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 func (r *rollout) Message(seq int) (store.Loaded, error) {

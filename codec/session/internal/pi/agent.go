@@ -11,6 +11,7 @@ import (
 
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/jsonstring"
 )
 
 var agent = store.Agent{
@@ -63,7 +64,7 @@ func find(_ context.Context, near []string) []store.Source {
 // sessionDir returns that setting of the settings.json in a folder, or "".
 func sessionDir(folder string) string {
 	settings, _ := os.ReadFile(filepath.Join(folder, "settings.json"))
-	return rawjson.Member(bytes.TrimSpace(store.WithoutBOM(settings)), "sessionDir").String()
+	return rawjson.Member(bytes.TrimSpace(jsonstring.TrimBOM(settings)), "sessionDir").String()
 }
 
 // copyPath puts the copy beside its original, since pi resumes a file wherever it is.

@@ -6,9 +6,9 @@ import (
 	"strconv"
 
 	"github.com/turnwash/turnwash/codec"
-	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/span"
 )
 
 // Format describes the session files of pi and OpenClaw.

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
-	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/driver"
+	"github.com/turnwash/turnwash/internal/span"
 )
 
 // Preamble applies the system messages of the active branch in order, since each is a patch to those before it. A

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
-	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+	"github.com/turnwash/turnwash/internal/driver"
+	"github.com/turnwash/turnwash/internal/span"
 )
 
 // These templates, for [rawjson.Fill] and [Builder.Add], are blocks of the common form.

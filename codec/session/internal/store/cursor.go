@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // A Cursor holds the record that was read last, because the same record is often needed several times in a row.

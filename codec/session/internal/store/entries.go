@@ -4,7 +4,7 @@ import (
 	"hash/maphash"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // None is the entry number that stands for no entry. Real entries count from 1.

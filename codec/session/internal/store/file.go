@@ -9,11 +9,11 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
-	"github.com/turnwash/turnwash/codec/internal/span"
-	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/internal/driver"
+	"github.com/turnwash/turnwash/internal/jsonstring"
 	"github.com/turnwash/turnwash/internal/limits"
+	"github.com/turnwash/turnwash/internal/span"
 )
 
 const (
@@ -67,11 +67,8 @@ func (f *file) open(r io.ReaderAt, size int64, maxLine int) {
 	f.r, f.size, f.maxLine, f.err = r, size, maxLine, nil
 	f.window, f.windowAt, f.held = f.window[:0], 0, 0
 	f.head.buf = f.read(f.head.buf, 0, int(min(size, headSize)))
-	f.BOM = len(f.head.buf) - len(WithoutBOM(f.head.buf))
+	f.BOM = len(f.head.buf) - len(jsonstring.TrimBOM(f.head.buf))
 }
-
-// WithoutBOM removes a byte order mark from the start of a file.
-func WithoutBOM(start []byte) []byte { return bytes.TrimPrefix(start, []byte(wire.BOM)) }
 
 // Err returns the first error in reading or copying the file. After one, results may lack records.
 func (f *file) Err() error { return f.err }

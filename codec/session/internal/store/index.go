@@ -10,11 +10,11 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
-	"github.com/turnwash/turnwash/codec/internal/span"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/internal/driver"
 	"github.com/turnwash/turnwash/internal/limits"
+	"github.com/turnwash/turnwash/internal/span"
 )
 
 // An Index is a file and what the first pass has found in it.

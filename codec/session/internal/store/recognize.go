@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/codec"
-	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/internal/span"
 )
 
 // Starts reports whether the first bytes of a file belong to one of the formats.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/turnwash/turnwash/codec/internal/span"
+	"github.com/turnwash/turnwash/internal/span"
 )
 
 // A piece is a part of a damaged line: a whole record, or what is left of one.

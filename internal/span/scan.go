@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"math"
 
-	"github.com/turnwash/turnwash/chain/driver"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/driver"
 	"github.com/turnwash/turnwash/internal/jsonstring"
 	"github.com/turnwash/turnwash/internal/limits"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // Get returns the member of object n with this name, or zero. If the name is repeated, Get returns
@@ -55,13 +55,8 @@ func (d *Doc) seek(c driver.Node, name string) driver.Node {
 // text unless there are escapes to decode.
 func (d *Doc) Word(n driver.Node, name string) []byte { return d.Value(d.Get(n, name)).Bytes() }
 
-// Member implements [driver.Document].
-func (d *Doc) Member(n driver.Node, path string) chain.Value {
-	if path != "" && strings.IndexByte(path, '.') < 0 && strings.IndexByte(path, '|') < 0 {
-		return d.Value(d.Get(n, path)) // most paths are a single name
-	}
-	return d.Value(d.Find(n, path))
-}
+// Member returns the JSON at a path below n, or nil.
+func (d *Doc) Member(n driver.Node, path string) chain.Value { return d.Value(d.Find(n, path)) }
 
 // Either returns the first of the named members that is neither null nor "". If there is no such
 // member, it returns the first that is present.
@@ -87,6 +82,9 @@ func (d *Doc) filled(n driver.Node) bool {
 
 // Find implements [driver.Document].
 func (d *Doc) Find(n driver.Node, path string) driver.Node {
+	if path != "" && strings.IndexByte(path, '.') < 0 && strings.IndexByte(path, '|') < 0 {
+		return d.Get(n, path) // most paths are a single name
+	}
 	for moreSteps := path != ""; moreSteps && n != 0; {
 		var step string
 		step, path, moreSteps = strings.Cut(path, ".")
@@ -104,8 +102,7 @@ func (d *Doc) Find(n driver.Node, path string) driver.Node {
 }
 
 // A Path is a path that is already split into steps, each with its alternative spellings. Decoding
-// follows the same few paths for every block, and splitting them each time costs up to 8% of
-// a request's time.
+// follows the same few paths for every block, so it splits them once.
 type Path [][]string
 
 // Compile splits a path into its steps and their spellings.

@@ -1,6 +1,6 @@
 package span
 
-import "github.com/turnwash/turnwash/chain/driver"
+import "github.com/turnwash/turnwash/internal/driver"
 
 // markRepeats marks as shadowed each member of an object that a later member of the same name
 // overrides. It clears mayRepeat, except on a wide object: there the flag stays to make Get use the

@@ -4,7 +4,7 @@ import (
 	"iter"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // AllMembers is like [Doc.Members], but includes members that a later member of the same name

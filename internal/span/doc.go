@@ -16,7 +16,7 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // A node is one JSON value. An offset below len(Doc.input) points into the input, and a higher
@@ -93,7 +93,10 @@ func (d *Doc) end() uint32 {
 	return uint32(size)
 }
 
-// Value implements [driver.Document]. It is nil for the zero node.
+// JSON implements [driver.Document].
+func (d *Doc) JSON(n driver.Node) []byte { return d.Value(n) }
+
+// Value returns the node's current JSON. It is nil for the zero node.
 func (d *Doc) Value(n driver.Node) chain.Value {
 	v := &d.nodes[n]
 	if v.flags&(dirty|deleted) == 0 && n != 0 {

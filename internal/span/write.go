@@ -1,6 +1,6 @@
 package span
 
-import "github.com/turnwash/turnwash/chain/driver"
+import "github.com/turnwash/turnwash/internal/driver"
 
 // Append appends the current JSON of n to dst.
 func (d *Doc) Append(dst []byte, n driver.Node) []byte {

@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/chain/driver"
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // New implements [driver.Document].
-func (d *Doc) New(v chain.Value) driver.Node {
+func (d *Doc) New(v []byte) driver.Node {
 	d.added = append(d.added, ',') // a comma stops lead from taking the previous value's trailing space
 	d.nodes = append(d.nodes, node{})
 	n := driver.Node(len(d.nodes) - 1)
@@ -36,7 +36,7 @@ func (d *Doc) fill(n driver.Node, v chain.Value) {
 }
 
 // Set implements [driver.Document].
-func (d *Doc) Set(n driver.Node, path string, v chain.Value) bool {
+func (d *Doc) Set(n driver.Node, path string, v []byte) bool {
 	if n == 0 {
 		return false
 	}
