@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -53,7 +52,7 @@ func (e BatchEntry) String() string {
 
 // StartsBatch reports whether head is the start of an input for [SanitizeBatch]. It must be long enough to
 // include the first custom_id.
-func StartsBatch(head []byte) bool { return batch.IsDocument(head) || batch.IsLines(head) }
+func StartsBatch(head []byte) bool { return batch.Starts(head) }
 
 // SanitizeBatch copies a batch from r to w, with each request repaired for its own model. It takes the body
 // of an Anthropic message batch, or one of OpenAI's JSONL files, which it reads a line at a time. Bytes that
@@ -68,30 +67,12 @@ func SanitizeBatch(
 ) (report Report, err error) {
 	c := newConfig(opts)
 	report.Target, ctx = c.target.or(target), mw.ShareImageWork(ctx)
-	in, out := bufio.NewReaderSize(r, batch.HeadSize), bufio.NewWriterSize(w, batch.HeadSize)
-	head, err := in.Peek(batch.HeadSize)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return report, err
-	}
 	c.collect(&report, func(onChange func(chain.Change)) {
 		run := batchRun{config: c, stated: report.Target, report: &report, onChange: onChange, done: done}
 		run.guarded = c.guards(ctx)
-		if !batch.IsDocument(head) {
-			err = batch.Lines(out, in, c.maxBytes, run.editor(ctx))
-			return
-		}
-		var body []byte
-		if body, err = io.ReadAll(io.LimitReader(in, int64(c.maxBytes)+1)); err == nil && len(body) > c.maxBytes {
-			err = &codec.LimitError{Limit: c.maxBytes}
-		}
-		if err == nil {
-			err = batch.Document(out, body, run.editor(ctx))
-		}
+		err = batch.Copy(w, r, c.maxBytes, run.editor(ctx))
 	})
-	if err != nil {
-		return report, err
-	}
-	return report, out.Flush()
+	return report, err
 }
 
 // A batchRun repairs the entries of one batch, and sums them up in a report.
@@ -168,7 +149,7 @@ func (r *batchRun) targetOf(e *batch.Entry) (Target, error) {
 		}
 	}
 	if t.Provider == "" && !r.isPosted {
-		t.Provider, _ = catalog.Maker(cmp.Or(t.Model, e.Model()))
+		t.Provider, _ = catalog.Maker(cmp.Or(t.Model, e.Model))
 	}
 	return t, nil
 }

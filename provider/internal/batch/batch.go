@@ -5,22 +5,20 @@ package batch
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/internal/driver"
 	"github.com/turnwash/turnwash/internal/jsonstring"
 	"github.com/turnwash/turnwash/internal/limits"
+	"github.com/turnwash/turnwash/internal/span"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
-
-// HeadSize is how many bytes from the start of an input [IsDocument] and [IsLines] should be given.
-const HeadSize = 64 << 10
 
 // An Entry is one request of a batch. Offsets count from the start of the input.
 type Entry struct {
@@ -33,124 +31,88 @@ type Entry struct {
 	// malformed, and then Err says why.
 	Body       []byte
 	BodyOffset int64
+	Model      string // that the request names
 	Err        error
-}
-
-// Model returns the model that the request names.
-func (e *Entry) Model() string {
-	model, _ := member(e.Body, "model")
-	return text(model.in(e.Body))
 }
 
 // An Edit returns the request that replaces an entry's, or nil. An error ends the run.
 type Edit func(*Entry) ([]byte, error)
 
-// IsDocument reports whether head starts a batch that is one document.
-func IsDocument(head []byte) (found bool) {
-	head = jsonstring.TrimBOM(head)
-	list, _ := member(head, catalog.BatchList)
-	entries := 0
-	_, whole := walk(list.in(head), 0, '[', func(_ chain.Value, entry span) {
-		entries++
-		found = found || has(entry.in(list.in(head)), catalog.BatchID, catalog.BatchParams)
-	})
-	return found || whole && entries == 0
-}
-
-// IsLines reports whether head starts a batch that has an entry on each line. It checks several lines,
-// because the first ones may be malformed.
-func IsLines(head []byte) bool {
-	const mostLines = 16
-	looked := 0
-	for line := range bytes.Lines(jsonstring.TrimBOM(head)) {
-		isNested := looked > 0 && line[0] != '{'
-		if !isNested && has(line, catalog.BatchID) && has(line, catalog.BatchBody, catalog.BatchURL) {
-			return true
-		}
-		if skipSpace(line, 0) < len(line) {
-			looked++
-		}
-		if looked == mostLines {
-			break
+// Copy copies a batch of either form from r to w, with its entries edited. The limit is on the bytes of a
+// document, or of a line.
+func Copy(w io.Writer, r io.Reader, limit int, edit Edit) error {
+	in, out := bufio.NewReaderSize(r, headSize), bufio.NewWriterSize(w, headSize)
+	head, err := in.Peek(headSize)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+	case !isDocument(head):
+		err = lines(out, in, limit, edit)
+	default:
+		var body []byte
+		if body, err = io.ReadAll(io.LimitReader(in, int64(limit)+1)); len(body) > limit {
+			err = &codec.LimitError{Limit: limit}
+		} else if err == nil {
+			err = Document(out, body, edit)
 		}
 	}
-	return false
+	if err != nil {
+		return err
+	}
+	return out.Flush()
 }
 
-// has reports whether an object has a member with one of the names.
-func has(object []byte, names ...string) bool {
-	for _, name := range names {
-		if _, count := member(object, name); count > 0 {
-			return true
-		}
-	}
-	return false
-}
+// guide makes the scanner index the entries, and pass over their requests, so that a malformed request does not
+// hide the others.
+var guide = span.Guide{Descend: func(name []byte) bool { return string(name) == catalog.BatchList }}
 
 // Document copies a batch that is one JSON document to w, with its entries edited. If the document is too
 // malformed to split into entries, it returns an error before it edits or writes anything.
 func Document(w io.Writer, src []byte, edit Edit) error {
-	entries, err := entriesOf(src)
-	if err != nil {
-		return err
+	var doc span.Doc
+	doc.Reset(src)
+	root, malformed := doc.Parse(len(src)-len(jsonstring.TrimBOM(src)), len(src), guide)
+	tooMany := &codec.LimitError{Limit: limits.BatchEntries, Of: "entries"}
+	switch {
+	case doc.Full():
+		return tooMany
+	case malformed != nil:
+		return malformed
+	}
+	list := only(&doc, root, catalog.BatchList)
+	if doc.Kind(list) != '[' {
+		return &codec.SyntaxError{Cause: fmt.Sprintf("a batch needs one list of %q", catalog.BatchList)}
+	}
+	entries := slices.Collect(doc.Items(list))
+	if len(entries) > limits.BatchEntries {
+		return tooMany
 	}
 	copied, grown, mostGrowth := 0, 0, limits.Growth+3*len(src)
-	for index, at := range entries {
-		entry := Entry{Index: index, Offset: int64(at.start)}
-		body := entry.read(at.in(src), catalog.BatchParams)
-		edited, err := edit(&entry)
+	for index, n := range entries {
+		start, _ := doc.Span(n)
+		e := Entry{Index: index, Offset: int64(start)}
+		start, end := e.read(&doc, n, catalog.BatchParams, 0)
+		edited, err := edit(&e)
 		if err != nil {
 			return err
 		}
 		if edited == nil {
 			continue
 		}
-		if grown += len(edited) - len(entry.Body); grown > mostGrowth {
+		if grown += len(edited) - len(e.Body); grown > mostGrowth {
 			return &codec.LimitError{Limit: mostGrowth, Of: "bytes of repairs"}
 		}
-		if err := write(w, src[copied:at.start+body.start], edited); err != nil {
+		if err := write(w, src[copied:start], edited); err != nil {
 			return err
 		}
-		copied = at.start + body.end
+		copied = end
 	}
 	return write(w, src[copied:])
 }
 
-// entriesOf returns the span of each entry of a document.
-func entriesOf(src []byte) (entries []span, _ error) {
-	var list span
-	lists, start := 0, len(src)-len(jsonstring.TrimBOM(src))
-	end, whole := walk(src, skipSpace(src, start), '{', func(name chain.Value, at span) {
-		if name.Is(catalog.BatchList) {
-			list, lists = at, lists+1
-		}
-	})
-	if end = skipSpace(src, end); whole && end == len(src) {
-		if lists != 1 || src[list.start] != '[' {
-			cause := fmt.Sprintf("a batch needs one list of %q", catalog.BatchList)
-			return nil, &codec.SyntaxError{Offset: int64(list.start), Cause: cause}
-		}
-		end, whole = walk(src, list.start, '[', func(_ chain.Value, at span) {
-			if len(entries) <= limits.BatchEntries {
-				entries = append(entries, at)
-			}
-		})
-		if len(entries) > limits.BatchEntries {
-			return nil, &codec.LimitError{Limit: limits.BatchEntries, Of: "entries"}
-		}
-		if whole {
-			return entries, nil
-		}
-	}
-	if err := syntaxError(src[start:], int64(start)); err != nil { // encoding/json gives a more exact offset
-		return nil, err
-	}
-	return nil, &codec.SyntaxError{Offset: int64(end), Cause: "a batch is a JSON object"}
-}
-
-// Lines copies a batch that has an entry on each line to w, with its entries edited. It holds
+// lines copies a batch that has an entry on each line to w, with its entries edited. It holds
 // one line at a time. A line that is longer than limit is a malformed entry.
-func Lines(w io.Writer, r *bufio.Reader, limit int, edit Edit) error {
+func lines(w io.Writer, r *bufio.Reader, limit int, edit Edit) error {
+	var doc span.Doc
 	var line []byte
 	var offset int64
 	for number, index := 1, 0; ; number++ {
@@ -165,7 +127,7 @@ func Lines(w io.Writer, r *bufio.Reader, limit int, edit Edit) error {
 			return readErr
 		}
 		entry := Entry{Index: index, Line: number, Offset: offset}
-		isEntry, err := entry.editLine(w, line, limit, edit)
+		isEntry, err := entry.editLine(w, &doc, line, limit, edit)
 		if isEntry {
 			index++
 		}
@@ -184,19 +146,24 @@ func Lines(w io.Writer, r *bufio.Reader, limit int, edit Edit) error {
 }
 
 // editLine writes one line, and reports whether it is more than white space.
-func (e *Entry) editLine(w io.Writer, line []byte, limit int, edit Edit) (isEntry bool, _ error) {
+func (e *Entry) editLine(w io.Writer, doc *span.Doc, line []byte, limit int, edit Edit) (isEntry bool, _ error) {
 	record := jsonstring.TrimBOM(line) // files that were concatenated have a mark on later lines too
-	start := len(line) - len(record)
-	e.Offset += int64(start)
-	var body span
-	switch {
-	case len(line) > limit:
-		id, _ := member(record, catalog.BatchID)
-		e.ID, e.Err = printable(text(id.in(record))), &codec.LimitError{Limit: limit}
-	case skipSpace(record, 0) == len(record):
+	if len(line) <= limit && len(bytes.TrimSpace(record)) == 0 {
 		return false, write(w, line)
-	default:
-		body = e.read(bytes.TrimRight(record, "\r\n"), catalog.BatchBody)
+	}
+	base, start, end := e.Offset, 0, 0
+	e.Offset += int64(len(line) - len(record))
+	doc.Reset(line)
+	if len(line) > limit {
+		e.Err = &codec.LimitError{Limit: limit}
+	} else if root, malformed := doc.Parse(len(line)-len(record), len(bytes.TrimRight(line, "\r\n")), guide); root == 0 {
+		e.Err = &codec.SyntaxError{Offset: base + malformed.Offset, Cause: malformed.Cause}
+	} else {
+		start, end = e.read(doc, root, catalog.BatchBody, base)
+	}
+	if d := decoderOf(record); e.Err != nil && seek(d, catalog.BatchID) {
+		_ = d.Decode(&e.ID) // an id that cannot be read stays empty
+		e.ID = printable(e.ID)
 	}
 	edited, err := edit(e)
 	switch {
@@ -207,48 +174,47 @@ func (e *Entry) editLine(w io.Writer, line []byte, limit int, edit Edit) (isEntr
 	case bytes.IndexByte(edited, '\n') >= 0: // a caller's rule wrote indented JSON
 		edited = bytes.ReplaceAll(edited, []byte("\n"), []byte(" "))
 	}
-	return true, write(w, line[:start+body.start], edited, line[start+body.end:])
+	return true, write(w, line[:start], edited, line[end:])
 }
 
-// read fills in e from the entry's JSON, and returns the span of the member named request.
-func (e *Entry) read(record []byte, request string) (body span) {
-	bodies := 0
-	walk(record, skipSpace(record, 0), '{', func(name chain.Value, at span) {
-		switch {
-		case name.Is(catalog.BatchID):
-			e.ID = printable(text(at.in(record)))
-		case name.Is(catalog.BatchURL):
-			e.URL = text(at.in(record))
-		case name.Is(request):
-			body, bodies = at, bodies+1
+// read fills in e from the entry at n, and returns the span of the member named request. The document starts at
+// the offset base of the input.
+func (e *Entry) read(doc *span.Doc, n driver.Node, request string, base int64) (start, end int) {
+	text := func(n driver.Node, name string) string {
+		if v := doc.Member(n, name); v.IsString() {
+			return v.String()
 		}
-	})
-	if e.Err = syntaxError(record, e.Offset); e.Err != nil {
-		return span{}
+		return ""
 	}
-	// An entry with two requests is rejected, because the rules would see only one of them.
-	if bodies != 1 || record[body.start] != '{' {
+	e.ID, e.URL = printable(text(n, catalog.BatchID)), text(n, catalog.BatchURL)
+	start, _ = doc.Span(n)
+	if malformed := span.Check(doc.Input(), start); malformed != nil {
+		e.Err = &codec.SyntaxError{Offset: base + malformed.Offset, Cause: malformed.Cause}
+		return 0, 0
+	}
+	body := only(doc, n, request)
+	if doc.Kind(body) != '{' {
 		e.Err = &codec.SyntaxError{Offset: e.Offset, Cause: fmt.Sprintf("an entry needs one object named %q", request)}
-		return span{}
+		return 0, 0
 	}
-	e.Body, e.BodyOffset = body.in(record), e.Offset+int64(body.start)
-	return body
+	start, end = doc.Span(body)
+	e.Body, e.BodyOffset, e.Model = doc.Value(body), base+int64(start), text(body, "model")
+	return start, end
 }
 
-func syntaxError(src []byte, offset int64) error {
-	var malformed *json.SyntaxError
-	if json.Valid(src) || !errors.As(json.Unmarshal(src, new(struct{})), &malformed) {
-		return nil
+// only returns the member of an object with this name. It returns zero if there are several, because the rules
+// would see only one of them.
+func only(doc *span.Doc, object driver.Node, name string) driver.Node {
+	last := doc.Get(object, name)
+	if last == 0 {
+		return 0
 	}
-	return &codec.SyntaxError{Offset: offset + max(malformed.Offset-1, 0), Cause: "malformed JSON: " + malformed.Error()}
-}
-
-// text returns the text of a string, and "" for any other value.
-func text(v chain.Value) (s string) {
-	if v.IsString() {
-		_ = json.Unmarshal(v, &s) // a malformed string has no text
+	for other, n := range doc.AllMembers(object) {
+		if n != last && string(other) == name {
+			return 0
+		}
 	}
-	return s
+	return last
 }
 
 // printable cuts an id short, and replaces the characters that could drive a terminal.

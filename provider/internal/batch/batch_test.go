@@ -27,8 +27,8 @@ func TestRecognition(t *testing.T) {
 		`{"custom_id":"a","body":{"cut`:                    "lines",
 		"":                                                 "",
 	} {
-		assert.Equal(t, want == "document", IsDocument([]byte(head)), head)
-		assert.Equal(t, want == "lines", IsLines([]byte(head)), head)
+		assert.Equal(t, want == "document", isDocument([]byte(head)), head)
+		assert.Equal(t, want != "", Starts([]byte(head)), head)
 	}
 }
 
@@ -38,8 +38,7 @@ func FuzzBatch(f *testing.F) {
 	f.Add(`{"requests":[{"custom_id":"a\u001b","params":{"a":"]\\"}}, 1 ,{"params":{"b":"\q"}}],"z":null}`)
 	f.Add("\ufeff{\"custom_id\":\"a\",\"body\":{}}\r\n\n{\"body\":\n" + strings.Repeat("x", 300) + "\n{\"body\":{},\"body\":{}}")
 	f.Fuzz(func(t *testing.T, input string) {
-		IsDocument([]byte(input))
-		IsLines([]byte(input))
+		Starts([]byte(input))
 		entries := 0
 		same := func(e *Entry) ([]byte, error) {
 			require.Equal(t, entries, e.Index)
@@ -47,12 +46,11 @@ func FuzzBatch(f *testing.F) {
 			if entries++; e.Err == nil {
 				require.True(t, json.Valid(e.Body))
 				require.True(t, strings.HasPrefix(input[e.BodyOffset:], string(e.Body)))
-				e.Model()
 			}
 			return e.Body, nil
 		}
 		var out bytes.Buffer
-		require.NoError(t, Lines(&out, bufio.NewReaderSize(strings.NewReader(input), 16), 200, same))
+		require.NoError(t, lines(&out, bufio.NewReaderSize(strings.NewReader(input), 16), 200, same))
 		require.Equal(t, input, out.String())
 
 		out.Reset()
@@ -64,7 +62,7 @@ func FuzzBatch(f *testing.F) {
 			require.Equal(t, input, out.String())
 		}
 		var document map[string][]json.RawMessage
-		_, lists := member([]byte(input), "requests")
+		lists := strings.Count(input, "requests") + strings.Count(input, `\u`)
 		if json.Unmarshal([]byte(input), &document) == nil && document["requests"] != nil && lists == 1 {
 			require.NoError(t, err)
 			require.Len(t, document["requests"], entries)
