@@ -30,7 +30,7 @@ func TestLessonsAreListedAndForgotten(t *testing.T) {
 	require.NoError(t, err)
 	metrics, _ := io.ReadAll(resp.Body)
 	require.NoError(t, resp.Body.Close())
-	assert.Contains(t, string(metrics), `turnwash_recovery_steps_total{step="known-members"} 1`)
+	assert.Contains(t, string(metrics), `turnwash_recovery_steps_total{model="claude-sonnet-4-6",route="/",step="known-members"} 1`)
 
 	assert.NotContains(t, turnwash(t, "", "lessons", path).stdout, "always", "one cure may be chance")
 	longer := strings.Replace(soundRequest, `"hi"`, `"hi","ts":1},{"role":"assistant","content":"a"},{"role":"user","content":"q"`, 1)

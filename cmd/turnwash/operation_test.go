@@ -70,13 +70,11 @@ func TestProxyCanBeWatched(t *testing.T) {
 
 	admin := runningProxy{url: p.admin}
 	for path, wanted := range map[string][]string{"/healthz": {"ok"}, "/metrics": {
-		`turnwash_requests_total{outcome="repaired"} 1`, `turnwash_repairs_total{rule="pair-tool-calls"} 1`,
-		`turnwash_refusals_total{kind="unknown member"} 1`, `turnwash_retries_total{kind="unknown member"} 1`, "turnwash_added_seconds_count 1",
-		`turnwash_searches_total{outcome="exhausted"} 1`,
-		`turnwash_route_requests_total{route="/",model="other",outcome="repaired"} 1`,
-		`turnwash_route_faults_total{route="/",model="other",rule="pair-tool-calls"} 1`,
-		`turnwash_route_refusals_total{route="/",model="other",kind="unknown member"} 1`,
-		`turnwash_route_searches_total{route="/",model="other",outcome="exhausted"} 1`,
+		`turnwash_retries_total{kind="unknown member",model="other",route="/"} 1`, "turnwash_added_seconds_count 1",
+		`turnwash_route_requests_total{model="other",outcome="repaired",route="/"} 1`,
+		`turnwash_route_faults_total{model="other",route="/",rule="pair-tool-calls"} 1`,
+		`turnwash_route_refusals_total{kind="unknown member",model="other",route="/"} 1`,
+		`turnwash_route_searches_total{model="other",outcome="exhausted",route="/"} 1`,
 	}} {
 		resp, err := admin.request(t, http.MethodGet, path, nil)
 		require.NoError(t, err)

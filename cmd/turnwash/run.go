@@ -113,7 +113,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		}
 		p := proxy.New(plan.Routes, s.logger, plan.CAFiles...)
 		if status, err = supervise.Behind(cmd.Context(), child, listener, p); err == nil {
-			fmt.Fprintln(cmd.ErrOrStderr(), "turnwash:", summarize(p.Metrics.Totals()))
+			fmt.Fprintln(cmd.ErrOrStderr(), "turnwash:", summarize(p))
 		}
 		withheld := plan.Withheld()
 		for _, reason := range slices.Sorted(maps.Keys(withheld)) {
@@ -142,30 +142,30 @@ func announce(w io.Writer, plan *wiring.Plan) {
 	}
 }
 
-func summarize(t proxy.Totals) string {
-	seen := t.Requests["sound"] + t.Requests["repaired"] + t.Requests["skipped"] + t.Requests["failed"]
+func summarize(p *proxy.Proxy) string {
+	requests := p.Total(proxy.Requests)
+	changed := requests["repaired"] + requests["tidied"]
+	seen := changed + requests["sound"] + requests["skipped"] + requests["failed"]
 	if seen == 0 {
 		return "no request to a model came through; if the command sent any, set its base URL to a turnwash proxy"
 	}
-	text := fmt.Sprintf("%s, %d repaired", count(seen, "request"), t.Requests["repaired"])
-	if len(t.Repairs) > 0 {
-		text += " (" + listCounts(t.Repairs) + ")"
-	}
-	list := func(heading string, counts map[string]int) {
-		if len(counts) > 0 {
-			text += "; " + heading + ": " + listCounts(counts)
+	text := fmt.Sprintf("%s, %d repaired", count(seen, "request"), changed)
+	list := func(format string, counters ...proxy.Counter) {
+		if counts := p.Total(counters...); len(counts) > 0 {
+			text += fmt.Sprintf(format, listCounts(counts))
 		}
 	}
-	list("retried", t.Retries)
-	list("recovered by", t.Steps)
-	list("still refused", t.Refusals)
-	if t.Searches["exhausted"] > 0 {
+	list(" (%s)", proxy.Faults, proxy.Tidying)
+	list("; retried: %s", proxy.Retries)
+	list("; recovered by: %s", proxy.Steps)
+	list("; still refused: %s", proxy.Refusals)
+	if p.Total(proxy.Searches)["exhausted"] > 0 {
 		text += "; no form of the history passed, so look at the agent's tools and settings"
 	}
-	if n := t.Requests["skipped"]; n > 0 {
+	if n := requests["skipped"]; n > 0 {
 		text += fmt.Sprintf("; %d could not be read", n)
 	}
-	if n := t.Requests["failed"]; n > 0 {
+	if n := requests["failed"]; n > 0 {
 		text += fmt.Sprintf("; %d got no answer", n)
 	}
 	return text

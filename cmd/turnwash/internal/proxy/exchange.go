@@ -98,19 +98,14 @@ func (p *Proxy) observe(ctx context.Context, r provider.Report) {
 	}
 	x.report, x.isLLM = r, true
 	if r.Retry != "" {
-		p.Metrics.add(retries, x, r.Retry, 1)
+		p.metrics.add(Retries, x, r.Retry, 1)
 	}
-}
-
-// observeRecovery receives the report of a retry that the upstream accepted.
-func (p *Proxy) observeRecovery(ctx context.Context, r provider.Report) {
-	p.Metrics.countRecovery(exchangeOf(ctx), r.Steps)
 }
 
 // finish counts an upstream's response, and adds headers that tell the client how its request was changed.
 func (p *Proxy) finish(resp *http.Response) error {
 	x := exchangeOf(resp.Request.Context())
-	p.Metrics.countAnswer(x, resp.StatusCode)
+	p.metrics.countAnswer(x, resp.StatusCode)
 	var rules []string
 	for _, change := range x.report.Changes {
 		if !slices.Contains(rules, change.Rule) {

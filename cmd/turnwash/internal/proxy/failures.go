@@ -13,7 +13,7 @@ import (
 
 // answerFailure answers a request that got no response from its upstream.
 func (p *Proxy) answerFailure(w http.ResponseWriter, r *http.Request, err error) {
-	p.Metrics.countFailure(exchangeOf(r.Context()))
+	p.metrics.add(Requests, exchangeOf(r.Context()), "failed", 1)
 	var tooLarge *http.MaxBytesError
 	var timeout net.Error
 	switch ctx := r.Context(); {

@@ -2,97 +2,77 @@ package proxy
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
+	"context"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
-	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/turnwash/turnwash/provider"
 )
 
-// A counter is a Prometheus counter with one label of its own. The label's values are names that
+// A Counter has the labels route and model, and one of its own. The values of that one are names that
 // turnwash chooses, such as those of rules, so there are few of them.
-type counter struct {
-	name, label string
-	perRoute    bool // it also has the labels route and model
-	help        string
-}
+type Counter struct{ name, label, help string }
 
-// The counters per route are separate metrics, because adding labels to the others would split
-// the series that queries and alerts rely on.
+// These are the proxy's counters.
 var (
-	requests = &counter{"turnwash_requests_total", "outcome", false,
-		"Requests: sound, repaired, skipped, other than to an LLM API, or failed without an answer."}
-	repairs  = &counter{"turnwash_repairs_total", "rule", false, "Changes made to requests."}
-	refusals = &counter{"turnwash_refusals_total", "kind", false, "Refusals that reached the client."}
-	retries  = &counter{"turnwash_retries_total", "kind", false, "Attempts after a refusal."}
-	searches = &counter{"turnwash_searches_total", "outcome", false,
-		"Refused requests: recovered, or exhausted if no form of the history passed."}
-	steps    = &counter{"turnwash_recovery_steps_total", "step", false, "Steps in the retries that were accepted."}
-	cutBytes = &counter{"turnwash_cut_bytes_total", "rule", false,
-		"Bytes that budgets and steps of recovery took out of requests."}
-
-	routeRequests = &counter{"turnwash_route_requests_total", "outcome", true,
+	Requests = Counter{"turnwash_route_requests_total", "outcome",
 		"Requests: sound, tidied, repaired if they had a fault, skipped, other, or failed."}
-	routeFaults = &counter{"turnwash_route_faults_total", "rule", true,
-		"Changes that mended what the target would refuse."}
-	routeTidying  = &counter{"turnwash_route_tidying_total", "rule", true, "All other changes."}
-	routeRefusals = &counter{"turnwash_route_refusals_total", "kind", true, "Refusals that reached the client."}
-	routeSearches = &counter{"turnwash_route_searches_total", "outcome", true,
-		"Refused requests: recovered or exhausted."}
-
-	counters = []*counter{
-		requests, repairs, refusals, retries, searches, steps, cutBytes,
-		routeRequests, routeFaults, routeTidying, routeRefusals, routeSearches,
-	}
+	Faults   = Counter{"turnwash_route_faults_total", "rule", "Changes that mended what the target would refuse."}
+	Tidying  = Counter{"turnwash_route_tidying_total", "rule", "All other changes."}
+	Refusals = Counter{"turnwash_route_refusals_total", "kind", "Refusals that reached the client."}
+	Searches = Counter{"turnwash_route_searches_total", "outcome", "Refused requests: recovered or exhausted."}
+	Retries  = Counter{"turnwash_retries_total", "kind", "Attempts after a refusal."}
+	Steps    = Counter{"turnwash_recovery_steps_total", "step", "Steps in the retries that were accepted."}
+	CutBytes = Counter{"turnwash_cut_bytes_total", "rule", "Bytes that budgets and recovery took out of requests."}
 )
-
-// A series is the values of a counter's labels. Route and model are empty unless the counter is per route.
-type series struct{ route, model, label string }
 
 // maxModels limits the values of the model label, since clients can send any name.
 const maxModels = 64
 
-// addedBounds are the upper bounds, in seconds, of the histogram of the latency that the proxy adds.
-var addedBounds = [...]float64{0.001, 0.005, 0.025, 0.1, 0.5, 2.5}
+// metrics counts what a proxy has done. It is safe for concurrent use.
+type metrics struct {
+	registry *prometheus.Registry
+	counters map[Counter]*prometheus.CounterVec
+	added    prometheus.Histogram
 
-// Metrics counts what a proxy has done. It is safe for concurrent use.
-type Metrics struct {
 	mu     sync.Mutex
-	counts map[*counter]map[series]int
 	models map[string]bool // those that are counted under their own name, and not as "other"
-
-	addedBuckets [len(addedBounds)]int
-	addedCount   int
-	addedSum     time.Duration
 }
 
-func newMetrics() *Metrics {
-	m := &Metrics{counts: make(map[*counter]map[series]int), models: make(map[string]bool)}
-	for _, c := range counters {
-		m.counts[c] = make(map[series]int)
+func newMetrics() *metrics {
+	m := &metrics{
+		registry: prometheus.NewRegistry(), counters: map[Counter]*prometheus.CounterVec{}, models: map[string]bool{},
 	}
+	factory := promauto.With(m.registry)
+	for _, c := range []Counter{Requests, Faults, Tidying, Refusals, Searches, Retries, Steps, CutBytes} {
+		labels := []string{"route", "model", c.label}
+		m.counters[c] = factory.NewCounterVec(prometheus.CounterOpts{Name: c.name, Help: c.help}, labels)
+	}
+	m.added = factory.NewHistogram(prometheus.HistogramOpts{
+		Name: "turnwash_added_seconds", Help: "Time spent on a request before it goes out, in all its attempts.",
+		Buckets: []float64{0.001, 0.005, 0.025, 0.1, 0.5, 2.5},
+	})
 	return m
 }
 
-// add adds n to a counter. The caller must not hold the lock.
-func (m *Metrics) add(c *counter, x *exchange, label string, n int) {
+// add counts n under the exchange's route and model.
+func (m *metrics) add(c Counter, x *exchange, label string, n int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	s := series{label: label}
-	if c.perRoute {
-		s.route, s.model = cmp.Or(x.route, "/"), x.report.Target.Model
-		if s.model != "" && !m.models[s.model] {
-			s.model = "other"
-		}
+	model := x.report.Target.Model
+	if model != "" && !m.models[model] {
+		model = "other"
 	}
-	m.counts[c][s] += n
+	m.counters[c].WithLabelValues(cmp.Or(x.route, "/"), model, label).Add(float64(n))
 }
 
 // admit lets a model be counted under its own name. Call it only once an upstream has accepted
 // the model, so that misspelled names do not use up maxModels.
-func (m *Metrics) admit(model string) {
+func (m *metrics) admit(model string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if len(m.models) < maxModels && isShortName(model, "_.:@/+[]-") {
@@ -101,105 +81,53 @@ func (m *Metrics) admit(model string) {
 }
 
 // countAnswer counts a request that the upstream answered with this status.
-func (m *Metrics) countAnswer(x *exchange, status int) {
+func (m *metrics) countAnswer(x *exchange, status int) {
 	if status < http.StatusMultipleChoices {
 		m.admit(x.report.Target.Model)
 	}
-	outcome := x.outcome()
-	m.add(routeRequests, x, outcome, 1)
-	if outcome == "tidied" { // the overall counter does not tell tidying from repairs
-		outcome = "repaired"
-	}
-	m.add(requests, x, outcome, 1)
-	if !x.isLLM {
-		return
-	}
+	m.add(Requests, x, x.outcome(), 1)
 	for _, change := range x.report.Changes {
-		m.add(repairs, x, change.Rule, 1)
 		if change.Fault {
-			m.add(routeFaults, x, change.Rule, 1)
+			m.add(Faults, x, change.Rule, 1)
 		} else {
-			m.add(routeTidying, x, change.Rule, 1)
+			m.add(Tidying, x, change.Rule, 1)
 		}
 		if change.Cut > 0 {
-			m.add(cutBytes, x, change.Rule, change.Cut)
+			m.add(CutBytes, x, change.Rule, change.Cut)
 		}
 	}
 	if refused := x.report.Refusal; refused != nil {
-		m.add(refusals, x, refused.Kind, 1)
-		m.add(routeRefusals, x, refused.Kind, 1)
+		m.add(Refusals, x, refused.Kind, 1)
 		if refused.Exhausted {
-			m.add(searches, x, "exhausted", 1)
-			m.add(routeSearches, x, "exhausted", 1)
+			m.add(Searches, x, "exhausted", 1)
 		}
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.addedCount++
-	m.addedSum += x.added
-	for i, bound := range addedBounds {
-		if x.added.Seconds() <= bound {
-			m.addedBuckets[i]++
-		}
+	if x.isLLM {
+		m.added.Observe(x.added.Seconds())
 	}
 }
 
-// countRecovery counts a retry that the upstream accepted, and the recovery steps that it had.
-func (m *Metrics) countRecovery(x *exchange, names []string) {
-	m.admit(x.report.Target.Model)
-	m.add(searches, x, "recovered", 1)
-	m.add(routeSearches, x, "recovered", 1)
-	for _, name := range names {
-		m.add(steps, x, name, 1)
+// countRecovery receives the report of a retry that the upstream accepted.
+func (m *metrics) countRecovery(ctx context.Context, r provider.Report) {
+	m.admit(r.Target.Model)
+	m.add(Searches, exchangeOf(ctx), "recovered", 1)
+	for _, name := range r.Steps {
+		m.add(Steps, exchangeOf(ctx), name, 1)
 	}
 }
 
-// countFailure counts a request that got no answer from the upstream.
-func (m *Metrics) countFailure(x *exchange) {
-	m.add(requests, x, "failed", 1)
-	m.add(routeRequests, x, "failed", 1)
-}
-
-// Totals are the counts for all routes together. Each map is keyed by the value of its counter's label.
-type Totals struct{ Requests, Repairs, Refusals, Retries, Searches, Steps map[string]int }
-
-// Totals returns the current counts.
-func (m *Metrics) Totals() Totals {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	of := func(c *counter) map[string]int {
-		byLabel := make(map[string]int)
-		for s, n := range m.counts[c] {
-			byLabel[s.label] = n
-		}
-		return byLabel
-	}
-	return Totals{of(requests), of(repairs), of(refusals), of(retries), of(searches), of(steps)}
-}
-
-// text returns the metrics in the text format of Prometheus.
-func (m *Metrics) text() (out []byte) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
-	inOrder := func(a, b series) int {
-		return cmp.Or(cmp.Compare(a.route, b.route), cmp.Compare(a.model, b.model), cmp.Compare(a.label, b.label))
-	}
-	for _, c := range counters {
-		out = fmt.Appendf(out, "# HELP %s %s\n# TYPE %[1]s counter\n", c.name, c.help)
-		for _, s := range slices.SortedFunc(maps.Keys(m.counts[c]), inOrder) {
-			labels := fmt.Sprintf("%s=%q", c.label, s.label)
-			if c.perRoute {
-				labels = fmt.Sprintf(`route="%s",model=%q,%s`, escaper.Replace(s.route), s.model, labels)
+// Total adds up counters over all routes and models, by the value of their own label.
+func (p *Proxy) Total(counters ...Counter) map[string]int {
+	families, _ := p.metrics.registry.Gather() // counters and a histogram cannot fail
+	totals := make(map[string]int)
+	for _, family := range families {
+		for _, series := range family.GetMetric() {
+			for _, label := range series.GetLabel() {
+				if slices.Contains(counters, Counter{family.GetName(), label.GetName(), family.GetHelp()}) {
+					totals[label.GetValue()] += int(series.GetCounter().GetValue())
+				}
 			}
-			out = fmt.Appendf(out, "%s{%s} %d\n", c.name, labels, m.counts[c][s])
 		}
 	}
-	const name, help = "turnwash_added_seconds", "Time spent on a request before it goes out, in all its attempts."
-	out = fmt.Appendf(out, "# HELP %s %s\n# TYPE %[1]s histogram\n", name, help)
-	for i, bound := range addedBounds {
-		out = fmt.Appendf(out, "%s_bucket{le=\"%g\"} %d\n", name, bound, m.addedBuckets[i])
-	}
-	out = fmt.Appendf(out, "%s_bucket{le=\"+Inf\"} %d\n", name, m.addedCount)
-	return fmt.Appendf(out, "%s_sum %g\n%[1]s_count %[3]d\n", name, m.addedSum.Seconds(), m.addedCount)
+	return totals
 }

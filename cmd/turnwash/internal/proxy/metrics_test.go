@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -17,23 +18,26 @@ func answered(route, model string, changes ...chain.Change) *exchange {
 	return x
 }
 
+func scrape(m *metrics) string {
+	return assert.HTTPBody((&Proxy{metrics: m}).Admin().ServeHTTP, http.MethodGet, "/metrics", nil)
+}
+
 func TestRouteMetricsTellFaultsFromTidying(t *testing.T) {
 	m := newMetrics()
 	tidying, fault := chain.Change{Rule: "merge-user-turns"}, chain.Change{Rule: "pair-tool-calls", Fault: true}
 	for _, x := range []*exchange{answered("/a", "m", tidying), answered("/a", "m", tidying, fault), answered(`/"b`, "m")} {
 		m.countAnswer(x, http.StatusOK)
 	}
-	m.countRecovery(answered("", "n"), nil)
-	m.countFailure(answered("/a", "m"))
-	assert.Subset(t, strings.Split(string(m.text()), "\n"), []string{
-		`turnwash_requests_total{outcome="repaired"} 2`,
-		`turnwash_route_requests_total{route="/a",model="m",outcome="tidied"} 1`,
-		`turnwash_route_requests_total{route="/a",model="m",outcome="repaired"} 1`,
-		`turnwash_route_requests_total{route="/a",model="m",outcome="failed"} 1`,
-		`turnwash_route_requests_total{route="/\"b",model="m",outcome="sound"} 1`,
-		`turnwash_route_faults_total{route="/a",model="m",rule="pair-tool-calls"} 1`,
-		`turnwash_route_tidying_total{route="/a",model="m",rule="merge-user-turns"} 2`,
-		`turnwash_route_searches_total{route="/",model="n",outcome="recovered"} 1`,
+	recovered := answered("", "n")
+	m.countRecovery(context.WithValue(t.Context(), exchangeKey{}, recovered), recovered.report)
+	assert.Equal(t, map[string]int{"merge-user-turns": 2, "pair-tool-calls": 1}, (&Proxy{metrics: m}).Total(Faults, Tidying))
+	assert.Subset(t, strings.Split(scrape(m), "\n"), []string{
+		`turnwash_route_requests_total{model="m",outcome="tidied",route="/a"} 1`,
+		`turnwash_route_requests_total{model="m",outcome="repaired",route="/a"} 1`,
+		`turnwash_route_requests_total{model="m",outcome="sound",route="/\"b"} 1`,
+		`turnwash_route_faults_total{model="m",route="/a",rule="pair-tool-calls"} 1`,
+		`turnwash_route_tidying_total{model="m",route="/a",rule="merge-user-turns"} 2`,
+		`turnwash_route_searches_total{model="n",outcome="recovered",route="/"} 1`,
 	})
 }
 
@@ -44,7 +48,7 @@ func TestModelLabelsAreBounded(t *testing.T) {
 	for i := range maxModels + 10 {
 		m.countAnswer(answered("", fmt.Sprint("m", i)), http.StatusOK)
 	}
-	text := string(m.text())
+	text := scrape(m)
 	assert.Equal(t, maxModels+1, strings.Count(text, "turnwash_route_requests_total{"))
-	assert.Contains(t, text, `model="other",outcome="sound"} 12`)
+	assert.Contains(t, text, `model="other",outcome="sound",route="/"} 12`)
 }

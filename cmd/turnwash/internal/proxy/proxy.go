@@ -67,9 +67,9 @@ type Handling struct {
 
 // A Proxy is an [http.Handler].
 type Proxy struct {
-	Logger  *slog.Logger
-	Metrics *Metrics
+	Logger *slog.Logger
 
+	metrics       *metrics
 	routes        []Route
 	warnOfUpgrade sync.Once
 	notReady      atomic.Bool
@@ -78,7 +78,7 @@ type Proxy struct {
 // New returns a proxy. A request takes the matching route with the longest prefix, or the first listed in a tie.
 // The caFiles are PEM files of root certificates to trust in addition to the system's.
 func New(routes []Route, logger *slog.Logger, caFiles ...string) *Proxy {
-	p := &Proxy{Logger: slog.New(withIDs{logger.Handler()}), Metrics: newMetrics()}
+	p := &Proxy{Logger: slog.New(withIDs{logger.Handler()}), metrics: newMetrics()}
 
 	base, _ := http.DefaultTransport.(*http.Transport)
 	base = base.Clone()
@@ -91,7 +91,7 @@ func New(routes []Route, logger *slog.Logger, caFiles ...string) *Proxy {
 	log := provider.LogTo(p.Logger)
 	common := []provider.Option{
 		provider.OnReport(log), provider.OnRefusal(log), provider.OnRecovered(log),
-		provider.OnReport(p.observe), provider.OnRefusal(p.observe), provider.OnRecovered(p.observeRecovery),
+		provider.OnReport(p.observe), provider.OnRefusal(p.observe), provider.OnRecovered(p.metrics.countRecovery),
 		provider.DetectByShape(),
 	}
 	archives := make(map[string]*archive) // routes with the same folder share an archive, which numbers the files
