@@ -9,12 +9,10 @@ import (
 	"io"
 	"io/fs"
 	"iter"
-	"net/url"
 	"os"
 	"path/filepath"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/provider"
 )
 
 // A capture is one request read from a file, with the URL that it was sent to if the file has that.
@@ -78,17 +76,6 @@ func unwrap(record []byte) capture {
 		}
 	}
 	return capture{body: record}
-}
-
-// forURL returns the job with its target completed from a captured request's URL. Flags win over the URL.
-func (j job) forURL(address string) job {
-	u, err := url.Parse(address)
-	if err != nil || address == "" {
-		return j
-	}
-	detected, _ := provider.Detect(u)
-	j.target = withDefaults(j.target, detected)
-	return j
 }
 
 // filesIn returns the JSON and JSONL files below a folder. Any other path is returned as it is.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider"
 )
@@ -93,7 +94,8 @@ func (c *checker) checkStored(stored session.Stored) {
 				if request.err != nil {
 					return provider.Report{Target: j.target}, named(name, request.err)
 				}
-				return j.forURL(request.url).sanitizeRequest(io.Discard, name, request.body)
+				j.target = config.Complete(j.target, request.url)
+				return j.sanitizeRequest(io.Discard, name, request.body)
 			})
 		}
 	}

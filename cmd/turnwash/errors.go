@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/provider"
 )
@@ -19,7 +20,7 @@ func named(name string, err error) error {
 	case err == nil:
 		return nil
 	case errors.As(err, &target):
-		return fmt.Errorf("%s: %w: give --url, or --api with one of %s", name, err, apiNames)
+		return fmt.Errorf("%s: %w: give --url, or --api with one of %s", name, err, config.APINames)
 	case errors.As(err, &limit) && limit.Of == "":
 		return fmt.Errorf("%s: %w (see --max-bytes)", name, err)
 	}

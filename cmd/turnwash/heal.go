@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/supervise"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider"
@@ -88,17 +89,14 @@ func (f *healFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (f *healFlags) heal(cmd *cobra.Command, args []string) (h provider.Healing, err error) {
-	if f.treatment.Rewind < 0 {
-		return h, errors.New("--rewind must not be negative")
-	}
 	defer catchSignals(cmd)()
 	stored, err := f.choose(cmd, args)
 	if err != nil {
 		return h, err
 	}
 	spareMemory(stored.Path)
-	opts := appendIf(nil, f.fit, provider.WithFit())
-	h, err = provider.Heal(cmd.Context(), stored, f.treatment, appendIf(opts, f.dryRun, provider.DryRun())...)
+	opts := []provider.Option{config.If(f.fit, provider.WithFit()), config.If(f.dryRun, provider.DryRun())}
+	h, err = provider.Heal(cmd.Context(), stored, f.treatment, opts...)
 	if errors.Is(err, provider.ErrTooLong) {
 		return h, fmt.Errorf("%w: --fit cuts its oldest parts, and --rewind N drops its last turns", err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
 	"github.com/turnwash/turnwash/provider"
 )
 
@@ -27,20 +28,16 @@ type job struct {
 
 // bindJob gives cmd the flags for a target and its rules, and makes cmd call run with the job that they describe.
 func bindJob(cmd *cobra.Command, run func(job job, args []string) error) {
-	var to targetFlags
-	var rules ruleFlags
-	to.register(cmd.Flags())
-	rules.register(cmd.Flags())
+	var to config.Target
+	var rules config.Rules
+	to.Register(cmd.Flags())
+	rules.Register(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if warning := to.misspelling(); warning != "" {
+		if warning := to.Misspelling(); warning != "" {
 			fmt.Fprintln(cmd.ErrOrStderr(), "turnwash: warning:", warning)
 		}
-		target, targetErr := to.target()
-		opts, optsErr := rules.options()
-		if targetErr != nil && !errors.Is(targetErr, errUnknownPath) || optsErr != nil {
-			return cmp.Or(optsErr, targetErr)
-		}
-		return run(job{cmd: cmd, target: target, opts: opts, maxBytes: rules.maxBytes, noAPI: targetErr}, args)
+		target, noAPI := to.Resolve()
+		return run(job{cmd: cmd, target: target, opts: rules.Options(), maxBytes: rules.MaxBytes, noAPI: noAPI}, args)
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -15,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
 	"github.com/turnwash/turnwash/provider"
 )
 
@@ -58,20 +57,11 @@ After the list it prints, for each upstream and model, the line for the proxy's
 	return cmd
 }
 
-// defaultLessons returns the path of the file that run keeps its lessons in.
-func defaultLessons() (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	return filepath.Join(cache, "turnwash", "lessons.json"), nil
-}
-
 // readLessons reads the file that args names. With no argument it reads the default file, which need not exist.
 func readLessons(args []string) (path string, lessons []provider.Lesson, err error) {
 	if len(args) > 0 {
 		path = args[0]
-	} else if path, err = defaultLessons(); err != nil {
+	} else if path, err = config.DefaultLessons(); err != nil {
 		return "", nil, err
 	}
 	lessons, err = provider.ReadLessons(path)

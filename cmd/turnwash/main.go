@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
 	_ "github.com/turnwash/turnwash/codec/session/sqlite" // for the databases of opencode, Codex and OpenClaw
 )
 
@@ -58,6 +59,7 @@ input or arguments; for run, that of its command.`,
   turnwash fix --url https://api.anthropic.com/v1/messages request.json > fixed.json
   turnwash fix --provider mistral --model mistral-large-latest session.jsonl`,
 		Version: version(), SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return config.Check(cmd.Flags()) },
 	}
 	root.AddCommand(
 		doctorCommand(), healCommand(), fixCommand(), checkCommand(), explainCommand(), policyCommand(),

@@ -29,9 +29,6 @@ opencode, of which heal makes a cured copy.`,
   turnwash repair --keep-backup sessions/*.jsonl`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, names []string) (outcome error) {
-			if err := checkMaxBytes(opts.MaxLine); err != nil {
-				return err
-			}
 			defer catchSignals(cmd)()
 			for _, name := range names {
 				if err := repair(cmd, name, opts); err != nil {

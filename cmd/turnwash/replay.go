@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
 	"github.com/turnwash/turnwash/provider"
 )
 
@@ -30,7 +31,7 @@ the session was held with. It sends nothing.`,
 		if job.target.API == "" && job.target.Provider == "" {
 			return errors.New("replay needs a target: give --url")
 		}
-		fromURL, _ := (&targetFlags{url: cmd.Flag("url").Value.String()}).target()
+		fromURL := config.Complete(provider.Target{}, cmd.Flag("url").Value.String())
 		next := provider.Continuation{Prompt: prompt, ModelInURL: fromURL.Model != ""}
 		if intoPath != "" {
 			var err error

@@ -14,14 +14,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/supervise"
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/wiring"
 )
 
 type runFlags struct {
-	servingFlags
-	shared    sharedFlags
+	config.Run
 	logPath   string
 	providers []string
 }
@@ -31,8 +31,8 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [flags] -- COMMAND [ARGUMENT...]",
 		Short: "Run an agent behind a private proxy",
-		Long: `Run starts a proxy on a free loopback port, with recovery on and WebSocket off, and
-runs the command behind it. The command keeps the terminal, and run exits with its status.
+		Long: `Run starts a proxy on a free loopback port, as with --recover and --no-websocket,
+and runs the command behind it. The command keeps the terminal, and run exits with its status.
 Only what the provider is known to refuse is repaired, unless --minimal=false.
 
 Claude Code, Codex, Gemini CLI, opencode and pi are redirected for this launch only, and each
@@ -47,27 +47,15 @@ If it uses a vendor's own URL, name that vendor with --provider instead.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: f.run,
 	}
-	f.register(cmd.Flags())
-	f.shared.register(cmd.Flags())
-	f.recovery, f.noWebSocket = true, true
+	f.Register(cmd.Flags())
 	cmd.Flags().StringVar(&f.logPath, "log", "", "append the proxy's log to this `file`")
 	cmd.Flags().StringSliceVar(&f.providers, "provider", nil,
 		"the `vendors` whose own URLs the command uses, if it is no known agent: anthropic, openai or google")
-	f.minimal, cmd.Flags().Lookup("minimal").DefValue = true, "true"
-	cmd.Flags().Lookup("lessons").Usage = "keep what recovery learns in this `file`, or in none if it is empty " +
-		"(default: in the user's cache folder)"
 	cmd.Flags().SetInterspersed(false)
 	return cmd
 }
 
 func (f *runFlags) run(cmd *cobra.Command, command []string) error {
-	if !cmd.Flags().Changed("lessons") {
-		f.lessons, _ = defaultLessons() // without a cache folder, lessons are kept only in memory
-	}
-	// Minimal mode ignores --image-max-px, so that flag turns the mode off unless --minimal is given too.
-	if cmd.Flags().Changed("image-max-px") && f.imageSide > 0 && !cmd.Flags().Changed("minimal") {
-		f.minimal = false
-	}
 	log := io.Discard
 	if f.logPath != "" {
 		file, err := os.OpenFile(f.logPath, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
@@ -77,11 +65,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		defer file.Close()
 		log = file
 	}
-	s, err := f.shared.open(log)
-	if err != nil {
-		return err
-	}
-	handling, err := f.handling(s)
+	handling, logger, err := f.Open(escapingWriter{log})
 	if err != nil {
 		return err
 	}
@@ -111,7 +95,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		for i := range plan.Routes {
 			plan.Routes[i].Handling = handling
 		}
-		p := proxy.New(plan.Routes, s.logger, plan.CAFiles...)
+		p := proxy.New(plan.Routes, logger, plan.CAFiles...)
 		if status, err = supervise.Behind(cmd.Context(), child, listener, p); err == nil {
 			fmt.Fprintln(cmd.ErrOrStderr(), "turnwash:", summarize(p))
 		}
@@ -120,7 +104,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 			fmt.Fprintf(cmd.ErrOrStderr(), "turnwash: %s not forwarded: %s\n",
 				count(withheld[reason], "request"), oneLine(reason))
 		}
-	case f.failClosed:
+	case cmd.Flag("fail-closed").Value.String() == "true":
 		return errors.New("the command was not started, since --fail-closed allows no request around the proxy")
 	default:
 		status, err = supervise.Run(child)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/turnwash/turnwash/provider"
 )
 
 // printable spells out the characters that could drive a terminal or reorder
@@ -71,4 +74,9 @@ func listCounts(counts map[string]int) string {
 		parts = append(parts, fmt.Sprintf("%s %d", name, counts[name]))
 	}
 	return strings.Join(parts, ", ")
+}
+
+func describeTarget(t provider.Target) string {
+	parts := slices.DeleteFunc([]string{t.Provider, string(t.API), t.Model}, func(s string) bool { return s == "" })
+	return oneLine(cmp.Or(strings.Join(parts, " "), "an unknown target"))
 }

@@ -25,16 +25,16 @@ func (p *Proxy) answerFailure(w http.ResponseWriter, r *http.Request, err error)
 		answer(w, http.StatusRequestTimeout, "the body stopped coming (see --body-timeout)")
 	case errors.Is(err, context.Canceled): // the client has left
 	case errors.Is(err, provider.ErrBusy):
-		p.Logger.WarnContext(ctx, "no memory came free for a request; see --max-memory")
+		p.logger.WarnContext(ctx, "no memory came free for a request; see --max-memory")
 		w.Header().Set("Retry-After", "10")
 		answer(w, http.StatusServiceUnavailable, "the memory budget is spent (see --max-memory)")
 	case errors.Is(err, provider.ErrNotSent):
 		answer(w, http.StatusBadRequest, err.Error())
 	case errors.As(err, &timeout) && timeout.Timeout():
-		p.Logger.WarnContext(ctx, "upstream timed out", "error", err)
+		p.logger.WarnContext(ctx, "upstream timed out", "error", err)
 		answer(w, http.StatusGatewayTimeout, "the upstream did not answer in time")
 	default:
-		p.Logger.WarnContext(ctx, "upstream failed", "error", err)
+		p.logger.WarnContext(ctx, "upstream failed", "error", err)
 		answer(w, http.StatusBadGateway, "the upstream could not be reached")
 	}
 }

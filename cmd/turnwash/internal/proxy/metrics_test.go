@@ -19,7 +19,7 @@ func answered(route, model string, changes ...chain.Change) *exchange {
 }
 
 func scrape(m *metrics) string {
-	return assert.HTTPBody((&Proxy{metrics: m}).Admin().ServeHTTP, http.MethodGet, "/metrics", nil)
+	return assert.HTTPBody((&Proxy{metrics: m}).admin(context.Background()).ServeHTTP, http.MethodGet, "/metrics", nil)
 }
 
 func TestRouteMetricsTellFaultsFromTidying(t *testing.T) {

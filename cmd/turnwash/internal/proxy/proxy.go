@@ -67,28 +67,27 @@ type Handling struct {
 
 // A Proxy is an [http.Handler].
 type Proxy struct {
-	Logger *slog.Logger
-
+	logger        *slog.Logger
 	metrics       *metrics
 	routes        []Route
 	warnOfUpgrade sync.Once
-	notReady      atomic.Bool
+	inFlight      atomic.Int64
 }
 
 // New returns a proxy. A request takes the matching route with the longest prefix, or the first listed in a tie.
 // The caFiles are PEM files of root certificates to trust in addition to the system's.
 func New(routes []Route, logger *slog.Logger, caFiles ...string) *Proxy {
-	p := &Proxy{Logger: slog.New(withIDs{logger.Handler()}), metrics: newMetrics()}
+	p := &Proxy{logger: slog.New(withIDs{logger.Handler()}), metrics: newMetrics()}
 
 	base, _ := http.DefaultTransport.(*http.Transport)
 	base = base.Clone()
 	base.MaxIdleConnsPerHost = base.MaxIdleConns
 	base.DisableCompression = true // the client's Accept-Encoding and the upstream's encoding pass unchanged
 	if len(caFiles) > 0 {
-		base.TLSClientConfig = &tls.Config{RootCAs: rootCAs(caFiles, p.Logger)}
+		base.TLSClientConfig = &tls.Config{RootCAs: rootCAs(caFiles, p.logger)}
 	}
 
-	log := provider.LogTo(p.Logger)
+	log := provider.LogTo(p.logger)
 	common := []provider.Option{
 		provider.OnReport(log), provider.OnRefusal(log), provider.OnRecovered(log),
 		provider.OnReport(p.observe), provider.OnRefusal(p.observe), provider.OnRecovered(p.metrics.countRecovery),
@@ -100,7 +99,7 @@ func New(routes []Route, logger *slog.Logger, caFiles ...string) *Proxy {
 		if route.SaveRefused != "" {
 			folder := filepath.Clean(route.SaveRefused)
 			if archives[folder] == nil {
-				archives[folder] = &archive{folder: folder, logger: p.Logger}
+				archives[folder] = &archive{folder: folder, logger: p.logger}
 			}
 			opts = append(opts, provider.OnRefusedBody(archives[folder].save))
 		}
@@ -111,7 +110,7 @@ func New(routes []Route, logger *slog.Logger, caFiles ...string) *Proxy {
 			Transport:      provider.NewTransport(timed{upstream}, opts...),
 			FlushInterval:  -1,
 			ModifyResponse: p.finish,
-			ErrorLog:       slog.NewLogLogger(p.Logger.Handler(), slog.LevelWarn),
+			ErrorLog:       slog.NewLogLogger(p.logger.Handler(), slog.LevelWarn),
 			ErrorHandler:   p.answerFailure,
 		}
 		p.routes = append(p.routes, route)
@@ -160,6 +159,8 @@ func (r *Route) urlFor(in *url.URL) *url.URL {
 // ServeHTTP forwards a request along its route. The size limit applies only to paths that are recognized
 // as those of an LLM API, so embeddings and uploads of any size pass, even if the route states an API.
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	p.inFlight.Add(1)
+	defer p.inFlight.Add(-1)
 	i := slices.IndexFunc(p.routes, func(route Route) bool { return route.matches(r) })
 	if i < 0 {
 		answer(w, http.StatusNotFound, "no route has this path (see --route and --upstream)")
@@ -169,7 +170,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	r = r.WithContext(context.WithValue(r.Context(), exchangeKey{}, state))
 	if route.Choose != nil {
 		if err := route.Choose(r, &route); err != nil {
-			p.Logger.WarnContext(r.Context(), "a request was not forwarded", "reason", err)
+			p.logger.WarnContext(r.Context(), "a request was not forwarded", "reason", err)
 			answer(w, http.StatusMisdirectedRequest, "the request was not forwarded: "+err.Error())
 			return
 		}
@@ -183,7 +184,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		const warning = "WebSocket connections pass unrepaired; --no-websocket makes clients fall back to HTTP"
-		p.warnOfUpgrade.Do(func() { p.Logger.WarnContext(r.Context(), warning) })
+		p.warnOfUpgrade.Do(func() { p.logger.WarnContext(r.Context(), warning) })
 	}
 	if r.ContentLength != 0 {
 		control := http.NewResponseController(w)

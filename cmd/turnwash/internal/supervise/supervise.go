@@ -19,7 +19,7 @@ import (
 func Behind(ctx context.Context, child *exec.Cmd, listener net.Listener, p *proxy.Proxy) (status int, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	served := make(chan error, 1)
-	go func() { served <- proxy.Serve(ctx, listener, p, p.Logger, time.Second) }()
+	go func() { served <- p.Serve(ctx, listener, proxy.Server{Drain: time.Second}) }()
 	status, err = Run(child)
 	stop()
 	if serveErr := <-served; !errors.Is(serveErr, proxy.ErrCut) { // with the child gone, cut requests harm nobody

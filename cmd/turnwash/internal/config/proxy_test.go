@@ -1,7 +1,11 @@
-package main
+package config
 
 import (
-	"io"
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
 	"github.com/turnwash/turnwash/provider"
 )
 
@@ -38,26 +43,16 @@ routes:
 // configure returns the flags of each route by its prefix, without starting a proxy.
 func configure(t *testing.T, file string, args ...string) (map[string]*proxyFlags, error) {
 	t.Helper()
-	flags := proxyCommand().Flags()
-	require.NoError(t, flags.Parse(append(args, "--config", write(t, file))))
-	c, err := loadConfiguration(flags)
-	if err != nil {
-		return nil, err
-	}
-	s, err := c.top.shared.open(io.Discard)
-	require.NoError(t, err)
-	if _, err := c.routes(s); err != nil {
-		return nil, err
-	}
-	listed, err := c.listRoutes()
-	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "input")
+	require.NoError(t, os.WriteFile(path, []byte(file), 0o600))
+	flags := flagsOf(RegisterProxy)
+	require.NoError(t, flags.Parse(append(args, "--config", path)))
+	_, listed, err := resolve(flags)
 	routes := make(map[string]*proxyFlags)
 	for _, r := range listed {
-		f, err := c.flagsFor(r)
-		require.NoError(t, err)
-		f.configPath, routes[r.name()] = "", f
+		r.flags.path, routes[cmp.Or(r.Prefix, "/")] = "", r.flags
 	}
-	return routes, nil
+	return routes, err
 }
 
 func TestARouteInheritsAllButTheTarget(t *testing.T) {
@@ -66,21 +61,21 @@ func TestARouteInheritsAllButTheTarget(t *testing.T) {
 	require.Len(t, routes, 3)
 	a, b, rest := routes["/a"], routes["/b"], routes["/"]
 
-	assert.Equal(t, provider.Target{API: provider.ChatCompletions, Model: "3.10"}, a.stated)
+	assert.Equal(t, provider.Target{API: provider.ChatCompletions, Model: "3.10"}, a.target.stated)
 	assert.Equal(t, []string{"short-ids", "alternate-roles"}, a.always)
 	assert.Equal(t, provider.Budget{Tokens: 1000}, a.budget)
 	assert.Equal(t, 3, a.attempts)
 	assert.False(t, a.recovery)
 	assert.Empty(t, a.without)
 
-	assert.Zero(t, b.stated)
+	assert.Zero(t, b.target.stated)
 	assert.Zero(t, b.budget)
 	assert.Empty(t, b.always)
 	assert.True(t, b.recovery)
 	assert.Equal(t, []string{"blank-text"}, b.without)
-	assert.Equal(t, 45*time.Second, b.headerTimeout)
+	assert.Equal(t, 45*time.Second, b.handling.HeaderTimeout)
 
-	assert.Equal(t, provider.Target{Provider: "mistral"}, rest.stated)
+	assert.Equal(t, provider.Target{Provider: "mistral"}, rest.target.stated)
 	assert.Equal(t, []string{"https://rest.example.com"}, rest.upstreams)
 }
 
@@ -101,8 +96,8 @@ func TestAFlagWinsOverAVariableWhichWinsOverTheFile(t *testing.T) {
 		assert.Equal(t, []string{"one-call", "no-system"}, f.always, prefix)
 	}
 	assert.Equal(t, []string{"https://other.example.com?key=k"}, routes["/a"].upstreams)
-	assert.Equal(t, "3.10", routes["/a"].stated.Model)
-	assert.Equal(t, "m", routes["/"].stated.Model)
+	assert.Equal(t, "3.10", routes["/a"].target.stated.Model)
+	assert.Equal(t, "m", routes["/"].target.stated.Model)
 	assert.Equal(t, []string{"blank-text"}, routes["/c"].without)
 }
 
@@ -110,12 +105,12 @@ func TestEveryFlagIsAKeyAndAVariable(t *testing.T) {
 	const base = "routes: [{prefix: /, upstream: 'https://a.example.com'}]\n"
 	byType := map[string]string{"bool": "true", "int": "77", "int64": "77", "duration": "77s", "string": t.TempDir(), "stringSlice": "short-ids"}
 	byName := map[string]string{
-		"url": anthropicURL, "api": "ollama-chat", "listen": ":1", "admin": ":1", "log-format": "json", "log-level": "warn",
+		"url": "https://api.anthropic.com/v1/messages", "api": "ollama-chat", "listen": ":1", "admin": ":1", "log-format": "json", "log-level": "warn",
 		"upstream": "https://b.example.com", "route": "/b=https://b.example.com",
 	}
 	defaults, err := configure(t, base)
 	require.NoError(t, err)
-	proxyCommand().Flags().VisitAll(func(flag *pflag.Flag) {
+	flagsOf(RegisterProxy).VisitAll(func(flag *pflag.Flag) {
 		if flag.Name == "config" {
 			return
 		}
@@ -168,7 +163,7 @@ func TestMistakesInTheFile(t *testing.T) {
 		{route + "log_level: warn", `line 4: .*the nearest is log-level`},
 		{route + "config: other.yaml", `line 4: there is no key "config"`},
 		{route + "    alway: []", `line 4: .*the nearest is always`},
-		{route + "    always:\n      - short-ids\n      - alternate-role", `line 6: .*no step "alternate-role"; the nearest is alternate-roles`},
+		{route + "    always:\n      - short-ids\n      - alternate-role", `line 4: .*no step "alternate-role"; the nearest is alternate-roles`},
 		{route + "    always: [cut]", `line 4: .*cut needs a refusal`},
 		{route + "    without: [blank-txt]", `line 4: .*the nearest is blank-text`},
 		{route + "    api: openai-completion", `line 4: .*the nearest is openai-completions`},
@@ -220,15 +215,44 @@ func TestMistakesInTheFile(t *testing.T) {
 
 func TestAMistakeInAVariableNamesIt(t *testing.T) {
 	t.Setenv("TURNWASH_ALWAYS", "short-id")
-	got := turnwash(t, "", "proxy")
-	assert.Equal(t, exitUnusable, got.code)
-	assert.Regexp(t, `^turnwash: TURNWASH_ALWAYS: .*the nearest is short-ids\n$`, got.stderr)
+	_, err := configure(t, "")
+	assert.Regexp(t, `^TURNWASH_ALWAYS: .*the nearest is short-ids$`, err)
 }
 
 func TestTheSidecarPageHasASoundFile(t *testing.T) {
-	_, page, _ := strings.Cut(read(t, "../../docs/sidecar.md"), "```yaml")
+	manual, err := os.ReadFile("../../../../docs/sidecar.md")
+	require.NoError(t, err)
+	_, page, _ := strings.Cut(string(manual), "```yaml")
 	file, _, _ := strings.Cut(page, "```")
 	routes, err := configure(t, file)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"short-ids", "alternate-roles"}, routes["/acme"].always)
+}
+
+func TestAFileOfTheFirstReleaseOpensWhole(t *testing.T) {
+	file, err := os.ReadFile("testdata/released.yaml")
+	require.NoError(t, err)
+	routes, err := configure(t, string(file))
+	require.NoError(t, err)
+	require.ElementsMatch(t, []string{"/", "/short", "/anthropic", "/acme"}, slices.Collect(maps.Keys(routes)))
+	assert.True(t, routes["/anthropic"].minimal)
+	assert.Equal(t, "https://api.mistral.ai/v1/chat/completions", routes["/"].target.url)
+	assert.Equal(t, &proxyFlags{
+		server: proxy.Server{Listen: "127.0.0.1:8787", Admin: "0.0.0.0:9090", Delay: 5 * time.Second, Drain: 2 * time.Minute},
+		shared: shared{logFormat: "json", logLevel: "WARN", maxMemory: 256 << 20},
+		routes: []string{"/short/=https://short.example.com"},
+		routeFlags: routeFlags{
+			upstreams: []string{"https://gateway.example.com/?key=k"},
+			target:    Target{stated: provider.Target{Provider: "acme", API: provider.ChatCompletions, Model: "3.10", Reasoning: true}},
+			servingFlags: servingFlags{
+				recovery: true, fit: true, dryRun: true, failClosed: true, attempts: 7, lessons: "lessons.json",
+				handling: proxy.Handling{HeaderTimeout: 90 * time.Second, NoWebSocket: true, SaveRefused: "refused"},
+				Rules: Rules{
+					always: []string{"short-ids", "alternate-roles"}, without: []string{"blank-text", "recovery"},
+					MaxBytes: 1000, dropOrphans: true, imageBytes: 2000, imagePixels: 3000,
+					budget: provider.Budget{Bytes: 1, Images: 2, Documents: 3, Tokens: 4, KeepImages: 5, ResultBytes: 6},
+				},
+			},
+		},
+	}, routes["/acme"])
 }

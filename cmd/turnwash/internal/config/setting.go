@@ -1,4 +1,4 @@
-package main
+package config
 
 import (
 	"errors"
@@ -10,19 +10,15 @@ import (
 	"unicode"
 
 	"github.com/spf13/pflag"
+
+	"github.com/turnwash/turnwash/provider"
 )
 
 // A setting gives a flag its value. It comes from the command line, a variable or the file.
 type setting struct {
 	name   string
 	origin origin
-	values []value // exactly one, unless the flag takes a list
-}
-
-// A value has an origin of its own, since each item of a list may have its own line.
-type value struct {
-	text   string
-	origin origin
+	values []string // exactly one, unless the flag takes a list
 }
 
 // An origin is a variable's name, or a file and a line. It is empty for the command line.
@@ -40,18 +36,10 @@ func (o origin) errorf(format string, args ...any) error {
 	return o.locate(fmt.Errorf(format, args...))
 }
 
-func (o origin) values(texts ...string) (values []value) {
-	for _, text := range texts {
-		values = append(values, value{text, o})
-	}
-	return values
-}
-
 func hasSetting(settings []setting, name string) bool {
 	return slices.ContainsFunc(settings, func(s setting) bool { return s.name == name })
 }
 
-// flagsOf returns a new set with the flags that register adds.
 func flagsOf(register func(*pflag.FlagSet)) *pflag.FlagSet {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	register(flags)
@@ -70,6 +58,14 @@ func takesList(flag *pflag.Flag) bool {
 	return isSlice && flag.Name != "upstream"
 }
 
+// valuesIn returns the values that a text in a variable or the file gives a flag.
+func valuesIn(flag *pflag.Flag, text string) []string {
+	if takesList(flag) {
+		return splitList(text)
+	}
+	return []string{strings.TrimSpace(text)}
+}
+
 // splitList cuts a list at commas and white space.
 func splitList(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
@@ -85,30 +81,33 @@ func commandLineSettings(flags *pflag.FlagSet) (settings []setting) {
 		if list, ok := flag.Value.(pflag.SliceValue); ok {
 			texts = list.GetSlice()
 		}
-		settings = append(settings, setting{name: flag.Name, values: origin("").values(texts...)})
+		settings = append(settings, setting{name: flag.Name, values: texts})
 	})
 	return settings
 }
 
-// apply replaces the value of the setting's flag. It calls check after each value, so that
-// an error has the origin of the value that caused it.
-func (s setting) apply(flags *pflag.FlagSet, check func() error) error {
+// apply replaces the value of the setting's flag. An error has the setting's origin.
+func (s setting) apply(flags *pflag.FlagSet) error {
 	flag := flags.Lookup(s.name)
 	set := flag.Value.Set
 	if list, ok := flag.Value.(pflag.SliceValue); ok {
 		set = list.Append
 		_ = list.Replace(nil) // there is no value that could fail to parse
 	}
-	leadingZero := regexp.MustCompile(`^[+-]?0[\d_]`)
-	for _, v := range s.values {
-		if strings.HasPrefix(flag.Value.Type(), "int") && leadingZero.MatchString(v.text) {
-			return v.origin.errorf("%s must not start with 0, which would make it octal", s.name)
+	for _, text := range s.values {
+		var err error
+		switch {
+		case strings.HasPrefix(flag.Value.Type(), "int") && regexp.MustCompile(`^[+-]?0[\d_]`).MatchString(text):
+			err = fmt.Errorf("%s must not start with 0, which would make it octal", s.name)
+		case set(text) != nil: // pflag's error quotes the value, which may hold an API key
+			err = wrongType(flag)
+		case s.name == "api" && text != "" && !provider.API(text).Known(): // only a session can do without a codec
+			err = fmt.Errorf("--api: %w", unknownName("API", text, Choices["api"]()))
+		default:
+			err = checkValue(flag, text)
 		}
-		if set(v.text) != nil { // pflag's error quotes the value, which may hold an API key
-			return v.origin.locate(wrongType(flag))
-		}
-		if err := check(); err != nil {
-			return v.origin.locate(err)
+		if err != nil {
+			return s.origin.locate(err)
 		}
 	}
 	return nil
@@ -125,18 +124,16 @@ func wrongType(flag *pflag.Flag) error {
 	case strings.HasPrefix(kind, "int"):
 		wanted = "a whole number, with no unit"
 	case flag.Name == "route":
-		wanted = "a list of PREFIX=URL; those with settings of their own go under " + routesKey
+		wanted = "a list of PREFIX=URL; those with settings of their own go under routes"
 	case takesList(flag):
 		wanted = "a list of names, such as [a, b]"
 	}
 	return errors.New(flag.Name + " must be " + wanted)
 }
 
-const variablePrefix = "TURNWASH_"
-
 // variableFor returns the name of a flag's variable, such as TURNWASH_LOG_LEVEL.
 func variableFor(flag string) string {
-	return variablePrefix + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+	return "TURNWASH_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
 // variableSettings returns a setting for each flag whose variable is set. An empty variable
@@ -144,15 +141,9 @@ func variableFor(flag string) string {
 func variableSettings(flags *pflag.FlagSet) (settings []setting) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		name := variableFor(flag.Name)
-		text := strings.TrimSpace(os.Getenv(name))
-		if text == "" {
-			return
+		if text := strings.TrimSpace(os.Getenv(name)); text != "" {
+			settings = append(settings, setting{flag.Name, origin(name), valuesIn(flag, text)})
 		}
-		texts := []string{text}
-		if takesList(flag) {
-			texts = splitList(text)
-		}
-		settings = append(settings, setting{flag.Name, origin(name), origin(name).values(texts...)})
 	})
 	return settings
 }
@@ -167,9 +158,6 @@ func misspeltVariables(flags *pflag.FlagSet) (warnings []string) {
 	}
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
-		if !strings.HasPrefix(name, variablePrefix) {
-			continue
-		}
 		if meant, distance := nearest(name, known); distance > 0 && distance <= mostEdits {
 			warning := fmt.Sprintf("the variable %s is not known, and is ignored; did you mean %s?", name, meant)
 			warnings = append(warnings, warning)
