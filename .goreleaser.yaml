@@ -8,7 +8,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X main.releaseVersion=v{{ .Version }} -X main.releaseCommit={{ .FullCommit }}"]
+    ldflags: ["-s -w"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

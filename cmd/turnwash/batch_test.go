@@ -15,7 +15,7 @@ func TestBatches(t *testing.T) {
 		torn   = `{"custom_id":"t","body":{` + "\r\n"
 	)
 	document := `{"requests":[{"custom_id":"a","params":` + soundRequest + `},{"custom_id":"b","params":` + damagedRequest + `}]}`
-	lateID := `{"body":` + strings.Replace(orphan, "hi", strings.Repeat("hi", sniffSize), 1) + `,"custom_id":"late","url":"/v1/chat/completions"}`
+	lateID := `{"body":` + strings.Replace(orphan, "hi", strings.Repeat("hi", 64<<10), 1) + `,"custom_id":"late","url":"/v1/chat/completions"}`
 	for _, c := range []struct {
 		args, stdin    string
 		code           exitStatus

@@ -11,6 +11,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/input"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider"
 )
@@ -39,7 +40,7 @@ Anthropic or OpenAI is checked entry by entry, and each line names the custom_id
 	bindJob(cmd, func(job job, args []string) error {
 		c := checker{job: job, asJSON: asJSON}
 		for _, path := range pathsOrStdin(args) {
-			files, err := filesIn(path)
+			files, err := input.Files(path)
 			c.fail(err)
 			for _, file := range files {
 				c.checkFile(file)
@@ -68,7 +69,7 @@ func (c *checker) fail(err error) {
 
 // checkFile checks a file, a session given by its id, or each session of a database.
 func (c *checker) checkFile(name string) {
-	found, err := lookup(c.cmd, name)
+	found, err := input.Lookup(c.cmd.Context(), name)
 	c.fail(err)
 	for _, stored := range found {
 		c.checkStored(stored)
@@ -76,26 +77,26 @@ func (c *checker) checkFile(name string) {
 }
 
 func (c *checker) checkStored(stored session.Stored) {
-	in, err := openStored(c.cmd, stored)
+	in, err := input.Open(c.cmd.Context(), stored, c.cmd.InOrStdin())
 	if err != nil {
 		c.fail(err)
 		return
 	}
-	defer in.close()
+	defer in.Close()
 	switch {
-	case in.isBatch(c.maxBytes):
+	case in.IsBatch(c.maxBytes):
 		c.checkBatch(in)
-	case in.isSession():
-		c.check(in.name, func(j job) (provider.Report, error) { return j.sanitize(io.Discard, in) })
+	case in.IsSession():
+		c.check(in.Name, func(j job) (provider.Report, error) { return j.sanitize(io.Discard, in) })
 	default:
-		for request := range in.captures(c.maxBytes) {
-			name := withLine(in.name, request.line)
+		for request := range in.Captures(c.maxBytes) {
+			name := withLine(in.Name, request.Line)
 			c.check(name, func(j job) (provider.Report, error) {
-				if request.err != nil {
-					return provider.Report{Target: j.target}, named(name, request.err)
+				if request.Err != nil {
+					return provider.Report{Target: j.target}, named(name, request.Err)
 				}
-				j.target = config.Complete(j.target, request.url)
-				return j.sanitizeRequest(io.Discard, name, request.body)
+				j.target = config.Complete(j.target, request.URL)
+				return j.sanitizeRequest(io.Discard, name, request.Body)
 			})
 		}
 	}
@@ -125,7 +126,7 @@ func (c *checker) check(name string, sanitize func(job) (provider.Report, error)
 }
 
 // checkBatch prints the changes to each entry, and one summary for the whole batch.
-func (c *checker) checkBatch(in *input) {
+func (c *checker) checkBatch(in *input.Input) {
 	var inEntry []chain.Change
 	var printErr error
 	all, j := newTally(), c.job
@@ -134,13 +135,13 @@ func (c *checker) checkBatch(in *input) {
 		inEntry = append(inEntry, change)
 	}
 	report, err := j.sanitizeBatch(io.Discard, in, func(entry provider.BatchEntry) {
-		printErr = cmp.Or(printErr, c.printEntry(in.name, entry, inEntry))
+		printErr = cmp.Or(printErr, c.printEntry(in.Name, entry, inEntry))
 		inEntry = inEntry[:0]
 	})
 	if err != nil && c.asJSON {
-		printErr = newJSONReport(c.cmd.OutOrStdout(), in.name).end(report, err)
+		printErr = newJSONReport(c.cmd.OutOrStdout(), in.Name).end(report, err)
 	}
-	c.conclude(in.name, all, report, errors.Join(err, printErr))
+	c.conclude(in.Name, all, report, errors.Join(err, printErr))
 	if report.SkippedEntries != nil {
 		c.status = exitUnusable
 	}

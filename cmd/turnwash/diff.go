@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -11,50 +10,33 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/input"
 	"github.com/turnwash/turnwash/provider"
 )
 
 // diff writes what the job changes in an input to w, as a unified diff.
-func (j job) diff(w io.Writer, in *input) (report provider.Report, err error) {
+func (j job) diff(w io.Writer, in *input.Input) (report provider.Report, err error) {
 	var before, after outline
-	if !in.isBatch(j.maxBytes) && in.isSession() {
-		report, err = j.outlineSession(&before, &after, in)
-		err = named(in.name, err)
+	if rewind := in.Record(); !in.IsBatch(j.maxBytes) && in.IsSession() {
+		// What is stored is no list of messages, so the session is read a second time, with every rule off.
+		if report, err = j.sanitize(&after, in); err == nil {
+			rewind()
+			j.onChange, j.opts = nil, append(j.opts, provider.Without(config.Choices["without"]()...))
+			_, err = j.sanitize(&before, in)
+		}
 	} else {
-		var original, fixed bytes.Buffer
-		in.text = bufio.NewReaderSize(io.TeeReader(in.text, &original), sniffSize)
+		var fixed bytes.Buffer
 		report, err = j.sanitize(&fixed, in)
-		before.addAll(original.Bytes())
+		before.addAll(rewind())
 		after.addAll(fixed.Bytes())
 	}
 	if err != nil {
 		return report, err
 	}
-	name := oneLine(in.name)
+	name := oneLine(in.Name)
 	_, err = io.WriteString(w, udiff.Unified(name, name+" (fixed)", before.text.String(), after.text.String()))
 	return report, err
-}
-
-// outlineSession reads the session twice: with every rule off for before, and with the job's rules for after.
-func (j job) outlineSession(before, after *outline, in *input) (provider.Report, error) {
-	file, done := in.session(j.cmd.ErrOrStderr())
-	defer done()
-	stored, canRewind := file.(*io.SectionReader)
-	if !canRewind {
-		data, err := io.ReadAll(file)
-		if err != nil {
-			return provider.Report{}, err
-		}
-		stored = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
-	}
-	run := func(into *outline, opts []provider.Option) (provider.Report, error) {
-		fromStart := io.NewSectionReader(stored, 0, stored.Size())
-		return provider.SanitizeSession(j.cmd.Context(), into, fromStart, j.target, opts...)
-	}
-	if report, err := run(before, append(j.opts, provider.Without(provider.RuleNames()...))); err != nil {
-		return report, err
-	}
-	return run(after, j.options())
 }
 
 // An outline is JSON for a person to read: indented, and with long strings shortened.

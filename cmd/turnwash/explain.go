@@ -57,11 +57,11 @@ func explain(job job, requestPath, errorPath string, status int) (e provider.Exp
 	if requestPath == "-" && errorPath == "-" {
 		return e, errors.New("only one of REQUEST and ERROR can be standard input")
 	}
-	body, err := readRequest(job.cmd, requestPath, job.maxBytes)
+	body, err := readFile(job.cmd, requestPath, job.maxBytes, true)
 	if err != nil {
 		return e, err
 	}
-	failure, _, err := readFile(job.cmd, errorPath, job.maxBytes)
+	failure, err := readFile(job.cmd, errorPath, job.maxBytes, false)
 	if err != nil {
 		return e, err
 	}

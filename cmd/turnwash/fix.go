@@ -43,18 +43,18 @@ func fix(job job, path, reportPath string, asDiff bool) (err error) {
 	if err != nil {
 		return err
 	}
-	defer in.close()
+	defer in.Close()
 	changes, report := newTally(), provider.Report{Target: job.target}
 	job.onChange = changes.add
 	if reportPath != "" {
-		if sameFile(in.name, reportPath) || sameFile(path, reportPath) {
+		if sameFile(in.Name, reportPath) || sameFile(path, reportPath) {
 			return errors.New("--report names the input, which fix never writes to")
 		}
 		file, createErr := os.Create(reportPath)
 		if createErr != nil {
 			return createErr
 		}
-		asJSON := newJSONReport(file, in.name)
+		asJSON := newJSONReport(file, in.Name)
 		defer func() { err = errors.Join(err, asJSON.end(report, err), file.Close()) }()
 		changes, job.onChange = asJSON.changes, asJSON.add
 	}
@@ -65,8 +65,8 @@ func fix(job job, path, reportPath string, asDiff bool) (err error) {
 	if report, err = write(job.cmd.OutOrStdout(), in); err != nil {
 		return err
 	}
-	printRemarks(job.cmd.ErrOrStderr(), in.name, report.Remarks)
-	fmt.Fprintln(job.cmd.ErrOrStderr(), changes.summary(in.name, report))
+	printRemarks(job.cmd.ErrOrStderr(), in.Name, report.Remarks)
+	fmt.Fprintln(job.cmd.ErrOrStderr(), changes.summary(in.Name, report))
 	return nil
 }
 

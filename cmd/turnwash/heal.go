@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/input"
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/supervise"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider"
@@ -94,7 +95,7 @@ func (f *healFlags) heal(cmd *cobra.Command, args []string) (h provider.Healing,
 	if err != nil {
 		return h, err
 	}
-	spareMemory(stored.Path)
+	input.SpareMemory(stored.Path)
 	opts := []provider.Option{config.If(f.fit, provider.WithFit()), config.If(f.dryRun, provider.DryRun())}
 	h, err = provider.Heal(cmd.Context(), stored, f.treatment, opts...)
 	if errors.Is(err, provider.ErrTooLong) {
@@ -107,7 +108,7 @@ func (f *healFlags) heal(cmd *cobra.Command, args []string) (h provider.Healing,
 // do, whose copy is then resumed.
 func (f *healFlags) choose(cmd *cobra.Command, args []string) (session.Stored, error) {
 	if len(args) > 0 {
-		return lookupOne(cmd, args[0])
+		return input.LookupOne(cmd.Context(), args[0])
 	}
 	all, err := session.Near(cmd.Context(), ".")
 	for _, stored := range all {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -33,16 +32,15 @@ stored in it. Reasoning, arguments and tool output are cut short unless --full i
 			if err != nil {
 				return err
 			}
-			defer in.close()
-			file, _ := in.session(io.Discard)
-			s, err := session.Open(cmd.Context(), file, 0)
+			defer in.Close()
+			s, err := session.Open(cmd.Context(), in.Session(func(int) {}), 0)
 			if err != nil {
-				return named(in.name, err)
+				return named(in.Name, err)
 			}
-			printRemarks(cmd.ErrOrStderr(), in.name, s.Remarks())
+			printRemarks(cmd.ErrOrStderr(), in.Name, s.Remarks())
 			run := codec.Run{Chain: provider.Display(), OnChange: func(c chain.Change) {
 				if c.Message < 0 { // the change is about a line that could not be read
-					fmt.Fprintf(cmd.ErrOrStderr(), "%s: %v\n", oneLine(in.name), c)
+					fmt.Fprintf(cmd.ErrOrStderr(), "%s: %v\n", oneLine(in.Name), c)
 				}
 			}}
 			if out := cmd.OutOrStdout(); asJSON {
@@ -50,7 +48,7 @@ stored in it. Reasoning, arguments and tool output are cut short unless --full i
 			} else {
 				err = s.Stream(cmd.Context(), &historyPrinter{out: bufio.NewWriter(out), full: full}, run, session.View{})
 			}
-			return named(in.name, errors.Join(err, s.Close()))
+			return named(in.Name, errors.Join(err, s.Close()))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the messages as JSON, one on each line")

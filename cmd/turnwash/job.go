@@ -11,6 +11,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/input"
 	"github.com/turnwash/turnwash/provider"
 )
 
@@ -47,24 +48,24 @@ func (j job) options() []provider.Option {
 }
 
 // sanitize writes the sanitized form of a batch, a session or a single request to w.
-func (j job) sanitize(w io.Writer, in *input) (provider.Report, error) {
-	if in.isBatch(j.maxBytes) {
+func (j job) sanitize(w io.Writer, in *input.Input) (provider.Report, error) {
+	if in.IsBatch(j.maxBytes) {
 		return j.sanitizeBatch(w, in, func(provider.BatchEntry) {})
 	}
-	if in.isSession() {
+	if in.IsSession() {
 		if j.noAPI != nil {
 			return provider.Report{Target: j.target}, j.noAPI
 		}
-		file, done := in.session(j.cmd.ErrOrStderr())
-		defer done()
-		report, err := provider.SanitizeSession(j.cmd.Context(), w, file, j.target, j.options()...)
-		return report, named(in.name, err)
+		progress, erase := showProgress(j.cmd.ErrOrStderr(), in.Name)
+		defer erase()
+		report, err := provider.SanitizeSession(j.cmd.Context(), w, in.Session(progress), j.target, j.options()...)
+		return report, named(in.Name, err)
 	}
-	body, err := in.readAll(j.maxBytes)
+	body, err := in.ReadAll(j.maxBytes)
 	if err != nil {
-		return provider.Report{Target: j.target}, named(in.name, err)
+		return provider.Report{Target: j.target}, named(in.Name, err)
 	}
-	return j.sanitizeRequest(w, in.name, body)
+	return j.sanitizeRequest(w, in.Name, body)
 }
 
 func (j job) sanitizeRequest(w io.Writer, name string, body []byte) (provider.Report, error) {
@@ -73,25 +74,25 @@ func (j job) sanitizeRequest(w io.Writer, name string, body []byte) (provider.Re
 		debug.SetGCPercent(20) // most of the heap is an index without pointers, and cheap to collect
 	}
 	syntaxErr := make(chan error, 1)
-	go func() { syntaxErr <- checkSyntax(body) }()
+	go func() { syntaxErr <- input.CheckSyntax(body) }()
 	out, report, err := provider.Sanitize(j.cmd.Context(), nil, body, j.target, j.options()...)
 	if err = cmp.Or(err, <-syntaxErr); err != nil {
-		return provider.Report{Target: j.target}, named(name, withLineAndColumn(body, err))
+		return provider.Report{Target: j.target}, named(name, input.WithLineAndColumn(body, err))
 	}
 	_, err = w.Write(out)
 	return report, err
 }
 
 // sanitizeBatch writes the sanitized batch to w, and names each malformed entry on standard error.
-// It calls afterEntry once an entry's changes have gone to onChange.
-func (j job) sanitizeBatch(w io.Writer, in *input, afterEntry func(provider.BatchEntry)) (provider.Report, error) {
-	report, err := provider.SanitizeBatch(j.cmd.Context(), w, in.text, j.target, func(entry provider.BatchEntry) {
-		afterEntry(entry)
+// It calls after when an entry's changes have gone to onChange.
+func (j job) sanitizeBatch(w io.Writer, in *input.Input, after func(provider.BatchEntry)) (provider.Report, error) {
+	report, err := provider.SanitizeBatch(j.cmd.Context(), w, in.Text, j.target, func(entry provider.BatchEntry) {
+		after(entry)
 		if err := entryError(entry); err != nil {
-			complain(j.cmd.ErrOrStderr(), named(fmt.Sprintf("%s: %v passes untouched", in.name, entry), err))
+			complain(j.cmd.ErrOrStderr(), named(fmt.Sprintf("%s: %v passes untouched", in.Name, entry), err))
 		}
 	}, j.options()...)
-	return report, named(in.name, err)
+	return report, named(in.Name, err)
 }
 
 // entryError returns why an entry of a batch is malformed, or nil. An entry for another

@@ -4,12 +4,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strconv"
 	"syscall"
 
@@ -79,6 +81,14 @@ input or arguments; for run, that of its command.`,
 		status = exitUnusable
 	}
 	return status
+}
+
+// version returns what the go command recorded: the tag, or a pseudo-version that names the commit.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(info.Main.Version, "(devel)")
+	}
+	return "(devel)"
 }
 
 func complain(stderr io.Writer, err error) { fmt.Fprintln(stderr, "turnwash:", oneLine(err.Error())) }

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/turnwash/turnwash/cmd/turnwash/internal/input"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider"
@@ -46,7 +46,7 @@ opencode, of which heal makes a cured copy.`,
 }
 
 func repair(cmd *cobra.Command, name string, opts session.RepairOptions) error {
-	stored, err := lookupOne(cmd, name)
+	stored, err := input.LookupOne(cmd.Context(), name)
 	if err != nil {
 		return err
 	}
@@ -54,14 +54,10 @@ func repair(cmd *cobra.Command, name string, opts session.RepairOptions) error {
 	if path == "" {
 		return errors.New("the session is in a database, which is not repaired in place")
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	bar := newProgress(cmd.ErrOrStderr(), path, info.Size())
-	opts.Progress = bar.add
+	add, erase := showProgress(cmd.ErrOrStderr(), path)
+	opts.Progress = add
 	report, err := session.Repair(cmd.Context(), path, opts)
-	bar.clear()
+	erase()
 	say := func(format string, args ...any) {
 		fmt.Fprintln(cmd.ErrOrStderr(), oneLine(path+": "+fmt.Sprintf(format, args...)))
 	}

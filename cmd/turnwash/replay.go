@@ -35,7 +35,7 @@ the session was held with. It sends nothing.`,
 		next := provider.Continuation{Prompt: prompt, ModelInURL: fromURL.Model != ""}
 		if intoPath != "" {
 			var err error
-			if next.Into, err = readRequest(cmd, intoPath, job.maxBytes); err != nil {
+			if next.Into, err = readFile(cmd, intoPath, job.maxBytes, true); err != nil {
 				return err
 			}
 		}
@@ -52,7 +52,7 @@ func replay(job job, path string, next provider.Continuation) error {
 	if err != nil {
 		return err
 	}
-	defer in.close()
+	defer in.Close()
 	changes, leftOut := newTally(), make(map[string]int)
 	job.onChange = func(c chain.Change) {
 		changes.add(c)
@@ -61,23 +61,23 @@ func replay(job job, path string, next provider.Continuation) error {
 			leftOut[c.Problem]++
 		}
 	}
-	file, done := in.session(cmd.ErrOrStderr())
-	body, report, err := provider.Replay(cmd.Context(), nil, file, job.target, next, job.options()...)
-	done()
+	progress, erase := showProgress(cmd.ErrOrStderr(), in.Name)
+	body, report, err := provider.Replay(cmd.Context(), nil, in.Session(progress), job.target, next, job.options()...)
+	erase()
 	var incomplete *provider.TargetError
 	if errors.As(err, &incomplete) && report.Target.Model == "" {
 		return fmt.Errorf("%w: give --model", err)
 	} else if err != nil {
-		return named(in.name, err)
+		return named(in.Name, err)
 	}
 	if _, err := cmd.OutOrStdout().Write(body); err != nil {
 		return err
 	}
-	printRemarks(cmd.ErrOrStderr(), in.name, report.Remarks)
+	printRemarks(cmd.ErrOrStderr(), in.Name, report.Remarks)
 	for _, problem := range slices.Sorted(maps.Keys(leftOut)) {
 		parts := count(leftOut[problem], "part")
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s: warning: %s left out: %s\n", oneLine(in.name), parts, problem)
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s: warning: %s left out: %s\n", oneLine(in.Name), parts, problem)
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.name, report))
+	fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.Name, report))
 	return nil
 }

@@ -1,7 +1,9 @@
 package proxy
 
 import (
+	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -9,6 +11,8 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/natefinch/atomic"
 
 	"github.com/turnwash/turnwash/provider"
 )
@@ -23,7 +27,6 @@ type archive struct {
 	logger *slog.Logger
 
 	mu    sync.Mutex
-	count int
 	saved []string // paths without their suffix, the oldest first
 }
 
@@ -35,11 +38,10 @@ func (a *archive) save(ctx context.Context, r provider.Report, request, failure 
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.count++
-	now := time.Now().UTC().Format("20060102T150405")
-	stem := filepath.Join(a.folder, fmt.Sprintf("%s-%d-%d", now, os.Getpid(), a.count))
+	stem := filepath.Join(a.folder, time.Now().UTC().Format("20060102T150405.000000-")+rand.Text()[:6])
 	failure = fmt.Appendf(nil, "status %d\n%s", r.Refusal.Status, failure)
-	err := errors.Join(writePrivate(stem+requestSuffix, request), writePrivate(stem+errorSuffix, failure))
+	err := errors.Join(atomic.WriteFile(stem+requestSuffix, bytes.NewReader(request)), // with mode 0600
+		atomic.WriteFile(stem+errorSuffix, bytes.NewReader(failure)))
 	if err != nil {
 		a.logger.WarnContext(ctx, "a refused request could not be saved", "error", err)
 	} else {
@@ -50,13 +52,4 @@ func (a *archive) save(ctx context.Context, r provider.Report, request, failure 
 		_, _ = os.Remove(a.saved[0]+requestSuffix), os.Remove(a.saved[0]+errorSuffix) // they may be gone already
 		a.saved = a.saved[1:]
 	}
-}
-
-func writePrivate(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
 }

@@ -3,9 +3,12 @@ package wiring
 import (
 	"fmt"
 	"maps"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
+
+	"al.essio.dev/pkg/shellescape"
 )
 
 const (
@@ -25,10 +28,10 @@ type claudeChildren struct {
 // install adds the variables that have Claude Code run the script. It leaves a prefix of the user's own
 // alone, and adds none for a sandbox, whose commands could not read it or could rewrite it for the hooks.
 func (c *claudeChildren) install(w *wirer, added, variables environment, sandboxed bool) {
-	source := ". " + shellQuote(w.writeOverlay("restore.sh", "")) + "\n"
+	source := ". " + shellescape.Quote(w.writeOverlay("restore.sh", "")) + "\n"
 	script := source
 	if own := variables[claudeEnvFile]; own != "" {
-		script += fmt.Sprintf("if [ -f %s ]; then . %[1]s; fi\n", shellQuote(resolve(w.dir, own)))
+		script += fmt.Sprintf("if [ -f %s ]; then . %[1]s; fi\n", shellescape.Quote(resolve(w.dir, own)))
 	}
 	added[claudeEnvFile] = w.writeOverlay("bash.sh", script)
 
@@ -37,7 +40,7 @@ func (c *claudeChildren) install(w *wirer, added, variables environment, sandbox
 		`case $1 in */restore.sh*|*'shopt -u extglob'*) exec "$SHELL" -c "$1" ;; esac`+"\n"+`exec /bin/sh -c "$1"`+"\n")
 	// Windows cannot run the script, nor can a system whose temporary folder is mounted noexec.
 	if w.err == nil && variables[claudePrefix] == "" && !sandboxed && !strings.Contains(prefix, " -") &&
-		exec.Command(prefix, ":").Run() == nil {
+		os.Chmod(prefix, 0o700) == nil && exec.Command(prefix, ":").Run() == nil {
 		added[claudePrefix] = prefix
 	}
 	c.added, c.atLaunch = added, variables
@@ -53,27 +56,25 @@ func (c *claudeChildren) restore(w *wirer, variables environment) {
 	if c.added == nil {
 		return
 	}
-	differs := func(name, value string) string { return fmt.Sprintf(`[ "${%s-}" != %s ] || `, name, shellQuote(value)) }
+	const differs = `[ "${%s-}" != %s ] || `
 	var script, otherKeys string
 	for _, name := range slices.Concat(claudeKeys, []string{"ANTHROPIC_CUSTOM_HEADERS"}) {
 		if variables[name] != c.atLaunch[name] && !slices.Contains(c.switched, name) {
 			c.switched = append(c.switched, name)
 		}
 		if slices.Contains(c.switched, name) { // so a key that was only exported is never written to a file
-			otherKeys += differs(name, variables[name])
+			otherKeys += fmt.Sprintf(differs, name, shellescape.Quote(variables[name]))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.added)) {
-		if script += differs(name, c.added[name]); name == anthropicVariable {
+		if script += fmt.Sprintf(differs, name, shellescape.Quote(c.added[name])); name == anthropicVariable {
 			script += otherKeys
 		}
 		if value, isSet := variables[name]; isSet {
-			script += "export " + name + "=" + shellQuote(value) + "\n"
+			script += "export " + name + "=" + shellescape.Quote(value) + "\n"
 		} else {
 			script += "unset " + name + "\n"
 		}
 	}
 	w.writeOverlay("restore.sh", script)
 }
-
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -24,6 +24,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/natefinch/atomic"
+
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
 )
 
@@ -205,8 +207,7 @@ func (w *wirer) writeOverlay(name, text string) (path string) {
 	}
 	path = resolve(w.dir, filepath.Join(w.scratch, name))
 	if w.err == nil {
-		w.err = cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700),
-			os.WriteFile(path+".new", []byte(text), 0o700), os.Rename(path+".new", path))
+		w.err = cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), atomic.WriteFile(path, strings.NewReader(text)))
 	}
 	return path
 }

@@ -1,4 +1,4 @@
-package main
+package input
 
 import (
 	"bytes"
@@ -15,37 +15,31 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// A capture is one request read from a file, with the URL that it was sent to if the file has that.
-type capture struct {
-	line int // counts from 1, and is 0 if the file has only this request
-	body []byte
-	url  string
-	err  error
+// A Capture is one request read from a file, with the URL that it was sent to if the file has that.
+type Capture struct {
+	Line int // counts from 1, and is 0 if the file has only this request
+	Body []byte
+	URL  string
+	Err  error
 }
 
-// captures iterates over the requests in a file that has either a single request or one on each line.
-func (in *input) captures(limit int) iter.Seq[capture] {
-	return func(yield func(capture) bool) {
-		var first []byte
-		var err error
-		number := 0
-		for start := 0; err == nil && len(bytes.TrimSpace(first[min(start, len(first)):])) == 0; number++ {
-			start = len(first)
-			first, err = in.readLine(first, limit)
-		}
+// Captures iterates over the requests in a file that has either a single request or one on each line.
+func (in *Input) Captures(limit int) iter.Seq[Capture] {
+	return func(yield func(Capture) bool) {
+		first, number, err := in.firstLine(limit)
 		// There is a single request if nothing follows the first line, or if that line is not valid
 		// JSON by itself, as in a pretty-printed request.
-		if ahead, _ := in.text.Peek(sniffSize); len(bytes.TrimSpace(ahead)) == 0 || !json.Valid(first) {
-			rest, restErr := in.readAll(limit)
+		if ahead, _ := in.Text.Peek(sniffSize); len(bytes.TrimSpace(ahead)) == 0 || !json.Valid(first) {
+			rest, restErr := in.ReadAll(limit)
 			whole := unwrap(append(first, rest...))
-			whole.err = cmp.Or(unlessEOF(err), restErr)
+			whole.Err = cmp.Or(unlessEOF(err), restErr)
 			yield(whole)
 			return
 		}
 		for line := first; ; number++ {
 			c := unwrap(bytes.TrimSpace(line))
-			c.line, c.err = number, unlessEOF(err)
-			if (len(c.body) > 0 || c.err != nil) && !yield(c) || err != nil {
+			c.Line, c.Err = number, unlessEOF(err)
+			if (len(c.Body) > 0 || c.Err != nil) && !yield(c) || err != nil {
 				return
 			}
 			line, err = in.readLine(nil, limit)
@@ -62,7 +56,7 @@ func unlessEOF(err error) error {
 
 // unwrap takes a request out of a wrapper such as {"url": "...", "body": {...}}. The request may
 // also be under "body_text" or "request", and may be in a string. Any other record is a bare request.
-func unwrap(record []byte) capture {
+func unwrap(record []byte) Capture {
 	var wrapper struct {
 		URL           string
 		Body, Request json.RawMessage
@@ -72,14 +66,14 @@ func unwrap(record []byte) capture {
 	for _, inner := range []json.RawMessage{wrapper.Body, wrapper.Text, wrapper.Request} {
 		// An object with "request" but no "url" is not a wrapper: requests to Google's Cloud Code look like that.
 		if body := chain.Value(inner); body.Exists() && (wrapper.URL != "" || wrapper.Request == nil) {
-			return capture{body: body.Bytes(), url: wrapper.URL}
+			return Capture{Body: body.Bytes(), URL: wrapper.URL}
 		}
 	}
-	return capture{body: record}
+	return Capture{Body: record}
 }
 
-// filesIn returns the JSON and JSONL files below a folder. Any other path is returned as it is.
-func filesIn(path string) (files []string, err error) {
+// Files returns the JSON and JSONL files below a folder. Any other path is returned as it is.
+func Files(path string) (files []string, err error) {
 	if info, statErr := os.Stat(path); path == "-" || statErr != nil || !info.IsDir() {
 		return []string{path}, nil //nolint:nilerr // the caller gets the error when it opens the path
 	}

@@ -1,4 +1,4 @@
-package main
+package input
 
 import (
 	"bytes"
@@ -7,29 +7,12 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
 	"github.com/turnwash/turnwash/codec"
-	"github.com/turnwash/turnwash/provider"
 )
 
-// named adds the input's name to an error, and a hint if a flag would avoid the error. Nil stays nil.
-func named(name string, err error) error {
-	var target *provider.TargetError
-	var limit *codec.LimitError
-	switch {
-	case err == nil:
-		return nil
-	case errors.As(err, &target):
-		return fmt.Errorf("%s: %w: give --url, or --api with one of %s", name, err, config.APINames)
-	case errors.As(err, &limit) && limit.Of == "":
-		return fmt.Errorf("%s: %w (see --max-bytes)", name, err)
-	}
-	return fmt.Errorf("%s: %w", name, err)
-}
-
-// checkSyntax validates JSON strictly. For speed, the library does not look for bad escapes or
+// CheckSyntax validates JSON strictly. For speed, the library does not look for bad escapes or
 // control characters inside strings, but a person who checks a file wants to hear of them.
-func checkSyntax(body []byte) error {
+func CheckSyntax(body []byte) error {
 	var malformed *json.SyntaxError
 	// Only Unmarshal tells where the fault is, but on valid input it takes twice as long as Valid.
 	if !json.Valid(body) && errors.As(json.Unmarshal(body, new(struct{})), &malformed) {
@@ -38,8 +21,8 @@ func checkSyntax(body []byte) error {
 	return nil
 }
 
-// withLineAndColumn adds the position to a syntax error. Both count from 1, and the column counts characters.
-func withLineAndColumn(body []byte, err error) error {
+// WithLineAndColumn adds the position to a syntax error. Both count from 1, and the column counts characters.
+func WithLineAndColumn(body []byte, err error) error {
 	var syntax *codec.SyntaxError
 	if !errors.As(err, &syntax) || syntax.Line > 0 {
 		return err
