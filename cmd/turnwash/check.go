@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -43,7 +42,11 @@ Anthropic or OpenAI is checked entry by entry, and each line names the custom_id
 			files, err := input.Files(path)
 			c.fail(err)
 			for _, file := range files {
-				c.checkFile(file)
+				found, err := input.Lookup(cmd.Context(), file) // a database has several sessions
+				c.fail(err)
+				for _, stored := range found {
+					c.fail(c.checkStored(stored))
+				}
 			}
 		}
 		return c.status
@@ -67,110 +70,73 @@ func (c *checker) fail(err error) {
 	}
 }
 
-// checkFile checks a file, a session given by its id, or each session of a database.
-func (c *checker) checkFile(name string) {
-	found, err := input.Lookup(c.cmd.Context(), name)
-	c.fail(err)
-	for _, stored := range found {
-		c.checkStored(stored)
-	}
-}
-
-func (c *checker) checkStored(stored session.Stored) {
+func (c *checker) checkStored(stored session.Stored) error {
 	in, err := input.Open(c.cmd.Context(), stored, c.cmd.InOrStdin())
 	if err != nil {
-		c.fail(err)
-		return
+		return err
 	}
 	defer in.Close()
 	switch {
 	case in.IsBatch(c.maxBytes):
-		c.checkBatch(in)
+		return c.checkBatch(in)
 	case in.IsSession():
-		c.check(in.Name, func(j job) (provider.Report, error) { return j.sanitize(io.Discard, in) })
-	default:
-		for request := range in.Captures(c.maxBytes) {
-			name := withLine(in.Name, request.Line)
-			c.check(name, func(j job) (provider.Report, error) {
-				if request.Err != nil {
-					return provider.Report{Target: j.target}, named(name, request.Err)
-				}
-				j.target = config.Complete(j.target, request.URL)
-				return j.sanitizeRequest(io.Discard, name, request.Body)
-			})
-		}
+		return c.check(in.Name, func(j job) (provider.Report, error) { return j.sanitize(io.Discard, in) })
 	}
-}
-
-// withLine returns a name such as "requests.jsonl:3", or only the file's name if line is 0.
-func withLine(file string, line int) string {
-	if line == 0 {
-		return file
+	for request := range in.Captures(c.maxBytes) {
+		name := withLine(in.Name, request.Line)
+		c.fail(c.check(name, func(j job) (provider.Report, error) {
+			if request.Err != nil {
+				return provider.Report{Target: j.target}, named(name, request.Err)
+			}
+			j.target = config.Complete(j.target, request.URL)
+			return j.sanitizeRequest(io.Discard, name, request.Body)
+		}))
 	}
-	return file + ":" + strconv.Itoa(line)
+	return nil
 }
 
 // check prints the changes that sanitize makes to one session or request, and their summary.
-func (c *checker) check(name string, sanitize func(job) (provider.Report, error)) {
-	out, changes, j := c.cmd.OutOrStdout(), newTally(), c.job
-	var printer reportPrinter = &textReport{out: out, name: name, subject: oneLine(name) + ": request", labelled: true}
-	if c.asJSON {
-		printer = newJSONReport(out, name)
-	}
-	j.onChange = func(change chain.Change) {
-		changes.add(change)
-		printer.add(change)
-	}
+func (c *checker) check(name string, sanitize func(job) (provider.Report, error)) error {
+	p, j := newPrinter(c.cmd.OutOrStdout(), name, c.asJSON, nil), c.job
+	j.onChange = p.add
 	report, err := sanitize(j)
-	c.conclude(name, changes, report, errors.Join(err, printer.end(report, err)))
+	return c.conclude(name, &p.tally, report, errors.Join(err, p.end(report, err)))
 }
 
 // checkBatch prints the changes to each entry, and one summary for the whole batch.
-func (c *checker) checkBatch(in *input.Input) {
+func (c *checker) checkBatch(in *input.Input) error {
 	var inEntry []chain.Change
 	var printErr error
-	all, j := newTally(), c.job
-	j.onChange = func(change chain.Change) {
-		all.add(change)
-		inEntry = append(inEntry, change)
-	}
+	out, all, j := c.cmd.OutOrStdout(), new(tally), c.job
+	j.onChange = func(change chain.Change) { inEntry = append(inEntry, change) }
 	report, err := j.sanitizeBatch(io.Discard, in, func(entry provider.BatchEntry) {
-		printErr = cmp.Or(printErr, c.printEntry(in.Name, entry, inEntry))
-		inEntry = inEntry[:0]
+		report := provider.Report{Target: entry.Target, OverLimit: entry.OverLimit}
+		entry.Target, entry.OverLimit = provider.Target{}, 0 // so that they are printed once
+		p := newPrinter(out, in.Name, c.asJSON, &entry)
+		for _, change := range inEntry {
+			p.add(change)
+			all.add(change)
+		}
+		printErr, inEntry = cmp.Or(printErr, p.end(report, entryError(entry))), inEntry[:0]
 	})
 	if err != nil && c.asJSON {
-		printErr = newJSONReport(c.cmd.OutOrStdout(), in.Name).end(report, err)
+		printErr = newPrinter(out, in.Name, true, nil).end(report, err)
 	}
-	c.conclude(in.Name, all, report, errors.Join(err, printErr))
 	if report.SkippedEntries != nil {
 		c.status = exitUnusable
 	}
+	return c.conclude(in.Name, all, report, errors.Join(err, printErr))
 }
 
-func (c *checker) printEntry(file string, entry provider.BatchEntry, changes []chain.Change) error {
-	out, name := c.cmd.OutOrStdout(), withLine(file, entry.Line)
-	report := provider.Report{Target: entry.Target, OverLimit: entry.OverLimit}
-	if !c.asJSON {
-		subject := oneLine(file) + ": " + entry.String()
-		return (&textReport{out: out, name: name, subject: subject, labelled: true, pending: changes}).end(report, nil)
-	}
-	asJSON := newJSONReport(out, name)
-	asJSON.entry = &entry
-	for _, change := range changes {
-		asJSON.add(change)
-	}
-	return asJSON.end(report, entryError(entry))
-}
-
-// conclude prints an input's summary, or its error, and raises the exit status to match.
-func (c *checker) conclude(name string, changes *tally, report provider.Report, err error) {
+// conclude prints an input's summary and raises the exit status to match, unless there is an error to return.
+func (c *checker) conclude(name string, changes *tally, report provider.Report, err error) error {
 	if err != nil {
-		c.fail(err)
-		return
+		return err
 	}
 	printRemarks(c.cmd.ErrOrStderr(), name, report.Remarks)
 	fmt.Fprintln(c.cmd.ErrOrStderr(), changes.summary(name, report)+changes.verdict(report))
 	if changes.found(report) != foundNothing {
 		c.status = max(c.status, exitFound)
 	}
+	return nil
 }

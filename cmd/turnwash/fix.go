@@ -44,7 +44,7 @@ func fix(job job, path, reportPath string, asDiff bool) (err error) {
 		return err
 	}
 	defer in.Close()
-	changes, report := newTally(), provider.Report{Target: job.target}
+	changes, report := new(tally), provider.Report{Target: job.target}
 	job.onChange = changes.add
 	if reportPath != "" {
 		if sameFile(in.Name, reportPath) || sameFile(path, reportPath) {
@@ -54,9 +54,9 @@ func fix(job job, path, reportPath string, asDiff bool) (err error) {
 		if createErr != nil {
 			return createErr
 		}
-		asJSON := newJSONReport(file, in.Name)
+		asJSON := newPrinter(file, in.Name, true, nil)
 		defer func() { err = errors.Join(err, asJSON.end(report, err), file.Close()) }()
-		changes, job.onChange = asJSON.changes, asJSON.add
+		changes, job.onChange = &asJSON.tally, asJSON.add
 	}
 	write := job.sanitize
 	if asDiff {

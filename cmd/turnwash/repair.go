@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -62,8 +63,8 @@ func repair(cmd *cobra.Command, name string, opts session.RepairOptions) error {
 		fmt.Fprintln(cmd.ErrOrStderr(), oneLine(path+": "+fmt.Sprintf(format, args...)))
 	}
 	if err == nil || report.Repaired {
-		lines := textReport{out: cmd.OutOrStdout(), name: path, pending: report.Changes}
-		lines.flush()
+		lines := printer{out: bufio.NewWriter(cmd.OutOrStdout()), name: path, pending: report.Changes}
+		_ = lines.flush() // the outcome must be told all the same
 	}
 	switch {
 	case report.Repaired:

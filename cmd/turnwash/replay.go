@@ -53,7 +53,7 @@ func replay(job job, path string, next provider.Continuation) error {
 		return err
 	}
 	defer in.Close()
-	changes, leftOut := newTally(), make(map[string]int)
+	changes, leftOut := new(tally), make(map[string]int)
 	job.onChange = func(c chain.Change) {
 		changes.add(c)
 		lostInReplay := c.Rule == "replay" && (c.Action == chain.Dropped || c.Action == chain.Converted)

@@ -7,115 +7,111 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider"
 )
 
-// A reportPrinter prints the changes to one input as they are made, so that they need not all fit in memory.
-type reportPrinter interface {
-	add(chain.Change)
-	// end finishes the output. It must be called even if the run failed.
-	end(report provider.Report, failure error) error
-}
-
-// A textReport prints a line for each change.
-type textReport struct {
-	out      io.Writer
+// A printer prints the changes to one input as they are made, so that they need not all fit in memory.
+// It prints a line for each change, or one line of JSON for them all.
+type printer struct {
+	tally
+	out      *bufio.Writer
 	name     string
-	subject  string // starts the line that says that a request is too large
-	labelled bool   // each line ends in [fault] or [tidying]
+	asJSON   bool
+	labelled bool                 // each line ends in [fault] or [tidying]
+	entry    *provider.BatchEntry // nil unless the input is one entry of the batch in the file name
 	pending  []chain.Change
-	err      error
 }
 
-func (r *textReport) add(c chain.Change) {
+func newPrinter(w io.Writer, name string, asJSON bool, entry *provider.BatchEntry) *printer {
+	p := &printer{out: bufio.NewWriter(w), name: name, asJSON: asJSON, labelled: true, entry: entry}
+	if asJSON {
+		fmt.Fprintf(p.out, `{"file":%s,"changes":[`, marshal(p.place()))
+	}
+	return p
+}
+
+func (p *printer) place() string {
+	if p.entry == nil {
+		return p.name
+	}
+	return withLine(p.name, p.entry.Line)
+}
+
+// withLine returns a name such as "requests.jsonl:3", or only the file's name if line is 0.
+func withLine(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return file + ":" + strconv.Itoa(line)
+}
+
+func (p *printer) add(c chain.Change) {
 	const mostPending = 1 << 14
-	r.pending = append(r.pending, c)
-	if len(r.pending) == mostPending {
-		r.flush()
+	switch p.tally.add(c); {
+	case p.asJSON && p.total == 1:
+		fmt.Fprintf(p.out, "%s", marshal(c))
+	case p.asJSON:
+		fmt.Fprintf(p.out, ",%s", marshal(c))
+	default:
+		if p.pending = append(p.pending, c); len(p.pending) == mostPending {
+			_ = p.flush() // the writer keeps its error for the last flush
+		}
 	}
 }
 
 // flush prints the pending changes, sorted by their offsets in the input.
-func (r *textReport) flush() {
-	slices.SortStableFunc(r.pending, func(a, b chain.Change) int { return cmp.Compare(a.Offset, b.Offset) })
-	out, name := bufio.NewWriter(r.out), oneLine(r.name)
-	for _, c := range slices.Compact(r.pending) {
+func (p *printer) flush() error {
+	slices.SortStableFunc(p.pending, func(a, b chain.Change) int { return cmp.Compare(a.Offset, b.Offset) })
+	place := oneLine(p.place())
+	for _, c := range slices.Compact(p.pending) {
 		switch {
-		case !r.labelled:
-			fmt.Fprintf(out, "%s: %v\n", name, c)
+		case !p.labelled:
+			fmt.Fprintf(p.out, "%s: %v\n", place, c)
 		case c.Fault:
-			fmt.Fprintf(out, "%s: %v [%s]\n", name, c, foundFault)
+			fmt.Fprintf(p.out, "%s: %v [%s]\n", place, c, foundFault)
 		default:
-			fmt.Fprintf(out, "%s: %v [%s]\n", name, c, foundTidying)
+			fmt.Fprintf(p.out, "%s: %v [%s]\n", place, c, foundTidying)
 		}
 	}
-	r.pending, r.err = r.pending[:0], cmp.Or(r.err, out.Flush())
+	p.pending = p.pending[:0]
+	return p.out.Flush()
 }
 
-func (r *textReport) end(report provider.Report, _ error) error {
-	if len(r.pending) > 0 {
-		r.flush()
-	}
-	if report.OverLimit > 0 {
-		fmt.Fprintf(r.out, "%s: request-size: %s [%s]\n", r.subject, overLimit(report), foundFault)
-	}
-	return r.err
+// An ending is what follows the changes in a line of JSON.
+type ending struct {
+	Target         provider.Target       `json:"target"`
+	Found          string                `json:"found,omitempty"`
+	OverLimit      int                   `json:"overLimit,omitempty"`
+	Remarks        []session.Remark      `json:"remarks,omitempty"`
+	Entry          *provider.BatchEntry  `json:"entry,omitempty"`
+	SkippedEntries []provider.BatchEntry `json:"skippedEntries,omitempty"`
+	Error          string                `json:"error,omitempty"`
 }
 
-// A jsonReport prints one line of JSON.
-type jsonReport struct {
-	out     *bufio.Writer
-	changes *tally
-	entry   *provider.BatchEntry // nil unless the report is about one entry of a batch
-}
-
-func newJSONReport(w io.Writer, name string) *jsonReport {
-	r := &jsonReport{out: bufio.NewWriter(w), changes: newTally()}
-	fmt.Fprintf(r.out, `{"file":%s,"changes":[`, marshal(name))
-	return r
-}
-
-func (r *jsonReport) add(c chain.Change) {
-	if r.changes.total > 0 {
-		fmt.Fprint(r.out, ",")
-	}
-	r.changes.add(c)
-	fmt.Fprintf(r.out, "%s", marshal(c))
-}
-
-func (r *jsonReport) end(report provider.Report, failure error) error {
-	fmt.Fprintf(r.out, `],"target":%s`, marshal(report.Target))
-	if failure == nil {
-		fmt.Fprintf(r.out, `,"found":%q`, r.changes.found(report))
-	}
-	if report.OverLimit > 0 {
-		fmt.Fprintf(r.out, `,"overLimit":%d`, report.OverLimit)
-	}
-	if len(report.Remarks) > 0 {
-		fmt.Fprintf(r.out, `,"remarks":%s`, marshal(report.Remarks))
-	}
-	if r.entry != nil {
-		place := *r.entry
-		place.Target, place.OverLimit = provider.Target{}, 0 // these were printed above
-		fmt.Fprintf(r.out, `,"entry":%s`, marshal(place))
-	}
-	if len(report.SkippedEntries) > 0 {
-		fmt.Fprintf(r.out, `,"skippedEntries":%s`, marshal(report.SkippedEntries))
-	}
+// end finishes the output. It must be called even if the run failed.
+func (p *printer) end(r provider.Report, failure error) error {
+	e, subject := ending{r.Target, p.found(r), r.OverLimit, r.Remarks, p.entry, r.SkippedEntries, ""}, "request"
 	if failure != nil {
-		fmt.Fprintf(r.out, `,"error":%s`, marshal(failure.Error()))
+		e.Found, e.Error = "", failure.Error()
 	}
-	fmt.Fprintln(r.out, "}")
-	return r.out.Flush()
+	if p.entry != nil {
+		subject = p.entry.String()
+	}
+	if _ = p.flush(); p.asJSON {
+		fmt.Fprintf(p.out, "],%s\n", marshal(e)[1:])
+	} else if r.OverLimit > 0 {
+		fmt.Fprintf(p.out, "%s: %s: request-size: %s [%s]\n", oneLine(p.name), subject, overLimit(r), foundFault)
+	}
+	return p.out.Flush()
 }
 
 // jsonValue lists the types that the commands print as JSON. Marshalling them cannot fail.
 type jsonValue interface {
-	string | chain.Change | []session.Remark | provider.BatchEntry | []provider.BatchEntry | provider.Target |
-		provider.Explanation | provider.Lesson | finding | healing
+	string | chain.Change | ending | provider.Explanation | provider.Lesson | finding | healing
 }
 
 // marshal returns JSON that is safe to show on a terminal.

@@ -15,9 +15,10 @@ type tally struct {
 	total, faults, cut int
 }
 
-func newTally() *tally { return &tally{byRule: make(map[string]int)} }
-
 func (t *tally) add(c chain.Change) {
+	if t.byRule == nil {
+		t.byRule = make(map[string]int)
+	}
 	t.byRule[c.Rule]++
 	t.total++
 	t.cut += c.Cut
