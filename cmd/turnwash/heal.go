@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -80,8 +79,8 @@ func (f *healFlags) run(cmd *cobra.Command, args []string) error {
 	case err != nil || !f.resume:
 		return err
 	}
-	agent := exec.Command(h.Resume[0], h.Resume[1:]...)
-	agent.Dir, agent.Stdin, agent.Stdout, agent.Stderr = h.Folder, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+	agent := inForeground(cmd, h.Resume)
+	agent.Dir = h.Folder
 	status, err := supervise.Run(agent)
 	if err != nil {
 		complain(cmd.ErrOrStderr(), err)

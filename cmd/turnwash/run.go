@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net"
 	"os"
 	"os/exec"
 	"slices"
@@ -17,7 +16,6 @@ import (
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/proxy"
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/supervise"
-	"github.com/turnwash/turnwash/cmd/turnwash/internal/wiring"
 )
 
 type runFlags struct {
@@ -69,61 +67,40 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	if err != nil {
 		return err
 	}
-	listener, err := new(net.ListenConfig).Listen(cmd.Context(), "tcp", "127.0.0.1:0")
+	private, err := supervise.Prepare(command, f.providers, handling, logger)
 	if err != nil {
 		return err
 	}
-	defer listener.Close()
-	dir, err := os.Getwd()
-	if err != nil {
-		return err
+	defer private.Close()
+	say := func(text string) { fmt.Fprintln(cmd.ErrOrStderr(), "turnwash:", oneLine(text)) }
+	isWired := len(private.Routes) > 0
+	if isWired {
+		say("forwarding to " + cmp.Or(strings.Join(private.Hosts, ", "), "the hosts that the agent chooses"))
 	}
-	launch := wiring.Launch{Command: command, Environ: os.Environ(), Dir: dir, Providers: f.providers}
-	plan, err := wiring.Wire(launch, "http://"+listener.Addr().String())
-	if err != nil {
-		return err
+	for _, note := range private.Notes {
+		say(note)
 	}
-	defer plan.Close()
-	announce(cmd.ErrOrStderr(), plan)
-
-	child := exec.Command(plan.Command[0], plan.Command[1:]...)
-	child.Env = append(os.Environ(), plan.Env...)
-	child.Stdin, child.Stdout, child.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
-	var status int
-	switch {
-	case len(plan.Routes) > 0:
-		for i := range plan.Routes {
-			plan.Routes[i].Handling = handling
-		}
-		p := proxy.New(plan.Routes, logger, plan.CAFiles...)
-		if status, err = supervise.Behind(cmd.Context(), child, listener, p); err == nil {
-			fmt.Fprintln(cmd.ErrOrStderr(), "turnwash:", summarize(p))
-		}
-		withheld := plan.Withheld()
-		for _, reason := range slices.Sorted(maps.Keys(withheld)) {
-			fmt.Fprintf(cmd.ErrOrStderr(), "turnwash: %s not forwarded: %s\n",
-				count(withheld[reason], "request"), oneLine(reason))
-		}
-	case cmd.Flag("fail-closed").Value.String() == "true":
+	if failClosed, _ := cmd.Flags().GetBool("fail-closed"); failClosed && !isWired {
 		return errors.New("the command was not started, since --fail-closed allows no request around the proxy")
-	default:
-		status, err = supervise.Run(child)
 	}
+	status, err := private.Run(inForeground(cmd, private.Command))
 	if err != nil {
-		complain(cmd.ErrOrStderr(), err)
+		say(err.Error())
+	} else if isWired {
+		say(summarize(private.Proxy))
+	}
+	withheld := private.Withheld()
+	for _, reason := range slices.Sorted(maps.Keys(withheld)) {
+		say(count(withheld[reason], "request") + " not forwarded: " + reason)
 	}
 	return exitStatus(status)
 }
 
-// announce says where requests will go, and what is left without repairs.
-func announce(w io.Writer, plan *wiring.Plan) {
-	if len(plan.Routes) > 0 {
-		hosts := cmp.Or(strings.Join(plan.Hosts, ", "), "the hosts that the agent chooses")
-		fmt.Fprintln(w, "turnwash: forwarding to", oneLine(hosts))
-	}
-	for _, note := range plan.Notes {
-		fmt.Fprintln(w, "turnwash:", oneLine(note))
-	}
+// inForeground returns a child that shares the command's input and output.
+func inForeground(cmd *cobra.Command, words []string) *exec.Cmd {
+	child := exec.Command(words[0], words[1:]...)
+	child.Stdin, child.Stdout, child.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+	return child
 }
 
 func summarize(p *proxy.Proxy) string {
