@@ -24,19 +24,21 @@ func TestProxyRoutesByPrefix(t *testing.T) {
 	defer other.Close()
 	p := startProxy(t, echo, "--route", "/a="+other.URL+"/v1", "--route", "/a/b/="+other.URL)
 	assert.Equal(t, "200 other /v1/x%2Fy?q=1", p.post(t, "/a/x%2Fy?q=1", nil))
+	assert.Equal(t, "200 other /v1/x?q=a;b&r=100%", p.post(t, "/a/x?q=a;b&r=100%", nil), "the query passes as it is")
 	assert.Equal(t, "200 other /x", p.post(t, "/a/b/x", nil))
 	assert.Equal(t, "200 /base/ab  ", p.post(t, "/ab", nil))
 }
 
 func TestProxyWarnsAfterItsFirstLine(t *testing.T) {
-	p := startProxy(t, echo, "--upstream", "http://127.0.0.1:1", "--provider", "antropic")
+	p := startProxy(t, echo, "--upstream", "http://127.0.0.1:1", "--provider", "antropic", "--config", write(t, "model: ${MODEL}"))
+	assert.Contains(t, <-p.log, "line 1: ${NAME} is not expanded")
 	assert.Contains(t, <-p.log, "only the last counts")
 	assert.Contains(t, <-p.log, "did you mean anthropic?")
 }
 
 func TestProxyAndWebSockets(t *testing.T) {
-	upgrade := func(p runningProxy, path string) int {
-		resp, err := p.request(t, http.MethodGet, path, nil, "Connection", "Upgrade", "Upgrade", "websocket")
+	upgrade := func(p runningProxy, path string, header ...string) int {
+		resp, err := p.request(t, http.MethodGet, path, nil, append(header, "Connection", "Upgrade", "Upgrade", "websocket")...)
 		require.NoError(t, err)
 		require.NoError(t, resp.Body.Close())
 		return resp.StatusCode
@@ -46,7 +48,10 @@ func TestProxyAndWebSockets(t *testing.T) {
 	assert.Equal(t, http.StatusOK, upgrade(p, "/v1/realtime"))
 
 	p = startProxy(t, echo)
-	assert.Equal(t, http.StatusOK, upgrade(p, "/v1/responses"))
+	for _, client := range []string{"codex_exec", "Codex Desktop", "pi"} {
+		assert.Equal(t, http.StatusUpgradeRequired, upgrade(p, "/v1/responses", "Originator", client))
+	}
+	assert.Equal(t, http.StatusOK, upgrade(p, "/v1/responses", "Originator", "pipeline"))
 	assert.Equal(t, http.StatusOK, upgrade(p, "/v1/responses"))
 	require.Len(t, p.log, 1)
 	assert.Contains(t, <-p.log, "--no-websocket")

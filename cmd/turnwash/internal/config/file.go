@@ -18,9 +18,10 @@ import (
 // A file holds the settings in the YAML file that --config names. Keys are checked when the
 // file is read, and values later, when they are applied to flags.
 type file struct {
-	path   string
-	top    []setting
-	routes []route
+	path     string
+	top      []setting
+	routes   []route
+	warnings []string
 }
 
 // read does nothing if the path is empty.
@@ -100,6 +101,9 @@ func (f *file) mapping(node *yaml.Node, what, special string, flags *pflag.FlagS
 		case s.name != special:
 			s.values, err = readValues(flags.Lookup(s.name), resolved(entry[1]))
 			settings = append(settings, s)
+		}
+		if strings.Contains(strings.Join(s.values, ""), "${") {
+			f.warnings = append(f.warnings, string(s.origin)+": ${NAME} is not expanded, and is used as it stands")
 		}
 		if values[s.name] = resolved(entry[1]); err != nil {
 			return nil, nil, s.origin.locate(err)

@@ -24,7 +24,7 @@ func (f *routeFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.recovery, "recover", false,
 		"let the retries after a refusal give up reasoning, attachments, tool use or a named setting")
 	flags.BoolVar(&f.handling.NoWebSocket, "no-websocket", false,
-		"answer a Responses upgrade with 426, so that the client falls back to HTTP")
+		"answer any client's Responses upgrade with 426, as is always done for Codex and pi, which then use HTTP")
 }
 
 // registerUpstream adds the flags that describe one upstream, which other routes do not inherit.
@@ -103,7 +103,7 @@ func resolve(commandLine *pflag.FlagSet) (top *proxyFlags, routes []route, err e
 	if top, err = proxyFlagsFrom(file.top, overrides); cmp.Or(readErr, err) != nil {
 		return nil, nil, cmp.Or(readErr, err)
 	}
-	warnings := misspeltVariables(known)
+	warnings := append(misspeltVariables(known), file.warnings...)
 	if len(top.upstreams) > 1 {
 		warnings = append(warnings, "--upstream is repeated, and only the last counts; --route gives several upstreams")
 	}

@@ -22,11 +22,11 @@ import (
 
 // An exchange is the proxy's state for one client request. It is stored in the request's context.
 type exchange struct {
-	ids    []slog.Attr     // the request and trace ids, for the log
-	route  string          // the prefix of the request's route
-	report provider.Report // the report of the attempt whose answer the client gets
-	isLLM  bool
-	urlFor func(*url.URL) *url.URL // that of the request's route
+	ids      []slog.Attr     // the request and trace ids, for the log
+	route    string          // the prefix of the request's route
+	report   provider.Report // the report of the attempt whose answer the client gets
+	isLLM    bool
+	upstream *url.URL // where the request goes
 
 	// These measure the latency that the proxy adds. The clock starts when the client's body has been
 	// read or an upstream's response arrives, and stops when the next attempt is sent.
@@ -145,10 +145,12 @@ type watchedBody struct {
 }
 
 func (b *watchedBody) Read(p []byte) (int, error) {
-	if b.ended || b.timeout <= 0 { // after the body's end, a read deadline would cancel the waiting request
+	if b.ended { // a read deadline would now cancel the waiting request
 		return b.ReadCloser.Read(p)
 	}
-	_ = b.control.SetReadDeadline(time.Now().Add(b.timeout)) // the server's connections all support deadlines
+	if b.timeout > 0 {
+		_ = b.control.SetReadDeadline(time.Now().Add(b.timeout)) // the server's connections all support deadlines
+	}
 	n, err := b.ReadCloser.Read(p)
 	b.ended = err != nil
 	b.exchange.startClock()

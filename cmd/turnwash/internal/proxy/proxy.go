@@ -59,7 +59,8 @@ type Handling struct {
 	// HeaderTimeout is how long an upstream may take to start its answer, and BodyTimeout
 	// how long a client may pause within its body.
 	HeaderTimeout, BodyTimeout time.Duration
-	// NoWebSocket refuses upgrades on the Responses API, whose frames cannot be repaired.
+	// NoWebSocket refuses every upgrade on the Responses API, whose frames cannot be repaired. Without
+	// it, only those of clients that fall back to HTTP are refused.
 	NoWebSocket bool
 	// SaveRefused is a folder for refused requests, or empty.
 	SaveRefused string
@@ -106,7 +107,7 @@ func New(routes []Route, logger *slog.Logger, caFiles ...string) *Proxy {
 		upstream := base.Clone()
 		upstream.ResponseHeaderTimeout = route.HeaderTimeout
 		route.forward = &httputil.ReverseProxy{
-			Rewrite:        toUpstream,
+			Rewrite:        func(r *httputil.ProxyRequest) { r.Out.URL, r.Out.Host = exchangeOf(r.In.Context()).upstream, "" },
 			Transport:      provider.NewTransport(timed{upstream}, opts...),
 			FlushInterval:  -1,
 			ModifyResponse: p.finish,
@@ -139,8 +140,10 @@ func (r *Route) matches(req *http.Request) bool {
 	return ok && (rest == "" || rest[0] == '/' || r.Prefix == "")
 }
 
-func toUpstream(r *httputil.ProxyRequest) {
-	r.Out.URL, r.Out.Host = exchangeOf(r.In.Context()).urlFor(r.Out.URL), ""
+// fallsBack reports whether a client is known to use HTTP if its WebSocket is refused, as Codex and pi are.
+func fallsBack(r *http.Request) bool {
+	client := strings.ToLower(r.Header.Get("Originator"))
+	return client == "pi" || strings.HasPrefix(client, "codex")
 }
 
 // urlFor maps the URL that a client asked for to the URL on the upstream.
@@ -175,11 +178,11 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	state.urlFor = route.urlFor
-	target, known := provider.Detect(route.urlFor(r.URL))
+	state.upstream = route.urlFor(r.URL)
+	target, known := provider.Detect(state.upstream)
 	isResponses := target.API == provider.Responses || target.API == provider.CodexResponses
 	if isResponses && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
-		if route.NoWebSocket {
+		if route.NoWebSocket || fallsBack(r) {
 			answer(w, http.StatusUpgradeRequired, "WebSocket is off, since its frames cannot be repaired: use HTTP")
 			return
 		}
