@@ -27,42 +27,48 @@ var wordings = map[string]string{
 	"no-reasoning":     "Removed signed or encrypted reasoning in {place}, and kept what was readable",
 	"no-item-ids":      "Removed the ids that point to items on the provider's server",
 	"unseal":           "Put back the messages that an encrypted summary had replaced",
+	"no-summary":       "Put a note in place of the encrypted summary of the earlier conversation",
 	"known-blocks":     "Turned {block} of a kind that the provider may not know into text",
 	"cut":              "Cut or shortened the oldest parts, in {place}",
 	"rewind":           "Dropped {message}, from these prompts on:",
 	"unreadable-lines": "Worked around damage to the file in {place}",
 }
 
-// describe returns a sentence for each kind of change, with that about a rewind last.
-func describe(changes []chain.Change) (lines []string) {
-	var kinds []string
-	byKind := make(map[string][]chain.Change)
-	for _, c := range changes {
-		kind := cmp.Or(wordings[c.Rule], "In {place}, "+c.Problem+": "+c.Fix)
-		if byKind[kind] == nil && c.Rule != "rewind" {
-			kinds = append(kinds, kind)
-		}
-		byKind[kind] = append(byKind[kind], c)
+// An account adds up the changes of a healing as they are made, since a long session may have very many.
+type account struct {
+	kinds []*kindOfChange // in the order in which they first occur
+	cut   int
+}
+
+type kindOfChange struct {
+	wording, tool string // tool is empty unless all the changes concern one
+	all, calls    int
+}
+
+func (a *account) add(c chain.Change) {
+	wording := cmp.Or(wordings[c.Rule], "In {place}, "+c.Problem+": "+c.Fix)
+	i := slices.IndexFunc(a.kinds, func(k *kindOfChange) bool { return k.wording == wording })
+	if i < 0 {
+		i, a.kinds = len(a.kinds), append(a.kinds, &kindOfChange{wording: wording, tool: c.Tool})
 	}
-	for _, kind := range append(kinds, wordings["rewind"]) {
-		before, rest, isCounted := strings.Cut(kind, "{")
-		noun, after, _ := strings.Cut(rest, "}")
-		all := byKind[kind]
-		// A call and its result change together, and count once.
-		calls := slices.DeleteFunc(slices.Clone(all), func(c chain.Change) bool { return c.Block < 0 || c.Tool == "" })
-		if noun == "tool call" && len(calls) > 0 {
-			all = calls
-		}
-		if len(all) == 0 {
-			continue
-		}
-		if tool := all[0].Tool; tool != "" && !slices.ContainsFunc(all, func(c chain.Change) bool { return c.Tool != tool }) {
-			noun = strings.Replace(noun, "tool", tool, 1)
-		}
-		if isCounted {
-			before += count(len(all), noun)
-		}
-		lines = append(lines, before+after)
+	k, isCall := a.kinds[i], c.Block >= 0 && c.Tool != ""
+	if k.all, a.cut = k.all+1, a.cut+c.Cut; isCall {
+		k.calls++
 	}
-	return lines
+	if c.Tool != k.tool && (isCall || k.calls == 0) {
+		k.tool = ""
+	}
+}
+
+func (k *kindOfChange) String() string {
+	before, rest, isCounted := strings.Cut(k.wording, "{")
+	noun, after, _ := strings.Cut(rest, "}")
+	n := k.all
+	if noun == "tool call" { // a call and its result change together, and count once
+		n = cmp.Or(k.calls, n)
+	}
+	if isCounted {
+		before += count(n, strings.Replace(noun, "tool", cmp.Or(k.tool, "tool"), 1))
+	}
+	return before + after
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/config"
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/input"
 	"github.com/turnwash/turnwash/cmd/turnwash/internal/supervise"
@@ -22,10 +24,12 @@ type healFlags struct {
 	fit, dryRun, asJSON, resume bool
 }
 
-// A healing is what heal --json prints. Resume is a line for a shell, in place of the library's list of words.
+// A healing is what heal --json prints after the changes. Resume is a line for a shell, in place of the library's list
+// of words.
 type healing struct {
 	provider.Healing
-	Resume string `json:"resume,omitempty"`
+	Changes []chain.Change `json:"changes,omitempty"` // it stays empty, and hides the library's member
+	Resume  string         `json:"resume,omitempty"`
 }
 
 func healCommand() *cobra.Command {
@@ -60,8 +64,19 @@ names the next step to try. It reads the copy back, and exits with 1 if anything
 }
 
 func (f *healFlags) run(cmd *cobra.Command, args []string) error {
-	h, err := f.heal(cmd, args)
+	var changes account
+	out, opening := bufio.NewWriter(cmd.OutOrStdout()), `{"changes":[`
+	h, err := f.heal(cmd, args, func(c chain.Change) {
+		if changes.add(c); f.asJSON {
+			fmt.Fprintf(out, "%s%s", opening, marshal(c))
+			opening = ","
+		}
+	})
 	if err != nil {
+		if opening == "," {
+			fmt.Fprintf(out, `],"error":%s}`+"\n", marshal(err.Error()))
+			_ = out.Flush()
+		}
 		return err
 	}
 	line := ""
@@ -69,9 +84,10 @@ func (f *healFlags) run(cmd *cobra.Command, args []string) error {
 		line = shellLine("cd", h.Folder) + " && " + shellLine(h.Resume...)
 	}
 	if f.asJSON {
-		err = printJSON(cmd.OutOrStdout(), healing{h, line})
+		fmt.Fprintf(out, "%s],%s\n", strings.TrimSuffix(opening, ","), marshal(healing{Healing: h, Resume: line})[1:])
+		err = out.Flush()
 	} else {
-		printHealing(newScreen(cmd.OutOrStdout()), &h, line, f.treatment.Steps)
+		printHealing(newScreen(cmd.OutOrStdout()), &h, changes, line, f.treatment.Steps)
 	}
 	switch {
 	case err == nil && h.Remaining != "":
@@ -88,15 +104,16 @@ func (f *healFlags) run(cmd *cobra.Command, args []string) error {
 	return exitStatus(status)
 }
 
-func (f *healFlags) heal(cmd *cobra.Command, args []string) (h provider.Healing, err error) {
+func (f *healFlags) heal(cmd *cobra.Command, args []string, onChange func(chain.Change)) (provider.Healing, error) {
+	var h provider.Healing
 	defer catchSignals(cmd)()
 	stored, err := f.choose(cmd, args)
 	if err != nil {
 		return h, err
 	}
 	input.SpareMemory(stored.Path)
-	opts := []provider.Option{config.If(f.fit, provider.WithFit()), config.If(f.dryRun, provider.DryRun())}
-	h, err = provider.Heal(cmd.Context(), stored, f.treatment, opts...)
+	h, err = provider.Heal(cmd.Context(), stored, f.treatment,
+		provider.OnChange(onChange), config.If(f.fit, provider.WithFit()), config.If(f.dryRun, provider.DryRun()))
 	if errors.Is(err, provider.ErrTooLong) {
 		return h, fmt.Errorf("%w: --fit cuts its oldest parts, and --rewind N drops its last turns", err)
 	}
@@ -119,22 +136,24 @@ func (f *healFlags) choose(cmd *cobra.Command, args []string) (session.Stored, e
 	return session.Stored{}, cmp.Or(err, errors.New(none))
 }
 
-func printHealing(s screen, h *provider.Healing, resume string, asked []string) {
+func printHealing(s screen, h *provider.Healing, changes account, resume string, asked []string) {
 	s.say("", h.Agent+" session "+h.Original)
-	for _, line := range describe(h.Changes) {
-		s.say("  ", line)
-	}
-	for _, prompt := range h.Rewound {
-		line := "    > " + oneLine(strings.Join(strings.Fields(prompt), " "))
-		fmt.Fprintln(s, ansi.Truncate(line, cmp.Or(s.width, 120), "…"))
+	for _, kind := range changes.kinds {
+		if s.say("  ", kind.String()); kind.wording != wordings["rewind"] {
+			continue
+		}
+		for _, prompt := range h.Rewound {
+			line := "    > " + oneLine(strings.Join(strings.Fields(prompt), " "))
+			fmt.Fprintln(s, ansi.Truncate(line, cmp.Or(s.width, 120), "…"))
+		}
 	}
 	for _, name := range asked {
 		if !slices.Contains(h.Steps, name) {
 			s.say("  ", name+" finds nothing to change in what the agent stores")
 		}
 	}
-	if cut := h.Cut(); cut > 0 {
-		s.say("", "These changes leave out "+count(cut, "byte")+", which the original still has.")
+	if changes.cut > 0 {
+		s.say("", "These changes leave out "+count(changes.cut, "byte")+", which the original still has.")
 	}
 	s.say("", h.Remaining)
 	switch {
@@ -147,7 +166,7 @@ func printHealing(s screen, h *provider.Healing, resume string, asked []string) 
 	case h.DryRun:
 		s.say("", "Nothing was written.")
 		return
-	case !h.Changed():
+	case changes.kinds == nil:
 		s.say("", "The copy has the same history, in a fresh file. Resume it with:")
 	case h.Remaining != "":
 		s.say("", "To resume it all the same:")
