@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
@@ -122,7 +123,11 @@ func printFindings(s screen, findings []finding, withFolders bool) {
 			id, name = f.stored.ShortName, f.stored.ShortName
 		}
 		state := s.paint(ansi.Style{}.ForegroundColor(stateColours[f.State]), fmt.Sprintf("%-*s", stateWidth, f.State))
-		row := fmt.Sprintf("%s  %-*s  %-11s  %s", state, agentWidth, f.Agent, age(f.Modified), oneLine(id+"  "+f.Title))
+		age := humanize.Time(f.Modified)
+		if f.Modified.IsZero() {
+			age = ""
+		}
+		row := fmt.Sprintf("%s  %-*s  %-14s  %s", state, agentWidth, f.Agent, age, oneLine(id+"  "+f.Title))
 		fmt.Fprintln(s, ansi.Truncate(strings.TrimSpace(row), width, "…"))
 		if withFolders && f.Cure != "" && f.Folder != "" {
 			s.say(indent, "In "+f.Folder)
@@ -145,20 +150,4 @@ func printFindings(s screen, findings []finding, withFolders bool) {
 	default:
 		s.say("", "No session was held in this project; --all looks at every folder.")
 	}
-}
-
-func age(modified time.Time) string {
-	const day = 24 * time.Hour
-	d := time.Since(modified)
-	switch {
-	case modified.IsZero():
-		return ""
-	case d < time.Minute:
-		return "just now"
-	case d < time.Hour:
-		return fmt.Sprintf("%d min ago", d/time.Minute)
-	case d < 2*day:
-		return fmt.Sprintf("%d h ago", d/time.Hour)
-	}
-	return fmt.Sprintf("%d days ago", d/day)
 }

@@ -186,7 +186,7 @@ func TestDoctor(t *testing.T) {
 			save(t, agent.path(home, project, "junk"), "\x00junk")
 			got := turnwash(t, "", "doctor", "--all")
 			assert.Equal(t, exitFound, got.code)
-			assert.Regexp(t, `stuck +`+name+` +just now +stuck-signature  The \\x1b\[31mtitle\n +.*foreign signature|In `, got.stdout)
+			assert.Regexp(t, `stuck +`+name+` +(now|.* ago) +stuck-signature  The \\x1b\[31mtitle\n +.*foreign signature|In `, got.stdout)
 			assert.NotContains(t, got.stdout, "\x1b")
 			assert.Contains(t, got.stdout, "Last error: Incorrect API key provided: sk-…\n  Sign in again")
 			assert.Contains(t, got.stdout, "Cure: turnwash heal --rewind 1 failing-policy\n")

@@ -76,8 +76,8 @@ func (s *indexed) copying(id string, edits []store.Edit) store.Copying {
 	return store.Copying{ID: id, Title: "T", Edits: slices.Values(all)}
 }
 
-// touched matches the lines with which a copy of a Gemini CLI log gets its time and title.
-var touched = regexp.MustCompile(`\{"\$set":\{"lastUpdated":"[^"]*"\}\}\n\{"\$set":\{"summary":"T"\}\}\n$`)
+// touched matches the line with which a copy of a Gemini CLI log gets its time and title.
+var touched = regexp.MustCompile(`\{"\$set":\{"lastUpdated":"[^"]*","summary":"T"\}\}\n$`)
 
 // copied returns a copy of the session with a new id and the edits applied.
 func (s *indexed) copied(t testing.TB, id string, edits ...store.Edit) string {

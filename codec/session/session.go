@@ -4,7 +4,7 @@
 //
 // A session is read in two passes. The first builds a small index and finds the active branch: the line of messages
 // that the agent would continue. The second reads that branch by offset and streams it through a chain. Only the first
-// few megabytes of a file stay in memory, except that the active history of Gemini CLI and opencode is loaded whole.
+// few megabytes of a file stay in memory, except that the sessions of Gemini CLI and opencode are loaded whole.
 package session
 
 import (

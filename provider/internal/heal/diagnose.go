@@ -175,20 +175,12 @@ func (d *Doctor) unanswered(ctx context.Context, p *patient) (fault string, prom
 		}
 	}}
 	view := session.View{From: p.summary.Answered - 1, OtherModel: catalog.OtherModel(p.API, p.Model)}
-	err = p.Stream(ctx, new(summaries), run, view)
+	err = p.Stream(ctx, discard{}, run, view)
 	return fault, prompts, err
 }
 
-// summaries is the last stage of a chain. It counts the encrypted summaries that reach it.
-type summaries int
+// discard is the last stage of a chain whose turns are not needed.
+type discard struct{}
 
-func (n *summaries) ServeTurn(t *chain.Turn) error {
-	for b := range t.Blocks() {
-		if b.Kind() == chain.Compaction {
-			*n++
-		}
-	}
-	return nil
-}
-
-func (*summaries) End() error { return nil }
+func (discard) ServeTurn(*chain.Turn) error { return nil }
+func (discard) End() error                  { return nil }

@@ -120,14 +120,19 @@ func (p *plan) run(onChange func(chain.Change), uses ...recovery.Use) codec.Run 
 	}}
 }
 
-// try returns the rules that change something if these steps are taken, and how many encrypted summaries they leave.
-func (p *plan) try(ctx context.Context, uses ...recovery.Use) (changed map[string]bool, left summaries) {
-	changed = make(map[string]bool)
+// changes reports whether the named rule changes something if these steps are taken, or any rule if the name is "".
+func (p *plan) changes(ctx context.Context, rule string, uses ...recovery.Use) (changes bool) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	run := p.run(func(c chain.Change) {
+		if rule == "" || c.Rule == rule {
+			changes = true
+			stop()
+		}
+	}, uses...)
 	// An error can be ignored here: the final pass runs into it again, and returns it.
-	_ = p.pass(ctx, func(s *session.Session, view session.View) error {
-		return s.Stream(ctx, &left, p.run(func(c chain.Change) { changed[c.Rule] = true }, uses...), view)
-	})
-	return changed, left
+	_ = p.pass(ctx, func(s *session.Session, view session.View) error { return s.Stream(ctx, discard{}, run, view) })
+	return changes
 }
 
 func (p *plan) takes(step string) bool {
@@ -137,10 +142,7 @@ func (p *plan) takes(step string) bool {
 func (d *Doctor) plan(ctx context.Context, of *patient, t Treatment, isUnsealed bool) (*plan, error) {
 	p := &plan{patient: of, isUnsealed: isUnsealed}
 	p.Session = recovery.Session{Steps: d.Steps, Rewind: t.Rewind, Fit: d.Fit, MaxPixels: d.MaxPixels}
-	p.Changes = func(use recovery.Use) bool {
-		changed, _ := p.try(ctx, use)
-		return changed[use.Name]
-	}
+	p.Changes = func(use recovery.Use) bool { return p.changes(ctx, use.Name, use) }
 	err := p.pass(ctx, func(s *session.Session, view session.View) error {
 		summary, err := s.Summary()
 		p.Answered, p.Used, p.Window = summary.Answered, summary.Tokens, summary.Window
@@ -159,12 +161,12 @@ func (d *Doctor) plan(ctx context.Context, of *patient, t Treatment, isUnsealed 
 	}
 	// An encrypted summary goes stale with the reasoning, and the messages that it replaced can take its place. If
 	// those are too many for the model, it is worth trying with the summary first.
-	changed, left := p.try(ctx, p.uses...)
-	if left > 0 && !p.takes(noReasoning) {
+	losesSummary := p.takes("no-summary")
+	if !losesSummary && !p.takes(noReasoning) || slices.Contains(t.Steps, "no-summary") {
 		return p, nil
 	}
 	whole, err := d.plan(ctx, of, t, true)
-	if err == nil && whole.Overflows() && left > 0 && changed[noReasoning] {
+	if err == nil && whole.Overflows() && !losesSummary && p.changes(ctx, noReasoning, p.uses...) {
 		return p, nil
 	}
 	return whole, err
@@ -186,12 +188,11 @@ func (d *Doctor) treat(
 		Original: of.stored, Supersedes: supersedes, NoItemIDs: p.takes(noReasoning) && of.summary.HasItemIDs,
 		NoUsage: d.Fit || p.isUnsealed || recovery.IsTooLong(p.Error),
 	}
-	if p.Error != nil && !opts.NoItemIDs && !opts.NoUsage && of.summary.Unresumable == "" {
-		if changed, _ := p.try(ctx, p.uses...); len(changed) == 0 {
-			r.Existing, r.Copy, r.Next = true, of.stored.Resuming(ctx, of.summary), p.Next(p.uses)
-			r.Remaining = "The provider refuses the session, and nothing in its history explains that."
-			return nil
-		}
+	isRenewed := opts.NoItemIDs || opts.NoUsage || of.summary.Unresumable != "" // the copy differs whatever rules do
+	if p.Error != nil && !isRenewed && !p.changes(ctx, "", p.uses...) {
+		r.Existing, r.Copy, r.Next = true, of.stored.Resuming(ctx, of.summary), p.Next(p.uses)
+		r.Remaining = "The provider refuses the session, and nothing in its history explains that."
+		return nil
 	}
 	opts.Check = func(s *session.Session) error {
 		summary, err := s.Summary()
@@ -220,7 +221,7 @@ func (d *Doctor) treat(
 	}
 	err = p.pass(ctx, func(s *session.Session, view session.View) (err error) {
 		if opts.View = view; d.DryRun {
-			return s.Stream(ctx, new(summaries), p.run(note, p.uses...), view)
+			return s.Stream(ctx, discard{}, p.run(note, p.uses...), view)
 		}
 		r.Copy, err = s.Copy(ctx, p.run(note, p.uses...), opts)
 		return err

@@ -7,9 +7,9 @@ package gemini
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
-	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 	"github.com/turnwash/turnwash/internal/driver"
@@ -53,16 +53,10 @@ type slot struct {
 	patches []int32 // the entries that have changed that version
 }
 
-// A record is a valid line. In a single document it is a top-level member other than the messages, and key is its name.
-type record struct {
-	entry int32
-	key   string
-}
-
 // A chat is the dialect for one file.
 type chat struct {
 	*store.Index
-	records []record
+	records []int32 // the entries of the valid lines, or of the single document
 	// The list has nil where a message was removed or moved away.
 	list []*slot
 	byID map[string]*slot
@@ -78,18 +72,11 @@ type chat struct {
 }
 
 func (c *chat) Add(r store.Record) error {
-	switch key := r.Key(); {
-	case key == store.MessagesKey:
-		c.put(&r, r.Root)
-		return nil
-	case key != "":
-		c.setMetadata(key, r.Value(r.Root))
-	case r.Kind(r.Root) != '{':
+	if r.Kind(r.Root) != '{' {
 		return store.Invalid("the line is no JSON object")
-	default:
-		c.addLine(&r)
 	}
-	c.records = append(c.records, record{c.Entries.Add(r.Entry), r.Key()})
+	c.addLine(&r)
+	c.records = append(c.records, c.Entries.Add(r.Entry))
 	return nil
 }
 
@@ -101,9 +88,9 @@ func (c *chat) addLine(r *store.Record) {
 	case r.Kind(patch) == '{':
 		c.patch(r, patch)
 	case r.Field("id").IsString():
-		c.put(r, r.Root)
+		c.put(r)
 	case r.Kind(set) == '{':
-		if r.Kind(r.Get(set, store.MessagesKey)) == '[' {
+		if r.Kind(r.Get(set, "messages")) == '[' {
 			c.truncate(0)
 		}
 		c.update(r, set)
@@ -122,47 +109,37 @@ func (c *chat) addLine(r *store.Record) {
 
 // update applies the metadata and the messages of a header or of a $set record.
 func (c *chat) update(r *store.Record, object driver.Node) {
-	for name, value := range r.Members(object) {
-		c.setMetadata(string(name), r.Value(value))
-	}
-	for n := range r.Items(r.Get(object, store.MessagesKey)) {
-		c.put(r, n)
-	}
-}
-
-func (c *chat) setMetadata(name string, v chain.Value) {
-	switch name {
-	case "sessionId":
-		c.sessionID = v.String()
-	case "projectHash":
-		c.projectHash = v.String()
-	case "summary":
-		if c.title = v.String(); strings.HasPrefix(c.title, store.Label) {
+	c.sessionID = cmp.Or(r.Member(object, "sessionId").String(), c.sessionID)
+	c.projectHash = cmp.Or(r.Member(object, "projectHash").String(), c.projectHash)
+	if title := r.Member(object, "summary"); title != nil {
+		if c.title = title.String(); strings.HasPrefix(c.title, store.Label) {
 			c.takenBack = 0
 		}
+	}
+	for n := range r.Items(r.Get(object, "messages")) {
+		c.put(r.Part(n))
 	}
 }
 
 // put appends a message to the list. If the list has a message with the same id, put replaces that one in place.
-func (c *chat) put(r *store.Record, n driver.Node) {
-	id := r.Member(n, "id")
+func (c *chat) put(r *store.Record) {
+	id, kind := r.Field("id"), r.Field("type").String()
 	if !id.IsString() {
 		return
 	}
-	switch kind := r.Word(n, "type"); string(kind) {
-	case "user", "gemini", "info", "warning", "error":
+	switch kind {
+	case "gemini":
+		c.takenBack = 0
+	case "user", "info", "warning", "error":
 	default:
-		c.NoteUnknown(r, kind)
+		c.NoteUnknown(r, []byte(kind))
 	}
 	s := c.byID[id.String()]
 	if s == nil {
 		s = &slot{id: id.String()}
 		c.push(s)
 	}
-	s.entry, s.patches, s.byUser = c.Entries.Add(r.Part(n)), nil, r.Member(n, "type").Is("user")
-	if r.Member(n, "type").Is("gemini") {
-		c.takenBack = 0
-	}
+	s.entry, s.patches, s.byUser = c.Entries.Add(r.Entry), nil, kind == "user"
 }
 
 func (c *chat) push(s *slot) {
@@ -200,7 +177,7 @@ func (c *chat) rewind(id string) {
 func (c *chat) patch(r *store.Record, patch driver.Node) {
 	change := func(n driver.Node) {
 		if s := c.byID[r.Member(n, "id").String()]; s != nil {
-			s.patches = append(s.patches, c.Entries.Add(r.Part(n)))
+			s.patches = append(s.patches, c.Entries.Add(r.Part(n).Entry))
 		}
 	}
 	change(patch)

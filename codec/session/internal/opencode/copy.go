@@ -47,7 +47,7 @@ func (x *export) Copy(w io.Writer, how store.Copying) error {
 			}
 		}
 	}
-	return store.WriteDocument(w, []store.Member{{Name: "info", Value: info.JSON}}, exported)
+	return store.WriteDocument(w, rawjson.Literal(`{"info":%s}`, info.JSON), exported)
 }
 
 const noTokens = `{"input":0,"output":0,"reasoning":0,"cache":{"read":0,"write":0}}`

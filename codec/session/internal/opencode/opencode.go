@@ -77,25 +77,25 @@ type export struct {
 }
 
 func (x *export) Add(r store.Record) error {
-	switch r.Key() {
-	case "info":
-		x.info = rawjson.Split(bytes.Clone(r.Value(r.Root)))
-	case store.MessagesKey:
-		if x.isV2 {
-			return x.addMessageV2(&r)
+	x.info = rawjson.Split(r.Field("info"))
+	add := x.addMessage
+	if x.isV2 {
+		add = x.addMessageV2
+	}
+	for n := range r.Items(r.Get(r.Root, "messages")) {
+		if m := r.Part(n); !add(m) {
+			x.Note(m.Entry.Place(), "the message has no id or no role", "skip it")
 		}
-		return x.addMessage(&r)
-	default:
-		x.NoteUnknown(&r, []byte(r.Key()))
 	}
 	return nil
 }
 
-func (x *export) addMessage(r *store.Record) error {
+// addMessage outlines a message, and reports whether it is valid.
+func (x *export) addMessage(r *store.Record) bool {
 	info := r.Get(r.Root, "info")
 	role, failure := r.Word(info, "role"), r.Member(info, "error")
 	if !r.Member(info, "id").IsString() || len(role) == 0 {
-		return store.Invalid("the message has no id or no role")
+		return false
 	}
 	o := outline{
 		entry: x.Entries.Add(r.Entry),
@@ -116,7 +116,7 @@ func (x *export) addMessage(r *store.Record) error {
 		}
 	}
 	x.outlines = append(x.outlines, o)
-	return nil
+	return true
 }
 
 // aborted is the name of the error of a reply that the user stopped.

@@ -23,12 +23,12 @@ var Format2 = &store.Format{
 // sealedPath is where a compaction has its summary if the provider made and encrypted it.
 const sealedPath = "native.messages"
 
-func (x *export) addMessageV2(r *store.Record) error {
+func (x *export) addMessageV2(r *store.Record) bool {
 	o, kind := outline{id: r.Field("id").String()}, r.Field("type").String()
 	if o.id == "" || kind == "" {
-		return store.Invalid("the message has no id or no type")
+		return false
 	} else if x.Unsealed && kind == "compaction" && r.Field(sealedPath) != nil {
-		return nil
+		return true
 	}
 	switch kind {
 	case "compaction":
@@ -48,7 +48,7 @@ func (x *export) addMessageV2(r *store.Record) error {
 	o.failed = r.Field("error").Exists() && !r.Field("error.type").Is("aborted") && r.Field("content").Empty()
 	o.entry, o.synthetic = x.Entries.Add(r.Entry), o.byUser && kind != "user"
 	x.outlines = append(x.outlines, o)
-	return nil
+	return true
 }
 
 // settleV2 takes the model from the session, and adds to a summary the text of the messages that its compaction keeps.

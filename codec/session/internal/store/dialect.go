@@ -125,8 +125,9 @@ type Record struct {
 	Root driver.Node
 	// Entry has the record's position. A dialect that wants to keep the record fills in the other fields, and adds the
 	// entry to [Index.Entries].
-	Entry Entry
-	line  line
+	Entry   Entry
+	line    line
+	counted int // how far Part has counted lines
 }
 
 // Field returns the value at a path in the record.

@@ -79,7 +79,7 @@ func (f *file) Fail(err error) { f.err = cmp.Or(f.err, err) }
 // close releases the reader, and reports whether the buffers are small enough to reuse for another file.
 func (f *file) close() bool {
 	f.r, f.free = nil, nil
-	return cap(f.window) <= headSize && f.head.Size() <= 4*headSize
+	return cap(f.window) <= headSize && cap(f.head.buf) <= 2*headSize && f.head.Size() <= 4*headSize
 }
 
 // read fills buf with length bytes at offset.
@@ -114,7 +114,6 @@ type line struct {
 	start, end int       // the line's range in doc's input
 	offset     int64     // where the line starts in the file
 	number     int32
-	key        string // see [Record.Key]
 }
 
 func (l line) text() []byte { return l.doc.Input()[l.start:l.end] }
