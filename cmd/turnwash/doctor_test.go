@@ -1,13 +1,16 @@
 package main
 
 import (
+	"database/sql"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/stretchr/testify/assert"
@@ -121,4 +124,55 @@ func TestDoctorHonoursPisSessionDir(t *testing.T) {
 		require.NoError(t, os.Rename(path, save(t, filepath.Join(c.folder, "s.jsonl"), "")))
 	}
 	assert.Equal(t, map[string]string{"global": "stuck", "local": "stuck"}, states(t))
+}
+
+func TestHistoryShowsASummary(t *testing.T) {
+	for _, stored := range []string{
+		`{"timestamp":"t","type":"compacted","payload":{"message":"GIST","replacement_history":[{"role":"user","content":[{"text":"GIST"}]}]}}`,
+		`{"sessionId":"s","projectHash":"h","messages":[{"id":"1","type":"user","content":"<state_snapshot>GIST"}]}`,
+		`{"info":{"id":"ses_1","location":{}},"messages":[{"id":"1","type":"compaction","status":"completed","summary":"GIST"}]}`,
+	} {
+		assert.Regexp(t, "^Summary of the earlier conversation\n.*GIST", turnwash(t, stored, "history", "-").stdout)
+	}
+}
+
+// BenchmarkDoctorOnOpencode runs doctor on 200 sessions of 200 KB, and compares its time while another connection writes
+// with that on the idle database.
+func BenchmarkDoctorOnOpencode(b *testing.B) {
+	home, _ := scratchHome(b)
+	path := save(b, filepath.Join(home, ".local", "share", "opencode", "opencode.db"), "")
+	db, err := sql.Open("sqlite", path)
+	require.NoError(b, err)
+	defer db.Close()
+	db.SetMaxIdleConns(0)
+	_, err = db.Exec(`PRAGMA journal_mode = WAL;
+		CREATE TABLE session (id PRIMARY KEY, parent_id, directory, time_updated); CREATE TABLE event (data);
+		CREATE TABLE message (id, session_id, time_created, data); CREATE INDEX by_session ON message (session_id);
+		CREATE TABLE part (id, message_id, session_id, data); CREATE INDEX by_message ON part (message_id);
+		WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 200) INSERT INTO session SELECT 'ses_' || i, NULL, '/', i FROM n;
+		INSERT INTO message SELECT a.id || b.id, a.id, b.rowid, json_object('role', iif(b.rowid % 2, 'user', 'assistant'))
+			FROM session a, session b WHERE b.rowid <= 40;
+		INSERT INTO part SELECT id, id, session_id, json_object('type', 'text', 'text', hex(zeroblob(2500))) FROM message`)
+	require.NoError(b, err)
+	doctor := func() time.Duration {
+		start := time.Now()
+		require.Equal(b, exitDone, run(b.Context(), []string{"doctor", "--all"}, nil, io.Discard, io.Discard))
+		return time.Since(start)
+	}
+	idle := doctor()
+	db.SetMaxIdleConns(1)
+	_, err = db.Exec(`INSERT INTO event VALUES (zeroblob(3 << 20))`)
+	require.NoError(b, err)
+	go func() {
+		for range time.Tick(10 * time.Millisecond) {
+			if _, err := db.Exec(`INSERT INTO event VALUES (zeroblob(4000))`); err != nil {
+				return
+			}
+		}
+	}()
+	var busy time.Duration
+	for b.Loop() {
+		busy += doctor()
+	}
+	b.ReportMetric(float64(busy)/float64(b.N)/float64(idle), "x-idle")
 }

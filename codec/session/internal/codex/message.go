@@ -39,6 +39,10 @@ func (r *rollout) buildInput(it item) {
 		r.addContent(doc.Get(n, "content"))
 	default:
 		b.Start("user")
+		// A compaction that Codex made itself has its summary both as its message and among its items.
+		summary := r.Line.Field("payload.message")
+		b.Facts.Summary = !summary.Empty() && bytes.Equal(summary, doc.Member(doc.Next(doc.Get(n, "content"), 0), "text"))
+		b.Facts.Synthetic = b.Facts.Summary
 		r.addContent(doc.Get(n, "content"))
 	}
 }

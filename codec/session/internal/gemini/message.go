@@ -28,7 +28,8 @@ func (c *chat) Message(seq int) (store.Loaded, error) {
 		}
 	default:
 		b.Start("user")
-		b.Facts.Synthetic = opensWith(c.stored[t.first].parts, contextTag)
+		b.Facts.Summary = opensWith(c.stored[t.first].parts, "<state_snapshot>")
+		b.Facts.Synthetic = b.Facts.Summary || opensWith(c.stored[t.first].parts, contextTag)
 	}
 	firstCall := slices.IndexFunc(t.blocks, func(b block) bool { return b.callID != "" })
 	for i, block := range t.blocks {
