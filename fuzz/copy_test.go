@@ -3,6 +3,7 @@ package fuzz
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -69,8 +70,8 @@ func outline(t *testing.T, stored []byte, rules chain.Chain) (lines []string) {
 }
 
 // copied applies the rules to a session, writes the copy into a scratch home directory, and returns
-// its bytes.
-func copied(t *testing.T, stored []byte, rules chain.Chain) []byte {
+// its bytes, and what reading it back has found missing.
+func copied(t *testing.T, stored []byte, rules chain.Chain) (written []byte, incomplete error) {
 	t.Helper()
 	home := t.TempDir()
 	for _, name := range []string{"HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "CODEX_SQLITE_HOME", "GEMINI_CLI_HOME", "PI_CODING_AGENT_DIR"} {
@@ -80,10 +81,13 @@ func copied(t *testing.T, stored []byte, rules chain.Chain) []byte {
 	require.NoError(t, err)
 	defer s.Close()
 	c, err := s.Copy(t.Context(), codec.Run{Chain: rules}, session.CopyOptions{Original: session.Stored{Path: filepath.Join(home, "original.jsonl")}})
+	if errors.As(err, new(session.IncompleteError)) {
+		incomplete, err = err, nil
+	}
 	require.NoError(t, err)
-	written, err := os.ReadFile(c.Path)
+	written, err = os.ReadFile(c.Path)
 	require.NoError(t, err)
-	return written
+	return written, incomplete
 }
 
 var ids = regexp.MustCompile(`"(sessionId|id|session_id|thread_id)": ?"[^"]*"|\r`)
@@ -107,7 +111,8 @@ func TestACopyHoldsWhatTheRulesLeft(t *testing.T) {
 				for _, m := range middleware {
 					rules = rules.Append(chain.Rule{Middleware: m})
 				}
-				written := copied(t, stored, rules)
+				written, incomplete := copied(t, stored, rules)
+				require.NoError(t, incomplete)
 				want, got := outline(t, stored, rules), outline(t, written, chain.Chain{})
 				if name == "tools as text" { // as text, the results of parallel calls may be stored in another order
 					slices.Sort(want)
@@ -154,7 +159,8 @@ func FuzzCopy(f *testing.F) {
 			s.Stream(t.Context(), new(chain.Recorder), codec.Run{Chain: rules}, session.View{}) != nil {
 			return
 		}
-		for line := range bytes.Lines(copied(t, stored, rules)) {
+		written, _ := copied(t, stored, rules) // a file whose records share ids may well lose some
+		for line := range bytes.Lines(written) {
 			require.True(t, json.Valid(line), "%s", line)
 		}
 	})

@@ -61,6 +61,22 @@ func TestHealSaysWhatACopyStillLacks(t *testing.T) {
 	assert.NotContains(t, got.stdout, "cured")
 }
 
+func TestHealSaysThatARewindIsNotEnough(t *testing.T) {
+	home, project := scratchHome(t)
+	long := "> " + strings.Repeat("word ", 9000)
+	agentFiles["pi"].save(t, home, project, "a", long, "< r", "> q", "< r", long, "! 400 prompt is too long: 23000 tokens > 10000 maximum")
+	h := heal(t, "--rewind", "1", "a")
+	assert.Contains(t, h.Remaining, "longer than the model's context")
+	assert.Equal(t, "cut", h.Next)
+	assert.Empty(t, heal(t, "--fit", "a").Remaining)
+}
+
+func TestHealDoesNotCureABadKey(t *testing.T) {
+	home, project := scratchHome(t)
+	agentFiles["claude"].save(t, home, project, "a", "> q", "< r", "> q", "! API Error: 401 invalid x-api-key")
+	assert.Contains(t, heal(t, "a").Remaining, "Sign in again")
+}
+
 func TestHealResumes(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the stand-in for Claude Code is a shell script")

@@ -328,7 +328,7 @@ func TestRealSessionsAreHealedWithoutLoss(t *testing.T) {
 			before := diagnose(t.Context(), session.Stored{Path: own})
 			assert.NotEqual(t, provider.Stuck, before.State, before.Why)
 			h := heal(t, own)
-			assert.Empty(t, h.Remaining)
+			assert.Equal(t, before.State == provider.Failing, h.Remaining != "", h.Remaining)
 			assert.Equal(t, "sound", states(t, "--all")[h.ID])
 			assert.Subset(t, sessionTexts(t, h.Path), sessionTexts(t, own))
 		})

@@ -166,7 +166,7 @@ func (d *Doctor) plan(ctx context.Context, of *patient, t Treatment, isUnsealed 
 		return p, nil
 	}
 	whole, err := d.plan(ctx, of, t, true)
-	if err == nil && whole.Overflows() && !losesSummary && p.changes(ctx, noReasoning, p.uses...) {
+	if err == nil && whole.Overflows(&whole.Session) && !losesSummary && p.changes(ctx, noReasoning, p.uses...) {
 		return p, nil
 	}
 	return whole, err
@@ -194,17 +194,7 @@ func (d *Doctor) treat(
 		r.Remaining = "The provider refuses the session, and nothing in its history explains that."
 		return nil
 	}
-	opts.Check = func(s *session.Session) error {
-		summary, err := s.Summary()
-		if err != nil {
-			return err
-		}
-		found, err := d.examine(ctx, &patient{Session: s, Target: of.Target, summary: summary})
-		if found.State == Stuck || found.State == Damaged {
-			r.Remaining = "The copy is still " + string(found.State) + ". " + found.Why
-		}
-		return err
-	}
+	opts.Check = func(s *session.Session) error { return d.check(ctx, p, s, &r.Outcome) }
 	changed := make(map[string]bool)
 	note := func(c chain.Change) {
 		changed[c.Rule] = true
@@ -229,10 +219,7 @@ func (d *Doctor) treat(
 	if incomplete, ok := errors.AsType[session.IncompleteError](err); ok {
 		r.Remaining, err = strings.TrimSpace(r.Remaining+" The copy is incomplete: "+incomplete.Error()+"."), nil
 	}
-	if p.isUnsealed && p.Overflows() && !d.Fit {
-		r.Next = "cut"
-		r.Remaining = strings.TrimSpace(r.Remaining + " Without its summary, the history is longer than the model's context.")
-	} else if p.Error != nil || len(changed) == 0 && of.summary.Unresumable == "" {
+	if r.Next == "" && (p.Error != nil || len(changed) == 0 && of.summary.Unresumable == "") {
 		r.Next = p.Next(p.uses)
 	}
 	for _, use := range p.uses {
@@ -241,5 +228,30 @@ func (d *Doctor) treat(
 		}
 	}
 	r.Rewound = p.Rewound()
+	return err
+}
+
+// check notes in o what is still wrong with the stored copy of a plan's patient.
+func (d *Doctor) check(ctx context.Context, p *plan, stored *session.Session, o *Outcome) error {
+	if e := storedError(&p.summary); e != nil && p.Error == nil && !isPassing(e) && p.Rewind == 0 {
+		o.Remaining = "Its last request failed for a reason that a copy does not change. " + advice(e)
+	}
+	if p.isUnsealed || recovery.IsTooLong(p.Error) {
+		left := recovery.Session{MaxPixels: d.MaxPixels}
+		if err := stored.Stream(ctx, &left, codec.Run{}, session.View{Verbatim: true}); err != nil {
+			return err
+		} else if p.Overflows(&left) {
+			o.Remaining, o.Next = "The copy's history is longer than the model's context.", "cut"
+			return nil
+		}
+	}
+	summary, err := stored.Summary()
+	if err != nil {
+		return err
+	}
+	found, err := d.examine(ctx, &patient{Session: stored, Target: p.Target, summary: summary})
+	if found.State == Stuck || found.State == Damaged {
+		o.Remaining = "The copy is still " + string(found.State) + ". " + found.Why
+	}
 	return err
 }

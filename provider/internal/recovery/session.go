@@ -76,8 +76,20 @@ func IsPrompt(t *chain.Turn) bool { return t.Role() == chain.User && !t.Facts().
 // Rewound returns the start of each prompt that rewinding drops.
 func (p *Session) Rewound() []string { return p.latest }
 
-// Overflows reports whether the history is known to be longer than the model's context.
-func (p *Session) Overflows() bool { return p.Window > 0 && p.tokens > p.Window }
+// Overflows reports whether a history that was made of this session's is known to be longer than the model's context.
+// That history has been streamed into other, which may be p itself.
+func (p *Session) Overflows(other *Session) bool {
+	used, limit := p.size()
+	return limit > 0 && float64(other.tokens)*float64(used) > float64(limit)*float64(p.tokens)
+}
+
+// size returns the history's length and the model's limit in the provider's tokens. The limit is zero if it is unknown.
+func (p *Session) size() (used, limit int) {
+	if e := p.Error; e != nil && e.Kind == api.Tokens && e.Limit > 0 {
+		return e.Used, e.Limit
+	}
+	return cmp.Or(p.Used, p.tokens), p.Window
+}
 
 // rewoundFrom returns the index of the first message that rewinding drops.
 func (p *Session) rewoundFrom() int {
@@ -277,10 +289,8 @@ func (p *Session) stepOn(name string, match func(block) bool) Use {
 // tokenLimit returns the number of tokens to cut the session to. It leaves room for the agent's system
 // prompt and tools, which the provider counts but the session does not store.
 func (p *Session) tokenLimit() int {
-	used, limit := cmp.Or(p.Used, p.tokens), p.Window
-	if e := p.Error; e != nil && e.Kind == api.Tokens && e.Limit > 0 {
-		used, limit = e.Used, e.Limit
-	} else if used < limit/10*8 || !IsTooLong(e) && !p.Overflows() {
+	used, limit := p.size()
+	if limit == 0 || used > 0 && used < limit/10*8 || !IsTooLong(p.Error) && !p.Overflows(p) {
 		return lowerLimit(p.tokens, 0, 0)
 	}
 	limit = limit / 10 * 8 // leave a fifth of the window for the next turns
