@@ -39,17 +39,9 @@ func answerAnthropic(w http.ResponseWriter, r *review, out reply) {
 			"content": content, "stop_reason": stopReason, "usage": usage,
 		}
 	}
-	stopReason := out.stopReason("end_turn", "tool_use")
-	content := []object{}
+	blocks, stopReason := anthropicBlocks(r, out), out.stopReason("end_turn", "tool_use")
 	events := []object{{"type": "message_start", "message": message([]object{}, nil)}}
-	for i, block := range anthropicBlocks(r, out) {
-		content = append(content, block.whole)
-		events = append(events, object{"type": "content_block_start", "index": i, "content_block": block.start})
-		for _, delta := range block.deltas {
-			events = append(events, object{"type": "content_block_delta", "index": i, "delta": delta})
-		}
-		events = append(events, object{"type": "content_block_stop", "index": i})
-	}
+	events = append(events, partEvents(blocks, "type", "content_block", "_")...)
 	events = append(events,
 		object{"type": "message_delta", "delta": object{"stop_reason": stopReason}, "usage": usage},
 		object{"type": "message_stop"})
@@ -61,6 +53,6 @@ func answerAnthropic(w http.ResponseWriter, r *review, out reply) {
 	case r.body.is("stream"):
 		writeSSE(w, events...)
 	default:
-		writeJSON(w, http.StatusOK, message(content, &stopReason))
+		writeJSON(w, http.StatusOK, message(wholes(blocks), &stopReason))
 	}
 }

@@ -46,9 +46,7 @@ type review struct {
 	body     object
 	stale    []string // see [Server.MarkStale]
 	refusals []*Refusal
-
-	inStream   bool // if the request streams, send the refusal inside the stream
-	estimating bool // token counts are estimates, because the server has a script or limits
+	inStream bool // if the request streams, send the refusal inside the stream
 }
 
 var modelInPath = regexp.MustCompile(`/models?/(.+)[:/][A-Za-z-]+$`)

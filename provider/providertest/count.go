@@ -35,21 +35,12 @@ func checkBedrockCount(r *review) {
 	}
 }
 
-// answerCount answers with an estimate. If the server has no script or limits, Anthropic's endpoints give a
-// fixed answer instead, which users' tests rely on.
-func answerCount(w http.ResponseWriter, r *review, out reply) {
-	switch tokens := r.measure().tokens(); {
-	case r.protocol == bedrockProtocol:
-		writeJSON(w, http.StatusOK, object{"inputTokens": tokens})
-	case r.protocol == googleProtocol:
-		writeJSON(w, http.StatusOK, object{"totalTokens": tokens})
-	case r.protocol == responsesProtocol:
-		writeJSON(w, http.StatusOK, object{"object": "response.input_tokens", "input_tokens": tokens})
-	case r.estimating:
-		writeJSON(w, http.StatusOK, object{"input_tokens": tokens})
-	case r.claudeOnVertex():
-		answerAnthropic(w, r, out)
-	default:
-		writeJSON(w, http.StatusOK, object{"input_tokens": 1})
-	}
+func answerCount(w http.ResponseWriter, r *review, _ reply) {
+	tokens := r.measure().tokens()
+	writeJSON(w, http.StatusOK, map[protocol]object{
+		anthropicProtocol: {"input_tokens": tokens},
+		bedrockProtocol:   {"inputTokens": tokens},
+		googleProtocol:    {"totalTokens": tokens},
+		responsesProtocol: {"object": "response.input_tokens", "input_tokens": tokens},
+	}[r.protocol])
 }

@@ -137,11 +137,17 @@ func (r *review) geminiPart(part object) {
 	}
 	r.geminiFunction(part.child("functionCall"), "args")
 	r.geminiFunction(part.child("functionResponse"), "response")
-	switch data := addCamelCase(part.child("inlineData")); data.text("mimeType") {
-	case "png", "jpeg", "image/jpg", "image/bmp", "image/tiff":
-		r.refuse("image/media-type", "Unsupported MIME type: %s", data.text("mimeType"))
-	case "image/png", "image/jpeg", "image/webp":
-		if format, _ := imageHeader(data.text("data")); format == "" {
+	data := addCamelCase(part.child("inlineData"))
+	isRefused := slices.Contains([]string{"png", "jpeg", "image/jpg", "image/bmp", "image/tiff"}, data.text("mimeType"))
+	r.checkGoogleImage(data.text("mimeType"), data.text("data"), isRefused)
+}
+
+// checkGoogleImage checks inline data. Google's two APIs differ in the media types that they refuse.
+func (r *review) checkGoogleImage(mediaType, data string, typeIsRefused bool) {
+	if typeIsRefused {
+		r.refuse("image/media-type", "Unsupported MIME type: %s", mediaType)
+	} else if mediaType == "image/png" || mediaType == "image/jpeg" || mediaType == "image/webp" {
+		if format, _ := imageHeader(data); format == "" {
 			r.refuse("image/undecodable", "Provided image is not valid.")
 		}
 	}

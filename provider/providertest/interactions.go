@@ -6,6 +6,8 @@ import "slices"
 // apart.
 const invalidArgument = "Request contains an invalid argument."
 
+var interactionsImage = re(`^$|^image/(png|jpeg|webp|gif|heic|heif|bmp|tiff)$`)
+
 func checkInteractions(r *review) {
 	steps := repeatedField(r.body, "input")
 	stateful := !r.body.empty("previous_interaction_id") || !r.body.empty("cached_content")
@@ -15,27 +17,14 @@ func checkInteractions(r *review) {
 			r.refuse("interactions/arguments", invalidArgument)
 		}
 		for _, content := range slices.Concat([]object{step}, step.list("content"), step.list("result")) {
-			r.interactionsImage(content)
+			if mediaType := content.text("mime_type"); content.kind() == "image" && content.has("data") {
+				r.checkGoogleImage(mediaType, content.text("data"), !interactionsImage.MatchString(mediaType))
+			}
 		}
 	}
 	r.interactionsPairing(steps, stateful)
 	if !stateful && r.geminiVersion() >= 30 {
 		r.interactionsCurrentTurn(steps)
-	}
-}
-
-func (r *review) interactionsImage(content object) {
-	if content.kind() != "image" || !content.has("data") {
-		return
-	}
-	switch mediaType := content.text("mime_type"); mediaType {
-	case "", "image/gif", "image/heic", "image/heif", "image/bmp", "image/tiff":
-	case "image/png", "image/jpeg", "image/webp":
-		if format, _ := imageHeader(content.text("data")); format == "" {
-			r.refuse("image/undecodable", "Provided image is not valid.")
-		}
-	default:
-		r.refuse("image/media-type", "Unsupported MIME type: %s", mediaType)
 	}
 }
 

@@ -39,20 +39,13 @@ func interactionSteps(out reply) (steps []replyPart) {
 func answerInteractions(w http.ResponseWriter, r *review, out reply) {
 	id := out.id("interaction_")
 	finished := interaction(r, id, out.stopReason("completed", "requires_action"))
-	steps, events := []object{}, []object{interactionCreated(r, id)}
-	for i, step := range interactionSteps(out) {
-		steps = append(steps, step.whole)
-		events = append(events, object{"event_type": "step.start", "index": i, "step": step.start})
-		for _, delta := range step.deltas {
-			events = append(events, object{"event_type": "step.delta", "index": i, "delta": delta})
-		}
-		events = append(events, object{"event_type": "step.stop", "index": i})
-	}
+	steps := interactionSteps(out)
+	events := append([]object{interactionCreated(r, id)}, partEvents(steps, "event_type", "step", ".")...)
 	if r.streams() {
 		writeSSE(w, append(events, object{"event_type": "interaction.completed", "interaction": finished})...)
 		_, _ = io.WriteString(w, "event: done\ndata: [DONE]\n\n")
 		return
 	}
-	finished["steps"] = steps
+	finished["steps"] = wholes(steps)
 	writeJSON(w, http.StatusOK, finished)
 }

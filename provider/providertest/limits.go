@@ -80,7 +80,6 @@ func (r *review) refuseImages(got, limit int) {
 }
 
 func (r *review) refuseTokens(got, limit int) {
-	const ollamaTooLong = "prompt too long; exceeded max context length by %d tokens"
 	switch p := r.protocol; {
 	case r.claudeOnVertex():
 		r.refuseWith(http.StatusRequestEntityTooLarge, tokensLimit, "Prompt is too long")
@@ -93,8 +92,8 @@ func (r *review) refuseTokens(got, limit int) {
 		r.refuse(tokensLimit, "Your input exceeds the context window of this model. Please adjust your input and try again.")
 	case p == googleProtocol, p == interactionsProtocol:
 		r.refuse(tokensLimit, "The input token count (%d) exceeds the maximum number of tokens allowed (%d).", got, limit)
-	case p == ollamaProtocol:
-		r.refuse(tokensLimit, ollamaTooLong, got-limit)
+	case p == ollamaProtocol, r.atOllama():
+		r.refuse(tokensLimit, "prompt too long; exceeded max context length by %d tokens", got-limit)
 	case r.atOpenRouter():
 		r.refuse(tokensLimit,
 			"This endpoint's maximum context length is %d tokens. However, you requested about %d tokens.", limit, got)
@@ -106,8 +105,6 @@ func (r *review) refuseTokens(got, limit int) {
 		r.refuse(tokensLimit, "This model's maximum prompt length is %d but the request contains %d tokens.", limit, got)
 	case r.hostedBy("groq.com"):
 		r.refuse(tokensLimit, "Please reduce the length of the messages or completion.")
-	case r.atOllama():
-		r.refuse(tokensLimit, ollamaTooLong, got-limit)
 	default:
 		r.refuse(tokensLimit,
 			"This model's maximum context length is %d tokens. However, your messages resulted in %d tokens.", limit, got)

@@ -49,10 +49,8 @@ func answerResponses(w http.ResponseWriter, r *review, out reply) {
 	for _, c := range out.calls {
 		items = append(items, callItem(c))
 	}
-	output := []object{}
 	events := []object{responseCreated(r, out.id("resp_"))}
 	for i, item := range items {
-		output = append(output, item.whole)
 		events = append(events, object{"type": "response.output_item.added", "output_index": i, "item": item.start})
 		for _, event := range item.deltas {
 			event["item_id"], event["output_index"] = item.whole.text("id"), i
@@ -60,7 +58,7 @@ func answerResponses(w http.ResponseWriter, r *review, out reply) {
 		}
 		events = append(events, object{"type": "response.output_item.done", "output_index": i, "item": item.whole})
 	}
-	completed := responseObject(r, out.id("resp_"), "completed", output)
+	completed := responseObject(r, out.id("resp_"), "completed", wholes(items))
 	if !r.streams() {
 		writeJSON(w, http.StatusOK, completed)
 		return

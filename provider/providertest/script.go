@@ -110,6 +110,27 @@ type replyPart struct {
 	deltas       []object
 }
 
+func wholes(parts []replyPart) []object {
+	all := []object{}
+	for _, part := range parts {
+		all = append(all, part.whole)
+	}
+	return all
+}
+
+// partEvents streams parts as Anthropic and Interactions do. The member typeKey names each event: the part's
+// name, the separator, and start, delta or stop.
+func partEvents(parts []replyPart, typeKey, name, separator string) (events []object) {
+	for i, part := range parts {
+		events = append(events, object{typeKey: name + separator + "start", "index": i, name: part.start})
+		for _, delta := range part.deltas {
+			events = append(events, object{typeKey: name + separator + "delta", "index": i, "delta": delta})
+		}
+		events = append(events, object{typeKey: name + separator + "stop", "index": i})
+	}
+	return events
+}
+
 // reasoning is the text of the model's thinking, for providers that expect it to be sent back.
 const reasoning = "A tool will help."
 

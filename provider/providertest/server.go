@@ -108,7 +108,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	if scripted {
 		s.turn++
 	}
-	r.estimating = script != nil || s.limits != Limits{}
 	s.mu.Unlock()
 
 	out := reply{number: 1, text: Reply}
