@@ -139,8 +139,10 @@ var parsers = map[provider.API]func([]byte) (codec.Request, error){
 // request writes messages as a request in the route's format, without repairing them.
 func (r route) request(t *testing.T, messages []string) []byte {
 	t.Helper()
-	rest := fmt.Sprintf(`{"model":%q,"tools":[{"name":"read"}],"toolConfig":{"tools":[{"toolSpec":{"name":"read"}}]}`, r.model)
+	rest := fmt.Sprintf(`{"model":%q,"tools":[{"name":"read"}]`, r.model)
 	switch target := r.target(); {
+	case target.API == provider.Converse:
+		rest += `,"toolConfig":{"tools":[{"toolSpec":{"name":"read"}}]}`
 	case target.Provider == "google-gemini-cli":
 		rest += `,"request":{}`
 	case target.API == provider.CodexResponses:

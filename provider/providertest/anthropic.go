@@ -23,8 +23,12 @@ func checkAnthropic(r *review) {
 	}
 	r.anthropicPairing(joinRoles(messages))
 	r.anthropicServerTools(joinRoles(messages))
-	// Other vendors serve this API too, but pairing is the only check that they are known to make.
-	if !r.modelIs("claude") && !r.hostedBy("anthropic.com") && !r.onLoopback() {
+	// Other vendors serve this API too, but are known to check only pairing and names.
+	atMaker := r.modelIs("claude") || r.hostedBy("anthropic.com") || r.onLoopback()
+	if atMaker || r.protocol != bedrockProtocol { // on Bedrock, each maker's models take a body of their own
+		defer r.checkNames(anthropicNames, atMaker)
+	}
+	if !atMaker {
 		return
 	}
 	blocks := blocksOf(messages)

@@ -47,6 +47,7 @@ func checkChat(r *review) {
 		r.chatGeminiSignatures(m, i >= currentTurn)
 	}
 	r.chatRoleOrder(messages)
+	r.checkNames(chatNames, r.atOpenAI())
 }
 
 func (r *review) chatPairing(messages []object) {

@@ -30,6 +30,7 @@ func checkConverse(r *review) {
 	r.converseTools(children(blocks, "toolUse"), children(blocks, "toolResult"))
 	r.converseReasoning(children(blocks, "reasoningContent"))
 	r.converseMedia(blocks)
+	r.checkNames(converseNames, true)
 }
 
 func (r *review) converseMessage(i int, m turn) {

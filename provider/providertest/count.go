@@ -9,7 +9,7 @@ import (
 // the wrapped request, so that it is the one that is measured.
 
 func checkGeminiCount(r *review) {
-	inner := addCamelCase(r.body).child("generateContentRequest")
+	inner := toCamelCase(r.body).child("generateContentRequest")
 	if inner != nil {
 		r.body = inner
 	}

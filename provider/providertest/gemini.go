@@ -3,27 +3,24 @@ package providertest
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 const missingThoughtSignature = "Function call is missing a thought_signature in functionCall parts."
 
-// protoNames maps the snake_case names that Google also accepts to the usual camelCase names.
-var protoNames = map[string]string{
-	"function_call":     "functionCall",
-	"function_response": "functionResponse",
-	"thought_signature": "thoughtSignature",
-	"inline_data":       "inlineData",
-	"mime_type":         "mimeType",
-	"cached_content":    "cachedContent",
+var snakeJoint = re(`_.`)
 
-	"generate_content_request": "generateContentRequest",
+// camelCase returns the usual spelling of a name. Google also takes it in snake_case.
+func camelCase(name string) string {
+	return snakeJoint.ReplaceAllStringFunc(name, func(joint string) string { return strings.ToUpper(joint[1:]) })
 }
 
-// addCamelCase copies each snake_case member of o to its camelCase name, and returns o.
-func addCamelCase(o object) object {
-	for snake, camel := range protoNames {
-		if o.has(snake) {
-			o[camel] = o[snake]
+// toCamelCase renames the members of o, and returns o.
+func toCamelCase(o object) object {
+	for _, name := range o.names() {
+		if usual := camelCase(name); usual != name {
+			o[usual] = o[name]
+			delete(o, name)
 		}
 	}
 	return o
@@ -60,7 +57,7 @@ func checkGemini(r *review) {
 			r.refuse("gemini/role", "Please use a valid role: user, model.")
 		}
 		for _, part := range t.blocks {
-			r.geminiPart(addCamelCase(part))
+			r.geminiPart(toCamelCase(part))
 		}
 		switch last := len(turns) - 1; {
 		case len(t.blocks) == 0:
@@ -71,8 +68,9 @@ func checkGemini(r *review) {
 			turns = append(turns, t)
 		}
 	}
-	r.geminiPairing(turns, !addCamelCase(request).empty("cachedContent"))
+	r.geminiPairing(turns, !toCamelCase(request).empty("cachedContent"))
 	r.geminiCurrentTurn(turns)
+	r.checkNames(geminiNames, true)
 }
 
 func (t turn) calls() []object { return children(t.blocks, "functionCall") }
@@ -137,7 +135,7 @@ func (r *review) geminiPart(part object) {
 	}
 	r.geminiFunction(part.child("functionCall"), "args")
 	r.geminiFunction(part.child("functionResponse"), "response")
-	data := addCamelCase(part.child("inlineData"))
+	data := toCamelCase(part.child("inlineData"))
 	isRefused := slices.Contains([]string{"png", "jpeg", "image/jpg", "image/bmp", "image/tiff"}, data.text("mimeType"))
 	r.checkGoogleImage(data.text("mimeType"), data.text("data"), isRefused)
 }

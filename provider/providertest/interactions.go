@@ -26,6 +26,7 @@ func checkInteractions(r *review) {
 	if !stateful && r.geminiVersion() >= 30 {
 		r.interactionsCurrentTurn(steps)
 	}
+	r.checkNames(interactionsNames, true)
 }
 
 func (r *review) interactionsPairing(steps []object, stateful bool) {

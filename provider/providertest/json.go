@@ -2,6 +2,7 @@ package providertest
 
 import (
 	"encoding/json"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,6 +45,8 @@ func (o object) list(key string) []object {
 	}
 	return objects
 }
+
+func (o object) names() []string { return slices.Sorted(maps.Keys(o)) }
 
 // empty reports whether a member is absent, null, "" or [].
 func (o object) empty(key string) bool {

@@ -42,4 +42,5 @@ func checkOllama(r *review) {
 	} else if err != nil {
 		r.refuse("ollama/image-encoding", "%v", err)
 	}
+	r.checkNames(ollamaNames, true)
 }

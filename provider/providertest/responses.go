@@ -51,6 +51,7 @@ func checkResponses(r *review) {
 	for _, id := range repeated(ids) {
 		r.refuse("responses/duplicate-item", "Duplicate item found with id %s.", id)
 	}
+	r.checkNames(responsesNames, r.atOpenAI())
 }
 
 func (r *review) storageOff() bool { return r.body["store"] == false }

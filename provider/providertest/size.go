@@ -60,10 +60,6 @@ func (s *size) addObject(o object) {
 		return
 	}
 	for key, value := range o {
-		usual, isSnakeCase := protoNames[key]
-		if isSnakeCase && o.has(usual) {
-			continue // addCamelCase has copied the member, so it would count twice
-		}
 		switch key {
 		case "role", "type":
 		case "signature", "thoughtSignature", "thought_signature", "encrypted_content", "redactedContent":
