@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/bytedance/sonic"
-	"github.com/stretchr/testify/require"
 
 	"github.com/turnwash/turnwash/bench/internal/workload"
 	"github.com/turnwash/turnwash/provider"
@@ -30,9 +29,7 @@ func BenchmarkSession(b *testing.B) {
 	}
 	for _, shape := range []workload.Shape{workload.Clean, workload.Damaged} {
 		b.Run(string(shape), func(b *testing.B) {
-			var stored bytes.Buffer
-			require.NoError(b, workload.WriteSession(&stored, shape, 400))
-			measure(b, stored.Bytes(), workload.Anthropic.Target)
+			measure(b, workload.Session(shape, 400), workload.Anthropic.Target)
 		})
 	}
 	for _, f := range []workload.Format{workload.Anthropic, workload.Gemini, workload.Mistral, workload.Responses} {

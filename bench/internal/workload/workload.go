@@ -4,12 +4,10 @@
 package workload
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"strings"
 
@@ -90,11 +88,7 @@ var (
 
 // Request returns a request with this many rounds.
 func (f Format) Request(shape Shape, rounds int) ([]byte, error) {
-	var stored bytes.Buffer
-	if err := WriteSession(&stored, shape, rounds); err != nil {
-		return nil, err
-	}
-	return f.FromSession(stored.Bytes())
+	return f.FromSession(Session(shape, rounds))
 }
 
 // FromSession converts a session to a request without repairing it. Members are sorted by name, as
@@ -123,9 +117,9 @@ func (f Format) FromSession(stored []byte) ([]byte, error) {
 	return json.Marshal(sorted)
 }
 
-// WriteSession writes a pi session, version 3, with this many rounds.
-func WriteSession(w io.Writer, shape Shape, rounds int) error {
-	g := generator{out: bufio.NewWriter(w), random: rand.New(rand.NewPCG(1, 2)), shape: shape}
+// Session returns a pi session, version 3, with this many rounds.
+func Session(shape Shape, rounds int) []byte {
+	g := generator{out: new(bytes.Buffer), random: rand.New(rand.NewPCG(1, 2)), shape: shape}
 	fmt.Fprintln(g.out, `{"type":"session","version":3,"id":"workload",`+
 		`"timestamp":"2026-01-05T10:00:00.000Z","cwd":"/project"}`)
 	g.user()
@@ -152,11 +146,11 @@ func WriteSession(w io.Writer, shape Shape, rounds int) error {
 			g.round(i)
 		}
 	}
-	return g.out.Flush()
+	return g.out.Bytes()
 }
 
 type generator struct {
-	out     *bufio.Writer
+	out     *bytes.Buffer
 	random  *rand.Rand
 	entries int
 	shape   Shape
