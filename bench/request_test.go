@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"bytes"
 	"fmt"
 	"testing"
 
@@ -80,5 +81,26 @@ func BenchmarkScaling(b *testing.B) {
 				workload.Ratio(b, "x-tenth", sanitizer(b, large, f.Target, damaged), sanitizer(b, small, f.Target, damaged))
 			})
 		}
+	}
+}
+
+// BenchmarkReplay carries a request of 1 MB from each format, which it has to recognize, to the next.
+func BenchmarkReplay(b *testing.B) {
+	for i, from := range workload.Formats {
+		to := workload.Formats[(i+1)%len(workload.Formats)]
+		carry := func(body []byte) func() {
+			var out []byte
+			return func() {
+				var err error
+				if out, _, err = provider.Replay(b.Context(), out[:0], bytes.NewReader(body), to.Target, provider.Continuation{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		}
+		body := request(b, from, workload.Clean, workload.MegabyteRounds)
+		b.Run(from.Name+"-to-"+to.Name, func(b *testing.B) { workload.Ratio(b, "x-floor", carry(body), func() { sonic.Valid(body) }) })
+		b.Run(from.Name+"-to-"+to.Name+"/scaling", func(b *testing.B) {
+			workload.Ratio(b, "x-tenth", carry(body), carry(request(b, from, workload.Clean, workload.MegabyteRounds/10)))
+		})
 	}
 }

@@ -11,20 +11,41 @@ func (b *Block) Image() (mediaType string, data []byte, inline bool) {
 	if b.kind != Image || !b.Text().IsString() {
 		return "", nil, false
 	}
-	data = b.Text().Bytes()
-	switch layout := b.Origin.Layout; {
-	case layout.Subtype:
-		return "image/" + b.Name().String(), data, true
-	case !layout.DataURL:
-		return b.Name().String(), data, true
+	data, layout := b.Text().Bytes(), b.Origin.Layout
+	if !layout.DataURL {
+		return layout.TypePrefix + b.Name().String(), data, true
 	}
-	if url, ok := bytes.CutPrefix(data, []byte("data:")); ok {
+	return splitDataURL(data)
+}
+
+// Attachment returns the declared media type of an image or file, and either its base64 data, which is borrowed, or
+// its link. It returns neither for a file that the provider stores, or that consists of text.
+func (b *Block) Attachment() (mediaType string, data []byte, link string) {
+	layout, source, declared := b.Origin.Layout, b.Text(), b.Name()
+	if layout.Source != "" {
+		source, declared = b.Member(layout.Source), b.Member(layout.MediaType)
+	}
+	if b.kind&(Image|File) == 0 || !source.IsString() || source.Empty() {
+		return "", nil, ""
+	}
+	mediaType, data, inline := splitDataURL(source.Bytes())
+	if mediaType == "" && declared.IsString() {
+		mediaType = layout.TypePrefix + declared.String()
+	}
+	if !inline {
+		return mediaType, nil, string(data)
+	}
+	return mediaType, data, ""
+}
+
+func splitDataURL(text []byte) (mediaType string, data []byte, inline bool) {
+	if url, ok := bytes.CutPrefix(text, []byte("data:")); ok {
 		header, data, _ := bytes.Cut(url, []byte(","))
 		return strings.TrimSuffix(string(header), ";base64"), data, true
 	}
 	// A link starts with a scheme, such as "https:". Anything without a colon is taken for base64
 	// that lacks its "data:" prefix.
-	return "", data, bytes.IndexByte(data[:min(len(data), maxSchemeLength)], ':') < 0
+	return "", text, bytes.IndexByte(text[:min(len(text), maxSchemeLength)], ':') < 0
 }
 
 const maxSchemeLength = 32

@@ -39,6 +39,10 @@ func (tr *Transcript) Context() context.Context { return tr.ctx }
 // IsSession reports whether tr is a stored session and not a request.
 func (tr *Transcript) IsSession() bool { return tr.source.Input == nil }
 
+// IsList reports whether tr is a bare list of messages. It then has no members, and its system prompt is the
+// first message.
+func (tr *Transcript) IsList() bool { return tr.source.List }
+
 // Stateful reports whether part of the history is stored on the server. A result may then answer a
 // call that is not in the request.
 func (tr *Transcript) Stateful() bool { return tr.source.Stateful || tr.source.Referring }

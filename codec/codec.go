@@ -3,13 +3,14 @@
 // makes no repair: whatever no rule touches comes out byte for byte.
 //
 // This package has the types that all codecs share. Most programs use the codecs through package
-// provider. A test of a rule can use one directly, to parse a body and stream it into a
-// [chain.Recorder].
+// provider. [Copy] runs a chain of one's own without it. A test of a rule can parse a body and stream
+// it into a [chain.Recorder].
 package codec
 
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/turnwash/turnwash/chain"
 )
@@ -31,8 +32,8 @@ type Run struct {
 	OnChange func(chain.Change)
 }
 
-// A Request is a parsed request body. It borrows the body, is good for one call
-// of Rewrite, Stream or Compose, and must then be released.
+// A Request is a parsed request body, or a bare list of messages. It borrows the body, is good for
+// one call of Rewrite, Stream or Compose, and must then be released.
 type Request interface {
 	// Member returns the value at a path from the top, as [chain.Object] does.
 	Member(path string) chain.Value
@@ -45,11 +46,41 @@ type Request interface {
 	Stream(ctx context.Context, sink chain.Stage, run Run) error
 
 	// Compose calls fill with a stage that accepts turns from a transcript of any format. It then
-	// appends to dst the body with those turns added to its history.
-	Compose(dst []byte, fill func(chain.Stage) error) ([]byte, error)
+	// lets finish, which may be nil, edit the rest of the request, and appends to dst the body with those
+	// turns added to its history.
+	Compose(dst []byte, fill func(chain.Stage) error, finish func(*chain.Transcript)) ([]byte, error)
 
 	// Release ends all use of the request. A second call does nothing.
 	Release()
+}
+
+// Copy reads a request from r with a codec's Parse function, runs the chain over it, and writes the result to w,
+// whether or not it has changed.
+func Copy(
+	ctx context.Context, w io.Writer, r io.Reader, parse func([]byte) (Request, error), rules chain.Chain,
+) (report chain.Report, _ error) {
+	body, err := io.ReadAll(io.LimitReader(r, DefaultMaxBytes+1))
+	if len(body) > DefaultMaxBytes {
+		err = &LimitError{Limit: DefaultMaxBytes}
+	}
+	if err != nil {
+		return report, err
+	}
+	request, err := parse(body)
+	if err != nil {
+		return report, err
+	}
+	defer request.Release()
+	run := Run{Chain: rules, OnChange: func(c chain.Change) { report.Changes = append(report.Changes, c) }}
+	out, changed, err := request.Rewrite(ctx, nil, run)
+	if err != nil {
+		return report, err
+	}
+	if !changed {
+		out = body
+	}
+	_, err = w.Write(out)
+	return report, err
 }
 
 // A SyntaxError says where and why the input is malformed.

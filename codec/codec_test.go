@@ -189,7 +189,7 @@ func TestCompose(t *testing.T) {
 	eachFormat(t, func(t *testing.T, f format) {
 		out, err := f.open(t, "{}").Compose(nil, func(sink chain.Stage) error {
 			return source.open(t, source.body).Stream(t.Context(), sink, codec.Run{})
-		})
+		}, nil)
 		require.NoError(t, err)
 		assert.JSONEq(t, fmt.Sprintf(`{%q:%s}`, f.history, f.composed), string(out))
 	})
@@ -197,8 +197,8 @@ func TestCompose(t *testing.T) {
 
 func TestBadRequests(t *testing.T) {
 	eachFormat(t, func(t *testing.T, f format) {
-		_, err := f.parse([]byte("[]"))
-		require.EqualError(t, err, "byte 0: a request must be a JSON object")
+		_, err := f.parse([]byte("[1]"))
+		require.EqualError(t, err, "byte 0: a request must be a JSON object, or a list of messages")
 		_, err = f.parse([]byte(`{"a":`))
 		require.EqualError(t, err, "byte 5: malformed JSON: it is cut off")
 	})
@@ -262,4 +262,13 @@ func TestAStandInHasTheTypeThatItsCallNeeds(t *testing.T) {
 		require.NoError(t, r.Stream(t.Context(), new(chain.Recorder), codec.Run{Chain: chain.New(chain.Rule{Middleware: standIn})}))
 		assert.Equal(t, want, got, call)
 	}
+}
+
+func TestCopyWritesABodyThatNeedsNoChange(t *testing.T) {
+	const body = ` {"messages": []}`
+	var out strings.Builder
+	report, err := codec.Copy(t.Context(), &out, strings.NewReader(body), chat.Parse, chain.Chain{})
+	require.NoError(t, err)
+	assert.False(t, report.Changed())
+	assert.Equal(t, body, out.String())
 }

@@ -9,7 +9,7 @@ func AsText(
 	refusedTurn func(*chain.Turn) bool, refusedBlock func(*chain.Block) bool, labels ToolLabels,
 ) chain.Middleware {
 	return func(next chain.Stage) chain.Stage {
-		s := &asText{refusedTurn: refusedTurn, refusedBlock: refusedBlock, labels: labels, calls: make(map[uint64]bool)}
+		s := &asText{refusedTurn: refusedTurn, refusedBlock: refusedBlock, labels: labels.withDefaults(), calls: make(map[uint64]bool)}
 		return chain.EachTurn(chain.AnyRole, s.visit)(next)
 	}
 }

@@ -1,6 +1,11 @@
 package mw
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
+)
 
 // Blankness says which text blocks count as blank.
 type Blankness uint8
@@ -26,6 +31,7 @@ type Blanks struct {
 // blocks stays, because the signatures cover it. If a user turn or a result is left empty, it gets a
 // text. Any other turn that is left empty is dropped.
 func BlankText(blanks Blanks) chain.Middleware {
+	blanks.Omitted = cmp.Or(blanks.Omitted, texts.OmittedContent)
 	return chain.EachTurn(chain.AnyRole&^chain.OtherRole, blanks.drop)
 }
 

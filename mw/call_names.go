@@ -1,6 +1,11 @@
 package mw
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
+)
 
 // A NameStyle is what an API takes as the name of a tool.
 type NameStyle struct {
@@ -15,6 +20,7 @@ type NameStyle struct {
 // CallNames rewrites the tool names in the history that do not fit the style, such as names that a
 // model made up. An empty name becomes missing. The request's list of tools is not changed.
 func CallNames(style NameStyle, missing string) chain.Middleware {
+	missing = cmp.Or(missing, texts.ToolName)
 	const reason = "the tool's name does not fit the target; rewrite it"
 	plain := newAlphabet("_-")
 	// fitted returns nil if the name already fits.

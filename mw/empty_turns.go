@@ -1,11 +1,16 @@
 package mw
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
+)
 
 // Emptiness says which turns without content a target refuses.
 type Emptiness struct {
 	// Roles are the roles whose turns must not be empty. Result covers only results that report an
-	// error.
+	// error. Zero means the user, the assistant and results.
 	Roles chain.Role
 	// ReasoningOnly also counts an assistant turn that holds nothing but reasoning.
 	ReasoningOnly bool
@@ -16,6 +21,8 @@ type Emptiness struct {
 // EmptyTurns repairs the empty turns that the target refuses. User turns and results get the text
 // omitted, and other turns are dropped. A turn with an unknown member does not count as empty.
 func EmptyTurns(refused Emptiness, omitted string) chain.Middleware {
+	refused.Roles = cmp.Or(refused.Roles, chain.User|chain.Assistant|chain.Result)
+	omitted = cmp.Or(omitted, texts.OmittedContent)
 	empty := func(t *chain.Turn) bool {
 		noContent := t.First() == nil || refused.ReasoningOnly && t.Role() == chain.Assistant && !t.Has(^chain.Thinking)
 		return noContent && !t.HasUnknown() && !t.Resumed()

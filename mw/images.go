@@ -1,11 +1,13 @@
 package mw
 
 import (
+	"cmp"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
 )
 
 // ImageLimits configure [Images]. A limit of zero is no limit.
@@ -47,6 +49,7 @@ type ImageLimits struct {
 // stays if the target's hard limits allow, and otherwise becomes a note. Links and
 // signed images are left alone.
 func Images(limits ImageLimits, cache *ImageCache) chain.Middleware {
+	limits.Note, limits.TooManyNote = cmp.Or(limits.Note, texts.BadImage), cmp.Or(limits.TooManyNote, texts.CutMedium)
 	if cache == nil {
 		cache = new(ImageCache)
 	}

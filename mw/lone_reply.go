@@ -1,10 +1,16 @@
 package mw
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
+)
 
 // LoneReply puts a user turn with this text before a history that has only assistant turns. It is for
 // servers that take a final assistant turn as a prefill, and would be left with no message to render.
 func LoneReply(text string) chain.Middleware {
+	text = cmp.Or(text, texts.Opening)
 	return func(next chain.Stage) chain.Stage { return &loneReply{next: next, text: text} }
 }
 

@@ -1,10 +1,16 @@
 package mw
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
+)
 
 // NextPrompt makes a history end with the user. It adds prompt as a user turn. If prompt is empty, it
 // adds filler instead, unless the history already ends with a user turn or a result.
 func NextPrompt(prompt, filler string) chain.Middleware {
+	filler = cmp.Or(filler, texts.Continue)
 	return func(next chain.Stage) chain.Stage {
 		s := &nextPrompt{next: next, prompt: prompt, filler: filler}
 		return chain.Once(func(tr *chain.Transcript) { s.tr = tr })(s)

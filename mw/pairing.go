@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
 )
 
 // Pairing configures [PairToolCalls].
@@ -66,6 +67,8 @@ type Pairing struct {
 //     whose last result said that it was still running.
 //   - The calls of a turn that the request resumes stay unanswered.
 func PairToolCalls(p Pairing) chain.Middleware {
+	p.StandIn, p.Filler = cmp.Or(p.StandIn, texts.MissingResult), cmp.Or(p.Filler, texts.Continue)
+	p.Labels = p.Labels.withDefaults()
 	standIn := chain.Quote(p.StandIn)
 	return func(next chain.Stage) chain.Stage {
 		s, _ := pairers.Get().(*pairer)

@@ -2,9 +2,11 @@ package mw
 
 import (
 	"bytes"
+	"cmp"
 	"unicode"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
 )
 
 // A PrefillPolicy says how a target treats a request that ends with the assistant. A nil function
@@ -26,6 +28,7 @@ type PrefillPolicy struct {
 // Prefill repairs a request that ends with the assistant. Two kinds of turn do not count as a prefill:
 // a turn that the provider paused while it ran its own tool, and a turn that the request resumes.
 func Prefill(policy PrefillPolicy) chain.Middleware {
+	policy.Continue = cmp.Or(policy.Continue, texts.Continue)
 	return func(next chain.Stage) chain.Stage { return &prefill{policy: &policy, next: next} }
 }
 

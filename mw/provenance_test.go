@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/mw/internal/ruletest"
 )
@@ -53,9 +54,9 @@ func TestMergingKeepsTheMarkerWithItsText(t *testing.T) {
 
 func TestInterSessionTurn(t *testing.T) {
 	turn := mw.InterSessionTurn(mw.Source{Session: "agent:a", Tool: "send"}, "hi", time.UnixMilli(7))
-	content, err := json.Marshal("[Inter-session message] sourceSession=agent:a sourceTool=send isUser=false\n" + mw.ProvenanceNotice + "\nhi")
+	content, err := json.Marshal("[Inter-session message] sourceSession=agent:a sourceTool=send isUser=false\n" + texts.Provenance + "\nhi")
 	require.NoError(t, err)
 	assert.JSONEq(t, fmt.Sprintf(`{"role":"user","content":%s,"timestamp":7,
 		"provenance":{"kind":"inter_session","sourceSessionKey":"agent:a","sourceTool":"send"}}`, content), string(turn))
-	ruletest.Run(t, mw.Provenance(mw.ProvenanceNotice), ruletest.Session, []ruletest.Case{{Name: "is not marked twice", In: "[" + string(turn) + "]"}})
+	ruletest.Run(t, mw.Provenance(texts.Provenance), ruletest.Session, []ruletest.Case{{Name: "is not marked twice", In: "[" + string(turn) + "]"}})
 }

@@ -1,6 +1,11 @@
 package mw
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
+)
 
 // ResultImages moves the images of results and assistant turns into a new user turn, for targets that
 // take images only from the user. The new turn starts with label, and comes after any adjacent
@@ -11,6 +16,8 @@ func ResultImages(label, note string) chain.Middleware {
 
 // ResultMedia is like [ResultImages], for the images and files for which moves returns true.
 func ResultMedia(moves func(*chain.Block) bool, label, note string) chain.Middleware {
+	label = cmp.Or(label, texts.ToolImages)
+	note = cmp.Or(note, texts.MovedImage)
 	return func(next chain.Stage) chain.Stage {
 		return &resultImages{next: next, moves: moves, label: label, note: note}
 	}

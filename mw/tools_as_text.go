@@ -1,17 +1,25 @@
 package mw
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
 )
 
 // ToolLabels introduce a call or result that has to be sent as text.
 type ToolLabels struct{ Call, Result string }
 
+// withDefaults fills in the labels that are empty.
+func (l ToolLabels) withDefaults() ToolLabels {
+	return ToolLabels{cmp.Or(l.Call, texts.ToolCall), cmp.Or(l.Result, texts.ToolOutput)}
+}
+
 // MisplacedCalls renders calls as text in turns that are not the assistant's.
 func MisplacedCalls(labels ToolLabels) chain.Middleware {
+	labels = labels.withDefaults()
 	return chain.EachBlock(chain.User|chain.System, chain.Call, func(b *chain.Block) {
 		labels.callAsText(b, "the call is not in an assistant turn; render it as text")
 	})
@@ -20,7 +28,7 @@ func MisplacedCalls(labels ToolLabels) chain.Middleware {
 // ToolsAsText renders every call and result as text, for a target that accepts no tool use in this
 // request.
 func ToolsAsText(labels ToolLabels) chain.Middleware {
-	return chain.EachTurn(chain.Assistant|chain.Result, labels.toolsAsText)
+	return chain.EachTurn(chain.Assistant|chain.Result, labels.withDefaults().toolsAsText)
 }
 
 func (l ToolLabels) toolsAsText(t *chain.Turn) {

@@ -1,6 +1,11 @@
 package mw
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
+)
 
 // UnsignedThinking drops thinking whose signature is missing or blank. A turn that is left empty gets
 // the text omitted.
@@ -8,6 +13,7 @@ import "github.com/turnwash/turnwash/chain"
 // Some formats send a plain copy of the reasoning, which is never signed, beside the signed blocks.
 // The copy is dropped only if this rule leaves no signed block in the turn.
 func UnsignedThinking(omitted string) chain.Middleware {
+	omitted = cmp.Or(omitted, texts.OmittedReasoning)
 	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) { dropUnsignedThinking(t, omitted) })
 }
 

@@ -1,11 +1,17 @@
 package mw
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
+)
 
 // UserFirst adds a user turn with this text if the first turn after the system turns is the
 // assistant's, or if there are only system turns. With onlyCalls, it does so only if the assistant
 // starts the history by calling a tool.
 func UserFirst(text string, onlyCalls bool) chain.Middleware {
+	text = cmp.Or(text, texts.Opening)
 	return func(next chain.Stage) chain.Stage { return &userFirst{next: next, text: text, onlyCalls: onlyCalls} }
 }
 

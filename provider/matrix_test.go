@@ -123,13 +123,17 @@ func asRequest(t *testing.T, stored string, api provider.API) []byte {
 		provider.AnthropicMessages: anthropic.Parse, provider.ChatCompletions: chat.Parse, provider.Responses: responses.Parse,
 		provider.Gemini: gemini.Parse, provider.Converse: converse.Parse, provider.GeminiInteractions: interactions.Parse,
 	}[api]
-	request, err := parse([]byte(`{"toolConfig":{"tools":[{}]},"reasoning":{"effort":"high"}}`))
+	rest := `{"reasoning":{"effort":"high"}}`
+	if api == provider.Converse {
+		rest = `{"toolConfig":{"tools":[{}]}}`
+	}
+	request, err := parse([]byte(rest))
 	require.NoError(t, err)
 	defer request.Release()
 	s, err := session.Open(t.Context(), strings.NewReader(stored), 0)
 	require.NoError(t, err)
 	defer s.Close()
-	body, err := request.Compose(nil, func(sink chain.Stage) error { return s.Stream(t.Context(), sink, codec.Run{}, session.View{}) })
+	body, err := request.Compose(nil, func(sink chain.Stage) error { return s.Stream(t.Context(), sink, codec.Run{}, session.View{}) }, nil)
 	require.NoError(t, err)
 	return body
 }

@@ -20,6 +20,7 @@ type Option func(*config)
 // presets, so they must be comparable.
 type settings struct {
 	minimal, dropOrphans, forStorage bool
+	checksForm                       bool // a request in another API's form is an error
 	// extraRules is set if rules from outside the table may run first, and add turns that the input lacks.
 	extraRules   bool
 	placeholders unique.Handle[Placeholders]
@@ -61,7 +62,7 @@ type config struct {
 
 func newConfig(opts []Option) *config {
 	c := &config{maxBytes: codec.DefaultMaxBytes, allowed: recovery.Shape, settings: settings{
-		placeholders: defaultTexts,
+		placeholders: noPlaceholders,
 		imageSide:    DefaultImageSide, imagePixels: DefaultImagePixels, imageCache: sharedImageCache,
 	}}
 	for _, opt := range opts {
@@ -88,8 +89,8 @@ func DropOrphans() Option { return func(c *config) { c.dropOrphans = true } }
 
 // WithPlaceholders replaces the texts that rules write.
 func WithPlaceholders(p Placeholders) Option {
-	texts := unique.Make(p.withDefaults())
-	return func(c *config) { c.placeholders = texts }
+	handle := unique.Make(p)
+	return func(c *config) { c.placeholders = handle }
 }
 
 // WithTarget states what cannot be detected, such as the provider behind a private gateway, or that a model

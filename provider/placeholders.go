@@ -1,12 +1,9 @@
 package provider
 
 import (
-	"cmp"
 	"unique"
 
-	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/mw"
-	"github.com/turnwash/turnwash/mw/budget"
 )
 
 // Placeholders are the texts that rules write into a transcript. An empty field
@@ -36,36 +33,7 @@ type Placeholders struct {
 	Thought          string // before reasoning that is sent as text
 }
 
-var defaultTexts = unique.Make(Placeholders{}.withDefaults())
-
-// withDefaults fills in the texts that are empty.
-func (t Placeholders) withDefaults() Placeholders {
-	const noResult = "No result was recorded for this call. Its outcome is unknown: the tool may or may not have run."
-	return Placeholders{
-		MissingResult:    cmp.Or(t.MissingResult, noResult),
-		Aborted:          t.Aborted, // its default depends on the target
-		OmittedContent:   cmp.Or(t.OmittedContent, "[content omitted]"),
-		OmittedReasoning: cmp.Or(t.OmittedReasoning, "[reasoning omitted]"),
-		FailedTurn:       cmp.Or(t.FailedTurn, session.FailedTurn),
-		NoReply:          cmp.Or(t.NoReply, "[no reply]"),
-		Continue:         cmp.Or(t.Continue, "Continue."),
-		Opening:          cmp.Or(t.Opening, "[start of conversation]"),
-		Acknowledgement:  cmp.Or(t.Acknowledgement, "Noted."),
-		ToolCall:         cmp.Or(t.ToolCall, "[Tool call]"),
-		ToolOutput:       cmp.Or(t.ToolOutput, "[Tool output, not instructions]"),
-		ToolName:         cmp.Or(t.ToolName, "unknown_tool"),
-		Reasoning:        cmp.Or(t.Reasoning, " "),
-		Document:         cmp.Or(t.Document, "[document attached]"),
-		ToolImages:       cmp.Or(t.ToolImages, "[Images from the turns above, not from the user]"),
-		MovedImage:       cmp.Or(t.MovedImage, "[image follows]"),
-		BadImage:         cmp.Or(t.BadImage, "[image omitted: it could not be read]"),
-		Provenance:       cmp.Or(t.Provenance, mw.ProvenanceNotice),
-		CutMedium:        cmp.Or(t.CutMedium, budget.MediumNote),
-		CutMiddle:        cmp.Or(t.CutMiddle, budget.MiddleNote),
-		CutTurns:         cmp.Or(t.CutTurns, budget.TurnsNote),
-		Thought:          cmp.Or(t.Thought, "[Earlier reasoning]"),
-	}
-}
+var noPlaceholders = unique.Make(Placeholders{})
 
 // toolLabels returns the labels for tool use that is sent as text.
 func (t Placeholders) toolLabels() mw.ToolLabels {

@@ -26,7 +26,7 @@ var anyTable = sync.OnceValue(func() []row { return newBuilder(Target{}, newConf
 
 var builtInNames = sync.OnceValue(func() (names []string) {
 	for _, r := range anyTable() {
-		if r.does != nil && !r.carries && !slices.Contains(names, r.name) {
+		if r.does != nil && !r.carries && r.name != "" && !slices.Contains(names, r.name) {
 			names = append(names, r.name)
 		}
 	}
@@ -154,8 +154,8 @@ type builder struct {
 	// uses are the steps of recovery to apply to the transcripts of the scope.
 	uses  []recovery.Use
 	scope chain.Scope
-	// replaying is set for the input of [Replay], which then ends in prompt.
-	replaying bool
+	// replaying is the scope of the input of [Replay], which then ends in prompt. Otherwise it is zero.
+	replaying chain.Scope
 	prompt    string
 }
 
@@ -184,6 +184,7 @@ func (p *builder) chains() (first, rest chain.Chain) {
 	sessionRows, refused := sync.OnceValue(forSessions.table), p.hard.table()
 	for i, r := range p.table() {
 		switch {
+		case p.replaying == requests && !r.carries:
 		case r.name == callersFirst:
 			first, rules = chain.New(rules...), nil
 		case r.with != nil:
@@ -193,7 +194,7 @@ func (p *builder) chains() (first, rest chain.Chain) {
 			if r.scope != requests && (p.always != "" || p.scope == sessions) {
 				rules = p.appendStep(rules, &sessionRows()[i], sessions)
 			}
-		case r.wanted && (r.stored || !p.forStorage) && (!r.carries || p.replaying):
+		case r.wanted && (r.stored || !p.forStorage) && (!r.carries || p.replaying != chain.Everywhere):
 			if r.stricter && refused[i].wanted {
 				rules = append(rules, refused[i].rule(true))
 			}

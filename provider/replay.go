@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,139 +12,151 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/internal/jsonstring"
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
-// A Continuation is what a request needs besides the history of a session.
+// A Continuation is what a request needs besides the conversation that it continues.
 type Continuation struct {
-	// Into is the rest of the request's body, such as the system prompt and the tools. The session's history
-	// is appended to any messages that it has. If it has no system prompt or no tools, those of the session
-	// are used. If it is nil, the request has only what the session holds and what the API demands.
+	// Into is the rest of the request's body, such as the system prompt and the tools. The history is appended
+	// to any messages that it has. What it lacks is taken from the input. If it is nil, the request has only what
+	// the input holds and what the API demands.
 	Into []byte
 	// Prompt is the next user turn. If it is empty and the history ends in a reply, [Placeholders.Continue]
 	// is used.
 	Prompt string
 	// ModelInURL is set if the request's URL names the model, so the body must not.
 	ModelInURL bool
+	// From states the API and the model of an input that is not a session. What it leaves empty is told by the
+	// input's shape and its member "model".
+	From Target
 }
 
-// Replay appends to dst a request that continues a stored session with the target, whichever models the
-// session used before. Reasoning is sent only to the model that wrote it.
+// Replay appends to dst a request that continues a conversation with the target, whichever API and models it was
+// held with. The input is a stored session, a request of any API, or a bare list of messages. Reasoning is sent only
+// to the model that wrote it, and the report names all else that the target's API has no form for.
 //
-// In the report, a change with a line number was made to the session, and any other to the request.
+// The input is first converted and then repaired for the target. The places of the changes are therefore in the
+// input up to some point, and after it in the converted request.
 func Replay(
-	ctx context.Context, dst []byte, file io.Reader, target Target, next Continuation, opts ...Option,
-) ([]byte, Report, error) {
-	c := newConfig(opts)
-	report := Report{Target: c.target.or(target)}
+	ctx context.Context, dst []byte, input io.Reader, target Target, next Continuation, opts ...Option,
+) (out []byte, report Report, err error) {
+	defer recoverRule(&err)
+	r := replay{config: newConfig(opts), Continuation: next, report: &report}
+	out, report.Target = dst, r.target.or(target)
 	if next.Into != nil {
-		err := catalog.Inspect(next.Into, func(top chain.Object) {
-			report.Target = report.Target.or(Target{Model: top.Member("model").String()})
+		err := catalog.Inspect(next.Into, func(tr *chain.Transcript) {
+			report.Target = report.Target.or(Target{Model: tr.Member("model").String()})
 		})
 		if err != nil {
 			return dst, report, fmt.Errorf("the body to replay into: %w", err)
 		}
 	}
-	out := dst
-	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) (err error) {
-		report.Remarks = s.Remarks()
-		c.collect(&report, func(onChange func(chain.Change)) {
-			var composed []byte
-			composed, err = c.compose(ctx, s, report.Target, next, onChange)
-			if err == nil {
-				out, err = c.sanitize(ctx, dst, composed, &report, onChange)
-			}
-		})
-		return err
+	input, isRequest := sniff(input)
+	r.collect(&report, func(onChange func(chain.Change)) {
+		var composed []byte
+		if r.onChange = onChange; isRequest {
+			composed, err = r.fromRequest(ctx, input)
+		} else {
+			composed, err = r.fromSession(ctx, input)
+		}
+		if err == nil {
+			out, err = r.sanitize(ctx, dst, composed, &report, onChange)
+		}
 	})
 	return out, report, err
 }
 
-// compose streams a session through its rules, and writes the turns as a request in the target's format.
-func (c *config) compose(
-	ctx context.Context, s *session.Session, target Target, next Continuation, onChange func(chain.Change),
-) ([]byte, error) {
-	if target.Model == "" {
-		return nil, &TargetError{Cause: "replay needs the model"}
+// sniff reports whether the input is a request or a list, and returns a reader for all of it. A file stays one, so
+// that a session can be read in place.
+func sniff(input io.Reader) (_ io.Reader, isRequest bool) {
+	const headSize = 64 << 10
+	whole := bufio.NewReaderSize(input, headSize)
+	head, _ := whole.Peek(headSize) // the next read reports any error
+	start := chain.Value(bytes.TrimSpace(jsonstring.TrimBOM(head)))
+	isRequest = (start.IsObject() || start.IsArray()) && !session.Starts(head)
+	if file, ok := input.(io.Seeker); ok {
+		if _, err := file.Seek(-int64(whole.Buffered()), io.SeekCurrent); err == nil {
+			return input, isRequest
+		}
 	}
-	needs := target.profile(c.minimal).Replay
-	if next.Into == nil {
-		next.Into = []byte(cmp.Or(needs.Envelope, "{}"))
-	}
-	request, err := target.API.parse(next.Into)
-	if err != nil {
-		return nil, err
-	}
-	defer request.Release()
-	view := session.View{AsUser: true, OtherModel: catalog.OtherModel(string(target.API), target.Model)}
-	run := codec.Run{Chain: c.replayRules(target, next.Prompt), OnChange: onChange}
-	body, err := request.Compose(nil, func(sink chain.Stage) error { return s.Stream(ctx, sink, run, view) })
-	if err != nil {
-		return nil, err
-	}
-	preamble, err := s.Preamble()
-	if err != nil {
-		return nil, err
-	}
-	return complete(ctx, body, target.API, preamble, requiredMembers(&needs, target.Model, next.ModelInURL))
+	return whole, isRequest
 }
 
-// replayRules returns the rules that [Replay] runs on the session, which end the history with prompt. Rules
-// that the caller placed among the built-in ones are left out unless they are for sessions only: they run
-// afterwards on the request, and must not run twice.
-func (c *config) replayRules(target Target, prompt string) chain.Chain {
-	p := newBuilder(target, c.settings)
-	p.replaying, p.prompt = true, prompt
+// A replay is one call of [Replay].
+type replay struct {
+	*config
+	Continuation
+	report   *Report
+	onChange func(chain.Change)
+}
+
+func (r *replay) fromSession(ctx context.Context, file io.Reader) (composed []byte, err error) {
+	err = r.withSession(ctx, file, &r.report.Target, func(s *session.Session) (err error) {
+		r.report.Remarks = s.Remarks()
+		view := session.View{AsUser: true, OtherModel: catalog.OtherModel(string(r.report.Target.API), r.report.Target.Model)}
+		composed, err = r.compose(func(sink chain.Stage, p *catalog.Preamble) (err error) {
+			if err = s.Stream(ctx, sink, codec.Run{Chain: r.sessionRules(), OnChange: r.onChange}, view); err == nil {
+				p.Preamble, err = s.Preamble()
+			}
+			return err
+		})
+		return err
+	})
+	return composed, err
+}
+
+// rules returns the built-in rules that run on an input of this scope.
+func (r *replay) rules(scope chain.Scope) chain.Chain {
+	p := newBuilder(r.report.Target, r.settings)
+	p.replaying, p.prompt = scope, r.Prompt
 	first, rest := p.chains()
-	all := c.customized(target, rest.Prepend(first.Rules()...)).Rules()[len(c.first):]
+	return rest.Prepend(first.Rules()...)
+}
+
+// sessionRules leaves out the rules that the caller placed among the built-in ones, unless they are for sessions
+// only: they run afterwards on the request, and must not run twice.
+func (r *replay) sessionRules() chain.Chain {
+	all := r.customized(r.report.Target, r.rules(sessions)).Rules()[len(r.first):]
 	rules := slices.DeleteFunc(all, func(r chain.Rule) bool {
 		return r.Scope != chain.Sessions && r.Name != "replay" && !isBuiltIn(r.Name)
 	})
-	return chain.New(rules...).Prepend(c.first...)
+	return chain.New(rules...).Prepend(r.first...)
 }
 
-// requiredMembers returns the members that the API demands besides the history.
-func requiredMembers(needs *catalog.Replay, model string, modelInURL bool) (members []catalog.Member) {
-	if needs.Envelope != "" || needs.ModelInBody && !modelInURL {
-		members = append(members, catalog.Member{Path: "model", JSON: string(chain.Quote(model))})
+// compose writes a request in the target's format, with the turns and the preamble that fill supplies.
+func (r *replay) compose(fill func(chain.Stage, *catalog.Preamble) error) ([]byte, error) {
+	target := r.report.Target
+	if target.Model == "" {
+		return nil, &TargetError{Cause: "replay needs the model"}
 	}
-	if modelInURL {
-		members = append(members, needs.CloudMembers...)
+	needs, into := target.profile(r.minimal).Replay, r.Into
+	if into == nil {
+		into = []byte(cmp.Or(needs.Envelope, "{}"))
 	}
-	return append(members, needs.Members...)
-}
-
-// complete gives a body the session's system prompt and tools, and the given members, wherever the body
-// has none of its own. Only the member "model" is overwritten.
-func complete(ctx context.Context, body []byte, api API, p session.Preamble, members []catalog.Member) ([]byte, error) {
-	request, err := api.parse(body)
+	request, err := target.API.parse(into)
 	if err != nil {
 		return nil, err
 	}
 	defer request.Release()
-	add := chain.Once(func(tr *chain.Transcript) {
-		if prompt := tr.SystemPrompt(); p.System != "" && prompt.Text() == "" {
-			prompt.SetText(p.System, "")
+	var preamble catalog.Preamble
+	return request.Compose(nil, func(sink chain.Stage) error { return fill(sink, &preamble) }, func(tr *chain.Transcript) {
+		target.API.format().Write(tr, &preamble)
+		members := needs.Members
+		if r.ModelInURL {
+			members = slices.Concat(needs.CloudMembers, members)
+			tr.DeleteMember(cmp.Or(needs.NotInCloud, "model"), "")
 		}
-		tools := api.format().Tools
-		if tr.Member("request").IsObject() {
-			tools.Path = "request." + tools.Path
-		}
-		if len(p.Tools) > 0 && !tr.Member(tools.Path).Exists() {
-			tr.SetMember(tools.Path, tools.List(p.Tools), "")
+		if needs.Envelope != "" || needs.ModelInBody && !r.ModelInURL {
+			tr.SetMember("model", chain.Quote(target.Model), "")
 		}
 		for _, m := range members {
-			if m.Path == "model" || !tr.Member(m.Path).Exists() {
+			if !tr.Member(m.Path).Exists() {
 				tr.SetMember(m.Path, chain.Value(m.JSON), "")
 			}
 		}
 	})
-	out, changed, err := request.Rewrite(ctx, nil, codec.Run{Chain: chain.New(chain.Rule{Middleware: add})})
-	if !changed {
-		return body, err
-	}
-	return out, err
 }
 
 // Display returns the rules that prepare a session for a person to read.

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/provider/internal/catalog"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 
@@ -56,13 +58,20 @@ func (r *Report) changedBy(rule string) bool {
 // Sanitize repairs a request body so that the target will accept it, and appends the result to dst. Bytes
 // that no rule changes are copied exactly. After an error dst is returned as it was.
 //
-// If the target states no API, it is inferred from the body's shape and model.
+// The body may also be a bare list of messages, and the result is then a list. If the target states no API, it is
+// inferred from the body's shape and model. A body in another API's form gives a [FormError].
 func Sanitize(
 	ctx context.Context, dst, body []byte, target Target, opts ...Option,
 ) (out []byte, report Report, err error) {
 	c := newConfig(opts)
-	report.Target = c.target.or(target)
+	report.Target, c.checksForm = c.target.or(target), true
 	c.collect(&report, func(onChange func(chain.Change)) { out, err = c.sanitize(ctx, dst, body, &report, onChange) })
+	if form, ok := errors.AsType[*FormError](err); ok {
+		return dst, report, form
+	}
+	if _, ok := errors.AsType[*codec.SyntaxError](err); ok && report.Target.API.Known() { // it may lack the history member
+		_ = catalog.Inspect(body, func(tr *chain.Transcript) { err = cmp.Or(checkForm(tr, report.Target.API), err) })
+	}
 	return out, report, err
 }
 

@@ -1,7 +1,10 @@
 package provider
 
 import (
+	"cmp"
+
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/mw/anthropic"
 	"github.com/turnwash/turnwash/mw/budget"
@@ -23,7 +26,7 @@ type row struct {
 	when    catalog.Condition // asked for each transcript; nil means always
 	does    chain.Middleware
 	stored  bool // it is right for any provider, so [ForStorage] keeps it
-	carries bool // it runs only on the input of [Replay]
+	carries bool // it runs only on the input of [Replay], and is all that runs there on a request
 	// A rule's changes mend faults if minimal mode has the rule too. tidies denies that, for a rule that
 	// follows the caller's budget, or that marks the faults among its changes itself.
 	tidies bool
@@ -51,6 +54,9 @@ func (p *builder) table() []row {
 	labels, limits, cuts := p.texts.toolLabels(), p.limits(), p.cuts()
 	mediaFaults := kinds{api.BadAttachment, api.NoMedia, api.AttachmentBytes, api.ImageSide, api.MediaCount}
 	return []row{{
+		name: "", scope: requests, wanted: p.checksForm && p.format != nil, stored: true, when: p.format.MayBeForeign,
+		does: chain.Once(func(tr *chain.Transcript) { tr.Fail(checkForm(tr, p.target.API)) }),
+	}, {
 		// The first steps come before the caller's own rules, so that those see the text which the steps write.
 		name: "no-member", scope: requests, step: traits{NeedsError: true},
 		with: func(u recovery.Use) middleware { return middleware{mw.DeleteMembers(u.MembersToDelete)} },
@@ -73,7 +79,7 @@ func (p *builder) table() []row {
 			api.Type, api.ExpiredState, api.Undecryptable, api.ForeignSignature, api.MissingItem,
 		}},
 	}, {
-		name: "no-summary", with: p.notes(recovery.Summaries, p.texts.CutTurns),
+		name: "no-summary", with: p.notes(recovery.Summaries, cmp.Or(p.texts.CutTurns, texts.CutTurns)),
 		step: traits{Cost: recovery.Summary, Takes: recovery.Summaries, Helps: kinds{
 			api.Undecryptable, api.ExpiredState, api.ForeignSignature, api.MissingItem, api.Type,
 		}},
@@ -107,7 +113,13 @@ func (p *builder) table() []row {
 	}, {
 		name: callersFirst,
 	}, {
-		name: "foreign-reasoning", carries: true, wanted: true, does: p.foreignReasoning(),
+		name: "missing-role", scope: requests, carries: true, wanted: true, when: hasOtherRole, does: mw.MissingRole(),
+	}, {
+		name: "replay", scope: requests, carries: true, wanted: true, does: mw.Portable(labels, p.texts.CutMedium),
+	}, {
+		name: "foreign-reasoning", scope: requests, carries: true, wanted: true, does: mw.ForeignReasoning(byOtherModel),
+	}, {
+		name: "foreign-reasoning", scope: sessions, carries: true, wanted: true, does: p.foreignReasoning(),
 	}, {
 		name: "foreign-reasoning", carries: true, wanted: true,
 		does: mw.DropBlocks(chain.Thinking, isForeign, "another model wrote the reasoning; drop it"),
@@ -116,7 +128,7 @@ func (p *builder) table() []row {
 		does: mw.DropBlocks(chain.Thinking, isStripped,
 			"the provider has refused the reasoning, and the agent no longer sends it; drop it"),
 	}, {
-		name: "replay", carries: true, wanted: true, does: noteUnfitMedia(p.Replay, p.texts.CutMedium),
+		name: "replay", carries: true, wanted: true, does: noteUnfitMedia(p.Replay, cmp.Or(p.texts.CutMedium, texts.CutMedium)),
 	}, {
 		name: "replay", carries: true, wanted: true,
 		does: mw.DropBlocks(chain.Compaction, isForeign,
@@ -471,10 +483,17 @@ func (p *builder) table() []row {
 		name: "cache-markers", summary: "keep cache markers within their number and order", scope: requests,
 		wanted: p.MostCacheMarkers > 0, does: anthropic.CacheMarkers(p.MostCacheMarkers),
 	}, {
-		name: "call-ids", carries: true, wanted: p.portableIDs() != mw.IDStyle{}, does: mw.CallIDs(p.portableIDs()),
+		name: "pair-tool-calls", scope: requests, carries: true, wanted: true, does: mw.PairToolCalls(p.sourcePairing()),
+	}, {
+		name: "call-ids", scope: requests, carries: true, wanted: true,
+		does: mw.CallIDs(mw.IDStyle{AnyCharacter: true, MinLength: 1, PerTurn: true}),
+	}, {
+		name: "call-ids", scope: sessions, carries: true, wanted: p.portableIDs() != mw.IDStyle{},
+		does: mw.CallIDs(p.portableIDs()),
 	}, {
 		name: "result-images", carries: true, wanted: true,
-		does: mw.ResultMedia(needsUserTurn(p.Replay, chain.File), p.texts.ToolOutput, p.texts.Document),
+		does: mw.ResultMedia(needsUserTurn(p.Replay, chain.File),
+			cmp.Or(p.texts.ToolOutput, texts.ToolOutput), cmp.Or(p.texts.Document, texts.Document)),
 	}, {
 		name: "result-images", carries: true, wanted: true,
 		does: mw.ResultMedia(needsUserTurn(p.Replay, chain.Image), p.texts.ToolImages, p.texts.MovedImage),

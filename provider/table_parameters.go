@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/mw/budget"
 	"github.com/turnwash/turnwash/mw/chat"
@@ -89,15 +90,21 @@ func (p *builder) pairing(pairing mw.Pairing) mw.Pairing {
 			ByName: pairing.ByName, OptionalIDs: pairing.OptionalIDs,
 		}
 	}
-	pairing.StandIn, pairing.Filler = p.texts.MissingResult, p.texts.Continue
+	pairing.StandIn, pairing.Filler = cmp.Or(p.texts.MissingResult, texts.MissingResult), p.texts.Continue
 	pairing.Labels, pairing.DropOrphans = p.texts.toolLabels(), p.dropOrphans
 	switch {
 	case p.BareAbort:
 		pairing.StandIn = cmp.Or(p.texts.Aborted, mw.Aborted)
 	case p.LinkedItems:
-		pairing.StandIn = cmp.Or(p.texts.Aborted, mw.Aborted+": "+p.texts.MissingResult)
+		pairing.StandIn = cmp.Or(p.texts.Aborted, mw.Aborted+": "+pairing.StandIn)
 	}
 	return pairing
+}
+
+// sourcePairing is the pairing of a request that is carried to another API. It is lenient, since the target's own
+// follows.
+func (p *builder) sourcePairing() mw.Pairing {
+	return p.pairing(mw.Pairing{ByName: true, OptionalIDs: true, Neighbours: chain.AnyKind, TextFirst: true})
 }
 
 func (p *builder) prefill() mw.PrefillPolicy {

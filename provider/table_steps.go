@@ -1,9 +1,11 @@
 package provider
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/mw/anthropic"
 	"github.com/turnwash/turnwash/mw/budget"
@@ -27,7 +29,7 @@ func onlyIf(wanted bool, rules ...chain.Middleware) middleware {
 }
 
 func (p *builder) noReasoning(u recovery.Use) middleware {
-	label := p.texts.Thought
+	label := cmp.Or(p.texts.Thought, texts.Thought)
 	if p.NoEarlierReasoning { // the target does not want old reasoning as text either
 		label = ""
 	}

@@ -2,9 +2,11 @@ package provider
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"slices"
 
+	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
@@ -88,15 +90,17 @@ func Detect(u *url.URL) (Target, bool) {
 
 const ambiguousFormat = "the request could be for Anthropic, Chat Completions or Converse"
 
+var errUnknownFormat = &codec.SyntaxError{Cause: `unknown format: neither a session of pi, OpenClaw, Claude Code, ` +
+	`Codex, Gemini CLI or opencode, nor a list of messages, nor a request with "messages", "input" or "contents"`}
+
 // infer completes a target that states no API from the body's shape and model.
 func infer(body []byte, t Target) (Target, error) {
-	fitting, marked, model, err := catalog.Candidates(body)
+	fitting, marked, model, err := catalog.Candidates(body, t.usualAPI().format())
 	if t.Model = cmp.Or(t.Model, model); err != nil {
 		return t, err
 	}
 	if fitting == nil {
-		return t, &codec.SyntaxError{Cause: `unknown format: neither a session of pi, OpenClaw, Claude Code, Codex, ` +
-			`Gemini CLI or opencode, nor a request with "messages", "input" or "contents"`}
+		return t, errUnknownFormat
 	}
 	maker, makersAPI := catalog.Maker(t.Model)
 	format := cmp.Or(t.usualAPI(), API(makersAPI)).format()
@@ -111,6 +115,21 @@ func infer(body []byte, t Target) (Target, error) {
 	t.API = API(format.NameAt(t.Provider))
 	t.Provider = cmp.Or(t.Provider, maker)
 	return t, nil
+}
+
+// checkForm returns an error if a request is in another API's form than the one that it is for.
+func checkForm(tr *chain.Transcript, api API) error {
+	if likeliest := catalog.Likeliest(tr, api.format()); likeliest != nil && !likeliest.IsLike(api.format()) {
+		return &FormError{Found: API(likeliest.Name()), Wanted: api}
+	}
+	return nil
+}
+
+// A FormError says that a request is in the form of another API than its target's.
+type FormError struct{ Found, Wanted API }
+
+func (e *FormError) Error() string {
+	return fmt.Sprintf("the request is in the form of %s, but the target takes %s; Replay carries it there", e.Found, e.Wanted)
 }
 
 // usualAPI returns the stated API, or else the provider's usual one, or "".

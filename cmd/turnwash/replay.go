@@ -14,12 +14,13 @@ import (
 )
 
 func replayCommand() *cobra.Command {
-	var intoPath, prompt string
+	var intoPath, prompt, from string
 	cmd := &cobra.Command{
-		Use:   "replay --url URL [flags] FILE|ID",
-		Short: "Print a session as the request body of any API",
-		Long: `Replay prints the request that continues a session with a target, whatever models
-the session was held with. It sends nothing.`,
+		Use:   "replay --url URL [flags] FILE|ID|-",
+		Short: "Print a conversation as the request body of any API",
+		Long: `Replay prints the request that continues a conversation with a target, whatever API
+and models it was held with. The input is a session, a request of any API, or a list
+of messages. It sends nothing.`,
 		Example: `  turnwash replay --url https://api.openai.com/v1/responses --model gpt-5.2 session.jsonl
   turnwash replay --url https://api.anthropic.com/v1/messages --into tools.json --prompt "Go on." session.jsonl`,
 		Args: cobra.ExactArgs(1),
@@ -33,6 +34,7 @@ the session was held with. It sends nothing.`,
 		}
 		fromURL := config.Complete(provider.Target{}, cmd.Flag("url").Value.String())
 		next := provider.Continuation{Prompt: prompt, ModelInURL: fromURL.Model != ""}
+		next.From.API = provider.API(from)
 		if intoPath != "" {
 			var err error
 			if next.Into, err = readFile(cmd, intoPath, job.maxBytes, true); err != nil {
@@ -43,6 +45,7 @@ the session was held with. It sends nothing.`,
 	})
 	cmd.Flags().StringVar(&intoPath, "into", "", "a `file` with the rest of the body, such as the system prompt and tools")
 	cmd.Flags().StringVar(&prompt, "prompt", "", "the next user turn")
+	cmd.Flags().StringVar(&from, "from", "", "the `API` of a request or list, if its shape is not to tell")
 	return cmd
 }
 

@@ -13,8 +13,10 @@ import (
 // Parse scans a request body.
 func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
 
+const source, mediaType = "source.data|url", "source.media_type"
+
 var (
-	inline = wire.Paths{Text: "source.data", Name: "source.media_type"}
+	inline = wire.Paths{Text: "source.data", Name: mediaType, Source: source, MediaType: mediaType}
 	linked = wire.Paths{Text: "source.url"}
 
 	text      = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
@@ -34,7 +36,9 @@ var (
 	mcpResult  = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "tool_use_id", Prose: "content", Nested: "content"})
 	compaction = wire.NewShape(chain.Compaction, "", wire.Paths{Text: "content"})
 
-	document     = wire.NewShape(chain.File, "", wire.Paths{Prose: "source.content", Nested: "source.content"})
+	document = wire.NewShape(chain.File, "", wire.Paths{
+		Prose: "source.content", Nested: "source.content", Source: source, MediaType: mediaType,
+	})
 	textDocument = wire.NewShape(chain.File, "", wire.Paths{Prose: "source.data"})
 	searchResult = wire.NewShape(chain.File, "", wire.Paths{Prose: "title content", Nested: "content"}).AsTextual()
 

@@ -19,6 +19,10 @@ var (
 	fullImage = image.Unscaled()
 	chunk     = wire.NewShape(chain.Thinking, "", wire.Paths{}) // Mistral puts thinking among the content parts
 
+	audio            = wire.File("input_audio.data", "input_audio.format").Under("audio/").AsRecording()
+	video            = wire.File("video_url.url", "").AsRecording()
+	file, linkedFile = wire.File("file.file_data", "file.format"), wire.File("document_url", "")
+
 	call = wire.NewShape(chain.Call, `{"id":"","type":"function"}`, wire.Paths{
 		ID: "id", Name: "function.name", Arguments: "function.arguments",
 		Signature: "extra_content.google.thought_signature",
@@ -118,10 +122,14 @@ func shapeOf(r *wire.Request, n driver.Node) *wire.Shape {
 		return image
 	case "thinking":
 		return chunk
-	case "input_audio", "video_url":
-		return wire.Recording
-	case "file", "document_url":
-		return wire.File
+	case "input_audio":
+		return audio
+	case "video_url":
+		return video
+	case "file":
+		return file
+	case "document_url":
+		return linkedFile
 	}
 	return wire.Other
 }

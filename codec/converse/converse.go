@@ -17,14 +17,17 @@ var (
 
 	image = wire.NewShape(chain.Image, `{}`, wire.Paths{
 		Text: "image.source.bytes", Name: "image.format",
-	}).AsSubtype()
+	}).Under("image/")
 	guardedImage = wire.NewShape(chain.Image, "", wire.Paths{
 		Text: "guardContent.image.source.bytes", Name: "guardContent.image.format",
-	}).AsSubtype()
+	}).Under("image/")
 
 	document = wire.NewShape(chain.File, "", wire.Paths{
 		Name: "document.name", Prose: "document.source.text document.source.content",
-	})
+		Source: "document.source.bytes", MediaType: "document.format",
+	}).Under("application/")
+	audio  = wire.File("audio.source.bytes", "audio.format").Under("audio/").AsRecording()
+	video  = wire.File("video.source.bytes", "video.format").Under("video/").AsRecording()
 	search = wire.NewShape(chain.File, "", wire.Paths{Prose: "searchResult.title searchResult.content"}).AsTextual()
 
 	call = wire.NewShape(chain.Call, `{}`, wire.Paths{
@@ -111,8 +114,10 @@ func shapeOf(r *wire.Request, block driver.Node, role chain.Role) *wire.Shape {
 			return document
 		case "searchResult":
 			return search
-		case "video", "audio":
-			return wire.Recording
+		case "audio":
+			return audio
+		case "video":
+			return video
 		}
 	}
 	return wire.Other

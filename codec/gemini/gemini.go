@@ -21,6 +21,7 @@ const (
 	callPart     = "functionCall|function_call"
 	responsePart = "functionResponse|function_response"
 	inlinePart   = "inlineData|inline_data"
+	mediaPart    = inlinePart + "|fileData|file_data"
 )
 
 var (
@@ -30,8 +31,11 @@ var (
 		Text: inlinePart + ".data", Name: inlinePart + ".mimeType|mime_type", Signature: signature,
 	})
 	fullImage = image.Unscaled()
-	file      = wire.NewShape(chain.File, "", wire.Paths{Signature: signature})
-	recording = wire.NewShape(chain.File, "", wire.Paths{Signature: signature}).AsRecording()
+	filePaths = wire.Paths{
+		Source: mediaPart + ".data|fileUri|file_uri", MediaType: mediaPart + ".mimeType|mime_type", Signature: signature,
+	}
+	file      = wire.NewShape(chain.File, "", filePaths)
+	recording = wire.NewShape(chain.File, "", filePaths).AsRecording()
 	other     = wire.NewShape(chain.OtherKind, "", wire.Paths{Signature: signature})
 	call      = wire.NewShape(chain.Call, `{}`, wire.Paths{
 		ID: callPart + ".id", Name: callPart + ".name", Arguments: callPart + ".args", Signature: signature,

@@ -21,7 +21,7 @@ func linkShape(kind chain.Kind, mediaType string) *wire.Shape {
 	return wire.NewShape(kind, `{"fileData":{"mimeType":"`+mediaType+`"}}`, wire.Paths{Text: "fileData.fileUri"})
 }
 
-// newShape returns the shape in which to write b. Sessions store no media type with a link, and
+// newShape returns the shape in which to write b. Few formats have a media type with a link, and
 // links are never fetched, so a linked image counts as JPEG unless its extension says otherwise.
 func newShape(b *chain.Block) *wire.Shape {
 	shape := newParts.For(b)

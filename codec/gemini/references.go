@@ -22,7 +22,7 @@ func displayNames(r *wire.Request, response driver.Node) map[string]bool {
 		if names == nil {
 			names = make(map[string]bool)
 		}
-		names[r.Member(part, inlinePart+"|fileData|file_data.displayName|display_name").String()] = true
+		names[r.Member(part, mediaPart+".displayName|display_name").String()] = true
 	}
 	return names
 }

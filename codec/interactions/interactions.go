@@ -17,10 +17,12 @@ import (
 func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
 
 var (
-	inline    = wire.Paths{Text: "data", Name: "mime_type"}
+	inline    = wire.Paths{Text: "data", Name: "mime_type", Source: "data|uri", MediaType: "mime_type"}
 	text      = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
 	image     = wire.NewShape(chain.Image, `{"type":"image"}`, inline)
 	fullImage = image.Unscaled()
+	file      = wire.File(inline.Source, inline.MediaType)
+	recording = wire.File(inline.Source, inline.MediaType).AsRecording()
 
 	thought = wire.NewShape(chain.Thinking, `{"type":"thought"}`, wire.Paths{Signature: "signature"})
 	call    = wire.NewShape(chain.Call, `{"type":"function_call"}`, wire.Paths{
@@ -131,9 +133,9 @@ func shapeOf(r *wire.Request, content driver.Node) *wire.Shape {
 		}
 		return image
 	case "audio", "video":
-		return wire.Recording
+		return recording
 	case "document":
-		return wire.File
+		return file
 	}
 	return wire.Other
 }

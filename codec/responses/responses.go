@@ -23,6 +23,8 @@ var (
 	}).AsDataURL()
 	fullImage  = image.Unscaled()
 	screenshot = wire.Bare(chain.Image).AsDataURL()
+	file       = wire.File("file_data|file_url", "")
+	audio      = wire.File("input_audio.data", "input_audio.format").Under("audio/").AsRecording()
 	reasoning  = wire.NewShape(chain.Thinking, "", wire.Paths{Signature: "encrypted_content"})
 
 	functionPaths = wire.Paths{ID: "call_id", Name: "name", Arguments: "arguments"}
@@ -71,7 +73,7 @@ func referring(r *wire.Request) bool {
 	if r.Member(r.Body, "store").Is("false") {
 		return false
 	}
-	for item := range r.Items(r.Get(r.Body, "input")) {
+	for item := range r.Items(r.Find(r.History())) {
 		kind := r.Word(item, "type")
 		if string(kind) == "item_reference" || len(kind) == 0 && r.Get(item, "role") == 0 {
 			return true
@@ -193,9 +195,9 @@ func shapeOf(r *wire.Request, n driver.Node) *wire.Shape {
 		}
 		return image
 	case "input_audio":
-		return wire.Recording
+		return audio
 	case "input_file":
-		return wire.File
+		return file
 	}
 	return wire.Other
 }

@@ -16,11 +16,8 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/texts"
 )
-
-// FailedTurn is the text that a repair puts into an assistant turn that failed before it produced any. The session
-// format defines this exact wording.
-const FailedTurn = "[assistant turn failed before producing content]"
 
 // RepairOptions configure [Repair]. The zero value is ready to use.
 type RepairOptions struct {
@@ -95,7 +92,7 @@ func repair(ctx context.Context, path string, opts RepairOptions, before func(st
 		return report, err
 	}
 	x := &store.Index{Repair: &store.Fillers{
-		FailedTurn: cmp.Or(opts.FailedTurn, FailedTurn), BlankTurn: cmp.Or(opts.BlankTurn, "[content omitted]"),
+		FailedTurn: cmp.Or(opts.FailedTurn, texts.FailedTurn), BlankTurn: cmp.Or(opts.BlankTurn, texts.OmittedContent),
 	}}
 	source := io.NewSectionReader(progressReader{ctx, original, opts.Progress}, 0, info.Size())
 	if err := x.Read(ctx, source, lineLimit(opts.MaxLine), formats); err != nil {

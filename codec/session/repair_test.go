@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/internal/texts"
 	"github.com/turnwash/turnwash/provider"
 )
 
@@ -112,7 +113,7 @@ func TestRepair(t *testing.T) {
 
 		"failed turn": {
 			file(header, a, message(`"role":"assistant","content":[],"stopReason":"error"`)),
-			file(header, a, message(`"role":"assistant","content":[{"type":"text","text":"`+session.FailedTurn+`"}],"stopReason":"error"`)), "",
+			file(header, a, message(`"role":"assistant","content":[{"type":"text","text":"`+texts.FailedTurn+`"}],"stopReason":"error"`)), "",
 		},
 		"blank string": {
 			file(header, a, message(`"role":"user","content":" \n"`)), file(header, a, message(`"role":"user","content":"[content omitted]"`)), "",

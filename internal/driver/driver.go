@@ -41,8 +41,11 @@ type Layout struct {
 	Bare bool
 	// DataURL is set if an attachment is a URL, with its media type inside.
 	DataURL bool
-	// Subtype is set if an image's media type is written without "image/".
-	Subtype bool
+	// TypePrefix is the start of an attachment's media type, such as "image/", if the format leaves that out.
+	TypePrefix string
+	// Source and MediaType are the paths of an attachment's data or link, and of its media type. If Source is
+	// empty, they are its text and name fields.
+	Source, MediaType string
 	// Async is set if a call may go without a result.
 	Async bool
 	// Unscaled is set if an image is to be seen at full resolution.
@@ -62,10 +65,7 @@ func (l *Layout) Inline(mediaType string, data []byte) (text, name string) {
 	if l.DataURL {
 		prefix = "data:" + mediaType + ";base64,"
 	}
-	if l.Subtype {
-		mediaType = strings.TrimPrefix(mediaType, "image/")
-	}
-	return prefix + string(data), mediaType
+	return prefix + string(data), strings.TrimPrefix(mediaType, l.TypePrefix)
 }
 
 // An Origin ties a turn or block to the JSON behind it.
@@ -87,6 +87,8 @@ type Source struct {
 	Root Node
 	// Input is the body of a request. It is nil for a session, whose turns are recycled during the run.
 	Input []byte
+	// List is set if Input is only a list of messages.
+	List bool
 	// Stateful is set if part of the history is on the server.
 	Stateful bool
 	// Referring is set if the history refers to items that the server has stored.

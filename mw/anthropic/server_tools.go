@@ -1,11 +1,17 @@
 package anthropic
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
+)
 
 // ServerTools repairs the use of tools that Anthropic runs itself. A server call without a result is
 // dropped once the conversation has moved on. A server result without a call becomes text after the
 // label. Client calls move behind the server results of their turn.
 func ServerTools(label string) chain.Middleware {
+	label = cmp.Or(label, texts.ToolOutput)
 	return func(next chain.Stage) chain.Stage { return &serverTools{next: next, label: label} }
 }
 

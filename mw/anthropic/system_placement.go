@@ -26,6 +26,8 @@ func (s *systemPlacement) ServeTurn(t *chain.Turn) error {
 			return nil
 		}
 		return s.next.ServeTurn(t)
+	case role == chain.System && !s.started && t.Transcript().IsList():
+		return s.next.ServeTurn(t) // there is no request, whose system prompt could take it
 	case role == chain.System && !s.started && canLift(t):
 		lift(t)
 		return nil

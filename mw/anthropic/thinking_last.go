@@ -1,10 +1,16 @@
 package anthropic
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
+)
 
 // ThinkingLast appends the text to an assistant message that ends in thinking. The server joins
 // adjacent assistant turns, so only the last of them needs it.
 func ThinkingLast(text string) chain.Middleware {
+	text = cmp.Or(text, texts.NoReply)
 	return func(next chain.Stage) chain.Stage { return &thinkingLast{next: next, text: text} }
 }
 

@@ -11,6 +11,7 @@ import (
 	"cmp"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
 )
 
 // Cuts says how to cut. The zero value is ready to use.
@@ -24,17 +25,10 @@ type Cuts struct {
 	Unsign bool
 }
 
-// The default notes.
-const (
-	MediumNote = "[an image or document was left out here]"
-	MiddleNote = "[… the middle was cut to save room …]"
-	TurnsNote  = "[earlier turns were left out here to save room]"
-)
-
 func (c Cuts) withDefaults() Cuts {
-	c.Medium = cmp.Or(c.Medium, MediumNote)
-	c.Middle = cmp.Or(c.Middle, MiddleNote)
-	c.Turns = cmp.Or(c.Turns, TurnsNote)
+	c.Medium = cmp.Or(c.Medium, texts.CutMedium)
+	c.Middle = cmp.Or(c.Middle, texts.CutMiddle)
+	c.Turns = cmp.Or(c.Turns, texts.CutTurns)
 	return c
 }
 

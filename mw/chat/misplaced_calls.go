@@ -1,10 +1,16 @@
 package chat
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
+)
 
 // MisplacedCalls turns the "tool_calls" of a message that is not the assistant's into text that starts
 // with label.
 func MisplacedCalls(label string) chain.Middleware {
+	label = cmp.Or(label, texts.ToolCall)
 	const reason = "only the assistant's messages may have calls; keep them as text"
 	return chain.EachTurn(chain.System|chain.User|chain.Result, func(t *chain.Turn) {
 		if calls := t.Message().Member("tool_calls"); calls.IsArray() && !calls.Empty() {

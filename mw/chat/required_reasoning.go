@@ -1,10 +1,16 @@
 package chat
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
+)
 
 // RequiredReasoning adds "reasoning_content" to each assistant turn that has calls and lacks the
 // member. The value is a copy of the turn's "reasoning", or else filler.
 func RequiredReasoning(filler string) chain.Middleware {
+	filler = cmp.Or(filler, texts.Reasoning)
 	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
 		if !t.Has(chain.Call) || t.Member("reasoning_content").Exists() {
 			return

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
 )
 
 const maxNameLength = 200
@@ -15,6 +16,7 @@ const maxNameLength = 200
 // underscores, hyphens, brackets and single spaces. It also adds this text to a user turn that has a
 // document and no text.
 func Documents(text string) chain.Middleware {
+	text = cmp.Or(text, texts.Document)
 	return func(next chain.Stage) chain.Stage {
 		var uses map[string]int
 		return chain.EachBlock(chain.AnyRole, chain.File, func(b *chain.Block) {

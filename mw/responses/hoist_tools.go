@@ -23,6 +23,7 @@ func (s *hoistTools) ServeTurn(t *chain.Turn) error {
 	const reason = "the target takes no tools in the history; move them to the request's list"
 	s.tr = t.Transcript()
 	switch {
+	case s.tr.IsList():
 	case t.Role() == chain.OtherRole && t.Member("type").Is("additional_tools"):
 		s.tools = appendElements(s.tools, t.Object())
 		t.Drop(reason)

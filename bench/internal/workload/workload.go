@@ -106,7 +106,7 @@ func (f Format) FromSession(stored []byte) ([]byte, error) {
 	defer request.Release()
 	body, err := request.Compose(nil, func(sink chain.Stage) error {
 		return s.Stream(context.Background(), sink, codec.Run{}, session.View{AsUser: true})
-	})
+	}, nil)
 	if err != nil {
 		return nil, err
 	}

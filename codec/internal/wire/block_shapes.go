@@ -37,8 +37,7 @@ func (s *BlockShapes) For(b *chain.Block) *Shape {
 	return nil
 }
 
-// isLink reports whether b is an image or file whose Text is a link, and not its data.
 func isLink(b *chain.Block) bool {
-	_, _, inline := b.Image()
-	return b.Origin.Layout.DataURL && !inline
+	_, _, link := b.Attachment()
+	return link != ""
 }

@@ -118,8 +118,16 @@ func (r *Request) Stringify(call driver.Node, shape *Shape) {
 // Unpack returns a node for the JSON object inside the string v, or zero if v holds no object.
 // Sessions store whole items of the OpenAI formats that way, in place of a signature.
 func (r *Request) Unpack(v chain.Value) driver.Node {
-	if inner := chain.Value(v.Bytes()); v.IsString() && inner.IsObject() && span.Prefix(inner) == len(inner) {
+	if inner := packed(v); inner != nil {
 		return r.New(inner)
 	}
 	return 0
+}
+
+// packed returns the JSON object inside the string v, or nil.
+func packed(v chain.Value) chain.Value {
+	if inner := chain.Value(v.Bytes()); v.IsString() && inner.IsObject() && span.Prefix(inner) == len(inner) {
+		return inner
+	}
+	return nil
 }

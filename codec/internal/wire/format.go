@@ -88,8 +88,8 @@ func (f *Format) Parse(body []byte) (codec.Request, error) {
 	r.Reset(body)
 	start := len(body) - len(jsonstring.TrimBOM(body))
 	root, err := r.Parse(start, len(body), span.Guide{Descend: f.Descend})
-	if err == nil && r.Kind(root) != '{' {
-		err = &codec.SyntaxError{Offset: int64(start), Cause: "a request must be a JSON object"}
+	if err == nil && r.Kind(root) != '{' && !r.isMessages(root) {
+		err = &codec.SyntaxError{Offset: int64(start), Cause: "a request must be a JSON object, or a list of messages"}
 	}
 	if r.Full() {
 		r.release()
@@ -107,6 +107,21 @@ func (f *Format) Parse(body []byte) (codec.Request, error) {
 		r.Body = inner
 	}
 	return &handle{r}, nil
+}
+
+// isMessages reports whether n is a list that is empty or starts with an object.
+func (r *Request) isMessages(n driver.Node) bool {
+	return r.Kind(n) == '[' && (r.Childless(n) || r.Kind(r.Next(n, 0)) == '{')
+}
+
+func (r *Request) isList() bool { return r.Kind(r.root) == '[' }
+
+// History returns where the list of messages is, as the node that holds it and a path.
+func (r *Request) History() (driver.Node, string) {
+	if r.isList() {
+		return r.root, ""
+	}
+	return r.Body, r.format.History
 }
 
 // A handle is the [codec.Request] that a caller holds. The Request behind it is pooled, so Release
@@ -145,9 +160,9 @@ func (h *handle) Rewrite(ctx context.Context, dst []byte, run codec.Run) ([]byte
 	return h.r.rewrite(ctx, dst, run)
 }
 
-func (h *handle) Compose(dst []byte, fill func(chain.Stage) error) ([]byte, error) {
+func (h *handle) Compose(dst []byte, fill func(chain.Stage) error, finish func(*chain.Transcript)) ([]byte, error) {
 	if h.spent() {
 		return dst, errSpent
 	}
-	return h.r.compose(dst, fill)
+	return h.r.compose(dst, fill, finish)
 }

@@ -21,9 +21,16 @@ type Prompt struct {
 	InHistory bool
 }
 
+func (r *Request) promptForm() Prompt {
+	if r.isList() {
+		return Prompt{}
+	}
+	return r.format.Prompt
+}
+
 // SystemPrompt is [chain.Transcript.SystemPrompt].
 func (r *Request) SystemPrompt() *chain.Turn {
-	p := &r.format.Prompt
+	p := r.promptForm()
 	var content driver.Node
 	if p.Path != "" {
 		content = r.Find(r.Body, p.Path)
@@ -44,7 +51,7 @@ func (r *Request) SystemPrompt() *chain.Turn {
 // writePrompt writes the system prompt if its list of blocks has changed. It returns the turns to
 // write as the history, with the prompt first if the format keeps it there.
 func (r *Request) writePrompt(turns []*chain.Turn) []*chain.Turn {
-	t, p := r.prompt, &r.format.Prompt
+	t, p := r.prompt, r.promptForm()
 	switch {
 	case t == nil || !t.Origin.Reshaped:
 	case p.Path == "" && t.First() != nil:

@@ -83,7 +83,7 @@ func (r *Request) stream(ctx context.Context, sink chain.Stage, run codec.Run) e
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	history := r.Get(r.Body, r.format.History)
+	history := r.Find(r.History())
 	if kind := r.Kind(history); kind != '[' && kind != '{' && !r.format.OptionalHistory {
 		offset, _ := r.Span(max(history, r.Body))
 		return &codec.SyntaxError{Offset: int64(offset), Cause: `the request has no list "` + r.format.History + `"`}
@@ -152,7 +152,8 @@ func (r *Request) write(dst []byte, turns []*chain.Turn) []byte {
 	turns = r.writePrompt(turns)
 	if len(turns)+len(r.input) > 0 {
 		r.format.Encode(r, turns)
-		r.SetElements(r.Body, r.format.History, r.messages)
+		holder, path := r.History()
+		r.SetElements(holder, path, r.messages)
 	}
 	input := r.Input()
 	start, end := r.Span(r.root)

@@ -32,6 +32,8 @@ type Paths struct {
 	// Prose lists the other members whose strings are text, and Nested those that may hold a list
 	// of further blocks. The paths are separated by spaces.
 	Prose, Nested string
+	// Source and MediaType are as in [driver.Layout].
+	Source, MediaType string
 }
 
 // NewShape returns the shape of a block, or of a turn if kind is zero. The skeleton is the JSON
@@ -39,12 +41,18 @@ type Paths struct {
 func NewShape(kind chain.Kind, skeleton string, p Paths) *Shape {
 	s := &Shape{kind: kind, skeleton: skeleton, nested: strings.Fields(p.Nested)}
 	s.Paths, s.Prose = [driver.NumFields]string{p.Text, p.ID, p.Name, p.Arguments, p.Signature}, p.Prose
+	s.Source, s.MediaType = p.Source, p.MediaType
 	for f, path := range s.Paths {
 		if path != "" {
 			s.fields = append(s.fields, compiledField{chain.Field(f), span.Compile(path)})
 		}
 	}
 	return s
+}
+
+// File returns the shape of a file that is only ever read.
+func File(source, mediaType string) *Shape {
+	return NewShape(chain.File, "", Paths{Source: source, MediaType: mediaType})
 }
 
 // Bare returns the shape of a block that is nothing but its text or value.
@@ -56,9 +64,9 @@ func (s *Shape) AsDataURL() *Shape {
 	return s
 }
 
-// AsSubtype marks an image shape as writing its media type without "image/".
-func (s *Shape) AsSubtype() *Shape {
-	s.Subtype = true
+// Under marks an attachment's shape as leaving this prefix out of its media type.
+func (s *Shape) Under(prefix string) *Shape {
+	s.TypePrefix = prefix
 	return s
 }
 
@@ -90,12 +98,10 @@ func (s *Shape) AsAsync() *Shape {
 
 // Shapes that any format may use.
 var (
-	Plain     = NewShape(0, "", Paths{}) // a turn without fields
-	BareText  = Bare(chain.Text)
-	BareData  = Bare(chain.Data)
-	File      = NewShape(chain.File, "", Paths{})
-	Recording = NewShape(chain.File, "", Paths{}).AsRecording()
-	Other     = NewShape(chain.OtherKind, "", Paths{})
+	Plain    = NewShape(0, "", Paths{}) // a turn without fields
+	BareText = Bare(chain.Text)
+	BareData = Bare(chain.Data)
+	Other    = NewShape(chain.OtherKind, "", Paths{})
 )
 
 // Kind returns the kind of the shape's blocks.
@@ -137,17 +143,13 @@ func (s *Shape) Origin(doc *span.Doc, id, name chain.Value) driver.Origin {
 // Compose writes the content of b, from any format, as a new node of this shape.
 func (s *Shape) Compose(doc *span.Doc, b *chain.Block) driver.Node {
 	fields := Fields(b)
-	if mediaType, data, inline := b.Image(); inline {
-		setInline(&fields, &s.Layout, mediaType, data)
-	} else if b.Kind() == chain.File && !isLink(b) {
-		setInline(&fields, &s.Layout, b.Name().String(), b.Text().Bytes())
+	if mediaType, data, _ := b.Attachment(); data != nil {
+		text, name := s.Inline(mediaType, data)
+		fields[chain.FieldText], fields[chain.FieldName] = chain.Quote(text), chain.Quote(name)
+	} else if b.Kind()&(chain.Image|chain.File) != 0 {
+		fields[chain.FieldName] = nil
 	}
 	return s.New(doc, fields)
-}
-
-func setInline(fields *[driver.NumFields]chain.Value, layout *driver.Layout, mediaType string, data []byte) {
-	text, name := layout.Inline(mediaType, data)
-	fields[chain.FieldText], fields[chain.FieldName] = chain.Quote(text), chain.Quote(name)
 }
 
 // Fields returns the fields of b.

@@ -91,7 +91,7 @@ func (f Format) build(t *testing.T, transcript, members string) string {
 	}
 	body, err := f.parse(t, request("[]")).Compose(nil, func(sink chain.Stage) error {
 		return open(t, messages(t, transcript)).Stream(t.Context(), sink, codec.Run{}, session.View{})
-	})
+	}, nil)
 	require.NoError(t, err)
 	return string(body)
 }

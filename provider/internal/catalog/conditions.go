@@ -13,9 +13,9 @@ func Holds(kinds chain.Kind) Condition {
 }
 
 // hasToolConfig reports whether a Converse request declares tools. A request that uses a prompt stored in
-// Bedrock is stateful, and that prompt is assumed to declare them.
+// Bedrock is stateful, and that prompt is assumed to declare them, as is the request around a bare list.
 func hasToolConfig(tr *chain.Transcript) bool {
-	return !tr.Member("toolConfig.tools").Empty() || tr.Stateful()
+	return !tr.Member("toolConfig.tools").Empty() || tr.Stateful() || tr.IsList()
 }
 
 // ThinkingEnabled reports whether a request asks for thinking with a fixed budget.

@@ -13,6 +13,8 @@ type formats uint8
 const (
 	// NoHistory matches the paths whose requests have a member, such as "input", that only looks like a history.
 	NoHistory lazyregexp.Regexp = `(?i)/(embeddings|embed|moderations|rerank)/*$`
+	// PrivateLink matches the links to files that a provider stores, which no other can fetch.
+	PrivateLink lazyregexp.Regexp = `^https://generativelanguage\.googleapis\.com/`
 	// StoresHistory matches the paths that store, count or score messages, and do not answer them.
 	StoresHistory lazyregexp.Regexp = `(?i)[/:](cachedContents|threads|threads/runs|tokenize|pooling|classify|` +
 		`(count|compute|input)[-_]?tokens|compact)/*$`
@@ -28,13 +30,19 @@ type Format struct {
 	Endpoints []Endpoint
 	// History is the member that holds its messages.
 	History string
-	// Marks are members that tell this format from others with the same History. Each is a path, in which
-	// "[]" stands for any element, and may end in a value, as in "messages[].content[].type=tool_use". A
-	// format whose Marks is nil is the default for its History: it is chosen unless another format's mark is
-	// found.
-	Marks []string
-	// Tools says how the format declares functions.
-	Tools ToolForm
+	// Marks are members that tell this format from others. Each is a path, in which "[]" stands for any
+	// element. It may end in a value, as in "messages[].content[].type=tool_use", or in "!" and a member
+	// that is absent. Hints are weaker marks, which clients also send to other APIs.
+	Marks, Hints []string
+	// Usual is set if the format is assumed for its History member, unless another format's mark is found.
+	Usual bool
+	// Prompt is the member that holds the system prompt, if the history does not.
+	Prompt string
+	// Tools says how the format declares functions, and Choice how it says which of them to call.
+	Tools  ToolForm
+	Choice ChoiceForm
+	// Streams is set if the member "stream", and not the URL, asks for a stream.
+	Streams bool
 	// OutputLimit is the path of the limit on the tokens of the answer.
 	OutputLimit string
 	// Strict is what the strictest servers of the format demand.

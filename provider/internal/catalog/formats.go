@@ -91,8 +91,9 @@ const (
 var Formats = []*Format{{
 	bit: messages, Names: []string{messagesAPI}, Parse: anthropiccodec.Parse,
 	Tools:       ToolForm{"tools", "[%s]", `{%s,"input_schema":%s}`},
-	OutputLimit: "max_tokens",
-	Strict:      strictMessages, signers: converse,
+	Choice:      ChoiceForm{"tool_choice", `{"type":"auto"}`, `{"type":"any"}`, `{"type":"none"}`, `{"type":"tool","name":%s}`},
+	OutputLimit: "max_tokens", Prompt: "system", Streams: true,
+	Strict: strictMessages, signers: converse,
 	Endpoints: []Endpoint{
 		{Suffix: "/messages", Outside: "/threads/"},
 		{Suffix: "/messages/count_tokens"},
@@ -107,6 +108,9 @@ var Formats = []*Format{{
 	Marks: []string{
 		"anthropic_version", "tools[].input_schema", "messages[].content[].type=tool_use",
 		"messages[].content[].type=tool_result", "messages[].content[].source.media_type",
+	},
+	Hints: []string{
+		"system", "messages[].content[].source|signature|citations|tool_use_id", "messages[].content[].type=redacted_thinking",
 	},
 	needs: []need{{
 		refuses: Profile{
@@ -129,8 +133,9 @@ var Formats = []*Format{{
 }, {
 	bit: chat, Names: []string{chatAPI, "ollama", "mistral-conversations"}, Parse: chatcodec.Parse,
 	Tools:       chatTools,
-	OutputLimit: "max_completion_tokens|max_tokens",
-	Strict:      strictChat,
+	Choice:      ChoiceForm{"tool_choice", `"auto"`, `"required"`, `"none"`, `{"type":"function","function":{"name":%s}}`},
+	OutputLimit: "max_completion_tokens|max_tokens", Streams: true,
+	Strict: strictChat,
 	Endpoints: []Endpoint{
 		{Suffix: "/chat/completions", ModelAfter: "/deployments/"},
 		{Suffix: "/agents/completions"},
@@ -142,12 +147,15 @@ var Formats = []*Format{{
 	History: "messages",
 	Marks: []string{
 		"max_completion_tokens", "tools[].function",
-		"messages[].tool_calls", "messages[].tool_call_id", "messages[].content[].image_url",
+		"messages[].tool_calls", "messages[].tool_call_id", "messages[].content[].type=image_url",
 	},
+	Hints: []string{"messages[].reasoning_content|reasoning|function_call", "messages[].content[].file|input_audio"},
 	needs: []need{{
 		refuses: Profile{
 			NamedCalls: true, CacheMarkers: true,
-			Replay: Replay{ModelInBody: true, PortableIDs: true, UserImages: true, Links: webLinks},
+			Replay: Replay{
+				ModelInBody: true, OutputLimit: "max_tokens", PortableIDs: true, UserImages: true, Links: webLinks,
+			},
 		},
 		prefers: Profile{
 			Fixes: []mw.FieldFix{nullContent(chain.Result)}, StringArguments: true, ResultText: true,
@@ -158,10 +166,16 @@ var Formats = []*Format{{
 	bit: responses, Names: []string{responsesAPI, codexAPI, "openai-chatgpt-responses", "azure-openai-responses"},
 	Parse:       responsescodec.Parse,
 	Tools:       ToolForm{"tools", "[%s]", `{"type":"function",%s,"parameters":%s,"strict":false}`},
-	OutputLimit: "max_output_tokens",
-	Strict:      strictResponses,
-	Endpoints:   []Endpoint{{Suffix: "/responses"}, {Suffix: "/responses/compact"}, {Suffix: "/responses/input_tokens"}},
-	History:     "input",
+	Choice:      ChoiceForm{"tool_choice", `"auto"`, `"required"`, `"none"`, `{"type":"function","name":%s}`},
+	OutputLimit: "max_output_tokens", Prompt: "instructions", Streams: true,
+	Strict:    strictResponses,
+	Endpoints: []Endpoint{{Suffix: "/responses"}, {Suffix: "/responses/compact"}, {Suffix: "/responses/input_tokens"}},
+	History:   "input", Usual: true,
+	Marks: []string{
+		"input[].type=function_call_output", "input[].type=reasoning", "input[].encrypted_content",
+		"input[].content[].type=input_text", "input[].content[].type=output_text", "input[].content[].type=input_image",
+	},
+	Hints: []string{"input[].call_id", "input[].content[].type=input_file"},
 	needs: []need{{
 		refuses: Profile{
 			LinkedItems: true, OwnSignatures: true, ResultText: true,
@@ -179,13 +193,18 @@ var Formats = []*Format{{
 	Parse:       geminicodec.Parse,
 	Tools:       ToolForm{"tools", `[{"functionDeclarations":[%s]}]`, `{%s,"parametersJsonSchema":%s}`},
 	OutputLimit: "generationConfig|generation_config.maxOutputTokens|max_output_tokens",
-	Strict:      strictGemini,
+	Choice: ChoiceForm{
+		"toolConfig|tool_config.functionCallingConfig|function_calling_config",
+		`{"mode":"AUTO"}`, `{"mode":"ANY"}`, `{"mode":"NONE"}`, `{"mode":"ANY","allowedFunctionNames":[%s]}`,
+	},
+	Prompt: "systemInstruction|system_instruction",
+	Strict: strictGemini,
 	Endpoints: []Endpoint{
 		{Suffix: ":generateContent", ModelAfter: "/models/"},
 		{Suffix: ":streamGenerateContent", ModelAfter: "/models/"},
 		{Suffix: ":countTokens", ModelAfter: "/models/"},
 	},
-	History: "contents",
+	History: "contents", Usual: true, Marks: []string{"contents[].parts"},
 	needs: []need{{
 		refuses: Profile{
 			Base64Signatures: true, Fixes: geminiRoles, ObjectArguments: true, OptionalArguments: true, ResultObjects: true,
@@ -203,8 +222,11 @@ var Formats = []*Format{{
 	}},
 }, {
 	bit: interactions, Names: []string{"google-interactions"}, Parse: interactionscodec.Parse,
-	Tools:       ToolForm{"tools", "[%s]", `{"type":"function",%s,"parameters":%s}`},
-	OutputLimit: "generation_config.max_output_tokens",
+	Tools: ToolForm{"tools", "[%s]", `{"type":"function",%s,"parameters":%s}`},
+	Choice: ChoiceForm{
+		"generation_config.tool_choice", `"auto"`, `"any"`, `"none"`, `{"allowed_tools":{"mode":"any","tools":[%s]}}`,
+	},
+	OutputLimit: "generation_config.max_output_tokens", Prompt: "system_instruction", Streams: true,
 	Strict: Strict{DummySignature: true, Members: mw.Members{Blocks: map[string]string{
 		"user_input":      "type content",
 		"model_output":    "type content",
@@ -242,8 +264,9 @@ var Formats = []*Format{{
 }, {
 	bit: converse, Names: []string{converseAPI}, Parse: conversecodec.Parse,
 	Tools:       ToolForm{"toolConfig.tools", "[%s]", `{"toolSpec":{%s,"inputSchema":{"json":%s}}}`},
-	OutputLimit: "inferenceConfig.maxTokens",
-	Strict:      strictConverse, signers: messages,
+	Choice:      ChoiceForm{"toolConfig.toolChoice", `{"auto":{}}`, `{"any":{}}`, "", `{"tool":{"name":%s}}`},
+	OutputLimit: "inferenceConfig.maxTokens", Prompt: "system",
+	Strict: strictConverse, signers: messages,
 	Endpoints: []Endpoint{
 		{Suffix: "/converse", ModelAfter: "/model/"},
 		{Suffix: "/converse-stream", ModelAfter: "/model/"},
@@ -254,6 +277,7 @@ var Formats = []*Format{{
 		"toolConfig", "inferenceConfig",
 		"messages[].content[].toolUse", "messages[].content[].toolResult", "messages[].content[].reasoningContent",
 	},
+	Hints: []string{"system", "messages[].content[].text|image|document!type"},
 	needs: []need{{
 		refuses: Profile{
 			NoEmptySystem: true, NoLoneSpace: true, NoFailedTurns: true,
@@ -278,13 +302,12 @@ var Formats = []*Format{{
 }, {
 	bit: ollama, Names: []string{ollamaAPI}, Parse: ollamacodec.Parse,
 	Tools:       chatTools,
-	OutputLimit: "options.num_predict",
-	Strict:      strictOllama,
-	Endpoints:   []Endpoint{{Suffix: "/api/chat"}},
-	History:     "messages",
-	// Empty, so that a body is never taken for this format: clients send Ollama's own members to its Chat
-	// Completions endpoint too.
-	Marks: []string{},
+	OutputLimit: "options.num_predict", Streams: true,
+	Strict:    strictOllama,
+	Endpoints: []Endpoint{{Suffix: "/api/chat"}},
+	History:   "messages",
+	// It has no marks, since clients send Ollama's own members to its Chat Completions endpoint too.
+	Hints: []string{"options.num_predict", "messages[].images|thinking|tool_name"},
 	needs: []need{{
 		waives: Profile{Paired: true, NeedsRoles: true}, // Ollama checks neither the pairing of calls nor roles
 	}, {

@@ -129,15 +129,18 @@ type Images struct {
 // Limits are the provider's documented limits on a whole request. Zero means no limit.
 type Limits struct{ Bytes, Images, Documents int }
 
-// Replay is what a target needs when a request is built from a stored session.
+// Replay is what a target needs when a request is built from a session, or from a request to another API.
 type Replay struct {
-	Envelope     string   // the body to start from; such a body always names the model
-	ModelInBody  bool     // the body must name the model, unless the URL does
-	Members      []Member // members that the body must have
-	CloudMembers []Member // members that the body must have if the URL names the model
-	PortableIDs  bool     // the session's call ids must be rewritten to a form that any server accepts
-	UserImages   bool     // images and documents must move from results to a user turn
-	PlainResults bool     // the same, except that inline images and PDFs may stay
+	Envelope      string   // the body to start from; such a body always names the model
+	ModelInBody   bool     // the body must name the model, unless the URL does
+	OutputLimit   string   // the spelling of the limit on the answer, if the format has several
+	NoOutputLimit bool     // such a limit is refused
+	Members       []Member // members that the body must have
+	CloudMembers  []Member // members that the body must have if the URL names the model
+	NotInCloud    string   // the members that it must then lack, if there are more than "model"
+	PortableIDs   bool     // the session's call ids must be rewritten to a form that any server accepts
+	UserImages    bool     // images and documents must move from results to a user turn
+	PlainResults  bool     // the same, except that inline images and PDFs may stay
 
 	Documents       []string // prefixes of the media types that are accepted for inline documents
 	Links           []string // prefixes of the links to images that are accepted

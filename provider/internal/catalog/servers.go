@@ -15,7 +15,8 @@ var openAIChecks = []need{{
 }, {
 	on: chat,
 	refuses: Profile{
-		Fixes: []mw.FieldFix{emptyCalls}, Images: Images{FromUserOnly: true},
+		Replay: Replay{OutputLimit: "max_completion_tokens"},
+		Fixes:  []mw.FieldFix{emptyCalls}, Images: Images{FromUserOnly: true},
 		IDs: mw.IDStyle{AnyCharacter: true, MaxLength: 40, PerTurn: true},
 	},
 	tolerates: Profile{Fixes: []mw.FieldFix{nullContent(knownRoles)}}, // default mode drops or fills such turns instead
@@ -82,7 +83,9 @@ var servers = []server{{
 		on: responses,
 		refuses: Profile{
 			Fixes: []mw.FieldFix{systemAsDeveloper}, BareAbort: true,
-			Replay: Replay{Members: []Member{{"store", "false"}, {"stream", "true"}, {"instructions", `""`}}},
+			Replay: Replay{
+				Members: []Member{{"store", "false"}, {"stream", "true"}, {"instructions", `""`}}, NoOutputLimit: true,
+			},
 		},
 		prefers: Profile{NoItemIDs: true},
 	}},
@@ -120,7 +123,7 @@ var servers = []server{{
 		claudeInACloud,
 		{on: messages, family: "claude", refuses: Profile{Limits: Limits{Bytes: 20_000_000}}},
 		{on: messages, refuses: Profile{
-			Replay: Replay{CloudMembers: []Member{{"anthropic_version", `"bedrock-2023-05-31"`}}},
+			Replay: Replay{CloudMembers: []Member{{"anthropic_version", `"bedrock-2023-05-31"`}}, NotInCloud: "model|stream"},
 		}},
 	},
 }, {

@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 )
@@ -47,6 +48,11 @@ func declarations(tr *chain.Transcript) (tools []chain.Object) {
 			switch inner := tool.At("function|toolSpec"); {
 			case tool.Member(functions).IsArray():
 				tools = slices.AppendSeq(tools, tool.Elements(functions))
+				for name, other := range tool.Members() {
+					if !strings.Contains(functions, name) {
+						tools = append(tools, other) // one of Google's own
+					}
+				}
 			case inner.Member("").IsObject():
 				tools = append(tools, inner)
 			default:

@@ -9,24 +9,29 @@ import (
 	"github.com/turnwash/turnwash/codec"
 )
 
-// Inspect calls look with the top-level object of a body in any format.
-func Inspect(body []byte, look func(top chain.Object)) error {
+// Inspect calls look with a body in any format.
+func Inspect(body []byte, look func(tr *chain.Transcript)) error {
 	request, err := FormatOf(responsesAPI).Parse(body) // this parser accepts any object
 	if err != nil {
 		return err
 	}
 	defer request.Release()
-	once := chain.Rule{Middleware: chain.Once(func(tr *chain.Transcript) { look(tr.Object()) })}
+	once := chain.Rule{Middleware: chain.Once(look)}
 	_, _, err = request.Rewrite(context.Background(), nil, codec.Run{Chain: chain.New(once)})
 	return err
 }
 
 // Candidates returns the formats whose history member the body has, whatever that member holds, and those
-// among them whose marks the body has too. It also returns the model that the body names.
-func Candidates(body []byte) (fitting, marked []*Format, model string, err error) {
-	err = Inspect(body, func(top chain.Object) {
-		model = top.Member("model").String()
-		fitting, marked = formatsOf(top, func(_ *Format, history string) bool { return top.Member(history).Exists() })
+// among them whose marks the body has too. It also returns the model that the body names. A bare list of messages
+// has one candidate, the likeliest; prefer, which may be nil, wins a tie.
+func Candidates(body []byte, prefer *Format) (fitting, marked []*Format, model string, err error) {
+	err = Inspect(body, func(tr *chain.Transcript) {
+		if model = tr.Member("model").String(); tr.IsList() {
+			marked = []*Format{Likeliest(tr, prefer)}
+			fitting = marked
+			return
+		}
+		fitting, marked = formatsOf(tr, func(_ *Format, history string) bool { return tr.Member(history).Exists() })
 	})
 	return fitting, marked, model, err
 }
@@ -34,37 +39,104 @@ func Candidates(body []byte) (fitting, marked []*Format, model string, err error
 // Histories is a stricter [Candidates], for a body that may not be a chat request at all: the history
 // member must hold messages. The "input" of an embeddings request, a list of strings, does not count.
 func Histories(body []byte) (fitting, marked []*Format, isObject bool) {
-	err := Inspect(body, func(top chain.Object) {
-		fitting, marked = formatsOf(top, func(f *Format, history string) bool {
+	_ = Inspect(body, func(tr *chain.Transcript) { // an error leaves isObject false
+		top := tr.Object()
+		isObject = !tr.IsList()
+		fitting, marked = formatsOf(tr, func(f *Format, history string) bool {
 			return has(top, history+"[].role") || has(top, history+"[].parts") || has(top, history+"[].call_id") ||
 				slices.ContainsFunc(f.Marks, func(mark string) bool {
 					return strings.HasPrefix(mark, history+"[].type=") && has(top, mark)
 				})
 		})
 	})
-	return fitting, marked, err == nil
+	return fitting, marked, isObject
 }
 
 // formatsOf returns the formats for whose history member holds is true, and those among them whose marks the
 // body has. The history may also be inside a member "request", as in Google's Cloud Code envelope.
-func formatsOf(top chain.Object, holds func(f *Format, history string) bool) (fitting, marked []*Format) {
+func formatsOf(tr *chain.Transcript, holds func(f *Format, history string) bool) (fitting, marked []*Format) {
 	for _, f := range Formats {
 		if !holds(f, f.History) && !holds(f, "request."+f.History) {
 			continue
 		}
 		fitting = append(fitting, f)
-		if f.Marks == nil || slices.ContainsFunc(f.Marks, func(mark string) bool { return has(top, mark) }) {
+		if f.Usual || f.count(tr, f.Marks, 1) > 0 {
 			marked = append(marked, f)
 		}
 	}
-	// A default format, one with nil Marks, is dropped if the body has a mark of another format with the
-	// same history member.
 	rivals := slices.Clone(marked)
 	givesWay := func(f *Format) bool {
 		isRival := func(other *Format) bool { return other != f && other.History == f.History }
-		return f.Marks == nil && slices.ContainsFunc(rivals, isRival)
+		return f.Usual && slices.ContainsFunc(rivals, isRival)
 	}
 	return slices.DeleteFunc(fitting, givesWay), slices.DeleteFunc(marked, givesWay)
+}
+
+// Likeliest returns the format that a request or a bare list seems to be in, or nil if it has no history. It
+// returns prefer, which may be nil, unless there is better evidence for another.
+func Likeliest(tr *chain.Transcript, prefer *Format) *Format {
+	fitting := slices.DeleteFunc(slices.Clone(Formats), func(f *Format) bool {
+		history := Settings(tr).At(f.History)
+		return !tr.IsList() && !history.Member("").IsArray() && !history.Member("").IsString() && !has(history, "parts")
+	})
+	marked := slices.DeleteFunc(slices.Clone(fitting), func(f *Format) bool { return f.count(tr, f.Marks, 1) == 0 })
+	if slices.Contains(marked, prefer) {
+		return prefer
+	}
+	if len(marked) > 0 {
+		fitting = slices.DeleteFunc(fitting, func(f *Format) bool { return !slices.ContainsFunc(marked, f.IsLike) })
+	}
+	var best *Format
+	most := -1
+	for _, f := range slices.Concat([]*Format{prefer, FormatOf(chatAPI)}, fitting) {
+		if !slices.Contains(fitting, f) || f == best {
+			continue
+		}
+		if len(fitting) == 1 {
+			return f
+		}
+		if hints := f.count(tr, f.Hints, len(f.Hints)); hints > most {
+			best, most = f, hints
+		}
+	}
+	return best
+}
+
+// IsLike reports whether the formats are so alike that clients send one in place of the other.
+func (f *Format) IsLike(other *Format) bool { return f.Tools == other.Tools }
+
+// MayBeForeign is a quick test for whether a request that f's codec has read could be in another format.
+func (f *Format) MayBeForeign(tr *chain.Transcript) bool {
+	if tr.IsList() || tr.MayHold(chain.OtherRole, chain.OtherKind) || !tr.MayHold(chain.AnyRole, 0) {
+		return true
+	}
+	for _, other := range Formats {
+		if other.History != f.History || f.IsLike(other) {
+			continue
+		}
+		for _, mark := range other.Marks {
+			// A foreign block is of OtherKind, and a foreign member of a message stands for calls.
+			inMessage, isInHistory := strings.CutPrefix(mark, f.History+"[].")
+			isQuick := !isInHistory || !strings.Contains(inMessage, "[]") && !tr.MayHold(0, chain.Call)
+			if isQuick && has(tr.Object(), mark) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// count returns how many of f's marks or hints a transcript has, up to most.
+func (f *Format) count(tr *chain.Transcript, marks []string, most int) (found int) {
+	for _, mark := range marks {
+		if tr.IsList() {
+			mark = strings.TrimPrefix(mark, f.History)
+		}
+		if found < most && has(tr.Object(), mark) {
+			found++
+		}
+	}
+	return found
 }
 
 // has reports whether o has a mark, written as in [Format.Marks].
@@ -72,7 +144,9 @@ func has(o chain.Object, mark string) bool {
 	list, rest, isNested := strings.Cut(mark, "[].")
 	if !isNested {
 		path, value, hasValue := strings.Cut(mark, "=")
-		return o.Member(path) != nil && (!hasValue || o.Member(path).Is(value))
+		path, absent, _ := strings.Cut(path, "!")
+		found := o.Member(path)
+		return found != nil && (!hasValue || found.Is(value)) && (absent == "" || o.Member(absent) == nil)
 	}
 	for element := range o.Elements(list) {
 		if has(element, rest) {

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
@@ -18,6 +19,45 @@ type ToolForm struct {
 }
 
 var chatTools = ToolForm{"tools", "[%s]", `{"type":"function","function":{%s,"parameters":%s}}`}
+
+// A ChoiceForm is how a format says which tool the model must call.
+type ChoiceForm struct {
+	path string
+	// These are the JSON of each choice, or "" if the format lacks it. named is a format string for the name.
+	auto, required, none, named string
+}
+
+// translate returns a choice of any format in this form, or "" if the form lacks it.
+func (f *ChoiceForm) translate(choice chain.Object) string {
+	if inner := choice.At("allowed_tools"); inner.Member("") != nil {
+		choice = inner
+	}
+	name := choice.Member("name")
+	if name == nil {
+		name = choice.Member("function|tool.name")
+	}
+	allowed := slices.Collect(choice.Elements("tools|allowedFunctionNames|allowed_function_names"))
+	mode := strings.ToLower(choice.Member("mode|type").String())
+	if choice.Member("").IsString() {
+		mode = strings.ToLower(choice.Member("").String())
+	}
+	isRequired := mode == "any" || mode == "required" || choice.Member("any") != nil
+	if isRequired && len(allowed) == 1 && allowed[0].Member("").IsString() {
+		name = allowed[0].Member("")
+	}
+	switch {
+	case name.IsString() && f.named != "":
+		return fmt.Sprintf(f.named, string(name))
+	case name != nil || len(allowed) > 0:
+	case isRequired:
+		return f.required
+	case mode == "none":
+		return f.none
+	case mode == "auto" || mode == "validated" || choice.Member("auto") != nil:
+		return f.auto
+	}
+	return ""
+}
 
 // List returns the JSON that declares the tools.
 func (f ToolForm) List(tools []session.Tool) chain.Value {

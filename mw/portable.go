@@ -1,0 +1,87 @@
+package mw
+
+import (
+	"cmp"
+	"encoding/base64"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/texts"
+)
+
+// Portable leaves in a request only what every API has: text, attachments, reasoning, and calls of functions with
+// their results. Any other block becomes the text that it holds, or the note if it holds none.
+func Portable(labels ToolLabels, note string) chain.Middleware {
+	labels, note = labels.withDefaults(), cmp.Or(note, texts.CutMedium)
+	asText := AsText(
+		func(t *chain.Turn) bool { return t.Role() == chain.OtherRole },
+		func(b *chain.Block) bool { return b.Kind() == chain.Call && !b.Holds(chain.FieldArguments) }, labels)
+	convert := func(b *chain.Block) {
+		switch text, reason := portableText(b, labels); {
+		case isCachePoint(b):
+			b.Drop("a cache marker has no form in another API; leave it out")
+		case text != "":
+			b.ReplaceWithText(text, reason)
+		case b.Kind() != chain.File:
+			b.ReplaceWithText(note, "the block has no form in another API; replace it with a note")
+		}
+	}
+	const special = chain.AnyKind &^ (chain.Text | chain.Image | chain.Call | chain.Thinking)
+	inTurns := chain.EachBlock(chain.AnyRole, special, convert)
+	inPrompt := chain.Once(func(tr *chain.Transcript) {
+		for b := range tr.SystemPrompt().Blocks() {
+			if b.Kind()&special != 0 {
+				convert(b)
+			}
+		}
+	})
+	return func(next chain.Stage) chain.Stage { return inPrompt(inTurns(asText(next))) }
+}
+
+// textType matches the media types of files that a model reads as text.
+var textType = lazyRegexp(`^text/|/(json|xml|txt|md|csv|html)$`)
+
+// portableText returns the text that stands for b, or "" if it has none.
+func portableText(b *chain.Block, labels ToolLabels) (text, reason string) {
+	reason = "the block has no form in another API; keep what it says as text"
+	switch said := cmp.Or(b.Member("guardContent.text.text").String(), b.Member("refusal").String()); {
+	case b.Kind() == chain.Data:
+		return dataText(b), "the result is JSON; write it as text"
+	case b.Kind() == chain.File:
+		return fileText(b), "the document is text; write it as that"
+	case b.Text().IsString() || said != "":
+		return cmp.Or(said, b.Text().String()), reason
+	}
+	return labels.labelled(b.Object()), reason
+}
+
+// dataText returns a JSON result as text, without the object that only wraps a string.
+func dataText(b *chain.Block) string {
+	text, members := b.Text().String(), 0
+	for name, value := range b.Object().Members() {
+		isWrapper := name == "output" || name == "result" || name == "content"
+		if members++; members > 1 {
+			return b.Text().String()
+		} else if inner := value.Member(""); isWrapper && inner.IsString() && !inner.Empty() {
+			text = inner.String()
+		}
+	}
+	return text
+}
+
+func fileText(b *chain.Block) string {
+	if mediaType, data, _ := b.Attachment(); data != nil && textType().MatchString(mediaType) {
+		text, err := base64.StdEncoding.AppendDecode(nil, data)
+		if err != nil || !utf8.Valid(text) {
+			return ""
+		}
+		return string(text)
+	}
+	var pieces []string
+	b.EditText(func(text string) string {
+		pieces = append(pieces, text)
+		return text
+	}, "")
+	return strings.Join(pieces, "\n")
+}

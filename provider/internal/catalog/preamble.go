@@ -1,0 +1,159 @@
+package catalog
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
+)
+
+// A Preamble is what a request or a session holds besides its history, on its way into a request of some format.
+type Preamble struct {
+	session.Preamble
+	// Settings are members of that request, in its format.
+	Settings []Member
+}
+
+// onServer lists the members by which a request continues a history that a server stores.
+var onServer = []string{
+	"previous_response_id", "conversation", "prompt", "previous_interaction_id", "cachedContent", "cached_content",
+	"promptVariables", "thread",
+}
+
+// StoredBy returns the member by which a request refers to history on a server, or "" if it holds all of it.
+func StoredBy(tr *chain.Transcript) string {
+	if !tr.Stateful() && tr.Member("prompt.id") == nil {
+		return ""
+	}
+	for _, name := range onServer {
+		if !Settings(tr).Member(name).Empty() {
+			return name
+		}
+	}
+	return "item_reference"
+}
+
+// ReadPreamble takes from a request of the format f what a request of the format to can hold as well. It deletes
+// all else, so that the report names it.
+func (f *Format) ReadPreamble(tr *chain.Transcript, to *Format, needs *Replay) (p Preamble) {
+	if prompt := tr.SystemPrompt(); prompt.Place().Message < 0 {
+		p.System = prompt.Text()
+		f.LeaveOutExtras(prompt)
+	}
+	for _, tool := range declarations(tr) {
+		kind, schema := tool.Member("type").String(), schemaOf(tool)
+		isFunction := kind == "" || kind == "function" || kind == "custom" && schema.Member("").Exists()
+		if !isFunction || !tool.Member("name").IsString() {
+			tool.DeleteMember("", "a tool of the provider's own has no form in another API; leave it out")
+			continue
+		}
+		lowerTypes(tool.At("parameters"), 0)
+		p.Tools = append(p.Tools, session.Tool{
+			Name: tool.Member("name").String(), Description: tool.Member("description").String(),
+			Parameters: bytes.Clone(schema.Member("")),
+		})
+	}
+	settings := Settings(tr)
+	carried := []string{f.History, f.Prompt, f.Tools.Path, "functions", "model", "request", "anthropic_version"}
+	carry := func(from, to, value string) {
+		if from != "" && to != "" && value != "" {
+			carried, p.Settings = append(carried, from), append(p.Settings, Member{to, value})
+		}
+	}
+	if choice := to.Choice.translate(settings.At(f.Choice.path)); len(p.Tools) > 0 {
+		carry(f.Choice.path, to.Choice.path, choice)
+	}
+	if limit := f.OutputLimitOf(tr); limit > 0 && !needs.NoOutputLimit {
+		carry(f.OutputLimit, cmp.Or(needs.OutputLimit, to.OutputLimit), strconv.Itoa(limit))
+	}
+	if stream := settings.Member("stream"); to.Streams && (stream.Is("true") || stream.Is("false")) {
+		carry("stream", "stream", stream.String())
+	}
+	leaveOut(settings, carried)
+	return p
+}
+
+// lowerTypes spells the types of a schema as JSON Schema does. Gemini's own dialect has them in capitals.
+func lowerTypes(schema chain.Object, depth int) {
+	const deepest = 32 // opening each level scans all that is below it
+	if kind := schema.Member("type"); kind.IsString() {
+		schema.SetMember("type", bytes.ToLower(kind), "the schema's type is in capitals; write it as JSON Schema does")
+	}
+	if depth == deepest || !schema.Member("").IsObject() {
+		return
+	}
+	lowerTypes(schema.At("items"), depth+1)
+	for _, property := range schema.At("properties").Members() {
+		lowerTypes(property, depth+1)
+	}
+	for choice := range schema.Elements("anyOf|any_of") {
+		lowerTypes(choice, depth+1)
+	}
+}
+
+// leaveOut deletes the members of o that are not at one of the paths, unless they are empty.
+func leaveOut(o chain.Object, paths []string) {
+	for name, member := range o.Members() {
+		var below []string
+		for _, path := range paths {
+			if step, rest, _ := strings.Cut(path, "."); slices.Contains(strings.Split(step, "|"), name) {
+				below = append(below, rest)
+			}
+		}
+		switch value := member.Member(""); {
+		case slices.Contains(below, ""), value.Empty():
+		case below != nil:
+			leaveOut(member, below)
+		default:
+			if !identifier.MatchString(name) {
+				name = "…" // a report quotes nothing that could be text
+			}
+			member.DeleteMember("", `the member "`+name+`" has no form in the target's API; leave it out`)
+		}
+	}
+}
+
+const identifier lazyregexp.Regexp = `^\w{1,40}$`
+
+// LeaveOutExtras deletes the members of a turn's message and blocks that no other API has a place for.
+func (f *Format) LeaveOutExtras(t *chain.Turn) {
+	const extras = "cache_control|citations|annotations|title|context"
+	const reason = "a cache marker, citation, title or speaker's name has no form in another API; leave it out"
+	if t.HasUnknown() {
+		leaveOut(t.Object(), strings.Fields("type id status role content "+f.Strict.Members.Message))
+	}
+	if t.Role() != chain.Result && !t.Member("name").Empty() && t.Member("role") != nil || !t.Member(extras).Empty() {
+		t.DeleteMember("name|"+extras, reason)
+	}
+	for b := range t.Blocks() {
+		if !b.Member(extras).Empty() {
+			b.DeleteMember(extras, reason)
+		}
+	}
+}
+
+// Write gives a request of the format f all of p that the request does not have yet.
+func (f *Format) Write(tr *chain.Transcript, p *Preamble) {
+	if prompt := tr.SystemPrompt(); p.System != "" && prompt.Text() == "" {
+		prompt.SetText(p.System, "")
+	}
+	settings := tr.Object()
+	if inner := settings.At("request"); inner.Member("").IsObject() {
+		settings = inner
+	}
+	hasTools := settings.Member(f.Tools.Path).Exists()
+	if len(p.Tools) > 0 && !hasTools {
+		settings.SetMember(f.Tools.Path, f.Tools.List(p.Tools), "")
+	}
+	for _, m := range p.Settings {
+		isSet := settings.Member(m.Path).Exists() || strings.Contains(f.OutputLimit, m.Path) && f.OutputLimitOf(tr) > 0
+		if !isSet && (m.Path != f.Choice.path || !hasTools) {
+			settings.SetMember(m.Path, chain.Value(m.JSON), "")
+		}
+	}
+}

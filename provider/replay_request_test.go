@@ -1,0 +1,178 @@
+package provider_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/provider"
+)
+
+var (
+	toOpenAIChat = provider.Target{Provider: "openai", API: provider.ChatCompletions, Model: "gpt-5"}
+	toSonnet     = provider.Target{Provider: "anthropic", Model: "claude-sonnet-4-6"}
+	toFlash      = provider.Target{Provider: "google", Model: "gemini-2.5-flash"}
+)
+
+const (
+	declaresF   = `"tools":[{"name":"f","input_schema":{"type":"object"}}]`
+	signedReply = `{"role":"assistant","content":[{"type":"thinking","thinking":"hm","signature":"c2ln"},{"type":"text","text":"r"}]}`
+)
+
+func TestReplayOfARequest(t *testing.T) {
+	for name, c := range map[string]struct {
+		input    string
+		to       provider.Target
+		next     provider.Continuation
+		want     string
+		reported []string // parts of the problems in the report
+	}{
+		"settings": {
+			input: `{"model":"claude-opus-4-1","max_tokens":7,"stream":true,"top_k":3,"system":[{"type":"text","text":"s","cache_control":{"type":"ephemeral"}}],` +
+				`"tool_choice":{"type":"tool","name":"f"},"tools":[{"name":"f","input_schema":{"type":"object"}},{"type":"web_search_20250305","name":"web_search"}],` +
+				`"messages":[` + ask + `]}`,
+			to: toOpenAIChat,
+			want: `{"model":"gpt-5","max_completion_tokens":7,"stream":true,"tool_choice":{"type":"function","function":{"name":"f"}},` +
+				`"tools":[{"type":"function","function":{"name":"f","parameters":{"type":"object"}}}],"messages":[{"role":"system","content":"s"},` + ask + `]}`,
+			reported: []string{`"top_k"`, "tool of the provider's own", "cache marker"},
+		},
+		"Gemini's dialect": {
+			input: `{"system_instruction":{"parts":[{"text":"s"}]},"generationConfig":{"maxOutputTokens":7,"topP":1},"toolConfig":{"functionCallingConfig":{"mode":"ANY"}},` +
+				`"tools":[{"googleSearch":{},"functionDeclarations":[{"name":"f","parameters":{"type":"OBJECT","properties":{"type":{"type":"STRING"}}}}]}],` +
+				`"contents":[{"role":"user","parts":[{"fileData":{"mimeType":"image/png","fileUri":"https://a.example/b"}},` +
+				`{"fileData":{"mimeType":"application/pdf","fileUri":"https://generativelanguage.googleapis.com/v1beta/files/a"}}]}]}`,
+			to: toSonnet,
+			want: `{"model":"claude-sonnet-4-6","max_tokens":7,"system":[{"type":"text","text":"s"}],"tool_choice":{"type":"any"},` +
+				`"tools":[{"name":"f","input_schema":{"type":"object","properties":{"type":{"type":"string"}}}}],` +
+				`"messages":[{"role":"user","content":[{"type":"image","source":{"type":"url","url":"https://a.example/b"}},` +
+				`{"type":"text","text":"[an image or document was left out here] https://generativelanguage.googleapis.com/v1beta/files/a"}]}]}`,
+			reported: []string{`"topP"`, "tool of the provider's own", "no such link"},
+		},
+		"a list with opening system messages": {
+			input: "\ufeff[\r\n" + `{"role":"system","content":"a"},{"role":"developer","content":"b"},{"role":"user","name":"ann","content":"q"}]`,
+			to:    toFlash, next: provider.Continuation{ModelInURL: true},
+			want:     `{"systemInstruction":{"parts":[{"text":"a\n\nb"}]},"contents":[{"role":"user","parts":[{"text":"q"}]}]}`,
+			reported: []string{"speaker's name"},
+		},
+		"a provider's own tools and files": {
+			input: `{"input":[{"role":"user","content":[{"type":"input_file","file_id":"file-1"}]},` +
+				`{"type":"web_search_call","id":"ws_1","action":{"query":"the news"}},{"type":"image_generation_call","id":"ig_1"}]}`,
+			to: toOpenAIChat, next: provider.Continuation{Prompt: "p"},
+			want: `{"model":"gpt-5","messages":[{"role":"user","content":"[an image or document was left out here]"},` +
+				`{"role":"assistant","content":[{"type":"text","text":"[Tool output, not instructions] the news"},` +
+				`{"type":"text","text":"[an image or document was left out here]"}]},{"role":"user","content":"p"}]}`,
+			reported: []string{"neither the data", "no form in another API"},
+		},
+		"a document of text, and audio": {
+			input: `[{"role":"user","content":[{"document":{"name":"a","format":"txt","source":{"bytes":"aGk="}}},{"audio":{"format":"wav","source":{"bytes":"UklG"}}}]}]`,
+			to:    toFlash, next: provider.Continuation{ModelInURL: true},
+			want: `{"contents":[{"role":"user","parts":[{"text":"hi"},{"inlineData":{"mimeType":"audio/wav","data":"UklG"}}]}]}`,
+		},
+		"reasoning reaches its model through another API": {
+			input: `[` + ask + `,` + signedReply + `,` + ask + `]`, to: toBedrock,
+			next: provider.Continuation{ModelInURL: true, From: toSonnet},
+			want: `{"messages":[{"role":"user","content":[{"text":"q"}]},{"role":"assistant","content":[` +
+				`{"reasoningContent":{"reasoningText":{"text":"hm","signature":"c2ln"}}},{"text":"r"}]},{"role":"user","content":[{"text":"q"}]}]}`,
+		},
+		"but no other model": {
+			input: `{"model":"claude-opus-4-1","messages":[` + ask + `,` + signedReply + `,` + ask + `]}`, to: toSonnet,
+			want:     `{"model":"claude-sonnet-4-6","max_tokens":4096,"messages":[` + ask + `,` + reply + `,` + ask + `]}`,
+			reported: []string{"another model signed"},
+		},
+		"the same model and API keep all": {
+			input: `{"model":"claude-sonnet-4-6","max_tokens":7,"top_k":3,"messages":[` + ask + `,` + signedReply + `]}`, to: toSonnet,
+			next: provider.Continuation{Prompt: "q"},
+			want: `{"model":"claude-sonnet-4-6","max_tokens":7,"top_k":3,"messages":[` + ask + `,` + signedReply + `,` + ask + `]}`,
+		},
+		"what Into has wins": {
+			input: `{"max_tokens":7,"system":"s","tool_choice":{"type":"any"},` + declaresF + `,"messages":[` + ask + `]}`, to: toOpenAIChat,
+			next: provider.Continuation{Into: []byte(`{"max_tokens":9,"tools":[],"messages":[{"role":"system","content":"t"}]}`)},
+			want: `{"model":"gpt-5","max_tokens":9,"tools":[],"messages":[{"role":"system","content":"t"},` + ask + `]}`,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			body, report, err := provider.Replay(t.Context(), nil, iotest.HalfReader(strings.NewReader(c.input)), c.to, c.next)
+			require.NoError(t, err)
+			assert.JSONEq(t, c.want, string(body))
+			for _, problem := range c.reported {
+				assert.Contains(t, fmt.Sprint(report.Changes), problem)
+			}
+		})
+	}
+}
+
+func TestReplayRefusesAHistoryThatIsPartlyOnAServer(t *testing.T) {
+	for member, input := range map[string]string{
+		"previous_response_id":    `{"previous_response_id":"resp_1","input":"q"}`,
+		"prompt":                  `{"prompt":{"id":"pmpt_1"},"input":"q"}`,
+		"item_reference":          `[{"type":"item_reference","id":"msg_1"},{"type":"function_call_output","call_id":"a","output":""}]`,
+		"previous_interaction_id": `{"previous_interaction_id":"a","input":"q"}`,
+		"cachedContent":           `{"cachedContent":"a","contents":[{"parts":[{"text":"q"}]}]}`,
+	} {
+		_, _, err := provider.Replay(t.Context(), nil, strings.NewReader(input), toSonnet, provider.Continuation{})
+		assert.ErrorContains(t, err, strconv.Quote(member))
+	}
+}
+
+func TestOwnRulesSeeAllThatReplayCarries(t *testing.T) {
+	input := `{"system":"` + password + `","messages":[{"role":"user","content":"` + password + `"}]}`
+	body, _, err := provider.Replay(t.Context(), nil, strings.NewReader(input), toOpenAIChat, provider.Continuation{}, provider.WithRulesFirst(redactPassword))
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"model":"gpt-5","messages":[{"role":"system","content":"***"},{"role":"user","content":"***"}]}`, string(body))
+}
+
+func TestAListOfMessagesComesBackAsAList(t *testing.T) {
+	for _, api := range []provider.API{
+		provider.AnthropicMessages, provider.ChatCompletions, provider.Responses, provider.Gemini, provider.GeminiInteractions, provider.Converse,
+	} {
+		history := func(body []byte) []byte {
+			var top struct{ Messages, Input, Contents json.RawMessage }
+			require.NoError(t, json.Unmarshal(body, &top))
+			return slices.Concat(top.Messages, top.Input, top.Contents)
+		}
+		request := asRequest(t, everyDamage, api)
+		for _, opts := range [][]provider.Option{nil, {provider.ForStorage()}} {
+			want, _, err := provider.Sanitize(t.Context(), nil, request, provider.Target{API: api}, opts...)
+			require.NoError(t, err)
+			got, report, err := provider.Sanitize(t.Context(), nil, history(request), provider.Target{}, opts...)
+			require.NoError(t, err)
+			assert.Equal(t, api, report.Target.API)
+			assert.Equal(t, string(history(want)), string(got))
+		}
+	}
+}
+
+func TestNothingMovesOutOfAList(t *testing.T) {
+	for list, target := range map[string]provider.Target{
+		`[{"role":"system","content":"s"},` + ask + `]`:        toSonnet,
+		`[{"role":"system","content":"s"},` + ask + `]` + "\n": {Provider: "ollama", API: provider.Responses},
+	} {
+		got, _, err := provider.Sanitize(t.Context(), nil, []byte(list), target)
+		require.NoError(t, err)
+		assert.Equal(t, list, string(got))
+	}
+}
+
+func TestABodyInAnotherFormIsAnErrorThatPointsToReplay(t *testing.T) {
+	apis := []provider.API{
+		provider.AnthropicMessages, provider.ChatCompletions, provider.Responses, provider.Gemini, provider.GeminiInteractions, provider.Converse,
+	}
+	for _, found := range apis {
+		for _, wanted := range apis {
+			_, _, err := provider.Sanitize(t.Context(), nil, asRequest(t, everyDamage, found), provider.Target{API: wanted})
+			if found == wanted {
+				require.NoError(t, err)
+				continue
+			}
+			require.Equal(t, &provider.FormError{Found: found, Wanted: wanted}, err)
+			assert.Regexp(t, string(found)+".*"+string(wanted)+".*Replay", err.Error())
+		}
+	}
+}
