@@ -72,6 +72,7 @@ type renamer struct {
 
 	ids        []byte                 // the new ids as JSON strings, one after another
 	calls      []renaming             // the calls that have not been added to waiting yet
+	answered   int                    // how many of them, from the first, have had their results
 	waiting    stacks[idExtent]       // the new ids by their old ids, for results to look up
 	server     map[uint64]chain.Value // the new ids of server calls; empty where the old id stays
 	scratch    []byte
@@ -85,14 +86,18 @@ type idExtent struct {
 }
 
 type renaming struct {
-	old chain.Value
-	new idExtent
+	call *chain.Block
+	old  chain.Value
+	new  idExtent
 }
 
 const renamed = "the id does not fit the target or is not unique; rewrite it"
 
 func (s *renamer) ServeTurn(t *chain.Turn) error {
 	if t.Role() == chain.Assistant {
+		if s.answered > 0 {
+			s.awaitResults()
+		}
 		s.renameCalls(t)
 		// In a request this is put off, because adjacent assistant turns may be answered together.
 		if t.Transcript().IsSession() {
@@ -100,15 +105,19 @@ func (s *renamer) ServeTurn(t *chain.Turn) error {
 		}
 		return s.next.ServeTurn(t)
 	}
-	s.awaitResults()
-	if t.Role() == chain.Result && !s.waiting.empty() {
-		id, _ := s.waiting.pop(keyOf(t.ID()))
-		if t.Transcript().MarkFaults(id.fault); id.end > 0 && t.Call() == nil {
-			t.SetID(s.ids[id.start:id.end], renamed)
-		}
+	var id idExtent
+	if call := t.Call(); s.answered < len(s.calls) && s.calls[s.answered].call == call {
+		id, s.answered = s.calls[s.answered].new, s.answered+1 // results in the order of their calls need no index
+	} else if s.awaitResults(); t.Role() == chain.Result && !s.waiting.empty() {
+		id, _ = s.waiting.pop(keyOf(t.ID()))
 	}
-	if call := t.Call(); call != nil && s.renamedAny {
-		s.copyCallID(t, call.ID())
+	if s.answered == len(s.calls) {
+		s.calls, s.answered = s.calls[:0], 0
+	}
+	if t.Transcript().MarkFaults(id.fault); t.Call() == nil && id.end > 0 {
+		t.SetID(s.ids[id.start:id.end], renamed)
+	} else if t.Call() != nil && s.renamedAny {
+		s.copyCallID(t, t.Call().ID())
 	}
 	if s.PerTurn {
 		s.scope++
@@ -119,7 +128,7 @@ func (s *renamer) ServeTurn(t *chain.Turn) error {
 // copyCallID gives a result the id of the call that [PairToolCalls] paired it with.
 func (s *renamer) copyCallID(result *chain.Turn, id chain.Value) {
 	own := result.ID()
-	if !id.Blank() && (!own.Blank() || !s.Optional) && !bytes.Equal(own.Bytes(), id.Bytes()) {
+	if !id.Blank() && (!own.Blank() || !s.Optional) && !sameString(own, id) {
 		result.SetID(id, renamed)
 	}
 }
@@ -135,7 +144,7 @@ func (s *renamer) renameCalls(t *chain.Turn) {
 		if b.Kind() != chain.Call || s.Optional && b.ID().Empty() {
 			continue
 		}
-		call := renaming{old: b.ID()}
+		call := renaming{call: b, old: b.ID()}
 		call.new = s.rename(call.old)
 		s.calls = append(s.calls, call)
 		if call.new.end > 0 {
@@ -164,10 +173,10 @@ func (s *renamer) renameServerBlock(b *chain.Block) {
 
 // awaitResults adds the latest calls to s.waiting, unless no id has been rewritten.
 func (s *renamer) awaitResults() {
-	for i := len(s.calls) - 1; i >= 0 && len(s.ids) > 0; i-- {
+	for i := len(s.calls) - 1; i >= s.answered && len(s.ids) > 0; i-- {
 		s.waiting.push(keyOf(s.calls[i].old), s.calls[i].new)
 	}
-	s.calls = s.calls[:0]
+	s.calls, s.answered = s.calls[:0], 0
 }
 
 // use counts an occurrence of an id, and returns how many occurrences came before it.
@@ -294,7 +303,7 @@ func (s *renamer) End() error {
 	if s.waiting.reset() && s.peak <= min(maxPooledEntries, slack+16*len(s.uses)) {
 		clear(s.uses)
 		clear(s.calls[:cap(s.calls)])
-		s.next, s.scope, s.calls, s.server, s.renamedAny = nil, 0, s.calls[:0], nil, false
+		s.next, s.scope, s.calls, s.answered, s.server, s.renamedAny = nil, 0, s.calls[:0], 0, nil, false
 		renamers.Put(s)
 	}
 	return next.End()

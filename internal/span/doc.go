@@ -28,6 +28,7 @@ type node struct {
 	parent, first, next driver.Node
 	kind                byte // the value's first byte
 	flags               flags
+	names               uint16 // an object's nameSet, folded, so that looking for a member that is absent reads no name
 }
 
 type flags uint8

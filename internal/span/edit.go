@@ -6,6 +6,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/internal/driver"
+	"github.com/turnwash/turnwash/internal/jsonstring"
 )
 
 // New implements [driver.Document].
@@ -46,17 +47,18 @@ func (d *Doc) Set(n driver.Node, path string, v []byte) bool {
 	if d.nodes[n].kind != '{' {
 		return false
 	}
-	step, rest, nested := strings.Cut(path, ".")
-	if nested {
-		child := d.Find(n, step)
+	if dot := strings.IndexByte(path, '.'); dot >= 0 {
+		child := d.Find(n, path[:dot])
 		if v != nil && !d.filled(child) {
-			d.Set(n, step, chain.Value("{}"))
-			child = d.Find(n, step)
+			d.Set(n, path[:dot], chain.Value("{}"))
+			child = d.Find(n, path[:dot])
 		}
-		return d.Set(child, rest, v)
+		return d.Set(child, path[dot+1:], v)
 	}
 	var present, changed bool
-	for name := range strings.SplitSeq(step, "|") {
+	for rest, more := path, true; more; {
+		var name string
+		name, rest, more = cutName(rest)
 		c := d.Get(n, name)
 		if c == 0 || present && v != nil && !d.filled(c) {
 			continue // an unset second spelling stays unset
@@ -72,7 +74,7 @@ func (d *Doc) Set(n driver.Node, path string, v []byte) bool {
 	if present || v == nil {
 		return changed
 	}
-	name, _, _ := strings.Cut(step, "|")
+	name, _, _ := cutName(path)
 	d.addMember(n, name, v)
 	return true
 }
@@ -121,7 +123,7 @@ func (d *Doc) CopyMember(object, member driver.Node) {
 func (d *Doc) addMember(object driver.Node, name string, v chain.Value) {
 	member := node{parent: object, name: d.end() + 2}
 	d.added = append(d.added, ',')
-	if strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
+	if jsonstring.PlainRun([]byte(name), 0) < len(name) {
 		d.added, member.flags = append(d.added, chain.Quote(name)...), escapedName
 	} else {
 		d.added = append(append(append(d.added, '"'), name...), '"')
@@ -135,6 +137,7 @@ func (d *Doc) addMember(object driver.Node, name string, v chain.Value) {
 	if members := d.wide[object]; members != nil {
 		members[name] = n
 	}
+	d.nodes[object].names |= foldedBit(name)
 	link := &d.nodes[object].first
 	for *link != 0 {
 		link = &d.nodes[*link].next

@@ -16,6 +16,9 @@ func (d *Doc) Get(n driver.Node, name string) driver.Node {
 		return 0
 	}
 	if object.flags&(expanded|mayRepeat) == expanded {
+		if object.names&foldedBit(name) == 0 {
+			return 0
+		}
 		return d.seek(object.first, name)
 	}
 	if !d.Wide(n) {
@@ -82,23 +85,31 @@ func (d *Doc) filled(n driver.Node) bool {
 
 // Find implements [driver.Document].
 func (d *Doc) Find(n driver.Node, path string) driver.Node {
-	if path != "" && strings.IndexByte(path, '.') < 0 && strings.IndexByte(path, '|') < 0 {
-		return d.Get(n, path) // most paths are a single name
-	}
-	for moreSteps := path != ""; moreSteps && n != 0; {
-		var step string
-		step, path, moreSteps = strings.Cut(path, ".")
-		name, spellings, more := strings.Cut(step, "|")
-		found := d.Get(n, name)
-		for more && !d.filled(found) {
-			name, spellings, more = strings.Cut(spellings, "|")
-			if next := d.Get(n, name); found == 0 || d.filled(next) {
-				found = next
+	for path != "" && n != 0 {
+		var found driver.Node
+		for isSpelling := true; isSpelling; {
+			var name string
+			name, path, isSpelling = cutName(path)
+			if !d.filled(found) {
+				if next := d.Get(n, name); found == 0 || d.filled(next) {
+					found = next
+				}
 			}
 		}
 		n = found
 	}
 	return n
+}
+
+// cutName returns the first name of a path, the rest, and whether that starts with another spelling of the name.
+// Names are so short that this loop is faster than a call of strings.Cut.
+func cutName(path string) (name, rest string, isSpelling bool) {
+	for i := range len(path) {
+		if c := path[i]; c == '.' || c == '|' {
+			return path[:i], path[i+1:], c == '|'
+		}
+	}
+	return path, "", false
 }
 
 // A Path is a path that is already split into steps, each with its alternative spellings. Decoding

@@ -51,6 +51,7 @@ func (d *Doc) Rename(member driver.Node, name string) {
 	v.nameLen = d.end() - 1 - v.name
 	d.added = append(d.added, ':')
 	v.flags |= escapedName
+	d.nodes[v.parent].names |= foldedBit(name)
 	d.fill(member, value)
 	d.touch(v.parent)
 }

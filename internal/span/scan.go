@@ -114,6 +114,7 @@ func (s *scanner) container(parent driver.Node, i, depth int) int {
 		s.nodes[n].end = s.base + uint32(i)
 		i = skipSpace(s.src, i)
 		if i < len(s.src) && s.src[i] == closer {
+			s.nodes[parent].names = seen.folded()
 			return i + 1
 		}
 		if i >= len(s.src) || s.src[i] != ',' {
@@ -129,6 +130,16 @@ type nameSet uint64
 
 // lengthWeight is the factor of a name's length in its hash.
 const lengthWeight = 7
+
+func (s nameSet) folded() uint16 { return uint16(s | s>>16 | s>>32 | s>>48) }
+
+// foldedBit returns the bit of a name in a folded nameSet.
+func foldedBit(name string) uint16 {
+	if name == "" {
+		return math.MaxUint16
+	}
+	return 1 << ((uint(name[0]+name[len(name)-1]) + lengthWeight*uint(len(name))) % 16)
+}
 
 // name reads a member's name and colon. It returns the name, and the index of the member's value.
 func (s *scanner) name(member *node, i int, seen *nameSet) (name []byte, next int) {

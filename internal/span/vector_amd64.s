@@ -208,6 +208,13 @@ last:
 
 close:
 	MOVL    AT, node_end(PARENT)
+	MOVQ    NAMES, BX // fold NAMES as nameSet.folded does
+	SHRQ    $32, BX
+	ORL     NAMES, BX
+	MOVL    BX, NAMES
+	SHRL    $16, BX
+	ORL     NAMES, BX
+	MOVW    BX, node_names(PARENT)
 	DECQ    DEPTH
 	JZ      closed
 	MOVQ    (SP)(DEPTH*8), NAMES

@@ -18,9 +18,26 @@ func (d *Doc) Append(dst []byte, n driver.Node) []byte {
 		if prev != nil {
 			dst = append(append(dst, d.trail(prev)...), ',')
 		}
-		dst, prev = d.Append(append(dst, d.lead(child)...), c), child
+		if child.flags&dirty != 0 {
+			dst, prev = d.Append(append(dst, d.lead(child)...), c), child
+			continue
+		}
+		from := child.start - uint32(len(d.lead(child)))
+		for d.adjoins(child, &d.nodes[child.next]) { // copy a run of untouched children at once
+			c, child = child.next, &d.nodes[child.next]
+		}
+		dst, prev = append(dst, d.bytes(from, child.end)...), child
 	}
 	return append(dst, raw[spaceBefore(raw, len(raw)-1):]...)
+}
+
+// adjoins reports whether next is untouched, and only a comma lies between v and it in the input.
+func (d *Doc) adjoins(v, next *node) bool {
+	from := next.start
+	if next.name != 0 {
+		from = next.name - 1
+	}
+	return from == v.end+1 && next.flags&(dirty|deleted) == 0 && int(next.end) < len(d.input)
 }
 
 // lead returns the bytes between a value and the comma or bracket before it: white space and, for a
