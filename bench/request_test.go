@@ -98,8 +98,10 @@ func BenchmarkReplay(b *testing.B) {
 			}
 		}
 		body := request(b, from, workload.Clean, workload.MegabyteRounds)
-		b.Run(from.Name+"-to-"+to.Name, func(b *testing.B) { workload.Ratio(b, "x-floor", carry(body), func() { sonic.Valid(body) }) })
-		b.Run(from.Name+"-to-"+to.Name+"/scaling", func(b *testing.B) {
+		b.Run("megabyte/"+from.Name+"-to-"+to.Name, func(b *testing.B) {
+			workload.Ratio(b, "x-floor", carry(body), func() { sonic.Valid(body) })
+		})
+		b.Run("scaling/"+from.Name+"-to-"+to.Name, func(b *testing.B) {
 			workload.Ratio(b, "x-tenth", carry(body), carry(request(b, from, workload.Clean, workload.MegabyteRounds/10)))
 		})
 	}

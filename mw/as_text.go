@@ -8,8 +8,9 @@ import "github.com/turnwash/turnwash/chain"
 func AsText(
 	refusedTurn func(*chain.Turn) bool, refusedBlock func(*chain.Block) bool, labels ToolLabels,
 ) chain.Middleware {
+	labels = labels.withDefaults()
 	return func(next chain.Stage) chain.Stage {
-		s := &asText{refusedTurn: refusedTurn, refusedBlock: refusedBlock, labels: labels.withDefaults(), calls: make(map[uint64]bool)}
+		s := &asText{refusedTurn: refusedTurn, refusedBlock: refusedBlock, labels: labels, calls: make(map[uint64]bool)}
 		return chain.EachTurn(chain.AnyRole, s.visit)(next)
 	}
 }
@@ -28,7 +29,7 @@ const (
 
 func (s *asText) visit(t *chain.Turn) {
 	switch {
-	case t.Role() == chain.Result && (s.calls[keyOf(t.ID())] || s.refusedTurn(t)):
+	case t.Role() == chain.Result && (len(s.calls) > 0 && s.calls[keyOf(t.ID())] || s.refusedTurn(t)):
 		s.blocks(t)
 		s.labels.resultAsText(t, keptAsText)
 	case t.Role() != chain.OtherRole || t.First() != nil:
@@ -50,7 +51,7 @@ func (s *asText) visit(t *chain.Turn) {
 func (s *asText) blocks(t *chain.Turn) {
 	for b := range t.Blocks() {
 		refused := b.Kind() != chain.Data && s.refusedBlock(b)
-		if b.Kind() == chain.Call {
+		if b.Kind() == chain.Call && (refused || len(s.calls) > 0) {
 			s.calls[keyOf(b.ID())] = refused
 		}
 		switch {

@@ -27,7 +27,7 @@ func Portable(labels ToolLabels, note string) chain.Middleware {
 			b.ReplaceWithText(note, "the block has no form in another API; replace it with a note")
 		}
 	}
-	const special = chain.AnyKind &^ (chain.Text | chain.Image | chain.Call | chain.Thinking)
+	const special = chain.AnyKind &^ (chain.Text | chain.Image | chain.Call | chain.Thinking | chain.Data)
 	inTurns := chain.EachBlock(chain.AnyRole, special, convert)
 	inPrompt := chain.Once(func(tr *chain.Transcript) {
 		for b := range tr.SystemPrompt().Blocks() {
@@ -46,28 +46,12 @@ var textType = lazyRegexp(`^text/|/(json|xml|txt|md|csv|html)$`)
 func portableText(b *chain.Block, labels ToolLabels) (text, reason string) {
 	reason = "the block has no form in another API; keep what it says as text"
 	switch said := cmp.Or(b.Member("guardContent.text.text").String(), b.Member("refusal").String()); {
-	case b.Kind() == chain.Data:
-		return dataText(b), "the result is JSON; write it as text"
 	case b.Kind() == chain.File:
 		return fileText(b), "the document is text; write it as that"
 	case b.Text().IsString() || said != "":
 		return cmp.Or(said, b.Text().String()), reason
 	}
 	return labels.labelled(b.Object()), reason
-}
-
-// dataText returns a JSON result as text, without the object that only wraps a string.
-func dataText(b *chain.Block) string {
-	text, members := b.Text().String(), 0
-	for name, value := range b.Object().Members() {
-		isWrapper := name == "output" || name == "result" || name == "content"
-		if members++; members > 1 {
-			return b.Text().String()
-		} else if inner := value.Member(""); isWrapper && inner.IsString() && !inner.Empty() {
-			text = inner.String()
-		}
-	}
-	return text
 }
 
 func fileText(b *chain.Block) string {

@@ -21,6 +21,10 @@ type Option func(*config)
 type settings struct {
 	minimal, dropOrphans, forStorage bool
 	checksForm                       bool // a request in another API's form is an error
+	// replaying is the scope of the input of [Replay], and otherwise zero. idlessInput is set if that input's
+	// format lets calls go without ids.
+	replaying   chain.Scope
+	idlessInput bool
 	// extraRules is set if rules from outside the table may run first, and add turns that the input lacks.
 	extraRules   bool
 	placeholders unique.Handle[Placeholders]

@@ -154,9 +154,6 @@ type builder struct {
 	// uses are the steps of recovery to apply to the transcripts of the scope.
 	uses  []recovery.Use
 	scope chain.Scope
-	// replaying is the scope of the input of [Replay], which then ends in prompt. Otherwise it is zero.
-	replaying chain.Scope
-	prompt    string
 }
 
 func newBuilder(t Target, s settings) *builder {

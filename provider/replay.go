@@ -15,6 +15,7 @@ import (
 	"github.com/turnwash/turnwash/internal/jsonstring"
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
+	"github.com/turnwash/turnwash/provider/internal/httpbody"
 )
 
 // A Continuation is what a request needs besides the conversation that it continues.
@@ -43,7 +44,7 @@ func Replay(
 	ctx context.Context, dst []byte, input io.Reader, target Target, next Continuation, opts ...Option,
 ) (out []byte, report Report, err error) {
 	defer recoverRule(&err)
-	r := replay{config: newConfig(opts), Continuation: next, report: &report}
+	r := replay{config: newConfig(opts), Continuation: next, report: &report, composed: httpbody.NewBuffer()}
 	out, report.Target = dst, r.target.or(target)
 	if next.Into != nil {
 		err := catalog.Inspect(next.Into, func(tr *chain.Transcript) {
@@ -55,16 +56,17 @@ func Replay(
 	}
 	input, isRequest := sniff(input)
 	r.collect(&report, func(onChange func(chain.Change)) {
-		var composed []byte
+		convert := r.fromSession
 		if r.onChange = onChange; isRequest {
-			composed, err = r.fromRequest(ctx, input)
-		} else {
-			composed, err = r.fromSession(ctx, input)
+			convert = r.fromRequest
 		}
-		if err == nil {
-			out, err = r.sanitize(ctx, dst, composed, &report, onChange)
+		if err = convert(ctx, input); err == nil {
+			out, err = r.sanitize(ctx, dst, r.composed.B, &report, onChange)
 		}
 	})
+	if err == nil { // after an error a rule may still be reading it
+		r.composed.Release()
+	}
 	return out, report, err
 }
 
@@ -90,35 +92,38 @@ type replay struct {
 	Continuation
 	report   *Report
 	onChange func(chain.Change)
+	composed *httpbody.Buffer // the converted request, before it is repaired
 }
 
-func (r *replay) fromSession(ctx context.Context, file io.Reader) (composed []byte, err error) {
-	err = r.withSession(ctx, file, &r.report.Target, func(s *session.Session) (err error) {
+func (r *replay) fromSession(ctx context.Context, file io.Reader) error {
+	target := &r.report.Target
+	return r.withSession(ctx, file, target, func(s *session.Session) error {
 		r.report.Remarks = s.Remarks()
-		view := session.View{AsUser: true, OtherModel: catalog.OtherModel(string(r.report.Target.API), r.report.Target.Model)}
-		composed, err = r.compose(func(sink chain.Stage, p *catalog.Preamble) (err error) {
+		view := session.View{AsUser: true, OtherModel: catalog.OtherModel(string(target.API), target.Model)}
+		return r.compose(target.profile(r.minimal).Replay, func(sink chain.Stage, p *catalog.Preamble) (err error) {
 			if err = s.Stream(ctx, sink, codec.Run{Chain: r.sessionRules(), OnChange: r.onChange}, view); err == nil {
 				p.Preamble, err = s.Preamble()
 			}
 			return err
 		})
-		return err
 	})
-	return composed, err
 }
 
-// rules returns the built-in rules that run on an input of this scope.
-func (r *replay) rules(scope chain.Scope) chain.Chain {
-	p := newBuilder(r.report.Target, r.settings)
-	p.replaying, p.prompt = scope, r.Prompt
-	first, rest := p.chains()
-	return rest.Prepend(first.Rules()...)
+// rules returns the built-in rules that run on an input of this scope, and end it with the prompt.
+func (r *replay) rules(scope chain.Scope, idless bool) chain.Chain {
+	s := r.settings
+	s.replaying, s.idlessInput = scope, idless
+	return s.builtIn(r.report.Target).Append(r.promptRule())
+}
+
+func (r *replay) promptRule() chain.Rule {
+	return chain.Rule{Name: "replay", Middleware: mw.NextPrompt(r.Prompt, r.placeholders.Value().Continue)}
 }
 
 // sessionRules leaves out the rules that the caller placed among the built-in ones, unless they are for sessions
 // only: they run afterwards on the request, and must not run twice.
 func (r *replay) sessionRules() chain.Chain {
-	all := r.customized(r.report.Target, r.rules(sessions)).Rules()[len(r.first):]
+	all := r.customized(r.report.Target, r.rules(sessions, false)).Rules()[len(r.first):]
 	rules := slices.DeleteFunc(all, func(r chain.Rule) bool {
 		return r.Scope != chain.Sessions && r.Name != "replay" && !isBuiltIn(r.Name)
 	})
@@ -126,22 +131,22 @@ func (r *replay) sessionRules() chain.Chain {
 }
 
 // compose writes a request in the target's format, with the turns and the preamble that fill supplies.
-func (r *replay) compose(fill func(chain.Stage, *catalog.Preamble) error) ([]byte, error) {
-	target := r.report.Target
+func (r *replay) compose(needs catalog.Replay, fill func(chain.Stage, *catalog.Preamble) error) error {
+	target, into := r.report.Target, r.Into
 	if target.Model == "" {
-		return nil, &TargetError{Cause: "replay needs the model"}
+		return &TargetError{Cause: "replay needs the model"}
 	}
-	needs, into := target.profile(r.minimal).Replay, r.Into
 	if into == nil {
 		into = []byte(cmp.Or(needs.Envelope, "{}"))
 	}
 	request, err := target.API.parse(into)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer request.Release()
 	var preamble catalog.Preamble
-	return request.Compose(nil, func(sink chain.Stage) error { return fill(sink, &preamble) }, func(tr *chain.Transcript) {
+	turns := func(sink chain.Stage) error { return fill(sink, &preamble) }
+	r.composed.B, err = request.Compose(r.composed.B, turns, func(tr *chain.Transcript) {
 		target.API.format().Write(tr, &preamble)
 		members := needs.Members
 		if r.ModelInURL {
@@ -157,6 +162,7 @@ func (r *replay) compose(fill func(chain.Stage, *catalog.Preamble) error) ([]byt
 			}
 		}
 	})
+	return err
 }
 
 // Display returns the rules that prepare a session for a person to read.

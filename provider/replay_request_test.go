@@ -44,7 +44,8 @@ func TestReplayOfARequest(t *testing.T) {
 			reported: []string{`"top_k"`, "tool of the provider's own", "cache marker"},
 		},
 		"Gemini's dialect": {
-			input: `{"system_instruction":{"parts":[{"text":"s"}]},"generationConfig":{"maxOutputTokens":7,"topP":1},"toolConfig":{"functionCallingConfig":{"mode":"ANY"}},` +
+			input: `{"system_instruction":{"parts":[{"text":"s"}]},"generationConfig":{"maxOutputTokens":7,"topP":1},` +
+				`"toolConfig":{"functionCallingConfig":{"mode":"ANY"}},` +
 				`"tools":[{"googleSearch":{},"functionDeclarations":[{"name":"f","parameters":{"type":"OBJECT","properties":{"type":{"type":"STRING"}}}}]}],` +
 				`"contents":[{"role":"user","parts":[{"fileData":{"mimeType":"image/png","fileUri":"https://a.example/b"}},` +
 				`{"fileData":{"mimeType":"application/pdf","fileUri":"https://generativelanguage.googleapis.com/v1beta/files/a"}}]}]}`,
@@ -71,8 +72,9 @@ func TestReplayOfARequest(t *testing.T) {
 			reported: []string{"neither the data", "no form in another API"},
 		},
 		"a document of text, and audio": {
-			input: `[{"role":"user","content":[{"document":{"name":"a","format":"txt","source":{"bytes":"aGk="}}},{"audio":{"format":"wav","source":{"bytes":"UklG"}}}]}]`,
-			to:    toFlash, next: provider.Continuation{ModelInURL: true},
+			input: `[{"role":"user","content":[{"document":{"name":"a","format":"txt","source":{"bytes":"aGk="}}},` +
+				`{"audio":{"format":"wav","source":{"bytes":"UklG"}}}]}]`,
+			to: toFlash, next: provider.Continuation{ModelInURL: true},
 			want: `{"contents":[{"role":"user","parts":[{"text":"hi"},{"inlineData":{"mimeType":"audio/wav","data":"UklG"}}]}]}`,
 		},
 		"reasoning reaches its model through another API": {

@@ -128,7 +128,8 @@ func (p *builder) table() []row {
 		does: mw.DropBlocks(chain.Thinking, isStripped,
 			"the provider has refused the reasoning, and the agent no longer sends it; drop it"),
 	}, {
-		name: "replay", carries: true, wanted: true, does: noteUnfitMedia(p.Replay, cmp.Or(p.texts.CutMedium, texts.CutMedium)),
+		name: "replay", carries: true, wanted: true,
+		does: noteUnfitMedia(p.Replay, cmp.Or(p.texts.CutMedium, texts.CutMedium)),
 	}, {
 		name: "replay", carries: true, wanted: true,
 		does: mw.DropBlocks(chain.Compaction, isForeign,
@@ -485,22 +486,20 @@ func (p *builder) table() []row {
 	}, {
 		name: "pair-tool-calls", scope: requests, carries: true, wanted: true, does: mw.PairToolCalls(p.sourcePairing()),
 	}, {
-		name: "call-ids", scope: requests, carries: true, wanted: true,
+		name: "call-ids", scope: requests, carries: true, wanted: p.idlessInput,
 		does: mw.CallIDs(mw.IDStyle{AnyCharacter: true, MinLength: 1, PerTurn: true}),
 	}, {
 		name: "call-ids", scope: sessions, carries: true, wanted: p.portableIDs() != mw.IDStyle{},
 		does: mw.CallIDs(p.portableIDs()),
 	}, {
-		name: "result-images", carries: true, wanted: true,
+		name: "result-images", carries: true, wanted: true, when: holds(chain.File),
 		does: mw.ResultMedia(needsUserTurn(p.Replay, chain.File),
 			cmp.Or(p.texts.ToolOutput, texts.ToolOutput), cmp.Or(p.texts.Document, texts.Document)),
 	}, {
-		name: "result-images", carries: true, wanted: true,
+		name: "result-images", carries: true, wanted: true, when: holds(chain.Image),
 		does: mw.ResultMedia(needsUserTurn(p.Replay, chain.Image), p.texts.ToolImages, p.texts.MovedImage),
 	}, {
-		name: "reply-after-results", carries: true, wanted: p.Replay.DocumentsApart,
+		name: "reply-after-results", carries: true, wanted: p.Replay.DocumentsApart, when: holds(chain.File),
 		does: mw.ReplyBeforeDocuments(p.texts.Acknowledgement),
-	}, {
-		name: "replay", carries: true, wanted: true, does: mw.NextPrompt(p.prompt, p.texts.Continue),
 	}}
 }

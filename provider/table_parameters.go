@@ -104,7 +104,7 @@ func (p *builder) pairing(pairing mw.Pairing) mw.Pairing {
 // sourcePairing is the pairing of a request that is carried to another API. It is lenient, since the target's own
 // follows.
 func (p *builder) sourcePairing() mw.Pairing {
-	return p.pairing(mw.Pairing{ByName: true, OptionalIDs: true, Neighbours: chain.AnyKind, TextFirst: true})
+	return p.pairing(mw.Pairing{ByName: p.idlessInput, OptionalIDs: true, Neighbours: chain.AnyKind, TextFirst: true})
 }
 
 func (p *builder) prefill() mw.PrefillPolicy {

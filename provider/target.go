@@ -129,7 +129,8 @@ func checkForm(tr *chain.Transcript, api API) error {
 type FormError struct{ Found, Wanted API }
 
 func (e *FormError) Error() string {
-	return fmt.Sprintf("the request is in the form of %s, but the target takes %s; Replay carries it there", e.Found, e.Wanted)
+	return fmt.Sprintf("the request is in the form of %s, but the target takes %s; Replay carries it there",
+		e.Found, e.Wanted)
 }
 
 // usualAPI returns the stated API, or else the provider's usual one, or "".

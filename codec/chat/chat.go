@@ -26,7 +26,7 @@ var (
 	call = wire.NewShape(chain.Call, `{"id":"","type":"function"}`, wire.Paths{
 		ID: "id", Name: "function.name", Arguments: "function.arguments",
 		Signature: "extra_content.google.thought_signature",
-	})
+	}).Quoted()
 	customCall = wire.NewShape(chain.Call, "", wire.Paths{ID: "id", Name: "custom.name", Prose: "custom.input"})
 	result     = wire.NewShape(0, `{"role":"tool"}`, wire.Paths{ID: "tool_call_id"})
 

@@ -104,11 +104,8 @@ func storeCalls(r *wire.Request, message driver.Node, t *chain.Turn) {
 			continue
 		}
 		n := r.Node(b, newBlocks.For)
-		if !wire.Whole(b) {
-			r.Stringify(n, call)
-			if r.Unpack(b.Signature()) != 0 {
-				r.Set(n, "extra_content", nil)
-			}
+		if !wire.Whole(b) && r.Unpack(b.Signature()) != 0 {
+			r.Set(n, "extra_content", nil)
 		}
 		calls.Add(n)
 	}

@@ -191,5 +191,5 @@ func encodeResult(r *wire.Request, t *chain.Turn) {
 	if !t.Has(chain.Data) {
 		r.Set(response, "response", nil)
 	}
-	r.Set(response, member, chain.Quote(string(wire.JoinTexts(t, chain.Text, "\n"))))
+	r.Set(response, member, wire.JoinTexts(t, chain.Text, "\n"))
 }

@@ -43,18 +43,18 @@ func storeContent(r *wire.Request, message driver.Node, t *chain.Turn) {
 	}
 	text, old := wire.JoinTexts(t, chain.Text, "\n\n"), r.Member(message, "content")
 	isPlain := old.IsString() || !old.Exists() && r.Original(message)
-	if !isPlain || !bytes.Equal(text, old.Bytes()) {
-		r.Set(message, "content", chain.Quote(string(text)))
+	if !isPlain || !bytes.Equal(text.Bytes(), old.Bytes()) {
+		r.Set(message, "content", text)
 	}
 }
 
 func storeThinking(r *wire.Request, message driver.Node, t *chain.Turn) {
 	switch text := wire.JoinTexts(t, chain.Thinking, "\n"); {
-	case bytes.Equal(text, r.Member(message, "thinking").Bytes()):
-	case len(text) == 0:
+	case bytes.Equal(text.Bytes(), r.Member(message, "thinking").Bytes()):
+	case text.Empty():
 		r.Set(message, "thinking", nil)
 	default:
-		r.Set(message, "thinking", chain.Quote(string(text)))
+		r.Set(message, "thinking", text)
 	}
 }
 

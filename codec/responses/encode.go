@@ -136,8 +136,7 @@ func composeItem(r *wire.Request, b *chain.Block, linked bool) bool {
 		}
 	case chain.Call:
 		item := functionCall.Compose(&r.Doc, b)
-		r.Stringify(item, functionCall)
-		splitID(r, item, linked)
+		splitID(r, item, b.ID(), linked)
 		r.Emit(item)
 	default:
 		item, stored, parts := r.Literal(`{"type":"message","role":"assistant"}`), r.Unpack(b.Signature()), r.List()
@@ -166,8 +165,8 @@ func composeItem(r *wire.Request, b *chain.Block, linked bool) bool {
 
 // splitID splits an id of the form "call_id|item_id", as sessions store it, into the item's
 // "call_id" and, if keepItemID is set, its "id".
-func splitID(r *wire.Request, item driver.Node, keepItemID bool) {
-	if call, id, paired := bytes.Cut(r.Word(item, "call_id"), []byte("|")); paired && r.Composing {
+func splitID(r *wire.Request, item driver.Node, whole chain.Value, keepItemID bool) {
+	if call, id, paired := bytes.Cut(whole.Bytes(), []byte("|")); paired && r.Composing {
 		r.Set(item, "call_id", chain.Quote(string(call)))
 		if keepItemID {
 			r.Set(item, "id", chain.Quote(string(id)))

@@ -31,7 +31,7 @@ func storeOutput(r *wire.Request, item driver.Node, t *chain.Turn) (rest driver.
 		storeShellOutput(r, item, t)
 	default:
 		if t.Origin.Message == 0 {
-			splitID(r, item, false)
+			splitID(r, item, t.ID(), false)
 		}
 		r.StoreContent(item, "output", t, nil, inputParts.For, true)
 	}

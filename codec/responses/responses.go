@@ -28,7 +28,7 @@ var (
 	reasoning  = wire.NewShape(chain.Thinking, "", wire.Paths{Signature: "encrypted_content"})
 
 	functionPaths = wire.Paths{ID: "call_id", Name: "name", Arguments: "arguments"}
-	functionCall  = wire.NewShape(chain.Call, `{"type":"function_call"}`, functionPaths)
+	functionCall  = wire.NewShape(chain.Call, `{"type":"function_call"}`, functionPaths).Quoted()
 	customCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id", Name: "name", Prose: "input"})
 	builtinCall   = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"}) // to a shell, a computer and so on
 

@@ -18,6 +18,16 @@ func (d *Doc) New(v []byte) driver.Node {
 	return n
 }
 
+// Join is New for a value that is in pieces.
+func (d *Doc) Join(pieces ...[]byte) driver.Node {
+	n := d.New(pieces[0])
+	for _, piece := range pieces[1:] {
+		d.added = append(d.added, piece...)
+	}
+	d.nodes[n].end = d.end()
+	return n
+}
+
 // Literal is New for JSON in a string.
 func (d *Doc) Literal(json string) driver.Node { return d.New([]byte(json)) }
 

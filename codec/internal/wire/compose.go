@@ -50,28 +50,48 @@ func (a *importer) ServeTurn(t *chain.Turn) error {
 }
 
 func (a *importer) importBlock(into *chain.Turn, b *chain.Block) {
-	kind, layout, fields := b.Kind(), &foreign, Fields(b)
-	if mediaType, data, link := b.Attachment(); data != nil || link != "" {
+	o := driver.Origin{Doc: b.Origin.Doc, Layout: &foreign, Fields: b.Origin.Fields}
+	isRecycled := b.Turn().Transcript().IsSession()
+	if isRecycled {
+		o.Doc = &a.Doc
+	}
+	for f, v := range Fields(b) {
+		if !v.Exists() {
+			o.Fields[f] = 0
+		} else if isRecycled {
+			o.Fields[f] = a.New(v)
+		}
+	}
+	kind := b.Kind()
+	if kind == chain.Data {
+		kind, o.Fields[chain.FieldText] = chain.Text, textOfData(o.Doc, o.Fields[chain.FieldText])
+	} else if mediaType, data, link := b.Attachment(); data != nil || link != "" {
 		if strings.HasPrefix(mediaType, "image/") {
 			kind = chain.Image
 		} else if kind == chain.Image && mediaType == "" {
 			mediaType = "image/png" // Ollama has no types; the rule for images corrects a wrong one
 		}
 		if link != "" {
-			layout = &foreignLink
+			o.Layout = &foreignLink
 		}
-		fields[chain.FieldText], fields[chain.FieldName] = chain.Quote(string(data)+link), chain.Quote(mediaType)
+		o.Fields[chain.FieldText] = o.Doc.New(chain.Quote(string(data) + link))
+		o.Fields[chain.FieldName] = o.Doc.New(chain.Quote(mediaType))
 	}
-	if inner := packed(b.Arguments()); inner != nil {
-		fields[chain.FieldArguments] = inner
-	}
-	o := &Driver.Block(into, kind, b.Place()).Origin
-	*o = driver.Origin{Doc: &a.Doc, Layout: layout}
-	for f, v := range fields {
-		if v.Exists() {
-			o.Fields[f] = a.New(v)
+	Driver.Block(into, kind, b.Place()).Origin = o
+}
+
+// textOfData returns a string for a JSON result: the one that it only wraps, or else its JSON.
+func textOfData(doc driver.Document, data driver.Node) driver.Node {
+	if wrapped := doc.Find(data, "output|result|content"); chain.Value(doc.JSON(wrapped)).IsString() {
+		members := 0
+		for range doc.Members(data) {
+			members++
+		}
+		if members == 1 {
+			return wrapped
 		}
 	}
+	return doc.New(chain.Quote(string(doc.JSON(data))))
 }
 
 func (*importer) End() error { return nil }

@@ -106,15 +106,6 @@ func (r *Request) StoreContent(
 	list.Store(n, path)
 }
 
-// Stringify makes the arguments of a composed call a string of JSON, as OpenAI's
-// formats want them.
-func (r *Request) Stringify(call driver.Node, shape *Shape) {
-	path := shape.Paths[chain.FieldArguments]
-	if v := r.Value(r.Find(call, path)); !v.IsString() {
-		r.Set(call, path, chain.Quote(string(v)))
-	}
-}
-
 // Unpack returns a node for the JSON object inside the string v, or zero if v holds no object.
 // Sessions store whole items of the OpenAI formats that way, in place of a signature.
 func (r *Request) Unpack(v chain.Value) driver.Node {

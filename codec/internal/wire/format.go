@@ -146,6 +146,15 @@ func (h *handle) Member(path string) chain.Value {
 	return h.r.Member(h.r.top, path)
 }
 
+func (h *handle) Inspect(look func(*chain.Transcript)) {
+	if r := h.r; r != nil {
+		source := driver.Source{Doc: &r.Doc, Root: r.top, Input: r.Input(), List: r.isList()}
+		tr := Driver.Open(context.Background(), r, source, nil)
+		defer Driver.Close(tr)
+		look(tr)
+	}
+}
+
 func (h *handle) Stream(ctx context.Context, sink chain.Stage, run codec.Run) error {
 	if h.spent() {
 		return errSpent

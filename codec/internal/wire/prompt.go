@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
@@ -61,7 +60,7 @@ func (r *Request) writePrompt(turns []*chain.Turn) []*chain.Turn {
 		member, _, _ := strings.Cut(p.Path, ".")
 		r.Set(r.Body, member, nil)
 	case p.ShapeOf == nil:
-		r.Set(r.Body, p.Path, chain.Quote(string(JoinTexts(t, chain.Text, "\n\n"))))
+		r.Set(r.Body, p.Path, JoinTexts(t, chain.Text, "\n\n"))
 	default:
 		text := func(*chain.Block) *Shape { return r.format.Text(chain.System) }
 		r.StoreContent(r.Body, p.Path, t, nil, text, p.Strings && r.Kind(r.Find(r.Body, p.Path)) == '"')
@@ -70,12 +69,15 @@ func (r *Request) writePrompt(turns []*chain.Turn) []*chain.Turn {
 }
 
 // JoinTexts joins the texts of t's blocks of one kind, for a member that must be a single string.
-func JoinTexts(t *chain.Turn, kind chain.Kind, separator string) []byte {
-	var texts [][]byte
+func JoinTexts(t *chain.Turn, kind chain.Kind, separator string) chain.Value {
+	if only := t.First(); only != nil && only == t.Last() && only.Kind() == kind && only.Text().IsString() {
+		return only.Text()
+	}
+	var texts []string
 	for b := range t.Blocks() {
 		if b.Kind() == kind {
-			texts = append(texts, b.Text().Bytes())
+			texts = append(texts, b.Text().String())
 		}
 	}
-	return bytes.Join(texts, []byte(separator))
+	return chain.Quote(strings.Join(texts, separator))
 }

@@ -4,7 +4,9 @@
 package wire
 
 import (
+	"bytes"
 	"strings"
+	"sync/atomic"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/internal/driver"
@@ -19,6 +21,10 @@ type Shape struct {
 	skeleton string
 	fields   []compiledField
 	nested   []string
+	quoted   bool // arguments are a string of JSON
+	// templates caches the JSON of a new node for each set of fields, cut where the fields go. Each piece but the
+	// first starts with the number of the field that comes before it.
+	templates *[1 << driver.NumFields]atomic.Pointer[[][]byte]
 }
 
 type compiledField struct {
@@ -41,6 +47,7 @@ type Paths struct {
 func NewShape(kind chain.Kind, skeleton string, p Paths) *Shape {
 	s := &Shape{kind: kind, skeleton: skeleton, nested: strings.Fields(p.Nested)}
 	s.Paths, s.Prose = [driver.NumFields]string{p.Text, p.ID, p.Name, p.Arguments, p.Signature}, p.Prose
+	s.templates = new([1 << driver.NumFields]atomic.Pointer[[][]byte])
 	s.Source, s.MediaType = p.Source, p.MediaType
 	for f, path := range s.Paths {
 		if path != "" {
@@ -89,6 +96,12 @@ func (s *Shape) AsRecording() *Shape {
 	return s
 }
 
+// Quoted marks a call shape as holding its arguments in a string.
+func (s *Shape) Quoted() *Shape {
+	s.quoted = true
+	return s
+}
+
 // AsAsync returns a copy of a call shape, for calls that need no result.
 func (s *Shape) AsAsync() *Shape {
 	variant := *s
@@ -124,13 +137,39 @@ func (s *Shape) Read(doc *span.Doc, n driver.Node, o *driver.Origin) {
 
 // New makes a node of this shape with the fields that are not nil.
 func (s *Shape) New(doc *span.Doc, fields [driver.NumFields]chain.Value) driver.Node {
-	n := doc.Literal(s.skeleton)
+	set := 0
 	for _, f := range s.fields {
-		if v := fields[f.field]; v != nil {
-			doc.Set(n, s.Paths[f.field], v)
+		if fields[f.field] != nil {
+			set |= 1 << f.field
 		}
 	}
-	return n
+	if set == 0 {
+		return doc.Literal(s.skeleton)
+	}
+	template := s.template(set)
+	pieces := append(make([][]byte, 0, 2*driver.NumFields+1), template[0])
+	for _, piece := range template[1:] {
+		pieces = append(pieces, fields[piece[0]], piece[1:])
+	}
+	return doc.Join(pieces...)
+}
+
+func (s *Shape) template(set int) [][]byte {
+	if known := s.templates[set].Load(); known != nil {
+		return *known
+	}
+	const cut = 0xff // no JSON has this byte
+	var doc span.Doc
+	doc.Reset(nil)
+	n := doc.Literal(s.skeleton)
+	for _, f := range s.fields {
+		if set&(1<<f.field) != 0 {
+			doc.Set(n, s.Paths[f.field], []byte{cut, byte(f.field)})
+		}
+	}
+	pieces := bytes.Split(doc.Value(n), []byte{cut})
+	s.templates[set].Store(&pieces)
+	return pieces
 }
 
 // Origin makes a node of this shape, with this id and name, and returns its origin.
@@ -141,15 +180,27 @@ func (s *Shape) Origin(doc *span.Doc, id, name chain.Value) driver.Origin {
 }
 
 // Compose writes the content of b, from any format, as a new node of this shape.
-func (s *Shape) Compose(doc *span.Doc, b *chain.Block) driver.Node {
+func (s *Shape) Compose(doc *span.Doc, b *chain.Block) driver.Node { return s.New(doc, s.Convert(b)) }
+
+// Convert returns the fields of b as this shape writes them.
+func (s *Shape) Convert(b *chain.Block) [driver.NumFields]chain.Value {
 	fields := Fields(b)
-	if mediaType, data, _ := b.Attachment(); data != nil {
-		text, name := s.Inline(mediaType, data)
-		fields[chain.FieldText], fields[chain.FieldName] = chain.Quote(text), chain.Quote(name)
-	} else if b.Kind()&(chain.Image|chain.File) != 0 {
-		fields[chain.FieldName] = nil
+	switch arguments := fields[chain.FieldArguments]; {
+	case b.Kind()&(chain.Image|chain.File) != 0:
+		if mediaType, data, _ := b.Attachment(); data != nil {
+			text, name := s.Inline(mediaType, data)
+			fields[chain.FieldText], fields[chain.FieldName] = chain.Quote(text), chain.Quote(name)
+		} else {
+			fields[chain.FieldName] = nil
+		}
+	case s.quoted && !arguments.IsString():
+		fields[chain.FieldArguments] = chain.Quote(string(arguments))
+	case !s.quoted && arguments.IsString():
+		if inner := packed(arguments); inner != nil {
+			fields[chain.FieldArguments] = inner
+		}
 	}
-	return s.New(doc, fields)
+	return fields
 }
 
 // Fields returns the fields of b.

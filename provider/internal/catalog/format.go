@@ -43,6 +43,8 @@ type Format struct {
 	Choice ChoiceForm
 	// Streams is set if the member "stream", and not the URL, asks for a stream.
 	Streams bool
+	// OptionalIDs is set if calls and results may go without ids.
+	OptionalIDs bool
 	// OutputLimit is the path of the limit on the tokens of the answer.
 	OutputLimit string
 	// Strict is what the strictest servers of the format demand.

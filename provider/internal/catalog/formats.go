@@ -90,8 +90,10 @@ const (
 // Formats has every wire format.
 var Formats = []*Format{{
 	bit: messages, Names: []string{messagesAPI}, Parse: anthropiccodec.Parse,
-	Tools:       ToolForm{"tools", "[%s]", `{%s,"input_schema":%s}`},
-	Choice:      ChoiceForm{"tool_choice", `{"type":"auto"}`, `{"type":"any"}`, `{"type":"none"}`, `{"type":"tool","name":%s}`},
+	Tools: ToolForm{"tools", "[%s]", `{%s,"input_schema":%s}`},
+	Choice: ChoiceForm{
+		"tool_choice", `{"type":"auto"}`, `{"type":"any"}`, `{"type":"none"}`, `{"type":"tool","name":%s}`,
+	},
 	OutputLimit: "max_tokens", Prompt: "system", Streams: true,
 	Strict: strictMessages, signers: converse,
 	Endpoints: []Endpoint{
@@ -110,7 +112,8 @@ var Formats = []*Format{{
 		"messages[].content[].type=tool_result", "messages[].content[].source.media_type",
 	},
 	Hints: []string{
-		"system", "messages[].content[].source|signature|citations|tool_use_id", "messages[].content[].type=redacted_thinking",
+		"system", "messages[].content[].source|signature|citations|tool_use_id",
+		"messages[].content[].type=redacted_thinking",
 	},
 	needs: []need{{
 		refuses: Profile{
@@ -197,7 +200,7 @@ var Formats = []*Format{{
 		"toolConfig|tool_config.functionCallingConfig|function_calling_config",
 		`{"mode":"AUTO"}`, `{"mode":"ANY"}`, `{"mode":"NONE"}`, `{"mode":"ANY","allowedFunctionNames":[%s]}`,
 	},
-	Prompt: "systemInstruction|system_instruction",
+	Prompt: "systemInstruction|system_instruction", OptionalIDs: true,
 	Strict: strictGemini,
 	Endpoints: []Endpoint{
 		{Suffix: ":generateContent", ModelAfter: "/models/"},
@@ -302,7 +305,7 @@ var Formats = []*Format{{
 }, {
 	bit: ollama, Names: []string{ollamaAPI}, Parse: ollamacodec.Parse,
 	Tools:       chatTools,
-	OutputLimit: "options.num_predict", Streams: true,
+	OutputLimit: "options.num_predict", Streams: true, OptionalIDs: true,
 	Strict:    strictOllama,
 	Endpoints: []Endpoint{{Suffix: "/api/chat"}},
 	History:   "messages",

@@ -1,12 +1,11 @@
 package catalog
 
 import (
-	"context"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec"
 )
 
 // Inspect calls look with a body in any format.
@@ -16,9 +15,8 @@ func Inspect(body []byte, look func(tr *chain.Transcript)) error {
 		return err
 	}
 	defer request.Release()
-	once := chain.Rule{Middleware: chain.Once(look)}
-	_, _, err = request.Rewrite(context.Background(), nil, codec.Run{Chain: chain.New(once)})
-	return err
+	request.Inspect(look)
+	return nil
 }
 
 // Candidates returns the formats whose history member the body has, whatever that member holds, and those
@@ -60,7 +58,7 @@ func formatsOf(tr *chain.Transcript, holds func(f *Format, history string) bool)
 			continue
 		}
 		fitting = append(fitting, f)
-		if f.Usual || f.count(tr, f.Marks, 1) > 0 {
+		if f.Usual || f.count(tr, f.Marks, math.MaxInt) > 0 {
 			marked = append(marked, f)
 		}
 	}
@@ -79,7 +77,17 @@ func Likeliest(tr *chain.Transcript, prefer *Format) *Format {
 		history := Settings(tr).At(f.History)
 		return !tr.IsList() && !history.Member("").IsArray() && !history.Member("").IsString() && !has(history, "parts")
 	})
-	marked := slices.DeleteFunc(slices.Clone(fitting), func(f *Format) bool { return f.count(tr, f.Marks, 1) == 0 })
+	var marked []*Format
+	for _, messages := range [...]int{16, math.MaxInt} { // the first messages mostly tell, and are quick to search
+		for _, f := range fitting {
+			if f.count(tr, f.Marks, messages) > 0 {
+				marked = append(marked, f)
+			}
+		}
+		if marked != nil {
+			break
+		}
+	}
 	if slices.Contains(marked, prefer) {
 		return prefer
 	}
@@ -92,10 +100,11 @@ func Likeliest(tr *chain.Transcript, prefer *Format) *Format {
 		if !slices.Contains(fitting, f) || f == best {
 			continue
 		}
-		if len(fitting) == 1 {
-			return f
+		hints := 0
+		if len(marked) != 1 || f != marked[0] {
+			hints = f.count(tr, f.Hints, math.MaxInt)
 		}
-		if hints := f.count(tr, f.Hints, len(f.Hints)); hints > most {
+		if hints > most {
 			best, most = f, hints
 		}
 	}
@@ -126,13 +135,13 @@ func (f *Format) MayBeForeign(tr *chain.Transcript) bool {
 	return false
 }
 
-// count returns how many of f's marks or hints a transcript has, up to most.
-func (f *Format) count(tr *chain.Transcript, marks []string, most int) (found int) {
+// count returns how many of f's marks or hints a transcript has, within the first elements of its lists.
+func (f *Format) count(tr *chain.Transcript, marks []string, elements int) (found int) {
 	for _, mark := range marks {
 		if tr.IsList() {
 			mark = strings.TrimPrefix(mark, f.History)
 		}
-		if found < most && has(tr.Object(), mark) {
+		if hasWithin(tr.Object(), mark, elements) {
 			found++
 		}
 	}
@@ -140,17 +149,29 @@ func (f *Format) count(tr *chain.Transcript, marks []string, most int) (found in
 }
 
 // has reports whether o has a mark, written as in [Format.Marks].
-func has(o chain.Object, mark string) bool {
-	list, rest, isNested := strings.Cut(mark, "[].")
-	if !isNested {
-		path, value, hasValue := strings.Cut(mark, "=")
-		path, absent, _ := strings.Cut(path, "!")
+func has(o chain.Object, mark string) bool { return hasWithin(o, mark, math.MaxInt) }
+
+func hasWithin(o chain.Object, mark string, elements int) bool {
+	steps := slices.AppendSeq(make([]string, 0, 3), strings.SplitSeq(mark, "[]."))
+	path, value, hasValue := strings.Cut(steps[len(steps)-1], "=")
+	path, absent, _ := strings.Cut(path, "!")
+	return anyAt(o, steps[:len(steps)-1], elements, func(o chain.Object) bool {
 		found := o.Member(path)
 		return found != nil && (!hasValue || found.Is(value)) && (absent == "" || o.Member(absent) == nil)
+	})
+}
+
+// anyAt reports whether match is true for an element of the nested lists, within the first elements of the outermost.
+func anyAt(o chain.Object, lists []string, elements int, match func(chain.Object) bool) bool {
+	if len(lists) == 0 {
+		return match(o)
 	}
-	for element := range o.Elements(list) {
-		if has(element, rest) {
+	for element := range o.Elements(lists[0]) {
+		if anyAt(element, lists[1:], math.MaxInt, match) {
 			return true
+		}
+		if elements--; elements == 0 {
+			break
 		}
 	}
 	return false
