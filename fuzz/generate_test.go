@@ -154,7 +154,7 @@ func (r route) request(t *testing.T, messages []string) []byte {
 	s, err := session.Open(t.Context(), strings.NewReader(stored(messages)), 0)
 	require.NoError(t, err)
 	defer s.Close()
-	body, err := request.Compose(nil, func(sink chain.Stage) error { return s.Stream(t.Context(), sink, codec.Run{}, session.View{}) })
+	body, err := request.Compose(nil, func(sink chain.Stage) error { return s.Stream(t.Context(), sink, codec.Run{}, session.View{}) }, nil)
 	require.NoError(t, err)
 	return body
 }
