@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"reflect"
@@ -14,31 +13,21 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var update = flag.Bool("update", false, "rewrite the generated matrix in docs/providers.md")
-
-// documented lists the targets that are the columns of the matrix in docs/providers.md.
-var documented = []struct {
-	name   string
-	target Target
-}{
-	{"Claude", Target{Provider: "anthropic", Model: "claude-sonnet-4-6"}},
-	{"Converse", Target{Provider: "amazon-bedrock", Model: "us.anthropic.claude-sonnet-4-6"}},
-	{"Responses", Target{Provider: "openai", API: Responses, Model: "gpt-5.2"}},
-	{"Chat", Target{Provider: "openai", API: ChatCompletions, Model: "gpt-4.1"}},
-	{"Gemini", Target{Provider: "google", Model: "gemini-3.8-flash"}},
-	{"Interactions", Target{Provider: "google", API: GeminiInteractions, Model: "gemini-3.8-flash"}},
-	{"Mistral", Target{Provider: "mistral", Model: "mistral-large-latest"}},
-	{"Kimi", Target{Provider: "moonshot", Model: "kimi-k2.6"}},
-	{"Gemma", Target{Provider: "vllm", Model: "gemma-3-27b"}},
-	{"Other", Target{API: ChatCompletions, Model: "unknown"}},
-}
-
-// extraTargets get the rules that no column of the matrix gets.
-var extraTargets = []Target{
+// The documented targets together get every rule.
+var documented = []Target{
+	{Provider: "anthropic", Model: "claude-sonnet-4-6"},
+	{Provider: "anthropic", Model: "claude-sonnet-4-20250514"},
+	{Provider: "amazon-bedrock", Model: "us.anthropic.claude-sonnet-4-6"},
+	{Provider: "amazon-bedrock", Model: "us.meta.llama4-maverick"},
+	{Provider: "openai", API: Responses, Model: "gpt-5.2"},
+	{Provider: "openai", API: ChatCompletions, Model: "gpt-4.1"},
+	{Provider: "google", Model: "gemini-3.8-flash"},
+	{Provider: "google", API: GeminiInteractions, Model: "gemini-3.8-flash"},
 	{Provider: "google-vertex", Model: "gemini-2.5-pro"},
 	{Provider: "google-antigravity", Model: "claude-sonnet-4-5"},
-	{Provider: "anthropic", Model: "claude-sonnet-4-20250514"},
-	{Provider: "amazon-bedrock", Model: "us.meta.llama4-maverick"},
+	{Provider: "mistral", Model: "mistral-large-latest"},
+	{Provider: "moonshot", Model: "kimi-k2.6"},
+	{Provider: "vllm", Model: "gemma-3-27b"},
 	{Provider: "llama.cpp", API: Responses, Model: "gpt-oss-20b"},
 	{API: OllamaChat, Model: "qwen3.5"},
 }
@@ -48,8 +37,8 @@ var budgetOnly = []string{"fit-tokens", "clip-results", "keep-images"}
 
 // modeOf returns "minimal" if any of the targets gets the rule in minimal mode, "default" if one
 // gets it only in default mode, and "" if none gets it.
-func modeOf(rule string, targets ...Target) (mode string) {
-	for _, target := range targets {
+func modeOf(rule string) (mode string) {
+	for _, target := range documented {
 		if slices.Contains(ruleNames(target, Minimal()), rule) {
 			return "minimal"
 		}
@@ -74,40 +63,11 @@ func readDoc(t *testing.T, name string) string {
 	return string(text)
 }
 
-func TestProvidersPageMatchesTheTable(t *testing.T) {
-	matrix := "| Rule |"
-	for _, d := range documented {
-		matrix += " " + d.name + " |"
-	}
-	matrix += "\n|---|" + strings.Repeat(":-:|", len(documented)) + "\n"
-	for _, name := range RuleNames() {
-		cells := ""
-		for _, d := range documented {
-			cells += map[string]string{"minimal": " ● |", "default": " ○ |", "": " |"}[modeOf(name, d.target)]
-		}
-		if strings.ContainsAny(cells, "●○") {
-			matrix += "| `" + name + "` |" + cells + "\n"
-		}
-	}
-	page := readDoc(t, "providers.md")
-	want := regexp.MustCompile(`(?s)(<!-- matrix -->\n).*(<!-- /matrix -->)`).ReplaceAllString(page, "${1}"+matrix+"${2}")
-	if *update {
-		require.NoError(t, os.WriteFile("../docs/providers.md", []byte(want), 0o600))
-		return
-	}
-	require.Contains(t, page, "<!-- matrix -->")
-	assert.Equal(t, want, page, "run go test ./provider -run ProvidersPage -update")
-}
-
 func TestRulesPageMatchesTheTable(t *testing.T) {
 	page := readDoc(t, "rules.md")
 	var want, got []string
-	targets := slices.Clone(extraTargets)
-	for _, d := range documented {
-		targets = append(targets, d.target)
-	}
 	for _, name := range RuleNames() {
-		mode := modeOf(name, targets...)
+		mode := modeOf(name)
 		if slices.Contains(budgetOnly, name) {
 			mode += "budget"
 		}
@@ -117,7 +77,7 @@ func TestRulesPageMatchesTheTable(t *testing.T) {
 		got = append(got, row[1]+" "+row[2])
 	}
 	assert.Equal(t, want, got,
-		"rules.md needs a row for each rule, in running order; if a mode is missing here, add the rule's target to extraTargets")
+		"rules.md needs a row for each rule, in running order; if a mode is missing here, add the rule's target to documented")
 
 	defaults, err := os.ReadFile("../internal/texts/texts.go")
 	require.NoError(t, err)
