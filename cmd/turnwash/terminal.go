@@ -71,7 +71,7 @@ func showProgress(stderr io.Writer, path string) (add func(bytes int), erase fun
 	bar := progressbar.NewOptions64(readings*size, progressbar.OptionSetWriter(stderr),
 		progressbar.OptionSetDescription(oneLine(filepath.Base(path))), progressbar.OptionSetWidth(10),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
-	return func(n int) { _ = bar.Add(n) }, func() { _ = bar.Finish() }
+	return func(n int) { _ = bar.Add(n) }, func() { _ = bar.Clear() }
 }
 
 // shellLine quotes a command for a shell.
