@@ -47,7 +47,7 @@ func (s settings) exceededLimit(t Target, size int) int {
 	if size < lowest(lowestDocumented, s.budget.Bytes) {
 		return 0
 	}
-	if limit := lowest(t.profile(s.minimal).Limits.Bytes, s.budget.Bytes); size > limit {
+	if limit := lowest(s.cached(t).profile.Limits.Bytes, s.budget.Bytes); size > limit {
 		return limit
 	}
 	return 0

@@ -109,15 +109,22 @@ type presetKey struct {
 	settings
 }
 
+type cachedPreset struct {
+	rules   chain.Chain
+	profile *catalog.Profile
+}
+
 // presets caches the built-in rules, so that they are not built again for each request. The cache is
 // bounded, because model ids come from requests.
 var presets struct {
 	sync.RWMutex
-	chains map[presetKey]chain.Chain
+	chains map[presetKey]cachedPreset
 }
 
 // builtIn returns the built-in rules for a target, including the steps of [Always].
-func (s settings) builtIn(t Target) chain.Chain {
+func (s settings) builtIn(t Target) chain.Chain { return s.cached(t).rules }
+
+func (s settings) cached(t Target) cachedPreset {
 	const maxEntries, maxModelLength = 256, 512
 	t.Model = t.Model[:min(len(t.Model), maxModelLength)]
 	key := presetKey{t, s}
@@ -127,13 +134,14 @@ func (s settings) builtIn(t Target) chain.Chain {
 	if ok {
 		return preset
 	}
-	first, rest := newBuilder(t, s).chains()
-	preset = rest.Prepend(first.Rules()...)
+	p := newBuilder(t, s)
+	first, rest := p.chains()
+	preset = cachedPreset{rest.Prepend(first.Rules()...), &p.Profile}
 	key.Model = strings.Clone(key.Model)
 	presets.Lock()
 	defer presets.Unlock()
 	if presets.chains == nil || len(presets.chains) == maxEntries {
-		presets.chains = make(map[presetKey]chain.Chain)
+		presets.chains = make(map[presetKey]cachedPreset)
 	}
 	presets.chains[key] = preset
 	return preset

@@ -60,7 +60,7 @@ func TestReplayOfARequest(t *testing.T) {
 			input: "\ufeff[\r\n" + `{"role":"system","content":"a"},{"role":"developer","content":"b"},{"role":"user","name":"ann","content":"q"}]`,
 			to:    toFlash, next: provider.Continuation{ModelInURL: true},
 			want:     `{"systemInstruction":{"parts":[{"text":"a\n\nb"}]},"contents":[{"role":"user","parts":[{"text":"q"}]}]}`,
-			reported: []string{"speaker's name"},
+			reported: []string{"or name"},
 		},
 		"a provider's own tools and files": {
 			input: `{"input":[{"role":"user","content":[{"type":"input_file","file_id":"file-1"}]},` +

@@ -171,10 +171,10 @@ func (d *Doc) SetElements(n driver.Node, path string, elements []driver.Node) {
 	}
 	if d.nodes[array].kind != '[' {
 		d.Set(n, path, chain.Value("[]"))
-		array = d.Find(n, path)
-		if array == 0 {
+		if array = d.Find(n, path); array == 0 {
 			return
 		}
+		d.nodes[array].flags |= expanded
 	}
 	d.children(array)
 	same := true

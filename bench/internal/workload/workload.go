@@ -69,7 +69,7 @@ var (
 		Target: provider.Target{Provider: "google", API: provider.Gemini, Model: "gemini-2.5-pro"},
 	}
 	Interactions = Format{
-		Name: "interactions", parse: interactions.Parse, rest: `{"store":false}`,
+		Name: "interactions", parse: interactions.Parse, rest: `{"store":false,"tools":[{"type":"function","name":"read"}]}`,
 		Target: provider.Target{Provider: "google", API: provider.GeminiInteractions, Model: "gemini-3.8-flash"},
 	}
 	Converse = Format{

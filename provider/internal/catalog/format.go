@@ -41,6 +41,8 @@ type Format struct {
 	// Tools says how the format declares functions, and Choice how it says which of them to call.
 	Tools  ToolForm
 	Choice ChoiceForm
+	// BlockExtras and MessageExtras are the members that mean something, but have no form in another API.
+	BlockExtras, MessageExtras string
 	// Streams is set if the member "stream", and not the URL, asks for a stream.
 	Streams bool
 	// OptionalIDs is set if calls and results may go without ids.

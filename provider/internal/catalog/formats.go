@@ -95,6 +95,7 @@ var Formats = []*Format{{
 		"tool_choice", `{"type":"auto"}`, `{"type":"any"}`, `{"type":"none"}`, `{"type":"tool","name":%s}`,
 	},
 	OutputLimit: "max_tokens", Prompt: "system", Streams: true,
+	BlockExtras: "cache_control|citations|title|context", MessageExtras: "cache_control",
 	Strict: strictMessages, signers: converse,
 	Endpoints: []Endpoint{
 		{Suffix: "/messages", Outside: "/threads/"},
@@ -138,6 +139,7 @@ var Formats = []*Format{{
 	Tools:       chatTools,
 	Choice:      ChoiceForm{"tool_choice", `"auto"`, `"required"`, `"none"`, `{"type":"function","function":{"name":%s}}`},
 	OutputLimit: "max_completion_tokens|max_tokens", Streams: true,
+	BlockExtras: "cache_control", MessageExtras: "cache_control|name",
 	Strict: strictChat,
 	Endpoints: []Endpoint{
 		{Suffix: "/chat/completions", ModelAfter: "/deployments/"},
@@ -170,7 +172,7 @@ var Formats = []*Format{{
 	Parse:       responsescodec.Parse,
 	Tools:       ToolForm{"tools", "[%s]", `{"type":"function",%s,"parameters":%s,"strict":false}`},
 	Choice:      ChoiceForm{"tool_choice", `"auto"`, `"required"`, `"none"`, `{"type":"function","name":%s}`},
-	OutputLimit: "max_output_tokens", Prompt: "instructions", Streams: true,
+	OutputLimit: "max_output_tokens", Prompt: "instructions", Streams: true, BlockExtras: "annotations",
 	Strict:    strictResponses,
 	Endpoints: []Endpoint{{Suffix: "/responses"}, {Suffix: "/responses/compact"}, {Suffix: "/responses/input_tokens"}},
 	History:   "input", Usual: true,
@@ -200,7 +202,7 @@ var Formats = []*Format{{
 		"toolConfig|tool_config.functionCallingConfig|function_calling_config",
 		`{"mode":"AUTO"}`, `{"mode":"ANY"}`, `{"mode":"NONE"}`, `{"mode":"ANY","allowedFunctionNames":[%s]}`,
 	},
-	Prompt: "systemInstruction|system_instruction", OptionalIDs: true,
+	Prompt: "systemInstruction|system_instruction", OptionalIDs: true, BlockExtras: "videoMetadata|video_metadata",
 	Strict: strictGemini,
 	Endpoints: []Endpoint{
 		{Suffix: ":generateContent", ModelAfter: "/models/"},
@@ -230,6 +232,7 @@ var Formats = []*Format{{
 		"generation_config.tool_choice", `"auto"`, `"any"`, `"none"`, `{"allowed_tools":{"mode":"any","tools":[%s]}}`,
 	},
 	OutputLimit: "generation_config.max_output_tokens", Prompt: "system_instruction", Streams: true,
+	BlockExtras: "annotations",
 	Strict: Strict{DummySignature: true, Members: mw.Members{Blocks: map[string]string{
 		"user_input":      "type content",
 		"model_output":    "type content",

@@ -122,18 +122,17 @@ const identifier lazyregexp.Regexp = `^\w{1,40}$`
 
 // LeaveOutExtras deletes the members of a turn's message and blocks that no other API has a place for.
 func (f *Format) LeaveOutExtras(t *chain.Turn) {
-	const extras = "cache_control|citations|annotations|title|context"
-	const reason = "a cache marker, citation, title or speaker's name has no form in another API; leave it out"
 	if t.HasUnknown() {
 		leaveOut(t.Object(), strings.Fields("type id status role content "+f.Strict.Members.Message))
 	}
-	if t.Role() != chain.Result && !t.Member("name").Empty() && t.Member("role") != nil || !t.Member(extras).Empty() {
-		t.DeleteMember("name|"+extras, reason)
-	}
-	for b := range t.Blocks() {
-		if !b.Member(extras).Empty() {
-			b.DeleteMember(extras, reason)
+	remove := func(o chain.Object, extras string) {
+		if extras != "" && !o.Member(extras).Empty() {
+			o.DeleteMember(extras, "a cache marker, citation, title or name has no form in another API; leave it out")
 		}
+	}
+	remove(t.Object(), f.MessageExtras)
+	for b := range t.Blocks() {
+		remove(b.Object(), f.BlockExtras)
 	}
 }
 
