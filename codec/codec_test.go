@@ -270,5 +270,5 @@ func TestCopyWritesABodyThatNeedsNoChange(t *testing.T) {
 	report, err := codec.Copy(t.Context(), &out, strings.NewReader(body), chat.Parse, chain.Chain{})
 	require.NoError(t, err)
 	assert.False(t, report.Changed())
-	assert.Equal(t, body, out.String())
+	assert.Equal(t, body, out.String()) //nolint:testifylint // the very bytes matter
 }

@@ -42,11 +42,6 @@ func lowest(a, b int) int {
 
 // exceededLimit returns the limit on the bytes of a request if size exceeds it, and else zero.
 func (s settings) exceededLimit(t Target, size int) int {
-	// No provider documents a lower limit than this, so most requests need no look at the catalog.
-	const lowestDocumented = 4_000_000
-	if size < lowest(lowestDocumented, s.budget.Bytes) {
-		return 0
-	}
 	if limit := lowest(s.cached(t).profile.Limits.Bytes, s.budget.Bytes); size > limit {
 		return limit
 	}

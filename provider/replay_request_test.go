@@ -35,12 +35,15 @@ func TestReplayOfARequest(t *testing.T) {
 		reported []string // parts of the problems in the report
 	}{
 		"settings": {
-			input: `{"model":"claude-opus-4-1","max_tokens":7,"stream":true,"top_k":3,"system":[{"type":"text","text":"s","cache_control":{"type":"ephemeral"}}],` +
-				`"tool_choice":{"type":"tool","name":"f"},"tools":[{"name":"f","input_schema":{"type":"object"}},{"type":"web_search_20250305","name":"web_search"}],` +
+			input: `{"model":"claude-opus-4-1","max_tokens":7,"stream":true,"top_k":3,` +
+				`"system":[{"type":"text","text":"s","cache_control":{"type":"ephemeral"}}],` +
+				`"tool_choice":{"type":"tool","name":"f"},"tools":[{"name":"f","input_schema":{"type":"object"}},` +
+				`{"type":"web_search_20250305","name":"web_search"}],` +
 				`"messages":[` + ask + `]}`,
 			to: toOpenAIChat,
 			want: `{"model":"gpt-5","max_completion_tokens":7,"stream":true,"tool_choice":{"type":"function","function":{"name":"f"}},` +
-				`"tools":[{"type":"function","function":{"name":"f","parameters":{"type":"object"}}}],"messages":[{"role":"system","content":"s"},` + ask + `]}`,
+				`"tools":[{"type":"function","function":{"name":"f","parameters":{"type":"object"}}}],` +
+				`"messages":[{"role":"system","content":"s"},` + ask + `]}`,
 			reported: []string{`"top_k"`, "tool of the provider's own", "cache marker"},
 		},
 		"Gemini's dialect": {
