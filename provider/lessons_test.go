@@ -107,3 +107,12 @@ func TestABadFileOfLessonsCostsAWarning(t *testing.T) {
 	assert.Equal(t, 2, p.attempts(t, 1), "a lesson that cannot be saved holds in memory")
 	assert.NotEmpty(t, p.warnings)
 }
+
+func TestAConversationGoesOnAcrossProcesses(t *testing.T) {
+	path, c := filepath.Join(t.TempDir(), "lessons.json"), newConversation(dialects["anthropic"], 1)
+	for _, attempts := range []int{16, 2, 1} {
+		p := newProcess(path)
+		p.mustPass(t, p.transport, c, attempts, "a new process")
+		c.grow("")
+	}
+}

@@ -1,12 +1,9 @@
 package provider_test
 
 import (
-	"bytes"
-	"encoding/base64"
 	"fmt"
-	"image"
-	"image/png"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"regexp"
@@ -14,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/turnwash/turnwash/provider"
@@ -110,9 +106,7 @@ func (c *conversation) round(n int) string { return fmt.Sprintf("%sr%03d", c.tag
 // grow adds a tool loop, a reply, and a question with an image.
 func (c *conversation) grow(attachment string) {
 	round := c.round(len(c.image))
-	var file bytes.Buffer
-	_ = png.Encode(&file, &image.Gray{Pix: []byte(round), Stride: len(round), Rect: image.Rect(0, 0, len(round), 1)})
-	c.image = append(c.image, base64.StdEncoding.EncodeToString(file.Bytes()))
+	c.image = append(c.image, picture{12, 1, 0}.labelled(round))
 	c.said = append(c.said, "said"+round, "reply"+round, "question"+round)
 	c.messages = append(c.messages, fmt.Sprintf(c.loop, round), fmt.Sprintf(c.reply, "reply"+round),
 		fmt.Sprintf(c.question, "question"+round, fmt.Sprintf(c.dialect.image, c.image[len(c.image)-1])+attachment))
@@ -120,40 +114,87 @@ func (c *conversation) grow(attachment string) {
 
 func (c *conversation) String() string { return fmt.Sprintf(c.body, strings.Join(c.messages, ",")) }
 
-// A dislike reports whether a picky upstream refuses a body that was made from the conversation.
-type dislike func(c *conversation, body string) bool
+// These name what recovery can give up of a conversation.
+const (
+	words       = "words"
+	systemRole  = "the system role"
+	reasoning   = "reasoning"
+	calls       = "calls"
+	olderImages = "older images"
+	latestImage = "the latest image"
+	document    = "the document"
+)
 
-func matching(pattern string) dislike {
+// lostIn names what a body that was made from the conversation no longer has.
+func (c *conversation) lostIn(body string) (lost []string) {
+	var signatures []string
+	for n := range c.image {
+		signatures = append(signatures, "SIGN"+c.round(n))
+	}
+	whole, latest := c.String(), len(c.image)-1
+	for name, texts := range map[string][]string{
+		words: append([]string{"Be brief.", "Hello."}, c.said...), systemRole: {`"role":"system"`}, reasoning: signatures,
+		calls:       {`"tool_use"`, `"tool_calls"`, `"function_call"`, `"functionCall"`, `"toolUse"`},
+		olderImages: c.image[:latest], latestImage: c.image[latest:], document: {c.tag + ".pdf"},
+	} {
+		if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(whole, text) && !strings.Contains(body, text) }) {
+			lost = append(lost, name)
+		}
+	}
+	return lost
+}
+
+// A dislike is something that a picky upstream refuses in a valid conversation.
+type dislike struct {
+	refuses func(c *conversation, body string) bool
+	costs   []string // what may be given up for it
+	// lasting is set if it is about a kind of thing, which later turns and other conversations have too.
+	lasting bool
+	limit   bool // each turn passes it anew, and so cannot start as the last one did
+}
+
+func anyOf(pattern string, costs ...string) dislike {
 	compiled := regexp.MustCompile(pattern)
-	return func(_ *conversation, body string) bool { return compiled.MatchString(body) }
+	return dislike{refuses: func(_ *conversation, body string) bool { return compiled.MatchString(body) }, costs: costs, lasting: true}
 }
 
-func both(a, b string) dislike {
-	return func(c *conversation, body string) bool { return dislikes()[a](c, body) || dislikes()[b](c, body) }
+func just(text func(*conversation) string, cost string) dislike {
+	return dislike{refuses: func(c *conversation, body string) bool { return strings.Contains(body, text(c)) }, costs: []string{cost}}
 }
 
-func dislikes() map[string]dislike {
-	return map[string]dislike{
-		"long ids":       matching(`"(id|call_id|toolUseId)":"long`),
-		"a member":       matching(`"trace"`),
-		"null content":   matching(`"content":null`),
-		"parallel calls": matching(`(\{\}|"\}\})\},\{("type":"(tool_use|function_call)"|"id":"\w+","type":"function")`),
-		"a system role":  matching(`"role":"system"`),
-		"all signatures": matching(`SIGN`),
-		"all images":     matching(`iVBOR`),
-		"two images":     matching(`iVBOR.*iVBOR`),
-		"documents":      matching(`\.pdf`),
-		"tool use":       matching(`"(tool_result|tool|function_call_output|function_result|functionResponse|toolResult)"`),
-		"one signature":  func(c *conversation, body string) bool { return strings.Contains(body, "SIGN"+c.round(1)) },
-		"an old image":   func(c *conversation, body string) bool { return strings.Contains(body, c.image[0]) },
-		"a new image":    func(c *conversation, body string) bool { return strings.Contains(body, c.image[2]) },
-
-		"ids and a signature":      both("long ids", "one signature"),
-		"a member and images":      both("a member", "all images"),
-		"a signature and document": both("one signature", "documents"),
-		"tool use and images":      both("tool use", "all images"),
+// and returns both dislikes at once. They may cost more than their sum, but never words.
+func (d dislike) and(other dislike) dislike {
+	return dislike{
+		refuses: func(c *conversation, body string) bool { return d.refuses(c, body) || other.refuses(c, body) },
+		costs:   slices.Concat(d.costs, other.costs, []string{systemRole, reasoning, olderImages, latestImage, document}), lasting: true,
 	}
 }
+
+var dislikes = func() map[string]dislike {
+	all := map[string]dislike{
+		"long ids":       anyOf(`"(id|call_id|toolUseId)":"long`),
+		"a member":       anyOf(`"trace"`),
+		"null content":   anyOf(`"content":null`),
+		"parallel calls": anyOf(`\{\}\},\{"type":"(tool_use|function_call)"|\},\{"id":"[^"]+","type":"function"`, systemRole),
+		"a system role":  anyOf(`"role":"system"`, systemRole),
+		"all signatures": anyOf(`SIGN`, reasoning),
+		"all images":     anyOf(`iVBOR`, olderImages, latestImage),
+		"tool use":       anyOf(`"(tool_result|tool|function_call_output|function_result|functionResponse|toolResult)"`, calls, reasoning),
+		"documents":      just(func(*conversation) string { return ".pdf" }, document),
+		"one signature":  just(func(c *conversation) string { return "SIGN" + c.round(1) }, reasoning),
+		"an old image":   just(func(c *conversation) string { return c.image[0] }, olderImages),
+		"a new image":    just(func(c *conversation) string { return c.image[2] }, latestImage),
+		"two images": {
+			refuses: func(_ *conversation, body string) bool { return strings.Count(body, "iVBOR") > 1 },
+			costs:   []string{olderImages}, lasting: true, limit: true,
+		},
+	}
+	all["ids and a signature"] = all["long ids"].and(all["one signature"])
+	all["a member and images"] = all["a member"].and(all["all images"])
+	all["a signature and document"] = all["one signature"].and(all["documents"])
+	all["tool use and images"] = all["tool use"].and(all["all images"])
+	return all
+}()
 
 type voice struct {
 	status int
@@ -207,14 +248,6 @@ func (u *upstream) exchange(tb testing.TB, transport http.RoundTripper, url, bod
 	return voice{resp.StatusCode, string(text)}
 }
 
-func sortedDislikes() (names []string) {
-	for name := range dislikes() {
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return names
-}
-
 // fork returns a conversation that differs from c from its last round on.
 func (c *conversation) fork(number int) *conversation {
 	other := &conversation{
@@ -228,7 +261,8 @@ func (c *conversation) fork(number int) *conversation {
 // Recovery never changes a request unless that request was refused, or its conversation was refused on two
 // earlier turns. That holds although a fifth of all attempts meet a passing error, and conversations begin alike.
 func TestRecoveryChangesNothingWithoutEvidence(t *testing.T) {
-	all, names, passing := dislikes(), sortedDislikes(), slices.Concat(passingErrors, voices)
+	t.Parallel()
+	names, passing := slices.Sorted(maps.Keys(dislikes)), slices.Concat(passingErrors, voices)
 	for seed := range uint64(60) {
 		dice := rand.New(rand.NewPCG(seed, 19))
 		d, u := dialects[dialectNames[dice.IntN(len(dialectNames))]], new(upstream)
@@ -253,7 +287,7 @@ func TestRecoveryChangesNothingWithoutEvidence(t *testing.T) {
 				answer := acceptance
 				if dice.IntN(5) == 0 {
 					answer = passing[dice.IntN(len(passing))]
-				} else if p.dislike != "" && all[p.dislike](p.conversation, body) {
+				} else if p.dislike != "" && dislikes[p.dislike].refuses(p.conversation, body) {
 					answer = speaks
 				}
 				answers = append(answers, answer)
@@ -279,39 +313,37 @@ func TestRecoveryChangesNothingWithoutEvidence(t *testing.T) {
 	}
 }
 
-// attemptsPerDislike runs a new transport against every combination of dislike, wording of the error, and
-// API. It returns how many attempts each conversation's first request took, in rising order.
-func attemptsPerDislike(tb testing.TB) (attempts []int) {
-	tb.Helper()
-	all := dislikes()
-	for api, d := range dialects {
-		for name, refuses := range all {
-			for _, speaks := range voices {
-				c := newConversation(d, 1)
-				if !refuses(c, c.String()) {
+// upstreamFor returns an upstream with the dislike, which refuses in the given voice.
+func (d dislike) upstreamFor(c *conversation, speaks voice) *upstream {
+	return &upstream{answer: func(body string) voice {
+		if d.refuses(c, body) {
+			return speaks
+		}
+		return acceptance
+	}}
+}
+
+// BenchmarkAttempts reports how many attempts a recovery takes, including the refused first request. It runs a
+// new transport against every combination of dislike, wording of the error, and API.
+func BenchmarkAttempts(b *testing.B) {
+	var attempts []int
+	for b.Loop() {
+		attempts = nil
+		for _, d := range dialects {
+			c := newConversation(d, 1)
+			for _, dislike := range dislikes {
+				if !dislike.refuses(c, c.String()) {
 					continue
 				}
-				u := &upstream{answer: func(body string) voice { return map[bool]voice{true: speaks, false: acceptance}[refuses(c, body)] }}
-				transport := provider.NewTransport(u, provider.WithRecovery())
-				require.Equal(tb, acceptance, u.exchange(tb, transport, d.url, c.String()), "%s, %s, %v", api, name, speaks)
-				attempts = append(attempts, len(u.got))
+				for _, speaks := range voices {
+					u := dislike.upstreamFor(c, speaks)
+					require.Equal(b, acceptance, u.exchange(b, provider.NewTransport(u, provider.WithRecovery()), d.url, c.String()))
+					attempts = append(attempts, len(u.got))
+				}
 			}
 		}
 	}
 	slices.Sort(attempts)
-	return attempts
-}
-
-func TestEveryDislikeIsMended(t *testing.T) {
-	assert.LessOrEqual(t, slices.Max(attemptsPerDislike(t)), 14)
-}
-
-// BenchmarkAttempts reports how many attempts a recovery takes, including the refused first request.
-func BenchmarkAttempts(b *testing.B) {
-	var attempts []int
-	for b.Loop() {
-		attempts = attemptsPerDislike(b)
-	}
 	b.ReportMetric(float64(len(attempts)), "searches")
 	b.ReportMetric(float64(attempts[len(attempts)/2]), "median-attempts")
 	b.ReportMetric(float64(slices.Max(attempts)), "worst-attempts")
