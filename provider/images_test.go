@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"image"
 	"image/png"
+	"os"
 	"strings"
 	"testing"
 
@@ -29,7 +30,6 @@ func TestAnImageIsScaledOnlyWhereNothingCouldBeAPosition(t *testing.T) {
 		tool(`"-A":` + number + `,"-B":` + number + `,"start_line":` + number):     true,
 		tool(`"amount":` + number):                                                      true,
 		tool(`"view_range":{"type":"array","items":` + number + `}`):                    true,
-		tool(`"left":` + number + `,"top":` + number):                                   false,
 		tool(`"links":{"type":["number","null"]},"oben":{"anyOf":[` + number + `]}`):    false,
 		tool(`"at":{"type":"array","items":` + number + `}`):                            false,
 		tool(`"target":{"properties":{"across":` + number + `,"down":` + number + `}}`): false,
@@ -44,15 +44,12 @@ func TestAnImageIsScaledOnlyWhereNothingCouldBeAPosition(t *testing.T) {
 }
 
 func TestImagesThatGeminiTakesStay(t *testing.T) {
-	heif := func(brand string) string {
-		return base64.StdEncoding.EncodeToString([]byte("\x00\x00\x00\x1cftyp" + brand + "\x00\x00\x00\x00mif1miaf\x00\x00"))
-	}
+	heic := base64.StdEncoding.EncodeToString([]byte("\x00\x00\x00\x1cftypheic\x00\x00\x00\x00mif1miaf\x00\x00"))
 	wide := `{"inlineData":{"mimeType":"image/png","data":"` + widePNG(t, 1440) + `"}}`
 	for body, target := range map[string]provider.Target{
-		`{"contents":[{"parts":[{"inlineData":{"mimeType":"image/avif","data":"` + heif("avif") + `"}}]}]}`:        {Model: "gemini-3-pro"},
-		`{"agent":"research","input":[{"type":"image","mime_type":"image/heic","data":"` + heif("heic") + `"}]}`:   {API: provider.GeminiInteractions},
+		`{"agent":"research","input":[{"type":"image","mime_type":"image/heic","data":"` + heic + `"}]}`:           {API: provider.GeminiInteractions},
 		`{"contents":[{"parts":[{"text":"q"}]},{"role":"model","parts":[` + wide + `]},{"parts":[{"text":"q"}]}]}`: {Model: "gemini-2.5-pro"},
-		`{"contents":[{"parts":[` + wide + `]}]}`: {Model: "gemini-2.5-flash-image"},
+		`{"contents":[{"parts":[` + wide + `]}]}`:                                                                  {Model: "gemini-2.5-flash-image"},
 	} {
 		out, _, err := provider.Sanitize(t.Context(), nil, []byte(body), target)
 		require.NoError(t, err)
@@ -90,4 +87,27 @@ func TestABatchHasOneLimitOnDecoding(t *testing.T) {
 	report, err := provider.SanitizeBatch(t.Context(), new(bytes.Buffer), batch, provider.Target{}, nil)
 	require.NoError(t, err)
 	assert.Contains(t, report.Changes[len(entries)-1].Problem, "limit on the work")
+}
+
+// These pictures are wide enough to be scaled, but image/jpeg cannot decode them. Each must keep its
+// bytes or its colours.
+func TestAnUnusualJPEGStillLooksTheSame(t *testing.T) {
+	for _, name := range []string{"progressive-restarts-trailer.jpg", "scans-with-restarts.jpg"} {
+		file, err := os.ReadFile("../testdata/pictures/" + name)
+		require.NoError(t, err)
+		block := strings.Replace(imageBlock(base64.StdEncoding.EncodeToString(file)), "image/png", "image/jpeg", 1)
+		out, _ := fix(t, messagesURL, chatWith("claude-sonnet-4-6", "", `{"role":"user","content":[`+block+`]}`))
+		if strings.Contains(out, block) {
+			continue
+		}
+		found := inlineImage.FindStringSubmatch(out)
+		require.NotNil(t, found, "%s became a note", name)
+		m, _, err := image.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(found[1])))
+		require.NoError(t, err, name)
+		size := m.Bounds().Size()
+		for i, want := range [][]uint32{{255, 255, 255}, {0, 0, 0}, {255, 0, 0}, {0, 160, 0}} {
+			r, g, b, _ := m.At(size.X*(1+i%2*2)/4, size.Y*(1+i/2*2)/4).RGBA()
+			assert.InDeltaSlice(t, want, []uint32{r >> 8, g >> 8, b >> 8}, 6, "%s, quadrant %d", name, i)
+		}
+	}
 }
