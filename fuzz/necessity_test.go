@@ -24,6 +24,7 @@ var unseenByFakes = []string{
 // This test shows that the property tests can fail. When any rule outside unseenByFakes is switched
 // off, a strict fake provider must refuse some request that it otherwise accepts.
 func TestEachRuleIsMissedWhenSwitchedOff(t *testing.T) {
+	t.Parallel()
 	type sample struct {
 		route
 		body []byte
@@ -43,14 +44,16 @@ func TestEachRuleIsMissedWhenSwitchedOff(t *testing.T) {
 			samples = append(samples, sample{r, r.request(t, slices.Concat(generate(seed, r.target().API).episodes...))})
 		}
 	}
+	accepted := make(map[string]bool) // by URL and body; most rules change nothing in most samples
 	for _, s := range samples {
 		out, _ := s.sanitize(t, s.body)
 		require.NoError(t, s.check(out), "%s", out)
+		accepted[s.url+string(out)] = true
 	}
 	for _, name := range provider.RuleNames() {
 		missed := slices.ContainsFunc(samples, func(s sample) bool {
 			out, _ := s.sanitize(t, s.body, provider.Without(name))
-			return s.check(out) != nil
+			return !accepted[s.url+string(out)] && s.check(out) != nil
 		})
 		assert.Equal(t, !slices.Contains(unseenByFakes, name), missed,
 			"%s belongs in unseenByFakes if and only if no fake provider refuses a request without it", name)

@@ -176,7 +176,11 @@ func recordings(t *testing.T) (all []sample) {
 	return all
 }
 
-func TestNoMarkerInASampleGoesOut(t *testing.T)    { markEachString(t, samples(t)) }
+func TestNoMarkerInASampleGoesOut(t *testing.T) {
+	t.Parallel()
+	markEachString(t, samples(t))
+}
+
 func TestNoMarkerInARecordingGoesOut(t *testing.T) { markEachString(t, recordings(t)) }
 
 // markEachString replaces each string of a request by the marker, one at a time. The marker must

@@ -134,21 +134,32 @@ func (d *dialogue) requireAllIn(t *testing.T, body []byte, api provider.API) {
 }
 
 func TestAConversationSurvivesBeingCarriedToEachAPIAndBack(t *testing.T) {
-	for _, from := range endpoints {
-		for _, to := range endpoints {
-			if from == to {
-				continue
-			}
-			here, there := from.target().API, to.target().API
-			t.Run(fmt.Sprint(here, " to ", there), func(t *testing.T) {
-				for seed := range uint64(20) {
-					d := newDialogue(t, seed, here != provider.OllamaChat && there != provider.OllamaChat) // Ollama takes no documents
-					carried := to.mustCarry(t, from.mustCarry(t, d.body))
-					d.requireAllIn(t, carried, there)
-					d.requireAllIn(t, from.mustCarry(t, carried), here)
+	t.Parallel()
+	for seed := range uint64(20) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			full, plain := newDialogue(t, seed, true), newDialogue(t, seed, false)
+			for _, from := range endpoints {
+				starts := make(map[*dialogue][]byte)
+				for _, to := range endpoints {
+					if from == to {
+						continue
+					}
+					d, here, there := full, from.target().API, to.target().API
+					if here == provider.OllamaChat || there == provider.OllamaChat { // Ollama takes no documents
+						d = plain
+					}
+					t.Run(fmt.Sprint(here, " to ", there), func(t *testing.T) {
+						if starts[d] == nil {
+							starts[d] = from.mustCarry(t, d.body)
+						}
+						carried := to.mustCarry(t, starts[d])
+						d.requireAllIn(t, carried, there)
+						d.requireAllIn(t, from.mustCarry(t, carried), here)
+					})
 				}
-			})
-		}
+			}
+		})
 	}
 }
 

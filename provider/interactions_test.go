@@ -99,6 +99,7 @@ func (s replier) ServeTurn(t *chain.Turn) error {
 }
 
 func TestInteractionsRecoversFromAStaleThought(t *testing.T) {
+	t.Parallel()
 	fake := providertest.NewServer()
 	defer fake.Close()
 	fake.MarkStale("c2ln")

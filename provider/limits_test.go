@@ -18,6 +18,7 @@ import (
 func repeated(unit string, n int) string { return strings.TrimSuffix(strings.Repeat(unit+",", n), ",") }
 
 func TestWhatARequestBecomesIsLimited(t *testing.T) {
+	t.Parallel()
 	for of, messages := range map[string]string{
 		"JSON values":          repeated("0", limits.Values),
 		"messages and results": repeated("{}", limits.Turns+1),
@@ -32,6 +33,7 @@ func TestWhatARequestBecomesIsLimited(t *testing.T) {
 }
 
 func TestTheLargestRealRequestIsWithinTheLimits(t *testing.T) {
+	t.Parallel()
 	round := `{"role":"assistant","content":[{"type":"text","text":"r"},{"type":"tool_use","id":"a.1","name":"f","input":{}}]},` +
 		`{"role":"user","content":[{"type":"tool_result","tool_use_id":"a.1","content":[{"type":"text","text":"1"}]}]}`
 	out, _ := fix(t, messagesURL, claude("", ask+","+repeated(round, 50_000)))
@@ -39,6 +41,7 @@ func TestTheLargestRealRequestIsWithinTheLimits(t *testing.T) {
 }
 
 func TestWhatASessionBecomesIsLimited(t *testing.T) {
+	t.Parallel()
 	for of, lines := range map[string]string{
 		"pieces of damage": strings.Repeat("x\n", 100_001),
 		"blocks":           `{"type":"message","message":{"role":"user","content":[` + repeated("{}", 50_001) + `]}}`,

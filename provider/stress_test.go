@@ -39,6 +39,7 @@ func stressBodies(n int) (sent, want []byte) {
 }
 
 func TestConcurrentClientsNeverSeeEachOthersBytes(t *testing.T) {
+	t.Parallel()
 	const clients, requests = 64, 20000
 	const cancelled, hungUp, answeredEarly = 1, 2, 3
 	fate := func(n int) int { return n % 37 }
@@ -57,6 +58,7 @@ func TestConcurrentClientsNeverSeeEachOthersBytes(t *testing.T) {
 				panic(http.ErrAbortHandler)
 			case answeredEarly:
 				w.Header().Set("Connection", "close")
+				w.Header().Set("Retry-After-Ms", "1")
 				w.WriteHeader(http.StatusBadRequest)
 				return
 			}
