@@ -51,14 +51,16 @@ func expand(t *testing.T, text string) string {
 	return strings.Join(pieces, "")
 }
 
+// filler is what the payload of words repeats.
+const filler = "the north field was mown today, and the hay is in; "
+
 func payload(t *testing.T, spec string) string {
 	t.Helper()
 	name, argument, _ := strings.Cut(spec, " ")
 	length, _ := strconv.Atoi(argument)
 	switch name {
 	case "words":
-		const sentence = "the north field was mown today, and the hay is in; "
-		return strings.Repeat(sentence, length/len(sentence)+1)[:length]
+		return strings.Repeat(filler, length/len(filler)+1)[:length]
 	case "spaces":
 		return strings.Repeat(" ", length)
 	case "pdf":

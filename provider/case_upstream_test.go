@@ -156,7 +156,8 @@ func (c *caseClient) answer(body string) voice {
 			return o.voice(c.t, c.URL, message)
 		}
 	}
-	if err := providertest.Check(c.URL, []byte(withoutNoise(body))); err != nil {
+	abridged := strings.ReplaceAll(withoutNoise(body), strings.Repeat(filler, 4), "-") // the fake is slow on megabytes of text
+	if err := providertest.Check(c.URL, []byte(abridged)); err != nil {
 		return objection{Status: http.StatusTeapot}.voice(c.t, c.URL, err.Error()) // recovery gives up at this status
 	}
 	return c.output()
