@@ -42,7 +42,7 @@ func lowest(a, b int) int {
 
 // exceededLimit returns the limit on the bytes of a request if size exceeds it, and else zero.
 func (s settings) exceededLimit(t Target, size int) int {
-	if limit := lowest(s.cached(t).profile.Limits.Bytes, s.budget.Bytes); size > limit {
+	if limit := lowest(s.cached(t).Limits.Bytes, s.budget.Bytes); size > limit {
 		return limit
 	}
 	return 0

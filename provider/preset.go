@@ -69,7 +69,7 @@ func (c *config) withSteps(t Target, scope chain.Scope, uses ...recovery.Use) ch
 	if len(uses) == 0 {
 		return c.preset(t)
 	}
-	p := newBuilder(t, c.settings)
+	p := *c.cached(t).builder
 	p.uses, p.scope, p.extraRules = uses, scope, true
 	first, rest := p.chains()
 	rules := c.customized(t, rest)
@@ -110,8 +110,8 @@ type presetKey struct {
 }
 
 type cachedPreset struct {
-	rules   chain.Chain
-	profile *catalog.Profile
+	rules chain.Chain
+	*builder
 }
 
 // presets caches the built-in rules, so that they are not built again for each request. The cache is
@@ -134,10 +134,10 @@ func (s settings) cached(t Target) cachedPreset {
 	if ok {
 		return preset
 	}
-	p := newBuilder(t, s)
-	first, rest := p.chains()
-	preset = cachedPreset{rest.Prepend(first.Rules()...), &p.Profile}
 	key.Model = strings.Clone(key.Model)
+	p := newBuilder(key.Target, s)
+	first, rest := p.chains()
+	preset = cachedPreset{rest.Prepend(first.Rules()...), p}
 	presets.Lock()
 	defer presets.Unlock()
 	if presets.chains == nil || len(presets.chains) == maxEntries {
@@ -157,7 +157,8 @@ type builder struct {
 	format *catalog.Format // nil if the API is unknown
 	strict *catalog.Strict
 	// hard is the builder of minimal mode without the caller's limits. It says what the target refuses.
-	hard *builder
+	hard    *builder
+	refused func() []row // its table
 
 	// uses are the steps of recovery to apply to the transcripts of the scope.
 	uses  []recovery.Use
@@ -174,7 +175,7 @@ func newBuilder(t Target, s settings) *builder {
 	}
 	hard := *p
 	hard.settings, hard.Profile = settings{minimal: true}, t.profile(true)
-	p.hard, hard.hard = &hard, &hard
+	p.hard, hard.hard, p.refused = &hard, &hard, sync.OnceValue(hard.table)
 	return p
 }
 
@@ -186,7 +187,7 @@ func (p *builder) chains() (first, rest chain.Chain) {
 	var rules []chain.Rule
 	forSessions := *p // a session has no wire format, and its reasoning is the agent's to send or not
 	forSessions.strict, forSessions.Pairing, forSessions.NoEarlierReasoning = new(catalog.Strict), mw.Pairing{}, false
-	sessionRows, refused := sync.OnceValue(forSessions.table), p.hard.table()
+	sessionRows, refused := sync.OnceValue(forSessions.table), p.refused()
 	for i, r := range p.table() {
 		switch {
 		case p.replaying == requests && !r.carries:

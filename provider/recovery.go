@@ -106,7 +106,7 @@ func (r *retrier) discardLatest() {
 
 func (x *exchange) search(first *attempt) *recovery.Search {
 	s := &recovery.Search{Request: x.original(first), Lookup: x.ensureLookup(), Policy: x.policy()}
-	s.Policy.Attempts = cmp.Or(x.attempts, x.cached(x.target).profile.Attempts)
+	s.Policy.Attempts = cmp.Or(x.attempts, x.cached(x.target).Attempts)
 	return s
 }
 

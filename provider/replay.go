@@ -100,7 +100,7 @@ func (r *replay) fromSession(ctx context.Context, file io.Reader) error {
 	return r.withSession(ctx, file, target, func(s *session.Session) error {
 		r.report.Remarks = s.Remarks()
 		view := session.View{AsUser: true, OtherModel: catalog.OtherModel(string(target.API), target.Model)}
-		return r.compose(r.cached(*target).profile.Replay, func(sink chain.Stage, p *catalog.Preamble) (err error) {
+		return r.compose(r.cached(*target).Replay, func(sink chain.Stage, p *catalog.Preamble) (err error) {
 			if err = s.Stream(ctx, sink, codec.Run{Chain: r.sessionRules(), OnChange: r.onChange}, view); err == nil {
 				p.Preamble, err = s.Preamble()
 			}

@@ -34,7 +34,7 @@ func (r *replay) fromRequest(ctx context.Context, input io.Reader) error {
 	defer request.Release()
 	target, source := &r.report.Target, from.API.format()
 	target.API, from.Model = target.usualAPI(), cmp.Or(from.Model, request.Member("model").String())
-	profile := r.cached(*target).profile
+	profile := r.cached(*target)
 	isOwn := !catalog.OtherModel(string(target.API), target.Model)(session.Model{API: string(from.API), ID: from.Model})
 	if isOwn && source == target.API.format() && r.Into == nil &&
 		profile.Replay.Envelope == "" && request.Member(source.History) != nil {

@@ -1,6 +1,7 @@
 package providertest
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -87,5 +88,8 @@ var escapes = regexp.MustCompile(`\\u[dD][89abAB]..\\u[dD][c-fC-F]..|(\\u[dD][89
 // hasLoneSurrogate reports whether body has half of a UTF-16 surrogate pair. It reads the
 // raw JSON, because decoding replaces such halves.
 func hasLoneSurrogate(body []byte) bool {
+	if !bytes.Contains(body, []byte(`\u`)) { // much quicker than the expression
+		return false
+	}
 	return slices.ContainsFunc(escapes.FindAllSubmatch(body, -1), func(match [][]byte) bool { return match[1] != nil })
 }
