@@ -30,10 +30,10 @@ var (
 		"pairing":       {pairing},
 		"ids":           {pairing, mw.CallIDs(mw.IDStyle{MinLength: 9, MaxLength: 9})},
 		"reasoning":     {mw.NoReasoning(func(chain.Place) bool { return true }, "", "THOUGHT")},
-		"media":         {mw.ReplaceBlocks((*chain.Block).IsMedium, "NOTE")},
+		"media":         {mw.ReplaceBlocks((*chain.Block).IsMedium, mw.Placeholders{CutMedium: "NOTE"})},
 		"tools as text": {pairing, mw.ToolsAsText(copyLabels)},
 		"a cut":         {budget.Tokens(3000, budget.Cuts{}), pairing},
-		"replies":       {pairing, mw.ReplyAfterResults("Noted."), mw.MergeTurns(chain.User)},
+		"replies":       {pairing, mw.ReplyAfterResults(mw.Placeholders{Acknowledgement: "Noted."}), mw.MergeTurns(chain.User)},
 		"a rewind": {chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
 			if t.Facts().Seq > 3 {
 				t.Drop("late; drop it")

@@ -1,11 +1,6 @@
 package mw
 
-import (
-	"cmp"
-
-	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
-)
+import "github.com/turnwash/turnwash/chain"
 
 // Blankness says which text blocks count as blank.
 type Blankness uint8
@@ -23,19 +18,17 @@ type Blanks struct {
 	Degree Blankness
 	// Refused is the degree that the target refuses. Dropping such a block is marked as mending a fault.
 	Refused *Blankness
-	// Omitted is the text for a user turn or a result that is left empty.
-	Omitted string
 }
 
 // BlankText drops blank text blocks that have no signature. White space between two signed thinking
-// blocks stays, because the signatures cover it. If a user turn or a result is left empty, it gets a
-// text. Any other turn that is left empty is dropped.
-func BlankText(blanks Blanks) chain.Middleware {
-	blanks.Omitted = cmp.Or(blanks.Omitted, texts.OmittedContent)
-	return chain.EachTurn(chain.AnyRole&^chain.OtherRole, blanks.drop)
+// blocks stays, because the signatures cover it. If a user turn or a result is left empty, it gets
+// texts.OmittedContent. Any other turn that is left empty is dropped.
+func BlankText(blanks Blanks, texts Placeholders) chain.Middleware {
+	omitted := texts.WithDefaults().OmittedContent
+	return chain.EachTurn(chain.AnyRole&^chain.OtherRole, func(t *chain.Turn) { blanks.drop(t, omitted) })
 }
 
-func (c Blanks) drop(t *chain.Turn) {
+func (c Blanks) drop(t *chain.Turn, omitted string) {
 	blanks, others, signed := 0, 0, 0
 	for b := range t.Blocks() {
 		if isBlank(b) {
@@ -80,7 +73,7 @@ func (c Blanks) drop(t *chain.Turn) {
 	switch {
 	case t.First() != nil, t.Role() != chain.User && t.HasUnknown():
 	case t.Role() == chain.Result, t.Role() == chain.User && !sharesMessage:
-		t.AppendText(c.Omitted, "only blank text was there; say that content is omitted")
+		t.AppendText(omitted, "only blank text was there; say that content is omitted")
 	default:
 		t.Drop("only blank text was there; drop the turn")
 	}

@@ -8,8 +8,9 @@ import (
 )
 
 func TestBlankText(t *testing.T) {
-	alone, empty := mw.BlankText(mw.Blanks{Degree: mw.EmptyOrAlone, Omitted: "omitted"}), mw.BlankText(mw.Blanks{Degree: mw.OnlyEmpty, Omitted: "omitted"})
-	ruletest.Run(t, mw.BlankText(mw.Blanks{Degree: mw.AnyBlank, Omitted: "omitted"}), ruletest.All, []ruletest.Case{
+	alone := mw.BlankText(mw.Blanks{Degree: mw.EmptyOrAlone}, mw.Placeholders{OmittedContent: "omitted"})
+	empty := mw.BlankText(mw.Blanks{Degree: mw.OnlyEmpty}, mw.Placeholders{OmittedContent: "omitted"})
+	ruletest.Run(t, mw.BlankText(mw.Blanks{Degree: mw.AnyBlank}, mw.Placeholders{OmittedContent: "omitted"}), ruletest.All, []ruletest.Case{
 		{Name: "padded text", In: "user: text( q )"},
 		{Name: "among text", In: "user: text() text(q) text(\n\t\u00a0)", Want: "user: text(q)"},
 		{Name: "beside a call", In: "assistant: text( ) call(a)", Want: "assistant: call(a)"},

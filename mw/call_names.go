@@ -1,11 +1,6 @@
 package mw
 
-import (
-	"cmp"
-
-	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
-)
+import "github.com/turnwash/turnwash/chain"
 
 // A NameStyle is what an API takes as the name of a tool.
 type NameStyle struct {
@@ -18,9 +13,9 @@ type NameStyle struct {
 }
 
 // CallNames rewrites the tool names in the history that do not fit the style, such as names that a
-// model made up. An empty name becomes missing. The request's list of tools is not changed.
-func CallNames(style NameStyle, missing string) chain.Middleware {
-	missing = cmp.Or(missing, texts.ToolName)
+// model made up. An empty name becomes texts.ToolName. The request's list of tools is not changed.
+func CallNames(style NameStyle, texts Placeholders) chain.Middleware {
+	missing := texts.WithDefaults().ToolName
 	const reason = "the tool's name does not fit the target; rewrite it"
 	plain := newAlphabet("_-")
 	// fitted returns nil if the name already fits.

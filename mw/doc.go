@@ -1,8 +1,8 @@
 // Package mw holds the rules, one in each file. A rule works on turns, so it serves
 // every format. Rules that only one API needs are in the packages below this one.
 //
-// Rules know no provider. Whatever differs between providers, and every text that a
-// rule writes, is a parameter that package provider fills in from its table. Each rule
+// Rules know no provider. Whatever differs between providers is a parameter that package
+// provider fills in from its table, as are the [Placeholders] that a rule writes. Each rule
 // is deterministic, and changes nothing when it runs on its own output.
 package mw
 

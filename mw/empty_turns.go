@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
 )
 
 // Emptiness says which turns without content a target refuses.
@@ -18,11 +17,11 @@ type Emptiness struct {
 	LastAllowed bool
 }
 
-// EmptyTurns repairs the empty turns that the target refuses. User turns and results get the text
-// omitted, and other turns are dropped. A turn with an unknown member does not count as empty.
-func EmptyTurns(refused Emptiness, omitted string) chain.Middleware {
+// EmptyTurns repairs the empty turns that the target refuses. User turns and results get
+// texts.OmittedContent, and other turns are dropped. A turn with an unknown member does not count as empty.
+func EmptyTurns(refused Emptiness, texts Placeholders) chain.Middleware {
 	refused.Roles = cmp.Or(refused.Roles, chain.User|chain.Assistant|chain.Result)
-	omitted = cmp.Or(omitted, texts.OmittedContent)
+	omitted := texts.WithDefaults().OmittedContent
 	empty := func(t *chain.Turn) bool {
 		noContent := t.First() == nil || refused.ReasoningOnly && t.Role() == chain.Assistant && !t.Has(^chain.Thinking)
 		return noContent && !t.HasUnknown() && !t.Resumed()

@@ -1,13 +1,11 @@
 package mw
 
 import (
-	"cmp"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
 )
 
 // ImageLimits configure [Images]. A limit of zero is no limit.
@@ -38,23 +36,20 @@ type ImageLimits struct {
 
 	// MaxPixels is the area past which an image is never decoded.
 	MaxPixels int64
-	// Note is the text that replaces an image that cannot be read. TooManyNote replaces one that must
-	// shrink, after newer images have used up the work that one transcript may cause.
-	Note, TooManyNote string
 }
 
 // Images keeps inline images within the limits, wherever they stand. One that
 // fits is judged from its header and keeps its bytes. Others are re-encoded in
 // parallel, through the cache, which may be nil. An image that cannot be re-encoded
-// stays if the target's hard limits allow, and otherwise becomes a note. Links and
-// signed images are left alone.
-func Images(limits ImageLimits, cache *ImageCache) chain.Middleware {
-	limits.Note, limits.TooManyNote = cmp.Or(limits.Note, texts.BadImage), cmp.Or(limits.TooManyNote, texts.CutMedium)
+// stays if the target's hard limits allow, and otherwise becomes texts.BadImage, or texts.CutMedium
+// if newer images have used up the work that one transcript may cause. Links and signed images are left alone.
+func Images(limits ImageLimits, cache *ImageCache, texts Placeholders) chain.Middleware {
+	texts = texts.WithDefaults()
 	if cache == nil {
 		cache = new(ImageCache)
 	}
 	return func(next chain.Stage) chain.Stage {
-		s := &images{ImageLimits: &limits, cache: cache, next: next}
+		s := &images{ImageLimits: &limits, cache: cache, texts: &texts, next: next}
 		if !limits.DocumentsCount {
 			return s
 		}
@@ -79,6 +74,7 @@ func (s *images) countDocuments(t *chain.Turn) bool {
 type images struct {
 	*ImageLimits
 	cache *ImageCache
+	texts *Placeholders
 	next  chain.Stage
 
 	documents          int

@@ -54,7 +54,7 @@ func (s *images) inspect(b *chain.Block) {
 	m.refused = s.Refused != nil && (!isImage || !isBase64 || s.isRefused(m, stored))
 	if b.Turn().Transcript().MarkFaults(m.refused); !isImage || !isBase64 {
 		if !labelsOtherAttachment(label) {
-			b.ReplaceWithText(s.Note, "the data is no image; replace it with a note")
+			b.ReplaceWithText(s.texts.BadImage, "the data is no image; replace it with a note")
 		}
 		return
 	}
@@ -73,7 +73,7 @@ func (s *images) inspect(b *chain.Block) {
 	case acceptable && obstacle != pastPixelLimit:
 		s.keep(m)
 	default:
-		b.ReplaceWithText(s.Note, obstacle+"; replace it with a note")
+		b.ReplaceWithText(s.texts.BadImage, obstacle+"; replace it with a note")
 	}
 }
 
@@ -97,10 +97,11 @@ func (s *images) finish(job imageJob) {
 		// The provider's decoder may read what ours cannot. If it refuses, recovery removes the image.
 		s.keep(job.inlineImage)
 	case !job.admitted:
-		job.block.ReplaceWithText(s.TooManyNote, "shrinking the image would pass the limit on the work for one "+
+		job.block.ReplaceWithText(s.texts.CutMedium, "shrinking the image would pass the limit on the work for one "+
 			"transcript; replace it with a note")
 	default:
-		job.block.ReplaceWithText(s.Note, "the image is past a limit and cannot be re-encoded; replace it with a note")
+		job.block.ReplaceWithText(s.texts.BadImage, "the image is past a limit and cannot be re-encoded; "+
+			"replace it with a note")
 	}
 }
 

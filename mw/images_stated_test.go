@@ -43,7 +43,7 @@ func TestAnImageKeepsItsStatedSize(t *testing.T) {
 			request, err := responses.Parse([]byte(`{"input":[` + strings.Join(c.items, ",") + `]}`))
 			require.NoError(t, err)
 			defer request.Release()
-			rule := chain.Rule{Name: "images", Middleware: mw.Images(mw.ImageLimits{PreferredSide: 100, MaxSide: c.maxSide}, nil)}
+			rule := chain.Rule{Name: "images", Middleware: mw.Images(mw.ImageLimits{PreferredSide: 100, MaxSide: c.maxSide}, nil, mw.Placeholders{})}
 			out, _, err := request.Rewrite(t.Context(), nil, codec.Run{Chain: chain.New(rule)})
 			require.NoError(t, err)
 			assert.Equal(t, c.want, describeImages(out))

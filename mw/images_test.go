@@ -94,7 +94,7 @@ func TestImages(t *testing.T) {
 		"past the area limit":  {urls: []string{asPNG + large}, adjust: func(l *mw.ImageLimits) { l.MaxPixels = 1000 }, want: "NOTE"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			limits := mw.ImageLimits{PreferredSide: 100, MediaTypes: []string{"image/png", "image/jpeg"}, Note: "NOTE"}
+			limits := mw.ImageLimits{PreferredSide: 100, MediaTypes: []string{"image/png", "image/jpeg"}}
 			if c.adjust != nil {
 				c.adjust(&limits)
 			}
@@ -105,7 +105,7 @@ func TestImages(t *testing.T) {
 			request, err := responses.Parse([]byte(body + `{"type":"input_text","text":"kept"}]}]}`))
 			require.NoError(t, err)
 			defer request.Release()
-			rule := chain.Rule{Name: "images", Middleware: mw.Images(limits, mw.NewImageCache(1<<20))}
+			rule := chain.Rule{Name: "images", Middleware: mw.Images(limits, mw.NewImageCache(1<<20), mw.Placeholders{BadImage: "NOTE"})}
 			out, changed, err := request.Rewrite(t.Context(), nil, codec.Run{Chain: chain.New(rule)})
 			require.NoError(t, err)
 			assert.Equal(t, c.want, describeImages(out))

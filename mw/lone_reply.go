@@ -1,16 +1,11 @@
 package mw
 
-import (
-	"cmp"
+import "github.com/turnwash/turnwash/chain"
 
-	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
-)
-
-// LoneReply puts a user turn with this text before a history that has only assistant turns. It is for
+// LoneReply puts a user turn with texts.Opening before a history that has only assistant turns. It is for
 // servers that take a final assistant turn as a prefill, and would be left with no message to render.
-func LoneReply(text string) chain.Middleware {
-	text = cmp.Or(text, texts.Opening)
+func LoneReply(texts Placeholders) chain.Middleware {
+	text := texts.WithDefaults().Opening
 	return func(next chain.Stage) chain.Stage { return &loneReply{next: next, text: text} }
 }
 
@@ -30,4 +25,6 @@ func (s *loneReply) ServeTurn(t *chain.Turn) error {
 	return s.held.Flush(s.next, nil)
 }
 
-func (s *loneReply) End() error { return s.held.End(UserFirst(s.text, false)(s.next), nil) }
+func (s *loneReply) End() error {
+	return s.held.End(UserFirst(Placeholders{Opening: s.text}, false)(s.next), nil)
+}

@@ -8,7 +8,7 @@ import (
 )
 
 func TestLoneReply(t *testing.T) {
-	ruletest.Run(t, mw.LoneReply("hi"), ruletest.Requests, []ruletest.Case{
+	ruletest.Run(t, mw.LoneReply(mw.Placeholders{Opening: "hi"}), ruletest.Requests, []ruletest.Case{
 		{Name: "a greeting", In: "assistant: text(r) | user: text(q)"},
 		{Name: "alone", In: "assistant: text(r)", Want: "user: text(hi) | assistant: text(r)"},
 	})

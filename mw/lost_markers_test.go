@@ -19,8 +19,8 @@ func TestLostMarkers(t *testing.T) {
 	user := func(blocks string) string { return `{"role":"user","content":[` + blocks + `]}` }
 	request := func(messages string) string { return `{"messages":[` + messages + `]}` }
 	rules := func(next chain.Stage) chain.Stage {
-		noImages := mw.ReplaceBlocks(func(*chain.Block) bool { return true }, "a")
-		return mw.BlankSystem()(mw.BlankText(mw.Blanks{Degree: mw.AnyBlank, Omitted: "a"})(noImages(mw.LostMarkers()(next))))
+		noImages := mw.ReplaceBlocks(func(*chain.Block) bool { return true }, mw.Placeholders{CutMedium: "a"})
+		return mw.BlankSystem()(mw.BlankText(mw.Blanks{Degree: mw.AnyBlank}, mw.Placeholders{OmittedContent: "a"})(noImages(mw.LostMarkers()(next))))
 	}
 	ruletest.Run(t, rules, ruletest.Anthropic, []ruletest.Case{
 		{Name: "the block before", In: request(user(plain + "," + blank + "," + plain)), Want: request(user(marked + "," + plain))},

@@ -1,16 +1,11 @@
 package mw
 
-import (
-	"cmp"
-
-	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
-)
+import "github.com/turnwash/turnwash/chain"
 
 // NextPrompt makes a history end with the user. It adds prompt as a user turn. If prompt is empty, it
-// adds filler instead, unless the history already ends with a user turn or a result.
-func NextPrompt(prompt, filler string) chain.Middleware {
-	filler = cmp.Or(filler, texts.Continue)
+// adds texts.Continue instead, unless the history already ends with a user turn or a result.
+func NextPrompt(prompt string, texts Placeholders) chain.Middleware {
+	filler := texts.WithDefaults().Continue
 	return func(next chain.Stage) chain.Stage {
 		s := &nextPrompt{next: next, prompt: prompt, filler: filler}
 		return chain.Once(func(tr *chain.Transcript) { s.tr = tr })(s)

@@ -13,8 +13,10 @@ import (
 	"github.com/turnwash/turnwash/mw/internal/ruletest"
 )
 
+var goOn = mw.Placeholders{Continue: "Go on."}
+
 func TestNextPromptWithoutAPrompt(t *testing.T) {
-	ruletest.Run(t, mw.NextPrompt("", "Go on."), ruletest.All, []ruletest.Case{
+	ruletest.Run(t, mw.NextPrompt("", goOn), ruletest.All, []ruletest.Case{
 		{Name: "after a reply", In: "user: text(a) | assistant: text(b)", Want: "user: text(a) | assistant: text(b) | user: text(Go on.)"},
 		{Name: "no history", In: "[]", Want: "user: text(Go on.)"},
 		{Name: "after the user", In: "user: text(a)"},
@@ -28,7 +30,7 @@ func TestNextPromptAlwaysAddsThePrompt(t *testing.T) {
 		request, err := chat.Parse([]byte(`{"messages":[{"role":"` + role + `","content":"a"}]}`))
 		require.NoError(t, err)
 		var got chain.Recorder
-		require.NoError(t, request.Stream(t.Context(), &got, codec.Run{Chain: chain.New(chain.Rule{Middleware: mw.NextPrompt("Why?", "Go on.")})}))
+		require.NoError(t, request.Stream(t.Context(), &got, codec.Run{Chain: chain.New(chain.Rule{Middleware: mw.NextPrompt("Why?", goOn)})}))
 		assert.Equal(t, chain.Recorder{Turns: []string{role + ": text(a)", "user: text(Why?)"}, Ended: true}, got)
 		request.Release()
 	}

@@ -2,11 +2,9 @@ package mw
 
 import (
 	"bytes"
-	"cmp"
 	"unicode"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
 )
 
 // A PrefillPolicy says how a target treats a request that ends with the assistant. A nil function
@@ -16,9 +14,8 @@ type PrefillPolicy struct {
 	// unless the model wrote them, which reasoning or a signature shows.
 	Strip func(*chain.Transcript) bool
 	// Refuse reports whether the target refuses this turn as the last one. The turn is then kept, and
-	// a user turn with the text Continue is added after it.
-	Refuse   func(*chain.Turn) bool
-	Continue string
+	// a user turn with [Placeholders.Continue] is added after it.
+	Refuse func(*chain.Turn) bool
 	// Trim is set if a prefill must not end in white space.
 	Trim bool
 	// EmptyAllowed is set if a last turn without content does not count as a prefill.
@@ -27,13 +24,14 @@ type PrefillPolicy struct {
 
 // Prefill repairs a request that ends with the assistant. Two kinds of turn do not count as a prefill:
 // a turn that the provider paused while it ran its own tool, and a turn that the request resumes.
-func Prefill(policy PrefillPolicy) chain.Middleware {
-	policy.Continue = cmp.Or(policy.Continue, texts.Continue)
-	return func(next chain.Stage) chain.Stage { return &prefill{policy: &policy, next: next} }
+func Prefill(policy PrefillPolicy, texts Placeholders) chain.Middleware {
+	prompt := texts.WithDefaults().Continue
+	return func(next chain.Stage) chain.Stage { return &prefill{policy: &policy, prompt: prompt, next: next} }
 }
 
 type prefill struct {
 	policy   *PrefillPolicy
+	prompt   string
 	next     chain.Stage
 	held     chain.Queue
 	last     *chain.Turn // the last turn in held
@@ -66,7 +64,7 @@ func (s *prefill) End() error {
 			edit = func(t *chain.Turn) { t.Drop("a prefill is refused while thinking is on; drop it") }
 		case strip, p.Refuse != nil && p.Refuse(last):
 			const reason = "the target refuses a last assistant turn; add a user turn"
-			s.held.Push(last.Transcript().NewTurn(chain.User, p.Continue, reason))
+			s.held.Push(last.Transcript().NewTurn(chain.User, s.prompt, reason))
 		case p.Trim:
 			trimEnd(last)
 		}

@@ -9,9 +9,9 @@ import (
 )
 
 func TestPrefill(t *testing.T) {
-	strip := mw.Prefill(mw.PrefillPolicy{Continue: "go on", Strip: func(tr *chain.Transcript) bool { return tr.Member("thinking").Exists() }})
-	refuse := mw.Prefill(mw.PrefillPolicy{Continue: "go on", Refuse: func(*chain.Turn) bool { return true }})
-	trim := mw.Prefill(mw.PrefillPolicy{Trim: true})
+	strip := mw.Prefill(mw.PrefillPolicy{Strip: func(tr *chain.Transcript) bool { return tr.Member("thinking").Exists() }}, mw.Placeholders{Continue: "go on"})
+	refuse := mw.Prefill(mw.PrefillPolicy{Refuse: func(*chain.Turn) bool { return true }}, mw.Placeholders{Continue: "go on"})
+	trim := mw.Prefill(mw.PrefillPolicy{Trim: true}, mw.Placeholders{})
 	const thinking = `"thinking":{}`
 	ruletest.Run(t, strip, ruletest.Requests, []ruletest.Case{
 		{Name: "thinking off", In: "user: text(q) | assistant: text(r )"},

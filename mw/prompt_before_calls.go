@@ -1,17 +1,12 @@
 package mw
 
-import (
-	"cmp"
+import "github.com/turnwash/turnwash/chain"
 
-	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
-)
-
-// PromptBeforeCalls puts a user turn with this text between an assistant turn without calls and an
+// PromptBeforeCalls puts a user turn with texts.Continue between an assistant turn without calls and an
 // assistant turn with calls. Merging the two would lose text, because some chat templates leave out
 // the text of a turn that has calls.
-func PromptBeforeCalls(text string) chain.Middleware {
-	text = cmp.Or(text, texts.Continue)
+func PromptBeforeCalls(texts Placeholders) chain.Middleware {
+	text := texts.WithDefaults().Continue
 	return func(next chain.Stage) chain.Stage {
 		afterReply := false
 		return afterEach(func(_ *chain.Predecessor, t *chain.Turn) *chain.Turn {

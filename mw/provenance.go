@@ -1,14 +1,12 @@
 package mw
 
 import (
-	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
 )
 
 const markerStart, interSession = "[Inter-session message]", "inter_session"
@@ -47,9 +45,9 @@ func (s Source) mark(text, notice string) string {
 }
 
 // Provenance starts each user turn that came from another session with a marker
-// and the notice, so that the model does not take it for the user's words.
-func Provenance(notice string) chain.Middleware {
-	notice = cmp.Or(notice, texts.Provenance)
+// and texts.Provenance, so that the model does not take it for the user's words.
+func Provenance(texts Placeholders) chain.Middleware {
+	notice := texts.WithDefaults().Provenance
 	return chain.EachTurn(chain.User, func(t *chain.Turn) { markProvenance(t, notice) })
 }
 
@@ -82,11 +80,12 @@ func InterSessionTurn(source Source, text string, at time.Time) json.RawMessage 
 		Kind string `json:"kind"`
 		Source
 	}
+	text = source.mark(text, Placeholders{}.WithDefaults().Provenance)
 	message, _ := json.Marshal(struct { // encoding strings and numbers cannot fail
 		Role       string     `json:"role"`
 		Content    string     `json:"content"`
 		Provenance provenance `json:"provenance"`
 		Timestamp  int64      `json:"timestamp"`
-	}{"user", source.mark(text, texts.Provenance), provenance{interSession, source}, at.UnixMilli()})
+	}{"user", text, provenance{interSession, source}, at.UnixMilli()})
 	return message
 }

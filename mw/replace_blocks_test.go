@@ -9,7 +9,8 @@ import (
 )
 
 func TestReplaceMedia(t *testing.T) {
-	ruletest.Run(t, mw.ReplaceBlocks(func(b *chain.Block) bool { return b.Turn().Role() == chain.User }, "gone"), ruletest.All, []ruletest.Case{
+	isUsers := func(b *chain.Block) bool { return b.Turn().Role() == chain.User }
+	ruletest.Run(t, mw.ReplaceBlocks(isUsers, mw.Placeholders{CutMedium: "gone"}), ruletest.All, []ruletest.Case{
 		{Name: "not refused", In: "assistant: call(a) | result(a): image"},
 		{Name: "refused", In: "user: text(q) image", Want: "user: text(q) text(gone)"},
 	})

@@ -1,16 +1,11 @@
 package mw
 
-import (
-	"cmp"
+import "github.com/turnwash/turnwash/chain"
 
-	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
-)
-
-// ReplyAfterResults puts an assistant turn with this text between a result and a following user turn
+// ReplyAfterResults puts an assistant turn with texts.Acknowledgement between a result and a following user turn
 // that has text, an image or a file.
-func ReplyAfterResults(text string) chain.Middleware {
-	text = cmp.Or(text, texts.Acknowledgement)
+func ReplyAfterResults(texts Placeholders) chain.Middleware {
+	text := texts.WithDefaults().Acknowledgement
 	const reason = "the user speaks right after a result; put an assistant turn between"
 	return afterEach(func(prev *chain.Predecessor, t *chain.Turn) *chain.Turn {
 		if prev.Role() != chain.Result || t.Role() != chain.User || !t.Has(chain.Text|chain.Image|chain.File) {
@@ -20,10 +15,10 @@ func ReplyAfterResults(text string) chain.Middleware {
 	})
 }
 
-// ReplyBeforeDocuments puts an assistant turn with this text between results and a user's document, which
+// ReplyBeforeDocuments puts an assistant turn with texts.Acknowledgement between results and a user's document, which
 // would otherwise share a message.
-func ReplyBeforeDocuments(text string) chain.Middleware {
-	text = cmp.Or(text, texts.Acknowledgement)
+func ReplyBeforeDocuments(texts Placeholders) chain.Middleware {
+	text := texts.WithDefaults().Acknowledgement
 	const reason = "a document cannot share a message with results; put a reply between them"
 	return func(next chain.Stage) chain.Stage {
 		afterResult := false

@@ -1,23 +1,13 @@
 package mw
 
-import (
-	"cmp"
+import "github.com/turnwash/turnwash/chain"
 
-	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
-)
-
-// ResultImages moves the images of results and assistant turns into a new user turn, for targets that
-// take images only from the user. The new turn starts with label, and comes after any adjacent
-// results. A turn that is left empty gets the text note.
-func ResultImages(label, note string) chain.Middleware {
-	return ResultMedia(func(b *chain.Block) bool { return b.Kind() == chain.Image }, label, note)
-}
-
-// ResultMedia is like [ResultImages], for the images and files for which moves returns true.
-func ResultMedia(moves func(*chain.Block) bool, label, note string) chain.Middleware {
-	label = cmp.Or(label, texts.ToolImages)
-	note = cmp.Or(note, texts.MovedImage)
+// ResultImages moves attachments out of results and assistant turns into a new user turn, for targets that take
+// them only from the user. It moves the images and files for which moves returns true, or all images if that is nil.
+// The new turn starts with texts.ToolImages, and comes after any adjacent results. A turn that is left empty gets
+// texts.MovedImage.
+func ResultImages(moves func(*chain.Block) bool, texts Placeholders) chain.Middleware {
+	label, note := texts.WithDefaults().ToolImages, texts.WithDefaults().MovedImage
 	return func(next chain.Stage) chain.Stage {
 		return &resultImages{next: next, moves: moves, label: label, note: note}
 	}
@@ -38,7 +28,7 @@ func (s *resultImages) ServeTurn(t *chain.Turn) error {
 	}
 	if t.Role()&(chain.Result|chain.Assistant) != 0 && t.Has(chain.Image|chain.File) {
 		for b := range t.Blocks() {
-			if b.IsMedium() && s.moves(b) {
+			if b.IsMedium() && (s.moves == nil && b.Kind() == chain.Image || s.moves != nil && s.moves(b)) {
 				s.move(b)
 			}
 		}

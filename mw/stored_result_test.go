@@ -8,7 +8,7 @@ import (
 )
 
 func TestStoredResult(t *testing.T) {
-	ruletest.Run(t, mw.StoredResult("c", "", "unknown"), ruletest.Responses, []ruletest.Case{
+	ruletest.Run(t, mw.StoredResult("c", "", mw.Placeholders{MissingResult: "unknown"}), ruletest.Responses, []ruletest.Case{
 		{Name: "a stored history", With: `"previous_response_id":"r"`, In: "user: text(q)", Want: "result(c): text(unknown) | user: text(q)"},
 		{Name: "the whole history", In: "user: text(q)"},
 	})

@@ -1,17 +1,12 @@
 package mw
 
-import (
-	"cmp"
+import "github.com/turnwash/turnwash/chain"
 
-	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
-)
-
-// StreamErrors adds this text to a session's assistant turns that ended in an error before they had
+// StreamErrors adds texts.FailedTurn to a session's assistant turns that ended in an error before they had
 // content. At the end of the history such turns are dropped instead, because the model would take the
 // text for the start of its reply.
-func StreamErrors(text string) chain.Middleware {
-	text = cmp.Or(text, texts.FailedTurn)
+func StreamErrors(texts Placeholders) chain.Middleware {
+	text := texts.WithDefaults().FailedTurn
 	failed := func(t *chain.Turn) bool {
 		first := t.First()
 		return t.Facts().Stop == chain.StopError && (first == nil || first == t.Last() && first.Text().Is(text))

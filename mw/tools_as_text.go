@@ -1,12 +1,10 @@
 package mw
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
 )
 
 // ToolLabels introduce a call or result that has to be sent as text.
@@ -14,7 +12,8 @@ type ToolLabels struct{ Call, Result string }
 
 // withDefaults fills in the labels that are empty.
 func (l ToolLabels) withDefaults() ToolLabels {
-	return ToolLabels{cmp.Or(l.Call, texts.ToolCall), cmp.Or(l.Result, texts.ToolOutput)}
+	texts := Placeholders{ToolCall: l.Call, ToolOutput: l.Result}.WithDefaults()
+	return ToolLabels{texts.ToolCall, texts.ToolOutput}
 }
 
 // MisplacedCalls renders calls as text in turns that are not the assistant's.

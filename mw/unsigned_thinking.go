@@ -1,19 +1,14 @@
 package mw
 
-import (
-	"cmp"
-
-	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
-)
+import "github.com/turnwash/turnwash/chain"
 
 // UnsignedThinking drops thinking whose signature is missing or blank. A turn that is left empty gets
-// the text omitted.
+// texts.OmittedReasoning.
 //
 // Some formats send a plain copy of the reasoning, which is never signed, beside the signed blocks.
 // The copy is dropped only if this rule leaves no signed block in the turn.
-func UnsignedThinking(omitted string) chain.Middleware {
-	omitted = cmp.Or(omitted, texts.OmittedReasoning)
+func UnsignedThinking(texts Placeholders) chain.Middleware {
+	omitted := texts.WithDefaults().OmittedReasoning
 	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) { dropUnsignedThinking(t, omitted) })
 }
 

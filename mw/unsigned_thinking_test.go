@@ -8,7 +8,7 @@ import (
 )
 
 func TestUnsignedThinking(t *testing.T) {
-	ruletest.Run(t, mw.UnsignedThinking("omitted"), ruletest.Session|ruletest.Grouped, []ruletest.Case{
+	ruletest.Run(t, mw.UnsignedThinking(mw.Placeholders{OmittedReasoning: "omitted"}), ruletest.Session|ruletest.Grouped, []ruletest.Case{
 		{Name: "signed", In: "assistant: thinking()* text(r)"},
 		{Name: "mixed", In: "assistant: thinking(x) thinking(y)* text(r)", Want: "assistant: thinking(y)* text(r)"},
 		{Name: "emptied", In: "assistant: thinking(x)", Want: "assistant: text(omitted)"},

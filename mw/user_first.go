@@ -1,17 +1,12 @@
 package mw
 
-import (
-	"cmp"
+import "github.com/turnwash/turnwash/chain"
 
-	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
-)
-
-// UserFirst adds a user turn with this text if the first turn after the system turns is the
+// UserFirst adds a user turn with texts.Opening if the first turn after the system turns is the
 // assistant's, or if there are only system turns. With onlyCalls, it does so only if the assistant
 // starts the history by calling a tool.
-func UserFirst(text string, onlyCalls bool) chain.Middleware {
-	text = cmp.Or(text, texts.Opening)
+func UserFirst(texts Placeholders, onlyCalls bool) chain.Middleware {
+	text := texts.WithDefaults().Opening
 	return func(next chain.Stage) chain.Stage { return &userFirst{next: next, text: text, onlyCalls: onlyCalls} }
 }
 

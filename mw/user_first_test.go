@@ -8,8 +8,8 @@ import (
 )
 
 func TestUserFirst(t *testing.T) {
-	onlyCalls := mw.UserFirst("hi", true)
-	ruletest.Run(t, mw.UserFirst("hi", false), ruletest.All, []ruletest.Case{
+	onlyCalls := mw.UserFirst(mw.Placeholders{Opening: "hi"}, true)
+	ruletest.Run(t, mw.UserFirst(mw.Placeholders{Opening: "hi"}, false), ruletest.All, []ruletest.Case{
 		{Name: "user opens", In: "user: text(q) | assistant: text(r)"},
 		{Name: "assistant opens", In: "assistant: text(r)", Want: "user: text(hi) | assistant: text(r)"},
 		{Name: "text is accepted", Rule: onlyCalls, In: "assistant: text(r) | user: text(q) | assistant: call(a)"},

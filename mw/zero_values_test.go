@@ -11,7 +11,6 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/anthropic"
-	"github.com/turnwash/turnwash/internal/texts"
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/provider/providertest"
 )
@@ -22,11 +21,12 @@ func TestRulesWorkWithZeroValues(t *testing.T) {
 		`{"role":"assistant","content":[{"type":"tool_use","id":"a.b","input":{}}]},{"role":"user","content":" "},` +
 		`{"role":"user","content":[{"type":"tool_result","tool_use_id":"z","content":[` +
 		`{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}}]}]}]}`
+	var none mw.Placeholders
 	var rules chain.Chain
 	for _, m := range []chain.Middleware{
-		mw.UnsignedThinking(""), mw.BlankText(mw.Blanks{}), mw.EmptyTurns(mw.Emptiness{}, ""), mw.PairToolCalls(mw.Pairing{}),
-		mw.CallNames(mw.NameStyle{}, ""), mw.Images(mw.ImageLimits{}, nil), mw.UserFirst("", false),
-		mw.ReplyAfterResults(""), mw.Prefill(mw.PrefillPolicy{}), mw.CallIDs(mw.IDStyle{}),
+		mw.UnsignedThinking(none), mw.BlankText(mw.Blanks{}, none), mw.EmptyTurns(mw.Emptiness{}, none), mw.PairToolCalls(mw.Pairing{}),
+		mw.CallNames(mw.NameStyle{}, none), mw.Images(mw.ImageLimits{}, nil, none), mw.UserFirst(none, false),
+		mw.ReplyAfterResults(none), mw.Prefill(mw.PrefillPolicy{}, none), mw.CallIDs(mw.IDStyle{}),
 	} {
 		rules = rules.Append(chain.Rule{Middleware: m})
 	}
@@ -34,6 +34,7 @@ func TestRulesWorkWithZeroValues(t *testing.T) {
 	_, err := codec.Copy(t.Context(), &out, strings.NewReader(damaged), anthropic.Parse, rules)
 	require.NoError(t, err)
 	require.NoError(t, providertest.Check("https://api.anthropic.com/v1/messages", out.Bytes()), out.String())
+	texts := none.WithDefaults()
 	for _, text := range []string{
 		texts.OmittedReasoning, texts.OmittedContent, texts.MissingResult, texts.ToolName, texts.ToolOutput,
 		texts.BadImage, texts.Opening, texts.Acknowledgement,

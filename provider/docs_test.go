@@ -79,12 +79,10 @@ func TestRulesPageMatchesTheTable(t *testing.T) {
 	assert.Equal(t, want, got,
 		"rules.md needs a row for each rule, in running order; if a mode is missing here, add the rule's target to documented")
 
-	defaults, err := os.ReadFile("../internal/texts/texts.go")
-	require.NoError(t, err)
-	texts := regexp.MustCompile(`(\w+) += (".*")`).FindAllStringSubmatch(string(defaults), -1)
-	assert.Len(t, texts, reflect.TypeFor[Placeholders]().NumField()-1) // the default of Aborted depends on the target
-	for _, text := range texts {
-		assert.Contains(t, page, fmt.Sprintf("| `%s` | `%s` |", text[1], text[2]))
+	for field, text := range reflect.ValueOf(Placeholders{}.WithDefaults()).Fields() {
+		if field.Name != "Aborted" { // its default depends on the target
+			assert.Contains(t, page, fmt.Sprintf("| `%s` | `%q` |", field.Name, text))
+		}
 	}
 }
 

@@ -91,6 +91,12 @@ func Minimal() Option { return func(c *config) { c.minimal = true } }
 // DropOrphans removes a result that has no call, instead of keeping it as user text.
 func DropOrphans() Option { return func(c *config) { c.dropOrphans = true } }
 
+// Placeholders are the texts that rules write into a transcript. An empty field keeps its default, which
+// docs/rules.md lists.
+type Placeholders = mw.Placeholders
+
+var noPlaceholders = unique.Make(Placeholders{})
+
 // WithPlaceholders replaces the texts that rules write.
 func WithPlaceholders(p Placeholders) Option {
 	handle := unique.Make(p)

@@ -167,7 +167,7 @@ type builder struct {
 
 func newBuilder(t Target, s settings) *builder {
 	p := &builder{
-		Profile: t.profile(s.minimal), settings: s, texts: s.placeholders.Value(),
+		Profile: t.profile(s.minimal), settings: s, texts: s.placeholders.Value().WithDefaults(),
 		target: t, format: t.API.format(), strict: new(catalog.Strict),
 	}
 	if p.format != nil {

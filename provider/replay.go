@@ -117,7 +117,7 @@ func (r *replay) rules(scope chain.Scope, idless bool) chain.Chain {
 }
 
 func (r *replay) promptRule() chain.Rule {
-	return chain.Rule{Name: "replay", Middleware: mw.NextPrompt(r.Prompt, r.placeholders.Value().Continue)}
+	return chain.Rule{Name: "replay", Middleware: mw.NextPrompt(r.Prompt, r.placeholders.Value())}
 }
 
 // sessionRules leaves out the rules that the caller placed among the built-in ones, unless they are for sessions

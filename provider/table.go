@@ -1,10 +1,7 @@
 package provider
 
 import (
-	"cmp"
-
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/mw/anthropic"
 	"github.com/turnwash/turnwash/mw/budget"
@@ -51,7 +48,7 @@ const requests, sessions = chain.Requests, chain.Sessions
 // matters: text and fields, empty turns, pairing, budgets, the order of roles, and ids last.
 func (p *builder) table() []row {
 	holds, strict := catalog.Holds, p.strict
-	labels, limits, cuts := p.texts.toolLabels(), p.limits(), p.cuts()
+	labels, limits, cuts := p.toolLabels(), p.limits(), p.cuts()
 	mediaFaults := kinds{api.BadAttachment, api.NoMedia, api.AttachmentBytes, api.ImageSide, api.MediaCount}
 	return []row{{
 		name: "", scope: requests, wanted: p.checksForm && p.format != nil, stored: true, when: p.format.MayBeForeign,
@@ -63,7 +60,8 @@ func (p *builder) table() []row {
 	}, {
 		name: "stored-results", scope: requests, step: traits{NeedsError: true},
 		with: func(u recovery.Use) middleware {
-			return middleware{mw.StoredResult(u.Member, strict.ResultTypes[u.In], p.pairing(p.Pairing).StandIn)}
+			standIn := Placeholders{MissingResult: p.pairing(p.Pairing).StandIn}
+			return middleware{mw.StoredResult(u.Member, strict.ResultTypes[u.In], standIn)}
 		},
 	}, {
 		name: "no-item-ids", scope: requests, step: traits{Helps: kinds{api.MissingItem}},
@@ -79,23 +77,23 @@ func (p *builder) table() []row {
 			api.Type, api.ExpiredState, api.Undecryptable, api.ForeignSignature, api.MissingItem,
 		}},
 	}, {
-		name: "no-summary", with: p.notes(recovery.Summaries, cmp.Or(p.texts.CutTurns, texts.CutTurns)),
+		name: "no-summary", with: p.notes(recovery.Summaries),
 		step: traits{Cost: recovery.Summary, Takes: recovery.Summaries, Helps: kinds{
 			api.Undecryptable, api.ExpiredState, api.ForeignSignature, api.MissingItem, api.Type,
 		}},
 	}, {
-		name: "no-bad-media", with: p.notes(0, p.texts.CutMedium), step: traits{Cost: recovery.Media, NeedsError: true},
+		name: "no-bad-media", with: p.notes(0), step: traits{Cost: recovery.Media, NeedsError: true},
 	}, {
-		name: "no-latest-image", with: p.notes(recovery.LatestImage, p.texts.CutMedium),
+		name: "no-latest-image", with: p.notes(recovery.LatestImage),
 		step: traits{Cost: recovery.Media, Takes: recovery.LatestImage, Helps: mediaFaults, NeedsError: true},
 	}, {
 		name: "no-older-images", with: p.noOlderImages,
 		step: traits{Cost: recovery.Media, Takes: recovery.OlderImages, Helps: mediaFaults},
 	}, {
-		name: "no-documents", with: p.notes(recovery.Documents, p.texts.CutMedium),
+		name: "no-documents", with: p.notes(recovery.Documents),
 		step: traits{Cost: recovery.Media, Takes: recovery.Documents, Helps: mediaFaults},
 	}, {
-		name: "no-images", with: p.notes(recovery.Images, p.texts.CutMedium),
+		name: "no-images", with: p.notes(recovery.Images),
 		step: traits{Cost: recovery.Media, Takes: recovery.Images, Helps: mediaFaults},
 	}, {
 		name: "known-members", scope: requests, with: p.knownMembers,
@@ -129,7 +127,7 @@ func (p *builder) table() []row {
 			"the provider has refused the reasoning, and the agent no longer sends it; drop it"),
 	}, {
 		name: "replay", carries: true, wanted: true,
-		does: noteUnfitMedia(p.Replay, cmp.Or(p.texts.CutMedium, texts.CutMedium)),
+		does: noteUnfitMedia(p.Replay, p.texts.CutMedium),
 	}, {
 		name: "replay", carries: true, wanted: true,
 		does: mw.DropBlocks(chain.Compaction, isForeign,
@@ -182,7 +180,7 @@ func (p *builder) table() []row {
 		wanted: p.PrefixBound, when: afterCompaction, does: mw.CompactedThinking(),
 	}, {
 		name: "unsigned-thinking", summary: "drop thinking that has no signature",
-		wanted: p.SignedThinking, when: holds(chain.Thinking), does: mw.UnsignedThinking(p.texts.OmittedReasoning),
+		wanted: p.SignedThinking, when: holds(chain.Thinking), does: mw.UnsignedThinking(p.texts),
 	}, {
 		name: "unusable-reasoning", summary: "drop reasoning, which the model does not take back", scope: requests,
 		wanted: p.NoReasoning, when: holds(chain.Thinking),
@@ -235,7 +233,7 @@ func (p *builder) table() []row {
 		wanted: p.Paired, does: mw.MisplacedCalls(labels),
 	}, {
 		name: "misplaced-calls", summary: "render a list of calls outside assistant turns as text", scope: requests,
-		wanted: p.NoStrayCalls, does: chat.MisplacedCalls(labels.Call),
+		wanted: p.NoStrayCalls, does: chat.MisplacedCalls(p.texts),
 	}, {
 		name: "call-arguments", summary: "give arguments the type that the API takes", scope: requests,
 		wanted: p.ObjectArguments || p.StringArguments || p.JSONArguments, does: mw.CallArguments(p.argumentForm()),
@@ -250,23 +248,23 @@ func (p *builder) table() []row {
 		wanted: p.NoEmptySystem || p.NoBlankText, does: mw.BlankSystem(),
 	}, {
 		name: "blank-text", summary: "drop blank text blocks",
-		wanted: p.blankness() != mw.NeverBlank, tidies: !p.minimal, does: mw.BlankText(p.blanks()),
+		wanted: p.blankness() != mw.NeverBlank, tidies: !p.minimal, does: mw.BlankText(p.blanks(), p.texts),
 	}, {
 		name: "stream-errors", summary: "fill a turn that failed without content, or drop it if last", scope: sessions,
-		wanted: p.NoFailedTurns, does: mw.StreamErrors(p.texts.FailedTurn),
+		wanted: p.NoFailedTurns, does: mw.StreamErrors(p.texts),
 	}, {
 		name: "empty-turns", summary: "drop or fill turns without content", scope: requests,
-		wanted: p.Empty.Roles != 0, stricter: p.Empty != p.hard.Empty, does: mw.EmptyTurns(p.Empty, p.texts.OmittedContent),
+		wanted: p.Empty.Roles != 0, stricter: p.Empty != p.hard.Empty, does: mw.EmptyTurns(p.Empty, p.texts),
 	}, {
 		name: "empty-turns", summary: "drop or fill turns without content", scope: sessions,
-		wanted: p.storedEmptiness().Roles != 0, does: mw.EmptyTurns(p.storedEmptiness(), p.texts.OmittedContent),
+		wanted: p.storedEmptiness().Roles != 0, does: mw.EmptyTurns(p.storedEmptiness(), p.texts),
 	}, {
 		name: "provenance", summary: "mark user turns that came from another session", scope: sessions,
-		wanted: !p.minimal, does: mw.Provenance(p.texts.Provenance),
+		wanted: !p.minimal, does: mw.Provenance(p.texts),
 	}, {
 		name: "no-empty-content", step: traits{Helps: kinds{api.EmptyContent}},
-		with: fixed(mw.BlankSystem(), mw.BlankText(mw.Blanks{Omitted: p.texts.OmittedContent}),
-			mw.EmptyTurns(mw.Emptiness{Roles: chain.AnyRole &^ chain.OtherRole, ReasoningOnly: true}, p.texts.OmittedContent),
+		with: fixed(mw.BlankSystem(), mw.BlankText(mw.Blanks{}, p.texts),
+			mw.EmptyTurns(mw.Emptiness{Roles: chain.AnyRole &^ chain.OtherRole, ReasoningOnly: true}, p.texts),
 			mw.Fields(strict.Blanks...)),
 	}, {
 		name: "cut", step: traits{Cost: recovery.Words, NeedsError: true},
@@ -283,7 +281,7 @@ func (p *builder) table() []row {
 		wanted: p.Paired || p.forStorage, stored: true, does: mw.PairToolCalls(p.pairing(mw.Pairing{})),
 	}, {
 		name: "clip-results", summary: "cut long results to their head and tail",
-		wanted: limits.ResultBytes > 0, does: budget.ClipResults(limits.ResultBytes, cuts),
+		wanted: limits.ResultBytes > 0, does: budget.ClipText(chain.Result, limits.ResultBytes, cuts),
 	}, {
 		name: "keep-images", summary: "make notes of all but the last images",
 		wanted: limits.KeepImages > 0, when: moreImagesThan(limits.KeepImages),
@@ -312,7 +310,7 @@ func (p *builder) table() []row {
 	}, {
 		name: "server-tools", summary: "mend calls and results of tools that the provider runs", scope: requests,
 		wanted: p.ServerTools, when: holds(chain.ServerCall | chain.ServerResult),
-		does: anthropic.ServerTools(p.texts.ToolOutput),
+		does: anthropic.ServerTools(p.texts),
 	}, {
 		name: "tools-as-text", summary: "render tool use as text where the target takes none", scope: requests,
 		wanted: p.NoToolUse || p.DeclaredTools != nil, when: p.refusesToolUse(), does: mw.ToolsAsText(labels),
@@ -332,14 +330,14 @@ func (p *builder) table() []row {
 		with: fixed(onlyIf(p.Pairing.OptionalIDs, p.strictPairing(), mw.DropCallIDs())...),
 	}, {
 		name: "call-names", summary: "rewrite tool names that the target refuses", scope: requests,
-		wanted: p.NamedCalls || p.Names != mw.NameStyle{}, does: mw.CallNames(p.Names, p.texts.ToolName),
+		wanted: p.NamedCalls || p.Names != mw.NameStyle{}, does: mw.CallNames(p.Names, p.texts),
 	}, {
 		name: "images", summary: "keep inline images within the limits",
-		wanted: true, when: holds(chain.Image), tidies: true, does: mw.Images(p.imageLimits(), p.imageCache),
+		wanted: true, when: holds(chain.Image), tidies: true, does: mw.Images(p.imageLimits(), p.imageCache, p.texts),
 	}, {
 		name: "document-size", summary: "make notes of documents that are too large", scope: requests,
 		wanted: p.DocumentBytes > 0, when: holds(chain.File),
-		does: converse.DocumentSize(p.DocumentBytes, p.LargeDocuments, p.texts.CutMedium),
+		does: converse.DocumentSize(p.DocumentBytes, p.LargeDocuments, p.texts),
 	}, {
 		name: "smaller-images", with: p.smallerImages, step: traits{NeedsError: true},
 	}, {
@@ -350,15 +348,15 @@ func (p *builder) table() []row {
 		wanted: limits.Bytes > 0, when: mayOutgrow(limits.Bytes), tidies: limits.Bytes != p.Limits.Bytes,
 		does: budget.Bytes(limits.Bytes, cuts),
 	}, {
-		name: "user-images", scope: requests, with: fixed(mw.ResultImages(p.texts.ToolImages, p.texts.MovedImage)),
+		name: "user-images", scope: requests, with: fixed(mw.ResultImages(nil, p.texts)),
 		step: traits{Cost: recovery.Shape, Helps: kinds{api.ImageRole, api.ContentList}},
 	}, {
 		name: "result-images", summary: "move images into a user turn", scope: requests,
 		wanted: p.Images.FromUserOnly, when: holds(chain.Image),
-		does: mw.ResultImages(p.texts.ToolImages, p.texts.MovedImage),
+		does: mw.ResultImages(nil, p.texts),
 	}, {
 		name: "documents", summary: "give documents valid names, and text beside them", scope: requests,
-		wanted: p.NamedDocuments, when: holds(chain.File), does: converse.Documents(p.texts.Document),
+		wanted: p.NamedDocuments, when: holds(chain.File), does: converse.Documents(p.texts),
 	}, {
 		name: "no-system", scope: requests, with: fixed(mw.NoSystem()),
 		step: traits{Cost: recovery.SystemRole, Helps: kinds{api.SystemMessage}},
@@ -388,27 +386,27 @@ func (p *builder) table() []row {
 	}, {
 		name: "prefill", summary: "mend a request that ends with the assistant", scope: requests,
 		wanted: p.Prefill.Strip != nil || p.Prefill.Refuse != nil, when: not(catalog.AsksForSummary),
-		does: mw.Prefill(p.prefill()),
+		does: mw.Prefill(p.Prefill, p.texts),
 	}, {
 		name: "user-first", summary: "put a user turn before a history that opens with the assistant", scope: requests,
 		wanted: p.UserFirst || p.UserBeforeCalls, stricter: p.UserFirst != p.hard.UserFirst,
-		does: mw.UserFirst(p.texts.Opening, !p.UserFirst),
+		does: mw.UserFirst(p.texts, !p.UserFirst),
 	}, {
 		name: "user-first", summary: "put a user turn before a history that opens with the assistant", scope: sessions,
 		wanted: p.UserBeforeCalls, stricter: p.UserFirst != p.hard.UserFirst,
-		does: mw.UserFirst(p.texts.Opening, !p.UserFirst),
+		does: mw.UserFirst(p.texts, !p.UserFirst),
 	}, {
 		name: "user-first", summary: "put a user turn before a history of nothing but the assistant", scope: requests,
-		wanted: p.NoLoneReply && !p.UserFirst, does: mw.LoneReply(p.texts.Opening),
+		wanted: p.NoLoneReply && !p.UserFirst, does: mw.LoneReply(p.texts),
 	}, {
 		name: "reply-after-results", summary: "put an assistant turn between a result and the user", scope: requests,
-		wanted: p.ReplyAfterResults, does: mw.ReplyAfterResults(p.texts.Acknowledgement),
+		wanted: p.ReplyAfterResults, does: mw.ReplyAfterResults(p.texts),
 	}, {
 		name: "blank-text", summary: "drop white space that a moved result has left alone", scope: requests,
 		wanted: p.NoLoneSpace && !p.NoBlankText, does: mw.StrandedSpace(),
 	}, {
 		name: "prompt-before-calls", summary: "put a user turn between a finished reply and calls", scope: requests,
-		wanted: p.PromptBeforeCalls, does: mw.PromptBeforeCalls(p.texts.Continue),
+		wanted: p.PromptBeforeCalls, does: mw.PromptBeforeCalls(p.texts),
 	}, {
 		name: "merge-user-turns", summary: "merge adjacent user turns",
 		wanted: p.MergeUsers, does: mw.MergeTurns(chain.User),
@@ -444,7 +442,7 @@ func (p *builder) table() []row {
 		wanted: p.ThoughtFirst, when: holds(chain.Thinking), does: mw.ThoughtFirst(),
 	}, {
 		name: "thinking-last", summary: "add text to an assistant message that ends in thinking", scope: requests,
-		wanted: p.TextAfterThinking, when: holds(chain.Thinking), does: anthropic.ThinkingLast(p.texts.NoReply),
+		wanted: p.TextAfterThinking, when: holds(chain.Thinking), does: anthropic.ThinkingLast(p.texts),
 	}, {
 		name: "loop-thinking", summary: "turn thinking off for a tool loop that lost its own", scope: requests,
 		wanted: p.LoopThinking != "", when: catalog.ThinkingEnabled, does: anthropic.LoopThinking(p.LoopThinking),
@@ -453,10 +451,10 @@ func (p *builder) table() []row {
 		wanted: p.NoEarlierReasoning, when: hasUnwantedReasoning, does: mw.EarlierReasoning(p.KeepSigned),
 	}, {
 		name: "required-reasoning", summary: "give tool turns the reasoning_content that the target demands", scope: requests,
-		wanted: p.ReasoningContent != nil, when: p.ReasoningContent, does: chat.RequiredReasoning(p.texts.Reasoning),
+		wanted: p.ReasoningContent != nil, when: p.ReasoningContent, does: chat.RequiredReasoning(p.texts),
 	}, {
 		name: "stand-in-reasoning", scope: requests, step: traits{Helps: kinds{api.MissingReasoning}, Alone: true},
-		with: fixed(onlyIf(strict.ReasoningContent, chat.RequiredReasoning(p.texts.Reasoning))...),
+		with: fixed(onlyIf(strict.ReasoningContent, chat.RequiredReasoning(p.texts))...),
 	}, {
 		name: "stand-in-signatures", scope: requests, with: p.standInSignatures,
 		step: traits{Cost: recovery.HiddenState, Helps: kinds{api.MissingSignature}, Alone: true},
@@ -493,13 +491,13 @@ func (p *builder) table() []row {
 		does: mw.CallIDs(p.portableIDs()),
 	}, {
 		name: "result-images", carries: true, wanted: true, when: holds(chain.File),
-		does: mw.ResultMedia(needsUserTurn(p.Replay, chain.File),
-			cmp.Or(p.texts.ToolOutput, texts.ToolOutput), cmp.Or(p.texts.Document, texts.Document)),
+		does: mw.ResultImages(needsUserTurn(p.Replay, chain.File),
+			Placeholders{ToolImages: p.texts.ToolOutput, MovedImage: p.texts.Document}),
 	}, {
 		name: "result-images", carries: true, wanted: true, when: holds(chain.Image),
-		does: mw.ResultMedia(needsUserTurn(p.Replay, chain.Image), p.texts.ToolImages, p.texts.MovedImage),
+		does: mw.ResultImages(needsUserTurn(p.Replay, chain.Image), p.texts),
 	}, {
 		name: "reply-after-results", carries: true, wanted: p.Replay.DocumentsApart, when: holds(chain.File),
-		does: mw.ReplyBeforeDocuments(p.texts.Acknowledgement),
+		does: mw.ReplyBeforeDocuments(p.texts),
 	}}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/mw/budget"
 	"github.com/turnwash/turnwash/mw/chat"
@@ -48,7 +47,7 @@ func (p *builder) blankness() mw.Blankness {
 }
 
 func (p *builder) blanks() mw.Blanks {
-	return mw.Blanks{Degree: p.blankness(), Refused: new(p.hard.blankness()), Omitted: p.texts.OmittedContent}
+	return mw.Blanks{Degree: p.blankness(), Refused: new(p.hard.blankness())}
 }
 
 func (p *builder) fixes() []mw.FieldFix {
@@ -90,8 +89,8 @@ func (p *builder) pairing(pairing mw.Pairing) mw.Pairing {
 			ByName: pairing.ByName, OptionalIDs: pairing.OptionalIDs,
 		}
 	}
-	pairing.StandIn, pairing.Filler = cmp.Or(p.texts.MissingResult, texts.MissingResult), p.texts.Continue
-	pairing.Labels, pairing.DropOrphans = p.texts.toolLabels(), p.dropOrphans
+	pairing.StandIn, pairing.Filler = p.texts.MissingResult, p.texts.Continue
+	pairing.Labels, pairing.DropOrphans = p.toolLabels(), p.dropOrphans
 	switch {
 	case p.BareAbort:
 		pairing.StandIn = cmp.Or(p.texts.Aborted, mw.Aborted)
@@ -107,10 +106,8 @@ func (p *builder) sourcePairing() mw.Pairing {
 	return p.pairing(mw.Pairing{ByName: p.idlessInput, OptionalIDs: true, Neighbours: chain.AnyKind, TextFirst: true})
 }
 
-func (p *builder) prefill() mw.PrefillPolicy {
-	policy := p.Prefill
-	policy.Continue = p.texts.Continue
-	return policy
+func (p *builder) toolLabels() mw.ToolLabels {
+	return mw.ToolLabels{Call: p.texts.ToolCall, Result: p.texts.ToolOutput}
 }
 
 func (p *builder) requestIDs() mw.IDStyle {
@@ -175,7 +172,6 @@ func (p *builder) imageLimits() mw.ImageLimits {
 		ManyImages: needs.Many, ManyImagesSide: needs.ManySide, DocumentsCount: needs.DocumentsCount,
 		MediaTypes: needs.MediaTypes,
 		LooseLabel: !needs.ExactLabel, LooseBase64: !needs.StandardBase64, MaxPixels: p.imagePixels,
-		Note: p.texts.BadImage, TooManyNote: p.texts.CutMedium,
 	}
 	// An image that would exceed the request's limit all by itself is shrunk, which is better than dropping
 	// it.

@@ -1,11 +1,9 @@
 package provider
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/mw/anthropic"
 	"github.com/turnwash/turnwash/mw/budget"
@@ -29,7 +27,7 @@ func onlyIf(wanted bool, rules ...chain.Middleware) middleware {
 }
 
 func (p *builder) noReasoning(u recovery.Use) middleware {
-	label := cmp.Or(p.texts.Thought, texts.Thought)
+	label := p.texts.Thought
 	if p.NoEarlierReasoning { // the target does not want old reasoning as text either
 		label = ""
 	}
@@ -46,20 +44,20 @@ func (p *builder) noReasoning(u recovery.Use) middleware {
 }
 
 func (p *builder) knownBlocks(u recovery.Use) middleware {
-	asText := mw.AsText(u.CoversUnknownTurn, u.BlockFilter(recovery.Unknown), p.texts.toolLabels())
+	asText := mw.AsText(u.CoversUnknownTurn, u.BlockFilter(recovery.Unknown), p.toolLabels())
 	return append(onlyIf(p.strict.PlainItems, responses.HoistTools()), asText)
 }
 
 // notes is for a step that replaces the blocks of a class with a note.
-func (p *builder) notes(class recovery.Class, note string) func(recovery.Use) middleware {
-	return func(u recovery.Use) middleware { return middleware{mw.ReplaceBlocks(u.BlockFilter(class), note)} }
+func (p *builder) notes(class recovery.Class) func(recovery.Use) middleware {
+	return func(u recovery.Use) middleware { return middleware{mw.ReplaceBlocks(u.BlockFilter(class), p.texts)} }
 }
 
 func (p *builder) noOlderImages(u recovery.Use) middleware {
 	if u.Covers == nil {
 		return middleware{budget.Media(chain.Image, 1, p.cuts())}
 	}
-	return p.notes(recovery.OlderImages, p.texts.CutMedium)(u)
+	return p.notes(recovery.OlderImages)(u)
 }
 
 func (p *builder) knownMembers(u recovery.Use) middleware {
@@ -79,7 +77,7 @@ func (p *builder) shorterValues(u recovery.Use) middleware {
 
 func (p *builder) plainCalls(recovery.Use) middleware {
 	asJSON := onlyIf(p.strict.JSONArguments, mw.CallArguments(mw.JSONStringArguments), mw.ResultText())
-	return append(asJSON, p.strictPairing(), mw.CallNames(mw.NameStyle{Plain: true, MaxLength: 64}, p.texts.ToolName))
+	return append(asJSON, p.strictPairing(), mw.CallNames(mw.NameStyle{Plain: true, MaxLength: 64}, p.texts))
 }
 
 // strictPairing returns the pairing rule with no leniency: each result directly follows its call, in order.
@@ -96,7 +94,7 @@ func (p *builder) smallerImages(u recovery.Use) middleware {
 	} else {
 		limits.MaxBytes = lowest(limits.MaxBytes, u.Limit)
 	}
-	return middleware{mw.Images(limits, p.imageCache)}
+	return middleware{mw.Images(limits, p.imageCache, p.texts)}
 }
 
 // alternateRoles makes user text of a late system message. Its sparing form moves that to the start instead.
@@ -108,14 +106,14 @@ func (p *builder) alternateRoles(u recovery.Use) middleware {
 	always := func(*chain.Turn) bool { return true }
 	return slices.Concat(system, onlyIf(p.PromptMember != "", mw.LiftSystem()), middleware{
 		mw.Fields(p.strict.Roles...), mw.SpeakerNames(), mw.LateSystem(chain.AnyRole &^ chain.System),
-		mw.MergeTurns(chain.System), mw.Prefill(mw.PrefillPolicy{Refuse: always, Continue: p.texts.Continue}),
-		mw.UserFirst(p.texts.Opening, false), mw.ReplyAfterResults(p.texts.Acknowledgement),
-		mw.PromptBeforeCalls(p.texts.Continue), mw.MergeTurns(chain.User | chain.Assistant),
+		mw.MergeTurns(chain.System), mw.Prefill(mw.PrefillPolicy{Refuse: always}, p.texts),
+		mw.UserFirst(p.texts, false), mw.ReplyAfterResults(p.texts),
+		mw.PromptBeforeCalls(p.texts), mw.MergeTurns(chain.User | chain.Assistant),
 	})
 }
 
 func (p *builder) standInSignatures(recovery.Use) middleware {
 	thinking := onlyIf(p.strict.LoopThinking != "",
-		mw.UnsignedThinking(p.texts.OmittedReasoning), anthropic.LoopThinking(p.strict.LoopThinking))
+		mw.UnsignedThinking(p.texts), anthropic.LoopThinking(p.strict.LoopThinking))
 	return append(thinking, onlyIf(p.strict.DummySignature, mw.CurrentSignatures(p.thoughtSigner()))...)
 }

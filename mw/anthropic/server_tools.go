@@ -1,17 +1,15 @@
 package anthropic
 
 import (
-	"cmp"
-
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
+	"github.com/turnwash/turnwash/mw"
 )
 
 // ServerTools repairs the use of tools that Anthropic runs itself. A server call without a result is
-// dropped once the conversation has moved on. A server result without a call becomes text after the
-// label. Client calls move behind the server results of their turn.
-func ServerTools(label string) chain.Middleware {
-	label = cmp.Or(label, texts.ToolOutput)
+// dropped once the conversation has moved on. A server result without a call becomes text after
+// texts.ToolOutput. Client calls move behind the server results of their turn.
+func ServerTools(texts mw.Placeholders) chain.Middleware {
+	label := texts.WithDefaults().ToolOutput
 	return func(next chain.Stage) chain.Stage { return &serverTools{next: next, label: label} }
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/mw/anthropic"
 	"github.com/turnwash/turnwash/mw/internal/ruletest"
 )
@@ -14,7 +15,7 @@ func TestServerTools(t *testing.T) {
 	reply := func(blocks ...string) string {
 		return `[{"role":"assistant","content":[` + strings.Join(blocks, ",") + `]}`
 	}
-	ruletest.Run(t, anthropic.ServerTools("OUTPUT"), ruletest.Anthropic, []ruletest.Case{
+	ruletest.Run(t, anthropic.ServerTools(mw.Placeholders{ToolOutput: "OUTPUT"}), ruletest.Anthropic, []ruletest.Case{
 		{Name: "answered", In: reply(call, result) + user},
 		{Name: "paused", In: reply(call) + "]"},
 		{Name: "waiting for a client result", In: reply(call, client) + `,{"role":"user","content":[{"type":"tool_result","tool_use_id":"a"}]}]`},

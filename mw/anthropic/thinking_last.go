@@ -1,16 +1,14 @@
 package anthropic
 
 import (
-	"cmp"
-
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
+	"github.com/turnwash/turnwash/mw"
 )
 
-// ThinkingLast appends the text to an assistant message that ends in thinking. The server joins
+// ThinkingLast appends texts.NoReply to an assistant message that ends in thinking. The server joins
 // adjacent assistant turns, so only the last of them needs it.
-func ThinkingLast(text string) chain.Middleware {
-	text = cmp.Or(text, texts.NoReply)
+func ThinkingLast(texts mw.Placeholders) chain.Middleware {
+	text := texts.WithDefaults().NoReply
 	return func(next chain.Stage) chain.Stage { return &thinkingLast{next: next, text: text} }
 }
 

@@ -8,10 +8,8 @@
 package budget
 
 import (
-	"cmp"
-
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
+	"github.com/turnwash/turnwash/mw"
 )
 
 // Cuts says how to cut. The zero value is ready to use.
@@ -26,10 +24,8 @@ type Cuts struct {
 }
 
 func (c Cuts) withDefaults() Cuts {
-	c.Medium = cmp.Or(c.Medium, texts.CutMedium)
-	c.Middle = cmp.Or(c.Middle, texts.CutMiddle)
-	c.Turns = cmp.Or(c.Turns, texts.CutTurns)
-	return c
+	texts := mw.Placeholders{CutMedium: c.Medium, CutMiddle: c.Middle, CutTurns: c.Turns}.WithDefaults()
+	return Cuts{texts.CutMedium, texts.CutMiddle, texts.CutTurns, c.Unsign}
 }
 
 // A grid is a size limit, and the step to which cuts are rounded up.

@@ -10,11 +10,8 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// ClipResults cuts the middle out of each result that has more than limit bytes of text. In a JSON
-// result it cuts the longest strings. If that is not enough, the result becomes text.
-func ClipResults(limit int, cuts Cuts) chain.Middleware { return ClipText(chain.Result, limit, cuts) }
-
-// ClipText is [ClipResults] for the turns with any of these roles.
+// ClipText cuts the middle out of each turn with one of these roles that has more than limit bytes of text. In a
+// JSON result it cuts the longest strings. If that is not enough, the result becomes text.
 func ClipText(roles chain.Role, limit int, cuts Cuts) chain.Middleware {
 	cuts = cuts.withDefaults()
 	return chain.EachTurn(roles, func(t *chain.Turn) {

@@ -16,7 +16,8 @@ import (
 func TestClipResults(t *testing.T) {
 	long := "head" + strings.Repeat("é\n", 100) + "tail"
 	for format := range ruletest.All.Each() {
-		out := ruletest.Apply(t, budget.ClipResults(100, notes), format, "user: text("+long+") | assistant: call(a) | result(a): text("+long+") text(end)")
+		rule := budget.ClipText(chain.Result, 100, notes)
+		out := ruletest.Apply(t, rule, format, "user: text("+long+") | assistant: call(a) | result(a): text("+long+") text(end)")
 		turns := format.Turns(t, out)
 		assert.Contains(t, turns[0], long, format)
 		assert.Regexp(t, `(?s)^result.*head.{10,60}~.{10,60}tail.{1,2}end`, turns[2], format)

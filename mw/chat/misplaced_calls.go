@@ -1,16 +1,14 @@
 package chat
 
 import (
-	"cmp"
-
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
+	"github.com/turnwash/turnwash/mw"
 )
 
 // MisplacedCalls turns the "tool_calls" of a message that is not the assistant's into text that starts
-// with label.
-func MisplacedCalls(label string) chain.Middleware {
-	label = cmp.Or(label, texts.ToolCall)
+// with texts.ToolCall.
+func MisplacedCalls(texts mw.Placeholders) chain.Middleware {
+	label := texts.WithDefaults().ToolCall
 	const reason = "only the assistant's messages may have calls; keep them as text"
 	return chain.EachTurn(chain.System|chain.User|chain.Result, func(t *chain.Turn) {
 		if calls := t.Message().Member("tool_calls"); calls.IsArray() && !calls.Empty() {

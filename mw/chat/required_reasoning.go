@@ -1,16 +1,14 @@
 package chat
 
 import (
-	"cmp"
-
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
+	"github.com/turnwash/turnwash/mw"
 )
 
 // RequiredReasoning adds "reasoning_content" to each assistant turn that has calls and lacks the
-// member. The value is a copy of the turn's "reasoning", or else filler.
-func RequiredReasoning(filler string) chain.Middleware {
-	filler = cmp.Or(filler, texts.Reasoning)
+// member. The value is a copy of the turn's "reasoning", or else texts.Reasoning.
+func RequiredReasoning(texts mw.Placeholders) chain.Middleware {
+	filler := texts.WithDefaults().Reasoning
 	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
 		if !t.Has(chain.Call) || t.Member("reasoning_content").Exists() {
 			return

@@ -1,18 +1,17 @@
 package converse
 
 import (
-	"cmp"
 	"encoding/base64"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
+	"github.com/turnwash/turnwash/mw"
 )
 
-// DocumentSize replaces each inline document of more than limit bytes with the text note, unless its
+// DocumentSize replaces each inline document of more than limit bytes with texts.CutMedium, unless its
 // format, such as "pdf", is listed in exempt. The rule belongs before [Documents].
-func DocumentSize(limit int, exempt []string, note string) chain.Middleware {
-	note = cmp.Or(note, texts.CutMedium)
+func DocumentSize(limit int, exempt []string, texts mw.Placeholders) chain.Middleware {
+	note := texts.WithDefaults().CutMedium
 	encoded := base64.StdEncoding.EncodedLen(limit)
 	return chain.EachBlock(chain.AnyRole, chain.File, func(b *chain.Block) {
 		if b.Size() > encoded && len(b.Member("document.source.bytes").Bytes()) > encoded &&

@@ -7,16 +7,16 @@ import (
 	"unicode"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
+	"github.com/turnwash/turnwash/mw"
 )
 
 const maxNameLength = 200
 
 // Documents gives documents names that Converse accepts: unique, and made of letters, digits,
-// underscores, hyphens, brackets and single spaces. It also adds this text to a user turn that has a
+// underscores, hyphens, brackets and single spaces. It also adds texts.Document to a user turn that has a
 // document and no text.
-func Documents(text string) chain.Middleware {
-	text = cmp.Or(text, texts.Document)
+func Documents(texts mw.Placeholders) chain.Middleware {
+	text := texts.WithDefaults().Document
 	return func(next chain.Stage) chain.Stage {
 		var uses map[string]int
 		return chain.EachBlock(chain.AnyRole, chain.File, func(b *chain.Block) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/mw/converse"
 	"github.com/turnwash/turnwash/mw/internal/ruletest"
 )
@@ -17,7 +18,7 @@ func TestDocuments(t *testing.T) {
 		}
 		return list + `{"text":"see"}]}]`
 	}
-	ruletest.Run(t, converse.Documents("see"), ruletest.Converse, []ruletest.Case{
+	ruletest.Run(t, converse.Documents(mw.Placeholders{Document: "see"}), ruletest.Converse, []ruletest.Case{
 		{Name: "valid", In: documents("Q3 (final) [v-2]")},
 		{Name: "malformed", In: documents("a.pdf", " b  c", "..."), Want: documents("a pdf", "b c", "document")},
 		{Name: "taken", In: documents("a", "a (2)", "a"), Want: documents("a", "a (2)", "a (3)")},
