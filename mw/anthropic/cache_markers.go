@@ -1,6 +1,9 @@
 package anthropic
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw/internal/whole"
+)
 
 const marker = "cache_control"
 
@@ -8,39 +11,10 @@ const marker = "cache_control"
 // history. It also removes markers from thinking blocks, and shortens a one-hour marker that follows a
 // five-minute marker.
 func CacheMarkers(limit int) chain.Middleware {
-	return func(next chain.Stage) chain.Stage {
-		s := &cacheMarkers{next: next, limit: limit}
-		s.marked = s.buffer[:0]
-		return s
-	}
-}
-
-type cacheMarkers struct {
-	next   chain.Stage
-	limit  int
-	tr     *chain.Transcript
-	held   chain.Queue // from the first marked turn on
-	marked []chain.Object
-	buffer [8]chain.Object // backs marked, to save an allocation
-}
-
-func (s *cacheMarkers) ServeTurn(t *chain.Turn) error {
-	s.tr = t.Transcript()
-	for b := range t.Blocks() {
-		if b.Kind() == chain.Thinking {
-			b.DeleteMember(marker, "thinking cannot have a cache marker; remove it")
-		} else {
-			s.marked = appendMarked(s.marked, b.Object())
-		}
-	}
-	if t.Role() == chain.Result {
-		s.marked = appendMarked(s.marked, t.Object())
-	}
-	if len(s.marked) == 0 {
-		return s.next.ServeTurn(t)
-	}
-	s.held.Push(t)
-	return nil
+	return whole.Request(func(turns []*chain.Turn) []*chain.Turn {
+		keepMarkers(turns, limit)
+		return turns
+	})
 }
 
 func appendMarked(list []chain.Object, o chain.Object) []chain.Object {
@@ -50,29 +24,35 @@ func appendMarked(list []chain.Object, o chain.Object) []chain.Object {
 	return list
 }
 
-func (s *cacheMarkers) End() error {
-	if s.tr != nil {
-		s.repair()
-	}
-	return s.held.End(s.next, nil)
-}
-
-func (s *cacheMarkers) repair() {
-	request, history := s.tr.Object(), len(s.marked)
-	for _, list := range [...]string{"tools", "system"} {
-		for o := range request.Elements(list) {
-			s.marked = appendMarked(s.marked, o)
+func keepMarkers(turns []*chain.Turn, limit int) {
+	marked := make([]chain.Object, 0, 8) // room for the usual number, without an allocation
+	for _, t := range turns {
+		for b := range t.Blocks() {
+			if b.Kind() == chain.Thinking {
+				b.DeleteMember(marker, "thinking cannot have a cache marker; remove it")
+			} else {
+				marked = appendMarked(marked, b.Object())
+			}
+		}
+		if t.Role() == chain.Result {
+			marked = appendMarked(marked, t.Object())
 		}
 	}
-	preamble := len(s.marked)
+	request, history := turns[0].Transcript().Object(), len(marked)
+	for _, list := range [...]string{"tools", "system"} {
+		for o := range request.Elements(list) {
+			marked = appendMarked(marked, o)
+		}
+	}
+	preamble := len(marked)
 	// A marker on the request itself counts as a marker on the last block.
-	s.marked = appendMarked(s.marked, request)
-	for _, o := range s.marked[:max(len(s.marked)-s.limit, 0)] {
+	marked = appendMarked(marked, request)
+	for _, o := range marked[:max(len(marked)-limit, 0)] {
 		o.DeleteMember(marker, "the request has too many cache markers; remove an early one")
 	}
 	// The server reads the tools and the system prompt before the history.
 	short := false
-	for _, part := range [...][]chain.Object{s.marked[history:preamble], s.marked[:history], s.marked[preamble:]} {
+	for _, part := range [...][]chain.Object{marked[history:preamble], marked[:history], marked[preamble:]} {
 		for _, o := range part {
 			switch {
 			case !o.Member(marker).IsObject():

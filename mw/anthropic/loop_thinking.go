@@ -1,44 +1,33 @@
 package anthropic
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw/internal/whole"
+)
 
 // LoopThinking turns thinking off, by deleting the member at path, if a request ends in results and
 // its tool loop did not start with a thinking block. Older models refuse such a request, and signed
 // thinking cannot be made up.
 func LoopThinking(path string) chain.Middleware {
-	return func(next chain.Stage) chain.Stage { return &loopThinking{next: next, path: path} }
-}
-
-type loopThinking struct {
-	next chain.Stage
-	path string
-	tr   *chain.Transcript
-
-	opened, thought bool // whether a tool loop has started, and whether its first block was thinking
-	inResults       bool // the latest wire message opens with a result
-}
-
-func (s *loopThinking) ServeTurn(t *chain.Turn) error {
-	s.tr = t.Transcript()
-	switch t.Role() {
-	case chain.Result:
-		s.inResults = true
-	case chain.Assistant:
-		s.inResults = false
-		if !s.opened && t.First() != nil {
-			s.opened, s.thought = true, t.First().Kind() == chain.Thinking
+	const reason = "the open tool loop has lost its thinking; turn thinking off for this request"
+	return whole.Request(func(turns []*chain.Turn) []*chain.Turn {
+		var opening *chain.Block // the first block of the tool loop
+		inResults := false       // the latest wire message opens with a result
+		for _, t := range turns {
+			switch role := t.Role(); {
+			case role == chain.Result:
+				inResults = true
+			case role == chain.Assistant:
+				opening, inResults = cmp.Or(opening, t.First()), false
+			case role == chain.User && !inResults: // the server joins text after results to them
+				opening = nil
+			}
 		}
-	case chain.User:
-		// Text after results does not end the loop: the server joins it to the results.
-		s.opened = s.opened && s.inResults
-	default:
-	}
-	return s.next.ServeTurn(t)
-}
-
-func (s *loopThinking) End() error {
-	if s.inResults && s.opened && !s.thought {
-		s.tr.DeleteMember(s.path, "the open tool loop has lost its thinking; turn thinking off for this request")
-	}
-	return s.next.End()
+		if inResults && opening != nil && opening.Kind() != chain.Thinking {
+			turns[0].Transcript().DeleteMember(path, reason)
+		}
+		return turns
+	})
 }

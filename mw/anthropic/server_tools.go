@@ -3,6 +3,7 @@ package anthropic
 import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/mw"
+	"github.com/turnwash/turnwash/mw/internal/whole"
 )
 
 // ServerTools repairs the use of tools that Anthropic runs itself. A server call without a result is
@@ -10,45 +11,20 @@ import (
 // texts.ToolOutput. Client calls move behind the server results of their turn.
 func ServerTools(texts mw.Placeholders) chain.Middleware {
 	label := texts.WithDefaults().ToolOutput
-	return func(next chain.Stage) chain.Stage { return &serverTools{next: next, label: label} }
+	hasServerBlock := func(t *chain.Turn) bool { return t.Has(chain.ServerCall | chain.ServerResult) }
+	return whole.From(hasServerBlock, func(turns []*chain.Turn) []*chain.Turn {
+		s := serverTools{label: label, calls: make(map[string]bool), callers: make(map[string]bool)}
+		return s.repair(turns)
+	})
 }
 
 // caller is the member of a client call that names the server call whose code made it.
 const caller = "caller.tool_id"
 
 type serverTools struct {
-	next  chain.Stage
-	label string
-
-	// All turns from the first server block on are held to the end, because the result of a server
-	// call may come in a much later turn.
-	held     chain.Queue
-	calls    map[string]bool // the ids of the server calls, and whether each has a result
-	callers  map[string]bool // the server calls that made a client call since the user last spoke
-	lastRole chain.Role
-	runStart int // the index in held at which the latest run of turns with one role starts
-	finished int // how many held turns are old enough that a server call in them cannot still be running
-}
-
-func (s *serverTools) ServeTurn(t *chain.Turn) error {
-	if s.calls == nil {
-		if !t.Has(chain.ServerCall | chain.ServerResult) {
-			return s.next.ServeTurn(t)
-		}
-		s.calls, s.callers = make(map[string]bool), make(map[string]bool)
-	}
-	if t.Role() != s.lastRole {
-		s.lastRole, s.runStart = t.Role(), s.held.Len()
-	}
-	if t.Role() != chain.Result && t.First() != nil {
-		s.finished = s.runStart
-	}
-	if t.Role() == chain.User && !t.Facts().Attached && len(s.callers) > 0 {
-		s.callers = make(map[string]bool)
-	}
-	s.register(t)
-	s.held.Push(t)
-	return nil
+	label   string
+	calls   map[string]bool // the ids of the server calls, and whether each has a result
+	callers map[string]bool // the server calls that made a client call since the user last spoke
 }
 
 // register records the calls and results of t, and makes the repairs that need no later turn.
@@ -79,13 +55,27 @@ func (s *serverTools) register(t *chain.Turn) {
 	}
 }
 
-func (s *serverTools) End() error {
-	dropped := make(map[string]bool)
-	return s.held.End(s.next, func(t *chain.Turn) {
-		s.finished--
+// repair reads all turns before it drops a server call, because the result may come in a much later turn.
+func (s *serverTools) repair(turns []*chain.Turn) (kept []*chain.Turn) {
+	runStart := 0 // the index at which the latest run of turns with one role starts
+	finished := 0 // how many turns are old enough that a server call in them cannot still be running
+	for i, t := range turns {
+		if t.Role() != turns[runStart].Role() {
+			runStart = i
+		}
+		if t.Role() != chain.Result && t.First() != nil {
+			finished = runStart
+		}
+		if t.Role() == chain.User && !t.Facts().Attached && len(s.callers) > 0 {
+			s.callers = make(map[string]bool)
+		}
+		s.register(t)
+	}
+	dropped, kept := make(map[string]bool), turns[:0]
+	for i, t := range turns {
 		for b := range t.Blocks() {
 			switch id := b.ID().String(); {
-			case b.Kind() == chain.ServerCall && s.finished >= 0 && !s.calls[id] && !s.callers[id]:
+			case b.Kind() == chain.ServerCall && i < finished && !s.calls[id] && !s.callers[id]:
 				dropped[id] = true
 				b.Drop("the server call never got its result; drop it")
 			case b.Kind() == chain.Call && b.Member(caller).Exists() && dropped[b.Member(caller).String()]:
@@ -94,6 +84,9 @@ func (s *serverTools) End() error {
 		}
 		if t.Emptied() {
 			t.Drop("nothing is left of the turn; drop it")
+		} else {
+			kept = append(kept, t)
 		}
-	})
+	}
+	return kept
 }

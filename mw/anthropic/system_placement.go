@@ -1,64 +1,50 @@
 package anthropic
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw/internal/whole"
+)
 
 // SystemPlacement puts system messages where Claude accepts them: after a user turn and before the
 // assistant. Those at the start of the history join the system prompt. Others move behind the user
 // turns that follow them. A system message with no user turn beside it becomes user text.
-func SystemPlacement() chain.Middleware {
-	return func(next chain.Stage) chain.Stage { return &systemPlacement{next: next} }
-}
+func SystemPlacement() chain.Middleware { return whole.Request(placeSystemTurns) }
 
-type systemPlacement struct {
-	next      chain.Stage
-	held      chain.Queue
-	started   bool // a turn has been passed on
-	afterUser bool // a system message may follow the latest turn passed on
-	overtaken bool // a user turn or result was passed on ahead of the held turns
-}
-
-func (s *systemPlacement) ServeTurn(t *chain.Turn) error {
-	switch role := t.Role(); {
-	case role == chain.System && t.First() == nil:
-		// A system message without content only carries settings, and may stand anywhere.
-		if s.held.Len() > 0 {
-			s.held.Push(t)
-			return nil
+func placeSystemTurns(turns []*chain.Turn) []*chain.Turn {
+	var (
+		placed, held = turns[:0], make([]*chain.Turn, 0, 8)
+		started      bool // a turn with another role has been placed
+		afterUser    bool // a system message may follow the latest such turn
+		overtaken    bool // a user turn or result was placed ahead of the held turns
+	)
+	release := func() {
+		for _, t := range held {
+			if overtaken {
+				t.Move("the system message precedes a user turn; slide it past")
+			} else if !afterUser && t.First() != nil && (started || !t.Transcript().Stateful()) {
+				t.Recast(chain.User, "the system message follows no user turn; make it user text")
+			}
 		}
-		return s.next.ServeTurn(t)
-	case role == chain.System && !s.started && t.Transcript().IsList():
-		return s.next.ServeTurn(t) // there is no request, whose system prompt could take it
-	case role == chain.System && !s.started && canLift(t):
-		lift(t)
-		return nil
-	case role == chain.System:
-		s.held.Push(t)
-		return nil
-	case role&(chain.User|chain.Result) != 0:
-		s.overtaken, s.afterUser = s.held.Len() > 0, true
-	default:
-		if err := s.flush(); err != nil {
-			return err
-		}
-		s.afterUser = t.Last() != nil && t.Last().Kind() == chain.ServerResult
+		placed, held, overtaken = append(placed, held...), held[:0], false
 	}
-	s.started = true
-	return s.next.ServeTurn(t)
-}
-
-func (s *systemPlacement) flush() error {
-	if s.held.Len() == 0 {
-		return nil
-	}
-	defer func() { s.overtaken = false }()
-	return s.held.Flush(s.next, func(t *chain.Turn) {
-		switch {
-		case s.overtaken:
-			t.Move("the system message precedes a user turn; slide it past")
-		case !s.afterUser && t.First() != nil && (s.started || !t.Transcript().Stateful()):
-			t.Recast(chain.User, "the system message follows no user turn; make it user text")
+	for _, t := range turns {
+		switch opens := !started && t.First() != nil; {
+		case t.Role()&(chain.User|chain.Result) != 0:
+			placed, started, afterUser, overtaken = append(placed, t), true, true, len(held) > 0
+		case t.Role() != chain.System:
+			release()
+			placed, started, afterUser = append(placed, t), true, t.Last() != nil && t.Last().Kind() == chain.ServerResult
+		case t.First() == nil && len(held) == 0, // it only carries settings, and may stand anywhere
+			opens && t.Transcript().IsList(): // there is no request, whose system prompt could take it
+			placed = append(placed, t)
+		case opens && canLift(t):
+			lift(t)
+		default:
+			held = append(held, t)
 		}
-	})
+	}
+	release()
+	return placed
 }
 
 // canLift reports whether t is plain text, in a request that holds the whole history.
@@ -77,11 +63,4 @@ func lift(t *chain.Turn) {
 		prompt.Take(b, reason)
 	}
 	t.Drop("nothing is left of the system message; drop it")
-}
-
-func (s *systemPlacement) End() error {
-	if err := s.flush(); err != nil {
-		return err
-	}
-	return s.next.End()
 }
