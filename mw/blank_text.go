@@ -29,23 +29,12 @@ func BlankText(blanks Blanks, texts Placeholders) chain.Middleware {
 }
 
 func (c Blanks) drop(t *chain.Turn, omitted string) {
-	blanks, others, signed := 0, 0, 0
-	for b := range t.Blocks() {
-		if isBlank(b) {
-			blanks++
-		} else {
-			others++
-		}
-		if isSignedThinking(b) {
-			signed++
-		}
-	}
-	if blanks == 0 {
+	if !t.Has(chain.Text) || countBlocks(t, isBlank) == 0 {
 		return
 	}
 	sharesMessage := t.Facts().Attached || t.Facts().BeforeResult
-	alone := others == 0 && t.Role() != chain.Result && !sharesMessage
-	signedBefore := 0
+	alone := countBlocks(t, isNotBlank) == 0 && t.Role() != chain.Result && !sharesMessage
+	signedBefore, signed := 0, countBlocks(t, isSignedThinking)
 	for b := range t.Blocks() {
 		if isSignedThinking(b) {
 			signedBefore++
@@ -77,12 +66,4 @@ func (c Blanks) drop(t *chain.Turn, omitted string) {
 	default:
 		t.Drop("only blank text was there; drop the turn")
 	}
-}
-
-func isBlank(b *chain.Block) bool {
-	return b.Kind() == chain.Text && b.Text().Blank() && b.Signature().Blank()
-}
-
-func isSignedThinking(b *chain.Block) bool {
-	return b.Kind() == chain.Thinking && !b.Signature().Blank()
 }

@@ -38,13 +38,8 @@ func (s *earlierReasoning) End() error {
 }
 
 func (s *earlierReasoning) strip(t *chain.Turn) {
-	if !t.Has(chain.Thinking) || t.Role() != chain.Assistant {
+	if !t.Has(chain.Thinking) || t.Role() != chain.Assistant || s.keepSigned && countBlocks(t, isSignedThinking) > 0 {
 		return
-	}
-	for b := range t.Blocks() {
-		if s.keepSigned && isSignedThinking(b) {
-			return
-		}
 	}
 	for b := range t.Blocks() {
 		if b.Kind() == chain.Thinking {

@@ -40,8 +40,6 @@ func EmptyTurns(refused Emptiness, texts Placeholders) chain.Middleware {
 	if !refused.LastAllowed {
 		return chain.EachTurn(refused.Roles, repair)
 	}
-	return tail{
-		holds: func(t *chain.Turn) bool { return t.Role() == chain.Assistant && empty(t) },
-		inner: repair, single: true,
-	}.wrap
+	mayStay := func(t *chain.Turn) bool { return t.Role() == chain.Assistant && empty(t) }
+	return tail{holds: mayStay, restarts: mayStay, inner: repair}.wrap
 }

@@ -9,5 +9,5 @@ type Tail struct {
 }
 
 func (t Tail) Wrap(next chain.Stage) chain.Stage {
-	return tail{holds: t.Holds, inner: t.Inner, last: t.Last}.wrap(next)
+	return tail{holds: t.Holds, inner: t.Inner, last: chain.EachTurn(chain.AnyRole, t.Last)}.wrap(next)
 }

@@ -2,19 +2,19 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// pass sends *held to the next stage and sets it to nil. It does nothing if *held is nil.
-func pass(next chain.Stage, held **chain.Turn) error {
-	t := *held
-	if t == nil {
-		return nil
+// pass sends the turns that are not nil to the next stage.
+func pass(next chain.Stage, turns ...*chain.Turn) (err error) {
+	for _, t := range turns {
+		if t != nil && err == nil {
+			err = next.ServeTurn(t)
+		}
 	}
-	*held = nil
-	return next.ServeTurn(t)
+	return err
 }
 
 // end calls pass, and then ends the next stage.
-func end(next chain.Stage, held **chain.Turn) error {
-	if err := pass(next, held); err != nil {
+func end(next chain.Stage, turns ...*chain.Turn) error {
+	if err := pass(next, turns...); err != nil {
 		return err
 	}
 	return next.End()
@@ -38,10 +38,7 @@ func (s *afterEachStage) ServeTurn(t *chain.Turn) error {
 		s.prev.Advance(between)
 	}
 	s.prev.Advance(t)
-	if err := pass(s.next, &between); err != nil {
-		return err
-	}
-	return s.next.ServeTurn(t)
+	return pass(s.next, between, t)
 }
 
 func (s *afterEachStage) End() error { return s.next.End() }

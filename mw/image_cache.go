@@ -65,24 +65,17 @@ func (c *ImageCache) shrink(
 	}
 	loan := &loan{data: data}
 	defer loan.end()
-	for {
-		flight := c.flights.DoChan(key, func() (any, error) { return c.fill(ctx, key, loan, h, bounds) })
+	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
-			return nil, ctx.Err()
-		case result := <-flight:
-			if shrunk, _ := result.Val.([]byte); result.Err == nil {
-				return shrunk, nil
-			}
-			if errors.Is(result.Err, errPanicked) {
-				return nil, result.Err
-			}
-			// The request that was doing the work gave up, so this one takes over.
-			if ctx.Err() != nil {
-				return nil, ctx.Err()
+		case result := <-c.flights.DoChan(key, func() (any, error) { return c.fill(ctx, key, loan, h, bounds) }):
+			// After any other error the request that was doing the work has given up, so this one takes over.
+			if shrunk, _ := result.Val.([]byte); result.Err == nil || errors.Is(result.Err, errPanicked) {
+				return shrunk, result.Err
 			}
 		}
 	}
+	return nil, ctx.Err()
 }
 
 func imageKey(data raster.Base64, bounds raster.Bounds) string {

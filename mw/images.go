@@ -82,17 +82,16 @@ type images struct {
 	work               *imageWork
 	seen               int // how many images have been inspected
 
-	// neighbours are the turns between two assistant turns. They are held together,
-	// since the text of any of them may state the size of an image in another.
-	neighbours []*chain.Turn
-	stated     statedSizes // nil until an image among the neighbours needs it
-	// opening has the sizes that the system and the user's first turn state, which hold for every image.
-	opening  statedSizes
-	prompted bool
-
 	// held has the turns from the first job on. Jobs point into their bytes, which a chain.Queue might release.
 	held []*chain.Turn
 	jobs []imageJob
+	// The turns after the first inspected of held are neighbours: they stand between two assistant turns. They are
+	// inspected together, since the text of any of them may state the size of an image in another.
+	inspected int
+	stated    statedSizes // nil until an image among the neighbours needs it
+	// opening has the sizes that the system and the user's first turn state, which hold for every image.
+	opening  statedSizes
+	prompted bool
 }
 
 // A session is processed in batches, so that its images are never all in memory.
@@ -108,8 +107,8 @@ func (s *images) ServeTurn(t *chain.Turn) error {
 		}
 	}
 	s.noteOpening(t)
-	s.neighbours = append(s.neighbours, t)
-	if isReply || s.PreferredSide <= 0 || t.Transcript().IsSession() && len(s.neighbours) >= batchNeighbours {
+	s.held = append(s.held, t)
+	if isReply || s.PreferredSide <= 0 || t.Transcript().IsSession() && len(s.held)-s.inspected >= batchNeighbours {
 		return s.serveNeighbours()
 	}
 	return nil
@@ -128,50 +127,39 @@ func (s *images) noteOpening(t *chain.Turn) {
 }
 
 func (s *images) End() error {
-	if err := s.serveNeighbours(); err != nil {
+	s.inspectNeighbours()
+	if err := s.runJobs(); err != nil {
 		return err
 	}
-	if err := s.flush(); err != nil {
-		return err
-	}
-	return s.next.End()
+	return end(s.next, s.held...)
 }
 
-// serveNeighbours inspects every neighbour before it passes any on, since inspecting one reads the text of all.
-func (s *images) serveNeighbours() error {
-	if len(s.neighbours) == 0 {
-		return nil
-	}
-	for _, t := range s.neighbours {
+func (s *images) inspectNeighbours() {
+	for _, t := range s.held[s.inspected:] {
 		if t.Has(chain.Image | chain.File | chain.ServerResult | chain.OtherKind) {
 			for b := range t.AllBlocks() {
 				s.inspect(b)
 			}
 		}
 	}
-	turns := s.neighbours
-	s.neighbours, s.stated = s.neighbours[:0], nil
-	if len(s.jobs) == 0 {
-		return s.pass(turns)
-	}
-	s.held = append(s.held, turns...)
-	if turns[0].Transcript().IsSession() && (len(s.jobs) >= batchJobs || len(s.held) >= batchTurns) {
-		return s.flush()
-	}
-	return nil
+	s.inspected, s.stated = len(s.held), nil
 }
 
-func (s *images) pass(turns []*chain.Turn) error {
-	for _, t := range turns {
-		if err := s.next.ServeTurn(t); err != nil {
-			return err
-		}
+// serveNeighbours inspects the neighbours, and passes the held turns on unless their jobs can wait for more.
+func (s *images) serveNeighbours() error {
+	s.inspectNeighbours()
+	if len(s.jobs) > 0 && (!s.held[0].Transcript().IsSession() || len(s.jobs) < batchJobs && len(s.held) < batchTurns) {
+		return nil
 	}
-	return nil
+	if err := s.runJobs(); err != nil {
+		return err
+	}
+	held := s.held
+	s.held, s.jobs, s.inspected = s.held[:0], s.jobs[:0], 0
+	return pass(s.next, held...)
 }
 
-// flush runs the jobs, and then passes the held turns on.
-func (s *images) flush() error {
+func (s *images) runJobs() error {
 	if len(s.jobs) == 0 {
 		return nil
 	}
@@ -196,7 +184,5 @@ func (s *images) flush() error {
 	for _, job := range s.jobs {
 		s.finish(job)
 	}
-	held := s.held
-	s.held, s.jobs = s.held[:0], s.jobs[:0]
-	return s.pass(held)
+	return nil
 }

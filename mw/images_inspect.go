@@ -177,7 +177,7 @@ func (s *images) boundsFor(b *chain.Block, header raster.Header) raster.Bounds {
 func (s *images) sizeIsStated(header raster.Header) bool {
 	if s.stated == nil {
 		s.stated = statedSizes{}
-		for _, t := range s.neighbours {
+		for _, t := range s.held[s.inspected:] {
 			s.stated.collect(t.Text())
 		}
 	}

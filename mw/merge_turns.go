@@ -24,14 +24,11 @@ func (s *mergeTurns) ServeTurn(t *chain.Turn) error {
 		s.held.Merge(t, "the turn before has the same role; merge them")
 		return nil
 	}
-	if err := pass(s.next, &s.held); err != nil {
-		return err
+	previous := s.held
+	if s.held = nil; t.Role()&s.roles != 0 {
+		s.held, t = t, nil
 	}
-	if t.Role()&s.roles != 0 {
-		s.held = t
-		return nil
-	}
-	return s.next.ServeTurn(t)
+	return pass(s.next, previous, t)
 }
 
-func (s *mergeTurns) End() error { return end(s.next, &s.held) }
+func (s *mergeTurns) End() error { return end(s.next, s.held) }

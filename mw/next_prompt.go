@@ -33,5 +33,5 @@ func (s *nextPrompt) End() error {
 	case s.last&(chain.User|chain.Result) == 0:
 		added = s.tr.NewTurn(chain.User, s.filler, "the history does not end with the user; add a user turn")
 	}
-	return end(s.next, &added)
+	return end(s.next, added)
 }

@@ -41,7 +41,7 @@ type prefill struct {
 
 func (s *prefill) ServeTurn(t *chain.Turn) error {
 	if t.Role() == chain.Assistant && !t.Has(chain.Call|chain.ServerCall|chain.ServerResult|chain.Compaction) {
-		s.last, s.written = t, s.written || isByModel(t)
+		s.last, s.written = t, s.written || t.Facts().Reasoned || countBlocks(t, isSigned) > 0
 		s.held.Push(t)
 		return nil
 	}
@@ -70,15 +70,6 @@ func (s *prefill) End() error {
 		}
 	}
 	return s.held.End(s.next, edit)
-}
-
-func isByModel(t *chain.Turn) bool {
-	for b := range t.Blocks() {
-		if !b.Signature().Blank() {
-			return true
-		}
-	}
-	return t.Facts().Reasoned
 }
 
 func trimEnd(t *chain.Turn) {

@@ -21,10 +21,9 @@ type resultImages struct {
 }
 
 func (s *resultImages) ServeTurn(t *chain.Turn) error {
+	var finished *chain.Turn
 	if t.Role() != chain.Result {
-		if err := pass(s.next, &s.userTurn); err != nil {
-			return err
-		}
+		finished, s.userTurn = s.userTurn, nil
 	}
 	if t.Role()&(chain.Result|chain.Assistant) != 0 && t.Has(chain.Image|chain.File) {
 		for b := range t.Blocks() {
@@ -33,7 +32,7 @@ func (s *resultImages) ServeTurn(t *chain.Turn) error {
 			}
 		}
 	}
-	return s.next.ServeTurn(t)
+	return pass(s.next, finished, t)
 }
 
 func (s *resultImages) move(b *chain.Block) {
@@ -51,4 +50,4 @@ func (s *resultImages) move(b *chain.Block) {
 	}
 }
 
-func (s *resultImages) End() error { return end(s.next, &s.userTurn) }
+func (s *resultImages) End() error { return end(s.next, s.userTurn) }

@@ -17,38 +17,16 @@ var escapeDelimiters = strings.NewReplacer(
 // text with the context of the run, and adds nothing if the answer is blank. The text goes in a block
 // of its own, so the user's words are unchanged, and between delimiters that [Display] recognizes.
 func RuntimeContext(text func(context.Context) string) chain.Middleware {
-	return func(next chain.Stage) chain.Stage { return &runtimeContext{next: next, text: text} }
-}
-
-type runtimeContext struct {
-	next chain.Stage
-	text func(context.Context) string
-	held chain.Queue // from the latest user turn on
-}
-
-func (s *runtimeContext) ServeTurn(t *chain.Turn) error {
-	if t.Role() == chain.User {
-		if err := s.held.Flush(s.next, nil); err != nil {
-			return err
+	add := func(t *chain.Turn) {
+		added := text(t.Transcript().Context())
+		block := contextBegin + "\n" + escapeDelimiters.Replace(added) + "\n" + contextEnd
+		if strings.TrimSpace(added) != "" && (t.Last() == nil || !t.Last().Text().Is(block)) {
+			t.AppendText(block, "the caller has runtime context; add it to the current turn")
 		}
-	} else if s.held.Len() == 0 {
-		return s.next.ServeTurn(t)
 	}
-	s.held.Push(t)
-	return nil
-}
-
-func (s *runtimeContext) End() error {
-	return s.held.End(s.next, s.add)
-}
-
-func (s *runtimeContext) add(t *chain.Turn) {
-	if t.Role() != chain.User {
-		return
-	}
-	text := s.text(t.Transcript().Context())
-	block := contextBegin + "\n" + escapeDelimiters.Replace(text) + "\n" + contextEnd
-	if strings.TrimSpace(text) != "" && (t.Last() == nil || !t.Last().Text().Is(block)) {
-		t.AppendText(block, "the caller has runtime context; add it to the current turn")
-	}
+	return tail{
+		holds:    func(*chain.Turn) bool { return true },
+		restarts: func(t *chain.Turn) bool { return t.Role() == chain.User },
+		last:     chain.EachTurn(chain.User, add),
+	}.wrap
 }

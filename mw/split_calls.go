@@ -10,65 +10,43 @@ func SplitCalls() chain.Middleware {
 }
 
 type splitCalls struct {
-	next    chain.Stage
-	reply   *chain.Turn // an assistant turn with several calls, held until its results have come
-	results []*chain.Turn
+	next  chain.Stage
+	round []*chain.Turn // an assistant turn with several calls, and the results that have followed it
 }
 
 func (s *splitCalls) ServeTurn(t *chain.Turn) error {
-	if s.reply != nil && t.Role() == chain.Result {
-		s.results = append(s.results, t)
+	if len(s.round) > 0 && t.Role() == chain.Result {
+		s.round = append(s.round, t)
 		return nil
 	}
-	if err := s.flush(); err != nil {
+	if err := pass(s.next, split(s.round)...); err != nil {
 		return err
 	}
-	calls := 0
-	for b := range t.Blocks() {
-		if b.Kind() == chain.Call {
-			calls++
-		}
-	}
-	if calls < 2 {
+	if s.round = s.round[:0]; countBlocks(t, isCall) < 2 {
 		return s.next.ServeTurn(t)
 	}
-	s.reply = t
+	s.round = append(s.round, t)
 	return nil
 }
 
-// flush splits the held turn and sends it. The calls take the order of their results, so that no
+func (s *splitCalls) End() error { return end(s.next, split(s.round)...) }
+
+// split returns the turns that take the place of a round. The calls take the order of their results, so that no
 // result has to move.
-func (s *splitCalls) flush() error {
-	if s.reply == nil {
-		return nil
-	}
+func split(round []*chain.Turn) (sequence []*chain.Turn) {
 	const reason = "the target takes one call at a time; give the call a turn of its own"
-	sequence := []*chain.Turn{s.reply}
 	var first *chain.Block
-	for _, result := range s.results {
-		switch call := result.Call(); {
-		case call == nil || call.Turn() != s.reply || call == first:
+	for _, t := range round {
+		switch call := t.Call(); {
+		case call == nil || call.Turn() != round[0] || call == first:
 		case first == nil:
 			first = call
 		default:
-			own := result.Transcript().NewTurn(chain.Assistant, "", reason)
+			own := t.Transcript().NewTurn(chain.Assistant, "", reason)
 			own.Take(call, reason)
 			sequence = append(sequence, own)
 		}
-		sequence = append(sequence, result)
+		sequence = append(sequence, t)
 	}
-	s.reply, s.results = nil, s.results[:0]
-	for _, t := range sequence {
-		if err := s.next.ServeTurn(t); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *splitCalls) End() error {
-	if err := s.flush(); err != nil {
-		return err
-	}
-	return s.next.End()
+	return sequence
 }

@@ -6,16 +6,10 @@ import "github.com/turnwash/turnwash/chain"
 // result. [BlankText] with [EmptyOrAlone] keeps such text beside a result, and another rule may then
 // move the result away. StrandedSpace belongs after those rules.
 func StrandedSpace() chain.Middleware {
-	return afterEach(dropStranded)
-}
-
-func dropStranded(prev *chain.Predecessor, t *chain.Turn) *chain.Turn {
-	stranded := t.Role() == chain.User && t.First() != nil && !prev.SharesMessage(t)
-	for b := range t.Blocks() {
-		stranded = stranded && isBlank(b)
-	}
-	if stranded {
-		t.Drop("only white space is left of the message; drop it")
-	}
-	return nil
+	return afterEach(func(prev *chain.Predecessor, t *chain.Turn) *chain.Turn {
+		if t.Role() == chain.User && t.First() != nil && !prev.SharesMessage(t) && countBlocks(t, isNotBlank) == 0 {
+			t.Drop("only white space is left of the message; drop it")
+		}
+		return nil
+	})
 }

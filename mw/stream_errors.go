@@ -11,6 +11,7 @@ func StreamErrors(texts Placeholders) chain.Middleware {
 		first := t.First()
 		return t.Facts().Stop == chain.StopError && (first == nil || first == t.Last() && first.Text().Is(text))
 	}
+	drop := func(t *chain.Turn) { t.Drop("the last turn failed before it had content; drop it") }
 	return tail{
 		holds: failed,
 		inner: func(t *chain.Turn) {
@@ -18,6 +19,6 @@ func StreamErrors(texts Placeholders) chain.Middleware {
 				t.AppendText(text, "the turn failed before it had content; say so")
 			}
 		},
-		last: func(t *chain.Turn) { t.Drop("the last turn failed before it had content; drop it") },
+		last: chain.EachTurn(chain.AnyRole, drop),
 	}.wrap
 }

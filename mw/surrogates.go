@@ -49,28 +49,18 @@ func withoutLoneEscapes(v chain.Value) chain.Value {
 }
 
 // nextLoneEscape returns the index of the next escaped surrogate without a partner, or -1.
-func nextLoneEscape(body []byte, from int) int {
-	for i := nextSurrogateEscape(body, from); i >= 0; i = nextSurrogateEscape(body, from) {
-		first, _ := jsonstring.CodeUnit(body[i:])
-		if !startsEscape(body, i) || !utf16.IsSurrogate(first) {
-			from = i + 1
-			continue
-		}
-		if second, _ := jsonstring.CodeUnit(body[i+jsonstring.UnitSize:]); utf16.DecodeRune(first, second) == '\ufffd' {
-			return i
-		}
-		from = i + 2*jsonstring.UnitSize
-	}
-	return -1
-}
-
-// nextSurrogateEscape returns the index of the next `\ud` or `\uD`, or -1.
-func nextSurrogateEscape(body []byte, i int) int {
+func nextLoneEscape(body []byte, i int) int {
 	for i < len(body) {
 		i += skipToSurrogate(body[i:])
 		for end := min(i+stride, len(body)); i < end; i++ {
-			if body[i] == '\\' && i+2 < len(body) && body[i+1] == 'u' && body[i+2]|0x20 == 'd' {
-				return i
+			if body[i] != '\\' || i+2 >= len(body) || body[i+2]|0x20 != 'd' {
+				continue
+			}
+			if first, _ := jsonstring.CodeUnit(body[i:]); utf16.IsSurrogate(first) && startsEscape(body, i) {
+				if second, _ := jsonstring.CodeUnit(body[i+jsonstring.UnitSize:]); utf16.DecodeRune(first, second) == '\ufffd' {
+					return i
+				}
+				i += jsonstring.UnitSize // pass the partner's backslash
 			}
 		}
 	}

@@ -9,11 +9,11 @@ type tail struct {
 	// holds reports whether a turn could be part of the tail. The tail is the unbroken run of such
 	// turns at the end.
 	holds func(*chain.Turn) bool
-	// inner is called on each turn outside the tail, and last on each turn in it. Either function may
-	// be nil, and may drop the turn.
-	inner, last func(*chain.Turn)
-	// single is set if the tail is at most one turn.
-	single bool
+	// restarts reports whether a turn that holds is the first of a tail, whatever came before it. It may be nil.
+	restarts func(*chain.Turn) bool
+	// inner is called on each turn outside the tail, and may drop it. The tail passes through last. Either may be nil.
+	inner func(*chain.Turn)
+	last  chain.Middleware
 }
 
 // wrap is the [chain.Middleware] of the rule.
@@ -27,7 +27,7 @@ type tailStage struct {
 
 func (s *tailStage) ServeTurn(t *chain.Turn) error {
 	holds := s.holds(t)
-	if !holds || s.single {
+	if !holds || s.restarts != nil && s.restarts(t) {
 		if err := s.held.Flush(s.next, s.inner); err != nil {
 			return err
 		}
@@ -43,5 +43,8 @@ func (s *tailStage) ServeTurn(t *chain.Turn) error {
 }
 
 func (s *tailStage) End() error {
-	return s.held.End(s.next, s.last)
+	if s.last != nil && s.held.Len() > 0 {
+		s.next = s.last(s.next)
+	}
+	return s.held.End(s.next, nil)
 }
