@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // An IDStyle is what a target takes as the id of a call.
@@ -196,7 +197,7 @@ func (s *renamer) rename(old chain.Value) idExtent {
 	if s.ItemPrefix != "" {
 		id, item, paired = bytes.Cut(id, []byte("|"))
 	}
-	numbered := s.Numbered && numberedID().Match(id)
+	numbered := s.Numbered && numberedID.Match(id)
 	repeats := s.use(id)
 	idFits := repeats == 0 && old.IsString() && (numbered || s.fits(id, s.Prefix))
 	itemFits := !paired || s.fits(item, s.ItemPrefix)
@@ -244,7 +245,7 @@ func (s *renamer) isRefused(old chain.Value, repeats uint32) bool {
 	if repeats > 0 && (!hard.PerTurn || slices.ContainsFunc(s.calls[max(len(s.calls)-mostCompared, 0):], isSame)) {
 		return true
 	}
-	fits := hard.fits(id, hard.Prefix) || hard.Numbered && numberedID().Match(id)
+	fits := hard.fits(id, hard.Prefix) || hard.Numbered && numberedID.Match(id)
 	return !old.IsString() || !fits || paired && !hard.fits(item, hard.ItemPrefix)
 }
 
@@ -277,7 +278,7 @@ func (s *renamer) appendDerived(old []byte, prefix string, repeats uint32) {
 	}
 }
 
-var numberedID = lazyRegexp(`^functions\.[\w-]+:\d{1,9}$`)
+const numberedID lazyregexp.Regexp = `^functions\.[\w-]+:\d{1,9}$`
 
 // appendNextNumber appends an id like "functions.NAME:3" with the next number that is free.
 func (s *renamer) appendNextNumber(id []byte) {

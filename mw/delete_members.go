@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // DeleteMembers deletes the members at the paths that refused returns for each message and each block. A
@@ -23,7 +24,7 @@ func DeleteMembers(refused func(o chain.Object, isMessage bool) []string) chain.
 					continue
 				}
 				text := readable(v)
-				if (hasWords(text) || text != "" && path == "refusal") && !notSpeech().MatchString(path) {
+				if (hasWords(text) || text != "" && path == "refusal") && !notSpeech.MatchString(path) {
 					said = append(said, text)
 				}
 				o.DeleteMember(path, "the target refuses the member; delete it")
@@ -55,5 +56,5 @@ func DeleteMembers(refused func(o chain.Object, isMessage bool) []string) chain.
 }
 
 // notSpeech matches the names of members whose text is not part of the conversation.
-var notSpeech = lazyRegexp(`(?i)reason|think|thought|citation|annotation|meta|provider|option|name|model|agent|` +
-	`time|\bdate|_date|_at$|usage|tool|function|partial`)
+const notSpeech lazyregexp.Regexp = `(?i)reason|think|thought|citation|annotation|meta|provider|option|name|model|agent|` +
+	`time|\bdate|_date|_at$|usage|tool|function|partial`

@@ -1,10 +1,10 @@
 package mw
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // Display prepares a session for a person to read. It removes the runtime context that older versions
@@ -46,15 +46,15 @@ const (
 	legacyStart   = "OpenClaw runtime context (internal):\n" + runtimeNotice + "\n\n" + legacyEvent
 )
 
-var (
-	preface = lazyRegexp(`(?m)^(OpenClaw runtime event\.|` +
+const (
+	preface lazyregexp.Regexp = `(?m)^(OpenClaw runtime event\.|` +
 		`OpenClaw runtime context for the immediately preceding user message\.)\r?\n` +
-		regexp.QuoteMeta(runtimeNotice) + `(\r?\n|$)(\s*\n)?`)
-	metadata = lazyRegexp(`(?m)^((Conversation info|Sender|Forwarded message context) \(untrusted metadata\)|` +
+		`\Q` + runtimeNotice + `\E(\r?\n|$)(\s*\n)?`
+	metadata lazyregexp.Regexp = `(?m)^((Conversation info|Sender|Forwarded message context) \(untrusted metadata\)|` +
 		`(Thread starter|Reply target of current user message|` +
 		`Chat history since last reply) \(untrusted, for context\)):[ \t\r]*\n` +
-		"```json[ \t\r]*\n(?s:.*?)(^```[ \t\r]*$\n*|\\z)")
-	blankLines = lazyRegexp(`\n{3,}`)
+		"```json[ \t\r]*\n(?s:.*?)(^```[ \t\r]*$\n*|\\z)"
+	blankLines lazyregexp.Regexp = `\n{3,}`
 )
 
 // withoutWrappers removes each form of runtime context that OpenClaw has written.
@@ -65,11 +65,11 @@ func withoutWrappers(text string) string {
 	if strings.Contains(text, legacyStart) {
 		text = withoutLegacy(text)
 	}
-	if strings.Contains(text, runtimeNotice) && preface().MatchString(text) {
-		text = strings.TrimSpace(blankLines().ReplaceAllString(preface().ReplaceAllString(text, ""), "\n\n"))
+	if strings.Contains(text, runtimeNotice) && preface.MatchString(text) {
+		text = strings.TrimSpace(blankLines.Replace(preface.Replace(text, ""), "\n\n"))
 	}
-	if strings.Contains(text, "(untrusted") && metadata().MatchString(text) {
-		text = strings.Trim(metadata().ReplaceAllString(text, ""), "\n")
+	if strings.Contains(text, "(untrusted") && metadata.MatchString(text) {
+		text = strings.Trim(metadata.Replace(text, ""), "\n")
 	}
 	return text
 }

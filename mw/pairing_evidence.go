@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // pairLeftovers pairs the results of a round that matched no call with its unanswered calls, where there is
@@ -66,7 +67,7 @@ func belongsTo(result *chain.Turn, call *chain.Block, alone bool) bool {
 		name = result.Member("name") // optional in some formats
 	}
 	switch {
-	case !result.MayAnswer(call), !namesAgree(name, call.Name()) && !placeholderName().Match(name.Bytes()):
+	case !result.MayAnswer(call), !namesAgree(name, call.Name()) && !placeholderName.Match(name.Bytes()):
 		return false
 	case result.ID().Blank():
 		return alone
@@ -97,8 +98,8 @@ func lettersAndDigits(id []byte) []byte {
 
 // placeholderName matches what clients write when they have lost a tool's name: a word
 // such as "unknown", or something that looks like a call id, such as "call_12" or "a1b2c3".
-var placeholderName = lazyRegexp(`(?i)^(unknown(_tool|_function)?|tool|function|` +
-	`(call|toolu|tooluse|fc)[_-]([a-z\d]{16,}|[a-z]*\d[a-z\d]*))$|\d[a-z]+\d+[a-z]+\d|\d{5}`)
+const placeholderName lazyregexp.Regexp = `(?i)^(unknown(_tool|_function)?|tool|function|` +
+	`(call|toolu|tooluse|fc)[_-]([a-z\d]{16,}|[a-z]*\d[a-z\d]*))$|\d[a-z]+\d+[a-z]+\d|\d{5}`
 
 // restoreRole makes a result of a message that has another role, but names an open call of the current
 // round as a result does. If a proper result for that call is still to come, the message stays as it is.

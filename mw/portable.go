@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 	"github.com/turnwash/turnwash/internal/texts"
 )
 
@@ -40,7 +41,7 @@ func Portable(labels ToolLabels, note string) chain.Middleware {
 }
 
 // textType matches the media types of files that a model reads as text.
-var textType = lazyRegexp(`^text/|/(json|xml|txt|md|csv|html)$`)
+const textType lazyregexp.Regexp = `^text/|/(json|xml|txt|md|csv|html)$`
 
 // portableText returns the text that stands for b, or "" if it has none.
 func portableText(b *chain.Block, labels ToolLabels) (text, reason string) {
@@ -55,7 +56,7 @@ func portableText(b *chain.Block, labels ToolLabels) (text, reason string) {
 }
 
 func fileText(b *chain.Block) string {
-	if mediaType, data, _ := b.Attachment(); data != nil && textType().MatchString(mediaType) {
+	if mediaType, data, _ := b.Attachment(); data != nil && textType.MatchString(mediaType) {
 		text, err := base64.StdEncoding.AppendDecode(nil, data)
 		if err != nil || !utf8.Valid(text) {
 			return ""

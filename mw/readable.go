@@ -3,22 +3,16 @@ package mw
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
-// lazyRegexp compiles a pattern on first use, so that start-up does not pay for it.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 // unreadable matches the names of members that hold types, ids, signatures or encrypted data.
-var unreadable = lazyRegexp(`(?i)^(type|role|status|format|execution|ttl|.*_?(mime|media)_?type|` +
-	`(.*_)?id|(?-i:.*Id)|.*signature|(encrypted|redacted).*|fingerprint)$`)
+const unreadable lazyregexp.Regexp = `(?i)^(type|role|status|format|execution|ttl|.*_?(mime|media)_?type|` +
+	`(.*_)?id|(?-i:.*Id)|.*signature|(encrypted|redacted).*|fingerprint)$`
 
 // readable returns the strings in any JSON that a person could read, one on each line.
 func readable(v chain.Value) string {
@@ -47,7 +41,7 @@ func (r *proseReader) read(skip bool) bool {
 	case token == json.Delim('{'):
 		for name, err := r.decoder.Token(); err == nil && name != json.Delim('}'); name, err = r.decoder.Token() {
 			r.name, _ = name.(string)
-			r.read(skip || unreadable().MatchString(r.name))
+			r.read(skip || unreadable.MatchString(r.name))
 		}
 	case !skip && isProse(text) && (r.name != "data" && r.name != "bytes" || hasWords(text)):
 		r.lines = append(r.lines, text)

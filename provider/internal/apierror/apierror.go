@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // An Error is what a provider said about a request.
@@ -54,7 +54,7 @@ func Read(status int, body []byte) *Error {
 	var text string
 	e.Positions, text = positionsIn(said.text)
 	e.Names = namesIn(text)
-	text = noise.Compiled().ReplaceAllString(text, " ")
+	text = noise.Replace(text, " ")
 	e.Transient = transient.MatchString(text)
 	if e.Positions != nil {
 		text += "\n" + strings.Join(e.Positions[0].Path, " ")
@@ -66,7 +66,7 @@ func Read(status int, body []byte) *Error {
 	}
 	e.readNumbers(text)
 	e.Specific = e.Positions != nil || e.Limit > 0 || coded != nil
-	text = imageFile.Compiled().ReplaceAllString(text, "image")
+	text = imageFile.Replace(text, "image")
 	e.Images, e.Files = imageWords.MatchString(text), fileWords.MatchString(text)
 	if strings.Contains(text, "custom tool call") {
 		e.CallSort = "custom"

@@ -35,7 +35,7 @@ var (
 // the names in a path would be mistaken for words about the cause.
 func positionsIn(text string) (positions []Position, rest string) {
 	const most = 256
-	text = unionBranch.Compiled().ReplaceAllString(text, "")
+	text = unionBranch.Replace(text, "")
 	matches := historyPath.Compiled().FindAllStringSubmatch(text, most)
 	// When content may be a string or a list, a validator reports a failure for each. Its "should be a
 	// string" is the least informative, so it is dropped if there are others.
@@ -49,7 +49,7 @@ func positionsIn(text string) (positions []Position, rest string) {
 	if match := historyPhrase.Compiled().FindStringSubmatch(text); match != nil && positions == nil {
 		positions = append(positions, positionOf(atoi(match[1]), ""))
 	}
-	return positions, historyPath.Compiled().ReplaceAllString(text, "@")
+	return positions, historyPath.Replace(text, "@")
 }
 
 func positionOf(message int, path string) Position {

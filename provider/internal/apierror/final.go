@@ -81,7 +81,7 @@ var (
 // moderation, because a provider may report a flagged image with the code for an invalid one.
 func (e *Error) decideFinal(said errorText, text string, hasHistoryCode bool) {
 	status := e.statusInStream(said, text)
-	coded, worded := rank(finalCodes, said.codes), rank(finalWords, incidental.Compiled().ReplaceAllString(text, " "))
+	coded, worded := rank(finalCodes, said.codes), rank(finalWords, incidental.Replace(text, " "))
 	e.SafetyStop = slices.Contains(coded, Moderation) ||
 		invalidPrompt.MatchString(said.codes) && !typed.MatchString(said.codes)
 	namesHistory := e.Positions != nil || e.Kind != Unknown

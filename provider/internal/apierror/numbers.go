@@ -65,7 +65,7 @@ func (e *Error) readNumbers(text string) {
 	if match := reserve.Compiled().FindStringSubmatch(text); match != nil && e.Kind == Tokens {
 		reserved = atoi(match[1] + match[2] + match[3])
 	}
-	sizes := ownSide.Compiled().ReplaceAllString(notASize.Compiled().ReplaceAllString(text, " "), " ")
+	sizes := ownSide.Replace(notASize.Replace(text, " "), " ")
 	numbers := slices.DeleteFunc(numbersIn(sizes, smallest[e.Kind]), func(n int) bool { return n == reserved })
 	switch n, sum := len(numbers), addition.Compiled().FindStringSubmatch(text); {
 	case smallest[e.Kind] == 0, e.Kind == ImageSide && n > 0 && numbers[0] > 20_000: // an area in pixels, not a side
@@ -117,7 +117,7 @@ func (e *Error) readOutputLimits(text string) {
 	case bound != nil:
 		e.OutputLimits = []int{atoi(bound[1]+bound[2]) - 1}
 	default:
-		e.OutputLimits = numbersIn(quotedStatus.Compiled().ReplaceAllString(text, " "), least)
+		e.OutputLimits = numbersIn(quotedStatus.Replace(text, " "), least)
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // A SchemaPart is a keyword of a tool's schema, with the name of the property that has it. That name is "." for
@@ -41,7 +41,7 @@ func schemaParts(text string) (parts []SchemaPart) {
 		} else if schemaTop.MatchString(line) {
 			part.Property = "."
 		}
-		line = prose.Compiled().ReplaceAllString(line, " ")
+		line = prose.Replace(line, " ")
 		for _, finder := range [...]lazyregexp.Regexp{unknownName, pathEnd, keyword} {
 			matches := finder.Compiled().FindAllStringSubmatch(line, 8)
 			for _, match := range matches {

@@ -48,7 +48,7 @@ func textOf(body []byte) errorText {
 	if _, after, found := strings.Cut(s.text, "Jinja Exception:"); found {
 		s.text = "template: " + after
 	}
-	s.text = values.Compiled().ReplaceAllString(echoes.Compiled().ReplaceAllString(s.text, ""), "$1")
+	s.text = values.Replace(echoes.Replace(s.text, ""), "$1")
 	for _, match := range looseCode.Compiled().FindAllStringSubmatch(s.text, -1) {
 		s.codes += match[1] + "=" + match[2] + "\n"
 	}

@@ -2,7 +2,7 @@ package catalog
 
 import (
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // The conditions here look at one request, mostly at its settings.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // WantsEveryPixel reports whether a request's images should keep their size: it asks for high resolution, or

@@ -2,8 +2,8 @@ package catalog
 
 import (
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 	"github.com/turnwash/turnwash/mw"
-	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 const mistralNames = "mistral|mixtral|codestral|pixtral|devstral|ministral|magistral|voxtral"

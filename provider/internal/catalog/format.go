@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/codec"
-	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // formats is a set of wire formats.

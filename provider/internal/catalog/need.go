@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // A need says what a format, family or server requires of a history, and when. Its conditions are optional,

@@ -9,7 +9,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session"
-	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // A Preamble is what a request or a session holds besides its history, on its way into a request of some format.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/codec/session"
-	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // OtherSigner returns a test that is true for a session's model if the target, given by its API and

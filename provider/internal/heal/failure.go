@@ -9,8 +9,8 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 	"github.com/turnwash/turnwash/provider/internal/apierror"
-	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
 

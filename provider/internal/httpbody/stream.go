@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // An outcome is what the start of a response with status 200 shows.

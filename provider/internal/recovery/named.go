@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 	"github.com/turnwash/turnwash/mw"
 	api "github.com/turnwash/turnwash/provider/internal/apierror"
-	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 // narrow returns the plans that remove only what the error names. A provider names one fault at a time, and

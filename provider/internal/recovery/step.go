@@ -12,9 +12,9 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 	"github.com/turnwash/turnwash/mw/responses"
 	api "github.com/turnwash/turnwash/provider/internal/apierror"
-	"github.com/turnwash/turnwash/provider/internal/lazyregexp"
 )
 
 // A Step is one way to simplify a history. Unlike a rule of the preset, it runs only after a

@@ -1,5 +1,5 @@
-// Package lazyregexp compiles regular expressions on first use. The provider packages have about two
-// hundred, and most programs need only a few, so compiling them all would slow down every start.
+// Package lazyregexp compiles regular expressions on first use. Most programs need only a few of them,
+// so compiling them all would slow down every start.
 package lazyregexp
 
 import (
@@ -11,23 +11,15 @@ import (
 // literal. It must never come from a request, because compiled expressions are kept for ever.
 type Regexp string
 
-var (
-	mu       sync.RWMutex
-	compiled = make(map[Regexp]*regexp.Regexp)
-)
+var compiled sync.Map // of *regexp.Regexp, by Regexp
 
 // Compiled returns the compiled expression. It panics if r is not valid.
 func (r Regexp) Compiled() *regexp.Regexp {
-	mu.RLock()
-	re := compiled[r]
-	mu.RUnlock()
-	if re == nil {
-		re = regexp.MustCompile(string(r))
-		mu.Lock()
-		defer mu.Unlock()
-		compiled[r] = re
+	re, ok := compiled.Load(r)
+	if !ok {
+		re, _ = compiled.LoadOrStore(r, regexp.MustCompile(string(r)))
 	}
-	return re
+	return re.(*regexp.Regexp)
 }
 
 // Match reports whether b contains a match of r.
@@ -35,3 +27,6 @@ func (r Regexp) Match(b []byte) bool { return r.Compiled().Match(b) }
 
 // MatchString reports whether s contains a match of r.
 func (r Regexp) MatchString(s string) bool { return r.Compiled().MatchString(s) }
+
+// Replace is [regexp.Regexp.ReplaceAllString].
+func (r Regexp) Replace(s, with string) string { return r.Compiled().ReplaceAllString(s, with) }
