@@ -56,5 +56,5 @@ func DeleteMembers(refused func(o chain.Object, isMessage bool) []string) chain.
 }
 
 // notSpeech matches the names of members whose text is not part of the conversation.
-const notSpeech lazyregexp.Regexp = `(?i)reason|think|thought|citation|annotation|meta|provider|option|name|model|agent|` +
-	`time|\bdate|_date|_at$|usage|tool|function|partial`
+const notSpeech lazyregexp.Regexp = `(?i)reason|think|thought|citation|annotation|meta|provider|option|name|` +
+	`model|agent|time|\bdate|_date|_at$|usage|tool|function|partial`
