@@ -9,12 +9,14 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"io"
 	"math/rand/v2"
 	"net/url"
 	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/turnwash/turnwash/chain"
@@ -160,6 +162,46 @@ func TestAConversationSurvivesBeingCarriedToEachAPIAndBack(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// speech returns the texts in the system prompt and the history of a request to the URL.
+func speech(t *testing.T, body []byte, url string) (texts []string) {
+	t.Helper()
+	read := func(turn *chain.Turn) {
+		for b := range turn.Blocks() {
+			if b.Kind()&(chain.Text|chain.Data) != 0 {
+				b.EditText(func(text string) string {
+					texts = append(texts, strings.TrimSpace(strings.ToValidUTF8(text, "")))
+					return text
+				}, "")
+			}
+		}
+	}
+	rules := chain.New(chain.Rule{Middleware: chain.EachTurn(chain.AnyRole, read)},
+		chain.Rule{Middleware: chain.Once(func(tr *chain.Transcript) { read(tr.SystemPrompt()) })})
+	_, err := codec.Copy(t.Context(), io.Discard, bytes.NewReader(body), parsers[route{url: url}.target().API], rules)
+	require.NoError(t, err)
+	return texts
+}
+
+// The samples use every block, item and role of the official SDKs, and the cases have every sort of damage.
+func TestEverySampleAndCaseIsCarriedToEveryAPI(t *testing.T) {
+	for _, input := range samples(t) {
+		for _, to := range endpoints {
+			body, err := to.replay(t.Context(), input.body)
+			if err != nil {
+				assert.Regexp(t, "^the request has .* on a server", err.Error(), "%s", input.body)
+				continue
+			}
+			if input.url != to.url { // what is for the same API and model keeps even its unknown blocks
+				assert.NoError(t, providertest.Check(to.url, body), "%s\n%s", input.body, body)
+			}
+			carried := strings.Join(speech(t, body, to.url), "\n")
+			for _, text := range speech(t, input.body, input.url) {
+				assert.Contains(t, carried, text, "%s\n%s", input.body, body)
+			}
+		}
 	}
 }
 

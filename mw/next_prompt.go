@@ -20,7 +20,9 @@ type nextPrompt struct {
 }
 
 func (s *nextPrompt) ServeTurn(t *chain.Turn) error {
-	s.last = t.Role()
+	if t.Role() != chain.System {
+		s.last = t.Role()
+	}
 	return s.next.ServeTurn(t)
 }
 

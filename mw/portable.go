@@ -30,6 +30,11 @@ func Portable(labels ToolLabels, note string) chain.Middleware {
 	}
 	const special = chain.AnyKind &^ (chain.Text | chain.Image | chain.Call | chain.Thinking | chain.Data)
 	inTurns := chain.EachBlock(chain.AnyRole, special, convert)
+	noEmptySystem := chain.EachTurn(chain.System, func(t *chain.Turn) {
+		if t.First() == nil {
+			t.Drop("the system message holds only settings; leave it out")
+		}
+	})
 	inPrompt := chain.Once(func(tr *chain.Transcript) {
 		for b := range tr.SystemPrompt().Blocks() {
 			if b.Kind()&special != 0 {
@@ -37,7 +42,7 @@ func Portable(labels ToolLabels, note string) chain.Middleware {
 			}
 		}
 	})
-	return func(next chain.Stage) chain.Stage { return inPrompt(inTurns(asText(next))) }
+	return func(next chain.Stage) chain.Stage { return inPrompt(inTurns(noEmptySystem(asText(next)))) }
 }
 
 // textType matches the media types of files that a model reads as text.

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -64,6 +65,9 @@ func Replay(
 			out, err = r.sanitize(ctx, dst, r.composed.B, &report, onChange)
 		}
 	})
+	if failure, ok := errors.AsType[*chain.RuleError](err); ok && failure.Rule == wholeHistory.Name {
+		err = failure.Err
+	}
 	if err == nil { // after an error a rule may still be reading it
 		r.composed.Release()
 	}

@@ -3,7 +3,6 @@ package provider
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"math"
 
@@ -61,11 +60,9 @@ func (r *replay) fromRequest(ctx context.Context, input io.Reader) error {
 	})
 }
 
-var wholeHistory = chain.Rule{Name: "replay", Middleware: chain.Once(func(tr *chain.Transcript) {
-	if member := catalog.StoredBy(tr); member != "" {
-		tr.Fail(fmt.Errorf("the request has %q, so part of its history is on a server and cannot be carried", member))
-	}
-})}
+var wholeHistory = chain.Rule{
+	Name: "replay", Middleware: chain.Once(func(tr *chain.Transcript) { tr.Fail(catalog.CheckWhole(tr)) }),
+}
 
 // source returns what the caller has stated about the body, with its API filled in.
 func (r *replay) source(body []byte) (Target, error) {
@@ -73,13 +70,13 @@ func (r *replay) source(body []byte) (Target, error) {
 	if from.API != "" {
 		return from, nil
 	}
+	var unknown error
 	err := catalog.Inspect(body, func(tr *chain.Transcript) {
-		from.API = API(catalog.Likeliest(tr, from.usualAPI().format()).Name())
+		if from.API = API(catalog.Likeliest(tr, from.usualAPI().format()).Name()); from.API == "" {
+			unknown = cmp.Or(catalog.CheckWhole(tr), error(errUnknownFormat))
+		}
 	})
-	if err == nil && from.API == "" {
-		err = errUnknownFormat
-	}
-	return from, err
+	return from, cmp.Or(err, unknown)
 }
 
 // A promptLifter takes the system turns that open a history for the system prompt, and passes on the others.

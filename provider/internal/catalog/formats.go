@@ -249,6 +249,7 @@ var Formats = []*Format{{
 		"previous_interaction_id", "system_instruction", "generation_config",
 		"input[].type=user_input", "input[].type=model_output", "input[].type=thought", "input[].type=function_result",
 	},
+	Hints: []string{"input[].text|mime_type|uri", "input.text|mime_type|uri"},
 	needs: []need{{
 		refuses: Profile{
 			DummyInThought: true, ThoughtFirst: true, NamedCalls: true, ObjectArguments: true, Images: interactionImages,

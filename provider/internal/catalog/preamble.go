@@ -3,6 +3,7 @@ package catalog
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,21 +22,22 @@ type Preamble struct {
 
 // onServer lists the members by which a request continues a history that a server stores.
 var onServer = []string{
-	"previous_response_id", "conversation", "prompt", "previous_interaction_id", "cachedContent", "cached_content",
+	"previous_response_id", "conversation", "prompt.id", "previous_interaction_id", "cachedContent", "cached_content",
 	"promptVariables", "thread",
 }
 
-// StoredBy returns the member by which a request refers to history on a server, or "" if it holds all of it.
-func StoredBy(tr *chain.Transcript) string {
-	if !tr.Stateful() && tr.Member("prompt.id") == nil {
-		return ""
-	}
-	for _, name := range onServer {
-		if !Settings(tr).Member(name).Empty() {
-			return name
+// CheckWhole returns an error that names the member, if a request refers to history on a server.
+func CheckWhole(tr *chain.Transcript) error {
+	const stored = "the request has %q, so part of its history is on a server and cannot be carried"
+	for _, path := range onServer {
+		if member := Settings(tr).At(path); !member.Member("").Empty() && !member.Member("type").Is("create") {
+			return fmt.Errorf(stored, strings.TrimSuffix(path, ".id"))
 		}
 	}
-	return "item_reference"
+	if tr.Stateful() {
+		return fmt.Errorf(stored, "item_reference")
+	}
+	return nil
 }
 
 // ReadPreamble takes from a request of the format f what a request of the format to can hold as well. It deletes
@@ -122,7 +124,7 @@ const identifier lazyregexp.Regexp = `^\w{1,40}$`
 
 // LeaveOutExtras deletes the members of a turn's message and blocks that no other API has a place for.
 func (f *Format) LeaveOutExtras(t *chain.Turn) {
-	if t.HasUnknown() {
+	if t.HasUnknown() && t.Member("role|content") != nil { // without those, the turn is its own block
 		leaveOut(t.Object(), strings.Fields("type id status role content "+f.Strict.Members.Message))
 	}
 	remove := func(o chain.Object, extras string) {

@@ -75,7 +75,7 @@ func formatsOf(tr *chain.Transcript, holds func(f *Format, history string) bool)
 func Likeliest(tr *chain.Transcript, prefer *Format) *Format {
 	fitting := slices.DeleteFunc(slices.Clone(Formats), func(f *Format) bool {
 		history := Settings(tr).At(f.History)
-		return !tr.IsList() && !history.Member("").IsArray() && !history.Member("").IsString() && !has(history, "parts")
+		return !tr.IsList() && !history.Member("").IsArray() && !history.Member("").IsString() && !has(history, "parts|type")
 	})
 	var marked []*Format
 	for _, messages := range [...]int{16, math.MaxInt} { // the first messages mostly tell, and are quick to search

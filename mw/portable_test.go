@@ -1,0 +1,33 @@
+package mw_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
+	"github.com/turnwash/turnwash/codec/anthropic"
+	"github.com/turnwash/turnwash/mw"
+)
+
+func TestPortable(t *testing.T) {
+	for name, c := range map[string]struct{ block, want string }{
+		"a search result":      {`{"type":"search_result","title":"a","content":[{"type":"text","text":"b"}]}`, "text(a\nb)"},
+		"a document of text":   {`{"type":"document","source":{"type":"base64","media_type":"text/csv","data":"YSxi"}}`, "text(a,b)"},
+		"a PDF":                {`{"type":"document","source":{"type":"base64","media_type":"application/pdf","data":"JVBE"}}`, "file"},
+		"a summary":            {`{"type":"compaction","content":"so far"}`, "text(so far)"},
+		"a provider's call":    {`{"type":"server_tool_use","id":"s","input":{"query":"the news"}}`, "text(OUT the news)"},
+		"a block without text": {`{"type":"container_upload","file_id":"f"}`, "text(NOTE)"},
+		"a call of a function": {`{"type":"tool_use","id":"a","name":"f","input":{}}`, "call(a)"},
+	} {
+		request, err := anthropic.Parse([]byte(`[{"role":"assistant","content":[` + c.block + `]}]`))
+		require.NoError(t, err)
+		var got chain.Recorder
+		rule := chain.Rule{Middleware: mw.Portable(mw.ToolLabels{Result: "OUT"}, "NOTE")}
+		require.NoError(t, request.Stream(t.Context(), &got, codec.Run{Chain: chain.New(rule)}))
+		assert.Equal(t, []string{"assistant: " + c.want}, got.Turns, name)
+		request.Release()
+	}
+}
