@@ -36,7 +36,8 @@ var builtInNames = sync.OnceValue(func() (names []string) {
 var builtInSteps = sync.OnceValue(func() (steps recovery.Steps) {
 	for _, r := range anyTable() {
 		if r.with != nil {
-			steps = append(steps, recovery.Step{Name: r.name, RequestsOnly: r.scope == requests, Traits: r.step})
+			r.step.Name, r.step.RequestsOnly = r.name, r.scope == requests
+			steps = append(steps, r.step)
 		}
 	}
 	return steps

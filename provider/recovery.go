@@ -120,28 +120,26 @@ func (x *exchange) ensureLookup() *recovery.Lookup {
 }
 
 func (c *config) policy() recovery.Policy {
-	p := recovery.Policy{Cost: c.allowed, Without: c.without, MaxTokens: c.budget.Tokens, MaxPixels: c.imagePixels}
-	if c.remedies != nil {
-		p.Remedies = c.matchingRemedies
+	return recovery.Policy{
+		Cost: c.allowed, Without: c.without, Remedies: c.matchingRemedies,
+		MaxTokens: c.budget.Tokens, MaxPixels: c.imagePixels,
 	}
-	return p
 }
 
-func (c *config) matchingRemedies(failure *httpbody.Failure) (uses []recovery.Use) {
+func (c *config) matchingRemedies(failure *httpbody.Failure) (plan recovery.Plan) {
 	defer func() { _ = recover() }() // a remedy whose Matches panics does not match
 	for i, remedy := range c.remedies {
 		if remedy.Matches(failure.Status, failure.Body) {
-			uses = append(uses, recovery.Use{Name: remedy.name(), Remedy: i + 1})
+			plan = append(plan, recovery.PlanStep{Use: recovery.Use{Name: remedy.name(), Remedy: i + 1}})
 		}
 	}
-	return uses
+	return plan
 }
 
 // lesson returns the steps of the conversation's lesson that this transport allows. The lesson may come
 // from another, through a file.
 func (x *exchange) lesson() recovery.Plan {
-	policy := x.policy()
-	return policy.Allowed(builtInSteps(), x.lookup.Lesson, true)
+	return x.policy().Allowed(builtInSteps(), x.lookup.Lesson, true)
 }
 
 // hasRemedy reports whether a use names one of the caller's remedies. One from a file may not.

@@ -32,13 +32,13 @@ type row struct {
 	stricter bool
 
 	// A step has these. It runs only for a conversation that needs it, once for each use.
-	step recovery.Traits
+	step recovery.Step
 	with func(recovery.Use) middleware
 }
 
 type (
 	middleware = []chain.Middleware
-	traits     = recovery.Traits
+	traits     = recovery.Step
 	kinds      = []api.Kind
 )
 

@@ -37,7 +37,8 @@ var errDamaged = errors.New("it is damaged, or is no file of lessons")
 // A journal is a private file that several processes append entries to. Saving an entry, or learning of a
 // peer's, thus takes no longer as the file grows.
 type journal struct {
-	path string
+	path  string
+	store *Store // takes what is read
 
 	mu      sync.Mutex
 	seen    fs.FileInfo // the file when it was last read; nil if there was none
@@ -48,11 +49,8 @@ type journal struct {
 	unsaved []Entry // entries that are in memory only, since writing them failed
 }
 
-// A loader takes entries into memory, in addition to those there or in their place.
-type loader func(entries []Entry, replace bool)
-
 // catchUp loads what has been written since the last call. If the file cannot be read, memory stays as it is.
-func (j *journal) catchUp(load loader) error {
+func (j *journal) catchUp() error {
 	old := j.seen
 	j.seen, _ = os.Stat(j.path) // if this fails, reading the file reports why
 	if old == nil && j.seen == nil || old != nil && j.seen != nil &&
@@ -64,7 +62,7 @@ func (j *journal) catchUp(load loader) error {
 		j.edition = ""
 		return fmt.Errorf("%s: %w", j.path, err)
 	}
-	load(append(entries, j.unsaved...), isWhole)
+	j.store.load(append(entries, j.unsaved...), isWhole)
 	return nil
 }
 
@@ -123,18 +121,17 @@ func damaged(start int64, cause error) error {
 }
 
 // add loads entries and saves them. If they cannot be saved they stay in memory, and are saved with the next.
-// live returns all that is in memory.
-func (j *journal) add(entries []Entry, load loader, live func() []*Entry) error {
+func (j *journal) add(entries []Entry) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.unsaved = append(j.unsaved[max(len(j.unsaved)-maxEntries, 0):], entries...)
-	load(entries, false)
+	j.store.load(entries, false)
 	path, unlock, err := j.lock()
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	_ = j.catchUp(load)                   // it leaves its error in readErr
+	_ = j.catchUp()                       // it leaves its error in readErr
 	if errors.Is(j.readErr, errDamaged) { // it may be an unrelated file, whose path was given by mistake
 		j.readErr = os.Rename(path, fmt.Sprintf("%s.damaged-%d", path, time.Now().UnixMilli()))
 	}
@@ -146,7 +143,7 @@ func (j *journal) add(entries []Entry, load loader, live func() []*Entry) error 
 		err = appendTo(path, encodeLines(j.unsaved))
 	default:
 		start := encodeLines([]header{{Version: fileVersion, Edition: rand.Text()}})
-		err = atomic.WriteFile(path, bytes.NewReader(append(start, encodeLines(live())...)))
+		err = atomic.WriteFile(path, bytes.NewReader(append(start, encodeLines(j.store.live())...)))
 	}
 	if err == nil {
 		j.unsaved = nil

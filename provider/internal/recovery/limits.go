@@ -110,9 +110,7 @@ func (s *Search) settings(a *Attempt) (plans []Plan) {
 		return nil
 	}
 	asked := 0
-	s.walk(a.Body, chain.New(chain.Rule{Middleware: chain.Once(func(tr *chain.Transcript) {
-		asked = s.Format.OutputLimitOf(tr)
-	})}), func(*chain.Turn) {})
+	s.look(a.Body, func(tr *chain.Transcript) { asked = s.Format.OutputLimitOf(tr) })
 	// If the history leaves only a sliver of the window, replies would be cut off, and it is too long instead.
 	const useful = 4096
 	if below, _ := slices.BinarySearch(e.OutputLimits, asked); below > 0 {

@@ -36,6 +36,11 @@ func (r *Request) walk(body []byte, rules chain.Chain, visit func(*chain.Turn)) 
 	}
 }
 
+// look calls visit with the transcript of a body.
+func (r *Request) look(body []byte, visit func(*chain.Transcript)) {
+	r.walk(body, chain.New(chain.Rule{Middleware: chain.Once(visit)}), func(*chain.Turn) {})
+}
+
 type sink func(*chain.Turn)
 
 func (s sink) ServeTurn(t *chain.Turn) error {
@@ -125,7 +130,7 @@ func (r *Request) namesSetting(e *api.Error) (found bool) {
 		return false
 	}
 	notSettings := []string{"", "messages", "input", "contents", "request", "model", "system", "user", "text"}
-	look := chain.Once(func(tr *chain.Transcript) {
+	r.look(r.Body, func(tr *chain.Transcript) {
 		isSetting := func(name string) bool {
 			top, _, _ := strings.Cut(name, ".")
 			return !slices.Contains(notSettings, top) && tr.Member(top) != nil
@@ -133,6 +138,5 @@ func (r *Request) namesSetting(e *api.Error) (found bool) {
 		found = e.Kind == api.StaleSignature && catalog.InsistsOnStaleError(tr) ||
 			isVague && slices.ContainsFunc(e.Names, isSetting)
 	})
-	r.walk(r.Body, chain.New(chain.Rule{Middleware: look}), func(*chain.Turn) {})
 	return found
 }

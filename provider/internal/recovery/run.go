@@ -109,7 +109,7 @@ func (s *Search) Run(first *Attempt, sender Sender) (answered, exhausted bool) {
 // Begin reads the history unless that has been done, and reports whether a search can follow the failure of
 // first. It cannot if the history is empty, or if nothing could mend that failure.
 func (s *Search) Begin(first *Attempt) bool {
-	if s.match(first); !s.mayBeMended(first) && !first.Error.Bare {
+	if !s.mayBeMended(first) && !first.Error.Bare {
 		return false
 	}
 	if s.History == nil {
@@ -119,17 +119,12 @@ func (s *Search) Begin(first *Attempt) bool {
 	return s.History != nil
 }
 
-// match asks the caller's remedies about an attempt's failure, unless its code says that it is a safety stop.
-func (s *Search) match(a *Attempt) {
-	if s.Remedies != nil && !a.Error.SafetyStop && !a.matched {
-		a.matched = true
-		for _, use := range s.Remedies(a.Failure) {
-			a.remedies = append(a.remedies, PlanStep{Use: use})
-		}
-	}
-}
-
+// mayBeMended reports whether a step, or a remedy of the caller, could mend an attempt's failure. The remedies are
+// not asked if its code says that it is a safety stop.
 func (s *Search) mayBeMended(a *Attempt) bool {
+	if !a.Error.SafetyStop && !a.matched {
+		a.remedies, a.matched = s.Remedies(a.Failure), true
+	}
 	return !a.Error.Final || a.remedies != nil || s.settings(a) != nil
 }
 
@@ -141,7 +136,6 @@ func (s *Search) isRefusal(a *Attempt, p *progress) bool {
 			a.Error.Final, a.Error.Kind = false, api.Unknown
 		}
 	}
-	s.match(a)
 	return s.mayBeMended(a)
 }
 

@@ -40,8 +40,8 @@ type Policy struct {
 	Cost Cost
 	// Without names the steps that are switched off.
 	Without []string
-	// Remedies returns the caller's own steps for a failure. It may be nil.
-	Remedies func(*httpbody.Failure) []Use
+	// Remedies returns the caller's own steps for a failure.
+	Remedies func(*httpbody.Failure) Plan
 	// Attempts is how often a request may be sent. Zero means the default for Cost.
 	Attempts int
 	// MaxTokens is the caller's budget of tokens, or zero. MaxPixels is the largest image that may be decoded.
@@ -66,7 +66,7 @@ type Search struct {
 }
 
 // Allowed returns the steps of a plan that the policy allows. pointed says that an error has pointed at them.
-func (p *Policy) Allowed(steps Steps, plan Plan, pointed bool) Plan {
+func (p Policy) Allowed(steps Steps, plan Plan, pointed bool) Plan {
 	return slices.DeleteFunc(slices.Clone(plan), func(s PlanStep) bool {
 		cost := steps.Named(s.Name).Cost
 		return s.Remedy == 0 && (slices.Contains(p.Without, s.Name) || cost > p.Cost && (cost != HiddenState || !pointed))

@@ -18,17 +18,13 @@ import (
 )
 
 // A Step is one way to simplify a history. Unlike a rule of the preset, it runs only after a
-// provider has refused the conversation, or when the caller asks for it.
+// provider has refused the conversation, or when the caller asks for it. Most fields tell a search when to try it.
 type Step struct {
 	Name string
 	// RequestsOnly is set if the step changes only how a request is written, and so does
 	// nothing to a stored session.
 	RequestsOnly bool
-	Traits
-}
 
-// Traits tell a search when to try a step.
-type Traits struct {
 	Cost Cost
 	// Helps lists the kinds of error that move the step to the front of a search.
 	Helps []api.Kind

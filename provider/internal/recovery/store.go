@@ -46,14 +46,16 @@ type Store struct {
 
 // NewStore returns a store that keeps its entries in a file, and calls warn when it cannot use the file.
 func NewStore(path string, warn func(error)) *Store {
-	return &Store{file: &journal{path: path}, warn: warn}
+	s := &Store{warn: warn}
+	s.file = &journal{path: path, store: s}
+	return s
 }
 
 // Empty reports whether there is no entry to look for.
 func (s *Store) Empty() bool {
 	if s.file != nil && s.file.mu.TryLock() { // if another request is at the file, that one catches up
 		defer s.file.mu.Unlock()
-		if err := s.file.catchUp(s.load); err != nil {
+		if err := s.file.catchUp(); err != nil {
 			s.warn(err)
 		}
 	}
@@ -66,7 +68,7 @@ func (s *Store) Empty() bool {
 func (s *Store) update(entries ...Entry) {
 	if s.file == nil {
 		s.load(entries, false)
-	} else if err := s.file.add(entries, s.load, s.live); err != nil {
+	} else if err := s.file.add(entries); err != nil {
 		s.warn(fmt.Errorf("the lessons were not saved: %w", err))
 	}
 }
@@ -147,15 +149,16 @@ func (s *Store) noteHealthy(scope Scope) {
 // Read returns the entries in a file that have not expired. A missing or empty file has none.
 func Read(path string) ([]*Entry, error) {
 	s := NewStore(path, nil)
-	err := s.file.catchUp(s.load)
+	err := s.file.catchUp()
 	return s.live(), err
 }
 
 // Forget removes from a file the entries that match.
 func Forget(path string, match func(*Entry) bool) error {
-	entries, err := Read(path)
+	s := NewStore(path, nil)
+	err := s.file.catchUp()
 	var gone []Entry
-	for _, e := range entries {
+	for _, e := range s.live() {
 		if match(e) {
 			gone = append(gone, e.forgotten())
 		}
@@ -163,6 +166,5 @@ func Forget(path string, match func(*Entry) bool) error {
 	if err != nil || gone == nil {
 		return err
 	}
-	s := NewStore(path, nil)
-	return s.file.add(gone, s.load, s.live)
+	return s.file.add(gone)
 }
