@@ -35,6 +35,11 @@ func LogTo(logger *slog.Logger) func(context.Context, Report) {
 			slog.String("provider", r.Target.Provider), slog.String("api", string(r.Target.API)),
 			slog.String("model", r.Target.Model),
 		}
+		add := func(wanted bool, more ...slog.Attr) {
+			if wanted {
+				attrs = append(attrs, more...)
+			}
+		}
 		if r.Skipped != nil {
 			attrs = append(attrs, slog.String("reason", r.Skipped.Error()))
 		}
@@ -42,33 +47,19 @@ func LogTo(logger *slog.Logger) func(context.Context, Report) {
 			attrs = append(attrs, slog.Int("skipped_entries", len(skipped)),
 				slog.String("first_skipped", skipped[0].String()+": "+skipped[0].SkipReason))
 		}
-		if r.Retry != "" {
-			attrs = append(attrs, slog.String("fault", r.Retry))
-		}
-		if r.Steps != nil {
-			attrs = append(attrs, slog.String("steps", strings.Join(r.Steps, ",")))
-		}
-		if r.Retry != "" && r.Refusal == nil {
-			attrs = append(attrs, slog.Int("attempts", r.Attempt))
-		}
+		add(r.Retry != "", slog.String("fault", r.Retry))
+		add(r.Steps != nil, slog.String("steps", strings.Join(r.Steps, ",")))
+		add(r.Retry != "" && r.Refusal == nil, slog.Int("attempts", r.Attempt))
 		if refused := r.Refusal; refused != nil {
+			const advice = "no form of the history passed; look at the request's tools and settings, or allow more steps"
 			attrs = append(attrs, slog.Int("status", refused.Status), slog.String("kind", refused.Kind),
 				slog.Int("attempts", refused.Attempts))
-			if refused.Message >= 0 {
-				attrs = append(attrs, slog.Int("message", refused.Message), slog.Int("block", refused.Block))
-			}
-			if refused.Exhausted {
-				const advice = "no form of the history passed; look at the request's tools and settings, or allow more steps"
-				attrs = append(attrs, slog.String("advice", advice))
-			}
+			add(refused.Message >= 0, slog.Int("message", refused.Message), slog.Int("block", refused.Block))
+			add(refused.Exhausted, slog.String("advice", advice))
 		}
-		if cut := r.Cut(); cut > 0 {
-			attrs = append(attrs, slog.Int("cut_bytes", cut))
-		}
-		if r.OverLimit > 0 {
-			attrs = append(attrs, slog.Int("limit", r.OverLimit))
-		}
-		counts := make(map[string]int)
+		cut, faults, counts := r.Cut(), r.Faults(), make(map[string]int)
+		add(cut > 0, slog.Int("cut_bytes", cut))
+		add(r.OverLimit > 0, slog.Int("limit", r.OverLimit))
 		for _, change := range r.Changes {
 			counts[change.Rule]++
 		}
@@ -77,12 +68,8 @@ func LogTo(logger *slog.Logger) func(context.Context, Report) {
 			rules = append(rules, slog.Int(rule, counts[rule]))
 		}
 		attrs = append(attrs, slog.GroupAttrs("changes", rules...))
-		if faults := r.Faults(); r.Changed() {
-			attrs = append(attrs, slog.Int("faults", faults), slog.Int("tidying", len(r.Changes)-faults))
-		}
-		if isRepeat {
-			attrs = append(attrs, slog.Bool("repeated", true))
-		}
+		add(r.Changed(), slog.Int("faults", faults), slog.Int("tidying", len(r.Changes)-faults))
+		add(isRepeat, slog.Bool("repeated", true))
 		logger.LogAttrs(ctx, level, message, attrs...)
 	}
 }

@@ -10,8 +10,6 @@ import (
 
 var digestSeed = maphash.MakeSeed()
 
-func mix(a, b uint64) uint64 { return maphash.Comparable(digestSeed, [2]uint64{a, b}) }
-
 // A historyDigest has, for each message, a hash of the conversation up to and including it.
 type historyDigest []uint64
 
@@ -58,7 +56,7 @@ func (l *loggedChanges) note(ctx context.Context, r *Report) (isNew bool) {
 			id := identity{tenant, r.Target.Provider, r.Target.Model, c.Rule, c.Problem, r.history.upTo(c.Message), c.Block}
 			key := maphash.Comparable(digestSeed, id)
 			alike[key]++
-			isNew = l.add(mix(key, alike[key])) || isNew
+			isNew = l.add(key+alike[key]) || isNew
 		}
 	}
 	return isNew

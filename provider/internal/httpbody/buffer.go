@@ -82,7 +82,7 @@ func (b *Buffer) Fill(r io.Reader, declared int64, account *Account) error {
 func (b *Buffer) open() (io.ReadCloser, error) {
 	for refs := b.refs.Load(); refs > 0; refs = b.refs.Load() {
 		if b.refs.CompareAndSwap(refs, refs+1) {
-			return &bodyReader{owner: b, rest: b.B}, nil
+			return &bodyReader{owner: b, rest: *bytes.NewReader(b.B)}, nil
 		}
 	}
 	return nil, errBodyReleased
@@ -112,29 +112,22 @@ func (b *Buffer) Attach(req *http.Request) *http.Request {
 type bodyReader struct {
 	mu    sync.Mutex
 	owner *Buffer // nil once closed
-	rest  []byte
+	rest  bytes.Reader
 }
 
 func (r *bodyReader) Read(p []byte) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	switch {
-	case r.owner == nil:
+	if r.owner == nil {
 		return 0, errBodyReleased
-	case len(r.rest) == 0:
-		return 0, io.EOF
 	}
-	n := copy(p, r.rest)
-	r.rest = r.rest[n:]
-	return n, nil
+	return r.rest.Read(p)
 }
 
 func (r *bodyReader) Close() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.owner != nil {
-		r.owner.Release()
-		r.owner, r.rest = nil, nil
-	}
+	r.owner.Release()
+	r.owner, r.rest = nil, bytes.Reader{}
 	return nil
 }

@@ -41,9 +41,7 @@ func (f *Failure) Release() {
 	if h.err == nil && f.Status == http.StatusOK {
 		// Read the little that follows the error event. Without it the body would not match its
 		// Content-Length, or could not be decompressed.
-		timer := time.NewTimer(maxTail)
-		defer timer.Stop()
-		for h.pending == nil && h.more(timer.C) {
+		for timeout := time.After(maxTail); h.pending == nil && h.more(timeout); {
 		}
 		h.err, h.pending = cmp.Or(h.err, io.EOF), nil
 	}
@@ -64,11 +62,10 @@ func Inspect(resp *http.Response, onOutput func()) *Failure {
 	}
 	h := &head{rest: resp.Body}
 	resp.Body = h
-	timer := time.NewTimer(maxHold)
-	defer timer.Stop()
+	timeout := time.After(maxHold)
 	name := CodingOf(resp.Header)
 	if isError {
-		for h.more(timer.C) {
+		for h.more(timeout) {
 		}
 		return &Failure{
 			Status: resp.StatusCode, Body: decodePrefix(name, h.read), head: h,
@@ -85,7 +82,7 @@ func Inspect(resp *http.Response, onOutput func()) *Failure {
 		return v, body
 	}
 	for goesOn := true; goesOn; {
-		goesOn = h.more(timer.C)
+		goesOn = h.more(timeout)
 		switch v, body := check(h.read, h.err); v {
 		case failed:
 			return &Failure{Status: http.StatusOK, Body: body, RetryAfter: retryAfter(resp.Header), head: h}
