@@ -15,6 +15,7 @@ func TestSystemFirst(t *testing.T) {
 		{Name: "last", In: "[" + user + "," + system + "]", Want: "[" + system + "," + user + "]"},
 		{Name: "between", In: "[" + user + "," + reply + "," + system + "," + user + "]", Want: "[" + system + "," + user + "," + reply + "," + user + "]"},
 		{Name: "not the only one", In: "[" + user + "," + system + "," + user + "," + system + "]"},
+		{Name: "beside a prompt", Rule: mw.SystemFirst("instructions"), With: `"instructions":"i"`, In: "[" + user + "," + system + "]"},
 		{Name: "to be answered", In: "[" + user + "," + reply + "," + system + "]"},
 	})
 }
