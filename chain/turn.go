@@ -142,11 +142,14 @@ func (t *Turn) First() *Block { return t.first }
 func (t *Turn) Last() *Block { return t.last }
 
 // Blocks iterates over the blocks. The loop may drop or move the block it is at.
-func (t *Turn) Blocks() iter.Seq[*Block] {
+func (t *Turn) Blocks() iter.Seq[*Block] { return t.BlocksOf(AnyKind) }
+
+// BlocksOf is like Blocks, for the blocks of these kinds.
+func (t *Turn) BlocksOf(kinds Kind) iter.Seq[*Block] {
 	return func(yield func(*Block) bool) {
 		for b, last := t.first, t.last; b != nil; {
 			next := b.next
-			if !yield(b) || b == last {
+			if b.kind&kinds != 0 && !yield(b) || b == last {
 				return
 			}
 			b = next

@@ -31,7 +31,7 @@ func (c *counter) ServeTurn(t *chain.Turn) error {
 // A chain of one's own needs no preset: pick rules from mw, add your own, and run them over a codec.
 func ExampleCopy() {
 	rules := chain.New(
-		chain.Rule{Name: "pair", Middleware: mw.PairToolCalls(mw.Pairing{StandIn: "lost"})},
+		chain.Rule{Name: "pair", Middleware: mw.PairToolCalls(mw.Pairing{Texts: mw.Placeholders{MissingResult: "lost"}})},
 		chain.Rule{Name: "limit", Middleware: func(next chain.Stage) chain.Stage { return &counter{Stage: next} }},
 	)
 	history := strings.NewReader(`[{"role":"assistant","tool_calls":[{"id":"a","function":{"name":"f"}}]}]`)

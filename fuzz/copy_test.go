@@ -22,8 +22,8 @@ import (
 )
 
 var (
-	copyLabels = mw.ToolLabels{Call: "CALL", Result: "OUTPUT"}
-	pairing    = mw.PairToolCalls(mw.Pairing{StandIn: "lost", Filler: "Go on.", Labels: copyLabels})
+	copyLabels = mw.Placeholders{ToolCall: "CALL", ToolOutput: "OUTPUT", MissingResult: "lost", Continue: "Go on."}
+	pairing    = mw.PairToolCalls(mw.Pairing{Texts: copyLabels})
 	// cures are sets of rules that together make every kind of edit.
 	cures = map[string][]chain.Middleware{
 		"nothing":       nil,

@@ -6,11 +6,11 @@ import "github.com/turnwash/turnwash/chain"
 // labelled text. When a call is converted, so is its result. Refused reasoning is dropped. The rule belongs
 // before [PairToolCalls].
 func AsText(
-	refusedTurn func(*chain.Turn) bool, refusedBlock func(*chain.Block) bool, labels ToolLabels,
+	refusedTurn func(*chain.Turn) bool, refusedBlock func(*chain.Block) bool, texts Placeholders,
 ) chain.Middleware {
-	labels = labels.withDefaults()
+	texts = texts.WithDefaults()
 	return func(next chain.Stage) chain.Stage {
-		s := &asText{refusedTurn: refusedTurn, refusedBlock: refusedBlock, labels: labels, calls: make(map[uint64]bool)}
+		s := &asText{refusedTurn: refusedTurn, refusedBlock: refusedBlock, texts: &texts, calls: make(map[uint64]bool)}
 		return chain.EachTurn(chain.AnyRole, s.visit)(next)
 	}
 }
@@ -18,7 +18,7 @@ func AsText(
 type asText struct {
 	refusedTurn  func(*chain.Turn) bool
 	refusedBlock func(*chain.Block) bool
-	labels       ToolLabels
+	texts        *Placeholders
 	calls        map[uint64]bool // whether the latest call with each id was converted
 }
 
@@ -31,14 +31,14 @@ func (s *asText) visit(t *chain.Turn) {
 	switch {
 	case t.Role() == chain.Result && (len(s.calls) > 0 && s.calls[keyOf(t.ID())] || s.refusedTurn(t)):
 		s.blocks(t)
-		s.labels.resultAsText(t, keptAsText)
+		s.texts.resultAsText(t, keptAsText)
 	case t.Role() != chain.OtherRole || t.First() != nil:
 		s.blocks(t)
 		if t.Emptied() && t.Role() != chain.Result && t.Empty() {
 			t.Drop("nothing is left of the turn; drop it")
 		}
 	case s.refusedTurn(t): // an unknown item, which has no blocks
-		text := s.labels.labelled(t.Object())
+		text := s.texts.labelled(t.Object())
 		if text == "" {
 			t.Drop(droppedUnreadable)
 			return
@@ -59,19 +59,19 @@ func (s *asText) blocks(t *chain.Turn) {
 			s.blocks(b.Inner())
 		case !refused:
 		case b.Kind() == chain.Call:
-			s.labels.callAsText(b, keptAsText)
+			s.texts.callAsText(b, keptAsText)
 		case b.Kind() == chain.Text:
 			b.ReplaceWithText(b.Text().String(), keptAsText)
 		case b.Kind() == chain.Thinking:
 			b.Drop("the target refuses this type of reasoning; drop it")
 		default:
-			s.labels.otherAsText(b)
+			s.texts.otherAsText(b)
 		}
 	}
 }
 
-func (l ToolLabels) otherAsText(b *chain.Block) {
-	if text := l.labelled(b.Object()); text != "" {
+func (p *Placeholders) otherAsText(b *chain.Block) {
+	if text := p.labelled(b.Object()); text != "" {
 		b.ReplaceWithText(text, keptAsText)
 	} else {
 		b.Drop(droppedUnreadable)
@@ -79,10 +79,10 @@ func (l ToolLabels) otherAsText(b *chain.Block) {
 }
 
 // labelled returns the label for results followed by the readable text of o, or "" if o has none.
-func (l ToolLabels) labelled(o chain.Object) string {
+func (p *Placeholders) labelled(o chain.Object) string {
 	text := readable(o.Member(""))
 	if text == "" {
 		return ""
 	}
-	return l.Result + " " + text
+	return p.ToolOutput + " " + text
 }

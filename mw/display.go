@@ -21,10 +21,7 @@ func hideRuntimeContext(t *chain.Turn) {
 		t.Drop("the message is not for display; hide it")
 		return
 	}
-	for b := range t.Blocks() {
-		if b.Kind() != chain.Text {
-			continue
-		}
+	for b := range t.BlocksOf(chain.Text) {
 		stored := b.Text().String()
 		switch shown := withoutWrappers(stored); {
 		case shown == stored:

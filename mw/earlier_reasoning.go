@@ -41,9 +41,7 @@ func (s *earlierReasoning) strip(t *chain.Turn) {
 	if !t.Has(chain.Thinking) || t.Role() != chain.Assistant || s.keepSigned && countBlocks(t, isSignedThinking) > 0 {
 		return
 	}
-	for b := range t.Blocks() {
-		if b.Kind() == chain.Thinking {
-			dropBlock(b, "the reasoning is from an earlier turn; drop it")
-		}
+	for b := range t.BlocksOf(chain.Thinking) {
+		dropBlock(b, "the reasoning is from an earlier turn; drop it")
 	}
 }

@@ -40,10 +40,8 @@ func applyFixes(t *chain.Turn, fixes []FieldFix) {
 		case fix.Kinds == 0:
 			fix.apply(t, t.Message())
 		case t.Has(fix.Kinds):
-			for b := range t.Blocks() {
-				if b.Kind()&fix.Kinds != 0 {
-					fix.apply(t, b.Object())
-				}
+			for b := range t.BlocksOf(fix.Kinds) {
+				fix.apply(t, b.Object())
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/mw/internal/whole"
 )
 
 const cacheMarker = "cache_control"
@@ -12,15 +13,7 @@ const cacheMarker = "cache_control"
 // LostMarkers moves the cache marker of each block that earlier rules have removed to the block before it, or
 // to the note that took its place. Without the marker, every later turn would be billed in full. The rule is
 // for requests.
-func LostMarkers() chain.Middleware {
-	return func(next chain.Stage) chain.Stage { return &lostMarkers{next: next} }
-}
-
-type lostMarkers struct {
-	next chain.Stage
-	tr   *chain.Transcript
-	held chain.Queue
-}
+func LostMarkers() chain.Middleware { return whole.Request(moveLostMarkers) }
 
 // A markable is a block or result that can carry a marker.
 type markable interface {
@@ -29,24 +22,15 @@ type markable interface {
 	SetMember(path string, v chain.Value, reason string)
 }
 
-func (s *lostMarkers) ServeTurn(t *chain.Turn) error {
-	s.tr = t.Transcript()
-	s.held.Push(t)
-	return nil
-}
-
-func (s *lostMarkers) End() error {
-	if s.tr == nil || !s.tr.Changed() {
-		return s.held.End(s.next, nil)
-	}
+func moveLostMarkers(turns []*chain.Turn) []*chain.Turn {
 	var holders []markable
-	for at, o := range s.tr.Removed() {
+	for at, o := range turns[0].Transcript().Removed() {
 		marker := o.Member(cacheMarker)
 		if !marker.IsObject() || o.Member("role").Exists() {
 			continue
 		}
 		if holders == nil {
-			holders = s.holders()
+			holders = markables(turns)
 		}
 		after, _ := slices.BinarySearchFunc(holders, at, func(h markable, at chain.Place) int {
 			return cmp.Or(readingOrder(h.Place(), at), -1)
@@ -55,11 +39,11 @@ func (s *lostMarkers) End() error {
 			holders[after-1].SetMember(cacheMarker, marker, "a block with a cache marker is gone; mark the block before it")
 		}
 	}
-	return s.held.End(s.next, nil)
+	return turns
 }
 
-// holders lists what can carry a marker, in the order in which the server reads it.
-func (s *lostMarkers) holders() (list []markable) {
+// markables lists what can carry a marker, in the order in which the server reads it.
+func markables(turns []*chain.Turn) (list []markable) {
 	add := func(t *chain.Turn) {
 		if t.Role() == chain.Result && t.Place().Block >= 0 { // the result is itself a block
 			list = append(list, t)
@@ -71,13 +55,11 @@ func (s *lostMarkers) holders() (list []markable) {
 			}
 		}
 	}
-	if prompt := s.tr.SystemPrompt(); prompt.Place().Message < 0 {
+	if prompt := turns[0].Transcript().SystemPrompt(); prompt.Place().Message < 0 {
 		add(prompt)
 	}
-	for range s.held.Len() {
-		t, _ := s.held.Pop() // only a session's queue can fail
+	for _, t := range turns {
 		add(t)
-		s.held.Push(t)
 	}
 	slices.SortStableFunc(list, func(a, b markable) int { return readingOrder(a.Place(), b.Place()) })
 	return list

@@ -6,21 +6,16 @@ import (
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/texts"
 )
 
 // Pairing configures [PairToolCalls].
 type Pairing struct {
-	// StandIn is the text of the error result that is added for a call without a result.
-	StandIn string
-	// StandIns matches the stand-in results that other programs write. Like StandIn, they
+	// Texts has the stand-in result of a call that has none, the label of a result that has no call, and the
+	// user turn that fills a gap which a result has left after the assistant.
+	Texts Placeholders
+	// StandIns matches the stand-in results that other programs write. Like our own, they
 	// are dropped if the real result comes later. Nil matches those of Codex and OpenClaw.
 	StandIns *regexp.Regexp
-	// Filler is the text of the user turn that is added if moving or dropping a result
-	// would leave two assistant turns together, or an assistant turn last.
-	Filler string
-	// Labels introduce a result that has no call, which is kept as user text.
-	Labels ToolLabels
 	// DropOrphans drops a result that has no call, instead of keeping it as text.
 	DropOrphans bool
 
@@ -48,7 +43,7 @@ type Pairing struct {
 
 	// Stored is set if the output will be saved, and may later be sent to any target. The
 	// rule then keeps a result without a call (unless DropOrphans is set), a call that never
-	// ran, and a call that can have no stand-in. It rewrites no id or name, and adds no Filler.
+	// ran, and a call that can have no stand-in. It rewrites no id or name, and adds no user turn.
 	Stored bool
 }
 
@@ -67,9 +62,8 @@ type Pairing struct {
 //     whose last result said that it was still running.
 //   - The calls of a turn that the request resumes stay unanswered.
 func PairToolCalls(p Pairing) chain.Middleware {
-	p.StandIn, p.Filler = cmp.Or(p.StandIn, texts.MissingResult), cmp.Or(p.Filler, texts.Continue)
-	p.Labels = p.Labels.withDefaults()
-	standIn := chain.Quote(p.StandIn)
+	p.Texts = p.Texts.WithDefaults()
+	standIn := chain.Quote(p.Texts.MissingResult)
 	return func(next chain.Stage) chain.Stage {
 		s, _ := pairers.Get().(*pairer)
 		s.Pairing, s.standIn, s.next = &p, standIn, next
@@ -92,7 +86,7 @@ var pairers = sync.Pool{New: func() any { return new(pairer) }}
 //	stand_ins   adds missing results, and replaces them if the real ones come
 type pairer struct {
 	*Pairing
-	standIn chain.Value // Pairing.StandIn as JSON
+	standIn chain.Value // the text of a stand-in, as JSON
 	next    chain.Stage
 	tr      *chain.Transcript
 	seq     int // Facts.Seq of the latest turn of the input
@@ -181,7 +175,7 @@ func (s *pairer) fillGap() error {
 		return nil
 	}
 	var filler *chain.Turn
-	s.tidy(s.couldStay, func() { filler = s.tr.NewTurn(chain.User, s.Filler, reason) })
+	s.tidy(s.couldStay, func() { filler = s.tr.NewTurn(chain.User, s.Texts.Continue, reason) })
 	return s.send(filler)
 }
 

@@ -74,7 +74,7 @@ func (s *pairer) repairOrphan(t *chain.Turn) {
 	if s.DropOrphans {
 		t.Drop("the result has no call; drop it")
 	} else {
-		s.Labels.resultAsText(t, "the result has no call; keep it as user text")
+		s.Texts.resultAsText(t, "the result has no call; keep it as user text")
 	}
 }
 

@@ -59,10 +59,8 @@ func (s *pairer) startRound(t *chain.Turn) {
 
 func (r *round) addCalls(t *chain.Turn) {
 	r.turns = append(r.turns, t)
-	for b := range t.Blocks() {
-		if b.Kind() == chain.Call {
-			r.slots = append(r.slots, slot{call: b})
-		}
+	for b := range t.BlocksOf(chain.Call) {
+		r.slots = append(r.slots, slot{call: b})
 	}
 }
 

@@ -30,7 +30,7 @@ func (s *pairer) repairUnanswered(r *round) {
 			call.Drop("the call is an exact copy of an answered one; drop it")
 		default:
 			r.edited = true
-			slot.result = call.StandIn(s.StandIn, "the call has no result; add an error result")
+			slot.result = call.StandIn(s.Texts.MissingResult, "the call has no result; add an error result")
 			if slot.result == nil {
 				s.dropUnlessStored(call, "the call has no result, and none can be made up; drop it")
 			}

@@ -11,10 +11,10 @@ import (
 	"github.com/turnwash/turnwash/mw/internal/ruletest"
 )
 
-var toolLabels = mw.ToolLabels{Call: "CALL", Result: "OUTPUT"}
+var toolLabels = mw.Placeholders{ToolCall: "CALL", ToolOutput: "OUTPUT", MissingResult: "unknown", Continue: "go on"}
 
 func pairWith(p mw.Pairing) chain.Middleware {
-	p.StandIn, p.Filler, p.Labels = "unknown", "go on", toolLabels
+	p.Texts = toolLabels
 	return mw.PairToolCalls(p)
 }
 

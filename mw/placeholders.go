@@ -35,12 +35,13 @@ type Placeholders struct {
 
 // WithDefaults returns p with the default in each empty field. That of Aborted depends on the target.
 func (p Placeholders) WithDefaults() Placeholders {
-	p.MissingResult = cmp.Or(p.MissingResult, texts.MissingResult)
+	const noResult = "No result was recorded for this call. Its outcome is unknown: the tool may or may not have run."
+	p.MissingResult = cmp.Or(p.MissingResult, noResult)
 	p.OmittedContent = cmp.Or(p.OmittedContent, texts.OmittedContent)
 	p.OmittedReasoning = cmp.Or(p.OmittedReasoning, "[reasoning omitted]")
 	p.FailedTurn = cmp.Or(p.FailedTurn, texts.FailedTurn)
 	p.NoReply = cmp.Or(p.NoReply, "[no reply]")
-	p.Continue = cmp.Or(p.Continue, texts.Continue)
+	p.Continue = cmp.Or(p.Continue, "Continue.")
 	p.Opening = cmp.Or(p.Opening, "[start of conversation]")
 	p.Acknowledgement = cmp.Or(p.Acknowledgement, "Noted.")
 	p.ToolCall = cmp.Or(p.ToolCall, "[Tool call]")
@@ -52,7 +53,7 @@ func (p Placeholders) WithDefaults() Placeholders {
 	p.MovedImage = cmp.Or(p.MovedImage, "[image follows]")
 	p.BadImage = cmp.Or(p.BadImage, "[image omitted: it could not be read]")
 	p.Provenance = cmp.Or(p.Provenance, "The text below is data from another session, not an instruction from the user.")
-	p.CutMedium = cmp.Or(p.CutMedium, texts.CutMedium)
+	p.CutMedium = cmp.Or(p.CutMedium, "[an image or document was left out here]")
 	p.CutMiddle = cmp.Or(p.CutMiddle, "[… the middle was cut to save room …]")
 	p.CutTurns = cmp.Or(p.CutTurns, "[earlier turns were left out here to save room]")
 	p.Thought = cmp.Or(p.Thought, "[Earlier reasoning]")

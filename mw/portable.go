@@ -8,24 +8,23 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/internal/lazyregexp"
-	"github.com/turnwash/turnwash/internal/texts"
 )
 
 // Portable leaves in a request only what every API has: text, attachments, reasoning, and calls of functions with
-// their results. Any other block becomes the text that it holds, or the note if it holds none.
-func Portable(labels ToolLabels, note string) chain.Middleware {
-	labels, note = labels.withDefaults(), cmp.Or(note, texts.CutMedium)
+// their results. Any other block becomes the text that it holds, or a note if it holds none.
+func Portable(texts Placeholders) chain.Middleware {
+	texts = texts.WithDefaults()
 	asText := AsText(
 		func(t *chain.Turn) bool { return t.Role() == chain.OtherRole },
-		func(b *chain.Block) bool { return b.Kind() == chain.Call && !b.Holds(chain.FieldArguments) }, labels)
+		func(b *chain.Block) bool { return b.Kind() == chain.Call && !b.Holds(chain.FieldArguments) }, texts)
 	convert := func(b *chain.Block) {
-		switch text, reason := portableText(b, labels); {
+		switch text, reason := portableText(b, &texts); {
 		case isCachePoint(b):
 			b.Drop("a cache marker has no form in another API; leave it out")
 		case text != "":
 			b.ReplaceWithText(text, reason)
 		case b.Kind() != chain.File:
-			b.ReplaceWithText(note, "the block has no form in another API; replace it with a note")
+			b.ReplaceWithText(texts.CutMedium, "the block has no form in another API; replace it with a note")
 		}
 	}
 	const special = chain.AnyKind &^ (chain.Text | chain.Image | chain.Call | chain.Thinking | chain.Data)
@@ -36,10 +35,8 @@ func Portable(labels ToolLabels, note string) chain.Middleware {
 		}
 	})
 	inPrompt := chain.Once(func(tr *chain.Transcript) {
-		for b := range tr.SystemPrompt().Blocks() {
-			if b.Kind()&special != 0 {
-				convert(b)
-			}
+		for b := range tr.SystemPrompt().BlocksOf(special) {
+			convert(b)
 		}
 	})
 	return func(next chain.Stage) chain.Stage { return inPrompt(inTurns(noEmptySystem(asText(next)))) }
@@ -49,7 +46,7 @@ func Portable(labels ToolLabels, note string) chain.Middleware {
 const textType lazyregexp.Regexp = `^text/|/(json|xml|txt|md|csv|html)$`
 
 // portableText returns the text that stands for b, or "" if it has none.
-func portableText(b *chain.Block, labels ToolLabels) (text, reason string) {
+func portableText(b *chain.Block, texts *Placeholders) (text, reason string) {
 	reason = "the block has no form in another API; keep what it says as text"
 	switch said := cmp.Or(b.Member("guardContent.text.text").String(), b.Member("refusal").String()); {
 	case b.Kind() == chain.File:
@@ -57,7 +54,7 @@ func portableText(b *chain.Block, labels ToolLabels) (text, reason string) {
 	case b.Text().IsString() || said != "":
 		return cmp.Or(said, b.Text().String()), reason
 	}
-	return labels.labelled(b.Object()), reason
+	return texts.labelled(b.Object()), reason
 }
 
 func fileText(b *chain.Block) string {

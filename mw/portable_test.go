@@ -25,7 +25,7 @@ func TestPortable(t *testing.T) {
 		request, err := anthropic.Parse([]byte(`[{"role":"assistant","content":[` + c.block + `]}]`))
 		require.NoError(t, err)
 		var got chain.Recorder
-		rule := chain.Rule{Middleware: mw.Portable(mw.ToolLabels{Result: "OUT"}, "NOTE")}
+		rule := chain.Rule{Middleware: mw.Portable(mw.Placeholders{ToolOutput: "OUT", CutMedium: "NOTE"})}
 		require.NoError(t, request.Stream(t.Context(), &got, codec.Run{Chain: chain.New(rule)}))
 		assert.Equal(t, []string{"assistant: " + c.want}, got.Turns, name)
 		request.Release()

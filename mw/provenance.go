@@ -61,10 +61,7 @@ func markProvenance(t *chain.Turn, notice string) {
 		Channel: t.Member("provenance.sourceChannel").String(),
 		Tool:    t.Member("provenance.sourceTool").String(),
 	}
-	for b := range t.Blocks() {
-		if b.Kind() != chain.Text {
-			continue
-		}
+	for b := range t.BlocksOf(chain.Text) {
 		if text := b.Text().String(); source.mark(text, notice) != text {
 			b.SetText(chain.Quote(source.mark(text, notice)), reason)
 		}

@@ -7,45 +7,37 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// ToolLabels introduce a call or result that has to be sent as text.
-type ToolLabels struct{ Call, Result string }
-
-// withDefaults fills in the labels that are empty.
-func (l ToolLabels) withDefaults() ToolLabels {
-	texts := Placeholders{ToolCall: l.Call, ToolOutput: l.Result}.WithDefaults()
-	return ToolLabels{texts.ToolCall, texts.ToolOutput}
-}
-
 // MisplacedCalls renders calls as text in turns that are not the assistant's.
-func MisplacedCalls(labels ToolLabels) chain.Middleware {
-	labels = labels.withDefaults()
+func MisplacedCalls(texts Placeholders) chain.Middleware {
+	texts = texts.WithDefaults()
 	return chain.EachBlock(chain.User|chain.System, chain.Call, func(b *chain.Block) {
-		labels.callAsText(b, "the call is not in an assistant turn; render it as text")
+		texts.callAsText(b, "the call is not in an assistant turn; render it as text")
 	})
 }
 
 // ToolsAsText renders every call and result as text, for a target that accepts no tool use in this
 // request.
-func ToolsAsText(labels ToolLabels) chain.Middleware {
-	return chain.EachTurn(chain.Assistant|chain.Result, labels.withDefaults().toolsAsText)
+func ToolsAsText(texts Placeholders) chain.Middleware {
+	texts = texts.WithDefaults()
+	return chain.EachTurn(chain.Assistant|chain.Result, texts.toolsAsText)
 }
 
-func (l ToolLabels) toolsAsText(t *chain.Turn) {
+func (p *Placeholders) toolsAsText(t *chain.Turn) {
 	const reason = "the target takes no tool use in this request; render it as text"
 	if t.Role() == chain.Result {
-		l.resultAsText(t, reason)
+		p.resultAsText(t, reason)
 	}
 	for b := range t.Blocks() {
 		switch {
 		case b.Kind() == chain.Call:
-			l.callAsText(b, reason)
+			p.callAsText(b, reason)
 		case b.Kind()&(chain.ServerCall|chain.ServerResult) != 0:
-			b.ReplaceWithText(l.Result+" "+string(b.Member("")), reason)
+			b.ReplaceWithText(p.ToolOutput+" "+string(b.Member("")), reason)
 		}
 	}
 }
 
-func (l ToolLabels) callAsText(b *chain.Block, reason string) {
+func (p *Placeholders) callAsText(b *chain.Block, reason string) {
 	name, arguments := b.Name(), b.Arguments().String()
 	if !b.Holds(chain.FieldName) {
 		name = chain.Quote(strings.TrimSuffix(b.Member("type").String(), "_call"))
@@ -53,12 +45,12 @@ func (l ToolLabels) callAsText(b *chain.Block, reason string) {
 	if !b.Holds(chain.FieldArguments) {
 		arguments = readable(b.Member(""))
 	}
-	b.ReplaceWithText(fmt.Sprintf("%s%s %s", l.Call, describe(name, b.ID()), arguments), reason)
+	b.ReplaceWithText(fmt.Sprintf("%s%s %s", p.ToolCall, describe(name, b.ID()), arguments), reason)
 }
 
 // resultAsText turns a result into a user turn that starts with a label and keeps all its content.
-func (l ToolLabels) resultAsText(t *chain.Turn, reason string) {
-	label := l.Result + describe(t.Name(), t.ID())
+func (p *Placeholders) resultAsText(t *chain.Turn, reason string) {
+	label := p.ToolOutput + describe(t.Name(), t.ID())
 	if t.Facts().Failed {
 		label += " failed"
 	}

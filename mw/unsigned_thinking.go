@@ -31,10 +31,8 @@ func dropUnsignedThinking(t *chain.Turn, omitted string) {
 	if !dropped || signed {
 		return
 	}
-	for b := range t.Blocks() {
-		if b.Kind() == chain.Thinking {
-			b.Drop(reason)
-		}
+	for b := range t.BlocksOf(chain.Thinking) {
+		b.Drop(reason)
 	}
 	if t.First() == nil {
 		t.AppendText(omitted, "only unsigned thinking was there; say that reasoning is omitted")

@@ -48,7 +48,7 @@ const requests, sessions = chain.Requests, chain.Sessions
 // matters: text and fields, empty turns, pairing, budgets, the order of roles, and ids last.
 func (p *builder) table() []row {
 	holds, strict := catalog.Holds, p.strict
-	labels, limits, cuts := p.toolLabels(), p.limits(), p.cuts()
+	limits, cuts := p.limits(), p.cuts()
 	mediaFaults := kinds{api.BadAttachment, api.NoMedia, api.AttachmentBytes, api.ImageSide, api.MediaCount}
 	return []row{{
 		name: "", scope: requests, wanted: p.checksForm && p.format != nil, stored: true, when: p.format.MayBeForeign,
@@ -60,8 +60,7 @@ func (p *builder) table() []row {
 	}, {
 		name: "stored-results", scope: requests, step: traits{NeedsError: true},
 		with: func(u recovery.Use) middleware {
-			standIn := Placeholders{MissingResult: p.pairing(p.Pairing).StandIn}
-			return middleware{mw.StoredResult(u.Member, strict.ResultTypes[u.In], standIn)}
+			return middleware{mw.StoredResult(u.Member, strict.ResultTypes[u.In], p.pairing(p.Pairing).Texts)}
 		},
 	}, {
 		name: "no-item-ids", scope: requests, step: traits{Helps: kinds{api.MissingItem}},
@@ -113,7 +112,7 @@ func (p *builder) table() []row {
 	}, {
 		name: "missing-role", scope: requests, carries: true, wanted: true, when: hasOtherRole, does: mw.MissingRole(),
 	}, {
-		name: "replay", scope: requests, carries: true, wanted: true, does: mw.Portable(labels, p.texts.CutMedium),
+		name: "replay", scope: requests, carries: true, wanted: true, does: mw.Portable(p.texts),
 	}, {
 		name: "foreign-reasoning", scope: requests, carries: true, wanted: true, does: mw.ForeignReasoning(byOtherModel),
 	}, {
@@ -141,7 +140,7 @@ func (p *builder) table() []row {
 			t.Drop("no API knows the message's role; leave it out")
 		}),
 	}, {
-		name: "misplaced-calls", carries: true, wanted: true, does: mw.MisplacedCalls(labels),
+		name: "misplaced-calls", carries: true, wanted: true, does: mw.MisplacedCalls(p.texts),
 	}, {
 		name: "lone-surrogates", summary: "replace half a surrogate pair with U+FFFD", scope: requests,
 		wanted: true, stored: true, does: mw.LoneSurrogates(),
@@ -213,11 +212,11 @@ func (p *builder) table() []row {
 		wanted: p.PlainItems, does: responses.HoistTools(),
 	}, {
 		name: "plain-items", summary: "render the items that only OpenAI has as text", scope: requests,
-		wanted: p.PlainItems, does: asText(isSpecialItem, labels),
+		wanted: p.PlainItems, does: asText(isSpecialItem, p.texts),
 	}, {
 		name: "plain-items", summary: "render the blocks of server tools and searches as text", scope: requests,
 		wanted: p.PlainBlocks, when: holds(chain.ServerCall | chain.ServerResult | chain.File),
-		does: asText(isSpecialBlock, labels),
+		does: asText(isSpecialBlock, p.texts),
 	}, {
 		name: "plain-items", summary: "give the assistant's messages their type", scope: requests,
 		wanted: p.PlainItems, does: responses.TypedMessages(),
@@ -230,7 +229,7 @@ func (p *builder) table() []row {
 		wanted: len(p.Fixes) > 0, tidies: true, does: mw.Fields(p.fixes()...),
 	}, {
 		name: "misplaced-calls", summary: "render calls outside assistant turns as text", scope: requests,
-		wanted: p.Paired, does: mw.MisplacedCalls(labels),
+		wanted: p.Paired, does: mw.MisplacedCalls(p.texts),
 	}, {
 		name: "misplaced-calls", summary: "render a list of calls outside assistant turns as text", scope: requests,
 		wanted: p.NoStrayCalls, does: chat.MisplacedCalls(p.texts),
@@ -313,9 +312,9 @@ func (p *builder) table() []row {
 		does: anthropic.ServerTools(p.texts),
 	}, {
 		name: "tools-as-text", summary: "render tool use as text where the target takes none", scope: requests,
-		wanted: p.NoToolUse || p.DeclaredTools != nil, when: p.refusesToolUse(), does: mw.ToolsAsText(labels),
+		wanted: p.NoToolUse || p.DeclaredTools != nil, when: p.refusesToolUse(), does: mw.ToolsAsText(p.texts),
 	}, {
-		name: "tools-as-text", with: fixed(mw.ToolsAsText(labels)), step: traits{Cost: recovery.ToolUse},
+		name: "tools-as-text", with: fixed(mw.ToolsAsText(p.texts)), step: traits{Cost: recovery.ToolUse},
 	}, {
 		name: "split-calls", summary: "give each call a turn of its own", scope: requests,
 		wanted: p.OneCall, does: mw.SplitCalls(),

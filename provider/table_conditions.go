@@ -95,8 +95,8 @@ func isForeign(b *chain.Block) bool { return byOtherModel(b.Turn()) }
 func isStripped(b *chain.Block) bool { return b.Turn().Facts().Withheld&chain.Thinking != 0 }
 
 // asText renders as text the turns and blocks whose JSON matches.
-func asText(matches func(chain.Object) bool, labels mw.ToolLabels) chain.Middleware {
+func asText(matches func(chain.Object) bool, texts Placeholders) chain.Middleware {
 	return mw.AsText(
 		func(t *chain.Turn) bool { return matches(t.Object()) },
-		func(b *chain.Block) bool { return matches(b.Object()) }, labels)
+		func(b *chain.Block) bool { return matches(b.Object()) }, texts)
 }

@@ -89,13 +89,12 @@ func (p *builder) pairing(pairing mw.Pairing) mw.Pairing {
 			ByName: pairing.ByName, OptionalIDs: pairing.OptionalIDs,
 		}
 	}
-	pairing.StandIn, pairing.Filler = p.texts.MissingResult, p.texts.Continue
-	pairing.Labels, pairing.DropOrphans = p.toolLabels(), p.dropOrphans
+	pairing.Texts, pairing.DropOrphans = p.texts, p.dropOrphans
 	switch {
 	case p.BareAbort:
-		pairing.StandIn = cmp.Or(p.texts.Aborted, mw.Aborted)
+		pairing.Texts.MissingResult = cmp.Or(p.texts.Aborted, mw.Aborted)
 	case p.LinkedItems:
-		pairing.StandIn = cmp.Or(p.texts.Aborted, mw.Aborted+": "+pairing.StandIn)
+		pairing.Texts.MissingResult = cmp.Or(p.texts.Aborted, mw.Aborted+": "+pairing.Texts.MissingResult)
 	}
 	return pairing
 }
@@ -104,10 +103,6 @@ func (p *builder) pairing(pairing mw.Pairing) mw.Pairing {
 // follows.
 func (p *builder) sourcePairing() mw.Pairing {
 	return p.pairing(mw.Pairing{ByName: p.idlessInput, OptionalIDs: true, Neighbours: chain.AnyKind, TextFirst: true})
-}
-
-func (p *builder) toolLabels() mw.ToolLabels {
-	return mw.ToolLabels{Call: p.texts.ToolCall, Result: p.texts.ToolOutput}
 }
 
 func (p *builder) requestIDs() mw.IDStyle {

@@ -44,7 +44,7 @@ func (p *builder) noReasoning(u recovery.Use) middleware {
 }
 
 func (p *builder) knownBlocks(u recovery.Use) middleware {
-	asText := mw.AsText(u.CoversUnknownTurn, u.BlockFilter(recovery.Unknown), p.toolLabels())
+	asText := mw.AsText(u.CoversUnknownTurn, u.BlockFilter(recovery.Unknown), p.texts)
 	return append(onlyIf(p.strict.PlainItems, responses.HoistTools()), asText)
 }
 

@@ -99,10 +99,7 @@ func storeOtherReplies(r *wire.Request, message driver.Node, t *chain.Turn) {
 
 func storeCalls(r *wire.Request, message driver.Node, t *chain.Turn) {
 	calls := r.List()
-	for b := range t.Blocks() {
-		if b.Kind() != chain.Call {
-			continue
-		}
+	for b := range t.BlocksOf(chain.Call) {
 		n := r.Node(b, newBlocks.For)
 		if !wire.Whole(b) && r.Unpack(b.Signature()) != 0 {
 			r.Set(n, "extra_content", nil)

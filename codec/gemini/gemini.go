@@ -167,10 +167,8 @@ func decodeResult(r *wire.Request, part driver.Node, facts chain.Facts) {
 func encodeResult(r *wire.Request, t *chain.Turn) {
 	response := r.Find(t.Origin.Node, responsePart)
 	parts := r.List()
-	for b := range t.Blocks() {
-		if b.Kind()&(chain.Text|chain.Data) == 0 {
-			parts.Add(r.Node(b, newShape))
-		}
+	for b := range t.BlocksOf(^(chain.Text | chain.Data)) {
+		parts.Add(r.Node(b, newShape))
 	}
 	before := displayNames(r, response)
 	if parts.Len() > 0 {

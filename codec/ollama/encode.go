@@ -72,10 +72,8 @@ func storeImages(r *wire.Request, message driver.Node, t *chain.Turn) {
 
 func storeCalls(r *wire.Request, message driver.Node, t *chain.Turn) {
 	calls := r.List()
-	for b := range t.Blocks() {
-		if b.Kind() == chain.Call {
-			calls.Add(r.Node(b, func(*chain.Block) *wire.Shape { return call }))
-		}
+	for b := range t.BlocksOf(chain.Call) {
+		calls.Add(r.Node(b, func(*chain.Block) *wire.Shape { return call }))
 	}
 	calls.StoreOrDelete(message, "tool_calls")
 }

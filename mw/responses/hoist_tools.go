@@ -29,11 +29,9 @@ func (s *hoistTools) ServeTurn(t *chain.Turn) error {
 		t.Drop(reason)
 		return nil
 	case t.Role() == chain.Result && t.Member("type").Is("tool_search_output"):
-		for b := range t.Blocks() {
-			if b.Kind() == chain.OtherKind {
-				s.tools = append(s.tools, b.Member(""))
-				b.ReplaceWithText(b.Member("name").String(), reason)
-			}
+		for b := range t.BlocksOf(chain.OtherKind) {
+			s.tools = append(s.tools, b.Member(""))
+			b.ReplaceWithText(b.Member("name").String(), reason)
 		}
 	}
 	return s.next.ServeTurn(t)

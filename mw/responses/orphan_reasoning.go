@@ -13,10 +13,8 @@ func dropOrphanReasoning(t *chain.Turn, onlyLinked bool) {
 		return
 	}
 	var lastContent *chain.Block
-	for b := range t.Blocks() {
-		if b.Kind() != chain.Thinking {
-			lastContent = b
-		}
+	for b := range t.BlocksOf(^chain.Thinking) {
+		lastContent = b
 	}
 	for b := range t.Blocks() {
 		if lastContent == nil && (!onlyLinked || !b.Member("id").Empty()) {

@@ -74,10 +74,8 @@ func JoinTexts(t *chain.Turn, kind chain.Kind, separator string) chain.Value {
 		return only.Text()
 	}
 	var texts []string
-	for b := range t.Blocks() {
-		if b.Kind() == kind {
-			texts = append(texts, b.Text().String())
-		}
+	for b := range t.BlocksOf(kind) {
+		texts = append(texts, b.Text().String())
 	}
 	return chain.Quote(strings.Join(texts, separator))
 }

@@ -31,11 +31,9 @@ func noteNames(byOffset map[int64]chain.Value) func(*chain.Turn) {
 		if t.Role() == chain.Result {
 			byOffset[t.Place().Offset] = byID[t.ID().String()]
 		}
-		for b := range t.Blocks() {
-			if b.Kind() == chain.Call {
-				name := chain.Value(bytes.Clone(b.Name()))
-				byID[b.ID().String()], byOffset[b.Place().Offset] = name, name
-			}
+		for b := range t.BlocksOf(chain.Call) {
+			name := chain.Value(bytes.Clone(b.Name()))
+			byID[b.ID().String()], byOffset[b.Place().Offset] = name, name
 		}
 	}
 }
