@@ -168,10 +168,11 @@ func (s *scanner) name(member *node, i int, seen *nameSet) (name []byte, next in
 // grow triples the capacity for nodes, which leaves less garbage than the smaller steps of append.
 // It reports false once there are too many values.
 func (s *scanner) grow() bool {
+	const fewest = 16 // each turn that a rule adds to a session has a document of its own
 	if len(s.nodes) > limits.Values {
 		return false
 	}
-	s.nodes = append(make([]node, 0, min(max(3*len(s.nodes), 64), limits.Values+1)), s.nodes...)
+	s.nodes = append(make([]node, 0, min(max(3*len(s.nodes), fewest), limits.Values+1)), s.nodes...)
 	return true
 }
 
