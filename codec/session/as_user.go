@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+	"github.com/turnwash/turnwash/codec/session/internal/store"
 	"github.com/turnwash/turnwash/internal/driver"
 	"github.com/turnwash/turnwash/internal/span"
 )
@@ -32,9 +34,7 @@ func asUser(doc *span.Doc, message driver.Node) driver.Node {
 	default:
 		return message
 	}
-	user := doc.Literal(`{"role":"user"}`)
-	doc.Set(user, "content", content)
-	return user
+	return doc.New(rawjson.Fill(`{"role":"user","content":%s}`, content))
 }
 
 // normalizeAttachment converts an image or a document to the common form. Extensions of pi and OpenClaw store them in
@@ -51,9 +51,7 @@ func normalizeAttachment(doc *span.Doc, n driver.Node) driver.Node {
 	mediaType, data := doc.Member(source, inline.Name), doc.Member(source, inline.Text)
 	switch {
 	case doc.Member(source, "type").Is("text"):
-		block := doc.Literal(`{"type":"text"}`)
-		doc.Set(block, "text", data)
-		return block
+		return doc.New(rawjson.Fill(store.Text, data))
 	case kind == "image" && !data.Exists():
 		kind = "linkedImage"
 	case kind == "image" && mediaType.Is("application/pdf"):
@@ -61,11 +59,7 @@ func normalizeAttachment(doc *span.Doc, n driver.Node) driver.Node {
 	case source == n:
 		return n
 	}
-	block := doc.Literal(`{"type":"` + kind + `"}`)
-	doc.Set(block, "mimeType", mediaType)
-	doc.Set(block, "data", data)
-	doc.Set(block, "url", doc.Member(source, linked.Text))
-	return block
+	return doc.New(rawjson.Fill(store.Attachment, chain.Quote(kind), mediaType, data, doc.Member(source, linked.Text)))
 }
 
 // describeShell returns the text that tells a model about a shell command which the user ran.

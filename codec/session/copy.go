@@ -120,7 +120,7 @@ func (s *Session) publish(ctx context.Context, how store.Copying, belongings map
 	for from, to := range belongings {
 		for _, path := range []string{from, to} {
 			quoted := chain.Quote(path + string(filepath.Separator))
-			how.Paths = append(how.Paths, string(quoted[1:len(quoted)-1]))
+			how.Paths = append(how.Paths, quoted[1:len(quoted)-1])
 		}
 		if content, notAFile := os.ReadFile(from); notAFile == nil {
 			err = store.WriteFile(to, bytes.NewReader(content))

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
@@ -22,9 +21,8 @@ func (s *Session) Summary() (Summary, error) {
 	summary.Agent, summary.Messages, summary.Damage = s.index.Format.Agent.Name, s.length, s.index.Notes
 	for seq := s.length - 1; seq >= 0 && summary.Answered == 0; seq-- {
 		m, _ := s.message(seq)
-		if m.Get("role").Is("assistant") && !m.Get("stopReason").Is("error") && !m.Get("content").Empty() {
-			summary.Answered = seq + 1
-			summary.Replied, _ = strconv.ParseInt(m.Text("timestamp"), 10, 64)
+		if m.Is("role", "assistant") && !m.Is("stopReason", "error") && !m.Get("content").Empty() {
+			summary.Answered, summary.Replied = seq+1, m.Int("timestamp")
 		}
 	}
 	// The name of the file's folder tells apart two files with one id.
@@ -33,7 +31,7 @@ func (s *Session) Summary() (Summary, error) {
 	summary.Tag = hex.EncodeToString(identity[:])[:store.TagLength]
 	const promptsTried = 16
 	for seq := 0; seq < min(s.length, promptsTried) && summary.Title == ""; seq++ {
-		if m, facts := s.message(seq); m.Get("role").Is("user") && !facts.Synthetic {
+		if m, facts := s.message(seq); m.Is("role", "user") && !facts.Synthetic {
 			summary.Title = titleOf(m.In("content"))
 		}
 	}

@@ -79,17 +79,21 @@ func belongings(path, id string) []string {
 	return paths
 }
 
-// observe takes the session's id, folder and title from the records that have them.
+// observe takes the session's id, folder, title and request shapes from the records that have them.
 func (t *transcript) observe(r *store.Record, kind []byte) {
 	switch string(kind) {
+	case "api-request":
+		t.requests[store.Hash(r.Get("id"))] = store.Hash(r.Get("shapeHash"))
+	case "api-request-shape":
+		t.shapes[store.Hash(r.Get("shapeHash"))], t.latestShape = r.Entry, r.Entry
 	case "custom-title":
-		t.customTitle = r.Field("customTitle").String()
+		t.customTitle = r.Text("customTitle")
 	case "ai-title", "summary":
-		t.summary.Title = r.Field("aiTitle|summary").String()
+		t.summary.Title = r.Text("aiTitle|summary")
 	case "user":
 		// Take the last id: a resumed session starts with the records of the session that it came from.
-		if id := r.Field("sessionId"); !id.Is(t.summary.ID) && id.IsString() {
-			t.summary.ID, t.summary.Folder = id.String(), r.Field("cwd").String()
+		if id := r.Get("sessionId"); !id.Is(t.summary.ID) && id.IsString() {
+			t.summary.ID, t.summary.Folder = id.String(), r.Text("cwd")
 		}
 	}
 }
@@ -105,13 +109,12 @@ func (t *transcript) Summary() store.Summary {
 		return s
 	}
 	line := t.Seek(failures[0])
-	s.Status = store.Number(line.Field("apiErrorStatus"))
-	said := store.Texts(&line.Doc, line.Find(line.Root, "message.content"))
-	s.Failure = strings.TrimSpace(strings.Join(append(said, line.Field("errorDetails").String()), " "))
+	s.Status = int(line.Int("apiErrorStatus"))
+	s.Failure = strings.TrimSpace(strings.Join(append(store.Texts(line, contentPath), line.Text("errorDetails")), " "))
 	// Claude Code may refuse a history by itself, by the usage of its last reply. It then states no limit, but it knows
 	// only two, and a history that has not come near the larger was refused for the smaller.
 	for _, kind := range []string{"input", "output", "cache_read_input", "cache_creation_input"} {
-		s.Tokens += store.Number(t.Seek(t.replyStart[0]).Field("message.usage." + kind + "_tokens"))
+		s.Tokens += int(t.Seek(t.replyStart[0]).Int("message.usage." + kind + "_tokens"))
 	}
 	if s.Window = 200_000; s.Tokens > 900_000 {
 		s.Window = 1_000_000
@@ -127,7 +130,7 @@ func (t *transcript) failures() (entries []int32) {
 		if i == none || i == t.mediaRemoved || t.Entries.At(i).Kind == reply {
 			break
 		}
-		if t.Entries.At(i).Kind == silent && t.Seek(i).Field("isApiErrorMessage").Is("true") {
+		if t.Entries.At(i).Kind == silent && t.Seek(i).Is("isApiErrorMessage", "true") {
 			entries = append(entries, i)
 		}
 		i = t.Entries.At(i).Parent

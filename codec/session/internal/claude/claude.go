@@ -7,14 +7,16 @@ import (
 
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
-	"github.com/turnwash/turnwash/internal/driver"
-	"github.com/turnwash/turnwash/internal/span"
 )
 
 // Format describes the session files of Claude Code.
 var Format = &store.Format{
 	Name: "Claude Code", Claims: claims, IsRecord: isRecord, ID: "uuid", Agent: agent,
-	New: func(x *store.Index) store.Dialect { return &transcript{Index: x, replies: make(map[uint64]openReply)} },
+	New: func(x *store.Index) store.Dialect {
+		return &transcript{
+			Index: x, replies: map[uint64]openReply{}, shapes: map[uint64]store.Entry{}, requests: map[uint64]uint64{},
+		}
+	},
 }
 
 // bookkeeping lists the known record types that are not sent to the model.
@@ -53,11 +55,16 @@ type transcript struct {
 	replies                map[uint64]openReply
 	results                []result
 	segments               []segment
-	shapes                 requestShapes
 	// These are the latest entries in which Claude Code records that it has cured a refusal by itself, by leaving out
 	// thinking or by removing attachments.
 	thinkingStripped, mediaRemoved int32
 	boundary                       int32 // the latest compaction
+
+	// A reply refers to an api-request record, which refers to an api-request-shape record with the system prompt and
+	// the tools. Many requests share one shape. The maps go by the hashes of a shape's name and of a request's id.
+	shapes      map[uint64]store.Entry
+	requests    map[uint64]uint64
+	latestShape store.Entry
 
 	summary     store.Summary
 	customTitle string
@@ -82,13 +89,12 @@ type segment struct {
 }
 
 func (t *transcript) Add(r store.Record) error {
-	kind, id, e := r.Word(r.Root, "type"), r.Field("uuid"), r.Entry
-	message, lane, number := r.Get(r.Root, "message"), 0, t.Entries.Len()
+	kind, id, e := r.Get("type").Bytes(), r.Get("uuid"), r.Entry
+	message, lane, number := r.In("message"), 0, t.Entries.Len()
 	isMessage := string(kind) == "user" || string(kind) == "assistant"
 	if !isMessage && !slices.Contains(bookkeeping, string(kind)) {
 		t.NoteUnknown(&r, kind)
 	}
-	t.shapes.add(&r, kind)
 	t.observe(&r, kind)
 	if !id.IsString() {
 		if isMessage {
@@ -96,25 +102,25 @@ func (t *transcript) Add(r store.Record) error {
 		}
 		return nil
 	}
-	if r.Field("isSidechain").Is("true") {
+	if r.Is("isSidechain", "true") {
 		lane = 1
 	}
-	parent := r.Field("parentUuid")
+	parent := r.Get("parentUuid")
 	if parent.IsString() {
 		e.Parent = t.Entries.Find(store.Hash(parent))
 		if e.Parent == none {
 			t.AwaitParent(parent, "parentUuid", t.last[lane])
 		}
 	}
-	if string(kind) == "attachment" && r.Field("attachment.type").Is("thinking_stripped") {
+	if string(kind) == "attachment" && r.Is("attachment.type", "thinking_stripped") {
 		t.thinkingStripped = number
-	} else if string(kind) == "assistant" && r.Field("apiError").Is("media_removed") {
+	} else if string(kind) == "assistant" && r.Is("apiError", "media_removed") {
 		t.mediaRemoved = number
 	}
 	switch {
-	case !isMessage || r.Kind(message) != '{':
+	case !isMessage || !message.JSON.IsObject():
 		t.addSegment(&r, number)
-	case r.Field("isApiErrorMessage").Is("true"), r.Member(message, "model").Is("<synthetic>"): // Claude Code wrote it
+	case r.Is("isApiErrorMessage", "true"), message.Is("model", "<synthetic>"): // Claude Code wrote it
 		t.leaf[lane] = number
 	case string(kind) == "assistant":
 		e.Kind, e.Link, t.leaf[lane] = reply, t.joinReply(&r, number, e.Parent), number
@@ -138,16 +144,16 @@ func (t *transcript) Add(r store.Record) error {
 func (t *transcript) joinReply(r *store.Record, number, parent int32) int32 {
 	// These bounds guard against gateways that give every reply the same id.
 	const mostOpen, mostLines = 1024, 1024
-	id := r.Field("message.id")
+	id := r.Get("message.id")
 	if id.Empty() {
 		return none
 	}
-	key := store.Hash(id) + 31*store.Hash(r.Field("requestId"))
+	key := store.Hash(id) + 31*store.Hash(r.Get("requestId"))
 	before := t.replies[key]
 	// Without a requestId, a repeated message id may be a new reply. After a result, a further call can still belong to
 	// the old reply, whose calls were streaming in, but any other block starts a new one.
-	isAnswer := t.Entries.At(parent).Kind == user && r.Field("requestId") == nil &&
-		string(r.Word(r.Next(r.Find(r.Root, "message.content"), 0), "type")) != "tool_use"
+	isAnswer := t.Entries.At(parent).Kind == user && r.Get("requestId") == nil &&
+		!r.First(contentPath).Is("type", "tool_use")
 	if before.lines == mostLines || isAnswer {
 		before = openReply{}
 	}
@@ -160,24 +166,22 @@ func (t *transcript) joinReply(r *store.Record, number, parent int32) int32 {
 
 // addResults indexes the tool_result blocks of a user line, and reports whether it has any.
 func (t *transcript) addResults(r *store.Record, number int32, lane int) (found bool) {
-	block := int32(0)
-	for n := range r.Items(r.Find(r.Root, "message.content")) {
-		answers := isResult(r.Doc, n)
-		found = found || answers
-		if answers && t.Repair == nil {
-			t.results = append(t.results, result{store.Hash(r.Member(n, "tool_use_id")), number, block})
+	index := int32(0)
+	for block := range r.Items(contentPath) {
+		if found = found || isResult(block); isResult(block) && t.Repair == nil {
+			t.results = append(t.results, result{store.Hash(block.Get("tool_use_id")), number, index})
 		}
-		block++
+		index++
 	}
-	if !found && lane == 0 && !r.Field("isMeta").Is("true") && len(t.replies) > 0 {
+	if !found && lane == 0 && !r.Is("isMeta", "true") && len(t.replies) > 0 {
 		t.replies = make(map[uint64]openReply) // a prompt ends all open replies
 	}
 	return found
 }
 
-func isResult(doc *span.Doc, block driver.Node) bool {
-	return string(doc.Word(block, "type")) == "tool_result"
-}
+const contentPath = "message.content"
+
+func isResult(block rawjson.Object) bool { return block.Is("type", "tool_result") }
 
 // A compaction's record gives the records that it preserves as a range and, in newer versions, as two lists too.
 const segmentPath, listsPath = "compactMetadata.preservedSegment.", "compactMetadata.preservedMessages."
@@ -187,18 +191,18 @@ var preservedLists = []string{listsPath + "uuids", listsPath + "allUuids"}
 // addSegment notes the segment that a compaction's record preserves. It ignores any other record.
 func (t *transcript) addSegment(r *store.Record, number int32) {
 	end := func(member string) int32 {
-		found, lost := t.Resolve(r.Field(segmentPath + member))
+		found, lost := t.Resolve(r.Get(segmentPath + member))
 		if lost && found > none {
 			t.Relink(r.Entry.Place(), segmentPath+member, found)
 		}
 		return found
 	}
-	if r.Get(r.Root, "compactMetadata") == 0 {
+	if r.Get("compactMetadata") == nil {
 		return
 	}
 	t.boundary = number
 	if head, tail := end("headUuid"), end("tailUuid"); head > none && tail > none {
-		t.segments = append(t.segments, segment{number, head, tail, store.Hash(r.Field(segmentPath + "anchorUuid"))})
+		t.segments = append(t.segments, segment{number, head, tail, store.Hash(r.Get(segmentPath + "anchorUuid"))})
 	}
 }
 
@@ -219,7 +223,7 @@ func (t *transcript) Finish() error {
 	if t.boundary == none {
 		return nil
 	}
-	record, place := rawjson.Split(t.JSON(t.boundary)), t.Entries.At(t.boundary).Place()
+	record, place := t.Stored(t.boundary), t.Entries.At(t.boundary).Place()
 	isLost := func(id rawjson.Object) bool { return t.Entries.Find(store.Hash(id.JSON)) == none }
 	if slices.ContainsFunc(record.List(preservedLists[0]), isLost) {
 		t.Note(place, "the compaction preserves a record that is lost", "preserve the others")

@@ -101,8 +101,8 @@ func (c *copier) endAt(seq int) {
 	}
 	for i := last + 1; i < c.Entries.Len(); i++ {
 		line := c.Seek(i)
-		isLate := line.Field("message") != nil || line.Field("attachment") != nil && i > c.items[seq].entry
-		if isLate && !line.Field("isSidechain").Is("true") && i != c.thinkingStripped && i != c.mediaRemoved {
+		isLate := line.Get("message") != nil || line.Get("attachment") != nil && i > c.items[seq].entry
+		if isLate && !line.Is("isSidechain", "true") && i != c.thinkingStripped && i != c.mediaRemoved {
 			c.Drop(i)
 		}
 	}
@@ -165,7 +165,7 @@ func (c *copier) linesOf(it item) []int32 {
 func (c *copier) draftOf(entry int32) *draft {
 	if c.drafts[entry] == nil {
 		record := c.Record(entry)
-		d := &draft{record: record, stored: blocksOf(record.Get("message.content"))}
+		d := &draft{record: record, stored: blocksOf(record.Get(contentPath))}
 		for _, block := range d.stored {
 			d.slots = append(d.slots, []rawjson.Object{block})
 		}
@@ -176,7 +176,7 @@ func (c *copier) draftOf(entry int32) *draft {
 
 func blocksOf(content chain.Value) []rawjson.Object {
 	if content.IsString() {
-		return []rawjson.Object{rawjson.Literal(store.TextTemplate, content)}
+		return []rawjson.Object{rawjson.Literal(store.Text, content)}
 	}
 	return rawjson.Split(content).List("")
 }
@@ -198,7 +198,7 @@ func (c *copier) edit(it item, m *store.Message) {
 	for _, entry := range c.linesOf(it) {
 		d := c.draftOf(entry)
 		for i, block := range d.stored {
-			if !block.Get("type").Is("tool_result") {
+			if !isResult(block) {
 				stored, places = append(stored, block), append(places, &d.slots[i])
 			}
 		}
@@ -207,8 +207,8 @@ func (c *copier) edit(it item, m *store.Message) {
 		d.slots = append(d.slots, nil)
 		places = append(places, &d.slots[len(d.slots)-1])
 	}
-	for i, slot := range m.Slots(len(stored)) {
-		*places[i] = encodeBlocks(slot, stored)
+	for i, slot := range m.Slots(stored, encode) {
+		*places[i] = slot
 	}
 }
 
@@ -219,7 +219,7 @@ func editedResult(result rawjson.Object, m *store.Message) []rawjson.Object {
 	if content := result.Get("content"); !content.Empty() {
 		stored = blocksOf(content)
 	}
-	blocks := encodeBlocks(m.InStoredOrder(len(stored)), stored)
+	blocks := m.Encode(stored, encode)
 	if m.Role != chain.Result {
 		return blocks
 	}
@@ -229,38 +229,25 @@ func editedResult(result rawjson.Object, m *store.Message) []rawjson.Object {
 	return []rawjson.Object{result.With("tool_use_id", chain.Quote(m.CallID))}
 }
 
-// encodeBlocks returns the JSON of each block in Anthropic's format. An unchanged block keeps its stored bytes.
-func encodeBlocks(blocks []store.Block, stored []rawjson.Object) (encoded []rawjson.Object) {
-	for _, b := range blocks {
-		var block rawjson.Object
-		switch isStored := b.From >= 0 && b.From < len(stored); {
-		case b.Same && isStored:
-			block = stored[b.From]
-		case b.Kind == chain.Text:
-			block = rawjson.Literal(store.TextTemplate, b.Text)
-		case b.Kind == chain.Image:
-			block = rawjson.Literal(`{"type":"image","source":%s}`, sourceOf(b))
-		case b.Kind == chain.File:
-			block = rawjson.Literal(`{"type":"document","source":%s}`, sourceOf(b))
-		case b.Kind == chain.Call && isStored:
-			block = stored[b.From].With("id", b.ID).With("name", b.Name).With("input", b.Arguments)
-		case b.Kind == chain.Call:
-			block = rawjson.Literal(`{"type":"tool_use","id":%s,"name":%s,"input":%s}`, b.ID, b.Name, b.Arguments)
-		case b.Kind == chain.Thinking && b.Text != nil && b.Signature != nil:
-			block = rawjson.Literal(`{"type":"thinking","thinking":%s,"signature":%s}`, b.Text, b.Signature)
-		default:
-			continue
-		}
-		encoded = append(encoded, block)
+// encode is the [store.Encoder] for Anthropic's format.
+func encode(b store.Block, old rawjson.Object) rawjson.Object {
+	attachment := `{"type":%s,"source":{"type":"base64","media_type":%s,"data":%s}}`
+	if b.Name == nil {
+		attachment = `{"type":%s,"source":{"type":"url","media_type":%s,"url":%s}}`
 	}
-	return encoded
-}
-
-func sourceOf(attachment store.Block) chain.Value {
-	if attachment.Name == nil {
-		return rawjson.Fill(`{"type":"url","url":%s}`, attachment.Text)
+	switch {
+	case b.Kind == chain.Text:
+		return rawjson.Literal(store.Text, b.Text)
+	case b.Kind == chain.Image:
+		return rawjson.Literal(attachment, chain.Quote("image"), b.Name, b.Text)
+	case b.Kind == chain.File:
+		return rawjson.Literal(attachment, chain.Quote("document"), b.Name, b.Text)
+	case b.Kind == chain.Call:
+		return old.WithText("type", "tool_use").With("id", b.ID).With("name", b.Name).With("input", b.Arguments)
+	case b.Kind == chain.Thinking && b.Text != nil && b.Signature != nil:
+		return rawjson.Literal(`{"type":"thinking","thinking":%s,"signature":%s}`, b.Text, b.Signature)
 	}
-	return rawjson.Fill(`{"type":"base64","media_type":%s,"data":%s}`, attachment.Name, attachment.Text)
+	return rawjson.Object{}
 }
 
 // finish stores a line's draft, and drops the line if it is now empty. An edited line on a side branch moves onto the
@@ -273,7 +260,7 @@ func (c *copier) finish(entry int32) {
 	}
 	content, record := slices.Concat(d.slots...), d.record
 	if !rawjson.Same(content, d.stored) {
-		record = record.With("message.content", rawjson.Array(content))
+		record = record.With(contentPath, rawjson.Array(content))
 	} else if isOnPath || c.anchor != entry {
 		return
 	}
@@ -307,7 +294,7 @@ var inherited = strings.Fields("isSidechain timestamp userType entrypoint cwd se
 
 func (c *copier) newLine(m store.Message) rawjson.Object {
 	const line = `{"parentUuid":null,"isSidechain":false,`
-	content := rawjson.Array(encodeBlocks(m.Blocks, nil))
+	content := rawjson.Array(m.Encode(nil, encode))
 	switch m.Role {
 	case chain.Assistant:
 		return rawjson.Literal(line+`"type":"assistant","message":{"id":%s,"type":"message","role":"assistant",`+

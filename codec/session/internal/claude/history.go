@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/codec/session/internal/store"
-	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // A history is the part of a transcript that the second pass uses.
@@ -142,10 +141,9 @@ func (t *transcript) listReply(first int32) {
 	results := len(t.items)
 	for i := range t.lines(first) {
 		t.marks[i] |= listed
-		t.Seek(i)
-		for _, n := range t.blocks() {
-			if string(t.Line.Word(n, "type")) == "tool_use" {
-				t.listResult(store.Hash(t.Line.Member(n, "id")), i)
+		for block := range t.Seek(i).Items(contentPath) {
+			if block.Is("type", "tool_use") {
+				t.listResult(store.Hash(block.Get("id")), i)
 			}
 		}
 	}
@@ -180,23 +178,18 @@ func (t *transcript) listResult(call uint64, callLine int32) {
 
 // listUser adds those results of a user line that no call has taken, and then the line's other blocks as one message.
 func (t *transcript) listUser(entry int32) {
-	t.Seek(entry)
-	results := 0
-	for block, n := range t.blocks() {
-		if !isResult(&t.Line.Doc, n) {
+	blocks, results := t.SeekItems(entry, contentPath), 0
+	for i, block := range blocks {
+		if !isResult(block) {
 			continue
 		}
 		results++
-		wanted := result{store.Hash(t.Line.Member(n, "tool_use_id")), entry, int32(block)}
-		at, found := slices.BinarySearchFunc(t.results, wanted, compareResults)
-		if found && !t.taken[at] {
-			t.taken[at], t.items = true, append(t.items, item{entry, int32(block)})
+		wanted := result{store.Hash(block.Get("tool_use_id")), entry, int32(i)}
+		if at, found := slices.BinarySearchFunc(t.results, wanted, compareResults); found && !t.taken[at] {
+			t.taken[at], t.items = true, append(t.items, item{entry, int32(i)})
 		}
 	}
-	if results == 0 || results < len(t.blocks()) {
+	if results == 0 || results < len(blocks) {
 		t.items = append(t.items, item{entry, wholeLine})
 	}
 }
-
-// blocks returns the content blocks of t.Line.
-func (t *transcript) blocks() []driver.Node { return t.Line.List("message.content") }

@@ -4,35 +4,36 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
-	"github.com/turnwash/turnwash/internal/driver"
 )
 
 func (t *transcript) Message(seq int) (store.Loaded, error) {
 	it, b := t.items[seq], &t.Builder
-	e := t.Entries.At(it.entry)
-	t.Seek(it.entry)
-	switch {
-	case e.Kind == reply:
-		t.buildReply(it.entry)
+	line, isReply := t.Seek(it.entry), t.Entries.At(it.entry).Kind == reply
+	switch blocks := t.SeekItems(it.entry, contentPath); {
+	case isReply:
+		line = t.buildReply(it.entry)
 	case it.block == wholeLine:
-		b.Start("user")
-		b.Facts.Summary = t.Line.Field("isCompactSummary").Is("true")
-		b.Facts.Synthetic = b.Facts.Summary || t.Line.Field("isMeta").Is("true") ||
-			localCommand().Match(t.Line.Field("message.content"))
-		t.addContent(t.Line.Find(t.Line.Root, "message.content"))
-	case int(it.block) >= len(t.blocks()):
+		b.Start(`{"role":"user"}`)
+		b.Facts.Summary = line.Is("isCompactSummary", "true")
+		b.Facts.Synthetic = b.Facts.Summary || line.Is("isMeta", "true") || localCommand().Match(line.Get(contentPath))
+		t.addContent(line.In(contentPath))
+	case int(it.block) >= len(blocks):
 		t.Fail(store.ErrChanged)
 	default:
-		t.buildResult(t.blocks()[it.block])
+		result := blocks[it.block]
+		b.StartResult(result.Get("tool_use_id"), nil)
+		if b.Set("isError", result.Get("is_error")); !result.Get("content").Empty() {
+			t.addContent(result.In("content"))
+		}
 	}
-	if e.Kind == reply && it.entry < t.thinkingStripped {
+	if isReply && it.entry < t.thinkingStripped {
 		b.Facts.Withheld = chain.Thinking
-	} else if e.Kind == user && it.entry < t.mediaRemoved {
+	} else if !isReply && it.entry < t.mediaRemoved {
 		b.Facts.Withheld = chain.Image | chain.File
 	}
-	b.Set("timestamp", store.Timestamp(t.Line.Field("timestamp")))
-	return b.Finish(t.Index, e)
+	return b.Finish(t.Index, it.entry, store.Timestamp(line.Get("timestamp")))
 }
 
 // localCommand matches the content that Claude Code stores for a slash command that it handles itself, or for an
@@ -42,57 +43,49 @@ var localCommand = store.LazyRegexp(
 
 // modelAt returns the model that wrote a line of a reply.
 func (t *transcript) modelAt(entry int32) store.Model {
-	id := t.Seek(entry).Field("message.model").String()
+	id := t.Seek(entry).Text("message.model")
 	return store.Model{Provider: "anthropic", API: "anthropic-messages", ID: id}
 }
 
-func (t *transcript) buildReply(first int32) {
+// buildReply builds the reply that starts in an entry, and returns its last line.
+func (t *transcript) buildReply(first int32) (line rawjson.Object) {
 	t.Builder.StartReply(t.modelAt(first))
 	for i := range t.lines(first) {
-		if t.Builder.Full(t.Index) {
-			return
+		if line = t.Seek(i); t.Builder.Full(t.Index) {
+			break
 		}
-		t.Seek(i)
-		t.addContent(t.Line.Find(t.Line.Root, "message.content"))
+		t.addContent(line.In(contentPath))
 	}
-	if t.Line.Field("message.stop_reason").Is("max_tokens") {
+	if line.Is("message.stop_reason", "max_tokens") {
 		t.Builder.Set("stopReason", chain.Quote("length"))
 	}
-}
-
-func (t *transcript) buildResult(block driver.Node) {
-	t.Builder.StartResult(t.Line.Member(block, "tool_use_id"), nil)
-	t.Builder.Set("isError", t.Line.Member(block, "is_error"))
-	if content := t.Line.Get(block, "content"); !t.Line.Value(content).Empty() {
-		t.addContent(content)
-	}
+	return line
 }
 
 // addContent adds the blocks of content to the builder, except for results. Most blocks are copied as they are, since
 // the common form accepts Anthropic's spelling.
-func (t *transcript) addContent(content driver.Node) {
-	doc, b := t.Line.Document, &t.Builder
-	if doc.Kind(content) == '"' {
-		b.Text(doc.Value(content))
+func (t *transcript) addContent(content rawjson.Object) {
+	b := &t.Builder
+	if content.JSON.IsString() {
+		b.Text(content.JSON)
 	}
-	for n := range doc.Items(content) {
-		switch kind, source := string(doc.Word(n, "type")), doc.Member(n, "source.type"); {
+	for block := range content.Items("") {
+		switch kind, source := block.Text("type"), block.In("source"); {
 		case kind == "tool_result":
-		case (kind == "image" || kind == "document") && source.Is("base64"):
-			b.Inline(kind, doc.Member(n, "source.media_type"), doc.Member(n, "source.data"))
+		case (kind == "image" || kind == "document") && source.Is("type", "base64"):
+			b.Inline(kind, source.Get("media_type"), source.Get("data"))
 		case kind == "image":
-			b.LinkedImage(doc.Member(n, "source.url"))
-		case kind == "document" && source.Is("url"):
-			b.LinkedDocument(doc.Member(n, "source.url"))
-		case kind == "document" && source.Is("text") && !t.Verbatim:
-			b.Text(doc.Member(n, "source.data"))
+			b.Link("linkedImage", source.Get("url"))
+		case kind == "document" && source.Is("type", "url"):
+			b.Link(kind, source.Get("url"))
+		case kind == "document" && source.Is("type", "text") && !t.Verbatim:
+			b.Text(source.Get("data"))
 		case kind == "tool_reference" && !t.Verbatim:
-			b.Text(doc.Member(n, "tool_name"))
+			b.Text(block.Get("tool_name"))
 		default:
-			if kind == "tool_use" {
-				b.NoteCall(doc.Member(n, "id"), doc.Member(n, "name").String())
+			if b.Block(block); kind == "tool_use" {
+				b.NoteCall(block.Get("id"), block.Text("name"))
 			}
-			b.Block(doc.Value(n))
 		}
 	}
 }

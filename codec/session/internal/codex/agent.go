@@ -94,26 +94,25 @@ func register(ctx context.Context, h store.Handover) error {
 }
 
 // observe takes the latest error, the title and the size of the context from the events that have them.
-func (r *rollout) observe(event *store.Record) {
-	if failure := failureIn(event.Field("payload.type"), event.Field); failure != nil {
+func (r *rollout) observe(event rawjson.Object) {
+	if failure := failureIn(event); failure != nil {
 		r.failure = append(r.failure[:0], failure...)
 		if _, isNoted := slices.BinarySearch(r.failedAt, r.Entries.Len()); !isNoted { // two events may tell of one error
 			r.failedAt = append(r.failedAt, r.Entries.Len())
 		}
-	} else if window := event.Field("payload.info.model_context_window"); window.Exists() {
-		r.window = store.Number(window)
-	} else if name := event.Field("payload.thread_name"); name.IsString() {
+	} else if window := event.Int("info.model_context_window"); window > 0 {
+		r.window = int(window)
+	} else if name := event.Get("thread_name"); name.IsString() {
 		r.title = name.String()
 	}
 }
 
-// failureIn returns the error that an event of this type holds, or nil.
-func failureIn(kind chain.Value, field func(path string) chain.Value) chain.Value {
-	if kind.Is("error") {
-		return field("payload")
-	}
-	endsTurn := kind.Is("task_complete") || kind.Is("turn_complete")
-	if failure := field("payload.error"); endsTurn && failure.IsObject() {
+// failureIn returns the error that an event holds, or nil.
+func failureIn(event rawjson.Object) chain.Value {
+	switch failure := event.Get("error"); {
+	case event.Is("type", "error"):
+		return event.JSON
+	case failure.IsObject() && (event.Is("type", "task_complete") || event.Is("type", "turn_complete")):
 		return failure
 	}
 	return nil
@@ -127,7 +126,7 @@ var codexWording = store.LazyRegexp(`(?i)unexpected status|last status|stream di
 func (r *rollout) Summary() store.Summary {
 	s := store.Summary{Title: r.title, Unresumable: r.unresumable(), Window: r.window}
 	s.HasItemIDs, s.IsSealed = r.hasItemIDs, r.isSealed
-	s.ID, s.Folder = r.field(r.meta, "id").String(), r.field(r.meta, "cwd").String()
+	s.ID, s.Folder = r.payload(r.meta).Text("id"), r.payload(r.meta).Text("cwd")
 	answered, _ := slices.BinarySearch(r.failedAt, r.lastReply()+1)
 	if s.Failures = len(r.failedAt) - answered; s.Failures == 0 {
 		return s
@@ -159,7 +158,7 @@ func (r *rollout) unresumable() string {
 // lastReply returns the last entry that is an item of the model or a compaction, or store.None.
 func (r *rollout) lastReply() int32 {
 	for entry := r.Entries.Len() - 1; entry > store.None; entry-- {
-		if whose := side(r.Entries.At(entry).Kind); whose == model || whose == compaction {
+		if whose := r.Entries.At(entry).Kind; whose == model || whose == compaction {
 			return entry
 		}
 	}

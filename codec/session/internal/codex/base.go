@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
@@ -27,15 +26,14 @@ func Unpack(file *io.SectionReader, path string) func(io.Writer) error {
 	start := make([]byte, 256)
 	_, _ = file.ReadAt(start, 0)
 	content := func() io.Reader { return io.NewSectionReader(file, 0, file.Size()) }
-	if !store.IsCompressed(start) && (!bytes.Contains(start, []byte(`"session_meta"`)) || !hasBase(content())) {
+	var base rawjson.Object
+	if bytes.Contains(start, []byte(`"session_meta"`)) {
+		_, base = readHeader(content())
+	}
+	if !store.IsCompressed(start) && !base.JSON.IsObject() {
 		return nil
 	}
 	return func(w io.Writer) error { return writeThread(w, content(), math.MaxInt64, []string{path}) }
-}
-
-func hasBase(r io.Reader) bool {
-	_, base := readHeader(r)
-	return base.JSON.IsObject()
 }
 
 // readHeader returns all of r's content, and the base that its header names.
@@ -56,8 +54,7 @@ func writeThread(w io.Writer, file io.Reader, length int64, paths []string) erro
 			return err
 		}
 		defer baseFile.Close()
-		end, _ := strconv.ParseInt(base.Text("end_byte_offset"), 10, 64)
-		if err := writeThread(w, baseFile, end, append(paths, path)); err != nil {
+		if err := writeThread(w, baseFile, base.Int("end_byte_offset"), append(paths, path)); err != nil {
 			return err
 		}
 	}

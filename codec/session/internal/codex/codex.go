@@ -8,11 +8,8 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
-	"github.com/turnwash/turnwash/internal/driver"
-	"github.com/turnwash/turnwash/internal/span"
 )
 
 // Format describes the session files of Codex.
@@ -44,7 +41,7 @@ func claims(line []byte) bool {
 }
 
 // A side says where an item comes from.
-type side uint8
+type side = uint8
 
 const (
 	notSent side = iota
@@ -55,27 +52,14 @@ const (
 	compaction // a whole record of type "compacted"
 )
 
-// An item locates an item of the Responses API. If part is wholeRecord, the item is the payload of the record at entry.
-// Otherwise that record is a compaction, and part is an index into its replacement_history.
-type item struct {
-	entry, part int32
-	settings    int32 // the entry of the turn_context record that applies to the item
-	side        side
-}
-
-const wholeRecord = -1
-
 // A rollout is the dialect for one file. "Rollout" is Codex's word for a session file.
 type rollout struct {
 	*store.Index
-	// The items of the history are those in left, which the last compaction produced, and then one for each entry in
-	// items. Such an entry has the item's side as its Kind, and the item's settings as its Link.
-	left           []item
+	// The history is made of items of the Responses API, each the payload of a record or a part of a compaction. An
+	// item's entry has its side as its Kind, the turn_context that applies as its Link, and any compaction as its Parent.
 	items          []int32
 	prompts        []int32 // the index in items at which each turn starts
 	meta, settings int32   // the entries of the header and of the latest turn_context
-	// Results has the results that are records, and kept has those inside the last compaction.
-	kept wire.Results
 
 	provider, headerModel, title string
 	window                       int
@@ -92,52 +76,50 @@ type rollout struct {
 	numbered, lastNumbered bool
 
 	starts []int32 // the first item of each message, and then the number of items
+	// compaction is the entry of the last one. Its summary and timestamp are kept, since its record may be large.
+	compaction         int32
+	summary, timestamp chain.Value
 	// model caches the model that the turn_context at entry modelOf names.
 	model   string
 	modelOf int32
 }
 
 func (r *rollout) Add(record store.Record) error {
-	payload := record.Get(record.Root, "payload")
-	r.lastNumbered = record.Get(record.Root, "ordinal") != 0
+	payload := payloadOf(record.Object)
+	r.lastNumbered = record.Get("ordinal") != nil
 	r.numbered = r.numbered || r.lastNumbered
-	switch kind := record.Word(record.Root, "type"); string(kind) {
+	switch kind := record.Get("type").Bytes(); string(kind) {
 	case "session_meta", "":
 		// A header counts if it is the first, or if what came before was its base. In an older kind of fork, the header
 		// of the original session follows that of the fork.
-		hasBase := record.Field(basePath).IsObject()
+		hasBase := record.Get(basePath).IsObject()
 		if r.meta == store.None && hasBase {
 			r.lacksBase = true
 			r.Note(record.Entry.Place(), "the file with the first part of the history is missing", "start the history here")
 		}
-		if hasBase || r.meta == store.None && (len(kind) > 0 || record.Field("id") != nil) {
-			r.meta = r.Entries.Add(record.Entry)
-			r.threads = append(r.threads, bytes.Clone(record.Member(cmp.Or(payload, record.Root), "id")))
-			r.provider = record.Member(payload, "model_provider").String()
-			r.headerModel = record.Member(payload, "model").String()
+		if hasBase || r.meta == store.None && (len(kind) > 0 || record.Get("id") != nil) {
+			r.meta, r.threads = r.Entries.Add(record.Entry), append(r.threads, bytes.Clone(payload.Get("id")))
+			r.provider, r.headerModel = record.Text("payload.model_provider"), record.Text("payload.model")
 		}
 	case "turn_context":
 		r.settings = r.Entries.Add(record.Entry)
 	case "compacted":
-		isSealed := false
-		for n := range record.Items(record.Find(record.Root, historyPath)) {
-			isSealed = isSealed || bytes.HasPrefix(record.Word(n, "type"), []byte("compaction"))
-		}
-		if r.isSealed = isSealed && len(r.prompts) > 0; r.isSealed && r.Unsealed {
-			r.skipped = append(r.skipped, r.Entries.Add(record.Entry))
-		} else {
-			r.list(record.Entry, compaction)
-		}
-	case "response_item":
-		r.addItem(&record, payload)
+		r.addCompaction(&record)
 	case "event_msg":
-		r.observe(&record)
-		if record.Member(payload, "type").Is("thread_rolled_back") {
-			r.rollBack(store.Number(record.Member(payload, "num_turns")))
+		if r.observe(payload); payload.Is("type", "thread_rolled_back") {
+			r.rollBack(payload.Int("num_turns"))
 		}
 	default:
-		if payload == 0 {
-			r.addItem(&record, record.Root)
+		isItem := string(kind) == "response_item" || record.Get("payload") == nil
+		if isItem {
+			kind = payload.Get("type").Bytes()
+		}
+		if whose := sideOf(payload); isItem && whose != notSent {
+			if whose == prompt {
+				r.prompts = append(r.prompts, int32(len(r.items)))
+			}
+			r.hasItemIDs = r.hasItemIDs || whose == model && payload.Get("id") != nil
+			r.list(record.Entry, payload, whose)
 		} else if !slices.Contains(bookkeeping, string(kind)) {
 			r.NoteUnknown(&record, kind)
 		}
@@ -145,59 +127,67 @@ func (r *rollout) Add(record store.Record) error {
 	return nil
 }
 
-func (r *rollout) addItem(record *store.Record, n driver.Node) {
-	whose := sideOf(record.Doc, n)
-	if kind := record.Word(n, "type"); whose == notSent {
-		if !slices.Contains(bookkeeping, string(kind)) {
-			r.NoteUnknown(record, kind)
-		}
+// payloadOf returns a record's payload, or else the record itself: the oldest files store items without a wrapper.
+func payloadOf(record rawjson.Object) rawjson.Object {
+	if payload := record.In("payload"); payload.JSON != nil {
+		return payload
+	}
+	return record
+}
+
+// historyPath is where the record of a compaction has the items that replace the earlier history.
+const historyPath = "payload.replacement_history"
+
+// addCompaction adds an entry for a compaction, followed by one for each of its parts.
+func (r *rollout) addCompaction(record *store.Record) {
+	parts := record.List(historyPath)
+	if r.isSealed = len(r.prompts) > 0 && slices.ContainsFunc(parts, isSealed); r.isSealed && r.Unsealed {
+		r.skipped = append(r.skipped, r.Entries.Add(record.Entry))
 		return
 	}
-	if whose == prompt {
-		r.prompts = append(r.prompts, int32(len(r.items)))
+	parent := r.list(record.Entry, record.Object, compaction)
+	for _, part := range parts {
+		e := record.Part(part).Entry
+		e.Parent = parent
+		r.list(e, part, sideOf(part))
 	}
-	r.list(record.Entry, whose)
-	r.hasItemIDs = r.hasItemIDs || whose == model && record.Get(n, "id") != 0
+}
+
+func isSealed(item rawjson.Object) bool { return strings.HasPrefix(item.Text("type"), "compaction") }
+
+// list adds an item's entry, and returns its number.
+func (r *rollout) list(e store.Entry, item rawjson.Object, whose side) int32 {
+	e.Kind, e.Link = whose, r.settings
+	entry := r.Entries.Add(e)
+	if whose != notSent {
+		r.items = append(r.items, entry)
+	}
 	if whose == output {
-		r.Results.Add(record.Member(n, "call_id"), int(r.Entries.Len()))
+		r.Results.Add(item.Get("call_id"), int(entry))
 	}
-}
-
-func (r *rollout) list(e store.Entry, whose side) {
-	e.Kind, e.Link = uint8(whose), r.settings
-	r.items = append(r.items, r.Entries.Add(e))
-}
-
-func (r *rollout) item(i int32) item {
-	if int(i) < len(r.left) {
-		return r.left[i]
-	}
-	entry := r.items[int(i)-len(r.left)]
-	e := r.Entries.At(entry)
-	return item{entry, wholeRecord, e.Link, side(e.Kind)}
+	return entry
 }
 
 // agentText matches the start of a user message that Codex wrote itself.
 var agentText = store.LazyRegexp(`^"\s*(<(environment_context|user_instructions|turn_aborted|user_shell_command|` +
 	`subagent_notification|skill)>|# AGENTS\.md instructions)`)
 
-func sideOf(doc *span.Doc, n driver.Node) side {
-	switch kind, role := doc.Word(n, "type"), string(doc.Word(n, "role")); {
-	case role == "assistant", string(kind) == "reasoning",
-		bytes.HasPrefix(kind, []byte("compaction")), bytes.HasSuffix(kind, []byte("_call")):
+func sideOf(item rawjson.Object) side {
+	switch kind := item.Get("type").Bytes(); {
+	case item.Is("role", "assistant"), string(kind) == "reasoning", isSealed(item), bytes.HasSuffix(kind, []byte("_call")):
 		return model
 	case bytes.HasSuffix(kind, []byte("_output")):
 		return output
-	case doc.Get(n, "content") == 0:
+	case item.Get("content") == nil:
 		return notSent
-	case role == "user" && !agentText().Match(doc.Member(doc.Next(doc.Get(n, "content"), 0), "text")):
+	case item.Is("role", "user") && !agentText().Match(item.First("content").Get("text")):
 		return prompt
 	}
 	return notice
 }
 
 // rollBack removes the user's last turns from the history, along with any compaction made during them.
-func (r *rollout) rollBack(turns int) {
+func (r *rollout) rollBack(turns int64) {
 	for ; turns > 0 && len(r.prompts) > 0; turns-- {
 		last := len(r.prompts) - 1
 		r.items, r.prompts = r.items[:r.prompts[last]], r.prompts[:last]

@@ -20,14 +20,14 @@ type copier struct {
 	store.Rewrite
 	noItemIDs bool
 	opening   []rawjson.Object           // the new items that come before the first
-	outputs   map[string]chain.Value     // for each call id, the type that its output must have
+	isCustom  map[string]bool            // by id, the calls of custom tools
 	replaced  map[int32][]rawjson.Object // for a part of the last compaction, the items that take its place
 }
 
 func (r *rollout) Copy(w io.Writer, how store.Copying) error {
 	c := &copier{
 		rollout: r, Rewrite: store.Rewrite{Index: r.Index}, noItemIDs: how.NoItemIDs,
-		outputs: make(map[string]chain.Value), replaced: make(map[int32][]rawjson.Object),
+		isCustom: make(map[string]bool), replaced: make(map[int32][]rawjson.Object),
 	}
 	// If the edits drop whole turns from the end of the history, the copy ends where they began. That also removes the
 	// events that would display those turns.
@@ -35,8 +35,8 @@ func (r *rollout) Copy(w io.Writer, how store.Copying) error {
 	for e := range how.Edits {
 		if c.apply(e); !e.Dropped || e.After != nil {
 			end = math.MaxInt64
-		} else if first := c.item(c.starts[e.Seq]); first.side == prompt && first.part == wholeRecord {
-			end = min(end, c.Entries.At(first.entry).Place().Offset)
+		} else if first := r.Entries.At(r.itemsOf(e.Seq)[0]); first.Kind == prompt && first.Parent == store.None {
+			end = min(end, first.Place().Offset)
 		}
 	}
 	c.storeCompaction()
@@ -65,7 +65,7 @@ func (r *rollout) Copy(w io.Writer, how store.Copying) error {
 		if offset >= end || isHeader || isStale {
 			return rawjson.Object{}
 		}
-		if isLate && failureIn(event, record.Get) != nil {
+		if isLate && failureIn(record.In("payload")) != nil {
 			record = record.With("payload.error", nil)
 		}
 		if kind != "response_item" && kind != "compacted" && record.Get("role") == nil {
@@ -78,8 +78,8 @@ func (r *rollout) Copy(w io.Writer, how store.Copying) error {
 // renamed replaces the ids of threads in a record by the copy's.
 func renamed(record rawjson.Object, id string, threads ...chain.Value) rawjson.Object {
 	for _, old := range threads {
-		if old.IsString() && !old.Empty() && bytes.Contains(record.JSON, old) {
-			record = rawjson.Split(bytes.ReplaceAll(record.JSON, old, chain.Quote(id)))
+		if old.IsString() && !old.Empty() {
+			record = record.Replaced(old, chain.Quote(id))
 		}
 	}
 	return record
@@ -93,7 +93,7 @@ func (c *copier) header(id string) rawjson.Object {
 	}
 	const header = `{"timestamp":%s,"type":"session_meta",` +
 		`"payload":{"id":%s,"timestamp":%s,"cwd":%s,"originator":"turnwash","cli_version":""}}`
-	now, folder := chain.Quote(time.Now().UTC().Format(time.RFC3339)), c.Seek(c.settings).Field("payload.cwd").String()
+	now, folder := chain.Quote(time.Now().UTC().Format(time.RFC3339)), c.payload(c.settings).Text("cwd")
 	return rawjson.Literal(header, now, chain.Quote(id), now, chain.Quote(folder))
 }
 
@@ -106,15 +106,14 @@ func (c *copier) apply(e store.Edit) {
 		c.opening = added
 		return
 	}
-	first := c.starts[e.Seq]
+	entries := c.itemsOf(e.Seq)
 	var stored []rawjson.Object
 	var edited [][]rawjson.Object // for each stored item, those that replace it
-	for i := first; i < c.starts[e.Seq+1]; i++ {
-		n := c.seekItem(c.item(i))
-		item := rawjson.Split(bytes.Clone(c.Line.Value(n)))
+	for _, entry := range entries {
+		item := rawjson.Split(bytes.Clone(c.payload(entry).JSON))
 		stored, edited = append(stored, item), append(edited, []rawjson.Object{item})
 	}
-	switch whose, m := c.item(first).side, e.Message; {
+	switch whose, m := c.Entries.At(entries[0]).Kind, e.Message; {
 	case whose == compaction: // it must stay, or the history that it replaced would come back
 	case e.Dropped:
 		clear(edited)
@@ -130,91 +129,90 @@ func (c *copier) apply(e store.Edit) {
 	edited[0], c.opening = append(c.opening, edited[0]...), nil
 	edited[len(edited)-1] = append(edited[len(edited)-1], added...)
 	for i, items := range edited {
-		c.store(c.item(first+int32(i)), stored[i], items)
+		c.store(entries[i], stored[i], items)
 	}
 }
 
 // editedReply distributes the blocks of m over the items of a reply. If a reasoning item is removed or changed, the
 // items after it lose their ids, because the API refuses such an id without its reasoning.
 func editedReply(items []rawjson.Object, m *store.Message) (edited [][]rawjson.Object) {
-	var starts []int
-	blocks := 0
+	var all []rawjson.Object
 	for _, item := range items {
-		starts = append(starts, blocks)
-		if item.Get("role") != nil {
-			blocks += len(partsOf(item.Get("content")))
-		} else {
-			blocks++
-		}
+		all = append(all, blocksOf(item)...)
 	}
-	slots, unlinked := m.Slots(blocks), false
-	starts = append(starts, len(slots))
+	slots, unlinked := m.Slots(all, encodeOutput), false
 	for i, item := range items {
-		own := slices.Concat(slots[starts[i]:starts[i+1]]...)
-		if item.Get("type").Is("reasoning") {
-			unlinked = !slices.ContainsFunc(own, func(b store.Block) bool { return b.Same })
-		} else if unlinked {
-			item = withoutID(item)
+		stored := blocksOf(item)
+		own := slots[:len(stored)]
+		if i == len(items)-1 { // it gets the slot that there is even without blocks
+			own = slots
 		}
-		edited = append(edited, editedItem(item, own, starts[i]))
+		blocks, replacements := slices.Concat(own...), []rawjson.Object(nil)
+		if slots = slots[len(own):]; item.Get("role") != nil {
+			// A message keeps the blocks before the first call. The others need items of their own.
+			n := slices.IndexFunc(blocks, func(b rawjson.Object) bool { return b.Get("call_id") != nil })
+			if n < 0 {
+				n = len(blocks)
+			}
+			if rawjson.Same(blocks[:n], stored) {
+				replacements = append(replacements, item)
+			} else if n > 0 {
+				replacements = append(replacements, item.With("content", rawjson.Array(blocks[:n])))
+			}
+			blocks = blocks[n:]
+		}
+		if replacements = append(replacements, asItems(blocks)...); item.Is("type", "reasoning") {
+			unlinked = !slices.ContainsFunc(blocks, func(b rawjson.Object) bool { return b.Is("type", "reasoning") })
+		} else if unlinked {
+			removeIDs(replacements)
+		}
+		edited = append(edited, replacements)
 	}
 	return edited
 }
 
-// editedItem returns the items that replace one item of a reply, given the blocks that take its place. The item's first
-// block had the index firstBlock in the reply.
-func editedItem(item rawjson.Object, blocks []store.Block, firstBlock int) (items []rawjson.Object) {
-	if stored := partsOf(item.Get("content")); item.Get("role") != nil {
-		// From the first new block that is not text, the blocks need items of their own.
-		n := slices.IndexFunc(blocks, func(b store.Block) bool { return b.Kind != chain.Text && b.From < 0 })
-		if n < 0 {
-			n = len(blocks)
-		}
-		parts := encodeBlocks(blocks[:n], stored, firstBlock, "output_text")
-		if rawjson.Same(parts, stored) {
-			items = append(items, item)
-		} else if parts != nil {
-			items = append(items, item.With("content", rawjson.Array(parts)))
-		}
-		return append(items, replyItems(blocks[n:]...)...)
+// blocksOf returns what is stored for each block of a reply's item: the parts of a message, or else the item itself.
+func blocksOf(item rawjson.Object) []rawjson.Object {
+	if item.Get("role") != nil {
+		return partsOf(item.Get("content"))
 	}
-	for _, b := range blocks {
-		switch {
-		case b.Same:
-			items = append(items, item)
-		case b.Kind == chain.Call && b.From >= 0:
-			items = append(items, editedCall(item, b))
-		default:
-			items = append(items, replyItems(b)...)
-		}
-	}
-	return items
+	return []rawjson.Object{item}
 }
 
-// editedCall updates a call's id and name, and its arguments if a rule has shortened them. It never changes the input
-// of other kinds of call, because the common form has that input only in a wrapper.
-func editedCall(item rawjson.Object, b store.Block) rawjson.Object {
-	item = item.With("call_id", b.ID).Update("name", b.Name)
-	stored := item.Get("arguments")
-	if stored.IsString() && len(b.Arguments) < len(stored.Bytes())/2 { // a rule has shortened the arguments
-		item = item.With("arguments", chain.Quote(string(b.Arguments)))
+// asItems puts each text among the blocks of a reply into a message of its own.
+func asItems(blocks []rawjson.Object) []rawjson.Object {
+	for i, b := range blocks {
+		if b.Get("text") != nil {
+			blocks[i] = rawjson.Literal(`{"type":"message","role":"assistant","content":%s}`, rawjson.Array(blocks[i:i+1]))
+		}
 	}
-	return item
+	return blocks
+}
+
+// encodeOutput is the [store.Encoder] for a reply. A stored call gets new arguments only if a rule has shortened them.
+// The input of other kinds of call never changes, because the common form has it only in a wrapper.
+func encodeOutput(b store.Block, old rawjson.Object) rawjson.Object {
+	switch arguments := chain.Quote(string(b.Arguments)); {
+	case b.Kind == chain.Text && !bytes.Equal(b.Text, old.Get("text")):
+		return rawjson.Literal(`{"type":"output_text","text":%s}`, b.Text)
+	case b.Kind == chain.Call && old.JSON == nil:
+		return rawjson.Literal(`{"type":"function_call","name":%s,"arguments":%s,"call_id":%s}`, b.Name, arguments, b.ID)
+	case b.Kind == chain.Call:
+		if stored := old.Get("arguments"); stored.IsString() && len(b.Arguments) < len(stored.Bytes())/2 {
+			old = old.With("arguments", arguments)
+		}
+		return old.With("call_id", b.ID).Update("name", b.Name)
+	case old.JSON != nil:
+		return encodeInput(b, old)
+	}
+	return rawjson.Object{}
 }
 
 // editedInput returns the item of a user message or a result with the content of m.
 func editedInput(item rawjson.Object, m *store.Message) rawjson.Object {
-	path := "tools"
-	switch {
-	case item.Get("output.content") != nil:
-		path = "output.content"
-	case item.Get("role") != nil:
-		path = "content"
-	case item.Get("output") != nil:
-		path = "output"
-	}
+	path := contentPath(item)
 	stored := partsOf(item.Get(path))
-	parts := encodeBlocks(m.InStoredOrder(len(stored)), stored, 0, "input_text")
+	parts := m.Encode(stored, encodeInput)
 	switch {
 	case item.Get("role") == nil && m.Role != chain.Result:
 		return userItem(parts)
@@ -238,33 +236,27 @@ func partsOf(content chain.Value) []rawjson.Object {
 	return []rawjson.Object{rawjson.Literal(`{"type":"input_text","text":%s}`, rawjson.AsString(content))}
 }
 
-// encodeBlocks returns the JSON of each block as a part of a message. An unchanged block keeps its stored part: block
-// firstBlock of the message is stored[0].
-func encodeBlocks(blocks []store.Block, stored []rawjson.Object, firstBlock int, textType string) []rawjson.Object {
-	var parts []rawjson.Object
-	for _, b := range blocks {
-		switch from := b.From - firstBlock; {
-		case from >= 0 && from < len(stored) &&
-			(b.Same || b.Kind == chain.Text && bytes.Equal(b.Text, stored[from].Get("text"))):
-			parts = append(parts, stored[from])
-		case b.Kind == chain.Text:
-			parts = append(parts, rawjson.Literal(`{"type":%s,"text":%s}`, chain.Quote(textType), b.Text))
-		case b.Kind == chain.Image:
-			url := b.Text
-			if b.Name != nil {
-				url = b.DataURL()
-			}
-			parts = append(parts, rawjson.Literal(`{"type":"input_image","image_url":%s}`, url))
-		}
+// encodeInput is the [store.Encoder] for the parts of a user message or a result.
+func encodeInput(b store.Block, old rawjson.Object) rawjson.Object {
+	const image = `{"type":"input_image","image_url":%s}`
+	switch {
+	case b.Kind == chain.Text && bytes.Equal(b.Text, old.Get("text")):
+		return old
+	case b.Kind == chain.Text:
+		return rawjson.Literal(`{"type":"input_text","text":%s}`, b.Text)
+	case b.Kind == chain.Image && b.Name != nil:
+		return rawjson.Literal(image, b.DataURL())
+	case b.Kind == chain.Image:
+		return rawjson.Literal(image, b.Text)
 	}
-	return parts
+	return rawjson.Object{}
 }
 
 // newItems returns the items for a message that has no stored form.
 func newItems(m *store.Message) []rawjson.Object {
-	switch parts := encodeBlocks(m.Blocks, nil, 0, "input_text"); m.Role {
+	switch parts := m.Encode(nil, encodeInput); m.Role {
 	case chain.Assistant:
-		return replyItems(m.Blocks...)
+		return asItems(m.Encode(nil, encodeOutput))
 	case chain.Result:
 		const result = `{"type":"function_call_output","call_id":%s,"output":%s}`
 		return []rawjson.Object{rawjson.Literal(result, chain.Quote(m.CallID), outputOf(parts))}
@@ -285,48 +277,45 @@ func outputOf(parts []rawjson.Object) chain.Value {
 	return rawjson.Array(parts)
 }
 
-// replyItems returns a new item for each text and each call among the blocks of a reply.
-func replyItems(blocks ...store.Block) (items []rawjson.Object) {
-	const text = `{"type":"message","role":"assistant","content":[{"type":"output_text","text":%s}]}`
-	const call = `{"type":"function_call","name":%s,"arguments":%s,"call_id":%s}`
-	for _, b := range blocks {
-		switch b.Kind {
-		case chain.Text:
-			items = append(items, rawjson.Literal(text, b.Text))
-		case chain.Call:
-			items = append(items, rawjson.Literal(call, b.Name, chain.Quote(string(b.Arguments)), b.ID))
+// removeIDs removes the ids of items. Calls that the provider runs itself, such as a web search, keep theirs, because
+// the API requires it.
+func removeIDs(items []rawjson.Object) {
+	for i, item := range items {
+		if item.Get("role|call_id") != nil {
+			items[i] = item.With("id", nil)
 		}
 	}
-	return items
-}
-
-// withoutID removes an item's id. Calls that the provider runs itself, such as a web search, keep theirs, because the
-// API requires it.
-func withoutID(item rawjson.Object) rawjson.Object {
-	if item.Get("role") == nil && item.Get("call_id") == nil {
-		return item
-	}
-	return item.With("id", nil)
 }
 
 // store puts items in the place of a stored item. It also makes each output's type match that of its call.
-func (c *copier) store(it item, stored rawjson.Object, items []rawjson.Object) {
+func (c *copier) store(entry int32, stored rawjson.Object, items []rawjson.Object) {
+	if c.noItemIDs {
+		removeIDs(items)
+	}
 	for i, item := range items {
-		if c.noItemIDs {
-			items[i] = withoutID(item)
-		}
 		if id, kind := item.Text("call_id"), item.Text("type"); kind == "custom_tool_call" {
-			c.outputs[id] = chain.Quote("custom_tool_call_output")
-		} else if c.outputs[id] != nil && strings.HasSuffix(kind, "_output") {
-			items[i] = items[i].With("type", c.outputs[id])
+			c.isCustom[id] = true
+		} else if c.isCustom[id] && strings.HasSuffix(kind, "_output") {
+			items[i] = item.WithText("type", "custom_tool_call_output")
 		}
 	}
-	switch {
-	case rawjson.Same(items, []rawjson.Object{stored}):
-	case it.part != wholeRecord:
-		c.replaced[it.part] = items
-	default:
-		c.storeOwn(it, items)
+	if rawjson.Same(items, []rawjson.Object{stored}) {
+		return
+	} else if c.Entries.At(entry).Parent != store.None {
+		c.replaced[entry] = items
+		return
+	}
+	record := c.Record(entry)
+	if entry == c.compaction { // its record stays, and the items that were added after it follow it
+		record, items = record.WithText("type", "response_item"), items[1:]
+	} else {
+		c.Drop(entry)
+	}
+	for _, item := range items {
+		if record.Get("payload") != nil {
+			item = record.With("payload", item.JSON)
+		}
+		c.Append(entry, item)
 	}
 }
 
@@ -336,11 +325,11 @@ func (c *copier) storeCompaction() {
 	if len(c.replaced) == 0 {
 		return
 	}
-	record := c.Record(c.left[0].entry)
+	record := c.Record(c.compaction)
 	var parts, facts []rawjson.Object
 	storedFacts := record.List(historyPath + "_metadata")
 	for i, part := range record.List(historyPath) {
-		items, isEdited := c.replaced[int32(i)]
+		items, isEdited := c.replaced[c.compaction+1+int32(i)]
 		if !isEdited {
 			items = []rawjson.Object{part}
 		}
@@ -352,22 +341,5 @@ func (c *copier) storeCompaction() {
 	if storedFacts != nil {
 		record = record.With(historyPath+"_metadata", rawjson.Array(facts))
 	}
-	c.Replace(c.left[0].entry, record)
-}
-
-// storeOwn replaces an item that is a record of its own by the given items. A compaction's record stays, and the
-// items that were added after it follow it.
-func (c *copier) storeOwn(it item, items []rawjson.Object) {
-	record := c.Record(it.entry)
-	if it.side == compaction {
-		record, items = record.With("type", chain.Quote("response_item")), items[1:]
-	} else {
-		c.Drop(it.entry)
-	}
-	for _, item := range items {
-		if record.Get("payload") != nil { // the oldest files store items without a wrapping record
-			item = record.With("payload", item.JSON)
-		}
-		c.Append(it.entry, item)
-	}
+	c.Replace(c.compaction, record)
 }

@@ -9,70 +9,78 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
-	"github.com/turnwash/turnwash/internal/driver"
 )
 
 func (r *rollout) Message(seq int) (store.Loaded, error) {
-	first := r.item(r.starts[seq])
-	if first.side == model {
-		r.buildReply(r.starts[seq], r.starts[seq+1])
-	} else {
-		r.buildInput(first)
+	items, b := r.itemsOf(seq), &r.Builder
+	first := r.Entries.At(items[0])
+	switch item := r.payload(items[0]); first.Kind {
+	case model:
+		b.StartReply(r.modelAt(first.Link))
+		for i := 0; i < len(items) && !b.Full(r.Index); i++ {
+			r.addReplyItem(r.payload(items[i]))
+		}
+	case compaction:
+		b.Start(`{"role":"compactionSummary","summary":%s}`, r.summary)
+	case output:
+		b.StartResult(item.Get("call_id"), nil)
+		r.addContent(item.In(contentPath(item)))
+	case notice:
+		b.Start(`{"role":"custom","customType":%s,"display":false}`, item.Get("role"))
+		r.addContent(item.In("content"))
+	default:
+		b.Start(`{"role":"user"}`)
+		// A compaction that Codex made itself has its summary both as its message and among its items.
+		isPart := first.Parent != store.None
+		b.Facts.Summary = isPart && !r.summary.Empty() && bytes.Equal(r.summary, item.First("content").Get("text"))
+		b.Facts.Synthetic = b.Facts.Summary
+		r.addContent(item.In("content"))
 	}
-	r.Builder.Set("timestamp", store.Timestamp(r.Line.Field("timestamp")))
-	return r.Builder.Finish(r.Index, r.Entries.At(first.entry))
+	if first.Parent != store.None {
+		return b.Finish(r.Index, first.Parent, r.timestamp)
+	}
+	return b.Finish(r.Index, items[0], store.Timestamp(r.Seek(items[len(items)-1]).Get("timestamp")))
 }
 
-func (r *rollout) buildInput(it item) {
-	n := r.seekItem(it)
-	switch doc, b := r.Line.Document, &r.Builder; it.side {
-	case compaction:
-		b.Start("compactionSummary")
-		b.Set("summary", doc.Member(n, "message"))
-	case output:
-		b.StartResult(doc.Member(n, "call_id"), nil)
-		r.addContent(cmp.Or(doc.Find(n, "output.content"), doc.Get(n, "output"), doc.Get(n, "tools")))
-	case notice:
-		b.Start("custom")
-		b.Set("customType", doc.Member(n, "role"))
-		b.Set("display", chain.Value("false"))
-		r.addContent(doc.Get(n, "content"))
-	default:
-		b.Start("user")
-		// A compaction that Codex made itself has its summary both as its message and among its items.
-		summary := r.Line.Field("payload.message")
-		b.Facts.Summary = !summary.Empty() && bytes.Equal(summary, doc.Member(doc.Next(doc.Get(n, "content"), 0), "text"))
-		b.Facts.Synthetic = b.Facts.Summary
-		r.addContent(doc.Get(n, "content"))
+// contentPath returns where a message or a result has its content.
+func contentPath(item rawjson.Object) string {
+	switch {
+	case item.Get("output.content") != nil:
+		return "output.content"
+	case item.Get("output") != nil:
+		return "output"
+	case item.Get("role") != nil:
+		return "content"
 	}
+	return "tools"
 }
 
 // addContent adds a block for each part in a list. Any other content is added as one text.
-func (r *rollout) addContent(content driver.Node) {
-	doc, b := r.Line.Document, &r.Builder
-	if doc.Kind(content) != '[' {
-		b.Text(doc.Value(content))
+func (r *rollout) addContent(content rawjson.Object) {
+	b := &r.Builder
+	if !content.JSON.IsArray() {
+		b.Text(content.JSON)
 		return
 	}
-	for part := range doc.Items(content) {
-		mediaType, data, isInline := splitDataURL(doc.Member(part, "image_url|file_data"))
-		switch text, kind := doc.Member(part, "text|refusal"), doc.Word(part, "type"); {
+	for part := range content.Items("") {
+		mediaType, data, isInline := splitDataURL(part.Get("image_url|file_data"))
+		switch text, kind := part.Get("text|refusal"), part.Text("type"); {
 		case text.IsString():
 			b.Text(text)
-		case string(kind) == "input_file" && isInline:
+		case kind == "input_file" && isInline:
 			b.Inline("document", mediaType, data)
-		case string(kind) == "input_file" && bytes.HasPrefix(data, []byte(`"JVBERi0`)): // "%PDF-" in base64
+		case kind == "input_file" && bytes.HasPrefix(data, []byte(`"JVBERi0`)): // "%PDF-" in base64
 			b.Inline("document", chain.Quote("application/pdf"), data)
-		case string(kind) == "input_file" && doc.Member(part, "file_url").IsString():
-			b.LinkedDocument(doc.Member(part, "file_url"))
+		case kind == "input_file" && part.Get("file_url").IsString():
+			b.Link("document", part.Get("file_url"))
 		case isInline:
 			b.Inline("image", mediaType, data)
-		case string(kind) == "input_image":
-			b.LinkedImage(doc.Member(part, "image_url"))
-		case r.Verbatim && len(kind) > 0, bytes.HasPrefix(kind, []byte("input_")), bytes.HasPrefix(kind, []byte("encrypted")):
-			b.Block(doc.Value(part))
+		case kind == "input_image":
+			b.Link("linkedImage", part.Get("image_url"))
+		case r.Verbatim && kind != "", strings.HasPrefix(kind, "input_"), strings.HasPrefix(kind, "encrypted"):
+			b.Block(part)
 		default:
-			b.Text(doc.Value(part))
+			b.Text(part.JSON)
 		}
 	}
 }
@@ -87,59 +95,40 @@ func splitDataURL(v chain.Value) (mediaType, data chain.Value, ok bool) {
 	return chain.Quote(strings.TrimSuffix(header, ";base64")), chain.Quote(encoded), true
 }
 
-func (r *rollout) buildReply(first, end int32) {
-	r.Builder.StartReply(r.modelAt(r.item(first).settings))
-	for i := first; i < end && !r.Builder.Full(r.Index); i++ {
-		r.addReplyItem(r.seekItem(r.item(i)))
-	}
-}
-
 // addReplyItem adds the blocks for one item of a reply. Encrypted reasoning and summaries must go back to OpenAI
 // unchanged, so the block holds the whole item as a string, as in pi's sessions.
-func (r *rollout) addReplyItem(n driver.Node) {
-	doc, b := r.Line.Document, &r.Builder
-	switch kind := string(doc.Word(n, "type")); {
-	case kind == "reasoning":
-		var summary []string
-		for part := range doc.Items(doc.Get(n, "summary")) {
-			summary = append(summary, doc.Member(part, "text").String())
+func (r *rollout) addReplyItem(item rawjson.Object) {
+	switch b := &r.Builder; {
+	case item.Is("type", "reasoning"):
+		b.Add(store.Thinking, chain.Quote(strings.Join(store.Texts(item, "summary"), "\n\n")), rawjson.AsString(item.JSON))
+	case isSealed(item):
+		b.Add(store.Sealed, rawjson.AsString(item.JSON))
+	case item.Get("call_id").IsString() && !item.Is("execution", "server"):
+		r.addCall(item)
+	case item.Get("phase").IsString() && item.Get("content").IsArray():
+		signature := chain.Quote(`{"v":1,"phase":` + string(item.Get("phase")) + "}")
+		for part := range item.Items("content") {
+			b.Add(store.Text, rawjson.AsString(part.Get("text|refusal")), signature)
 		}
-		b.Add(`{"type":"thinking","thinking":%s,"thinkingSignature":%s}`,
-			chain.Quote(strings.Join(summary, "\n\n")), rawjson.AsString(doc.Value(n)))
-	case strings.HasPrefix(kind, "compaction"):
-		b.Add(`{"type":"sealedSummary","item":%s}`, rawjson.AsString(doc.Value(n)))
-	case doc.Member(n, "call_id").IsString() && !doc.Member(n, "execution").Is("server"):
-		r.addCall(n, kind)
-	case doc.Member(n, "phase").IsString() && doc.Kind(doc.Get(n, "content")) == '[':
-		signature := chain.Quote(`{"v":1,"phase":` + string(doc.Member(n, "phase")) + "}")
-		for part := range doc.Items(doc.Get(n, "content")) {
-			text := rawjson.AsString(doc.Member(part, "text|refusal"))
-			b.Add(`{"type":"text","text":%s,"textSignature":%s}`, text, signature)
-		}
-	case doc.Get(n, "role") != 0:
-		r.addContent(doc.Get(n, "content"))
+	case item.Get("role") != nil:
+		r.addContent(item.In("content"))
 	default:
-		b.Add(`{"type":"hostedCall","item":%s}`, doc.Value(n))
+		b.Add(store.Hosted, item.JSON)
 	}
 }
 
 // addCall converts any call that Codex answers itself, such as a shell call or a custom tool call, to a function call.
 // Input that is not a JSON object of arguments is wrapped as {"input":...}.
-func (r *rollout) addCall(n driver.Node, kind string) {
-	doc := r.Line.Document
-	id, name := doc.Member(n, "call_id"), cmp.Or(doc.Member(n, "name").String(), strings.TrimSuffix(kind, "_call"))
-	given := doc.Member(n, "arguments|action|operation|input")
-	arguments := chain.Value(bytes.TrimSpace(given.Bytes()))
-	switch {
-	case len(arguments) == 0:
-		arguments = chain.Value("{}")
-	case !arguments.IsObject() || !json.Valid(arguments) || doc.Get(n, "input") != 0:
-		arguments = rawjson.Fill(`{"input":%s}`, given)
-	default:
-		var compact bytes.Buffer // the message is written on one line, so it must have no line breaks
-		_ = json.Compact(&compact, arguments)
-		arguments = compact.Bytes()
+func (r *rollout) addCall(item rawjson.Object) {
+	id, name := item.Get("call_id"), cmp.Or(item.Text("name"), strings.TrimSuffix(item.Text("type"), "_call"))
+	given := item.Get("arguments|action|operation|input")
+	var arguments bytes.Buffer // the message is written on one line, so they must have no line breaks
+	switch text := chain.Value(bytes.TrimSpace(given.Bytes())); {
+	case len(text) == 0:
+		arguments.WriteString("{}")
+	case !text.IsObject() || item.Get("input") != nil || json.Compact(&arguments, text) != nil:
+		arguments.Write(rawjson.Fill(`{"input":%s}`, given))
 	}
 	r.Builder.NoteCall(id, name)
-	r.Builder.Add(store.CallTemplate, id, chain.Quote(name), arguments)
+	r.Builder.Add(store.Call, id, chain.Quote(name), arguments.Bytes())
 }

@@ -31,7 +31,7 @@ func (c *chat) Copy(w io.Writer, how store.Copying) error {
 	for i, m := range messages {
 		messages[i] = how.Moved(m)
 	}
-	header := rawjson.Split(c.JSON(c.records[0])).With("messages", nil).WithText("sessionId", how.ID)
+	header := c.Stored(c.records[0]).With("messages", nil).WithText("sessionId", how.ID)
 	return store.WriteDocument(w, renewed(header), messages)
 }
 
@@ -41,7 +41,7 @@ func (c *chat) writeLog(w io.Writer, how store.Copying, messages []rawjson.Objec
 	out, id := bufio.NewWriter(w), chain.Quote(how.ID) // Flush returns the first error of any write
 	write := func(line rawjson.Object) { fmt.Fprintf(out, "%s\n", []byte(how.Moved(line).JSON)) }
 	for _, entry := range c.records {
-		write(rawjson.Split(c.JSON(entry)).Update("sessionId", id).Update("$set.sessionId", id))
+		write(c.Stored(entry).Update("sessionId", id).Update("$set.sessionId", id))
 	}
 	same := 0
 	for same < min(len(messages), len(c.stored)) && bytes.Equal(messages[same].JSON, c.stored[same].JSON) {

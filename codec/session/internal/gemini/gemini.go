@@ -12,7 +12,6 @@ import (
 
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
-	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // Format describes the chat files of Gemini CLI.
@@ -72,7 +71,7 @@ type chat struct {
 }
 
 func (c *chat) Add(r store.Record) error {
-	if r.Kind(r.Root) != '{' {
+	if !r.JSON.IsObject() {
 		return store.Invalid("the line is no JSON object")
 	}
 	c.addLine(&r)
@@ -82,48 +81,48 @@ func (c *chat) Add(r store.Record) error {
 
 // addLine applies one line of the log. It tests for the kinds of record in the same order as Gemini CLI.
 func (c *chat) addLine(r *store.Record) {
-	switch patch, set := r.Get(r.Root, "$patch"), r.Get(r.Root, "$set"); {
-	case r.Field("$rewindTo").IsString():
-		c.rewind(r.Field("$rewindTo").String())
-	case r.Kind(patch) == '{':
+	switch patch, set := r.In("$patch"), r.In("$set"); {
+	case r.Get("$rewindTo").IsString():
+		c.rewind(r.Text("$rewindTo"))
+	case patch.JSON.IsObject():
 		c.patch(r, patch)
-	case r.Field("id").IsString():
+	case r.Get("id").IsString():
 		c.put(r)
-	case r.Kind(set) == '{':
-		if r.Kind(r.Get(set, "messages")) == '[' {
+	case set.JSON.IsObject():
+		if set.Get("messages").IsArray() {
 			c.truncate(0)
 		}
 		c.update(r, set)
-	case r.Field("sessionId").IsString() && r.Field("projectHash").IsString():
-		c.update(r, r.Root)
+	case r.Get("sessionId").IsString() && r.Get("projectHash").IsString():
+		c.update(r, r.Object)
 	default:
-		kind := r.Word(r.Root, "type")
-		for name := range r.Members(r.Root) {
-			if len(kind) == 0 && bytes.HasPrefix(name, []byte("$")) {
+		kind := r.Text("type")
+		for _, name := range r.Names() {
+			if kind == "" && strings.HasPrefix(name, "$") {
 				kind = name[1:]
 			}
 		}
-		c.NoteUnknown(r, kind)
+		c.NoteUnknown(r, []byte(kind))
 	}
 }
 
 // update applies the metadata and the messages of a header or of a $set record.
-func (c *chat) update(r *store.Record, object driver.Node) {
-	c.sessionID = cmp.Or(r.Member(object, "sessionId").String(), c.sessionID)
-	c.projectHash = cmp.Or(r.Member(object, "projectHash").String(), c.projectHash)
-	if title := r.Member(object, "summary"); title != nil {
+func (c *chat) update(r *store.Record, object rawjson.Object) {
+	c.sessionID = cmp.Or(object.Text("sessionId"), c.sessionID)
+	c.projectHash = cmp.Or(object.Text("projectHash"), c.projectHash)
+	if title := object.Get("summary"); title != nil {
 		if c.title = title.String(); strings.HasPrefix(c.title, store.Label) {
 			c.takenBack = 0
 		}
 	}
-	for n := range r.Items(r.Get(object, "messages")) {
-		c.put(r.Part(n))
+	for element := range object.Items("messages") {
+		c.put(r.Part(element))
 	}
 }
 
 // put appends a message to the list. If the list has a message with the same id, put replaces that one in place.
 func (c *chat) put(r *store.Record) {
-	id, kind := r.Field("id"), r.Field("type").String()
+	id, kind := r.Get("id"), r.Text("type")
 	if !id.IsString() {
 		return
 	}
@@ -174,22 +173,22 @@ func (c *chat) rewind(id string) {
 }
 
 // patch applies a $patch record, which can update messages, remove messages, and move messages to the end.
-func (c *chat) patch(r *store.Record, patch driver.Node) {
-	change := func(n driver.Node) {
-		if s := c.byID[r.Member(n, "id").String()]; s != nil {
-			s.patches = append(s.patches, c.Entries.Add(r.Part(n).Entry))
+func (c *chat) patch(r *store.Record, patch rawjson.Object) {
+	change := func(element rawjson.Object) {
+		if s := c.byID[element.Text("id")]; s != nil {
+			s.patches = append(s.patches, c.Entries.Add(r.Part(element).Entry))
 		}
 	}
 	change(patch)
-	for n := range r.Items(r.Get(patch, "updates")) {
-		change(n)
+	for element := range patch.Items("updates") {
+		change(element)
 	}
-	for n := range r.Items(r.Get(patch, "removeIds")) {
-		c.remove(c.byID[r.Value(n).String()])
+	for element := range patch.Items("removeIds") {
+		c.remove(c.byID[element.JSON.String()])
 	}
 	end := len(c.list)
-	for n := range r.Items(r.Get(patch, "orderIds")) {
-		if s := c.byID[r.Value(n).String()]; s != nil && s.at < end {
+	for element := range patch.Items("orderIds") {
+		if s := c.byID[element.JSON.String()]; s != nil && s.at < end {
 			c.remove(s)
 			c.push(s)
 		}

@@ -262,7 +262,7 @@ func resultOf(part sourcedPart) turn {
 // returns the JSON as text.
 func responseText(response rawjson.Object) chain.Value {
 	for _, name := range []string{"output", "error"} {
-		if text := response.Get(name); response.Len() == 1 && text.IsString() && !text.Blank() {
+		if text := response.Get(name); len(response.Names()) == 1 && text.IsString() && !text.Blank() {
 			return text
 		}
 	}

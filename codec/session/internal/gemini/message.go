@@ -15,10 +15,11 @@ func modelNamed(id string) store.Model {
 
 func (c *chat) Message(seq int) (store.Loaded, error) {
 	t, b := c.turns[seq], &c.Builder
+	first := c.stored[t.first]
 	switch t.role {
 	case chain.Assistant:
 		b.StartReply(modelNamed(t.model))
-		if len(t.blocks) == 1 && t.blocks[0].part.Get("text").Is(interruptedReply) { // a placeholder, not an answer
+		if len(t.blocks) == 1 && t.blocks[0].part.Is("text", interruptedReply) { // a placeholder, not an answer
 			b.Set("stopReason", chain.Quote("error"))
 		}
 	case chain.Result:
@@ -27,16 +28,15 @@ func (c *chat) Message(seq int) (store.Loaded, error) {
 			b.Set("isError", chain.Value("true"))
 		}
 	default:
-		b.Start("user")
-		b.Facts.Summary = opensWith(c.stored[t.first].parts, "<state_snapshot>")
-		b.Facts.Synthetic = b.Facts.Summary || opensWith(c.stored[t.first].parts, contextTag)
+		b.Start(`{"role":"user"}`)
+		b.Facts.Summary = opensWith(first.parts, "<state_snapshot>")
+		b.Facts.Synthetic = b.Facts.Summary || opensWith(first.parts, contextTag)
 	}
 	firstCall := slices.IndexFunc(t.blocks, func(b block) bool { return b.callID != "" })
 	for i, block := range t.blocks {
-		b.Block(block.inCommonForm(i == firstCall).JSON)
+		b.Block(block.inCommonForm(i == firstCall))
 	}
-	b.Set("timestamp", store.Timestamp(c.stored[t.first].Get("timestamp")))
-	return b.Finish(c.Index, c.Entries.At(c.stored[t.first].entry))
+	return b.Finish(c.Index, first.entry, store.Timestamp(first.Get("timestamp")))
 }
 
 func (t turn) failed() bool { return t.response.Get("response.error").Exists() }
@@ -45,20 +45,19 @@ func (t turn) failed() bool { return t.response.Get("response.error").Exists() }
 // send, since Gemini CLI seldom stores the real one.
 func (b block) inCommonForm(isFirstCall bool) rawjson.Object {
 	signature := b.part.Get("thoughtSignature")
-	inline, linked := b.part.In("inlineData"), b.part.In("fileData")
+	call, inline, linked := b.part.In("functionCall"), b.part.In("inlineData"), b.part.In("fileData")
 	switch {
 	case b.callID != "":
 		if isFirstCall && signature.Empty() {
 			signature = chain.Quote(store.DummySignature)
 		}
-		call := store.CallBlock(chain.Quote(b.callID), b.part.Get("functionCall.name"), b.part.Get("functionCall.args"))
-		return call.With("thoughtSignature", signature)
+		return store.CallBlock(chain.Quote(b.callID), call.Get("name"), call.Get("args"), signature)
 	case inline.Get("data").IsString():
-		return store.MediaBlock(inline.Text("mimeType"), inline.Get("data"))
+		return store.MediaBlock(inline.Text("mimeType"), inline.Get("data"), nil)
 	case linked.Get("fileUri").IsString():
-		return store.LinkBlock(linked.Text("mimeType"), linked.Get("fileUri"))
+		return store.MediaBlock(linked.Text("mimeType"), nil, linked.Get("fileUri"))
 	case b.part.Get("text").IsString():
-		return store.TextBlock(b.part.Get("text")).With("textSignature", signature)
+		return rawjson.Literal(store.Text, b.part.Get("text"), signature)
 	}
 	return rawjson.Literal(`{"type":"geminiPart","part":%s}`, rawjson.Compact(b.part.JSON))
 }

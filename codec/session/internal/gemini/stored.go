@@ -19,11 +19,11 @@ type message struct {
 
 // load reads the message in a slot.
 func (c *chat) load(s *slot) message {
-	o := rawjson.Split(c.JSON(s.entry))
+	o := c.Stored(s.entry)
 	var content chain.Value
 	results := make(map[string]chain.Value)
 	for _, entry := range s.patches {
-		patch := rawjson.Split(c.JSON(entry))
+		patch := c.Stored(entry)
 		if v := patch.Get("content"); v != nil {
 			content = v
 		}
@@ -71,7 +71,7 @@ func textPart(text chain.Value) rawjson.Object { return rawjson.Object{}.With("t
 
 func isCall(part rawjson.Object) bool     { return part.Get("functionCall").IsObject() }
 func isResponse(part rawjson.Object) bool { return part.Get("functionResponse").IsObject() }
-func isThought(part rawjson.Object) bool  { return part.Get("thought").Is("true") }
+func isThought(part rawjson.Object) bool  { return part.Is("thought", "true") }
 
 func isMedia(part rawjson.Object) bool {
 	return part.Get("inlineData").IsObject() || part.Get("fileData").IsObject()
@@ -79,13 +79,10 @@ func isMedia(part rawjson.Object) bool {
 
 // isUnsent reports whether Gemini CLI leaves a part out of its requests, because the part is a thought or is empty.
 func isUnsent(part rawjson.Object) bool {
-	known := 0
-	for _, name := range []string{"text", "thought", "thoughtSignature", "callIndex"} {
-		if part.Get(name) != nil {
-			known++
-		}
+	isOther := func(name string) bool {
+		return name != "text" && name != "thought" && name != "thoughtSignature" && name != "callIndex"
 	}
-	return isThought(part) || part.Get("text").Empty() && part.Len() == known
+	return isThought(part) || part.Get("text").Empty() && !slices.ContainsFunc(part.Names(), isOther)
 }
 
 // hasWholeReply reports whether the content is the reply as the model sent it, with its calls. Otherwise the calls are

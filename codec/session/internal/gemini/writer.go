@@ -123,7 +123,7 @@ func (w *writer) writeReply(t turn, results []turn) {
 	content := rawjson.Array(parts)
 	if len(parts) == 0 {
 		content = chain.Quote("")
-	} else if len(parts) == 1 && parts[0].Len() == 1 && parts[0].Get("text") != nil && !base.Get("content").IsArray() {
+	} else if len(parts) == 1 && slices.Equal(parts[0].Names(), []string{"text"}) && !base.Get("content").IsArray() {
 		content = parts[0].Get("text")
 	}
 	var toolCalls chain.Value

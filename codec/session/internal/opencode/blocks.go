@@ -18,28 +18,33 @@ const (
 	unfinishedOutput = "[Tool execution was interrupted]"
 )
 
-// text returns a text block. Like opencode, it replaces lone surrogates.
-func text(v chain.Value) rawjson.Object {
-	if bytes.Contains(v, []byte(`\ud`)) {
-		v = chain.Quote(v.String())
+// text returns a text block. The signature may be nil.
+func text(v, signature chain.Value) rawjson.Object {
+	return rawjson.Literal(store.Text, wellFormed(v), signature)
+}
+
+// wellFormed returns v as a string in which, as opencode does it, lone surrogates are replaced.
+func wellFormed(v chain.Value) chain.Value {
+	if !v.IsString() || bytes.Contains(v, []byte(`\ud`)) {
+		return chain.Quote(v.String())
 	}
-	return store.TextBlock(v)
+	return v
 }
 
 // promptBlock converts a part of a prompt. It returns the zero Object for a part that opencode does not send.
 func promptBlock(part rawjson.Object) rawjson.Object {
 	switch {
-	case is(part, "text") && !part.Get("ignored").Is("true") && !part.Get("text").Empty():
-		return text(part.Get("text"))
+	case is(part, "text") && !part.Is("ignored", "true") && !part.Get("text").Empty():
+		return text(part.Get("text"), nil)
 	// Text files and folders are skipped, because opencode stores their content in separate text parts.
-	case is(part, "file") && !part.Get("mime").Is("text/plain") && !part.Get("mime").Is("application/x-directory"):
+	case is(part, "file") && !part.Is("mime", "text/plain") && !part.Is("mime", "application/x-directory"):
 		return fileBlock(part)
 	case is(part, "compaction"):
-		return text(chain.Quote(compactionPrompt))
+		return text(chain.Quote(compactionPrompt), nil)
 	case is(part, "sealedSummary"):
 		return part
 	case is(part, "subtask"):
-		return text(chain.Quote(subtaskPrompt))
+		return text(chain.Quote(subtaskPrompt), nil)
 	}
 	return rawjson.Object{}
 }
@@ -54,10 +59,7 @@ func inlineData(file rawjson.Object) chain.Value {
 }
 
 func fileBlock(file rawjson.Object) rawjson.Object {
-	if data := inlineData(file); data != nil {
-		return store.MediaBlock(file.Text("mime"), data)
-	}
-	return store.LinkBlock(file.Text("mime"), file.Get("url"))
+	return store.MediaBlock(file.Text("mime"), inlineData(file), file.Get("url"))
 }
 
 // replyBlocks converts the parts of one step, given the place of the first. own reports whether the current model wrote
@@ -73,22 +75,20 @@ func (x *export) replyBlocks(parts []rawjson.Object, at place, own bool) []block
 		}
 		switch said := part.Get("text"); {
 		case is(part, "text") && !said.Empty():
-			b.Object = text(said).With("textSignature", signature)
+			b.Object = text(said, signature)
 		case is(part, "text") && own && 0 < i && i+1 < len(parts) && isSigned(parts[i-1]) && isSigned(parts[i+1]):
-			b.Object = text(chain.Quote(" ")) // opencode sends a space between two signed blocks
+			b.Object = text(chain.Quote(" "), nil) // opencode sends a space between two signed blocks
 		case is(part, "reasoning") && own:
 			b.Object, b.more = x.thinking(parts[i:])
 		case is(part, "reasoning") && !said.Blank():
-			b.Object = text(said)
+			b.Object = text(said, nil)
 		case is(part, "tool") && isHosted(part):
-			b.Object = rawjson.Literal(`{"type":"hostedCall"}`).With("item", rawjson.Compact(part.Get("state")))
+			b.Object = rawjson.Literal(store.Hosted, rawjson.Compact(part.Get("state")))
 		case is(part, "tool"):
 			if signature == nil && firstCall && x.api == geminiAPI && strings.Contains(x.model.id, "gemini-3") {
 				signature = chain.Quote(store.DummySignature)
 			}
-			call := store.CallBlock(x.callID(part), part.Get("tool"), part.Get("state.input"))
-			b.Object = call.With("thoughtSignature", signature)
-			firstCall = false
+			b.Object, firstCall = store.CallBlock(x.callID(part), part.Get("tool"), part.Get("state.input"), signature), false
 		}
 		if b.JSON != nil {
 			blocks = append(blocks, b)
@@ -115,7 +115,7 @@ func metadata(part rawjson.Object, member string, providers ...string) chain.Val
 
 // isHosted reports whether the provider ran a tool, so that its result is part of the reply.
 func isHosted(part rawjson.Object) bool {
-	return part.Get("metadata.providerExecuted").Is("true")
+	return part.Is("metadata.providerExecuted", "true")
 }
 
 func isSigned(part rawjson.Object) bool { return metadata(part, "signature", "anthropic") != nil }
@@ -130,28 +130,23 @@ func (x *export) geminiSignature(part rawjson.Object) chain.Value {
 // thinking converts parts[0], which is reasoning, and returns how many following parts it has joined to it. If the API
 // needs a signature and the part has none, the block is the zero Object.
 func (x *export) thinking(parts []rawjson.Object) (b rawjson.Object, more int) {
-	part := parts[0]
-	b = rawjson.Literal(`{"type":"thinking"}`).With("thinking", text(part.Get("text")).Get("text"))
-	switch x.api {
-	case anthropicAPI, converseAPI:
+	part, said := parts[0], wellFormed(parts[0].Get("text"))
+	switch {
+	case x.api == anthropicAPI || x.api == converseAPI:
 		if signature := metadata(part, "signature", "anthropic", "bedrock"); signature != nil {
-			return b.With("thinkingSignature", signature), 0
+			b = rawjson.Literal(store.Thinking, said, signature)
+		} else if data := metadata(part, "redactedData", "anthropic", "bedrock"); data != nil {
+			b = rawjson.Literal(store.Thinking, said, data, chain.Value("true"))
 		}
-		if data := metadata(part, "redactedData", "anthropic", "bedrock"); data != nil {
-			return b.With("thinkingSignature", data).With("redacted", chain.Value("true")), 0
-		}
-	case responsesAPI:
+	case x.api == responsesAPI:
 		return reasoningItem(parts)
-	case geminiAPI:
-		if !part.Get("text").Empty() {
-			return b.With("thinkingSignature", x.geminiSignature(part)), 0
-		}
+	case said.Empty():
+	case x.api == geminiAPI:
+		b = rawjson.Literal(store.Thinking, said, x.geminiSignature(part))
 	default:
-		if !part.Get("text").Empty() {
-			return b.WithText("thinkingSignature", "reasoning_content"), 0
-		}
+		b = rawjson.Literal(store.Thinking, said, chain.Quote("reasoning_content"))
 	}
-	return rawjson.Object{}, 0
+	return b, 0
 }
 
 // reasoningItem joins consecutive reasoning parts that are summaries of the same Responses item. The block's signature
@@ -178,10 +173,9 @@ func reasoningItem(parts []rawjson.Object) (b rawjson.Object, more int) {
 	if encrypted == nil {
 		return rawjson.Object{}, more
 	}
-	item := rawjson.Literal(`{"type":"reasoning"}`).With("id", id)
-	item = item.With("summary", rawjson.Array(summary)).With("encrypted_content", encrypted)
-	thinking, signature := chain.Quote(strings.Join(texts, "\n\n")), chain.Quote(string(item.JSON))
-	return rawjson.Literal(`{"type":"thinking","thinking":%s,"thinkingSignature":%s}`, thinking, signature), more
+	const template = `{"type":"reasoning","id":%s,"summary":%s,"encrypted_content":%s}`
+	item := rawjson.AsString(rawjson.Fill(template, id, rawjson.Array(summary), encrypted))
+	return rawjson.Literal(store.Thinking, chain.Quote(strings.Join(texts, "\n\n")), item), more
 }
 
 var (
@@ -213,7 +207,7 @@ func outcome(state rawjson.Object) (output chain.Value, failed bool) {
 		return state.Get("output"), false
 	case "error":
 		partial := state.In("metadata")
-		if partial.Get("interrupted").Is("true") && partial.Get("output").IsString() {
+		if partial.Is("interrupted", "true") && partial.Get("output").IsString() {
 			return partial.Get("output"), false
 		}
 		return state.Get("error"), true
@@ -227,9 +221,9 @@ func resultBlocks(part rawjson.Object, at place) []block {
 	var blocks []block
 	state := part.In("state")
 	if output, _ := outcome(state); !output.Blank() {
-		blocks = append(blocks, block{Object: text(output), place: at})
+		blocks = append(blocks, block{Object: text(output, nil), place: at})
 	}
-	if !state.Get("status").Is("completed") || isCleared(state) {
+	if !state.Is("status", "completed") || isCleared(state) {
 		return blocks
 	}
 	for _, file := range state.List("attachments") {

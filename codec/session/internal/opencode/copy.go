@@ -1,7 +1,6 @@
 package opencode
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"slices"
@@ -41,7 +40,7 @@ func (x *export) Copy(w io.Writer, how store.Copying) error {
 			for j, part := range parts {
 				if child := part.Text("state.metadata.sessionId|sessionID"); strings.HasPrefix(child, "ses_") {
 					own := child + store.Handover{To: how.ID}.Suffix()
-					parts[j] = rawjson.Split(bytes.ReplaceAll(part.JSON, []byte(child), []byte(own)))
+					parts[j] = part.Replaced([]byte(child), []byte(own))
 					exported[i] = m.With(list, rawjson.Array(parts))
 				}
 			}

@@ -155,7 +155,7 @@ func (p *plan) partsFor(b store.Block, t turn, role chain.Role) []rawjson.Object
 	return []rawjson.Object{changedPart(part, old, b, role)}
 }
 
-func textPart(text chain.Value) rawjson.Object { return rawjson.Literal(store.TextTemplate, text) }
+func textPart(text chain.Value) rawjson.Object { return rawjson.Literal(store.Text, text) }
 
 // changedPart converts an edited block. If the block has kept its kind, the stored part keeps its other members. Rules
 // only remove a signature or replace it by the dummy, which opencode adds itself, so both remove the metadata.
@@ -170,7 +170,7 @@ func changedPart(part rawjson.Object, old block, b store.Block, role chain.Role)
 		if !is(part, "tool") {
 			part = rawjson.Literal(`{"type":"tool"}`)
 		}
-		call := store.CallBlock(b.ID, b.Name, b.Arguments)
+		call := store.CallBlock(b.ID, b.Name, b.Arguments, nil)
 		return part.With("callID", b.ID).With("tool", call.Get("name")).With("state.input", call.Get("arguments"))
 	case b.IsInline() && role != chain.Assistant:
 		if !is(part, "file") {
@@ -251,7 +251,7 @@ func finished(old rawjson.Object, output string, files []rawjson.Object, failed 
 	if failed && len(files) == 0 {
 		return state.WithText("status", "error").WithText("error", output)
 	}
-	if old.Get("status").Is("completed") {
+	if old.Is("status", "completed") {
 		state = old.With("time", times.JSON).With("attachments", nil)
 	} else {
 		state = state.WithText("status", "completed").WithText("title", "").With("metadata", chain.Value("{}"))

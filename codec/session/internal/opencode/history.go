@@ -86,11 +86,11 @@ func (x *export) lastCompaction() compaction {
 // reply that the user stopped only if it has more than reasoning.
 func (m *message) isSentReply() bool {
 	said := func(part rawjson.Object) bool { return !is(part, "step-start") && !is(part, "reasoning") }
-	return m.info.Get("role|type").Is("assistant") && !m.failed &&
+	return m.info.Is("role|type", "assistant") && !m.failed &&
 		(!m.info.Get("error").Exists() || slices.ContainsFunc(m.parts, said))
 }
 
-func is(part rawjson.Object, kind string) bool { return part.Get("type").Is(kind) }
+func is(part rawjson.Object, kind string) bool { return part.Is("type", kind) }
 
 func (x *export) partAt(p place) rawjson.Object { return x.active[p.message].parts[p.part] }
 

@@ -3,7 +3,6 @@ package opencode
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
@@ -24,23 +23,20 @@ func (x *export) Message(seq int) (store.Loaded, error) {
 			b.Set("isError", chain.Value("true"))
 		}
 	default:
-		b.Start("user")
+		b.Start(`{"role":"user"}`)
 		b.Facts.Synthetic, b.Facts.Summary = m.synthetic, m.compaction
 	}
 	for _, block := range t.blocks {
-		b.Block(block.JSON)
+		b.Block(block.Object)
 	}
-	if created := m.created(); created > 0 {
-		b.Set("timestamp", rawjson.Int(created))
+	if m.created() > 0 {
+		b.Set("timestamp", rawjson.Int(m.created()))
 	}
-	return b.Finish(x.Index, x.Entries.At(m.entry))
+	return b.Finish(x.Index, m.entry, nil)
 }
 
 // created returns the time of a message in milliseconds, or zero.
-func (m *message) created() int64 {
-	created, _ := strconv.ParseInt(m.info.Text("time.created"), 10, 64)
-	return created
-}
+func (m *message) created() int64 { return m.info.Int("time.created") }
 
 func (x *export) Summary() store.Summary {
 	s := store.Summary{ID: x.info.Text("id"), Title: x.info.Text("title"), Folder: x.folder()}
@@ -61,7 +57,7 @@ func (x *export) Summary() store.Summary {
 		}
 		e := x.load(o).info.In("error")
 		s.Failure = cmp.Or(e.Text("data.responseBody|message"), e.Text("response.body"), e.Text("message|name"))
-		s.Status = cmp.Or(store.Number(e.Get("data.statusCode")), store.Number(e.Get("status")))
+		s.Status = int(cmp.Or(e.Int("data.statusCode"), e.Int("status")))
 		// If the failed request was for a summary, prefer an earlier error. Such a request lacks the system prompt and
 		// the tools, so its error understates the number of tokens.
 		isSettled = !o.summary

@@ -77,13 +77,13 @@ type export struct {
 }
 
 func (x *export) Add(r store.Record) error {
-	x.info = rawjson.Split(r.Field("info"))
+	x.info = rawjson.Split(r.Get("info"))
 	add := x.addMessage
 	if x.isV2 {
 		add = x.addMessageV2
 	}
-	for n := range r.Items(r.Get(r.Root, "messages")) {
-		if m := r.Part(n); !add(m) {
+	for stored := range r.Items("messages") {
+		if m := r.Part(stored); !add(m) {
 			x.Note(m.Entry.Place(), "the message has no id or no role", "skip it")
 		}
 	}
@@ -92,27 +92,27 @@ func (x *export) Add(r store.Record) error {
 
 // addMessage outlines a message, and reports whether it is valid.
 func (x *export) addMessage(r *store.Record) bool {
-	info := r.Get(r.Root, "info")
-	role, failure := r.Word(info, "role"), r.Member(info, "error")
-	if !r.Member(info, "id").IsString() || len(role) == 0 {
+	info := r.In("info")
+	role, failure := info.Text("role"), info.Get("error")
+	if !info.Get("id").IsString() || role == "" {
 		return false
 	}
 	o := outline{
 		entry: x.Entries.Add(r.Entry),
-		id:    r.Member(info, "id").String(), parent: r.Member(info, "parentID").String(),
-		byUser: string(role) == "user", summary: r.Member(info, "summary").Is("true"),
-		succeeded: !r.Member(info, "finish").Empty() && !failure.Exists(),
-		failed:    failure.Exists() && !r.Member(info, "error.name").Is(aborted),
+		id:    info.Text("id"), parent: info.Text("parentID"),
+		byUser: role == "user", summary: info.Is("summary", "true"),
+		succeeded: !info.Get("finish").Empty() && !failure.Exists(),
+		failed:    failure.Exists() && !info.Is("error.name", aborted),
 	}
-	if !o.byUser && string(role) != "assistant" {
-		x.NoteUnknown(r, role)
+	if !o.byUser && role != "assistant" {
+		x.NoteUnknown(r, []byte(role))
 	}
-	for part := range r.Items(r.Get(r.Root, "parts")) {
-		switch kind := r.Word(part, "type"); {
-		case string(kind) == "compaction" && o.byUser:
-			o.compaction, o.synthetic, o.tail = true, true, r.Member(part, "tail_start_id").String()
-		case !slices.Contains(partTypes, string(kind)):
-			x.NoteUnknown(r, kind)
+	for part := range r.Items("parts") {
+		switch kind := part.Text("type"); {
+		case kind == "compaction" && o.byUser:
+			o.compaction, o.synthetic, o.tail = true, true, part.Text("tail_start_id")
+		case !slices.Contains(partTypes, kind):
+			x.NoteUnknown(r, []byte(kind))
 		}
 	}
 	x.outlines = append(x.outlines, o)
@@ -154,7 +154,7 @@ type message struct {
 }
 
 func (x *export) load(o outline) *message {
-	stored := rawjson.Split(x.JSON(o.entry))
+	stored := x.Stored(o.entry)
 	m := &message{outline: o, info: stored.In("info"), parts: stored.List("parts")}
 	if x.isV2 {
 		m.info = stored

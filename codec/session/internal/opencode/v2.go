@@ -24,20 +24,20 @@ var Format2 = &store.Format{
 const sealedPath = "native.messages"
 
 func (x *export) addMessageV2(r *store.Record) bool {
-	o, kind := outline{id: r.Field("id").String()}, r.Field("type").String()
+	o, kind := outline{id: r.Text("id")}, r.Text("type")
 	if o.id == "" || kind == "" {
 		return false
-	} else if x.Unsealed && kind == "compaction" && r.Field(sealedPath) != nil {
+	} else if x.Unsealed && kind == "compaction" && r.Get(sealedPath) != nil {
 		return true
 	}
 	switch kind {
 	case "compaction":
-		o.compaction = r.Field("status").Is("completed")
+		o.compaction = r.Is("status", "completed")
 		o.byUser, o.summary = o.compaction, !o.compaction
 	case "user", "synthetic", "skill", "system", "shell":
 		o.byUser = true
 	case "assistant":
-		o.succeeded = !r.Field("finish").Empty() && !r.Field("error").Exists()
+		o.succeeded = !r.Get("finish").Empty() && !r.Get("error").Exists()
 	case "idle": // it repeats the error that ended a turn
 		o.summary = true
 	case "agent-switched", "model-switched", "location-switched":
@@ -45,7 +45,7 @@ func (x *export) addMessageV2(r *store.Record) bool {
 		x.NoteUnknown(r, []byte(kind))
 	}
 	// A reply that failed half way is still sent.
-	o.failed = r.Field("error").Exists() && !r.Field("error.type").Is("aborted") && r.Field("content").Empty()
+	o.failed = r.Get("error").Exists() && !r.Is("error.type", "aborted") && r.Get("content").Empty()
 	o.entry, o.synthetic = x.Entries.Add(r.Entry), o.byUser && kind != "user"
 	x.outlines = append(x.outlines, o)
 	return true
@@ -85,7 +85,7 @@ func partsOfV2(m rawjson.Object) (parts []rawjson.Object, origins []origin) {
 		add(textPart(skill.Get("text")), origin{"skills", skill})
 	}
 	if sealed := m.Get(sealedPath); sealed != nil {
-		add(rawjson.Literal(`{"type":"sealedSummary","item":%s}`, chain.Quote(string(rawjson.Compact(sealed)))), origin{})
+		add(rawjson.Literal(store.Sealed, chain.Quote(string(rawjson.Compact(sealed)))), origin{})
 	} else if command := m.Get("command"); command != nil {
 		add(textPart(chain.Quote("$ "+command.String()+"\n"+m.Text("output.output"))), origin{})
 	} else if said := strings.TrimSuffix(m.Text("text|summary")+"\n"+m.Text("metadata.recent"), "\n"); said != "" {
@@ -93,7 +93,7 @@ func partsOfV2(m rawjson.Object) (parts []rawjson.Object, origins []origin) {
 	}
 	for _, file := range m.List("files") {
 		part := filePart(file, chain.Quote("data:"+file.Text("mime")+";base64,"+file.Text("data")))
-		if file.Get("mime").Is("text/plain") {
+		if file.Is("mime", "text/plain") {
 			decoded, _ := base64.StdEncoding.DecodeString(file.Text("data"))
 			part = textPart(chain.Quote(string(decoded)))
 		}

@@ -73,20 +73,10 @@ func copyPath(original, _, id string) string {
 	return filepath.Join(filepath.Dir(original), stamp+"_"+id+".jsonl")
 }
 
-// observe takes the session's id, folder and title from the records that have them.
-func (t *tree) observe(r *store.Record) {
-	switch string(r.Word(r.Root, "type")) {
-	case "session":
-		t.summary.ID, t.summary.Folder = r.Field("id").String(), r.Field("cwd").String()
-	case "session_info":
-		t.summary.Title = r.Field("name").String()
-	}
-}
-
 func (t *tree) Summary() store.Summary {
 	s := t.summary
 	if failures := t.failures(); len(failures) > 0 {
-		s.Failure, s.Failures = t.Seek(failures[0]).Field("message.errorMessage").String(), len(failures)
+		s.Failure, s.Failures = t.Seek(failures[0]).Text("message.errorMessage"), len(failures)
 	}
 	return s
 }
@@ -95,10 +85,10 @@ func (t *tree) Summary() store.Summary {
 func (t *tree) failures() (entries []int32) {
 	for _, entry := range slices.Backward(t.context[t.compacted:]) {
 		switch line := t.Seek(entry); {
-		case !line.Field("message.role").Is("assistant"):
-		case line.Field("message.stopReason").Is("error"):
+		case !line.Is("message.role", "assistant"):
+		case line.Is("message.stopReason", "error"):
 			entries = append(entries, entry)
-		case !line.Field("message.stopReason").Is("aborted") || !line.Field("message.content").Empty():
+		case !line.Is("message.stopReason", "aborted") || !line.Get("message.content").Empty():
 			return entries
 		}
 	}

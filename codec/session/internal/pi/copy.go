@@ -30,7 +30,7 @@ func (t *tree) Copy(w io.Writer, how store.Copying) error {
 		c.apply(e)
 	}
 	for _, entry := range t.failures() {
-		if t.Seek(entry).Field("message.content").Empty() {
+		if t.Seek(entry).Get("message.content").Empty() {
 			c.Drop(entry)
 		} else {
 			c.Replace(entry, c.Record(entry).With("message.errorMessage", nil))
@@ -54,7 +54,7 @@ func (t *tree) Copy(w io.Writer, how store.Copying) error {
 			return record.With("message.usage", usage.JSON)
 		}
 		// The targetId of a label or an edit must not move to another entry, so it is not among the Ends.
-		if target := t.Entries.Find(store.Hash(record.Get("targetId"))); record.Get("type").Is("leaf") && target != none {
+		if target := t.Entries.Find(store.Hash(record.Get("targetId"))); record.Is("type", "leaf") && target != none {
 			return record.With("targetId", c.LastID(target))
 		}
 		return record
@@ -88,7 +88,7 @@ func (c *copier) apply(e store.Edit) {
 	}
 	for _, m := range e.After {
 		stamp := c.Record(entry).Get("timestamp")
-		message := c.message(&m, encodeBlocks(m.Blocks, nil), stamp)
+		message := c.message(&m, m.Encode(nil, encode), stamp)
 		c.Append(entry, rawjson.Literal(`{"type":"message","timestamp":%s,"message":%s}`, stamp, message))
 	}
 }
@@ -103,15 +103,13 @@ func (c *copier) edit(entry int32, m *store.Message) {
 		content = bytes.Clone(c.replacement(edit))
 	}
 	stored := rawjson.Split(content).List("")
-	blocks := encodeBlocks(m.InStoredOrder(len(stored)), stored)
-	wasUser := record.Get("message.role").Is("user")
+	blocks := m.Encode(stored, encode)
+	wasUser := record.Is("message.role", "user")
 	switch {
 	case m.Role == chain.User && !wasUser && path != "content":
 		record = record.With("message", c.message(m, blocks, record.Get("timestamp")))
 	case m.Role == chain.Result:
-		for _, name := range ResultIDs {
-			record = record.Update("message."+name, chain.Quote(m.CallID))
-		}
+		record = record.Update("message."+resultID, chain.Quote(m.CallID))
 	}
 	if !rawjson.Same(blocks, stored) {
 		content = rawjson.Array(blocks)
@@ -141,34 +139,19 @@ func (c *copier) message(m *store.Message, blocks []rawjson.Object, stamp chain.
 	}
 }
 
-// encodeBlocks returns the JSON of each block. An unchanged block keeps its stored bytes.
-func encodeBlocks(blocks []store.Block, stored []rawjson.Object) (encoded []rawjson.Object) {
-	for _, b := range blocks {
-		var old rawjson.Object
-		if b.From >= 0 && b.From < len(stored) {
-			old = stored[b.From]
-		}
-		if b.Same && old.JSON != nil {
-			encoded = append(encoded, old)
-			continue
-		}
-		block, signature := old, "thoughtSignature"
-		switch {
-		case b.Kind == chain.Text:
-			block, signature = rawjson.Literal(store.TextTemplate, b.Text), "textSignature"
-		case b.Kind == chain.Image:
-			block = rawjson.Literal(`{"type":"image","data":%s,"mimeType":%s}`, b.Text, b.Name)
-		case b.Kind == chain.Call:
-			block = rawjson.Literal(store.CallTemplate, b.ID, b.Name, b.Arguments)
-		case b.Kind == chain.Thinking && b.Text != nil:
-			block, signature = rawjson.Literal(`{"type":"thinking","thinking":%s}`, b.Text), "thinkingSignature"
-		}
-		if block.JSON != nil && b.Signature != nil {
-			block = block.With(signature, b.Signature)
-		}
-		if block.JSON != nil {
-			encoded = append(encoded, block)
-		}
+// encode is the [store.Encoder] for pi, whose blocks are those of the common form.
+func encode(b store.Block, old rawjson.Object) rawjson.Object {
+	switch {
+	case b.Kind == chain.Text:
+		return rawjson.Literal(store.Text, b.Text, b.Signature)
+	case b.Kind == chain.Image:
+		return rawjson.Literal(`{"type":"image","data":%s,"mimeType":%s}`, b.Text, b.Name)
+	case b.Kind == chain.Call:
+		return rawjson.Literal(store.Call, b.ID, b.Name, b.Arguments, b.Signature)
+	case b.Kind == chain.Thinking && b.Text != nil:
+		return rawjson.Literal(store.Thinking, b.Text, b.Signature)
+	case old.JSON != nil && b.Signature != nil:
+		return old.With("thoughtSignature", b.Signature)
 	}
-	return encoded
+	return old
 }

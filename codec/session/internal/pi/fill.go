@@ -4,35 +4,30 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
-	"github.com/turnwash/turnwash/internal/driver"
-	"github.com/turnwash/turnwash/internal/span"
 )
 
 // fill plans a text for an assistant turn that failed before it had any content, and for a blank user turn.
-func (t *tree) fill(r *store.Record, message driver.Node) {
-	content := r.Get(message, "content")
-	switch role, stop := string(r.Word(message, "role")), r.Word(message, "stopReason"); {
-	case role == "assistant" && string(stop) == "error" && r.Value(content).Empty():
+func (t *tree) fill(at chain.Place, message rawjson.Object) {
+	switch content := message.In("content"); {
+	case message.Is("role", "assistant") && message.Is("stopReason", "error") && content.JSON.Empty():
 		filler := asBlocks(chain.Quote(t.Repair.FailedTurn))
-		t.Patch(r.Entry.Place(), "message.content", filler, "failed-turns",
-			"the turn failed before it had content; say so")
-	case role == "user" && isBlank(r.Doc, content):
+		t.Patch(at, "message.content", filler, "failed-turns", "the turn failed before it had content; say so")
+	case message.Is("role", "user") && isBlank(content):
 		filler := chain.Quote(t.Repair.BlankTurn)
-		if r.Kind(content) != '"' {
+		if !content.JSON.IsString() {
 			filler = asBlocks(filler)
 		}
-		t.Patch(r.Entry.Place(), "message.content", filler, "blank-turns",
-			"the user turn is blank; say that content is omitted")
+		t.Patch(at, "message.content", filler, "blank-turns", "the user turn is blank; say that content is omitted")
 	}
 }
 
-func asBlocks(text chain.Value) chain.Value { return rawjson.Fill("["+store.TextTemplate+"]", text) }
+func asBlocks(text chain.Value) chain.Value { return rawjson.Fill("["+store.Text+"]", text) }
 
-func isBlank(doc *span.Doc, content driver.Node) bool {
-	for n := range doc.Items(content) {
-		if string(doc.Word(n, "type")) != "text" || !doc.Member(n, "text").Blank() {
+func isBlank(content rawjson.Object) bool {
+	for block := range content.Items("") {
+		if !block.Is("type", "text") || !block.Get("text").Blank() {
 			return false
 		}
 	}
-	return doc.Kind(content) == '[' || doc.Kind(content) == '{' || doc.Value(content).Blank()
+	return content.JSON.IsArray() || content.JSON.IsObject() || content.JSON.Blank()
 }

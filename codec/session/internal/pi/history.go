@@ -6,8 +6,6 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
-	"github.com/turnwash/turnwash/internal/driver"
-	"github.com/turnwash/turnwash/internal/span"
 )
 
 // History walks from the leaf towards the root, and collects the messages up to the last compaction or reset, and those
@@ -48,13 +46,21 @@ func (t *tree) Message(seq int) (store.Loaded, error) {
 	e := t.Entries.At(t.context[seq])
 	doc, root := t.Load(e)
 	message := doc.Get(root, "message")
+	// derive builds a message from members of a record that has no message of its own.
+	derive := func(role string, members ...string) {
+		message = doc.Literal(`{"role":"` + role + `"}`)
+		for _, name := range members {
+			doc.Set(message, name, doc.Member(root, name))
+		}
+		doc.Set(message, "timestamp", store.Timestamp(doc.Member(root, "timestamp")))
+	}
 	switch {
 	case e.Kind == compactionEntry:
-		message = derive(&doc.Doc, root, "compactionSummary", "summary", "tokensBefore")
+		derive("compactionSummary", "summary", "tokensBefore")
 	case e.Kind == branchSummaryEntry:
-		message = derive(&doc.Doc, root, "branchSummary", "summary", "fromId")
+		derive("branchSummary", "summary", "fromId")
 	case e.Kind == customMessageEntry:
-		message = derive(&doc.Doc, root, "custom", "customType", "content", "display", "details")
+		derive("custom", "customType", "content", "display", "details")
 	case t.version < 3 && string(doc.Word(message, "role")) == "hookMessage":
 		doc.Set(message, "role", chain.Value(`"custom"`))
 	}
@@ -68,22 +74,12 @@ func (t *tree) Message(seq int) (store.Loaded, error) {
 	return store.Loaded{Document: doc, Node: message, Entry: e}, t.Err()
 }
 
-// derive builds a message from members of a record that has no message of its own, such as a compaction.
-func derive(doc *span.Doc, root driver.Node, role string, members ...string) driver.Node {
-	message := doc.Literal(`{"role":"` + role + `"}`)
-	for _, name := range members {
-		doc.Set(message, name, doc.Value(doc.Get(root, name)))
-	}
-	doc.Set(message, "timestamp", store.Timestamp(doc.Member(root, "timestamp")))
-	return message
-}
-
 // replacement returns the content that a context_edit record has for its message. It is valid until the next Seek.
 func (t *tree) replacement(edit int32) chain.Value {
-	if content := t.Seek(edit).Field("replacement.content"); content != nil {
+	if content := t.Seek(edit).Get("replacement.content"); content != nil {
 		return content
 	}
-	return t.Line.Field("replacement")
+	return t.Seek(edit).Get("replacement")
 }
 
 func (t *tree) ResultAhead(id chain.Value, seq int) bool {
@@ -104,18 +100,16 @@ func (t *tree) LastModel() (chosen store.Model) {
 		if kind != messageEntry && kind != modelEntry {
 			continue
 		}
-		line := t.Seek(i)
-		n, member := line.Root, "modelId"
+		source := t.Seek(i)
 		if kind == messageEntry {
-			n, member = line.Get(n, "message"), "model"
+			source = source.In("message")
 		}
-		provider, id := string(line.Word(n, "provider")), string(line.Word(n, member))
-		switch {
+		switch provider, id := source.Text("provider"), source.Text("modelId|model"); {
 		case id == "" || provider == "openclaw": // OpenClaw's bookkeeping turns name no real model
 		case kind == modelEntry:
 			chosen = cmp.Or(chosen, store.Model{Provider: provider, ID: id})
 		case chosen.ID == "" || chosen.ID == id && chosen.Provider == provider:
-			return store.Model{Provider: provider, API: string(line.Word(n, "api")), ID: id}
+			return store.Model{Provider: provider, API: source.Text("api"), ID: id}
 		default:
 			return chosen
 		}

@@ -4,11 +4,11 @@ package pi
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
-	"github.com/turnwash/turnwash/internal/span"
 )
 
 // Format describes the session files of pi and OpenClaw.
@@ -24,6 +24,7 @@ const latestVersion = 4
 const (
 	unknownEntry uint8 = iota
 	silentEntry        // a known type that is not sent to the model
+	titleEntry
 	modelEntry
 	labelEntry
 	leafEntry
@@ -38,30 +39,11 @@ const (
 	customMessageEntry
 )
 
-func kindNamed(name []byte) uint8 {
-	switch string(name) {
-	case "message":
-		return messageEntry
-	case "compaction":
-		return compactionEntry
-	case "branch_summary":
-		return branchSummaryEntry
-	case "custom_message":
-		return customMessageEntry
-	case "model_change":
-		return modelEntry
-	case "custom", "thinking_level_change", "session_info", "usage":
-		return silentEntry
-	case "label":
-		return labelEntry
-	case "leaf":
-		return leafEntry
-	case "context_edit":
-		return editEntry
-	case "reset":
-		return resetEntry
-	}
-	return unknownEntry
+var kinds = map[string]uint8{
+	"message": messageEntry, "branch_summary": branchSummaryEntry, "custom_message": customMessageEntry,
+	"compaction": compactionEntry, "reset": resetEntry, "context_edit": editEntry,
+	"model_change": modelEntry, "label": labelEntry, "leaf": leafEntry, "session_info": titleEntry,
+	"custom": silentEntry, "thinking_level_change": silentEntry, "usage": silentEntry,
 }
 
 // claims also accepts a message, so that a file which has lost its header gets an error that says so.
@@ -73,43 +55,40 @@ func claims(line []byte) bool {
 // isRecord accepts an object with a type and a parentId. Records of version 1 have a timestamp and no parentId. A
 // tool's data may have a type and a timestamp too, so in that case the type must be a known one.
 func isRecord(object []byte) bool {
-	var typed, known, parented, stamped bool
-	for name, value := range span.Members(object) {
-		if name.Is("type") && value.IsString() {
-			typed, known = true, value.Is("session") || kindNamed(value.Bytes()) != unknownEntry
-		}
-		parented, stamped = parented || name.Is("parentId"), stamped || name.Is("timestamp")
-	}
-	return typed && parented || known && stamped
+	kind := rawjson.Member(object, "type")
+	isKnown := kind.Is("session") || kinds[kind.String()] != unknownEntry
+	return kind.IsString() && rawjson.Has(object, "parentId") || isKnown && rawjson.Has(object, "timestamp")
 }
 
 // ResultIDs are the names under which a result may store the id of its call.
-var ResultIDs = []string{"toolCallId", "toolUseId", "tool_call_id", "tool_use_id", "callId", "call_id"}
+var ResultIDs = strings.Split(resultID, "|")
+
+const resultID = "toolCallId|toolUseId|tool_call_id|tool_use_id|callId|call_id"
 
 func (t *tree) Add(r store.Record) error {
-	t.observe(&r)
 	if t.version == 0 {
 		return t.addHeader(&r)
 	}
-	e := &r.Entry
-	e.Kind = kindNamed(r.Word(r.Root, "type"))
-	switch message := r.Get(r.Root, "message"); {
-	case e.Kind == branchSummaryEntry && r.Field("summary").Empty():
+	e, kind, message := &r.Entry, r.Get("type").Bytes(), r.In("message")
+	switch e.Kind = kinds[string(kind)]; {
+	case e.Kind == titleEntry:
+		t.summary.Title = r.Text("name")
+	case e.Kind == branchSummaryEntry && r.Get("summary").Empty():
 		e.Kind = silentEntry
-	case e.Kind == unknownEntry && r.Kind(message) == '{':
+	case e.Kind == unknownEntry && message.JSON.IsObject():
 		t.Note(e.Place(), "the entry has a message, but its type is unknown", "skip it")
-	case e.Kind == unknownEntry && r.Kind(r.Root) == '{':
-		t.NoteUnknown(&r, r.Word(r.Root, "type"))
+	case e.Kind == unknownEntry && r.JSON.IsObject():
+		t.NoteUnknown(&r, kind)
 	case e.Kind == messageEntry:
-		switch role := r.Value(r.Get(message, "role")); {
+		switch role := message.Get("role"); {
 		case !role.IsString() || role.Blank():
 			return store.Invalid("the message has no role")
 		case role.Is("system"):
 			e.Kind = systemEntry
 		case t.Repair != nil:
-			t.fill(&r, message)
+			t.fill(e.Place(), message)
 		case role.Is("toolResult"):
-			t.Results.Add(r.Value(r.Either(message, ResultIDs...)), int(t.Entries.Len()))
+			t.Results.Add(message.Get(resultID), int(t.Entries.Len()))
 		}
 	}
 	t.link(&r)
@@ -118,12 +97,12 @@ func (t *tree) Add(r store.Record) error {
 
 func (t *tree) addHeader(r *store.Record) error {
 	place := r.Entry.Place()
-	if id := r.Field("id"); !r.Field("type").Is("session") || !id.IsString() || id.Empty() {
+	if id := r.Get("id"); !r.Is("type", "session") || !id.IsString() || id.Empty() {
 		return t.noHeader(place.Line)
 	}
 	version := 1
-	if stated := r.Word(r.Root, "version"); len(stated) > 0 {
-		version, _ = strconv.Atoi(string(stated))
+	if stated := r.Text("version"); stated != "" {
+		version, _ = strconv.Atoi(stated)
 	}
 	if version < 1 || version > latestVersion {
 		return &codec.SyntaxError{
@@ -132,6 +111,7 @@ func (t *tree) addHeader(r *store.Record) error {
 		}
 	}
 	t.version, t.records = version, []int32{store.None}
+	t.summary.ID, t.summary.Folder = r.Text("id"), r.Text("cwd")
 	return nil
 }
 

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
-	"github.com/turnwash/turnwash/internal/driver"
 	"github.com/turnwash/turnwash/internal/span"
 )
 
@@ -14,72 +13,46 @@ import (
 // compaction may have a systemMessage, which replaces all earlier ones.
 func (t *tree) Preamble() (p store.Preamble) {
 	var sources []int32
-	for i := t.leaf; i != none; i = t.Entries.At(i).Parent {
+	for i, isWhole := t.leaf, false; i != none && !isWhole; i = t.Entries.At(i).Parent {
 		if kind := t.Entries.At(i).Kind; kind == systemEntry || kind == compactionEntry {
-			sources = append(sources, i)
+			sources, isWhole = append(sources, i), t.Seek(i).Get("systemMessage").IsObject()
 		}
 	}
-	var state preamble
+	var texts []string
+	sections, tools := orderedMap{at: make(map[string]int)}, orderedMap{at: make(map[string]int)}
 	for _, i := range slices.Backward(sources) {
-		line := t.Seek(i)
-		message := line.Get(line.Root, "message")
-		if checkpoint := line.Get(line.Root, "systemMessage"); line.Kind(checkpoint) == '{' {
-			state, message = preamble{}, checkpoint
+		message := t.Seek(i).In("systemMessage|message")
+		texts = append(texts, store.Texts(message, "content")...)
+		for name, text := range span.Members(message.Get("sections")) {
+			sections.set(name.String(), text.String()) // null gives "", which removes the section
 		}
-		state.patch(&line.Doc, message)
+		for tool := range message.Items("toolsRemoved") {
+			if at, ok := tools.at[tool.Text("name")]; ok {
+				tools.values[at] = ""
+			}
+		}
+		for tool := range message.Items("toolsAdded") {
+			tools.set(tool.Text("name"), string(tool.JSON))
+		}
 	}
-	for _, tool := range state.tools.values() {
-		p.Tools = append(p.Tools, store.ToolOf(chain.Value(tool), "parameters"))
+	isEmpty := func(value string) bool { return value == "" }
+	for _, tool := range slices.DeleteFunc(tools.values, isEmpty) {
+		p.Tools = append(p.Tools, store.ToolOf(rawjson.Split([]byte(tool)), "parameters"))
 	}
-	texts := slices.DeleteFunc(state.texts, func(text string) bool { return text == "" })
-	p.System = strings.Join(append(texts, state.sections.values()...), "\n\n")
+	p.System = strings.Join(slices.DeleteFunc(append(texts, sections.values...), isEmpty), "\n\n")
 	return p
-}
-
-// A preamble is the system prompt and the tools that the system messages have built up so far.
-type preamble struct {
-	texts           []string
-	sections, tools orderedMap // a tool's value is its JSON
-}
-
-func (p *preamble) patch(doc *span.Doc, message driver.Node) {
-	p.texts = append(p.texts, store.Texts(doc, doc.Get(message, "content"))...)
-	if sections := doc.Get(message, "sections"); doc.Kind(sections) == '{' {
-		for name, n := range doc.Members(sections) {
-			p.sections.set(string(name), doc.Value(n).String()) // null gives "", which removes the section
-		}
-	}
-	for tool := range doc.Items(doc.Get(message, "toolsRemoved")) {
-		if name := doc.Member(tool, "name").String(); p.tools.byName[name] != "" {
-			p.tools.set(name, "")
-		}
-	}
-	for tool := range doc.Items(doc.Get(message, "toolsAdded")) {
-		p.tools.set(doc.Member(tool, "name").String(), string(doc.Value(tool)))
-	}
 }
 
 // An orderedMap keeps values in the order in which their names were first set. An empty value counts as removed.
 type orderedMap struct {
-	names  []string
-	byName map[string]string
+	at     map[string]int
+	values []string
 }
 
 func (m *orderedMap) set(name, value string) {
-	if m.byName == nil {
-		m.byName = make(map[string]string)
+	if at, ok := m.at[name]; ok {
+		m.values[at] = value
+	} else {
+		m.at[name], m.values = len(m.values), append(m.values, value)
 	}
-	if _, known := m.byName[name]; !known {
-		m.names = append(m.names, name)
-	}
-	m.byName[name] = value
-}
-
-func (m *orderedMap) values() (values []string) {
-	for _, name := range m.names {
-		if v := m.byName[name]; v != "" {
-			values = append(values, v)
-		}
-	}
-	return values
 }

@@ -2,7 +2,6 @@ package pi
 
 import (
 	"bytes"
-	"strconv"
 
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
@@ -45,7 +44,7 @@ func (t *tree) Lose(piece []byte) {
 // follow returns the entry whose id is in a member of r. It reports false if that id is unknown. A member that is null
 // or absent counts as known.
 func (t *tree) follow(r *store.Record, member string) (int32, bool) {
-	id := r.Value(r.Get(r.Root, member))
+	id := r.Get(member)
 	found, lost := t.Resolve(id)
 	if lost {
 		t.Relink(r.Entry.Place(), member, found)
@@ -60,7 +59,7 @@ func (t *tree) link(r *store.Record) {
 		t.linkFlat(r)
 		return
 	}
-	id := r.Field("id")
+	id := r.Get("id")
 	if !id.IsString() {
 		if e.Kind >= compactionEntry {
 			t.Note(e.Place(), "the entry has no id", "skip it")
@@ -69,7 +68,7 @@ func (t *tree) link(r *store.Record) {
 	}
 	e.ID = store.Hash(id)
 	parent, known := t.follow(r, "parentId")
-	side := r.Field("appendMode").Is("side")
+	side := r.Is("appendMode", "side")
 	switch {
 	case e.Kind == leafEntry:
 		t.moveLeaf(r)
@@ -77,8 +76,8 @@ func (t *tree) link(r *store.Record) {
 		t.Entries.Add(e)
 		return
 	case !known:
-		t.AwaitParent(r.Field("parentId"), "parentId", t.leaf)
-	case parent == t.appendAt && !side, parent == none && r.Field("parentId") == nil:
+		t.AwaitParent(r.Get("parentId"), "parentId", t.leaf)
+	case parent == t.appendAt && !side, parent == none && r.Get("parentId") == nil:
 		parent = t.leaf
 	}
 	switch e.Kind {
@@ -88,8 +87,8 @@ func (t *tree) link(r *store.Record) {
 		t.follow(r, "targetId")
 	case editEntry:
 		// Do not use Resolve here: an edit of a lost entry must not be applied to the substitute.
-		e.Link = t.Entries.Find(store.Hash(r.Field("targetId")))
-		if !r.Field("replacement").Exists() {
+		e.Link = t.Entries.Find(store.Hash(r.Get("targetId")))
+		if !r.Get("replacement").Exists() {
 			e.Kind = removalEntry
 		}
 	}
@@ -103,10 +102,10 @@ func (t *tree) link(r *store.Record) {
 // firstKept returns the first entry that a compaction keeps. A compaction that keeps nothing names its own id there.
 func (t *tree) firstKept(r *store.Record) int32 {
 	const member = "firstKeptEntryId"
-	if bytes.Equal(r.Field(member), r.Field("id")) {
+	if bytes.Equal(r.Get(member), r.Get("id")) {
 		return none
 	}
-	first, lost := t.Resolve(r.Field(member))
+	first, lost := t.Resolve(r.Get(member))
 	if lost && first == none {
 		first = t.rootOf(t.leaf) // the lost entry was the root, so everything is kept
 	}
@@ -134,7 +133,7 @@ func (t *tree) rootOf(leaf int32) int32 {
 func (t *tree) moveLeaf(r *store.Record) {
 	target, known := t.follow(r, "targetId")
 	appendAt, appendKnown := target, true
-	if r.Field("appendParentId") != nil {
+	if r.Get("appendParentId") != nil {
 		appendAt, appendKnown = t.follow(r, "appendParentId")
 	}
 	if known && appendKnown {
@@ -148,12 +147,8 @@ const keptIndex = "firstKeptEntryIndex"
 // linkFlat adds an entry of version 1. That version has no ids, so each entry's parent is the previous entry.
 func (t *tree) linkFlat(r *store.Record) {
 	e := r.Entry
-	if e.Kind == compactionEntry {
-		index, err := strconv.Atoi(string(r.Word(r.Root, keptIndex)))
-		if err == nil && index > 0 && index < len(t.records) {
-			e.Link = max(t.records[index], 1)
-		}
-		if e.Link != none && int(e.Link) != index {
+	if index := r.Int(keptIndex); e.Kind == compactionEntry && index > 0 && index < int64(len(t.records)) {
+		if e.Link = max(t.records[index], 1); int64(e.Link) != index {
 			t.Respell(e.Place(), keptIndex, rawjson.Int(e.Link))
 		}
 	}

@@ -5,6 +5,7 @@ package rawjson
 import (
 	"bytes"
 	"encoding/json"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,6 +33,12 @@ func Split(v chain.Value) Object {
 	return Object{v, doc, root}
 }
 
+// At returns a value of a document. It is valid as long as the document is.
+func At(doc *span.Doc, n driver.Node) Object { return Object{doc.Value(n), doc, n} }
+
+// Span returns the value's range in its document's input.
+func (o Object) Span() (start, end int) { return o.doc.Span(o.node) }
+
 // Literal returns the object that [Fill] makes of a template.
 func Literal(template string, values ...chain.Value) Object { return Split(Fill(template, values...)) }
 
@@ -40,8 +47,7 @@ func (o Object) In(path string) Object {
 	if o.node == 0 {
 		return Object{}
 	}
-	n := o.doc.Find(o.node, path)
-	return Object{o.doc.Value(n), o.doc, n}
+	return At(o.doc, o.doc.Find(o.node, path))
 }
 
 // Get returns the value at a path, or nil.
@@ -50,24 +56,48 @@ func (o Object) Get(path string) chain.Value { return o.In(path).JSON }
 // Text returns the value at a path as text, or "".
 func (o Object) Text(path string) string { return o.Get(path).String() }
 
-// Len returns the number of members.
-func (o Object) Len() (n int) {
-	if o.JSON.IsObject() {
-		for range o.doc.Members(o.node) {
-			n++
-		}
-	}
+// Is reports whether the value at a path is the string s, or a literal such as true spelled s.
+func (o Object) Is(path, s string) bool { return o.Get(path).Is(s) }
+
+// Int returns the integer at a path, or zero.
+func (o Object) Int(path string) int64 {
+	n, _ := strconv.ParseInt(o.Text(path), 10, 64)
 	return n
 }
 
-// List returns the elements of the array at a path, and nil for any other value.
-func (o Object) List(path string) (elements []Object) {
-	if array := o.In(path); array.JSON.IsArray() {
-		for n := range o.doc.Items(array.node) {
-			elements = append(elements, Object{o.doc.Value(n), o.doc, n})
+// Names returns the names of the members.
+func (o Object) Names() (names []string) {
+	if o.JSON.IsObject() {
+		for name := range o.doc.Members(o.node) {
+			names = append(names, string(name))
 		}
 	}
-	return elements
+	return names
+}
+
+// Items iterates over the array at a path. A lone object counts as a list of one.
+func (o Object) Items(path string) iter.Seq[Object] {
+	return func(yield func(Object) bool) {
+		if o.node != 0 {
+			o.doc.Items(o.doc.Find(o.node, path))(func(n driver.Node) bool { return yield(At(o.doc, n)) })
+		}
+	}
+}
+
+// First returns the first of the Items at a path, or the zero Object.
+func (o Object) First(path string) Object {
+	for item := range o.Items(path) {
+		return item
+	}
+	return Object{}
+}
+
+// List returns the elements of the array at a path, and nil for any other value.
+func (o Object) List(path string) []Object {
+	if !o.Get(path).IsArray() {
+		return nil
+	}
+	return slices.Collect(o.Items(path))
 }
 
 // With returns o with the value at a path replaced or added. A nil value removes the member.
@@ -92,6 +122,14 @@ func (o Object) Update(path string, v chain.Value) Object {
 		return o
 	}
 	return o.With(path, v)
+}
+
+// Replaced returns o with each occurrence of some bytes replaced.
+func (o Object) Replaced(old, with []byte) Object {
+	if !bytes.Contains(o.JSON, old) {
+		return o
+	}
+	return Split(bytes.ReplaceAll(o.JSON, old, with))
 }
 
 // Same reports whether two lists have the same bytes.
@@ -123,21 +161,28 @@ func Has(object []byte, names ...string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return Member(object, name) == nil })
 }
 
-// Fill replaces each %s in a template such as `{"id":%s}` by the next value, or by null if that value is nil.
+// Fill replaces each %s in a template such as `{"id":%s}` by the next value. Each %s is a member's value, and the member
+// is left out if its value is missing, nil or null.
 func Fill(template string, values ...chain.Value) chain.Value {
 	return AppendFill(nil, template, values...)
 }
 
 // AppendFill appends the result of [Fill] to dst.
 func AppendFill(dst []byte, template string, values ...chain.Value) []byte {
-	for _, v := range values {
-		if v == nil {
-			v = chain.Value("null")
+	for i := 0; ; i++ {
+		before, after, found := strings.Cut(template, "%s")
+		if !found {
+			return append(dst, template...)
 		}
-		before, after, _ := strings.Cut(template, "%s")
-		dst, template = append(append(dst, before...), v...), after
+		dst, template = append(dst, before...), after
+		if i < len(values) && values[i].Exists() {
+			dst = append(dst, values[i]...)
+		} else if at := bytes.LastIndexAny(dst, "{,"); dst[at] == ',' {
+			dst = dst[:at]
+		} else {
+			dst, template = dst[:at+1], strings.TrimPrefix(after, ",")
+		}
 	}
-	return append(dst, template...)
 }
 
 // AsString returns v if it is a string, and otherwise a string that holds v's JSON.

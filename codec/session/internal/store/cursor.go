@@ -3,42 +3,34 @@ package store
 import (
 	"slices"
 
-	"github.com/turnwash/turnwash/chain"
-	"github.com/turnwash/turnwash/internal/driver"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 )
 
-// A Cursor holds the record that was read last, because the same record is often needed several times in a row.
-type Cursor struct {
-	*Document
-	Root driver.Node
-
-	at       int32
-	list     []driver.Node
-	isListed bool
+// A cursor holds the record that was read last, because the same record is often needed several times in a row.
+type cursor struct {
+	at     int32
+	doc    *Document
+	record rawjson.Object
+	list   []rawjson.Object
 }
 
-// Seek makes x.Line hold the record of an entry, and returns it. Its values are valid until the next Seek.
-func (x *Index) Seek(entry int32) *Cursor {
-	c := &x.Line
-	if c.Document != nil && c.at == entry {
-		return c
+// Seek returns the record of an entry, which is empty for None. Its values are valid until another entry is sought.
+func (x *Index) Seek(entry int32) rawjson.Object {
+	if c := &x.cursor; c.doc == nil || c.at != entry {
+		if c.doc != nil {
+			x.Release(c.doc)
+		}
+		doc, root := x.Load(x.Entries.At(entry))
+		*c = cursor{entry, doc, rawjson.At(&doc.Doc, root), c.list[:0]}
 	}
-	if c.Document != nil {
-		x.Release(c.Document)
-	}
-	c.at, c.isListed = entry, false
-	c.Document, c.Root = x.Load(x.Entries.At(entry))
-	return c
+	return x.cursor.record
 }
 
-// Field returns the value at a path in the record.
-func (c *Cursor) Field(path string) chain.Value { return c.Member(c.Root, path) }
-
-// List returns the elements of the array at a path in the record. The result is cached until the cursor moves, so a
-// cursor must always be asked for the same path.
-func (c *Cursor) List(path string) []driver.Node {
-	if !c.isListed {
-		c.list, c.isListed = slices.AppendSeq(c.list[:0], c.Items(c.Find(c.Root, path))), true
+// SeekItems returns the Items at a path in an entry's record. They are cached with the record, so a dialect must always
+// ask for the same path.
+func (x *Index) SeekItems(entry int32, path string) []rawjson.Object {
+	if record := x.Seek(entry); len(x.cursor.list) == 0 {
+		x.cursor.list = slices.AppendSeq(x.cursor.list, record.Items(path))
 	}
-	return c.list
+	return x.cursor.list
 }

@@ -64,8 +64,7 @@ func (d *damage) Relink(place chain.Place, member string, to int32) {
 }
 
 // patched returns the record at an offset with its patches applied.
-func (x *Index) patched(stored chain.Value, offset int64) rawjson.Object {
-	record := rawjson.Split(stored)
+func (x *Index) patched(record rawjson.Object, offset int64) rawjson.Object {
 	for _, p := range x.patches[offset] {
 		if p.value == nil {
 			p.value = x.idOf(p.to)

@@ -12,13 +12,11 @@ import (
 	"encoding/json"
 	"io"
 	"regexp"
-	"strconv"
 	"sync"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/internal/driver"
-	"github.com/turnwash/turnwash/internal/span"
 )
 
 // A Format is one agent's kind of file.
@@ -111,18 +109,16 @@ type Tool struct {
 }
 
 // ToolOf reads the declaration of a tool, whose schema is in the given member.
-func ToolOf(declaration chain.Value, schema string) Tool {
-	tool := rawjson.Split(bytes.Clone(declaration))
-	return Tool{tool.Text("name"), tool.Text("description"), []byte(tool.Get(schema))}
+func ToolOf(declaration rawjson.Object, schema string) Tool {
+	return Tool{declaration.Text("name"), declaration.Text("description"), bytes.Clone(declaration.Get(schema))}
 }
 
 // A Model identifies the model that wrote a turn, in the session's own spelling.
 type Model struct{ Provider, API, ID string }
 
-// A Record is a parsed record of the file. Its document is valid only during [Dialect.Add].
+// A Record is a parsed record of the file. Its values are valid only during [Dialect.Add].
 type Record struct {
-	*span.Doc
-	Root driver.Node
+	rawjson.Object
 	// Entry has the record's position. A dialect that wants to keep the record fills in the other fields, and adds the
 	// entry to [Index.Entries].
 	Entry   Entry
@@ -130,16 +126,18 @@ type Record struct {
 	counted int // how far Part has counted lines
 }
 
-// Field returns the value at a path in the record.
-func (r *Record) Field(path string) chain.Value { return r.Member(r.Root, path) }
+// Part returns a value nested in the record as a record of its own. The parts of a document must be taken in order.
+func (r *Record) Part(o rawjson.Object) *Record {
+	start, end := o.Span()
+	if r.counted = max(r.counted, r.line.start); start > r.counted {
+		r.line.number += int32(bytes.Count(r.line.doc.Input()[r.counted:start], []byte("\n")))
+		r.counted = start
+	}
+	offset := r.line.offset + int64(start-r.line.start)
+	return &Record{Object: o, Entry: Entry{offset: offset, length: int32(end - start), line: r.line.number}}
+}
 
 // LazyRegexp compiles a regular expression on first use, so that programs do not pay for it at start-up.
 func LazyRegexp(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
-// Number returns v as an integer, or zero.
-func Number(v chain.Value) int {
-	n, _ := strconv.Atoi(v.String())
-	return n
 }

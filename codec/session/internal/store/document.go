@@ -9,7 +9,6 @@ import (
 
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
-	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // readDocument makes the first pass over a file that is a single JSON object, which is its only record. The whole file
@@ -38,17 +37,6 @@ func (x *Index) readDocument(context.Context) error {
 	}
 	malformed.Line = 1 + bytes.Count(x.head.buf[:min(malformed.Offset, x.size)], []byte("\n"))
 	return malformed
-}
-
-// Part returns a value nested in the record as a record of its own. The parts of a document must be taken in order.
-func (r *Record) Part(n driver.Node) *Record {
-	start, end := r.Span(n)
-	if r.counted = max(r.counted, r.line.start); start > r.counted {
-		r.line.number += int32(bytes.Count(r.Input()[r.counted:start], []byte("\n")))
-		r.counted = start
-	}
-	offset := r.line.offset + int64(start-r.line.start)
-	return &Record{Doc: r.Doc, Root: n, Entry: Entry{offset: offset, length: int32(end - start), line: r.line.number}}
 }
 
 // WriteDocument writes a session as one JSON document with these messages, indented as JavaScript does it.

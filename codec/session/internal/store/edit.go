@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"iter"
 	"slices"
 
@@ -20,15 +19,13 @@ type Copying struct {
 	// NoUsage removes the token counts by which the agent would take the history for as long as it was.
 	NoUsage bool
 	// Paths has pairs of an old and a new path, as JSON has them, for the files that are copied with the session.
-	Paths []string
+	Paths [][]byte
 }
 
 // Moved returns a record that names the copy's files in place of the original's.
 func (c Copying) Moved(record rawjson.Object) rawjson.Object {
 	for pair := range slices.Chunk(c.Paths, 2) {
-		if bytes.Contains(record.JSON, []byte(pair[0])) {
-			record = rawjson.Split(bytes.ReplaceAll(record.JSON, []byte(pair[0]), []byte(pair[1])))
-		}
+		record = record.Replaced(pair[0], pair[1])
 	}
 	return record
 }
@@ -89,21 +86,30 @@ func (b Block) AsText() chain.Value {
 	return chain.Quote("[attachment omitted]")
 }
 
-// Slots returns, for each of the n blocks of the original message, the blocks of m that take its place. A new
-// block shares the slot of the block before it. There is one slot even if n is zero.
-func (m *Message) Slots(n int) [][]Block {
-	slots, at := make([][]Block, max(n, 1)), 0
+// An Encoder returns a new or changed block in its dialect's form, or the zero Object if there is no such form. Its
+// argument old is the stored block that b was made from, if there is one.
+type Encoder func(b Block, old rawjson.Object) rawjson.Object
+
+// Slots returns, for each stored block of the original message, the blocks of m that take its place. An unchanged block
+// keeps its bytes, and a new one shares the slot of the block before it. There is one slot even if nothing is stored.
+func (m *Message) Slots(stored []rawjson.Object, encode Encoder) [][]rawjson.Object {
+	slots, at := make([][]rawjson.Object, max(len(stored), 1)), 0
 	for _, b := range m.Blocks {
-		if b.From >= n {
-			b.From, b.Same = -1, false
+		var block rawjson.Object
+		if b.From >= 0 && b.From < len(stored) {
+			at, block = b.From, stored[b.From]
 		}
-		if b.From >= 0 {
-			at = b.From
+		if !b.Same || block.JSON == nil {
+			block = encode(b, block)
 		}
-		slots[at] = append(slots[at], b)
+		if block.JSON != nil {
+			slots[at] = append(slots[at], block)
+		}
 	}
 	return slots
 }
 
-// InStoredOrder returns the blocks of all [Message.Slots] as one list.
-func (m *Message) InStoredOrder(n int) []Block { return slices.Concat(m.Slots(n)...) }
+// Encode returns the blocks of all [Message.Slots] as one list.
+func (m *Message) Encode(stored []rawjson.Object, encode Encoder) []rawjson.Object {
+	return slices.Concat(m.Slots(stored, encode)...)
+}

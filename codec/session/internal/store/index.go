@@ -12,6 +12,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/wire"
+	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/internal/driver"
 	"github.com/turnwash/turnwash/internal/limits"
 	"github.com/turnwash/turnwash/internal/span"
@@ -29,8 +30,7 @@ type Index struct {
 	IsDocument bool
 	// Header is the first valid line. It is not set if the file is a single document.
 	Header Entry
-	// Line is the record that Seek has read last.
-	Line Cursor
+	cursor cursor
 	// Notes say what could not be read.
 	Notes []chain.Change
 	// Remarks lists the record types that the dialect skipped because it does not know them.
@@ -111,23 +111,23 @@ func (x *Index) Reset() bool {
 	return small
 }
 
-// JSON returns the bytes of an entry's record. They stay valid while the file is open.
-func (x *Index) JSON(entry int32) chain.Value {
+// Stored returns an entry's record, which stays valid while the file is open.
+func (x *Index) Stored(entry int32) rawjson.Object {
 	e := x.Entries.At(entry)
 	if end := e.offset + int64(e.length); end <= int64(len(x.head.buf)) {
-		return bytes.Trim(x.head.buf[e.offset:end:end], spacing)
+		return rawjson.Split(bytes.Trim(x.head.buf[e.offset:end:end], spacing))
 	}
 	data := slices.Clip(bytes.Trim(x.read(nil, e.offset, int(e.length)), spacing))
 	if span.Prefix(data) != len(data) {
 		x.Fail(ErrChanged)
-		return nil
+		return rawjson.Object{}
 	}
-	return data
+	return rawjson.Split(data)
 }
 
 // idOf returns the id in an entry's record, or null if it has none.
 func (x *Index) idOf(entry int32) chain.Value {
-	if id := x.Seek(entry).Field(x.Format.ID); id != nil {
+	if id := x.Seek(entry).Get(x.Format.ID); id != nil {
 		return bytes.Clone(id)
 	}
 	return chain.Value("null")
@@ -200,7 +200,7 @@ func (e Invalid) Error() string { return string(e) }
 
 func (x *Index) addRecord(l line, root driver.Node) (isKept bool, err error) {
 	entry := Entry{offset: l.offset, length: int32(l.end - l.start), line: l.number}
-	r := Record{Doc: &l.doc.Doc, Root: root, Entry: entry, line: l}
+	r := Record{Object: rawjson.At(&l.doc.Doc, root), Entry: entry, line: l}
 	if l.doc == &x.head {
 		r.Entry.root = root
 	}

@@ -15,19 +15,17 @@ type Builder struct {
 	tools           map[string]string // the tool's name for each call id of the latest reply
 }
 
-// Start begins a message with a role.
-func (b *Builder) Start(role string) {
-	b.Facts = chain.Facts{}
-	b.members, b.blocks = append(append(append(b.members[:0], `{"role":"`...), role...), '"'), b.blocks[:0]
+// Start begins a message with the members of a template, which is filled as by [rawjson.Fill].
+func (b *Builder) Start(template string, values ...chain.Value) {
+	members := rawjson.AppendFill(b.members[:0], template, values...)
+	b.Facts, b.members, b.blocks = chain.Facts{}, members[:len(members)-len("}")], b.blocks[:0]
 }
 
 // StartReply begins an assistant message, and names the model that wrote it.
 func (b *Builder) StartReply(m Model) {
-	b.Start("assistant")
+	b.Start(`{"role":"assistant","provider":%s,"api":%s,"model":%s}`,
+		chain.Quote(m.Provider), chain.Quote(m.API), chain.Quote(m.ID))
 	b.tools = make(map[string]string)
-	b.Set("provider", chain.Quote(m.Provider))
-	b.Set("api", chain.Quote(m.API))
-	b.Set("model", chain.Quote(m.ID))
 }
 
 // NoteCall remembers the tool of a call until the next reply, for formats whose results do not name their tool.
@@ -42,9 +40,7 @@ func (b *Builder) StartResult(callID, tool chain.Value) {
 	if name := b.tools[callID.String()]; tool == nil && name != "" {
 		tool = chain.Quote(name)
 	}
-	b.Start("toolResult")
-	b.Set("toolCallId", callID)
-	b.Set("toolName", tool)
+	b.Start(`{"role":"toolResult","toolCallId":%s,"toolName":%s}`, callID, tool)
 }
 
 // Set adds a member to the message, unless the value is absent or null.
@@ -63,46 +59,47 @@ func (b *Builder) Add(template string, values ...chain.Value) {
 }
 
 // Block adds a block that is already in the common form.
-func (b *Builder) Block(block chain.Value) { b.Add("%s", block) }
+func (b *Builder) Block(block rawjson.Object) {
+	b.Add("")
+	b.blocks = append(b.blocks, block.JSON...)
+}
 
 // Text adds a text block, unless the value is absent or null. A value that is not a string is shown as its JSON.
 func (b *Builder) Text(v chain.Value) {
 	if v.Exists() {
-		b.Add(TextTemplate, rawjson.AsString(v))
+		b.Add(Text, rawjson.AsString(v))
 	}
 }
 
 // Inline adds an attachment in base64. The kind is "image" or "document".
 func (b *Builder) Inline(kind string, mediaType, data chain.Value) {
-	b.Add(inlineTemplate, chain.Quote(kind), rawjson.AsString(mediaType), rawjson.AsString(data))
+	b.Add(Attachment, chain.Quote(kind), rawjson.AsString(mediaType), rawjson.AsString(data))
 }
 
-// LinkedImage adds an image that is given by its URL. An image that the provider keeps under a file id has none.
-func (b *Builder) LinkedImage(url chain.Value) {
-	if url.IsString() {
-		b.Add(`{"type":"linkedImage","url":%s}`, url)
-	} else {
-		b.Add(`{"type":"linkedImage"}`)
+// Link adds an attachment that is given by its URL. The kind is "linkedImage" or "document". An image that the provider
+// keeps under a file id has no URL.
+func (b *Builder) Link(kind string, url chain.Value) {
+	if !url.IsString() {
+		url = nil
 	}
-}
-
-// LinkedDocument adds a document that is given by its URL.
-func (b *Builder) LinkedDocument(url chain.Value) {
-	b.Add(`{"type":"document","url":%s}`, rawjson.AsString(url))
+	b.Add(Attachment, chain.Quote(kind), nil, nil, url)
 }
 
 // Full reports whether the message has passed the size limit of a line, so that Finish will refuse it.
 // The limit also applies to a message that is joined from many lines.
 func (b *Builder) Full(x *Index) bool { return len(b.blocks) > x.maxLine }
 
-// Finish returns the message as [Dialect.Message] does. The message starts in the given entry.
-func (b *Builder) Finish(x *Index, start *Entry) (Loaded, error) {
+// Finish returns the message as [Dialect.Message] does. The message starts in the given entry, and has the timestamp
+// unless that is nil.
+func (b *Builder) Finish(x *Index, entry int32, timestamp chain.Value) (Loaded, error) {
+	start := x.Entries.At(entry)
 	if x.err != nil {
 		return Loaded{}, x.err
 	}
 	if b.Full(x) {
 		return Loaded{}, &codec.LimitError{Line: int(start.line), Limit: x.maxLine}
 	}
+	b.Set("timestamp", timestamp)
 	b.members = append(append(append(b.members, `,"content":[`...), b.blocks...), "]}"...)
 	doc, root, err := x.parse(b.members)
 	return Loaded{doc, root, start, b.Facts}, err

@@ -70,7 +70,7 @@ func (r *Rewrite) Record(entry int32) rawjson.Object {
 	if c := r.changes[entry]; c != nil && c.record.length > 0 {
 		return r.get(c.record)
 	}
-	return r.Index.patched(r.Index.JSON(entry), r.Index.Entries.At(entry).offset)
+	return r.Index.patched(r.Index.Stored(entry), r.Index.Entries.At(entry).offset)
 }
 
 // Replace replaces an entry's record.
@@ -121,9 +121,9 @@ func (r *Rewrite) Write(w io.Writer, finish func(record rawjson.Object, offset i
 		case finish == nil && x.patches[offset] == nil:
 			write(text)
 		case finish == nil:
-			write(lead, x.patched(stored, offset).JSON, trail)
+			write(lead, x.patched(rawjson.Split(stored), offset).JSON, trail)
 		case chain.Value(stored).IsObject():
-			for record := range r.inPlaceOf(entries[offset], x.patched(stored, offset)) {
+			for record := range r.inPlaceOf(entries[offset], x.patched(rawjson.Split(stored), offset)) {
 				if record = finish(record, offset); record.JSON != nil {
 					write(lead, record.JSON, trail)
 				}
