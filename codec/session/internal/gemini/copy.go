@@ -1,10 +1,8 @@
 package gemini
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -31,28 +29,24 @@ func (c *chat) Copy(w io.Writer, how store.Copying) error {
 	for i, m := range messages {
 		messages[i] = how.Moved(m)
 	}
-	header := c.Stored(c.records[0]).With("messages", nil).WithText("sessionId", how.ID)
+	header := c.Stored(c.last).With("messages", nil).WithText("sessionId", how.ID)
 	return store.WriteDocument(w, renewed(header), messages)
 }
 
 // writeLog copies the log, and then records the changes as Gemini CLI would: it appends a $rewindTo for the first
 // message that differs, followed by all messages from there on.
 func (c *chat) writeLog(w io.Writer, how store.Copying, messages []rawjson.Object, metadata rawjson.Object) error {
-	out, id := bufio.NewWriter(w), chain.Quote(how.ID) // Flush returns the first error of any write
-	write := func(line rawjson.Object) { fmt.Fprintf(out, "%s\n", []byte(how.Moved(line).JSON)) }
-	for _, entry := range c.records {
-		write(c.Stored(entry).Update("sessionId", id).Update("$set.sessionId", id))
-	}
-	same := 0
+	log, id, same := store.Rewrite{Index: c.Index}, chain.Quote(how.ID), 0
 	for same < min(len(messages), len(c.stored)) && bytes.Equal(messages[same].JSON, c.stored[same].JSON) {
 		same++
 	}
 	if same < len(c.stored) {
-		write(rawjson.Literal(`{"$rewindTo":%s}`, c.stored[same].Get("id")))
+		log.Append(c.last, rawjson.Literal(`{"$rewindTo":%s}`, c.stored[same].Get("id")))
 	}
-	for _, m := range messages[same:] {
-		write(m)
+	for _, line := range append(messages[same:], rawjson.Literal(`{"$set":%s}`, metadata.JSON)) {
+		log.Append(c.last, line)
 	}
-	write(rawjson.Literal(`{"$set":%s}`, metadata.JSON))
-	return out.Flush()
+	return log.Write(w, func(line rawjson.Object, _ int64) rawjson.Object {
+		return how.Moved(line.Update("sessionId", id).Update("$set.sessionId", id))
+	})
 }

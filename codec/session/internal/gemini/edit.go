@@ -14,7 +14,7 @@ import (
 // rewritten as a whole if any of its turns is edited. No stored message belongs to two groups.
 func (c *chat) edited(id string, edits []store.Edit) (messages []rawjson.Object) {
 	w := writer{chat: c, id: id, reused: make(map[int]bool)}
-	w.write(newTurns(edits[0].After, 0))
+	w.write(applied(edits[0], turn{}))
 	for start := 0; start < len(c.turns); {
 		end, first, last := c.group(start)
 		var turns []turn
@@ -26,7 +26,7 @@ func (c *chat) edited(id string, edits []store.Edit) (messages []rawjson.Object)
 		if changed {
 			w.keep(first)
 			w.write(turns)
-			w.keepNotices(last + 1)
+			w.rewritten = last + 1
 		}
 		start = end
 	}
@@ -53,23 +53,16 @@ func (c *chat) group(start int) (end, first, last int) {
 	return end, first, last
 }
 
-// applied returns the turns that replace t after an edit.
-func applied(e store.Edit, t turn) []turn {
-	after := newTurns(e.After, t.last)
-	switch {
-	case e.Dropped:
-		return after
-	case e.Message != nil:
+// applied returns the turns that replace t after an edit. New turns take their timestamp from t.
+func applied(e store.Edit, t turn) (turns []turn) {
+	if e.Message != nil {
 		t = replaced(t, *e.Message)
 	}
-	return append([]turn{t}, after...)
-}
-
-// newTurns converts new messages to turns. They take their timestamp from the stored message with index near.
-func newTurns(messages []store.Message, near int) []turn {
-	var turns []turn
-	for _, m := range messages {
-		turns = append(turns, replaced(turn{first: near, last: near, added: true}, m))
+	if !e.Dropped && e.Seq >= 0 {
+		turns = append(turns, t)
+	}
+	for _, m := range e.After {
+		turns = append(turns, replaced(turn{first: t.last, last: t.last, added: true}, m))
 	}
 	return turns
 }
@@ -83,14 +76,13 @@ func replaced(old turn, m store.Message) turn {
 		if b.From >= 0 && b.From < len(old.blocks) {
 			stored = old.blocks[b.From]
 		}
-		if !b.Same || stored.part.JSON == nil {
+		if !b.Same || stored.JSON == nil {
 			stored = changedBlock(stored, b)
 		}
 		t.blocks = append(t.blocks, stored)
 	}
 	if m.Role == chain.Result {
-		t.callID = m.CallID
-		t.response = responseOf(old, m, t.blocks)
+		t.callID, t.response = m.CallID, responseOf(old, m, t.blocks)
 	}
 	return t
 }
@@ -103,23 +95,22 @@ func changedBlock(old block, b store.Block) block {
 	}
 	switch {
 	case b.Kind == chain.Call:
-		call := old.part.In("functionCall")
-		call = call.With("name", rawjson.AsString(b.Name)).With("args", rawjson.Compact(b.Arguments))
+		call := old.In("functionCall").With("name", rawjson.AsString(b.Name)).With("args", rawjson.Compact(b.Arguments))
 		if b.ID.String() != old.callID {
 			call = call.With("id", b.ID)
 		}
-		part := old.part.With("functionCall", call.JSON).With("thoughtSignature", signature)
-		return block{part: part, callID: b.ID.String(), storedID: old.storedID}
+		part := old.With("functionCall", call.JSON).With("thoughtSignature", signature)
+		return block{Object: part, callID: b.ID.String(), storedID: old.storedID}
 	case b.IsInline():
-		part := old.part.With("inlineData.data", b.Text).With("inlineData.mimeType", b.Name)
-		return block{part: part, nested: old.nested}
-	case b.Kind == chain.Text && old.part.Get("text") != nil:
-		return block{part: old.part.With("text", b.AsText()).With("thoughtSignature", signature)}
+		part := old.With("inlineData.data", b.Text).With("inlineData.mimeType", b.Name)
+		return block{Object: part, nested: old.nested}
+	case b.Kind == chain.Text && old.Get("text") != nil:
+		return block{Object: old.With("text", b.AsText()).With("thoughtSignature", signature)}
 	}
-	return block{part: textPart(b.AsText())}
+	return block{Object: textPart(b.AsText())}
 }
 
-func isText(b block) bool { return b.part.Get("text").IsString() }
+func isText(b block) bool { return b.Get("text").IsString() }
 
 // responseOf returns the functionResponse of an edited result. All its texts are joined into one output, since the
 // parts inside a response can only be attachments.
@@ -128,9 +119,9 @@ func responseOf(old turn, m store.Message, blocks []block) rawjson.Object {
 	var nested []rawjson.Object
 	for _, b := range blocks {
 		if isText(b) {
-			texts = append(texts, b.part.Text("text"))
+			texts = append(texts, b.Text("text"))
 		} else if b.nested {
-			nested = append(nested, b.part)
+			nested = append(nested, b.Object)
 		}
 	}
 	response := old.response
@@ -141,15 +132,12 @@ func responseOf(old turn, m store.Message, blocks []block) rawjson.Object {
 		response = response.WithText("name", m.Tool)
 	}
 	text := strings.Join(texts, "\n")
-	if old.role != chain.Result || m.Failed != old.failed() || text != old.blocks[0].part.Text("text") {
+	if old.role != chain.Result || m.Failed != old.failed() || text != old.blocks[0].Text("text") {
 		name := "output"
 		if m.Failed {
 			name = "error"
 		}
 		response = response.With("response", rawjson.Object{}.WithText(name, text).JSON)
 	}
-	if len(nested) == 0 {
-		return response.With("parts", nil)
-	}
-	return response.With("parts", rawjson.Array(nested))
+	return response.WithList("parts", nested)
 }

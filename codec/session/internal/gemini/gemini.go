@@ -55,7 +55,7 @@ type slot struct {
 // A chat is the dialect for one file.
 type chat struct {
 	*store.Index
-	records []int32 // the entries of the valid lines, or of the single document
+	last int32 // the entry of the last valid line, or of the single document
 	// The list has nil where a message was removed or moved away.
 	list []*slot
 	byID map[string]*slot
@@ -75,7 +75,7 @@ func (c *chat) Add(r store.Record) error {
 		return store.Invalid("the line is no JSON object")
 	}
 	c.addLine(&r)
-	c.records = append(c.records, c.Entries.Add(r.Entry))
+	c.last = c.Entries.Add(r.Entry)
 	return nil
 }
 

@@ -34,22 +34,11 @@ type turn struct {
 
 // A block is a part that is sent to the model. In a result, the first block holds the text of the response.
 type block struct {
-	part rawjson.Object
+	rawjson.Object
+	from int // the index of the stored message that it comes from
 	// For a call, callID is its id in the common form, and storedID is its id in the file.
 	callID, storedID string
 	nested           bool // set if the part is inside the functionResponse instead of following it
-}
-
-// A run is a sequence of adjacent parts with the same role, which Gemini CLI sends as one content.
-type run struct {
-	byModel bool
-	parts   []sourcedPart
-}
-
-// A sourcedPart is a part together with the index of the stored message that it comes from.
-type sourcedPart struct {
-	rawjson.Object
-	from int
 }
 
 // History loads the stored messages and converts them to turns. It reports none as compacted, because Gemini CLI's
@@ -60,32 +49,45 @@ func (c *chat) History() (length, compacted int) {
 			c.stored = append(c.stored, c.load(s))
 		}
 	}
-	var calls []block // the blocks of the last reply, among which are its calls
-	model := ""
-	for _, r := range c.runs() {
-		if !r.byModel {
-			c.addInput(r.parts, calls)
+	var reply turn
+	for _, run := range c.runs() {
+		if run.role == chain.User {
+			c.addInput(run.blocks, reply.blocks)
 			continue
 		}
-		reply := replyOf(r.parts)
-		for _, m := range c.stored[reply.first : reply.last+1] {
-			model = cmp.Or(m.Text("model"), model)
+		run.model = cmp.Or(modelOf(c.stored[run.first:run.last+1]), reply.model)
+		reply = run
+		for i, b := range reply.blocks {
+			if call := b.In("functionCall"); isCall(b.Object) { // like Gemini CLI, make up an id for a call that has none
+				b.storedID, b.callID = call.Text("id"), cmp.Or(commonID(call), fmt.Sprintf("synth%dpart%d", run.first, i))
+				reply.blocks[i] = b
+			}
 		}
-		reply.model, calls = model, reply.blocks
 		c.turns = append(c.turns, reply)
 	}
-	c.closeCalls()
-	for seq, t := range c.turns {
-		if t.role == chain.Result {
-			c.Results.Add(chain.Quote(t.callID), seq)
+	// Gemini CLI gives an error result to each call at the end of the history before it sends the next prompt.
+	if len(c.turns) > 0 {
+		for _, b := range c.turns[len(c.turns)-1].blocks {
+			if b.callID != "" {
+				c.addResult(block{Object: responsePart(b.In("functionCall"), chain.Value(lostResponse)), from: reply.last}, b.callID)
+			}
 		}
 	}
 	return len(c.turns), 0
 }
 
-// A joiner joins the parts of stored messages into runs.
+// modelOf returns the last model that the messages name, or "".
+func modelOf(messages []message) (id string) {
+	for _, m := range messages {
+		id = cmp.Or(m.Text("model"), id)
+	}
+	return id
+}
+
+// A joiner joins the parts of stored messages into runs. A run has adjacent parts of the user or of the model, which
+// Gemini CLI sends as one content.
 type joiner struct {
-	runs []run
+	runs []turn
 	// answered has the ids of the responses since the last reply. Gemini CLI sends only the first response with each
 	// id.
 	answered map[string]bool
@@ -95,7 +97,7 @@ type joiner struct {
 
 // add appends the parts that Gemini CLI would send, and reports whether there were any. The parameter from is the index
 // of their stored message.
-func (j *joiner) add(byModel bool, from int, parts []rawjson.Object) (added bool) {
+func (j *joiner) add(role chain.Role, from int, parts []rawjson.Object) (added bool) {
 	for _, part := range parts {
 		id := part.Text("functionResponse.id")
 		if isUnsent(part) || id != "" && j.answered[id] {
@@ -104,18 +106,18 @@ func (j *joiner) add(byModel bool, from int, parts []rawjson.Object) (added bool
 		if id != "" {
 			j.answered[id] = true
 		}
-		if len(j.runs) == 0 || j.runs[len(j.runs)-1].byModel != byModel {
-			j.runs, j.afterResponse = append(j.runs, run{byModel: byModel}), false
+		if len(j.runs) == 0 || j.runs[len(j.runs)-1].role != role {
+			j.runs, j.afterResponse = append(j.runs, turn{role: role, first: from}), false
 		}
 		last := &j.runs[len(j.runs)-1]
-		last.parts = append(last.parts, sourcedPart{part, from})
+		last.blocks, last.last = append(last.blocks, block{Object: part, from: from}), from
 		j.afterResponse, added = j.afterResponse || isResponse(part), true
 	}
 	return added
 }
 
 // runs returns the contents that Gemini CLI would send.
-func (c *chat) runs() []run {
+func (c *chat) runs() []turn {
 	j := joiner{answered: make(map[string]bool)}
 	var held []rawjson.Object // responses that are stored only in a reply's toolCalls
 	heldFor, workspace := -1, -1
@@ -127,20 +129,20 @@ func (c *chat) runs() []run {
 			parts := replyParts(m, calls)
 			// A request cannot start with a reply, so the description of the workspace comes first.
 			if len(j.runs) == 0 && workspace >= 0 && len(parts) > 0 {
-				j.add(false, workspace, c.stored[workspace].parts)
+				j.add(chain.User, workspace, c.stored[workspace].parts)
 			}
 			thought := len(parts) > 0 || !m.Get("thoughts").Empty()
-			if !j.add(true, i, parts) && thought && j.afterResponse && !opensWith(parts, binaryReceipt) {
-				j.add(true, i, []rawjson.Object{textPart(chain.Quote(interruptedReply))})
+			if !j.add(chain.Assistant, i, parts) && thought && j.afterResponse && !opensWith(parts, binaryReceipt) {
+				j.add(chain.Assistant, i, []rawjson.Object{textPart(chain.Quote(interruptedReply))})
 			}
 			if held, heldFor = c.unrecorded(i, calls); heldFor == i {
-				j.add(false, i, held)
+				j.add(chain.User, i, held)
 			}
 		case m.kind != "user":
 		case i == heldFor && len(held) > 0:
-			j.add(false, i, slices.Concat(m.parts, held))
+			j.add(chain.User, i, slices.Concat(m.parts, held))
 		case !isIgnored(m.parts):
-			j.add(false, i, m.parts)
+			j.add(chain.User, i, m.parts)
 		case opensWith(m.parts, contextTag):
 			workspace = i
 		}
@@ -155,19 +157,15 @@ func replyParts(m message, calls []rawjson.Object) []rawjson.Object {
 	}
 	parts := slices.Clone(m.parts)
 	for _, call := range calls {
-		function := idAndName(call).With("args", call.Get("args"))
-		parts = append(parts, rawjson.Object{}.With("functionCall", function.JSON))
+		const part = `{"functionCall":{"id":%s,"name":%s,"args":%s}}`
+		parts = append(parts, rawjson.Literal(part, call.Get("id"), call.Get("name"), call.Get("args")))
 	}
 	return parts
 }
 
-// idAndName returns an object with only the id and the name of a call.
-func idAndName(call rawjson.Object) rawjson.Object {
-	return rawjson.Literal("{}").With("id", call.Get("id")).With("name", call.Get("name"))
-}
-
 func responsePart(call rawjson.Object, response chain.Value) rawjson.Object {
-	return rawjson.Object{}.With("functionResponse", idAndName(call).With("response", response).JSON)
+	const part = `{"functionResponse":{"id":%s,"name":%s,"response":%s}}`
+	return rawjson.Literal(part, call.Get("id"), call.Get("name"), response)
 }
 
 // unrecorded returns responses for those calls of a reply that no following user message answers. It also returns the
@@ -193,93 +191,60 @@ func (c *chat) unrecorded(reply int, calls []rawjson.Object) (parts []rawjson.Ob
 		case result.Empty():
 			parts = append(parts, responsePart(call, chain.Value(canceledResponse)))
 		default:
-			parts = append(parts, responsePart(call, rawjson.Object{}.With("output", result).JSON))
+			parts = append(parts, responsePart(call, rawjson.Fill(`{"output":%s}`, result)))
 		}
 	}
 	return parts, after
 }
 
-// replyOf returns the turn for a run of the model's parts. Like Gemini CLI, it makes up an id for a call that has none.
-func replyOf(parts []sourcedPart) turn {
-	t := turn{role: chain.Assistant, first: parts[0].from, last: parts[len(parts)-1].from}
-	for i, part := range parts {
-		b := block{part: part.Object}
-		if isCall(part.Object) {
-			call := part.In("functionCall")
-			b.storedID, b.callID = call.Text("id"), cmp.Or(commonID(call), fmt.Sprintf("synth%dpart%d", t.first, i))
-		}
-		t.blocks = append(t.blocks, b)
-	}
-	return t
-}
-
 // addInput adds the turns for a run of the user's parts: a result for each response, with the attachments that follow
 // it, and then one user turn with all other parts. A response without an id answers the reply's next call of the same
 // tool that has no id either.
-func (c *chat) addInput(parts []sourcedPart, reply []block) {
+func (c *chat) addInput(parts, reply []block) {
 	nameless := make(map[string][]string)
 	for _, b := range reply {
-		if call := b.part.In("functionCall"); b.callID != "" && commonID(call) == "" {
+		if call := b.In("functionCall"); b.callID != "" && commonID(call) == "" {
 			nameless[call.Text("name")] = append(nameless[call.Text("name")], b.callID)
 		}
 	}
-	user, inResult := turn{role: chain.User}, false
+	var said []block
+	inResult := false
 	for i, part := range parts {
-		switch {
+		switch response := part.In("functionResponse"); {
 		case isResponse(part.Object):
-			t := resultOf(part)
-			if name := t.response.Text("name"); t.callID == "" && len(nameless[name]) > 0 {
-				t.callID, nameless[name] = nameless[name][0], nameless[name][1:]
+			id, name := commonID(response), response.Text("name")
+			if id == "" && len(nameless[name]) > 0 {
+				id, nameless[name] = nameless[name][0], nameless[name][1:]
 			}
-			t.callID = cmp.Or(t.callID, fmt.Sprintf("synth%dorphan%d", part.from, i))
-			c.turns, inResult = append(c.turns, t), true
+			c.addResult(part, cmp.Or(id, fmt.Sprintf("synth%dorphan%d", part.from, i)))
+			inResult = true
 		case inResult && isMedia(part.Object) && part.from == parts[i-1].from:
 			last := &c.turns[len(c.turns)-1]
-			last.blocks = append(last.blocks, block{part: part.Object})
+			last.blocks = append(last.blocks, part)
 		default:
-			if len(user.blocks) == 0 {
-				user.first = part.from
-			}
-			user.blocks, user.last, inResult = append(user.blocks, block{part: part.Object}), part.from, false
+			said, inResult = append(said, part), false
 		}
 	}
-	if len(user.blocks) > 0 {
-		c.turns = append(c.turns, user)
+	if said != nil {
+		c.turns = append(c.turns, turn{role: chain.User, first: said[0].from, last: said[len(said)-1].from, blocks: said})
 	}
 }
 
-func resultOf(part sourcedPart) turn {
-	response := part.In("functionResponse")
-	t := turn{role: chain.Result, first: part.from, last: part.from, response: response, callID: commonID(response)}
-	t.blocks = append(t.blocks, block{part: textPart(responseText(response.In("response"))), nested: true})
-	for _, nested := range response.List("parts") {
-		t.blocks = append(t.blocks, block{part: nested, nested: true})
+func (c *chat) addResult(part block, callID string) {
+	t := turn{role: chain.Result, first: part.from, last: part.from, response: part.In("functionResponse"), callID: callID}
+	t.blocks = []block{{Object: textPart(responseText(t.response.In("response"))), nested: true}}
+	for _, nested := range t.response.List("parts") {
+		t.blocks = append(t.blocks, block{Object: nested, nested: true})
 	}
-	return t
+	c.Results.Add(chain.Quote(callID), len(c.turns))
+	c.turns = append(c.turns, t)
 }
 
 // responseText returns the text of a response that has only an "output" or only an "error". For any other response it
 // returns the JSON as text.
 func responseText(response rawjson.Object) chain.Value {
-	for _, name := range []string{"output", "error"} {
-		if text := response.Get(name); len(response.Names()) == 1 && text.IsString() && !text.Blank() {
-			return text
-		}
+	if text := response.Get("output|error"); len(response.Names()) == 1 && text.IsString() && !text.Blank() {
+		return text
 	}
 	return chain.Quote(cmp.Or(rawjson.Compact(response.JSON).String(), "{}"))
-}
-
-// closeCalls adds an error result for each call at the end of the history, as Gemini CLI does before the next prompt.
-func (c *chat) closeCalls() {
-	if len(c.turns) == 0 {
-		return
-	}
-	last := c.turns[len(c.turns)-1]
-	for _, b := range last.blocks {
-		if b.callID != "" {
-			t := resultOf(sourcedPart{responsePart(b.part.In("functionCall"), chain.Value(lostResponse)), last.last})
-			t.callID = b.callID
-			c.turns = append(c.turns, t)
-		}
-	}
 }

@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
@@ -19,7 +18,7 @@ func (c *chat) Message(seq int) (store.Loaded, error) {
 	switch t.role {
 	case chain.Assistant:
 		b.StartReply(modelNamed(t.model))
-		if len(t.blocks) == 1 && t.blocks[0].part.Is("text", interruptedReply) { // a placeholder, not an answer
+		if len(t.blocks) == 1 && t.blocks[0].Is("text", interruptedReply) { // a placeholder, not an answer
 			b.Set("stopReason", chain.Quote("error"))
 		}
 	case chain.Result:
@@ -44,8 +43,8 @@ func (t turn) failed() bool { return t.response.Get("response.error").Exists() }
 // inCommonForm converts the block. If a reply's first call has no signature, it gets the dummy that Gemini CLI would
 // send, since Gemini CLI seldom stores the real one.
 func (b block) inCommonForm(isFirstCall bool) rawjson.Object {
-	signature := b.part.Get("thoughtSignature")
-	call, inline, linked := b.part.In("functionCall"), b.part.In("inlineData"), b.part.In("fileData")
+	signature := b.Get("thoughtSignature")
+	call, inline, linked := b.In("functionCall"), b.In("inlineData"), b.In("fileData")
 	switch {
 	case b.callID != "":
 		if isFirstCall && signature.Empty() {
@@ -56,16 +55,10 @@ func (b block) inCommonForm(isFirstCall bool) rawjson.Object {
 		return store.MediaBlock(inline.Text("mimeType"), inline.Get("data"), nil)
 	case linked.Get("fileUri").IsString():
 		return store.MediaBlock(linked.Text("mimeType"), nil, linked.Get("fileUri"))
-	case b.part.Get("text").IsString():
-		return rawjson.Literal(store.Text, b.part.Get("text"), signature)
+	case b.Get("text").IsString():
+		return rawjson.Literal(store.Text, b.Get("text"), signature)
 	}
-	return rawjson.Literal(`{"type":"geminiPart","part":%s}`, rawjson.Compact(b.part.JSON))
+	return rawjson.Literal(`{"type":"geminiPart","part":%s}`, rawjson.Compact(b.JSON))
 }
 
-func (c *chat) LastModel() store.Model {
-	id := ""
-	for _, m := range c.stored {
-		id = cmp.Or(m.Text("model"), id)
-	}
-	return modelNamed(id)
-}
+func (c *chat) LastModel() store.Model { return modelNamed(modelOf(c.stored)) }

@@ -67,7 +67,7 @@ func partsOf(content chain.Value) []rawjson.Object {
 	return parts
 }
 
-func textPart(text chain.Value) rawjson.Object { return rawjson.Object{}.With("text", text) }
+func textPart(text chain.Value) rawjson.Object { return rawjson.Literal(`{"text":%s}`, text) }
 
 func isCall(part rawjson.Object) bool     { return part.Get("functionCall").IsObject() }
 func isResponse(part rawjson.Object) bool { return part.Get("functionResponse").IsObject() }

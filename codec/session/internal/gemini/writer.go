@@ -12,31 +12,25 @@ import (
 // A writer builds the list of stored messages for a copy.
 type writer struct {
 	*chat
-	id   string
-	next int // the first stored message that has been neither kept nor replaced
-	out  []message
+	id  string
+	out []message
+	// next is the first stored message that keep has not seen. Those before rewritten have been written anew.
+	next, rewritten int
 	// reused has the stored messages whose id a rewritten message has already taken.
 	reused map[int]bool
 }
 
-// keep copies the stored messages up to end unchanged.
+// keep copies the stored messages up to end unchanged. Among those that were written anew, it keeps only the ones that
+// are merely displayed, such as warnings.
 func (w *writer) keep(end int) {
 	for ; w.next < end; w.next++ {
-		w.out = append(w.out, w.stored[w.next])
-	}
-}
-
-func (w *writer) add(o rawjson.Object) { w.out = append(w.out, messageOf(o, store.None)) }
-
-// keepNotices skips the stored messages up to end, except that it keeps those which are only displayed, such as
-// warnings.
-func (w *writer) keepNotices(end int) {
-	for ; w.next < end; w.next++ {
-		if m := w.stored[w.next]; m.kind != "user" && m.kind != "gemini" {
+		if m := w.stored[w.next]; w.next >= w.rewritten || m.kind != "user" && m.kind != "gemini" {
 			w.out = append(w.out, m)
 		}
 	}
 }
+
+func (w *writer) add(o rawjson.Object) { w.out = append(w.out, messageOf(o, store.None)) }
 
 // write stores turns. Each reply is stored together with the results that follow it.
 func (w *writer) write(turns []turn) {
@@ -68,14 +62,14 @@ func (w *writer) base(t turn, kind string) message {
 		w.reused[t.first] = true
 		return near
 	}
-	o := rawjson.Object{}.WithText("id", fmt.Sprintf("%s-%d", w.id, len(w.out)))
-	return message{Object: o.With("timestamp", near.Get("timestamp")).WithText("type", kind)}
+	id, stamp := chain.Quote(fmt.Sprintf("%s-%d", w.id, len(w.out))), near.Get("timestamp")
+	return message{Object: rawjson.Literal(`{"id":%s,"timestamp":%s,"type":%s}`, id, stamp, chain.Quote(kind))}
 }
 
 func (w *writer) writeUser(t turn) {
 	var parts []rawjson.Object
 	for _, b := range t.blocks {
-		parts = append(parts, b.part)
+		parts = append(parts, b.Object)
 	}
 	if text, ok := firstText(parts); ok && len(text) == 0 {
 		return
@@ -98,10 +92,10 @@ func (w *writer) writeResults(results []turn) {
 
 // resultParts returns a result's functionResponse, followed by the attachments that are not nested in it.
 func (t turn) resultParts() []rawjson.Object {
-	parts := []rawjson.Object{rawjson.Object{}.With("functionResponse", t.response.JSON)}
+	parts := []rawjson.Object{rawjson.Literal(`{"functionResponse":%s}`, t.response.JSON)}
 	for _, b := range t.blocks {
 		if !b.nested && !isText(b) {
-			parts = append(parts, b.part)
+			parts = append(parts, b.Object)
 		}
 	}
 	return parts
@@ -115,9 +109,9 @@ func (w *writer) writeReply(t turn, results []turn) {
 	parts := slices.DeleteFunc(slices.Clone(base.parts), func(part rawjson.Object) bool { return !isThought(part) })
 	for _, b := range t.blocks {
 		if b.callID == "" {
-			parts = append(parts, b.part)
+			parts = append(parts, b.Object)
 		} else if base.hasWholeReply() {
-			parts = append(parts, b.part.With("functionCall", b.function().JSON))
+			parts = append(parts, b.With("functionCall", b.function().JSON))
 		}
 	}
 	content := rawjson.Array(parts)
@@ -126,12 +120,8 @@ func (w *writer) writeReply(t turn, results []turn) {
 	} else if len(parts) == 1 && slices.Equal(parts[0].Names(), []string{"text"}) && !base.Get("content").IsArray() {
 		content = parts[0].Get("text")
 	}
-	var toolCalls chain.Value
-	if len(calls) > 0 {
-		toolCalls = rawjson.Array(calls)
-	}
 	if len(t.blocks) > 0 {
-		w.add(base.With("content", content).With("toolCalls", toolCalls))
+		w.add(base.With("content", content).WithList("toolCalls", calls))
 	}
 	// The versions that wrote single documents send the results in toolCalls, and would send a second copy too.
 	if w.IsDocument {
@@ -140,9 +130,9 @@ func (w *writer) writeReply(t turn, results []turn) {
 	w.writeResults(results)
 }
 
-// function returns the functionCall of a block. A call that was stored without an id gets the one that replyOf made up.
+// function returns the functionCall of a block. A call that was stored without an id gets the one that History made up.
 func (b block) function() rawjson.Object {
-	call := b.part.In("functionCall")
+	call := b.In("functionCall")
 	if commonID(call) == "" {
 		return call.WithText("id", b.callID)
 	}

@@ -51,7 +51,12 @@ func (o Object) In(path string) Object {
 }
 
 // Get returns the value at a path, or nil.
-func (o Object) Get(path string) chain.Value { return o.In(path).JSON }
+func (o Object) Get(path string) chain.Value {
+	if o.node == 0 {
+		return nil
+	}
+	return o.doc.Member(o.node, path)
+}
 
 // Text returns the value at a path as text, or "".
 func (o Object) Text(path string) string { return o.Get(path).String() }
@@ -60,8 +65,10 @@ func (o Object) Text(path string) string { return o.Get(path).String() }
 func (o Object) Is(path, s string) bool { return o.Get(path).Is(s) }
 
 // Int returns the integer at a path, or zero.
-func (o Object) Int(path string) int64 {
-	n, _ := strconv.ParseInt(o.Text(path), 10, 64)
+func (o Object) Int(path string) (n int64) {
+	if v := o.Get(path); v != nil { // an error would be allocated
+		n, _ = strconv.ParseInt(v.String(), 10, 64)
+	}
 	return n
 }
 
@@ -115,6 +122,14 @@ func (o Object) With(path string, v chain.Value) Object {
 
 // WithText is [Object.With] for a string.
 func (o Object) WithText(path, text string) Object { return o.With(path, chain.Quote(text)) }
+
+// WithList is [Object.With] for an array. An empty one removes the member.
+func (o Object) WithList(path string, elements []Object) Object {
+	if len(elements) == 0 {
+		return o.With(path, nil)
+	}
+	return o.With(path, Array(elements))
+}
 
 // Update is [Object.With], except that it adds no member.
 func (o Object) Update(path string, v chain.Value) Object {
