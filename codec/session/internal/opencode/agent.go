@@ -35,9 +35,11 @@ var offline = []string{
 // importCopy runs the command in folder, which makes that the copy's working directory. The error leaves out what
 // opencode printed, because that can quote the session.
 func importCopy(ctx context.Context, command []string, content io.Reader, folder string) error {
-	program, err := findProgram()
-	if err != nil {
-		return err
+	program, err := exec.LookPath("opencode")
+	if err != nil { // look where its installer puts it
+		if program, _ = exec.LookPath(store.Expand("~/.opencode/bin/opencode")); program == "" {
+			return fmt.Errorf("only opencode can store the copy: %w", err)
+		}
 	}
 	temp, err := os.MkdirTemp("", "turnwash-")
 	if err != nil {
@@ -59,18 +61,4 @@ func importCopy(ctx context.Context, command []string, content io.Reader, folder
 		return errors.New("opencode import did not accept the copy")
 	}
 	return nil
-}
-
-// findProgram looks for opencode in PATH, and then where its installer puts it.
-func findProgram() (string, error) {
-	program, err := exec.LookPath("opencode")
-	if err == nil {
-		return program, nil
-	}
-	if home, homeErr := os.UserHomeDir(); homeErr == nil {
-		if program, err := exec.LookPath(filepath.Join(home, ".opencode", "bin", "opencode")); err == nil {
-			return program, nil
-		}
-	}
-	return "", fmt.Errorf("only opencode can store the copy: %w", err)
 }

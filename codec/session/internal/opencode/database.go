@@ -152,34 +152,23 @@ func (s schema) register(ctx context.Context, h store.Handover) (err error) {
 	return err
 }
 
-// infoColumns maps each column of the table session to its path in the exported info. If text is set, the column holds
-// plain text, which must be quoted. The other columns hold numbers or JSON.
-var infoColumns = []struct {
-	column, path string
-	text         bool
-}{
-	{"id", "id", true}, {"slug", "slug", true}, {"project_id", "projectID", true},
-	{"workspace_id", "workspaceID", true}, {"directory", "directory", true}, {"path", "path", true},
-	{"title", "title", true}, {"agent", "agent", true}, {"model", "model", false}, {"version", "version", true},
-	{"summary_additions", "summary.additions", false}, {"summary_deletions", "summary.deletions", false},
-	{"summary_files", "summary.files", false}, {"summary_diffs", "summary.diffs", false},
-	{"cost", "cost", false}, {"tokens_input", "tokens.input", false}, {"tokens_output", "tokens.output", false},
-	{"tokens_reasoning", "tokens.reasoning", false},
-	{"tokens_cache_read", "tokens.cache.read", false}, {"tokens_cache_write", "tokens.cache.write", false},
-	{"metadata", "metadata", false}, {"revert", "revert", false}, {"permission", "permission", false},
-	{"time_created", "time.created", false}, {"time_updated", "time.updated", false},
-	{"time_compacting", "time.compacting", false}, {"time_archived", "time.archived", false},
-}
+// These are the columns of the table session that an export has in its info. Those in textColumns hold plain text,
+// which must be quoted, and the others numbers or JSON.
+var (
+	textColumns = strings.Fields("id slug project_id workspace_id directory path title agent version")
+	jsonColumns = strings.Fields(`model summary_additions summary_deletions summary_files summary_diffs cost tokens_input
+		tokens_output tokens_reasoning tokens_cache_read tokens_cache_write metadata revert permission
+		time_created time_updated time_compacting time_archived`)
+)
 
-func sessionInfo(row store.Row) rawjson.Object {
-	var info rawjson.Object
-	for _, c := range infoColumns {
-		switch value := row[c.column]; {
-		case value == nil:
-		case c.text:
-			info = info.With(c.path, chain.Quote(string(value)))
-		case json.Valid(value) && chain.Value(value).Exists():
-			info = info.With(c.path, value)
+// sessionInfo puts project_id into projectID, and tokens_cache_read into tokens.cache.read.
+func sessionInfo(row store.Row) (info rawjson.Object) {
+	paths := strings.NewReplacer("_id", "ID", "_", ".")
+	for _, column := range slices.Concat(textColumns, jsonColumns) {
+		if value := row[column]; value != nil && slices.Contains(textColumns, column) {
+			info = info.WithText(paths.Replace(column), string(value))
+		} else if json.Valid(value) && chain.Value(value).Exists() {
+			info = info.With(paths.Replace(column), value)
 		}
 	}
 	return info

@@ -126,8 +126,7 @@ func (p *plan) noteCalls(parts []rawjson.Object) {
 func (p *plan) closeCalls() {
 	for _, calls := range p.open {
 		for _, call := range calls {
-			pending := rawjson.Literal(`{"status":"pending","raw":""}`).With("input", call.Get("state.input"))
-			*call = call.With("state", pending.JSON)
+			*call = call.With("state", rawjson.Fill(`{"status":"pending","raw":"","input":%s}`, call.Get("state.input")))
 		}
 	}
 	clear(p.open)
@@ -160,23 +159,17 @@ func textPart(text chain.Value) rawjson.Object { return rawjson.Literal(store.Te
 // changedPart converts an edited block. If the block has kept its kind, the stored part keeps its other members. Rules
 // only remove a signature or replace it by the dummy, which opencode adds itself, so both remove the metadata.
 func changedPart(part rawjson.Object, old block, b store.Block, role chain.Role) rawjson.Object {
-	signed := old.Get("thinkingSignature") != nil || old.Get("textSignature") != nil ||
-		old.Get("thoughtSignature") != nil
+	signed := old.Get("thinkingSignature|textSignature|thoughtSignature") != nil
 	if signed && (b.Signature.Empty() || b.Signature.Is(store.DummySignature)) {
 		part = part.With("metadata", nil)
 	}
 	switch {
 	case b.Kind == chain.Call && role == chain.Assistant:
-		if !is(part, "tool") {
-			part = rawjson.Literal(`{"type":"tool"}`)
-		}
 		call := store.CallBlock(b.ID, b.Name, b.Arguments, nil)
-		return part.With("callID", b.ID).With("tool", call.Get("name")).With("state.input", call.Get("arguments"))
+		part = part.WithText("type", "tool").With("callID", b.ID)
+		return part.With("tool", call.Get("name")).With("state.input", call.Get("arguments"))
 	case b.IsInline() && role != chain.Assistant:
-		if !is(part, "file") {
-			part = rawjson.Literal(`{"type":"file"}`)
-		}
-		return part.WithText("mime", b.Name.String()).With("url", b.DataURL())
+		return part.WithText("type", "file").WithText("mime", b.Name.String()).With("url", b.DataURL())
 	case b.Kind == chain.Thinking && is(part, "reasoning"), b.Kind == chain.Text && is(part, "text"):
 		return part.With("text", b.AsText())
 	}
@@ -252,12 +245,9 @@ func finished(old rawjson.Object, output string, files []rawjson.Object, failed 
 		return state.WithText("status", "error").WithText("error", output)
 	}
 	if old.Is("status", "completed") {
-		state = old.With("time", times.JSON).With("attachments", nil)
+		state = old.With("time", times.JSON)
 	} else {
 		state = state.WithText("status", "completed").WithText("title", "").With("metadata", chain.Value("{}"))
 	}
-	if len(files) > 0 {
-		state = state.With("attachments", rawjson.Array(files))
-	}
-	return state.WithText("output", output)
+	return state.WithList("attachments", files).WithText("output", output)
 }

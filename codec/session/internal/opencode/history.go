@@ -39,20 +39,16 @@ func (x *export) History() (length, compacted int) {
 	c := x.lastCompaction()
 	x.compaction = c
 	x.active = x.loadAll(slices.Concat(x.outlines[c.prompt:c.end], x.outlines[c.tail:c.prompt], x.outlines[c.end:]))
-	x.model, x.api = currentModel(x.active)
-	if x.isV2 {
-		x.settleV2()
+	x.model = x.currentModel()
+	x.api = apiOf(x.model, x.active)
+	if x.isV2 && len(x.active) > 0 && x.active[0].compaction {
+		x.addKept(x.active[0])
 	}
 	for i, m := range x.active {
 		if m.byUser {
 			x.addPrompt(i)
 		} else if m.isSentReply() {
 			x.addReply(i)
-		}
-	}
-	for seq, t := range x.turns {
-		if t.role == chain.Result {
-			x.Results.Add(x.callID(x.partAt(t.first)), seq)
 		}
 	}
 	return len(x.turns), 0
@@ -117,8 +113,8 @@ func (x *export) addReply(message int) {
 		x.addTurn(chain.Assistant, blocks)
 		for _, b := range blocks {
 			if is(b.Object, "toolCall") {
-				result := resultBlocks(x.partAt(b.place), b.place)
-				x.turns = append(x.turns, turn{chain.Result, result, b.place, b.place})
+				x.Results.Add(b.Get("id"), len(x.turns))
+				x.turns = append(x.turns, turn{chain.Result, resultBlocks(x.partAt(b.place), b.place), b.place, b.place})
 			}
 		}
 		start = end

@@ -51,7 +51,7 @@ func (x *export) renew(messages []*message, session string) []rawjson.Object {
 	var exported []rawjson.Object
 	ids := make(map[string]string) // the new id for each old id
 	newIDs := make(map[*message]string)
-	created, prompt := (&message{info: x.info}).created(), ""
+	created, prompt := x.info.Int("time.created"), ""
 	if len(messages) > 0 {
 		created = min(created, cmp.Or(messages[0].created(), created))
 	}
@@ -59,10 +59,9 @@ func (x *export) renew(messages []*message, session string) []rawjson.Object {
 		if m.info.JSON == nil {
 			m.info = x.newInfo(m.byUser)
 		}
-		if m.created() < created {
+		if created = max(created, m.created()); m.created() < created {
 			m.info = m.info.With("time.created", rawjson.Int(created))
 		}
-		created = max(created, m.created())
 		r.stamp = max(r.stamp, created<<counterBits)
 		id := r.next("msg")
 		info := m.info.WithText("id", id).WithText("sessionID", session)
@@ -82,7 +81,7 @@ func (x *export) renew(messages []*message, session string) []rawjson.Object {
 			}
 			parts = append(parts, r.renewPart(part, id))
 		}
-		exported = append(exported, rawjson.Object{}.With("info", info.JSON).With("parts", rawjson.Array(parts)))
+		exported = append(exported, rawjson.Literal(`{"info":%s,"parts":%s}`, info.JSON, rawjson.Array(parts)))
 	}
 	return exported
 }
@@ -92,15 +91,11 @@ func (r *renewer) renewPart(part rawjson.Object, message string) rawjson.Object 
 	owned := func(part rawjson.Object) rawjson.Object {
 		return part.WithText("id", r.next("prt")).WithText("sessionID", r.session).WithText("messageID", message)
 	}
-	part = owned(part)
-	files := part.List("state.attachments")
-	if len(files) == 0 {
-		return part
-	}
+	part, files := owned(part), part.List("state.attachments")
 	for i, file := range files {
 		files[i] = owned(file)
 	}
-	return part.With("state.attachments", rawjson.Array(files))
+	return part.Update("state.attachments", rawjson.Array(files))
 }
 
 // newInfo returns the info of a new message, with the members that `opencode import` requires, except for the ids.

@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
@@ -36,26 +37,26 @@ func modelOf(info rawjson.Object) model {
 	return model{info.Text("providerID"), info.Text("modelID")}
 }
 
-// currentModel returns the model that the session would continue with, and its API. That is the model of the last
-// prompt or, since old versions name the model only in replies, that of the last reply.
-func currentModel(messages []*message) (_ model, api string) {
-	var latest *message
-	for _, m := range messages {
-		wins := latest == nil || m.byUser && !latest.byUser || m.byUser == latest.byUser && m.entry > latest.entry
+// currentModel returns the model that the session would continue with. Version 2 names it in the session's info.
+// Otherwise it is that of the last prompt or, since old versions name the model only in replies, of the last reply.
+func (x *export) currentModel() model {
+	if chosen := modelOf(x.info); x.isV2 && chosen.id != "" {
+		return chosen
+	}
+	latest := new(message)
+	for _, m := range x.active {
+		wins := m.byUser && !latest.byUser || m.byUser == latest.byUser && m.entry > latest.entry
 		if wins && modelOf(m.info).id != "" {
 			latest = m
 		}
 	}
-	if latest == nil {
-		return model{}, ""
-	}
-	return modelOf(latest.info), apiOf(modelOf(latest.info), messages)
+	return modelOf(latest.info)
 }
 
 // apiOf infers a model's API, which sessions do not store. It tries the provider's name, then the metadata in the
 // model's replies, and then the model's family, for gateways that serve each family in its own API.
 func apiOf(model model, messages []*message) string {
-	if api, ok := apis[model.provider]; ok {
+	if api, ok := apis[model.provider]; ok || model.id == "" {
 		return api
 	}
 	for _, m := range messages {
@@ -63,23 +64,16 @@ func apiOf(model model, messages []*message) string {
 			continue
 		}
 		for _, part := range m.parts {
-			metadata := part.In("metadata")
 			for _, name := range []string{"anthropic", "openai", "bedrock"} {
-				if metadata.Get(name).IsObject() {
+				if part.Get("metadata." + name).IsObject() {
 					return apis[name]
 				}
 			}
 		}
 	}
 	if model.provider == "opencode" || model.provider == "google-vertex" {
-		switch family, _, _ := strings.Cut(model.id, "-"); family {
-		case "claude":
-			return anthropicAPI
-		case "gemini":
-			return geminiAPI
-		case "gpt":
-			return responsesAPI
-		}
+		family, _, _ := strings.Cut(model.id, "-")
+		return cmp.Or(map[string]string{"claude": anthropicAPI, "gemini": geminiAPI, "gpt": responsesAPI}[family], chatAPI)
 	}
 	return chatAPI
 }

@@ -51,15 +51,8 @@ func (x *export) addMessageV2(r *store.Record) bool {
 	return true
 }
 
-// settleV2 takes the model from the session, and adds to a summary the text of the messages that its compaction keeps.
-func (x *export) settleV2() {
-	if chosen := modelOf(x.info); chosen.id != "" {
-		x.model, x.api = chosen, apiOf(chosen, x.active)
-	}
-	if len(x.active) == 0 || !x.active[0].compaction {
-		return
-	}
-	summary := x.active[0]
+// addKept adds to a summary the text of the messages that its compaction keeps.
+func (x *export) addKept(summary *message) {
 	if first := x.find(summary.info.Text("metadata.keepID")); first >= 0 && first < x.compaction.prompt {
 		for _, m := range x.loadAll(x.outlines[first:x.compaction.prompt]) {
 			for _, part := range m.parts {
@@ -108,7 +101,7 @@ func partsOfV2(m rawjson.Object) (parts []rawjson.Object, origins []origin) {
 }
 
 func filePart(file rawjson.Object, url chain.Value) rawjson.Object {
-	return rawjson.Literal(`{"type":"file","mime":%s,"url":%s}`, file.Get("mime"), url).With("name", file.Get("name"))
+	return rawjson.Literal(`{"type":"file","mime":%s,"url":%s,"name":%s}`, file.Get("mime"), url, file.Get("name"))
 }
 
 // replyPart converts an element of a reply's content. The part keeps the members that version 1 has no use for.
@@ -174,8 +167,8 @@ func (x *export) storedV2(m *message, created chain.Value) rawjson.Object {
 		case !m.byUser:
 			lists["content"] = append(lists["content"], replyElement(part, created))
 		case is(part, "file"):
-			file := rawjson.Literal(`{"data":%s,"mime":%s,"source":{"type":"inline"}}`, inlineData(part), part.Get("mime"))
-			lists["files"] = append(lists["files"], file.With("name", part.Get("name")))
+			const file = `{"data":%s,"mime":%s,"source":{"type":"inline"},"name":%s}`
+			lists["files"] = append(lists["files"], rawjson.Literal(file, inlineData(part), part.Get("mime"), part.Get("name")))
 		default:
 			texts = append(texts, part.Text("text"))
 		}
