@@ -88,7 +88,7 @@ type segment struct {
 	anchor               uint64 // the hash of an id, since the anchor may come later in the file
 }
 
-func (t *transcript) Add(r store.Record) error {
+func (t *transcript) Add(r store.Record) (problem string) {
 	kind, id, e := r.Get("type").Bytes(), r.Get("uuid"), r.Entry
 	message, lane, number := r.In("message"), 0, t.Entries.Len()
 	isMessage := string(kind) == "user" || string(kind) == "assistant"
@@ -100,7 +100,7 @@ func (t *transcript) Add(r store.Record) error {
 		if isMessage {
 			t.Note(e.Place(), "the message has no uuid", "skip it")
 		}
-		return nil
+		return ""
 	}
 	if r.Is("isSidechain", "true") {
 		lane = 1
@@ -137,7 +137,7 @@ func (t *transcript) Add(r store.Record) error {
 	}
 	e.ID = store.Hash(id)
 	t.last[lane] = t.Entries.Add(e)
-	return nil
+	return ""
 }
 
 // joinReply returns the previous line of the reply that r belongs to, or none if r starts a reply.
@@ -218,11 +218,8 @@ func (t *transcript) Lose(piece []byte) {
 
 // Finish also takes the lost records off the lists of the last compaction. With one of them there, Claude Code would
 // send none of the others.
-func (t *transcript) Finish() error {
+func (t *transcript) Finish() {
 	t.LinkParents()
-	if t.boundary == none {
-		return nil
-	}
 	record, place := t.Stored(t.boundary), t.Entries.At(t.boundary).Place()
 	isLost := func(id rawjson.Object) bool { return t.Entries.Find(store.Hash(id.JSON)) == none }
 	if slices.ContainsFunc(record.List(preservedLists[0]), isLost) {
@@ -231,5 +228,4 @@ func (t *transcript) Finish() error {
 			t.Respell(place, list, rawjson.Array(slices.DeleteFunc(record.List(list), isLost)))
 		}
 	}
-	return nil
 }

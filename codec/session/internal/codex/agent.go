@@ -96,10 +96,10 @@ func register(ctx context.Context, h store.Handover) error {
 // observe takes the latest error, the title and the size of the context from the events that have them.
 func (r *rollout) observe(event rawjson.Object) {
 	if failure := failureIn(event); failure != nil {
-		r.failure = append(r.failure[:0], failure...)
-		if _, isNoted := slices.BinarySearch(r.failedAt, r.Entries.Len()); !isNoted { // two events may tell of one error
-			r.failedAt = append(r.failedAt, r.Entries.Len())
+		if r.failedAt != r.Entries.Len() { // two events may tell of one error
+			r.failures++
 		}
+		r.failure, r.failedAt = append(r.failure[:0], failure...), r.Entries.Len()
 	} else if window := event.Int("info.model_context_window"); window > 0 {
 		r.window = int(window)
 	} else if name := event.Get("thread_name"); name.IsString() {
@@ -127,8 +127,7 @@ func (r *rollout) Summary() store.Summary {
 	s := store.Summary{Title: r.title, Unresumable: r.unresumable(), Window: r.window}
 	s.HasItemIDs, s.IsSealed = r.hasItemIDs, r.isSealed
 	s.ID, s.Folder = r.payload(r.meta).Text("id"), r.payload(r.meta).Text("cwd")
-	answered, _ := slices.BinarySearch(r.failedAt, r.lastReply()+1)
-	if s.Failures = len(r.failedAt) - answered; s.Failures == 0 {
+	if s.Failures = r.failures; s.Failures == 0 {
 		return s
 	}
 	s.Failure = rawjson.Member(r.failure, "message").String()
@@ -153,14 +152,4 @@ func (r *rollout) unresumable() string {
 		return "its last line has no number"
 	}
 	return ""
-}
-
-// lastReply returns the last entry that is an item of the model or a compaction, or store.None.
-func (r *rollout) lastReply() int32 {
-	for entry := r.Entries.Len() - 1; entry > store.None; entry-- {
-		if whose := r.Entries.At(entry).Kind; whose == model || whose == compaction {
-			return entry
-		}
-	}
-	return store.None
 }

@@ -66,9 +66,11 @@ type rollout struct {
 	// threads has the ids of the thread and of its bases, as JSON. lacksBase is set if a base was not found.
 	threads   []chain.Value
 	lacksBase bool
-	// failure is the latest error event, and failedAt has for each error the number of the first entry that follows it.
-	failure  chain.Value
-	failedAt []int32
+	// answered is the last entry that is an item of the model or a compaction, and failures counts the errors since.
+	// failure is the latest error event, and failedAt the first entry that follows it.
+	answered, failedAt int32
+	failures           int
+	failure            chain.Value
 	// skipped has the compactions that are passed over because the index is Unsealed.
 	skipped              []int32
 	hasItemIDs, isSealed bool
@@ -84,7 +86,7 @@ type rollout struct {
 	modelOf int32
 }
 
-func (r *rollout) Add(record store.Record) error {
+func (r *rollout) Add(record store.Record) (problem string) {
 	payload := payloadOf(record.Object)
 	r.lastNumbered = record.Get("ordinal") != nil
 	r.numbered = r.numbered || r.lastNumbered
@@ -124,7 +126,7 @@ func (r *rollout) Add(record store.Record) error {
 			r.NoteUnknown(&record, kind)
 		}
 	}
-	return nil
+	return ""
 }
 
 // payloadOf returns a record's payload, or else the record itself: the oldest files store items without a wrapper.
@@ -162,7 +164,9 @@ func (r *rollout) list(e store.Entry, item rawjson.Object, whose side) int32 {
 	if whose != notSent {
 		r.items = append(r.items, entry)
 	}
-	if whose == output {
+	if whose == model || whose == compaction {
+		r.answered, r.failures = entry, 0
+	} else if whose == output {
 		r.Results.Add(item.Get("call_id"), int(entry))
 	}
 	return entry

@@ -54,7 +54,7 @@ func (r *rollout) Copy(w io.Writer, how store.Copying) error {
 	if _, err := fmt.Fprintf(w, "%s\n", []byte(number(c.header(how.ID)).JSON)); err != nil {
 		return err
 	}
-	answered, header := r.Entries.At(r.lastReply()).Place().Offset, r.Entries.At(r.meta).Place().Offset
+	answered, header := r.Entries.At(r.answered).Place().Offset, r.Entries.At(r.meta).Place().Offset
 	return c.Write(w, func(record rawjson.Object, offset int64) rawjson.Object {
 		kind, event := record.Text("type"), record.Get("payload.type")
 		isHeader := r.meta != store.None && (offset == header || offset < header && kind == "session_meta")

@@ -70,31 +70,24 @@ type chat struct {
 	turns  []turn
 }
 
-func (c *chat) Add(r store.Record) error {
-	if !r.JSON.IsObject() {
-		return store.Invalid("the line is no JSON object")
-	}
-	c.addLine(&r)
-	c.last = c.Entries.Add(r.Entry)
-	return nil
-}
-
-// addLine applies one line of the log. It tests for the kinds of record in the same order as Gemini CLI.
-func (c *chat) addLine(r *store.Record) {
+// Add applies one line of the log. It tests for the kinds of record in the same order as Gemini CLI.
+func (c *chat) Add(r store.Record) (problem string) {
 	switch patch, set := r.In("$patch"), r.In("$set"); {
+	case !r.JSON.IsObject():
+		return "the line is no JSON object"
 	case r.Get("$rewindTo").IsString():
 		c.rewind(r.Text("$rewindTo"))
 	case patch.JSON.IsObject():
-		c.patch(r, patch)
+		c.patch(&r, patch)
 	case r.Get("id").IsString():
-		c.put(r)
+		c.put(&r)
 	case set.JSON.IsObject():
 		if set.Get("messages").IsArray() {
 			c.truncate(0)
 		}
-		c.update(r, set)
+		c.update(&r, set)
 	case r.Get("sessionId").IsString() && r.Get("projectHash").IsString():
-		c.update(r, r.Object)
+		c.update(&r, r.Object)
 	default:
 		kind := r.Text("type")
 		for _, name := range r.Names() {
@@ -102,8 +95,10 @@ func (c *chat) addLine(r *store.Record) {
 				kind = name[1:]
 			}
 		}
-		c.NoteUnknown(r, []byte(kind))
+		c.NoteUnknown(&r, []byte(kind))
 	}
+	c.last = c.Entries.Add(r.Entry)
+	return ""
 }
 
 // update applies the metadata and the messages of a header or of a $set record.

@@ -76,7 +76,7 @@ type export struct {
 	turns      []turn
 }
 
-func (x *export) Add(r store.Record) error {
+func (x *export) Add(r store.Record) (problem string) {
 	x.info = rawjson.Split(r.Get("info"))
 	add := x.addMessage
 	if x.isV2 {
@@ -87,7 +87,7 @@ func (x *export) Add(r store.Record) error {
 			x.Note(m.Entry.Place(), "the message has no id or no role", "skip it")
 		}
 	}
-	return nil
+	return ""
 }
 
 // addMessage outlines a message, and reports whether it is valid.
@@ -123,7 +123,7 @@ func (x *export) addMessage(r *store.Record) bool {
 const aborted = "MessageAbortedError"
 
 // Finish removes the messages that the user has undone, as opencode does before the next prompt.
-func (x *export) Finish() error {
+func (x *export) Finish() {
 	revert := x.info.In("revert")
 	x.revertedMessage, x.revertedPart = revert.Text("messageID"), revert.Text("partID")
 	if at := x.find(x.revertedMessage); at >= 0 {
@@ -132,7 +132,6 @@ func (x *export) Finish() error {
 		}
 		x.outlines = x.outlines[:at]
 	}
-	return nil
 }
 
 // find returns the index of the message with an id, or -1.

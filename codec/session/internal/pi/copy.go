@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -40,12 +41,15 @@ func (t *tree) Copy(w io.Writer, how store.Copying) error {
 	if now := chain.Quote(time.Now().UTC().Format(time.RFC3339)); t.leaf != none {
 		c.Append(t.leaf, rawjson.Literal(`{"type":"session_info","timestamp":%s,"name":%s}`, now, chain.Quote(how.Title)))
 	}
-	for entry := range t.Entries.Len() {
-		if e := t.Entries.At(entry); t.version == 1 && e.Kind == compactionEntry && e.Link != none {
-			c.Replace(entry, c.Record(entry).With(keptIndex, rawjson.Int(int(e.Link)+c.Growth(e.Link))))
-		}
-	}
+	var written []int64 // in version 1, the offset of each record of the copy
 	return c.Write(w, func(record rawjson.Object, offset int64) rawjson.Object {
+		if t.version == 1 {
+			if kept := record.Int(keptIndex); kept > 0 && kept < int64(t.Entries.Len()) {
+				index, _ := slices.BinarySearch(written, t.Entries.At(int32(kept)).Place().Offset)
+				record = record.With(keptIndex, rawjson.Int(index))
+			}
+			written = append(written, offset)
+		}
 		if offset == t.Header.Place().Offset {
 			return record.WithText("id", how.ID)
 		}

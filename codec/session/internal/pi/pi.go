@@ -65,9 +65,10 @@ var ResultIDs = strings.Split(resultID, "|")
 
 const resultID = "toolCallId|toolUseId|tool_call_id|tool_use_id|callId|call_id"
 
-func (t *tree) Add(r store.Record) error {
+func (t *tree) Add(r store.Record) (problem string) {
 	if t.version == 0 {
-		return t.addHeader(&r)
+		t.Fail(t.addHeader(&r))
+		return ""
 	}
 	e, kind, message := &r.Entry, r.Get("type").Bytes(), r.In("message")
 	switch e.Kind = kinds[string(kind)]; {
@@ -82,7 +83,7 @@ func (t *tree) Add(r store.Record) error {
 	case e.Kind == messageEntry:
 		switch role := message.Get("role"); {
 		case !role.IsString() || role.Blank():
-			return store.Invalid("the message has no role")
+			return "the message has no role"
 		case role.Is("system"):
 			e.Kind = systemEntry
 		case t.Repair != nil:
@@ -92,7 +93,7 @@ func (t *tree) Add(r store.Record) error {
 		}
 	}
 	t.link(&r)
-	return nil
+	return ""
 }
 
 func (t *tree) addHeader(r *store.Record) error {
@@ -123,11 +124,10 @@ func (t *tree) noHeader(line int32) error {
 	return &codec.SyntaxError{Line: int(line), Cause: cause}
 }
 
-func (t *tree) Finish() error {
+func (t *tree) Finish() {
 	if t.version == 0 {
-		return t.noHeader(1)
+		t.Fail(t.noHeader(1))
 	}
 	t.LinkParents()
 	t.CutCycle(t.leaf)
-	return nil
 }

@@ -36,12 +36,6 @@ func (d *damage) report(place chain.Place, rule string, action chain.Action, rea
 	d.Repairs = append(d.Repairs, chain.Change{Rule: rule, Action: action, Problem: problem, Fix: fix, Place: place})
 }
 
-func (d *damage) noteDamaged(l line) {
-	d.damaged = append(d.damaged, damagedLine{extent: l.extent()})
-	d.report(l.place(), Unreadable, chain.Dropped,
-		"the line is not one valid record; move what is damaged to the .dropped file")
-}
-
 // Patch notes that a member of the record at a place must get another value. The reason is "problem; fix".
 func (d *damage) Patch(place chain.Place, member string, value chain.Value, rule, reason string) {
 	if d.patches == nil {
@@ -74,26 +68,27 @@ func (x *Index) patched(record rawjson.Object, offset int64) rawjson.Object {
 	return record
 }
 
-// eachRecord visits every line that is not damaged, and the whole records of those that are. It reads through its own
-// buffer, so that visit may load other records.
-func (x *Index) eachRecord(visit func(text []byte, offset int64)) error {
+// records iterates over the lines that are not damaged, and the whole records of those that are, each with its offset.
+// It reads through its own buffer, so that other records may be loaded meanwhile, and stops at the index's first error.
+func (x *Index) records(yield func(offset int64, text []byte) bool) {
 	var f file
 	f.open(x.r, x.size, x.maxLine)
 	damaged := x.damaged
-	return f.eachLine(func(l line) error {
-		if len(damaged) == 0 || damaged[0].offset != l.offset {
-			visit(l.text(), l.offset)
-			return x.err
+	for l := range f.lines {
+		records := []extent{l.extent()}
+		if len(damaged) > 0 && damaged[0].offset == l.offset {
+			if damaged[0].extent != l.extent() {
+				x.Fail(ErrChanged)
+			}
+			records, damaged = damaged[0].records, damaged[1:]
 		}
-		if damaged[0].extent != l.extent() {
-			return ErrChanged
+		for _, record := range records {
+			if x.err != nil || !yield(record.offset, l.text()[record.offset-l.offset:][:record.length]) {
+				return
+			}
 		}
-		for _, record := range damaged[0].records {
-			visit(l.text()[record.offset-l.offset:][:record.length], record.offset)
-		}
-		damaged = damaged[1:]
-		return x.err
-	})
+	}
+	x.Fail(f.err)
 }
 
 // Dropped returns the text of the damaged lines that is in no record.

@@ -43,13 +43,14 @@ type Format struct {
 // the history in the common form. History must be called before any of the methods that follow it here.
 //
 // A record that cannot be read again appears empty, so callers check the index's Err after the methods that read.
+// A dialect refuses a file by calling the index's Fail.
 type Dialect interface {
-	// Add indexes a valid record.
-	Add(r Record) error
+	// Add indexes a line of valid JSON, or says why it is no record. The line is then treated like a torn one.
+	Add(r Record) (problem string)
 	// Lose is called for each line, or piece of a line, that is not a valid record.
 	Lose(piece []byte)
 	// Finish ends the first pass.
-	Finish() error
+	Finish()
 
 	// History returns the number of messages, and how many at the start predate the last compaction. It is called once,
 	// and never during a repair.
@@ -84,10 +85,7 @@ type Loaded struct {
 func (*Index) Lose([]byte) {}
 
 // Finish links the entries to their parents.
-func (x *Index) Finish() error {
-	x.LinkParents()
-	return nil
-}
+func (x *Index) Finish() { x.LinkParents() }
 
 // ResultAhead looks in x.Results.
 func (x *Index) ResultAhead(id chain.Value, seq int) bool { return x.Results.After(id, seq) }

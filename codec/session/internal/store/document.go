@@ -2,8 +2,6 @@ package store
 
 import (
 	"bytes"
-	"cmp"
-	"context"
 	"encoding/json"
 	"io"
 
@@ -13,23 +11,22 @@ import (
 
 // readDocument makes the first pass over a file that is a single JSON object, which is its only record. The whole file
 // becomes the head, since the history of such a format is held in memory anyway.
-func (x *Index) readDocument(context.Context) error {
+func (x *Index) readDocument() error {
 	if x.size > codec.MaxBytes {
 		return &codec.LimitError{Limit: codec.MaxBytes, Of: "bytes in one JSON document"}
 	} else if x.size > headSize {
 		x.head.buf = x.read(x.head.buf, 0, int(x.size))
 	}
-	x.head.Reset(x.head.buf)
-	l := line{doc: &x.head, start: x.BOM, end: len(x.head.buf), offset: int64(x.BOM), number: 1}
-	if x.err != nil {
+	if x.head.Reset(x.head.buf); x.err != nil {
 		return x.err
 	}
+	l := line{doc: &x.head, start: x.BOM, end: len(x.head.buf), offset: int64(x.BOM), number: 1}
 	root, malformed := x.head.Parse(l.start, l.end, guide)
-	if x.head.Full() {
-		return x.pastLimit(l)
-	} else if malformed == nil {
-		_, err := x.addRecord(l, root)
-		return cmp.Or(err, x.pastLimit(l))
+	if malformed == nil {
+		x.addRecord(l, root)
+	}
+	if x.checkLimits(l); malformed == nil || x.err != nil {
+		return x.err
 	}
 	malformed.Cause = "the session is one JSON document, which is not valid JSON"
 	if malformed.Offset >= x.size {

@@ -129,36 +129,32 @@ func (l line) place() chain.Place {
 
 func (l line) extent() extent { return extent{l.offset, l.end - l.start} }
 
-// eachLine calls visit for each line in order. The bytes of a line beyond the head are valid only during that call.
-func (f *file) eachLine(visit func(line) error) error {
+// lines iterates over the lines, until there is an error. The bytes of a line beyond the head are valid only until the
+// next line.
+func (f *file) lines(yield func(line) bool) {
 	f.head.Reset(f.head.buf)
 	var rest Document
 	l := line{doc: &f.head, start: f.BOM, offset: int64(f.BOM)}
 	for data := f.head.buf; f.err == nil; {
 		atEnd, from := l.offset+int64(len(data)-l.start) == f.size, l.offset
 		for ; l.start < len(data); l.start = l.end + 1 {
-			length := bytes.IndexByte(data[l.start:], '\n')
-			whole := length >= 0 || atEnd
-			if length < 0 {
-				length = len(data) - l.start
-			}
-			if length > f.maxLine {
-				return &codec.LimitError{Line: int(l.number) + 1, Limit: f.maxLine}
-			}
-			if !whole {
+			text, _, isEnded := bytes.Cut(data[l.start:], []byte("\n"))
+			if len(text) > f.maxLine {
+				f.Fail(&codec.LimitError{Line: int(l.number) + 1, Limit: f.maxLine})
+				return
+			} else if !isEnded && !atEnd {
 				break
 			}
 			if l.doc == &rest {
 				rest.Reset(data)
 			}
-			l.end, l.number = l.start+length, l.number+1
-			if err := visit(l); err != nil {
-				return err
+			if l.end, l.number = l.start+len(text), l.number+1; !yield(l) || f.err != nil {
+				return
 			}
-			l.offset += int64(length) + 1
+			l.offset += int64(len(text)) + 1
 		}
 		if atEnd {
-			return nil
+			return
 		}
 		want := windowSize
 		if l.offset == from {
@@ -166,7 +162,6 @@ func (f *file) eachLine(visit func(line) error) error {
 		}
 		data, l.doc, l.start = f.slice(l.offset, int(min(int64(want), f.size-l.offset))), &rest, 0
 	}
-	return f.err
 }
 
 // Load returns the parsed record of an entry. The zero Entry, and a record that cannot be read, give an empty object.
@@ -226,12 +221,5 @@ func (f *file) Release(doc *Document) {
 	f.held -= doc.cost()
 	if len(f.free) < maxFree && cap(doc.buf)+doc.Size() <= windowSize {
 		f.free = append(f.free, doc)
-	}
-}
-
-// write writes data to w, unless there has been an error.
-func (f *file) write(w io.Writer, data []byte) {
-	if f.err == nil {
-		_, f.err = w.Write(data)
 	}
 }

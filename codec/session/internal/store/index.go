@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,9 +65,6 @@ const Unreadable = "unreadable-lines"
 // These limits bound the memory that an index takes. They are far above what an agent or a crash produces.
 const maxEntries, maxDamage = 10_000_000, 100_000
 
-// checkInterval is how many lines are read between checks for cancellation.
-const checkInterval = 256
-
 // Read makes the first pass: it detects which of the formats the file has, and indexes its records.
 func (x *Index) Read(ctx context.Context, r *io.SectionReader, maxLine int, formats []*Format) error {
 	x.open(r, r.Size(), maxLine)
@@ -80,27 +76,29 @@ func (x *Index) Read(ctx context.Context, r *io.SectionReader, maxLine int, form
 	}
 	x.Entries.Add(Entry{}) // reserves the number None
 	x.Dialect = x.Format.New(x)
-	read := x.readLines
 	if x.IsDocument {
-		read = x.readDocument
+		x.Fail(x.readDocument())
+	} else {
+		x.readLines(ctx)
 	}
-	if err := read(ctx); err != nil {
-		return err
+	if x.err == nil {
+		x.Dialect.Finish()
 	}
-	return x.Dialect.Finish()
+	return x.err
 }
 
-func (x *Index) readLines(ctx context.Context) error {
-	if x.BOM > 0 { // the agents' own loaders cannot parse one
+func (x *Index) readLines(ctx context.Context) {
+	const checkInterval = 256 // how many lines pass between checks for cancellation
+	if x.BOM > 0 {            // the agents' own loaders cannot parse one
 		x.report(line{number: 1}.place(), "byte-order-mark", chain.Dropped,
 			"the file starts with a byte order mark; remove it")
 	}
-	return x.eachLine(func(l line) error {
-		if l.number%checkInterval == 0 && ctx.Err() != nil {
-			return ctx.Err()
+	for l := range x.lines {
+		x.addLine(l)
+		if x.checkLimits(l); l.number%checkInterval == 0 {
+			x.Fail(ctx.Err())
 		}
-		return cmp.Or(x.addLine(l), x.pastLimit(l))
-	})
+	}
 }
 
 // Reset empties x but keeps its buffers, and reports whether they are small enough to reuse.
@@ -133,44 +131,39 @@ func (x *Index) idOf(entry int32) chain.Value {
 	return chain.Value("null")
 }
 
-func (x *Index) pastLimit(l line) error {
-	limit := codec.LimitError{Line: int(l.number)}
+func (x *Index) checkLimits(l line) {
 	switch {
 	case l.doc.Full():
-		limit.Limit, limit.Of = limits.Values, "JSON values"
+		x.Fail(&codec.LimitError{Line: int(l.number), Limit: limits.Values, Of: "JSON values"})
 	case x.Entries.length > maxEntries:
-		limit.Limit, limit.Of = maxEntries, "entries"
+		x.Fail(&codec.LimitError{Line: int(l.number), Limit: maxEntries, Of: "entries"})
 	case max(len(x.Notes), len(x.Repairs))+len(x.dangling) > maxDamage:
-		limit.Limit, limit.Of = maxDamage, "pieces of damage"
-	default:
-		return nil
+		x.Fail(&codec.LimitError{Line: int(l.number), Limit: maxDamage, Of: "pieces of damage"})
 	}
-	return new(limit)
 }
 
 // addLine indexes one line. If the line is not valid JSON, addLine salvages the whole records that it contains.
-func (x *Index) addLine(l line) error {
+func (x *Index) addLine(l line) {
 	text := l.text()
 	if len(bytes.TrimLeft(text, spacing)) == 0 {
-		return nil
+		return
 	}
 	root, malformed := l.doc.Parse(l.start, l.end, guide)
+	// If the line has too many values to tell whether it is valid, checkLimits refuses it.
+	if l.doc.Full() || malformed == nil && x.addRecord(l, root) {
+		return
+	}
+	x.damaged = append(x.damaged, damagedLine{extent: l.extent()})
+	x.report(l.place(), Unreadable, chain.Dropped,
+		"the line is not one valid record; move what is damaged to the .dropped file")
 	if malformed == nil {
-		isKept, err := x.addRecord(l, root)
-		if !isKept {
-			x.noteDamaged(l)
-		}
-		return err
+		return
 	}
-	if l.doc.Full() {
-		return nil // the line has too many values to tell whether it is valid, and pastLimit refuses it
-	}
-	x.noteDamaged(l)
 	pieces := salvage(text, x.Format.IsRecord)
 	if len(pieces) > maxDamage {
-		return &codec.LimitError{Line: int(l.number), Limit: maxDamage, Of: "pieces of damage"}
-	}
-	if len(pieces) == 0 {
+		x.Fail(&codec.LimitError{Line: int(l.number), Limit: maxDamage, Of: "pieces of damage"})
+		return
+	} else if len(pieces) == 0 {
 		x.Note(l.place(), "the line is NUL padding", "skip it")
 	}
 	for _, p := range pieces {
@@ -181,24 +174,15 @@ func (x *Index) addLine(l line) error {
 			continue
 		}
 		x.Note(part.place(), "a whole record shares its line with damage", "recover it")
-		if isKept, err := x.addRecord(part, root); err != nil {
-			return err
-		} else if d := &x.damaged[len(x.damaged)-1]; isKept {
+		if d := &x.damaged[len(x.damaged)-1]; x.addRecord(part, root) {
 			d.records = append(d.records, part.extent())
 			x.report(part.place(), Unreadable, chain.Moved,
 				"a whole record shares its line with damage; give it a line of its own")
 		}
 	}
-	return nil
 }
 
-// An Invalid error from [Dialect.Add] says why a line of valid JSON is not a valid record. The line is then
-// treated like a torn one.
-type Invalid string
-
-func (e Invalid) Error() string { return string(e) }
-
-func (x *Index) addRecord(l line, root driver.Node) (isKept bool, err error) {
+func (x *Index) addRecord(l line, root driver.Node) (isKept bool) {
 	entry := Entry{offset: l.offset, length: int32(l.end - l.start), line: l.number}
 	r := Record{Object: rawjson.At(&l.doc.Doc, root), Entry: entry, line: l}
 	if l.doc == &x.head {
@@ -207,12 +191,11 @@ func (x *Index) addRecord(l line, root driver.Node) (isKept bool, err error) {
 	if x.Header.line == 0 && !x.IsDocument {
 		x.Header = r.Entry
 	}
-	err = x.Dialect.Add(r)
-	if problem, ok := errors.AsType[Invalid](err); ok {
-		x.lose(l, string(problem))
-		return false, nil
+	problem := x.Dialect.Add(r)
+	if problem != "" {
+		x.lose(l, problem)
 	}
-	return true, err
+	return problem == ""
 }
 
 func (x *Index) lose(l line, problem string) {

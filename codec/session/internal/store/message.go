@@ -1,6 +1,8 @@
 package store
 
 import (
+	"bytes"
+	"cmp"
 	"time"
 
 	"github.com/turnwash/turnwash/chain"
@@ -52,16 +54,12 @@ func (b *Builder) Set(name string, v chain.Value) {
 
 // Add adds a block, given as a template and its values as for [rawjson.Fill].
 func (b *Builder) Add(template string, values ...chain.Value) {
-	if len(b.blocks) > 0 {
-		b.blocks = append(b.blocks, ',')
-	}
-	b.blocks = rawjson.AppendFill(b.blocks, template, values...)
+	b.blocks = append(rawjson.AppendFill(b.blocks, template, values...), ',')
 }
 
 // Block adds a block that is already in the common form.
 func (b *Builder) Block(block rawjson.Object) {
-	b.Add("")
-	b.blocks = append(b.blocks, block.JSON...)
+	b.blocks = append(append(b.blocks, block.JSON...), ',')
 }
 
 // Text adds a text block, unless the value is absent or null. A value that is not a string is shown as its JSON.
@@ -93,14 +91,11 @@ func (b *Builder) Full(x *Index) bool { return len(b.blocks) > x.maxLine }
 // unless that is nil.
 func (b *Builder) Finish(x *Index, entry int32, timestamp chain.Value) (Loaded, error) {
 	start := x.Entries.At(entry)
-	if x.err != nil {
-		return Loaded{}, x.err
-	}
-	if b.Full(x) {
-		return Loaded{}, &codec.LimitError{Line: int(start.line), Limit: x.maxLine}
+	if x.err != nil || b.Full(x) {
+		return Loaded{}, cmp.Or[error](x.err, &codec.LimitError{Line: int(start.line), Limit: x.maxLine})
 	}
 	b.Set("timestamp", timestamp)
-	b.members = append(append(append(b.members, `,"content":[`...), b.blocks...), "]}"...)
+	b.members = append(append(append(b.members, `,"content":[`...), bytes.TrimSuffix(b.blocks, []byte(","))...), "]}"...)
 	doc, root, err := x.parse(b.members)
 	return Loaded{doc, root, start, b.Facts}, err
 }

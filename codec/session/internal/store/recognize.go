@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"strings"
 
 	"github.com/turnwash/turnwash/codec"
@@ -39,9 +38,6 @@ func formatOfDocument(formats []*Format, head []byte) *Format {
 	return nil
 }
 
-// errDecided ends the loop over the lines early.
-var errDecided = errors.New("decided")
-
 // recognize sets x.Format. It first checks whether the file is a single document, and otherwise looks for the first
 // line that a format claims. Earlier lines may be bookkeeping or damage.
 func (x *Index) recognize(formats []*Format) error {
@@ -51,22 +47,16 @@ func (x *Index) recognize(formats []*Format) error {
 	}
 	const mostLines = 10_000
 	first := 0
-	err := x.eachLine(func(l line) error {
-		text := l.text()
-		if first == 0 && len(bytes.TrimSpace(text)) > 0 {
+	for l := range x.lines {
+		if first == 0 && len(bytes.TrimSpace(l.text())) > 0 {
 			first = int(l.number)
 		}
-		x.Format = formatOfLine(formats, text)
-		if x.Format != nil || l.number == mostLines {
-			return errDecided
+		if x.Format = formatOfLine(formats, l.text()); x.Format != nil || l.number == mostLines {
+			break
 		}
-		return nil
-	})
-	switch {
-	case err != nil && !errors.Is(err, errDecided):
-		return err
-	case x.Format != nil && x.layoutProblem() == "":
-		return nil
+	}
+	if x.err != nil || x.Format != nil && x.layoutProblem() == "" {
+		return x.err
 	}
 	var names []string
 	for _, f := range formats {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"io"
-	"iter"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
@@ -27,7 +26,7 @@ type Rewrite struct {
 
 	changes map[int32]*change
 	// The new records wait in a file, since together they may be as large as the session.
-	spool *Spool
+	spool Spool
 	size  int64
 }
 
@@ -49,11 +48,11 @@ func (r *Rewrite) of(entry int32) *change {
 
 func (r *Rewrite) put(record rawjson.Object) extent {
 	at := extent{r.size, len(record.JSON)}
-	if r.spool == nil {
-		r.spool = new(Spool)
+	if r.spool.File == nil {
 		r.Index.Fail(r.spool.Create())
 	}
-	r.Index.write(r.spool, record.JSON)
+	_, err := r.spool.Write(record.JSON)
+	r.Index.Fail(err)
 	r.size = at.end()
 	return at
 }
@@ -87,19 +86,6 @@ func (r *Rewrite) Append(entry int32, record rawjson.Object) {
 	r.of(entry).after = append(r.of(entry).after, r.put(record))
 }
 
-// Growth returns the net number of records that the changes add before an entry. It is negative if more are dropped.
-func (r *Rewrite) Growth(before int32) (records int) {
-	for entry, c := range r.changes {
-		if entry < before {
-			records += len(c.after)
-		}
-		if entry < before && c.dropped {
-			records--
-		}
-	}
-	return records
-}
-
 // Write writes the file. A copy passes each record through finish, which may change it, or return the zero Object to
 // leave it out. The offset is that of the stored record; an added record has the offset of the one that it follows.
 // A repair has no finish, and keeps even the lines that hold no object.
@@ -111,51 +97,46 @@ func (r *Rewrite) Write(w io.Writer, finish func(record rawjson.Object, offset i
 	}
 	write := func(pieces ...[]byte) {
 		for _, piece := range append(pieces, []byte("\n")) {
-			x.write(out, piece)
+			_, err := out.Write(piece)
+			x.Fail(err)
 		}
 	}
-	err := x.eachRecord(func(text []byte, offset int64) {
+	for offset, text := range x.records {
 		stored := bytes.Trim(text, spacing)
-		lead, trail := text[:len(text)-len(bytes.TrimLeft(text, spacing))], text[len(bytes.TrimRight(text, spacing)):]
+		lead, trail, _ := bytes.Cut(text, stored)
 		switch {
 		case finish == nil && x.patches[offset] == nil:
 			write(text)
 		case finish == nil:
 			write(lead, x.patched(rawjson.Split(stored), offset).JSON, trail)
 		case chain.Value(stored).IsObject():
-			for record := range r.inPlaceOf(entries[offset], x.patched(rawjson.Split(stored), offset)) {
+			r.inPlaceOf(entries[offset], x.patched(rawjson.Split(stored), offset), func(record rawjson.Object) {
 				if record = finish(record, offset); record.JSON != nil {
 					write(lead, record.JSON, trail)
 				}
-			}
+			})
 		}
-	})
-	return cmp.Or(err, x.err, out.Flush())
+	}
+	return cmp.Or(x.err, out.Flush())
 }
 
-// inPlaceOf yields the records to write for a stored one: itself unless it is dropped, and then the appended ones, each
-// linked to the one before. The entry is None for a record that has no changes.
-func (r *Rewrite) inPlaceOf(entry int32, record rawjson.Object) iter.Seq[rawjson.Object] {
-	return func(yield func(rawjson.Object) bool) {
-		c, parent := cmp.Or(r.changes[entry], new(change)), record.Get(r.Index.Format.ID)
-		if c.record.length > 0 {
-			record = r.get(c.record)
+// inPlaceOf writes the records for a stored one: itself unless it is dropped, and then the appended ones, each linked
+// to the one before. The entry is None for a record that has no changes.
+func (r *Rewrite) inPlaceOf(entry int32, record rawjson.Object, write func(rawjson.Object)) {
+	c, parent := cmp.Or(r.changes[entry], new(change)), record.Get(r.Index.Format.ID)
+	if c.record.length > 0 {
+		record = r.get(c.record)
+	}
+	if !c.dropped {
+		write(r.relinked(record))
+	} else if c.after != nil && r.Parent != "" { // doing this for each of many dropped entries would take quadratic time
+		parent = r.LastID(r.Index.Entries.At(entry).Parent)
+	}
+	for _, at := range c.after {
+		if record = r.get(at); r.Parent != "" {
+			record, parent = record.With(r.Parent, parent), record.Get(r.Index.Format.ID)
 		}
-		if !c.dropped && !yield(r.relinked(record)) {
-			return
-		}
-		// Look up the parent only if it is needed: doing so for each of many dropped entries takes quadratic time.
-		if c.dropped && c.after != nil && r.Parent != "" {
-			parent = r.LastID(r.Index.Entries.At(entry).Parent)
-		}
-		for _, at := range c.after {
-			if record = r.get(at); r.Parent != "" {
-				record, parent = record.With(r.Parent, parent), record.Get(r.Index.Format.ID)
-			}
-			if !yield(record) {
-				return
-			}
-		}
+		write(record)
 	}
 }
 

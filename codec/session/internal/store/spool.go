@@ -31,7 +31,7 @@ func (s *Spool) Create() (err error) {
 
 // Close closes and removes the file. It does nothing if there is none.
 func (s *Spool) Close() error {
-	if s == nil || s.File == nil {
+	if s.File == nil {
 		return nil
 	}
 	return errors.Join(s.File.Close(), os.RemoveAll(s.Name()))
