@@ -41,7 +41,7 @@ type CopyOptions struct {
 	// NoUsage removes the token counts by which the agent would take a shortened history for as long as it was.
 	NoUsage bool
 	View    View
-	// Check, if not nil, is given the stored copy, as it is read back. A run without rules does not use it up.
+	// Check, if not nil, is given the stored copy, as it is read back.
 	Check func(*Session) error
 }
 

@@ -32,8 +32,8 @@ import (
 
 var formats = []*store.Format{pi.Format, claude.Format, codex.Format, gemini.Format, opencode.Format, opencode.Format2}
 
-// A Session is an indexed session file. It is good for one call of Stream or
-// Rewrite, and must then be closed.
+// A Session is an indexed session file. No run changes what a later one sees, but Copy must be the last. It must be
+// closed.
 type Session struct {
 	// index is nil after Close, which returns it to a pool for other sessions.
 	index *store.Index
@@ -100,7 +100,7 @@ func Starts(head []byte) bool {
 	return err == nil && decoder.More() || store.Starts(formats, head)
 }
 
-// indexes reuses an index's buffers, which take megabytes. Without the pool a real session takes half as long again.
+// indexes reuses an index's buffers, which take megabytes.
 var indexes = sync.Pool{New: func() any { return new(store.Index) }}
 
 func lineLimit(maxLine int) int { return min(cmp.Or(maxLine, codec.DefaultMaxBytes), codec.MaxBytes) }
@@ -143,18 +143,13 @@ func (s *Session) read(ctx context.Context, path string, unsealed bool, err erro
 	return s, nil
 }
 
-// Reopen opens the same input again, for another run. Close the new session before s.
-func (s *Session) Reopen(ctx context.Context) (*Session, error) { return s.reopen(ctx, false) }
-
-// Unseal is Reopen for a session whose summary says IsSealed. The new session's history has the messages that the
-// encrypted summaries replaced, and so has a copy of it.
-func (s *Session) Unseal(ctx context.Context) (*Session, error) { return s.reopen(ctx, true) }
-
-func (s *Session) reopen(ctx context.Context, unsealed bool) (*Session, error) {
+// Unseal opens the input again, for a session whose summary says IsSealed. The new session's history has the messages
+// that the encrypted summaries replaced, and so has a copy of it. It is valid until s is closed, and needs no Close.
+func (s *Session) Unseal(ctx context.Context) (*Session, error) {
 	if s.index == nil {
 		return nil, errClosed
 	}
-	return (&Session{source: s.source, maxLine: s.maxLine}).read(ctx, s.index.Path, unsealed, nil)
+	return (&Session{source: s.source, maxLine: s.maxLine}).read(ctx, s.index.Path, true, nil)
 }
 
 // Close ends all use of s. It does not close the reader. A second call does nothing.
@@ -203,6 +198,7 @@ func (s *Session) Stream(ctx context.Context, sink chain.Stage, run codec.Run, v
 	if s.index == nil {
 		return errClosed
 	}
+	defer s.index.EndRun()
 	header, root := s.index.Load(&s.index.Header)
 	if err := s.index.Err(); err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// Summary describes the session. It may be called before Stream, Rewrite or Copy.
+// Summary describes the session.
 func (s *Session) Summary() (Summary, error) {
 	summary, err := ask(s, store.Dialect.Summary)
 	if err != nil {

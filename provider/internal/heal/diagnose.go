@@ -111,7 +111,6 @@ func (d *Doctor) Diagnose(ctx context.Context, stored session.Stored) (found Dia
 	return found, err
 }
 
-// examine uses up the patient's session.
 func (d *Doctor) examine(ctx context.Context, p *patient) (found Diagnosis, err error) {
 	s, fault, prompts := &p.summary, "", 0
 	found = Diagnosis{Agent: s.Agent, ID: s.ID, Title: cmp.Or(p.stored.Title(), s.Title), Folder: s.Folder, State: Stuck}

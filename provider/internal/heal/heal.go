@@ -91,18 +91,9 @@ type plan struct {
 	uses       []recovery.Use
 }
 
-// pass opens the session again, because a run edits the turns that it has parsed.
-func (p *plan) pass(ctx context.Context, use func(*session.Session, session.View) error) error {
-	reopen := p.Reopen
-	if p.isUnsealed {
-		reopen = p.Unseal
-	}
-	s, err := reopen(ctx)
-	if err != nil {
-		return err
-	}
-	defer s.Close()
-	return use(s, session.View{OtherModel: catalog.OtherSigner(p.API, p.Model), Verbatim: true})
+// view shows the history as the agent sends it.
+func (p *plan) view() session.View {
+	return session.View{OtherModel: catalog.OtherSigner(p.API, p.Model), Verbatim: true}
 }
 
 func (p *plan) run(onChange func(chain.Change), uses ...recovery.Use) codec.Run {
@@ -131,7 +122,7 @@ func (p *plan) changes(ctx context.Context, rule string, uses ...recovery.Use) (
 		}
 	}, uses...)
 	// An error can be ignored here: the final pass runs into it again, and returns it.
-	_ = p.pass(ctx, func(s *session.Session, view session.View) error { return s.Stream(ctx, discard{}, run, view) })
+	_ = p.Stream(ctx, discard{}, run, p.view())
 	return changes
 }
 
@@ -143,15 +134,12 @@ func (d *Doctor) plan(ctx context.Context, of *patient, t Treatment, isUnsealed 
 	p := &plan{patient: of, isUnsealed: isUnsealed}
 	p.Session = recovery.Session{Steps: d.Steps, Rewind: t.Rewind, Fit: d.Fit, MaxPixels: d.MaxPixels}
 	p.Changes = func(use recovery.Use) bool { return p.changes(ctx, use.Name, use) }
-	err := p.pass(ctx, func(s *session.Session, view session.View) error {
-		summary, err := s.Summary()
-		p.Answered, p.Used, p.Window = summary.Answered, summary.Tokens, summary.Window
-		if e := storedError(&summary); blamesHistory(e) {
-			p.Error = e
-		}
-		return cmp.Or(err, s.Stream(ctx, &p.Session, codec.Run{}, view))
-	})
-	if err != nil {
+	summary, err := p.Summary()
+	p.Answered, p.Used, p.Window = summary.Answered, summary.Tokens, summary.Window
+	if e := storedError(&summary); blamesHistory(e) {
+		p.Error = e
+	}
+	if err := cmp.Or(err, p.Stream(ctx, &p.Session, codec.Run{}, p.view())); err != nil {
 		return nil, err
 	} else if recovery.IsTooLong(p.Error) && !d.Fit && t.Rewind == 0 && t.Steps == nil {
 		return nil, ErrTooLong
@@ -165,7 +153,11 @@ func (d *Doctor) plan(ctx context.Context, of *patient, t Treatment, isUnsealed 
 	if !losesSummary && !p.takes(noReasoning) || slices.Contains(t.Steps, "no-summary") {
 		return p, nil
 	}
-	whole, err := d.plan(ctx, of, t, true)
+	unsealed, err := of.Unseal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	whole, err := d.plan(ctx, &patient{unsealed, of.Target, of.stored, of.summary}, t, true)
 	if err == nil && whole.Overflows(&whole.Session) && !losesSummary && p.changes(ctx, noReasoning, p.uses...) {
 		return p, nil
 	}
@@ -186,7 +178,7 @@ func (d *Doctor) treat(
 	}
 	opts := session.CopyOptions{
 		Original: of.stored, Supersedes: supersedes, NoItemIDs: p.takes(noReasoning) && of.summary.HasItemIDs,
-		NoUsage: d.Fit || p.isUnsealed || recovery.IsTooLong(p.Error),
+		NoUsage: d.Fit || p.isUnsealed || recovery.IsTooLong(p.Error), View: p.view(),
 	}
 	isRenewed := opts.NoItemIDs || opts.NoUsage || of.summary.Unresumable != "" // the copy differs whatever rules do
 	if p.Error != nil && !isRenewed && !p.changes(ctx, "", p.uses...) {
@@ -209,13 +201,11 @@ func (d *Doctor) treat(
 		note(chain.Change{Rule: "no-item-ids", Action: chain.Dropped, Place: whole, Fault: true,
 			Problem: "the server may not have the items", Fix: "drop their ids"})
 	}
-	err = p.pass(ctx, func(s *session.Session, view session.View) (err error) {
-		if opts.View = view; d.DryRun {
-			return s.Stream(ctx, discard{}, p.run(note, p.uses...), view)
-		}
-		r.Copy, err = s.Copy(ctx, p.run(note, p.uses...), opts)
-		return err
-	})
+	if run := p.run(note, p.uses...); d.DryRun {
+		err = p.Stream(ctx, discard{}, run, opts.View)
+	} else {
+		r.Copy, err = p.Copy(ctx, run, opts)
+	}
 	if incomplete, ok := errors.AsType[session.IncompleteError](err); ok {
 		r.Remaining, err = strings.TrimSpace(r.Remaining+" The copy is incomplete: "+incomplete.Error()+"."), nil
 	}
@@ -227,7 +217,7 @@ func (d *Doctor) treat(
 			r.Steps = append(r.Steps, use.Name)
 		}
 	}
-	r.Rewound = p.Rewound()
+	r.Rewound = p.Rewound
 	return err
 }
 

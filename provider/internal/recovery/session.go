@@ -32,10 +32,11 @@ type Session struct {
 	// Changes reports whether a use would change the session. The use may name a step, or a rule of minimal
 	// mode.
 	Changes func(Use) bool
+	// Rewound gets the start of each prompt that rewinding drops.
+	Rewound []string
 
 	blocks           []block
-	prompts          []int    // the index of each turn that the user typed
-	latest           []string // the start of the last Rewind of them
+	prompts          []int // the index of each turn that the user typed
 	tokens, messages int
 }
 
@@ -54,8 +55,8 @@ func (p *Session) ServeTurn(t *chain.Turn) error {
 		const longest = 200
 		if p.prompts = append(p.prompts, t.Facts().Seq); p.Rewind > 0 {
 			text := t.Text()
-			p.latest = append(p.latest, strings.Clone(strings.ToValidUTF8(text[:min(len(text), longest)], "")))
-			p.latest = p.latest[max(len(p.latest)-p.Rewind, 0):]
+			p.Rewound = append(p.Rewound, strings.Clone(strings.ToValidUTF8(text[:min(len(text), longest)], "")))
+			p.Rewound = p.Rewound[max(len(p.Rewound)-p.Rewind, 0):]
 		}
 	}
 	for b := range t.AllBlocks() {
@@ -72,9 +73,6 @@ func (*Session) End() error { return nil }
 
 // IsPrompt reports whether the user typed a turn of a session.
 func IsPrompt(t *chain.Turn) bool { return t.Role() == chain.User && !t.Facts().Synthetic }
-
-// Rewound returns the start of each prompt that rewinding drops.
-func (p *Session) Rewound() []string { return p.latest }
 
 // Overflows reports whether a history that was made of this session's is known to be longer than the model's context.
 // That history has been streamed into other, which may be p itself.
@@ -161,6 +159,12 @@ func (p *Session) calledFor(undecodable Use) []Use {
 	if rule := minimalRules[e.Kind]; rule != "" && p.Changes(Use{Name: rule}) {
 		return nil
 	}
+	count, size := 0, 0 // of the attachments that the error may be about
+	for _, b := range p.blocks {
+		if p.isMentioned(b.class) {
+			count, size = count+1, size+b.size
+		}
+	}
 	var candidates []Use
 	switch e.Kind {
 	case api.BadAttachment: // if all of them decode, the bad one probably came after the last reply
@@ -179,10 +183,9 @@ func (p *Session) calledFor(undecodable Use) []Use {
 		candidates = append(candidates, Use{Name: "smaller-images", In: "bytes", Limit: e.Limit})
 	case api.MediaCount:
 		use := fewerMedia(e)
-		use.Limit = lowerLimit(p.total(func(block) int { return 1 }), e.Used, e.Limit)
+		use.Limit = lowerLimit(count, e.Used, e.Limit)
 		candidates = append(candidates, use)
 	case api.Bytes:
-		size := p.total(func(b block) int { return b.size })
 		candidates = append(candidates, Use{Name: "fewer-bytes", Limit: lowerLimit(size, 0, e.Limit/10*9)})
 	case api.LongValue:
 		for _, in := range []string{"call", "result", "user"} {
@@ -244,16 +247,6 @@ func (p *Session) Next(plan []Use) string {
 // isMentioned reports whether class is a class of attachments that the stored error may be about.
 func (p *Session) isMentioned(class Class) bool {
 	return class != 0 && class != Signed && class != Unknown && class != Summaries && mayBeAbout(p.Error, class)
-}
-
-// total adds up a measure of the attachments that the stored error may be about.
-func (p *Session) total(measure func(block) int) (sum int) {
-	for _, b := range p.blocks {
-		if p.isMentioned(b.class) {
-			sum += measure(b)
-		}
-	}
-	return sum
 }
 
 // step returns the named step, applied to every block of its class.

@@ -55,17 +55,19 @@ type file struct {
 	// BOM is the length of the byte order mark that the file starts with, which is part of no line.
 	BOM int
 
-	head     Document
-	window   []byte
-	windowAt int64
-	free     []*Document
-	held     int
+	head Document
+	// isHeadEdited is set once rules have run, after which the head's records are parsed anew.
+	isHeadEdited bool
+	window       []byte
+	windowAt     int64
+	free         []*Document
+	held         int
 }
 
 // open starts on a file, and reads its head.
 func (f *file) open(r io.ReaderAt, size int64, maxLine int) {
 	f.r, f.size, f.maxLine, f.err = r, size, maxLine, nil
-	f.window, f.windowAt, f.held = f.window[:0], 0, 0
+	f.window, f.windowAt, f.held, f.isHeadEdited = f.window[:0], 0, 0, false
 	f.head.buf = f.read(f.head.buf, 0, int(min(size, headSize)))
 	f.BOM = len(f.head.buf) - len(jsonstring.TrimBOM(f.head.buf))
 }
@@ -167,7 +169,7 @@ func (f *file) lines(yield func(line) bool) {
 // Load returns the parsed record of an entry. The zero Entry, and a record that cannot be read, give an empty object.
 // The caller releases the document.
 func (f *file) Load(e *Entry) (*Document, driver.Node) {
-	if e.root != 0 {
+	if e.root != 0 && !f.isHeadEdited {
 		return &f.head, e.root
 	}
 	if e.length > 0 {

@@ -101,6 +101,9 @@ func (x *Index) readLines(ctx context.Context) {
 	}
 }
 
+// EndRun forgets the documents that a run of rules has edited or still holds.
+func (x *Index) EndRun() { x.isHeadEdited, x.Verbatim, x.held, x.cursor = true, false, 0, cursor{} }
+
 // Reset empties x but keeps its buffers, and reports whether they are small enough to reuse.
 func (x *Index) Reset() bool {
 	const maxPooledEntries = 1 << 16
