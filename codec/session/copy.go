@@ -72,14 +72,14 @@ func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Co
 	h := store.Handover{From: summary.ID, To: c.ID, Path: c.Path, Title: store.Label + " " + title}
 
 	counts := &tally{ids: strings.NewReplacer(h.To, h.From, h.Suffix(), "")}
-	how := store.Copying{ID: c.ID, Title: h.Title, NoItemIDs: opts.NoItemIDs, NoUsage: opts.NoUsage}
+	how := store.Copying{Handover: h, NoItemIDs: opts.NoItemIDs, NoUsage: opts.NoUsage}
 	how.Edits = func(yield func(store.Edit) bool) {
 		e := &editor{before: make([][]uint64, s.length), edit: store.Edit{Seq: -1}, yield: yield, tally: counts}
 		run.Chain = run.Chain.Prepend(chain.Rule{Middleware: chain.EachTurn(chain.AnyRole, e.note)})
 		s.index.Fail(s.Stream(ctx, e, run, opts.View))
 		e.advance(s.length)
 	}
-	if err := s.publish(ctx, how, belongings(agent, original.Path, h), c); err != nil {
+	if err := s.publish(ctx, how, original.Path, c); err != nil {
 		return Copy{}, err
 	}
 	// The copy exists now, and an interrupt must not leave it half entered.
@@ -94,38 +94,31 @@ func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Co
 	return c, nil
 }
 
-// belongings returns, for each file or folder that the agent keeps for the original, the path that it has for the copy.
-func belongings(agent *store.Agent, original string, h store.Handover) map[string]string {
-	paths := make(map[string]string)
-	if original, _ = filepath.Abs(original); agent.Belongings != nil && plainID().MatchString(h.From) {
-		to := agent.Belongings(h.Path, h.To)
-		for i, from := range agent.Belongings(original, h.From) {
-			if store.Exists(from) {
-				paths[from] = to[i]
-			}
-		}
+// publish stores the files and folders that the agent keeps for the original, and then the copy. If that fails, it
+// leaves nothing behind.
+func (s *Session) publish(ctx context.Context, how store.Copying, original string, c Copy) (err error) {
+	agent := &s.index.Format.Agent
+	var sources, targets []string
+	if original, _ = filepath.Abs(original); agent.Belongings != nil && plainID().MatchString(how.From) {
+		sources, targets = agent.Belongings(original, how.From), agent.Belongings(c.Path, c.ID)
 	}
-	return paths
-}
-
-// publish stores the belongings and then the copy. If that fails, it leaves nothing behind.
-func (s *Session) publish(ctx context.Context, how store.Copying, belongings map[string]string, c Copy) (err error) {
-	defer func() {
-		for _, to := range belongings {
-			if err != nil {
-				_ = os.RemoveAll(to)
-			}
+	for i, from := range sources {
+		if !store.Exists(from) {
+			continue
 		}
-	}()
-	for from, to := range belongings {
-		for _, path := range []string{from, to} {
+		defer func() {
+			if err != nil {
+				_ = os.RemoveAll(targets[i])
+			}
+		}()
+		for _, path := range []string{from, targets[i]} {
 			quoted := chain.Quote(path + string(filepath.Separator))
 			how.Paths = append(how.Paths, quoted[1:len(quoted)-1])
 		}
 		if content, notAFile := os.ReadFile(from); notAFile == nil {
-			err = store.WriteFile(to, bytes.NewReader(content))
+			err = store.WriteFile(targets[i], bytes.NewReader(content))
 		} else {
-			err = cmp.Or(os.MkdirAll(to, 0o700), os.CopyFS(to, os.DirFS(from)))
+			err = cmp.Or(os.MkdirAll(targets[i], 0o700), os.CopyFS(targets[i], os.DirFS(from)))
 		}
 		if err != nil {
 			return err
@@ -137,7 +130,7 @@ func (s *Session) publish(ctx context.Context, how store.Copying, belongings map
 	if err := cmp.Or(s.index.Err(), err, ctx.Err()); err != nil {
 		return err
 	} else if c.Path == "" {
-		return s.index.Format.Agent.Import(ctx, content, c.Folder)
+		return agent.Import(ctx, content, c.Folder)
 	}
 	return store.WriteFile(c.Path, content)
 }

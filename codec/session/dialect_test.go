@@ -73,7 +73,7 @@ func (s *indexed) copying(id string, edits []store.Edit) store.Copying {
 	for _, e := range edits {
 		all[e.Seq+1] = e
 	}
-	return store.Copying{ID: id, Title: "T", Edits: slices.Values(all)}
+	return store.Copying{Handover: store.Handover{To: id, Title: "T"}, Edits: slices.Values(all)}
 }
 
 // touched matches the line with which a copy of a Gemini CLI log gets its time and title.

@@ -49,19 +49,19 @@ func (t *transcript) Copy(w io.Writer, how store.Copying) error {
 		c.Drop(entry)
 	}
 	c.apply(how.Edits)
-	var preserved []int32
+	preserves, remains := false, false
 	for entry, marks := range c.marks {
 		if marks&kept != 0 {
-			preserved = append(preserved, int32(entry))
+			preserves, remains = true, remains || c.IDs(int32(entry)) != nil
 		}
 	}
-	if preserved != nil && !slices.ContainsFunc(preserved, func(entry int32) bool { return c.IDs(entry) != nil }) {
+	if preserves && !remains {
 		record := c.Record(t.boundary).With(strings.TrimSuffix(segmentPath, "."), nil)
 		c.Replace(t.boundary, record.With(strings.TrimSuffix(listsPath, "."), nil))
 	}
 	err := c.Write(w, func(record rawjson.Object, _ int64) rawjson.Object { return c.handOver(record, how) })
 	const titleRecord = `{"type":"custom-title","customTitle":%s,"sessionId":%s}` + "\n"
-	_, titleErr := w.Write(rawjson.Fill(titleRecord, chain.Quote(how.Title), chain.Quote(how.ID)))
+	_, titleErr := w.Write(rawjson.Fill(titleRecord, chain.Quote(how.Title), chain.Quote(how.To)))
 	return cmp.Or(err, titleErr)
 }
 
@@ -70,7 +70,7 @@ var callReference = store.LazyRegexp(`(?i)("\w*toolUseID":)("[^"]*")`)
 
 // handOver makes a record the copy's own.
 func (c *copier) handOver(record rawjson.Object, how store.Copying) rawjson.Object {
-	record = record.Update("sessionId", chain.Quote(how.ID))
+	record = record.Update("sessionId", chain.Quote(how.To))
 	switch kind := record.Text("type"); {
 	case kind == "assistant" && how.NoUsage:
 		return record.Update("message.usage", chain.Value(noUsage))

@@ -51,7 +51,7 @@ func (r *rollout) Copy(w io.Writer, how store.Copying) error {
 		}
 		return record.With("ordinal", rawjson.Int(ordinal))
 	}
-	if _, err := fmt.Fprintf(w, "%s\n", []byte(number(c.header(how.ID)).JSON)); err != nil {
+	if _, err := fmt.Fprintf(w, "%s\n", []byte(number(c.header(how.To)).JSON)); err != nil {
 		return err
 	}
 	answered, header := r.Entries.At(r.answered).Place().Offset, r.Entries.At(r.meta).Place().Offset
@@ -69,7 +69,7 @@ func (r *rollout) Copy(w io.Writer, how store.Copying) error {
 			record = record.With("payload.error", nil)
 		}
 		if kind != "response_item" && kind != "compacted" && record.Get("role") == nil {
-			record = renamed(record, how.ID, r.threads...)
+			record = renamed(record, how.To, r.threads...)
 		}
 		return number(record)
 	})

@@ -16,7 +16,7 @@ func (c *chat) Copy(w io.Writer, how store.Copying) error {
 	if c.sessionID == "" || c.projectHash == "" {
 		return errors.New("the session has lost its header, without which Gemini CLI cannot resume it")
 	}
-	messages := c.edited(how.ID, slices.Collect(how.Edits))
+	messages := c.edited(how.To, slices.Collect(how.Edits))
 	// Gemini CLI deletes a chat that was last updated long ago, and resumes the one that was updated last.
 	now := time.Now().UTC().Format("2006-01-02T15:04:05.000Z")
 	renewed := func(metadata rawjson.Object) rawjson.Object {
@@ -29,14 +29,14 @@ func (c *chat) Copy(w io.Writer, how store.Copying) error {
 	for i, m := range messages {
 		messages[i] = how.Moved(m)
 	}
-	header := c.Stored(c.last).With("messages", nil).WithText("sessionId", how.ID)
+	header := c.Stored(c.last).With("messages", nil).WithText("sessionId", how.To)
 	return store.WriteDocument(w, renewed(header), messages)
 }
 
 // writeLog copies the log, and then records the changes as Gemini CLI would: it appends a $rewindTo for the first
 // message that differs, followed by all messages from there on.
 func (c *chat) writeLog(w io.Writer, how store.Copying, messages []rawjson.Object, metadata rawjson.Object) error {
-	log, id, same := store.Rewrite{Index: c.Index}, chain.Quote(how.ID), 0
+	log, id, same := store.Rewrite{Index: c.Index}, chain.Quote(how.To), 0
 	for same < min(len(messages), len(c.stored)) && bytes.Equal(messages[same].JSON, c.stored[same].JSON) {
 		same++
 	}

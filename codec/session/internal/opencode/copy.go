@@ -30,16 +30,16 @@ func (x *export) Copy(w io.Writer, how store.Copying) error {
 		}
 	}
 	// opencode continues the session that was updated last.
-	info := x.info.WithText("id", how.ID).With("time.updated", rawjson.Int(time.Now().UnixMilli()))
+	info := x.info.WithText("id", how.To).With("time.updated", rawjson.Int(time.Now().UnixMilli()))
 	info = info.WithText("title", how.Title).With("revert", nil).With("share", nil).With("time.archived", nil)
-	exported := renew(withoutLastFailures(messages), how.ID)
+	exported := renew(withoutLastFailures(messages), how.To)
 	for i, m := range exported {
 		// The copy gets subagents of its own.
 		for _, list := range []string{"parts", "content"} {
 			parts := m.List(list)
 			for j, part := range parts {
 				if child := part.Text("state.metadata.sessionId|sessionID"); strings.HasPrefix(child, "ses_") {
-					own := child + store.Handover{To: how.ID}.Suffix()
+					own := child + how.Suffix()
 					parts[j] = part.Replaced([]byte(child), []byte(own))
 					exported[i] = m.With(list, rawjson.Array(parts))
 				}

@@ -78,45 +78,37 @@ type export struct {
 
 func (x *export) Add(r store.Record) (problem string) {
 	x.info = rawjson.Split(r.Get("info"))
-	add := x.addMessage
-	if x.isV2 {
-		add = x.addMessageV2
-	}
 	for stored := range r.Items("messages") {
-		if m := r.Part(stored); !add(m) {
+		m, info, role, describe := r.Part(stored), stored.In("info"), stored.Text("info.role"), x.describe
+		if x.isV2 {
+			info, role, describe = stored, stored.Text("type"), x.describeV2
+		}
+		o := outline{id: info.Text("id"), succeeded: !info.Get("finish").Empty() && !info.Get("error").Exists()}
+		if !info.Get("id").IsString() || role == "" {
 			x.Note(m.Entry.Place(), "the message has no id or no role", "skip it")
+		} else if !x.Unsealed || m.Get(sealedPath) == nil || role != "compaction" {
+			o.entry = x.Entries.Add(m.Entry)
+			x.outlines = append(x.outlines, describe(o, m, role))
 		}
 	}
 	return ""
 }
 
-// addMessage outlines a message, and reports whether it is valid.
-func (x *export) addMessage(r *store.Record) bool {
-	info := r.In("info")
-	role, failure := info.Text("role"), info.Get("error")
-	if !info.Get("id").IsString() || role == "" {
-		return false
-	}
-	o := outline{
-		entry: x.Entries.Add(r.Entry),
-		id:    info.Text("id"), parent: info.Text("parentID"),
-		byUser: role == "user", summary: info.Is("summary", "true"),
-		succeeded: !info.Get("finish").Empty() && !failure.Exists(),
-		failed:    failure.Exists() && !info.Is("error.name", aborted),
-	}
+// describe completes the outline of a message.
+func (x *export) describe(o outline, m *store.Record, role string) outline {
+	o.parent, o.byUser, o.summary = m.Text("info.parentID"), role == "user", m.Is("info.summary", "true")
+	o.failed = m.Get("info.error").Exists() && !m.Is("info.error.name", aborted)
 	if !o.byUser && role != "assistant" {
-		x.NoteUnknown(r, []byte(role))
+		x.NoteUnknown(m, []byte(role))
 	}
-	for part := range r.Items("parts") {
-		switch kind := part.Text("type"); {
-		case kind == "compaction" && o.byUser:
+	for part := range m.Items("parts") {
+		if is(part, "compaction") && o.byUser {
 			o.compaction, o.synthetic, o.tail = true, true, part.Text("tail_start_id")
-		case !slices.Contains(partTypes, kind):
-			x.NoteUnknown(r, []byte(kind))
+		} else if !slices.ContainsFunc(partTypes, part.Get("type").Is) {
+			x.NoteUnknown(m, part.Get("type").Bytes())
 		}
 	}
-	x.outlines = append(x.outlines, o)
-	return true
+	return o
 }
 
 // aborted is the name of the error of a reply that the user stopped.

@@ -23,32 +23,23 @@ var Format2 = &store.Format{
 // sealedPath is where a compaction has its summary if the provider made and encrypted it.
 const sealedPath = "native.messages"
 
-func (x *export) addMessageV2(r *store.Record) bool {
-	o, kind := outline{id: r.Text("id")}, r.Text("type")
-	if o.id == "" || kind == "" {
-		return false
-	} else if x.Unsealed && kind == "compaction" && r.Get(sealedPath) != nil {
-		return true
-	}
+func (x *export) describeV2(o outline, r *store.Record, kind string) outline {
 	switch kind {
 	case "compaction":
 		o.compaction = r.Is("status", "completed")
 		o.byUser, o.summary = o.compaction, !o.compaction
 	case "user", "synthetic", "skill", "system", "shell":
 		o.byUser = true
-	case "assistant":
-		o.succeeded = !r.Get("finish").Empty() && !r.Get("error").Exists()
 	case "idle": // it repeats the error that ended a turn
 		o.summary = true
-	case "agent-switched", "model-switched", "location-switched":
+	case "assistant", "agent-switched", "model-switched", "location-switched":
 	default:
 		x.NoteUnknown(r, []byte(kind))
 	}
 	// A reply that failed half way is still sent.
 	o.failed = r.Get("error").Exists() && !r.Is("error.type", "aborted") && r.Get("content").Empty()
-	o.entry, o.synthetic = x.Entries.Add(r.Entry), o.byUser && kind != "user"
-	x.outlines = append(x.outlines, o)
-	return true
+	o.synthetic = o.byUser && kind != "user"
+	return o
 }
 
 // addKept adds to a summary the text of the messages that its compaction keeps.

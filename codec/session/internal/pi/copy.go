@@ -51,7 +51,7 @@ func (t *tree) Copy(w io.Writer, how store.Copying) error {
 			written = append(written, offset)
 		}
 		if offset == t.Header.Place().Offset {
-			return record.WithText("id", how.ID)
+			return record.WithText("id", how.To)
 		}
 		if how.NoUsage && record.Get("message.usage") != nil {
 			usage := rawjson.Literal(noUsage).With("cost", record.Get("message.usage.cost"))

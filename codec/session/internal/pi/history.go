@@ -18,9 +18,6 @@ func (t *tree) History() (length, compacted int) {
 		case boundary == none && (e.Kind == compactionEntry || e.Kind == resetEntry):
 			boundary, after = i, len(list)
 		case e.Kind == editEntry, e.Kind == removalEntry:
-			if t.edits == nil {
-				t.edits = make(map[int32]int32)
-			}
 			t.edits[e.Link] = cmp.Or(t.edits[e.Link], i)
 		case e.Kind == systemEntry && boundary == none,
 			e.Kind > systemEntry && t.Entries.At(t.edits[i]).Kind != removalEntry:

@@ -14,7 +14,7 @@ import (
 // Format describes the session files of pi and OpenClaw.
 var Format = &store.Format{
 	Name: "pi and OpenClaw", Claims: claims, IsRecord: isRecord, ID: "id", Agent: agent,
-	New: func(x *store.Index) store.Dialect { return &tree{Index: x} },
+	New: func(x *store.Index) store.Dialect { return &tree{Index: x, edits: make(map[int32]int32)} },
 }
 
 // latestVersion is OpenClaw's. Its records are those of version 3.

@@ -38,9 +38,6 @@ func (d *damage) report(place chain.Place, rule string, action chain.Action, rea
 
 // Patch notes that a member of the record at a place must get another value. The reason is "problem; fix".
 func (d *damage) Patch(place chain.Place, member string, value chain.Value, rule, reason string) {
-	if d.patches == nil {
-		d.patches = make(map[int64][]patch)
-	}
 	d.patches[place.Offset] = append(d.patches[place.Offset], patch{member: member, value: value})
 	d.report(place, rule, chain.Rewritten, reason)
 }

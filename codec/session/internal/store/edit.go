@@ -10,7 +10,7 @@ import (
 
 // A Copying says how a copy differs from its original.
 type Copying struct {
-	ID, Title string
+	Handover
 	// Edits yields an Edit with the Seq -1, and then one for each message of the history. The rules run meanwhile, so a
 	// dialect ranges over it once, to its end, and need not hold all edits at once.
 	Edits iter.Seq[Edit]

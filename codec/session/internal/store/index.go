@@ -74,6 +74,7 @@ func (x *Index) Read(ctx context.Context, r *io.SectionReader, maxLine int, form
 	if x.Repair != nil && x.Format.Unrepairable != "" {
 		return errors.New(x.Format.Unrepairable)
 	}
+	x.substitutes, x.patches = make(map[uint64]int32), make(map[int64][]patch)
 	x.Entries.Add(Entry{}) // reserves the number None
 	x.Dialect = x.Format.New(x)
 	if x.IsDocument {

@@ -26,9 +26,6 @@ const Unknown int32 = -1
 
 // LoseEntry notes a lost line, its id if that is still readable, and the entry that should take its place.
 func (x *Index) LoseEntry(id chain.Value, substitute int32) {
-	if x.substitutes == nil {
-		x.substitutes = make(map[uint64]int32)
-	}
 	if id.IsString() {
 		x.substitutes[Hash(id)] = substitute
 	} else {
@@ -67,9 +64,6 @@ func (x *Index) AwaitParent(id chain.Value, member string, fallback int32) {
 // LinkParents ends the first pass. It links the entries whose parents came later in the file, and picks a substitute
 // for each parent that never came.
 func (x *Index) LinkParents() {
-	if x.substitutes == nil && x.dangling != nil {
-		x.substitutes = make(map[uint64]int32)
-	}
 	// The entries from start to reach may descend from a parent that comes later in the file. If that parent needs a
 	// substitute, it must be an entry before start, or the links would form a cycle.
 	var start, reach int32
