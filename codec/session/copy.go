@@ -99,7 +99,7 @@ func (s *Session) Copy(ctx context.Context, run codec.Run, opts CopyOptions) (Co
 func (s *Session) publish(ctx context.Context, how store.Copying, original string, c Copy) (err error) {
 	agent := &s.index.Format.Agent
 	var sources, targets []string
-	if original, _ = filepath.Abs(original); agent.Belongings != nil && plainID().MatchString(how.From) {
+	if original, _ = filepath.Abs(original); agent.Belongings != nil && plainID.MatchString(how.From) {
 		sources, targets = agent.Belongings(original, how.From), agent.Belongings(c.Path, c.ID)
 	}
 	for i, from := range sources {

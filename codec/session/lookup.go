@@ -30,7 +30,7 @@ func Lookup(ctx context.Context, name string) ([]Stored, error) {
 			return all, err
 		}
 		return byID(all, id)
-	case err == nil && (!info.IsDir() || !plainID().MatchString(name)):
+	case err == nil && (!info.IsDir() || !plainID.MatchString(name)):
 		return []Stored{{Path: name, Name: name, ShortName: name}}, nil
 	case name == "" || strings.ContainsAny(name, `/\`) || strings.HasPrefix(filepath.Ext(name), ".json"):
 		return nil, err

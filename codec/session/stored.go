@@ -17,6 +17,7 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/opencode"
 	"github.com/turnwash/turnwash/codec/session/internal/pi"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // A Stored locates a session that an agent has stored. To open any other file, set only Path.
@@ -111,7 +112,7 @@ func list(ctx context.Context, folder string, agents []*store.Agent) (all []Stor
 			}
 		}
 		isShared := i > 0 && all[i-1].ID == s.ID || i+1 < len(all) && all[i+1].ID == s.ID
-		if s.all = all; !isShared && !s.source.IsLocal && plainID().MatchString(s.ID) {
+		if s.all = all; !isShared && !s.source.IsLocal && plainID.MatchString(s.ID) {
 			s.Name, s.ShortName = s.ID, s.ID[:min(length, len(s.ID))]
 		}
 	}
@@ -120,7 +121,7 @@ func list(ctx context.Context, folder string, agents []*store.Agent) (all []Stor
 }
 
 // plainID matches an id that a command takes for neither a flag nor a file.
-var plainID = store.LazyRegexp(`^\w[\w:-]*$`)
+const plainID = lazyregexp.Regexp(`^\w[\w:-]*$`)
 
 func newestFirst(a, b Stored) int { return b.Modified.Compare(a.Modified) }
 

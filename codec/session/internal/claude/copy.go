@@ -14,6 +14,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // A copier turns edits of messages into changes to lines. One line may hold several messages, and one reply may span
@@ -66,7 +67,7 @@ func (t *transcript) Copy(w io.Writer, how store.Copying) error {
 }
 
 // callReference matches a member by which bookkeeping refers to a call, as to say that its result is sent shortened.
-var callReference = store.LazyRegexp(`(?i)("\w*toolUseID":)("[^"]*")`)
+const callReference = lazyregexp.Regexp(`(?i)("\w*toolUseID":)("[^"]*")`)
 
 // handOver makes a record the copy's own.
 func (c *copier) handOver(record rawjson.Object, how store.Copying) rawjson.Object {
@@ -79,7 +80,7 @@ func (c *copier) handOver(record rawjson.Object, how store.Copying) rawjson.Obje
 	case kind == "agent-name": // the picker shows it in place of the title
 		return record.WithText("agentName", how.Title)
 	case kind != "user" && len(c.calls) > 0:
-		record = rawjson.Split(callReference().ReplaceAllFunc(record.JSON, func(member []byte) []byte {
+		record = rawjson.Split(callReference.Compiled().ReplaceAllFunc(record.JSON, func(member []byte) []byte {
 			name, id, _ := bytes.Cut(member, []byte(":"))
 			if renamed := c.calls[string(id)]; renamed != nil {
 				return slices.Concat(name, []byte(":"), renamed)

@@ -6,6 +6,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 func (t *transcript) Message(seq int) (store.Loaded, error) {
@@ -17,7 +18,7 @@ func (t *transcript) Message(seq int) (store.Loaded, error) {
 	case it.block == wholeLine:
 		b.Start(`{"role":"user"}`)
 		b.Facts.Summary = line.Is("isCompactSummary", "true")
-		b.Facts.Synthetic = b.Facts.Summary || line.Is("isMeta", "true") || localCommand().Match(line.Get(contentPath))
+		b.Facts.Synthetic = b.Facts.Summary || line.Is("isMeta", "true") || localCommand.Match(line.Get(contentPath))
 		t.addContent(line.In(contentPath))
 	case int(it.block) >= len(blocks):
 		t.Fail(store.ErrChanged)
@@ -38,7 +39,7 @@ func (t *transcript) Message(seq int) (store.Loaded, error) {
 
 // localCommand matches the content that Claude Code stores for a slash command that it handles itself, or for an
 // interruption.
-var localCommand = store.LazyRegexp(
+const localCommand = lazyregexp.Regexp(
 	`^"(<command-name>|<local-command-)|^\[\{"type":"text","text":"\[Request interrupted by user`)
 
 // modelAt returns the model that wrote a line of a reply.

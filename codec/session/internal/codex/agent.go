@@ -16,6 +16,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 var agent = store.Agent{
@@ -34,7 +35,7 @@ const yearMonthDay = 3
 
 // rolloutName matches the name of a file, with the id of its thread. A thread that is reverted goes on in a file with a
 // second id.
-var rolloutName = store.LazyRegexp(`^rollout-[\dT-]{19}-([^_.]+)(?:_([^.]+))?\.jsonl(?:\.zst)?$`)
+const rolloutName = lazyregexp.Regexp(`^rollout-[\dT-]{19}-([^_.]+)(?:_([^.]+))?\.jsonl(?:\.zst)?$`)
 
 func find(context.Context, []string) []store.Source {
 	titles, latest := make(map[string]string), make(map[string]string)
@@ -45,7 +46,7 @@ func find(context.Context, []string) []store.Source {
 	found, revisions := store.Files(sessions(), yearMonthDay), make(map[string]string)
 	for i := range found {
 		s := &found[i]
-		if name := rolloutName().FindStringSubmatch(filepath.Base(s.Path)); name != nil {
+		if name := rolloutName.Compiled().FindStringSubmatch(filepath.Base(s.Path)); name != nil {
 			s.ID, revisions[s.Path], latest[name[1]] = name[1], name[2], max(latest[name[1]], name[2])
 		}
 		s.Peek("session_meta.id", "cwd")
@@ -120,7 +121,7 @@ func failureIn(event rawjson.Object) chain.Value {
 
 // codexWording matches Codex's own error messages. For a 400, Codex stores only the response body, without the
 // status. So an error that does not match is taken for a 400.
-var codexWording = store.LazyRegexp(`(?i)unexpected status|last status|stream disconnected|connection|` +
+const codexWording = lazyregexp.Regexp(`(?i)unexpected status|last status|stream disconnected|connection|` +
 	`error sending|timed out|interrupt|log ?in|sign in|high demand`)
 
 func (r *rollout) Summary() store.Summary {
@@ -134,7 +135,7 @@ func (r *rollout) Summary() store.Summary {
 	switch code := rawjson.Member(r.failure, "codex_error_info"); {
 	case code.Is("context_window_exceeded"):
 		s.Status, s.Failure = 400, string(rawjson.Fill(`{"code":%s,"message":%s}`, code, chain.Quote(s.Failure)))
-	case (!code.Exists() || code.Is("other") || code.Is("bad_request")) && !codexWording().MatchString(s.Failure):
+	case (!code.Exists() || code.Is("other") || code.Is("bad_request")) && !codexWording.MatchString(s.Failure):
 		s.Status = 400
 	}
 	return s

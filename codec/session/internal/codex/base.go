@@ -76,7 +76,7 @@ func findBase(id string, paths []string) string {
 		files = append(files, store.Files(folder, yearMonthDay)...)
 	}
 	for _, file := range files {
-		name := rolloutName().FindStringSubmatch(filepath.Base(file.Path))
+		name := rolloutName.Compiled().FindStringSubmatch(filepath.Base(file.Path))
 		if name != nil && cmp.Or(name[2], name[1]) == id && !slices.Contains(paths, file.Path) {
 			return file.Path
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // Format describes the session files of Codex.
@@ -173,7 +174,7 @@ func (r *rollout) list(e store.Entry, item rawjson.Object, whose side) int32 {
 }
 
 // agentText matches the start of a user message that Codex wrote itself.
-var agentText = store.LazyRegexp(`^"\s*(<(environment_context|user_instructions|turn_aborted|user_shell_command|` +
+const agentText = lazyregexp.Regexp(`^"\s*(<(environment_context|user_instructions|turn_aborted|user_shell_command|` +
 	`subagent_notification|skill)>|# AGENTS\.md instructions)`)
 
 func sideOf(item rawjson.Object) side {
@@ -184,7 +185,7 @@ func sideOf(item rawjson.Object) side {
 		return output
 	case item.Get("content") == nil:
 		return notSent
-	case item.Is("role", "user") && !agentText().Match(item.First("content").Get("text")):
+	case item.Is("role", "user") && !agentText.Match(item.First("content").Get("text")):
 		return prompt
 	}
 	return notice

@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // apiError starts the message that Gemini CLI stores for a failed request, which it does only in interactive mode.
 const apiError = "[API Error: "
 
-var (
-	statusPattern = store.LazyRegexp(`(?:code\\*"|[Ss]tatus): ?([45]\d\d)\b`)
-	folderPattern = store.LazyRegexp(`(?m)^(?:  - |I'm currently working in the directory: )(.+)$`)
+const (
+	statusPattern = lazyregexp.Regexp(`(?:code\\*"|[Ss]tatus): ?([45]\d\d)\b`)
+	folderPattern = lazyregexp.Regexp(`(?m)^(?:  - |I'm currently working in the directory: )(.+)$`)
 )
 
 func (c *chat) Summary() store.Summary {
@@ -25,7 +26,7 @@ func (c *chat) Summary() store.Summary {
 			s.Failure = strings.TrimSuffix(strings.TrimPrefix(string(text), apiError), "]")
 		}
 	}
-	if match := statusPattern().FindStringSubmatch(s.Failure); match != nil {
+	if match := statusPattern.Compiled().FindStringSubmatch(s.Failure); match != nil {
 		s.Status, _ = strconv.Atoi(match[1])
 	}
 	return s
@@ -51,7 +52,7 @@ func (c *chat) folder() string {
 			continue
 		}
 		text, _ := firstText(m.parts)
-		for _, match := range folderPattern().FindAllSubmatch(text, -1) {
+		for _, match := range folderPattern.Compiled().FindAllSubmatch(text, -1) {
 			if path := string(match[1]); hashOf(path) == c.projectHash {
 				return path
 			}

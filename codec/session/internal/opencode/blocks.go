@@ -8,6 +8,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // opencode sends these texts for parts that have no text of their own.
@@ -178,10 +179,10 @@ func reasoningItem(parts []rawjson.Object) (b rawjson.Object, more int) {
 	return rawjson.Literal(store.Thinking, chain.Quote(strings.Join(texts, "\n\n")), item), more
 }
 
-var (
-	notForClaude  = store.LazyRegexp(`[^a-zA-Z0-9_-]`)
-	notForMistral = store.LazyRegexp(`[^a-zA-Z0-9]`)
-	mistralModel  = store.LazyRegexp(`(?i)mistral|devstral|codestral|pixtral|mixtral`)
+const (
+	notForClaude  = lazyregexp.Regexp(`[^a-zA-Z0-9_-]`)
+	notForMistral = lazyregexp.Regexp(`[^a-zA-Z0-9]`)
+	mistralModel  = lazyregexp.Regexp(`(?i)mistral|devstral|codestral|pixtral|mixtral`)
 )
 
 // callID returns the id of a call as opencode sends it to the current model. It rewrites ids for Claude and Mistral.
@@ -189,10 +190,10 @@ func (x *export) callID(part rawjson.Object) chain.Value {
 	id := part.Text("callID")
 	switch {
 	case strings.Contains(x.model.id, "claude"):
-		id = notForClaude().ReplaceAllString(id, "_")
-	case x.model.provider == "mistral" || mistralModel().MatchString(x.model.id):
+		id = notForClaude.Replace(id, "_")
+	case x.model.provider == "mistral" || mistralModel.MatchString(x.model.id):
 		const zeros = "000000000"
-		id = (notForMistral().ReplaceAllString(id, "") + zeros)[:len(zeros)]
+		id = (notForMistral.Replace(id, "") + zeros)[:len(zeros)]
 	}
 	return chain.Quote(id)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // databasePath returns the path of opencode's database. opencode uses the XDG layout on every operating system.
@@ -58,7 +59,7 @@ func find(ctx context.Context, _ []string) []store.Source {
 	found := inDatabase(ctx, path, tables)
 	isKnown := len(tables) == 0 || tables["session"] || tables["session_v2"]
 	for name := range tables {
-		isKnown = isKnown && (name == "session_v2" || !laterTable().MatchString(name))
+		isKnown = isKnown && (name == "session_v2" || !laterTable.MatchString(name))
 	}
 	if !isKnown {
 		err = errors.New("the database has its sessions in tables that this version of turnwash does not know")
@@ -69,7 +70,7 @@ func find(ctx context.Context, _ []string) []store.Source {
 	return found
 }
 
-var laterTable = store.LazyRegexp(`^session_v\d+$`)
+const laterTable = lazyregexp.Regexp(`^session_v\d+$`)
 
 // inDatabase lists the sessions, except those of subagents. If both versions have a session, it takes the one that was
 // updated last.
@@ -110,7 +111,7 @@ func (s schema) export(ctx context.Context, path, id string) ([]byte, error) {
 	for _, row := range messages {
 		message := row["message"]
 		// opencode 2 may keep the bytes of an attachment in another table. A prompt has them as data, a result as a URL.
-		for _, match := range blobReference().FindAllSubmatch(message, -1) {
+		for _, match := range blobReference.Compiled().FindAllSubmatch(message, -1) {
 			blobs, blobErr := store.Query(ctx, path, `SELECT mime, data FROM blob WHERE hash = ?`, string(match[1]))
 			if err = cmp.Or(err, blobErr); len(blobs) > 0 {
 				member := `"uri":"data:` + string(blobs[0]["mime"]) + ";base64,"
@@ -126,7 +127,7 @@ func (s schema) export(ctx context.Context, path, id string) ([]byte, error) {
 	return append(bytes.TrimSuffix(document, []byte(",")), "\n]}\n"...), err
 }
 
-var blobReference = store.LazyRegexp(`"uri":"media:(\w+)"`)
+const blobReference = lazyregexp.Regexp(`"uri":"media:(\w+)"`)
 
 // register gives an imported copy the rows that an export leaves out, and copies of its original's subagents: opencode
 // deletes those with their parent, and version 2 continues them only from there.

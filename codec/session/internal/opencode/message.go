@@ -7,6 +7,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 func (x *export) Message(seq int) (store.Loaded, error) {
@@ -41,7 +42,7 @@ func (m *message) created() int64 { return m.info.Int("time.created") }
 func (x *export) Summary() store.Summary {
 	s := store.Summary{ID: x.info.Text("id"), Title: x.info.Text("title"), Folder: x.folder()}
 	s.IsSealed = x.isV2 && len(x.active) > 0 && x.active[0].info.Get(sealedPath) != nil
-	if defaultTitle().MatchString(s.Title) {
+	if defaultTitle.MatchString(s.Title) {
 		s.Title = ""
 	}
 	isSettled := false
@@ -72,4 +73,4 @@ func (x *export) folder() string {
 	return cmp.Or(x.info.Text("location.directory"), x.info.Text("directory"))
 }
 
-var defaultTitle = store.LazyRegexp(`^(New|Child) session - \d{4}-`)
+const defaultTitle = lazyregexp.Regexp(`^(New|Child) session - \d{4}-`)

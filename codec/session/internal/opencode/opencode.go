@@ -12,6 +12,7 @@ import (
 
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/codec/session/internal/store"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // Format describes the documents that `opencode export` prints.
@@ -24,11 +25,11 @@ var Format = &store.Format{
 const unrepairable = "opencode keeps its sessions in a database, which repairing an export would not change; " +
 	"turnwash heal imports a cured copy"
 
-var opening = store.LazyRegexp(`^\{\s*"info"\s*:\s*(\{)`)
+const opening = lazyregexp.Regexp(`^\{\s*"info"\s*:\s*(\{)`)
 
 // versionOf returns the version of opencode that exported the document which starts with these bytes, or zero.
 func versionOf(start []byte) int {
-	at := opening().FindSubmatchIndex(start)
+	at := opening.Compiled().FindSubmatchIndex(start)
 	if at == nil || !bytes.Contains(start, []byte(`"ses_`)) {
 		return 0
 	} else if rawjson.Has(start[at[2]:], "location") {

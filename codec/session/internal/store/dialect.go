@@ -11,8 +11,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"regexp"
-	"sync"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
@@ -133,9 +131,4 @@ func (r *Record) Part(o rawjson.Object) *Record {
 	}
 	offset := r.line.offset + int64(start-r.line.start)
 	return &Record{Object: o, Entry: Entry{offset: offset, length: int32(end - start), line: r.line.number}}
-}
-
-// LazyRegexp compiles a regular expression on first use, so that programs do not pay for it at start-up.
-func LazyRegexp(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }

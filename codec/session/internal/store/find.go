@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // Home returns the folder that an environment variable names. If the variable is empty, it returns the usual path under
@@ -36,9 +37,9 @@ func Exists(path string) bool {
 
 // sessionName matches the name of a session's file, also in a form that we cannot read, such as x.jsonl.gz. leftOver
 // matches what editors and interrupted writes leave behind.
-var (
-	sessionName = LazyRegexp(`\.(jsonl(\.[a-z]\w{1,3})?|db|sqlite3?)$|^(session|rollout)-.*\.[a-z]\w{1,4}$`)
-	leftOver    = LazyRegexp(`\.(tmp|bak|lock|orig|old|save|swp)$`)
+const (
+	sessionName = lazyregexp.Regexp(`\.(jsonl(\.[a-z]\w{1,3})?|db|sqlite3?)$|^(session|rollout)-.*\.[a-z]\w{1,4}$`)
+	leftOver    = lazyregexp.Regexp(`\.(tmp|bak|lock|orig|old|save|swp)$`)
 )
 
 // Files lists the session files in a folder, which need not exist, and in depth levels of subfolders. Each has its
@@ -54,7 +55,7 @@ func Files(folder string, depth int) (found []Source) {
 		switch info, err := os.Stat(source.Path); {
 		case err == nil && info.IsDir() && depth > 0:
 			found = append(found, Files(source.Path, depth-1)...)
-		case !sessionName().MatchString(name) || leftOver().MatchString(name):
+		case !sessionName.MatchString(name) || leftOver.MatchString(name):
 		case err != nil: // list it, so that whoever opens it sees the error
 			found = append(found, source)
 		case info.Mode().IsRegular():

@@ -13,6 +13,7 @@ import (
 	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
 	"github.com/turnwash/turnwash/internal/driver"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 	"github.com/turnwash/turnwash/internal/limits"
 	"github.com/turnwash/turnwash/internal/span"
 )
@@ -213,12 +214,12 @@ func (x *Index) Note(place chain.Place, problem, fix string) {
 	x.Notes = append(x.Notes, note)
 }
 
-var typeName = LazyRegexp(`^[\w.-]{1,40}$`)
+const typeName = lazyregexp.Regexp(`^[\w.-]{1,40}$`)
 
 // NoteUnknown notes the first record of each type that the dialect does not know.
 func (x *Index) NoteUnknown(r *Record, kind []byte) {
 	const most = 32
-	if !typeName().Match(kind) {
+	if !typeName.Match(kind) {
 		kind = []byte("?") // an odd type might be text of the conversation, which reports never quote
 	}
 	text := `the record's type "` + string(kind) + `" is unknown, so all records of that type are passed over`
