@@ -86,17 +86,18 @@ func (d *Doc) filled(n driver.Node) bool {
 // Find implements [driver.Document].
 func (d *Doc) Find(n driver.Node, path string) driver.Node {
 	for path != "" && n != 0 {
-		var found driver.Node
-		for isSpelling := true; isSpelling; {
-			var name string
-			name, path, isSpelling = cutName(path)
-			if !d.filled(found) {
-				if next := d.Get(n, name); found == 0 || d.filled(next) {
-					found = next
-				}
+		name, rest, isSpelling := cutName(path)
+		found := d.Get(n, name)
+		for isSpelling && !d.filled(found) {
+			name, rest, isSpelling = cutName(rest)
+			if next := d.Get(n, name); found == 0 || d.filled(next) {
+				found = next
 			}
 		}
-		n = found
+		if isSpelling { // skip the spellings that are left
+			_, rest, _ = strings.Cut(rest, ".")
+		}
+		n, path = found, rest
 	}
 	return n
 }

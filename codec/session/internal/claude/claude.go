@@ -168,7 +168,9 @@ func (t *transcript) joinReply(r *store.Record, number, parent int32) int32 {
 func (t *transcript) addResults(r *store.Record, number int32, lane int) (found bool) {
 	index := int32(0)
 	for block := range r.Items(contentPath) {
-		if found = found || isResult(block); isResult(block) && t.Repair == nil {
+		answers := isResult(block)
+		found = found || answers
+		if answers && t.Repair == nil {
 			t.results = append(t.results, result{store.Hash(block.Get("tool_use_id")), number, index})
 		}
 		index++

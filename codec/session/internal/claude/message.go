@@ -12,7 +12,7 @@ import (
 func (t *transcript) Message(seq int) (store.Loaded, error) {
 	it, b := t.items[seq], &t.Builder
 	line, isReply := t.Seek(it.entry), t.Entries.At(it.entry).Kind == reply
-	switch blocks := t.SeekItems(it.entry, contentPath); {
+	switch {
 	case isReply:
 		line = t.buildReply(it.entry)
 	case it.block == wholeLine:
@@ -20,12 +20,13 @@ func (t *transcript) Message(seq int) (store.Loaded, error) {
 		b.Facts.Summary = line.Is("isCompactSummary", "true")
 		b.Facts.Synthetic = b.Facts.Summary || line.Is("isMeta", "true") || localCommand.Match(line.Get(contentPath))
 		t.addContent(line.In(contentPath))
-	case int(it.block) >= len(blocks):
+	case int(it.block) >= len(t.SeekItems(it.entry, contentPath)):
 		t.Fail(store.ErrChanged)
 	default:
-		result := blocks[it.block]
+		result := t.SeekItems(it.entry, contentPath)[it.block]
 		b.StartResult(result.Get("tool_use_id"), nil)
-		if b.Set("isError", result.Get("is_error")); !result.Get("content").Empty() {
+		b.Set("isError", result.Get("is_error"))
+		if !result.Get("content").Empty() {
 			t.addContent(result.In("content"))
 		}
 	}
@@ -52,7 +53,8 @@ func (t *transcript) modelAt(entry int32) store.Model {
 func (t *transcript) buildReply(first int32) (line rawjson.Object) {
 	t.Builder.StartReply(t.modelAt(first))
 	for i := range t.lines(first) {
-		if line = t.Seek(i); t.Builder.Full(t.Index) {
+		line = t.Seek(i)
+		if t.Builder.Full(t.Index) {
 			break
 		}
 		t.addContent(line.In(contentPath))
@@ -71,8 +73,11 @@ func (t *transcript) addContent(content rawjson.Object) {
 		b.Text(content.JSON)
 	}
 	for block := range content.Items("") {
-		switch kind, source := block.Text("type"), block.In("source"); {
+		switch kind, source := string(block.Get("type").Bytes()), block.In("source"); {
 		case kind == "tool_result":
+		case kind == "tool_use":
+			b.NoteCall(block.Get("id"), block.Get("name"))
+			b.Block(block)
 		case (kind == "image" || kind == "document") && source.Is("type", "base64"):
 			b.Inline(kind, source.Get("media_type"), source.Get("data"))
 		case kind == "image":
@@ -84,9 +89,7 @@ func (t *transcript) addContent(content rawjson.Object) {
 		case kind == "tool_reference" && !t.Verbatim:
 			b.Text(block.Get("tool_name"))
 		default:
-			if b.Block(block); kind == "tool_use" {
-				b.NoteCall(block.Get("id"), block.Text("name"))
-			}
+			b.Block(block)
 		}
 	}
 }

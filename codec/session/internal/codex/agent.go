@@ -94,27 +94,30 @@ func register(ctx context.Context, h store.Handover) error {
 	return err
 }
 
-// observe takes the latest error, the title and the size of the context from the events that have them.
-func (r *rollout) observe(event rawjson.Object) {
-	if failure := failureIn(event); failure != nil {
+// addEvent applies a rollback, and takes the latest error, the title and the size of the context from their events.
+func (r *rollout) addEvent(event rawjson.Object) {
+	switch kind := event.Get("type").Bytes(); {
+	case string(kind) == "thread_rolled_back":
+		r.rollBack(event.Int("num_turns"))
+	case string(kind) == "token_count":
+		r.window = cmp.Or(int(event.Int("info.model_context_window")), r.window)
+	case failureIn(event) != nil:
 		if r.failedAt != r.Entries.Len() { // two events may tell of one error
 			r.failures++
 		}
-		r.failure, r.failedAt = append(r.failure[:0], failure...), r.Entries.Len()
-	} else if window := event.Int("info.model_context_window"); window > 0 {
-		r.window = int(window)
-	} else if name := event.Get("thread_name"); name.IsString() {
-		r.title = name.String()
+		r.failure, r.failedAt = append(r.failure[:0], failureIn(event)...), r.Entries.Len()
+	case event.Get("thread_name").IsString():
+		r.title = event.Text("thread_name")
 	}
 }
 
 // failureIn returns the error that an event holds, or nil.
 func failureIn(event rawjson.Object) chain.Value {
-	switch failure := event.Get("error"); {
-	case event.Is("type", "error"):
+	switch kind := event.Get("type"); {
+	case kind.Is("error"):
 		return event.JSON
-	case failure.IsObject() && (event.Is("type", "task_complete") || event.Is("type", "turn_complete")):
-		return failure
+	case (kind.Is("task_complete") || kind.Is("turn_complete")) && event.Get("error").IsObject():
+		return event.Get("error")
 	}
 	return nil
 }

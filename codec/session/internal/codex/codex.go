@@ -101,7 +101,8 @@ func (r *rollout) Add(record store.Record) (problem string) {
 			r.Note(record.Entry.Place(), "the file with the first part of the history is missing", "start the history here")
 		}
 		if hasBase || r.meta == store.None && (len(kind) > 0 || record.Get("id") != nil) {
-			r.meta, r.threads = r.Entries.Add(record.Entry), append(r.threads, bytes.Clone(payload.Get("id")))
+			r.meta = r.Entries.Add(record.Entry)
+			r.threads = append(r.threads, bytes.Clone(payload.Get("id")))
 			r.provider, r.headerModel = record.Text("payload.model_provider"), record.Text("payload.model")
 		}
 	case "turn_context":
@@ -109,15 +110,14 @@ func (r *rollout) Add(record store.Record) (problem string) {
 	case "compacted":
 		r.addCompaction(&record)
 	case "event_msg":
-		if r.observe(payload); payload.Is("type", "thread_rolled_back") {
-			r.rollBack(payload.Int("num_turns"))
-		}
+		r.addEvent(payload)
 	default:
-		isItem := string(kind) == "response_item" || record.Get("payload") == nil
-		if isItem {
+		whose := notSent
+		if string(kind) == "response_item" || record.Get("payload") == nil {
 			kind = payload.Get("type").Bytes()
+			whose = sideOf(payload, kind)
 		}
-		if whose := sideOf(payload); isItem && whose != notSent {
+		if whose != notSent {
 			if whose == prompt {
 				r.prompts = append(r.prompts, int32(len(r.items)))
 			}
@@ -144,7 +144,8 @@ const historyPath = "payload.replacement_history"
 // addCompaction adds an entry for a compaction, followed by one for each of its parts.
 func (r *rollout) addCompaction(record *store.Record) {
 	parts := record.List(historyPath)
-	if r.isSealed = len(r.prompts) > 0 && slices.ContainsFunc(parts, isSealed); r.isSealed && r.Unsealed {
+	hasSealed := slices.ContainsFunc(parts, func(part rawjson.Object) bool { return isSealed(part.Get("type").Bytes()) })
+	if r.isSealed = hasSealed && len(r.prompts) > 0; r.isSealed && r.Unsealed {
 		r.skipped = append(r.skipped, r.Entries.Add(record.Entry))
 		return
 	}
@@ -152,11 +153,11 @@ func (r *rollout) addCompaction(record *store.Record) {
 	for _, part := range parts {
 		e := record.Part(part).Entry
 		e.Parent = parent
-		r.list(e, part, sideOf(part))
+		r.list(e, part, sideOf(part, part.Get("type").Bytes()))
 	}
 }
 
-func isSealed(item rawjson.Object) bool { return strings.HasPrefix(item.Text("type"), "compaction") }
+func isSealed(kind []byte) bool { return bytes.HasPrefix(kind, []byte("compaction")) }
 
 // list adds an item's entry, and returns its number.
 func (r *rollout) list(e store.Entry, item rawjson.Object, whose side) int32 {
@@ -165,9 +166,10 @@ func (r *rollout) list(e store.Entry, item rawjson.Object, whose side) int32 {
 	if whose != notSent {
 		r.items = append(r.items, entry)
 	}
-	if whose == model || whose == compaction {
+	switch whose {
+	case model, compaction:
 		r.answered, r.failures = entry, 0
-	} else if whose == output {
+	case output:
 		r.Results.Add(item.Get("call_id"), int(entry))
 	}
 	return entry
@@ -177,12 +179,13 @@ func (r *rollout) list(e store.Entry, item rawjson.Object, whose side) int32 {
 const agentText = lazyregexp.Regexp(`^"\s*(<(environment_context|user_instructions|turn_aborted|user_shell_command|` +
 	`subagent_notification|skill)>|# AGENTS\.md instructions)`)
 
-func sideOf(item rawjson.Object) side {
-	switch kind := item.Get("type").Bytes(); {
-	case item.Is("role", "assistant"), string(kind) == "reasoning", isSealed(item), bytes.HasSuffix(kind, []byte("_call")):
-		return model
+// sideOf returns the side of an item that has this type.
+func sideOf(item rawjson.Object, kind []byte) side {
+	switch {
 	case bytes.HasSuffix(kind, []byte("_output")):
 		return output
+	case string(kind) == "reasoning", isSealed(kind), bytes.HasSuffix(kind, []byte("_call")), item.Is("role", "assistant"):
+		return model
 	case item.Get("content") == nil:
 		return notSent
 	case item.Is("role", "user") && !agentText.Match(item.First("content").Get("text")):

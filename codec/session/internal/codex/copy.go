@@ -142,33 +142,36 @@ func editedReply(items []rawjson.Object, m *store.Message) (edited [][]rawjson.O
 	}
 	slots, unlinked := m.Slots(all, encodeOutput), false
 	for i, item := range items {
-		stored := blocksOf(item)
-		own := slots[:len(stored)]
+		own := slots[:len(blocksOf(item))]
 		if i == len(items)-1 { // it gets the slot that there is even without blocks
 			own = slots
 		}
-		blocks, replacements := slices.Concat(own...), []rawjson.Object(nil)
-		if slots = slots[len(own):]; item.Get("role") != nil {
-			// A message keeps the blocks before the first call. The others need items of their own.
-			n := slices.IndexFunc(blocks, func(b rawjson.Object) bool { return b.Get("call_id") != nil })
-			if n < 0 {
-				n = len(blocks)
-			}
-			if rawjson.Same(blocks[:n], stored) {
-				replacements = append(replacements, item)
-			} else if n > 0 {
-				replacements = append(replacements, item.With("content", rawjson.Array(blocks[:n])))
-			}
-			blocks = blocks[n:]
-		}
-		if replacements = append(replacements, asItems(blocks)...); item.Is("type", "reasoning") {
-			unlinked = !slices.ContainsFunc(blocks, func(b rawjson.Object) bool { return b.Is("type", "reasoning") })
+		slots = slots[len(own):]
+		replacements := editedItem(item, slices.Concat(own...))
+		if item.Is("type", "reasoning") {
+			unlinked = !slices.ContainsFunc(replacements, func(o rawjson.Object) bool { return o.Is("type", "reasoning") })
 		} else if unlinked {
 			removeIDs(replacements)
 		}
 		edited = append(edited, replacements)
 	}
 	return edited
+}
+
+// editedItem returns the items that replace one item of a reply, given the blocks that take its place. A message keeps
+// those before the first call, and the others need items of their own.
+func editedItem(item rawjson.Object, blocks []rawjson.Object) []rawjson.Object {
+	n := 0
+	for item.Get("role") != nil && n < len(blocks) && blocks[n].Get("call_id") == nil {
+		n++
+	}
+	if !rawjson.Same(blocks[:n], blocksOf(item)) {
+		if n == 0 {
+			return asItems(blocks)
+		}
+		item = item.With("content", rawjson.Array(blocks[:n]))
+	}
+	return append([]rawjson.Object{item}, asItems(blocks[n:])...)
 }
 
 // blocksOf returns what is stored for each block of a reply's item: the parts of a message, or else the item itself.

@@ -31,7 +31,8 @@ func (r *rollout) History() (length, compacted int) {
 		if e.Kind != model || before.Kind != model || e.Parent != before.Parent {
 			r.starts = append(r.starts, int32(i))
 		}
-		if before = e; entry == r.compaction || e.Parent != store.None {
+		before = e
+		if entry == r.compaction || e.Parent != store.None {
 			compacted = len(r.starts)
 		}
 	}

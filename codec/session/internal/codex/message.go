@@ -2,7 +2,6 @@ package codex
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -44,10 +43,10 @@ func (r *rollout) Message(seq int) (store.Loaded, error) {
 
 // contentPath returns where a message or a result has its content.
 func contentPath(item rawjson.Object) string {
-	switch {
-	case item.Get("output.content") != nil:
+	switch output := item.In("output"); {
+	case output.Get("content") != nil:
 		return "output.content"
-	case item.Get("output") != nil:
+	case output.JSON != nil:
 		return "output"
 	case item.Get("role") != nil:
 		return "content"
@@ -98,10 +97,10 @@ func splitDataURL(v chain.Value) (mediaType, data chain.Value, ok bool) {
 // addReplyItem adds the blocks for one item of a reply. Encrypted reasoning and summaries must go back to OpenAI
 // unchanged, so the block holds the whole item as a string, as in pi's sessions.
 func (r *rollout) addReplyItem(item rawjson.Object) {
-	switch b := &r.Builder; {
-	case item.Is("type", "reasoning"):
+	switch b, kind := &r.Builder, item.Get("type").Bytes(); {
+	case string(kind) == "reasoning":
 		b.Add(store.Thinking, chain.Quote(strings.Join(store.Texts(item, "summary"), "\n\n")), rawjson.AsString(item.JSON))
-	case isSealed(item):
+	case isSealed(kind):
 		b.Add(store.Sealed, rawjson.AsString(item.JSON))
 	case item.Get("call_id").IsString() && !item.Is("execution", "server"):
 		r.addCall(item)
@@ -120,7 +119,10 @@ func (r *rollout) addReplyItem(item rawjson.Object) {
 // addCall converts any call that Codex answers itself, such as a shell call or a custom tool call, to a function call.
 // Input that is not a JSON object of arguments is wrapped as {"input":...}.
 func (r *rollout) addCall(item rawjson.Object) {
-	id, name := item.Get("call_id"), cmp.Or(item.Text("name"), strings.TrimSuffix(item.Text("type"), "_call"))
+	id, name := item.Get("call_id"), item.Get("name")
+	if name.Empty() {
+		name = chain.Quote(strings.TrimSuffix(item.Text("type"), "_call"))
+	}
 	given := item.Get("arguments|action|operation|input")
 	var arguments bytes.Buffer // the message is written on one line, so they must have no line breaks
 	switch text := chain.Value(bytes.TrimSpace(given.Bytes())); {
@@ -130,5 +132,5 @@ func (r *rollout) addCall(item rawjson.Object) {
 		arguments.Write(rawjson.Fill(`{"input":%s}`, given))
 	}
 	r.Builder.NoteCall(id, name)
-	r.Builder.Add(store.Call, id, chain.Quote(name), arguments.Bytes())
+	r.Builder.Add(store.Call, id, rawjson.AsString(name), arguments.Bytes())
 }

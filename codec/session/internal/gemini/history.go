@@ -58,9 +58,10 @@ func (c *chat) History() (length, compacted int) {
 		run.model = cmp.Or(modelOf(c.stored[run.first:run.last+1]), reply.model)
 		reply = run
 		for i, b := range reply.blocks {
-			if call := b.In("functionCall"); isCall(b.Object) { // like Gemini CLI, make up an id for a call that has none
-				b.storedID, b.callID = call.Text("id"), cmp.Or(commonID(call), fmt.Sprintf("synth%dpart%d", run.first, i))
-				reply.blocks[i] = b
+			// Like Gemini CLI, make up an id for a call that has none.
+			if call := b.In("functionCall"); isCall(b.Object) {
+				reply.blocks[i].storedID = call.Text("id")
+				reply.blocks[i].callID = cmp.Or(commonID(call), fmt.Sprintf("synth%dpart%d", run.first, i))
 			}
 		}
 		c.turns = append(c.turns, reply)
@@ -69,7 +70,8 @@ func (c *chat) History() (length, compacted int) {
 	if len(c.turns) > 0 {
 		for _, b := range c.turns[len(c.turns)-1].blocks {
 			if b.callID != "" {
-				c.addResult(block{Object: responsePart(b.In("functionCall"), chain.Value(lostResponse)), from: reply.last}, b.callID)
+				lost := responsePart(b.In("functionCall"), chain.Value(lostResponse))
+				c.addResult(block{Object: lost, from: reply.last}, b.callID)
 			}
 		}
 	}

@@ -89,7 +89,8 @@ func (x *export) replyBlocks(parts []rawjson.Object, at place, own bool) []block
 			if signature == nil && firstCall && x.api == geminiAPI && strings.Contains(x.model.id, "gemini-3") {
 				signature = chain.Quote(store.DummySignature)
 			}
-			b.Object, firstCall = store.CallBlock(x.callID(part), part.Get("tool"), part.Get("state.input"), signature), false
+			b.Object = store.CallBlock(x.callID(part), part.Get("tool"), part.Get("state.input"), signature)
+			firstCall = false
 		}
 		if b.JSON != nil {
 			blocks = append(blocks, b)

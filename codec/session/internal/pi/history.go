@@ -51,14 +51,14 @@ func (t *tree) Message(seq int) (store.Loaded, error) {
 		}
 		doc.Set(message, "timestamp", store.Timestamp(doc.Member(root, "timestamp")))
 	}
-	switch {
-	case e.Kind == compactionEntry:
+	switch e.Kind {
+	case compactionEntry:
 		derive("compactionSummary", "summary", "tokensBefore")
-	case e.Kind == branchSummaryEntry:
+	case branchSummaryEntry:
 		derive("branchSummary", "summary", "fromId")
-	case e.Kind == customMessageEntry:
+	case customMessageEntry:
 		derive("custom", "customType", "content", "display", "details")
-	case t.version < 3 && string(doc.Word(message, "role")) == "hookMessage":
+	case hookEntry:
 		doc.Set(message, "role", chain.Value(`"custom"`))
 	}
 	if edit := t.edits[t.context[seq]]; edit != none {

@@ -35,6 +35,7 @@ const (
 	// The kinds from here on are messages of the history.
 	systemEntry
 	messageEntry
+	hookEntry // a message with the role that version 3 calls custom
 	branchSummaryEntry
 	customMessageEntry
 )
@@ -86,6 +87,8 @@ func (t *tree) Add(r store.Record) (problem string) {
 			return "the message has no role"
 		case role.Is("system"):
 			e.Kind = systemEntry
+		case t.version < 3 && role.Is("hookMessage"):
+			e.Kind = hookEntry
 		case t.Repair != nil:
 			t.fill(e.Place(), message)
 		case role.Is("toolResult"):

@@ -147,8 +147,12 @@ const keptIndex = "firstKeptEntryIndex"
 // linkFlat adds an entry of version 1. That version has no ids, so each entry's parent is the previous entry.
 func (t *tree) linkFlat(r *store.Record) {
 	e := r.Entry
-	if index := r.Int(keptIndex); e.Kind == compactionEntry && index > 0 && index < int64(len(t.records)) {
-		if e.Link = max(t.records[index], 1); int64(e.Link) != index {
+	if e.Kind == compactionEntry {
+		index := r.Int(keptIndex)
+		if index > 0 && index < int64(len(t.records)) {
+			e.Link = max(t.records[index], 1)
+		}
+		if e.Link != none && int64(e.Link) != index {
 			t.Respell(e.Place(), keptIndex, rawjson.Int(e.Link))
 		}
 	}

@@ -4,6 +4,7 @@ package rawjson
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"iter"
 	"slices"
@@ -65,10 +66,8 @@ func (o Object) Text(path string) string { return o.Get(path).String() }
 func (o Object) Is(path, s string) bool { return o.Get(path).Is(s) }
 
 // Int returns the integer at a path, or zero.
-func (o Object) Int(path string) (n int64) {
-	if v := o.Get(path); v != nil { // an error would be allocated
-		n, _ = strconv.ParseInt(v.String(), 10, 64)
-	}
+func (o Object) Int(path string) int64 {
+	n, _ := strconv.ParseInt(cmp.Or(o.Text(path), "0"), 10, 64)
 	return n
 }
 
@@ -176,8 +175,8 @@ func Has(object []byte, names ...string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return Member(object, name) == nil })
 }
 
-// Fill replaces each %s in a template such as `{"id":%s}` by the next value. Each %s is a member's value, and the member
-// is left out if its value is missing, nil or null.
+// Fill replaces each %s in a template such as `{"id":%s}` by the next value. Each %s is a member's value, and the
+// member is left out if its value is missing, nil or null.
 func Fill(template string, values ...chain.Value) chain.Value {
 	return AppendFill(nil, template, values...)
 }
@@ -185,17 +184,18 @@ func Fill(template string, values ...chain.Value) chain.Value {
 // AppendFill appends the result of [Fill] to dst.
 func AppendFill(dst []byte, template string, values ...chain.Value) []byte {
 	for i := 0; ; i++ {
-		before, after, found := strings.Cut(template, "%s")
-		if !found {
+		at := strings.IndexByte(template, '%')
+		if at < 0 {
 			return append(dst, template...)
 		}
-		dst, template = append(dst, before...), after
+		before := template[:at]
+		template = template[at+len("%s"):]
 		if i < len(values) && values[i].Exists() {
-			dst = append(dst, values[i]...)
-		} else if at := bytes.LastIndexAny(dst, "{,"); dst[at] == ',' {
-			dst = dst[:at]
-		} else {
-			dst, template = dst[:at+1], strings.TrimPrefix(after, ",")
+			dst = append(append(dst, before...), values[i]...)
+		} else if comma := strings.LastIndexByte(before, ','); comma >= 0 && !strings.Contains(before[comma:], "{") {
+			dst = append(dst, before[:comma]...)
+		} else { // it would have been the first of its object
+			dst, template = append(dst, before[:strings.LastIndexByte(before, '{')+1]...), strings.TrimPrefix(template, ",")
 		}
 	}
 }

@@ -17,7 +17,8 @@ func (x *Index) readDocument() error {
 	} else if x.size > headSize {
 		x.head.buf = x.read(x.head.buf, 0, int(x.size))
 	}
-	if x.head.Reset(x.head.buf); x.err != nil {
+	x.head.Reset(x.head.buf)
+	if x.err != nil {
 		return x.err
 	}
 	l := line{doc: &x.head, start: x.BOM, end: len(x.head.buf), offset: int64(x.BOM), number: 1}
@@ -25,7 +26,8 @@ func (x *Index) readDocument() error {
 	if malformed == nil {
 		x.addRecord(l, root)
 	}
-	if x.checkLimits(l); malformed == nil || x.err != nil {
+	x.checkLimits(l)
+	if malformed == nil || x.err != nil {
 		return x.err
 	}
 	malformed.Cause = "the session is one JSON document, which is not valid JSON"

@@ -150,7 +150,8 @@ func (f *file) lines(yield func(line) bool) {
 			if l.doc == &rest {
 				rest.Reset(data)
 			}
-			if l.end, l.number = l.start+len(text), l.number+1; !yield(l) || f.err != nil {
+			l.end, l.number = l.start+len(text), l.number+1
+			if !yield(l) || f.err != nil {
 				return
 			}
 			l.offset += int64(len(text)) + 1

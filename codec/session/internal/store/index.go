@@ -91,13 +91,15 @@ func (x *Index) Read(ctx context.Context, r *io.SectionReader, maxLine int, form
 
 func (x *Index) readLines(ctx context.Context) {
 	const checkInterval = 256 // how many lines pass between checks for cancellation
-	if x.BOM > 0 {            // the agents' own loaders cannot parse one
+
+	if x.BOM > 0 { // the agents' own loaders cannot parse one
 		x.report(line{number: 1}.place(), "byte-order-mark", chain.Dropped,
 			"the file starts with a byte order mark; remove it")
 	}
 	for l := range x.lines {
 		x.addLine(l)
-		if x.checkLimits(l); l.number%checkInterval == 0 {
+		x.checkLimits(l)
+		if l.number%checkInterval == 0 {
 			x.Fail(ctx.Err())
 		}
 	}

@@ -14,7 +14,10 @@ import (
 type Builder struct {
 	Facts           chain.Facts
 	members, blocks []byte
-	tools           map[string]string // the tool's name for each call id of the latest reply
+	tools           map[string]chain.Value // the tool's name for each call id of the latest reply
+	// reply caches how the replies of a model start.
+	reply chain.Value
+	model Model
 }
 
 // Start begins a message with the members of a template, which is filled as by [rawjson.Fill].
@@ -25,22 +28,25 @@ func (b *Builder) Start(template string, values ...chain.Value) {
 
 // StartReply begins an assistant message, and names the model that wrote it.
 func (b *Builder) StartReply(m Model) {
-	b.Start(`{"role":"assistant","provider":%s,"api":%s,"model":%s}`,
-		chain.Quote(m.Provider), chain.Quote(m.API), chain.Quote(m.ID))
-	b.tools = make(map[string]string)
+	if b.reply == nil || m != b.model {
+		const reply = `{"role":"assistant","provider":%s,"api":%s,"model":%s}`
+		b.model, b.reply = m, rawjson.Fill(reply, chain.Quote(m.Provider), chain.Quote(m.API), chain.Quote(m.ID))
+	}
+	b.Start("%s", b.reply)
+	b.tools = make(map[string]chain.Value)
 }
 
 // NoteCall remembers the tool of a call until the next reply, for formats whose results do not name their tool.
-func (b *Builder) NoteCall(id chain.Value, tool string) {
-	if b.tools != nil {
-		b.tools[id.String()] = tool
+func (b *Builder) NoteCall(id, tool chain.Value) {
+	if b.tools != nil && !tool.Empty() {
+		b.tools[id.String()] = bytes.Clone(rawjson.AsString(tool))
 	}
 }
 
 // StartResult begins the result of a call. If tool is nil, the name given to NoteCall is used.
 func (b *Builder) StartResult(callID, tool chain.Value) {
-	if name := b.tools[callID.String()]; tool == nil && name != "" {
-		tool = chain.Quote(name)
+	if tool == nil {
+		tool = b.tools[string(callID.Bytes())]
 	}
 	b.Start(`{"role":"toolResult","toolCallId":%s,"toolName":%s}`, callID, tool)
 }
@@ -65,7 +71,7 @@ func (b *Builder) Block(block rawjson.Object) {
 // Text adds a text block, unless the value is absent or null. A value that is not a string is shown as its JSON.
 func (b *Builder) Text(v chain.Value) {
 	if v.Exists() {
-		b.Add(Text, rawjson.AsString(v))
+		b.Add(`{"type":"text","text":%s}`, rawjson.AsString(v))
 	}
 }
 
