@@ -45,14 +45,19 @@ func BenchmarkRecovery(b *testing.B) {
 			require.NoError(b, resp.Body.Close())
 		}
 	}
-	on, off := provider.NewTransport(upstream, provider.WithRecovery()), provider.NewTransport(upstream)
+	on, off := provider.NewTransport(upstream), provider.NewTransport(upstream, provider.Without("recovery"))
 	for i := range lessons {
-		const refused = `{"model":"claude-sonnet-4-6","messages":[%s{"role":"assistant","content":"%d"},{"role":"user","content":"q","trace":1}]}`
-		send(on, fmt.Appendf(nil, refused, opening, i))()
+		const refused = `{"model":"claude-sonnet-4-6","messages":[%s{"role":"assistant","content":"%d"},{"role":"user","content":"q","trace":1}%s]}`
+		for _, later := range []string{"", `,{"role":"assistant","content":"r"},{"role":"user","content":"q"}`} { // a lesson takes two turns
+			send(on, fmt.Appendf(nil, refused, opening, i, later))()
+		}
 	}
-	require.Equal(b, lessons, upstream.refusals)
+	require.Equal(b, 2*lessons, upstream.refusals)
 	body := append([]byte(`{"model":"claude-sonnet-4-6",`), request(b, workload.Anthropic, workload.Clean, workload.MegabyteRounds)[1:]...)
 	alike := bytes.Replace(body, []byte(`"messages":[`), []byte(`"messages":[`+opening+`{"role":"assistant","content":"Yes?"},`), 1)
+	b.Run("no lessons", func(b *testing.B) {
+		workload.Ratio(b, "x-off", send(provider.NewTransport(upstream), body), send(off, body))
+	})
 	for name, body := range map[string][]byte{"another opening": body, "the same opening": alike} {
 		b.Run(name, func(b *testing.B) {
 			workload.Ratio(b, "x-off", send(on, body), send(off, body))

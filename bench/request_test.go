@@ -72,14 +72,18 @@ func BenchmarkRequest(b *testing.B) {
 
 // BenchmarkScaling reports how many times longer a request takes when it is ten times as large.
 func BenchmarkScaling(b *testing.B) {
-	for _, rounds := range []int{100, 1000} {
-		for _, shape := range []workload.Shape{workload.Clean, workload.Unanswered, workload.Late, workload.OneID, workload.OneTurn} {
-			b.Run(fmt.Sprintf("%d/%s", rounds, shape), func(b *testing.B) {
-				f := workload.Anthropic
-				damaged := shape != workload.Clean && shape != workload.OneTurn
-				small, large := request(b, f, shape, rounds), request(b, f, shape, 10*rounds)
-				workload.Ratio(b, "x-tenth", sanitizer(b, large, f.Target, damaged), sanitizer(b, small, f.Target, damaged))
-			})
+	for _, f := range []workload.Format{workload.Anthropic, workload.Interactions} {
+		for _, rounds := range []int{100, 1000} {
+			for _, shape := range []workload.Shape{workload.Clean, workload.Unanswered, workload.Late, workload.OneID, workload.OneTurn} {
+				b.Run(fmt.Sprintf("%s/%d/%s", f.Name, rounds, shape), func(b *testing.B) {
+					repair := func(body []byte) func() {
+						_, report, err := provider.Sanitize(b.Context(), nil, body, f.Target)
+						require.NoError(b, err)
+						return sanitizer(b, body, f.Target, report.Changed())
+					}
+					workload.Ratio(b, "x-tenth", repair(request(b, f, shape, 10*rounds)), repair(request(b, f, shape, rounds)))
+				})
+			}
 		}
 	}
 }

@@ -107,6 +107,9 @@ func (e engine) Nest(b *Block) *Turn {
 // MarkBeforeResult sets [Facts.BeforeResult], which a codec finds out only after it has started t.
 func (engine) MarkBeforeResult(t *Turn) { t.facts.BeforeResult = true }
 
+// MarkReferring says that the history refers to items that the server has stored.
+func (engine) MarkReferring(tr *Transcript) { tr.referring = true }
+
 // Start starts the rules, and returns the stage that takes the transcript's turns. The turns that the rules pass
 // on reach sink. The stage returns a rule's error or panic as a [RuleError].
 func (engine) Start(c Chain, tr *Transcript, sink Stage) Stage {

@@ -48,13 +48,13 @@ func (v *visitor) start(tr *Transcript) {
 	}
 }
 
-func (v *visitor) matches(t *Turn) bool {
-	return t.facts.Role&v.roles != 0 && (v.kinds == 0 || t.kinds&v.kinds != 0)
+func (t *Turn) matches(roles Role, kinds Kind) bool {
+	return t.facts.Role&roles != 0 && (kinds == 0 || t.kinds&kinds != 0)
 }
 
 func (v *visitor) ServeTurn(t *Turn) error {
 	v.start(t.tr)
-	if v.matches(t) {
+	if t.matches(v.roles, v.kinds) {
 		v.visit(t)
 	}
 	if t.state != live {

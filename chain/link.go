@@ -18,6 +18,8 @@ type link struct {
 	// visitor never holds a turn back, so ServeTurn runs consecutive visitors in a loop instead of
 	// through nested calls. Most turns match few of them.
 	visitor *visitor
+	roles   Role // the visitor's, kept here so that the loop reads only the links
+	kinds   Kind
 }
 
 // start creates the rule's stage. If the stage is a visitor, start also runs its once function.
@@ -28,7 +30,7 @@ func (l *link) start(next *link) {
 		return
 	}
 	if v.next == Stage(next) { // false if the rule has put a stage of its own after the visitor
-		l.visitor = v
+		l.visitor, l.roles, l.kinds = v, v.roles, v.kinds
 	}
 	v.start(l.tr)
 }
@@ -44,7 +46,7 @@ func (l *link) ServeTurn(t *Turn) error {
 	}
 	caller := tr.running
 	for ; l.visitor != nil; l = l.next {
-		if !l.visitor.matches(t) {
+		if !t.matches(l.roles, l.kinds) {
 			continue
 		}
 		tr.running = l

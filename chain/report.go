@@ -131,10 +131,13 @@ func (tr *Transcript) record(about subject, action Action, place Place, reason s
 	if tr.onChange == nil || tr.err != nil {
 		return
 	}
-	problem, fix, _ := strings.Cut(reason, "; ")
+	if reason != tr.reason.whole { // many changes in a row have one reason
+		tr.reason.whole = reason
+		tr.reason.problem, tr.reason.fix, _ = strings.Cut(reason, "; ")
+	}
 	tr.onChange(Change{
-		Rule: tr.runningRule().Name, Action: action, Problem: problem, Fix: fix, Place: place, Cut: cut,
-		CallID: tr.copyName(about.id), Tool: tr.copyName(about.tool),
+		Rule: tr.runningRule().Name, Action: action, Problem: tr.reason.problem, Fix: tr.reason.fix,
+		Place: place, Cut: cut, CallID: tr.copyName(about.id), Tool: tr.copyName(about.tool),
 		Fault: tr.running != nil && (tr.running.faults || tr.running.rule.Fault),
 	})
 }

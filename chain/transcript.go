@@ -13,17 +13,19 @@ import (
 // members are those at the top of the request, or of the session's header.
 type Transcript struct {
 	element
-	ctx      context.Context
-	codec    codec
-	source   driver.Source
-	onChange func(Change)
-	changes  int
-	cut      int  // the Cut of the next change
-	roles    Role // of the turns decoded so far
-	kinds    Kind
+	ctx       context.Context
+	codec     codec
+	source    driver.Source
+	onChange  func(Change)
+	changes   int
+	cut       int  // the Cut of the next change
+	roles     Role // of the turns decoded so far
+	kinds     Kind
+	referring bool // the history refers to items that the server has stored
 
-	names       strings.Builder // the buffer of copyName
-	callsListed bool            // whether runBuffers.calls has been filled in this run
+	reason      struct{ whole, problem, fix string } // of the latest change
+	names       strings.Builder                      // the buffer of copyName
+	callsListed bool                                 // whether runBuffers.calls has been filled in this run
 
 	*runBuffers
 	running *link
@@ -45,11 +47,11 @@ func (tr *Transcript) IsList() bool { return tr.source.List }
 
 // Stateful reports whether part of the history is stored on the server. A result may then answer a
 // call that is not in the request.
-func (tr *Transcript) Stateful() bool { return tr.source.Stateful || tr.source.Referring }
+func (tr *Transcript) Stateful() bool { return tr.source.Stateful || tr.referring }
 
 // ForgetReferences tells the transcript that the caller is dropping all references to items stored
 // on the server. From then on, those references do not make Stateful true.
-func (tr *Transcript) ForgetReferences() { tr.source.Referring = false }
+func (tr *Transcript) ForgetReferences() { tr.referring = false }
 
 // Images returns the number of images in the input.
 func (tr *Transcript) Images() int { return tr.codec.Images() }

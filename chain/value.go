@@ -26,15 +26,7 @@ func (v Value) IsString() bool { return len(v) > 1 && v[0] == '"' }
 // isPlainString reports whether v is a valid JSON string without escapes. Rewritten ids are such
 // strings, and this test is cheaper for them than json.Valid.
 func (v Value) isPlainString() bool {
-	if !v.IsString() || v[len(v)-1] != '"' {
-		return false
-	}
-	for _, c := range v[1 : len(v)-1] {
-		if c < ' ' || c == '"' || c == '\\' {
-			return false
-		}
-	}
-	return true
+	return v.IsString() && v[len(v)-1] == '"' && jsonstring.PlainRun(v, 1) == len(v)-1
 }
 
 // IsObject reports whether v is an object.
@@ -46,7 +38,7 @@ func (v Value) IsArray() bool { return len(v) > 0 && v[0] == '[' }
 // Empty reports whether v is absent, null, "", [] or {}.
 func (v Value) Empty() bool {
 	if v.IsObject() || v.IsArray() {
-		return len(bytes.TrimLeft(v[1:], spacing)) == 1
+		return len(bytes.TrimSpace(v[1:])) == 1
 	}
 	return !v.Exists() || len(v) == 2 && v[0] == '"'
 }

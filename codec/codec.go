@@ -30,6 +30,8 @@ type Run struct {
 	Chain chain.Chain
 	// OnChange receives each change. Nil means that nobody listens.
 	OnChange func(chain.Change)
+	// Report, unless it is nil, gets the changes of [Request.Rewrite] instead, with one allocation for them all.
+	Report *chain.Report
 }
 
 // A Request is a parsed request body, or a bare list of messages. It borrows the body, is good for
@@ -74,8 +76,7 @@ func Copy(
 		return report, err
 	}
 	defer request.Release()
-	run := Run{Chain: rules, OnChange: func(c chain.Change) { report.Changes = append(report.Changes, c) }}
-	out, changed, err := request.Rewrite(ctx, nil, run)
+	out, changed, err := request.Rewrite(ctx, nil, Run{Chain: rules, Report: &report})
 	if err != nil {
 		return report, err
 	}

@@ -195,7 +195,7 @@ func TestEverySampleAndCaseIsCarriedToEveryAPI(t *testing.T) {
 				continue
 			}
 			if input.url != to.url { // what is for the same API and model keeps even its unknown blocks
-				assert.NoError(t, providertest.Check(to.url, body), "%s\n%s", input.body, body)
+				require.NoError(t, providertest.Check(to.url, body), "%s\n%s", input.body, body)
 			}
 			carried := strings.Join(speech(t, body, to.url), "\n")
 			for _, text := range speech(t, input.body, input.url) {

@@ -67,11 +67,9 @@ func SanitizeBatch(
 ) (report Report, err error) {
 	c := newConfig(opts)
 	report.Target, ctx = c.target.or(target), mw.ShareImageWork(ctx)
-	c.collect(&report, func(onChange func(chain.Change)) {
-		run := batchRun{config: c, stated: report.Target, report: &report, onChange: onChange, done: done}
-		run.guarded = c.guards(ctx)
-		err = batch.Copy(w, r, c.maxBytes, run.editor(ctx))
-	})
+	run := batchRun{config: c, stated: report.Target, report: &report, onChange: c.listener(&report), done: done}
+	run.guarded = c.guards(ctx)
+	err = batch.Copy(w, r, c.maxBytes, run.editor(ctx))
 	return report, err
 }
 
@@ -100,7 +98,7 @@ func (r *batchRun) editor(ctx context.Context) batch.Edit {
 			own.Target, own.Skipped = r.targetOf(e)
 		}
 		if own.Skipped == nil {
-			r.out, changed, own.Skipped = r.rewrite(ctx, r.out[:0], e.Body, &own, r.changesOf(e), r.preset)
+			r.out, changed, own.Skipped = r.rewrite(ctx, r.out[:0], e.Body, &own, codec.Run{OnChange: r.changesOf(e)}, r.preset)
 			if syntax, ok := errors.AsType[*codec.SyntaxError](own.Skipped); ok {
 				own.Skipped = &codec.SyntaxError{Offset: e.BodyOffset + syntax.Offset, Cause: syntax.Cause}
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/provider/internal/httpbody"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
@@ -108,18 +109,12 @@ func (x *exchange) prepare(form *recovery.Attempt, lookUp bool) *attempt {
 		}
 		return a.Rules
 	}
+	var run codec.Run
+	if uses != nil || x.onReport != nil || x.onRefusal != nil || x.onRecovered != nil || x.onChange != nil {
+		run.Report = &a.report.Report
+	}
 	var changed bool
-	repair := func(onChange func(chain.Change)) {
-		a.body.B, changed, a.report.Skipped = x.rewrite(x.ctx, a.body.B, x.body.Plain(), &a.report, onChange, rulesFor)
-	}
-	if uses == nil && x.onReport == nil && x.onRefusal == nil && x.onRecovered == nil && x.onChange == nil {
-		repair(nil)
-	} else {
-		collect(&a.report, repair)
-	}
-	if a.report.Skipped != nil {
-		a.report.Changes = nil
-	}
+	a.body.B, changed, a.report.Skipped = x.rewrite(x.ctx, a.body.B, x.body.Plain(), &a.report, run, rulesFor)
 	for _, step := range a.Plan {
 		isUsed := x.hasRemedy(step.Use) || a.report.changedBy(step.Name)
 		if isUsed && !slices.Contains(a.report.Steps, step.Name) {

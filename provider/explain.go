@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/provider/internal/httpbody"
 	"github.com/turnwash/turnwash/provider/internal/recovery"
 )
@@ -109,6 +110,6 @@ func (x *exchange) wouldChange(plan recovery.Plan) bool {
 			return r.Summary != "" || !slices.ContainsFunc(plan, func(s recovery.PlanStep) bool { return s.Name == r.Name })
 		})...)
 	}
-	_, changed, _ := x.rewrite(x.ctx, nil, x.body.Plain(), &Report{Target: x.target}, nil, onlySteps)
+	_, changed, _ := x.rewrite(x.ctx, nil, x.body.Plain(), &Report{Target: x.target}, codec.Run{}, onlySteps)
 	return changed
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider/internal/heal"
 )
@@ -35,10 +34,8 @@ var ErrTooLong = heal.ErrTooLong
 func Heal(ctx context.Context, stored session.Stored, t Treatment, opts ...Option) (h Healing, err error) {
 	c := newConfig(append(slices.Clip(opts), Minimal()))
 	c.extraRules, h.Target, h.DryRun = true, c.target, c.dryRun
-	c.collect(&h.Report, func(onChange func(chain.Change)) {
-		var r heal.Result
-		r, err = c.doctor(&h.Target).Heal(ctx, stored, t, onChange)
-		h.Copy, h.Outcome, h.Steps = r.Copy, r.Outcome, r.Steps
-	})
+	var r heal.Result
+	r, err = c.doctor(&h.Target).Heal(ctx, stored, t, c.listener(&h.Report))
+	h.Copy, h.Outcome, h.Steps = r.Copy, r.Outcome, r.Steps
 	return h, err
 }

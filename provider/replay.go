@@ -56,15 +56,13 @@ func Replay(
 		}
 	}
 	input, isRequest := sniff(input)
-	r.collect(&report, func(onChange func(chain.Change)) {
-		convert := r.fromSession
-		if r.onChange = onChange; isRequest {
-			convert = r.fromRequest
-		}
-		if err = convert(ctx, input); err == nil {
-			out, err = r.sanitize(ctx, dst, r.composed.B, &report, onChange)
-		}
-	})
+	convert := r.fromSession
+	if r.onChange = r.listener(&report); isRequest {
+		convert = r.fromRequest
+	}
+	if err = convert(ctx, input); err == nil {
+		out, err = r.sanitize(ctx, dst, r.composed.B, &report)
+	}
 	if failure, ok := errors.AsType[*chain.RuleError](err); ok && failure.Rule == wholeHistory.Name {
 		err = failure.Err
 	}

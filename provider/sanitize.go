@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
@@ -65,7 +64,7 @@ func Sanitize(
 ) (out []byte, report Report, err error) {
 	c := newConfig(opts)
 	report.Target, c.checksForm = c.target.or(target), true
-	c.collect(&report, func(onChange func(chain.Change)) { out, err = c.sanitize(ctx, dst, body, &report, onChange) })
+	out, err = c.sanitize(ctx, dst, body, &report)
 	if form, ok := errors.AsType[*FormError](err); ok {
 		return dst, report, form
 	}
@@ -75,60 +74,30 @@ func Sanitize(
 	return out, report, err
 }
 
-func (c *config) sanitize(
-	ctx context.Context, dst, body []byte, report *Report, onChange func(chain.Change),
-) ([]byte, error) {
-	out, changed, err := c.rewrite(ctx, dst, body, report, onChange, c.preset)
+func (c *config) sanitize(ctx context.Context, dst, body []byte, report *Report) ([]byte, error) {
+	run := codec.Run{OnChange: c.onChange}
+	if c.onChange == nil {
+		run.Report = &report.Report
+	}
+	out, changed, err := c.rewrite(ctx, dst, body, report, run, c.preset)
 	if err == nil && !changed {
 		out = append(out, body...)
 	}
 	return out, err
 }
 
-// A changeList gathers changes in pooled memory, so that a report costs one allocation however long it is.
-// Without the pool, a request with a change in every message takes an eighth longer.
-type changeList struct{ changes []chain.Change }
-
-var changeLists = sync.Pool{New: func() any { return new(changeList) }}
-
-func newChangeList() *changeList { return changeLists.Get().(*changeList) }
-
-func (l *changeList) add(c chain.Change) { l.changes = append(l.changes, c) }
-
-func (l *changeList) reset() {
-	clear(l.changes)
-	l.changes = l.changes[:0]
-}
-
-func (l *changeList) release() {
-	const maxPooled = 1 << 16
-	if l.reset(); cap(l.changes) <= maxPooled {
-		changeLists.Put(l)
-	}
-}
-
-// collect calls work with a receiver for changes. The changes go to the caller's [OnChange] hook if there is
-// one, and else into the report.
-func (c *config) collect(report *Report, work func(onChange func(chain.Change))) {
+// listener returns the caller's [OnChange] hook if there is one, and else a function that adds changes to the report.
+func (c *config) listener(report *Report) func(chain.Change) {
 	if c.onChange != nil {
-		work(c.onChange)
-	} else {
-		collect(report, work)
+		return c.onChange
 	}
-}
-
-func collect(report *Report, work func(onChange func(chain.Change))) {
-	list := newChangeList()
-	work(list.add)
-	report.Changes = append(report.Changes, list.changes...)
-	list.release()
+	return func(change chain.Change) { report.Changes = append(report.Changes, change) }
 }
 
 // rewrite parses a request, fills in what report.Target leaves empty, and runs the rules that rulesFor
 // returns for that target. Like [codec.Request.Rewrite], it appends to dst only if something changed.
 func (c *config) rewrite(
-	ctx context.Context, dst, body []byte, report *Report, onChange func(chain.Change),
-	rulesFor func(Target) chain.Chain,
+	ctx context.Context, dst, body []byte, report *Report, run codec.Run, rulesFor func(Target) chain.Chain,
 ) (out []byte, changed bool, err error) {
 	out = dst
 	defer recoverRule(&err)
@@ -149,7 +118,8 @@ func (c *config) rewrite(
 		report.Target.Model = request.Member("model").String()
 	}
 	report.Target.Model = shortName(report.Target.Model)
-	out, changed, err = request.Rewrite(ctx, dst, codec.Run{Chain: rulesFor(report.Target), OnChange: onChange})
+	run.Chain = rulesFor(report.Target)
+	out, changed, err = request.Rewrite(ctx, dst, run)
 	// After any other error a rule may still be using the request's buffers, so they are not recycled.
 	if err == nil || errors.Is(err, recovery.ErrHistoryRead) {
 		request.Release()

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
@@ -22,10 +21,8 @@ func SanitizeSession(ctx context.Context, w io.Writer, file io.Reader, target Ta
 	report := Report{Target: c.target.or(target)}
 	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) (err error) {
 		report.Remarks = s.Remarks()
-		c.collect(&report, func(onChange func(chain.Change)) {
-			view := session.View{OtherModel: catalog.OtherSigner(string(report.Target.API), report.Target.Model)}
-			err = s.Rewrite(ctx, w, codec.Run{Chain: c.preset(report.Target), OnChange: onChange}, view)
-		})
+		view := session.View{OtherModel: catalog.OtherSigner(string(report.Target.API), report.Target.Model)}
+		err = s.Rewrite(ctx, w, codec.Run{Chain: c.preset(report.Target), OnChange: c.listener(&report)}, view)
 		return err
 	})
 	return report, err

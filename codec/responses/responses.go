@@ -59,7 +59,6 @@ var format = wire.Format{
 	Unlink:     unlink,
 	Descend:    wire.Names("input", "content", "output"),
 	Stateful:   wire.AnySet("previous_response_id", "conversation"),
-	Referring:  referring,
 	Nested:     shapeOf,
 	Decode:     decode,
 	Encode:     encode,
@@ -68,24 +67,16 @@ var format = wire.Format{
 	Text:       textFor,
 }
 
-// referring reports whether the input refers to an item that the server has stored.
-func referring(r *wire.Request) bool {
-	if r.Member(r.Body, "store").Is("false") {
-		return false
-	}
-	for item := range r.Items(r.Find(r.History())) {
-		kind := r.Word(item, "type")
-		if string(kind) == "item_reference" || len(kind) == 0 && r.Get(item, "role") == 0 {
-			return true
-		}
-	}
-	return false
-}
-
 func decode(r *wire.Request, item driver.Node) {
 	switch kind := r.Word(item, "type"); string(kind) {
 	case "message", "":
 		decodeMessage(r, item)
+		if len(kind) == 0 && r.Get(item, "role") == 0 {
+			noteReference(r)
+		}
+	case "item_reference":
+		r.Block(r.Reply(item), otherItem, item)
+		noteReference(r)
 	case "function_call":
 		decodeCall(r, item, functionCall, asyncFunctionCall)
 	case "custom_tool_call":
@@ -113,6 +104,13 @@ func decode(r *wire.Request, item driver.Node) {
 		} else {
 			r.Block(r.Reply(item), otherItem, item)
 		}
+	}
+}
+
+// noteReference says that the latest item refers to one that the server has stored, unless it stores nothing.
+func noteReference(r *wire.Request) {
+	if !r.Member(r.Body, "store").Is("false") {
+		wire.Driver.MarkReferring(r.Latest().Transcript())
 	}
 }
 

@@ -91,8 +91,6 @@ type Source struct {
 	List bool
 	// Stateful is set if part of the history is on the server.
 	Stateful bool
-	// Referring is set if the history refers to items that the server has stored.
-	Referring bool
 	// Grouped is set if results are blocks of a user message.
 	Grouped bool
 	// TextAfterResults is set if user content that follows a new or moved result is written into

@@ -36,6 +36,7 @@ type flags uint8
 const (
 	expanded    flags = 1 << iota // the container's children have nodes
 	dirty                         // a descendant was edited, so start and end are out of date
+	patched                       // a string that the node at first replaces, or a container in which only such strings changed
 	deleted                       // the value is left out when its parent is written
 	escapedName                   // the member's name must be decoded before it is compared
 	mayRepeat                     // two members of the object may have the same name; see markRepeats
@@ -94,17 +95,19 @@ func (d *Doc) end() uint32 {
 	return uint32(size)
 }
 
-// JSON implements [driver.Document].
-func (d *Doc) JSON(n driver.Node) []byte { return d.Value(n) }
-
 // Value returns the node's current JSON. It is nil for the zero node.
-func (d *Doc) Value(n driver.Node) chain.Value {
+func (d *Doc) Value(n driver.Node) chain.Value { return d.JSON(n) }
+
+// JSON implements [driver.Document].
+func (d *Doc) JSON(n driver.Node) []byte {
 	v := &d.nodes[n]
-	if v.flags&(dirty|deleted) == 0 && n != 0 {
+	switch {
+	case v.flags&(dirty|patched|deleted) == 0 && n != 0:
 		return d.bytes(v.start, v.end)
-	}
-	if v.flags&deleted != 0 || n == 0 {
+	case v.flags&deleted != 0 || n == 0:
 		return nil
+	case v.kind == '"':
+		return d.JSON(v.first)
 	}
 	return d.Append(nil, n)
 }
@@ -135,4 +138,7 @@ func (d *Doc) Added() int { return len(d.added) }
 func (d *Doc) EstimatedSize() int { return max(len(d.input)-d.replaced, 0) + len(d.added) }
 
 // Original reports whether n still is a value of the input.
-func (d *Doc) Original(n driver.Node) bool { return n != 0 && int(d.nodes[n].start) < len(d.input) }
+func (d *Doc) Original(n driver.Node) bool {
+	v := &d.nodes[n]
+	return n != 0 && int(v.start) < len(d.input) && (v.kind != '"' || v.flags&patched == 0)
+}

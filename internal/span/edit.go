@@ -40,7 +40,7 @@ func (d *Doc) fill(n driver.Node, v chain.Value) {
 	if target.flags&mayRepeat != 0 {
 		delete(d.wide, n)
 	}
-	target.flags &^= expanded | dirty | mayRepeat
+	target.flags &^= expanded | dirty | patched | mayRepeat
 	if len(v) > 0 {
 		target.kind = v[0]
 	}
@@ -107,6 +107,9 @@ func (d *Doc) assign(n driver.Node, v chain.Value) bool {
 		return false
 	case v == nil:
 		target.flags |= deleted
+	case target.kind == '"' && d.filled(n) && d.Original(n) && len(v) > len(`""`) && v[0] == '"':
+		d.patch(n, v)
+		return true
 	default:
 		if d.Original(n) {
 			d.replaced += int(target.end - target.start)
@@ -121,6 +124,14 @@ func (d *Doc) assign(n driver.Node, v chain.Value) bool {
 	}
 	d.touch(target.parent)
 	return true
+}
+
+// patch replaces one string of the input by another. That is by far the commonest edit, and leaves the containers
+// around it as they are, so that they need not be written piece by piece.
+func (d *Doc) patch(n driver.Node, v chain.Value) {
+	replacement := d.New(v)
+	d.nodes[n].first, d.replaced = replacement, d.replaced+int(d.nodes[n].end-d.nodes[n].start)
+	d.mark(n, patched)
 }
 
 // CopyMember adds to object a copy of a member of another object. Unlike Set, it works for names
@@ -180,6 +191,9 @@ func (d *Doc) SetElements(n driver.Node, path string, elements []driver.Node) {
 	same := true
 	link := &d.nodes[array].first
 	for _, c := range elements {
+		if old := d.nodes[c].parent; old != array && d.nodes[old].flags&patched != 0 {
+			d.touch(old) // its children are about to lose the order that a splice relies on
+		}
 		same = same && *link == c && d.nodes[c].parent == array
 		*link, d.nodes[c].parent = c, array
 		link = &d.nodes[c].next
@@ -191,8 +205,10 @@ func (d *Doc) SetElements(n driver.Node, path string, elements []driver.Node) {
 }
 
 // touch marks n and its ancestors as dirty.
-func (d *Doc) touch(n driver.Node) {
-	for ; n != 0 && d.nodes[n].flags&dirty == 0; n = d.nodes[n].parent {
-		d.nodes[n].flags |= dirty
+func (d *Doc) touch(n driver.Node) { d.mark(n, dirty) }
+
+func (d *Doc) mark(n driver.Node, flag flags) {
+	for ; n != 0 && d.nodes[n].flags&(dirty|flag) == 0; n = d.nodes[n].parent {
+		d.nodes[n].flags |= flag
 	}
 }

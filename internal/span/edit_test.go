@@ -85,6 +85,22 @@ func TestSetElementsKeepsSpacing(t *testing.T) {
 	assert.Equal(t, "{\"l\":[\n 3,\n 1,4\n]}", string(doc.Value(root))) //nolint:testifylint // bytes matter
 }
 
+func TestAReplacedStringSurvivesOtherEdits(t *testing.T) {
+	doc, root, err := parse(`{"a":[{"s": "1"}, {"s":"2"}],"b":[{"s":"3"}],"c":"4"}`, span.Guide{})
+	require.Nil(t, err)
+	a, b := slices.Collect(doc.Items(doc.Get(root, "a"))), slices.Collect(doc.Items(doc.Get(root, "b")))
+	for _, n := range slices.Concat(a, b) {
+		doc.Set(n, "s", chain.Quote("x"+doc.Member(n, "s").String()))
+	}
+	assert.False(t, doc.Original(doc.Get(a[0], "s")))
+	assert.Equal(t, `{"a":[{"s": "x1"}, {"s":"x2"}],"b":[{"s":"x3"}],"c":"4"}`, string(doc.Value(root))) //nolint:testifylint // bytes matter
+
+	doc.Set(a[1], "s", chain.Quote("twice"))
+	doc.SetElements(root, "b", []driver.Node{b[0], a[0]})
+	doc.SetElements(root, "a", a[1:])
+	assert.JSONEq(t, `{"a":[{"s":"twice"}],"b":[{"s":"x3"},{"s":"x1"}],"c":"4"}`, string(doc.Value(root)))
+}
+
 func TestOverwriteSparesTheCallersBuffer(t *testing.T) {
 	input := []byte(`"abc"`)
 	var doc span.Doc

@@ -12,15 +12,19 @@ import (
 // the last member, because that is the one that providers read.
 func (d *Doc) Get(n driver.Node, name string) driver.Node {
 	object := &d.nodes[n]
-	if object.kind != '{' {
+	switch {
+	case object.kind != '{':
+		return 0
+	case object.flags&(expanded|mayRepeat) != expanded:
+		return d.getUnusual(n, name)
+	case object.names&foldedBit(name) == 0:
 		return 0
 	}
-	if object.flags&(expanded|mayRepeat) == expanded {
-		if object.names&foldedBit(name) == 0 {
-			return 0
-		}
-		return d.seek(object.first, name)
-	}
+	return d.seek(object.first, name)
+}
+
+// getUnusual is Get for an object that is not indexed yet, or may repeat a name.
+func (d *Doc) getUnusual(n driver.Node, name string) driver.Node {
 	if !d.Wide(n) {
 		return d.seek(d.children(n), name)
 	}
@@ -42,16 +46,27 @@ func (d *Doc) Wide(object driver.Node) bool {
 func (d *Doc) seek(c driver.Node, name string) driver.Node {
 	for nodes := d.nodes; c != 0; c = nodes[c].next {
 		v := &nodes[c]
-		switch {
-		case v.flags&(deleted|shadowed|escapedName) != 0:
-			if v.flags&(deleted|shadowed) == 0 && string(d.name(v)) == name {
+		if int(v.nameLen) != len(name) && v.flags&escapedName == 0 || v.flags&(deleted|shadowed) != 0 {
+			continue
+		}
+		end, last := int(v.name)+len(name), len(name)-4
+		if v.flags&escapedName != 0 || end > len(d.input) || uint(last) > 4 {
+			if string(d.name(v)) == name {
 				return c
 			}
-		case int(v.nameLen) == len(name) && string(d.bytes(v.name, v.name+v.nameLen)) == name:
+			continue
+		}
+		// Most names have four to eight bytes, which two overlapping words compare much faster than a call.
+		if own := d.input[v.name:end]; word(own) == word(name) && word(own[last:]) == word(name[last:]) {
 			return c
 		}
 	}
 	return 0
+}
+
+func word[T string | []byte](s T) uint32 {
+	_ = s[3]
+	return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
 }
 
 // Word returns the text of a short string member, such as a type or a role. It does not copy the

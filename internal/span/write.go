@@ -7,37 +7,53 @@ func (d *Doc) Append(dst []byte, n driver.Node) []byte {
 	v := &d.nodes[n]
 	raw := d.bytes(v.start, v.end)
 	if v.flags&dirty == 0 {
-		return append(dst, raw...)
+		dst, from := d.splice(dst, v.start, n)
+		return append(dst, raw[from-v.start:]...)
 	}
 	dst = append(dst, raw[0])
-	for c, prev := v.first, (*node)(nil); c != 0; c = d.nodes[c].next {
+	var prev *node
+	var from, to uint32 // bytes that are still to be copied
+	for c := v.first; c != 0; c = d.nodes[c].next {
 		child := &d.nodes[c]
 		if child.flags&deleted != 0 {
 			continue
 		}
-		if prev != nil {
-			dst = append(append(dst, d.trail(prev)...), ',')
+		if !d.adjoins(prev, child) {
+			if dst = append(dst, d.bytes(from, to)...); prev != nil {
+				dst = append(append(dst, d.trail(prev)...), ',')
+			}
+			from = child.start - uint32(len(d.lead(child)))
 		}
-		if child.flags&dirty != 0 {
-			dst, prev = d.Append(append(dst, d.lead(child)...), c), child
-			continue
+		if prev, to = child, child.end; child.flags&(dirty|patched) != 0 {
+			dst, from = d.Append(append(dst, d.bytes(from, child.start)...), c), to
 		}
-		from := child.start - uint32(len(d.lead(child)))
-		for d.adjoins(child, &d.nodes[child.next]) { // copy a run of untouched children at once
-			c, child = child.next, &d.nodes[child.next]
-		}
-		dst, prev = append(dst, d.bytes(from, child.end)...), child
 	}
-	return append(dst, raw[spaceBefore(raw, len(raw)-1):]...)
+	return append(append(dst, d.bytes(from, to)...), raw[spaceBefore(raw, len(raw)-1):]...)
 }
 
-// adjoins reports whether next is untouched, and only a comma lies between v and it in the input.
+// splice appends the input from an offset to the end of the last patched string in n, and returns that end.
+func (d *Doc) splice(dst []byte, from uint32, n driver.Node) ([]byte, uint32) {
+	switch v := &d.nodes[n]; {
+	case v.flags&patched == 0:
+	case v.kind == '"':
+		return append(append(dst, d.bytes(from, v.start)...), d.JSON(v.first)...), v.end
+	default:
+		for c := v.first; c != 0; c = d.nodes[c].next {
+			if d.nodes[c].flags&patched != 0 {
+				dst, from = d.splice(dst, from, c)
+			}
+		}
+	}
+	return dst, from
+}
+
+// adjoins reports whether only a comma lies between two values, or members, in the input.
 func (d *Doc) adjoins(v, next *node) bool {
 	from := next.start
 	if next.name != 0 {
 		from = next.name - 1
 	}
-	return from == v.end+1 && next.flags&(dirty|deleted) == 0 && int(next.end) < len(d.input)
+	return v != nil && from == v.end+1 && int(next.end) < len(d.input)
 }
 
 // lead returns the bytes between a value and the comma or bracket before it: white space and, for a

@@ -47,8 +47,6 @@ type Format struct {
 	Descend func(name []byte) bool
 	// Stateful reports whether part of the history is on the server. It may be nil.
 	Stateful func(*Request) bool
-	// Referring reports whether the history refers to items stored on the server. It may be nil.
-	Referring func(*Request) bool
 	// Resumed reports whether the request resumes its last turn. It may be nil.
 	Resumed func(*Request) bool
 	// MayAnswer is [chain.Turn.MayAnswer]. Nil means that all results are alike.
@@ -116,8 +114,8 @@ func (r *Request) isMessages(n driver.Node) bool {
 
 func (r *Request) isList() bool { return r.Kind(r.root) == '[' }
 
-// History returns where the list of messages is, as the node that holds it and a path.
-func (r *Request) History() (driver.Node, string) {
+// history returns where the list of messages is, as the node that holds it and a path.
+func (r *Request) history() (driver.Node, string) {
 	if r.isList() {
 		return r.root, ""
 	}

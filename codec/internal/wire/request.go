@@ -83,7 +83,7 @@ func (r *Request) stream(ctx context.Context, sink chain.Stage, run codec.Run) e
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	history := r.Find(r.History())
+	history := r.Find(r.history())
 	if kind := r.Kind(history); kind != '[' && kind != '{' && !r.format.OptionalHistory {
 		offset, _ := r.Span(max(history, r.Body))
 		return &codec.SyntaxError{Offset: int64(offset), Cause: `the request has no list "` + r.format.History + `"`}
@@ -125,7 +125,7 @@ func (r *Request) blame(err error) error {
 // written, and reports none if they cancel out and leave the body as it was.
 func (r *Request) rewrite(ctx context.Context, dst []byte, run codec.Run) ([]byte, bool, error) {
 	body, onChange := r.Input(), run.OnChange
-	if onChange != nil {
+	if onChange != nil || run.Report != nil {
 		run.OnChange = func(c chain.Change) { r.changes = append(r.changes, c) }
 	}
 	if err := r.stream(ctx, (*collector)(r), run); err != nil || !r.tr.Changed() {
@@ -137,6 +137,10 @@ func (r *Request) rewrite(ctx context.Context, dst []byte, run codec.Run) ([]byt
 	}
 	if r.Overwritten() && !isJSON(out[len(dst):]) && isJSON(body) {
 		return dst, false, errors.New("a rule overwrote bytes that are not inside one string")
+	}
+	if run.Report != nil {
+		run.Report.Changes = append(run.Report.Changes, r.changes...)
+		return out, true, nil
 	}
 	for _, c := range r.changes {
 		onChange(c)
@@ -152,7 +156,7 @@ func (r *Request) write(dst []byte, turns []*chain.Turn) []byte {
 	turns = r.writePrompt(turns)
 	if len(turns)+len(r.input) > 0 {
 		r.format.Encode(r, turns)
-		holder, path := r.History()
+		holder, path := r.history()
 		r.SetElements(holder, path, r.messages)
 	}
 	input := r.Input()

@@ -20,6 +20,7 @@ var openAIChecks = []need{{
 		IDs: mw.IDStyle{AnyCharacter: true, MaxLength: 40, PerTurn: true},
 	},
 	tolerates: Profile{Fixes: []mw.FieldFix{nullContent(knownRoles)}}, // default mode drops or fills such turns instead
+	waives:    noMarkers.waives,
 }, {
 	on: responses,
 	refuses: Profile{
@@ -34,6 +35,7 @@ var openAIChecks = []need{{
 var (
 	readsPDFs      = need{on: chat | responses, refuses: Profile{Replay: Replay{Documents: pdfs}}}
 	noPDFsByChat   = need{on: chat, waives: readsPDFs.refuses}
+	noMarkers      = need{waives: Profile{CacheMarkers: true}} // the server caches by itself
 	noLinks        = need{waives: Profile{Replay: Replay{Links: webLinks}}}
 	claudeInACloud = need{
 		on: messages, family: "claude",
@@ -147,7 +149,7 @@ var servers = []server{{
 }, {
 	name: "mistral", hosts: []string{"mistral.ai"}, upstreamName: "mistral",
 	family: "mistral", makes: `^(` + mistralNames + `)-`,
-	needs: []need{strictMembers, {on: chat, refuses: Profile{
+	needs: []need{strictMembers, noMarkers, {on: chat, refuses: Profile{
 		Empty: mw.Emptiness{Roles: chain.Assistant, ReasoningOnly: true}, Names: plainNames, IDs: uniqueIDsPerTurn,
 		NoSystemAfter: chain.Assistant | chain.Result,
 		Prefill:       mw.PrefillPolicy{Refuse: func(last *chain.Turn) bool { return !last.Member("prefix").Is("true") }},
