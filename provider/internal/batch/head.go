@@ -20,7 +20,8 @@ func Starts(head []byte) bool {
 	for line := range bytes.Lines(head) {
 		isNested := looked > 0 && line[0] != '{'
 		mayBeEntry := !isNested && bytes.Contains(line, []byte(catalog.BatchID)) // much quicker than decoding
-		if mayBeEntry && seek(decoderOf(line), catalog.BatchID) && seek(decoderOf(line), catalog.BatchBody, catalog.BatchURL) {
+		if mayBeEntry && seek(decoderOf(line), catalog.BatchID) &&
+			seek(decoderOf(line), catalog.BatchBody, catalog.BatchURL) {
 			return true
 		}
 		if len(bytes.TrimSpace(line)) > 0 {
