@@ -6,8 +6,7 @@ import "github.com/turnwash/turnwash/internal/jsonstring"
 // structure of the JSON must already be known to be valid. A tab or line feed between tokens also
 // gives false, so the caller must confirm a false result with skipValue.
 //
-// Every line of a session is checked this way. Without the assembly in validRun, a session takes
-// almost 50% longer.
+// Every line of a session is checked this way, which is why validRun is assembly.
 func validStrings(src []byte, i, end int) bool {
 	const lookahead = 33 // validRun stops when fewer bytes than this remain, so let it see past end
 	seen := src[:min(end+lookahead, len(src))]

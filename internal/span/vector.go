@@ -9,8 +9,6 @@ const declined, noRoom = -1, -2
 // the index after the container, or a negative number if the portable scanner must do the job. That
 // includes documents with unusually many values for their size, since the assembly gives a node to
 // every value.
-//
-// Without the vector scanner, requests and sessions take 18 to 37% longer.
 func (s *scanner) vector(input []byte, start int) int {
 	const few, bytesPerNode = 64, 16
 	end, root := spaceBefore(s.src, len(s.src)), len(s.nodes)-1

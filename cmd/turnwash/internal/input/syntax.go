@@ -14,7 +14,7 @@ import (
 // control characters inside strings, but a person who checks a file wants to hear of them.
 func CheckSyntax(body []byte) error {
 	var malformed *json.SyntaxError
-	// Only Unmarshal tells where the fault is, but on valid input it takes twice as long as Valid.
+	// Only Unmarshal tells where the fault is, but on valid input Valid is quicker.
 	if !json.Valid(body) && errors.As(json.Unmarshal(body, new(struct{})), &malformed) {
 		return &codec.SyntaxError{Offset: malformed.Offset - 1, Cause: "malformed JSON: " + malformed.Error()}
 	}
