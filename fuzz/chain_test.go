@@ -3,6 +3,7 @@ package fuzz
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -27,14 +28,18 @@ func FuzzRequest(f *testing.F) {
 			}
 		}
 	})
+	for i := range routes {
+		f.Add([]byte(`{"messages":[{"role":"tool","tool_call_id":"a","content":"in the form of Chat Completions"}]}`), uint8(i), true)
+	}
 	f.Fuzz(func(t *testing.T, body []byte, target uint8, minimal bool) {
 		stored := bytes.Clone(body)
 		requireLinear(t, body, fixedCost, func() { _, _, _ = provider.Sanitize(t.Context(), nil, body, targetAt(target), fewPixels) })
 		out, report, err := provider.Sanitize(t.Context(), nil, body, targetAt(target), modeOf(minimal)...)
 		require.Equal(t, stored, body, "the input was written to")
 		if err != nil {
-			var located *codec.SyntaxError
-			require.ErrorAs(t, err, &located)
+			if _, foreign := errors.AsType[*provider.FormError](err); !foreign {
+				require.ErrorAs(t, err, new(*codec.SyntaxError))
+			}
 			return
 		}
 		if !report.Changed() {
