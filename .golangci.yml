@@ -21,6 +21,8 @@ linters:
     rules:
       - path: _test\.go$ # tables of JSON need wider lines, which revive limits below
         linters: [lll]
+      - source: provider\.Middleware\( # its result is a function that returns a response, which bodyclose takes for one
+        linters: [bodyclose]
   settings:
     lll:
       line-length: 120

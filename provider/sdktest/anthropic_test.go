@@ -53,7 +53,7 @@ func lostResultForClaude() []anthropic.MessageParam {
 func askClaude(ctx context.Context, s setup, model anthropic.Model, messages []anthropic.MessageParam, platform ...option.RequestOption) (string, error) {
 	options := []option.RequestOption{option.WithoutEnvironmentDefaults()}
 	if s.turnwash {
-		options = append(options, option.WithMiddleware(provider.Middleware(s.options...))) //nolint:bodyclose // the result is a function, not a response
+		options = append(options, option.WithMiddleware(provider.Middleware(s.options...)))
 	}
 	options = append(append(options, platform...), option.WithBaseURL(s.baseURL))
 	sdk := anthropic.NewClient(options...)

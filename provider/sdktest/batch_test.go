@@ -52,7 +52,7 @@ func TestAnthropicBatch(t *testing.T) {
 
 	var report provider.Report
 	keepReport := provider.OnReport(func(_ context.Context, r provider.Report) { report = r })
-	repair := provider.Middleware(keepReport) //nolint:bodyclose // the result is a function, not a response
+	repair := provider.Middleware(keepReport)
 	batch, err := sdk.Messages.Batches.New(t.Context(), params, option.WithMiddleware(repair))
 	require.NoError(t, err)
 	assert.Equal(t, "msgbatch_1", batch.ID)

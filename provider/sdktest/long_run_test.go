@@ -43,7 +43,7 @@ func TestALongRunIsNeverStuck(t *testing.T) {
 	})
 	retried := make(map[string]int)
 	client := anthropic.NewClient(option.WithBaseURL(fake.URL), option.WithAPIKey(dummyKey), option.WithMaxRetries(0),
-		option.WithMiddleware(provider.Middleware(provider.WithRecovery(), provider.WithFit(), //nolint:bodyclose // the result is a function, not a response
+		option.WithMiddleware(provider.Middleware(provider.WithRecovery(), provider.WithFit(),
 			provider.OnRecovered(func(_ context.Context, r provider.Report) { retried[strings.Join(r.Steps, ",")]++ }))))
 
 	history := []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock("Tidy the desktop."))}

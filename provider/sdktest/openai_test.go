@@ -16,7 +16,7 @@ import (
 func openAIOptions(s setup) []option.RequestOption {
 	options := []option.RequestOption{option.WithBaseURL(s.baseURL + "/v1"), option.WithAPIKey(dummyKey)}
 	if s.turnwash {
-		options = append(options, option.WithMiddleware(provider.Middleware(s.options...))) //nolint:bodyclose // the result is a function, not a response
+		options = append(options, option.WithMiddleware(provider.Middleware(s.options...)))
 	}
 	return options
 }

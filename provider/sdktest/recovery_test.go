@@ -26,11 +26,11 @@ func TestRecoveryFromAStaleSignature(t *testing.T) {
 	}
 	eachMode(t, "anthropic", func(t *testing.T, fake *providertest.Server, s setup) {
 		fake.MarkStale(signature)
-		middleware = provider.Middleware(provider.Without("recovery")) //nolint:bodyclose // the result is a function, not a response
+		middleware = provider.Middleware(provider.Without("recovery"))
 		_, err := send(t.Context(), s)
 		require.ErrorContains(t, err, "Invalid `signature`")
 
-		middleware = provider.Middleware() //nolint:bodyclose // the result is a function, not a response
+		middleware = provider.Middleware()
 		requireReply(t, send, s)
 		requests := fake.Requests()[1:]
 		require.Len(t, requests, 3, "the error names no place, so the same bytes go once more before the retry")
