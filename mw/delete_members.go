@@ -10,7 +10,8 @@ import (
 
 // DeleteMembers deletes the members at the paths that refused returns for each message and each block. A
 // Responses item counts as both, and in some formats so does a result. It never deletes the id, name,
-// arguments or text of a block. If a deleted member held part of the conversation, that is kept as text.
+// arguments or text of a block, nor a turn's only calls, even if they are in another API's form. If a deleted
+// member held part of the conversation, that is kept as text.
 func DeleteMembers(refused func(o chain.Object, isMessage bool) []string) chain.Middleware {
 	const inBlocks, inMessages = false, true
 	return chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
@@ -20,11 +21,12 @@ func DeleteMembers(refused func(o chain.Object, isMessage bool) []string) chain.
 			for _, path := range refused(o, isMessage) {
 				v := o.Member(path)
 				sameBytes := func(field chain.Value) bool { return len(field) > 0 && &field[0] == &v[0] }
-				if len(v) == 0 || slices.ContainsFunc(needed, sameBytes) {
+				if len(v) == 0 || slices.ContainsFunc(needed, sameBytes) || !t.Has(chain.Call) && holdsCall(o.At(path)) {
 					continue
 				}
 				text := readable(v)
-				if (hasWords(text) || text != "" && path == "refusal") && !notSpeech.MatchString(path) {
+				isSpeech := path == "refusal" || t.First() == nil && (path == "content" || path == "parts")
+				if (hasWords(text) || text != "" && isSpeech) && !notSpeech.MatchString(path) {
 					said = append(said, text)
 				}
 				o.DeleteMember(path, "the target refuses the member; delete it")
@@ -53,6 +55,15 @@ func DeleteMembers(refused func(o chain.Object, isMessage bool) []string) chain.
 			t.AppendText(strings.Join(said, "\n"), "the member held text; keep that")
 		}
 	})
+}
+
+// holdsCall reports whether o is a call of a tool, or a list that starts with one.
+func holdsCall(o chain.Object) bool {
+	for first := range o.Elements("") {
+		o = first
+		break
+	}
+	return o.Member("function.name").IsString() || o.Member("name").IsString() && o.Member("arguments|args").Exists()
 }
 
 // notSpeech matches the names of members whose text is not part of the conversation.

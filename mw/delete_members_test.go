@@ -24,6 +24,13 @@ func TestDeleteMembers(t *testing.T) {
 		{Name: "what was said stays", In: `[{"role":"user","content":"q","aside":"mind the gap"}]`, Want: "user: text(q) text(mind the gap)"},
 		{Name: "a result needs its content", On: ruletest.Gemini, Rule: deleting(nil, []string{"functionResponse.response"}),
 			In: "assistant: call(a) | result(a): text(1)"},
+		{Name: "calls in another API's form stay", On: ruletest.Anthropic, Rule: deleting([]string{"tool_calls", "function_call"}, nil),
+			In: `[{"role":"assistant","content":"r","tool_calls":[{"function":{"name":"f"}}],"function_call":{"name":"f","arguments":"{}"}}]`},
+		{Name: "unless they repeat the turn's own", On: ruletest.Anthropic, Rule: deleting([]string{"tool_calls"}, nil),
+			In:   `[{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"f","input":{}}],"tool_calls":[{"name":"f","args":{}}]}]`,
+			Want: `[{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"f","input":{}}]}]`},
+		{Name: "one word in another API's form stays", Rule: deleting([]string{"parts"}, nil),
+			In: `[{"role":"user","parts":[{"text":"yes"}]}]`, Want: "user: text(yes)"},
 		{Name: "a call needs its name", On: ruletest.Responses, In: "assistant: call(a)"},
 	})
 }
