@@ -11,17 +11,17 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
-	"github.com/turnwash/turnwash/codec/chat"
+	"github.com/turnwash/turnwash/codec/anthropic"
 	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/provider"
 	"github.com/turnwash/turnwash/provider/providertest"
 )
 
-type noSystem struct{ chain.Stage }
+type shortResults struct{ chain.Stage }
 
-func (s noSystem) ServeTurn(t *chain.Turn) error {
-	if t.Role() == chain.System {
-		t.Recast(chain.User, "the model has no system role; make it user text")
+func (s shortResults) ServeTurn(t *chain.Turn) error {
+	if t.Role() == chain.Result && t.Size() > 10_000 {
+		t.SetText("[too long]", "the result is long; leave it out")
 	}
 	return s.Stage.ServeTurn(t)
 }
@@ -35,10 +35,10 @@ func _() {
 
 func _(ctx context.Context, w io.Writer, r io.Reader) {
 	rules := chain.New(
-		chain.Rule{Name: "no-system", Middleware: func(next chain.Stage) chain.Stage { return noSystem{next} }},
+		chain.Rule{Name: "short", Middleware: func(next chain.Stage) chain.Stage { return shortResults{next} }},
 		chain.Rule{Name: "pair", Middleware: mw.PairToolCalls(mw.Pairing{})},
 	)
-	report, err := codec.Copy(ctx, w, r, chat.Parse, rules) // from an io.Reader to an io.Writer
+	report, err := codec.Copy(ctx, w, r, anthropic.Parse, rules) // from an io.Reader to an io.Writer
 	_, _ = report, err
 }
 
