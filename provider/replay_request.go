@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"math"
 
@@ -67,13 +68,16 @@ var wholeHistory = chain.Rule{
 // source returns what the caller has stated about the body, with its API filled in.
 func (r *replay) source(body []byte) (Target, error) {
 	from := r.From
-	if from.API != "" {
-		return from, nil
-	}
 	var unknown error
 	err := catalog.Inspect(body, func(tr *chain.Transcript) {
-		if from.API = API(catalog.Likeliest(tr, from.usualAPI().format()).Name()); from.API == "" {
+		usual := from.usualAPI().format()
+		switch likeliest := catalog.Likeliest(tr, usual); {
+		case from.API == "" && likeliest == nil:
 			unknown = cmp.Or(catalog.CheckWhole(tr), error(errUnknownFormat))
+		case from.API == "":
+			from.API = API(likeliest.Name())
+		case usual != nil && likeliest != nil && !likeliest.IsLike(usual):
+			unknown = fmt.Errorf("the input is in the form of %s, and not of %s", likeliest.Name(), from.API)
 		}
 	})
 	return from, cmp.Or(err, unknown)

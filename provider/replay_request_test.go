@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -180,4 +181,18 @@ func TestABodyInAnotherFormIsAnErrorThatPointsToReplay(t *testing.T) {
 			assert.Regexp(t, string(found)+".*"+string(wanted)+".*Replay", err.Error())
 		}
 	}
+}
+
+func TestABodyInAFormThatItsProviderLacksIsAnError(t *testing.T) {
+	body := asRequest(t, everyDamage, provider.AnthropicMessages)
+	_, _, err := provider.Sanitize(t.Context(), nil, body, provider.Target{Provider: "openai", Model: "gpt-5"})
+	assert.Equal(t, &provider.FormError{Found: provider.AnthropicMessages, Wanted: provider.Responses}, err)
+	_, _, err = provider.Sanitize(t.Context(), nil, body, provider.Target{Provider: "openrouter", Model: "gpt-5"})
+	assert.NoError(t, err)
+}
+
+func TestReplayRefusesAnInputThatContradictsItsStatedAPI(t *testing.T) {
+	body, next := asRequest(t, everyDamage, provider.ChatCompletions), provider.Continuation{From: provider.Target{API: provider.AnthropicMessages}}
+	_, _, err := provider.Replay(t.Context(), nil, bytes.NewReader(body), provider.Target{Provider: "google", Model: "gemini-2.5-pro"}, next)
+	assert.EqualError(t, err, "the input is in the form of openai-completions, and not of anthropic-messages")
 }

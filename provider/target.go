@@ -112,6 +112,9 @@ func infer(body []byte, t Target) (Target, error) {
 	case !slices.Contains(fitting, format):
 		format = ChatCompletions.format() // nearly every provider offers this API too
 	}
+	if !catalog.MayOffer(t.Provider, format) {
+		return t, &FormError{Found: API(format.Name()), Wanted: t.usualAPI()}
+	}
 	t.API = API(format.NameAt(t.Provider))
 	t.Provider = cmp.Or(t.Provider, maker)
 	return t, nil

@@ -52,6 +52,8 @@ func named(name string, err error) error {
 		return nil
 	case errors.As(err, &target):
 		return fmt.Errorf("%s: %w: give --url, or --api with one of %s", name, err, config.APINames)
+	case errors.As(err, new(*provider.FormError)):
+		return fmt.Errorf("%s: %w (turnwash replay)", name, err)
 	case errors.As(err, &limit) && limit.Of == "":
 		return fmt.Errorf("%s: %w (see --max-bytes)", name, err)
 	}

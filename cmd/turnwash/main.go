@@ -51,11 +51,11 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		Use:   "turnwash",
 		Short: "Repair LLM conversations that a provider refuses",
 		Long: `Turnwash repairs LLM conversations that a provider refuses: requests to Anthropic
-Messages, Chat Completions, Responses, Gemini, Bedrock Converse and Ollama, and
+Messages, Chat Completions, Responses, Gemini, Interactions, Converse and Ollama, and
 stored sessions of Claude Code, Codex, Gemini CLI, opencode, pi and OpenClaw.
 
-Exit status: 0 done, 1 check found something or proxy cut a request off, 2 unusable
-input or arguments; for run, that of its command.`,
+Exit status: 0 done, 1 something is wrong with what was examined, or proxy cut a
+request off, 2 unusable input or arguments; for run, that of its command.`,
 		Example: `  turnwash run -- claude --resume
   turnwash check request.json
   turnwash fix --url https://api.anthropic.com/v1/messages request.json > fixed.json

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,7 +15,7 @@ import (
 )
 
 func replayCommand() *cobra.Command {
-	var intoPath, prompt, from string
+	var intoPath, prompt, from, fromModel string
 	cmd := &cobra.Command{
 		Use:   "replay --url URL [flags] FILE|ID|-",
 		Short: "Print a conversation as the request body of any API",
@@ -34,7 +35,9 @@ of messages. It sends nothing.`,
 		}
 		fromURL := config.Complete(provider.Target{}, cmd.Flag("url").Value.String())
 		next := provider.Continuation{Prompt: prompt, ModelInURL: fromURL.Model != ""}
-		next.From.API = provider.API(from)
+		if next.From = (provider.Target{API: provider.API(from), Model: fromModel}); from != "" && !next.From.API.Known() {
+			return errors.New("--from must be one of " + config.APINames)
+		}
 		if intoPath != "" {
 			var err error
 			if next.Into, err = readFile(cmd, intoPath, job.maxBytes, true); err != nil {
@@ -45,7 +48,8 @@ of messages. It sends nothing.`,
 	})
 	cmd.Flags().StringVar(&intoPath, "into", "", "a `file` with the rest of the body, such as the system prompt and tools")
 	cmd.Flags().StringVar(&prompt, "prompt", "", "the next user turn")
-	cmd.Flags().StringVar(&from, "from", "", "the `API` of a request or list, if its shape is not to tell")
+	cmd.Flags().StringVar(&from, "from", "", "the `API` of a request or list, where its shape leaves doubt")
+	cmd.Flags().StringVar(&fromModel, "from-model", "", "the `model` that wrote a list, which alone gets its reasoning")
 	return cmd
 }
 
@@ -59,7 +63,7 @@ func replay(job job, path string, next provider.Continuation) error {
 	changes, leftOut := new(tally), make(map[string]int)
 	job.onChange = func(c chain.Change) {
 		changes.add(c)
-		lostInReplay := c.Rule == "replay" && (c.Action == chain.Dropped || c.Action == chain.Converted)
+		lostInReplay := c.Rule == "replay" && (c.Action == chain.Dropped || c.Action == chain.Converted || c.Fix == "leave it out")
 		if lostInReplay || c.Rule == "media-count" || c.Rule == "request-size" {
 			leftOut[c.Problem]++
 		}
@@ -73,7 +77,7 @@ func replay(job job, path string, next provider.Continuation) error {
 	} else if err != nil {
 		return named(in.Name, err)
 	}
-	if _, err := cmd.OutOrStdout().Write(body); err != nil {
+	if _, err := cmd.OutOrStdout().Write(append(bytes.TrimRight(body, "\n"), '\n')); err != nil {
 		return err
 	}
 	printRemarks(cmd.ErrOrStderr(), in.Name, report.Remarks)

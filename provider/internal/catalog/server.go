@@ -26,6 +26,7 @@ type server struct {
 	upstreamName    string
 
 	api       string            // its usual API, if that is not Chat Completions
+	offers    formats           // all the formats that it takes, if those are known
 	impliedBy []string          // the API names that imply this server
 	family    string            // set if all its models are of one family
 	makes     lazyregexp.Regexp // the model ids that imply this server when no provider is given
@@ -85,6 +86,12 @@ func UsualAPI(provider, api string) string {
 		return cmp.Or(s.api, chatAPI)
 	}
 	return ""
+}
+
+// MayOffer is false if the provider is known not to take requests in the format.
+func MayOffer(provider string, f *Format) bool {
+	s := serverNamed(provider)
+	return s == nil || s.offers == 0 || s.offers&f.bit != 0
 }
 
 // Maker guesses the provider and API from a model's id alone. Both are empty for an unknown model.

@@ -64,7 +64,7 @@ var (
 var servers = []server{{
 	name:  "anthropic",
 	hosts: []string{"api.anthropic.com", "aws-external-anthropic.**.api.aws", "claude.googleapis.com"},
-	api:   messagesAPI, family: "claude", makes: `^claude`,
+	api:   messagesAPI, offers: messages | chat, family: "claude", makes: `^claude`,
 	needs: []need{
 		{refuses: Profile{Limits: Limits{Bytes: 32_000_000, Images: 600}}},
 		// These models have a window of 200,000 tokens, and Anthropic allows them fewer images.
@@ -77,7 +77,7 @@ var servers = []server{{
 	name: "claude-cli", api: messagesAPI, family: "claude",
 }, {
 	name: "openai", hosts: []string{"api.openai.com"}, upstreamName: "openai",
-	api: responsesAPI, makes: `^(gpt-\d|o\d|chatgpt)`, makesAPI: chatAPI, shared: openAIChecks,
+	api: responsesAPI, offers: responses | chat, makes: `^(gpt-\d|o\d|chatgpt)`, makesAPI: chatAPI, shared: openAIChecks,
 }, {
 	name: "openai-codex", hosts: []string{"chatgpt.com"},
 	api: codexAPI, impliedBy: []string{codexAPI, "openai-chatgpt-responses"},
@@ -103,7 +103,7 @@ var servers = []server{{
 	shared: onlyFor("gpt", openAIChecks...), needs: onlyFor("gpt", noPDFsByChat),
 }, {
 	name: "google", hosts: []string{"generativelanguage.googleapis.com"}, upstreamName: "google-ai-studio",
-	api: geminiAPI, needs: []need{geminiByChat},
+	api: geminiAPI, offers: gemini | interactions | chat, needs: []need{geminiByChat},
 }, {
 	name: "google-vertex", hosts: []string{"*aiplatform.**.googleapis.com"}, upstreamName: "google-vertex-ai",
 	api: geminiAPI,

@@ -74,6 +74,8 @@ func (x *Index) layoutProblem() string {
 		return "the file is empty"
 	case bytes.HasPrefix(start, []byte("\xff\xfe")), bytes.HasPrefix(start, []byte("\xfe\xff")):
 		return "the file is UTF-16: save it as UTF-8"
+	case x.Format == nil && span.Prefix(start) == len(start) && bytes.Contains(start, []byte(`"role"`)):
+		return "no session header or known record: the file seems to be a request, which turnwash fix repairs"
 	case bytes.ContainsRune(start[:max(span.Prefix(start), 0)], '\n'):
 		return "the file is pretty-printed, and a session has one record on each line: jq -c . restores that"
 	}
