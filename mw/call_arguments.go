@@ -13,7 +13,8 @@ type ArgumentForm uint8
 
 // The forms.
 const (
-	ObjectArguments         ArgumentForm = iota // an object
+	AnyArguments            ArgumentForm = iota // whatever the call has
+	ObjectArguments                             // an object
 	OptionalObjectArguments                     // an object, or nothing
 	StringArguments                             // any string
 	JSONStringArguments                         // a string that holds an object
@@ -24,7 +25,7 @@ const (
 func CallArguments(form ArgumentForm) chain.Middleware {
 	return chain.EachBlock(chain.Assistant, chain.Call, func(b *chain.Block) {
 		switch v := b.Arguments(); {
-		case !b.Holds(chain.FieldArguments), form == OptionalObjectArguments && !v.Exists():
+		case form == AnyArguments, !b.Holds(chain.FieldArguments), form == OptionalObjectArguments && !v.Exists():
 		case form <= OptionalObjectArguments:
 			if !v.IsObject() {
 				b.SetArguments(asObject(v), "the arguments are not an object; make them one")

@@ -9,7 +9,7 @@ import (
 
 // LoopThinking turns thinking off, by deleting the member at path, if a request ends in results and
 // its tool loop did not start with a thinking block. Older models refuse such a request, and signed
-// thinking cannot be made up.
+// thinking cannot be made up. The empty path means "thinking".
 func LoopThinking(path string) chain.Middleware {
 	const reason = "the open tool loop has lost its thinking; turn thinking off for this request"
 	return whole.Request(func(turns []*chain.Turn) []*chain.Turn {
@@ -26,7 +26,7 @@ func LoopThinking(path string) chain.Middleware {
 			}
 		}
 		if inResults && opening != nil && opening.Kind() != chain.Thinking {
-			turns[0].Transcript().DeleteMember(path, reason)
+			turns[0].Transcript().DeleteMember(cmp.Or(path, "thinking"), reason)
 		}
 		return turns
 	})
