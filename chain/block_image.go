@@ -18,8 +18,8 @@ func (b *Block) Image() (mediaType string, data []byte, inline bool) {
 	return splitDataURL(data)
 }
 
-// Attachment returns the declared media type of an image or file, and either its base64 data, which is borrowed, or
-// its link. It returns neither for a file that the provider stores, or that consists of text.
+// Attachment returns the declared media type of an image or file, and either its data in standard base64, which may
+// be borrowed, or its link. It returns neither for a file that the provider stores, or that consists of text.
 func (b *Block) Attachment() (mediaType string, data []byte, link string) {
 	layout, source, declared := b.Origin.Layout, b.Text(), b.Name()
 	if layout.Source != "" {
@@ -32,8 +32,15 @@ func (b *Block) Attachment() (mediaType string, data []byte, link string) {
 	if mediaType == "" && declared.IsString() {
 		mediaType = layout.TypePrefix + declared.String()
 	}
-	if !inline {
+	if mediaType, _, _ = strings.Cut(mediaType, ";"); !inline {
 		return mediaType, nil, string(data)
+	}
+	if mediaType == "" && bytes.HasPrefix(data, []byte("JVBERi0")) { // "%PDF-"
+		mediaType = "application/pdf"
+	}
+	if bytes.IndexByte(data, '-') >= 0 || bytes.IndexByte(data, '_') >= 0 {
+		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("-"), []byte("+")), []byte("_"), []byte("/"))
+		data = append(data, "==="[:-len(data)&3]...)
 	}
 	return mediaType, data, ""
 }

@@ -1,6 +1,10 @@
 package mw
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+
+	"github.com/turnwash/turnwash/chain"
+)
 
 // A NameStyle is what an API takes as the name of a tool.
 type NameStyle struct {
@@ -12,25 +16,34 @@ type NameStyle struct {
 	Results bool
 }
 
+var plainName = newAlphabet("_-")
+
+func (s NameStyle) fits(name []byte) bool {
+	return (s.MaxLength == 0 || len(name) <= s.MaxLength) && (!s.Plain || plainName.allows(name))
+}
+
+// Fit returns the name that [CallNames] gives to the calls of a tool.
+func (s NameStyle) Fit(name string) string {
+	if s.fits([]byte(name)) {
+		return name
+	}
+	return string(plainName.appendCleaned(nil, []byte(name[:min(len(name), cmp.Or(s.MaxLength, len(name)))])))
+}
+
 // CallNames rewrites the tool names in the history that do not fit the style, such as names that a
 // model made up. An empty name becomes texts.ToolName. The request's list of tools is not changed.
 func CallNames(style NameStyle, texts Placeholders) chain.Middleware {
 	missing := texts.WithDefaults().ToolName
 	const reason = "the tool's name does not fit the target; rewrite it"
-	plain := newAlphabet("_-")
 	// fitted returns nil if the name already fits.
 	fitted := func(v chain.Value) chain.Value {
-		name := v.Bytes()
-		long := style.MaxLength > 0 && len(name) > style.MaxLength
-		switch {
+		switch name := v.Bytes(); {
 		case len(name) == 0:
 			return chain.Quote(missing)
-		case long:
-			name = name[:style.MaxLength]
-		case !style.Plain || plain.allows(name):
+		case style.fits(name):
 			return nil
 		}
-		return chain.Quote(string(plain.appendCleaned(nil, name)))
+		return chain.Quote(style.Fit(v.String()))
 	}
 	roles := chain.Assistant
 	if style.Results {

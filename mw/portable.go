@@ -18,7 +18,13 @@ func Portable(texts Placeholders) chain.Middleware {
 		func(t *chain.Turn) bool { return t.Role() == chain.OtherRole },
 		func(b *chain.Block) bool { return b.Kind() == chain.Call && !b.Holds(chain.FieldArguments) }, texts)
 	convert := func(b *chain.Block) {
-		switch text, reason := portableText(b, &texts); {
+		text, reason := portableText(b, &texts)
+		if inner := b.Inner(); inner != nil && b.Kind() == chain.File {
+			for image := range inner.BlocksOf(chain.Image) {
+				b.Turn().Take(image, "a document of blocks has no form in another API; put its image after it")
+			}
+		}
+		switch {
 		case isCachePoint(b):
 			b.Drop("a cache marker has no form in another API; leave it out")
 		case text != "":
@@ -34,12 +40,20 @@ func Portable(texts Placeholders) chain.Middleware {
 			t.Drop("the system message holds only settings; leave it out")
 		}
 	})
+	knownRoles := chain.EachTurn(chain.OtherRole, func(t *chain.Turn) {
+		const reason = "no other API knows the message's role; use the nearest"
+		if role := t.Member("role"); t.First() != nil && (role.Is("model") || role.Is("assistant")) {
+			t.Recast(chain.Assistant, reason)
+		} else if t.First() != nil {
+			t.Recast(chain.User, reason)
+		}
+	})
 	inPrompt := chain.Once(func(tr *chain.Transcript) {
 		for b := range tr.SystemPrompt().BlocksOf(special) {
 			convert(b)
 		}
 	})
-	return func(next chain.Stage) chain.Stage { return inPrompt(inTurns(noEmptySystem(asText(next)))) }
+	return func(next chain.Stage) chain.Stage { return inPrompt(knownRoles(inTurns(noEmptySystem(asText(next))))) }
 }
 
 // textType matches the media types of files that a model reads as text.
@@ -48,7 +62,8 @@ const textType lazyregexp.Regexp = `^text/|/(json|xml|txt|md|csv|html)$`
 // portableText returns the text that stands for b, or "" if it has none.
 func portableText(b *chain.Block, texts *Placeholders) (text, reason string) {
 	reason = "the block has no form in another API; keep what it says as text"
-	switch said := cmp.Or(b.Member("guardContent.text.text").String(), b.Member("refusal").String()); {
+	cited := readable(b.Member("citationsContent.content"))
+	switch said := cmp.Or(b.Member("guardContent.text.text").String(), b.Member("refusal").String(), cited); {
 	case b.Kind() == chain.File:
 		return fileText(b), "the document is text; write it as that"
 	case b.Text().IsString() || said != "":

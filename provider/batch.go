@@ -68,7 +68,7 @@ func SanitizeBatch(
 	c := newConfig(opts)
 	report.Target, ctx = c.target.or(target), mw.ShareImageWork(ctx)
 	run := batchRun{config: c, stated: report.Target, report: &report, onChange: c.listener(&report), done: done}
-	run.guarded = c.guards(ctx)
+	run.guarded, c.checksForm = c.guards(ctx), true
 	err = batch.Copy(w, r, c.maxBytes, run.editor(ctx))
 	return report, err
 }
@@ -101,6 +101,8 @@ func (r *batchRun) editor(ctx context.Context) batch.Edit {
 			r.out, changed, own.Skipped = r.rewrite(ctx, r.out[:0], e.Body, &own, codec.Run{OnChange: r.changesOf(e)}, r.preset)
 			if syntax, ok := errors.AsType[*codec.SyntaxError](own.Skipped); ok {
 				own.Skipped = &codec.SyntaxError{Offset: e.BodyOffset + syntax.Offset, Cause: syntax.Cause}
+			} else if form, ok := errors.AsType[*FormError](own.Skipped); ok {
+				own.Skipped = form
 			}
 		}
 		if err := ctx.Err(); err != nil {

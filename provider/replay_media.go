@@ -20,13 +20,17 @@ func noteUnfitMedia(takes catalog.Replay, note string) chain.Middleware {
 				b.ReplaceWithText(note, "the target takes no such document"+fix)
 			}
 		case !startsWithAny(link, takes.Links), catalog.PrivateLink.MatchString(link),
-			!isImage(b) && (!takes.LinkedDocuments || b.IsRecording() || mediaType != "" && mediaType != pdf):
+			!isImage(b) && (!takes.LinkedDocuments || b.IsRecording() || !isPDF(mediaType, link)):
 			b.ReplaceWithText(note+" "+link, "the target takes no such link"+fix+" that has the link")
 		}
 	})
 }
 
 const pdf = "application/pdf"
+
+func isPDF(mediaType, link string) bool {
+	return mediaType == pdf || mediaType == "" && !catalog.NotPDF.MatchString(link)
+}
 
 // isImage is true for a link to an image too, which some formats keep as a file.
 func isImage(b *chain.Block) bool {

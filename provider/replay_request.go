@@ -39,7 +39,14 @@ func (r *replay) fromRequest(ctx context.Context, input io.Reader) error {
 	if isOwn && source == target.API.format() && r.Into == nil &&
 		profile.Replay.Envelope == "" && request.Member(source.History) != nil {
 		// The request already is for this model and format, and keeps all that it has.
-		run := codec.Run{Chain: chain.New(wholeHistory, r.promptRule()), OnChange: r.onChange}
+		otherCloud := chain.Rule{Name: "replay", Middleware: chain.Once(func(tr *chain.Transcript) {
+			for _, m := range profile.Replay.CloudMembers {
+				if !r.ModelInURL || string(tr.Member(m.Path)) != m.JSON {
+					tr.DeleteMember(m.Path, `the member "`+m.Path+`" is for another platform; leave it out`)
+				}
+			}
+		})}
+		run := codec.Run{Chain: chain.New(wholeHistory, otherCloud, r.promptRule()), OnChange: r.onChange}
 		if r.Into, _, err = request.Rewrite(ctx, nil, run); err != nil {
 			return err
 		} else if r.Into == nil {
@@ -50,13 +57,14 @@ func (r *replay) fromRequest(ctx context.Context, input io.Reader) error {
 	if !isOwn || profile.LinkedItems { // reasoning that is an item of its own cannot be rebuilt
 		ctx = chain.WithHints(ctx, chain.Hints{OtherModel: math.MaxInt})
 	}
+	to := target.API.format()
+	extras := chain.EachTurn(chain.AnyRole, func(t *chain.Turn) { source.LeaveOutExtras(t, to) })
 	return r.compose(profile.Replay, func(sink chain.Stage, p *catalog.Preamble) error {
 		preamble := chain.Once(func(tr *chain.Transcript) {
-			*p = source.ReadPreamble(tr, target.API.format(), &profile.Replay)
+			*p = source.ReadPreamble(tr, to, &profile.Profile)
 		})
 		rules := r.rules(requests, source.OptionalIDs).Without(r.without...).Prepend(wholeHistory).Append(
-			chain.Rule{Name: "replay", Middleware: preamble},
-			chain.Rule{Name: "replay", Middleware: chain.EachTurn(chain.AnyRole, source.LeaveOutExtras)})
+			chain.Rule{Name: "replay", Middleware: preamble}, chain.Rule{Name: "replay", Middleware: extras})
 		return request.Stream(ctx, &promptLifter{Stage: sink, preamble: p}, codec.Run{Chain: rules, OnChange: r.onChange})
 	})
 }
@@ -71,12 +79,15 @@ func (r *replay) source(body []byte) (Target, error) {
 	var unknown error
 	err := catalog.Inspect(body, func(tr *chain.Transcript) {
 		usual := from.usualAPI().format()
+		if to := r.report.Target; usual == nil && tr.Member("model").Is(to.Model) {
+			usual = to.usualAPI().format() // a plain request for the target's model probably is in the target's form
+		}
 		switch likeliest := catalog.Likeliest(tr, usual); {
 		case from.API == "" && likeliest == nil:
 			unknown = cmp.Or(catalog.CheckWhole(tr), error(errUnknownFormat))
 		case from.API == "":
 			from.API = API(likeliest.Name())
-		case usual != nil && likeliest != nil && !likeliest.IsLike(usual):
+		case from.API.Known() && likeliest != nil && !likeliest.IsLike(usual):
 			unknown = fmt.Errorf("the input is in the form of %s, and not of %s", likeliest.Name(), from.API)
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,6 +97,53 @@ func TestReplayOfARequest(t *testing.T) {
 			input: `{"model":"claude-sonnet-4-6","max_tokens":7,"top_k":3,"messages":[` + ask + `,` + signedReply + `]}`, to: toSonnet,
 			next: provider.Continuation{Prompt: "q"},
 			want: `{"model":"claude-sonnet-4-6","max_tokens":7,"top_k":3,"messages":[` + ask + `,` + signedReply + `,` + ask + `]}`,
+		},
+		"also where only the model tells the API": {
+			input: `{"anthropic_version":"v","model":"claude-sonnet-4-6","max_tokens":7,"temperature":0,"messages":[` + ask + `]}`, to: toSonnet,
+			want: `{"model":"claude-sonnet-4-6","max_tokens":7,"temperature":0,"messages":[` + ask + `]}`,
+		},
+		"a string as the input gains a turn": {
+			input: `{"model":"gpt-5","input":"q"}`, to: provider.Target{Provider: "openai", Model: "gpt-5"}, next: provider.Continuation{Prompt: "q"},
+			want: `{"model":"gpt-5","input":[` + ask + `,` + ask + `]}`,
+		},
+		"a choice of a tool that is left out, and members of a tool": {
+			input: `{"tools":[{"type":"web_search_20250305","name":"w"},{"name":"f.g","strict":true,"input_schema":{"type":"object"}}],` +
+				`"tool_choice":{"type":"tool","name":"w"},"messages":[` + ask + `]}`, to: toOpenAIChat,
+			want:     `{"model":"gpt-5","tools":[{"type":"function","function":{"name":"f_g","parameters":{"type":"object"}}}],"messages":[` + ask + `]}`,
+			reported: []string{`"tool_choice"`, `"strict"`, "name does not fit"},
+		},
+		"ProtoJSON's forms": {
+			input: `{"tools":{"function_declarations":[{"name":"f","parameters":{"type":"ARRAY","minItems":"1","items":{"type":"INTEGER","enum":["2"]}}}]},` +
+				`"contents":[{"parts":[{"inlineData":{"mimeType":"application/pdf;name=a","data":"JVBERi0xLjQg__77_w"}},` +
+				`{"inlineData":{"mimeType":"text/plain","data":"d2h5Pz8_Pj4-"}},{"fileData":{"fileUri":"https://youtu.be/a"}}]}]}`, to: toSonnet,
+			want: `{"model":"claude-sonnet-4-6","max_tokens":4096,` +
+				`"tools":[{"name":"f","input_schema":{"type":"array","minItems":1,"items":{"type":"integer","enum":[2]}}}],` +
+				`"messages":[{"role":"user","content":[` +
+				`{"type":"document","source":{"type":"base64","media_type":"application/pdf","data":"JVBERi0xLjQg//77/w=="}},` +
+				`{"type":"text","text":"why???>>>"},` +
+				`{"type":"text","text":"[an image or document was left out here] https://youtu.be/a"}]}]}`,
+		},
+		"roles that the API does not have": {
+			input: `{"system_instruction":"","input":[{"role":"user","content":"q"},{"role":"model","content":"r"},{"role":"user","content":"q"}]}`,
+			to:    toOpenAIChat, want: `{"model":"gpt-5","messages":[` + ask + `,{"role":"assistant","content":"r"},` + ask + `]}`,
+		},
+		"a cited answer, for an API that streams by default": {
+			input: `[{"role":"user","content":[{"text":"q"}]},{"role":"assistant","content":[{"citationsContent":{"content":[{"text":"r"}]}}]}]`,
+			to:    provider.Target{API: provider.OllamaChat, Model: "m"}, next: provider.Continuation{Prompt: "q"},
+			want: `{"model":"m","stream":false,"messages":[` + ask + `,{"role":"assistant","content":"r"},` + ask + `]}`,
+		},
+		"a failed result, and an image in a document": {
+			input: `[{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"f","input":{}}]},{"role":"user","content":[` +
+				`{"type":"tool_result","tool_use_id":"a","is_error":true,"content":"no"},{"type":"document","source":{"type":"content","content":[` +
+				`{"type":"text","text":"d"},{"type":"image","source":{"type":"url","url":"https://a.example/b"}}]}}]}]`, to: toOpenAIChat,
+			want: `{"model":"gpt-5","messages":[{"role":"assistant","tool_calls":[{"id":"a","type":"function","function":{"name":"f","arguments":"{}"}}]},` +
+				`{"role":"tool","tool_call_id":"a","content":"no"},` +
+				`{"role":"user","content":[{"type":"text","text":"d\nhttps://a.example/b"},{"type":"image_url","image_url":{"url":"https://a.example/b"}}]}]}`,
+			reported: []string{"mark of a failed result"},
+		},
+		"a list with an item on each line": {
+			input: "[\n" + `{"type":"message","role":"user","content":"q"}` + "\n]", to: toOpenAIChat,
+			want: `{"model":"gpt-5","messages":[` + ask + `]}`,
 		},
 		"what Into has wins": {
 			input: `{"max_tokens":7,"system":"s","tool_choice":{"type":"any"},` + declaresF + `,"messages":[` + ask + `]}`, to: toOpenAIChat,
@@ -195,4 +243,22 @@ func TestReplayRefusesAnInputThatContradictsItsStatedAPI(t *testing.T) {
 	body, next := asRequest(t, everyDamage, provider.ChatCompletions), provider.Continuation{From: provider.Target{API: provider.AnthropicMessages}}
 	_, _, err := provider.Replay(t.Context(), nil, bytes.NewReader(body), provider.Target{Provider: "google", Model: "gemini-2.5-pro"}, next)
 	assert.EqualError(t, err, "the input is in the form of openai-completions, and not of anthropic-messages")
+}
+
+func TestPlainMessagesAreInNoFormThatLacksThem(t *testing.T) {
+	for body, api := range map[string]provider.API{
+		`[` + ask + `]`: provider.Gemini,
+		`{"messages":[{"role":"user","content":[{"type":"text","text":"q"}]}]}`: provider.Converse,
+	} {
+		_, _, err := provider.Sanitize(t.Context(), nil, []byte(body), provider.Target{API: api})
+		assert.Equal(t, &provider.FormError{Found: provider.ChatCompletions, Wanted: api}, err)
+	}
+}
+
+func TestABatchEntryInAnotherFormIsSkipped(t *testing.T) {
+	batch := `{"requests":[{"custom_id":"a","params":{"messages":[{"role":"assistant","tool_calls":[{"id":"a"}]}]}}]}`
+	report, err := provider.SanitizeBatch(t.Context(), io.Discard, strings.NewReader(batch), provider.Target{}, nil)
+	require.NoError(t, err)
+	require.Len(t, report.SkippedEntries, 1)
+	assert.Equal(t, &provider.FormError{Found: provider.ChatCompletions, Wanted: provider.AnthropicMessages}, report.SkippedEntries[0].Skipped)
 }

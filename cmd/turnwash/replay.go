@@ -49,7 +49,7 @@ of messages. It sends nothing.`,
 	cmd.Flags().StringVar(&intoPath, "into", "", "a `file` with the rest of the body, such as the system prompt and tools")
 	cmd.Flags().StringVar(&prompt, "prompt", "", "the next user turn")
 	cmd.Flags().StringVar(&from, "from", "", "the `API` of a request or list, where its shape leaves doubt")
-	cmd.Flags().StringVar(&fromModel, "from-model", "", "the `model` that wrote a list, which alone gets its reasoning")
+	cmd.Flags().StringVar(&fromModel, "from-model", "", "the `model` of an input that names none, to keep its reasoning")
 	return cmd
 }
 
@@ -63,8 +63,8 @@ func replay(job job, path string, next provider.Continuation) error {
 	changes, leftOut := new(tally), make(map[string]int)
 	job.onChange = func(c chain.Change) {
 		changes.add(c)
-		lostInReplay := c.Rule == "replay" && (c.Action == chain.Dropped || c.Action == chain.Converted || c.Fix == "leave it out")
-		if lostInReplay || c.Rule == "media-count" || c.Rule == "request-size" {
+		isLoss := c.Action == chain.Dropped || c.Action == chain.Converted || c.Fix == "leave it out"
+		if c.Rule == "replay" && isLoss || c.Rule == "media-count" || c.Rule == "request-size" {
 			leftOut[c.Problem]++
 		}
 	}

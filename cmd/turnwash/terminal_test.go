@@ -69,6 +69,7 @@ func TestReplayWarnsOfWhatItLeavesOut(t *testing.T) {
 	got := turnwash(t, sessionOf(`{"role":"user","content":[{"type":"text","text":"hi"},{"type":"document"}]}`, reply), "replay", "--url", anthropicURL, "-")
 	assert.Zero(t, got.code)
 	assert.Contains(t, got.stderr, "warning: 1 part left out")
-	got = turnwash(t, `{"model":"gpt-5","temperature":1,"messages":[{"role":"user","content":"hi"}]}`, "replay", "--url", anthropicURL, "--model", "claude-opus-4-6", "-")
+	got = turnwash(t, `{"model":"gpt-5","temperature":1,"messages":[{"role":"user","content":"hi"}]}`,
+		"replay", "--url", anthropicURL, "--model", "claude-opus-4-6", "-")
 	assert.Contains(t, got.stderr, `the member "temperature"`)
 }

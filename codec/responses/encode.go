@@ -18,6 +18,8 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 		switch {
 		case t.Role() == chain.Assistant:
 			encodeReply(r, t)
+		case t.Role() == chain.User && r.Kind(item) == '"' && len(turns) > 1: // a string is short for a lone message
+			encodeMessage(r, item, t)
 		case !wire.Rebuilt(t):
 			r.Emit(item)
 		case t.Role() == chain.Result:

@@ -80,6 +80,9 @@ func Starts(head []byte) bool {
 	head = jsonstring.TrimBOM(head)
 	decoder := json.NewDecoder(bytes.NewReader(head))
 	if open, _ := decoder.Token(); open != json.Delim('{') {
+		if first, _ := decoder.Token(); open == json.Delim('[') && first == json.Delim('{') {
+			return false // a list of messages
+		}
 		// A crash can leave NUL bytes before a session's first whole record.
 		return store.Starts(formats, head) || bytes.Contains(head, []byte("\x00{\"type\""))
 	}

@@ -15,6 +15,9 @@ const (
 	NoHistory lazyregexp.Regexp = `(?i)/(embeddings|embed|moderations|rerank)/*$`
 	// PrivateLink matches the links to files that a provider stores, which no other can fetch.
 	PrivateLink lazyregexp.Regexp = `^https://generativelanguage\.googleapis\.com/`
+	// NotPDF matches the links to files that are not to be taken for PDFs when they come without a media type.
+	NotPDF lazyregexp.Regexp = `(?i)[/.]youtu(be\.com|\.be)/|` +
+		`\.(png|jpe?g|gif|webp|[ct]sv|txt|md|html?|json|xml|docx?|xlsx?|pptx?|mp[34]|wav|ogg|mov|webm)($|[?#])`
 	// StoresHistory matches the paths that store, count or score messages, and do not answer them.
 	StoresHistory lazyregexp.Regexp = `(?i)[/:](cachedContents|threads|threads/runs|tokenize|pooling|classify|` +
 		`(count|compute|input)[-_]?tokens|compact)/*$`
@@ -34,6 +37,8 @@ type Format struct {
 	// element. It may end in a value, as in "messages[].content[].type=tool_use", or in "!" and a member
 	// that is absent. Hints are weaker marks, which clients also send to other APIs.
 	Marks, Hints []string
+	// Foreign, in the same notation, rules the format out for a body that has none of its marks.
+	Foreign []string
 	// Usual is set if the format is assumed for its History member, unless another format's mark is found.
 	Usual bool
 	// Prompt is the member that holds the system prompt, if the history does not.
@@ -43,8 +48,11 @@ type Format struct {
 	Choice ChoiceForm
 	// BlockExtras and MessageExtras are the members that mean something, but have no form in another API.
 	BlockExtras, MessageExtras string
+	// FailureMark is the member that says that a result is an error, and ImageDetail the one that says how closely
+	// to look at an image.
+	FailureMark, ImageDetail string
 	// Streams is set if the member "stream", and not the URL, asks for a stream.
-	Streams bool
+	Streams, StreamsByDefault bool
 	// OptionalIDs is set if calls and results may go without ids.
 	OptionalIDs bool
 	// OutputLimit is the path of the limit on the tokens of the answer.

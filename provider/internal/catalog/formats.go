@@ -95,7 +95,7 @@ var Formats = []*Format{{
 		"tool_choice", `{"type":"auto"}`, `{"type":"any"}`, `{"type":"none"}`, `{"type":"tool","name":%s}`,
 	},
 	OutputLimit: "max_tokens", Prompt: "system", Streams: true,
-	BlockExtras: "cache_control|citations|title|context", MessageExtras: "cache_control",
+	BlockExtras: "cache_control|citations|title|context", MessageExtras: "cache_control", FailureMark: "is_error",
 	Strict: strictMessages, signers: converse,
 	Endpoints: []Endpoint{
 		{Suffix: "/messages", Outside: "/threads/"},
@@ -113,7 +113,7 @@ var Formats = []*Format{{
 		"messages[].content[].type=tool_result", "messages[].content[].source.media_type",
 	},
 	Hints: []string{
-		"system", "messages[].content[].source|signature|citations|tool_use_id",
+		"system|stop_sequences", "messages[].content[].source|signature|citations|tool_use_id",
 		"messages[].content[].type=redacted_thinking",
 	},
 	needs: []need{{
@@ -139,7 +139,7 @@ var Formats = []*Format{{
 	Tools:       chatTools,
 	Choice:      ChoiceForm{"tool_choice", `"auto"`, `"required"`, `"none"`, `{"type":"function","function":{"name":%s}}`},
 	OutputLimit: "max_completion_tokens|max_tokens", Streams: true,
-	BlockExtras: "cache_control", MessageExtras: "cache_control|name",
+	BlockExtras: "cache_control", MessageExtras: "cache_control|name", ImageDetail: "image_url.detail",
 	Strict: strictChat,
 	Endpoints: []Endpoint{
 		{Suffix: "/chat/completions", ModelAfter: "/deployments/"},
@@ -154,7 +154,10 @@ var Formats = []*Format{{
 		"max_completion_tokens", "tools[].function",
 		"messages[].tool_calls", "messages[].tool_call_id", "messages[].content[].type=image_url",
 	},
-	Hints: []string{"messages[].reasoning_content|reasoning|function_call", "messages[].content[].file|input_audio"},
+	Hints: []string{
+		"messages[].reasoning_content|reasoning|function_call", "messages[].content[].file|input_audio",
+		"stop|response_format|n|seed|stream_options|reasoning_effort",
+	},
 	needs: []need{{
 		refuses: Profile{
 			NamedCalls: true, CacheMarkers: true,
@@ -173,7 +176,7 @@ var Formats = []*Format{{
 	Tools:       ToolForm{"tools", "[%s]", `{"type":"function",%s,"parameters":%s,"strict":false}`},
 	Choice:      ChoiceForm{"tool_choice", `"auto"`, `"required"`, `"none"`, `{"type":"function","name":%s}`},
 	OutputLimit: "max_output_tokens", Prompt: "instructions", Streams: true, BlockExtras: "annotations",
-	Strict:    strictResponses,
+	Strict: strictResponses, ImageDetail: "detail",
 	Endpoints: []Endpoint{{Suffix: "/responses"}, {Suffix: "/responses/compact"}, {Suffix: "/responses/input_tokens"}},
 	History:   "input", Usual: true,
 	Marks: []string{
@@ -203,13 +206,13 @@ var Formats = []*Format{{
 		`{"mode":"AUTO"}`, `{"mode":"ANY"}`, `{"mode":"NONE"}`, `{"mode":"ANY","allowedFunctionNames":[%s]}`,
 	},
 	Prompt: "systemInstruction|system_instruction", OptionalIDs: true, BlockExtras: "videoMetadata|video_metadata",
-	Strict: strictGemini,
+	Strict: strictGemini, FailureMark: "functionResponse.response.error", ImageDetail: "mediaResolution|media_resolution",
 	Endpoints: []Endpoint{
 		{Suffix: ":generateContent", ModelAfter: "/models/"},
 		{Suffix: ":streamGenerateContent", ModelAfter: "/models/"},
 		{Suffix: ":countTokens", ModelAfter: "/models/"},
 	},
-	History: "contents", Usual: true, Marks: []string{"contents[].parts"},
+	History: "contents", Usual: true, Marks: []string{"contents[].parts"}, Foreign: []string{"contents[].content"},
 	needs: []need{{
 		refuses: Profile{
 			Base64Signatures: true, Fixes: geminiRoles, ObjectArguments: true, OptionalArguments: true, ResultObjects: true,
@@ -232,7 +235,7 @@ var Formats = []*Format{{
 		"generation_config.tool_choice", `"auto"`, `"any"`, `"none"`, `{"allowed_tools":{"mode":"any","tools":[%s]}}`,
 	},
 	OutputLimit: "generation_config.max_output_tokens", Prompt: "system_instruction", Streams: true,
-	BlockExtras: "annotations",
+	BlockExtras: "annotations", FailureMark: "is_error", ImageDetail: "resolution",
 	Strict: Strict{DummySignature: true, Members: mw.Members{Blocks: map[string]string{
 		"user_input":      "type content",
 		"model_output":    "type content",
@@ -273,7 +276,7 @@ var Formats = []*Format{{
 	Tools:       ToolForm{"toolConfig.tools", "[%s]", `{"toolSpec":{%s,"inputSchema":{"json":%s}}}`},
 	Choice:      ChoiceForm{"toolConfig.toolChoice", `{"auto":{}}`, `{"any":{}}`, "", `{"tool":{"name":%s}}`},
 	OutputLimit: "inferenceConfig.maxTokens", Prompt: "system",
-	Strict: strictConverse, signers: messages,
+	Strict: strictConverse, signers: messages, FailureMark: "toolResult.status",
 	Endpoints: []Endpoint{
 		{Suffix: "/converse", ModelAfter: "/model/"},
 		{Suffix: "/converse-stream", ModelAfter: "/model/"},
@@ -284,7 +287,8 @@ var Formats = []*Format{{
 		"toolConfig", "inferenceConfig",
 		"messages[].content[].toolUse", "messages[].content[].toolResult", "messages[].content[].reasoningContent",
 	},
-	Hints: []string{"system", "messages[].content[].text|image|document!type"},
+	Hints:   []string{"system", "messages[].content[].text|image|document!type"},
+	Foreign: []string{"messages[].content[].type=text"},
 	needs: []need{{
 		refuses: Profile{
 			NoEmptySystem: true, NoLoneSpace: true, NoFailedTurns: true,
@@ -309,7 +313,7 @@ var Formats = []*Format{{
 }, {
 	bit: ollama, Names: []string{ollamaAPI}, Parse: ollamacodec.Parse,
 	Tools:       chatTools,
-	OutputLimit: "options.num_predict", Streams: true, OptionalIDs: true,
+	OutputLimit: "options.num_predict", Streams: true, StreamsByDefault: true, OptionalIDs: true,
 	Strict:    strictOllama,
 	Endpoints: []Endpoint{{Suffix: "/api/chat"}},
 	History:   "messages",

@@ -42,11 +42,12 @@ func CheckWhole(tr *chain.Transcript) error {
 
 // ReadPreamble takes from a request of the format f what a request of the format to can hold as well. It deletes
 // all else, so that the report names it.
-func (f *Format) ReadPreamble(tr *chain.Transcript, to *Format, needs *Replay) (p Preamble) {
+func (f *Format) ReadPreamble(tr *chain.Transcript, to *Format, profile *Profile) (p Preamble) {
 	if prompt := tr.SystemPrompt(); prompt.Place().Message < 0 {
 		p.System = prompt.Text()
-		f.LeaveOutExtras(prompt)
+		f.LeaveOutExtras(prompt, to)
 	}
+	needs, names := &profile.Replay, make(map[string]string)
 	for _, tool := range declarations(tr) {
 		kind, schema := tool.Member("type").String(), schemaOf(tool)
 		isFunction := kind == "" || kind == "function" || kind == "custom" && schema.Member("").Exists()
@@ -54,7 +55,16 @@ func (f *Format) ReadPreamble(tr *chain.Transcript, to *Format, needs *Replay) (
 			tool.DeleteMember("", "a tool of the provider's own has no form in another API; leave it out")
 			continue
 		}
-		lowerTypes(tool.At("parameters"), 0)
+		standardize(tool.At("parameters"), 0)
+		name, kept := tool.Member("name").String(), []string{"type|name|description|" + schemaPath}
+		if tool.Member("strict").Is("false") {
+			kept = append(kept, "strict")
+		}
+		leaveOut(tool, kept)
+		if fitted := profile.Names.Fit(name); fitted != name {
+			tool.SetMember("name", chain.Quote(fitted), "the tool's name does not fit the target; rewrite it")
+		}
+		names[name] = string(tool.Member("name"))
 		p.Tools = append(p.Tools, session.Tool{
 			Name: tool.Member("name").String(), Description: tool.Member("description").String(),
 			Parameters: bytes.Clone(schema.Member("")),
@@ -67,7 +77,8 @@ func (f *Format) ReadPreamble(tr *chain.Transcript, to *Format, needs *Replay) (
 			carried, p.Settings = append(carried, from), append(p.Settings, Member{to, value})
 		}
 	}
-	if choice := to.Choice.translate(settings.At(f.Choice.path)); len(p.Tools) > 0 {
+	if choice := to.Choice.translate(settings.At(f.Choice.path), names); len(p.Tools) > 0 {
+		leaveOutMember(settings, "tool_choice.disable_parallel_tool_use", "a ban on parallel calls"+hasNoForm)
 		carry(f.Choice.path, to.Choice.path, choice)
 	}
 	if limit := f.OutputLimitOf(tr); limit > 0 && !needs.NoOutputLimit {
@@ -75,26 +86,42 @@ func (f *Format) ReadPreamble(tr *chain.Transcript, to *Format, needs *Replay) (
 	}
 	if stream := settings.Member("stream"); to.Streams && (stream.Is("true") || stream.Is("false")) {
 		carry("stream", "stream", stream.String())
+	} else if to.StreamsByDefault && !f.StreamsByDefault {
+		carry("stream", "stream", "false")
 	}
 	leaveOut(settings, carried)
 	return p
 }
 
-// lowerTypes spells the types of a schema as JSON Schema does. Gemini's own dialect has them in capitals.
-func lowerTypes(schema chain.Object, depth int) {
+// standardize writes a schema as JSON Schema does. Gemini's own dialect has types in capitals, and numbers in strings.
+func standardize(schema chain.Object, depth int) {
 	const deepest = 32 // opening each level scans all that is below it
+	const reason = "the schema is in Gemini's dialect; write it as JSON Schema does"
+	unquote := func(o chain.Object) {
+		if v := o.Member(""); v.IsString() && number.Match(v.Bytes()) {
+			o.SetMember("", bytes.Clone(v.Bytes()), reason)
+		}
+	}
 	if kind := schema.Member("type"); kind.IsString() {
-		schema.SetMember("type", bytes.ToLower(kind), "the schema's type is in capitals; write it as JSON Schema does")
+		schema.SetMember("type", bytes.ToLower(kind), reason)
+	}
+	for _, bound := range [...]string{"minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties"} {
+		unquote(schema.At(bound))
+	}
+	for value := range schema.Elements("enum") {
+		if kind := schema.Member("type"); kind.Is("integer") || kind.Is("number") {
+			unquote(value)
+		}
 	}
 	if depth == deepest || !schema.Member("").IsObject() {
 		return
 	}
-	lowerTypes(schema.At("items"), depth+1)
+	standardize(schema.At("items"), depth+1)
 	for _, property := range schema.At("properties").Members() {
-		lowerTypes(property, depth+1)
+		standardize(property, depth+1)
 	}
 	for choice := range schema.Elements("anyOf|any_of") {
-		lowerTypes(choice, depth+1)
+		standardize(choice, depth+1)
 	}
 }
 
@@ -115,26 +142,39 @@ func leaveOut(o chain.Object, paths []string) {
 			if !identifier.MatchString(name) {
 				name = "…" // a report quotes nothing that could be text
 			}
-			member.DeleteMember("", `the member "`+name+`" has no form in the target's API; leave it out`)
+			member.DeleteMember("", `the member "`+name+`"`+hasNoForm)
 		}
 	}
 }
 
-const identifier lazyregexp.Regexp = `^\w{1,40}$`
+const (
+	identifier lazyregexp.Regexp = `^\w{1,40}$`
+	number     lazyregexp.Regexp = `^-?(0|[1-9]\d*)(\.\d+)?$`
+	hasNoForm                    = " has no form in the target's API; leave it out"
+)
 
-// LeaveOutExtras deletes the members of a turn's message and blocks that no other API has a place for.
-func (f *Format) LeaveOutExtras(t *chain.Turn) {
+// LeaveOutExtras deletes the members of a turn's message and blocks that the format to has no place for.
+func (f *Format) LeaveOutExtras(t *chain.Turn, to *Format) {
+	const extra = "a cache marker, citation, title or name" + hasNoForm
 	if t.HasUnknown() && t.Member("role|content") != nil { // without those, the turn is its own block
 		leaveOut(t.Object(), strings.Fields("type id status role content "+f.Strict.Members.Message))
 	}
-	remove := func(o chain.Object, extras string) {
-		if extras != "" && !o.Member(extras).Empty() {
-			o.DeleteMember(extras, "a cache marker, citation, title or name has no form in another API; leave it out")
+	if t.Facts().Failed && to.FailureMark == "" {
+		leaveOutMember(t.Object(), f.FailureMark, "the mark of a failed result"+hasNoForm)
+	}
+	leaveOutMember(t.Object(), f.MessageExtras, extra)
+	for b := range t.Blocks() {
+		leaveOutMember(b.Object(), f.BlockExtras, extra)
+		if b.Kind() == chain.Image && !b.Member(f.ImageDetail).Is("auto") {
+			leaveOutMember(b.Object(), f.ImageDetail, "an image's level of detail"+hasNoForm)
 		}
 	}
-	remove(t.Object(), f.MessageExtras)
-	for b := range t.Blocks() {
-		remove(b.Object(), f.BlockExtras)
+}
+
+// leaveOutMember deletes the member at path, unless either is empty.
+func leaveOutMember(o chain.Object, path, reason string) {
+	if path != "" && !o.Member(path).Empty() {
+		o.DeleteMember(path, reason)
 	}
 }
 

@@ -44,7 +44,11 @@ const schemaPath = "parameters|input_schema|parametersJsonSchema|parameters_json
 func declarations(tr *chain.Transcript) (tools []chain.Object) {
 	const functions = "functionDeclarations|function_declarations"
 	for _, list := range [...]string{"tools", "toolConfig.tools", "functions"} {
-		for tool := range Settings(tr).Elements(list) {
+		listed := slices.Collect(Settings(tr).Elements(list))
+		if lone := Settings(tr).At(list); lone.Member("").IsObject() { // ProtoJSON's short form of a list
+			listed = append(listed, lone)
+		}
+		for _, tool := range listed {
 			switch inner := tool.At("function|toolSpec"); {
 			case tool.Member(functions).IsArray():
 				tools = slices.AppendSeq(tools, tool.Elements(functions))

@@ -75,7 +75,9 @@ func formatsOf(tr *chain.Transcript, holds func(f *Format, history string) bool)
 func Likeliest(tr *chain.Transcript, prefer *Format) *Format {
 	fitting := slices.DeleteFunc(slices.Clone(Formats), func(f *Format) bool {
 		history := Settings(tr).At(f.History)
-		return !tr.IsList() && !history.Member("").IsArray() && !history.Member("").IsString() && !has(history, "parts|type")
+		v := history.Member("")
+		hasHistory := tr.IsList() || v.IsArray() || v.IsString() || has(history, "parts|type")
+		return !hasHistory || f.count(tr, f.Foreign, 1) > 0 && f.count(tr, f.Marks, math.MaxInt) == 0
 	})
 	var marked []*Format
 	for _, messages := range [...]int{16, math.MaxInt} { // the first messages mostly tell, and are quick to search
@@ -116,7 +118,8 @@ func (f *Format) IsLike(other *Format) bool { return f.Tools == other.Tools }
 
 // MayBeForeign is a quick test for whether a request that f's codec has read could be in another format.
 func (f *Format) MayBeForeign(tr *chain.Transcript) bool {
-	if tr.IsList() || tr.MayHold(chain.OtherRole, chain.OtherKind) || !tr.MayHold(chain.AnyRole, 0) {
+	if tr.IsList() || tr.MayHold(chain.OtherRole, chain.OtherKind) || !tr.MayHold(chain.AnyRole, 0) ||
+		f.count(tr, f.Foreign, 1) > 0 {
 		return true
 	}
 	for _, other := range Formats {

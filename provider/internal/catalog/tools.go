@@ -27,8 +27,9 @@ type ChoiceForm struct {
 	auto, required, none, named string
 }
 
-// translate returns a choice of any format in this form, or "" if the form lacks it.
-func (f *ChoiceForm) translate(choice chain.Object) string {
+// translate returns a choice of any format in this form, or "" if the form lacks it. names has the JSON of each
+// carried tool's name, by its name in the input.
+func (f *ChoiceForm) translate(choice chain.Object, names map[string]string) string {
 	if inner := choice.At("allowed_tools"); inner.Member("") != nil {
 		choice = inner
 	}
@@ -46,8 +47,8 @@ func (f *ChoiceForm) translate(choice chain.Object) string {
 		name = allowed[0].Member("")
 	}
 	switch {
-	case name.IsString() && f.named != "":
-		return fmt.Sprintf(f.named, string(name))
+	case names[name.String()] != "" && f.named != "":
+		return fmt.Sprintf(f.named, names[name.String()])
 	case name != nil || len(allowed) > 0:
 	case isRequired:
 		return f.required
