@@ -5,8 +5,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/bytedance/sonic/unquote"
-
 	"github.com/turnwash/turnwash/internal/jsonstring"
 )
 
@@ -15,7 +13,9 @@ import (
 type Value []byte
 
 // Quote returns s as a JSON string.
-func Quote(s string) Value { return jsonstring.Quote(s) }
+func Quote(s string) Value {
+	return jsonstring.AppendQuoted(make([]byte, 0, len(s)+len(s)/8+len(`""`)), []byte(s))
+}
 
 // Exists reports whether v is present and not null.
 func (v Value) Exists() bool { return len(v) > 0 && v[0] != 'n' }
@@ -62,11 +62,7 @@ func (v Value) Bytes() []byte {
 	if bytes.IndexByte(text, '\\') < 0 {
 		return text
 	}
-	decoded, failure := unquote.String(string(text))
-	if failure != 0 {
-		return text
-	}
-	return []byte(decoded)
+	return jsonstring.Unquote(nil, text)
 }
 
 // Blank reports whether v is absent, null, or a string of nothing but white space as JavaScript

@@ -162,7 +162,7 @@ func emitStep(r *wire.Request, b *chain.Block) {
 	case wire.Whole(b):
 		r.Emit(b.Origin.Node)
 	case b.Kind() == chain.Call:
-		fields := call.Convert(b)
+		fields := call.Convert(&r.Doc, b)
 		fields[chain.FieldSignature] = nil
 		r.Emit(call.New(&r.Doc, fields))
 	case b.Kind() == chain.Thinking:

@@ -7,8 +7,11 @@ import (
 	"encoding/hex"
 	"iter"
 	"math/bits"
+	"slices"
 	"strconv"
-	"strings"
+	"unsafe"
+
+	"github.com/bytedance/sonic/unquote"
 )
 
 // Spans iterates over the start and end of each string in json, member names included. The spans
@@ -66,27 +69,42 @@ func specials(word uint64) uint64 {
 	return (((word ^ 0x02*ones) - 0x21*ones) | ((word ^ '\\'*ones) - ones)) &^ word & highs
 }
 
-// Quote returns s as a JSON string. Unlike encoding/json it escapes only what it must, and keeps invalid UTF-8.
-// The encoder of sonic does the same, but would link a just-in-time compiler into every program.
-func Quote(s string) []byte {
-	plain := append(append(append(make([]byte, 0, len(s)+len(`""`)), '"'), s...), '"')
-	var out []byte
-	for copied, i := 0, 0; ; copied = i + 1 {
-		switch i = PlainRun(plain, i+1); {
-		case i == len(plain)-1 && out == nil:
-			return plain
-		case i == len(plain)-1:
-			return append(out, plain[copied:]...)
-		case out == nil:
-			out = make([]byte, 0, len(plain)+len(plain)/8+UnitSize)
+// AppendQuoted appends text as a JSON string. Unlike encoding/json it escapes only what it must, and keeps invalid
+// UTF-8. The encoder of sonic does the same, but would link a just-in-time compiler into every program.
+func AppendQuoted(dst, text []byte) []byte {
+	dst = append(dst, '"')
+	for len(text) > 0 {
+		if len(text) >= 8 { // copying a whole word, and then taking back what is special, is faster than a call
+			word := binary.LittleEndian.Uint64(text)
+			dst = binary.LittleEndian.AppendUint64(dst, word)
+			plain := bits.TrailingZeros64(specials(word)) / 8
+			if dst, text = dst[:len(dst)-8+plain], text[plain:]; plain == 8 {
+				continue
+			}
 		}
-		out = append(out, plain[copied:i]...)
-		if short := strings.IndexByte("\"\\\n\r\t", plain[i]); short >= 0 {
-			out = append(out, '\\', `"\nrt`[short])
-		} else {
-			out = hex.AppendEncode(append(out, `\u00`...), plain[i:i+1])
+		switch c := text[0]; {
+		case shortEscapes[c] != 0:
+			dst = append(dst, '\\', shortEscapes[c])
+		case c < ' ':
+			dst = hex.AppendEncode(append(dst, `\u00`...), text[:1])
+		default:
+			dst = append(dst, c)
 		}
+		text = text[1:]
 	}
+	return append(dst, '"')
+}
+
+var shortEscapes = [256]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't'}
+
+// Unquote decodes the contents of a JSON string, into buf if that has room. It returns them as they are if an escape
+// is malformed.
+func Unquote(buf, contents []byte) []byte {
+	buf = slices.Grow(buf[:0], len(contents))
+	if unquote.IntoBytes(unsafe.String(unsafe.SliceData(contents), len(contents)), &buf) != 0 {
+		return append(buf[:0], contents...)
+	}
+	return buf
 }
 
 // UnitSize is the length of a \u escape.

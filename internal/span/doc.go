@@ -48,6 +48,7 @@ const (
 type Doc struct {
 	input    []byte
 	added    []byte // the JSON that edits have written
+	scratch  []byte // see Pack
 	nodes    []node
 	replaced int  // how many bytes of the input edits have replaced
 	full     bool // see Full
@@ -67,7 +68,7 @@ func (d *Doc) Reset(input []byte) {
 func (d *Doc) Full() bool { return d.full }
 
 // Size returns roughly how many bytes d keeps across a Reset.
-func (d *Doc) Size() int { return cap(d.added) + 32*cap(d.nodes) }
+func (d *Doc) Size() int { return cap(d.added) + cap(d.scratch) + 32*cap(d.nodes) }
 
 // Input returns the bytes being parsed, including any changes by Overwrite.
 func (d *Doc) Input() []byte { return d.input }

@@ -1,6 +1,9 @@
 package span
 
-import "github.com/turnwash/turnwash/internal/jsonstring"
+import (
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/jsonstring"
+)
 
 // validStrings reports whether src[i:end] has no control character and no malformed escape. The
 // structure of the JSON must already be known to be valid. A tab or line feed between tokens also
@@ -28,4 +31,22 @@ func validStrings(src []byte, i, end int) bool {
 		}
 	}
 	return true
+}
+
+// Pack returns JSON as a string. The result is valid until the next call of Pack or Packed.
+func (d *Doc) Pack(json []byte) chain.Value {
+	d.scratch = jsonstring.AppendQuoted(d.scratch[:0], json)
+	return d.scratch
+}
+
+// Packed returns the JSON object inside the string v, or nil. It is valid as long as Pack's result.
+func (d *Doc) Packed(v chain.Value) chain.Value {
+	if !v.IsString() {
+		return nil
+	}
+	d.scratch = jsonstring.Unquote(d.scratch, v[1:len(v)-1])
+	if inner := chain.Value(d.scratch); inner.IsObject() && Prefix(inner) == len(inner) {
+		return inner
+	}
+	return nil
 }

@@ -3,7 +3,6 @@ package wire
 import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/internal/driver"
-	"github.com/turnwash/turnwash/internal/span"
 )
 
 // Emit adds a message to the history being written.
@@ -109,16 +108,8 @@ func (r *Request) StoreContent(
 // Unpack returns a node for the JSON object inside the string v, or zero if v holds no object.
 // Sessions store whole items of the OpenAI formats that way, in place of a signature.
 func (r *Request) Unpack(v chain.Value) driver.Node {
-	if inner := packed(v); inner != nil {
+	if inner := r.Packed(v); inner != nil {
 		return r.New(inner)
 	}
 	return 0
-}
-
-// packed returns the JSON object inside the string v, or nil.
-func packed(v chain.Value) chain.Value {
-	if inner := chain.Value(v.Bytes()); v.IsString() && inner.IsObject() && span.Prefix(inner) == len(inner) {
-		return inner
-	}
-	return nil
 }

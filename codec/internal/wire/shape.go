@@ -180,10 +180,12 @@ func (s *Shape) Origin(doc *span.Doc, id, name chain.Value) driver.Origin {
 }
 
 // Compose writes the content of b, from any format, as a new node of this shape.
-func (s *Shape) Compose(doc *span.Doc, b *chain.Block) driver.Node { return s.New(doc, s.Convert(b)) }
+func (s *Shape) Compose(doc *span.Doc, b *chain.Block) driver.Node {
+	return s.New(doc, s.Convert(doc, b))
+}
 
-// Convert returns the fields of b as this shape writes them.
-func (s *Shape) Convert(b *chain.Block) [driver.NumFields]chain.Value {
+// Convert returns the fields of b as this shape writes them. They are valid until the next call.
+func (s *Shape) Convert(doc *span.Doc, b *chain.Block) [driver.NumFields]chain.Value {
 	fields := Fields(b)
 	switch arguments := fields[chain.FieldArguments]; {
 	case b.Kind()&(chain.Image|chain.File) != 0:
@@ -194,9 +196,9 @@ func (s *Shape) Convert(b *chain.Block) [driver.NumFields]chain.Value {
 			fields[chain.FieldName] = nil
 		}
 	case s.quoted && !arguments.IsString():
-		fields[chain.FieldArguments] = chain.Quote(string(arguments))
+		fields[chain.FieldArguments] = doc.Pack(arguments)
 	case !s.quoted && arguments.IsString():
-		if inner := packed(arguments); inner != nil {
+		if inner := doc.Packed(arguments); inner != nil {
 			fields[chain.FieldArguments] = inner
 		}
 	}
