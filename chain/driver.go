@@ -60,6 +60,7 @@ type runBuffers struct {
 	links []link
 	pool  pool
 	calls []*Block // see [Transcript.callBefore]
+	held  []Change // see [driver.Source.HoldsChanges]
 }
 
 var (
@@ -117,6 +118,9 @@ func (engine) Start(c Chain, tr *Transcript, sink Stage) Stage {
 	return (*entrance)(tr)
 }
 
+// Held returns the changes that a run has held back. They are valid until Close.
+func (engine) Held(tr *Transcript) []Change { return tr.held }
+
 // Close ends the run. Nothing taken from tr may be used afterwards. A second call does nothing.
 func (engine) Close(tr *Transcript) {
 	m := tr.runBuffers
@@ -125,8 +129,10 @@ func (engine) Close(tr *Transcript) {
 	}
 	tr.recycle()
 	*tr = Transcript{} // pooled turns still point to tr, and must not keep the input alive
-	if !m.pool.oversized() {
+	const maxPooledChanges = 1 << 16
+	if !m.pool.oversized() && cap(m.held) <= maxPooledChanges {
 		clear(m.links)
+		m.held = m.held[:0]
 		m.pool.reset()
 		bufferPool.Put(m)
 	}

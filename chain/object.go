@@ -24,7 +24,10 @@ type Object struct {
 // Member returns the value at path, or nil. The empty path is o itself.
 func (o Object) Member(path string) Value {
 	doc := o.owner.Origin.Doc
-	return doc.JSON(doc.Find(o.node, path))
+	if n := doc.Find(o.node, path); n != 0 {
+		return doc.JSON(n)
+	}
+	return nil
 }
 
 // SetMember puts v, which must be valid JSON, at path. It creates the objects

@@ -128,19 +128,27 @@ func (tr *Transcript) record(about subject, action Action, place Place, reason s
 	if tr.changes > limits.Changes {
 		tr.abort(tr.source.TooManyChanges)
 	}
-	if tr.onChange == nil || tr.err != nil {
+	if !tr.isHeard() || tr.err != nil {
 		return
 	}
-	if reason != tr.reason.whole { // many changes in a row have one reason
-		tr.reason.whole = reason
-		tr.reason.problem, tr.reason.fix, _ = strings.Cut(reason, "; ")
+	// Many changes in a row have one reason, and a result's change has the id and the tool of its call's.
+	c := &tr.latest
+	if reason != tr.reason {
+		tr.reason = reason
+		c.Problem, c.Fix, _ = strings.Cut(reason, "; ")
 	}
-	tr.onChange(Change{
-		Rule: tr.runningRule().Name, Action: action, Problem: tr.reason.problem, Fix: tr.reason.fix,
-		Place: place, Cut: cut, CallID: tr.copyName(about.id), Tool: tr.copyName(about.tool),
-		Fault: tr.running != nil && (tr.running.faults || tr.running.rule.Fault),
-	})
+	tr.copyName(&c.CallID, about.id)
+	tr.copyName(&c.Tool, about.tool)
+	c.Rule, c.Action, c.Place, c.Cut = tr.runningRule().Name, action, place, cut
+	c.Fault = tr.running != nil && (tr.running.faults || tr.running.rule.Fault)
+	if tr.source.HoldsChanges {
+		tr.held = append(tr.held, *c)
+	} else {
+		tr.onChange(*c)
+	}
 }
+
+func (tr *Transcript) isHeard() bool { return tr.source.HoldsChanges || tr.onChange != nil }
 
 func (tr *Transcript) runningRule() *Rule {
 	if tr.running == nil {

@@ -15,7 +15,7 @@ type subject struct{ id, tool Value }
 // or a block of its result.
 func (e *element) subject() subject {
 	switch {
-	case e.turn == nil || e.tr.onChange == nil:
+	case e.turn == nil || !e.tr.isHeard():
 		return subject{}
 	case e.kind&(Call|ServerCall|ServerResult) != 0:
 		return subject{e.field(FieldID), e.field(FieldName)}
@@ -72,18 +72,24 @@ func (tr *Transcript) callBefore(result *Turn) *Block {
 // longestName bounds an id or a tool's name in a report, in bytes.
 const longestName = 128
 
-// copyName returns a copy of the string v for a report, cut to longestName bytes. It returns "" if
+// copyName sets dst to a copy of the string v for a report, cut to longestName bytes. It sets "" if
 // v is not a string, since an object or array might hold text of the conversation. The copies share
 // buffers, so that a report does not allocate for each change.
-func (tr *Transcript) copyName(v Value) string {
-	const smallestBuffer, largestBuffer = 512, 64 << 10
-	if !v.IsString() {
-		return ""
+func (tr *Transcript) copyName(dst *string, v Value) {
+	switch {
+	case !v.IsString():
+		*dst = ""
+	case len(v) > longestName+len(`""`):
+		*dst = strings.ToValidUTF8(string(v[1:][:longestName]), "") + "…"
+	default:
+		if name := v.Bytes(); *dst != string(name) {
+			*dst = tr.keep(name)
+		}
 	}
-	if len(v) > longestName+len(`""`) {
-		return strings.ToValidUTF8(string(v[1:][:longestName]), "") + "…"
-	}
-	name := v.Bytes()
+}
+
+func (tr *Transcript) keep(name []byte) string {
+	const smallestBuffer, largestBuffer = 512, 32 << 10
 	if tr.names.Cap()-tr.names.Len() < len(name) {
 		size := min(max(len(tr.Input())/8, 2*tr.names.Cap(), smallestBuffer), largestBuffer)
 		tr.names.Reset()

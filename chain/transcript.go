@@ -23,9 +23,10 @@ type Transcript struct {
 	kinds     Kind
 	referring bool // the history refers to items that the server has stored
 
-	reason      struct{ whole, problem, fix string } // of the latest change
-	names       strings.Builder                      // the buffer of copyName
-	callsListed bool                                 // whether runBuffers.calls has been filled in this run
+	latest      Change
+	reason      string          // of the latest change
+	names       strings.Builder // the buffer of copyName
+	callsListed bool            // whether runBuffers.calls has been filled in this run
 
 	*runBuffers
 	running *link

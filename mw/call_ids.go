@@ -107,7 +107,8 @@ func (s *renamer) ServeTurn(t *chain.Turn) error {
 		return s.next.ServeTurn(t)
 	}
 	var id idExtent
-	if call := t.Call(); s.answered < len(s.calls) && s.calls[s.answered].call == call {
+	isNext := s.answered < len(s.calls) && s.calls[s.answered].call == t.Call()
+	if isNext {
 		id, s.answered = s.calls[s.answered].new, s.answered+1 // results in the order of their calls need no index
 	} else if s.awaitResults(); t.Role() == chain.Result && !s.waiting.empty() {
 		id, _ = s.waiting.pop(keyOf(t.ID()))
@@ -115,7 +116,7 @@ func (s *renamer) ServeTurn(t *chain.Turn) error {
 	if s.answered == len(s.calls) {
 		s.calls, s.answered = s.calls[:0], 0
 	}
-	if t.Transcript().MarkFaults(id.fault); t.Call() == nil && id.end > 0 {
+	if t.Transcript().MarkFaults(id.fault); id.end > 0 && (t.Call() == nil || isNext && !s.Optional) {
 		t.SetID(s.ids[id.start:id.end], renamed)
 	} else if t.Call() != nil && s.renamedAny {
 		s.copyCallID(t, t.Call().ID())

@@ -98,6 +98,8 @@ type Source struct {
 	TextAfterResults bool
 	// NoSystemRole is set if a system turn can only be written as a user turn.
 	NoSystemRole bool
+	// HoldsChanges is set if the changes are collected for the codec, and not passed to a listener.
+	HoldsChanges bool
 	// TooManyChanges, unless it is nil, is the error of a run that passes limits.Changes.
 	TooManyChanges error
 }

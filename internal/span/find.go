@@ -149,6 +149,9 @@ func (d *Doc) Follow(n driver.Node, path Path) driver.Node {
 		} else {
 			n = d.Either(n, names...)
 		}
+		if n == 0 {
+			break
+		}
 	}
 	return n
 }

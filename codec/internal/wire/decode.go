@@ -17,8 +17,8 @@ var Driver = chain.Chain{}.Driver
 func (r *Request) open(ctx context.Context, run codec.Run) {
 	r.tr = Driver.Open(ctx, r, driver.Source{
 		Doc: &r.Doc, Root: r.top, Input: r.Input(), List: r.isList(), TooManyChanges: errTooManyChanges,
-		Stateful: r.format.Stateful != nil && r.format.Stateful(r),
-		Grouped:  r.format.Grouped, TextAfterResults: r.format.TextAfterResults, NoSystemRole: r.format.NoSystemRole,
+		Stateful: r.format.Stateful != nil && r.format.Stateful(r), HoldsChanges: r.holdsChanges,
+		Grouped: r.format.Grouped, TextAfterResults: r.format.TextAfterResults, NoSystemRole: r.format.NoSystemRole,
 	}, run.OnChange)
 	r.hints = r.tr.Hints()
 	history := r.Find(r.history())

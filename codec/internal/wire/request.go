@@ -48,16 +48,16 @@ type Request struct {
 	toolNames map[int64]chain.Value // the tool of each call and result, by offset
 
 	// The state of writing.
-	output   []*chain.Turn
-	changes  []chain.Change
-	claimed  map[driver.Node]bool // see Claim
-	messages []driver.Node        // see Emit
-	stack    []driver.Node        // see List
+	output       []*chain.Turn
+	holdsChanges bool                 // see [driver.Source]
+	claimed      map[driver.Node]bool // see Claim
+	messages     []driver.Node        // see Emit
+	stack        []driver.Node        // see List
 }
 
-// A request that grew beyond these sizes is not pooled, so that the pool does not retain its
+// A request that grew beyond this size is not pooled, so that the pool does not retain its
 // memory.
-const maxPooledSize, maxPooledChanges = 16 << 20, 1 << 16
+const maxPooledSize = 16 << 20
 
 // requests pools each Request with its nodes and slices, which keeps allocations from growing with
 // the turns.
@@ -67,13 +67,13 @@ func (r *Request) release() {
 	if r.tr != nil {
 		Driver.Close(r.tr)
 	}
-	if r.Size() > maxPooledSize || cap(r.changes) > maxPooledChanges {
+	if r.Size() > maxPooledSize {
 		return
 	}
 	r.Reset(nil)
 	r.results.Reset()
 	*r = Request{
-		Doc: r.Doc, results: r.results, changes: r.changes[:0],
+		Doc: r.Doc, results: r.results,
 		input: r.input[:0], output: r.output[:0], messages: r.messages[:0], stack: r.stack[:0],
 	}
 	requests.Put(r)
@@ -124,10 +124,8 @@ func (r *Request) blame(err error) error {
 // rewrite implements [codec.Request.Rewrite]. It holds the changes back until the output is
 // written, and reports none if they cancel out and leave the body as it was.
 func (r *Request) rewrite(ctx context.Context, dst []byte, run codec.Run) ([]byte, bool, error) {
-	body, onChange := r.Input(), run.OnChange
-	if onChange != nil || run.Report != nil {
-		run.OnChange = func(c chain.Change) { r.changes = append(r.changes, c) }
-	}
+	body := r.Input()
+	r.holdsChanges = run.OnChange != nil || run.Report != nil
 	if err := r.stream(ctx, (*collector)(r), run); err != nil || !r.tr.Changed() {
 		return dst, false, err
 	}
@@ -139,11 +137,11 @@ func (r *Request) rewrite(ctx context.Context, dst []byte, run codec.Run) ([]byt
 		return dst, false, errors.New("a rule overwrote bytes that are not inside one string")
 	}
 	if run.Report != nil {
-		run.Report.Changes = append(run.Report.Changes, r.changes...)
+		run.Report.Changes = append(run.Report.Changes, Driver.Held(r.tr)...)
 		return out, true, nil
 	}
-	for _, c := range r.changes {
-		onChange(c)
+	for _, c := range Driver.Held(r.tr) {
+		run.OnChange(c)
 	}
 	return out, true, nil
 }
