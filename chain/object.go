@@ -62,6 +62,16 @@ func (o Object) Elements(path string) iter.Seq[Object] {
 // At returns the value at path as an Object. If there is none, its members are nil and cannot be set.
 func (o Object) At(path string) Object { return Object{o.owner, o.owner.Origin.Doc.Find(o.node, path)} }
 
+// Has reports whether o has a member with one of these names, which are not paths. It is faster than Member.
+func (o Object) Has(names ...string) bool {
+	for _, name := range names {
+		if o.owner.Origin.Doc.Get(o.node, name) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Members iterates over the names and values of o's members, in their order. It reaches the names that a path
 // cannot express.
 func (o Object) Members() iter.Seq2[string, Object] {

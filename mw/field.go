@@ -1,6 +1,10 @@
 package mw
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+)
 
 // A FieldFix sets or deletes one raw member.
 type FieldFix struct {
@@ -27,13 +31,22 @@ type FieldFix struct {
 // of their own.
 func Fields(fixes ...FieldFix) chain.Middleware {
 	var roles chain.Role
-	for _, fix := range fixes {
-		roles |= fix.Roles
+	prepared := make([]preparedFix, len(fixes))
+	for i, fix := range fixes {
+		roles, prepared[i].FieldFix = roles|fix.Roles, fix
+		if first, _, _ := strings.Cut(fix.Path, "."); first != "" && (fix.When == nil || !fix.When(nil)) {
+			prepared[i].needs = strings.Split(first, "|")
+		}
 	}
-	return chain.EachTurn(roles, func(t *chain.Turn) { applyFixes(t, fixes) })
+	return chain.EachTurn(roles, func(t *chain.Turn) { applyFixes(t, prepared) })
 }
 
-func applyFixes(t *chain.Turn, fixes []FieldFix) {
+type preparedFix struct {
+	FieldFix
+	needs []string // unless it is nil, the fix applies only where a member has one of these names
+}
+
+func applyFixes(t *chain.Turn, fixes []preparedFix) {
 	for i := range fixes {
 		switch fix := &fixes[i]; {
 		case t.Role()&fix.Roles == 0:
@@ -47,13 +60,12 @@ func applyFixes(t *chain.Turn, fixes []FieldFix) {
 	}
 }
 
-func (f *FieldFix) apply(t *chain.Turn, holder chain.Object) {
-	v := holder.Member(f.Path)
-	wrong := v != nil
-	if f.When != nil {
-		wrong = f.When(v)
+func (f *preparedFix) apply(t *chain.Turn, holder chain.Object) {
+	if f.needs != nil && !holder.Has(f.needs...) {
+		return
 	}
-	if wrong && (f.If == nil || f.If(t)) {
+	v := holder.Member(f.Path)
+	if (f.When == nil && v != nil || f.When != nil && f.When(v)) && (f.If == nil || f.If(t)) {
 		t.Transcript().MarkFaults(f.Fault)
 		holder.SetMember(f.Path, f.Set, f.Reason)
 	}

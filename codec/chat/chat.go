@@ -67,8 +67,9 @@ var format = wire.Format{
 }
 
 func decode(r *wire.Request, message driver.Node) {
-	role, content := r.Role(message), r.Get(message, "content")
-	if role == chain.OtherRole && string(r.Word(message, "role")) == "tool" {
+	name, content := r.Word(message, "role"), r.Get(message, "content")
+	role := wire.RoleNamed(name)
+	if string(name) == "tool" {
 		r.Output(r.Turn(result, message, chain.Facts{Role: chain.Result}), content, shapeOf)
 		return
 	}

@@ -17,6 +17,8 @@ type Document interface {
 	JSON(Node) []byte
 	// Find returns the node at a path below n, or zero.
 	Find(n Node, path string) Node
+	// Get returns the member of an object with exactly this name, or zero.
+	Get(object Node, name string) Node
 	// Next returns the element of an array that follows prev, or its first if prev is zero.
 	Next(array, prev Node) Node
 	// Members iterates over the members of an object.

@@ -6,8 +6,11 @@ import (
 )
 
 // Role reads the "role" member as most formats spell it.
-func (r *Request) Role(message driver.Node) chain.Role {
-	switch string(r.Word(message, "role")) {
+func (r *Request) Role(message driver.Node) chain.Role { return RoleNamed(r.Word(message, "role")) }
+
+// RoleNamed is [Request.Role] for the member's text.
+func RoleNamed(name []byte) chain.Role {
+	switch string(name) {
 	case "user":
 		return chain.User
 	case "assistant":

@@ -47,7 +47,7 @@ type Format struct {
 	Tools  ToolForm
 	Choice ChoiceForm
 	// BlockExtras and MessageExtras are the members that mean something, but have no form in another API.
-	BlockExtras, MessageExtras string
+	BlockExtras, MessageExtras []string
 	// FailureMark is the member that says that a result is an error, and ImageDetail the one that says how closely
 	// to look at an image.
 	FailureMark, ImageDetail string

@@ -155,16 +155,20 @@ const (
 
 // LeaveOutExtras deletes the members of a turn's message and blocks that the format to has no place for.
 func (f *Format) LeaveOutExtras(t *chain.Turn, to *Format) {
-	const extra = "a cache marker, citation, title or name" + hasNoForm
 	if t.HasUnknown() && t.Member("role|content") != nil { // without those, the turn is its own block
 		leaveOut(t.Object(), strings.Fields("type id status role content "+f.Strict.Members.Message))
 	}
 	if t.Facts().Failed && to.FailureMark == "" {
 		leaveOutMember(t.Object(), f.FailureMark, "the mark of a failed result"+hasNoForm)
 	}
-	leaveOutMember(t.Object(), f.MessageExtras, extra)
+	remove := func(o chain.Object, names []string) {
+		if o.Has(names...) {
+			leaveOutMember(o, strings.Join(names, "|"), "a cache marker, citation, title or name"+hasNoForm)
+		}
+	}
+	remove(t.Object(), f.MessageExtras)
 	for b := range t.Blocks() {
-		leaveOutMember(b.Object(), f.BlockExtras, extra)
+		remove(b.Object(), f.BlockExtras)
 		if b.Kind() == chain.Image && !b.Member(f.ImageDetail).Is("auto") {
 			leaveOutMember(b.Object(), f.ImageDetail, "an image's level of detail"+hasNoForm)
 		}
