@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/turnwash/turnwash/internal/driver"
 )
@@ -124,6 +125,9 @@ func (e *element) field(f Field) Value {
 func (e *element) store(f Field, v Value) bool {
 	o := &e.Origin
 	path := o.Layout.Paths[f]
+	if o.Fields[f] != 0 && v != nil && path != "" && !strings.Contains(path, "|") && o.Doc.Replace(o.Fields[f], v) {
+		return true
+	}
 	if path == "" && (f != FieldText || !o.Layout.Bare) || !o.Doc.Set(o.Node, path, v) {
 		return false
 	}

@@ -59,7 +59,7 @@ func CallIDs(style IDStyle) chain.Middleware {
 }
 
 // renamers are pooled so that a request's allocations do not grow with its calls.
-var renamers = sync.Pool{New: func() any { return &renamer{uses: make(map[uint64]uint32)} }}
+var renamers = sync.Pool{New: func() any { return new(renamer) }}
 
 type renamer struct {
 	*IDStyle
@@ -67,9 +67,8 @@ type renamer struct {
 	enforced *renamer // has only the style and alphabet of Refused
 	next     chain.Stage
 
-	uses  map[uint64]uint32 // how often each id has occurred
-	peak  int               // the most entries that uses has ever had
-	scope uint64            // added to the keys of uses; it rises where PerTurn lets ids repeat
+	uses  counts // how often each id has occurred
+	scope uint64 // added to the keys of uses; it rises where PerTurn lets ids repeat
 
 	ids        []byte                 // the new ids as JSON strings, one after another
 	calls      []renaming             // the calls that have not been added to waiting yet
@@ -183,13 +182,10 @@ func (s *renamer) awaitResults() {
 
 // use counts an occurrence of an id, and returns how many occurrences came before it.
 func (s *renamer) use(id []byte) uint32 {
-	key := maphash.Bytes(seed, id) + s.scope
-	known := len(s.uses)
-	s.uses[key]++
-	if len(s.uses) > known {
-		return 0
-	}
-	return s.uses[key] - 1
+	const spread = 0x9e3779b97f4a7c15 // keeps an id's keys for different scopes apart in the table
+	n := s.uses.at(maphash.Bytes(seed, id) + s.scope*spread)
+	*n++
+	return *n - 1
 }
 
 // rename appends a new id to s.ids if the old id does not fit or has occurred before.
@@ -287,10 +283,10 @@ func (s *renamer) appendNextNumber(id []byte) {
 	repeated, _ := strconv.ParseUint(string(id[len(stem):]), 10, 32)
 	// The search resumes where the last one for this tool ended, which keeps it linear.
 	resume := maphash.Bytes(seed, stem)
-	for n := max(uint32(repeated), s.uses[resume]) + 1; ; n++ {
+	for n := max(uint32(repeated), *s.uses.at(resume)) + 1; ; n++ {
 		s.ids = strconv.AppendUint(append(s.ids[:start], stem...), uint64(n), 10)
 		if s.use(s.ids[start:]) == 0 {
-			s.uses[resume] = n
+			*s.uses.at(resume) = n
 			return
 		}
 	}
@@ -298,12 +294,7 @@ func (s *renamer) appendNextNumber(id []byte) {
 
 func (s *renamer) End() error {
 	next := s.next
-	// Clearing a map takes time in proportion to the most that it ever held. A map that grew for a
-	// long request is therefore discarded after a short one.
-	const slack = 1024
-	s.peak = max(s.peak, len(s.uses))
-	if s.waiting.reset() && s.peak <= min(maxPooledEntries, slack+16*len(s.uses)) {
-		clear(s.uses)
+	if s.waiting.reset() && s.uses.reset() {
 		clear(s.calls[:cap(s.calls)])
 		s.next, s.scope, s.calls, s.answered, s.server, s.renamedAny = nil, 0, s.calls[:0], 0, nil, false
 		renamers.Put(s)

@@ -28,6 +28,8 @@ type Document interface {
 	// Set puts a copy of a value at a path below n, or deletes what is there if the value is nil. It reports
 	// whether that changed anything.
 	Set(n Node, path string, value []byte) bool
+	// Replace is Set for a member that has been found already.
+	Replace(member Node, value []byte) bool
 	// Overwrite replaces len(with) bytes of the input, starting at offset.
 	Overwrite(offset int, with []byte)
 }

@@ -36,7 +36,7 @@ type flags uint8
 const (
 	expanded    flags = 1 << iota // the container's children have nodes
 	dirty                         // a descendant was edited, so start and end are out of date
-	patched                       // a string that the node at first replaces, or a container above one
+	patched                       // a string that Doc.patch has replaced, or a container above one
 	deleted                       // the value is left out when its parent is written
 	escapedName                   // the member's name must be decoded before it is compared
 	mayRepeat                     // two members of the object may have the same name; see markRepeats
@@ -108,7 +108,7 @@ func (d *Doc) JSON(n driver.Node) []byte {
 	case v.flags&deleted != 0 || n == 0:
 		return nil
 	case v.kind == '"':
-		return d.JSON(v.first)
+		return d.replacement(v)
 	}
 	return d.Append(nil, n)
 }

@@ -2,6 +2,8 @@ package span
 
 import (
 	"bytes"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
@@ -73,13 +75,7 @@ func (d *Doc) Set(n driver.Node, path string, v []byte) bool {
 		if c == 0 || present && v != nil && !d.filled(c) {
 			continue // an unset second spelling stays unset
 		}
-		present = true
-		if d.assign(c, v) {
-			changed = true
-			if d.nodes[n].flags&hasShadowed != 0 {
-				d.deleteShadowed(n, name)
-			}
-		}
+		present, changed = true, d.Replace(c, v) || changed
 	}
 	if present || v == nil {
 		return changed
@@ -107,7 +103,7 @@ func (d *Doc) assign(n driver.Node, v chain.Value) bool {
 		return false
 	case v == nil:
 		target.flags |= deleted
-	case target.kind == '"' && d.filled(n) && d.Original(n) && len(v) > len(`""`) && v[0] == '"':
+	case target.kind == '"' && d.filled(n) && d.Original(n) && isShortString(v):
 		d.patch(n, v)
 		return true
 	default:
@@ -126,12 +122,29 @@ func (d *Doc) assign(n driver.Node, v chain.Value) bool {
 	return true
 }
 
+func isShortString(v []byte) bool {
+	return len(v) > len(`""`) && len(v) <= math.MaxUint16 && v[0] == '"'
+}
+
 // patch replaces one string of the input by another. That is by far the commonest edit, and leaves the containers
-// around it as they are, so that they need not be written piece by piece.
+// around it as they are, so that they need not be written piece by piece. A string has neither children nor names, so
+// those fields hold the index and the length of the replacement in d.added.
 func (d *Doc) patch(n driver.Node, v chain.Value) {
-	replacement := d.New(v)
-	d.nodes[n].first, d.replaced = replacement, d.replaced+int(d.nodes[n].end-d.nodes[n].start)
+	old := &d.nodes[n]
+	old.first, old.names = driver.Node(len(d.added)+1), uint16(len(v))
+	d.added, d.replaced = append(append(d.added, ','), v...), d.replaced+int(old.end-old.start)
 	d.mark(n, patched)
+}
+
+func (d *Doc) replacement(v *node) []byte { return slices.Clip(d.added[v.first:][:v.names]) }
+
+// Replace implements [driver.Document].
+func (d *Doc) Replace(n driver.Node, v []byte) bool {
+	changed := d.assign(n, v)
+	if parent := d.nodes[n].parent; changed && d.nodes[parent].flags&hasShadowed != 0 {
+		d.deleteShadowed(parent, string(d.name(&d.nodes[n])))
+	}
+	return changed
 }
 
 // CopyMember adds to object a copy of a member of another object. Unlike Set, it works for names

@@ -36,7 +36,7 @@ func (d *Doc) splice(dst []byte, from uint32, n driver.Node) ([]byte, uint32) {
 	switch v := &d.nodes[n]; {
 	case v.flags&patched == 0:
 	case v.kind == '"':
-		return append(append(dst, d.bytes(from, v.start)...), d.JSON(v.first)...), v.end
+		return append(append(dst, d.bytes(from, v.start)...), d.replacement(v)...), v.end
 	default:
 		for c := v.first; c != 0; c = d.nodes[c].next {
 			if d.nodes[c].flags&patched != 0 {
