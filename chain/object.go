@@ -77,9 +77,6 @@ func (o Object) Has(names ...string) bool {
 // cannot express.
 func (o Object) Members() iter.Seq2[string, Object] {
 	return func(yield func(string, Object) bool) {
-		if !o.Member("").IsObject() {
-			return
-		}
 		for name, n := range o.owner.Origin.Doc.Members(o.node) {
 			if !yield(string(name), Object{o.owner, n}) {
 				return

@@ -34,7 +34,7 @@ func Fields(fixes ...FieldFix) chain.Middleware {
 	prepared := make([]preparedFix, len(fixes))
 	for i, fix := range fixes {
 		roles, prepared[i].FieldFix = roles|fix.Roles, fix
-		if first, _, _ := strings.Cut(fix.Path, "."); first != "" && (fix.When == nil || !fix.When(nil)) {
+		if first, _, _ := strings.Cut(fix.Path, "."); first != "" && fix.When == nil {
 			prepared[i].needs = strings.Split(first, "|")
 		}
 	}
@@ -65,7 +65,11 @@ func (f *preparedFix) apply(t *chain.Turn, holder chain.Object) {
 		return
 	}
 	v := holder.Member(f.Path)
-	if (f.When == nil && v != nil || f.When != nil && f.When(v)) && (f.If == nil || f.If(t)) {
+	wrong := v != nil
+	if f.When != nil {
+		wrong = f.When(v)
+	}
+	if wrong && (f.If == nil || f.If(t)) {
 		t.Transcript().MarkFaults(f.Fault)
 		holder.SetMember(f.Path, f.Set, f.Reason)
 	}

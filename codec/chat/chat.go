@@ -66,39 +66,58 @@ var format = wire.Format{
 	Text:    func(chain.Role) *wire.Shape { return text },
 }
 
-func decode(r *wire.Request, message driver.Node) {
-	name, content := r.Word(message, "role"), r.Get(message, "content")
-	role := wire.RoleNamed(name)
-	if string(name) == "tool" {
-		r.Output(r.Turn(result, message, chain.Facts{Role: chain.Result}), content, shapeOf)
+// common has the members that nearly all messages consist of. One pass over them is faster than a search for each.
+type common struct {
+	node, content, calls driver.Node
+	role                 []byte
+	hasMore              bool
+}
+
+func decode(r *wire.Request, n driver.Node) {
+	m := common{node: n}
+	for name, value := range r.Members(n) {
+		switch string(name) {
+		case "role":
+			m.role = r.Value(value).Bytes()
+		case "content":
+			m.content = value
+		case "tool_calls":
+			m.calls = value
+		default:
+			m.hasMore = true
+		}
+	}
+	if string(m.role) == "tool" {
+		r.Output(r.Turn(result, n, chain.Facts{Role: chain.Result}), m.content, shapeOf)
 		return
 	}
-	switch t := r.Turn(wire.Plain, message, chain.Facts{Role: role}); role {
-	case chain.Assistant:
-		decodeReply(r, t, message, content)
-	case chain.OtherRole:
-		if r.Roleless(message) {
-			decodeReply(r, t, message, content)
-		}
-	default:
-		r.Content(t, content, shapeOf)
+	role := wire.RoleNamed(m.role)
+	switch t := r.Turn(wire.Plain, n, chain.Facts{Role: role}); {
+	case role == chain.Assistant, role == chain.OtherRole && r.Roleless(n):
+		decodeReply(r, t, &m)
+	case role != chain.OtherRole:
+		r.Content(t, m.content, shapeOf)
 	}
 }
 
-func decodeReply(r *wire.Request, t *chain.Turn, message, content driver.Node) {
-	decodeMembers(r, t, message, reasonings[:])
-	for n := range r.Items(r.Get(message, "reasoning_details")) {
-		r.Block(t, detail, n)
+func decodeReply(r *wire.Request, t *chain.Turn, m *common) {
+	if m.hasMore {
+		decodeMembers(r, t, m.node, reasonings[:])
+		for n := range r.Items(r.Get(m.node, "reasoning_details")) {
+			r.Block(t, detail, n)
+		}
 	}
-	r.Content(t, content, shapeOf)
-	for n := range r.Items(r.Get(message, "tool_calls")) {
+	r.Content(t, m.content, shapeOf)
+	for n := range r.Items(m.calls) {
 		if r.Get(n, "function") != 0 {
 			r.Block(t, call, n)
 		} else {
 			r.Block(t, customCall, n)
 		}
 	}
-	decodeMembers(r, t, message, otherReplies[:])
+	if m.hasMore {
+		decodeMembers(r, t, m.node, otherReplies[:])
+	}
 }
 
 func decodeMembers(r *wire.Request, t *chain.Turn, message driver.Node, members []member) {

@@ -104,6 +104,9 @@ func (d *Doc) JSON(n driver.Node) []byte {
 	v := &d.nodes[n]
 	switch {
 	case v.flags&(dirty|patched|deleted) == 0 && n != 0:
+		if int(v.start) < len(d.input) {
+			return d.input[v.start:v.end:v.end]
+		}
 		return d.bytes(v.start, v.end)
 	case v.flags&deleted != 0 || n == 0:
 		return nil

@@ -185,9 +185,12 @@ func (d *Doc) Items(n driver.Node) iter.Seq[driver.Node] {
 	}
 }
 
-// Members iterates over the names and nodes of an object.
+// Members iterates over the names and nodes of an object. Any other value has none.
 func (d *Doc) Members(n driver.Node) iter.Seq2[[]byte, driver.Node] {
 	return func(yield func([]byte, driver.Node) bool) {
+		if d.nodes[n].kind != '{' {
+			return
+		}
 		for c := d.children(n); c != 0; c = d.nodes[c].next {
 			if v := &d.nodes[c]; v.flags&(deleted|shadowed) == 0 && !yield(d.name(v), c) {
 				return

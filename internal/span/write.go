@@ -6,7 +6,12 @@ import "github.com/turnwash/turnwash/internal/driver"
 func (d *Doc) Append(dst []byte, n driver.Node) []byte {
 	v := &d.nodes[n]
 	raw := d.bytes(v.start, v.end)
-	if v.flags&dirty == 0 {
+	switch {
+	case v.flags&(dirty|patched) == 0:
+		return append(dst, raw...)
+	case v.kind == '"':
+		return append(dst, d.replacement(v)...)
+	case v.flags&dirty == 0:
 		dst, from := d.splice(dst, v.start, n)
 		return append(dst, raw[from-v.start:]...)
 	}
@@ -31,18 +36,17 @@ func (d *Doc) Append(dst []byte, n driver.Node) []byte {
 	return append(append(dst, d.bytes(from, to)...), raw[spaceBefore(raw, len(raw)-1):]...)
 }
 
-// splice appends the input from an offset to the end of the last patched string in n, and returns that end.
+// splice appends the input from an offset to the end of the last patched string in the container n,
+// and returns that end.
 func (d *Doc) splice(dst []byte, from uint32, n driver.Node) ([]byte, uint32) {
-	switch v := &d.nodes[n]; {
-	case v.flags&patched == 0:
-	case v.kind == '"':
-		return append(append(dst, d.bytes(from, v.start)...), d.replacement(v)...), v.end
-	default:
-		for c := v.first; c != 0; c = d.nodes[c].next {
-			if d.nodes[c].flags&patched != 0 {
-				dst, from = d.splice(dst, from, c)
-			}
+	for c := d.nodes[n].first; c != 0; {
+		v := &d.nodes[c]
+		if v.flags&patched != 0 && v.kind == '"' {
+			dst, from = append(append(dst, d.input[from:v.start]...), d.replacement(v)...), v.end
+		} else if v.flags&patched != 0 {
+			dst, from = d.splice(dst, from, c)
 		}
+		c = v.next
 	}
 	return dst, from
 }

@@ -209,7 +209,8 @@ var Formats = []*Format{{
 	},
 	Prompt: "systemInstruction|system_instruction", OptionalIDs: true,
 	BlockExtras: []string{"videoMetadata", "video_metadata"},
-	Strict:      strictGemini, FailureMark: "functionResponse.response.error", ImageDetail: "mediaResolution|media_resolution",
+	Strict:      strictGemini, FailureMark: "functionResponse.response.error",
+	ImageDetail: "mediaResolution|media_resolution",
 	Endpoints: []Endpoint{
 		{Suffix: ":generateContent", ModelAfter: "/models/"},
 		{Suffix: ":streamGenerateContent", ModelAfter: "/models/"},
