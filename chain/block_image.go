@@ -35,14 +35,17 @@ func (b *Block) Attachment() (mediaType string, data []byte, link string) {
 	if mediaType == "" && declared.IsString() {
 		mediaType = layout.TypePrefix + declared.String()
 	}
-	if mediaType, _, _ = strings.Cut(mediaType, ";"); !inline {
+	if !strings.HasPrefix(mediaType, "audio/") { // the parameters of raw audio say how to play it
+		mediaType, _, _ = strings.Cut(mediaType, ";")
+	}
+	if !inline {
 		return mediaType, nil, string(data)
 	}
 	if mediaType == "" && bytes.HasPrefix(data, []byte("JVBERi0")) { // "%PDF-"
 		mediaType = "application/pdf"
 	}
 	if bytes.IndexByte(data, '-') >= 0 || bytes.IndexByte(data, '_') >= 0 {
-		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("-"), []byte("+")), []byte("_"), []byte("/"))
+		data = []byte(strings.NewReplacer("-", "+", "_", "/", "=", "", "\r", "", "\n", "").Replace(string(data)))
 		data = append(data, "==="[:-len(data)&3]...)
 	}
 	return mediaType, data, ""

@@ -3,6 +3,7 @@ package mw
 import (
 	"cmp"
 	"encoding/base64"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -19,12 +20,9 @@ func Portable(texts Placeholders) chain.Middleware {
 		func(b *chain.Block) bool { return b.Kind() == chain.Call && !b.Holds(chain.FieldArguments) }, texts)
 	convert := func(b *chain.Block) {
 		text, reason := portableText(b, &texts)
-		if inner := b.Inner(); inner != nil && b.Kind() == chain.File {
-			for image := range inner.BlocksOf(chain.Image) {
-				b.Turn().Take(image, "a document of blocks has no form in another API; put its image after it")
-			}
-		}
 		switch {
+		case b.Kind() == chain.File && liftImages(b) && text == "":
+			b.Drop("the document held only images; keep those")
 		case isCachePoint(b):
 			b.Drop("a cache marker has no form in another API; leave it out")
 		case text != "":
@@ -54,6 +52,19 @@ func Portable(texts Placeholders) chain.Middleware {
 		}
 	})
 	return func(next chain.Stage) chain.Stage { return inPrompt(knownRoles(inTurns(noEmptySystem(asText(next))))) }
+}
+
+// liftImages moves the images inside a document to directly after it, and reports whether there were any.
+func liftImages(document *chain.Block) bool {
+	t, inner := document.Turn(), document.Inner()
+	if inner == nil || !inner.Has(chain.Image) {
+		return false
+	}
+	blocks := slices.Collect(t.Blocks())
+	for _, b := range slices.Concat(slices.Collect(inner.BlocksOf(chain.Image)), blocks[slices.Index(blocks, document)+1:]) {
+		t.Take(b, "no other API has documents made of blocks; put the images after the text")
+	}
+	return true
 }
 
 // textType matches the media types of files that a model reads as text.

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
+	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 	"github.com/turnwash/turnwash/provider/internal/httpbody"
 )
@@ -57,11 +59,14 @@ func (r *replay) fromRequest(ctx context.Context, input io.Reader) error {
 	if !isOwn || profile.LinkedItems { // reasoning that is an item of its own cannot be rebuilt
 		ctx = chain.WithHints(ctx, chain.Hints{OtherModel: math.MaxInt})
 	}
-	to := target.API.format()
+	to, names := target.API.format(), profile.Names
+	if slices.Contains(r.without, "call-names") {
+		names = mw.NameStyle{}
+	}
 	extras := chain.EachTurn(chain.AnyRole, func(t *chain.Turn) { source.LeaveOutExtras(t, to) })
 	return r.compose(profile.Replay, func(sink chain.Stage, p *catalog.Preamble) error {
 		preamble := chain.Once(func(tr *chain.Transcript) {
-			*p = source.ReadPreamble(tr, to, &profile.Profile)
+			*p = source.ReadPreamble(tr, to, &profile.Replay, names)
 		})
 		rules := r.rules(requests, source.OptionalIDs).Without(r.without...).Prepend(wholeHistory).Append(
 			chain.Rule{Name: "replay", Middleware: preamble}, chain.Rule{Name: "replay", Middleware: extras})
@@ -79,15 +84,15 @@ func (r *replay) source(body []byte) (Target, error) {
 	var unknown error
 	err := catalog.Inspect(body, func(tr *chain.Transcript) {
 		usual := from.usualAPI().format()
-		if to := r.report.Target; usual == nil && tr.Member("model").Is(to.Model) {
-			usual = to.usualAPI().format() // a plain request for the target's model probably is in the target's form
+		if _, api := catalog.Maker(tr.Member("model").String()); usual == nil && tr.Member(catalog.ChatSettings) == nil {
+			usual = API(api).format() // a plain request probably is in the form of the model's maker
 		}
 		switch likeliest := catalog.Likeliest(tr, usual); {
 		case from.API == "" && likeliest == nil:
 			unknown = cmp.Or(catalog.CheckWhole(tr), error(errUnknownFormat))
 		case from.API == "":
 			from.API = API(likeliest.Name())
-		case from.API.Known() && likeliest != nil && !likeliest.IsLike(usual):
+		case from.API.Known() && likeliest != nil && !likeliest.IsLike(usual) && likeliest.IsMarked(tr):
 			unknown = fmt.Errorf("the input is in the form of %s, and not of %s", likeliest.Name(), from.API)
 		}
 	})

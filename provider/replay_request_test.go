@@ -102,6 +102,19 @@ func TestReplayOfARequest(t *testing.T) {
 			input: `{"anthropic_version":"v","model":"claude-sonnet-4-6","max_tokens":7,"temperature":0,"messages":[` + ask + `]}`, to: toSonnet,
 			want: `{"model":"claude-sonnet-4-6","max_tokens":7,"temperature":0,"messages":[` + ask + `]}`,
 		},
+		"but not where its settings are another API's": {
+			input: `{"model":"claude-sonnet-4-6","max_tokens":7,"user":"u","messages":[` + ask + `]}`, to: toSonnet,
+			want: `{"model":"claude-sonnet-4-6","max_tokens":7,"messages":[` + ask + `]}`,
+		},
+		"or only the model's name is the same": {
+			input: `{"model":"m","max_tokens":7,"messages":[` + ask + `]}`, to: provider.Target{API: provider.OllamaChat, Model: "m"},
+			want: `{"model":"m","options":{"num_predict":7},"stream":false,"messages":[` + ask + `]}`,
+		},
+		"raw audio keeps its rate": {
+			input: `[{"parts":[{"inlineData":{"mimeType":"audio/pcm;rate=16000","data":"AA_\nA"}}]}]`,
+			to:    toFlash, next: provider.Continuation{ModelInURL: true},
+			want: `{"contents":[{"role":"user","parts":[{"inlineData":{"mimeType":"audio/pcm;rate=16000","data":"AA/A"}}]}]}`,
+		},
 		"a string as the input gains a turn": {
 			input: `{"model":"gpt-5","input":"q"}`, to: provider.Target{Provider: "openai", Model: "gpt-5"}, next: provider.Continuation{Prompt: "q"},
 			want: `{"model":"gpt-5","input":[` + ask + `,` + ask + `]}`,
@@ -135,10 +148,12 @@ func TestReplayOfARequest(t *testing.T) {
 		"a failed result, and an image in a document": {
 			input: `[{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"f","input":{}}]},{"role":"user","content":[` +
 				`{"type":"tool_result","tool_use_id":"a","is_error":true,"content":"no"},{"type":"document","source":{"type":"content","content":[` +
-				`{"type":"text","text":"d"},{"type":"image","source":{"type":"url","url":"https://a.example/b"}}]}}]}]`, to: toOpenAIChat,
+				`{"type":"text","text":"d"},{"type":"image","source":{"type":"url","url":"https://a.example/b"}}]}},` +
+				`{"type":"text","text":"q"}]}]`, to: toOpenAIChat,
 			want: `{"model":"gpt-5","messages":[{"role":"assistant","tool_calls":[{"id":"a","type":"function","function":{"name":"f","arguments":"{}"}}]},` +
 				`{"role":"tool","tool_call_id":"a","content":"no"},` +
-				`{"role":"user","content":[{"type":"text","text":"d\nhttps://a.example/b"},{"type":"image_url","image_url":{"url":"https://a.example/b"}}]}]}`,
+				`{"role":"user","content":[{"type":"text","text":"d\nhttps://a.example/b"},{"type":"image_url","image_url":{"url":"https://a.example/b"}},` +
+				`{"type":"text","text":"q"}]}]}`,
 			reported: []string{"mark of a failed result"},
 		},
 		"a list with an item on each line": {
@@ -237,6 +252,9 @@ func TestABodyInAFormThatItsProviderLacksIsAnError(t *testing.T) {
 	assert.Equal(t, &provider.FormError{Found: provider.AnthropicMessages, Wanted: provider.Responses}, err)
 	_, _, err = provider.Sanitize(t.Context(), nil, body, provider.Target{Provider: "openrouter", Model: "gpt-5"})
 	assert.NoError(t, err)
+	_, report, err := provider.Sanitize(t.Context(), nil, []byte(`{"input":"q"}`), toFlash)
+	require.NoError(t, err)
+	assert.Equal(t, provider.GeminiInteractions, report.Target.API)
 }
 
 func TestReplayRefusesAnInputThatContradictsItsStatedAPI(t *testing.T) {
@@ -261,4 +279,10 @@ func TestABatchEntryInAnotherFormIsSkipped(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, report.SkippedEntries, 1)
 	assert.Equal(t, &provider.FormError{Found: provider.ChatCompletions, Wanted: provider.AnthropicMessages}, report.SkippedEntries[0].Skipped)
+}
+
+func TestReplayDoesNotGiveTwoToolsOneName(t *testing.T) {
+	input := `{"tools":[{"name":"a.b","input_schema":{}},{"name":"a_b","input_schema":{}}],"messages":[` + ask + `]}`
+	_, _, err := provider.Replay(t.Context(), nil, strings.NewReader(input), toOpenAIChat, provider.Continuation{})
+	assert.ErrorContains(t, err, "two tools have the same name")
 }

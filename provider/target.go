@@ -112,7 +112,10 @@ func infer(body []byte, t Target) (Target, error) {
 	case !slices.Contains(fitting, format):
 		format = ChatCompletions.format() // nearly every provider offers this API too
 	}
-	if !catalog.MayOffer(t.Provider, format) {
+	offered := slices.DeleteFunc(fitting, func(f *catalog.Format) bool { return !catalog.MayOffer(t.Provider, f) })
+	if isOffered := catalog.MayOffer(t.Provider, format); !isOffered && format.Usual && len(offered) > 0 {
+		format = offered[0]
+	} else if !isOffered {
 		return t, &FormError{Found: API(format.Name()), Wanted: t.usualAPI()}
 	}
 	t.API = API(format.NameAt(t.Provider))

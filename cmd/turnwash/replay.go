@@ -63,7 +63,7 @@ func replay(job job, path string, next provider.Continuation) error {
 	changes, leftOut := new(tally), make(map[string]int)
 	job.onChange = func(c chain.Change) {
 		changes.add(c)
-		isLoss := c.Action == chain.Dropped || c.Action == chain.Converted || c.Fix == "leave it out"
+		isLoss := c.Action == chain.Dropped || c.Action == chain.Converted && c.Block >= 0 || c.Fix == "leave it out"
 		if c.Rule == "replay" && isLoss || c.Rule == "media-count" || c.Rule == "request-size" {
 			leftOut[c.Problem]++
 		}

@@ -15,6 +15,9 @@ const (
 	NoHistory lazyregexp.Regexp = `(?i)/(embeddings|embed|moderations|rerank)/*$`
 	// PrivateLink matches the links to files that a provider stores, which no other can fetch.
 	PrivateLink lazyregexp.Regexp = `^https://generativelanguage\.googleapis\.com/`
+	// ChatSettings are settings that only Chat Completions has, among the APIs whose history is "messages".
+	ChatSettings = "stop|n|seed|user|logprobs|response_format|stream_options|reasoning_effort|" +
+		"frequency_penalty|presence_penalty"
 	// NotPDF matches the links to files that are not to be taken for PDFs when they come without a media type.
 	NotPDF lazyregexp.Regexp = `(?i)[/.]youtu(be\.com|\.be)/|` +
 		`\.(png|jpe?g|gif|webp|[ct]sv|txt|md|html?|json|xml|docx?|xlsx?|pptx?|mp[34]|wav|ogg|mov|webm)($|[?#])`
@@ -51,7 +54,8 @@ type Format struct {
 	// FailureMark is the member that says that a result is an error, and ImageDetail the one that says how closely
 	// to look at an image.
 	FailureMark, ImageDetail string
-	// Streams is set if the member "stream", and not the URL, asks for a stream.
+	// Streams is set if the member "stream", and not the URL, asks for a stream, and StreamsByDefault if its absence
+	// does too.
 	Streams, StreamsByDefault bool
 	// OptionalIDs is set if calls and results may go without ids.
 	OptionalIDs bool

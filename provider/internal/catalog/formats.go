@@ -114,7 +114,7 @@ var Formats = []*Format{{
 		"messages[].content[].type=tool_result", "messages[].content[].source.media_type",
 	},
 	Hints: []string{
-		"system|stop_sequences", "messages[].content[].source|signature|citations|tool_use_id",
+		"system", "messages[].content[].source|signature|citations|tool_use_id",
 		"messages[].content[].type=redacted_thinking",
 	},
 	needs: []need{{
@@ -156,10 +156,7 @@ var Formats = []*Format{{
 		"max_completion_tokens", "tools[].function",
 		"messages[].tool_calls", "messages[].tool_call_id", "messages[].content[].type=image_url",
 	},
-	Hints: []string{
-		"messages[].reasoning_content|reasoning|function_call", "messages[].content[].file|input_audio",
-		"stop|response_format|n|seed|stream_options|reasoning_effort",
-	},
+	Hints: []string{"messages[].reasoning_content|reasoning|function_call", "messages[].content[].file|input_audio"},
 	needs: []need{{
 		refuses: Profile{
 			NamedCalls: true, CacheMarkers: true,
@@ -322,7 +319,7 @@ var Formats = []*Format{{
 	Endpoints: []Endpoint{{Suffix: "/api/chat"}},
 	History:   "messages",
 	// It has no marks, since clients send Ollama's own members to its Chat Completions endpoint too.
-	Hints: []string{"options.num_predict", "messages[].images|thinking|tool_name"},
+	Hints: []string{"options", "messages[].images|thinking|tool_name"},
 	needs: []need{{
 		waives: Profile{Paired: true, NeedsRoles: true}, // Ollama checks neither the pairing of calls nor roles
 	}, {

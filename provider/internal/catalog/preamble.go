@@ -3,6 +3,7 @@ package catalog
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/internal/lazyregexp"
+	"github.com/turnwash/turnwash/mw"
 )
 
 // A Preamble is what a request or a session holds besides its history, on its way into a request of some format.
@@ -42,12 +44,12 @@ func CheckWhole(tr *chain.Transcript) error {
 
 // ReadPreamble takes from a request of the format f what a request of the format to can hold as well. It deletes
 // all else, so that the report names it.
-func (f *Format) ReadPreamble(tr *chain.Transcript, to *Format, profile *Profile) (p Preamble) {
+func (f *Format) ReadPreamble(tr *chain.Transcript, to *Format, needs *Replay, style mw.NameStyle) (p Preamble) {
 	if prompt := tr.SystemPrompt(); prompt.Place().Message < 0 {
 		p.System = prompt.Text()
 		f.LeaveOutExtras(prompt, to)
 	}
-	needs, names := &profile.Replay, make(map[string]string)
+	names, origins := make(map[string]string), make(map[string]string)
 	for _, tool := range declarations(tr) {
 		kind, schema := tool.Member("type").String(), schemaOf(tool)
 		isFunction := kind == "" || kind == "function" || kind == "custom" && schema.Member("").Exists()
@@ -61,12 +63,16 @@ func (f *Format) ReadPreamble(tr *chain.Transcript, to *Format, profile *Profile
 			kept = append(kept, "strict")
 		}
 		leaveOut(tool, kept)
-		if fitted := profile.Names.Fit(name); fitted != name {
+		if fitted := style.Fit(name); fitted != name {
 			tool.SetMember("name", chain.Quote(fitted), "the tool's name does not fit the target; rewrite it")
 		}
-		names[name] = string(tool.Member("name"))
+		carried := tool.Member("name").String()
+		if other, isTaken := origins[carried]; isTaken && other != name {
+			tr.Fail(errors.New("two tools have the same name once it fits the target; rename one"))
+		}
+		names[name], origins[carried] = string(tool.Member("name")), name
 		p.Tools = append(p.Tools, session.Tool{
-			Name: tool.Member("name").String(), Description: tool.Member("description").String(),
+			Name: carried, Description: tool.Member("description").String(),
 			Parameters: bytes.Clone(schema.Member("")),
 		})
 	}

@@ -58,7 +58,7 @@ func formatsOf(tr *chain.Transcript, holds func(f *Format, history string) bool)
 			continue
 		}
 		fitting = append(fitting, f)
-		if f.Usual || f.count(tr, f.Marks, math.MaxInt) > 0 {
+		if f.Usual || f.IsMarked(tr) {
 			marked = append(marked, f)
 		}
 	}
@@ -77,7 +77,7 @@ func Likeliest(tr *chain.Transcript, prefer *Format) *Format {
 		history := Settings(tr).At(f.History)
 		v := history.Member("")
 		hasHistory := tr.IsList() || v.IsArray() || v.IsString() || has(history, "parts|type")
-		return !hasHistory || f.count(tr, f.Foreign, 1) > 0 && f.count(tr, f.Marks, math.MaxInt) == 0
+		return !hasHistory || f.count(tr, f.Foreign, 1) > 0 && !f.IsMarked(tr)
 	})
 	var marked []*Format
 	for _, messages := range [...]int{16, math.MaxInt} { // the first messages mostly tell, and are quick to search
@@ -112,6 +112,9 @@ func Likeliest(tr *chain.Transcript, prefer *Format) *Format {
 	}
 	return best
 }
+
+// IsMarked reports whether a request or a bare list has one of f's marks.
+func (f *Format) IsMarked(tr *chain.Transcript) bool { return f.count(tr, f.Marks, math.MaxInt) > 0 }
 
 // IsLike reports whether the formats are so alike that clients send one in place of the other.
 func (f *Format) IsLike(other *Format) bool { return f.Tools == other.Tools }
