@@ -82,7 +82,8 @@ var (
 	// that is not plain English, such as tool_use or callId.
 	name = pattern("['\"`]([a-z_$][\\w$./+-]{0,79})['\"`]|(https?://[^\\s'\"`<>]*[\\w=/])|" +
 		"\\bthe (\\w+) (?:field|property|parameter|key|block)\\b|" +
-		`\b(?:field|property|parameter|key|attribute|type|value|role)s?:? [\[(]?([a-z]\w*)|` +
+		`\b(?:field|property|parameter|key|attribute|type|value|role|argument supplied)s?:? [\[(]?([a-z]\w*)|` +
+		`\bparam=(\w+)\n|` +
 		`\b([a-z][\w+-]*(?:[_./\d]|(?-i:[A-Z]))[\w./+-]*\w)`)
 	// alternatives matches the start of a list of allowed values, whose names are not at fault.
 	alternatives = pattern(`\bexpected (one of|tags)|, expected|` +

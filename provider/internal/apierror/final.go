@@ -32,7 +32,9 @@ var finalWords = map[Kind]patterns{
 		`exists risk|inappropriate|prohibited|unsafe|harmful|\bpolic(y|ies)\b|guidelines|guardrail|` +
 		`terms of (use|service)|review (system|team)|(is|input|new)[ _]sensitive|sensitive (content|word|info)|` +
 		`censor|content audit|\b(sexual|violen|nsfw)|\bblocked\b|infring|jailbreak|acceptable use|` +
-		`personal(ly)? (data|identif|information)|copyright|敏感|不安全|违规|审核`},
+		`personal(ly)? (data|identif|information)|copyright|\bpii\b|prompt injection|hate speech|\btoxic|self.harm|` +
+		`\b(was|been) filtered|banned (key)?word|word (is )?banned|violates our|(can.t|cannot) (assist|help) with|` +
+		`敏感|不安全|违规|审核|不合规|ポリシー|정책|политик|richtlinie|politique|política`},
 	RateLimit: {`rate[ _-]?limit|throttl|quota|per (min|day|hour|sec)|\b[tr]p[md]\b|try again in|` +
 		`please wait|too many requests|usage limit|reached (the|your) limit|\b(dai|week|month|hour)ly\b|` +
 		`concurrenc|(free|available|insufficient|enough|out of) memory|额度|限流|频[率繁]`},
@@ -41,7 +43,7 @@ var finalWords = map[Kind]patterns{
 		`request signature|(organi[sz]ation|account|workspace)( \w+){0,4} (verif|dis|sus|deact|inactive|` +
 		`on hold|good standing|expired|locked|banned|overdue|activated)|` +
 		`(verify|activate|upgrade) your|consumer terms|your (plan|trial)|` +
-		`countr(y|ies)|余额`},
+		`countr(y|ies)|location is not supported|^invalid token\W*$|余额`},
 	ModelOutput: {`model('s)? (\w+ ){0,2}(produced|generated|output|returned)|failed_generation|` +
 		`failed to (call a function|generate|parse (\w+ ){0,3}(output|generation))|(generated|model) (json|output|response)`},
 	PreviousResponse: {`previous_(response|message_id|interaction)|previous response (with|not|id)|` +
@@ -63,15 +65,17 @@ var (
 	// incidental matches quoted names and the markup of an HTML error page. These may contain words such as
 	// "policy" by chance.
 	incidental = pattern(`['"\x60][\w.-]+['"\x60]|<(a|p|div|footer|small)\b.*`)
+	// safetyPhrase matches what means moderation even there, and in a code that a message quotes.
+	safetyPhrase = pattern(`content[ _](safety|polic|block(ed|list)|filter)|(?-i:\bSAFETY)`)
 	// outsidePath matches a path into the request's tools or settings, which are outside the history.
 	outsidePath = pattern(`\b(tools|functions|function_?declarations|toolConfig|generation_?config|` +
-		`inferenceConfig|text\.format)[.\[/][\w\[]|function\.parameters|` +
-		`param=(tools|top_|model|max_|reasoning\b|stream|include|store|service_tier|text\b|stop|metadata)`)
+		`inferenceConfig|text\.format)[.\[/][\w\[]|(^|\n)tools: |function\.parameters|` +
+		`param=(user\b|seed|tools|top_|model|max_|reasoning\b|stream|include|store|service_tier|text\b|stop|metadata)`)
 	settingWords = pattern(`schema for|(function|tool|json|input|response)[ _]schema|` +
 		`response[ _](format|mime|modalit)|tool[ _]choice|parallel_tool_calls|temperature|\btop_[pk]\b|` +
 		`reasoning[ ._]effort|stream_options|tool ['"\x60][\w.-]+['"\x60] is not|hosted tool|support tools|` +
 		`(request|beta|required|missing|http|\x60|\w-\w+\W?) headers?\b|headers? (is|are|\W?\w+-\w)|(^|[^/\w-])x-\w+-\w|` +
-		`valid model|model (id\w*|name)|model is not supported|` +
+		`valid model|model (id\w*|name|parameter)|model is not supported|` +
 		`on-demand throughput|(model|template) \S*\W*(does not exist|not found)|` +
 		`max(imum )?_?(completion[ _]?|output[ _]?|new_)?tokens|num_predict|budget_tokens`)
 )
@@ -82,6 +86,9 @@ var (
 func (e *Error) decideFinal(said errorText, text string, hasHistoryCode bool) {
 	status := e.statusInStream(said, text)
 	coded, worded := rank(finalCodes, said.codes), rank(finalWords, incidental.Replace(text, " "))
+	if safetyPhrase.MatchString(text) {
+		worded = append(worded, Moderation)
+	}
 	e.SafetyStop = slices.Contains(coded, Moderation) ||
 		invalidPrompt.MatchString(said.codes) && !typed.MatchString(said.codes)
 	namesHistory := e.Positions != nil || e.Kind != Unknown

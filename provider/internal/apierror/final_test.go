@@ -109,3 +109,19 @@ func TestThePartOfASchemaIsRead(t *testing.T) {
 		assert.Equal(t, want, apierror.Read(400, coded("", message)).Schema, message)
 	}
 }
+
+func TestASafetyVerdictIsFinalInAnyMember(t *testing.T) {
+	for _, body := range []string{
+		`{"promptFeedback":{"blockReason":"SAFETY"}}`,
+		`{"error":{"message":"No.","innererror":{"results":{"a":{"filtered":true}}}}}`,
+		`{"error":{"message":"No.","category":"self_harm"}}`,
+		`{"error_description":"Blocked by safety policy"}`,
+		`{"error":{"message":"Rejected: 'content_policy'"}}`,
+		`<html><p>Stopped by content safety</p></html>`,
+	} {
+		e := apierror.Read(400, []byte(body))
+		assert.True(t, e.Final, body)
+		assert.Equal(t, apierror.Moderation, e.Kind, body)
+	}
+	assert.False(t, apierror.Read(400, []byte(`{"error":{"message":"No.","filtered":false}}`)).Final)
+}

@@ -22,10 +22,12 @@ type errorText struct {
 
 var (
 	// These match the names of JSON members that hold a message, a code, or an echo of the request.
-	messageMember = pattern(`^(message|msg|details?|errors?|error_?(message|msg)|status_msg|description|raw|` +
-		`title|failure|cause|field|paths)$`)
-	codeMember = pattern(`^(\w*code|\w*type|status|reason|error|metadata)$`)
-	echoMember = pattern(`^(input|ctx|request|body|instructions|tools|output|failed_generation|flagged_input|` +
+	messageMember = pattern(`^(message|msg|details?|errors?|error_?(message|msg|description)|status_msg|` +
+		`description|raw|title|failure|cause|field|paths)$`)
+	codeMember = pattern(`^(\w*code|\w*type|status|\w*reasons?|categor(y|ies)|error|metadata)$`)
+	// verdictMember matches the members that are true if a filter has stopped the request.
+	verdictMember = pattern(`^(is_?)?(filtered|flagged|blocked|moderated)$`)
+	echoMember    = pattern(`^(input|ctx|request|body|instructions|tools|output|failed_generation|flagged_input|` +
 		`previous_errors)$`)
 	// numberMembers maps the members that hold a bare number to the words that explain that number.
 	numberMembers = map[string]string{
@@ -131,6 +133,8 @@ func (s *errorText) gatherScalar(name, value string, wrappings int) {
 		s.codes += name + "=" + value + "\n"
 	}
 	switch {
+	case value == "true" && verdictMember.MatchString(name):
+		s.codes += "code=flagged\n"
 	case name == "param" && value != "":
 		s.addText([]byte("param=" + value))
 	case numberMembers[name] != "":
