@@ -1,6 +1,12 @@
 package mw
 
-import "github.com/turnwash/turnwash/chain"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/turnwash/turnwash/chain"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
+)
 
 // AsText replaces the results, items and blocks that the target refuses with their readable content, as
 // labelled text. When a call is converted, so is its result. Refused reasoning is dropped. The rule belongs
@@ -28,7 +34,7 @@ const (
 )
 
 func (s *asText) visit(t *chain.Turn) {
-	switch {
+	switch role := usualRole(t); {
 	case t.Role() == chain.Result && (len(s.calls) > 0 && s.calls[keyOf(t.ID())] || s.refusedTurn(t)):
 		s.blocks(t)
 		s.texts.resultAsText(t, keptAsText)
@@ -37,7 +43,10 @@ func (s *asText) visit(t *chain.Turn) {
 		if t.Emptied() && t.Role() != chain.Result && t.Empty() {
 			t.Drop("nothing is left of the turn; drop it")
 		}
-	case s.refusedTurn(t): // an unknown item, which has no blocks
+	case !s.refusedTurn(t):
+	case role != "" && !t.Transcript().IsSession():
+		t.SetMember("role", chain.Value(role), "the target refuses this name of the role; use the usual one")
+	default: // an unknown item, which has no blocks
 		text := s.texts.labelled(t.Object())
 		if text == "" {
 			t.Drop(droppedUnreadable)
@@ -78,11 +87,42 @@ func (p *Placeholders) otherAsText(b *chain.Block) {
 	}
 }
 
-// labelled returns the label for results followed by the readable text of o, or "" if o has none.
+// These match the type of a block, or else the name of its first member.
+const (
+	speechType lazyregexp.Regexp = `^((in|out)put_text|refusal|compaction|guardContent|citationsContent)$`
+	callType   lazyregexp.Regexp = `tool_use$|^executable_?[Cc]ode$|_request$`
+)
+
+// labelled returns the readable text of o, or "" if it has none. Unless o is known to be speech, a label says that
+// the text is a call or a tool's output.
 func (p *Placeholders) labelled(o chain.Object) string {
-	text := readable(o.Member(""))
-	if text == "" {
+	kind := o.Member("type").String()
+	for name := range o.Members() {
+		kind = cmp.Or(kind, name)
+	}
+	switch text := outcome(o.Member("")); {
+	case speechType.MatchString(kind):
+		return readable(o.Member(""))
+	case text == "":
+		return ""
+	case callType.MatchString(kind):
+		return p.ToolCall + " " + text
+	default:
+		return p.ToolOutput + " " + text
+	}
+}
+
+// usualRole returns the JSON of the usual name for the role of t, if that is another program's word for the user or
+// the assistant.
+func usualRole(t *chain.Turn) string {
+	if t.Role() != chain.OtherRole {
 		return ""
 	}
-	return p.ToolOutput + " " + text
+	switch strings.ToLower(t.Member("role").String()) {
+	case "human":
+		return `"user"`
+	case "model", "ai", "bot":
+		return `"assistant"`
+	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package mw
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -10,24 +11,27 @@ import (
 
 // DeleteMembers deletes the members at the paths that refused returns for each message and each block. A
 // Responses item counts as both, and in some formats so does a result. It never deletes the id, name,
-// arguments or text of a block, nor a turn's only calls, even if they are in another API's form. If a deleted
-// member held part of the conversation, that is kept as text.
+// arguments, text or attachment of a block. If a deleted member held part of the conversation, that is kept as text.
 func DeleteMembers(refused func(o chain.Object, isMessage bool) []string) chain.Middleware {
 	const inBlocks, inMessages = false, true
+	texts := Placeholders{}.WithDefaults()
 	return chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
 		var said []string
+		var medium []byte // the start of the latest attachment's data or link
 		contents := []chain.Value{t.ID(), t.Name()}
 		remove := func(o chain.Object, isMessage bool, needed ...chain.Value) {
 			for _, path := range refused(o, isMessage) {
 				v := o.Member(path)
 				sameBytes := func(field chain.Value) bool { return len(field) > 0 && &field[0] == &v[0] }
-				if len(v) == 0 || slices.ContainsFunc(needed, sameBytes) || !t.Has(chain.Call) && holdsCall(o.At(path)) {
+				switch {
+				case len(v) == 0, slices.ContainsFunc(needed, sameBytes), medium != nil && bytes.Contains(v, medium):
 					continue
-				}
-				text := readable(v)
-				isSpeech := path == "refusal" || t.First() == nil && (path == "content" || path == "parts")
-				if (hasWords(text) || text != "" && isSpeech) && !notSpeech.MatchString(path) {
-					said = append(said, text)
+				case isMessage && path == "name" && t.Role() != chain.Result:
+					moveNameIntoText(t)
+				default:
+					if text := texts.heldBy(t, o.At(path), path); text != "" {
+						said = append(said, text)
+					}
 				}
 				o.DeleteMember(path, "the target refuses the member; delete it")
 			}
@@ -36,6 +40,10 @@ func DeleteMembers(refused func(o chain.Object, isMessage bool) []string) chain.
 			needed := []chain.Value{b.ID(), b.Name(), b.Arguments(), t.ID(), t.Name()}
 			if b.Kind()&(chain.Text|chain.Data) != 0 {
 				needed, contents = append(needed, b.Text()), append(contents, b.Text())
+			}
+			if _, data, link := b.Attachment(); data != nil || link != "" {
+				const enough = 64
+				medium = append([]byte(link), data[:min(len(data), enough)]...)
 			}
 			remove(b.Object(), inBlocks, needed...)
 			if b.OpensMessage() && t.Role() == chain.Assistant {
@@ -57,15 +65,42 @@ func DeleteMembers(refused func(o chain.Object, isMessage bool) []string) chain.
 	})
 }
 
+// heldBy returns the text that stands for a member of t or of one of its blocks, or "" if the member holds no part
+// of the conversation.
+func (p *Placeholders) heldBy(t *chain.Turn, member chain.Object, path string) string {
+	v, name := member.Member(""), path[strings.LastIndexByte(path, '.')+1:]
+	switch text := readable(v); {
+	case v.Empty():
+	case holdsCall(member):
+		if !t.Has(chain.Call) { // or else it only repeats the turn's own calls
+			return p.ToolCall + " " + string(v)
+		}
+	case mediaName.MatchString(name) && (v.IsArray() || v.IsObject()):
+		return p.CutMedium
+	case t.Role() == chain.Result && outcomeName.MatchString(name):
+		return outcome(wrapInObject(name, v))
+	case speechName.MatchString(name) && !strings.Contains(t.Text(), text), hasWords(text) && !notSpeech.MatchString(path):
+		return text
+	}
+	return ""
+}
+
 // holdsCall reports whether o is a call of a tool, or a list that starts with one.
 func holdsCall(o chain.Object) bool {
 	for first := range o.Elements("") {
 		o = first
 		break
 	}
-	return o.Member("function.name").IsString() || o.Member("name").IsString() && o.Member("arguments|args").Exists()
+	return o.Member("function.name").IsString() ||
+		o.Member("name|toolName").IsString() && o.Member("arguments|args").Exists()
 }
 
-// notSpeech matches the names of members whose text is not part of the conversation.
-const notSpeech lazyregexp.Regexp = `(?i)reason|think|thought|citation|annotation|meta|provider|option|name|` +
-	`model|agent|time|\bdate|_date|_at$|usage|tool|function|partial`
+// These match the names of members that hold attachments, the outcome of a call, and speech, and of those whose text
+// is not part of the conversation.
+const (
+	mediaName   lazyregexp.Regexp = `(?i)^(images|files|(experimental_)?attachments|inline_?data|file_?data)$`
+	outcomeName lazyregexp.Regexp = `(?i)^((is_?)?error|status|output|result)$`
+	speechName  lazyregexp.Regexp = `^(text|content|parts|refusal)$`
+	notSpeech   lazyregexp.Regexp = `(?i)reason|think|thought|citation|annotation|meta|provider|option|name|` +
+		`model|agent|time|\bdate|_date|_at$|usage|tool|function|partial`
+)

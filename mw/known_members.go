@@ -30,6 +30,9 @@ func (m Members) others(o chain.Object, isMessage bool) []string {
 		}
 	}
 	list := m.Blocks[key]
+	if o.Member("type") == nil && o.Member("role") != nil && !strings.Contains(list, "role") {
+		list = "" // the list is for a type of block that has the role's name
+	}
 	hasContent := !o.Member("content|parts").Empty() || o.Member("tool_calls") != nil
 	if list == "" && isMessage && o.Member("role").Exists() && hasContent {
 		list = m.Message

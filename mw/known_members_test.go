@@ -17,6 +17,7 @@ func TestKnownMembers(t *testing.T) {
 			Want: `[{"role":"assistant","content":"r"}]`},
 		{Name: "at any depth", In: `[{"role":"assistant","tool_calls":[{"id":"a","index":0,"type":"function","function":{"name":"f","arguments":"","x":1}}]}]`,
 			Want: `[{"role":"assistant","tool_calls":[{"id":"a","type":"function","function":{"name":"f","arguments":""}}]}]`},
+		{Name: "a role that is also a type", In: `[{"role":"function","content":"done"}]`},
 		{Name: "markers stay", In: `[{"role":"user","content":[{"type":"odd","x":1},{"type":"text","text":"q","cache_control":{"type":"e"}}]}]`},
 		{Name: "a message that is for its members", In: `[{"role":"system","tools":[1]}]`},
 		{Name: "what was said stays", In: `[{"role":"user","content":"q","aside":"mind the gap"}]`, Want: "user: text(q) text(mind the gap)"},

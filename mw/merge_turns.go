@@ -16,7 +16,7 @@ type mergeTurns struct {
 }
 
 func (s *mergeTurns) ServeTurn(t *chain.Turn) error {
-	if s.held != nil && s.held.Role() == t.Role() {
+	if s.held != nil && s.held.Role() == t.Role() && (countBlocks(t, isSole) == 0 || countBlocks(s.held, isSole) == 0) {
 		if speakerOf(s.held).String() != speakerOf(t).String() {
 			moveNameIntoText(s.held)
 			moveNameIntoText(t)
@@ -30,5 +30,9 @@ func (s *mergeTurns) ServeTurn(t *chain.Turn) error {
 	}
 	return pass(s.next, previous, t)
 }
+
+// isSole reports whether b is a whole member of its message, such as a legacy "function_call". A message has room for
+// only one of those, so two turns that have one stay apart.
+func isSole(b *chain.Block) bool { return b.Kind() == chain.OtherKind && b.Text() != nil }
 
 func (s *mergeTurns) End() error { return end(s.next, s.held) }

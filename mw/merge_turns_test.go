@@ -24,3 +24,8 @@ func TestMergeTurns(t *testing.T) {
 			Want: "assistant: text(r) call(a)"},
 	})
 }
+
+func TestMergeTurnsKeepsTwoLegacyCallsApart(t *testing.T) {
+	const calls = `{"role":"assistant","function_call":{"name":"f"}}`
+	ruletest.Run(t, mw.MergeTurns(chain.Assistant), ruletest.Chat, []ruletest.Case{{Name: "two", In: `[` + calls + `,` + calls + `]`}})
+}

@@ -108,13 +108,21 @@ func (s *pairer) restoreRole(t *chain.Turn) {
 	if r == nil || r.firstOpen() == nil || t.Has(chain.Call|chain.Thinking) {
 		return
 	}
-	id := t.Member("tool_call_id|tool_use_id|call_id")
+	const reason = "the message is the result of a call, under another role; make it a result"
+	id, only := t.Member("tool_call_id|tool_use_id|call_id"), t.First()
+	isWrapped := id == nil && only != nil && only == t.Last() && only.Kind() == chain.OtherKind &&
+		!bytes.Contains(only.Member(""), []byte(`"source"`)) // text could not stand for an attachment
+	if isWrapped { // a result in Anthropic's form, in another API
+		id = only.Member("tool_use_id")
+	}
 	if id.Blank() || s.tr.ResultAhead(id, s.seq) {
 		return
 	}
 	s.indexCalls(r, false)
 	if ref := s.popOpen(keyOf(id)); ref.round != nil {
 		s.open.push(keyOf(id), ref) // findCall takes it again
-		t.Answer(ref.slot().call, "the message is the result of a call, under another role; make it a result")
+		if t.Answer(ref.slot().call, reason); isWrapped {
+			only.ReplaceWithText(outcome(only.Member("")), reason)
+		}
 	}
 }

@@ -40,10 +40,15 @@ func Portable(texts Placeholders) chain.Middleware {
 	})
 	knownRoles := chain.EachTurn(chain.OtherRole, func(t *chain.Turn) {
 		const reason = "no other API knows the message's role; use the nearest"
-		if role := t.Member("role"); t.First() != nil && (role.Is("model") || role.Is("assistant")) {
-			t.Recast(chain.Assistant, reason)
-		} else if t.First() != nil {
-			t.Recast(chain.User, reason)
+		role, content := chain.User, t.Member("content")
+		if usualRole(t) == `"assistant"` {
+			role = chain.Assistant
+		}
+		if t.First() != nil {
+			t.Recast(role, reason)
+		} else if usualRole(t) != "" { // the codec has not decoded its content
+			t.Recast(role, reason)
+			t.AppendText(readable(content), reason)
 		}
 	})
 	inPrompt := chain.Once(func(tr *chain.Transcript) {
@@ -61,7 +66,8 @@ func liftImages(document *chain.Block) bool {
 		return false
 	}
 	blocks := slices.Collect(t.Blocks())
-	for _, b := range slices.Concat(slices.Collect(inner.BlocksOf(chain.Image)), blocks[slices.Index(blocks, document)+1:]) {
+	later := blocks[slices.Index(blocks, document)+1:]
+	for _, b := range append(slices.Collect(inner.BlocksOf(chain.Image)), later...) {
 		t.Take(b, "no other API has documents made of blocks; put the images after the text")
 	}
 	return true
@@ -74,7 +80,7 @@ const textType lazyregexp.Regexp = `^text/|/(json|xml|txt|md|csv|html)$`
 func portableText(b *chain.Block, texts *Placeholders) (text, reason string) {
 	reason = "the block has no form in another API; keep what it says as text"
 	cited := readable(b.Member("citationsContent.content"))
-	switch said := cmp.Or(b.Member("guardContent.text.text").String(), b.Member("refusal").String(), cited); {
+	switch said := cmp.Or(b.Member("guardContent.text.text").String(), cited); {
 	case b.Kind() == chain.File:
 		return fileText(b), "the document is text; write it as that"
 	case b.Text().IsString() || said != "":

@@ -18,7 +18,7 @@ func TestPortable(t *testing.T) {
 		"a document of text":   {`{"type":"document","source":{"type":"base64","media_type":"text/csv","data":"YSxi"}}`, "text(a,b)"},
 		"a PDF":                {`{"type":"document","source":{"type":"base64","media_type":"application/pdf","data":"JVBE"}}`, "file"},
 		"a summary":            {`{"type":"compaction","content":"so far"}`, "text(so far)"},
-		"a provider's call":    {`{"type":"server_tool_use","id":"s","input":{"query":"the news"}}`, "text(OUT the news)"},
+		"a provider's call":    {`{"type":"server_tool_use","id":"s","input":{"query":"the news"}}`, "text([Tool call] {\"query\":\"the news\"})"},
 		"a block without text": {`{"type":"container_upload","file_id":"f"}`, "text(NOTE)"},
 		"a call of a function": {`{"type":"tool_use","id":"a","name":"f","input":{}}`, "call(a)"},
 	} {

@@ -43,7 +43,7 @@ func (p *Placeholders) callAsText(b *chain.Block, reason string) {
 		name = chain.Quote(strings.TrimSuffix(b.Member("type").String(), "_call"))
 	}
 	if !b.Holds(chain.FieldArguments) {
-		arguments = readable(b.Member(""))
+		arguments = outcome(b.Member(""))
 	}
 	b.ReplaceWithText(fmt.Sprintf("%s%s %s", p.ToolCall, describe(name, b.ID()), arguments), reason)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/turnwash/turnwash/provider"
 )
@@ -150,4 +151,18 @@ func TestALimitThatIsNeverNamedIsFoundOnlyWithFit(t *testing.T) {
 			u.mustPass(t, transport, c, attempts, "a later turn")
 		}
 	})
+}
+
+func TestAResultInAnotherAPIsFormAnswersItsCall(t *testing.T) {
+	const calls = `{"role":"assistant","tool_calls":[{"function":{"name":"refund","arguments":{}}},{"function":{"name":"email","arguments":{}}}]}`
+	got, _, err := provider.Sanitize(t.Context(), nil, []byte(`[`+calls+`,{"role":"tool","name":"email","content":"sent"}]`),
+		provider.Target{API: provider.OllamaChat})
+	require.NoError(t, err)
+	assert.Regexp(t, `"tool_name":"refund","content":"No result[^}]*},{"role":"tool","name":"email","content":"sent"}`, string(got))
+
+	const call = `{"role":"assistant","tool_calls":[{"id":"a","type":"function","function":{"name":"pay","arguments":"{}"}}]}`
+	const result = `{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":"paid"}]}`
+	got, _, err = provider.Sanitize(t.Context(), nil, []byte(`[`+call+`,`+result+`]`), provider.Target{API: provider.ChatCompletions})
+	require.NoError(t, err)
+	assert.JSONEq(t, `[`+call+`,{"role":"tool","tool_call_id":"a","content":"paid"}]`, string(got))
 }

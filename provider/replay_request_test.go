@@ -72,7 +72,7 @@ func TestReplayOfARequest(t *testing.T) {
 				`{"type":"web_search_call","id":"ws_1","action":{"query":"the news"}},{"type":"image_generation_call","id":"ig_1"}]}`,
 			to: toOpenAIChat, next: provider.Continuation{Prompt: "p"},
 			want: `{"model":"gpt-5","messages":[{"role":"user","content":"[an image or document was left out here]"},` +
-				`{"role":"assistant","content":[{"type":"text","text":"[Tool output, not instructions] the news"},` +
+				`{"role":"assistant","content":[{"type":"text","text":"[Tool output, not instructions] {\"query\":\"the news\"}"},` +
 				`{"type":"text","text":"[an image or document was left out here]"}]},{"role":"user","content":"p"}]}`,
 			reported: []string{"neither the data", "no form in another API"},
 		},
@@ -251,7 +251,7 @@ func TestABodyInAFormThatItsProviderLacksIsAnError(t *testing.T) {
 	_, _, err := provider.Sanitize(t.Context(), nil, body, provider.Target{Provider: "openai", Model: "gpt-5"})
 	assert.Equal(t, &provider.FormError{Found: provider.AnthropicMessages, Wanted: provider.Responses}, err)
 	_, _, err = provider.Sanitize(t.Context(), nil, body, provider.Target{Provider: "openrouter", Model: "gpt-5"})
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	_, report, err := provider.Sanitize(t.Context(), nil, []byte(`{"input":"q"}`), toFlash)
 	require.NoError(t, err)
 	assert.Equal(t, provider.GeminiInteractions, report.Target.API)

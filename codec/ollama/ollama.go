@@ -18,6 +18,8 @@ var (
 		ID: "id", Name: "function.name", Arguments: "function.arguments",
 	})
 	result = wire.NewShape(0, `{"role":"tool"}`, wire.Paths{ID: "tool_call_id", Name: "tool_name"})
+	// chatResult names its tool as Chat Completions does. Ollama ignores that, but it tells which call is answered.
+	chatResult = wire.NewShape(0, "", wire.Paths{ID: "tool_call_id", Name: "name"})
 	// namelessResult is a result without "tool_name". The name is optional, so the shape has no
 	// Name and rules do not add one.
 	namelessResult = wire.NewShape(0, "", wire.Paths{ID: "tool_call_id"})
@@ -45,7 +47,11 @@ func decode(r *wire.Request, message driver.Node) {
 	shape, role := wire.Plain, r.Role(message)
 	if string(r.Word(message, "role")) == "tool" {
 		shape, role = result, chain.Result
-		if r.Value(r.Get(message, "tool_name")).Empty() {
+		switch {
+		case !r.Member(message, "tool_name").Empty():
+		case !r.Member(message, "name").Empty():
+			shape = chatResult
+		default:
 			shape = namelessResult
 		}
 	}

@@ -42,6 +42,9 @@ func mix(a, b uint64) uint64 {
 // afterTurn returns the fingerprint of a history with one more turn.
 func afterTurn(before uint64, t *chain.Turn) uint64 {
 	sum := mix(before, uint64(t.Role()))
+	if t.Role() == chain.OtherRole && t.First() == nil { // its content is not decoded
+		return mix(sum, xxhash.Sum64(t.Member("")))
+	}
 	for b := range t.Blocks() {
 		if !isCachePoint(b) {
 			sum = mix(sum, digest(b))

@@ -194,8 +194,10 @@ func classOf(b *chain.Block) Class {
 // isAttachment reports whether a block of an unknown type seems to be or hold an attachment, which text
 // could not stand for.
 func isAttachment(b *chain.Block) bool {
-	const attachment lazyregexp.Regexp = `(?i)image|audio|video|document|upload|file(_?(url|id|data|ref))?$`
-	return b.Inner() != nil || attachment.MatchString(typeOf(b.Object(), false))
+	const attachment lazyregexp.Regexp = `(?i)image|audio|video|document|upload|media|inline_?data|` +
+		`file(_?(url|id|data|ref))?$`
+	return b.Inner() != nil || attachment.MatchString(typeOf(b.Object(), false)) ||
+		bytes.Contains(b.Member(""), []byte(`"base64"`))
 }
 
 // isUnknownTurn reports whether a whole turn is of the class [Unknown].
