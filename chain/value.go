@@ -62,7 +62,7 @@ func (v Value) Bytes() []byte {
 	if bytes.IndexByte(text, '\\') < 0 {
 		return text
 	}
-	return jsonstring.Unquote(nil, text)
+	return jsonstring.AppendUnquoted(nil, text)
 }
 
 // Blank reports whether v is absent, null, or a string of nothing but white space as JavaScript

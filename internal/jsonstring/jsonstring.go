@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"iter"
 	"math/bits"
-	"slices"
 	"strconv"
 	"unsafe"
 
@@ -97,14 +96,13 @@ func AppendQuoted(dst, text []byte) []byte {
 
 var shortEscapes = [256]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't'}
 
-// Unquote decodes the contents of a JSON string, into buf if that has room. It returns them as they are if an escape
-// is malformed.
-func Unquote(buf, contents []byte) []byte {
-	buf = slices.Grow(buf[:0], len(contents))
-	if unquote.IntoBytes(unsafe.String(unsafe.SliceData(contents), len(contents)), &buf) != 0 {
-		return append(buf[:0], contents...)
+// AppendUnquoted appends the decoded contents of a JSON string, or the contents as they are if an escape is malformed.
+func AppendUnquoted(dst, contents []byte) []byte {
+	text, failure := unquote.String(unsafe.String(unsafe.SliceData(contents), len(contents)))
+	if failure != 0 {
+		return append(dst, contents...)
 	}
-	return buf
+	return append(dst, text...)
 }
 
 // UnitSize is the length of a \u escape.

@@ -44,7 +44,7 @@ func (d *Doc) Packed(v chain.Value) chain.Value {
 	if !v.IsString() {
 		return nil
 	}
-	d.scratch = jsonstring.Unquote(d.scratch, v[1:len(v)-1])
+	d.scratch = jsonstring.AppendUnquoted(d.scratch[:0], v[1:len(v)-1])
 	if inner := chain.Value(d.scratch); inner.IsObject() && Prefix(inner) == len(inner) {
 		return inner
 	}
