@@ -44,8 +44,8 @@ func (s *asText) visit(t *chain.Turn) {
 			t.Drop("nothing is left of the turn; drop it")
 		}
 	case !s.refusedTurn(t):
-	case role != "" && !t.Transcript().IsSession():
-		t.SetMember("role", chain.Value(role), "the target refuses this name of the role; use the usual one")
+	case role != 0 && !t.Transcript().IsSession():
+		t.SetMember("role", chain.Quote(role.String()), "the target refuses this name of the role; use the usual one")
 	default: // an unknown item, which has no blocks
 		text := s.texts.labelled(t.Object())
 		if text == "" {
@@ -112,17 +112,16 @@ func (p *Placeholders) labelled(o chain.Object) string {
 	}
 }
 
-// usualRole returns the JSON of the usual name for the role of t, if that is another program's word for the user or
-// the assistant.
-func usualRole(t *chain.Turn) string {
+// usualRole returns the role that t has if its own is another program's word for the user or the assistant, and else 0.
+func usualRole(t *chain.Turn) chain.Role {
 	if t.Role() != chain.OtherRole {
-		return ""
+		return 0
 	}
 	switch strings.ToLower(t.Member("role").String()) {
 	case "human":
-		return `"user"`
+		return chain.User
 	case "model", "ai", "bot":
-		return `"assistant"`
+		return chain.Assistant
 	}
-	return ""
+	return 0
 }

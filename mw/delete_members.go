@@ -12,13 +12,13 @@ import (
 // DeleteMembers deletes the members at the paths that refused returns for each message and each block. A
 // Responses item counts as both, and in some formats so does a result. It never deletes the id, name,
 // arguments, text or attachment of a block. If a deleted member held part of the conversation, that is kept as text.
-func DeleteMembers(refused func(o chain.Object, isMessage bool) []string) chain.Middleware {
+func DeleteMembers(refused func(o chain.Object, isMessage bool) []string, texts Placeholders) chain.Middleware {
 	const inBlocks, inMessages = false, true
-	texts := Placeholders{}.WithDefaults()
+	texts = texts.WithDefaults()
 	return chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
 		var said []string
 		var medium []byte // the start of the latest attachment's data or link
-		contents := []chain.Value{t.ID(), t.Name()}
+		contents, own := []chain.Value{t.ID(), t.Name()}, turnLines{turn: t}
 		remove := func(o chain.Object, isMessage bool, needed ...chain.Value) {
 			for _, path := range refused(o, isMessage) {
 				v := o.Member(path)
@@ -29,7 +29,7 @@ func DeleteMembers(refused func(o chain.Object, isMessage bool) []string) chain.
 				case isMessage && path == "name" && t.Role() != chain.Result:
 					moveNameIntoText(t)
 				default:
-					if text := texts.heldBy(t, o.At(path), path); text != "" {
+					if text := texts.heldBy(&own, o.At(path), path); text != "" {
 						said = append(said, text)
 					}
 				}
@@ -65,10 +65,27 @@ func DeleteMembers(refused func(o chain.Object, isMessage bool) []string) chain.
 	})
 }
 
-// heldBy returns the text that stands for a member of t or of one of its blocks, or "" if the member holds no part
-// of the conversation.
-func (p *Placeholders) heldBy(t *chain.Turn, member chain.Object, path string) string {
-	v, name := member.Member(""), path[strings.LastIndexByte(path, '.')+1:]
+// turnLines is the text of a turn as a set of lines, which is built when it is first needed.
+type turnLines struct {
+	turn  *chain.Turn
+	lines map[string]bool
+}
+
+// repeatedBy reports whether every line of text is one of the turn's.
+func (l *turnLines) repeatedBy(text string) bool {
+	if l.lines == nil {
+		l.lines = make(map[string]bool)
+		for line := range strings.SplitSeq(l.turn.Text(), "\n") {
+			l.lines[line] = true
+		}
+	}
+	return !slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return !l.lines[line] })
+}
+
+// heldBy returns the text that stands for a member of a turn or of one of its blocks, or "" if the member holds no
+// part of the conversation.
+func (p *Placeholders) heldBy(own *turnLines, member chain.Object, path string) string {
+	t, v, name := own.turn, member.Member(""), path[strings.LastIndexByte(path, '.')+1:]
 	switch text := readable(v); {
 	case v.Empty():
 	case holdsCall(member):
@@ -79,7 +96,7 @@ func (p *Placeholders) heldBy(t *chain.Turn, member chain.Object, path string) s
 		return p.CutMedium
 	case t.Role() == chain.Result && outcomeName.MatchString(name):
 		return outcome(wrapInObject(name, v))
-	case speechName.MatchString(name) && !strings.Contains(t.Text(), text), hasWords(text) && !notSpeech.MatchString(path):
+	case speechName.MatchString(name) && !own.repeatedBy(text), hasWords(text) && !notSpeech.MatchString(path):
 		return text
 	}
 	return ""

@@ -11,7 +11,7 @@ import (
 func deleting(inMessages, inBlocks []string) chain.Middleware {
 	return mw.DeleteMembers(func(_ chain.Object, isMessage bool) []string {
 		return map[bool][]string{true: inMessages, false: inBlocks}[isMessage]
-	})
+	}, mw.Placeholders{CutMedium: "[left out]"})
 }
 
 func TestDeleteMembers(t *testing.T) {
@@ -32,12 +32,16 @@ func TestDeleteMembers(t *testing.T) {
 			Want: `[{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"f","input":{}}]}]`},
 		{Name: "one word in another API's form stays", Rule: deleting([]string{"parts"}, nil),
 			In: `[{"role":"user","parts":[{"text":"yes"}]}]`, Want: "user: text(yes)"},
+		{Name: "also if it is part of another word", Rule: deleting([]string{"text"}, nil),
+			In: `[{"role":"user","content":"eyes","text":"yes"}]`, Want: "user: text(eyes) text(yes)"},
+		{Name: "unless it repeats the content", Rule: deleting([]string{"text"}, nil),
+			In: `[{"role":"user","content":"yes","text":"yes"}]`, Want: `[{"role":"user","content":"yes"}]`},
 		{Name: "a speaker's name stays", In: `[{"role":"user","name":"Ann","content":"yes"}]`, Want: `[{"role":"user","content":"Ann: yes"}]`},
 		{Name: "a failure stays", Rule: deleting([]string{"is_error", "error"}, nil),
 			In:   `[{"role":"tool","tool_call_id":"a","content":"","is_error":true,"error":"ENOENT"}]`,
 			Want: "result(a): text(is_error: true\nENOENT)"},
 		{Name: "an attachment that the API does not know leaves a note", Rule: deleting([]string{"images"}, nil),
-			In: `[{"role":"user","content":"q","images":["AAAA"]}]`, Want: "user: text(q) text([an image or document was left out here])"},
+			In: `[{"role":"user","content":"q","images":["AAAA"]}]`, Want: "user: text(q) text([left out])"},
 		{Name: "one that it knows stays", Rule: deleting(nil, []string{"file.file_data"}),
 			In: `[{"role":"user","content":[{"type":"file","file":{"file_data":"data:application/pdf;base64,AAAA"}}]}]`},
 		{Name: "a call needs its name", On: ruletest.Responses, In: "assistant: call(a)"},

@@ -19,7 +19,9 @@ type Members struct {
 // KnownMembers deletes from messages and blocks the members that are not listed, and empty lists of calls.
 // Cache markers stay, as do all members of a block whose type is not listed. A message without content keeps
 // its members, because they may be the reason that it was sent.
-func KnownMembers(needed Members) chain.Middleware { return DeleteMembers(needed.others) }
+func KnownMembers(needed Members, texts Placeholders) chain.Middleware {
+	return DeleteMembers(needed.others, texts)
+}
 
 // others returns the paths of the members of o that the format does not need.
 func (m Members) others(o chain.Object, isMessage bool) []string {

@@ -10,7 +10,7 @@ import (
 func TestKnownMembers(t *testing.T) {
 	rule := mw.KnownMembers(mw.Members{Message: "role content tool_calls", Blocks: map[string]string{
 		"text": "type text", "function": "type id function.name function.arguments", "tool": "role content tool_call_id",
-	}})
+	}}, mw.Placeholders{})
 	ruletest.Run(t, rule, ruletest.Chat, []ruletest.Case{
 		{Name: "none", In: "user: text(q) | assistant: call(a) | result(a): text(1)"},
 		{Name: "foreign and empty", In: `[{"role":"assistant","content":"r","tool_calls":[],"refusal":null,"trace":{"a":1}}]`,

@@ -4,7 +4,7 @@ import "github.com/turnwash/turnwash/chain"
 
 // NoCacheMarkers removes every cache marker from a request.
 func NoCacheMarkers() chain.Middleware {
-	markers := DeleteMembers(func(chain.Object, bool) []string { return []string{cacheMarker} })
+	markers := DeleteMembers(func(chain.Object, bool) []string { return []string{cacheMarker} }, Placeholders{})
 	points := DropBlocks(chain.OtherKind, isCachePoint, noMarkers)
 	return func(next chain.Stage) chain.Stage { return chain.Once(unmarkPreamble)(points(markers(next))) }
 }

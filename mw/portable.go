@@ -40,13 +40,10 @@ func Portable(texts Placeholders) chain.Middleware {
 	})
 	knownRoles := chain.EachTurn(chain.OtherRole, func(t *chain.Turn) {
 		const reason = "no other API knows the message's role; use the nearest"
-		role, content := chain.User, t.Member("content")
-		if usualRole(t) == `"assistant"` {
-			role = chain.Assistant
-		}
+		role, content := usualRole(t), t.Member("content")
 		if t.First() != nil {
-			t.Recast(role, reason)
-		} else if usualRole(t) != "" { // the codec has not decoded its content
+			t.Recast(cmp.Or(role, chain.User), reason)
+		} else if role != 0 { // the codec has not decoded its content
 			t.Recast(role, reason)
 			t.AppendText(readable(content), reason)
 		}
@@ -79,7 +76,7 @@ const textType lazyregexp.Regexp = `^text/|/(json|xml|txt|md|csv|html)$`
 // portableText returns the text that stands for b, or "" if it has none.
 func portableText(b *chain.Block, texts *Placeholders) (text, reason string) {
 	reason = "the block has no form in another API; keep what it says as text"
-	cited := readable(b.Member("citationsContent.content"))
+	cited := readable(b.Member("citationsContent.content")) // without the passages that it cites
 	switch said := cmp.Or(b.Member("guardContent.text.text").String(), cited); {
 	case b.Kind() == chain.File:
 		return fileText(b), "the document is text; write it as that"

@@ -101,8 +101,6 @@ func (r *batchRun) editor(ctx context.Context) batch.Edit {
 			r.out, changed, own.Skipped = r.rewrite(ctx, r.out[:0], e.Body, &own, codec.Run{OnChange: r.changesOf(e)}, r.preset)
 			if syntax, ok := errors.AsType[*codec.SyntaxError](own.Skipped); ok {
 				own.Skipped = &codec.SyntaxError{Offset: e.BodyOffset + syntax.Offset, Cause: syntax.Cause}
-			} else if form, ok := errors.AsType[*FormError](own.Skipped); ok {
-				own.Skipped = form
 			}
 		}
 		if err := ctx.Err(); err != nil {

@@ -65,9 +65,6 @@ func Sanitize(
 	c := newConfig(opts)
 	report.Target, c.checksForm = c.target.or(target), true
 	out, err = c.sanitize(ctx, dst, body, &report)
-	if form, ok := errors.AsType[*FormError](err); ok {
-		return dst, report, form
-	}
 	if _, ok := errors.AsType[*codec.SyntaxError](err); ok && report.Target.API.Known() { // it may lack the history member
 		_ = catalog.Inspect(body, func(tr *chain.Transcript) { err = cmp.Or(checkForm(tr, report.Target.API), err) })
 	}
@@ -124,7 +121,9 @@ func (c *config) rewrite(
 	if err == nil || errors.Is(err, recovery.ErrHistoryRead) {
 		request.Release()
 	}
-	if err != nil {
+	if form, ok := errors.AsType[*FormError](err); ok { // it is the body's fault, and not a rule's
+		return dst, false, form
+	} else if err != nil {
 		return out, changed, err
 	}
 	size := len(body)

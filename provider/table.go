@@ -56,7 +56,7 @@ func (p *builder) table() []row {
 	}, {
 		// The first steps come before the caller's own rules, so that those see the text which the steps write.
 		name: "no-member", scope: requests, step: traits{NeedsError: true},
-		with: func(u recovery.Use) middleware { return middleware{mw.DeleteMembers(u.MembersToDelete)} },
+		with: func(u recovery.Use) middleware { return middleware{mw.DeleteMembers(u.MembersToDelete, p.texts)} },
 	}, {
 		name: "stored-results", scope: requests, step: traits{NeedsError: true},
 		with: func(u recovery.Use) middleware {

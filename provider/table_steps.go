@@ -62,7 +62,7 @@ func (p *builder) noOlderImages(u recovery.Use) middleware {
 
 func (p *builder) knownMembers(u recovery.Use) middleware {
 	return slices.Concat(onlyIf(p.strict.PlainItems, responses.TypedMessages()),
-		onlyIf(u.In != recovery.Sparing, mw.NoCacheMarkers()), middleware{mw.KnownMembers(p.strict.Members)})
+		onlyIf(u.In != recovery.Sparing, mw.NoCacheMarkers()), middleware{mw.KnownMembers(p.strict.Members, p.texts)})
 }
 
 func (p *builder) lowerLimit(u recovery.Use) middleware {
