@@ -13,6 +13,7 @@ package span
 
 import (
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/turnwash/turnwash/chain"
@@ -50,9 +51,10 @@ type Doc struct {
 	added    []byte // the JSON that edits have written
 	scratch  []byte // see Pack
 	nodes    []node
-	replaced int  // how many bytes of the input edits have replaced
-	full     bool // see Full
-	private  bool // input is a copy that Overwrite made
+	replaced int         // how many bytes of the input edits have replaced
+	ahead    driver.Node // see ReadAhead
+	full     bool        // see Full
+	private  bool        // input is a copy that Overwrite made
 	// wide indexes by name the members of each object that is too large for a linear search.
 	wide map[driver.Node]map[string]driver.Node
 }
@@ -145,4 +147,20 @@ func (d *Doc) EstimatedSize() int { return max(len(d.input)-d.replaced, 0) + len
 func (d *Doc) Original(n driver.Node) bool {
 	v := &d.nodes[n]
 	return n != 0 && int(v.start) < len(d.input) && (v.kind != '"' || v.flags&patched == 0)
+}
+
+// ReadAhead is for a caller that visits the values in order, and is now at n. An input that outgrows the processor's
+// caches would make it wait for memory at every member. ReadAhead touches the next names in one tight loop, in which
+// those waits overlap.
+func (d *Doc) ReadAhead(n driver.Node) {
+	const cacheSize, batch = 4 << 20, 512
+	if len(d.input) < cacheSize || uint(n-d.ahead) < batch {
+		return
+	}
+	var touched byte
+	for _, v := range d.nodes[n:min(int(n)+batch, len(d.nodes))] {
+		touched += d.input[min(int(v.name), len(d.input)-1)]
+	}
+	d.ahead = n
+	runtime.KeepAlive(touched)
 }

@@ -29,6 +29,7 @@ func (r *Request) open(ctx context.Context, run codec.Run) {
 		r.Content(r.Turn(Plain, history, chain.Facts{Role: chain.User}), history, nil)
 	}
 	for message := range r.Items(history) {
+		r.ReadAhead(message)
 		r.message, r.blocks = message, 0
 		r.format.Decode(r, message)
 		r.index++

@@ -100,6 +100,7 @@ func (r *Request) stream(ctx context.Context, sink chain.Stage, run codec.Run) e
 
 func (r *Request) serve(head chain.Stage) error {
 	for _, t := range r.input {
+		r.ReadAhead(t.Origin.Node)
 		if err := head.ServeTurn(t); err != nil {
 			return err
 		}
