@@ -112,8 +112,9 @@ func (c Chain) start(tr *Transcript, sink Stage) {
 		l.rule, tr.running = r, l
 		if !slices.Contains(off, r.Name) && r.appliesTo(tr) {
 			*l = link{tr: tr, rule: r, place: tr.place}
-			l.start(&links[used+1])
-			used++
+			if l.start(&links[used+1]) {
+				used++
+			}
 		}
 	}
 	tr.exit = exit{tr: tr, sink: sink}

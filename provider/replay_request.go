@@ -25,15 +25,16 @@ func (r *replay) fromRequest(ctx context.Context, input io.Reader) error {
 	} else if len(body.B) > r.maxBytes {
 		return &codec.LimitError{Limit: r.maxBytes}
 	}
-	from, err := r.source(body.B)
-	if err != nil {
-		return err
-	}
-	request, err := from.API.parse(body.B)
+	request, err := Responses.parse(body.B) // this parser accepts any object
 	if err != nil {
 		return err
 	}
 	defer request.Release()
+	from := r.From
+	request.Inspect(func(tr *chain.Transcript) { from.API, err = sourceAPI(tr, from) })
+	if err = cmp.Or(err, request.ReadAs(from.API.parse)); err != nil {
+		return err
+	}
 	target, source := &r.report.Target, from.API.format()
 	target.API, from.Model = target.usualAPI(), cmp.Or(from.Model, request.Member("model").String())
 	profile := r.cached(*target)
@@ -78,25 +79,21 @@ var wholeHistory = chain.Rule{
 	Name: "replay", Middleware: chain.Once(func(tr *chain.Transcript) { tr.Fail(catalog.CheckWhole(tr)) }),
 }
 
-// source returns what the caller has stated about the body, with its API filled in.
-func (r *replay) source(body []byte) (Target, error) {
-	from := r.From
-	var unknown error
-	err := catalog.Inspect(body, func(tr *chain.Transcript) {
-		usual := from.usualAPI().format()
-		if _, api := catalog.Maker(tr.Member("model").String()); usual == nil && tr.Member(catalog.ChatSettings) == nil {
-			usual = API(api).format() // a plain request probably is in the form of the model's maker
-		}
-		switch likeliest := catalog.Likeliest(tr, usual); {
-		case from.API == "" && likeliest == nil:
-			unknown = cmp.Or(catalog.CheckWhole(tr), error(errUnknownFormat))
-		case from.API == "":
-			from.API = API(likeliest.Name())
-		case from.API.Known() && likeliest != nil && !likeliest.IsLike(usual) && likeliest.IsMarked(tr):
-			unknown = fmt.Errorf("the input is in the form of %s, and not of %s", likeliest.Name(), from.API)
-		}
-	})
-	return from, cmp.Or(err, unknown)
+// sourceAPI returns the API that the caller has stated for a request, or else the likeliest.
+func sourceAPI(tr *chain.Transcript, from Target) (API, error) {
+	usual := from.usualAPI().format()
+	if _, api := catalog.Maker(tr.Member("model").String()); usual == nil && tr.Member(catalog.ChatSettings) == nil {
+		usual = API(api).format() // a plain request probably is in the form of the model's maker
+	}
+	switch likeliest := catalog.Likeliest(tr, usual); {
+	case from.API == "" && likeliest == nil:
+		return "", cmp.Or(catalog.CheckWhole(tr), error(errUnknownFormat))
+	case from.API == "":
+		return API(likeliest.Name()), nil
+	case from.API.Known() && likeliest != nil && !likeliest.IsLike(usual) && likeliest.IsMarked(tr):
+		return "", fmt.Errorf("the input is in the form of %s, and not of %s", likeliest.Name(), from.API)
+	}
+	return from.API, nil
 }
 
 // A promptLifter takes the system turns that open a history for the system prompt, and passes on the others.

@@ -69,16 +69,17 @@ var format = wire.Format{
 	Stateful: func(r *wire.Request) bool {
 		return r.Member(r.Body, "thread").Exists() && !r.Member(r.Body, "thread.type").Is("create")
 	},
-	Resumed: wire.AnySet("resumption.token", "fallback_credit_token"),
-	Members: []string{"role", "content"},
-	Ignored: []string{"id", "type", "model", "usage", "stop_reason", "cache_control"},
-	Nested:  innerShape,
-	Echoed:  []string{"toolset_name"},
-	Decode:  grouped.Decode,
-	Encode:  grouped.Encode,
-	Message: wire.RoleMessage,
-	Result:  wire.ResultShapes(result, failedResult),
-	Text:    func(chain.Role) *wire.Shape { return text },
+	Resumed:    wire.AnySet("resumption.token", "fallback_credit_token"),
+	Members:    []string{"role", "content"},
+	Ignored:    []string{"id", "type", "model", "usage", "stop_reason", "cache_control"},
+	Nested:     innerShape,
+	Echoed:     []string{"toolset_name"},
+	Decode:     grouped.Decode,
+	Encode:     grouped.Encode,
+	Message:    wire.RoleMessage,
+	Result:     wire.ResultShapes(result, failedResult),
+	TextResult: result.WithText("content"),
+	Text:       func(chain.Role) *wire.Shape { return text },
 }
 
 func shapeOf(r *wire.Request, n driver.Node, _ chain.Role) *wire.Shape {

@@ -58,12 +58,13 @@ var format = wire.Format{
 		"role", "content", "tool_calls", "reasoning", "reasoning_content", "reasoning_details",
 		"function_call", "audio", "refusal",
 	},
-	Ignored: []string{"name", "id", "type", "status", "index", "cache_control", "provider_specific_fields"},
-	Decode:  decode,
-	Encode:  encode,
-	Message: wire.RoleMessage,
-	Result:  wire.ResultShapes(result, result),
-	Text:    func(chain.Role) *wire.Shape { return text },
+	Ignored:    []string{"name", "id", "type", "status", "index", "cache_control", "provider_specific_fields"},
+	Decode:     decode,
+	Encode:     encode,
+	Message:    wire.RoleMessage,
+	Result:     wire.ResultShapes(result, result),
+	TextResult: result.WithText("content"),
+	Text:       func(chain.Role) *wire.Shape { return text },
 }
 
 // common has the members that nearly all messages consist of. One pass over them is faster than a search for each.

@@ -60,12 +60,13 @@ var format = wire.Format{
 		"request", "contents", "parts", "functionCall", "function_call", "functionResponse", "function_response",
 		"inlineData", "inline_data",
 	),
-	Stateful: wire.AnySet("cachedContent|cached_content"),
-	Decode:   grouped.Decode,
-	Encode:   grouped.Encode,
-	Message:  wire.MessageShapes(`{"role":"user"}`, `{"role":"user"}`, `{"role":"model"}`),
-	Result:   wire.ResultShapes(result, result),
-	Text:     func(chain.Role) *wire.Shape { return text },
+	Stateful:   wire.AnySet("cachedContent|cached_content"),
+	Decode:     grouped.Decode,
+	Encode:     grouped.Encode,
+	Message:    wire.MessageShapes(`{"role":"user"}`, `{"role":"user"}`, `{"role":"model"}`),
+	Result:     wire.ResultShapes(result, result),
+	TextResult: result.WithText(responsePart + ".response.output"),
+	Text:       func(chain.Role) *wire.Shape { return text },
 }
 
 func roleOf(r *wire.Request, message driver.Node) chain.Role {

@@ -60,6 +60,7 @@ var format = wire.Format{
 	Encode:     encode,
 	Message:    wire.MessageShapes(`{"type":"system_input"}`, userInput, modelOutput),
 	Result:     wire.ResultShapes(result, failedResult),
+	TextResult: result.WithText("result"),
 	Text:       func(chain.Role) *wire.Shape { return text },
 }
 

@@ -64,6 +64,7 @@ var format = wire.Format{
 	Encode:     encode,
 	Message:    wire.RoleMessage,
 	Result:     resultFor,
+	TextResult: functionOutput.WithText("output"),
 	Text:       textFor,
 }
 

@@ -30,6 +30,21 @@ func (d *Doc) Join(pieces ...[]byte) driver.Node {
 	return n
 }
 
+// Enclose is New for a compact object with one more member, an array of what these nodes are now.
+func (d *Doc) Enclose(object, name string, elements []driver.Node) driver.Node {
+	n := d.Literal(object[:len(object)-1])
+	d.added = append(append(append(d.added, `,"`...), name...), `":[`...)
+	for i, element := range elements {
+		if i > 0 {
+			d.added = append(d.added, ',')
+		}
+		d.added = d.Append(d.added, element)
+	}
+	d.added = append(d.added, "]}"...)
+	d.nodes[n].end = d.end()
+	return n
+}
+
 // Literal is New for JSON in a string.
 func (d *Doc) Literal(json string) driver.Node { return d.New([]byte(json)) }
 
@@ -110,7 +125,7 @@ func (d *Doc) assign(n driver.Node, v chain.Value) bool {
 		if d.Original(n) {
 			d.replaced += int(target.end - target.start)
 		}
-		lead, trail := d.lead(target), d.trail(target)
+		lead, trail := d.bytes(d.lead(target), target.start), d.bytes(target.end, d.trail(target.end))
 		d.added = append(append(d.added, ','), lead...)
 		if target.name != 0 {
 			target.name = d.end() - (target.start - target.name)

@@ -45,8 +45,10 @@ func (d *Doc) Packed(v chain.Value) chain.Value {
 		return nil
 	}
 	d.scratch = jsonstring.AppendUnquoted(d.scratch[:0], v[1:len(v)-1])
-	if inner := chain.Value(d.scratch); inner.IsObject() && Prefix(inner) == len(inner) {
-		return inner
+	check := Doc{input: d.scratch[:cap(d.scratch)], nodes: d.nodes[len(d.nodes)-1:]} // it borrows spare capacity
+	root, err := check.Parse(0, len(d.scratch), Guide{Strict: true})
+	if err != nil || check.Kind(root) != '{' {
+		return nil
 	}
-	return nil
+	return check.Value(root)
 }

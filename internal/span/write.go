@@ -16,24 +16,25 @@ func (d *Doc) Append(dst []byte, n driver.Node) []byte {
 		return append(dst, raw[from-v.start:]...)
 	}
 	dst = append(dst, raw[0])
-	var prev *node
 	var from, to uint32 // bytes that are still to be copied
 	for c := v.first; c != 0; c = d.nodes[c].next {
 		child := &d.nodes[c]
 		if child.flags&deleted != 0 {
 			continue
 		}
-		if !d.adjoins(prev, child) {
-			if dst = append(dst, d.bytes(from, to)...); prev != nil {
-				dst = append(append(dst, d.trail(prev)...), ',')
-			}
-			from = child.start - uint32(len(d.lead(child)))
+		if to == 0 {
+			from = d.lead(child)
+		} else if child.opening() != to+1 { // more than a comma lies between the two
+			dst, from = append(append(dst, d.bytes(from, d.trail(to))...), ','), d.lead(child)
 		}
-		if prev, to = child, child.end; child.flags&(dirty|patched) != 0 {
+		if to = child.end; child.flags&(dirty|patched) != 0 {
 			dst, from = d.Append(append(dst, d.bytes(from, child.start)...), c), to
 		}
 	}
-	return append(append(dst, d.bytes(from, to)...), raw[spaceBefore(raw, len(raw)-1):]...)
+	if from < to {
+		dst = append(dst, d.bytes(from, to)...)
+	}
+	return append(dst, raw[spaceBefore(raw, len(raw)-1):]...)
 }
 
 // splice appends the input from an offset to the end of the last patched string in the container n,
@@ -51,34 +52,27 @@ func (d *Doc) splice(dst []byte, from uint32, n driver.Node) ([]byte, uint32) {
 	return dst, from
 }
 
-// adjoins reports whether only a comma lies between two values, or members, in the input.
-func (d *Doc) adjoins(v, next *node) bool {
-	from := next.start
-	if next.name != 0 {
-		from = next.name - 1
-	}
-	return v != nil && from == v.end+1 && int(next.end) < len(d.input)
-}
-
-// lead returns the bytes between a value and the comma or bracket before it: white space and, for a
-// member, its name and colon.
-func (d *Doc) lead(v *node) []byte {
-	buf, base := d.buffer(v.start)
-	from := v.start
+// opening returns the offset of the first byte of a member's name, or else of the value.
+func (v *node) opening() uint32 {
 	if v.name != 0 {
-		from = v.name - 1
+		return v.name - 1
 	}
-	return buf[spaceBefore(buf, int(from-base)) : v.start-base]
+	return v.start
 }
 
-// trail returns the spacing between a value and a comma after it.
-func (d *Doc) trail(v *node) []byte {
+// lead returns the offset after the comma or bracket before v.
+func (d *Doc) lead(v *node) uint32 {
 	buf, base := d.buffer(v.start)
-	end := int(v.end - base)
-	if next := skipSpace(buf, end); base > 0 || next < len(buf) && buf[next] == ',' {
-		return buf[end:next]
+	return base + uint32(spaceBefore(buf, int(v.opening()-base)))
+}
+
+// trail returns the offset after any spacing between the end of a value and a comma.
+func (d *Doc) trail(end uint32) uint32 {
+	buf, base := d.buffer(end - 1)
+	if next := skipSpace(buf, int(end-base)); base > 0 || next < len(buf) && buf[next] == ',' {
+		return base + uint32(next)
 	}
-	return nil
+	return end
 }
 
 // spaceBefore returns the index at which the white space before buf[i] starts.

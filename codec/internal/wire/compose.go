@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"context"
 	"strings"
 
@@ -28,6 +29,9 @@ var (
 	foreignLink = driver.Layout{Bare: true, DataURL: true} // an image or file whose Text is a link
 )
 
+// written is the layout of a result that was copied as a whole; see [Format.TextResult].
+var written driver.Layout
+
 // An importer is the stage that copies the turns of another transcript into the request.
 type importer Request
 
@@ -38,13 +42,29 @@ func (a *importer) ServeTurn(t *chain.Turn) error {
 		id, name = call.ID(), call.Name()
 	}
 	imported := Driver.Turn(r.tr, facts, t.Place())
-	imported.Origin = r.format.shapeOfNew(facts, nil).Origin(&r.Doc, id, name)
-	for b := range t.Blocks() {
-		a.importBlock(imported, b)
+	// An id of two parts is left to the encoder, which may have to split it.
+	if text := resultText(t); text != nil && r.format.TextResult != nil && bytes.IndexByte(id, '|') < 0 {
+		fields := [driver.NumFields]chain.Value{chain.FieldText: text, chain.FieldID: id, chain.FieldName: name}
+		imported.Origin = driver.Origin{Doc: &r.Doc, Layout: &written, Node: r.format.TextResult.New(&r.Doc, fields)}
+	} else {
+		imported.Origin = r.format.shapeOfNew(facts, nil).Origin(&r.Doc, id, name)
+		for b := range t.Blocks() {
+			a.importBlock(imported, b)
+		}
 	}
 	r.input = append(r.input, imported)
 	if r.Added() > codec.MaxBytes/2 {
 		return &codec.LimitError{Limit: codec.MaxBytes / 2}
+	}
+	return nil
+}
+
+// resultText returns the text of a successful result that holds nothing else, or nil.
+func resultText(t *chain.Turn) chain.Value {
+	if b := t.First(); t.Role() == chain.Result && !t.Facts().Failed && b == t.Last() && t.Has(chain.Text) {
+		if text := b.Text(); text.IsString() {
+			return text
+		}
 	}
 	return nil
 }
@@ -55,8 +75,11 @@ func (a *importer) importBlock(into *chain.Turn, b *chain.Block) {
 	if isRecycled {
 		o.Doc = &a.Doc
 	}
-	for f, v := range Fields(b) {
-		if !v.Exists() {
+	for f, n := range &b.Origin.Fields {
+		if n == 0 {
+			continue
+		}
+		if v := chain.Value(b.Origin.Doc.JSON(n)); !v.Exists() {
 			o.Fields[f] = 0
 		} else if isRecycled {
 			o.Fields[f] = a.New(v)

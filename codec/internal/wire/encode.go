@@ -20,7 +20,9 @@ func (r *Request) Claim(message driver.Node) bool {
 }
 
 // Rebuilt reports whether the content of t has to be written anew.
-func Rebuilt(t *chain.Turn) bool { return t.Origin.Reshaped || t.Origin.Message == 0 }
+func Rebuilt(t *chain.Turn) bool {
+	return t.Origin.Reshaped || t.Origin.Message == 0 && t.Origin.Layout != &written
+}
 
 // A List collects the nodes for an array. All lists of a request share one stack, so a list must be
 // stored before an older list is added to.
@@ -43,9 +45,13 @@ func (l List) Add(n driver.Node) {
 func (l List) Len() int { return len(l.r.stack) - l.start }
 
 // Store makes the list the array at a path below n, and empties it.
-func (l List) Store(n driver.Node, path string) {
-	l.r.SetElements(n, path, l.r.stack[l.start:])
+func (l List) Store(n driver.Node, path string) { l.r.SetElements(n, path, l.take()) }
+
+// take empties the list, and returns its nodes, which are valid until the next Add.
+func (l List) take() []driver.Node {
+	nodes := l.r.stack[l.start:]
 	l.r.stack = l.r.stack[:l.start]
+	return nodes
 }
 
 // StoreOrDelete is like Store, but if the list is empty it deletes the member whose blocks have all

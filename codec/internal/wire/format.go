@@ -65,6 +65,9 @@ type Format struct {
 	// Result returns the shape of a new result for call, or nil if no such result can be made. The
 	// call is nil for a result copied from another format.
 	Result func(call *chain.Block, failed bool) *Shape
+	// TextResult, which may be nil, writes a successful result of one text at once. That is how nearly all the
+	// results of another format come, and takes a fraction of the time of building them.
+	TextResult *Shape
 	// Text returns the shape of a new text block.
 	Text func(chain.Role) *Shape
 }
@@ -97,14 +100,21 @@ func (f *Format) Parse(body []byte) (codec.Request, error) {
 		r.release()
 		return nil, err
 	}
-	r.format, r.root, r.top, r.Body = f, root, root, root
+	r.root = root
+	r.bind(f)
+	return &handle{r}, nil
+}
+
+// bind makes r a request of the format f.
+func (r *Request) bind(f *Format) {
+	root := r.root
+	r.format, r.top, r.Body = f, root, root
 	if inner := r.Find(root, f.CountTokens); r.Kind(inner) == '{' {
 		r.top, r.Body = inner, inner
 	}
 	if inner := r.Get(root, f.Envelope); f.Envelope != "" && r.Kind(inner) == '{' {
 		r.Body = inner
 	}
-	return &handle{r}, nil
 }
 
 // isMessages reports whether n is a list that is empty or starts with an object.
@@ -151,6 +161,20 @@ func (h *handle) Inspect(look func(*chain.Transcript)) {
 		defer Driver.Close(tr)
 		look(tr)
 	}
+}
+
+func (h *handle) ReadAs(parse func([]byte) (codec.Request, error)) error {
+	empty, err := parse([]byte("{}"))
+	if err != nil {
+		return err
+	}
+	defer empty.Release()
+	other, ok := empty.(*handle)
+	if !ok || h.spent() {
+		return errSpent
+	}
+	h.r.bind(other.r.format)
+	return nil
 }
 
 func (h *handle) Stream(ctx context.Context, sink chain.Stage, run codec.Run) error {

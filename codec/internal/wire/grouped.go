@@ -77,12 +77,16 @@ func (g *Grouped) Encode(r *Request, turns []*chain.Turn) {
 	var used driver.Node // the last input message written; if its turns were split up, the later ones need a new message
 	for len(turns) > 0 {
 		size, message := group(turns)
-		if message == 0 || message == used {
+		switch {
+		case message == 0 && r.Composing:
+			message = g.compose(r, turns[:size])
+		case message == 0 || message == used:
 			message = g.newMessage(r, turns[0])
-		} else {
+			g.fill(r, message, turns[:size])
+		default:
 			used = message
+			g.fill(r, message, turns[:size])
 		}
-		g.fill(r, message, turns[:size])
 		r.Emit(message)
 		turns = turns[size:]
 	}
@@ -129,12 +133,30 @@ func (g *Grouped) fill(r *Request, message driver.Node, turns []*chain.Turn) {
 		r.StoreContent(message, g.Content, t, nil, g.NewShape, g.Strings && !isList)
 		return
 	}
-	list := r.List()
 	for _, t := range turns {
 		other, joined := t.Origin.Message, t.Origin.Regrouped && t.Facts().Attached
 		if joined && other != message && r.Claim(other) {
 			r.copyMembers(message, other)
 		}
+	}
+	g.content(r, turns).Store(message, g.Content)
+}
+
+// compose returns a message for turns of another format. Nothing edits it, so it is written as text.
+func (g *Grouped) compose(r *Request, turns []*chain.Turn) driver.Node {
+	t := turns[0]
+	if g.Strings && len(turns) == 1 && t.Role() != chain.Result {
+		r.StoreContent(t.Origin.Node, g.Content, t, nil, g.NewShape, true)
+		return t.Origin.Node
+	}
+	list := g.content(r, turns)
+	return r.Enclose(r.format.Message(t.Role()).skeleton, g.Content, list.take())
+}
+
+// content lists the blocks and results of the turns.
+func (g *Grouped) content(r *Request, turns []*chain.Turn) List {
+	list := r.List()
+	for _, t := range turns {
 		if t.Role() != chain.Result {
 			for b := range t.Blocks() {
 				list.Add(r.Node(b, g.NewShape))
@@ -146,5 +168,5 @@ func (g *Grouped) fill(r *Request, message driver.Node, turns []*chain.Turn) {
 		}
 		list.Add(t.Origin.Node)
 	}
-	list.Store(message, g.Content)
+	return list
 }

@@ -65,6 +65,13 @@ func File(source, mediaType string) *Shape {
 // Bare returns the shape of a block that is nothing but its text or value.
 func Bare(kind chain.Kind) *Shape { return &Shape{kind: kind, Layout: driver.Layout{Bare: true}} }
 
+// WithText returns a copy of a result's shape that also writes a text, after the other fields.
+func (s *Shape) WithText(path string) *Shape {
+	variant := NewShape(0, s.skeleton, Paths{Text: path, ID: s.Paths[chain.FieldID], Name: s.Paths[chain.FieldName]})
+	variant.fields = append(variant.fields[1:], variant.fields[0])
+	return variant
+}
+
 // AsDataURL marks an image or file shape as holding a URL.
 func (s *Shape) AsDataURL() *Shape {
 	s.DataURL = true
