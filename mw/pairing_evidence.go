@@ -20,7 +20,7 @@ func (s *pairer) pairLeftovers(r *round) {
 			rest = append(rest, o)
 			continue
 		}
-		s.pair(slotRef{r, call}, o.Turn)
+		s.pair(slotRef{r, call}, o.Turn, false)
 		s.attach(slotRef{r, call}, o.Turn)
 		r.arrived, r.unsorted = slices.Insert(r.arrived, o.at+paired, o.Turn), true
 		paired++

@@ -27,16 +27,18 @@ func (s *pairer) idOrName(result *chain.Turn) chain.Value {
 
 func (s *pairer) resultKey(result *chain.Turn) uint64 { return keyOf(s.idOrName(result)) }
 
-// findCall returns the call that the result t answers, or the zero slotRef.
-func (s *pairer) findCall(t *chain.Turn) slotRef {
+// findCall returns the call that the result t answers, or the zero slotRef. If isExact is set, the two agree in all
+// that the target compares.
+func (s *pairer) findCall(t *chain.Turn) (ref slotRef, isExact bool) {
 	if r := s.current; r != nil {
 		// Nearly every result answers the first open call before it, which needs no index.
-		if slot := r.firstOpen(); slot != nil && !slot.answered && s.answers(t, slot.call) {
-			return slotRef{r, r.cursor}
+		if slot := r.firstOpen(); slot != nil && !slot.answered {
+			if isExact = s.repeats(t, slot.call); isExact || s.answersByName(t, slot.call) {
+				return slotRef{r, r.cursor}, isExact
+			}
 		}
 		s.indexCalls(r, false)
 	}
-	var ref slotRef
 	switch {
 	case t.ID().Blank():
 		ref = s.popOpen(keyOf(t.Name()) + anyCallOfTool)
@@ -52,16 +54,18 @@ func (s *pairer) findCall(t *chain.Turn) slotRef {
 		s.indexStandIns()
 		ref = s.popOpen(s.resultKey(t) + callWithStandIn)
 	}
-	return ref
+	return ref, false
 }
 
-// answers reports whether the id and name of the result t fit call.
-func (s *pairer) answers(t *chain.Turn, call *chain.Block) bool {
-	id, callID := t.ID(), call.ID()
-	if !id.Blank() && (!callID.Blank() || !s.ByName) {
-		return bytes.Equal(id, callID) && (!s.ByName || bytes.Equal(t.Name(), call.Name()))
-	}
-	return namesAgree(t.Name(), call.Name())
+// repeats reports whether the result t has the id of call, and its name too if that counts.
+func (s *pairer) repeats(t *chain.Turn, call *chain.Block) bool {
+	id := t.ID()
+	return bytes.Equal(id, call.ID()) && !id.Blank() && (!s.ByName || bytes.Equal(t.Name(), call.Name()))
+}
+
+// answersByName reports whether the result t fits call, although an id is missing.
+func (s *pairer) answersByName(t *chain.Turn, call *chain.Block) bool {
+	return (t.ID().Blank() || s.ByName && call.ID().Blank()) && namesAgree(t.Name(), call.Name())
 }
 
 // namesAgree reports whether two tool names are equal, or one of them is missing.

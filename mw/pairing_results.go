@@ -14,13 +14,13 @@ func (s *pairer) serveResult(t *chain.Turn) error {
 	if t.Facts().Standalone {
 		return s.leaveInPlace(t)
 	}
-	ref := s.findCall(t)
+	ref, isExact := s.findCall(t)
 	if ref.round == nil {
 		return s.serveUnmatched(t)
 	}
 	r, call := ref.round, ref.slot().call
 	s.seen.add(t)
-	s.pair(ref, t)
+	s.pair(ref, t, isExact)
 	s.noteRunning(t, call)
 	late := r != s.current
 	if late && (s.Anywhere || call.Async()) {
@@ -100,7 +100,7 @@ func (s *pairer) noteRunning(t *chain.Turn, call *chain.Block) {
 }
 
 // pair marks a call as answered by t, and drops the stand-in that the call had.
-func (s *pairer) pair(ref slotRef, t *chain.Turn) {
+func (s *pairer) pair(ref slotRef, t *chain.Turn, isExact bool) {
 	r, slot := ref.round, ref.slot()
 	if slot.result != nil {
 		slot.result.Drop("the real result came after this stand-in; drop the stand-in")
@@ -110,7 +110,7 @@ func (s *pairer) pair(ref slotRef, t *chain.Turn) {
 	r.maxAnswered = max(r.maxAnswered, ref.index)
 	slot.result, slot.answered, slot.closed = nil, true, true
 	t.Pair(slot.call)
-	if !s.Stored {
+	if !s.Stored && !isExact {
 		s.copyID(slot.call, t)
 		s.copyName(slot.call, t)
 	}

@@ -13,21 +13,19 @@ import (
 
 // New implements [driver.Document].
 func (d *Doc) New(v []byte) driver.Node {
-	d.added = append(d.added, ',') // a comma stops lead from taking the previous value's trailing space
-	d.nodes = append(d.nodes, node{})
-	n := driver.Node(len(d.nodes) - 1)
-	d.fill(n, v)
-	return n
+	d.added = append(append(d.added, ','), v...) // a comma stops lead from taking the previous value's trailing space
+	added := node{start: d.end() - uint32(len(v)), end: d.end()}
+	if len(v) > 0 {
+		added.kind = v[0]
+	}
+	d.nodes = append(d.nodes, added)
+	return driver.Node(len(d.nodes) - 1)
 }
 
-// Join is New for a value that is in pieces.
-func (d *Doc) Join(pieces ...[]byte) driver.Node {
-	n := d.New(pieces[0])
-	for _, piece := range pieces[1:] {
-		d.added = append(d.added, piece...)
-	}
+// Extend appends to the JSON of n, which New has just added as the start of a value.
+func (d *Doc) Extend(n driver.Node, value, after []byte) {
+	d.added = append(append(d.added, value...), after...)
 	d.nodes[n].end = d.end()
-	return n
 }
 
 // Enclose is New for a compact object with one more member, an array of what these nodes are now.

@@ -1,6 +1,7 @@
 package span
 
 import (
+	"encoding/binary"
 	"iter"
 	"strings"
 
@@ -20,7 +21,30 @@ func (d *Doc) Get(n driver.Node, name string) driver.Node {
 	case object.names&foldedBit(name) == 0:
 		return 0
 	}
-	return d.seek(object.first, name)
+	// This is seek for a short, plain name in the input. Comparing it without a call is much faster.
+	for c := object.first; c != 0; c = d.nodes[c].next {
+		v := &d.nodes[c]
+		if int(v.nameLen) != len(name) && v.flags&escapedName == 0 {
+			continue
+		}
+		end := int(v.name) + len(name)
+		if v.flags&(escapedName|deleted|shadowed) != 0 || end > len(d.input) || len(name) > 16 {
+			return d.seek(c, name)
+		}
+		switch own, n, le := d.input[v.name:end], len(name), binary.LittleEndian; { // two overlapping words cover a name
+		case n > 8:
+			if le.Uint64(own) == le.Uint64([]byte(name)) && le.Uint64(own[n-8:]) == le.Uint64([]byte(name[n-8:])) {
+				return c
+			}
+		case n >= 4:
+			if le.Uint32(own) == le.Uint32([]byte(name)) && le.Uint32(own[n-4:]) == le.Uint32([]byte(name[n-4:])) {
+				return c
+			}
+		case n == 0 || own[0] == name[0] && own[n/2] == name[n/2] && own[n-1] == name[n-1]:
+			return c
+		}
+	}
+	return 0
 }
 
 // getUnusual is Get for an object that is not indexed yet, or may repeat a name.
@@ -44,29 +68,14 @@ func (d *Doc) Wide(object driver.Node) bool {
 
 // seek returns the first member with this name among c and its later siblings, or zero.
 func (d *Doc) seek(c driver.Node, name string) driver.Node {
-	for nodes := d.nodes; c != 0; c = nodes[c].next {
-		v := &nodes[c]
-		if int(v.nameLen) != len(name) && v.flags&escapedName == 0 || v.flags&(deleted|shadowed) != 0 {
-			continue
-		}
-		end, last := int(v.name)+len(name), len(name)-4
-		if v.flags&escapedName != 0 || end > len(d.input) || uint(last) > 4 {
-			if string(d.name(v)) == name {
-				return c
-			}
-			continue
-		}
-		// Most names have four to eight bytes, which two overlapping words compare much faster than a call.
-		if own := d.input[v.name:end]; word(own) == word(name) && word(own[last:]) == word(name[last:]) {
-			return c
+	for ; c != 0; c = d.nodes[c].next {
+		v := &d.nodes[c]
+		if (int(v.nameLen) == len(name) || v.flags&escapedName != 0) && v.flags&(deleted|shadowed) == 0 &&
+			string(d.name(v)) == name {
+			break
 		}
 	}
-	return 0
-}
-
-func word[T string | []byte](s T) uint32 {
-	_ = s[3]
-	return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
+	return c
 }
 
 // Word returns the text of a short string member, such as a type or a role. It does not copy the

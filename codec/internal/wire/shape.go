@@ -145,20 +145,20 @@ func (s *Shape) Read(doc *span.Doc, n driver.Node, o *driver.Origin) {
 // New makes a node of this shape with the fields that are not nil.
 func (s *Shape) New(doc *span.Doc, fields [driver.NumFields]chain.Value) driver.Node {
 	set := 0
-	for _, f := range s.fields {
-		if fields[f.field] != nil {
-			set |= 1 << f.field
+	for i := range s.fields {
+		if f := s.fields[i].field; fields[f] != nil {
+			set |= 1 << f
 		}
 	}
 	if set == 0 {
 		return doc.Literal(s.skeleton)
 	}
 	template := s.template(set)
-	pieces := append(make([][]byte, 0, 2*driver.NumFields+1), template[0])
+	n := doc.New(template[0])
 	for _, piece := range template[1:] {
-		pieces = append(pieces, fields[piece[0]], piece[1:])
+		doc.Extend(n, fields[piece[0]], piece[1:])
 	}
-	return doc.Join(pieces...)
+	return n
 }
 
 func (s *Shape) template(set int) [][]byte {
