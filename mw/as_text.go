@@ -16,9 +16,12 @@ func AsText(
 ) chain.Middleware {
 	texts = texts.WithDefaults()
 	return func(next chain.Stage) chain.Stage {
-		s := &asText{refusedTurn: refusedTurn, refusedBlock: refusedBlock, texts: &texts, calls: make(map[uint64]bool)}
-		return chain.EachTurn(chain.AnyRole, s.visit)(next)
+		return chain.EachTurn(chain.AnyRole, newAsText(refusedTurn, refusedBlock, &texts).visit)(next)
 	}
+}
+
+func newAsText(refusedTurn func(*chain.Turn) bool, refusedBlock func(*chain.Block) bool, texts *Placeholders) *asText {
+	return &asText{refusedTurn: refusedTurn, refusedBlock: refusedBlock, texts: texts, calls: make(map[uint64]bool)}
 }
 
 type asText struct {

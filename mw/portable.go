@@ -15,12 +15,39 @@ import (
 // their results. Any other block becomes the text that it holds, or a note if it holds none.
 func Portable(texts Placeholders) chain.Middleware {
 	texts = texts.WithDefaults()
-	asText := AsText(
-		func(t *chain.Turn) bool { return t.Role() == chain.OtherRole },
-		func(b *chain.Block) bool { return b.Kind() == chain.Call && !b.Holds(chain.FieldArguments) }, texts)
-	convert := func(b *chain.Block) {
-		text, reason := portableText(b, &texts)
-		switch {
+	hasOtherRole := func(t *chain.Turn) bool { return t.Role() == chain.OtherRole }
+	isOtherCall := func(b *chain.Block) bool { return b.Kind() == chain.Call && !b.Holds(chain.FieldArguments) }
+	inPrompt := chain.Once(func(tr *chain.Transcript) { texts.plainBlocks(tr.SystemPrompt()) })
+	return func(next chain.Stage) chain.Stage {
+		rest := newAsText(hasOtherRole, isOtherCall, &texts)
+		return inPrompt(chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
+			if hasOtherRole(t) {
+				giveNearestRole(t)
+			}
+			if texts.plainBlocks(t); t.Role() == chain.System && t.First() == nil {
+				t.Drop("the system message holds only settings; leave it out")
+			} else {
+				rest.visit(t)
+			}
+		})(next))
+	}
+}
+
+func giveNearestRole(t *chain.Turn) {
+	const reason = "no other API knows the message's role; use the nearest"
+	role, content := usualRole(t), t.Member("content")
+	if t.First() != nil {
+		t.Recast(cmp.Or(role, chain.User), reason)
+	} else if role != 0 { // the codec has not decoded its content
+		t.Recast(role, reason)
+		t.AppendText(readable(content), reason)
+	}
+}
+
+// plainBlocks converts the blocks of t that not every API has.
+func (p *Placeholders) plainBlocks(t *chain.Turn) {
+	for b := range t.BlocksOf(^(chain.Text | chain.Image | chain.Call | chain.Thinking | chain.Data)) {
+		switch text, reason := portableText(b, p); {
 		case b.Kind() == chain.File && liftImages(b) && text == "":
 			b.Drop("the document held only images; keep those")
 		case isCachePoint(b):
@@ -28,32 +55,9 @@ func Portable(texts Placeholders) chain.Middleware {
 		case text != "":
 			b.ReplaceWithText(text, reason)
 		case b.Kind() != chain.File:
-			b.ReplaceWithText(texts.CutMedium, "the block has no form in another API; replace it with a note")
+			b.ReplaceWithText(p.CutMedium, "the block has no form in another API; replace it with a note")
 		}
 	}
-	const special = chain.AnyKind &^ (chain.Text | chain.Image | chain.Call | chain.Thinking | chain.Data)
-	inTurns := chain.EachBlock(chain.AnyRole, special, convert)
-	noEmptySystem := chain.EachTurn(chain.System, func(t *chain.Turn) {
-		if t.First() == nil {
-			t.Drop("the system message holds only settings; leave it out")
-		}
-	})
-	knownRoles := chain.EachTurn(chain.OtherRole, func(t *chain.Turn) {
-		const reason = "no other API knows the message's role; use the nearest"
-		role, content := usualRole(t), t.Member("content")
-		if t.First() != nil {
-			t.Recast(cmp.Or(role, chain.User), reason)
-		} else if role != 0 { // the codec has not decoded its content
-			t.Recast(role, reason)
-			t.AppendText(readable(content), reason)
-		}
-	})
-	inPrompt := chain.Once(func(tr *chain.Transcript) {
-		for b := range tr.SystemPrompt().BlocksOf(special) {
-			convert(b)
-		}
-	})
-	return func(next chain.Stage) chain.Stage { return inPrompt(knownRoles(inTurns(noEmptySystem(asText(next))))) }
 }
 
 // liftImages moves the images inside a document to directly after it, and reports whether there were any.

@@ -9,8 +9,6 @@ import (
 	"math/bits"
 	"strconv"
 	"unsafe"
-
-	"github.com/bytedance/sonic/unquote"
 )
 
 // Spans iterates over the start and end of each string in json, member names included. The spans
@@ -98,11 +96,10 @@ var shortEscapes = [256]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': '
 
 // AppendUnquoted appends the decoded contents of a JSON string, or the contents as they are if an escape is malformed.
 func AppendUnquoted(dst, contents []byte) []byte {
-	text, failure := unquote.String(unsafe.String(unsafe.SliceData(contents), len(contents)))
-	if failure != 0 {
-		return append(dst, contents...)
+	if out, ok := appendUnquoted(dst, unsafe.String(unsafe.SliceData(contents), len(contents))); ok {
+		return out
 	}
-	return append(dst, text...)
+	return append(dst, contents...)
 }
 
 // UnitSize is the length of a \u escape.
