@@ -88,25 +88,32 @@ func BenchmarkScaling(b *testing.B) {
 	}
 }
 
-// BenchmarkReplay carries a request of 1 MB from each format, which it has to recognize, to the next.
+// BenchmarkReplay carries a request of 1 MB from each format, which it has to recognize, to each other format.
 func BenchmarkReplay(b *testing.B) {
-	for i, from := range workload.Formats {
-		to := workload.Formats[(i+1)%len(workload.Formats)]
-		carry := func(body []byte) func() {
-			var out []byte
-			return func() {
-				var err error
-				if out, _, err = provider.Replay(b.Context(), out[:0], bytes.NewReader(body), to.Target, provider.Continuation{}); err != nil {
-					b.Fatal(err)
-				}
+	for _, from := range workload.Formats {
+		body, tenth := request(b, from, workload.Clean, workload.MegabyteRounds), request(b, from, workload.Clean, workload.MegabyteRounds/10)
+		for _, to := range workload.Formats {
+			if to.Name == from.Name {
+				continue
 			}
+			b.Run("megabyte/"+from.Name+"-to-"+to.Name, func(b *testing.B) {
+				workload.Ratio(b, "x-floor", carrier(b, body, to.Target), func() { sonic.Valid(body) })
+			})
+			b.Run("scaling/"+from.Name+"-to-"+to.Name, func(b *testing.B) {
+				workload.Ratio(b, "x-tenth", carrier(b, body, to.Target), carrier(b, tenth, to.Target))
+			})
 		}
-		body := request(b, from, workload.Clean, workload.MegabyteRounds)
-		b.Run("megabyte/"+from.Name+"-to-"+to.Name, func(b *testing.B) {
-			workload.Ratio(b, "x-floor", carry(body), func() { sonic.Valid(body) })
-		})
-		b.Run("scaling/"+from.Name+"-to-"+to.Name, func(b *testing.B) {
-			workload.Ratio(b, "x-tenth", carry(body), carry(request(b, from, workload.Clean, workload.MegabyteRounds/10)))
-		})
+	}
+}
+
+// carrier returns a function that replays body to the target.
+func carrier(tb testing.TB, body []byte, to provider.Target) func() {
+	tb.Helper()
+	var out []byte
+	return func() {
+		var err error
+		if out, _, err = provider.Replay(tb.Context(), out[:0], bytes.NewReader(body), to, provider.Continuation{}); err != nil {
+			tb.Fatal(err)
+		}
 	}
 }

@@ -51,7 +51,9 @@ func (s *pairer) startRound(t *chain.Turn) {
 	if r == nil {
 		r = new(round)
 	}
-	*r = round{turns: r.turns[:0], slots: r.slots[:0], arrived: r.arrived[:0]}
+	turns, slots, arrived := r.turns[:0], r.slots[:0], r.arrived[:0]
+	*r = round{} // a literal with fields would be built elsewhere and copied, which stalls the processor
+	r.turns, r.slots, r.arrived = turns, slots, arrived
 	r.addCalls(t)
 	s.current, s.adjoining, s.spare = r, r, nil
 	s.lastRole, s.resultGone = chain.Result, false // every round ends in a result

@@ -68,11 +68,12 @@ var format = wire.Format{
 	Descend: wire.Names(
 		"messages", "content", "toolUse", "toolResult", "image", "source", "reasoningContent", "reasoningText",
 	),
-	Decode:  grouped.Decode,
-	Encode:  grouped.Encode,
-	Message: wire.RoleMessage,
-	Result:  wire.ResultShapes(result, failedResult),
-	Text:    func(chain.Role) *wire.Shape { return text },
+	Decode:     grouped.Decode,
+	Encode:     grouped.Encode,
+	Message:    wire.RoleMessage,
+	Result:     wire.ResultShapes(result, failedResult),
+	TextResult: result.WithText("toolResult.content[].text"),
+	Text:       func(chain.Role) *wire.Shape { return text },
 }
 
 // shapeOf picks the shape by the name of the block's member, since a block has no "type".

@@ -84,10 +84,13 @@ func contentNode(r *wire.Request, b *chain.Block) driver.Node {
 }
 
 func textNode(r *wire.Request, v chain.Value) driver.Node {
-	return text.New(&r.Doc, [driver.NumFields]chain.Value{chain.FieldText: v})
+	return text.New(&r.Doc, &wire.Fields{chain.FieldText: v})
 }
 
 var (
+	// newCall has no signature, because that is written as a thought step.
+	newCall = wire.NewShape(chain.Call, `{"type":"function_call"}`, wire.Paths{ID: "id", Name: "name", Arguments: "arguments"})
+
 	audio = wire.NewShape(chain.File, `{"type":"audio"}`, inline)
 	video = wire.NewShape(chain.File, `{"type":"video"}`, inline)
 )
@@ -150,7 +153,7 @@ func emitSignature(r *wire.Request, b *chain.Block) bool {
 	if wire.Whole(b) && (!call.Of(b) || r.Original(r.Get(step, "signature"))) {
 		return false
 	}
-	r.Emit(thought.New(&r.Doc, [driver.NumFields]chain.Value{chain.FieldSignature: slices.Clone(signature)}))
+	r.Emit(thought.New(&r.Doc, &wire.Fields{chain.FieldSignature: slices.Clone(signature)}))
 	if wire.Whole(b) {
 		r.Set(step, "signature", nil)
 	}
@@ -162,9 +165,7 @@ func emitStep(r *wire.Request, b *chain.Block) {
 	case wire.Whole(b):
 		r.Emit(b.Origin.Node)
 	case b.Kind() == chain.Call:
-		fields := call.Convert(&r.Doc, b)
-		fields[chain.FieldSignature] = nil
-		r.Emit(call.New(&r.Doc, fields))
+		r.Emit(newCall.Compose(&r.Doc, b))
 	case b.Kind() == chain.Thinking:
 		step := thought.Compose(&r.Doc, b)
 		if !b.Text().Blank() {

@@ -40,6 +40,7 @@ var format = wire.Format{
 	Encode:      encode,
 	Message:     wire.RoleMessage,
 	Result:      wire.ResultShapes(result, result),
+	TextResult:  result.WithText("content"),
 	Text:        func(chain.Role) *wire.Shape { return textPart },
 }
 

@@ -14,11 +14,11 @@ import (
 // New implements [driver.Document].
 func (d *Doc) New(v []byte) driver.Node {
 	d.added = append(append(d.added, ','), v...) // a comma stops lead from taking the previous value's trailing space
-	added := node{start: d.end() - uint32(len(v)), end: d.end()}
-	if len(v) > 0 {
+	d.nodes = append(d.nodes, node{})
+	added := &d.nodes[len(d.nodes)-1]
+	if added.start, added.end = d.end()-uint32(len(v)), d.end(); len(v) > 0 {
 		added.kind = v[0]
 	}
-	d.nodes = append(d.nodes, added)
 	return driver.Node(len(d.nodes) - 1)
 }
 

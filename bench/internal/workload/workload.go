@@ -53,19 +53,20 @@ type Format struct {
 // The formats.
 var (
 	Anthropic = Format{
-		Name: "anthropic", parse: anthropic.Parse, rest: `{"max_tokens":4096}`,
+		Name: "anthropic", parse: anthropic.Parse,
+		rest:   `{"max_tokens":4096,"tools":[{"name":"read","input_schema":{"type":"object"}}]}`,
 		Target: provider.Target{Provider: "anthropic", API: provider.AnthropicMessages, Model: "claude-sonnet-4-6"},
 	}
 	Chat = Format{
-		Name: "chat", parse: chat.Parse, rest: `{}`,
+		Name: "chat", parse: chat.Parse, rest: `{"tools":[{"type":"function","function":{"name":"read"}}]}`,
 		Target: provider.Target{Provider: "openai", API: provider.ChatCompletions, Model: "gpt-4.1"},
 	}
 	Responses = Format{
-		Name: "responses", parse: responses.Parse, rest: `{}`,
+		Name: "responses", parse: responses.Parse, rest: `{"tools":[{"type":"function","name":"read"}]}`,
 		Target: provider.Target{Provider: "openai", API: provider.Responses, Model: "gpt-5.2"},
 	}
 	Gemini = Format{
-		Name: "gemini", parse: gemini.Parse, rest: `{}`,
+		Name: "gemini", parse: gemini.Parse, rest: `{"tools":[{"functionDeclarations":[{"name":"read"}]}]}`,
 		Target: provider.Target{Provider: "google", API: provider.Gemini, Model: "gemini-2.5-pro"},
 	}
 	Interactions = Format{

@@ -145,7 +145,7 @@ func (g *Grouped) fill(r *Request, message driver.Node, turns []*chain.Turn) {
 // compose returns a message for turns of another format. Nothing edits it, so it is written as text.
 func (g *Grouped) compose(r *Request, turns []*chain.Turn) driver.Node {
 	t := turns[0]
-	if g.Strings && len(turns) == 1 && t.Role() != chain.Result {
+	if g.Strings && len(turns) == 1 && t.Role() != chain.Result && t.First() == t.Last() && !t.Has(^chain.Text) {
 		r.StoreContent(t.Origin.Node, g.Content, t, nil, g.NewShape, true)
 		return t.Origin.Node
 	}

@@ -5,6 +5,7 @@ package wire
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"sync/atomic"
 
@@ -65,7 +66,8 @@ func File(source, mediaType string) *Shape {
 // Bare returns the shape of a block that is nothing but its text or value.
 func Bare(kind chain.Kind) *Shape { return &Shape{kind: kind, Layout: driver.Layout{Bare: true}} }
 
-// WithText returns a copy of a result's shape that also writes a text, after the other fields.
+// WithText returns a copy of a result's shape that also writes a text, after the other fields. A path such as
+// "content[].text" puts the text in a list of one object.
 func (s *Shape) WithText(path string) *Shape {
 	variant := NewShape(0, s.skeleton, Paths{Text: path, ID: s.Paths[chain.FieldID], Name: s.Paths[chain.FieldName]})
 	variant.fields = append(variant.fields[1:], variant.fields[0])
@@ -132,7 +134,8 @@ func (s *Shape) Of(b *chain.Block) bool { return b.Origin.Layout == &s.Layout }
 
 // Read points o at node n, which has this shape.
 func (s *Shape) Read(doc *span.Doc, n driver.Node, o *driver.Origin) {
-	o.Layout, o.Node, o.Fields = &s.Layout, n, [driver.NumFields]driver.Node{}
+	o.Layout, o.Node = &s.Layout, n
+	clear(o.Fields[:])
 	if s.Bare {
 		o.Fields[chain.FieldText] = n
 	}
@@ -143,7 +146,7 @@ func (s *Shape) Read(doc *span.Doc, n driver.Node, o *driver.Origin) {
 }
 
 // New makes a node of this shape with the fields that are not nil.
-func (s *Shape) New(doc *span.Doc, fields [driver.NumFields]chain.Value) driver.Node {
+func (s *Shape) New(doc *span.Doc, fields *Fields) driver.Node {
 	set := 0
 	for i := range s.fields {
 		if f := s.fields[i].field; fields[f] != nil {
@@ -171,7 +174,12 @@ func (s *Shape) template(set int) [][]byte {
 	n := doc.Literal(s.skeleton)
 	for _, f := range s.fields {
 		if set&(1<<f.field) != 0 {
-			doc.Set(n, s.Paths[f.field], []byte{cut, byte(f.field)})
+			hole := []byte{cut, byte(f.field)}
+			path, member, isList := strings.Cut(s.Paths[f.field], "[].")
+			if isList {
+				hole = fmt.Appendf(nil, `[{%q:%s}]`, member, hole)
+			}
+			doc.Set(n, path, hole)
 		}
 	}
 	pieces := bytes.Split(doc.Value(n), []byte{cut})
@@ -182,18 +190,21 @@ func (s *Shape) template(set int) [][]byte {
 // Origin makes a node of this shape, with this id and name, and returns its origin.
 func (s *Shape) Origin(doc *span.Doc, id, name chain.Value) driver.Origin {
 	o := driver.Origin{Doc: doc}
-	s.Read(doc, s.New(doc, [driver.NumFields]chain.Value{chain.FieldID: id, chain.FieldName: name}), &o)
+	s.Read(doc, s.New(doc, &Fields{chain.FieldID: id, chain.FieldName: name}), &o)
 	return o
 }
 
+// Fields are the values of a turn or block, by [chain.Field].
+type Fields [driver.NumFields]chain.Value
+
 // Compose writes the content of b, from any format, as a new node of this shape.
 func (s *Shape) Compose(doc *span.Doc, b *chain.Block) driver.Node {
-	return s.New(doc, s.Convert(doc, b))
-}
-
-// Convert returns the fields of b as this shape writes them. They are valid until the next call.
-func (s *Shape) Convert(doc *span.Doc, b *chain.Block) [driver.NumFields]chain.Value {
-	fields := Fields(b)
+	var fields Fields
+	for i := range s.fields {
+		if f := s.fields[i].field; b.Origin.Fields[f] != 0 {
+			fields[f] = b.Origin.Doc.JSON(b.Origin.Fields[f])
+		}
+	}
 	switch arguments := fields[chain.FieldArguments]; {
 	case b.Kind()&(chain.Image|chain.File) != 0:
 		if mediaType, data, _ := b.Attachment(); data != nil {
@@ -209,12 +220,7 @@ func (s *Shape) Convert(doc *span.Doc, b *chain.Block) [driver.NumFields]chain.V
 			fields[chain.FieldArguments] = inner
 		}
 	}
-	return fields
-}
-
-// Fields returns the fields of b.
-func Fields(b *chain.Block) [driver.NumFields]chain.Value {
-	return [driver.NumFields]chain.Value{b.Text(), b.ID(), b.Name(), b.Arguments(), b.Signature()}
+	return s.New(doc, &fields)
 }
 
 // Whole reports whether b is a complete block object of its format. Otherwise it is a bare value,
