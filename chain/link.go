@@ -23,7 +23,7 @@ type link struct {
 }
 
 // start creates the rule's stage. If the stage is a visitor, start also runs its once function. It reports false for
-// a visitor that no turn can match, which need not be in the chain.
+// a visitor that has nothing more to do, which need not be in the chain.
 func (l *link) start(next *link) (isNeeded bool) {
 	l.next, l.stage = next, l.rule.Middleware(next)
 	v, ok := l.stage.(*visitor)
@@ -35,7 +35,7 @@ func (l *link) start(next *link) (isNeeded bool) {
 		return true
 	}
 	l.visitor, l.roles, l.kinds = v, v.roles, v.kinds
-	return v.roles != 0 && (v.kinds == 0 || v.kinds&Text != 0 || l.tr.MayHold(0, v.kinds))
+	return v.roles != 0
 }
 
 func (l *link) ServeTurn(t *Turn) error {

@@ -272,3 +272,30 @@ func TestCopyWritesABodyThatNeedsNoChange(t *testing.T) {
 	assert.False(t, report.Changed())
 	assert.Equal(t, body, out.String()) //nolint:testifylint // the very bytes matter
 }
+
+func TestReadAsSwitchesTheFormat(t *testing.T) {
+	eachFormat(t, func(t *testing.T, f format) {
+		t.Helper()
+		request, turns := formats["responses"].open(t, f.body), new(chain.Recorder)
+		require.NoError(t, request.ReadAs(f.parse))
+		require.NoError(t, request.Stream(t.Context(), turns, codec.Run{}))
+		assert.Equal(t, f.turns, turns.Turns)
+		assert.Error(t, request.ReadAs(f.parse), "it has been run")
+	})
+}
+
+// A result of one text is written at once, and any other is built by the encoder. An id of two parts forces the latter.
+func TestAPlainResultIsComposedAsAnyOther(t *testing.T) {
+	eachFormat(t, func(t *testing.T, f format) {
+		t.Helper()
+		composed := func(id string) string {
+			source := formats["chat"].open(t, `[{"role":"tool","tool_call_id":"`+id+`","content":"a\nb"}]`)
+			out, err := f.open(t, "{}").Compose(nil, func(sink chain.Stage) error {
+				return source.Stream(t.Context(), sink, codec.Run{})
+			}, nil)
+			require.NoError(t, err)
+			return strings.ReplaceAll(string(out), "|", "")
+		}
+		assert.Equal(t, composed("call|"), composed("call"))
+	})
+}

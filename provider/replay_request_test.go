@@ -286,3 +286,13 @@ func TestReplayDoesNotGiveTwoToolsOneName(t *testing.T) {
 	_, _, err := provider.Replay(t.Context(), nil, strings.NewReader(input), toOpenAIChat, provider.Continuation{})
 	assert.ErrorContains(t, err, "two tools have the same name")
 }
+
+func TestReplayAppendsToABufferThatHoldsItsArguments(t *testing.T) {
+	const history = `[{"role":"user","content":" "},{"role":"assistant","content":"r"}]`
+	want, _, err := provider.Replay(t.Context(), nil, strings.NewReader(history), toSonnet, provider.Continuation{Into: []byte(`{"top_k":1}`)})
+	require.NoError(t, err)
+	buffer := append(make([]byte, 0, 1<<10), `>{"top_k":1}`...)
+	got, _, err := provider.Replay(t.Context(), buffer[:1], strings.NewReader(history), toSonnet, provider.Continuation{Into: buffer[1:]})
+	require.NoError(t, err)
+	assert.Equal(t, ">"+string(want), string(got))
+}

@@ -109,3 +109,40 @@ func TestOverwriteSparesTheCallersBuffer(t *testing.T) {
 	assert.Equal(t, `"aXc"`, string(doc.Input()))
 	assert.Equal(t, `"abc"`, string(input))
 }
+
+func TestGetTellsApartNamesOfEveryLength(t *testing.T) {
+	for length := 1; length <= 20; length++ {
+		name := strings.Repeat("a", length)
+		for at := range length {
+			other := name[:at] + "q" + name[at+1:] // "a" and "q" hash alike
+			doc, root, err := parse(fmt.Sprintf(`{%q:1,%q:2,"":3}`, other, name), span.Guide{})
+			require.Nil(t, err)
+			for member, want := range map[string]string{other: "1", name: "2", "": "3", name + "a": ""} {
+				assert.Equal(t, want, string(doc.Value(doc.Get(root, member))), member)
+			}
+		}
+	}
+}
+
+func TestEncloseWritesTheElementsAsTheyAreNow(t *testing.T) {
+	doc, root, err := parse(`{"a": {"b":"c"}}`, span.Guide{})
+	require.Nil(t, err)
+	edited := doc.Get(root, "a")
+	doc.Set(edited, "d", chain.Value("1"))
+	object := doc.Enclose(`{"role":"user"}`, "parts", []driver.Node{edited, doc.Literal("2")})
+	assert.JSONEq(t, `{"role":"user","parts":[{"b":"c","d":1},2]}`, string(doc.Value(object)))
+	assert.Equal(t, "user", doc.Member(object, "role").String())
+	assert.JSONEq(t, `{"a":1,"b":[]}`, string(doc.Value(doc.Enclose(`{"a":1}`, "b", nil))))
+}
+
+func TestPackedIsExactlyOneValidObject(t *testing.T) {
+	doc, _, err := parse("{}", span.Guide{})
+	require.Nil(t, err)
+	long := `{"a":"` + strings.Repeat(`line\n`, 40) + `"}`
+	for text, want := range map[string]string{
+		long: long, "{}": "{}", " {\n\t\"a\": [1]} ": "{\n\t\"a\": [1]}",
+		"": "", "[1]": "", `{"a":1`: "", `{"a":1},"b":{}`: "", `{"a":"\x"}`: "", "{\"a\":\"\n\"}": "", long[:len(long)-1]: "",
+	} {
+		assert.Equal(t, want, string(doc.Packed(chain.Quote(text))), text)
+	}
+}
