@@ -60,7 +60,7 @@ func (r *replay) fromRequest(ctx context.Context, input io.Reader) error {
 	if !isOwn || profile.LinkedItems { // reasoning that is an item of its own cannot be rebuilt
 		ctx = chain.WithHints(ctx, chain.Hints{OtherModel: math.MaxInt})
 	}
-	to, names := target.API.format(), profile.Names
+	to, names := target.API.format(), cmp.Or(profile.Replay.ToolNames, profile.Names)
 	if slices.Contains(r.without, "call-names") {
 		names = mw.NameStyle{}
 	}

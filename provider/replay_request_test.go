@@ -281,6 +281,17 @@ func TestABatchEntryInAnotherFormIsSkipped(t *testing.T) {
 	assert.Equal(t, &provider.FormError{Found: provider.ChatCompletions, Wanted: provider.AnthropicMessages}, report.SkippedEntries[0].Skipped)
 }
 
+func TestReplayRenamesAToolThatTheTargetCannotDeclare(t *testing.T) {
+	const input = `{"tools":[{"functionDeclarations":[{"name":"mcp.read"}]}],"contents":[{"role":"user","parts":[{"text":"q"}]},` +
+		`{"role":"model","parts":[{"functionCall":{"name":"mcp.read","args":{}}}]},` +
+		`{"role":"user","parts":[{"functionResponse":{"name":"mcp.read","response":{"output":"r"}}}]}]}`
+	for _, to := range []provider.Target{toSonnet, toOpenAIChat} {
+		out, _, err := provider.Replay(t.Context(), nil, strings.NewReader(input), to, provider.Continuation{})
+		require.NoError(t, err)
+		assert.Equal(t, 2, strings.Count(string(out), `"name":"mcp_read"`), "%s", out)
+	}
+}
+
 func TestReplayDoesNotGiveTwoToolsOneName(t *testing.T) {
 	input := `{"tools":[{"name":"a.b","input_schema":{}},{"name":"a_b","input_schema":{}}],"messages":[` + ask + `]}`
 	_, _, err := provider.Replay(t.Context(), nil, strings.NewReader(input), toOpenAIChat, provider.Continuation{})

@@ -47,7 +47,9 @@ var families = []family{{
 			NoEmptySystem: true, NoLoneSpace: true, Empty: mw.Emptiness{Roles: speakers | chain.Result},
 			Names: mw.NameStyle{MaxLength: 200}, IDs: mw.IDStyle{Punctuation: "_-", MinLength: 1, PerTurn: true},
 			SystemAfterUser: true, Prefill: mw.PrefillPolicy{Strip: thinkingOn}, Images: Images{MaxBytes: 10 * mebibyte},
-			Replay:            Replay{Documents: pdfs, Links: secureLinks, LinkedDocuments: true},
+			Replay: Replay{
+				Documents: pdfs, Links: secureLinks, LinkedDocuments: true, ToolNames: mw.NameStyle{Plain: true, MaxLength: 128},
+			},
 			NoEmptyCompaction: true, MostCacheMarkers: 4,
 		},
 	}, {

@@ -194,7 +194,7 @@ func (f *Format) Write(tr *chain.Transcript, p *Preamble) {
 		prompt.SetText(p.System, "")
 	}
 	settings := tr.Object()
-	if inner := settings.At("request"); inner.Member("").IsObject() {
+	if inner := settings.At("request"); inner.Member("").IsObject() { // unlike in [Settings], it has no history yet
 		settings = inner
 	}
 	hasTools := settings.Member(f.Tools.Path).Exists()

@@ -142,6 +142,9 @@ type Replay struct {
 	UserImages    bool     // images and documents must move from results to a user turn
 	PlainResults  bool     // the same, except that inline images and PDFs may stay
 
+	// ToolNames is what a tool's declaration may have as a name, if that is stricter than [Profile.Names].
+	ToolNames mw.NameStyle
+
 	Documents       []string // prefixes of the media types that are accepted for inline documents
 	Links           []string // prefixes of the links to images that are accepted
 	LinkedDocuments bool     // such links are accepted for documents too
