@@ -89,7 +89,9 @@ func textNode(r *wire.Request, v chain.Value) driver.Node {
 
 var (
 	// newCall has no signature, because that is written as a thought step.
-	newCall = wire.NewShape(chain.Call, `{"type":"function_call"}`, wire.Paths{ID: "id", Name: "name", Arguments: "arguments"})
+	newCall = wire.NewShape(chain.Call, `{"type":"function_call"}`, wire.Paths{
+		ID: "id", Name: "name", Arguments: "arguments",
+	})
 
 	audio = wire.NewShape(chain.File, `{"type":"audio"}`, inline)
 	video = wire.NewShape(chain.File, `{"type":"video"}`, inline)

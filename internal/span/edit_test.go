@@ -140,7 +140,7 @@ func TestPackedIsExactlyOneValidObject(t *testing.T) {
 	require.Nil(t, err)
 	long := `{"a":"` + strings.Repeat(`line\n`, 40) + `"}`
 	for text, want := range map[string]string{
-		long: long, "{}": "{}", " {\n\t\"a\": [1]} ": "{\n\t\"a\": [1]}",
+		long: long, "{}": "{}", "\n{\n\t\"a\": [1]}\n": "{\n\t\"a\": [1]}",
 		"": "", "[1]": "", `{"a":1`: "", `{"a":1},"b":{}`: "", `{"a":"\x"}`: "", "{\"a\":\"\n\"}": "", long[:len(long)-1]: "",
 	} {
 		assert.Equal(t, want, string(doc.Packed(chain.Quote(text))), text)
