@@ -50,6 +50,22 @@ type Report struct {
 	history historyDigest // lets [LogTo] recognize the conversation on later turns
 }
 
+// Outcome says in a word, as for a metric's label, what became of the request: "sound" if it is unchanged, "repaired"
+// if it had a fault, "tidied" if it changed without one, "skipped", or "blocked" if it was skipped and not sent.
+func (r *Report) Outcome() string {
+	switch {
+	case r.NotSent:
+		return "blocked"
+	case r.Skipped != nil:
+		return "skipped"
+	case r.Faults() > 0:
+		return "repaired"
+	case r.Changed():
+		return "tidied"
+	}
+	return "sound"
+}
+
 func (r *Report) changedBy(rule string) bool {
 	return slices.ContainsFunc(r.Changes, func(c chain.Change) bool { return c.Rule == rule })
 }

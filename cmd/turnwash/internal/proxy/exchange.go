@@ -65,17 +65,10 @@ func isShortName(text, punctuation string) bool {
 
 // outcome returns the value of the outcome label for a request that was answered.
 func (x *exchange) outcome() string {
-	switch r := &x.report; {
-	case !x.isLLM:
+	if !x.isLLM {
 		return "other"
-	case r.Skipped != nil:
-		return "skipped"
-	case r.Faults() > 0:
-		return "repaired"
-	case r.Changed():
-		return "tidied"
 	}
-	return "sound"
+	return x.report.Outcome()
 }
 
 func (x *exchange) startClock() { x.since.Store(int64(time.Since(x.began))) }
