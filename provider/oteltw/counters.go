@@ -48,7 +48,7 @@ func (c *counters) countAttempt(ctx context.Context, r *provider.Report) {
 		c.retries.Add(ctx, 1, c.with(r, refusalKey.String(r.Retry)))
 		return
 	}
-	c.requests.Add(ctx, 1, c.with(r, outcomeKey.String(outcome(r))))
+	c.requests.Add(ctx, 1, c.with(r, outcomeKey.String(r.Outcome())))
 	type kind struct {
 		rule  string
 		fault bool

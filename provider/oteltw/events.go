@@ -31,22 +31,8 @@ func addEvent(ctx context.Context, name string, r *provider.Report, describe des
 	}
 }
 
-func outcome(r *provider.Report) string {
-	switch {
-	case r.NotSent:
-		return "blocked"
-	case r.Skipped != nil:
-		return "skipped"
-	case r.Faults() > 0:
-		return "repaired"
-	case r.Changed():
-		return "tidied"
-	}
-	return "sound"
-}
-
 func describeAttempt(r *provider.Report) []attribute.KeyValue {
-	attrs := []attribute.KeyValue{outcomeKey.String(outcome(r))}
+	attrs := []attribute.KeyValue{outcomeKey.String(r.Outcome())}
 	if r.Changed() {
 		var rules []string
 		for _, change := range r.Changes {

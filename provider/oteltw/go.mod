@@ -7,7 +7,7 @@ replace github.com/turnwash/turnwash => ../..
 
 require (
 	github.com/stretchr/testify v1.12.1
-	github.com/turnwash/turnwash v0.0.0-20261227121201-8e1e22189f3b
+	github.com/turnwash/turnwash v0.0.0-20261231234936-85bed5192cf8
 	go.opentelemetry.io/otel v1.45.0
 	go.opentelemetry.io/otel/metric v1.45.0
 	go.opentelemetry.io/otel/sdk v1.45.0
