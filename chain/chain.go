@@ -112,9 +112,8 @@ func (c Chain) start(tr *Transcript, sink Stage) {
 		l.rule, tr.running = r, l
 		if !slices.Contains(off, r.Name) && r.appliesTo(tr) {
 			*l = link{tr: tr, rule: r, place: tr.place}
-			if l.start(&links[used+1]) {
-				used++
-			}
+			l.start(&links[used+1])
+			used++
 		}
 	}
 	tr.exit = exit{tr: tr, sink: sink}

@@ -22,20 +22,17 @@ type link struct {
 	kinds   Kind
 }
 
-// start creates the rule's stage. If the stage is a visitor, start also runs its once function. It reports false for
-// a visitor that has nothing more to do, which need not be in the chain.
-func (l *link) start(next *link) (isNeeded bool) {
+// start creates the rule's stage. If the stage is a visitor, start also runs its once function.
+func (l *link) start(next *link) {
 	l.next, l.stage = next, l.rule.Middleware(next)
 	v, ok := l.stage.(*visitor)
 	if !ok {
-		return true
+		return
+	}
+	if v.next == Stage(next) { // false if the rule has put a stage of its own after the visitor
+		l.visitor, l.roles, l.kinds = v, v.roles, v.kinds
 	}
 	v.start(l.tr)
-	if v.next != Stage(next) { // the rule has put a stage of its own after the visitor
-		return true
-	}
-	l.visitor, l.roles, l.kinds = v, v.roles, v.kinds
-	return v.roles != 0
 }
 
 func (l *link) ServeTurn(t *Turn) error {

@@ -44,11 +44,10 @@ type Continuation struct {
 func Replay(
 	ctx context.Context, dst []byte, input io.Reader, target Target, next Continuation, opts ...Option,
 ) (out []byte, report Report, err error) {
-	out = dst
 	defer recoverRule(&err)
-	r := replay{config: newConfig(opts), Continuation: next, report: &report, out: dst}
-	report.Target = r.target.or(target)
-	if r.Into = bytes.Clone(next.Into); next.Into != nil { // it may share its memory with dst
+	r := replay{config: newConfig(opts), Continuation: next, report: &report, composed: httpbody.NewBuffer()}
+	out, report.Target = dst, r.target.or(target)
+	if next.Into != nil {
 		err := catalog.Inspect(next.Into, func(tr *chain.Transcript) {
 			report.Target = report.Target.or(Target{Model: tr.Member("model").String()})
 		})
@@ -62,26 +61,15 @@ func Replay(
 		convert = r.fromRequest
 	}
 	if err = convert(ctx, input); err == nil {
-		err = r.repair(ctx, len(dst))
+		out, err = r.sanitize(ctx, dst, r.composed.B, &report)
 	}
 	if failure, ok := errors.AsType[*chain.RuleError](err); ok && failure.Rule == wholeHistory.Name {
 		err = failure.Err
 	}
-	if err != nil {
-		return dst, report, err
+	if err == nil { // after an error a rule may still be reading it
+		r.composed.Release()
 	}
-	return r.out, report, nil
-}
-
-// repair runs the target's rules on the converted request, which is at r.out[start:].
-func (r *replay) repair(ctx context.Context, start int) error {
-	repaired := httpbody.NewBuffer()
-	defer repaired.Release()
-	body, changed, err := r.rewrite(ctx, repaired.B, r.out[start:], r.report, r.reporting(r.report), r.preset)
-	if repaired.B = body; changed {
-		r.out = append(r.out[:start], body...)
-	}
-	return err
+	return out, report, err
 }
 
 // sniff reports whether the input is a request or a list, and returns a reader for all of it. A file stays one, so
@@ -106,7 +94,7 @@ type replay struct {
 	Continuation
 	report   *Report
 	onChange func(chain.Change)
-	out      []byte // the caller's buffer, with the request so far
+	composed *httpbody.Buffer // the converted request, before it is repaired
 }
 
 func (r *replay) fromSession(ctx context.Context, file io.Reader) error {
@@ -160,7 +148,7 @@ func (r *replay) compose(needs catalog.Replay, fill func(chain.Stage, *catalog.P
 	defer request.Release()
 	var preamble catalog.Preamble
 	turns := func(sink chain.Stage) error { return fill(sink, &preamble) }
-	r.out, err = request.Compose(r.out, turns, func(tr *chain.Transcript) {
+	r.composed.B, err = request.Compose(r.composed.B, turns, func(tr *chain.Transcript) {
 		target.API.format().Write(tr, &preamble)
 		members := needs.Members
 		if r.ModelInURL {

@@ -80,22 +80,23 @@ func Sanitize(
 ) (out []byte, report Report, err error) {
 	c := newConfig(opts)
 	report.Target, c.checksForm = c.target.or(target), true
-	out, changed, err := c.rewrite(ctx, dst, body, &report, c.reporting(&report), c.preset)
-	if err == nil && !changed {
-		out = append(out, body...)
-	}
+	out, err = c.sanitize(ctx, dst, body, &report)
 	if _, ok := errors.AsType[*codec.SyntaxError](err); ok && report.Target.API.Known() { // it may lack the history member
 		_ = catalog.Inspect(body, func(tr *chain.Transcript) { err = cmp.Or(checkForm(tr, report.Target.API), err) })
 	}
 	return out, report, err
 }
 
-// reporting returns a run whose changes go to the caller's [OnChange] hook if there is one, and else to the report.
-func (c *config) reporting(report *Report) codec.Run {
-	if c.onChange != nil {
-		return codec.Run{OnChange: c.onChange}
+func (c *config) sanitize(ctx context.Context, dst, body []byte, report *Report) ([]byte, error) {
+	run := codec.Run{OnChange: c.onChange}
+	if c.onChange == nil {
+		run.Report = &report.Report
 	}
-	return codec.Run{Report: &report.Report}
+	out, changed, err := c.rewrite(ctx, dst, body, report, run, c.preset)
+	if err == nil && !changed {
+		out = append(out, body...)
+	}
+	return out, err
 }
 
 // listener returns the caller's [OnChange] hook if there is one, and else a function that adds changes to the report.
