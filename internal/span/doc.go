@@ -54,6 +54,7 @@ type Doc struct {
 	replaced int         // how many bytes of the input edits have replaced
 	ahead    driver.Node // see ReadAhead
 	full     bool        // see Full
+	guided   bool        // see Guided
 	private  bool        // input is a copy that Overwrite made
 	// wide indexes by name the members of each object that is too large for a linear search.
 	wide map[driver.Node]map[string]driver.Node
@@ -62,12 +63,15 @@ type Doc struct {
 // Reset empties d, keeping its memory, and makes input the bytes to parse.
 func (d *Doc) Reset(input []byte) {
 	d.input, d.added, d.private, d.replaced = input, d.added[:0], false, 0
-	d.nodes, d.wide, d.full = append(d.nodes[:0], node{}), nil, false
+	d.nodes, d.wide, d.full, d.ahead = append(d.nodes[:0], node{}), nil, false, 0
 }
 
 // Full reports whether a scan stopped because the document has more than [limits.Values] values.
 // The value being scanned then appears malformed or empty.
 func (d *Doc) Full() bool { return d.full }
+
+// Guided reports whether the latest Parse followed its [Guide], and so did not index and check every container.
+func (d *Doc) Guided() bool { return d.guided }
 
 // Size returns roughly how many bytes d keeps across a Reset.
 func (d *Doc) Size() int { return cap(d.added) + cap(d.scratch) + 32*cap(d.nodes) }

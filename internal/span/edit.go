@@ -28,18 +28,19 @@ func (d *Doc) Extend(n driver.Node, value, after []byte) {
 	d.nodes[n].end = d.end()
 }
 
-// Enclose is New for a compact object with one more member, an array of what these nodes are now.
+// enclosure is the kind of a node from Enclose. Its own bytes have the array empty.
+const enclosure = '+'
+
+// Enclose is New for a compact object that has members, with one more: an array of these nodes, which must be in no
+// other. The result can only be written.
 func (d *Doc) Enclose(object, name string, elements []driver.Node) driver.Node {
 	n := d.Literal(object[:len(object)-1])
-	d.added = append(append(append(d.added, `,"`...), name...), `":[`...)
-	for i, element := range elements {
-		if i > 0 {
-			d.added = append(d.added, ',')
-		}
-		d.added = d.Append(d.added, element)
+	d.added = append(append(append(d.added, `,"`...), name...), `":[]}`...)
+	v := &d.nodes[n]
+	v.end, v.kind, v.flags = d.end(), enclosure, dirty
+	for link := &v.first; len(elements) > 0; elements = elements[1:] {
+		*link, link = elements[0], &d.nodes[elements[0]].next
 	}
-	d.added = append(d.added, "]}"...)
-	d.nodes[n].end = d.end()
 	return n
 }
 

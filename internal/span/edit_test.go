@@ -124,14 +124,14 @@ func TestGetTellsApartNamesOfEveryLength(t *testing.T) {
 	}
 }
 
-func TestEncloseWritesTheElementsAsTheyAreNow(t *testing.T) {
-	doc, root, err := parse(`{"a": {"b":"c"}}`, span.Guide{})
+func TestEncloseCopiesNoElement(t *testing.T) {
+	doc, _, err := parse("{}", span.Guide{})
 	require.Nil(t, err)
-	edited := doc.Get(root, "a")
+	edited, long := doc.Literal(`{"b":"c"}`), doc.New(chain.Quote(strings.Repeat("x", 1000)))
 	doc.Set(edited, "d", chain.Value("1"))
-	object := doc.Enclose(`{"role":"user"}`, "parts", []driver.Node{edited, doc.Literal("2")})
-	assert.JSONEq(t, `{"role":"user","parts":[{"b":"c","d":1},2]}`, string(doc.Value(object)))
-	assert.Equal(t, "user", doc.Member(object, "role").String())
+	object := doc.Enclose(`{"role":"user"}`, "parts", []driver.Node{edited, long})
+	assert.JSONEq(t, `{"role":"user","parts":[{"b":"c","d":1},`+string(doc.Value(long))+`]}`, string(doc.Value(object)))
+	assert.Less(t, doc.Added(), 1100)
 	assert.JSONEq(t, `{"a":1,"b":[]}`, string(doc.Value(doc.Enclose(`{"a":1}`, "b", nil))))
 }
 

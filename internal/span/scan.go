@@ -42,7 +42,7 @@ func (d *Doc) Parse(start, end int, guide Guide) (driver.Node, *codec.SyntaxErro
 		d.nodes, d.full = s.nodes[:root], len(s.nodes) > limits.Values
 		return 0, diagnose(s.src, start)
 	}
-	d.nodes = s.nodes
+	d.nodes, d.guided = s.nodes, s.guided
 	d.nodes[root].end = uint32(stop)
 	return root, nil
 }
@@ -61,10 +61,11 @@ func (d *Doc) expand(n driver.Node) {
 // what they read, or a negative number on failure. The caller then uses diagnose to find out what
 // was wrong.
 type scanner struct {
-	src   []byte
-	base  uint32 // the Doc offset of src[0]
-	nodes []node
-	guide Guide
+	src    []byte
+	base   uint32 // the Doc offset of src[0]
+	nodes  []node
+	guide  Guide
+	guided bool // the portable scanner has run, so the index depends on the guide
 }
 
 // root scans the value at src[start], whose node is the last of s.nodes. It also takes the whole
@@ -76,6 +77,7 @@ func (s *scanner) root(input []byte, start int) int {
 	if stop := s.vector(input, start); stop >= 0 {
 		return stop
 	}
+	s.guided = true
 	return s.container(driver.Node(len(s.nodes)-1), start, 1)
 }
 

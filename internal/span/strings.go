@@ -45,7 +45,8 @@ func (d *Doc) Packed(v chain.Value) chain.Value {
 		return nil
 	}
 	d.scratch = jsonstring.AppendUnquoted(d.scratch[:0], v[1:len(v)-1])
-	check := Doc{input: d.scratch[:cap(d.scratch)], nodes: d.nodes[len(d.nodes)-1:]} // it borrows spare capacity
+	// The index goes into the spare capacity of d.nodes, whose last node stands in for the zero node.
+	check := Doc{input: d.scratch[:cap(d.scratch)], nodes: d.nodes[len(d.nodes)-1:]}
 	root, err := check.Parse(0, len(d.scratch), Guide{Strict: true})
 	if err != nil || check.Kind(root) != '{' {
 		return nil

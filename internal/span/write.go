@@ -15,7 +15,11 @@ func (d *Doc) Append(dst []byte, n driver.Node) []byte {
 		dst, from := d.splice(dst, v.start, n)
 		return append(dst, raw[from-v.start:]...)
 	}
-	dst = append(dst, raw[0])
+	opened, closing := 1, spaceBefore(raw, len(raw)-1)
+	if v.kind == enclosure {
+		opened, closing = len(raw)-len("]}"), len(raw)-len("]}")
+	}
+	dst = append(dst, raw[:opened]...)
 	var from, to uint32 // bytes that are still to be copied
 	for c := v.first; c != 0; c = d.nodes[c].next {
 		child := &d.nodes[c]
@@ -34,7 +38,7 @@ func (d *Doc) Append(dst []byte, n driver.Node) []byte {
 	if from < to {
 		dst = append(dst, d.bytes(from, to)...)
 	}
-	return append(dst, raw[spaceBefore(raw, len(raw)-1):]...)
+	return append(dst, raw[closing:]...)
 }
 
 // splice appends the input from an offset to the end of the last patched string in the container n,

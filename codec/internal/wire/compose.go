@@ -43,7 +43,7 @@ func (a *importer) ServeTurn(t *chain.Turn) error {
 	}
 	imported := Driver.Turn(r.tr, facts, t.Place())
 	// An id of two parts is left to the encoder, which may have to split it.
-	if text := resultText(t); text != nil && bytes.IndexByte(id, '|') < 0 {
+	if text := resultText(t); text != nil && bytes.IndexByte(id.Bytes(), '|') < 0 {
 		fields := &Fields{chain.FieldText: text, chain.FieldID: id, chain.FieldName: name}
 		imported.Origin = driver.Origin{Doc: &r.Doc, Layout: &written, Node: r.format.TextResult.New(&r.Doc, fields)}
 	} else {

@@ -164,16 +164,27 @@ func (h *handle) Inspect(look func(*chain.Transcript)) {
 }
 
 func (h *handle) ReadAs(parse func([]byte) (codec.Request, error)) error {
-	empty, err := parse([]byte("{}"))
+	if h.spent() {
+		return errSpent
+	}
+	body := []byte("{}")
+	if h.r.Guided() { // what the other format looks into may have been skipped
+		body = h.r.Input()
+	}
+	parsed, err := parse(body)
 	if err != nil {
 		return err
 	}
-	defer empty.Release()
-	other, ok := empty.(*handle)
-	if !ok || h.spent() {
-		return errSpent
+	defer parsed.Release()
+	other, ok := parsed.(*handle)
+	switch {
+	case !ok:
+		return errors.ErrUnsupported
+	case h.r.Guided():
+		h.r, other.r = other.r, h.r
+	default:
+		h.r.bind(other.r.format)
 	}
-	h.r.bind(other.r.format)
 	return nil
 }
 

@@ -142,7 +142,7 @@ func (g *Grouped) fill(r *Request, message driver.Node, turns []*chain.Turn) {
 	g.content(r, turns).Store(message, g.Content)
 }
 
-// compose returns a message for turns of another format. Nothing edits it, so it is written as text.
+// compose returns a message for turns of another format. Nothing edits it, so it needs no index.
 func (g *Grouped) compose(r *Request, turns []*chain.Turn) driver.Node {
 	t := turns[0]
 	if g.Strings && len(turns) == 1 && t.Role() != chain.Result && t.First() == t.Last() && !t.Has(^chain.Text) {

@@ -23,7 +23,7 @@ type Request struct {
 	top    driver.Node // the request that rules see: root, or the value at Format.CountTokens
 	// Body is the object that holds the history: top, or the value of its Format.Envelope.
 	Body driver.Node
-	// Composing is set if new turns come from a session and not from rules.
+	// Composing is set if new turns come from another transcript and not from rules.
 	Composing bool
 
 	tr    *chain.Transcript
