@@ -18,7 +18,7 @@ func DeleteMembers(refused func(o chain.Object, isMessage bool) []string, texts 
 	return chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
 		var said []string
 		var medium []byte // the start of the latest attachment's data or link
-		contents, own := []chain.Value{t.ID(), t.Name()}, turnLines{turn: t}
+		contents, own := []chain.Value{t.ID(), t.Name()}, turnTexts{turn: t}
 		remove := func(o chain.Object, isMessage bool, needed ...chain.Value) {
 			for _, path := range refused(o, isMessage) {
 				v := o.Member(path)
@@ -27,6 +27,7 @@ func DeleteMembers(refused func(o chain.Object, isMessage bool) []string, texts 
 				case len(v) == 0, slices.ContainsFunc(needed, sameBytes), medium != nil && bytes.Contains(v, medium):
 					continue
 				case isMessage && path == "name" && t.Role() != chain.Result:
+					own.load() // before the name becomes part of the text
 					moveNameIntoText(t)
 				default:
 					if text := texts.heldBy(&own, o.At(path), path); text != "" {
@@ -65,26 +66,25 @@ func DeleteMembers(refused func(o chain.Object, isMessage bool) []string, texts 
 	})
 }
 
-// turnLines is the text of a turn as a set of lines, which is built when it is first needed.
-type turnLines struct {
+// turnTexts is the text of a turn and of each of its blocks, as a set that is built when it is first needed.
+type turnTexts struct {
 	turn  *chain.Turn
-	lines map[string]bool
+	texts map[string]bool
 }
 
-// repeatedBy reports whether every line of text is one of the turn's.
-func (l *turnLines) repeatedBy(text string) bool {
-	if l.lines == nil {
-		l.lines = make(map[string]bool)
-		for line := range strings.SplitSeq(l.turn.Text(), "\n") {
-			l.lines[line] = true
+func (s *turnTexts) load() map[string]bool {
+	if s.texts == nil {
+		s.texts = map[string]bool{s.turn.Text(): true}
+		for b := range s.turn.BlocksOf(chain.Text) {
+			s.texts[b.Text().String()] = true
 		}
 	}
-	return !slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return !l.lines[line] })
+	return s.texts
 }
 
 // heldBy returns the text that stands for a member of a turn or of one of its blocks, or "" if the member holds no
 // part of the conversation.
-func (p *Placeholders) heldBy(own *turnLines, member chain.Object, path string) string {
+func (p *Placeholders) heldBy(own *turnTexts, member chain.Object, path string) string {
 	t, v, name := own.turn, member.Member(""), path[strings.LastIndexByte(path, '.')+1:]
 	switch text := readable(v); {
 	case v.Empty():
@@ -96,7 +96,7 @@ func (p *Placeholders) heldBy(own *turnLines, member chain.Object, path string) 
 		return p.CutMedium
 	case t.Role() == chain.Result && outcomeName.MatchString(name):
 		return outcome(wrapInObject(name, v))
-	case speechName.MatchString(name) && !own.repeatedBy(text), hasWords(text) && !notSpeech.MatchString(path):
+	case speechName.MatchString(name) && !own.load()[text], hasWords(text) && !notSpeech.MatchString(path):
 		return text
 	}
 	return ""

@@ -36,6 +36,8 @@ func TestDeleteMembers(t *testing.T) {
 			In: `[{"role":"user","content":"eyes","text":"yes"}]`, Want: "user: text(eyes) text(yes)"},
 		{Name: "unless it repeats the content", Rule: deleting([]string{"text"}, nil),
 			In: `[{"role":"user","content":"yes","text":"yes"}]`, Want: `[{"role":"user","content":"yes"}]`},
+		{Name: "whichever member is refused first", Rule: deleting([]string{"name", "text"}, nil),
+			In: `[{"role":"user","name":"Ann","content":"yes","text":"yes"}]`, Want: `[{"role":"user","content":"Ann: yes"}]`},
 		{Name: "a speaker's name stays", In: `[{"role":"user","name":"Ann","content":"yes"}]`, Want: `[{"role":"user","content":"Ann: yes"}]`},
 		{Name: "a failure stays", Rule: deleting([]string{"is_error", "error"}, nil),
 			In:   `[{"role":"tool","tool_call_id":"a","content":"","is_error":true,"error":"ENOENT"}]`,
