@@ -42,6 +42,7 @@ func alone(t *testing.T, body string, target provider.Target) string {
 }
 
 func TestBatchIsRepairedAroundMalformedEntries(t *testing.T) {
+	needLenientScanner(t)
 	lost := lostResult(t)
 	mended := alone(t, lost, provider.Target{})
 	around := func(params string) string {

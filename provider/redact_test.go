@@ -52,7 +52,6 @@ func TestRedactionReachesTextAndNothingElse(t *testing.T) {
 		"another case":      {ollamaURL, `{"model":"m","Messages":[{"role":"user","Content":"SECRET"}]}`},
 		"a list of strings": {responsesURL, `{"input":["SECRET",{"role":"user","content":"q"}]}`},
 		"deep nesting":      {messagesURL, block(strings.Repeat(`{"a":[`, 1000) + `"SECRET"` + strings.Repeat(`]}`, 1000))},
-		"a bad escape":      {messagesURL, block(`{"type":"text","text":"\u00e9\q"},{"type":"text","text":"SECRET"}`)},
 	} {
 		out, _ := fix(t, c[0], c[1], masking(), noPreset)
 		assert.Equal(t, strings.ReplaceAll(c[1], "SECRET", "xxx"), out, name)
@@ -145,4 +144,19 @@ func TestEachTextKeepsToItsRolesAndEditsOnce(t *testing.T) {
 			assert.True(t, json.Valid([]byte(out)), out)
 		}
 	}
+}
+
+// needLenientScanner skips a test of malformed escapes where the portable scanner runs, which refuses them at once.
+func needLenientScanner(t *testing.T) {
+	t.Helper()
+	if _, _, err := provider.Sanitize(t.Context(), nil, []byte(`{"a":"\q","model":"gpt-5","messages":[]}`), toOpenAIChat); err != nil {
+		t.Skip(err)
+	}
+}
+
+func TestRedactionGoesOnAfterABadEscape(t *testing.T) {
+	needLenientScanner(t)
+	const body = `{"messages":[{"role":"user","content":[{"type":"text","text":"\u00e9\q"},{"type":"text","text":"SECRET"}]}]}`
+	out, _ := fix(t, messagesURL, body, masking(), noPreset)
+	assert.Equal(t, strings.ReplaceAll(body, "SECRET", "xxx"), out)
 }

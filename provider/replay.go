@@ -132,6 +132,15 @@ func (r *replay) sessionRules() chain.Chain {
 	return chain.New(rules...).Prepend(r.first...)
 }
 
+// toolNames returns what the target takes as the name of a declared tool.
+func (r *replay) toolNames() mw.NameStyle {
+	if slices.Contains(r.without, "call-names") {
+		return mw.NameStyle{}
+	}
+	profile := r.cached(r.report.Target)
+	return cmp.Or(profile.Replay.ToolNames, profile.Names)
+}
+
 // compose writes a request in the target's format, with the turns and the preamble that fill supplies.
 func (r *replay) compose(needs catalog.Replay, fill func(chain.Stage, *catalog.Preamble) error) error {
 	target, into := r.report.Target, r.Into
@@ -147,7 +156,21 @@ func (r *replay) compose(needs catalog.Replay, fill func(chain.Stage, *catalog.P
 	}
 	defer request.Release()
 	var preamble catalog.Preamble
-	turns := func(sink chain.Stage) error { return fill(sink, &preamble) }
+	turns := func(sink chain.Stage) error {
+		tools := target.API.format().Tools.Path
+		err := fill(sink, &preamble)
+		if err != nil || request.Member(tools).Exists() || request.Member("request."+tools).Exists() {
+			return err
+		}
+		rewritten, err := preamble.FitNames(r.toolNames())
+		for range rewritten {
+			r.onChange(chain.Change{
+				Rule: "replay", Action: chain.Rewritten, Place: chain.Place{Message: -1, Block: -1},
+				Problem: "the tool's name does not fit the target", Fix: "rewrite it",
+			})
+		}
+		return err
+	}
 	r.composed.B, err = request.Compose(r.composed.B, turns, func(tr *chain.Transcript) {
 		target.API.format().Write(tr, &preamble)
 		members := needs.Members

@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
-	"github.com/turnwash/turnwash/mw"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 	"github.com/turnwash/turnwash/provider/internal/httpbody"
 )
@@ -60,14 +58,11 @@ func (r *replay) fromRequest(ctx context.Context, input io.Reader) error {
 	if !isOwn || profile.LinkedItems { // reasoning that is an item of its own cannot be rebuilt
 		ctx = chain.WithHints(ctx, chain.Hints{OtherModel: math.MaxInt})
 	}
-	to, names := target.API.format(), cmp.Or(profile.Replay.ToolNames, profile.Names)
-	if slices.Contains(r.without, "call-names") {
-		names = mw.NameStyle{}
-	}
+	to := target.API.format()
 	extras := chain.EachTurn(chain.AnyRole, func(t *chain.Turn) { source.LeaveOutExtras(t, to) })
 	return r.compose(profile.Replay, func(sink chain.Stage, p *catalog.Preamble) error {
 		preamble := chain.Once(func(tr *chain.Transcript) {
-			*p = source.ReadPreamble(tr, to, &profile.Replay, names)
+			*p = source.ReadPreamble(tr, to, &profile.Replay, r.toolNames())
 		})
 		rules := r.rules(requests, source.OptionalIDs).Without(r.without...).Prepend(wholeHistory).Append(
 			chain.Rule{Name: "replay", Middleware: preamble}, chain.Rule{Name: "replay", Middleware: extras})

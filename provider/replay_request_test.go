@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/provider"
 )
 
@@ -285,17 +286,43 @@ func TestReplayRenamesAToolThatTheTargetCannotDeclare(t *testing.T) {
 	const input = `{"tools":[{"functionDeclarations":[{"name":"mcp.read"}]}],"contents":[{"role":"user","parts":[{"text":"q"}]},` +
 		`{"role":"model","parts":[{"functionCall":{"name":"mcp.read","args":{}}}]},` +
 		`{"role":"user","parts":[{"functionResponse":{"name":"mcp.read","response":{"output":"r"}}}]}]}`
-	for _, to := range []provider.Target{toSonnet, toOpenAIChat} {
-		out, _, err := provider.Replay(t.Context(), nil, strings.NewReader(input), to, provider.Continuation{})
+	const stored = `{"type":"session","version":3,"id":"s"}
+{"type":"message","id":"1","parentId":null,"message":{"role":"system","content":"s","toolsAdded":[{"name":"mcp.read"}]}}
+{"type":"message","id":"2","parentId":"1","message":{"role":"user","content":"q"}}`
+	for _, c := range []struct {
+		input   string
+		to      provider.Target
+		renamed int
+	}{{input, toOpenAIChat, 2}, {input, toSonnet, 1}, {stored, toOpenAIChat, 1}, {stored, toSonnet, 1}} { // Claude takes the name in a call
+		out, report, err := provider.Replay(t.Context(), nil, strings.NewReader(c.input), c.to, provider.Continuation{})
 		require.NoError(t, err)
-		assert.Equal(t, 2, strings.Count(string(out), `"name":"mcp_read"`), "%s", out)
+		assert.Equal(t, c.renamed, strings.Count(string(out), `"name":"mcp_read"`), "%s", out)
+		assert.Equal(t, c.renamed, strings.Count(fmt.Sprint(report.Changes), "name does not fit"))
 	}
+}
+
+func TestReplayRefusesAMalformedNameInAMessage(t *testing.T) {
+	input := `{"model":"gpt-4o","messages":[` + ask + `,{"role":"user","content":"q","a\x":1}]}`
+	_, _, err := provider.Replay(t.Context(), nil, strings.NewReader(input), toSonnet, provider.Continuation{})
+	assert.ErrorContains(t, err, "malformed JSON")
+}
+
+func TestReplaySplitsAnEscapedIDOnBothSides(t *testing.T) {
+	input := `[` + ask + `,{"role":"assistant","tool_calls":[{"id":"c\u007cfc","function":{"name":"f","arguments":"{}"}}]},` +
+		`{"role":"tool","tool_call_id":"c\u007cfc","content":"r"}]`
+	to := provider.Target{Provider: "openai", API: provider.Responses, Model: "gpt-5"}
+	out, report, err := provider.Replay(t.Context(), nil, strings.NewReader(input), to, provider.Continuation{})
+	require.NoError(t, err)
+	assert.Equal(t, 2, strings.Count(string(out), `"call_id":"c"`), "%s", out)
+	assert.Empty(t, report.Changes)
 }
 
 func TestReplayDoesNotGiveTwoToolsOneName(t *testing.T) {
 	input := `{"tools":[{"name":"a.b","input_schema":{}},{"name":"a_b","input_schema":{}}],"messages":[` + ask + `]}`
 	_, _, err := provider.Replay(t.Context(), nil, strings.NewReader(input), toOpenAIChat, provider.Continuation{})
 	assert.ErrorContains(t, err, "two tools have the same name")
+	_, _, err = provider.Replay(t.Context(), nil, strings.NewReader(input), toOpenAIChat, provider.Continuation{Into: []byte(`{"tools":[]}`)})
+	assert.NoError(t, err, "the caller's own tools win")
 }
 
 func TestReplayAppendsToABufferThatHoldsItsArguments(t *testing.T) {
@@ -306,4 +333,10 @@ func TestReplayAppendsToABufferThatHoldsItsArguments(t *testing.T) {
 	got, _, err := provider.Replay(t.Context(), buffer[:1], strings.NewReader(history), toSonnet, provider.Continuation{Into: buffer[1:]})
 	require.NoError(t, err)
 	assert.Equal(t, ">"+string(want), string(got))
+
+	buffer = append(buffer[:0], history...)
+	failing := provider.WithRules(chain.Rule{Name: "failing", Middleware: chain.Once(func(tr *chain.Transcript) { tr.Fail(io.ErrNoProgress) })})
+	_, _, err = provider.Replay(t.Context(), buffer[:0], bytes.NewReader(buffer), toSonnet, provider.Continuation{}, failing)
+	require.ErrorIs(t, err, io.ErrNoProgress)
+	assert.Equal(t, history, string(buffer))
 }

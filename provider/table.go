@@ -483,9 +483,6 @@ func (p *builder) table() []row {
 	}, {
 		name: "pair-tool-calls", scope: requests, carries: true, wanted: true, does: mw.PairToolCalls(p.sourcePairing()),
 	}, {
-		name: "call-names", scope: requests, carries: true, wanted: p.Replay.ToolNames != mw.NameStyle{},
-		does: mw.CallNames(p.Replay.ToolNames, p.texts),
-	}, {
 		name: "call-ids", scope: requests, carries: true, wanted: p.idlessInput,
 		does: mw.CallIDs(mw.IDStyle{AnyCharacter: true, MinLength: 1, PerTurn: true}),
 	}, {

@@ -49,7 +49,7 @@ func (f *Format) ReadPreamble(tr *chain.Transcript, to *Format, needs *Replay, s
 		p.System = prompt.Text()
 		f.LeaveOutExtras(prompt, to)
 	}
-	names, origins := make(map[string]string), make(map[string]string)
+	names := make(map[string]string)
 	for _, tool := range declarations(tr) {
 		kind, schema := tool.Member("type").String(), schemaOf(tool)
 		isFunction := kind == "" || kind == "function" || kind == "custom" && schema.Member("").Exists()
@@ -63,16 +63,9 @@ func (f *Format) ReadPreamble(tr *chain.Transcript, to *Format, needs *Replay, s
 			kept = append(kept, "strict")
 		}
 		leaveOut(tool, kept)
-		if fitted := style.Fit(name); fitted != name {
-			tool.SetMember("name", chain.Quote(fitted), "the tool's name does not fit the target; rewrite it")
-		}
-		carried := tool.Member("name").String()
-		if other, isTaken := origins[carried]; isTaken && other != name {
-			tr.Fail(errors.New("two tools have the same name once it fits the target; rename one"))
-		}
-		names[name], origins[carried] = string(tool.Member("name")), name
+		names[name] = string(chain.Quote(style.Fit(name)))
 		p.Tools = append(p.Tools, session.Tool{
-			Name: carried, Description: tool.Member("description").String(),
+			Name: name, Description: tool.Member("description").String(),
 			Parameters: bytes.Clone(schema.Member("")),
 		})
 	}
@@ -186,6 +179,22 @@ func leaveOutMember(o chain.Object, path, reason string) {
 	if path != "" && !o.Member(path).Empty() {
 		o.DeleteMember(path, reason)
 	}
+}
+
+// FitNames rewrites the names of p's tools that do not fit the style, and returns how many those were.
+func (p *Preamble) FitNames(style mw.NameStyle) (rewritten int, _ error) {
+	origins := make(map[string]string)
+	p.Tools = slices.Clone(p.Tools)
+	for i, tool := range p.Tools {
+		fitted := style.Fit(tool.Name)
+		if other, isTaken := origins[fitted]; isTaken && other != tool.Name {
+			return 0, errors.New("two tools have the same name once it fits the target; rename one")
+		}
+		if origins[fitted], p.Tools[i].Name = tool.Name, fitted; fitted != tool.Name {
+			rewritten++
+		}
+	}
+	return rewritten, nil
 }
 
 // Write gives a request of the format f all of p that the request does not have yet.
