@@ -156,7 +156,7 @@ func needLenientScanner(t *testing.T) {
 
 func TestRedactionGoesOnAfterABadEscape(t *testing.T) {
 	needLenientScanner(t)
-	const body = `{"messages":[{"role":"user","content":[{"type":"text","text":"\u00e9\q"},{"type":"text","text":"SECRET"}]}]}`
-	out, _ := fix(t, messagesURL, body, masking(), noPreset)
-	assert.Equal(t, strings.ReplaceAll(body, "SECRET", "xxx"), out)
+	const start = `{"messages":[{"role":"user","content":[{"type":"text","text":"\u00e9\q"},{"type":"text","text":"`
+	out, _ := fix(t, messagesURL, start+`SECRET"}]}]}`, masking(), noPreset)
+	assert.Equal(t, `xxx"}]}]}`, strings.TrimPrefix(out, start))
 }

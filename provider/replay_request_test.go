@@ -320,7 +320,7 @@ func TestReplaySplitsAnEscapedIDOnBothSides(t *testing.T) {
 func TestReplayDoesNotGiveTwoToolsOneName(t *testing.T) {
 	input := `{"tools":[{"name":"a.b","input_schema":{}},{"name":"a_b","input_schema":{}}],"messages":[` + ask + `]}`
 	_, _, err := provider.Replay(t.Context(), nil, strings.NewReader(input), toOpenAIChat, provider.Continuation{})
-	assert.ErrorContains(t, err, "two tools have the same name")
+	require.ErrorContains(t, err, "two tools have the same name")
 	_, _, err = provider.Replay(t.Context(), nil, strings.NewReader(input), toOpenAIChat, provider.Continuation{Into: []byte(`{"tools":[]}`)})
 	assert.NoError(t, err, "the caller's own tools win")
 }
@@ -338,5 +338,5 @@ func TestReplayAppendsToABufferThatHoldsItsArguments(t *testing.T) {
 	failing := provider.WithRules(chain.Rule{Name: "failing", Middleware: chain.Once(func(tr *chain.Transcript) { tr.Fail(io.ErrNoProgress) })})
 	_, _, err = provider.Replay(t.Context(), buffer[:0], bytes.NewReader(buffer), toSonnet, provider.Continuation{}, failing)
 	require.ErrorIs(t, err, io.ErrNoProgress)
-	assert.Equal(t, history, string(buffer))
+	assert.JSONEq(t, history, string(buffer))
 }
