@@ -66,7 +66,7 @@ func firstFrame(file []byte, size image.Point) (webpFrame, error) {
 			frame.alpha = data
 		case "VP8 ", "VP8L":
 			frame.codec, frame.data = name, data
-			if !frame.area.In(image.Rectangle{Max: size}) {
+			if frame.area.Empty() || !frame.area.In(image.Rectangle{Max: size}) {
 				return frame, errWrongSize
 			}
 			return frame, nil
