@@ -25,7 +25,7 @@ var (
 	recording = wire.File(inline.Source, inline.MediaType).AsRecording()
 
 	thought = wire.NewShape(chain.Thinking, `{"type":"thought"}`, wire.Paths{Signature: "signature"})
-	call    = wire.NewShape(chain.Call, `{"type":"function_call"}`, wire.Paths{
+	call    = wire.NewShape(chain.Call, "", wire.Paths{
 		ID: "id", Name: "name", Arguments: "arguments", Signature: "signature",
 	})
 	serverCall   = wire.NewShape(chain.ServerCall, "", wire.Paths{ID: "id", Signature: "signature", Prose: "arguments"})

@@ -61,12 +61,10 @@ func (a *importer) ServeTurn(t *chain.Turn) error {
 
 // resultText returns the text of a successful result that holds nothing else, or nil.
 func resultText(t *chain.Turn) chain.Value {
-	if b := t.First(); t.Role() == chain.Result && !t.Facts().Failed && b == t.Last() && t.Has(chain.Text) {
-		if text := b.Text(); text.IsString() {
-			return text
-		}
+	if t.Role() != chain.Result || t.Facts().Failed {
+		return nil
 	}
-	return nil
+	return onlyText(t, chain.Text)
 }
 
 func (a *importer) importBlock(into *chain.Turn, b *chain.Block) {

@@ -70,12 +70,22 @@ func (r *Request) writePrompt(turns []*chain.Turn) []*chain.Turn {
 
 // JoinTexts joins the texts of t's blocks of one kind, for a member that must be a single string.
 func JoinTexts(t *chain.Turn, kind chain.Kind, separator string) chain.Value {
-	if only := t.First(); only != nil && only == t.Last() && only.Kind() == kind && only.Text().IsString() {
-		return only.Text()
+	if text := onlyText(t, kind); text != nil {
+		return text
 	}
 	var texts []string
 	for b := range t.BlocksOf(kind) {
 		texts = append(texts, b.Text().String())
 	}
 	return chain.Quote(strings.Join(texts, separator))
+}
+
+// onlyText returns the string of t's only block, or nil if t is not one such block of this kind.
+func onlyText(t *chain.Turn, kind chain.Kind) chain.Value {
+	if only := t.First(); only != nil && only == t.Last() && only.Kind() == kind {
+		if text := only.Text(); text.IsString() {
+			return text
+		}
+	}
+	return nil
 }
