@@ -18,7 +18,7 @@ func CacheMarkers(limit int) chain.Middleware {
 }
 
 func appendMarked(list []chain.Object, o chain.Object) []chain.Object {
-	if o.Has(marker) && o.Member(marker).IsObject() {
+	if o.Member(marker).IsObject() {
 		return append(list, o)
 	}
 	return list
