@@ -156,23 +156,11 @@ func (r *replay) compose(needs catalog.Replay, fill func(chain.Stage, *catalog.P
 	}
 	defer request.Release()
 	var preamble catalog.Preamble
-	turns := func(sink chain.Stage) error {
-		tools := target.API.format().Tools.Path
-		err := fill(sink, &preamble)
-		if err != nil || request.Member(tools).Exists() || request.Member("request."+tools).Exists() {
-			return err
-		}
-		rewritten, err := preamble.FitNames(r.toolNames())
-		for range rewritten {
-			r.onChange(chain.Change{
-				Rule: "replay", Action: chain.Rewritten, Place: chain.Place{Message: -1, Block: -1},
-				Problem: "the tool's name does not fit the target", Fix: "rewrite it",
-			})
-		}
-		return err
-	}
+	var renamed int
+	var clash error
+	turns := func(sink chain.Stage) error { return fill(sink, &preamble) }
 	r.composed.B, err = request.Compose(r.composed.B, turns, func(tr *chain.Transcript) {
-		target.API.format().Write(tr, &preamble)
+		renamed, clash = target.API.format().Write(tr, &preamble, r.toolNames())
 		members := needs.Members
 		if r.ModelInURL {
 			members = slices.Concat(needs.CloudMembers, members)
@@ -187,7 +175,13 @@ func (r *replay) compose(needs catalog.Replay, fill func(chain.Stage, *catalog.P
 			}
 		}
 	})
-	return err
+	for range renamed {
+		r.onChange(chain.Change{
+			Rule: "replay", Action: chain.Rewritten, Place: chain.Place{Message: -1, Block: -1},
+			Problem: "the tool's name does not fit the target", Fix: "rewrite it",
+		})
+	}
+	return cmp.Or(err, clash)
 }
 
 // Display returns the rules that prepare a session for a person to read.

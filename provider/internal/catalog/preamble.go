@@ -181,8 +181,8 @@ func leaveOutMember(o chain.Object, path, reason string) {
 	}
 }
 
-// FitNames rewrites the names of p's tools that do not fit the style, and returns how many those were.
-func (p *Preamble) FitNames(style mw.NameStyle) (rewritten int, _ error) {
+// fitNames rewrites the names of p's tools that do not fit the style, and returns how many those were.
+func (p *Preamble) fitNames(style mw.NameStyle) (rewritten int, _ error) {
 	origins := make(map[string]string)
 	p.Tools = slices.Clone(p.Tools)
 	for i, tool := range p.Tools {
@@ -197,8 +197,9 @@ func (p *Preamble) FitNames(style mw.NameStyle) (rewritten int, _ error) {
 	return rewritten, nil
 }
 
-// Write gives a request of the format f all of p that the request does not have yet.
-func (f *Format) Write(tr *chain.Transcript, p *Preamble) {
+// Write gives a request of the format f all of p that the request does not have yet. It returns how many tools it
+// renamed to fit the style.
+func (f *Format) Write(tr *chain.Transcript, p *Preamble, style mw.NameStyle) (renamed int, err error) {
 	if prompt := tr.SystemPrompt(); p.System != "" && prompt.Text() == "" {
 		prompt.SetText(p.System, "")
 	}
@@ -208,6 +209,9 @@ func (f *Format) Write(tr *chain.Transcript, p *Preamble) {
 	}
 	hasTools := settings.Member(f.Tools.Path).Exists()
 	if len(p.Tools) > 0 && !hasTools {
+		if renamed, err = p.fitNames(style); err != nil {
+			return 0, err
+		}
 		settings.SetMember(f.Tools.Path, f.Tools.List(p.Tools), "")
 	}
 	for _, m := range p.Settings {
@@ -216,4 +220,5 @@ func (f *Format) Write(tr *chain.Transcript, p *Preamble) {
 			settings.SetMember(m.Path, chain.Value(m.JSON), "")
 		}
 	}
+	return renamed, nil
 }
