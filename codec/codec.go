@@ -55,7 +55,7 @@ type Request interface {
 	// Inspect lets look read the members of the request, without decoding its history.
 	Inspect(look func(*chain.Transcript))
 
-	// ReadAs switches to the format of another codec's Parse function. That is mostly faster than parsing again.
+	// ReadAs switches to the format of another codec's Parse function, without parsing the body again.
 	ReadAs(parse func([]byte) (Request, error)) error
 
 	// Release ends all use of the request. A second call does nothing.

@@ -65,7 +65,6 @@ var format = wire.Format{
 	History: "messages", Grouped: true, TextAfterResults: true,
 	Prompt:     wire.Prompt{Path: "system", Strings: true, ShapeOf: innerShape},
 	Vocabulary: vocabulary,
-	Descend:    wire.Names("messages", "content", "source", "tools", "system"),
 	Stateful: func(r *wire.Request) bool {
 		return r.Member(r.Body, "thread").Exists() && !r.Member(r.Body, "thread.type").Is("create")
 	},

@@ -52,7 +52,6 @@ type member struct {
 var format = wire.Format{
 	History:    "messages",
 	Vocabulary: vocabulary,
-	Descend:    wire.Names("messages", "content", "tool_calls", "function", "image_url", "reasoning_details"),
 	Resumed:    func(r *wire.Request) bool { return r.Member(r.Body, "continue_final_message").Is("true") },
 	Members: []string{
 		"role", "content", "tool_calls", "reasoning", "reasoning_content", "reasoning_details",

@@ -65,9 +65,6 @@ var format = wire.Format{
 	Stateful:   func(r *wire.Request) bool { return r.Member(r.Body, "promptVariables").Exists() },
 	Prompt:     wire.Prompt{Path: "system", ShapeOf: innerShape},
 	Vocabulary: vocabulary,
-	Descend: wire.Names(
-		"messages", "content", "toolUse", "toolResult", "image", "source", "reasoningContent", "reasoningText",
-	),
 	Decode:     grouped.Decode,
 	Encode:     grouped.Encode,
 	Message:    wire.RoleMessage,

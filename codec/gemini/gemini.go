@@ -56,10 +56,6 @@ var format = wire.Format{
 	CountTokens: "generateContentRequest|generate_content_request", Members: []string{"role", "parts"},
 	Prompt:     wire.Prompt{Path: "systemInstruction|system_instruction.parts", ShapeOf: promptShape},
 	Vocabulary: vocabulary,
-	Descend: wire.Names(
-		"request", "contents", "parts", "functionCall", "function_call", "functionResponse", "function_response",
-		"inlineData", "inline_data",
-	),
 	Stateful:   wire.AnySet("cachedContent|cached_content"),
 	Decode:     grouped.Decode,
 	Encode:     grouped.Encode,

@@ -53,7 +53,6 @@ var format = wire.Format{
 	Members:    []string{"type", "content"},
 	Prompt:     wire.Prompt{Path: "system_instruction"},
 	Vocabulary: vocabulary,
-	Descend:    wire.Names("input", "content", "result"),
 	Stateful:   wire.AnySet("previous_interaction_id", "cached_content"),
 	Resumed:    wire.AnySet("continuation_token"),
 	Decode:     decode,

@@ -35,7 +35,6 @@ var format = wire.Format{
 	OptionalIDs: true,
 	Members:     []string{"role", "content", "thinking", "images", "tool_calls"},
 	Vocabulary:  vocabulary,
-	Descend:     wire.Names("messages", "images", "tool_calls", "function"),
 	Decode:      decode,
 	Encode:      encode,
 	Message:     wire.RoleMessage,

@@ -57,7 +57,6 @@ var format = wire.Format{
 	Prompt:     wire.Prompt{Path: "instructions", InHistory: true},
 	Vocabulary: vocabulary,
 	Unlink:     unlink,
-	Descend:    wire.Names("input", "content", "output"),
 	Stateful:   wire.AnySet("previous_response_id", "conversation"),
 	Nested:     shapeOf,
 	Decode:     decode,

@@ -54,7 +54,6 @@ type Doc struct {
 	replaced int         // how many bytes of the input edits have replaced
 	ahead    driver.Node // see ReadAhead
 	full     bool        // see Full
-	guided   bool        // see Guided
 	private  bool        // input is a copy that Overwrite made
 	// wide indexes by name the members of each object that is too large for a linear search.
 	wide map[driver.Node]map[string]driver.Node
@@ -69,9 +68,6 @@ func (d *Doc) Reset(input []byte) {
 // Full reports whether a scan stopped because the document has more than [limits.Values] values.
 // The value being scanned then appears malformed or empty.
 func (d *Doc) Full() bool { return d.full }
-
-// Guided reports whether the latest Parse followed its [Guide], and so did not index and check every container.
-func (d *Doc) Guided() bool { return d.guided }
 
 // Size returns roughly how many bytes d keeps across a Reset.
 func (d *Doc) Size() int { return cap(d.added) + cap(d.scratch) + 32*cap(d.nodes) }

@@ -24,7 +24,7 @@ func parse(input string, guide span.Guide) (*span.Doc, driver.Node, *codec.Synta
 
 var guides = map[string]span.Guide{
 	"lazy":   {},
-	"eager":  {Descend: func([]byte) bool { return true }},
+	"eager":  {Descend: func([]byte, int) bool { return true }},
 	"strict": {Strict: true},
 }
 

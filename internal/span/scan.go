@@ -17,8 +17,8 @@ const maxDescent = 12
 // A Guide tells the scanner how to read a format.
 type Guide struct {
 	// Descend reports whether the codec always looks into the array or object in a member of this
-	// name. The portable scanner skips other containers, and indexes them only on demand.
-	Descend func(name []byte) bool
+	// name. The depth is 1 at the top. The portable scanner skips other containers, and indexes them only on demand.
+	Descend func(name []byte, depth int) bool
 	// Strict makes Parse refuse malformed escapes and control characters inside strings. The fast
 	// scanners do not check for them.
 	Strict bool
@@ -42,7 +42,7 @@ func (d *Doc) Parse(start, end int, guide Guide) (driver.Node, *codec.SyntaxErro
 		d.nodes, d.full = s.nodes[:root], len(s.nodes) > limits.Values
 		return 0, diagnose(s.src, start)
 	}
-	d.nodes, d.guided = s.nodes, s.guided
+	d.nodes = s.nodes
 	d.nodes[root].end = uint32(stop)
 	return root, nil
 }
@@ -61,11 +61,10 @@ func (d *Doc) expand(n driver.Node) {
 // what they read, or a negative number on failure. The caller then uses diagnose to find out what
 // was wrong.
 type scanner struct {
-	src    []byte
-	base   uint32 // the Doc offset of src[0]
-	nodes  []node
-	guide  Guide
-	guided bool // the portable scanner has run, so the index depends on the guide
+	src   []byte
+	base  uint32 // the Doc offset of src[0]
+	nodes []node
+	guide Guide
 }
 
 // root scans the value at src[start], whose node is the last of s.nodes. It also takes the whole
@@ -77,7 +76,6 @@ func (s *scanner) root(input []byte, start int) int {
 	if stop := s.vector(input, start); stop >= 0 {
 		return stop
 	}
-	s.guided = true
 	return s.container(driver.Node(len(s.nodes)-1), start, 1)
 }
 
@@ -179,7 +177,7 @@ func (s *scanner) grow() bool {
 }
 
 func (s *scanner) descends(name []byte, depth int) bool {
-	return s.guide.Descend != nil && depth < maxDescent && (name == nil || s.guide.Descend(name))
+	return s.guide.Descend != nil && depth < maxDescent && (name == nil || s.guide.Descend(name, depth))
 }
 
 // skip passes over a value without giving nodes to its children. The value is inside depth

@@ -14,7 +14,7 @@ import (
 func TestANodeIsOneVector(t *testing.T) { require.EqualValues(t, 32, unsafe.Sizeof(node{})) }
 
 func newScanner(input []byte, end int) *scanner {
-	return &scanner{src: input[:end], nodes: []node{{}, {kind: input[0]}}, guide: Guide{Descend: func([]byte) bool { return true }}}
+	return &scanner{src: input[:end], nodes: []node{{}, {kind: input[0]}}, guide: Guide{Descend: func([]byte, int) bool { return true }}}
 }
 
 // requireScannersAgree checks that the vector scanner builds the same nodes as the portable

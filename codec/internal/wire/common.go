@@ -58,11 +58,6 @@ func AnySet(paths ...string) func(*Request) bool {
 	}
 }
 
-// Names returns a [Format.Descend] that is true for these member names.
-func Names(names ...string) func(name []byte) bool {
-	return func(name []byte) bool { return among(names, name) }
-}
-
 // ResultShapes is the [Format.Result] of a format with one kind of call.
 func ResultShapes(succeeded, failed *Shape) func(*chain.Block, bool) *Shape {
 	return func(_ *chain.Block, isError bool) *Shape {

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -43,8 +44,6 @@ type Format struct {
 	Vocabulary *prose.Vocabulary
 	// Unlink removes a block's reference to the reasoning before it. It may be nil.
 	Unlink func(b *chain.Block, reason string)
-	// Descend is [span.Guide.Descend].
-	Descend func(name []byte) bool
 	// Stateful reports whether part of the history is on the server. It may be nil.
 	Stateful func(*Request) bool
 	// Resumed reports whether the request resumes its last turn. It may be nil.
@@ -88,7 +87,7 @@ func (f *Format) Parse(body []byte) (codec.Request, error) {
 	r, _ := requests.Get().(*Request)
 	r.Reset(body)
 	start := len(body) - len(jsonstring.TrimBOM(body))
-	root, err := r.Parse(start, len(body), span.Guide{Descend: f.Descend})
+	root, err := r.Parse(start, len(body), span.Guide{Descend: holdsHistory})
 	if err == nil && r.Kind(root) != '{' && !r.isMessages(root) {
 		err = &codec.SyntaxError{Offset: int64(start), Cause: "a request must be a JSON object, or a list of messages"}
 	}
@@ -103,6 +102,19 @@ func (f *Format) Parse(body []byte) (codec.Request, error) {
 	r.root = root
 	r.bind(f)
 	return &handle{r}, nil
+}
+
+// holdsHistory reports whether some format keeps turns or blocks in a member of this name. All formats are indexed
+// alike, so that a request need not be scanned again once its format is known.
+func holdsHistory(name []byte, depth int) bool {
+	switch string(name) {
+	case "messages", "contents", "request", "system", "tools", "content", "parts", "output", "result",
+		"tool_calls", "function", "functionCall", "function_call", "functionResponse", "function_response", "toolUse",
+		"toolResult", "source", "image", "images", "image_url", "inlineData", "inline_data", "reasoning_details",
+		"reasoningContent", "reasoningText":
+		return true
+	}
+	return string(name) == "input" && depth == 1 // further down it holds a call's arguments
 }
 
 // bind makes r a request of the format f.
@@ -164,27 +176,13 @@ func (h *handle) Inspect(look func(*chain.Transcript)) {
 }
 
 func (h *handle) ReadAs(parse func([]byte) (codec.Request, error)) error {
-	if h.spent() {
-		return errSpent
+	empty, err := parse([]byte("{}"))
+	other, ok := empty.(*handle)
+	if !ok || h.spent() {
+		return cmp.Or(err, errSpent)
 	}
-	body := []byte("{}")
-	if h.r.Guided() { // what the other format looks into may have been skipped
-		body = h.r.Input()
-	}
-	parsed, err := parse(body)
-	if err != nil {
-		return err
-	}
-	defer parsed.Release()
-	other, ok := parsed.(*handle)
-	switch {
-	case !ok:
-		return errors.ErrUnsupported
-	case h.r.Guided():
-		h.r, other.r = other.r, h.r
-	default:
-		h.r.bind(other.r.format)
-	}
+	h.r.bind(other.r.format)
+	other.Release()
 	return nil
 }
 

@@ -63,7 +63,7 @@ func Copy(w io.Writer, r io.Reader, limit int, edit Edit) error {
 
 // guide makes the scanner index the entries, and pass over their requests, so that a malformed request does not
 // hide the others.
-var guide = span.Guide{Descend: func(name []byte) bool { return string(name) == catalog.BatchList }}
+var guide = span.Guide{Descend: func(name []byte, _ int) bool { return string(name) == catalog.BatchList }}
 
 // Document copies a batch that is one JSON document to w, with its entries edited. If the document is too
 // malformed to split into entries, it returns an error before it edits or writes anything.

@@ -27,7 +27,7 @@ const (
 	maxHeldSize = 8 << 20
 )
 
-var guide = span.Guide{Strict: true, Descend: func(name []byte) bool {
+var guide = span.Guide{Strict: true, Descend: func(name []byte, _ int) bool {
 	return string(name) == "message" || string(name) == "content"
 }}
 
