@@ -1,6 +1,10 @@
 package chain
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/turnwash/turnwash/internal/driver"
+)
 
 // A Kind says what a block holds. Kinds combine with | into sets.
 type Kind uint16
@@ -52,10 +56,12 @@ func (b *Block) OpensMessage() bool {
 }
 
 // IsMedium reports whether b is an attachment: an image, a document, audio or video.
-func (b *Block) IsMedium() bool { return b.kind&(Image|File) != 0 && !b.Origin.Layout.Textual }
+func (b *Block) IsMedium() bool {
+	return b.kind&(Image|File) != 0 && !b.Origin.Layout.Is(driver.Textual)
+}
 
 // IsRecording reports whether b is audio or video.
-func (b *Block) IsRecording() bool { return b.kind == File && b.Origin.Layout.Recording }
+func (b *Block) IsRecording() bool { return b.kind == File && b.Origin.Layout.Is(driver.Recording) }
 
 // Inner returns the blocks nested in b, as in a document made of blocks or the result of a server's
 // tool. It is nil unless there is an image or a file among them. The returned turn only holds those
@@ -85,7 +91,7 @@ func (b *Block) Signature() Value { return b.field(FieldSignature) }
 func (b *Block) Holds(f Field) bool { return b.Origin.Layout.Paths[f] != "" }
 
 // Async reports whether the call b may go without a result.
-func (b *Block) Async() bool { return b.Origin.Layout.Async }
+func (b *Block) Async() bool { return b.Origin.Layout.Is(driver.Async) }
 
 // SetText sets what Text returns.
 func (b *Block) SetText(text Value, reason string) { b.setField(FieldText, text, reason) }
@@ -105,7 +111,7 @@ func (b *Block) SetSignature(v Value, reason string) { b.setField(FieldSignature
 // SetMember is [Object.SetMember]. If b is text that came as a plain string, as in "content":"hi",
 // it first becomes a block object, so that it can have members.
 func (b *Block) SetMember(path string, v Value, reason string) {
-	if b.kind == Text && b.Origin.Layout.Bare && v != nil && path != "" {
+	if b.kind == Text && b.Origin.Layout.Is(driver.Bare) && v != nil && path != "" {
 		text, o := b.Text(), b.tr.codec.NewText(b.turn)
 		o.Message = b.Origin.Message
 		b.Origin, b.turn.Origin.Reshaped = o, true
@@ -129,7 +135,7 @@ func (b *Block) Drop(reason string) {
 // ReplaceWithText turns b into a text block.
 func (b *Block) ReplaceWithText(text, reason string) {
 	t := b.turn
-	if b.kind == 0 || b.kind == Text && b.Origin.Layout.Bare && b.Text().Is(text) {
+	if b.kind == 0 || b.kind == Text && b.Origin.Layout.Is(driver.Bare) && b.Text().Is(text) {
 		return
 	}
 	about := b.subject()

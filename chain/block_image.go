@@ -3,6 +3,8 @@ package chain
 import (
 	"bytes"
 	"strings"
+
+	"github.com/turnwash/turnwash/internal/driver"
 )
 
 // Image returns the declared media type and the base64 data of an inline image. The data is
@@ -12,7 +14,7 @@ func (b *Block) Image() (mediaType string, data []byte, inline bool) {
 		return "", nil, false
 	}
 	data, layout := b.Text().Bytes(), b.Origin.Layout
-	if !layout.DataURL {
+	if !layout.Is(driver.DataURL) {
 		return layout.TypePrefix + b.Name().String(), data, true
 	}
 	return splitDataURL(data)
@@ -64,7 +66,7 @@ func splitDataURL(text []byte) (mediaType string, data []byte, inline bool) {
 const maxSchemeLength = 32
 
 // Unscaled reports whether the request asks the model to see the image b at full resolution.
-func (b *Block) Unscaled() bool { return b.Origin.Layout.Unscaled }
+func (b *Block) Unscaled() bool { return b.Origin.Layout.Is(driver.Unscaled) }
 
 // SetImage replaces an inline image with base64 data of this media type.
 func (b *Block) SetImage(mediaType string, data []byte, reason string) {

@@ -125,7 +125,7 @@ func (e *element) store(f Field, v Value) bool {
 	if o.Fields[f] != 0 && v != nil && path != "" && !strings.Contains(path, "|") && o.Doc.Replace(o.Fields[f], v) {
 		return true
 	}
-	if path == "" && (f != FieldText || !o.Layout.Bare) || !o.Doc.Set(o.Node, path, v) {
+	if path == "" && (f != FieldText || !o.Layout.Is(driver.Bare)) || !o.Doc.Set(o.Node, path, v) {
 		return false
 	}
 	if v == nil || o.Fields[f] == 0 {
@@ -171,7 +171,7 @@ func (e *element) relocate() {
 			o.Fields[f] = o.Doc.Find(o.Node, path)
 		}
 	}
-	if o.Layout.Bare {
+	if o.Layout.Is(driver.Bare) {
 		o.Fields[FieldText] = o.Node
 	}
 }

@@ -4,7 +4,7 @@ import "github.com/turnwash/turnwash/internal/driver"
 
 // bareText is the layout of text that a rule adds. It is a plain string until the codec writes it
 // as a block.
-var bareText = driver.Layout{Bare: true}
+var bareText = driver.Layout{Traits: driver.Bare}
 
 // Drop removes t from the transcript.
 func (t *Turn) Drop(reason string) {

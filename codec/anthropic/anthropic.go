@@ -21,7 +21,7 @@ var (
 
 	text      = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
 	image     = wire.NewShape(chain.Image, `{"type":"image","source":{"type":"base64"}}`, inline)
-	fullImage = image.Unscaled()
+	fullImage = image.With(driver.Unscaled)
 	call      = wire.NewShape(chain.Call, `{"type":"tool_use"}`, wire.Paths{ID: "id", Name: "name", Arguments: "input"})
 
 	thinking = wire.NewShape(chain.Thinking, `{"type":"thinking"}`, wire.Paths{
@@ -40,10 +40,10 @@ var (
 		Prose: "source.content", Nested: "source.content", Source: source, MediaType: mediaType,
 	})
 	textDocument = wire.NewShape(chain.File, "", wire.Paths{Prose: "source.data"})
-	searchResult = wire.NewShape(chain.File, "", wire.Paths{Prose: "title content", Nested: "content"}).AsTextual()
+	searchResult = wire.NewShape(chain.File, "", wire.Paths{Prose: "title content", Nested: "content"}).With(driver.Textual)
 
 	other        = wire.NewShape(chain.OtherKind, "", wire.Paths{Nested: "content"})
-	resultPaths  = wire.Paths{ID: "tool_use_id"}
+	resultPaths  = wire.Paths{ID: "tool_use_id", Output: "content"}
 	result       = wire.NewShape(0, `{"type":"tool_result"}`, resultPaths)
 	failedResult = wire.NewShape(0, `{"type":"tool_result","is_error":true}`, resultPaths)
 )
@@ -68,17 +68,16 @@ var format = wire.Format{
 	Stateful: func(r *wire.Request) bool {
 		return r.Member(r.Body, "thread").Exists() && !r.Member(r.Body, "thread.type").Is("create")
 	},
-	Resumed:    wire.AnySet("resumption.token", "fallback_credit_token"),
-	Members:    []string{"role", "content"},
-	Ignored:    []string{"id", "type", "model", "usage", "stop_reason", "cache_control"},
-	Nested:     innerShape,
-	Echoed:     []string{"toolset_name"},
-	Decode:     grouped.Decode,
-	Encode:     grouped.Encode,
-	Message:    wire.RoleMessage,
-	Result:     wire.ResultShapes(result, failedResult),
-	TextResult: result.WithText("content"),
-	Text:       func(chain.Role) *wire.Shape { return text },
+	Resumed: wire.AnySet("resumption.token", "fallback_credit_token"),
+	Members: []string{"role", "content"},
+	Ignored: []string{"id", "type", "model", "usage", "stop_reason", "cache_control"},
+	Nested:  innerShape,
+	Echoed:  []string{"toolset_name"},
+	Decode:  grouped.Decode,
+	Encode:  grouped.Encode,
+	Message: wire.RoleMessage,
+	Result:  wire.ResultShapes(result, failedResult),
+	Text:    func(chain.Role) *wire.Shape { return text },
 }
 
 func shapeOf(r *wire.Request, n driver.Node, _ chain.Role) *wire.Shape {

@@ -14,21 +14,21 @@ func Parse(body []byte) (codec.Request, error) { return format.Parse(body) }
 
 var (
 	text      = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
-	image     = wire.NewShape(chain.Image, `{"type":"image_url"}`, wire.Paths{Text: "image_url.url"}).AsDataURL()
-	flatImage = wire.NewShape(chain.Image, "", wire.Paths{Text: "image_url"}).AsDataURL()
-	fullImage = image.Unscaled()
+	image     = wire.NewShape(chain.Image, `{"type":"image_url"}`, wire.Paths{Text: "image_url.url"}).With(driver.DataURL)
+	flatImage = wire.NewShape(chain.Image, "", wire.Paths{Text: "image_url"}).With(driver.DataURL)
+	fullImage = image.With(driver.Unscaled)
 	chunk     = wire.NewShape(chain.Thinking, "", wire.Paths{}) // Mistral puts thinking among the content parts
 
-	audio            = wire.File("input_audio.data", "input_audio.format").Under("audio/").AsRecording()
-	video            = wire.File("video_url.url", "").AsRecording()
+	audio            = wire.File("input_audio.data", "input_audio.format").Under("audio/").With(driver.Recording)
+	video            = wire.File("video_url.url", "").With(driver.Recording)
 	file, linkedFile = wire.File("file.file_data", "file.format"), wire.File("document_url", "")
 
 	call = wire.NewShape(chain.Call, `{"id":"","type":"function"}`, wire.Paths{
 		ID: "id", Name: "function.name", Arguments: "function.arguments",
 		Signature: "extra_content.google.thought_signature",
-	}).Quoted()
+	}).With(driver.Quoted)
 	customCall = wire.NewShape(chain.Call, "", wire.Paths{ID: "id", Name: "custom.name", Prose: "custom.input"})
-	result     = wire.NewShape(0, `{"role":"tool"}`, wire.Paths{ID: "tool_call_id"})
+	result     = wire.NewShape(0, `{"role":"tool"}`, wire.Paths{ID: "tool_call_id", Output: "content"})
 
 	// These blocks come from other members of the message than "content" and "tool_calls".
 	detail     = wire.NewShape(chain.Thinking, "", wire.Paths{Text: "text|summary", Signature: "signature|data"})
@@ -57,13 +57,12 @@ var format = wire.Format{
 		"role", "content", "tool_calls", "reasoning", "reasoning_content", "reasoning_details",
 		"function_call", "audio", "refusal",
 	},
-	Ignored:    []string{"name", "id", "type", "status", "index", "cache_control", "provider_specific_fields"},
-	Decode:     decode,
-	Encode:     encode,
-	Message:    wire.RoleMessage,
-	Result:     wire.ResultShapes(result, result),
-	TextResult: result.WithText("content"),
-	Text:       func(chain.Role) *wire.Shape { return text },
+	Ignored: []string{"name", "id", "type", "status", "index", "cache_control", "provider_specific_fields"},
+	Decode:  decode,
+	Encode:  encode,
+	Message: wire.RoleMessage,
+	Result:  wire.ResultShapes(result, result),
+	Text:    func(chain.Role) *wire.Shape { return text },
 }
 
 // common has the members that nearly all messages consist of. One pass over them is faster than a search for each.

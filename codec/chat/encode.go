@@ -31,7 +31,7 @@ var newBlocks = wire.BlockShapes{
 	// The API requires a file name for a document. The session readers keep none, so a fixed name is used.
 	Document: wire.NewShape(chain.File, `{"type":"file","file":{"filename":"document.pdf"}}`, wire.Paths{
 		Text: "file.file_data",
-	}).AsDataURL(),
+	}).With(driver.DataURL),
 }
 
 func storeContent(r *wire.Request, message driver.Node, t *chain.Turn) {

@@ -26,9 +26,9 @@ var (
 		Name: "document.name", Prose: "document.source.text document.source.content",
 		Source: "document.source.bytes", MediaType: "document.format",
 	}).Under("application/")
-	audio  = wire.File("audio.source.bytes", "audio.format").Under("audio/").AsRecording()
-	video  = wire.File("video.source.bytes", "video.format").Under("video/").AsRecording()
-	search = wire.NewShape(chain.File, "", wire.Paths{Prose: "searchResult.title searchResult.content"}).AsTextual()
+	audio  = wire.File("audio.source.bytes", "audio.format").Under("audio/").With(driver.Recording)
+	video  = wire.File("video.source.bytes", "video.format").Under("video/").With(driver.Recording)
+	search = wire.NewShape(chain.File, "", wire.Paths{Prose: "searchResult.title searchResult.content"}).With(driver.Textual)
 
 	call = wire.NewShape(chain.Call, `{}`, wire.Paths{
 		ID: "toolUse.toolUseId", Name: "toolUse.name", Arguments: "toolUse.input",
@@ -41,8 +41,9 @@ var (
 	serverCall   = wire.NewShape(chain.ServerCall, "", wire.Paths{ID: "toolUse.toolUseId", Name: "toolUse.name"})
 	serverResult = wire.NewShape(chain.ServerResult, "", wire.Paths{ID: "toolResult.toolUseId"})
 
-	result       = wire.NewShape(0, `{"toolResult":{}}`, wire.Paths{ID: "toolResult.toolUseId"})
-	failedResult = wire.NewShape(0, `{"toolResult":{"status":"error"}}`, wire.Paths{ID: "toolResult.toolUseId"})
+	resultPaths  = wire.Paths{ID: "toolResult.toolUseId", Output: "toolResult.content[].text"}
+	result       = wire.NewShape(0, `{"toolResult":{}}`, resultPaths)
+	failedResult = wire.NewShape(0, `{"toolResult":{"status":"error"}}`, resultPaths)
 )
 
 // newBlocks has no shapes for links, because the API accepts only links into S3.
@@ -69,7 +70,6 @@ var format = wire.Format{
 	Encode:     grouped.Encode,
 	Message:    wire.RoleMessage,
 	Result:     wire.ResultShapes(result, failedResult),
-	TextResult: result.WithText("toolResult.content[].text"),
 	Text:       func(chain.Role) *wire.Shape { return text },
 }
 

@@ -30,18 +30,18 @@ var (
 	image   = wire.NewShape(chain.Image, `{}`, wire.Paths{
 		Text: inlinePart + ".data", Name: inlinePart + ".mimeType|mime_type", Signature: signature,
 	})
-	fullImage = image.Unscaled()
+	fullImage = image.With(driver.Unscaled)
 	filePaths = wire.Paths{
 		Source: mediaPart + ".data|fileUri|file_uri", MediaType: mediaPart + ".mimeType|mime_type", Signature: signature,
 	}
 	file      = wire.NewShape(chain.File, "", filePaths)
-	recording = wire.NewShape(chain.File, "", filePaths).AsRecording()
+	recording = wire.NewShape(chain.File, "", filePaths).With(driver.Recording)
 	other     = wire.NewShape(chain.OtherKind, "", wire.Paths{Signature: signature})
 	call      = wire.NewShape(chain.Call, `{}`, wire.Paths{
 		ID: callPart + ".id", Name: callPart + ".name", Arguments: callPart + ".args", Signature: signature,
 	})
 	result = wire.NewShape(0, `{"functionResponse":{}}`, wire.Paths{
-		ID: responsePart + ".id", Name: responsePart + ".name",
+		ID: responsePart + ".id", Name: responsePart + ".name", Output: responsePart + ".response.output",
 	})
 )
 
@@ -61,7 +61,6 @@ var format = wire.Format{
 	Encode:     grouped.Encode,
 	Message:    wire.MessageShapes(`{"role":"user"}`, `{"role":"user"}`, `{"role":"model"}`),
 	Result:     wire.ResultShapes(result, result),
-	TextResult: result.WithText(responsePart + ".response.output"),
 	Text:       func(chain.Role) *wire.Shape { return text },
 }
 

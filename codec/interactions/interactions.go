@@ -20,9 +20,9 @@ var (
 	inline    = wire.Paths{Text: "data", Name: "mime_type", Source: "data|uri", MediaType: "mime_type"}
 	text      = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
 	image     = wire.NewShape(chain.Image, `{"type":"image"}`, inline)
-	fullImage = image.Unscaled()
+	fullImage = image.With(driver.Unscaled)
 	file      = wire.File(inline.Source, inline.MediaType)
-	recording = wire.File(inline.Source, inline.MediaType).AsRecording()
+	recording = wire.File(inline.Source, inline.MediaType).With(driver.Recording)
 
 	thought = wire.NewShape(chain.Thinking, `{"type":"thought"}`, wire.Paths{Signature: "signature"})
 	call    = wire.NewShape(chain.Call, "", wire.Paths{
@@ -34,7 +34,7 @@ var (
 	})
 	otherStep = wire.NewShape(chain.OtherKind, "", wire.Paths{})
 
-	resultPaths  = wire.Paths{ID: "call_id", Name: "name"}
+	resultPaths  = wire.Paths{ID: "call_id", Name: "name", Output: "result"}
 	result       = wire.NewShape(0, `{"type":"function_result"}`, resultPaths)
 	failedResult = wire.NewShape(0, `{"type":"function_result","is_error":true}`, resultPaths)
 	// namelessResult is a result without a name, in a request whose earlier history is on the
@@ -59,7 +59,6 @@ var format = wire.Format{
 	Encode:     encode,
 	Message:    wire.MessageShapes(`{"type":"system_input"}`, userInput, modelOutput),
 	Result:     wire.ResultShapes(result, failedResult),
-	TextResult: result.WithText("result"),
 	Text:       func(chain.Role) *wire.Shape { return text },
 }
 

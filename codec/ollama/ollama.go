@@ -17,7 +17,7 @@ var (
 	call     = wire.NewShape(chain.Call, `{}`, wire.Paths{
 		ID: "id", Name: "function.name", Arguments: "function.arguments",
 	})
-	result = wire.NewShape(0, `{"role":"tool"}`, wire.Paths{ID: "tool_call_id", Name: "tool_name"})
+	result = wire.NewShape(0, `{"role":"tool"}`, wire.Paths{ID: "tool_call_id", Name: "tool_name", Output: "content"})
 	// chatResult names its tool as Chat Completions does. Ollama ignores that, but it tells which call is answered.
 	chatResult = wire.NewShape(0, "", wire.Paths{ID: "tool_call_id", Name: "name"})
 	// namelessResult is a result without "tool_name". The name is optional, so the shape has no
@@ -27,7 +27,7 @@ var (
 	// The server does not accept a list of parts, but clients that mistake the API for Chat
 	// Completions send one.
 	textPart  = wire.NewShape(chain.Text, `{"type":"text","text":""}`, wire.Paths{Text: "text"})
-	imagePart = wire.NewShape(chain.Image, "", wire.Paths{Text: "image_url.url"}).AsDataURL()
+	imagePart = wire.NewShape(chain.Image, "", wire.Paths{Text: "image_url.url"}).With(driver.DataURL)
 )
 
 var format = wire.Format{
@@ -39,7 +39,6 @@ var format = wire.Format{
 	Encode:      encode,
 	Message:     wire.RoleMessage,
 	Result:      wire.ResultShapes(result, result),
-	TextResult:  result.WithText("content"),
 	Text:        func(chain.Role) *wire.Shape { return textPart },
 }
 

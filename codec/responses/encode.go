@@ -44,7 +44,7 @@ var inputParts = wire.BlockShapes{
 	// The API requires a file name for an inline document. The session readers keep none, so a fixed name is used.
 	Document: wire.NewShape(chain.File, `{"type":"input_file","filename":"document.pdf"}`, wire.Paths{
 		Text: "file_data",
-	}).AsDataURL(),
+	}).With(driver.DataURL),
 	LinkedDocument: wire.NewShape(chain.File, `{"type":"input_file"}`, wire.Paths{Text: "file_url"}),
 }
 

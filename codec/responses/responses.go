@@ -20,27 +20,27 @@ var (
 	})
 	image = wire.NewShape(chain.Image, `{"type":"input_image","detail":"auto"}`, wire.Paths{
 		Text: "image_url",
-	}).AsDataURL()
-	fullImage  = image.Unscaled()
-	screenshot = wire.Bare(chain.Image).AsDataURL()
+	}).With(driver.DataURL)
+	fullImage  = image.With(driver.Unscaled)
+	screenshot = wire.Bare(chain.Image).With(driver.DataURL)
 	file       = wire.File("file_data|file_url", "")
-	audio      = wire.File("input_audio.data", "input_audio.format").Under("audio/").AsRecording()
+	audio      = wire.File("input_audio.data", "input_audio.format").Under("audio/").With(driver.Recording)
 	reasoning  = wire.NewShape(chain.Thinking, "", wire.Paths{Signature: "encrypted_content"})
 
 	functionPaths = wire.Paths{ID: "call_id", Name: "name", Arguments: "arguments"}
-	functionCall  = wire.NewShape(chain.Call, `{"type":"function_call"}`, functionPaths).Quoted()
+	functionCall  = wire.NewShape(chain.Call, `{"type":"function_call"}`, functionPaths).With(driver.Quoted)
 	customCall    = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id", Name: "name", Prose: "input"})
 	builtinCall   = wire.NewShape(chain.Call, "", wire.Paths{ID: "call_id"}) // to a shell, a computer and so on
 
-	asyncFunctionCall = functionCall.AsAsync()
-	asyncCustomCall   = customCall.AsAsync()
-	asyncBuiltinCall  = builtinCall.AsAsync()
+	asyncFunctionCall = functionCall.With(driver.Async)
+	asyncCustomCall   = customCall.With(driver.Async)
+	asyncBuiltinCall  = builtinCall.With(driver.Async)
 
 	compaction = wire.NewShape(chain.Compaction, "", wire.Paths{})
 	otherItem  = wire.NewShape(chain.OtherKind, "", wire.Paths{Nested: "content"})
 	shellChunk = wire.NewShape(chain.OtherKind, "", wire.Paths{Prose: "stdout stderr"})
 
-	outputPaths    = wire.Paths{ID: "call_id"}
+	outputPaths    = wire.Paths{ID: "call_id", Output: "output"}
 	functionOutput = wire.NewShape(0, `{"type":"function_call_output"}`, outputPaths)
 	customOutput   = wire.NewShape(0, `{"type":"custom_tool_call_output"}`, outputPaths)
 	patchOutput    = wire.NewShape(0, `{"type":"apply_patch_call_output","status":"failed"}`, outputPaths)
@@ -63,7 +63,6 @@ var format = wire.Format{
 	Encode:     encode,
 	Message:    wire.RoleMessage,
 	Result:     resultFor,
-	TextResult: functionOutput.WithText("output"),
 	Text:       textFor,
 }
 

@@ -21,9 +21,9 @@ var (
 	linked = wire.Paths{Text: "url"}
 
 	image          = wire.NewShape(chain.Image, "", inline)
-	linkedImage    = wire.NewShape(chain.Image, "", linked).AsDataURL()
+	linkedImage    = wire.NewShape(chain.Image, "", linked).With(driver.DataURL)
 	document       = wire.NewShape(chain.File, "", inline)
-	linkedDocument = wire.NewShape(chain.File, "", linked).AsDataURL()
+	linkedDocument = wire.NewShape(chain.File, "", linked).With(driver.DataURL)
 )
 
 var (

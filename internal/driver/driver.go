@@ -40,33 +40,39 @@ const NumFields = 5
 // A Layout says where one shape of turn or block keeps its fields.
 type Layout struct {
 	// Paths has a path for each chain.Field that the shape can hold.
-	Paths [NumFields]string
-	// Bare is set if the node is the text itself and not a block object, as in "content":"hi".
-	Bare bool
-	// DataURL is set if an attachment is a URL, with its media type inside.
-	DataURL bool
+	Paths  [NumFields]string
+	Traits Trait
 	// TypePrefix is the start of an attachment's media type, such as "image/", if the format leaves that out.
 	TypePrefix string
 	// Source and MediaType are the paths of an attachment's data or link, and of its media type. If Source is
 	// empty, they are its text and name fields.
 	Source, MediaType string
-	// Async is set if a call may go without a result.
-	Async bool
-	// Unscaled is set if an image is to be seen at full resolution.
-	Unscaled bool
-	// Textual is set if a file consists of passages of text, as a search result does.
-	Textual bool
-	// Recording is set if a file is audio or video.
-	Recording bool
 	// Prose lists the paths of members that hold text for the model, separated by spaces. It is for
 	// blocks other than text blocks, such as a search result with a "title" and "content".
 	Prose string
 }
 
+// A Trait is a peculiarity of a [Layout]. Traits combine with |.
+type Trait uint8
+
+// The traits.
+const (
+	Bare      Trait = 1 << iota // the node is the text itself and not a block object, as in "content":"hi"
+	DataURL                     // an attachment is a URL, with its media type inside
+	Quoted                      // a call's arguments are a string of JSON
+	Async                       // a call may go without a result
+	Unscaled                    // an image is to be seen at full resolution
+	Textual                     // a file consists of passages of text, as a search result does
+	Recording                   // a file is audio or video
+)
+
+// Is reports whether l has the trait.
+func (l *Layout) Is(t Trait) bool { return l.Traits&t != 0 }
+
 // Inline returns the text and the name fields of an attachment with this base64 data.
 func (l *Layout) Inline(mediaType string, data []byte) (text, name string) {
 	prefix := ""
-	if l.DataURL {
+	if l.Is(DataURL) {
 		prefix = "data:" + mediaType + ";base64,"
 	}
 	return prefix + string(data), strings.TrimPrefix(mediaType, l.TypePrefix)

@@ -22,10 +22,14 @@ func (d *Doc) New(v []byte) driver.Node {
 	return driver.Node(len(d.nodes) - 1)
 }
 
-// Extend appends to the JSON of n, which New has just added as the start of a value.
-func (d *Doc) Extend(n driver.Node, value, after []byte) {
-	d.added = append(append(d.added, value...), after...)
+// Fill is New for JSON in pieces. Each piece but the first starts with the index of the value that comes before it.
+func (d *Doc) Fill(pieces [][]byte, values []chain.Value) driver.Node {
+	n := d.New(pieces[0])
+	for _, piece := range pieces[1:] {
+		d.added = append(append(d.added, values[piece[0]]...), piece[1:]...)
+	}
 	d.nodes[n].end = d.end()
+	return n
 }
 
 // enclosure is the kind of a node from Enclose. Its own bytes have the array empty.

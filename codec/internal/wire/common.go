@@ -32,7 +32,8 @@ func (r *Request) Roleless(message driver.Node) bool {
 // MessageShapes returns a [Format.Message] whose new messages start from these skeletons.
 func MessageShapes(system, user, assistant string) func(chain.Role) *Shape {
 	shapes := [...]*Shape{
-		chain.System: {skeleton: system}, chain.User: {skeleton: user}, chain.Assistant: {skeleton: assistant},
+		chain.System: NewShape(0, system, Paths{}), chain.User: NewShape(0, user, Paths{}),
+		chain.Assistant: NewShape(0, assistant, Paths{}),
 	}
 	return func(role chain.Role) *Shape {
 		if role != chain.System && role != chain.Assistant {

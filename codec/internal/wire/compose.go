@@ -25,11 +25,11 @@ func (r *Request) compose(dst []byte, fill func(chain.Stage) error, finish func(
 // These are the layouts of a block copied from another format. They are marked Bare, so that
 // encoders build a new block for it, as they do for text that a rule adds.
 var (
-	foreign     = driver.Layout{Bare: true}
-	foreignLink = driver.Layout{Bare: true, DataURL: true} // an image or file whose Text is a link
+	foreign     = driver.Layout{Traits: driver.Bare}
+	foreignLink = driver.Layout{Traits: driver.Bare | driver.DataURL} // an image or file whose Text is a link
 )
 
-// written is the layout of a result that was copied as a whole; see [Format.TextResult].
+// written is the layout of a result that was copied as a whole; see [Paths.Output].
 var written driver.Layout
 
 // An importer is the stage that copies the turns of another transcript into the request.
@@ -42,12 +42,13 @@ func (a *importer) ServeTurn(t *chain.Turn) error {
 		id, name = call.ID(), call.Name()
 	}
 	imported := Driver.Turn(r.tr, facts, t.Place())
+	shape, text := r.format.shapeOfNew(facts, nil), onlyText(t, chain.Text)
 	// An id of two parts is left to the encoder, which may have to split it.
-	if text := resultText(t); text != nil && bytes.IndexByte(id.Bytes(), '|') < 0 {
+	if shape.output != "" && text != nil && !facts.Failed && bytes.IndexByte(id.Bytes(), '|') < 0 {
 		fields := &Fields{chain.FieldText: text, chain.FieldID: id, chain.FieldName: name}
-		imported.Origin = driver.Origin{Doc: &r.Doc, Layout: &written, Node: r.format.TextResult.New(&r.Doc, fields)}
+		imported.Origin = driver.Origin{Doc: &r.Doc, Layout: &written, Node: shape.New(&r.Doc, fields)}
 	} else {
-		imported.Origin = r.format.shapeOfNew(facts, nil).Origin(&r.Doc, id, name)
+		imported.Origin = shape.Origin(&r.Doc, id, name)
 		for b := range t.Blocks() {
 			a.importBlock(imported, b)
 		}
@@ -57,14 +58,6 @@ func (a *importer) ServeTurn(t *chain.Turn) error {
 		return &codec.LimitError{Limit: codec.MaxBytes / 2}
 	}
 	return nil
-}
-
-// resultText returns the text of a successful result that holds nothing else, or nil.
-func resultText(t *chain.Turn) chain.Value {
-	if t.Role() != chain.Result || t.Facts().Failed {
-		return nil
-	}
-	return onlyText(t, chain.Text)
 }
 
 func (a *importer) importBlock(into *chain.Turn, b *chain.Block) {

@@ -64,9 +64,6 @@ type Format struct {
 	// Result returns the shape of a new result for call, or nil if no such result can be made. The
 	// call is nil for a result copied from another format.
 	Result func(call *chain.Block, failed bool) *Shape
-	// TextResult writes a successful result of one text at once. That is how nearly all the
-	// results of another format come, and takes a fraction of the time of building them.
-	TextResult *Shape
 	// Text returns the shape of a new text block.
 	Text func(chain.Role) *Shape
 }

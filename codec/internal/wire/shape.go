@@ -22,9 +22,8 @@ type Shape struct {
 	skeleton string
 	fields   []compiledField
 	nested   []string
-	quoted   bool // arguments are a string of JSON
-	// templates caches the JSON of a new node for each set of fields, cut where the fields go. Each piece but the
-	// first starts with the number of the field that comes before it.
+	output   string
+	// templates caches the template for each set of fields.
 	templates *[1 << driver.NumFields]atomic.Pointer[[][]byte]
 }
 
@@ -41,12 +40,15 @@ type Paths struct {
 	Prose, Nested string
 	// Source and MediaType are as in [driver.Layout].
 	Source, MediaType string
+	// Output is where a new result gets its only text. Nearly all results of another format have no more, and writing
+	// them at once is much faster than building them. "content[].text" puts the text in a list of one object.
+	Output string
 }
 
 // NewShape returns the shape of a block, or of a turn if kind is zero. The skeleton is the JSON
 // that a new block or turn starts from. It may be empty if the shape is only ever read.
 func NewShape(kind chain.Kind, skeleton string, p Paths) *Shape {
-	s := &Shape{kind: kind, skeleton: skeleton, nested: strings.Fields(p.Nested)}
+	s := &Shape{kind: kind, skeleton: skeleton, nested: strings.Fields(p.Nested), output: p.Output}
 	s.Paths, s.Prose = [driver.NumFields]string{p.Text, p.ID, p.Name, p.Arguments, p.Signature}, p.Prose
 	s.templates = new([1 << driver.NumFields]atomic.Pointer[[][]byte])
 	s.Source, s.MediaType = p.Source, p.MediaType
@@ -64,58 +66,21 @@ func File(source, mediaType string) *Shape {
 }
 
 // Bare returns the shape of a block that is nothing but its text or value.
-func Bare(kind chain.Kind) *Shape { return &Shape{kind: kind, Layout: driver.Layout{Bare: true}} }
-
-// WithText returns a copy of a result's shape that also writes a text, after the other fields. A path such as
-// "content[].text" puts the text in a list of one object.
-func (s *Shape) WithText(path string) *Shape {
-	variant := NewShape(0, s.skeleton, Paths{Text: path, ID: s.Paths[chain.FieldID], Name: s.Paths[chain.FieldName]})
-	variant.fields = append(variant.fields[1:], variant.fields[0])
-	return variant
+func Bare(kind chain.Kind) *Shape {
+	return &Shape{kind: kind, Layout: driver.Layout{Traits: driver.Bare}}
 }
 
-// AsDataURL marks an image or file shape as holding a URL.
-func (s *Shape) AsDataURL() *Shape {
-	s.DataURL = true
-	return s
+// With returns a copy of the shape that has these traits too.
+func (s *Shape) With(traits driver.Trait) *Shape {
+	variant := *s
+	variant.Traits |= traits
+	return &variant
 }
 
 // Under marks an attachment's shape as leaving this prefix out of its media type.
 func (s *Shape) Under(prefix string) *Shape {
 	s.TypePrefix = prefix
 	return s
-}
-
-// Unscaled returns a copy of an image shape, for images that are to be seen at full resolution.
-func (s *Shape) Unscaled() *Shape {
-	variant := *s
-	variant.Layout.Unscaled = true
-	return &variant
-}
-
-// AsTextual marks a file shape as passages of text.
-func (s *Shape) AsTextual() *Shape {
-	s.Textual = true
-	return s
-}
-
-// AsRecording marks a file shape as audio or video.
-func (s *Shape) AsRecording() *Shape {
-	s.Recording = true
-	return s
-}
-
-// Quoted marks a call shape as holding its arguments in a string.
-func (s *Shape) Quoted() *Shape {
-	s.quoted = true
-	return s
-}
-
-// AsAsync returns a copy of a call shape, for calls that need no result.
-func (s *Shape) AsAsync() *Shape {
-	variant := *s
-	variant.Async = true
-	return &variant
 }
 
 // Shapes that any format may use.
@@ -136,7 +101,7 @@ func (s *Shape) Of(b *chain.Block) bool { return b.Origin.Layout == &s.Layout }
 func (s *Shape) Read(doc *span.Doc, n driver.Node, o *driver.Origin) {
 	o.Layout, o.Node = &s.Layout, n
 	clear(o.Fields[:])
-	if s.Bare {
+	if s.Is(driver.Bare) {
 		o.Fields[chain.FieldText] = n
 	}
 	for i := range s.fields {
@@ -148,43 +113,39 @@ func (s *Shape) Read(doc *span.Doc, n driver.Node, o *driver.Origin) {
 // New makes a node of this shape with the fields that are not nil.
 func (s *Shape) New(doc *span.Doc, fields *Fields) driver.Node {
 	set := 0
-	for i := range s.fields {
-		if f := s.fields[i].field; fields[f] != nil {
+	for f, v := range fields {
+		if v != nil {
 			set |= 1 << f
 		}
 	}
 	if set == 0 {
 		return doc.Literal(s.skeleton)
 	}
-	template := s.template(set)
-	n := doc.New(template[0])
-	for _, piece := range template[1:] {
-		doc.Extend(n, fields[piece[0]], piece[1:])
+	template := s.templates[set].Load()
+	if template == nil {
+		template = new(s.template(fields))
+		s.templates[set].Store(template)
 	}
-	return n
+	return doc.Fill(*template, fields[:])
 }
 
-func (s *Shape) template(set int) [][]byte {
-	if known := s.templates[set].Load(); known != nil {
-		return *known
-	}
+// template returns the JSON of a node with these fields, in the pieces that [span.Doc.Fill] takes.
+func (s *Shape) template(fields *Fields) [][]byte {
 	const cut = 0xff // no JSON has this byte
 	var doc span.Doc
 	doc.Reset(nil)
 	n := doc.Literal(s.skeleton)
-	for _, f := range s.fields {
-		if set&(1<<f.field) != 0 {
-			hole := []byte{cut, byte(f.field)}
-			path, member, isList := strings.Cut(s.Paths[f.field], "[].")
+	for i, path := range append(s.Paths[:], s.output) {
+		if f := i % driver.NumFields; path != "" && fields[f] != nil {
+			hole := []byte{cut, byte(f)}
+			path, member, isList := strings.Cut(path, "[].")
 			if isList {
 				hole = fmt.Appendf(nil, `[{%q:%s}]`, member, hole)
 			}
 			doc.Set(n, path, hole)
 		}
 	}
-	pieces := bytes.Split(doc.Value(n), []byte{cut})
-	s.templates[set].Store(&pieces)
-	return pieces
+	return bytes.Split(doc.Value(n), []byte{cut})
 }
 
 // Origin makes a node of this shape, with this id and name, and returns its origin.
@@ -213,9 +174,9 @@ func (s *Shape) Compose(doc *span.Doc, b *chain.Block) driver.Node {
 		} else {
 			fields[chain.FieldName] = nil
 		}
-	case s.quoted && !arguments.IsString():
+	case s.Is(driver.Quoted) && !arguments.IsString():
 		fields[chain.FieldArguments] = doc.Pack(arguments)
-	case !s.quoted && arguments.IsString():
+	case !s.Is(driver.Quoted) && arguments.IsString():
 		if inner := doc.Packed(arguments); inner != nil {
 			fields[chain.FieldArguments] = inner
 		}
@@ -226,4 +187,4 @@ func (s *Shape) Compose(doc *span.Doc, b *chain.Block) driver.Node {
 // Whole reports whether b is a complete block object of its format. Otherwise it is a bare value,
 // such as a plain string or a block from another format, and an encoder may have to build a block
 // around it.
-func Whole(b *chain.Block) bool { return !b.Origin.Layout.Bare }
+func Whole(b *chain.Block) bool { return !b.Origin.Layout.Is(driver.Bare) }

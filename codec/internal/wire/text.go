@@ -94,10 +94,10 @@ func (e *textEditor) classOf(o *driver.Origin, kind chain.Kind) prose.Class {
 	switch {
 	case e.records[o.Node]:
 		return prose.Record
-	case !o.Layout.Bare:
+	case !o.Layout.Is(driver.Bare):
 	case kind == chain.Data:
 		return prose.Data
-	case kind == chain.Image && o.Layout.DataURL:
+	case kind == chain.Image && o.Layout.Is(driver.DataURL):
 		return prose.Link
 	case kind == chain.Image:
 		return prose.Payload
