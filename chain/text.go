@@ -80,7 +80,7 @@ func (b *Block) EditText(edit func(string) string, reason string) {
 
 // nonTextMembers lists the quoted names of the members whose strings are not text, in the nested
 // blocks of a block such as a search result.
-const nonTextMembers = `"type" "data" "media_type" "file_id" "ttl" ` +
+const nonTextMembers = `"type" "data" "url" "media_type" "file_id" "ttl" ` +
 	`"encrypted_content" "encrypted_stdout" "error_code"`
 
 // editArguments is editStrings for a call's arguments, which may be JSON inside a string.

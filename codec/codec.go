@@ -50,7 +50,7 @@ type Request interface {
 	// Compose calls fill with a stage that accepts turns from a transcript of any format. It then
 	// lets finish, which may be nil, edit the rest of the request, and appends to dst the body with those
 	// turns added to its history. If they are a request's, that must not be released before.
-	Compose(dst []byte, fill func(chain.Stage) error, finish func(*chain.Transcript)) ([]byte, error)
+	Compose(dst []byte, fill func(chain.Stage) error, finish func(*chain.Transcript) error) ([]byte, error)
 
 	// Inspect lets look read the members of the request, without decoding its history.
 	Inspect(look func(*chain.Transcript))

@@ -46,49 +46,46 @@ func giveNearestRole(t *chain.Turn) {
 
 // plainBlocks converts the blocks of t that not every API has.
 func (p *Placeholders) plainBlocks(t *chain.Turn) {
+	const noForm = "the block has no form in another API; "
 	for b := range t.BlocksOf(^(chain.Text | chain.Image | chain.Call | chain.Thinking | chain.Data)) {
-		switch text, reason := portableText(b, p); {
-		case b.Kind() == chain.File && liftImages(b) && text == "":
-			b.Drop("the document held only images; keep those")
-		case isCachePoint(b):
+		if b.Kind() == chain.File {
+			plainDocument(b)
+		} else if isCachePoint(b) {
 			b.Drop("a cache marker has no form in another API; leave it out")
-		case text != "":
-			b.ReplaceWithText(text, reason)
-		case b.Kind() != chain.File:
-			b.ReplaceWithText(p.CutMedium, "the block has no form in another API; replace it with a note")
+		} else if text := p.portableText(b); text != "" {
+			b.ReplaceWithText(text, noForm+"keep what it says as text")
+		} else {
+			b.ReplaceWithText(p.CutMedium, noForm+"replace it with a note")
 		}
 	}
 }
 
-// liftImages moves the images inside a document to directly after it, and reports whether there were any.
-func liftImages(document *chain.Block) bool {
-	t, inner := document.Turn(), document.Inner()
-	if inner == nil || !inner.Has(chain.Image) {
-		return false
+func (p *Placeholders) portableText(b *chain.Block) string {
+	cited := readable(b.Member("citationsContent.content")) // without the passages that it cites
+	if said := cmp.Or(b.Member("guardContent.text.text").String(), cited); said != "" || b.Text().IsString() {
+		return cmp.Or(said, b.Text().String())
 	}
-	blocks := slices.Collect(t.Blocks())
-	later := blocks[slices.Index(blocks, document)+1:]
-	for _, b := range append(slices.Collect(inner.BlocksOf(chain.Image)), later...) {
-		t.Take(b, "no other API has documents made of blocks; put the images after the text")
+	return p.labelled(b.Object())
+}
+
+// plainDocument writes a document that consists of text as that, with any images in it directly after it.
+func plainDocument(b *chain.Block) {
+	t, hasImages := b.Turn(), b.Inner() != nil && b.Inner().Has(chain.Image)
+	if hasImages {
+		blocks := slices.Collect(t.Blocks())
+		for _, moved := range append(slices.Collect(b.Inner().BlocksOf(chain.Image)), blocks[slices.Index(blocks, b)+1:]...) {
+			t.Take(moved, "no other API has documents made of blocks; put the images after the text")
+		}
 	}
-	return true
+	if text := fileText(b); text != "" {
+		b.ReplaceWithText(text, "the document is text; write it as that")
+	} else if hasImages {
+		b.Drop("the document held only images; keep those")
+	}
 }
 
 // textType matches the media types of files that a model reads as text.
 const textType lazyregexp.Regexp = `^text/|/(json|xml|txt|md|csv|html)$`
-
-// portableText returns the text that stands for b, or "" if it has none.
-func portableText(b *chain.Block, texts *Placeholders) (text, reason string) {
-	reason = "the block has no form in another API; keep what it says as text"
-	cited := readable(b.Member("citationsContent.content")) // without the passages that it cites
-	switch said := cmp.Or(b.Member("guardContent.text.text").String(), cited); {
-	case b.Kind() == chain.File:
-		return fileText(b), "the document is text; write it as that"
-	case b.Text().IsString() || said != "":
-		return cmp.Or(said, b.Text().String()), reason
-	}
-	return texts.labelled(b.Object()), reason
-}
 
 func fileText(b *chain.Block) string {
 	if mediaType, data, _ := b.Attachment(); data != nil && textType.MatchString(mediaType) {

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -55,12 +54,8 @@ func Replay(
 			return dst, report, fmt.Errorf("the body to replay into: %w", err)
 		}
 	}
-	input, isRequest := sniff(input)
-	convert := r.fromSession
-	if r.onChange = r.listener(&report); isRequest {
-		convert = r.fromRequest
-	}
-	if err = convert(ctx, input); err == nil {
+	r.onChange = r.listener(&report)
+	if err = r.convert(ctx, input); err == nil {
 		out, err = r.sanitize(ctx, dst, r.composed.B, &report)
 	}
 	if failure, ok := errors.AsType[*chain.RuleError](err); ok && failure.Rule == wholeHistory.Name {
@@ -72,22 +67,6 @@ func Replay(
 	return out, report, err
 }
 
-// sniff reports whether the input is a request or a list, and returns a reader for all of it. A file stays one, so
-// that a session can be read in place.
-func sniff(input io.Reader) (_ io.Reader, isRequest bool) {
-	const headSize = 64 << 10
-	whole := bufio.NewReaderSize(input, headSize)
-	head, _ := whole.Peek(headSize) // the next read reports any error
-	start := chain.Value(bytes.TrimSpace(jsonstring.TrimBOM(head)))
-	isRequest = (start.IsObject() || start.IsArray()) && !session.Starts(head)
-	if file, ok := input.(io.Seeker); ok {
-		if _, err := file.Seek(-int64(whole.Buffered()), io.SeekCurrent); err == nil {
-			return input, isRequest
-		}
-	}
-	return whole, isRequest
-}
-
 // A replay is one call of [Replay].
 type replay struct {
 	*config
@@ -97,12 +76,35 @@ type replay struct {
 	composed *httpbody.Buffer // the converted request, before it is repaired
 }
 
+// convert writes the input as a request in the target's format.
+func (r *replay) convert(ctx context.Context, input io.Reader) error {
+	const headSize = 64 << 10
+	read := httpbody.NewBuffer()
+	defer read.Release()
+	if _, err := read.ReadFrom(io.LimitReader(input, headSize)); err != nil {
+		return err
+	}
+	start := chain.Value(bytes.TrimSpace(jsonstring.TrimBOM(read.B)))
+	if (start.IsObject() || start.IsArray()) && !session.Starts(read.B) {
+		if _, err := read.ReadFrom(io.LimitReader(input, int64(r.maxBytes+1-read.Len()))); err != nil {
+			return err
+		}
+		return r.fromRequest(ctx, read.B)
+	}
+	if file, ok := input.(io.Seeker); ok { // a session in a file is read in place
+		if _, err := file.Seek(-int64(read.Len()), io.SeekCurrent); err == nil {
+			return r.fromSession(ctx, input)
+		}
+	}
+	return r.fromSession(ctx, io.MultiReader(bytes.NewReader(read.B), input))
+}
+
 func (r *replay) fromSession(ctx context.Context, file io.Reader) error {
 	target := &r.report.Target
 	return r.withSession(ctx, file, target, func(s *session.Session) error {
 		r.report.Remarks = s.Remarks()
 		view := session.View{AsUser: true, OtherModel: catalog.OtherModel(string(target.API), target.Model)}
-		return r.compose(r.cached(*target).Replay, func(sink chain.Stage, p *catalog.Preamble) (err error) {
+		return r.compose(func(sink chain.Stage, p *catalog.Preamble) (err error) {
 			if err = s.Stream(ctx, sink, codec.Run{Chain: r.sessionRules(), OnChange: r.onChange}, view); err == nil {
 				p.Preamble, err = s.Preamble()
 			}
@@ -132,56 +134,28 @@ func (r *replay) sessionRules() chain.Chain {
 	return chain.New(rules...).Prepend(r.first...)
 }
 
-// toolNames returns what the target takes as the name of a declared tool.
-func (r *replay) toolNames() mw.NameStyle {
-	if slices.Contains(r.without, "call-names") {
-		return mw.NameStyle{}
-	}
-	profile := r.cached(r.report.Target)
-	return cmp.Or(profile.Replay.ToolNames, profile.Names)
-}
-
 // compose writes a request in the target's format, with the turns and the preamble that fill supplies.
-func (r *replay) compose(needs catalog.Replay, fill func(chain.Stage, *catalog.Preamble) error) error {
+func (r *replay) compose(fill func(chain.Stage, *catalog.Preamble) error) error {
 	target, into := r.report.Target, r.Into
 	if target.Model == "" {
 		return &TargetError{Cause: "replay needs the model"}
 	}
+	profile := r.cached(target)
+	preamble := catalog.Preamble{To: profile.format, Needs: &profile.Replay, Model: target.Model, InURL: r.ModelInURL}
+	if !slices.Contains(r.without, "call-names") {
+		preamble.Names = cmp.Or(profile.Replay.ToolNames, profile.Names)
+	}
 	if into == nil {
-		into = []byte(cmp.Or(needs.Envelope, "{}"))
+		into = []byte(cmp.Or(profile.Replay.Envelope, "{}"))
 	}
 	request, err := target.API.parse(into)
 	if err != nil {
 		return err
 	}
 	defer request.Release()
-	var preamble catalog.Preamble
-	var renamed int
-	var clash error
-	turns := func(sink chain.Stage) error { return fill(sink, &preamble) }
-	r.composed.B, err = request.Compose(r.composed.B, turns, func(tr *chain.Transcript) {
-		renamed, clash = target.API.format().Write(tr, &preamble, r.toolNames())
-		members := needs.Members
-		if r.ModelInURL {
-			members = slices.Concat(needs.CloudMembers, members)
-			tr.DeleteMember(cmp.Or(needs.NotInCloud, "model"), "")
-		}
-		if needs.Envelope != "" || needs.ModelInBody && !r.ModelInURL {
-			tr.SetMember("model", chain.Quote(target.Model), "")
-		}
-		for _, m := range members {
-			if !tr.Member(m.Path).Exists() {
-				tr.SetMember(m.Path, chain.Value(m.JSON), "")
-			}
-		}
-	})
-	for range renamed {
-		r.onChange(chain.Change{
-			Rule: "replay", Action: chain.Rewritten, Place: chain.Place{Message: -1, Block: -1},
-			Problem: "the tool's name does not fit the target", Fix: "rewrite it",
-		})
-	}
-	return cmp.Or(err, clash)
+	r.composed.B, err = request.Compose(r.composed.B, func(sink chain.Stage) error { return fill(sink, &preamble) },
+		func(tr *chain.Transcript) error { return preamble.Write(tr, r.onChange) })
+	return err
 }
 
 // Display returns the rules that prepare a session for a person to read.

@@ -4,26 +4,20 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"math"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session"
 	"github.com/turnwash/turnwash/provider/internal/catalog"
-	"github.com/turnwash/turnwash/provider/internal/httpbody"
 )
 
 // fromRequest converts a request, or a bare list of messages, to the target's format.
-func (r *replay) fromRequest(ctx context.Context, input io.Reader) error {
-	body := httpbody.NewBuffer()
-	defer body.Release()
-	if _, err := body.ReadFrom(io.LimitReader(input, int64(r.maxBytes)+1)); err != nil {
-		return err
-	} else if len(body.B) > r.maxBytes {
+func (r *replay) fromRequest(ctx context.Context, body []byte) error {
+	if len(body) > r.maxBytes {
 		return &codec.LimitError{Limit: r.maxBytes}
 	}
-	request, err := Responses.parse(body.B) // this parser accepts any object
+	request, err := Responses.parse(body) // this parser accepts any object
 	if err != nil {
 		return err
 	}
@@ -37,7 +31,7 @@ func (r *replay) fromRequest(ctx context.Context, input io.Reader) error {
 	target.API, from.Model = target.usualAPI(), cmp.Or(from.Model, request.Member("model").String())
 	profile := r.cached(*target)
 	isOwn := !catalog.OtherModel(string(target.API), target.Model)(session.Model{API: string(from.API), ID: from.Model})
-	if isOwn && source == target.API.format() && r.Into == nil &&
+	if isOwn && source == profile.format && r.Into == nil &&
 		profile.Replay.Envelope == "" && request.Member(source.History) != nil {
 		// The request already is for this model and format, and keeps all that it has.
 		otherCloud := chain.Rule{Name: "replay", Middleware: chain.Once(func(tr *chain.Transcript) {
@@ -51,21 +45,17 @@ func (r *replay) fromRequest(ctx context.Context, input io.Reader) error {
 		if r.Into, _, err = request.Rewrite(ctx, nil, run); err != nil {
 			return err
 		} else if r.Into == nil {
-			r.Into = body.B
+			r.Into = body
 		}
-		return r.compose(profile.Replay, func(chain.Stage, *catalog.Preamble) error { return nil })
+		return r.compose(func(chain.Stage, *catalog.Preamble) error { return nil })
 	}
 	if !isOwn || profile.LinkedItems { // reasoning that is an item of its own cannot be rebuilt
 		ctx = chain.WithHints(ctx, chain.Hints{OtherModel: math.MaxInt})
 	}
-	to := target.API.format()
-	extras := chain.EachTurn(chain.AnyRole, func(t *chain.Turn) { source.LeaveOutExtras(t, to) })
-	return r.compose(profile.Replay, func(sink chain.Stage, p *catalog.Preamble) error {
-		preamble := chain.Once(func(tr *chain.Transcript) {
-			*p = source.ReadPreamble(tr, to, &profile.Replay, r.toolNames())
-		})
+	return r.compose(func(sink chain.Stage, p *catalog.Preamble) error {
 		rules := r.rules(requests, source.OptionalIDs).Without(r.without...).Prepend(wholeHistory).Append(
-			chain.Rule{Name: "replay", Middleware: preamble}, chain.Rule{Name: "replay", Middleware: extras})
+			chain.Rule{Name: "replay", Middleware: chain.Once(func(tr *chain.Transcript) { p.Read(tr, source) })},
+			chain.Rule{Name: "replay", Middleware: chain.EachTurn(chain.AnyRole, p.LeaveOutExtras)})
 		return request.Stream(ctx, &promptLifter{Stage: sink, preamble: p}, codec.Run{Chain: rules, OnChange: r.onChange})
 	})
 }

@@ -153,7 +153,7 @@ func TestReplayOfARequest(t *testing.T) {
 				`{"type":"text","text":"q"}]}]`, to: toOpenAIChat,
 			want: `{"model":"gpt-5","messages":[{"role":"assistant","tool_calls":[{"id":"a","type":"function","function":{"name":"f","arguments":"{}"}}]},` +
 				`{"role":"tool","tool_call_id":"a","content":"no"},` +
-				`{"role":"user","content":[{"type":"text","text":"d\nhttps://a.example/b"},{"type":"image_url","image_url":{"url":"https://a.example/b"}},` +
+				`{"role":"user","content":[{"type":"text","text":"d"},{"type":"image_url","image_url":{"url":"https://a.example/b"}},` +
 				`{"type":"text","text":"q"}]}]}`,
 			reported: []string{"mark of a failed result"},
 		},

@@ -10,14 +10,19 @@ import (
 	"github.com/turnwash/turnwash/internal/driver"
 )
 
-func (r *Request) compose(dst []byte, fill func(chain.Stage) error, finish func(*chain.Transcript)) ([]byte, error) {
+func (h *handle) Compose(dst []byte, fill func(chain.Stage) error, finish func(*chain.Transcript) error) ([]byte, error) {
+	if h.spent() {
+		return dst, errSpent
+	}
+	r := h.r
 	r.Composing = true
 	r.open(context.Background(), codec.Run{})
-	if err := fill((*importer)(r)); err != nil {
-		return dst, err
+	err := fill((*importer)(r))
+	if err == nil && finish != nil {
+		err = finish(r.tr)
 	}
-	if finish != nil {
-		finish(r.tr)
+	if err != nil {
+		return dst, err
 	}
 	return r.write(dst, r.input), nil
 }
@@ -96,14 +101,13 @@ func (a *importer) importBlock(into *chain.Turn, b *chain.Block) {
 
 // textOfData returns a string for a JSON result: the one that it only wraps, or else its JSON.
 func textOfData(doc driver.Document, data driver.Node) driver.Node {
-	if wrapped := doc.Find(data, "output|result|content"); chain.Value(doc.JSON(wrapped)).IsString() {
-		members := 0
-		for range doc.Members(data) {
-			members++
-		}
-		if members == 1 {
-			return wrapped
-		}
+	wrapped := doc.Find(data, "output|result|content")
+	isOnly := chain.Value(doc.JSON(wrapped)).IsString()
+	for _, member := range doc.Members(data) {
+		isOnly = isOnly && member == wrapped
+	}
+	if isOnly {
+		return wrapped
 	}
 	return doc.New(chain.Quote(string(doc.JSON(data))))
 }

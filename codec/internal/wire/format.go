@@ -196,10 +196,3 @@ func (h *handle) Rewrite(ctx context.Context, dst []byte, run codec.Run) ([]byte
 	}
 	return h.r.rewrite(ctx, dst, run)
 }
-
-func (h *handle) Compose(dst []byte, fill func(chain.Stage) error, finish func(*chain.Transcript)) ([]byte, error) {
-	if h.spent() {
-		return dst, errSpent
-	}
-	return h.r.compose(dst, fill, finish)
-}

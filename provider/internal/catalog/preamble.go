@@ -3,7 +3,6 @@ package catalog
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -15,11 +14,17 @@ import (
 	"github.com/turnwash/turnwash/mw"
 )
 
-// A Preamble is what a request or a session holds besides its history, on its way into a request of some format.
+// A Preamble is what a request or a session holds besides its history, on its way into a request for some target.
 type Preamble struct {
 	session.Preamble
-	// Settings are members of that request, in its format.
-	Settings []Member
+	To    *Format
+	Needs *Replay
+	Names mw.NameStyle // of the tools that the target lets a request declare
+	Model string
+	InURL bool // the URL names the model
+
+	from     *Format
+	settings []Member // in the target's format
 }
 
 // onServer lists the members by which a request continues a history that a server stores.
@@ -42,54 +47,54 @@ func CheckWhole(tr *chain.Transcript) error {
 	return nil
 }
 
-// ReadPreamble takes from a request of the format f what a request of the format to can hold as well. It deletes
-// all else, so that the report names it.
-func (f *Format) ReadPreamble(tr *chain.Transcript, to *Format, needs *Replay, style mw.NameStyle) (p Preamble) {
+// Read takes from a request of the format f what the target's can hold as well. It deletes all else, so that the
+// report names it.
+func (p *Preamble) Read(tr *chain.Transcript, f *Format) {
+	p.from = f
 	if prompt := tr.SystemPrompt(); prompt.Place().Message < 0 {
 		p.System = prompt.Text()
-		f.LeaveOutExtras(prompt, to)
+		p.LeaveOutExtras(prompt)
 	}
-	names := make(map[string]string)
 	for _, tool := range declarations(tr) {
-		kind, schema := tool.Member("type").String(), schemaOf(tool)
-		isFunction := kind == "" || kind == "function" || kind == "custom" && schema.Member("").Exists()
-		if !isFunction || !tool.Member("name").IsString() {
-			tool.DeleteMember("", "a tool of the provider's own has no form in another API; leave it out")
-			continue
-		}
-		standardize(tool.At("parameters"), 0)
-		name, kept := tool.Member("name").String(), []string{"type|name|description|" + schemaPath}
-		if tool.Member("strict").Is("false") {
-			kept = append(kept, "strict")
-		}
-		leaveOut(tool, kept)
-		names[name] = string(chain.Quote(style.Fit(name)))
-		p.Tools = append(p.Tools, session.Tool{
-			Name: name, Description: tool.Member("description").String(),
-			Parameters: bytes.Clone(schema.Member("")),
-		})
+		p.readTool(tool)
 	}
-	settings := Settings(tr)
+	settings, to := Settings(tr), p.To
 	carried := []string{f.History, f.Prompt, f.Tools.Path, "functions", "model", "request", "anthropic_version"}
 	carry := func(from, to, value string) {
 		if from != "" && to != "" && value != "" {
-			carried, p.Settings = append(carried, from), append(p.Settings, Member{to, value})
+			carried, p.settings = append(carried, from), append(p.settings, Member{to, value})
 		}
 	}
-	if choice := to.Choice.translate(settings.At(f.Choice.path), names); len(p.Tools) > 0 {
-		leaveOutMember(settings, "tool_choice.disable_parallel_tool_use", "a ban on parallel calls"+hasNoForm)
-		carry(f.Choice.path, to.Choice.path, choice)
+	if len(p.Tools) > 0 {
+		carry(f.Choice.path, to.Choice.path, p.translate(settings.At(f.Choice.path)))
+		leaveOutMember(settings, "tool_choice.disable_parallel_tool_use", "a ban on parallel calls")
 	}
-	if limit := f.OutputLimitOf(tr); limit > 0 && !needs.NoOutputLimit {
-		carry(f.OutputLimit, cmp.Or(needs.OutputLimit, to.OutputLimit), strconv.Itoa(limit))
+	if limit := f.OutputLimitOf(tr); limit > 0 && !p.Needs.NoOutputLimit {
+		carry(f.OutputLimit, cmp.Or(p.Needs.OutputLimit, to.OutputLimit), strconv.Itoa(limit))
 	}
 	if stream := settings.Member("stream"); to.Streams && (stream.Is("true") || stream.Is("false")) {
 		carry("stream", "stream", stream.String())
 	} else if to.StreamsByDefault && !f.StreamsByDefault {
 		carry("stream", "stream", "false")
 	}
-	leaveOut(settings, carried)
-	return p
+	leaveOut(settings, carried...)
+}
+
+func (p *Preamble) readTool(tool chain.Object) {
+	kind, schema := tool.Member("type").String(), schemaOf(tool)
+	isFunction := kind == "" || kind == "function" || kind == "custom" && schema.Member("").Exists()
+	if !isFunction || !tool.Member("name").IsString() {
+		tool.DeleteMember("", "a tool of the provider's own has no form in another API; leave it out")
+		return
+	}
+	standardize(tool.At("parameters"), 0)
+	if kept := "type|name|description|" + schemaPath; tool.Member("strict").Is("false") {
+		leaveOut(tool, kept, "strict")
+	} else {
+		leaveOut(tool, kept)
+	}
+	name, description := tool.Member("name").String(), tool.Member("description").String()
+	p.Tools = append(p.Tools, session.Tool{Name: name, Description: description, Parameters: bytes.Clone(schema.Member(""))})
 }
 
 // standardize writes a schema as JSON Schema does. Gemini's own dialect has types in capitals, and numbers in strings.
@@ -125,7 +130,7 @@ func standardize(schema chain.Object, depth int) {
 }
 
 // leaveOut deletes the members of o that are not at one of the paths, unless they are empty.
-func leaveOut(o chain.Object, paths []string) {
+func leaveOut(o chain.Object, paths ...string) {
 	for name, member := range o.Members() {
 		var below []string
 		for _, path := range paths {
@@ -136,7 +141,7 @@ func leaveOut(o chain.Object, paths []string) {
 		switch value := member.Member(""); {
 		case slices.Contains(below, ""), value.Empty():
 		case below != nil:
-			leaveOut(member, below)
+			leaveOut(member, below...)
 		default:
 			if !identifier.MatchString(name) {
 				name = "…" // a report quotes nothing that could be text
@@ -152,73 +157,67 @@ const (
 	hasNoForm                    = " has no form in the target's API; leave it out"
 )
 
-// LeaveOutExtras deletes the members of a turn's message and blocks that the format to has no place for.
-func (f *Format) LeaveOutExtras(t *chain.Turn, to *Format) {
+// LeaveOutExtras deletes the members of a turn's message and blocks that the target has no place for.
+func (p *Preamble) LeaveOutExtras(t *chain.Turn) {
+	f := p.from
 	if t.HasUnknown() && t.Member("role|content") != nil { // without those, the turn is its own block
-		leaveOut(t.Object(), strings.Fields("type id status role content "+f.Strict.Members.Message))
+		leaveOut(t.Object(), strings.Fields("type id status role content "+f.Strict.Members.Message)...)
 	}
-	if t.Facts().Failed && to.FailureMark == "" {
-		leaveOutMember(t.Object(), f.FailureMark, "the mark of a failed result"+hasNoForm)
+	if t.Facts().Failed && p.To.FailureMark == "" {
+		leaveOutMember(t.Object(), f.FailureMark, "the mark of a failed result")
 	}
 	remove := func(o chain.Object, names []string) {
 		if o.Has(names...) {
-			leaveOutMember(o, strings.Join(names, "|"), "a cache marker, citation, title or name"+hasNoForm)
+			leaveOutMember(o, strings.Join(names, "|"), "a cache marker, citation, title or name")
 		}
 	}
 	remove(t.Object(), f.MessageExtras)
 	for b := range t.Blocks() {
 		remove(b.Object(), f.BlockExtras)
 		if b.Kind() == chain.Image && !b.Member(f.ImageDetail).Is("auto") {
-			leaveOutMember(b.Object(), f.ImageDetail, "an image's level of detail"+hasNoForm)
+			leaveOutMember(b.Object(), f.ImageDetail, "an image's level of detail")
 		}
 	}
 }
 
 // leaveOutMember deletes the member at path, unless either is empty.
-func leaveOutMember(o chain.Object, path, reason string) {
+func leaveOutMember(o chain.Object, path, what string) {
 	if path != "" && !o.Member(path).Empty() {
-		o.DeleteMember(path, reason)
+		o.DeleteMember(path, what+hasNoForm)
 	}
 }
 
-// fitNames rewrites the names of p's tools that do not fit the style, and returns how many those were.
-func (p *Preamble) fitNames(style mw.NameStyle) (rewritten int, _ error) {
-	origins := make(map[string]string)
-	p.Tools = slices.Clone(p.Tools)
-	for i, tool := range p.Tools {
-		fitted := style.Fit(tool.Name)
-		if other, isTaken := origins[fitted]; isTaken && other != tool.Name {
-			return 0, errors.New("two tools have the same name once it fits the target; rename one")
-		}
-		if origins[fitted], p.Tools[i].Name = tool.Name, fitted; fitted != tool.Name {
-			rewritten++
-		}
-	}
-	return rewritten, nil
-}
-
-// Write gives a request of the format f all of p that the request does not have yet. It returns how many tools it
-// renamed to fit the style.
-func (f *Format) Write(tr *chain.Transcript, p *Preamble, style mw.NameStyle) (renamed int, err error) {
+// Write gives the target's request all of p, and all that the target demands, unless the request has it already.
+func (p *Preamble) Write(tr *chain.Transcript, onChange func(chain.Change)) error {
 	if prompt := tr.SystemPrompt(); p.System != "" && prompt.Text() == "" {
 		prompt.SetText(p.System, "")
 	}
-	settings := tr.Object()
+	if p.Needs.Envelope != "" || p.Needs.ModelInBody {
+		tr.SetMember("model", chain.Quote(p.Model), "")
+	}
+	f, settings, members := p.To, tr.Object(), slices.Concat(p.settings, p.Needs.Members)
+	if p.InURL {
+		members = append(members, p.Needs.CloudMembers...)
+	}
 	if inner := settings.At("request"); inner.Member("").IsObject() { // unlike in [Settings], it has no history yet
 		settings = inner
 	}
 	hasTools := settings.Member(f.Tools.Path).Exists()
 	if len(p.Tools) > 0 && !hasTools {
-		if renamed, err = p.fitNames(style); err != nil {
-			return 0, err
+		tools, err := p.declare(onChange)
+		if err != nil {
+			return err
 		}
-		settings.SetMember(f.Tools.Path, f.Tools.List(p.Tools), "")
+		settings.SetMember(f.Tools.Path, tools, "")
 	}
-	for _, m := range p.Settings {
+	for _, m := range members {
 		isSet := settings.Member(m.Path).Exists() || strings.Contains(f.OutputLimit, m.Path) && f.OutputLimitOf(tr) > 0
 		if !isSet && (m.Path != f.Choice.path || !hasTools) {
 			settings.SetMember(m.Path, chain.Value(m.JSON), "")
 		}
 	}
-	return renamed, nil
+	if p.InURL {
+		settings.DeleteMember(cmp.Or(p.Needs.NotInCloud, "model"), "")
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,9 +28,8 @@ type ChoiceForm struct {
 	auto, required, none, named string
 }
 
-// translate returns a choice of any format in this form, or "" if the form lacks it. names has the JSON of each
-// carried tool's name, by its name in the input.
-func (f *ChoiceForm) translate(choice chain.Object, names map[string]string) string {
+// translate returns a choice of any format in the target's form, or "" if that lacks it.
+func (p *Preamble) translate(choice chain.Object) string {
 	if inner := choice.At("allowed_tools"); inner.Member("") != nil {
 		choice = inner
 	}
@@ -46,9 +46,9 @@ func (f *ChoiceForm) translate(choice chain.Object, names map[string]string) str
 	if isRequired && len(allowed) == 1 && allowed[0].Member("").IsString() {
 		name = allowed[0].Member("")
 	}
-	switch {
-	case names[name.String()] != "" && f.named != "":
-		return fmt.Sprintf(f.named, names[name.String()])
+	switch f, isNamed := &p.To.Choice, func(t session.Tool) bool { return name.Is(t.Name) }; {
+	case name != nil && f.named != "" && slices.ContainsFunc(p.Tools, isNamed):
+		return fmt.Sprintf(f.named, string(chain.Quote(p.Names.Fit(name.String()))))
 	case name != nil || len(allowed) > 0:
 	case isRequired:
 		return f.required
@@ -60,11 +60,21 @@ func (f *ChoiceForm) translate(choice chain.Object, names map[string]string) str
 	return ""
 }
 
-// List returns the JSON that declares the tools.
-func (f ToolForm) List(tools []session.Tool) chain.Value {
-	declarations := make([]string, len(tools))
-	for i, tool := range tools {
-		names, schema := `"name":`+string(chain.Quote(tool.Name)), chain.Value(tool.Parameters)
+// declare returns the JSON that declares the tools, under names that the target takes.
+func (p *Preamble) declare(onChange func(chain.Change)) (chain.Value, error) {
+	f, declarations, origins := p.To.Tools, make([]string, len(p.Tools)), make(map[string]string)
+	for i, tool := range p.Tools {
+		name := p.Names.Fit(tool.Name)
+		if other, isTaken := origins[name]; isTaken && other != tool.Name {
+			return nil, errors.New("two tools have the same name once it fits the target; rename one")
+		}
+		if origins[name] = tool.Name; name != tool.Name {
+			onChange(chain.Change{
+				Rule: "replay", Action: chain.Rewritten, Place: chain.Place{Message: -1, Block: -1},
+				Problem: "the tool's name does not fit the target", Fix: "rewrite it",
+			})
+		}
+		names, schema := `"name":`+string(chain.Quote(name)), chain.Value(tool.Parameters)
 		if tool.Description != "" {
 			names += `,"description":` + string(chain.Quote(tool.Description))
 		}
@@ -73,5 +83,5 @@ func (f ToolForm) List(tools []session.Tool) chain.Value {
 		}
 		declarations[i] = fmt.Sprintf(f.tool, names, string(schema))
 	}
-	return fmt.Appendf(nil, f.list, strings.Join(declarations, ","))
+	return fmt.Appendf(nil, f.list, strings.Join(declarations, ",")), nil
 }
