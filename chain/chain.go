@@ -112,8 +112,9 @@ func (c Chain) start(tr *Transcript, sink Stage) {
 		l.rule, tr.running = r, l
 		if !slices.Contains(off, r.Name) && r.appliesTo(tr) {
 			*l = link{tr: tr, rule: r, place: tr.place}
-			l.start(&links[used+1])
-			used++
+			if l.start(&links[used+1]); l.visitor == nil || l.visitor.visit != nil { // [Once] has done its work
+				used++
+			}
 		}
 	}
 	tr.exit = exit{tr: tr, sink: sink}

@@ -84,7 +84,7 @@ var errOutOfReach = &TargetError{Cause: "the body holds a conversation, but in a
 
 // byShape returns the target of a body that was posted to an unknown path.
 func byShape(body []byte, t Target) (Target, error) {
-	fitting, marked, isObject := catalog.Histories(body)
+	fitting, only, isObject := catalog.Histories(body)
 	switch {
 	case t.API.Known() && fitting != nil && !slices.Contains(fitting, t.API.format()):
 		return t, &TargetError{Cause: "the history is not in the format of the stated API, " + string(t.API)}
@@ -92,10 +92,10 @@ func byShape(body []byte, t Target) (Target, error) {
 		return t, nil
 	case fitting == nil:
 		return t, ErrUnrecognized
-	case len(marked) != 1:
+	case only == nil:
 		return t, &TargetError{Cause: ambiguousFormat + "; state its API"}
 	}
-	t.API = API(marked[0].Name())
+	t.API = API(only.Name())
 	return t, nil
 }
 

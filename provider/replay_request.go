@@ -92,9 +92,6 @@ func (s *promptLifter) ServeTurn(t *chain.Turn) error {
 	if s.started = s.started || t.Role() != chain.System || t.Has(^chain.Text); s.started {
 		return s.Stage.ServeTurn(t)
 	}
-	if s.preamble.System != "" {
-		s.preamble.System += "\n\n"
-	}
-	s.preamble.System += t.Text()
+	s.preamble.Opening = append(s.preamble.Opening, t.Text())
 	return nil
 }

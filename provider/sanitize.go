@@ -118,8 +118,8 @@ func (c *config) rewrite(
 		return dst, false, &codec.LimitError{Limit: c.maxBytes}
 	}
 	if report.Target.API == "" {
-		report.Target, err = infer(body, report.Target)
-		if err != nil {
+		unread := catalog.Inspect(body, func(tr *chain.Transcript) { report.Target, err = infer(tr, report.Target) })
+		if err = cmp.Or(unread, err); err != nil {
 			return dst, false, err
 		}
 	}

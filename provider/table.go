@@ -118,24 +118,24 @@ func (p *builder) table() []row {
 	}, {
 		name: "foreign-reasoning", scope: sessions, carries: true, wanted: true, does: p.foreignReasoning(),
 	}, {
-		name: "foreign-reasoning", carries: true, wanted: true,
+		name: "foreign-reasoning", carries: true, wanted: true, when: holds(chain.Thinking),
 		does: mw.DropBlocks(chain.Thinking, isForeign, "another model wrote the reasoning; drop it"),
 	}, {
-		name: "replay", carries: true, wanted: true,
+		name: "replay", scope: sessions, carries: true, wanted: true,
 		does: mw.DropBlocks(chain.Thinking, isStripped,
 			"the provider has refused the reasoning, and the agent no longer sends it; drop it"),
 	}, {
-		name: "replay", carries: true, wanted: true,
+		name: "replay", carries: true, wanted: true, when: holds(chain.Image | chain.File),
 		does: noteUnfitMedia(p.Replay, p.texts.CutMedium),
 	}, {
-		name: "replay", carries: true, wanted: true,
+		name: "replay", scope: sessions, carries: true, wanted: true,
 		does: mw.DropBlocks(chain.Compaction, isForeign,
 			"only another model can read the summary of the earlier conversation; drop it"),
 	}, {
-		name: "replay", carries: true, wanted: true,
+		name: "replay", scope: sessions, carries: true, wanted: true,
 		does: mw.DropBlocks(chain.OtherKind, nil, "no API knows the block's type; leave it out"),
 	}, {
-		name: "replay", carries: true, wanted: true,
+		name: "replay", carries: true, wanted: true, when: hasOtherRole,
 		does: chain.EachTurn(chain.OtherRole, func(t *chain.Turn) {
 			t.Drop("no API knows the message's role; leave it out")
 		}),

@@ -94,19 +94,16 @@ var errUnknownFormat = &codec.SyntaxError{Cause: `unknown format: neither a sess
 	`Codex, Gemini CLI or opencode, nor a list of messages, nor a request with "messages", "input" or "contents"`}
 
 // infer completes a target that states no API from the body's shape and model.
-func infer(body []byte, t Target) (Target, error) {
-	fitting, marked, model, err := catalog.Candidates(body, t.usualAPI().format())
-	if t.Model = cmp.Or(t.Model, model); err != nil {
-		return t, err
-	}
-	if fitting == nil {
-		return t, errUnknownFormat
-	}
+func infer(tr *chain.Transcript, t Target) (Target, error) {
+	t.Model = cmp.Or(t.Model, tr.Member("model").String())
+	fitting, marked := catalog.Candidates(tr)
 	maker, makersAPI := catalog.Maker(t.Model)
-	format := cmp.Or(t.usualAPI(), API(makersAPI)).format()
+	format := cmp.Or(catalog.Only(fitting, marked), cmp.Or(t.usualAPI(), API(makersAPI)).format())
 	switch {
-	case len(marked) == 1:
-		format = marked[0]
+	case len(fitting) == 0:
+		return t, errUnknownFormat
+	case tr.IsList():
+		format, fitting = catalog.Likeliest(tr, t.usualAPI().format()), nil
 	case format == nil:
 		return t, &TargetError{Cause: ambiguousFormat}
 	case !slices.Contains(fitting, format):

@@ -67,24 +67,7 @@ func encodeResult(r *wire.Request, step driver.Node, t *chain.Turn) {
 }
 
 func storeContent(r *wire.Request, step driver.Node, member string, t *chain.Turn) {
-	list := r.List()
-	for b := range t.Blocks() {
-		if !isStep(b) {
-			list.Add(contentNode(r, b))
-		}
-	}
-	list.Store(step, member)
-}
-
-func contentNode(r *wire.Request, b *chain.Block) driver.Node {
-	if b.Kind() == chain.Data {
-		return textNode(r, chain.Quote(string(b.Text())))
-	}
-	return r.Node(b, newShape)
-}
-
-func textNode(r *wire.Request, v chain.Value) driver.Node {
-	return text.New(&r.Doc, &wire.Fields{chain.FieldText: v})
+	r.StoreContent(step, member, t, func(b *chain.Block) bool { return !isStep(b) }, newShape, false)
 }
 
 var (
@@ -172,7 +155,7 @@ func emitStep(r *wire.Request, b *chain.Block) {
 		step := thought.Compose(&r.Doc, b)
 		if !b.Text().Blank() {
 			summary := r.List()
-			summary.Add(textNode(r, b.Text()))
+			summary.Add(text.Compose(&r.Doc, b))
 			summary.Store(step, "summary")
 		}
 		r.Emit(step)
@@ -205,7 +188,7 @@ func (o *output) add(b *chain.Block) {
 		}
 	}
 	if o.reshaped {
-		o.content.Add(contentNode(r, b))
+		o.content.Add(r.Node(b, newShape))
 	}
 }
 

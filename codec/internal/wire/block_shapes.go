@@ -17,7 +17,7 @@ type BlockShapes struct {
 // For returns the shape in which to write b, or nil.
 func (s *BlockShapes) For(b *chain.Block) *Shape {
 	switch kind := b.Kind(); {
-	case kind == chain.Text:
+	case kind == chain.Text, kind == chain.Data:
 		return s.Text
 	case kind == chain.Call:
 		return s.Call

@@ -25,7 +25,7 @@ func (r *Request) HasUnknown(t *chain.Turn) bool {
 		return message != 0
 	}
 	for name, n := range r.Members(message) {
-		known := among(r.format.Members, name) || among(r.format.Ignored, name)
+		known := slices.Contains(r.format.Members, string(name)) || slices.Contains(r.format.Ignored, string(name))
 		if !known && !r.Value(n).Empty() && r.Kind(n) != 'f' { // an empty or false member has no effect
 			return true
 		}
@@ -56,7 +56,7 @@ func (r *Request) copyMembers(into, from driver.Node) (lost bool) {
 		}
 	}
 	for name, n := range r.Members(from) {
-		if among(r.format.Members, name) || r.Value(n).Empty() {
+		if slices.Contains(r.format.Members, string(name)) || r.Value(n).Empty() {
 			continue
 		}
 		switch own := r.Get(into, string(name)); {
@@ -70,8 +70,4 @@ func (r *Request) copyMembers(into, from driver.Node) (lost bool) {
 		}
 	}
 	return lost
-}
-
-func among(names []string, name []byte) bool {
-	return slices.ContainsFunc(names, func(known string) bool { return known == string(name) })
 }

@@ -174,6 +174,8 @@ func (s *Shape) Compose(doc *span.Doc, b *chain.Block) driver.Node {
 		} else {
 			fields[chain.FieldName] = nil
 		}
+	case b.Kind() == chain.Data:
+		fields[chain.FieldText] = doc.Pack(fields[chain.FieldText])
 	case s.Is(driver.Quoted) && !arguments.IsString():
 		fields[chain.FieldArguments] = doc.Pack(arguments)
 	case !s.Is(driver.Quoted) && arguments.IsString():

@@ -17,11 +17,12 @@ import (
 // A Preamble is what a request or a session holds besides its history, on its way into a request for some target.
 type Preamble struct {
 	session.Preamble
-	To    *Format
-	Needs *Replay
-	Names mw.NameStyle // of the tools that the target lets a request declare
-	Model string
-	InURL bool // the URL names the model
+	Opening []string // the texts of the system turns that open the history, which join the prompt
+	To      *Format
+	Needs   *Replay
+	Names   mw.NameStyle // of the tools that the target lets a request declare
+	Model   string
+	InURL   bool // the URL names the model
 
 	from     *Format
 	settings []Member // in the target's format
@@ -189,8 +190,9 @@ func leaveOutMember(o chain.Object, path, what string) {
 
 // Write gives the target's request all of p, and all that the target demands, unless the request has it already.
 func (p *Preamble) Write(tr *chain.Transcript, onChange func(chain.Change)) error {
-	if prompt := tr.SystemPrompt(); p.System != "" && prompt.Text() == "" {
-		prompt.SetText(p.System, "")
+	parts := slices.DeleteFunc(append([]string{p.System}, p.Opening...), func(text string) bool { return text == "" })
+	if prompt := tr.SystemPrompt(); len(parts) > 0 && prompt.Text() == "" {
+		prompt.SetText(strings.Join(parts, "\n\n"), "")
 	}
 	if p.Needs.Envelope != "" || p.Needs.ModelInBody {
 		tr.SetMember("model", chain.Quote(p.Model), "")

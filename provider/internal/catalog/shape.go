@@ -19,83 +19,61 @@ func Inspect(body []byte, look func(tr *chain.Transcript)) error {
 	return nil
 }
 
-// Candidates returns the formats whose history member the body has, whatever that member holds, and those
-// among them whose marks the body has too. It also returns the model that the body names. A bare list of messages
-// has one candidate, the likeliest; prefer, which may be nil, wins a tie.
-func Candidates(body []byte, prefer *Format) (fitting, marked []*Format, model string, err error) {
-	err = Inspect(body, func(tr *chain.Transcript) {
-		if model = tr.Member("model").String(); tr.IsList() {
-			marked = []*Format{Likeliest(tr, prefer)}
-			fitting = marked
-			return
-		}
-		fitting, marked = formatsOf(tr, func(_ *Format, history string) bool { return tr.Member(history).Exists() })
+// Candidates returns the formats whose history member a request has, or all of them for a bare list, and those among
+// them whose marks it has.
+func Candidates(tr *chain.Transcript) (fitting, marked []*Format) {
+	fitting = slices.DeleteFunc(slices.Clone(Formats), func(f *Format) bool {
+		history := Settings(tr).At(f.History)
+		v := history.Member("")
+		return !tr.IsList() && !v.IsArray() && !v.IsString() && !history.Has("role", "parts", "type")
 	})
-	return fitting, marked, model, err
+	for _, messages := range [...]int{16, math.MaxInt} { // the first messages mostly tell, and are quick to search
+		isUnmarked := func(f *Format) bool { return f.count(tr, f.Marks, messages) == 0 }
+		if marked = slices.DeleteFunc(slices.Clone(fitting), isUnmarked); len(marked) > 0 {
+			break
+		}
+	}
+	return fitting, marked
+}
+
+// Only returns the one format that the results of [Candidates] leave, or nil.
+func Only(fitting, marked []*Format) *Format {
+	switch unusual := slices.DeleteFunc(slices.Clone(marked), func(f *Format) bool { return f.Usual }); {
+	case len(unusual) == 1:
+		return unusual[0]
+	case len(fitting) > 0 && fitting[0].Usual:
+		return fitting[0]
+	}
+	return nil
 }
 
 // Histories is a stricter [Candidates], for a body that may not be a chat request at all: the history
 // member must hold messages. The "input" of an embeddings request, a list of strings, does not count.
-func Histories(body []byte) (fitting, marked []*Format, isObject bool) {
+func Histories(body []byte) (fitting []*Format, only *Format, isObject bool) {
 	_ = Inspect(body, func(tr *chain.Transcript) { // an error leaves isObject false
-		top := tr.Object()
-		isObject = !tr.IsList()
-		fitting, marked = formatsOf(tr, func(f *Format, history string) bool {
-			return has(top, history+"[].role") || has(top, history+"[].parts") || has(top, history+"[].call_id") ||
-				slices.ContainsFunc(f.Marks, func(mark string) bool {
-					return strings.HasPrefix(mark, history+"[].type=") && has(top, mark)
-				})
-		})
+		candidates, marked := Candidates(tr)
+		only, isObject = Only(candidates, marked), !tr.IsList()
+		for _, f := range candidates {
+			isItem := func(mark string) bool { return strings.HasPrefix(mark, f.History+"[].type=") && has(tr.Object(), mark) }
+			hasMessages := has(Settings(tr), f.History+"[].role|parts|call_id") || slices.ContainsFunc(f.Marks, isItem)
+			if hasMessages && (!f.Usual || f == only) {
+				fitting = append(fitting, f)
+			}
+		}
 	})
-	return fitting, marked, isObject
-}
-
-// formatsOf returns the formats for whose history member holds is true, and those among them whose marks the
-// body has. The history may also be inside a member "request", as in Google's Cloud Code envelope.
-func formatsOf(tr *chain.Transcript, holds func(f *Format, history string) bool) (fitting, marked []*Format) {
-	for _, f := range Formats {
-		if !holds(f, f.History) && !holds(f, "request."+f.History) {
-			continue
-		}
-		fitting = append(fitting, f)
-		if f.Usual || f.IsMarked(tr) {
-			marked = append(marked, f)
-		}
-	}
-	rivals := slices.Clone(marked)
-	givesWay := func(f *Format) bool {
-		isRival := func(other *Format) bool { return other != f && other.History == f.History }
-		return f.Usual && slices.ContainsFunc(rivals, isRival)
-	}
-	return slices.DeleteFunc(fitting, givesWay), slices.DeleteFunc(marked, givesWay)
+	return fitting, only, isObject
 }
 
 // Likeliest returns the format that a request or a bare list seems to be in, or nil if it has no history. It
 // returns prefer, which may be nil, unless there is better evidence for another.
 func Likeliest(tr *chain.Transcript, prefer *Format) *Format {
-	fitting := slices.DeleteFunc(slices.Clone(Formats), func(f *Format) bool {
-		history := Settings(tr).At(f.History)
-		v := history.Member("")
-		hasHistory := tr.IsList() || v.IsArray() || v.IsString() || has(history, "parts|type")
-		return !hasHistory || f.count(tr, f.Foreign, 1) > 0 && !f.IsMarked(tr)
-	})
-	var marked []*Format
-	for _, messages := range [...]int{16, math.MaxInt} { // the first messages mostly tell, and are quick to search
-		for _, f := range fitting {
-			if f.count(tr, f.Marks, messages) > 0 {
-				marked = append(marked, f)
-			}
-		}
-		if marked != nil {
-			break
-		}
-	}
+	fitting, marked := Candidates(tr)
 	if slices.Contains(marked, prefer) {
 		return prefer
 	}
-	if len(marked) > 0 {
-		fitting = slices.DeleteFunc(fitting, func(f *Format) bool { return !slices.ContainsFunc(marked, f.IsLike) })
-	}
+	fitting = slices.DeleteFunc(fitting, func(f *Format) bool {
+		return !slices.ContainsFunc(marked, f.IsLike) && (len(marked) > 0 || f.count(tr, f.Foreign, 1) > 0)
+	})
 	var best *Format
 	most := -1
 	for _, f := range slices.Concat([]*Format{prefer, FormatOf(chatAPI)}, fitting) {
@@ -161,9 +139,11 @@ func hasWithin(o chain.Object, mark string, elements int) bool {
 	steps := slices.AppendSeq(make([]string, 0, 3), strings.SplitSeq(mark, "[]."))
 	path, value, hasValue := strings.Cut(steps[len(steps)-1], "=")
 	path, absent, _ := strings.Cut(path, "!")
+	outer, inner, _ := strings.Cut(path, ".")
+	names := strings.Split(outer, "|")
 	return anyAt(o, steps[:len(steps)-1], elements, func(o chain.Object) bool {
-		found := o.Member(path)
-		return found != nil && (!hasValue || found.Is(value)) && (absent == "" || o.Member(absent) == nil)
+		return o.Has(names...) && (inner == "" || o.Member(path) != nil) && (!hasValue || o.Member(path).Is(value)) &&
+			(absent == "" || !o.Has(absent))
 	})
 }
 

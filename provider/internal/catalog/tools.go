@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -30,31 +31,25 @@ type ChoiceForm struct {
 
 // translate returns a choice of any format in the target's form, or "" if that lacks it.
 func (p *Preamble) translate(choice chain.Object) string {
-	if inner := choice.At("allowed_tools"); inner.Member("") != nil {
-		choice = inner
+	if choice.Has("allowed_tools") {
+		choice = choice.At("allowed_tools")
 	}
-	name := choice.Member("name")
-	if name == nil {
-		name = choice.Member("function|tool.name")
-	}
+	name := cmp.Or(choice.Member("name").String(), choice.Member("function|tool.name").String())
+	mode := strings.ToLower(cmp.Or(choice.Member("mode|type").String(), choice.Member("").String()))
 	allowed := slices.Collect(choice.Elements("tools|allowedFunctionNames|allowed_function_names"))
-	mode := strings.ToLower(choice.Member("mode|type").String())
-	if choice.Member("").IsString() {
-		mode = strings.ToLower(choice.Member("").String())
-	}
-	isRequired := mode == "any" || mode == "required" || choice.Member("any") != nil
+	isRequired := mode == "any" || mode == "required" || choice.Has("any")
 	if isRequired && len(allowed) == 1 && allowed[0].Member("").IsString() {
-		name = allowed[0].Member("")
+		name = allowed[0].Member("").String()
 	}
-	switch f, isNamed := &p.To.Choice, func(t session.Tool) bool { return name.Is(t.Name) }; {
-	case name != nil && f.named != "" && slices.ContainsFunc(p.Tools, isNamed):
-		return fmt.Sprintf(f.named, string(chain.Quote(p.Names.Fit(name.String()))))
-	case name != nil || len(allowed) > 0:
+	switch f, isNamed := &p.To.Choice, func(t session.Tool) bool { return t.Name == name }; {
+	case name != "" && f.named != "" && slices.ContainsFunc(p.Tools, isNamed):
+		return fmt.Sprintf(f.named, string(chain.Quote(p.Names.Fit(name))))
+	case name != "" || len(allowed) > 0:
 	case isRequired:
 		return f.required
 	case mode == "none":
 		return f.none
-	case mode == "auto" || mode == "validated" || choice.Member("auto") != nil:
+	case mode == "auto" || mode == "validated" || choice.Has("auto"):
 		return f.auto
 	}
 	return ""
