@@ -70,12 +70,12 @@ func sourceAPI(tr *chain.Transcript, from Target) (API, error) {
 	if _, api := catalog.Maker(tr.Member("model").String()); usual == nil && tr.Member(catalog.ChatSettings) == nil {
 		usual = API(api).format() // a plain request probably is in the form of the model's maker
 	}
-	switch likeliest := catalog.Likeliest(tr, usual); {
+	switch likeliest, isMarked := catalog.Likeliest(tr, usual); {
 	case from.API == "" && likeliest == nil:
 		return "", cmp.Or(catalog.CheckWhole(tr), error(errUnknownFormat))
 	case from.API == "":
 		return API(likeliest.Name()), nil
-	case from.API.Known() && likeliest != nil && !likeliest.IsLike(usual) && likeliest.IsMarked(tr):
+	case from.API.Known() && isMarked && !likeliest.IsLike(usual):
 		return "", fmt.Errorf("the input is in the form of %s, and not of %s", likeliest.Name(), from.API)
 	}
 	return from.API, nil

@@ -114,9 +114,7 @@ func (p *builder) table() []row {
 	}, {
 		name: "replay", scope: requests, carries: true, wanted: true, does: mw.Portable(p.texts),
 	}, {
-		name: "foreign-reasoning", scope: requests, carries: true, wanted: true, does: mw.ForeignReasoning(byOtherModel),
-	}, {
-		name: "foreign-reasoning", scope: sessions, carries: true, wanted: true, does: p.foreignReasoning(),
+		name: "foreign-reasoning", carries: true, wanted: true, does: p.foreignReasoning(),
 	}, {
 		name: "foreign-reasoning", carries: true, wanted: true, when: holds(chain.Thinking),
 		does: mw.DropBlocks(chain.Thinking, isForeign, "another model wrote the reasoning; drop it"),

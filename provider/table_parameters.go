@@ -15,7 +15,7 @@ import (
 // The methods here compute the parameters of rules from the target's profile and the caller's settings.
 
 func (p *builder) foreignReasoning() chain.Middleware {
-	if p.LinkedItems {
+	if p.LinkedItems && p.replaying != requests { // a carried request is not in the target's format yet
 		return responses.ForeignReasoning(byOtherModel)
 	}
 	return mw.ForeignReasoning(byOtherModel)

@@ -103,14 +103,14 @@ func infer(tr *chain.Transcript, t Target) (Target, error) {
 	case len(fitting) == 0:
 		return t, errUnknownFormat
 	case tr.IsList():
-		format, fitting = catalog.Likeliest(tr, t.usualAPI().format()), nil
+		format, _ = catalog.Likeliest(tr, t.usualAPI().format())
 	case format == nil:
 		return t, &TargetError{Cause: ambiguousFormat}
 	case !slices.Contains(fitting, format):
 		format = ChatCompletions.format() // nearly every provider offers this API too
 	}
 	offered := slices.DeleteFunc(fitting, func(f *catalog.Format) bool { return !catalog.MayOffer(t.Provider, f) })
-	if isOffered := catalog.MayOffer(t.Provider, format); !isOffered && format.Usual && len(offered) > 0 {
+	if isOffered := catalog.MayOffer(t.Provider, format); !isOffered && format.Usual && len(offered) > 0 && !tr.IsList() {
 		format = offered[0]
 	} else if !isOffered {
 		return t, &FormError{Found: API(format.Name()), Wanted: t.usualAPI()}
@@ -122,7 +122,7 @@ func infer(tr *chain.Transcript, t Target) (Target, error) {
 
 // checkForm returns an error if a request is in another API's form than the one that it is for.
 func checkForm(tr *chain.Transcript, api API) error {
-	if likeliest := catalog.Likeliest(tr, api.format()); likeliest != nil && !likeliest.IsLike(api.format()) {
+	if likeliest, _ := catalog.Likeliest(tr, api.format()); likeliest != nil && !likeliest.IsLike(api.format()) {
 		return &FormError{Found: API(likeliest.Name()), Wanted: api}
 	}
 	return nil

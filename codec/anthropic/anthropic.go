@@ -40,7 +40,7 @@ var (
 		Prose: "source.content", Nested: "source.content", Source: source, MediaType: mediaType,
 	})
 	textDocument = wire.NewShape(chain.File, "", wire.Paths{Prose: "source.data"})
-	searchResult = wire.NewShape(chain.File, "", wire.Paths{Prose: "title content", Nested: "content"}).With(driver.Textual)
+	search       = wire.NewShape(chain.File, "", wire.Paths{Prose: "title content", Nested: "content"}).With(driver.Textual)
 
 	other        = wire.NewShape(chain.OtherKind, "", wire.Paths{Nested: "content"})
 	resultPaths  = wire.Paths{ID: "tool_use_id", Output: "content"}
@@ -76,8 +76,7 @@ var format = wire.Format{
 	Decode:  grouped.Decode,
 	Encode:  grouped.Encode,
 	Message: wire.RoleMessage,
-	Result:  wire.ResultShapes(result, failedResult),
-	Text:    func(chain.Role) *wire.Shape { return text },
+	Text:    text, Result: result, FailedResult: failedResult,
 }
 
 func shapeOf(r *wire.Request, n driver.Node, _ chain.Role) *wire.Shape {
@@ -104,7 +103,7 @@ func shapeOf(r *wire.Request, n driver.Node, _ chain.Role) *wire.Shape {
 		}
 		return document
 	case "search_result":
-		return searchResult
+		return search
 	case "server_tool_use", "mcp_tool_use":
 		return serverCall
 	case "mcp_tool_result":

@@ -61,8 +61,7 @@ var format = wire.Format{
 	Decode:  decode,
 	Encode:  encode,
 	Message: wire.RoleMessage,
-	Result:  wire.ResultShapes(result, result),
-	Text:    func(chain.Role) *wire.Shape { return text },
+	Text:    text, Result: result,
 }
 
 // common has the members that nearly all messages consist of. One pass over them is faster than a search for each.

@@ -1,6 +1,8 @@
 package chat
 
 import (
+	"strings"
+
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/internal/driver"
@@ -13,8 +15,8 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 			storeContent(r, message, t)
 		}
 		if wire.Rebuilt(t) && (t.Role() == chain.Assistant || t.Has(chain.Thinking|chain.Call|chain.OtherKind)) {
-			storeOtherReplies(r, message, t)
-			storeReasoning(r, message, t)
+			storeMembers(r, message, t, otherReplies[:])
+			storeMembers(r, message, t, reasonings[:])
 			storeCalls(r, message, t)
 		}
 		r.Emit(message)
@@ -44,52 +46,21 @@ func storeContent(r *wire.Request, message driver.Node, t *chain.Turn) {
 	}
 }
 
-// storeReasoning writes the thinking blocks of t back to the members that they came from. Several
-// blocks for one member are joined with line feeds.
-func storeReasoning(r *wire.Request, message driver.Node, t *chain.Turn) {
-	for _, reasoning := range reasonings {
-		var joined []byte
+// storeMembers writes blocks back to the members that they came from. Several texts for one member are joined with
+// line feeds.
+func storeMembers(r *wire.Request, message driver.Node, t *chain.Turn, members []member) {
+	for _, m := range members {
 		var value chain.Value
-		for b := range t.Blocks() {
+		var texts []string
+		for b := range t.BlocksOf(m.shape.Kind()) {
 			// Thinking from a session goes into "reasoning_content", unless its Name is "reasoning".
-			stored := b.Kind() == chain.Thinking && b.Origin.Message == 0 &&
-				b.Name().Is("reasoning") == (reasoning.name == "reasoning")
-			switch {
-			case !reasoning.shape.Of(b) && !stored:
-			case value == nil:
-				value = b.Text()
-			default:
-				if joined == nil {
-					joined = append(joined, value.Bytes()...)
-				}
-				joined = append(append(joined, '\n'), b.Text().Bytes()...)
+			isStored := b.Kind() == chain.Thinking && b.Origin.Message == 0 && b.Text() != nil
+			if m.shape.Of(b) || isStored && b.Name().Is("reasoning") == (m.name == "reasoning") {
+				value, texts = b.Text(), append(texts, b.Text().String())
 			}
 		}
-		if joined != nil {
-			value = chain.Quote(string(joined))
-		}
-		if value != nil || r.HadBlocks(message, reasoning.name) {
-			r.Set(message, reasoning.name, value)
-		}
-	}
-	details := r.List()
-	for b := range t.Blocks() {
-		if detail.Of(b) {
-			details.Add(b.Origin.Node)
-		} else if b.Kind() == chain.Call && !wire.Whole(b) {
-			details.Add(r.Unpack(b.Signature())) // a session stores the detail as the call's signature
-		}
-	}
-	details.StoreOrDelete(message, "reasoning_details")
-}
-
-func storeOtherReplies(r *wire.Request, message driver.Node, t *chain.Turn) {
-	for _, m := range otherReplies {
-		var value chain.Value
-		for b := range t.Blocks() {
-			if m.shape.Of(b) {
-				value = b.Text()
-			}
+		if len(texts) > 1 && (value.IsString() || m.shape.Kind() == chain.Thinking) {
+			value = chain.Quote(strings.Join(texts, "\n"))
 		}
 		if value != nil || r.HadBlocks(message, m.name) {
 			r.Set(message, m.name, value)
@@ -97,11 +68,21 @@ func storeOtherReplies(r *wire.Request, message driver.Node, t *chain.Turn) {
 	}
 }
 
+// storeCalls writes the calls, and the reasoning's details, which a session stores as the calls' signatures.
 func storeCalls(r *wire.Request, message driver.Node, t *chain.Turn) {
+	details := r.List()
+	for b := range t.Blocks() {
+		if detail.Of(b) {
+			details.Add(b.Origin.Node)
+		} else if b.Kind() == chain.Call && !wire.Whole(b) {
+			details.Add(r.Unpack(b.Signature()))
+		}
+	}
+	details.StoreOrDelete(message, "reasoning_details")
 	calls := r.List()
 	for b := range t.BlocksOf(chain.Call) {
 		n := r.Node(b, newBlocks.For)
-		if !wire.Whole(b) && r.Unpack(b.Signature()) != 0 {
+		if !wire.Whole(b) && r.Packed(b.Signature()) != nil {
 			r.Set(n, "extra_content", nil)
 		}
 		calls.Add(n)

@@ -28,7 +28,9 @@ var (
 	}).Under("application/")
 	audio  = wire.File("audio.source.bytes", "audio.format").Under("audio/").With(driver.Recording)
 	video  = wire.File("video.source.bytes", "video.format").Under("video/").With(driver.Recording)
-	search = wire.NewShape(chain.File, "", wire.Paths{Prose: "searchResult.title searchResult.content"}).With(driver.Textual)
+	search = wire.NewShape(chain.File, "", wire.Paths{
+		Prose: "searchResult.title searchResult.content",
+	}).With(driver.Textual)
 
 	call = wire.NewShape(chain.Call, `{}`, wire.Paths{
 		ID: "toolUse.toolUseId", Name: "toolUse.name", Arguments: "toolUse.input",
@@ -69,8 +71,7 @@ var format = wire.Format{
 	Decode:     grouped.Decode,
 	Encode:     grouped.Encode,
 	Message:    wire.RoleMessage,
-	Result:     wire.ResultShapes(result, failedResult),
-	Text:       func(chain.Role) *wire.Shape { return text },
+	Text:       text, Result: result, FailedResult: failedResult,
 }
 
 // shapeOf picks the shape by the name of the block's member, since a block has no "type".

@@ -60,8 +60,7 @@ var format = wire.Format{
 	Decode:     grouped.Decode,
 	Encode:     grouped.Encode,
 	Message:    wire.MessageShapes(`{"role":"user"}`, `{"role":"user"}`, `{"role":"model"}`),
-	Result:     wire.ResultShapes(result, result),
-	Text:       func(chain.Role) *wire.Shape { return text },
+	Text:       text, Result: result,
 }
 
 func roleOf(r *wire.Request, message driver.Node) chain.Role {
@@ -167,11 +166,7 @@ func encodeResult(r *wire.Request, t *chain.Turn) {
 		parts.Add(r.Node(b, newShape))
 	}
 	before := displayNames(r, response)
-	if parts.Len() > 0 {
-		parts.Store(response, "parts")
-	} else {
-		r.Set(response, "parts", nil)
-	}
+	parts.StoreOrDelete(response, "parts")
 	unlinkMedia(r, response, before)
 	member := "response.output"
 	switch {

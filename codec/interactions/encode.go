@@ -41,10 +41,12 @@ func isStep(b *chain.Block) bool {
 	return b.Kind()&(chain.Thinking|chain.Call|chain.ServerCall|chain.ServerResult) != 0 || otherStep.Of(b)
 }
 
+func isContent(b *chain.Block) bool { return !isStep(b) }
+
 // encodeMessage writes a user or system turn. Blocks that must be steps, which a rule may have
 // moved here from an assistant turn, are written after it.
 func encodeMessage(r *wire.Request, step driver.Node, t *chain.Turn) {
-	storeContent(r, step, "content", t)
+	r.StoreContent(step, "content", t, isContent, newShape, false)
 	r.Emit(step)
 	for b := range t.Blocks() {
 		if isStep(b) {
@@ -55,19 +57,12 @@ func encodeMessage(r *wire.Request, step driver.Node, t *chain.Turn) {
 
 // encodeResult writes a lone text or JSON value as it is, and anything else as a list.
 func encodeResult(r *wire.Request, step driver.Node, t *chain.Turn) {
-	switch b := t.First(); {
-	case b == nil:
-		r.Set(step, "result", chain.Value(`""`))
-	case b == t.Last() && b.Kind()&(chain.Text|chain.Data) != 0 && !wire.Whole(b):
+	if b := t.First(); b != nil && b == t.Last() && b.Kind() == chain.Data {
 		r.Set(step, "result", b.Text())
-	default:
-		storeContent(r, step, "result", t)
+	} else {
+		r.StoreContent(step, "result", t, isContent, newShape, true)
 	}
 	r.Emit(step)
-}
-
-func storeContent(r *wire.Request, step driver.Node, member string, t *chain.Turn) {
-	r.StoreContent(step, member, t, func(b *chain.Block) bool { return !isStep(b) }, newShape, false)
 }
 
 var (

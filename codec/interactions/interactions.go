@@ -58,8 +58,7 @@ var format = wire.Format{
 	Decode:     decode,
 	Encode:     encode,
 	Message:    wire.MessageShapes(`{"type":"system_input"}`, userInput, modelOutput),
-	Result:     wire.ResultShapes(result, failedResult),
-	Text:       func(chain.Role) *wire.Shape { return text },
+	Text:       text, Result: result, FailedResult: failedResult,
 }
 
 func decode(r *wire.Request, step driver.Node) {

@@ -38,8 +38,7 @@ var format = wire.Format{
 	Decode:      decode,
 	Encode:      encode,
 	Message:     wire.RoleMessage,
-	Result:      wire.ResultShapes(result, result),
-	Text:        func(chain.Role) *wire.Shape { return textPart },
+	Text:        textPart, Result: result,
 }
 
 func decode(r *wire.Request, message driver.Node) {

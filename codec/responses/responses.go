@@ -62,8 +62,7 @@ var format = wire.Format{
 	Decode:     decode,
 	Encode:     encode,
 	Message:    wire.RoleMessage,
-	Result:     resultFor,
-	Text:       textFor,
+	Text:       inputText, ReplyText: outputText, Result: functionOutput, ResultFor: resultFor,
 }
 
 func decode(r *wire.Request, item driver.Node) {
@@ -199,10 +198,7 @@ func shapeOf(r *wire.Request, n driver.Node) *wire.Shape {
 	return wire.Other
 }
 
-func resultFor(call *chain.Block, _ bool) *wire.Shape {
-	if call == nil {
-		return functionOutput
-	}
+func resultFor(call *chain.Block) *wire.Shape {
 	switch string(call.Member("type").Bytes()) {
 	case "custom_tool_call":
 		return customOutput
@@ -222,11 +218,4 @@ func resultFor(call *chain.Block, _ bool) *wire.Shape {
 func mayAnswer(result *chain.Turn, call *chain.Block) bool {
 	stem := bytes.TrimSuffix(call.Member("type").Bytes(), []byte("_call"))
 	return bytes.HasPrefix(result.Member("type").Bytes(), stem)
-}
-
-func textFor(role chain.Role) *wire.Shape {
-	if role == chain.Assistant {
-		return outputText
-	}
-	return inputText
 }

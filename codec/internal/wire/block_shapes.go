@@ -16,7 +16,7 @@ type BlockShapes struct {
 
 // For returns the shape in which to write b, or nil.
 func (s *BlockShapes) For(b *chain.Block) *Shape {
-	switch kind := b.Kind(); {
+	switch kind, isLink := b.Kind(), b.Origin.Layout == &foreignLink; {
 	case kind == chain.Text, kind == chain.Data:
 		return s.Text
 	case kind == chain.Call:
@@ -25,19 +25,14 @@ func (s *BlockShapes) For(b *chain.Block) *Shape {
 		return s.Redacted
 	case kind == chain.Thinking:
 		return s.Thinking
-	case kind == chain.Image && isLink(b):
+	case kind == chain.Image && isLink:
 		return s.LinkedImage
 	case kind == chain.Image:
 		return s.Image
-	case kind == chain.File && isLink(b):
+	case kind == chain.File && isLink:
 		return s.LinkedDocument
 	case kind == chain.File && b.Text().IsString():
 		return s.Document
 	}
 	return nil
-}
-
-func isLink(b *chain.Block) bool {
-	_, _, link := b.Attachment()
-	return link != ""
 }

@@ -59,16 +59,6 @@ func AnySet(paths ...string) func(*Request) bool {
 	}
 }
 
-// ResultShapes is the [Format.Result] of a format with one kind of call.
-func ResultShapes(succeeded, failed *Shape) func(*chain.Block, bool) *Shape {
-	return func(_ *chain.Block, isError bool) *Shape {
-		if isError {
-			return failed
-		}
-		return succeeded
-	}
-}
-
 // AsksForDetail reports whether the "detail" of an image asks for more than the default.
 func AsksForDetail(detail chain.Value) bool {
 	return !detail.Empty() && !detail.Is("auto") && !detail.Is("low")

@@ -10,7 +10,9 @@ import (
 	"github.com/turnwash/turnwash/internal/driver"
 )
 
-func (h *handle) Compose(dst []byte, fill func(chain.Stage) error, finish func(*chain.Transcript) error) ([]byte, error) {
+func (h *handle) Compose(
+	dst []byte, fill func(chain.Stage) error, finish func(*chain.Transcript) error,
+) ([]byte, error) {
 	if h.spent() {
 		return dst, errSpent
 	}

@@ -61,20 +61,27 @@ type Format struct {
 
 	// Message returns the shape of a new turn that is not a result.
 	Message func(chain.Role) *Shape
-	// Result returns the shape of a new result for call, or nil if no such result can be made. The
-	// call is nil for a result copied from another format.
-	Result func(call *chain.Block, failed bool) *Shape
-	// Text returns the shape of a new text block.
-	Text func(chain.Role) *Shape
+	// Result and Text are the shapes of a new result and a new text block. FailedResult and ReplyText are for a
+	// format that writes a failure, or the assistant's text, in another way.
+	Result, FailedResult, Text, ReplyText *Shape
+	// ResultFor, if it is set, returns the shape of a new result for a call, or nil if none can be made.
+	ResultFor func(call *chain.Block) *Shape
 }
 
-// shapeOfNew returns the shape of a new turn, or nil if it is a result that cannot be made.
+// shapeOfNew returns the shape of a new turn, or nil if it is a result that cannot be made. The call may be nil.
 func (f *Format) shapeOfNew(facts chain.Facts, call *chain.Block) *Shape {
-	if facts.Role == chain.Result {
-		return f.Result(call, facts.Failed)
+	switch {
+	case facts.Role != chain.Result:
+		return f.Message(facts.Role)
+	case call != nil && f.ResultFor != nil:
+		return f.ResultFor(call)
+	case facts.Failed:
+		return cmp.Or(f.FailedResult, f.Result)
 	}
-	return f.Message(facts.Role)
+	return f.Result
 }
+
+func (f *Format) shapeOfText(*chain.Block) *Shape { return f.Text }
 
 // Parse scans a request body.
 func (f *Format) Parse(body []byte) (codec.Request, error) {

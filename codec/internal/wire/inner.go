@@ -43,10 +43,9 @@ func (r *Request) holdsMedia(list driver.Node) bool {
 
 // writeInnerLists writes the inner lists whose blocks were added, removed or replaced.
 func (r *Request) writeInnerLists() {
-	text := func(*chain.Block) *Shape { return r.format.Text(chain.User) }
 	for _, list := range r.innerLists {
 		if list.turn.Origin.Reshaped {
-			r.StoreContent(list.turn.Origin.Node, list.path, list.turn, nil, text, false)
+			r.StoreContent(list.turn.Origin.Node, list.path, list.turn, nil, r.format.shapeOfText, false)
 		}
 	}
 }

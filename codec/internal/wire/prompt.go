@@ -62,8 +62,7 @@ func (r *Request) writePrompt(turns []*chain.Turn) []*chain.Turn {
 	case p.ShapeOf == nil:
 		r.Set(r.Body, p.Path, JoinTexts(t, chain.Text, "\n\n"))
 	default:
-		text := func(*chain.Block) *Shape { return r.format.Text(chain.System) }
-		r.StoreContent(r.Body, p.Path, t, nil, text, p.Strings && r.Kind(r.Find(r.Body, p.Path)) == '"')
+		r.StoreContent(r.Body, p.Path, t, nil, r.format.shapeOfText, p.Strings && r.Kind(r.Find(r.Body, p.Path)) == '"')
 	}
 	return turns
 }
@@ -82,10 +81,8 @@ func JoinTexts(t *chain.Turn, kind chain.Kind, separator string) chain.Value {
 
 // onlyText returns the string of t's only block, or nil if t is not one such block of this kind.
 func onlyText(t *chain.Turn, kind chain.Kind) chain.Value {
-	if only := t.First(); only != nil && only == t.Last() && only.Kind() == kind {
-		if text := only.Text(); text.IsString() {
-			return text
-		}
+	if only := t.First(); only != nil && only == t.Last() && only.Kind() == kind && only.Text().IsString() {
+		return only.Text()
 	}
 	return nil
 }

@@ -195,7 +195,10 @@ func (r *Request) NewTurn(_ driver.Document, facts chain.Facts, call *chain.Bloc
 
 // NewText is for package chain.
 func (r *Request) NewText(t *chain.Turn) driver.Origin {
-	return r.format.Text(t.Role()).Origin(&r.Doc, nil, nil)
+	if t.Role() == chain.Assistant && r.format.ReplyText != nil {
+		return r.format.ReplyText.Origin(&r.Doc, nil, nil)
+	}
+	return r.format.Text.Origin(&r.Doc, nil, nil)
 }
 
 // Resumed is [chain.Turn.Resumed].

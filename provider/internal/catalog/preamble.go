@@ -94,8 +94,8 @@ func (p *Preamble) readTool(tool chain.Object) {
 	} else {
 		leaveOut(tool, kept)
 	}
-	name, description := tool.Member("name").String(), tool.Member("description").String()
-	p.Tools = append(p.Tools, session.Tool{Name: name, Description: description, Parameters: bytes.Clone(schema.Member(""))})
+	name, about := tool.Member("name").String(), tool.Member("description").String()
+	p.Tools = append(p.Tools, session.Tool{Name: name, Description: about, Parameters: bytes.Clone(schema.Member(""))})
 }
 
 // standardize writes a schema as JSON Schema does. Gemini's own dialect has types in capitals, and numbers in strings.

@@ -65,16 +65,15 @@ func Histories(body []byte) (fitting []*Format, only *Format, isObject bool) {
 }
 
 // Likeliest returns the format that a request or a bare list seems to be in, or nil if it has no history. It
-// returns prefer, which may be nil, unless there is better evidence for another.
-func Likeliest(tr *chain.Transcript, prefer *Format) *Format {
+// returns prefer, which may be nil, unless there is better evidence for another. isMarked says that marks decided.
+func Likeliest(tr *chain.Transcript, prefer *Format) (best *Format, isMarked bool) {
 	fitting, marked := Candidates(tr)
 	if slices.Contains(marked, prefer) {
-		return prefer
+		return prefer, true
 	}
 	fitting = slices.DeleteFunc(fitting, func(f *Format) bool {
 		return !slices.ContainsFunc(marked, f.IsLike) && (len(marked) > 0 || f.count(tr, f.Foreign, 1) > 0)
 	})
-	var best *Format
 	most := -1
 	for _, f := range slices.Concat([]*Format{prefer, FormatOf(chatAPI)}, fitting) {
 		if !slices.Contains(fitting, f) || f == best {
@@ -88,11 +87,8 @@ func Likeliest(tr *chain.Transcript, prefer *Format) *Format {
 			best, most = f, hints
 		}
 	}
-	return best
+	return best, len(marked) > 0
 }
-
-// IsMarked reports whether a request or a bare list has one of f's marks.
-func (f *Format) IsMarked(tr *chain.Transcript) bool { return f.count(tr, f.Marks, math.MaxInt) > 0 }
 
 // IsLike reports whether the formats are so alike that clients send one in place of the other.
 func (f *Format) IsLike(other *Format) bool { return f.Tools == other.Tools }
