@@ -4,13 +4,12 @@ package gemini
 
 import (
 	"bytes"
-	"regexp"
-	"sync"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/internal/driver"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // Parse scans a request body.
@@ -135,15 +134,13 @@ func inlineShape(r *wire.Request, part, inline driver.Node) *wire.Shape {
 	if asked.Empty() {
 		asked = r.Member(r.Body, "generationConfig|generation_config."+resolution)
 	}
-	if asked.Empty() || reducedResolution().Match(asked[:min(len(asked), 256)]) {
+	if asked.Empty() || reducedResolution.Match(asked[:min(len(asked), 256)]) {
 		return image
 	}
 	return fullImage
 }
 
-var reducedResolution = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)low|medium|unspecified`)
-})
+const reducedResolution lazyregexp.Regexp = `(?i)low|medium|unspecified`
 
 func decodeResult(r *wire.Request, part driver.Node, facts chain.Facts) {
 	response := r.Either(part, "functionResponse", "function_response")
