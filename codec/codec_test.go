@@ -1,6 +1,7 @@
 package codec_test
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -165,6 +166,35 @@ func TestRewriteKeepsTheBytesAroundAnEdit(t *testing.T) {
 		assert.True(t, changed)
 		assert.Equal(t, "dst"+strings.Replace(body, "target", "hit", 1), string(out))
 	})
+}
+
+func TestTextThatARuleAddsToAResultOfJSONKeepsTheJSON(t *testing.T) {
+	note := chain.Rule{Middleware: chain.EachTurn(chain.Result, func(t *chain.Turn) { t.AppendText("note", "a test") })}
+	for name, body := range map[string]string{
+		"anthropic":    `[{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":{"n":1}}]}]`,
+		"chat":         `[{"role":"tool","tool_call_id":"a","content":{"n":1}}]`,
+		"responses":    `[{"type":"function_call_output","call_id":"a","output":{"n":1}}]`,
+		"interactions": `[{"type":"function_result","call_id":"a","result":{"n":1}}]`,
+	} {
+		out, _, err := formats[name].open(t, body).Rewrite(t.Context(), nil, codec.Run{Chain: chain.New(note)})
+		require.NoError(t, err)
+		var recorder chain.Recorder
+		require.NoError(t, formats[name].open(t, string(out)).Stream(t.Context(), &recorder, codec.Run{}))
+		assert.Equal(t, []string{`result(a): text({"n":1}) text(note)`}, recorder.Turns, name)
+	}
+}
+
+func TestMergedChatRepliesKeepTheirReasoningAndRefusals(t *testing.T) {
+	const body = `[{"role":"assistant","reasoning":"a","refusal":"b"},{"role":"assistant","reasoning":"c","refusal":"d"}]`
+	var first *chain.Turn
+	merge := chain.Rule{Middleware: chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
+		if first = cmp.Or(first, t); t != first {
+			first.Merge(t, "a test")
+		}
+	})}
+	out, _, err := formats["chat"].open(t, body).Rewrite(t.Context(), nil, codec.Run{Chain: chain.New(merge)})
+	require.NoError(t, err)
+	assert.JSONEq(t, `[{"role":"assistant","reasoning":"a\nc","refusal":"b\nd"}]`, string(out))
 }
 
 func TestRewriteKeepsOddHistories(t *testing.T) {

@@ -32,6 +32,13 @@ func TestWhatARequestBecomesIsLimited(t *testing.T) {
 	}
 }
 
+func TestValuesInArgumentsDoNotCount(t *testing.T) {
+	t.Parallel()
+	call := `{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"f","input":{"content":[` + repeated("0", limits.Values) + `]}}]}`
+	out, _ := fix(t, messagesURL, claude("", ask+","+call))
+	assert.Contains(t, out, "tool_result")
+}
+
 func TestTheLargestRealRequestIsWithinTheLimits(t *testing.T) {
 	t.Parallel()
 	round := `{"role":"assistant","content":[{"type":"text","text":"r"},{"type":"tool_use","id":"a.1","name":"f","input":{}}]},` +

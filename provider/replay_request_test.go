@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -339,4 +340,16 @@ func TestReplayAppendsToABufferThatHoldsItsArguments(t *testing.T) {
 	_, _, err = provider.Replay(t.Context(), buffer[:0], bytes.NewReader(buffer), toSonnet, provider.Continuation{}, failing)
 	require.ErrorIs(t, err, io.ErrNoProgress)
 	assert.JSONEq(t, history, string(buffer))
+}
+
+func TestReplayJoinsOpeningSystemMessagesOnce(t *testing.T) {
+	const messages = 10_000
+	input := `[` + repeated(`{"role":"system","content":"s"}`, messages) + `,` + ask + `]`
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	out, _, err := provider.Replay(t.Context(), nil, strings.NewReader(input), toSonnet, provider.Continuation{})
+	runtime.ReadMemStats(&after)
+	require.NoError(t, err)
+	assert.Equal(t, messages-1, bytes.Count(out, []byte(`s\n\n`)))
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(messages*4<<10), "joining after each takes 15 KB for one")
 }
