@@ -3,7 +3,6 @@ package mw
 import (
 	"cmp"
 	"encoding/base64"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -47,14 +46,20 @@ func giveNearestRole(t *chain.Turn) {
 // plainBlocks converts the blocks of t that not every API has.
 func (p *Placeholders) plainBlocks(t *chain.Turn) {
 	const noForm = "the block has no form in another API; "
-	for b := range t.BlocksOf(^(chain.Text | chain.Image | chain.Call | chain.Thinking | chain.Data)) {
-		if b.Kind() == chain.File {
-			plainDocument(b)
-		} else if isCachePoint(b) {
+	var hasLifted bool
+	for b := range t.Blocks() {
+		if hasLifted { // the images went to the end, so the later blocks must follow them there
+			t.Take(b, lifted)
+		}
+		switch {
+		case b.Kind()&(chain.Text|chain.Image|chain.Call|chain.Thinking|chain.Data) != 0:
+		case b.Kind() == chain.File:
+			hasLifted = plainDocument(b) || hasLifted
+		case isCachePoint(b):
 			b.Drop("a cache marker has no form in another API; leave it out")
-		} else if text := p.portableText(b); text != "" {
-			b.ReplaceWithText(text, noForm+"keep what it says as text")
-		} else {
+		case p.portableText(b) != "":
+			b.ReplaceWithText(p.portableText(b), noForm+"keep what it says as text")
+		default:
 			b.ReplaceWithText(p.CutMedium, noForm+"replace it with a note")
 		}
 	}
@@ -68,13 +73,13 @@ func (p *Placeholders) portableText(b *chain.Block) string {
 	return p.labelled(b.Object())
 }
 
-// plainDocument writes a document that consists of text as that, with any images in it directly after it.
-func plainDocument(b *chain.Block) {
-	t, hasImages := b.Turn(), b.Inner() != nil && b.Inner().Has(chain.Image)
-	if hasImages {
-		blocks := slices.Collect(t.Blocks())
-		for _, moved := range append(slices.Collect(b.Inner().BlocksOf(chain.Image)), blocks[slices.Index(blocks, b)+1:]...) {
-			t.Take(moved, "no other API has documents made of blocks; put the images after the text")
+const lifted = "no other API has documents made of blocks; put the images after the text"
+
+// plainDocument writes a document that consists of text as that, and moves any images in it to the end of the turn.
+func plainDocument(b *chain.Block) (hasImages bool) {
+	if hasImages = b.Inner() != nil && b.Inner().Has(chain.Image); hasImages {
+		for image := range b.Inner().BlocksOf(chain.Image) {
+			b.Turn().Take(image, lifted)
 		}
 	}
 	if text := fileText(b); text != "" {
@@ -82,6 +87,7 @@ func plainDocument(b *chain.Block) {
 	} else if hasImages {
 		b.Drop("the document held only images; keep those")
 	}
+	return hasImages
 }
 
 // textType matches the media types of files that a model reads as text.
