@@ -12,15 +12,16 @@ import (
 func noteUnfitMedia(takes catalog.Replay, note string) chain.Middleware {
 	return chain.EachBlock(chain.AnyRole, chain.Image|chain.File, func(b *chain.Block) {
 		const fix = "; replace it with a note"
-		switch mediaType, data, link := b.Attachment(); {
+		mediaType, data, link := b.Attachment()
+		switch isImage := b.Kind() == chain.Image || strings.HasPrefix(mediaType, "image/"); { // a file may be one
 		case data == nil && link == "":
 			b.ReplaceWithText(note, "the input holds neither the data of the image or document, nor a link to it"+fix)
 		case link == "":
-			if !isImage(b) && !startsWithAny(mediaType, takes.Documents) {
+			if !isImage && !startsWithAny(mediaType, takes.Documents) {
 				b.ReplaceWithText(note, "the target takes no such document"+fix)
 			}
 		case !startsWithAny(link, takes.Links), catalog.PrivateLink.MatchString(link),
-			!isImage(b) && (!takes.LinkedDocuments || b.IsRecording() || !isPDF(mediaType, link)):
+			!isImage && (!takes.LinkedDocuments || b.IsRecording() || !isPDF(mediaType, link)):
 			b.ReplaceWithText(note+" "+link, "the target takes no such link"+fix+" that has the link")
 		}
 	})
@@ -30,12 +31,6 @@ const pdf = "application/pdf"
 
 func isPDF(mediaType, link string) bool {
 	return mediaType == pdf || mediaType == "" && !catalog.NotPDF.MatchString(link)
-}
-
-// isImage is true for a link to an image too, which some formats keep as a file.
-func isImage(b *chain.Block) bool {
-	mediaType, _, _ := b.Attachment()
-	return b.Kind() == chain.Image || strings.HasPrefix(mediaType, "image/")
 }
 
 func startsWithAny(text string, prefixes []string) bool {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec"
@@ -108,17 +110,14 @@ func (f *Format) Parse(body []byte) (codec.Request, error) {
 	return &handle{r}, nil
 }
 
-// holdsHistory reports whether some format keeps turns or blocks in a member of this name. All formats are indexed
-// alike, so that a request need not be scanned again once its format is known.
+// historyMembers are those in which some format keeps turns or blocks. All formats are indexed alike, so that a
+// request need not be scanned again once its format is known. Below the top, "input" holds a call's arguments.
+var historyMembers = strings.Fields("content parts tool_calls function functionCall functionResponse toolUse " +
+	"toolResult output result source image images image_url inlineData reasoning_details reasoningContent " +
+	"reasoningText function_call function_response inline_data messages contents request system tools")
+
 func holdsHistory(name []byte, depth int) bool {
-	switch string(name) {
-	case "messages", "contents", "request", "system", "tools", "content", "parts", "output", "result",
-		"tool_calls", "function", "functionCall", "function_call", "functionResponse", "function_response", "toolUse",
-		"toolResult", "source", "image", "images", "image_url", "inlineData", "inline_data", "reasoning_details",
-		"reasoningContent", "reasoningText":
-		return true
-	}
-	return string(name) == "input" && depth == 1 // further down it holds a call's arguments
+	return slices.Contains(historyMembers, string(name)) || depth == 1 && string(name) == "input"
 }
 
 // bind makes r a request of the format f.
