@@ -32,28 +32,23 @@ func (c *canvas) start(luma, chroma image.Point) {
 	if c.encoder != nil {
 		c.encoder.restart()
 	}
-	size := c.Rect.Size()
 	// One sample stands for dstStep pixels of the canvas, or for srcStep pixels of the source.
-	scaler := func(dst resample.Plane, dstStep int, srcStep image.Point) *resample.Scaler {
+	scaler := func(dst []byte, dstStep int, srcStep image.Point) *resample.Scaler {
 		axis := func(srcPixels, dstPixels, srcStep int) resample.Axis {
-			samples := (srcPixels + srcStep - 1) / srcStep
-			return resample.Axis{Length: samples, From: srcPixels * dstStep, To: dstPixels * srcStep}
+			source, result := (srcPixels+srcStep-1)/srcStep, (dstPixels+dstStep-1)/dstStep
+			return resample.Axis{Source: source, Result: result, From: srcPixels * dstStep, To: dstPixels * srcStep}
 		}
-		return resample.New(dst, axis(c.source.X, size.X, srcStep.X), axis(c.source.Y, size.Y, srcStep.Y))
+		return resample.New(dst, axis(c.source.X, c.Rect.Dx(), srcStep.X), axis(c.source.Y, c.Rect.Dy(), srcStep.Y))
 	}
-	c.scalers = []*resample.Scaler{
-		scaler(resample.Plane{Pix: c.Y, Stride: c.YStride, Width: size.X, Height: size.Y}, 1, luma),
-	}
+	c.scalers = []*resample.Scaler{scaler(c.Y, 1, luma)}
 	if chroma == (image.Point{}) {
 		const neutral = 0x80
 		for i := range c.Cb {
 			c.Cb[i], c.Cr[i] = neutral, neutral
 		}
 	} else {
-		plane := resample.Plane{Pix: c.Cb, Stride: c.CStride, Width: (size.X + 1) / 2, Height: (size.Y + 1) / 2}
-		blue := scaler(plane, 2, chroma)
-		plane.Pix = c.Cr
-		c.scalers = append(c.scalers, blue, blue.Into(plane))
+		blue := scaler(c.Cb, 2, chroma)
+		c.scalers = append(c.scalers, blue, blue.Into(c.Cr))
 	}
 }
 

@@ -9,30 +9,29 @@ const (
 	radius = 3
 )
 
-// A filter says how to compute each sample of the result: as a weighted sum of taps samples
+// A filter says how to compute each of the result's length samples: as a weighted sum of taps samples
 // of the source, from its start on. Each sample's weights are padded to stride.
 type filter struct {
-	starts       []int32
-	weights      []int16
-	taps, stride int
+	starts               []int32
+	weights              []int16
+	length, taps, stride int
 }
 
 func (f *filter) weightsOf(i int) []int16 { return f.weights[i*f.stride:][:f.taps] }
 
 func padded(n int) int { return (n + lanes - 1) / lanes * lanes }
 
-// newFilter returns the filter that makes length samples.
-func newFilter(a Axis, length int) filter {
+func newFilter(a Axis) filter {
 	// Positions are scaled so that the centre of every sample is a whole number.
 	from, to := int64(a.From), int64(a.To)
 	unit := 2 * max(from, to)
-	f := filter{taps: min(int(radius*unit/to)+1, a.Length), starts: make([]int32, padded(length))}
+	f := filter{length: a.Result, taps: min(int(radius*unit/to)+1, a.Source), starts: make([]int32, padded(a.Result))}
 	f.stride = padded(f.taps)
 	f.weights = make([]int16, len(f.starts)*f.stride)
 	sums := make([]int64, f.taps)
-	for i := range length {
-		centre := min((2*int64(i)+1)*from, (2*int64(a.Length)-1)*to+unit/2)
-		start := min(max((centre-radius*unit+to)/(2*to), 0), int64(a.Length-f.taps))
+	for i := range a.Result {
+		centre := min((2*int64(i)+1)*from, (2*int64(a.Source)-1)*to+unit/2)
+		start := min(max((centre-radius*unit+to)/(2*to), 0), int64(a.Source-f.taps))
 		var total int64
 		for j := range sums {
 			total += spline36((2*(start+int64(j))+1)*to-centre, unit)

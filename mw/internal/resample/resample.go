@@ -4,19 +4,13 @@ package resample
 
 import "bytes"
 
-// A Plane is rows of samples.
-type Plane struct {
-	Pix                   []byte
-	Stride, Width, Height int
-}
-
-// An Axis describes the source in one direction. The source has Length samples, and the scale is To/From.
-type Axis struct{ Length, From, To int }
+// An Axis describes the scaling in one direction. It makes Result samples of Source samples, at a scale of To/From.
+type Axis struct{ Source, Result, From, To int }
 
 // A Scaler fills a plane from the rows of a source, and holds only a few of those rows.
 // It first narrows each row to the plane's width, and then blends neighbouring rows.
 type Scaler struct {
-	dst          Plane
+	dst          []byte
 	across, down filter
 	// window is a ring of the latest narrowed rows. It is stored twice over, so that the
 	// rows to blend are always next to each other.
@@ -26,16 +20,15 @@ type Scaler struct {
 	added, written int    // the rows of the source and of the plane so far
 }
 
-// New returns a scaler into dst.
-func New(dst Plane, across, down Axis) *Scaler {
-	like := Scaler{across: newFilter(across, dst.Width), down: newFilter(down, dst.Height)}
-	like.in = make([]byte, across.Length+lanes)
+// New returns a scaler into the plane dst, whose rows follow each other without a gap.
+func New(dst []byte, across, down Axis) *Scaler {
+	like := Scaler{across: newFilter(across), down: newFilter(down), in: make([]byte, across.Source+lanes)}
 	return like.Into(dst)
 }
 
 // Into returns a new scaler that does the same as s for another plane of the same size.
 // It shares the filters, which take time to compute.
-func (s *Scaler) Into(dst Plane) *Scaler {
+func (s *Scaler) Into(dst []byte) *Scaler {
 	width := len(s.across.starts)
 	return &Scaler{
 		dst: dst, across: s.across, down: s.down,
@@ -59,8 +52,8 @@ func (s *Scaler) Add(row []byte) {
 	copy(s.window[(s.added%taps+taps)*width:], narrowed)
 	s.narrowed = narrowed
 	s.added++
-	for ; s.written < s.dst.Height && int(s.down.starts[s.written])+taps == s.added; s.written++ {
+	for ; s.written < s.down.length && int(s.down.starts[s.written])+taps == s.added; s.written++ {
 		blend(s.out, s.window[s.added%taps*width:], s.down.weightsOf(s.written))
-		copy(s.dst.Pix[s.written*s.dst.Stride:], s.out[:s.dst.Width])
+		copy(s.dst[s.written*s.across.length:], s.out[:s.across.length])
 	}
 }

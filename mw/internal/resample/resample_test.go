@@ -12,12 +12,12 @@ import (
 )
 
 func scaled(src []byte, from, to image.Point) []byte {
-	dst := Plane{make([]byte, to.X*to.Y), to.X, to.X, to.Y}
-	s := New(dst, Axis{from.X, from.X, to.X}, Axis{from.Y, from.Y, to.Y})
+	dst := make([]byte, to.X*to.Y)
+	s := New(dst, Axis{from.X, to.X, from.X, to.X}, Axis{from.Y, to.Y, from.Y, to.Y})
 	for row := range slices.Chunk(src, from.X) {
 		s.Add(row)
 	}
-	return dst.Pix
+	return dst
 }
 
 func noise(random *rand.Rand, n int) []byte {
@@ -52,7 +52,7 @@ func TestVectorCodeMatchesThePortableVersion(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 300 {
 		from, to := 1+random.IntN(400), 1+random.IntN(70)
-		f := newFilter(Axis{from, from, to}, to)
+		f := newFilter(Axis{from, to, from, to})
 		got, want := make([]byte, padded(to)), make([]byte, padded(to))
 		row := noise(random, from+lanes)
 		narrow(got, row, &f)
