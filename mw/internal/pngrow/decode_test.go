@@ -95,7 +95,7 @@ func decoded(ctx context.Context, file []byte) (pixels []color.NRGBA, err error)
 		for p := range slices.Chunk(row, f.Channels) {
 			switch f.Channels {
 			case 1:
-				pixels = append(pixels, f.Palette[p[0]])
+				pixels = append(pixels, f.Palette[p[0]].(color.NRGBA))
 			case 3:
 				pixels = append(pixels, color.NRGBA{p[0], p[1], p[2], 0xff})
 			default:

@@ -43,13 +43,12 @@ type File struct {
 	// Channels is the number of bytes for each pixel in a decoded row: 1 for an index
 	// into Palette, 3 for RGB, or 4 for RGB and straight alpha.
 	Channels int
-	Palette  [256]color.NRGBA
+	Palette  color.Palette // nil unless Channels is 1
 
 	colourType, depth, samples int
 	interlaced                 bool
-	// transparent is the tRNS chunk: an alpha for each palette entry, or else the one colour that is transparent.
-	transparent []byte
-	compressed  [][]byte // the IDAT chunks
+	transparent                []byte   // the one stored pixel that is transparent, if there is no palette or alpha
+	compressed                 [][]byte // the IDAT chunks
 }
 
 // A Chunk is a whole chunk of a PNG: length, type, data and checksum.
@@ -82,7 +81,7 @@ func Chunks(file []byte) iter.Seq[Chunk] {
 
 // Open reads the chunks that describe the pixels. Like libpng, it ignores damage in any other chunk.
 func Open(file []byte) (*File, error) {
-	var header, palette []byte
+	var header, palette, transparency []byte
 	f := new(File)
 	for chunk := range Chunks(file) {
 		switch chunk.Type() {
@@ -91,7 +90,7 @@ func Open(file []byte) (*File, error) {
 		case "PLTE":
 			palette = chunk.Data()
 		case "tRNS":
-			f.transparent = chunk.Data()
+			transparency = chunk.Data()
 		case "IDAT":
 			if len(f.compressed) == 0 && !f.readHeader(header) {
 				return nil, errors.New("the PNG has no valid header")
@@ -107,7 +106,7 @@ func Open(file []byte) (*File, error) {
 	if f.compressed == nil || f.colourType == indexed && palette == nil {
 		return nil, errors.New("the PNG lacks its pixels or its palette")
 	}
-	f.chooseChannels(palette)
+	f.chooseChannels(palette, transparency)
 	return f, nil
 }
 

@@ -1,40 +1,42 @@
 package pngrow
 
 import (
-	"encoding/binary"
+	"bytes"
 	"image/color"
 )
 
-// chooseChannels sets Channels and Palette. Grey of up to 8 bits gets a palette of greys.
-func (f *File) chooseChannels(palette []byte) {
-	if f.colourType != indexed && (f.samples%2 == 0 || len(f.transparent) != 2*f.samples) {
-		f.transparent = nil // it does not fit the colour type
+// chooseChannels sets Channels and Palette. Grey of up to 8 bits gets a palette of greys. The tRNS chunk has
+// an alpha for each entry of a palette, or else the one colour that is transparent, with two bytes for each sample.
+func (f *File) chooseChannels(palette, transparency []byte) {
+	if f.colourType != indexed && (f.samples%2 == 0 || len(transparency) != 2*f.samples) {
+		transparency = nil // it does not fit the colour type
 	}
+	alphas := bytes.Repeat([]byte{0xff}, 256)
 	switch {
 	case f.colourType == indexed:
 		f.Channels = 1
-		var colours [3 * len(f.Palette)]byte // an index past the end is black
+		var colours [3 * 256]byte // an index past the end is black
 		copy(colours[:], palette)
-		for i := range f.Palette {
-			f.Palette[i] = color.NRGBA{colours[3*i], colours[3*i+1], colours[3*i+2], 0xff}
-			if i < len(f.transparent) {
-				f.Palette[i].A = f.transparent[i]
-			}
+		copy(alphas, transparency)
+		for i, alpha := range alphas {
+			f.Palette = append(f.Palette, color.NRGBA{colours[3*i], colours[3*i+1], colours[3*i+2], alpha})
 		}
 	case f.colourType == grey && f.depth <= 8:
 		f.Channels = 1
 		white := 1<<f.depth - 1
+		if transparency != nil {
+			alphas[int(transparency[1])&white] = 0
+		}
 		for i := range white + 1 {
 			level := byte(i * 0xff / white)
-			f.Palette[i] = color.NRGBA{level, level, level, 0xff}
+			f.Palette = append(f.Palette, color.NRGBA{level, level, level, alphas[i]})
 		}
-		if f.transparent != nil {
-			f.Palette[int(f.transparent[1])&white].A = 0
-		}
-	case f.colourType == rgb && f.depth == 8 && f.transparent == nil:
-		f.Channels = 3
+	case f.colourType != rgb || f.depth == 16:
+		f.Channels, f.transparent = 4, transparency
+	case transparency != nil:
+		f.Channels, f.transparent = 4, []byte{transparency[1], transparency[3], transparency[5]}
 	default:
-		f.Channels = 4
+		f.Channels = 3
 	}
 }
 
@@ -66,20 +68,8 @@ func (f *File) expandToRGBA(dst, stored []byte) {
 		dst[0], dst[1], dst[2], dst[3] = stored[0], stored[green], stored[2*green], 0xff
 		if f.samples%2 == 0 {
 			dst[3] = stored[pixelSize-sampleSize]
-		} else if f.transparent != nil && f.isTransparent(stored) {
+		} else if f.transparent != nil && bytes.HasPrefix(stored, f.transparent) {
 			dst[3] = 0
 		}
 	}
-}
-
-// isTransparent reports whether the first stored pixel has the colour of the tRNS chunk.
-func (f *File) isTransparent(stored []byte) bool {
-	for i := range f.samples {
-		want := f.transparent[2*i:]
-		if f.depth == 8 && stored[i] != want[1] ||
-			f.depth == 16 && binary.BigEndian.Uint16(stored[2*i:]) != binary.BigEndian.Uint16(want) {
-			return false
-		}
-	}
-	return true
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"image/color"
 	"io"
 	"slices"
 
@@ -21,13 +20,7 @@ func (c *canvas) drawPNG(ctx context.Context, file []byte) error {
 	if f.Size != c.source {
 		return errWrongSize
 	}
-	var palette color.Palette
-	if f.Channels == 1 {
-		for _, entry := range f.Palette {
-			palette = append(palette, entry)
-		}
-	}
-	return f.Decode(ctx, c.newConverter(f.Channels, palette).add)
+	return f.Decode(ctx, c.newConverter(f.Channels, f.Palette).add)
 }
 
 // pngMetadata follows the specification's order for colours: cICP, then iCCP, then sRGB, then gAMA.
