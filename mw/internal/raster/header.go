@@ -108,10 +108,7 @@ func configHeader(mediaType string, decode func(io.Reader) (image.Config, error)
 	}
 	const worstDepth = 16 // 16-bit RGBA, held twice if a TIFF has only one strip
 	h := sized(mediaType, config.Width, config.Height, worstDepth)
-	switch config.ColorModel {
-	case color.GrayModel, color.Gray16Model:
-		h.Grey = true
-	}
+	h.Grey = config.ColorModel == color.GrayModel || config.ColorModel == color.Gray16Model
 	return h, h.Width > 0 && h.Height > 0
 }
 

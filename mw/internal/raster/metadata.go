@@ -61,7 +61,7 @@ func (m metadata) profileSegment() []byte {
 }
 
 // turns has the function that makes an image upright, for each EXIF orientation that needs one.
-var turns = [9]func(image.Image) *image.NRGBA{
+var turns = map[uint32]func(image.Image) *image.NRGBA{
 	2: imaging.FlipH, 3: imaging.Rotate180, 4: imaging.FlipV,
 	5: imaging.Transpose, 6: imaging.Rotate270, 7: imaging.Transverse, 8: imaging.Rotate90,
 }
@@ -70,9 +70,5 @@ var turns = [9]func(image.Image) *image.NRGBA{
 func (m metadata) turn() func(image.Image) *image.NRGBA {
 	const orientationTag = 0x0112
 	// The prefix belongs only in a JPEG, but some programs write it into PNG and WebP too.
-	orientation := tiffNumber(bytes.TrimPrefix(m.exif, []byte(exifPrefix)), orientationTag)
-	if orientation >= uint32(len(turns)) {
-		return nil
-	}
-	return turns[orientation]
+	return turns[tiffNumber(bytes.TrimPrefix(m.exif, []byte(exifPrefix)), orientationTag)]
 }

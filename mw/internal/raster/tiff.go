@@ -39,18 +39,14 @@ func tiffProfile(file []byte) []byte {
 	return file[min(offset, int64(len(file))):min(offset+length, int64(len(file)))]
 }
 
+var byteOrders = map[string]binary.ByteOrder{"II*\x00": binary.LittleEndian, "MM\x00*": binary.BigEndian}
+
 // tiffEntry finds a tag in the first directory, or returns nil. An entry has the tag and a type
 // in two bytes each, and then a count and a value or offset in four bytes each.
 func tiffEntry(tiff []byte, tag uint16) (entry []byte, order binary.ByteOrder) {
 	const headerSize, entrySize = 8, 12
-	switch {
-	case len(tiff) < headerSize:
-		return nil, nil
-	case string(tiff[:4]) == "II*\x00":
-		order = binary.LittleEndian
-	case string(tiff[:4]) == "MM\x00*":
-		order = binary.BigEndian
-	default:
+	order = byteOrders[string(tiff[:min(4, len(tiff))])]
+	if order == nil || len(tiff) < headerSize {
 		return nil, nil
 	}
 	offset := int64(order.Uint32(tiff[4:]))
