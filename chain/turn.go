@@ -1,6 +1,9 @@
 package chain
 
-import "iter"
+import (
+	"cmp"
+	"iter"
+)
 
 // A Role says who a turn is from. Roles combine with | into sets.
 type Role uint8
@@ -15,21 +18,10 @@ const (
 	AnyRole   = System | User | Assistant | Result | OtherRole
 )
 
+var roleNames = [...]string{System: "system", User: "user", Assistant: "assistant", Result: "result", OtherRole: ""}
+
 // String returns the name of a single role.
-func (r Role) String() string {
-	switch r {
-	case System:
-		return "system"
-	case User:
-		return "user"
-	case Assistant:
-		return "assistant"
-	case Result:
-		return "result"
-	default:
-		return "other"
-	}
-}
+func (r Role) String() string { return cmp.Or(roleNames[min(r, OtherRole)], "other") }
 
 type state uint8
 
@@ -164,15 +156,10 @@ func (t *Turn) AllBlocks() iter.Seq[*Block] {
 }
 
 func (t *Turn) walk(yield func(*Block) bool) bool {
-	for b := t.first; b != nil; {
-		next, last := b.next, b == t.last
-		if inner := b.inner; inner != nil && !inner.walk(yield) || !yield(b) {
+	for b := range t.Blocks() {
+		if b.inner != nil && !b.inner.walk(yield) || !yield(b) {
 			return false
 		}
-		if last {
-			break
-		}
-		b = next
 	}
 	return true
 }
