@@ -100,7 +100,7 @@ func switchedOff(ctx context.Context) []string {
 	return names
 }
 
-func (c Chain) start(tr *Transcript, sink Stage) {
+func (c Chain) start(tr *Transcript) {
 	defer tr.catch(&tr.err)
 	// Rules start from first to last, so each is given a pointer to a next link that is not filled
 	// in yet. The slice must therefore have its final size now.
@@ -117,8 +117,7 @@ func (c Chain) start(tr *Transcript, sink Stage) {
 			}
 		}
 	}
-	tr.exit = exit{tr: tr, sink: sink}
-	links[used] = link{tr: tr, rule: &unattributed, stage: &tr.exit}
+	links[used] = link{tr: tr, rule: &unattributed, stage: exit{tr}}
 }
 
 func (r *Rule) appliesTo(tr *Transcript) bool {

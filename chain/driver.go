@@ -70,9 +70,9 @@ var (
 
 // Open begins a run. If onChange is nil, nobody listens to the changes.
 func (engine) Open(ctx context.Context, c codec, source driver.Source, onChange func(Change)) *Transcript {
-	tr := &Transcript{ctx: ctx, codec: c, source: source, onChange: onChange}
+	tr := &Transcript{ctx: ctx, codec: c, source: source, onChange: onChange, idle: link{rule: &unattributed}}
 	tr.runBuffers, _ = bufferPool.Get().(*runBuffers)
-	tr.tr, tr.place = tr, Place{Message: -1, Block: -1}
+	tr.tr, tr.running, tr.place = tr, &tr.idle, Place{Message: -1, Block: -1}
 	tr.Origin = driver.Origin{Doc: source.Doc, Node: source.Root, Layout: &noFields}
 	return tr
 }
@@ -114,8 +114,9 @@ func (engine) MarkReferring(tr *Transcript) { tr.referring = true }
 // Start starts the rules, and returns the stage that takes the transcript's turns. The turns that the rules pass
 // on reach sink. The stage returns a rule's error or panic as a [RuleError].
 func (engine) Start(c Chain, tr *Transcript, sink Stage) Stage {
-	c.start(tr, sink)
-	return (*entrance)(tr)
+	tr.sink = sink
+	c.start(tr)
+	return entrance{tr}
 }
 
 // Held returns the changes that a run has held back. They are valid until Close.

@@ -21,7 +21,7 @@ func (e *RuleError) Unwrap() error { return e.Err }
 // so it must not quote the transcript.
 func (e *element) Fail(err error) {
 	if err != nil && e.tr.err == nil {
-		e.tr.abort(&RuleError{Rule: e.tr.runningRule().Name, Err: err})
+		e.tr.abort(&RuleError{Rule: e.tr.running.rule.Name, Err: err})
 	}
 }
 

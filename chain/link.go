@@ -75,18 +75,18 @@ func (l *link) End() error {
 }
 
 // entrance is the stage before the first rule.
-type entrance Transcript
+type entrance struct{ *Transcript }
 
-func (e *entrance) ServeTurn(t *Turn) (err error) {
-	defer (*Transcript)(e).catch(&err)
+func (e entrance) ServeTurn(t *Turn) (err error) {
+	defer e.catch(&err)
 	if e.err != nil {
 		return e.err
 	}
 	return e.links[0].ServeTurn(t)
 }
 
-func (e *entrance) End() (err error) {
-	defer (*Transcript)(e).catch(&err)
+func (e entrance) End() (err error) {
+	defer e.catch(&err)
 	if e.err != nil {
 		return e.err
 	}
@@ -95,39 +95,35 @@ func (e *entrance) End() (err error) {
 
 // exit is the last stage before the sink. It adds to the report the turns that a rule reordered or
 // swallowed without calling Move or Drop.
-type exit struct {
-	tr   *Transcript
-	sink Stage
-	last int // the highest Seq so far among turns that no rule has made or moved
-}
+type exit struct{ *Transcript }
 
-func (e *exit) ServeTurn(t *Turn) error {
-	if e.tr.err != nil {
-		return e.tr.err
+func (e exit) ServeTurn(t *Turn) error {
+	if e.err != nil {
+		return e.err
 	}
 	if !t.placed {
-		if t.facts.Seq < e.last {
+		if t.facts.Seq < e.lastSeq {
 			t.Move("a rule held the turn back; send it later")
 		}
-		e.last = max(e.last, t.facts.Seq)
+		e.lastSeq = max(e.lastSeq, t.facts.Seq)
 	}
-	e.tr.retire(t)
-	e.tr.abort(e.sink.ServeTurn(t))
-	return e.tr.err
+	e.retire(t)
+	e.abort(e.sink.ServeTurn(t))
+	return e.err
 }
 
-func (e *exit) End() error {
-	if e.tr.err != nil {
-		return e.tr.err
+func (e exit) End() error {
+	if e.err != nil {
+		return e.err
 	}
-	if e.tr.pool.live > 0 {
-		for t := range e.tr.pool.turns.all() {
+	if e.pool.live > 0 {
+		for t := range e.pool.turns.all() {
 			if t.state == live && t.holder != nil {
-				e.tr.running = t.holder
+				e.running = t.holder
 				t.Drop("the rule did not pass the turn on; drop it")
 			}
 		}
 	}
-	e.tr.abort(e.sink.End())
-	return e.tr.err
+	e.abort(e.sink.End())
+	return e.err
 }

@@ -139,8 +139,8 @@ func (tr *Transcript) record(about subject, action Action, place Place, reason s
 	}
 	tr.copyName(&c.CallID, about.id)
 	tr.copyName(&c.Tool, about.tool)
-	c.Rule, c.Action, c.Place, c.Cut = tr.runningRule().Name, action, place, cut
-	c.Fault = tr.running != nil && (tr.running.faults || tr.running.rule.Fault)
+	c.Rule, c.Action, c.Place, c.Cut = tr.running.rule.Name, action, place, cut
+	c.Fault = tr.running.faults || tr.running.rule.Fault
 	if tr.source.HoldsChanges {
 		tr.held = append(tr.held, *c)
 	} else {
@@ -149,10 +149,3 @@ func (tr *Transcript) record(about subject, action Action, place Place, reason s
 }
 
 func (tr *Transcript) isHeard() bool { return tr.source.HoldsChanges || tr.onChange != nil }
-
-func (tr *Transcript) runningRule() *Rule {
-	if tr.running == nil {
-		return &unattributed
-	}
-	return tr.running.rule
-}

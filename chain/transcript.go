@@ -30,7 +30,9 @@ type Transcript struct {
 
 	*runBuffers
 	running *link
-	exit    exit
+	idle    link // what is running before any rule has started
+	sink    Stage
+	lastSeq int // the highest Seq that has reached the sink, among turns that no rule has made or moved
 	prompt  *Turn
 	gone    []element // see Removed
 	err     error     // the first failure, which ends the run
