@@ -1,7 +1,6 @@
 package chain
 
 import (
-	"cmp"
 	"iter"
 )
 
@@ -18,10 +17,20 @@ const (
 	AnyRole   = System | User | Assistant | Result | OtherRole
 )
 
-var roleNames = [...]string{System: "system", User: "user", Assistant: "assistant", Result: "result", OtherRole: ""}
-
 // String returns the name of a single role.
-func (r Role) String() string { return cmp.Or(roleNames[min(r, OtherRole)], "other") }
+func (r Role) String() string {
+	switch r {
+	case System:
+		return "system"
+	case User:
+		return "user"
+	case Assistant:
+		return "assistant"
+	case Result:
+		return "result"
+	}
+	return "other"
+}
 
 type state uint8
 
