@@ -73,14 +73,18 @@ func TestRedactionUnwrapsText(t *testing.T) {
 		return chatWith("m", "", `{"role":"tool","content":{"`+a+`":1,"`+b+`":2}}`)
 	}
 	for name, c := range map[string][3]string{
-		"JSON among words":  {chatURL, result(`5" disk: {"a":"\u0053ECRET","b":"\u00e9"}`), result(`5" disk: {"a":"xxx","b":"\u00e9"}`)},
-		"JSON cut off":      {chatURL, result(`{"a":"\u0053ECRET\u00`), result(`{"a":"xxx\\u00`)},
-		"JSON in JSON":      {chatURL, result(`{"a":"{\"b\":\"\\u0053ECRET\"}"}`), result(`{"a":"{\"b\":\"xxx\"}"}`)},
-		"escapes stay":      {chatURL, result(`{"a":"\u00e9\/SECRET"}`), result(`{"a":"\u00e9\/xxx"}`)},
-		"text in base64":    {geminiURL, file("my SECRET."), file("my xxx.")},
-		"a PDF":             {geminiURL, file("%PDF-1.4 SECRET"), file("%PDF-1.4 SECRET")},
-		"a counted request": {converseURL, count("SECRET"), count("xxx")},
-		"names stay apart":  {chatURL, names("SECRET", "HIDDEN"), names("xxx", "xxx_2")},
+		"JSON among words":     {chatURL, result(`5" disk: {"a":"\u0053ECRET","b":"\u00e9"}`), result(`5" disk: {"a":"xxx","b":"\u00e9"}`)},
+		"JSON cut off":         {chatURL, result(`{"a":"\u0053ECRET\u00`), result(`{"a":"xxx\\u00`)},
+		"JSON in JSON":         {chatURL, result(`{"a":"{\"b\":\"\\u0053ECRET\"}"}`), result(`{"a":"{\"b\":\"xxx\"}"}`)},
+		"escapes stay":         {chatURL, result(`{"a":"\u00e9\/SECRET"}`), result(`{"a":"\u00e9\/xxx"}`)},
+		"text in base64":       {geminiURL, file("my SECRET."), file("my xxx.")},
+		"a PDF":                {geminiURL, file("%PDF-1.4 SECRET"), file("%PDF-1.4 SECRET")},
+		"a counted request":    {converseURL, count("SECRET"), count("xxx")},
+		"names stay apart":     {chatURL, names("SECRET", "HIDDEN"), names("xxx", "xxx_2")},
+		"also from an old one": {chatURL, names("SECRET", "xxx"), names("xxx_2", "xxx")},
+		"in a message too": {
+			chatURL, chatWith("m", "", `{"role":"user","content":"q","xxx":1,"SECRET":2}`), chatWith("m", "", `{"role":"user","content":"q","xxx":1,"xxx_2":2}`),
+		},
 	} {
 		out, _ := fix(t, c[0], c[1], masking(), noPreset)
 		assert.Equal(t, c[2], out, name)

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"bytes"
 	"encoding/json"
 	"strconv"
 	"strings"
@@ -20,7 +21,7 @@ var errQuoting = &codec.LimitError{Limit: maxQuoting, Of: "levels of JSON inside
 type editor struct {
 	edit    func(string) string
 	renamed map[string]string // the new name of each renamed member, by its old name
-	uses    map[string]int    // how many old names the edit has turned into each new name
+	uses    map[string]int    // how often each new name has been tried
 	Err     error             // set, and never cleared, once some text could not be edited in full
 }
 
@@ -84,11 +85,12 @@ func (e *editor) arguments(s string) string {
 // data returns v with all its strings and names edited, or nil if none changes.
 func (e *editor) data(v chain.Value) (edited chain.Value) {
 	s, copied := string(v), 0
+	siblings := names{json: v}
 	for start, end := range jsonstring.Spans(v) {
 		old := unescape(s[start+1 : end-1])
 		var text string
-		if strings.HasPrefix(strings.TrimLeft(s[end:], " \t\r\n"), ":") {
-			text = e.name(old)
+		if isName(v, end) {
+			text = e.name(old, siblings.has)
 		} else {
 			text = e.text(old, 0)
 		}
@@ -102,22 +104,50 @@ func (e *editor) data(v chain.Value) (edited chain.Value) {
 	return append(edited, s[copied:]...)
 }
 
-// name edits the name of a member. If different names become equal, the later ones get a suffix
+// isName reports whether the string that ends before v[end] is the name of a member.
+func isName(v chain.Value, end int) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(v[end:], " \t\r\n"), []byte(":"))
+}
+
+// names is the set of the members' names in some JSON, at any depth. It is built on first use.
+type names struct {
+	json chain.Value
+	set  map[string]bool
+}
+
+func (n *names) has(name string) bool {
+	if n.set == nil {
+		n.set = make(map[string]bool)
+		for start, end := range jsonstring.Spans(n.json) {
+			if isName(n.json, end) {
+				n.set[n.json[start:end].String()] = true
+			}
+		}
+	}
+	return n.set[name]
+}
+
+// name edits the name of a member. If the new name is taken, or another name has become it, it gets a suffix
 // such as "_2", since a server would refuse repeated names or read only one of them.
-func (e *editor) name(old string) string {
-	if name, ok := e.renamed[old]; ok {
+func (e *editor) name(old string, isTaken func(string) bool) string {
+	if name, ok := e.renamed[old]; ok && !isTaken(name) {
 		return name
 	}
-	name := e.text(old, 0)
-	if name == old {
+	edited := e.text(old, 0)
+	if edited == old {
 		return old
 	}
 	if e.renamed == nil {
 		e.renamed, e.uses = make(map[string]string), make(map[string]int)
 	}
-	if e.uses[name]++; e.uses[name] > 1 {
-		name += "_" + strconv.Itoa(e.uses[name])
+	for {
+		name := edited
+		if e.uses[edited]++; e.uses[edited] > 1 {
+			name += "_" + strconv.Itoa(e.uses[edited])
+		}
+		if !isTaken(name) {
+			e.renamed[old] = name
+			return name
+		}
 	}
-	e.renamed[old] = name
-	return name
 }

@@ -92,7 +92,7 @@ func (w *Walker) object(n driver.Node, class Class, depth int) (effect Effect) {
 				signatures = append(signatures, member)
 			}
 		}
-		effect = max(effect, w.value(member, own, depth+1), w.rename(member, name))
+		effect = max(effect, w.value(member, own, depth+1), w.rename(n, member, name))
 	}
 	if effect == Unchanged || signatures == nil {
 		return effect
@@ -104,11 +104,11 @@ func (w *Walker) object(n driver.Node, class Class, depth int) (effect Effect) {
 }
 
 // rename edits the name of a member, unless the name is part of an API.
-func (w *Walker) rename(member driver.Node, name []byte) Effect {
+func (w *Walker) rename(object, member driver.Node, name []byte) Effect {
 	if w.Vocabulary.isMemberName(name) {
 		return Unchanged
 	}
-	edited := w.name(string(name))
+	edited := w.name(string(name), func(edited string) bool { return w.Doc.Get(object, edited) != 0 })
 	if edited == string(name) {
 		return Unchanged
 	}
