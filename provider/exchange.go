@@ -97,10 +97,7 @@ func (x *exchange) repair(skipped error) *attempt {
 // lesson; when it finds one it stops, and the report's Skipped is [recovery.ErrHistoryRead].
 func (x *exchange) prepare(form *recovery.Attempt, lookUp bool) *attempt {
 	a := x.newAttempt(form)
-	var uses []recovery.Use
-	if len(a.Plan) > 0 {
-		uses = a.Plan.Uses(x.lookup.History)
-	}
+	uses := x.lookup.Uses(a.Plan)
 	rulesFor := func(t Target) chain.Chain {
 		x.target = t
 		a.Rules = x.withSteps(t, chain.Requests, uses...)
@@ -116,7 +113,8 @@ func (x *exchange) prepare(form *recovery.Attempt, lookUp bool) *attempt {
 	var changed bool
 	a.body.B, changed, a.report.Skipped = x.rewrite(x.ctx, a.body.B, x.body.Plain(), &a.report, run, rulesFor)
 	for _, step := range a.Plan {
-		isUsed := x.hasRemedy(step.Use) || a.report.changedBy(step.Name)
+		isOwn := func(c chain.Change) bool { return c.Rule == step.Name }
+		isUsed := x.hasRemedy(step.Use) || slices.ContainsFunc(a.report.Changes, isOwn)
 		if isUsed && !slices.Contains(a.report.Steps, step.Name) {
 			a.report.Steps = append(a.report.Steps, step.Name)
 		}

@@ -105,7 +105,7 @@ func cureFor(steps recovery.Steps, a *recovery.Attempt) Cure {
 // wouldChange reports whether a plan alone, without the preset, changes the request.
 func (x *exchange) wouldChange(plan recovery.Plan) bool {
 	onlySteps := func(t Target) chain.Chain {
-		rules := x.withSteps(t, chain.Requests, plan.Uses(x.lookup.History)...).Rules()
+		rules := x.withSteps(t, chain.Requests, x.lookup.Uses(plan)...).Rules()
 		return chain.New(slices.DeleteFunc(rules, func(r chain.Rule) bool {
 			return r.Summary != "" || !slices.ContainsFunc(plan, func(s recovery.PlanStep) bool { return s.Name == r.Name })
 		})...)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
@@ -64,10 +63,6 @@ func (r *Report) Outcome() string {
 		return "tidied"
 	}
 	return "sound"
-}
-
-func (r *Report) changedBy(rule string) bool {
-	return slices.ContainsFunc(r.Changes, func(c chain.Change) bool { return c.Rule == rule })
 }
 
 // Sanitize repairs a request body so that the target will accept it, and appends the result to dst. Bytes

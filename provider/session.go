@@ -19,11 +19,10 @@ import (
 func SanitizeSession(ctx context.Context, w io.Writer, file io.Reader, target Target, opts ...Option) (Report, error) {
 	c := newConfig(opts)
 	report := Report{Target: c.target.or(target)}
-	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) (err error) {
+	err := c.withSession(ctx, file, &report.Target, func(s *session.Session) error {
 		report.Remarks = s.Remarks()
 		view := session.View{OtherModel: catalog.OtherSigner(string(report.Target.API), report.Target.Model)}
-		err = s.Rewrite(ctx, w, codec.Run{Chain: c.preset(report.Target), OnChange: c.listener(&report)}, view)
-		return err
+		return s.Rewrite(ctx, w, codec.Run{Chain: c.preset(report.Target), OnChange: c.listener(&report)}, view)
 	})
 	return report, err
 }

@@ -1,6 +1,8 @@
 package recovery
 
-import "time"
+import (
+	"time"
+)
 
 // A State says how much an [Entry] is trusted.
 type State uint8
@@ -57,7 +59,7 @@ type recalled struct {
 }
 
 // recall finds the entries about the longest histories that h continues.
-func (s *Store) recall(h *History) (r recalled) {
+func (s *Store) recall(h *history) (r recalled) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := time.Now()

@@ -10,9 +10,9 @@ import (
 	"github.com/turnwash/turnwash/provider/internal/catalog"
 )
 
-// A History holds the fingerprints of a conversation as the caller wrote it. The fingerprints leave out
+// A history holds the fingerprints of a conversation as the caller wrote it. The fingerprints leave out
 // cache markers, which move from turn to turn, and system messages, which often contain the date.
-type History struct {
+type history struct {
 	// sums[n] is the fingerprint of the first n turns. replied is the n of the latest reply.
 	sums      []uint64
 	replied   int
@@ -20,8 +20,6 @@ type History struct {
 	// parts lists what steps could take, in order. fingerprints maps each part's offset to its fingerprint.
 	parts        []part
 	fingerprints map[int64]uint64
-	// steps says which class of parts each step takes.
-	steps Steps
 }
 
 // A part is a block or turn that a step may take. Its fingerprint also covers all earlier turns, so an image
@@ -73,8 +71,8 @@ func digest(b *chain.Block) uint64 {
 }
 
 // historyOf computes the fingerprint of each prefix of the turns.
-func historyOf(seed uint64, turns []*chain.Turn) *History {
-	h := &History{sums: append(make([]uint64, 0, len(turns)+1), seed)}
+func historyOf(seed uint64, turns []*chain.Turn) *history {
+	h := &history{sums: append(make([]uint64, 0, len(turns)+1), seed)}
 	for _, t := range turns {
 		h.hasSystem = h.hasSystem || t.Role() == chain.System
 		// System turns are skipped, unless the history has nothing else.
@@ -88,12 +86,12 @@ func historyOf(seed uint64, turns []*chain.Turn) *History {
 	return h
 }
 
-func (h *History) turns() int { return len(h.sums) - 1 }
+func (h *history) turns() int { return len(h.sums) - 1 }
 
-func (h *History) whole() uint64 { return h.sums[h.turns()] }
+func (h *history) whole() uint64 { return h.sums[h.turns()] }
 
 // findParts fills in h.parts. signedMembers is the path at which a message may hold signed reasoning, or "".
-func (h *History) findParts(seed uint64, turns []*chain.Turn, signedMembers string) {
+func (h *history) findParts(seed uint64, turns []*chain.Turn, signedMembers string) {
 	h.fingerprints = make(map[int64]uint64)
 	add := func(p part) {
 		if p.class != 0 {
@@ -125,7 +123,7 @@ func (h *History) findParts(seed uint64, turns []*chain.Turn, signedMembers stri
 }
 
 // blocks returns the fingerprints of the parts of a class.
-func (h *History) blocks(class Class) []uint64 {
+func (h *history) blocks(class Class) []uint64 {
 	if class != LatestImage && class != OlderImages {
 		return h.where(func(p *part) bool { return p.class == class })
 	}
@@ -137,7 +135,7 @@ func (h *History) blocks(class Class) []uint64 {
 }
 
 // where returns the fingerprints of the parts that match.
-func (h *History) where(match func(*part) bool) (fingerprints []uint64) {
+func (h *history) where(match func(*part) bool) (fingerprints []uint64) {
 	for i := range h.parts {
 		if match(&h.parts[i]) {
 			fingerprints = append(fingerprints, h.parts[i].fingerprint)

@@ -15,14 +15,14 @@ func (s *Search) accepted(a *Attempt) {
 		return
 	}
 	s.Store.noteHealthy(s.Scope)
-	old, e := &s.suspicion, s.entry(s.History.turns(), lifetime)
+	old, e := &s.suspicion, s.entry(s.history.turns(), lifetime)
 	e.Crashes = s.first.Error.Bare
 	e.Plan = slices.DeleteFunc(slices.Clone(a.Plan), func(step PlanStep) bool {
 		return s.first.Plan.find(&step) < 0 && !slices.Contains(a.Used, step.Name)
 	})
 	isNew := func(step PlanStep) bool { return old.Plan.find(&step) < 0 && s.first.Plan.find(&step) < 0 }
 	if old.Turns > 0 && !slices.ContainsFunc(e.Plan, isNew) {
-		if e.Cures = old.Cures; s.History.replied > old.Turns || !s.continues {
+		if e.Cures = old.Cures; s.history.replied > old.Turns || !s.continues {
 			e.Cures++
 			s.promote(&e)
 		}
@@ -54,7 +54,7 @@ func (s *Search) promote(e *Entry) {
 		if e.Cures < 2 {
 			return
 		}
-		stem := s.entry(s.History.turns()-1, lifetime)
+		stem := s.entry(s.history.turns()-1, lifetime)
 		e.Stem, e.Whole, e.Turns = stem.Stem, stem.Whole, stem.Turns
 	}
 	e.State = Known
@@ -66,7 +66,7 @@ func (s *Search) promote(e *Entry) {
 func (s *Search) refusesAll(step *PlanStep) bool {
 	const fewestAttachments = 3
 	traits, i := s.Steps.Named(step.Name), s.suspicion.Plan.find(step)
-	if traits.Takes == 0 || traits.Takes == LatestImage || i < 0 || step.missesLaterBlocks(s.History) {
+	if traits.Takes == 0 || traits.Takes == LatestImage || i < 0 || s.missesLaterBlocks(step) {
 		return false
 	}
 	hasGrown := len(step.Blocks) > len(s.suspicion.Plan[i].Blocks)
@@ -78,7 +78,7 @@ func (s *Search) refusesAll(step *PlanStep) bool {
 
 // failed records that the provider refused every form that was tried.
 func (s *Search) failed() {
-	e := s.entry(s.History.turns(), shortLifetime)
+	e := s.entry(s.history.turns(), shortLifetime)
 	e.State, e.Fault = Failed, s.fault
 	s.Store.update(e)
 	edit(s.Store, &s.Store.scopes, s.Scope, func(r *scopeRecord) {
@@ -90,7 +90,7 @@ func (s *Search) failed() {
 
 // entry starts an entry about the first turns of the history.
 func (s *Search) entry(turns int, life time.Duration) Entry {
-	sums := s.History.sums
+	sums := s.history.sums
 	return Entry{
 		Opening: sums[1], Stem: sums[turns-1], Whole: sums[turns], Turns: turns,
 		Host: s.Scope.Host, API: s.Scope.API, Model: s.Scope.Model, Expires: time.Now().UTC().Add(life),

@@ -61,7 +61,7 @@ func (s *Search) limits(a *Attempt) []Plan {
 	case e.Kind == api.ImageSide:
 		return []Plan{{{Use: Use{Name: "smaller-images", In: "pixels", Limit: cmp.Or(e.Limit, usualSide)}}}}
 	case e.Kind == api.AttachmentBytes && e.Limit > 0:
-		large := s.History.where(func(p *part) bool { return p.class <= Documents && p.size > e.Limit })
+		large := s.history.where(func(p *part) bool { return p.class <= Documents && p.size > e.Limit })
 		return []Plan{{{Use: Use{Name: "smaller-images", In: "bytes", Limit: e.Limit}}}, onBlocks("no-bad-media", large)}
 	case e.Kind == api.LongValue:
 		longest, in := 0, ""

@@ -18,9 +18,9 @@ type Lookup struct {
 	Steps Steps
 	Scope Scope
 
-	// History is nil unless the Lookup has stopped a run, and Lesson unless the conversation has one.
-	History *History
+	// Lesson is nil unless the conversation has one, and history unless the Lookup has stopped a run.
 	Lesson  Plan
+	history *history
 	recalled
 
 	always  bool // it reads the history even if nothing is remembered
@@ -56,8 +56,7 @@ func (r *Lookup) End() error {
 		h := historyOf(r.Scope.seed, r.held)
 		if r.recalled = r.Store.recall(h); r.lesson.Turns+r.suspicion.Turns > 0 || r.always {
 			h.findParts(r.Scope.seed, r.held, catalog.FormatOf(r.Scope.API).Strict.SignedMembers)
-			h.steps = r.Steps
-			r.History, r.Lesson, r.held = h, r.lesson.Plan, nil
+			r.history, r.Lesson, r.held = h, r.lesson.Plan, nil
 			return ErrHistoryRead
 		}
 	}

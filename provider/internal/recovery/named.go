@@ -29,7 +29,7 @@ func (s *Search) namedSteps(a *Attempt) []Plan {
 	e, blamed := a.Error, s.Blamed(a.Error, a.Body, a.Rules)
 	turns, types, media := make(map[int]bool), make(map[string]bool), make(map[uint64]bool)
 	summaries := make(map[uint64]bool)
-	for _, p := range s.History.parts {
+	for _, p := range s.history.parts {
 		switch isNamed := slices.Contains(blamed, p.Place) || s.isDescribed(p, e.Names); p.class {
 		case Signed:
 			turns[p.turn] = turns[p.turn] || isNamed || p.Place == ContainersPlace && e.Kind == api.ExpiredState && blamed == nil
@@ -41,9 +41,9 @@ func (s *Search) namedSteps(a *Attempt) []Plan {
 			media[p.fingerprint] = isNamed && e.Kind != api.NoMedia && mayBeAbout(e, p.class)
 		}
 	}
-	unknown := s.History.where(func(p *part) bool { return p.class == Unknown && types[p.kind] })
-	signed := s.History.where(func(p *part) bool { return p.class == Signed && turns[p.turn] })
-	attachments := s.History.where(func(p *part) bool { return media[p.fingerprint] })
+	unknown := s.history.where(func(p *part) bool { return p.class == Unknown && types[p.kind] })
+	signed := s.history.where(func(p *part) bool { return p.class == Signed && turns[p.turn] })
+	attachments := s.history.where(func(p *part) bool { return media[p.fingerprint] })
 	plans := []Plan{s.storedResults(e), s.members(a), onBlocks("known-blocks", unknown)}
 	// An error about the shape of a message, or about a limit, is no reason to remove blocks of that message.
 	isAboutBlocks := slices.ContainsFunc(s.Steps, func(step Step) bool {
@@ -54,7 +54,7 @@ func (s *Search) namedSteps(a *Attempt) []Plan {
 			plans = append(plans, s.planOf("no-item-ids"))
 		}
 		plans = append(plans, onBlocks("no-reasoning", signed), onBlocks("no-bad-media", attachments),
-			onBlocks("no-summary", s.History.where(func(p *part) bool { return summaries[p.fingerprint] })))
+			onBlocks("no-summary", s.history.where(func(p *part) bool { return summaries[p.fingerprint] })))
 	} else if e.Kind != api.Member {
 		plans = plans[:2]
 	}
@@ -159,7 +159,7 @@ func (s *Search) undecodable() Plan {
 		s.damaged = []uint64{}
 		s.eachBlock(s.Body, func(b *chain.Block) {
 			if b.IsMedium() && mw.Damaged(s.Context, b, s.MaxPixels) {
-				s.damaged = append(s.damaged, s.History.fingerprints[b.Place().Offset])
+				s.damaged = append(s.damaged, s.history.fingerprints[b.Place().Offset])
 			}
 		})
 	}

@@ -13,7 +13,7 @@ func (s *Search) suspected(*Attempt) []Plan {
 func (s *Search) widened(plan Plan) (plans []Plan) {
 	var all []string
 	for _, step := range plan {
-		if step.missesLaterBlocks(s.History) {
+		if s.missesLaterBlocks(&step) {
 			all, plans = append(all, step.Name), append(plans, plan.with(s.planOf(step.Name)...))
 		}
 	}
@@ -84,14 +84,14 @@ func (s *Search) byCost(a *Attempt) []Plan {
 	for _, name := range singles {
 		if plan := s.planOf(name); s.Steps.Named(name).Cost != SystemRole {
 			plans = append(plans, plan)
-		} else if s.History.hasSystem { // the prompt becomes a second user turn, so the shape must change too
+		} else if s.history.hasSystem { // the prompt becomes a second user turn, so the shape must change too
 			plans = append(plans, plan.with(shaped...))
 		}
 	}
 	withMedia := lossless.with(s.planOf(s.Steps.costing(HiddenState, SystemRole, Summary)...)...).with(s.undecodable()...)
 	noMedia := withMedia.with(s.planOf("no-documents", "no-images")...)
 	plans = append(plans, withMedia)
-	if !s.History.hasSystem || s.History.blocks(Signed) == nil { // or else the attempts would run out
+	if !s.history.hasSystem || s.history.blocks(Signed) == nil { // or else the attempts would run out
 		plans = append(plans, withMedia.with(s.planOf("no-documents")...))
 	}
 	plans = append(plans, noMedia, s.planOf("tools-as-text", "alternate-roles"),
@@ -112,8 +112,8 @@ func (s *Search) planOf(names ...string) (p Plan) {
 		case step.Takes == 0:
 			p = p.with(PlanStep{Use: Use{Name: name}})
 		// A lone image is left to no-images, which unlike no-latest-image can be extended to later images.
-		case step.Takes != LatestImage || len(s.History.blocks(Images)) > 1:
-			p = p.with(onBlocks(name, s.History.blocks(step.Takes))...)
+		case step.Takes != LatestImage || len(s.history.blocks(Images)) > 1:
+			p = p.with(onBlocks(name, s.history.blocks(step.Takes))...)
 		}
 	}
 	return p

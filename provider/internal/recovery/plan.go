@@ -23,10 +23,10 @@ func (s *PlanStep) takes(fingerprint uint64) bool {
 
 // missesLaterBlocks reports whether the history has blocks of the step's class that the step does not take,
 // because they were added after the step was learned.
-func (s *PlanStep) missesLaterBlocks(h *History) bool {
-	class := h.steps.Named(s.Name).Takes
+func (r *Lookup) missesLaterBlocks(s *PlanStep) bool {
+	class := r.Steps.Named(s.Name).Takes
 	isLater := func(fingerprint uint64) bool { return !s.takes(fingerprint) }
-	return !s.TakesLater && class != LatestImage && slices.ContainsFunc(h.blocks(class), isLater)
+	return !s.TakesLater && class != LatestImage && slices.ContainsFunc(r.history.blocks(class), isLater)
 }
 
 // A Plan is the steps that make one form of a history. It is never changed in place.
@@ -64,13 +64,13 @@ func onBlocks(name string, blocks []uint64) Plan {
 	return Plan{}.with(PlanStep{Use: Use{Name: name}, Blocks: blocks})
 }
 
-// Uses returns the plan's steps, each set up to cover its blocks of the history h.
-func (p Plan) Uses(h *History) (uses []Use) {
+// Uses returns a plan's steps, each set up to cover its blocks of the history. r may be nil if the plan is empty.
+func (r *Lookup) Uses(p Plan) (uses []Use) {
 	for _, s := range p {
 		if s.TakesLater {
-			s.Blocks = slices.Sorted(slices.Values(h.blocks(h.steps.Named(s.Name).Takes)))
+			s.Blocks = slices.Sorted(slices.Values(r.history.blocks(r.Steps.Named(s.Name).Takes)))
 		}
-		s.Covers = func(at chain.Place) bool { return s.takes(h.fingerprints[at.Offset]) }
+		s.Covers = func(at chain.Place) bool { return s.takes(r.history.fingerprints[at.Offset]) }
 		uses = append(uses, s.Use)
 	}
 	return uses

@@ -47,7 +47,7 @@ func (s *Search) Run(first *Attempt, sender Sender) (answered, exhausted bool) {
 		return false, false
 	}
 	var p progress
-	edit(s.Store, &s.Store.searches, s.History.whole(), func(old *progress) {
+	edit(s.Store, &s.Store.searches, s.history.whole(), func(old *progress) {
 		if time.Now().Before(old.expires) {
 			p = *old
 		}
@@ -58,7 +58,7 @@ func (s *Search) Run(first *Attempt, sender Sender) (answered, exhausted bool) {
 		if p.expires = time.Now().Add(shortLifetime); isCured.Load() {
 			p = progress{}
 		}
-		edit(s.Store, &s.Store.searches, s.History.whole(), func(old *progress) { *old = p })
+		edit(s.Store, &s.Store.searches, s.history.whole(), func(old *progress) { *old = p })
 	}()
 	if !s.isRefusal(first, &p) {
 		return false, false
@@ -112,11 +112,11 @@ func (s *Search) Begin(first *Attempt) bool {
 	if !s.mayBeMended(first) && !first.Error.Bare {
 		return false
 	}
-	if s.History == nil {
+	if s.history == nil {
 		s.always = true
 		s.walk(s.Body, chain.New(chain.Rule{Middleware: s.Wrap}), func(*chain.Turn) {})
 	}
-	return s.History != nil
+	return s.history != nil
 }
 
 // mayBeMended reports whether a step, or a remedy of the caller, could mend an attempt's failure. The remedies are
