@@ -85,6 +85,7 @@ func (c *config) roundTrip(req *http.Request, send sender) (*http.Response, erro
 		err = account.Repair(x.body.Plain(), func() { first = x.repair(x.recognize()) })
 	}
 	if err != nil {
+		_ = x.body.Restore(req).Body.Close() // a body that is too large has been left open
 		return nil, fmt.Errorf("turnwash: %w", err)
 	}
 	defer first.body.Release()

@@ -188,3 +188,17 @@ func TestSanitizeLeavesDstAloneOnAnError(t *testing.T) {
 	assert.Equal(t, int64(13), malformed.Offset)
 	assert.Equal(t, "kept", string(out))
 }
+
+func TestALargeBodyIsClosedIfItGetsNoMemory(t *testing.T) {
+	const limit = 1 << 20
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	body, client := io.Pipe()
+	go func() { _, _ = client.Write(make([]byte, limit+1)) }()
+	transport := provider.NewTransport(new(keepingTransport), provider.WithMaxBytes(limit), provider.WithMemory(64*limit))
+	_, err := transport.RoundTrip(post(t, messagesURL, body).WithContext(ctx)) //nolint:bodyclose // there is no response
+	require.ErrorIs(t, err, context.Canceled)
+	require.NoError(t, client.Close())
+	_, err = body.Read(nil)
+	assert.ErrorIs(t, err, io.ErrClosedPipe, "a pipe that is still open gives EOF")
+}
