@@ -41,6 +41,8 @@ func TestRemedies(t *testing.T) {
 			widePNG(t, 4), "messages[1].content[0]: invalid image", widePNG(t, 5)},
 		"an image that only the server cannot use": {gatewayURL, house(says(picture(3)), reply, says(picture(4))), widePNG(t, 4), "Could not process image",
 			widePNG(t, 3)},
+		"the first of two equal images": {gatewayURL, house(says(picture(3), picture(3), picture(4)), reply, says(picture(5))), widePNG(t, 3),
+			"messages[0].content[0]: invalid image", widePNG(t, 4)},
 		"a dead link": {gatewayURL, house(says(`{"type":"image_url","image_url":{"url":"https://example.com/a"}}`), reply, says(picture(3))),
 			"example.com", "Timeout while downloading the image", widePNG(t, 3)},
 		"an earlier image, and not the latest": {gatewayURL, house(says(picture(3)), reply, says(picture(4))), widePNG(t, 3), "Could not process image",

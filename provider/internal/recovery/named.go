@@ -27,23 +27,21 @@ func (s *Search) narrow(a *Attempt) []Plan {
 // all blocks of that type.
 func (s *Search) namedSteps(a *Attempt) []Plan {
 	e, blamed := a.Error, s.Blamed(a.Error, a.Body, a.Rules)
-	turns, types, media := make(map[int]bool), make(map[string]bool), make(map[uint64]bool)
-	summaries := make(map[uint64]bool)
+	isNamed := func(p *part) bool { return slices.Contains(blamed, p.Place) || s.isDescribed(p, e.Names) }
+	turns, types := make(map[int]bool), make(map[string]bool)
 	for _, p := range s.history.parts {
-		switch isNamed := slices.Contains(blamed, p.Place) || s.isDescribed(p, e.Names); p.class {
-		case Signed:
-			turns[p.turn] = turns[p.turn] || isNamed || p.Place == ContainersPlace && e.Kind == api.ExpiredState && blamed == nil
-		case Summaries:
-			summaries[p.fingerprint] = isNamed
-		case Unknown:
-			types[p.kind] = types[p.kind] || isNamed || slices.Contains(e.Names, p.kind)
-		default:
-			media[p.fingerprint] = isNamed && e.Kind != api.NoMedia && mayBeAbout(e, p.class)
+		if p.class == Signed && (isNamed(&p) || p.Place == ContainersPlace && e.Kind == api.ExpiredState && blamed == nil) {
+			turns[p.turn] = true
+		} else if p.class == Unknown && (isNamed(&p) || slices.Contains(e.Names, p.kind)) {
+			types[p.kind] = true
 		}
 	}
 	unknown := s.history.where(func(p *part) bool { return p.class == Unknown && types[p.kind] })
 	signed := s.history.where(func(p *part) bool { return p.class == Signed && turns[p.turn] })
-	attachments := s.history.where(func(p *part) bool { return media[p.fingerprint] })
+	summaries := s.history.where(func(p *part) bool { return p.class == Summaries && isNamed(p) })
+	attachments := s.history.where(func(p *part) bool {
+		return p.class <= Documents && e.Kind != api.NoMedia && mayBeAbout(e, p.class) && isNamed(p)
+	})
 	plans := []Plan{s.storedResults(e), s.members(a), onBlocks("known-blocks", unknown)}
 	// An error about the shape of a message, or about a limit, is no reason to remove blocks of that message.
 	isAboutBlocks := slices.ContainsFunc(s.Steps, func(step Step) bool {
@@ -54,7 +52,7 @@ func (s *Search) namedSteps(a *Attempt) []Plan {
 			plans = append(plans, s.planOf("no-item-ids"))
 		}
 		plans = append(plans, onBlocks("no-reasoning", signed), onBlocks("no-bad-media", attachments),
-			onBlocks("no-summary", s.history.where(func(p *part) bool { return summaries[p.fingerprint] })))
+			onBlocks("no-summary", summaries))
 	} else if e.Kind != api.Member {
 		plans = plans[:2]
 	}
@@ -74,7 +72,7 @@ func (s *Search) storedResults(e *api.Error) (plan Plan) {
 }
 
 // isDescribed reports whether one of the names is the id, link or media type of a part.
-func (s *Search) isDescribed(p part, names []string) bool {
+func (s *Search) isDescribed(p *part, names []string) bool {
 	const searched = 4096 // ids and media types stand before a block's data, so its start is enough
 	return p.size > 0 && slices.ContainsFunc(names, func(name string) bool {
 		return idLike.MatchString(name) && !tooCommon.MatchString(name) &&
