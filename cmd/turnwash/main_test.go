@@ -122,6 +122,8 @@ func TestUnusableInputAndArguments(t *testing.T) {
 		{"replay --provider anthropic --into - FILE", soundSession, `<stdin>: byte \d+`},
 		{"proxy --config https://example.com/?key=SECRET", "", `--config must be a file, and not a URL\n$`},
 		{"proxy --config FILE.missing", "", `--config: .*input.missing`},
+		{"proxy --route /a https://ada:SECRET@example.com", "", `a URL must follow --upstream, or the = in --route PREFIX=URL\n$`},
+		{"proxy --upstream https://ada:SEC/RET@example.com", "", `--upstream must be an http or https URL\n$`},
 		{"proxy", "", `--upstream must be`},
 	} {
 		t.Run(c.args, func(t *testing.T) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +16,8 @@ func proxyCommand() *cobra.Command {
 		Short: "Repair the requests of agents in any language",
 		Long: `Proxy forwards every request to an upstream, and repairs those to an LLM API on
 the way. Point the agent's base URL at it. The request's path is appended to the
-upstream's. It logs a line for each repaired request.
+upstream's. It logs a line for each repaired request. A user:password@ in the
+upstream's URL is sent as Basic authorization, in place of the client's.
 
 A request that the upstream refuses is retried with simpler forms of its history, which
 keep all that was said. --recover and --fit allow more, and --attempts 1 nothing.
@@ -45,7 +47,12 @@ flight then get --drain-timeout to finish. If any is cut off, the exit status is
     --recover --no-websocket --admin 127.0.0.1:9090 --log-format json
 
   TURNWASH_LOG_LEVEL=warn turnwash proxy --config turnwash.yaml`,
-		Args: cobra.NoArgs,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && strings.Contains(args[0], "://") { // cobra's error would quote it, password and all
+				return errors.New("a URL must follow --upstream, or the = in --route PREFIX=URL")
+			}
+			return cobra.NoArgs(cmd, args)
+		},
 		RunE: runProxy,
 	}
 	config.RegisterProxy(cmd.Flags())

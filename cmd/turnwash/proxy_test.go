@@ -3,13 +3,16 @@ package main
 import (
 	"bufio"
 	"context"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
 
@@ -186,4 +189,64 @@ func TestProxyAnswersForAFailingUpstream(t *testing.T) {
 		assert.Contains(t, line, "level=WARN")
 		assert.NotContains(t, line, "SECRET")
 	}
+}
+
+func TestProxySendsTheUserInAnUpstreamsURL(t *testing.T) {
+	upstream := serveLocally(t, func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, r.Header.Values("Authorization"), r.Header.Get("X-Api-Key"))
+	})
+	as := func(user string) string { return strings.Replace(upstream, "//", "//"+user+"@", 1) }
+	basic := func(pair string) string { return "[Basic " + base64.StdEncoding.EncodeToString([]byte(pair)) + "]" }
+	p := launchProxy(t, exitDone, "--upstream", as("ada:p%40ss:word"), "--route", "/token="+as("token"),
+		"--route", "/nobody="+as(""), "--route", "/plain="+upstream)
+	for path, want := range map[string]string{
+		"/v1/messages": basic("ada:p@ss:word"), "/v1/files": basic("ada:p@ss:word"), "/token/v1/messages": basic("token:"),
+		"/nobody/v1/messages": "[Bearer own]", "/plain/v1/messages": "[Bearer own]",
+	} {
+		got := p.post(t, path, strings.NewReader(damagedRequest), "Authorization", "Bearer own", "X-Api-Key", "key")
+		assert.Equal(t, "200 "+want+"key", got, path)
+	}
+	assert.Equal(t, "200 "+basic("ada:p@ss:word"), p.post(t, "/v1/messages", strings.NewReader(soundRequest)))
+}
+
+func TestProxyShowsNobodyTheUserInAnUpstreamsURL(t *testing.T) {
+	var attempts atomic.Int32
+	gateway := privateGateway(t, &attempts)
+	upstream := serveLocally(t, func(w http.ResponseWriter, r *http.Request) {
+		_, password, _ := r.BasicAuth()
+		assert.Equal(t, "SECRET", password, "retries have it too")
+		switch r.URL.Path {
+		case "/llm/v2/invoke":
+			gateway(w, r)
+		case "/refusing/v1/messages":
+			http.Error(w, "Improperly formed request", http.StatusBadRequest)
+		default:
+			panic(http.ErrAbortHandler)
+		}
+	})
+	folder := t.TempDir()
+	p := launchProxy(t, exitDone, "--upstream", strings.Replace(upstream, "//", "//SECRET:SECRET@", 1), "--api", "openai-completions",
+		"--log-level", "debug", "--admin", "127.0.0.1:0", "--save-refused", folder, "--lessons", filepath.Join(folder, "lessons.json"))
+	var shown string
+	for path, status := range map[string]string{"/llm/v2/invoke": "200", "/refusing/v1/messages": "400", "/broken/v1/messages": "502"} {
+		answer := p.post(t, path, strings.NewReader(quirkyRequest))
+		assert.Equal(t, status, answer[:3], path)
+		shown += answer
+	}
+	assert.Greater(t, attempts.Load(), int32(1))
+	resp, err := http.Get(p.admin + "/metrics")
+	require.NoError(t, err)
+	defer resp.Body.Close()
+	metrics, _ := io.ReadAll(resp.Body)
+	p.stop()
+	p.wait()
+	for len(p.log) > 0 {
+		shown += <-p.log
+	}
+	files, _ := filepath.Glob(filepath.Join(folder, "*"))
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		shown += read(t, file)
+	}
+	assert.NotRegexp(t, "SECRET|"+base64.StdEncoding.EncodeToString([]byte("SECRET")), shown+string(metrics))
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/http/httputil"
 	"net/url"
 	"os"
 	"regexp"
@@ -26,7 +27,8 @@ type exchange struct {
 	route    string          // the prefix of the request's route
 	report   provider.Report // the report of the attempt whose answer the client gets
 	isLLM    bool
-	upstream *url.URL // where the request goes
+	upstream *url.URL      // where the request goes
+	user     *url.Userinfo // kept out of upstream, which an error may quote
 
 	// These measure the latency that the proxy adds. The clock starts when the client's body has been
 	// read or an upstream's response arrives, and stops when the next attempt is sent.
@@ -72,6 +74,17 @@ func (x *exchange) outcome() string {
 }
 
 func (x *exchange) startClock() { x.since.Store(int64(time.Since(x.began))) }
+
+// address points a request at its upstream. The upstream's user replaces the client's Authorization header,
+// since SDKs send one even to a server that needs no key.
+func address(r *httputil.ProxyRequest) {
+	x := exchangeOf(r.In.Context())
+	r.Out.URL, r.Out.Host = x.upstream, ""
+	if x.user.String() != "" {
+		password, _ := x.user.Password()
+		r.Out.SetBasicAuth(x.user.Username(), password)
+	}
+}
 
 // timed is a RoundTripper that stops the exchange's clock while it waits for the upstream.
 type timed struct{ next http.RoundTripper }

@@ -27,7 +27,8 @@ import (
 type Route struct {
 	// Prefix is taken off the path, and the rest appended to the upstream's. It is empty,
 	// or starts with a slash and does not end in one.
-	Prefix   string
+	Prefix string
+	// Upstream may have a user name and password. They are sent as Basic authorization, in place of the client's.
 	Upstream *url.URL
 	// Choose, if not nil, sets the Upstream in a request's own copy of the route, and may lengthen its Prefix.
 	// If it fails, the request is not forwarded, and the client is told the error.
@@ -107,7 +108,7 @@ func New(routes []Route, logger *slog.Logger, caFiles ...string) *Proxy {
 		upstream := base.Clone()
 		upstream.ResponseHeaderTimeout = route.HeaderTimeout
 		route.forward = &httputil.ReverseProxy{
-			Rewrite:        func(r *httputil.ProxyRequest) { r.Out.URL, r.Out.Host = exchangeOf(r.In.Context()).upstream, "" },
+			Rewrite:        address,
 			Transport:      provider.NewTransport(timed{upstream}, opts...),
 			FlushInterval:  -1,
 			ModifyResponse: p.finish,
@@ -178,7 +179,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	state.upstream = route.urlFor(r.URL)
+	state.upstream, state.user = route.urlFor(r.URL), route.Upstream.User
 	target, known := provider.Detect(state.upstream)
 	isResponses := target.API == provider.Responses || target.API == provider.CodexResponses
 	if isResponses && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {

@@ -140,7 +140,7 @@ func (w *wirer) try(part func()) (err error) {
 func (w *wirer) parseUpstream(source, text string) *url.URL {
 	u, err := proxy.ParseURL(source, text)
 	if w.fail(err); err == nil && u.User != nil {
-		w.failf("%s holds a user name, which the proxy would not send", source)
+		w.failf("%s holds a user name, which the proxy might send differently", source)
 	}
 	return u
 }
