@@ -155,6 +155,13 @@ func printHealing(s screen, h *provider.Healing, changes account, resume string,
 	if changes.cut > 0 {
 		s.say("", "These changes leave out "+count(changes.cut, "byte")+", which the original still has.")
 	}
+	switch {
+	case h.ID == "", h.Existing && h.Remaining != "": // there is no copy
+	case h.Path == "":
+		s.say("", "The copy is in the database of "+h.Agent+", as "+h.ID)
+	default:
+		s.command("The copy is in ", h.Path)
+	}
 	s.say("", h.Remaining)
 	switch {
 	case h.Existing && h.Remaining != "":

@@ -12,6 +12,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/turnwash/turnwash/provider"
 )
 
 func TestACopySupersedesItsOriginal(t *testing.T) {
@@ -41,6 +43,28 @@ func TestACopySupersedesItsOriginal(t *testing.T) {
 	}
 }
 
+func TestHealSaysWhereTheCopyIs(t *testing.T) {
+	for name, agent := range agentFiles {
+		t.Run(name, func(t *testing.T) {
+			home, project := scratchHome(t)
+			t.Setenv("COLUMNS", "30") // a path is never wrapped
+			path := agent.save(t, home, project, "original", stuckTurns...)
+			assert.NotContains(t, turnwash(t, "", "heal", "--dry-run", path).stdout, "The copy is in")
+			first, again := turnwash(t, "", "heal", path), turnwash(t, "", "heal", path)
+			copied := heal(t, path).Path
+			require.FileExists(t, copied)
+			assert.Contains(t, first.stdout, "\nThe copy is in "+copied+"\n")
+			assert.Contains(t, again.stdout, "\nThe copy is in "+copied+"\n")
+		})
+	}
+
+	var out strings.Builder
+	var imported provider.Healing
+	imported.Agent, imported.ID = "opencode", "ses_1"
+	printHealing(screen{Writer: &out}, &imported, account{}, "", nil)
+	assert.Contains(t, out.String(), "\nThe copy is in the database of opencode, as ses_1\n")
+}
+
 func TestHealWritesNothingThatCannotHelp(t *testing.T) {
 	home, project := scratchHome(t)
 	agentFiles["pi"].save(t, home, project, "a", "> q", "! 400 Bad Request")
@@ -48,6 +72,7 @@ func TestHealWritesNothingThatCannotHelp(t *testing.T) {
 	assert.Equal(t, exitFound, got.code)
 	assert.Contains(t, got.stdout, "turnwash run -- pi --session")
 	assert.NotContains(t, got.stdout, "cured")
+	assert.NotContains(t, got.stdout, "The copy is in")
 	assert.Equal(t, map[string]string{"a": "stuck"}, states(t))
 }
 

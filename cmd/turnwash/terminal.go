@@ -56,7 +56,7 @@ func (s screen) say(indent, text string) {
 	}
 }
 
-// command writes a command line unbroken, so that it can be pasted.
+// command writes a command line or a path unbroken, so that it can be pasted.
 func (s screen) command(lead, line string) {
 	fmt.Fprintln(s, lead+s.paint(ansi.Style{}.Bold(), oneLine(line)))
 }
