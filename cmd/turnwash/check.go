@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -65,7 +64,7 @@ type checker struct {
 // fail reports an error, unless it is nil.
 func (c *checker) fail(err error) {
 	if err != nil {
-		complain(c.cmd.ErrOrStderr(), err)
+		complain(c.cmd, err)
 		c.status = exitUnusable
 	}
 }
@@ -133,8 +132,8 @@ func (c *checker) conclude(name string, changes *tally, report provider.Report, 
 	if err != nil {
 		return err
 	}
-	printRemarks(c.cmd.ErrOrStderr(), name, report.Remarks)
-	fmt.Fprintln(c.cmd.ErrOrStderr(), changes.summary(name, report)+changes.verdict(report))
+	printRemarks(c.cmd, name, report.Remarks)
+	tell(c.cmd, name, changes.summary(report)+changes.verdict(report))
 	if changes.found(report) != foundNothing {
 		c.status = max(c.status, exitFound)
 	}

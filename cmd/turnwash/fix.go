@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -65,8 +64,8 @@ func fix(job job, path, reportPath string, asDiff bool) (err error) {
 	if report, err = write(job.cmd.OutOrStdout(), in); err != nil {
 		return err
 	}
-	printRemarks(job.cmd.ErrOrStderr(), in.Name, report.Remarks)
-	fmt.Fprintln(job.cmd.ErrOrStderr(), changes.summary(in.Name, report))
+	printRemarks(job.cmd, in.Name, report.Remarks)
+	tell(job.cmd, in.Name, changes.summary(report))
 	return nil
 }
 

@@ -37,10 +37,10 @@ stored in it. Reasoning, arguments and tool output are cut short unless --full i
 			if err != nil {
 				return named(in.Name, err)
 			}
-			printRemarks(cmd.ErrOrStderr(), in.Name, s.Remarks())
+			printRemarks(cmd, in.Name, s.Remarks())
 			run := codec.Run{Chain: provider.Display(), OnChange: func(c chain.Change) {
 				if c.Message < 0 { // the change is about a line that could not be read
-					fmt.Fprintf(cmd.ErrOrStderr(), "%s: %v\n", oneLine(in.Name), c)
+					tell(cmd, in.Name, c)
 				}
 			}}
 			if out := cmd.OutOrStdout(); asJSON {

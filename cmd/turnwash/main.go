@@ -77,7 +77,7 @@ request off, 2 unusable input or arguments; for run, that of its command.`,
 	})
 	status := exitDone
 	if err := root.ExecuteContext(ctx); err != nil && !errors.As(err, &status) {
-		complain(stderr, err)
+		complain(root, err)
 		status = exitUnusable
 	}
 	return status
@@ -91,4 +91,9 @@ func version() string {
 	return "(devel)"
 }
 
-func complain(stderr io.Writer, err error) { fmt.Fprintln(stderr, "turnwash:", oneLine(err.Error())) }
+// tell writes a line about a subject, such as a file, to standard error.
+func tell(cmd *cobra.Command, subject string, what any) {
+	fmt.Fprintln(cmd.ErrOrStderr(), oneLine(fmt.Sprintf("%s: %v", subject, what)))
+}
+
+func complain(cmd *cobra.Command, what any) { tell(cmd, "turnwash", what) }

@@ -33,7 +33,7 @@ opencode, of which heal makes a cured copy.`,
 			defer catchSignals(cmd)()
 			for _, name := range names {
 				if err := repair(cmd, name, opts); err != nil {
-					complain(cmd.ErrOrStderr(), named(name, err))
+					complain(cmd, named(name, err))
 					outcome = exitUnusable
 				}
 			}
@@ -59,18 +59,14 @@ func repair(cmd *cobra.Command, name string, opts session.RepairOptions) error {
 	opts.Progress = add
 	report, err := session.Repair(cmd.Context(), path, opts)
 	erase()
-	say := func(format string, args ...any) {
-		fmt.Fprintln(cmd.ErrOrStderr(), oneLine(path+": "+fmt.Sprintf(format, args...)))
-	}
+	say := func(format string, args ...any) { tell(cmd, path, fmt.Sprintf(format, args...)) }
 	if err == nil || report.Repaired {
 		lines := printer{out: bufio.NewWriter(cmd.OutOrStdout()), name: path, pending: report.Changes}
 		_ = lines.flush() // the outcome must be told all the same
 	}
-	switch {
-	case report.Repaired:
+	if report.Repaired {
 		say("repaired, %s", count(len(report.Changes), "change"))
-	case err != nil:
-	case report.Changed():
+	} else if err == nil && report.Changed() {
 		say("would make %s; nothing was written", count(len(report.Changes), "change"))
 	}
 	if report.Repaired && report.OtherLinks > 0 {

@@ -80,11 +80,10 @@ func replay(job job, path string, next provider.Continuation) error {
 	if _, err := cmd.OutOrStdout().Write(append(bytes.TrimRight(body, "\n"), '\n')); err != nil {
 		return err
 	}
-	printRemarks(cmd.ErrOrStderr(), in.Name, report.Remarks)
+	printRemarks(cmd, in.Name, report.Remarks)
 	for _, problem := range slices.Sorted(maps.Keys(leftOut)) {
-		parts := count(leftOut[problem], "part")
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s: warning: %s left out: %s\n", oneLine(in.Name), parts, problem)
+		tell(cmd, in.Name, "warning: "+count(leftOut[problem], "part")+" left out: "+problem)
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), changes.summary(in.Name, report))
+	tell(cmd, in.Name, changes.summary(report))
 	return nil
 }

@@ -72,26 +72,25 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		return err
 	}
 	defer private.Close()
-	say := func(text string) { fmt.Fprintln(cmd.ErrOrStderr(), "turnwash:", oneLine(text)) }
 	isWired := len(private.Routes) > 0
 	if isWired {
-		say("forwarding to " + cmp.Or(strings.Join(private.Hosts, ", "), "the hosts that the agent chooses"))
+		complain(cmd, "forwarding to "+cmp.Or(strings.Join(private.Hosts, ", "), "the hosts that the agent chooses"))
 	}
 	for _, note := range private.Notes {
-		say(note)
+		complain(cmd, note)
 	}
 	if failClosed, _ := cmd.Flags().GetBool("fail-closed"); failClosed && !isWired {
 		return errors.New("the command was not started, since --fail-closed allows no request around the proxy")
 	}
 	status, err := private.Run(inForeground(cmd, private.Command))
 	if err != nil {
-		say(err.Error())
+		complain(cmd, err)
 	} else if isWired {
-		say(summarize(private.Proxy))
+		complain(cmd, summarize(private.Proxy))
 	}
 	withheld := private.Withheld()
 	for _, reason := range slices.Sorted(maps.Keys(withheld)) {
-		say(count(withheld[reason], "request") + " not forwarded: " + reason)
+		complain(cmd, count(withheld[reason], "request")+" not forwarded: "+reason)
 	}
 	return exitStatus(status)
 }

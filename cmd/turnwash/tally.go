@@ -2,7 +2,8 @@ package main
 
 import (
 	"fmt"
-	"io"
+
+	"github.com/spf13/cobra"
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session"
@@ -56,11 +57,10 @@ func (t *tally) verdict(report provider.Report) string {
 	return ""
 }
 
-func (t *tally) summary(name string, report provider.Report) string {
-	name, target := oneLine(name), describeTarget(report.Target)
-	text := fmt.Sprintf("%s: nothing to change for %s", name, target)
+func (t *tally) summary(report provider.Report) string {
+	text := "nothing to change for " + describeTarget(report.Target)
 	if t.total > 0 {
-		text = fmt.Sprintf("%s: %s for %s (%s)", name, count(t.total, "change"), target, listCounts(t.byRule))
+		text = fmt.Sprintf("%s for %s (%s)", count(t.total, "change"), describeTarget(report.Target), listCounts(t.byRule))
 	}
 	if t.cut > 0 {
 		text += "; " + count(t.cut, "byte") + " cut"
@@ -71,9 +71,9 @@ func (t *tally) summary(name string, report provider.Report) string {
 	return text
 }
 
-func printRemarks(w io.Writer, name string, remarks []session.Remark) {
+func printRemarks(cmd *cobra.Command, name string, remarks []session.Remark) {
 	for _, remark := range remarks {
-		fmt.Fprintf(w, "%s: %v\n", oneLine(name), remark)
+		tell(cmd, name, remark)
 	}
 }
 
