@@ -17,11 +17,10 @@ type agent struct {
 	wire func(*wirer)
 }
 
-// A mode is a way to start an agent, recognized by a subcommand or a flag.
+// A mode is a way to start an agent, recognized by any of some subcommands and flags.
 type mode struct {
-	commands, flags []string
-	// why completes a sentence whose subject is the subcommand or flag.
-	why string
+	words string // separated by spaces
+	why   string // completes a sentence whose subject is the word
 }
 
 const (
@@ -72,12 +71,9 @@ func programName(path string) string {
 // connect fills in the plan, or records why the agent must run without the proxy.
 func (a *agent) connect(w *wirer) {
 	for _, m := range a.unwired {
-		if len(w.args) > 0 && slices.Contains(m.commands, w.args[0]) {
-			w.failf("%s %s", w.args[0], m.why)
-		}
-		for _, flag := range m.flags {
-			if w.args.has(flag) {
-				w.failf("%s %s", flag, m.why)
+		for word := range strings.FieldsSeq(m.words) {
+			if slices.Index(w.args, word) == 0 || word[0] == '-' && w.args.has(word) {
+				w.failf("%s %s", word, m.why)
 			}
 		}
 	}
@@ -88,5 +84,9 @@ func (a *agent) connect(w *wirer) {
 	for name, value := range exemptLoopback(w.env) {
 		w.setenv(name, value)
 	}
-	w.shareCAFiles()
+	for _, name := range caVariables { // the proxy must trust what the agent trusts
+		if path := w.env[name]; path != "" {
+			w.CAFiles = append(w.CAFiles, resolve(w.dir, path))
+		}
+	}
 }

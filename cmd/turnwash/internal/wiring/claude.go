@@ -16,11 +16,9 @@ import (
 var claudeCode = agent{
 	name: "Claude Code", programs: []string{"claude"}, packages: []string{"@anthropic-ai/claude-code"},
 	unwired: []mode{
-		{commands: []string{"agents", "attach", "respawn", "daemon"}, why: outlivesProxy},
-		{flags: []string{"--bg", "--background", "--tmux"}, why: outlivesProxy},
-		{flags: []string{"--cloud", "--environment", "--desktop"}, commands: []string{"ultrareview"}, why: runsElsewhere},
-		{flags: []string{"--remote-control", "--rc", "--teleport"}, commands: []string{"remote-control"},
-			why: "needs Anthropic's own URL"},
+		{"agents attach respawn daemon --bg --background --tmux", outlivesProxy},
+		{"ultrareview --cloud --environment --desktop", runsElsewhere},
+		{"remote-control --remote-control --rc --teleport", "needs Anthropic's own URL"},
 	},
 	wire: wireClaude,
 }
@@ -51,7 +49,16 @@ var errForeign = errors.New("it is from a program that inherited Claude Code's b
 // A claudeRun follows the settings of a running Claude Code.
 type claudeRun struct {
 	*wirer
-	claudeSettings
+	folder, state string // the paths of ~/.claude and ~/.claude.json
+	project       string // the folder whose settings it loads
+	own           string // the JSON of the user's --settings
+
+	merged settings // as it has applied them so far
+	// variables is its environment. Settings only add to that: a variable outlasts the file that set it.
+	variables environment
+	applied   []string        // the texts of the files, as last read
+	verdicts  map[string]bool // those of accepts
+
 	history history
 	// sources says where each key that no settings state came from: the key's helper, or "" for a login.
 	sources  map[string]string
@@ -60,7 +67,13 @@ type claudeRun struct {
 
 func wireClaude(w *wirer) {
 	own := takeClaudeSettings(w)
-	c := &claudeRun{wirer: w, claudeSettings: newClaudeSettings(w, own), sources: map[string]string{}}
+	c := &claudeRun{
+		wirer: w, folder: filepath.Join(w.env.home(), ".claude"), state: filepath.Join(w.env.home(), ".claude.json"),
+		project: w.dir, own: own, variables: w.env, verdicts: map[string]bool{}, sources: map[string]string{},
+	}
+	if dir := w.env["CLAUDE_CONFIG_DIR"]; dir != "" {
+		c.folder, c.state = resolve(w.dir, dir), filepath.Join(resolve(w.dir, dir), ".claude.json")
+	}
 	c.checkPolicy()
 	if !c.accepts(own) {
 		w.failf("it ignores the settings of --settings, and would ignore turnwash's with them")

@@ -8,30 +8,6 @@ import (
 	"strings"
 )
 
-// claudeSettings are the settings of a Claude Code, as it has applied them so far.
-type claudeSettings struct {
-	folder, state string // the paths of ~/.claude and ~/.claude.json
-	project       string // the folder whose settings it loads
-	own           string // the JSON of the user's --settings
-
-	merged settings
-	// variables is its environment. Settings only add to that: a variable outlasts the file that set it.
-	variables environment
-	applied   []string        // the texts of the files, as last read
-	verdicts  map[string]bool // those of accepts
-}
-
-func newClaudeSettings(w *wirer, own string) claudeSettings {
-	s := claudeSettings{
-		folder: filepath.Join(w.env.home(), ".claude"), state: filepath.Join(w.env.home(), ".claude.json"),
-		project: w.dir, own: own, variables: w.env, verdicts: map[string]bool{},
-	}
-	if dir := w.env["CLAUDE_CONFIG_DIR"]; dir != "" {
-		s.folder, s.state = resolve(w.dir, dir), filepath.Join(resolve(w.dir, dir), ".claude.json")
-	}
-	return s
-}
-
 // apply reads the settings files and, if any has changed, applies them as Claude Code does.
 func (c *claudeRun) apply() (changed bool) {
 	user, project, managed := c.files()

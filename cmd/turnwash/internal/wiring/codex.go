@@ -3,6 +3,7 @@ package wiring
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -20,9 +21,9 @@ import (
 var codex = agent{
 	name: "Codex", programs: []string{"codex"}, packages: []string{"@openai/codex"},
 	unwired: []mode{
-		{commands: []string{"agents", "remote-control", "queue"}, why: outlivesProxy},
-		{flags: []string{"--remote", "--cloud"}, commands: []string{"cloud"}, why: runsElsewhere},
-		{flags: []string{"--oss"}, why: "uses a built-in provider whose URL is no setting"},
+		{"agents remote-control queue", outlivesProxy},
+		{"cloud --remote --cloud", runsElsewhere},
+		{"--oss", "uses a built-in provider whose URL is no setting"},
 	},
 	wire: wireCodex,
 }
@@ -47,7 +48,7 @@ func wireCodex(w *wirer) {
 	providers := []string{cmp.Or(config.text("model_provider"), "openai")}
 	// A resumed thread keeps the provider that it began with, so every configured provider needs a route.
 	if slices.Contains(w.args, "resume") || slices.Contains(w.args, "fork") {
-		providers = slices.Concat(providers, config.object("model_providers").names(), []string{"openai"})
+		providers = slices.Concat(providers, slices.Sorted(maps.Keys(config.object("model_providers"))), []string{"openai"})
 	}
 	var overrides []string
 	for i, id := range providers {

@@ -3,6 +3,7 @@ package wiring
 import (
 	"cmp"
 	"maps"
+	"os"
 	"regexp"
 	"runtime"
 	"slices"
@@ -65,7 +66,7 @@ const assignment = `(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)(?:[ \t]*=|:[ \t])[ \t]
 // A missing file counts as empty. So does a folder, since Python virtual environments are often called .env.
 func readDotenv(path string) (environment, error) {
 	env := environment{}
-	if isDir(path) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return env, nil
 	}
 	text, err := readText(path)

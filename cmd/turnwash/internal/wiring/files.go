@@ -32,11 +32,6 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // realPath resolves the links in a path, if it exists.
 func realPath(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {

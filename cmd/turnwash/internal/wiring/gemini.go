@@ -11,7 +11,7 @@ import (
 // Gemini CLI has Node load the hook, by NODE_OPTIONS.
 var geminiCLI = agent{
 	name: "Gemini CLI", programs: []string{"gemini"}, packages: []string{"@google/gemini-cli"},
-	unwired: []mode{{flags: []string{"-s", "--sandbox"}, why: "puts it out of the proxy's reach"}},
+	unwired: []mode{{"-s --sandbox", "puts it out of the proxy's reach"}},
 	wire:    wireGemini,
 }
 

@@ -27,15 +27,6 @@ func (w *wirer) checkNetwork(env environment, source string) {
 	}
 }
 
-// shareCAFiles lets the proxy trust the certificates that the agent trusts.
-func (w *wirer) shareCAFiles() {
-	for _, name := range caVariables {
-		if path := w.env[name]; path != "" {
-			w.CAFiles = append(w.CAFiles, resolve(w.dir, path))
-		}
-	}
-}
-
 // exemptLoopback returns NO_PROXY with 127.0.0.1 added, because a company's proxy could not reach
 // turnwash there. It returns nil if env sets no such proxy.
 func exemptLoopback(env environment) environment {

@@ -10,10 +10,10 @@ import (
 var opencode = agent{
 	name: "opencode", programs: []string{"opencode", "opencode2"}, packages: []string{"opencode-ai", "@opencode/cli"},
 	unwired: []mode{
-		{flags: []string{"--attach", "--server"}, commands: []string{"attach"}, why: runsElsewhere},
-		{flags: []string{"--service"}, commands: []string{"service", "pair", "reload", "api"}, why: outlivesProxy},
-		{commands: []string{"auth", "debug", "mcp", "models", "plugin", "session", "stats"}, why: needsNoModel},
-		{flags: []string{"--pure"}, why: "keeps it from loading turnwash's plugin"},
+		{"attach --attach --server", runsElsewhere},
+		{"service pair reload api --service", outlivesProxy},
+		{"auth debug mcp models plugin session stats", needsNoModel},
+		{"--pure", "keeps it from loading turnwash's plugin"},
 	},
 	wire: wireOpencode,
 }

@@ -10,11 +10,8 @@ import (
 var pi = agent{
 	name: "pi", programs: []string{"pi"},
 	packages: []string{"@earendil-works/pi-coding-agent", "@mariozechner/pi-coding-agent"},
-	unwired: []mode{
-		{commands: []string{"install", "remove", "uninstall", "update", "list", "config", "auth", "mcp"},
-			why: needsNoModel},
-	},
-	wire: wirePi,
+	unwired:  []mode{{"install remove uninstall update list config auth mcp", needsNoModel}},
+	wire:     wirePi,
 }
 
 func wirePi(w *wirer) {

@@ -97,8 +97,6 @@ func isBlank(value any) bool {
 	return value == nil || value == ""
 }
 
-func (s settings) names() []string { return slices.Sorted(maps.Keys(s)) }
-
 // merge copies other's members into s recursively, and other wins. Afterwards s may share nested objects with other.
 func (s settings) merge(other settings) {
 	for name, value := range other {
