@@ -21,7 +21,7 @@ import (
 // Choices gives the known values of the flags that take names, for checks and for a shell's completion.
 var Choices = map[string]func() []string{
 	"provider":   provider.Names,
-	"api":        func() []string { return splitList(APINames) },
+	"api":        func() []string { return strings.Split(APINames, ", ") },
 	"log-format": func() []string { return []string{"text", "json"} },
 	"log-level":  func() []string { return []string{"debug", "info", "warn", "error"} },
 	"without": func() []string {

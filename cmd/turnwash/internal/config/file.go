@@ -87,7 +87,9 @@ func (f *file) mapping(node *yaml.Node, what, special string, flags *pflag.FlagS
 	if resolved(node).Kind != yaml.MappingNode {
 		return nil, nil, f.at(node).errorf("%s must consist of lines of the form key: value", what)
 	}
-	keys := slices.DeleteFunc(append(flagNames(flags), special), func(name string) bool { return name == "config" })
+	var keys []string
+	flags.VisitAll(func(flag *pflag.Flag) { keys = append(keys, flag.Name) })
+	keys = slices.DeleteFunc(append(keys, special), func(name string) bool { return name == "config" })
 	var settings []setting
 	values := make(map[string]*yaml.Node)
 	for entry := range slices.Chunk(resolved(node).Content, 2) {

@@ -93,8 +93,8 @@ func LoadProxy(commandLine *pflag.FlagSet, log io.Writer) (*proxy.Proxy, proxy.S
 // resolve returns the values of the proxy as a whole, and its routes. In rising order of precedence, a setting
 // comes from the top of the file, from a route in the file, from a variable, or from a flag.
 func resolve(commandLine *pflag.FlagSet) (top *proxyFlags, routes []route, err error) {
-	known := flagsOf(RegisterProxy)
-	overrides := append(variableSettings(known), commandLineSettings(commandLine)...)
+	overrides, warnings := variableSettings()
+	overrides = append(overrides, commandLineSettings(commandLine)...)
 	if top, err = proxyFlagsFrom(overrides); err != nil {
 		return nil, nil, err
 	}
@@ -103,7 +103,7 @@ func resolve(commandLine *pflag.FlagSet) (top *proxyFlags, routes []route, err e
 	if top, err = proxyFlagsFrom(file.top, overrides); cmp.Or(readErr, err) != nil {
 		return nil, nil, cmp.Or(readErr, err)
 	}
-	warnings := append(misspeltVariables(known), file.warnings...)
+	warnings = append(warnings, file.warnings...)
 	if len(top.upstreams) > 1 {
 		warnings = append(warnings, "--upstream is repeated, and only the last counts; --route gives several upstreams")
 	}

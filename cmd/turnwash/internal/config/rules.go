@@ -35,16 +35,12 @@ func (f *Target) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.stated.Reasoning, "reasoning", false, "the Chat Completions model needs its reasoning sent back")
 }
 
-// ErrUnknownPath says that --url does not show the API, and --api is not given.
-var ErrUnknownPath = errors.New("--url: the path is not that of a known API: " +
-	"give the request's whole URL, or add --api")
-
-// Resolve returns the target. It is of use even with [ErrUnknownPath], the only error.
+// Resolve returns the target. It fails if --url shows no API and --api is not given, but the target is still of use.
 func (f *Target) Resolve() (provider.Target, error) {
 	t := Complete(f.stated, f.url)
 	if f.url != "" && t.API == "" {
 		t.Provider = cmp.Or(t.Provider, "unknown") // the host is not that of the model's maker
-		return t, ErrUnknownPath
+		return t, errors.New("--url: the path is not that of a known API: give the request's whole URL, or add --api")
 	}
 	return t, nil
 }

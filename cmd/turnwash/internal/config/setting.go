@@ -46,11 +46,6 @@ func flagsOf(register func(*pflag.FlagSet)) *pflag.FlagSet {
 	return flags
 }
 
-func flagNames(flags *pflag.FlagSet) (names []string) {
-	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	return names
-}
-
 // takesList reports whether a flag's value is a list. That is false for --upstream, which is declared
 // as a list only so that repeating it can be warned of.
 func takesList(flag *pflag.Flag) bool {
@@ -61,14 +56,9 @@ func takesList(flag *pflag.Flag) bool {
 // valuesIn returns the values that a text in a variable or the file gives a flag.
 func valuesIn(flag *pflag.Flag, text string) []string {
 	if takesList(flag) {
-		return splitList(text)
+		return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 	}
 	return []string{strings.TrimSpace(text)}
-}
-
-// splitList cuts a list at commas and white space.
-func splitList(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 }
 
 // commandLineSettings returns a setting for each flag that was given.
@@ -136,26 +126,19 @@ func variableFor(flag string) string {
 	return "TURNWASH_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
-// variableSettings returns a setting for each flag whose variable is set. An empty variable
-// counts as unset, since deployment templates turn a missing value into an empty one.
-func variableSettings(flags *pflag.FlagSet) (settings []setting) {
-	flags.VisitAll(func(flag *pflag.Flag) {
+// variableSettings returns a setting for each flag whose variable is set, and a warning for each variable that looks
+// like a typo. An empty variable counts as unset, since deployment templates turn a missing value into an empty one.
+// Unknown variables cannot be errors, because Kubernetes sets TURNWASH_PORT and others for a service called turnwash.
+func variableSettings() (settings []setting, warnings []string) {
+	const mostEdits = 2
+	var known []string
+	flagsOf(RegisterProxy).VisitAll(func(flag *pflag.Flag) {
 		name := variableFor(flag.Name)
+		known = append(known, name)
 		if text := strings.TrimSpace(os.Getenv(name)); text != "" {
 			settings = append(settings, setting{flag.Name, origin(name), valuesIn(flag, text)})
 		}
 	})
-	return settings
-}
-
-// misspeltVariables returns a warning for each TURNWASH_ variable that looks like a typo. Unknown variables
-// cannot be errors, because Kubernetes sets TURNWASH_PORT and others for a service called turnwash.
-func misspeltVariables(flags *pflag.FlagSet) (warnings []string) {
-	const mostEdits = 2
-	var known []string
-	for _, name := range flagNames(flags) {
-		known = append(known, variableFor(name))
-	}
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
 		if meant, distance := nearest(name, known); distance > 0 && distance <= mostEdits {
@@ -163,5 +146,5 @@ func misspeltVariables(flags *pflag.FlagSet) (warnings []string) {
 			warnings = append(warnings, warning)
 		}
 	}
-	return warnings
+	return settings, warnings
 }
