@@ -65,14 +65,6 @@ func isShortName(text, punctuation string) bool {
 	return text != "" && len(text) <= 128 && strings.Trim(text, alphanumeric+punctuation) == ""
 }
 
-// outcome returns the value of the outcome label for a request that was answered.
-func (x *exchange) outcome() string {
-	if !x.isLLM {
-		return "other"
-	}
-	return x.report.Outcome()
-}
-
 func (x *exchange) startClock() { x.since.Store(int64(time.Since(x.began))) }
 
 // address points a request at its upstream. The upstream's user replaces the client's Authorization header,
@@ -98,10 +90,10 @@ func (t timed) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // observe receives the report of each attempt, and that of a refusal which is passed on to the client.
 func (p *Proxy) observe(ctx context.Context, r provider.Report) {
-	x := exchangeOf(ctx)
 	if errors.Is(r.Skipped, provider.ErrUnrecognized) {
 		return
 	}
+	x := exchangeOf(ctx)
 	x.report, x.isLLM = r, true
 	if r.Retry != "" {
 		p.metrics.add(Retries, x, r.Retry, 1)

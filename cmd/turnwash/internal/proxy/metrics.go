@@ -85,7 +85,12 @@ func (m *metrics) countAnswer(x *exchange, status int) {
 	if status < http.StatusMultipleChoices {
 		m.admit(x.report.Target.Model)
 	}
-	m.add(Requests, x, x.outcome(), 1)
+	if x.isLLM {
+		m.add(Requests, x, x.report.Outcome(), 1)
+		m.added.Observe(x.added.Seconds())
+	} else {
+		m.add(Requests, x, "other", 1)
+	}
 	for _, change := range x.report.Changes {
 		if change.Fault {
 			m.add(Faults, x, change.Rule, 1)
@@ -101,9 +106,6 @@ func (m *metrics) countAnswer(x *exchange, status int) {
 		if refused.Exhausted {
 			m.add(Searches, x, "exhausted", 1)
 		}
-	}
-	if x.isLLM {
-		m.added.Observe(x.added.Seconds())
 	}
 }
 
