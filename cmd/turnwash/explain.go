@@ -32,46 +32,43 @@ It exits with 1 if turnwash has nothing to try.`,
   pbpaste | turnwash explain --url https://api.anthropic.com/v1/messages request.json -`,
 		Args: cobra.ExactArgs(2),
 	}
-	bindJob(cmd, func(job job, args []string) error {
-		e, err := explain(job, args[0], args[1], status)
-		if err != nil {
-			return err
-		}
-		if asJSON {
-			err = printJSON(cmd.OutOrStdout(), e)
-		} else {
-			err = printExplanation(cmd.OutOrStdout(), e)
-		}
-		if err == nil && e.Cure == provider.NoCure {
-			return exitFound
-		}
-		return err
-	})
+	bindJob(cmd, func(job job, args []string) error { return explain(job, args[0], args[1], status, asJSON) })
 	cmd.Flags().IntVar(&status, "status", 0, "the response's HTTP `status` (default: the one that ERROR states, or 400)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one line of JSON")
 	return cmd
 }
 
 // explain reads both files. If status is 0, it looks for one in the text of the error.
-func explain(job job, requestPath, errorPath string, status int) (e provider.Explanation, err error) {
+func explain(job job, requestPath, errorPath string, status int, asJSON bool) error {
 	if requestPath == "-" && errorPath == "-" {
-		return e, errors.New("only one of REQUEST and ERROR can be standard input")
+		return errors.New("only one of REQUEST and ERROR can be standard input")
 	}
 	body, err := readFile(job.cmd, requestPath, job.maxBytes, true)
 	if err != nil {
-		return e, err
+		return err
 	}
 	failure, err := readFile(job.cmd, errorPath, job.maxBytes, false)
 	if err != nil {
-		return e, err
+		return err
 	}
 	statedStatus := regexp.MustCompile(`(?i)(?:^|HTTP/[\d.]+|(?:status|code|error)\w*"?[:=]?)\s*([45]\d\d)\b`)
 	if stated := statedStatus.FindSubmatch(failure); status == 0 && stated != nil {
 		status, _ = strconv.Atoi(string(stated[1]))
 	}
 	status = cmp.Or(status, http.StatusBadRequest)
-	e, err = provider.Explain(job.cmd.Context(), body, job.target, status, failure, job.opts...)
-	return e, named(requestPath, err)
+	e, err := provider.Explain(job.cmd.Context(), body, job.target, status, failure, job.opts...)
+	switch {
+	case err != nil:
+		return named(requestPath, err)
+	case asJSON:
+		err = printJSON(job.cmd.OutOrStdout(), e)
+	default:
+		err = printExplanation(job.cmd.OutOrStdout(), e)
+	}
+	if err == nil && e.Cure == provider.NoCure {
+		return exitFound
+	}
+	return err
 }
 
 var cures = map[provider.Cure]string{

@@ -105,14 +105,13 @@ func (f *healFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (f *healFlags) heal(cmd *cobra.Command, args []string, onChange func(chain.Change)) (provider.Healing, error) {
-	var h provider.Healing
 	defer catchSignals(cmd)()
 	stored, err := f.choose(cmd, args)
 	if err != nil {
-		return h, err
+		return provider.Healing{}, err
 	}
 	input.SpareMemory(stored.Path)
-	h, err = provider.Heal(cmd.Context(), stored, f.treatment,
+	h, err := provider.Heal(cmd.Context(), stored, f.treatment,
 		provider.OnChange(onChange), config.If(f.fit, provider.WithFit()), config.If(f.dryRun, provider.DryRun()))
 	if errors.Is(err, provider.ErrTooLong) {
 		return h, fmt.Errorf("%w: --fit cuts its oldest parts, and --rewind N drops its last turns", err)
@@ -183,12 +182,10 @@ func printHealing(s screen, h *provider.Healing, changes account, resume string,
 	if resume != "" {
 		s.command("  ", resume)
 	}
-	switch h.Next {
-	case "":
-	case "cut":
+	if h.Next == "cut" {
 		s.say("", "If that is refused too, cut its oldest parts with:")
 		s.command("  ", shellLine("turnwash", "heal", "--fit", h.Name))
-	default:
+	} else if h.Next != "" {
 		s.say("", "If that is refused too, try:")
 		s.command("  ", shellLine("turnwash", "heal", "--step", h.Next, h.Name))
 	}

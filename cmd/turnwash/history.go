@@ -96,32 +96,24 @@ func (p *historyPrinter) ServeTurn(t *chain.Turn) error {
 
 func (p *historyPrinter) End() error { return p.out.Flush() }
 
-const summaryHeading = "Summary of the earlier conversation"
+// headings has the roles whose heading is a fixed text.
+var headings = map[string]string{
+	"user": "User", "system": "System prompt or tools", "bashExecution": "Shell",
+	"compactionSummary": "Summary of the earlier conversation", "branchSummary": "Summary of a side branch",
+}
 
 func heading(t *chain.Turn) string {
-	var name string
-	switch role := t.Member("role").String(); role {
-	case "user":
-		name = "User"
-		if t.Member("provenance.kind").Is("inter_session") {
-			name = "Another session"
-		} else if t.Facts().Summary {
-			name = summaryHeading
-		}
-	case "assistant":
+	role := t.Member("role").String()
+	name := cmp.Or(headings[role], "Note "+cmp.Or(t.Member("customType").String(), role))
+	switch {
+	case role == "user" && t.Member("provenance.kind").Is("inter_session"):
+		name = "Another session"
+	case role == "user" && t.Facts().Summary:
+		name = headings["compactionSummary"]
+	case role == "assistant":
 		name = "Assistant " + t.Member("model").String()
-	case "toolResult":
+	case role == "toolResult":
 		name = "Result of " + cmp.Or(t.Name().String(), "a tool")
-	case "compactionSummary":
-		name = summaryHeading
-	case "branchSummary":
-		name = "Summary of a side branch"
-	case "system":
-		name = "System prompt or tools"
-	case "bashExecution":
-		name = "Shell"
-	default:
-		name = "Note " + cmp.Or(t.Member("customType").String(), role)
 	}
 	if facts := t.Facts(); facts.Failed || facts.Stop == chain.StopError {
 		name += " (failed)"

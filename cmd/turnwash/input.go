@@ -45,12 +45,11 @@ func pathsOrStdin(args []string) []string {
 
 // named adds the input's name to an error, and a hint if a flag would avoid the error. Nil stays nil.
 func named(name string, err error) error {
-	var target *provider.TargetError
 	var limit *codec.LimitError
 	switch {
 	case err == nil:
 		return nil
-	case errors.As(err, &target):
+	case errors.As(err, new(*provider.TargetError)):
 		return fmt.Errorf("%s: %w: give --url, or --api with one of %s", name, err, config.APINames)
 	case errors.As(err, new(*provider.FormError)):
 		return fmt.Errorf("%s: %w (turnwash replay)", name, err)

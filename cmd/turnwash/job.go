@@ -49,13 +49,12 @@ func (j job) options() []provider.Option {
 
 // sanitize writes the sanitized form of a batch, a session or a single request to w.
 func (j job) sanitize(w io.Writer, in *input.Input) (provider.Report, error) {
-	if in.IsBatch(j.maxBytes) {
+	switch {
+	case in.IsBatch(j.maxBytes):
 		return j.sanitizeBatch(w, in, func(provider.BatchEntry) {})
-	}
-	if in.IsSession() {
-		if j.noAPI != nil {
-			return provider.Report{Target: j.target}, j.noAPI
-		}
+	case in.IsSession() && j.noAPI != nil:
+		return provider.Report{Target: j.target}, j.noAPI
+	case in.IsSession():
 		progress, erase := showProgress(j.cmd.ErrOrStderr(), in.Name)
 		defer erase()
 		report, err := provider.SanitizeSession(j.cmd.Context(), w, in.Session(progress), j.target, j.options()...)

@@ -61,7 +61,7 @@ func repair(cmd *cobra.Command, name string, opts session.RepairOptions) error {
 	erase()
 	say := func(format string, args ...any) { tell(cmd, path, fmt.Sprintf(format, args...)) }
 	if err == nil || report.Repaired {
-		lines := printer{out: bufio.NewWriter(cmd.OutOrStdout()), name: path, pending: report.Changes}
+		lines := printer{out: bufio.NewWriter(cmd.OutOrStdout()), place: path, pending: report.Changes}
 		_ = lines.flush() // the outcome must be told all the same
 	}
 	if report.Repaired {

@@ -71,8 +71,7 @@ func replay(job job, path string, next provider.Continuation) error {
 	progress, erase := showProgress(cmd.ErrOrStderr(), in.Name)
 	body, report, err := provider.Replay(cmd.Context(), nil, in.Session(progress), job.target, next, job.options()...)
 	erase()
-	var incomplete *provider.TargetError
-	if errors.As(err, &incomplete) && report.Target.Model == "" {
+	if errors.As(err, new(*provider.TargetError)) && report.Target.Model == "" {
 		return fmt.Errorf("%w: give --model", err)
 	} else if err != nil {
 		return named(in.Name, err)

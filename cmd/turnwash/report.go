@@ -18,27 +18,23 @@ import (
 // It prints a line for each change, or one line of JSON for them all.
 type printer struct {
 	tally
-	out      *bufio.Writer
-	name     string
-	asJSON   bool
-	labelled bool                 // each line ends in [fault] or [tidying]
-	entry    *provider.BatchEntry // nil unless the input is one entry of the batch in the file name
-	pending  []chain.Change
+	out         *bufio.Writer
+	name, place string // the file, and where the input is in it
+	asJSON      bool
+	labelled    bool                 // each line ends in [fault] or [tidying]
+	entry       *provider.BatchEntry // nil unless the input is one entry of a batch
+	pending     []chain.Change
 }
 
 func newPrinter(w io.Writer, name string, asJSON bool, entry *provider.BatchEntry) *printer {
-	p := &printer{out: bufio.NewWriter(w), name: name, asJSON: asJSON, labelled: true, entry: entry}
+	p := &printer{out: bufio.NewWriter(w), name: name, place: name, asJSON: asJSON, labelled: true, entry: entry}
+	if entry != nil {
+		p.place = withLine(name, entry.Line)
+	}
 	if asJSON {
-		fmt.Fprintf(p.out, `{"file":%s,"changes":[`, marshal(p.place()))
+		fmt.Fprintf(p.out, `{"file":%s,"changes":[`, marshal(p.place))
 	}
 	return p
-}
-
-func (p *printer) place() string {
-	if p.entry == nil {
-		return p.name
-	}
-	return withLine(p.name, p.entry.Line)
 }
 
 // withLine returns a name such as "requests.jsonl:3", or only the file's name if line is 0.
@@ -66,7 +62,7 @@ func (p *printer) add(c chain.Change) {
 // flush prints the pending changes, sorted by their offsets in the input.
 func (p *printer) flush() error {
 	slices.SortStableFunc(p.pending, func(a, b chain.Change) int { return cmp.Compare(a.Offset, b.Offset) })
-	place := oneLine(p.place())
+	place := oneLine(p.place)
 	for _, c := range slices.Compact(p.pending) {
 		switch {
 		case !p.labelled:
@@ -109,18 +105,10 @@ func (p *printer) end(r provider.Report, failure error) error {
 	return p.out.Flush()
 }
 
-// jsonValue lists the types that the commands print as JSON. Marshalling them cannot fail.
-type jsonValue interface {
-	string | chain.Change | ending | provider.Explanation | provider.Lesson | finding | healing
-}
-
-// marshal returns JSON that is safe to show on a terminal.
-func marshal[T jsonValue](v T) []byte {
+// marshal returns JSON that is safe to show on a terminal. The commands print only plain data, so it cannot fail.
+func marshal(v any) []byte {
 	data, _ := json.Marshal(v)
 	return escapeControls(data)
 }
 
-func printJSON[T jsonValue](w io.Writer, v T) error {
-	_, err := fmt.Fprintf(w, "%s\n", marshal(v))
-	return err
-}
+func printJSON(w io.Writer, v any) error { return json.NewEncoder(escapingWriter{w}).Encode(v) }
