@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -35,7 +34,13 @@ After the list it prints, for each upstream and model, the line for the proxy's
   turnwash lessons --forget-all lessons.json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			path, lessons, err := readLessons(args)
+			path, err := config.DefaultLessons()
+			if len(args) > 0 {
+				path = args[0]
+			} else if err != nil {
+				return err
+			}
+			lessons, err := provider.ReadLessons(path)
 			switch {
 			case err != nil:
 				return err
@@ -55,20 +60,6 @@ After the list it prints, for each upstream and model, the line for the proxy's
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each lesson")
 	cmd.MarkFlagsMutuallyExclusive("forget", "forget-all", "json")
 	return cmd
-}
-
-// readLessons reads the file that args names. With no argument it reads the default file, which need not exist.
-func readLessons(args []string) (path string, lessons []provider.Lesson, err error) {
-	if len(args) > 0 {
-		path = args[0]
-	} else if path, err = config.DefaultLessons(); err != nil {
-		return "", nil, err
-	}
-	lessons, err = provider.ReadLessons(path)
-	if len(args) == 0 && errors.Is(err, fs.ErrNotExist) {
-		return path, nil, nil
-	}
-	return path, lessons, err
 }
 
 func listLessons(w io.Writer, path string, lessons []provider.Lesson) error {
