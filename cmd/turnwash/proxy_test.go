@@ -239,7 +239,7 @@ func TestProxyShowsNobodyTheUserInAnUpstreamsURL(t *testing.T) {
 	defer resp.Body.Close()
 	metrics, _ := io.ReadAll(resp.Body)
 	p.stop()
-	p.wait()
+	require.Equal(t, exitDone, p.wait())
 	for len(p.log) > 0 {
 		shown += <-p.log
 	}
