@@ -64,7 +64,7 @@ type checker struct {
 // fail reports an error, unless it is nil.
 func (c *checker) fail(err error) {
 	if err != nil {
-		complain(c.cmd, err)
+		announce(c.cmd, err)
 		c.status = exitUnusable
 	}
 }

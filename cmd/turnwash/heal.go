@@ -99,7 +99,7 @@ func (f *healFlags) run(cmd *cobra.Command, args []string) error {
 	agent.Dir = h.Folder
 	status, err := supervise.Run(agent)
 	if err != nil {
-		complain(cmd, err)
+		announce(cmd, err)
 	}
 	return exitStatus(status)
 }

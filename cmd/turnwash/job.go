@@ -35,7 +35,7 @@ func bindJob(cmd *cobra.Command, run func(job job, args []string) error) {
 	rules.Register(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if warning := to.Misspelling(); warning != "" {
-			complain(cmd, "warning: "+warning)
+			announce(cmd, "warning: "+warning)
 		}
 		target, noAPI := to.Resolve()
 		return run(job{cmd: cmd, target: target, opts: rules.Options(), maxBytes: rules.MaxBytes, noAPI: noAPI}, args)
@@ -88,7 +88,7 @@ func (j job) sanitizeBatch(w io.Writer, in *input.Input, after func(provider.Bat
 	report, err := provider.SanitizeBatch(j.cmd.Context(), w, in.Text, j.target, func(entry provider.BatchEntry) {
 		after(entry)
 		if err := entryError(entry); err != nil {
-			complain(j.cmd, named(fmt.Sprintf("%s: %v passes untouched", in.Name, entry), err))
+			announce(j.cmd, named(fmt.Sprintf("%s: %v passes untouched", in.Name, entry), err))
 		}
 	}, j.options()...)
 	return report, named(in.Name, err)

@@ -77,7 +77,7 @@ request off, 2 unusable input or arguments; for run, that of its command.`,
 	})
 	status := exitDone
 	if err := root.ExecuteContext(ctx); err != nil && !errors.As(err, &status) {
-		complain(root, err)
+		announce(root, err)
 		status = exitUnusable
 	}
 	return status
@@ -96,4 +96,4 @@ func tell(cmd *cobra.Command, subject string, what any) {
 	fmt.Fprintln(cmd.ErrOrStderr(), oneLine(fmt.Sprintf("%s: %v", subject, what)))
 }
 
-func complain(cmd *cobra.Command, what any) { tell(cmd, "turnwash", what) }
+func announce(cmd *cobra.Command, what any) { tell(cmd, "turnwash", what) }

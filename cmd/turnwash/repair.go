@@ -33,7 +33,7 @@ opencode, of which heal makes a cured copy.`,
 			defer catchSignals(cmd)()
 			for _, name := range names {
 				if err := repair(cmd, name, opts); err != nil {
-					complain(cmd, named(name, err))
+					announce(cmd, named(name, err))
 					outcome = exitUnusable
 				}
 			}

@@ -105,10 +105,18 @@ func (p *printer) end(r provider.Report, failure error) error {
 	return p.out.Flush()
 }
 
-// marshal returns JSON that is safe to show on a terminal. The commands print only plain data, so it cannot fail.
-func marshal(v any) []byte {
+// jsonValue lists the types that the commands print as JSON. Marshalling them cannot fail.
+type jsonValue interface {
+	string | chain.Change | ending | provider.Explanation | provider.Lesson | finding | healing
+}
+
+// marshal returns JSON that is safe to show on a terminal.
+func marshal[T jsonValue](v T) []byte {
 	data, _ := json.Marshal(v)
 	return escapeControls(data)
 }
 
-func printJSON(w io.Writer, v any) error { return json.NewEncoder(escapingWriter{w}).Encode(v) }
+func printJSON[T jsonValue](w io.Writer, v T) error {
+	_, err := fmt.Fprintf(w, "%s\n", marshal(v))
+	return err
+}

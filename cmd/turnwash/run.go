@@ -74,23 +74,23 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	defer private.Close()
 	isWired := len(private.Routes) > 0
 	if isWired {
-		complain(cmd, "forwarding to "+cmp.Or(strings.Join(private.Hosts, ", "), "the hosts that the agent chooses"))
+		announce(cmd, "forwarding to "+cmp.Or(strings.Join(private.Hosts, ", "), "the hosts that the agent chooses"))
 	}
 	for _, note := range private.Notes {
-		complain(cmd, note)
+		announce(cmd, note)
 	}
 	if failClosed, _ := cmd.Flags().GetBool("fail-closed"); failClosed && !isWired {
 		return errors.New("the command was not started, since --fail-closed allows no request around the proxy")
 	}
 	status, err := private.Run(inForeground(cmd, private.Command))
 	if err != nil {
-		complain(cmd, err)
+		announce(cmd, err)
 	} else if isWired {
-		complain(cmd, summarize(private.Proxy))
+		announce(cmd, summarize(private.Proxy))
 	}
 	withheld := private.Withheld()
 	for _, reason := range slices.Sorted(maps.Keys(withheld)) {
-		complain(cmd, count(withheld[reason], "request")+" not forwarded: "+reason)
+		announce(cmd, count(withheld[reason], "request")+" not forwarded: "+reason)
 	}
 	return exitStatus(status)
 }
