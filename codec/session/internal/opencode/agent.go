@@ -9,21 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
-
-// agentWith returns the agent of the version that has this schema, and imports a session with this command.
-func agentWith(s schema, command ...string) store.Agent {
-	return store.Agent{
-		Name: "opencode", Find: find, InDatabase: inDatabase, NewID: newID,
-		Import: func(ctx context.Context, content io.Reader, folder string) error {
-			return importCopy(ctx, command, content, folder)
-		},
-		Register: s.register,
-		Resume:   func(id, _ string) []string { return []string{"opencode", "--session", id} },
-	}
-}
 
 // offline has the environment variables that keep opencode from updating itself, fetching models and packages, and
 // running plugins.
@@ -32,9 +21,9 @@ var offline = []string{
 	"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_PURE=1", "npm_config_offline=true",
 }
 
-// importCopy runs the command in folder, which makes that the copy's working directory. The error leaves out what
+// importCopy runs opencode in folder, which makes that the copy's working directory. The error leaves out what
 // opencode printed, because that can quote the session.
-func importCopy(ctx context.Context, command []string, content io.Reader, folder string) error {
+func (s schema) importCopy(ctx context.Context, content io.Reader, folder string) error {
 	program, err := exec.LookPath("opencode")
 	if err != nil { // look where its installer puts it
 		if program, _ = exec.LookPath(store.Expand("~/.opencode/bin/opencode")); program == "" {
@@ -50,7 +39,7 @@ func importCopy(ctx context.Context, command []string, content io.Reader, folder
 	if err := store.WriteFile(file, content); err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, program, append(command, file)...)
+	cmd := exec.CommandContext(ctx, program, append(strings.Fields(s.importer), file)...)
 	cmd.Dir = folder
 	cmd.Env = append(cmd.Environ(), offline...)
 	out, err := cmd.Output()

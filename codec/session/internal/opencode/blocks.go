@@ -101,13 +101,10 @@ func (x *export) replyBlocks(parts []rawjson.Object, at place, own bool) []block
 }
 
 // metadata returns the string at metadata.<provider>.<member> in a part, for the first of the providers that has one.
-// opencode 2 does not name the provider.
+// opencode 2 has "native" in place of the provider.
 func metadata(part rawjson.Object, member string, providers ...string) chain.Value {
-	if v := part.Get("metadata.native." + member); v.IsString() {
-		return v
-	}
 	all := part.In("metadata")
-	for _, provider := range providers {
+	for _, provider := range append([]string{"native"}, providers...) {
 		if v := all.In(provider).Get(member); v.IsString() {
 			return v
 		}

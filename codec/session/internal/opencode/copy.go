@@ -73,7 +73,7 @@ func withoutLastFailures(messages []*message) []*message {
 
 // edited returns the messages of the history after the edits.
 func (p *plan) edited() []*message {
-	messages := p.opening
+	messages := p.following[beforeAll]
 	for i := range p.active {
 		messages = p.appendEdited(messages, i)
 	}

@@ -29,17 +29,20 @@ func databasePath() string {
 	return filepath.Join(store.Home("XDG_DATA_HOME", ".local", "share"), "opencode", name)
 }
 
-// A schema says where one version of opencode has its sessions. The query gives a session's messages as they are
-// exported. The tables in lists have what an export leaves out, and those in others the rest of a session.
-type schema struct{ table, lists, others, query string }
+// A schema says where one version of opencode has its sessions, and which of its commands imports one. The query gives
+// a session's messages as they are exported. The tables in lists have what an export leaves out, and those in others
+// the rest of a session.
+type schema struct{ importer, table, lists, others, query string }
 
-var schemas = []schema{{"session", "todo", "message part", `
+var schemas = []schema{{importer: "import", table: "session", lists: "todo", others: "message part", query: `
 	SELECT json_object('info', json_set(m.data, '$.id', m.id, '$.sessionID', m.session_id), 'parts', json((
 		SELECT json_group_array(
 			json_set(p.data, '$.id', p.id, '$.sessionID', p.session_id, '$.messageID', m.id) ORDER BY p.id)
 		FROM part p WHERE p.message_id = m.id))) AS message
 	FROM message m WHERE m.session_id = ? ORDER BY m.time_created, m.id`,
-}, {"session_v2", "instruction_entry", "session_message session_part blob_ref instruction_state", `
+}, {
+	importer: "session import --standalone", table: "session_v2", lists: "instruction_entry",
+	others: "session_message session_part blob_ref instruction_state", query: `
 	SELECT json_replace(json_set(m.data, '$.id', m.id, '$.type', m.type), '$.content', json(coalesce((
 		SELECT nullif(json_group_array(json(p.data) ORDER BY p.ordinal), '[]')
 		FROM session_part p WHERE p.message_id = m.id), m.data -> 'content'))) AS message

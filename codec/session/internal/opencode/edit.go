@@ -14,11 +14,8 @@ type plan struct {
 	*export
 	// parts has the replacements for each changed part. An empty list removes the part.
 	parts map[place][]rawjson.Object
-	// following has the new messages to insert after the step or the message that contains a part. opening has those to
-	// insert before the first message.
+	// following has the new messages to insert after the step or the message that contains a part.
 	following map[place][]*message
-	opening   []*message
-
 	// sent has the parts that are in the history, as opposed to bookkeeping.
 	sent map[place]bool
 
@@ -28,10 +25,13 @@ type plan struct {
 	open map[string][]*rawjson.Object
 }
 
+// beforeAll is the place that the messages follow which are inserted before the first.
+var beforeAll = place{-1, -1}
+
 func (x *export) planEdits(edits []store.Edit) *plan {
 	p := &plan{
 		export: x, parts: make(map[place][]rawjson.Object), following: make(map[place][]*message),
-		sent: make(map[place]bool), end: place{-1, -1}, open: make(map[string][]*rawjson.Object),
+		sent: make(map[place]bool), end: beforeAll, open: make(map[string][]*rawjson.Object),
 	}
 	for _, t := range x.turns {
 		for _, b := range t.blocks {
@@ -202,11 +202,7 @@ func (p *plan) add(m store.Message, t turn) {
 	}
 	added := &message{outline: outline{byUser: m.Role != chain.Assistant}, parts: parts}
 	p.noteCalls(added.parts)
-	if p.end.message < 0 {
-		p.opening = append(p.opening, added)
-	} else {
-		p.following[p.end] = append(p.following[p.end], added)
-	}
+	p.following[p.end] = append(p.following[p.end], added)
 }
 
 // answer puts a result, given as text and file parts, into the state of its call.

@@ -40,7 +40,8 @@ func (x *export) Message(seq int) (store.Loaded, error) {
 func (m *message) created() int64 { return m.info.Int("time.created") }
 
 func (x *export) Summary() store.Summary {
-	s := store.Summary{ID: x.info.Text("id"), Title: x.info.Text("title"), Folder: x.folder()}
+	s := store.Summary{ID: x.info.Text("id"), Title: x.info.Text("title")}
+	s.Folder = cmp.Or(x.info.Text("location.directory"), x.info.Text("directory"))
 	s.IsSealed = x.isV2 && len(x.active) > 0 && x.active[0].info.Get(sealedPath) != nil
 	if defaultTitle.MatchString(s.Title) {
 		s.Title = ""
@@ -67,10 +68,6 @@ func (x *export) Summary() store.Summary {
 		s.Failures = 0
 	}
 	return s
-}
-
-func (x *export) folder() string {
-	return cmp.Or(x.info.Text("location.directory"), x.info.Text("directory"))
 }
 
 const defaultTitle = lazyregexp.Regexp(`^(New|Child) session - \d{4}-`)

@@ -15,15 +15,24 @@ import (
 	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
-// Format describes the documents that `opencode export` prints.
-var Format = &store.Format{
-	Name: "opencode", ClaimsDocument: func(start []byte) bool { return versionOf(start) == 1 },
-	Unrepairable: unrepairable, Agent: agentWith(schemas[0], "import"),
-	New: func(x *store.Index) store.Dialect { return &export{Index: x} },
-}
+// Format describes the documents that `opencode export` prints, and Format2 those of `opencode session export` in
+// opencode 2. A message there is one object with a type. Its content is converted to the parts of version 1 when it is
+// loaded, and back if it is edited.
+var Format, Format2 = formatOf("opencode", 1), formatOf("opencode 2", 2)
 
-const unrepairable = "opencode keeps its sessions in a database, which repairing an export would not change; " +
-	"turnwash heal imports a cured copy"
+func formatOf(name string, version int) *store.Format {
+	s := schemas[version-1]
+	return &store.Format{
+		Name: name, ClaimsDocument: func(start []byte) bool { return versionOf(start) == version },
+		Unrepairable: "opencode keeps its sessions in a database, which repairing an export would not change; " +
+			"turnwash heal imports a cured copy",
+		New: func(x *store.Index) store.Dialect { return &export{Index: x, isV2: version == 2} },
+		Agent: store.Agent{
+			Name: "opencode", Find: find, InDatabase: inDatabase, NewID: newID, Import: s.importCopy, Register: s.register,
+			Resume: func(id, _ string) []string { return []string{"opencode", "--session", id} },
+		},
+	}
+}
 
 const opening = lazyregexp.Regexp(`^\{\s*"info"\s*:\s*(\{)`)
 
@@ -65,8 +74,6 @@ type export struct {
 	isV2     bool
 	info     rawjson.Object
 	outlines []outline
-	// If the user has undone part of the session, these are the ids of the first message and part that are undone.
-	revertedMessage, revertedPart string
 
 	// These are set by History.
 	active     []*message // in the order of the history
@@ -98,7 +105,7 @@ func (x *export) Add(r store.Record) (problem string) {
 // describe completes the outline of a message.
 func (x *export) describe(o outline, m *store.Record, role string) outline {
 	o.parent, o.byUser, o.summary = m.Text("info.parentID"), role == "user", m.Is("info.summary", "true")
-	o.failed = m.Get("info.error").Exists() && !m.Is("info.error.name", aborted)
+	o.failed = m.Get("info.error").Exists() && !m.Is("info.error.name", "MessageAbortedError")
 	if !o.byUser && role != "assistant" {
 		x.NoteUnknown(m, []byte(role))
 	}
@@ -112,15 +119,10 @@ func (x *export) describe(o outline, m *store.Record, role string) outline {
 	return o
 }
 
-// aborted is the name of the error of a reply that the user stopped.
-const aborted = "MessageAbortedError"
-
 // Finish removes the messages that the user has undone, as opencode does before the next prompt.
 func (x *export) Finish() {
-	revert := x.info.In("revert")
-	x.revertedMessage, x.revertedPart = revert.Text("messageID"), revert.Text("partID")
-	if at := x.find(x.revertedMessage); at >= 0 {
-		if x.revertedPart != "" && !x.isV2 {
+	if at := x.find(x.info.Text("revert.messageID")); at >= 0 {
+		if x.info.Text("revert.partID") != "" && !x.isV2 {
 			at++ // keep this message: load removes its undone parts
 		}
 		x.outlines = x.outlines[:at]
@@ -151,8 +153,8 @@ func (x *export) load(o outline) *message {
 	if x.isV2 {
 		m.info = stored
 		m.parts, _ = partsOfV2(stored)
-	} else if o.id == x.revertedMessage {
-		isReverted := func(part rawjson.Object) bool { return part.Text("id") == x.revertedPart }
+	} else if x.info.Is("revert.messageID", o.id) {
+		isReverted := func(part rawjson.Object) bool { return x.info.Is("revert.partID", part.Text("id")) }
 		if at := slices.IndexFunc(m.parts, isReverted); at >= 0 {
 			m.parts = m.parts[:at]
 		}

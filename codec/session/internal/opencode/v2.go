@@ -12,14 +12,6 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-// Format2 describes the documents that `opencode session export` prints in opencode 2. A message there is one object
-// with a type. Its content is converted to the parts of version 1 when it is loaded, and back if it is edited.
-var Format2 = &store.Format{
-	Name: "opencode 2", ClaimsDocument: func(start []byte) bool { return versionOf(start) == 2 },
-	Unrepairable: unrepairable, Agent: agentWith(schemas[1], "session", "import", "--standalone"),
-	New: func(x *store.Index) store.Dialect { return &export{Index: x, isV2: true} },
-}
-
 // sealedPath is where a compaction has its summary if the provider made and encrypted it.
 const sealedPath = "native.messages"
 
