@@ -45,7 +45,7 @@ func (d *decoder) Reread(seq int) (*chain.Turn, error) {
 	case "user":
 		facts.Role = chain.User
 	case "assistant":
-		facts.Role, facts.Stop = chain.Assistant, stopOf(doc, message)
+		facts.Role, facts.Stop = chain.Assistant, stops[string(doc.Word(message, "stopReason"))]
 		facts.OtherModel = d.byOtherModel(doc, message)
 	case "toolResult":
 		shape, facts.Role, facts.Failed = result, chain.Result, doc.Kind(doc.Get(message, "isError")) == 't'
@@ -119,10 +119,7 @@ func (*decoder) Merge(into, from *chain.Turn) (lost bool) {
 	return false
 }
 
-func documentOf(t *chain.Turn) *store.Document {
-	holder, _ := t.Origin.Doc.(*store.Document)
-	return holder
-}
+func documentOf(t *chain.Turn) *store.Document { return t.Origin.Doc.(*store.Document) }
 
 func (d *decoder) ResultAhead(key chain.Value, seq int) bool {
 	return d.index.Dialect.ResultAhead(key, seq)

@@ -1,8 +1,6 @@
 package session
 
 import (
-	"strings"
-
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/internal/wire"
 	"github.com/turnwash/turnwash/codec/session/internal/pi"
@@ -35,15 +33,13 @@ var (
 	chatThinking = wire.NewShape(chain.Thinking, "",
 		wire.Paths{Text: "thinking", Name: "thinkingSignature", Signature: "signature"})
 	redacted = wire.NewShape(chain.Thinking, "", wire.Paths{Signature: thinkingSignature + "|data"})
-	call     = wire.NewShape(chain.Call, "", wire.Paths{
-		ID: "id|" + strings.Join(pi.ResultIDs, "|"), Name: "name",
-		Arguments: "arguments|input", Signature: geminiSignature,
-	})
+	call     = wire.NewShape(chain.Call, "",
+		wire.Paths{ID: "id|" + pi.ResultID, Name: "name", Arguments: "arguments|input", Signature: geminiSignature})
 	// A summary from OpenAI's compaction is encrypted, so only the model that made it can read it.
 	encryptedSummary = wire.NewShape(chain.Compaction, "", wire.Paths{Signature: "item"})
 
 	result = wire.NewShape(0, `{"role":"toolResult","toolCallId":"","toolName":"unknown","content":[],"isError":true}`,
-		wire.Paths{ID: strings.Join(pi.ResultIDs, "|"), Name: "toolName"})
+		wire.Paths{ID: pi.ResultID, Name: "toolName"})
 )
 
 func shapeOf(doc *span.Doc, n driver.Node) *wire.Shape {
@@ -78,14 +74,5 @@ func shapeOf(doc *span.Doc, n driver.Node) *wire.Shape {
 	return wire.Other
 }
 
-func stopOf(doc *span.Doc, message driver.Node) chain.Stop {
-	switch string(doc.Word(message, "stopReason")) {
-	case "length":
-		return chain.StopLength
-	case "error":
-		return chain.StopError
-	case "aborted":
-		return chain.StopAborted
-	}
-	return chain.StopNormal
-}
+// stops has the values of stopReason for a reply that did not end normally.
+var stops = map[string]chain.Stop{"length": chain.StopLength, "error": chain.StopError, "aborted": chain.StopAborted}

@@ -21,13 +21,11 @@ import (
 	"github.com/turnwash/turnwash/codec/session/internal/store"
 )
 
-func init() { store.SQLite = new(databases) }
+func init() { store.Query, store.Exec = query, exec }
 
-// databases keeps a connection to a database that is in use for a moment after each query, because the first
-// connection must read the whole write-ahead log.
-type databases struct {
-	inUse sync.Map // from a path to its *sql.DB
-}
+// inUse maps the path of a database that is in use to its *sql.DB. That keeps a connection for a moment after each
+// query, because the first connection must read the whole write-ahead log.
+var inUse sync.Map
 
 func open(path, options string) *sql.DB {
 	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
@@ -45,7 +43,7 @@ func idle(path string) os.FileInfo {
 	return nil
 }
 
-func (d *databases) Query(ctx context.Context, path, query string, args ...any) ([]store.Row, error) {
+func query(ctx context.Context, path, statement string, args ...any) ([]store.Row, error) {
 	path, _ = filepath.Abs(path)
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
@@ -56,22 +54,22 @@ func (d *databases) Query(ctx context.Context, path, query string, args ...any) 
 	if before := idle(path); before != nil {
 		db := open(path, "mode=ro&immutable=1")
 		defer db.Close()
-		rows, err := read(ctx, db, query, args)
+		rows, err := read(ctx, db, statement, args)
 		if after := idle(path); after != nil && after.ModTime().Equal(before.ModTime()) {
 			return rows, err
 		}
 	}
 	db := open(path, "mode=ro")
 	db.SetConnMaxIdleTime(time.Second)
-	if earlier, isOpen := d.inUse.LoadOrStore(path, db); isOpen {
+	if earlier, isOpen := inUse.LoadOrStore(path, db); isOpen {
 		_ = db.Close()
 		db, _ = earlier.(*sql.DB)
 	}
-	return read(ctx, db, query, args)
+	return read(ctx, db, statement, args)
 }
 
-func read(ctx context.Context, db *sql.DB, query string, args []any) (all []store.Row, err error) {
-	rows, err := db.QueryContext(ctx, query, args...)
+func read(ctx context.Context, db *sql.DB, statement string, args []any) (all []store.Row, err error) {
+	rows, err := db.QueryContext(ctx, statement, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +89,7 @@ func read(ctx context.Context, db *sql.DB, query string, args []any) (all []stor
 	return all, cmp.Or(err, rows.Err())
 }
 
-func (*databases) Exec(ctx context.Context, path, statement string, named map[string]string) error {
+func exec(ctx context.Context, path, statement string, named map[string]string) error {
 	var args []any
 	for name, value := range named {
 		args = append(args, sql.Named(name, value))

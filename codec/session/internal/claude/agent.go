@@ -19,7 +19,7 @@ var agent = store.Agent{
 	Resume: func(id, _ string) []string { return []string{"claude", "--resume", id} },
 }
 
-func home() string { return store.Home("CLAUDE_CONFIG_DIR", ".claude") }
+func home() string { return store.Home("CLAUDE_CONFIG_DIR", "~/.claude") }
 
 func projects() string { return filepath.Join(home(), "projects") }
 

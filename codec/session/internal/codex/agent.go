@@ -24,7 +24,7 @@ var agent = store.Agent{
 	Resume: func(id, _ string) []string { return []string{"codex", "resume", id} },
 }
 
-func home() string { return store.Home("CODEX_HOME", ".codex") }
+func home() string { return store.Home("CODEX_HOME", "~/.codex") }
 
 func sessions() string { return filepath.Join(home(), "sessions") }
 

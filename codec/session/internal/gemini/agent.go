@@ -59,7 +59,7 @@ func projectOf(folder string) string {
 
 // roots returns Gemini CLI's data folders: the usual one, and the one that it uses in the macOS sandbox.
 func roots() []string {
-	home := store.Home("GEMINI_CLI_HOME")
+	home := store.Home("GEMINI_CLI_HOME", "~")
 	return []string{filepath.Join(home, ".gemini"), filepath.Join(home, ".cache", ".gemini")}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/turnwash/turnwash/chain"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
+	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
 // A message is a stored message with its patches applied.
@@ -125,11 +126,6 @@ func isIgnored(parts []rawjson.Object) bool {
 // tool's name before it sends an id. Only letters and digits are kept, because the rules for Google allow no others,
 // and would otherwise change every call of a healthy chat.
 func commonID(function rawjson.Object) string {
-	id := strings.TrimPrefix(function.Text("id"), function.Text("name")+"__")
-	return strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
-			return r
-		}
-		return -1
-	}, id)
+	const others = lazyregexp.Regexp(`[^a-zA-Z0-9]+`)
+	return others.Replace(strings.TrimPrefix(function.Text("id"), function.Text("name")+"__"), "")
 }

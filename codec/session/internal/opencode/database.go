@@ -26,7 +26,7 @@ func databasePath() string {
 	if filepath.IsAbs(name) {
 		return name
 	}
-	return filepath.Join(store.Home("XDG_DATA_HOME", ".local", "share"), "opencode", name)
+	return filepath.Join(store.Home("XDG_DATA_HOME", "~/.local/share"), "opencode", name)
 }
 
 // A schema says where one version of opencode has its sessions, and which of its commands imports one. The query gives

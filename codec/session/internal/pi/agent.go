@@ -19,7 +19,7 @@ var agent = store.Agent{
 	Resume: func(_, path string) []string { return []string{"pi", "--session", path} },
 }
 
-func home() string { return store.Home("PI_CODING_AGENT_DIR", ".pi", "agent") }
+func home() string { return store.Home("PI_CODING_AGENT_DIR", "~/.pi/agent") }
 
 // projectName returns pi's folder name for a working directory: "/home/ada" gives "--home-ada--".
 func projectName(folder string) string {
@@ -28,15 +28,12 @@ func projectName(folder string) string {
 
 // find looks in pi's usual folders, and in those that the user has configured for all sessions or for a project.
 func find(_ context.Context, near []string) []store.Source {
-	found := store.Files(filepath.Join(home(), "sessions"), 1)
+	found, seen := store.Files(filepath.Join(home(), "sessions"), 1), make(map[string]bool)
 	for i := range found {
 		s, project := &found[i], filepath.Base(filepath.Dir(found[i].Path))
 		if s.Peek("session.id", "cwd"); strings.HasPrefix(project, "--") {
 			s.RanIn = func(folder string) bool { return project == projectName(folder) }
 		}
-	}
-	seen := make(map[string]bool)
-	for _, s := range found {
 		seen[filepath.Dir(s.Path)] = true
 	}
 	add := func(folder, project string, isLocal bool) {

@@ -113,7 +113,7 @@ func (c *copier) edit(entry int32, m *store.Message) {
 	case m.Role == chain.User && !wasUser && path != "content":
 		record = record.With("message", c.message(m, blocks, record.Get("timestamp")))
 	case m.Role == chain.Result:
-		record = record.Update("message."+resultID, chain.Quote(m.CallID))
+		record = record.Update("message."+ResultID, chain.Quote(m.CallID))
 	}
 	if !rawjson.Same(blocks, stored) {
 		content = rawjson.Array(blocks)

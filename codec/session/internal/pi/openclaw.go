@@ -19,7 +19,7 @@ import (
 var OpenClaw = store.Agent{Name: "openclaw", Find: findOpenClaw, InDatabase: inDatabase}
 
 func findOpenClaw(ctx context.Context, _ []string) (found []store.Source) {
-	folder := store.Home("OPENCLAW_STATE_DIR", ".openclaw")
+	folder := store.Home("OPENCLAW_STATE_DIR", "~/.openclaw")
 	names, _ := fs.Glob(os.DirFS(folder), "agents/*/agent/openclaw-agent.sqlite")
 	for _, name := range names {
 		path := filepath.Join(folder, name)

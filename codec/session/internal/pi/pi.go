@@ -4,7 +4,6 @@ package pi
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/turnwash/turnwash/codec"
 	"github.com/turnwash/turnwash/codec/session/internal/rawjson"
@@ -61,10 +60,8 @@ func isRecord(object []byte) bool {
 	return kind.IsString() && rawjson.Has(object, "parentId") || isKnown && rawjson.Has(object, "timestamp")
 }
 
-// ResultIDs are the names under which a result may store the id of its call.
-var ResultIDs = strings.Split(resultID, "|")
-
-const resultID = "toolCallId|toolUseId|tool_call_id|tool_use_id|callId|call_id"
+// ResultID is the path of the id of a result's call, in all its spellings.
+const ResultID = "toolCallId|toolUseId|tool_call_id|tool_use_id|callId|call_id"
 
 func (t *tree) Add(r store.Record) (problem string) {
 	if t.version == 0 {
@@ -92,7 +89,7 @@ func (t *tree) Add(r store.Record) (problem string) {
 		case t.Repair != nil:
 			t.fill(e.Place(), message)
 		case role.Is("toolResult"):
-			t.Results.Add(message.Get(resultID), int(t.Entries.Len()))
+			t.Results.Add(message.Get(ResultID), int(t.Entries.Len()))
 		}
 	}
 	t.link(&r)

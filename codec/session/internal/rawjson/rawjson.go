@@ -52,12 +52,7 @@ func (o Object) In(path string) Object {
 }
 
 // Get returns the value at a path, or nil.
-func (o Object) Get(path string) chain.Value {
-	if o.node == 0 {
-		return nil
-	}
-	return o.doc.Member(o.node, path)
-}
+func (o Object) Get(path string) chain.Value { return o.In(path).JSON }
 
 // Text returns the value at a path as text, or "".
 func (o Object) Text(path string) string { return o.Get(path).String() }

@@ -19,20 +19,14 @@ func (r Row) Time(column string) time.Time {
 	return time.UnixMilli(milliseconds)
 }
 
-// SQLite runs one statement on the database at a path. A query leaves the database as it is. Importing package sqlite
-// sets it.
-var SQLite interface {
-	Query(ctx context.Context, path, query string, args ...any) ([]Row, error)
-	Exec(ctx context.Context, path, statement string, named map[string]string) error
-}
-
-// Query is SQLite.Query, or an error that names the missing import.
-func Query(ctx context.Context, path, query string, args ...any) ([]Row, error) {
-	if SQLite == nil {
+// Query and Exec run one statement on the database at a path. Query leaves the database as it is. Importing package
+// sqlite sets them.
+var (
+	Query = func(context.Context, string, string, ...any) ([]Row, error) {
 		return nil, errors.New(`a database needs import _ "github.com/turnwash/turnwash/codec/session/sqlite"`)
 	}
-	return SQLite.Query(ctx, path, query, args...)
-}
+	Exec func(ctx context.Context, path, statement string, named map[string]string) error
+)
 
 // Tables returns the names of a database's tables.
 func Tables(ctx context.Context, path string) (map[string]bool, error) {
@@ -60,7 +54,7 @@ func (h Handover) CloneRows(ctx context.Context, path, table, where string, set 
 	if names != nil {
 		statement := fmt.Sprintf(`INSERT INTO %q (%s) SELECT %s FROM %[1]q WHERE %[4]s`,
 			table, strings.Join(names, ","), strings.Join(values, ","), where)
-		err = SQLite.Exec(ctx, path, statement,
+		err = Exec(ctx, path, statement,
 			map[string]string{"from": h.From, "to": h.To, "path": h.Path, "title": h.Title, "suffix": h.Suffix()})
 	}
 	if err != nil {

@@ -66,8 +66,7 @@ type file struct {
 
 // open starts on a file, and reads its head.
 func (f *file) open(r io.ReaderAt, size int64, maxLine int) {
-	f.r, f.size, f.maxLine, f.err = r, size, maxLine, nil
-	f.window, f.windowAt, f.held, f.isHeadEdited = f.window[:0], 0, 0, false
+	*f = file{r: r, size: size, maxLine: maxLine, head: f.head, window: f.window[:0]}
 	f.head.buf = f.read(f.head.buf, 0, int(min(size, headSize)))
 	f.BOM = len(f.head.buf) - len(jsonstring.TrimBOM(f.head.buf))
 }
@@ -77,12 +76,6 @@ func (f *file) Err() error { return f.err }
 
 // Fail makes Err return err, unless err is nil or there was an earlier error.
 func (f *file) Fail(err error) { f.err = cmp.Or(f.err, err) }
-
-// close releases the reader, and reports whether the buffers are small enough to reuse for another file.
-func (f *file) close() bool {
-	f.r, f.free = nil, nil
-	return cap(f.window) <= headSize && cap(f.head.buf) <= 2*headSize && f.head.Size() <= 4*headSize
-}
 
 // read fills buf with length bytes at offset.
 func (f *file) read(buf []byte, offset int64, length int) []byte {

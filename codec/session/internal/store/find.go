@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"io"
 	"os"
-	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -14,11 +13,8 @@ import (
 	"github.com/turnwash/turnwash/internal/lazyregexp"
 )
 
-// Home returns the folder that an environment variable names. If the variable is empty, it returns the usual path under
-// the user's home.
-func Home(variable string, usual ...string) string {
-	return Expand(cmp.Or(os.Getenv(variable), path.Join("~", path.Join(usual...))))
-}
+// Home returns the folder that an environment variable names, or else the usual one.
+func Home(variable, usual string) string { return Expand(cmp.Or(os.Getenv(variable), usual)) }
 
 // Expand replaces the "~" that a path may start with.
 func Expand(path string) string {

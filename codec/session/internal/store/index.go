@@ -111,8 +111,9 @@ func (x *Index) EndRun() { x.isHeadEdited, x.Verbatim, x.held, x.cursor = true, 
 // Reset empties x but keeps its buffers, and reports whether they are small enough to reuse.
 func (x *Index) Reset() bool {
 	const maxPooledEntries = 1 << 16
-	small := x.close() && x.Entries.length <= maxPooledEntries
-	*x = Index{file: x.file, Entries: Entries{pages: x.Entries.pages}}
+	small := x.Entries.length <= maxPooledEntries &&
+		cap(x.window) <= headSize && cap(x.head.buf) <= 2*headSize && x.head.Size() <= 4*headSize
+	*x = Index{file: file{head: x.head, window: x.window}, Entries: Entries{pages: x.Entries.pages}}
 	return small
 }
 
