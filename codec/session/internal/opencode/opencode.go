@@ -18,7 +18,10 @@ import (
 // Format describes the documents that `opencode export` prints, and Format2 those of `opencode session export` in
 // opencode 2. A message there is one object with a type. Its content is converted to the parts of version 1 when it is
 // loaded, and back if it is edited.
-var Format, Format2 = formatOf("opencode", 1), formatOf("opencode 2", 2)
+var (
+	Format  = formatOf("opencode", 1)
+	Format2 = formatOf("opencode 2", 2)
+)
 
 func formatOf(name string, version int) *store.Format {
 	s := schemas[version-1]
