@@ -72,7 +72,7 @@ func PairToolCalls(p Pairing) chain.Middleware {
 }
 
 // pairers are pooled so that a request's allocations do not grow with its results.
-var pairers = sync.Pool{New: func() any { return new(pairer) }}
+var pairers = sync.Pool{New: func() any { return &pairer{seen: seenResults{hashes: make(map[uint64]struct{})}} }}
 
 // A pairer groups turns into rounds: an assistant turn with calls, and its results.
 // The other pairing_*.go files each hold one step:
@@ -89,12 +89,12 @@ type pairer struct {
 	standIn chain.Value // the text of a stand-in, as JSON
 	next    chain.Stage
 	tr      *chain.Transcript
-	seq     int // Facts.Seq of the latest turn of the input
+	seq     int   // Facts.Seq of the latest turn of the input
+	err     error // the first from the next stage, after which nothing more is passed on
 
-	current *round      // the round whose results are arriving, or nil
-	backlog []*round    // earlier rounds that have not been sent, oldest first
-	queue   chain.Queue // the turns that wait behind the rounds of the backlog
-	spare   *round      // a sent round, kept to reuse its memory
+	current *round   // the round whose results are arriving, or nil
+	backlog []*round // earlier rounds that have not been sent, oldest first
+	spare   *round   // a sent round, kept to reuse its memory
 
 	open     stacks[slotRef]         // the calls that an out-of-order result may answer
 	standIns []slotRef               // calls answered by a stand-in, and not yet added to open
@@ -117,30 +117,31 @@ func (s *pairer) ServeTurn(t *chain.Turn) error {
 	}
 	switch {
 	case t.Role() == chain.Result:
-		return s.serveResult(t)
+		s.serveResult(t)
 	case s.joinsCurrentCalls(t):
 		s.current.addCalls(t)
-		return nil
 	case s.mayStandAmongResults(t):
-		return s.leaveInPlace(t)
+		s.leaveInPlace(t)
+	default:
+		s.serveAfterRound(t)
 	}
+	return s.err
+}
+
+// serveAfterRound handles a turn that ends the current round, and may start the next.
+func (s *pairer) serveAfterRound(t *chain.Turn) {
 	if !t.Facts().BeforeResult {
 		s.adjoining = nil
 	}
-	if err := s.closeRound(); err != nil {
-		return err
+	s.closeRound()
+	if t.Role() == chain.Assistant {
+		s.fillGap()
 	}
-	if t.Role() != chain.Assistant {
-		return s.send(t)
+	if t.Role() == chain.Assistant && t.Has(chain.Call) && !t.Resumed() {
+		s.startRound(t)
+	} else {
+		s.send(t)
 	}
-	if err := s.fillGap(); err != nil {
-		return err
-	}
-	if !t.Has(chain.Call) || t.Resumed() {
-		return s.send(t)
-	}
-	s.startRound(t)
-	return nil
 }
 
 // tidy calls edit, whose changes mend no fault if the target is lenient about them.
@@ -169,27 +170,23 @@ func (s *pairer) mayStandAmongResults(t *chain.Turn) bool {
 
 // fillGap adds a user turn if an assistant turn has lost the result that followed it.
 // It is called before each assistant turn, and at the end.
-func (s *pairer) fillGap() error {
+func (s *pairer) fillGap() {
 	const reason = "a result has left its place after the assistant; put a user turn there"
-	if s.Stored || !s.resultGone || s.lastRole != chain.Assistant {
-		return nil
+	if !s.Stored && s.resultGone && s.lastRole == chain.Assistant {
+		var filler *chain.Turn
+		s.tidy(s.couldStay, func() { filler = s.tr.NewTurn(chain.User, s.Texts.Continue, reason) })
+		s.send(filler)
 	}
-	var filler *chain.Turn
-	s.tidy(s.couldStay, func() { filler = s.tr.NewTurn(chain.User, s.Texts.Continue, reason) })
-	return s.send(filler)
 }
 
 func (s *pairer) End() error {
-	if err := s.closeRound(); err != nil {
-		return err
-	}
-	if err := s.fillGap(); err != nil {
-		return err
-	}
+	s.closeRound()
+	s.fillGap()
 	for len(s.backlog) > 0 {
-		if err := s.sendOldestRound(); err != nil {
-			return err
-		}
+		s.sendOldestRound()
+	}
+	if s.err != nil {
+		return s.err
 	}
 	next := s.next
 	if s.open.reset() && s.seen.reset() {

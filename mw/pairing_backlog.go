@@ -4,67 +4,58 @@ import "github.com/turnwash/turnwash/chain"
 
 // closeRound ends the current round, because a turn has come that is not part of it.
 // If a call is still open, the round joins the backlog to wait for a late result.
-func (s *pairer) closeRound() error {
+func (s *pairer) closeRound() {
 	r := s.current
-	if r == nil {
-		return nil
-	}
 	s.current = nil
-	if r.firstOpen() == nil {
-		return s.finishRound(r, s.sendOrQueue)
+	switch {
+	case r == nil:
+	case r.firstOpen() == nil:
+		s.finishRound(r, s.sendOrQueue)
+	default:
+		s.indexStandIns()
+		s.indexCalls(r, true)
+		s.backlog = append(s.backlog, r)
+		s.sendReadyRounds()
 	}
-	s.indexStandIns()
-	s.indexCalls(r, true)
-	s.backlog = append(s.backlog, r)
-	return s.sendReadyRounds()
 }
 
 // send passes on a turn that is not part of any round.
-func (s *pairer) send(t *chain.Turn) error {
+func (s *pairer) send(t *chain.Turn) {
 	s.lastRole, s.resultGone = t.Role(), false
-	if err := s.sendOrQueue(t); err != nil {
-		return err
-	}
-	return s.sendReadyRounds()
+	s.sendOrQueue(t)
+	s.sendReadyRounds()
 }
 
 // sendOrQueue passes t to the next stage, unless t has to wait behind the backlog.
-func (s *pairer) sendOrQueue(t *chain.Turn) error {
+func (s *pairer) sendOrQueue(t *chain.Turn) {
 	if len(s.backlog) == 0 {
-		return s.next.ServeTurn(t)
+		s.sendNow(t)
+	} else {
+		s.backlog[len(s.backlog)-1].behind.Push(t)
 	}
-	s.queue.Push(t)
-	s.backlog[len(s.backlog)-1].queued++
-	return nil
+}
+
+func (s *pairer) sendNow(t *chain.Turn) {
+	if s.err == nil {
+		s.err = s.next.ServeTurn(t)
+	}
 }
 
 // sendReadyRounds sends the backlog up to the first round for which a result may still come.
-func (s *pairer) sendReadyRounds() error {
+func (s *pairer) sendReadyRounds() {
 	for len(s.backlog) > 0 && !s.awaitsResult(s.backlog[0]) {
-		if err := s.sendOldestRound(); err != nil {
-			return err
-		}
+		s.sendOldestRound()
 	}
-	return nil
 }
 
 // sendOldestRound sends the first round of the backlog, and the turns queued behind it.
-func (s *pairer) sendOldestRound() error {
-	r, queued := s.backlog[0], s.backlog[0].queued
+func (s *pairer) sendOldestRound() {
+	r := s.backlog[0]
 	s.backlog[0], s.backlog = nil, s.backlog[1:]
-	if err := s.finishRound(r, s.next.ServeTurn); err != nil {
-		return err
+	s.finishRound(r, s.sendNow)
+	if s.err == nil {
+		s.err = r.behind.Flush(s.next, nil)
 	}
-	for range queued {
-		t, err := s.queue.Pop()
-		if err != nil {
-			return err
-		}
-		if err := s.next.ServeTurn(t); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // awaitsResult reports whether a result may still come for r. On the way it closes the

@@ -34,9 +34,6 @@ func (s *seenResults) has(t *chain.Turn) bool {
 }
 
 func (s *seenResults) hashPending() {
-	if s.hashes == nil {
-		s.hashes = make(map[uint64]struct{})
-	}
 	for rest := s.pending; len(rest) > 0; {
 		var hash uint64
 		hash, rest = hashResult(rest)

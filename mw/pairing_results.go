@@ -6,67 +6,67 @@ import (
 	"github.com/turnwash/turnwash/chain"
 )
 
-// serveResult pairs a result with its call, and moves it there if it is displaced.
-func (s *pairer) serveResult(t *chain.Turn) error {
+func (s *pairer) serveResult(t *chain.Turn) {
 	if t.Facts().InAssistant {
 		t.Separate("the result is in the assistant's own message; take it out")
 	}
 	if t.Facts().Standalone {
-		return s.leaveInPlace(t)
+		s.leaveInPlace(t)
+	} else if ref, isExact := s.findCall(t); ref.round != nil {
+		s.serveMatched(t, ref, isExact)
+	} else {
+		s.serveUnmatched(t)
 	}
-	ref, isExact := s.findCall(t)
-	if ref.round == nil {
-		return s.serveUnmatched(t)
-	}
+}
+
+// serveMatched pairs a result with its call, and moves it there if it is displaced.
+func (s *pairer) serveMatched(t *chain.Turn, ref slotRef, isExact bool) {
 	r, call := ref.round, ref.slot().call
 	s.seen.add(t)
 	s.pair(ref, t, isExact)
 	s.noteRunning(t, call)
 	late := r != s.current
 	if late && (s.Anywhere || call.Async()) {
-		return s.leaveInPlace(t)
+		s.leaveInPlace(t)
+		return
 	}
 	r.arrived = append(r.arrived, t)
 	s.attach(ref, t)
-	if !late {
-		return nil
+	if late {
+		s.couldStay = s.enforced().Anywhere || s.enforced().TextFirst && s.adjoining == r
+		s.tidy(s.couldStay, func() { t.Move("the result is apart from its call; move it back") })
+		r.edited, s.resultGone = true, true
+		s.sendReadyRounds()
 	}
-	s.couldStay = s.enforced().Anywhere || s.enforced().TextFirst && s.adjoining == r
-	s.tidy(s.couldStay, func() { t.Move("the result is apart from its call; move it back") })
-	r.edited, s.resultGone = true, true
-	return s.sendReadyRounds()
 }
 
 // serveUnmatched handles a result for which no unanswered call was found.
-func (s *pairer) serveUnmatched(t *chain.Turn) error {
-	switch call := s.running[s.resultKey(t)]; {
+func (s *pairer) serveUnmatched(t *chain.Turn) {
+	switch r, call := s.current, s.running[s.resultKey(t)]; {
 	case call != nil: // a further result of a call that was still running
 		t.Pair(call)
 		s.seen.add(t)
 		s.noteRunning(t, call)
-		return s.leaveInPlace(t)
+		s.leaveInPlace(t)
 	case s.seen.has(t):
 		t.Drop("the result repeats an earlier one; drop it")
 		s.resultGone, s.couldStay = true, false
-		return nil
 	case s.tr.Stateful(): // the call may be in the part of the history that the server has
-		return s.leaveInPlace(t)
+		s.leaveInPlace(t)
 	case s.Stored && !s.DropOrphans:
-		if r := s.current; r != nil {
+		if r != nil {
 			r.keptOrphans = append(r.keptOrphans, orphan{Turn: t})
 		}
-		return s.leaveInPlace(t)
-	case s.current != nil: // pairLeftovers may yet find its call
-		r := s.current
+		s.leaveInPlace(t)
+	case r != nil: // pairLeftovers may yet find its call
 		r.orphans = append(r.orphans, orphan{t, len(r.arrived)})
-		return nil
-	}
-	s.repairOrphan(t)
-	if s.DropOrphans {
+	case s.DropOrphans:
+		s.repairOrphan(t)
 		s.resultGone = true
-		return nil
+	default:
+		s.repairOrphan(t)
+		s.send(t)
 	}
-	return s.send(t)
 }
 
 // repairOrphan drops a result that has no call, or turns it into user text.
@@ -79,12 +79,12 @@ func (s *pairer) repairOrphan(t *chain.Turn) {
 }
 
 // leaveInPlace keeps t at its position, without ending the current round.
-func (s *pairer) leaveInPlace(t *chain.Turn) error {
+func (s *pairer) leaveInPlace(t *chain.Turn) {
 	if r := s.current; r != nil {
 		r.arrived, r.extras = append(r.arrived, t), append(r.extras, t)
-		return nil
+	} else {
+		s.send(t)
 	}
-	return s.send(t)
 }
 
 // noteRunning records whether the result t says that more results will follow for call.
@@ -110,17 +110,13 @@ func (s *pairer) pair(ref slotRef, t *chain.Turn, isExact bool) {
 	r.maxAnswered = max(r.maxAnswered, ref.index)
 	slot.result, slot.answered, slot.closed = nil, true, true
 	t.Pair(slot.call)
-	if !s.Stored && !isExact {
-		s.copyID(slot.call, t)
-		s.copyName(slot.call, t)
+	if s.Stored || isExact {
+		return
 	}
-}
-
-// copyID gives a result the exact id of its call, as when " a" was matched with "a".
-func (s *pairer) copyID(call *chain.Block, result *chain.Turn) {
-	if !s.OptionalIDs && !sameString(result.ID(), call.ID()) {
-		result.SetID(call.ID(), "the result's id is not quite its call's; copy that")
+	if id := slot.call.ID(); !s.OptionalIDs && !sameString(t.ID(), id) { // as when " a" was matched with "a"
+		t.SetID(id, "the result's id is not quite its call's; copy that")
 	}
+	s.copyName(slot.call, t)
 }
 
 // copyName makes a call and its result name the same tool, for targets that pair by name.

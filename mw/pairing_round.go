@@ -8,6 +8,7 @@ type round struct {
 	slots   []slot        // one for each call
 	arrived []*chain.Turn // the results and the extras, in the order of the input
 	extras  []*chain.Turn // turns that stay among the results, but answer none of the calls
+	behind  chain.Queue   // the turns that wait between this round and the next of the backlog
 
 	orphans     []orphan
 	keptOrphans []orphan // orphans that Pairing.Stored keeps; they are also extras
@@ -15,7 +16,6 @@ type round struct {
 	cursor      int // the slots before this index are closed
 	indexed     int // indexCalls has seen the slots before this index
 	maxAnswered int // the highest index of a slot that has been answered
-	queued      int // how many turns of pairer.queue come directly after this round
 
 	unsorted   bool // the results came in a different order from the calls
 	edited     bool // a result was moved here, added or replaced
@@ -77,7 +77,7 @@ func (r *round) firstOpen() *slot {
 }
 
 // finishRound repairs a round for which no more results will come, and sends its turns.
-func (s *pairer) finishRound(r *round, send func(*chain.Turn) error) error {
+func (s *pairer) finishRound(r *round, send func(*chain.Turn)) {
 	s.pairLeftovers(r)
 	for _, o := range r.orphans {
 		s.repairOrphan(o.Turn)
@@ -99,14 +99,13 @@ func (s *pairer) finishRound(r *round, send func(*chain.Turn) error) error {
 	for _, t := range r.appendOrphans(sequence) {
 		if t.Role() == chain.Assistant && t.Emptied() && t.Empty() {
 			t.Drop("nothing is left of the assistant turn; drop it")
-		} else if err := send(t); err != nil {
-			return err
+		} else {
+			send(t)
 		}
 	}
 	if !r.referenced && cap(r.slots) <= maxPooledEntries {
 		s.spare = r
 	}
-	return nil
 }
 
 // withStandInsOnly orders a round that got no results. Each assistant turn is followed by
