@@ -1,5 +1,7 @@
 package mw
 
+import "slices"
+
 // An alphabet is a set of allowed bytes: the ASCII letters and digits, and some punctuation.
 type alphabet [256]bool
 
@@ -14,12 +16,7 @@ func newAlphabet(punctuation string) *alphabet {
 }
 
 func (a *alphabet) allows(word []byte) bool {
-	for _, c := range word {
-		if !a[c] {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(word, func(c byte) bool { return !a[c] })
 }
 
 // appendCleaned appends word, with "_" for each byte that is not allowed. If "_" is not allowed

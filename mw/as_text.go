@@ -37,7 +37,7 @@ const (
 )
 
 func (s *asText) visit(t *chain.Turn) {
-	switch role := usualRole(t); {
+	switch {
 	case t.Role() == chain.Result && (len(s.calls) > 0 && s.calls[keyOf(t.ID())] || s.refusedTurn(t)):
 		s.blocks(t)
 		s.texts.resultAsText(t, keptAsText)
@@ -47,8 +47,8 @@ func (s *asText) visit(t *chain.Turn) {
 			t.Drop("nothing is left of the turn; drop it")
 		}
 	case !s.refusedTurn(t):
-	case role != 0 && !t.Transcript().IsSession():
-		t.SetMember("role", chain.Quote(role.String()), "the target refuses this name of the role; use the usual one")
+	case usualRole(t) != 0 && !t.Transcript().IsSession():
+		t.SetMember("role", chain.Quote(usualRole(t).String()), "the target refuses this name of the role; use the usual one")
 	default: // an unknown item, which has no blocks
 		text := s.texts.labelled(t.Object())
 		if text == "" {
@@ -77,16 +77,12 @@ func (s *asText) blocks(t *chain.Turn) {
 		case b.Kind() == chain.Thinking:
 			b.Drop("the target refuses this type of reasoning; drop it")
 		default:
-			s.texts.otherAsText(b)
+			if text := s.texts.labelled(b.Object()); text != "" {
+				b.ReplaceWithText(text, keptAsText)
+			} else {
+				b.Drop(droppedUnreadable)
+			}
 		}
-	}
-}
-
-func (p *Placeholders) otherAsText(b *chain.Block) {
-	if text := p.labelled(b.Object()); text != "" {
-		b.ReplaceWithText(text, keptAsText)
-	} else {
-		b.Drop(droppedUnreadable)
 	}
 }
 
@@ -115,16 +111,12 @@ func (p *Placeholders) labelled(o chain.Object) string {
 	}
 }
 
-// usualRole returns the role that t has if its own is another program's word for the user or the assistant, and else 0.
+// usualRoles has other programs' words for the user and the assistant.
+var usualRoles = map[string]chain.Role{
+	"human": chain.User, "model": chain.Assistant, "ai": chain.Assistant, "bot": chain.Assistant,
+}
+
+// usualRole returns the role that the message t means, or 0.
 func usualRole(t *chain.Turn) chain.Role {
-	if t.Role() != chain.OtherRole {
-		return 0
-	}
-	switch strings.ToLower(t.Member("role").String()) {
-	case "human":
-		return chain.User
-	case "model", "ai", "bot":
-		return chain.Assistant
-	}
-	return 0
+	return usualRoles[strings.ToLower(t.Member("role").String())]
 }

@@ -33,13 +33,13 @@ func (s NameStyle) Fit(name string) string {
 // CallNames rewrites the tool names in the history that do not fit the style, such as names that a
 // model made up. An empty name becomes texts.ToolName. The request's list of tools is not changed.
 func CallNames(style NameStyle, texts Placeholders) chain.Middleware {
-	missing := texts.WithDefaults().ToolName
+	missing := chain.Quote(texts.WithDefaults().ToolName)
 	const reason = "the tool's name does not fit the target; rewrite it"
 	// fitted returns nil if the name already fits.
 	fitted := func(v chain.Value) chain.Value {
 		switch name := v.Bytes(); {
 		case len(name) == 0:
-			return chain.Quote(missing)
+			return missing
 		case style.fits(name):
 			return nil
 		}
@@ -56,10 +56,7 @@ func CallNames(style NameStyle, texts Placeholders) chain.Middleware {
 			}
 			return
 		}
-		for b := range t.Blocks() {
-			if b.Kind() != chain.Call || !b.Holds(chain.FieldName) {
-				continue
-			}
+		for b := range t.BlocksOf(chain.Call) {
 			if name := fitted(b.Name()); name != nil {
 				b.SetName(name, reason)
 			}

@@ -56,12 +56,7 @@ const (
 
 // withoutWrappers removes each form of runtime context that OpenClaw has written.
 func withoutWrappers(text string) string {
-	if strings.Contains(text, contextBegin) {
-		text = withoutDelimited(text)
-	}
-	if strings.Contains(text, legacyStart) {
-		text = withoutLegacy(text)
-	}
+	text = withoutLegacy(withoutDelimited(text))
 	if strings.Contains(text, runtimeNotice) && preface.MatchString(text) {
 		text = strings.TrimSpace(blankLines.Replace(preface.Replace(text, ""), "\n\n"))
 	}

@@ -1,6 +1,7 @@
 package mw
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
@@ -25,28 +26,25 @@ type FieldFix struct {
 	Reason string
 	// Fault is set if the target refuses the wrong value; see [chain.Change.Fault].
 	Fault bool
+
+	needs []string // unless it is nil, the fix applies only where a member has one of these names
 }
 
 // Fields applies the given fixes. Many constraints of a single API need only a FieldFix, and no rule
 // of their own.
 func Fields(fixes ...FieldFix) chain.Middleware {
 	var roles chain.Role
-	prepared := make([]preparedFix, len(fixes))
+	fixes = slices.Clone(fixes)
 	for i, fix := range fixes {
-		roles, prepared[i].FieldFix = roles|fix.Roles, fix
+		roles |= fix.Roles
 		if first, _, _ := strings.Cut(fix.Path, "."); first != "" && fix.When == nil {
-			prepared[i].needs = strings.Split(first, "|")
+			fixes[i].needs = strings.Split(first, "|")
 		}
 	}
-	return chain.EachTurn(roles, func(t *chain.Turn) { applyFixes(t, prepared) })
+	return chain.EachTurn(roles, func(t *chain.Turn) { applyFixes(t, fixes) })
 }
 
-type preparedFix struct {
-	FieldFix
-	needs []string // unless it is nil, the fix applies only where a member has one of these names
-}
-
-func applyFixes(t *chain.Turn, fixes []preparedFix) {
+func applyFixes(t *chain.Turn, fixes []FieldFix) {
 	for i := range fixes {
 		switch fix := &fixes[i]; {
 		case t.Role()&fix.Roles == 0:
@@ -60,7 +58,7 @@ func applyFixes(t *chain.Turn, fixes []preparedFix) {
 	}
 }
 
-func (f *preparedFix) apply(t *chain.Turn, holder chain.Object) {
+func (f *FieldFix) apply(t *chain.Turn, holder chain.Object) {
 	if f.needs != nil && !holder.Has(f.needs...) {
 		return
 	}

@@ -6,21 +6,13 @@ import "github.com/turnwash/turnwash/chain"
 // signed or encrypted reasoning, and removes the signatures of their other blocks, because the target
 // cannot verify them.
 func ForeignReasoning(foreign func(*chain.Turn) bool) chain.Middleware {
-	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
-		if foreign(t) {
-			dropForeignSignatures(t)
-		}
-	})
-}
-
-func dropForeignSignatures(t *chain.Turn) {
-	for b := range t.Blocks() {
+	return chain.EachBlock(chain.Assistant, chain.AnyKind, func(b *chain.Block) {
 		switch {
-		case b.Signature().Blank():
+		case !isSigned(b) || !foreign(b.Turn()):
 		case b.Kind() == chain.Thinking:
 			dropBlock(b, "another model signed the reasoning; drop it")
 		default:
 			b.SetSignature(nil, "another model signed the block; remove the signature")
 		}
-	}
+	})
 }

@@ -33,14 +33,12 @@ type afterEachStage struct {
 }
 
 func (s *afterEachStage) ServeTurn(t *chain.Turn) error {
-	if between := s.visit(&s.prev, t); between != nil {
+	between := s.visit(&s.prev, t)
+	if between != nil {
 		s.prev.Advance(between)
-		if err := s.next.ServeTurn(between); err != nil {
-			return err
-		}
 	}
 	s.prev.Advance(t)
-	return s.next.ServeTurn(t)
+	return pass(s.next, between, t)
 }
 
 func (s *afterEachStage) End() error { return s.next.End() }

@@ -1,6 +1,7 @@
 package mw
 
 import (
+	"cmp"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -45,9 +46,7 @@ type ImageLimits struct {
 // if newer images have used up the work that one transcript may cause. Links and signed images are left alone.
 func Images(limits ImageLimits, cache *ImageCache, texts Placeholders) chain.Middleware {
 	texts = texts.WithDefaults()
-	if cache == nil {
-		cache = new(ImageCache)
-	}
+	cache = cmp.Or(cache, new(ImageCache))
 	return func(next chain.Stage) chain.Stage {
 		s := &images{ImageLimits: &limits, cache: cache, texts: &texts, next: next}
 		if !limits.DocumentsCount {

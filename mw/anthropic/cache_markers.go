@@ -11,10 +11,7 @@ const marker = "cache_control"
 // history. It also removes markers from thinking blocks, and shortens a one-hour marker that follows a
 // five-minute marker.
 func CacheMarkers(limit int) chain.Middleware {
-	return whole.Request(func(turns []*chain.Turn) []*chain.Turn {
-		keepMarkers(turns, limit)
-		return turns
-	})
+	return whole.Request(func(turns []*chain.Turn) []*chain.Turn { return keepMarkers(turns, limit) })
 }
 
 func appendMarked(list []chain.Object, o chain.Object) []chain.Object {
@@ -24,7 +21,7 @@ func appendMarked(list []chain.Object, o chain.Object) []chain.Object {
 	return list
 }
 
-func keepMarkers(turns []*chain.Turn, limit int) {
+func keepMarkers(turns []*chain.Turn, limit int) []*chain.Turn {
 	marked := make([]chain.Object, 0, 8) // room for the usual number, without an allocation
 	for _, t := range turns {
 		for b := range t.Blocks() {
@@ -63,4 +60,5 @@ func keepMarkers(turns []*chain.Turn, limit int) {
 			}
 		}
 	}
+	return turns
 }

@@ -104,30 +104,20 @@ func (s *itemIDs) repair(b *chain.Block, reasoningDropped bool) bool {
 
 // refused records an id, and reports whether it is a repeat or is malformed.
 func (s *itemIDs) refused(item chain.Object, id []byte) bool {
-	key := maphash.Bytes(seed, id)
-	if s.seen[key] {
-		return true
-	}
-	s.seen[key] = true
-	return s.Malformed && !wellFormed(item, id)
+	before := len(s.seen)
+	s.seen[maphash.Bytes(seed, id)] = true
+	return len(s.seen) == before || s.Malformed && !wellFormed(item, id)
+}
+
+// idPrefixes has the start of an id, by the type of its item.
+var idPrefixes = map[string]string{
+	"message": "msg", "": "msg", "function_call": "fc", "custom_tool_call": "ctc", "reasoning": "rs",
 }
 
 func wellFormed(item chain.Object, id []byte) bool {
 	const maxLength = 64
-	var prefix string
-	switch string(item.Member("type").Bytes()) {
-	case "message", "":
-		if !item.Member("role").Exists() {
-			return true // a reference may omit its type too
-		}
-		prefix = "msg"
-	case "function_call":
-		prefix = "fc"
-	case "custom_tool_call":
-		prefix = "ctc"
-	case "reasoning":
-		prefix = "rs"
-	default:
+	prefix, isKnown := idPrefixes[string(item.Member("type").Bytes())]
+	if !isKnown || prefix == "msg" && !item.Member("role").Exists() { // a reference may omit its type too
 		return true
 	}
 	foreign := func(r rune) bool {
