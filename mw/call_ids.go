@@ -190,14 +190,9 @@ func (s *renamer) use(id []byte) uint32 {
 
 // rename appends a new id to s.ids if the old id does not fit or has occurred before.
 func (s *renamer) rename(old chain.Value) idExtent {
-	id, item, paired := old.Bytes(), []byte(nil), false
-	if s.ItemPrefix != "" {
-		id, item, paired = bytes.Cut(id, []byte("|"))
-	}
-	numbered := s.Numbered && numberedID.Match(id)
+	id, item, idFits, itemFits := s.check(old)
 	repeats := s.use(id)
-	idFits := repeats == 0 && old.IsString() && (numbered || s.fits(id, s.Prefix))
-	itemFits := !paired || s.fits(item, s.ItemPrefix)
+	idFits = idFits && repeats == 0
 	if idFits && itemFits {
 		return idExtent{}
 	}
@@ -206,7 +201,7 @@ func (s *renamer) rename(old chain.Value) idExtent {
 	switch {
 	case idFits:
 		s.ids = append(s.ids, id...)
-	case numbered:
+	case s.isNumbered(id):
 		s.appendNextNumber(id)
 	default:
 		s.appendDerived(id, s.Prefix, repeats)
@@ -230,21 +225,25 @@ func (s *renamer) rename(old chain.Value) idExtent {
 // isRefused reports whether the target refuses an id that has occurred this often before.
 func (s *renamer) isRefused(old chain.Value, repeats uint32) bool {
 	const mostCompared = 64 // a turn with very many calls must not take quadratic time
-	hard := s.enforced
-	if hard == nil {
+	if s.enforced == nil {
 		return false
 	}
-	id, item, paired := old.Bytes(), []byte(nil), false
-	if hard.ItemPrefix != "" {
+	isSame := func(call renaming) bool { return bytes.Equal(call.old, old) }
+	_, _, idFits, itemFits := s.enforced.check(old)
+	return !idFits || !itemFits ||
+		repeats > 0 && (!s.enforced.PerTurn || slices.ContainsFunc(s.calls[max(len(s.calls)-mostCompared, 0):], isSame))
+}
+
+// check splits an id into that of the call and that of its item, and reports whether each fits the style.
+func (s *renamer) check(v chain.Value) (id, item []byte, idFits, itemFits bool) {
+	id, paired := v.Bytes(), false
+	if s.ItemPrefix != "" {
 		id, item, paired = bytes.Cut(id, []byte("|"))
 	}
-	isSame := func(call renaming) bool { return bytes.Equal(call.old, old) }
-	if repeats > 0 && (!hard.PerTurn || slices.ContainsFunc(s.calls[max(len(s.calls)-mostCompared, 0):], isSame)) {
-		return true
-	}
-	fits := hard.fits(id, hard.Prefix) || hard.Numbered && numberedID.Match(id)
-	return !old.IsString() || !fits || paired && !hard.fits(item, hard.ItemPrefix)
+	return id, item, v.IsString() && (s.fits(id, s.Prefix) || s.isNumbered(id)), !paired || s.fits(item, s.ItemPrefix)
 }
+
+func (s *renamer) isNumbered(id []byte) bool { return s.Numbered && numberedID.Match(id) }
 
 func (s *renamer) fits(id []byte, prefix string) bool {
 	return len(id) > len(prefix) && string(id[:len(prefix)]) == prefix &&
