@@ -54,9 +54,9 @@ func (g grid) anchor(fixed int, sizes []int) (goal, turns int) {
 // A planner sees all turns twice: first to measure them, and then to cut them.
 type planner interface {
 	measure(*chain.Turn)
-	// plan decides what to cut. It returns how many turns the conversation had when this cut was first
-	// needed, or zero if there is nothing to cut.
-	plan(*chain.Transcript) (before int)
+	// plan decides what to cut, given the [chain.Transcript.Overhead]. It returns how many turns the conversation
+	// had when this cut was first needed, or zero if there is nothing to cut.
+	plan(outside, framing int) (before int)
 	// cut applies the plan to the turn with index i, and reports whether it changed the turn.
 	cut(i int, t *chain.Turn) bool
 }
@@ -82,7 +82,7 @@ func (s *twoPasses) End() error {
 	if s.tr == nil {
 		return s.next.End()
 	}
-	before, i, behindCut := s.plan(s.tr), 0, false
+	before, i, behindCut := s.plan(s.tr.Overhead()), 0, false
 	return s.held.End(s.next, func(t *chain.Turn) {
 		if i < before {
 			if behindCut && s.unsign {

@@ -93,10 +93,9 @@ func (m *media) measure(t *chain.Turn) {
 // newMessageSize is an upper bound on the bytes that any format puts around the blocks of a turn.
 const newMessageSize = 256
 
-func (m *media) plan(tr *chain.Transcript) (before int) {
+func (m *media) plan(outside, framing int) (before int) {
 	fixed := 0
 	if m.inBytes {
-		outside, framing := tr.Overhead()
 		fixed = outside + framing
 	}
 	goal, before := m.anchor(fixed, m.sizes)

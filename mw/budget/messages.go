@@ -32,4 +32,4 @@ func (m *messages) measure(t *chain.Turn) {
 	last.size, last.minSize, last.signed = m.seen-before, m.seen-before, 0
 }
 
-func (m *messages) plan(*chain.Transcript) (before int) { return m.planAfter(0) }
+func (m *messages) plan(_, _ int) (before int) { return m.fit.plan(0, 0) }

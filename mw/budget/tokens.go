@@ -71,13 +71,7 @@ func isClippable(b *chain.Block) bool {
 	return isText(b) || b.IsMedium() || b.Kind() == chain.Call && b.Signature().Blank()
 }
 
-func (f *fit) plan(tr *chain.Transcript) (before int) {
-	outside, _ := tr.Overhead()
-	return f.planAfter(outside)
-}
-
-// planAfter is plan for a request that has this size outside its history.
-func (f *fit) planAfter(outside int) (before int) {
+func (f *fit) plan(outside, _ int) (before int) {
 	sizes := make([]int, len(f.turns))
 	for i := range f.turns {
 		sizes[i] = f.turns[i].size
