@@ -21,17 +21,15 @@ type Queue[T any] struct {
 // Buffers are reused without being cleared. The caller must call [Queue.Stop].
 func Start[T any](count, size int, fill func(i int, buffer []T) error) *Queue[T] {
 	q := &Queue[T]{filled: make(chan []T, depth), free: make(chan []T, depth)}
-	go func() {
-		defer close(q.filled)
-		q.err = q.fillAll(count, size, fill)
-	}()
+	go q.fillAll(count, size, fill)
 	return q
 }
 
-func (q *Queue[T]) fillAll(count, size int, fill func(int, []T) error) (err error) {
+func (q *Queue[T]) fillAll(count, size int, fill func(int, []T) error) {
+	defer close(q.filled)
 	defer func() {
 		if failure := recover(); failure != nil { // the caller cannot recover on this goroutine
-			err = fmt.Errorf("decoding panicked: %v", failure)
+			q.err = fmt.Errorf("decoding panicked: %v", failure)
 		}
 	}()
 	for i := range count {
@@ -41,12 +39,12 @@ func (q *Queue[T]) fillAll(count, size int, fill func(int, []T) error) (err erro
 		} else if buffer = <-q.free; buffer == nil {
 			break
 		}
-		if err := fill(i, buffer); err != nil {
-			return err
+		if q.err = fill(i, buffer); q.err != nil {
+			return
 		}
 		q.filled <- buffer
 	}
-	return errors.New("no buffer is left")
+	q.err = errors.New("no buffer is left")
 }
 
 // Next returns the next buffer, which is valid until the following call, or the error from fill.

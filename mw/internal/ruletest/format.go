@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,13 +56,7 @@ func (f Format) String() string { return specs[f].name }
 
 // Each iterates over the formats of a set.
 func (f Format) Each() iter.Seq[Format] {
-	return func(yield func(Format) bool) {
-		for one := Session; one <= Converse; one <<= 1 {
-			if f&one != 0 && !yield(one) {
-				return
-			}
-		}
-	}
+	return slices.Values(slices.DeleteFunc(slices.Sorted(maps.Keys(specs)), func(one Format) bool { return f&one == 0 }))
 }
 
 // Turns returns what a [chain.Recorder] makes of a transcript's JSON.
