@@ -8,7 +8,7 @@ import "github.com/turnwash/turnwash/chain"
 func ForeignReasoning(foreign func(*chain.Turn) bool) chain.Middleware {
 	return chain.EachBlock(chain.Assistant, chain.AnyKind, func(b *chain.Block) {
 		switch {
-		case !isSigned(b) || !foreign(b.Turn()):
+		case !foreign(b.Turn()) || !isSigned(b):
 		case b.Kind() == chain.Thinking:
 			dropBlock(b, "another model signed the reasoning; drop it")
 		default:
