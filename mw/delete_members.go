@@ -18,7 +18,7 @@ func DeleteMembers(refused func(o chain.Object, isMessage bool) []string, texts 
 	return chain.EachTurn(chain.AnyRole, func(t *chain.Turn) {
 		var said []string
 		var medium []byte // the start of the latest attachment's data or link
-		contents, own := []chain.Value{t.ID(), t.Name()}, turnTexts{turn: t}
+		contents, own := []chain.Value{t.ID(), t.Name()}, turnTexts{turn: t, hasCalls: t.Has(chain.Call)}
 		remove := func(o chain.Object, isMessage bool, needed ...chain.Value) {
 			for _, path := range refused(o, isMessage) {
 				v := o.Member(path)
@@ -68,8 +68,9 @@ func DeleteMembers(refused func(o chain.Object, isMessage bool) []string, texts 
 
 // turnTexts is the text of a turn and of each of its blocks, as a set that is built when it is first needed.
 type turnTexts struct {
-	turn  *chain.Turn
-	texts map[string]bool
+	turn     *chain.Turn
+	texts    map[string]bool
+	hasCalls bool // asked once, since Has reads the whole turn again after each dropped block
 }
 
 func (s *turnTexts) load() map[string]bool {
@@ -89,7 +90,7 @@ func (p *Placeholders) heldBy(own *turnTexts, member chain.Object, path string) 
 	switch text := readable(v); {
 	case v.Empty():
 	case holdsCall(member):
-		if !t.Has(chain.Call) { // or else it only repeats the turn's own calls
+		if !own.hasCalls { // or else it only repeats the turn's own calls
 			return p.ToolCall + " " + string(v)
 		}
 	case mediaName.MatchString(name) && (v.IsArray() || v.IsObject()):

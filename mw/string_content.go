@@ -13,8 +13,9 @@ func StringContent(roles chain.Role, keepMarkers bool) chain.Middleware {
 	const reason = "the target reads the content as one string; join its parts"
 	return chain.EachTurn(roles, func(t *chain.Turn) {
 		var run []*chain.Block
+		needsList := t.Has(chain.OtherKind | chain.File)
 		join := func() {
-			if len(run) > 1 || len(run) == 1 && run[0].Member("type").Exists() && !t.Has(chain.OtherKind|chain.File) {
+			if len(run) > 1 || len(run) == 1 && run[0].Member("type").Exists() && !needsList {
 				texts := []string{run[0].Text().String()}
 				for _, b := range run[1:] {
 					texts = append(texts, b.Text().String())
