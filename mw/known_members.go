@@ -51,7 +51,7 @@ func unlisted(o chain.Object, path, list string) (paths []string) {
 	for name := range o.At(path).Members() {
 		inner := strings.TrimPrefix(path+"."+name, ".")
 		switch {
-		case name == "" || strings.ContainsAny(name, ".|"): // a path cannot express such a name
+		case !isPathStep(name):
 		case strings.Contains(list, " "+inner+"."):
 			paths = append(paths, unlisted(o, inner, list)...)
 		case !strings.Contains(list, " "+inner+" "), o.Member(inner).Empty() && !slices.Contains(mayBeEmpty, name):
@@ -60,6 +60,9 @@ func unlisted(o chain.Object, path, list string) (paths []string) {
 	}
 	return paths
 }
+
+// isPathStep reports whether a path can express the name of a member.
+func isPathStep(name string) bool { return name != "" && !strings.ContainsAny(name, ".|") }
 
 // mayBeEmpty are the members that are needed even when they hold nothing.
 var mayBeEmpty = strings.Fields(`content parts text thinking signature input args arguments

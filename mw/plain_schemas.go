@@ -17,7 +17,8 @@ const TopOfSchema = "."
 func PlainSchemas(schemas func(*chain.Transcript) []chain.Object, keyword, property string) chain.Middleware {
 	return chain.Once(func(tr *chain.Transcript) {
 		for _, root := range schemas(tr) {
-			(&schemaEdit{keyword: keyword, property: property, root: root}).walk(root, TopOfSchema, 0)
+			e := schemaEdit{keyword: keyword, property: property, root: root, defined: definitions(root)}
+			e.walk(root, TopOfSchema, 0)
 		}
 	})
 }
@@ -25,7 +26,19 @@ func PlainSchemas(schemas func(*chain.Transcript) []chain.Object, keyword, prope
 type schemaEdit struct {
 	keyword, property string
 	root              chain.Object
+	defined           map[string]chain.Object
 	inlined           int // bytes, which definitions that refer to each other would multiply
+}
+
+// definitions returns those of a schema by their references. A path could not express a name such as "pkg.Type".
+func definitions(root chain.Object) map[string]chain.Object {
+	defined := make(map[string]chain.Object)
+	for _, holder := range [...]string{"$defs", "definitions"} {
+		for name, schema := range root.At(holder).Members() {
+			defined["#/"+holder+"/"+name] = schema
+		}
+	}
+	return defined
 }
 
 const (
@@ -59,7 +72,6 @@ func (e *schemaEdit) walk(s chain.Object, name string, depth int) {
 }
 
 func (e *schemaEdit) simplify(s chain.Object, isDeep bool) {
-	const maxInlined = 1 << 20
 	v, kind := slices.Clone(s.Member(e.keyword)), strings.ToLower(s.Member("type").String())
 	switch e.keyword {
 	case "type":
@@ -77,7 +89,7 @@ func (e *schemaEdit) simplify(s chain.Object, isDeep bool) {
 		}
 	case "required":
 		for name := range s.Elements("required") {
-			if s.At("properties").Member(name.Member("").String()) == nil {
+			if !s.At("properties").Has(name.Member("").String()) {
 				name.DeleteMember("", refusedSchema)
 			}
 		}
@@ -94,10 +106,8 @@ func (e *schemaEdit) simplify(s chain.Object, isDeep bool) {
 			adopt(s, "type", chain.Quote("string"))
 		}
 	case "$ref":
-		definition := e.root.At(strings.ReplaceAll(strings.TrimPrefix(v.String(), "#/"), "/", "."))
-		if e.inlined += len(definition.Member("")); v != nil && !isDeep && e.inlined < maxInlined {
-			s.DeleteMember("$ref", refusedSchema)
-			merge(s, definition)
+		if v != nil && !isDeep {
+			e.inline(s, v.String())
 		}
 		toDescription(s, "$ref")
 	case "anyOf", "oneOf", "allOf":
@@ -113,6 +123,20 @@ func (e *schemaEdit) simplify(s chain.Object, isDeep bool) {
 		s.DeleteMember(e.keyword, refusedSchema)
 	default:
 		toDescription(s, e.keyword)
+	}
+}
+
+// inline replaces the reference of s with what it refers to, if that exists and there is room for it.
+func (e *schemaEdit) inline(s chain.Object, reference string) {
+	const maxInlined = 1 << 20
+	definition, ok := e.defined[reference]
+	if !ok {
+		definition = e.root.At(strings.ReplaceAll(strings.TrimPrefix(reference, "#/"), "/", "."))
+	}
+	size := len(definition.Member(""))
+	if e.inlined += size; size > 0 && e.inlined < maxInlined {
+		s.DeleteMember("$ref", refusedSchema)
+		merge(s, definition)
 	}
 }
 
@@ -144,13 +168,29 @@ func merge(s, other chain.Object) {
 	isFirst := s.Member("type") == nil
 	for keyword, value := range other.Members() {
 		if keyword == "properties" {
-			for name, schema := range value.Members() {
-				adopt(s, "properties."+name, schema.Member(""))
-			}
-		} else if isFirst {
+			adoptProperties(s, value)
+		} else if isFirst && isPathStep(keyword) {
 			adopt(s, keyword, value.Member(""))
 		}
 	}
+}
+
+func adoptProperties(s, properties chain.Object) {
+	var spliced []string
+	for name, schema := range properties.Members() {
+		if isPathStep(name) {
+			adopt(s, "properties."+name, schema.Member(""))
+		} else if !s.At("properties").Has(name) {
+			spliced = append(spliced, string(chain.Quote(name))+":"+string(schema.Member("")))
+		}
+	}
+	if spliced == nil {
+		return
+	}
+	if own := s.Member("properties"); own.IsObject() && !own.Empty() {
+		spliced = slices.Insert(spliced, 0, string(own[1:len(own)-1]))
+	}
+	s.SetMember("properties", chain.Value("{"+strings.Join(spliced, ",")+"}"), refusedSchema)
 }
 
 func adopt(s chain.Object, path string, v chain.Value) {

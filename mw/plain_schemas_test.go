@@ -1,6 +1,8 @@
 package mw_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,6 +29,11 @@ func TestPlainSchemas(t *testing.T) {
 		{"required", "", `{"properties":{"a":{}},"required":["a","b"]}`, `{"properties":{"a":{}},"required":["a"]}`},
 		{"$schema", "", `{"$schema":"x","type":"object"}`, `{"type":"object"}`},
 		{"$ref", "", `{"$defs":{"d":{"type":"number"}},"properties":{"a":{"$ref":"#/$defs/d"}}}`, `{"properties":{"a":{"type":"number"}}}`},
+		{"required", "", `{"properties":{"a.b":{},"c":{}},"required":["a.b","c|d"]}`, `{"properties":{"a.b":{},"c":{}},"required":["a.b"]}`},
+		{"$ref", "", `{"$defs":{"p.D":{"type":"number"}},"items":{"$ref":"#/$defs/p.D"}}`, `{"items":{"type":"number"}}`},
+		{"$ref", "", `{"$defs":{"d":{"properties":{"a.b":{},"c":{}}}},"items":{"$ref":"#/$defs/d"}}`, `{"items":{"properties":{"a.b":{},"c":{}}}}`},
+		{"$ref", "", `{"$defs":{"d":{"properties":{"a|b":{}}}},"items":{"$ref":"#/$defs/d"}}`, `{"items":{"properties":{"a|b":{}}}}`},
+		{"$ref", "", `{"items":{"$ref":"#/$defs/lost"}}`, `{"items":{"description":"($ref: \"#/$defs/lost\")"}}`},
 		{
 			"oneOf", mw.TopOfSchema, `{"oneOf":[{"properties":{"a":{}}},{"properties":{"b":{"oneOf":[]}}}]}`,
 			`{"properties":{"a":{},"b":{"oneOf":[]}},"description":"(oneOf: [{\"properties\":{\"a\":{}}},{\"properties\":{\"b\":{\"oneOf\":[]}}}])"}`,
@@ -35,6 +42,15 @@ func TestPlainSchemas(t *testing.T) {
 		assert.JSONEq(t, `{"messages":[],"schema":`+c.want+`}`, plainSchema(t, c.keyword, c.property, c.in), c.keyword)
 	}
 	assert.NotContains(t, plainSchema(t, "$ref", "", `{"$defs":{"d":{"properties":{"a":{"$ref":"#/$defs/d"}}}},"$ref":"#/$defs/d"}`), `"$ref":`)
+}
+
+func TestPlainSchemasInlinesALateReferenceOfALargeSchema(t *testing.T) {
+	var properties strings.Builder
+	for i := range 500 {
+		fmt.Fprintf(&properties, `"p%d":{"type":"string"},`, i)
+	}
+	schema := `{"properties":{` + properties.String() + `"last":{"$ref":"#/$defs/d"}},"$defs":{"d":{"type":"number"}}}`
+	assert.Contains(t, plainSchema(t, "$ref", "", schema), `"last":{"type":"number"}`)
 }
 
 func plainSchema(t *testing.T, keyword, property, schema string) string {
