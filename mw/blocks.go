@@ -2,7 +2,6 @@ package mw
 
 import "github.com/turnwash/turnwash/chain"
 
-// countBlocks returns how many blocks of t match.
 func countBlocks(t *chain.Turn, match func(*chain.Block) bool) (n int) {
 	for b := range t.Blocks() {
 		if match(b) {

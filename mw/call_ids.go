@@ -160,11 +160,8 @@ func (s *renamer) renameCalls(t *chain.Turn) {
 func (s *renamer) renameServerBlock(b *chain.Block) {
 	old := keyOf(b.ID())
 	if b.Kind() == chain.ServerCall {
-		if s.server == nil {
-			s.server = make(map[uint64]chain.Value)
-		}
 		id := s.rename(b.ID())
-		s.server[old] = bytes.Clone(s.ids[id.start:id.end])
+		setKey(&s.server, old, bytes.Clone(s.ids[id.start:id.end]))
 	}
 	if id := s.server[old]; len(id) > 0 {
 		b.Turn().Transcript().MarkFaults(s.enforced != nil)

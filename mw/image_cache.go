@@ -178,10 +178,7 @@ func (c *ImageCache) get(key string) (data []byte, ok bool) {
 func (c *ImageCache) put(image cachedImage) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.entries == nil {
-		c.entries = make(map[string]*list.Element)
-	}
-	c.entries[image.key] = c.recent.PushFront(image)
+	setKey(&c.entries, image.key, c.recent.PushFront(image))
 	for c.room -= image.size(); c.room < 0 && c.recent.Len() > 0; {
 		oldest, _ := c.recent.Remove(c.recent.Back()).(cachedImage)
 		delete(c.entries, oldest.key)

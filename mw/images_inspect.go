@@ -88,7 +88,6 @@ func (s *images) isMislabelled(m inlineImage) bool {
 	return m.label != m.header.MediaType && (!s.LooseLabel || !s.takes(m.label))
 }
 
-// finish applies the result of a job.
 func (s *images) finish(job imageJob) {
 	switch job.block.Turn().Transcript().MarkFaults(job.refused); {
 	case job.shrunk != nil:

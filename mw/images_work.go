@@ -33,10 +33,7 @@ func imageWorkOf(ctx context.Context) *imageWork {
 // spend reports whether the work on an image is allowed, and if so counts it.
 func (w *imageWork) spend(key string, work int64, data raster.Base64) bool {
 	if !w.paid[key] && w.allowance.Spend(work, data) {
-		if w.paid == nil {
-			w.paid = make(map[string]bool)
-		}
-		w.paid[key] = true
+		setKey(&w.paid, key, true)
 	}
 	return w.paid[key]
 }

@@ -72,7 +72,7 @@ func PairToolCalls(p Pairing) chain.Middleware {
 }
 
 // pairers are pooled so that a request's allocations do not grow with its results.
-var pairers = sync.Pool{New: func() any { return &pairer{seen: seenResults{hashes: make(map[uint64]struct{})}} }}
+var pairers = sync.Pool{New: func() any { return new(pairer) }}
 
 // A pairer groups turns into rounds: an assistant turn with calls, and its results.
 // The other pairing_*.go files each hold one step:

@@ -10,7 +10,7 @@ import (
 // result, so hashing is put off until some result matches no call.
 type seenResults struct {
 	pending []chain.Value // results that are not yet hashed, as appendResult lists them
-	hashes  map[uint64]struct{}
+	hashes  map[uint64]bool
 }
 
 var failed, succeeded, absent = chain.Value("1"), chain.Value("0"), chain.Value("null")
@@ -29,15 +29,14 @@ func (s *seenResults) add(t *chain.Turn) {
 func (s *seenResults) has(t *chain.Turn) bool {
 	s.hashPending()
 	hash, _ := hashResult(appendResult(s.pending, t))
-	_, ok := s.hashes[hash]
-	return ok
+	return s.hashes[hash]
 }
 
 func (s *seenResults) hashPending() {
 	for rest := s.pending; len(rest) > 0; {
 		var hash uint64
 		hash, rest = hashResult(rest)
-		s.hashes[hash] = struct{}{}
+		setKey(&s.hashes, hash, true)
 	}
 	clear(s.pending)
 	s.pending = s.pending[:0]

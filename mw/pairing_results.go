@@ -90,10 +90,7 @@ func (s *pairer) leaveInPlace(t *chain.Turn) {
 // noteRunning records whether the result t says that more results will follow for call.
 func (s *pairer) noteRunning(t *chain.Turn, call *chain.Block) {
 	if t.Facts().Running {
-		if s.running == nil {
-			s.running = make(map[uint64]*chain.Block)
-		}
-		s.running[s.resultKey(t)] = call
+		setKey(&s.running, s.resultKey(t), call)
 	} else if len(s.running) > 0 {
 		delete(s.running, s.resultKey(t))
 	}

@@ -13,6 +13,14 @@ var seed = maphash.MakeSeed()
 // the strings: the seed is random, and 64 bits make a collision negligible.
 func keyOf(v chain.Value) uint64 { return maphash.Bytes(seed, bytes.TrimSpace(v.Bytes())) }
 
+// setKey sets a key of a map, and first makes the map if it is nil.
+func setKey[K comparable, V any](m *map[K]V, key K, v V) {
+	if *m == nil {
+		*m = make(map[K]V)
+	}
+	(*m)[key] = v
+}
+
 // maxPooledEntries is the size above which a table is not returned to its pool, so that one huge
 // transcript does not hold memory for good.
 const maxPooledEntries = 1 << 17
@@ -32,14 +40,11 @@ type stacked[T any] struct {
 func (s *stacks[T]) empty() bool { return len(s.top) == 0 }
 
 func (s *stacks[T]) push(key uint64, v T) {
-	if s.top == nil {
-		s.top = make(map[uint64]int32)
-	}
 	if s.empty() {
 		s.items = s.items[:0]
 	}
 	s.items = append(s.items, stacked[T]{v, s.top[key]})
-	s.top[key] = int32(len(s.items))
+	setKey(&s.top, key, int32(len(s.items)))
 }
 
 func (s *stacks[T]) pop(key uint64) (v T, ok bool) {

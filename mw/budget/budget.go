@@ -109,7 +109,6 @@ func dropSignedThinking(t *chain.Turn) {
 	}
 }
 
-// replaceAttachment replaces an image or file with a note.
 func (c Cuts) replaceAttachment(b *chain.Block, reason string) {
 	b.Turn().Transcript().CountCut(b.Size())
 	b.ReplaceWithText(c.Medium, reason)
