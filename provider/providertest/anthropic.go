@@ -25,20 +25,19 @@ func checkAnthropic(r *review) {
 	r.anthropicServerTools(joinRoles(messages))
 	// Other vendors serve this API too, but are known to check only pairing and names.
 	atMaker := r.modelIs("claude") || r.hostedBy("anthropic.com") || r.onLoopback()
+	if atMaker {
+		blocks := blocksOf(messages)
+		r.anthropicMessages(messages)
+		for _, block := range blocks {
+			r.anthropicBlock(block)
+		}
+		r.anthropicEnding(messages)
+		r.anthropicImages(blocks)
+		r.anthropicCacheMarkers(slices.Concat(r.body.list("tools"), r.body.list("system"), blocks))
+	}
 	if atMaker || r.protocol != bedrockProtocol { // on Bedrock, each maker's models take a body of their own
-		defer r.checkNames(anthropicNames, atMaker)
+		r.checkNames(anthropicNames, atMaker)
 	}
-	if !atMaker {
-		return
-	}
-	blocks := blocksOf(messages)
-	r.anthropicMessages(messages)
-	for _, block := range blocks {
-		r.anthropicBlock(block)
-	}
-	r.anthropicEnding(messages)
-	r.anthropicImages(blocks)
-	r.anthropicCacheMarkers(slices.Concat(r.body.list("tools"), r.body.list("system"), blocks))
 }
 
 func (t turn) callIDs() []string { return texts(ofKind(t.blocks, "tool_use"), "id") }
@@ -65,18 +64,12 @@ func (r *review) anthropicPairing(turns []turn) {
 		if len(calls) > 0 && t.role != "assistant" {
 			r.refuse("anthropic/block-wrong-role", "messages.%d: `tool_use` blocks can only be in `assistant` messages", i)
 		}
-		for _, id := range missingFrom(turnAt(turns, i+1).resultIDs(), calls) {
-			r.refuse("anthropic/unanswered-call", unanswered, i, id)
-		}
-		for _, id := range repeated(calls) {
-			r.refuse("anthropic/duplicate-call-id", "messages.%d: `tool_use` ids must be unique: %s", i, id)
-		}
-		for _, id := range missingFrom(turnAt(turns, i-1).callIDs(), results) {
-			r.refuse("anthropic/orphan-result", "messages.%d: unexpected `tool_use_id` found in `tool_result` blocks: %s", i, id)
-		}
-		for _, id := range repeated(results) {
-			r.refuse("anthropic/duplicate-result", "messages.%d: each tool_use must have a single result: %s", i, id)
-		}
+		r.refuseEach(missingFrom(at(turns, i+1).resultIDs(), calls), "anthropic/unanswered-call", unanswered, i)
+		r.refuseEach(repeated(calls), "anthropic/duplicate-call-id", "messages.%d: `tool_use` ids must be unique: %s", i)
+		r.refuseEach(missingFrom(at(turns, i-1).callIDs(), results), "anthropic/orphan-result",
+			"messages.%d: unexpected `tool_use_id` found in `tool_result` blocks: %s", i)
+		r.refuseEach(repeated(results), "anthropic/duplicate-result",
+			"messages.%d: each tool_use must have a single result: %s", i)
 		if slices.ContainsFunc(t.blocks[:len(results)], isNotToolResult) {
 			r.refuse("anthropic/result-not-first", unanswered, i-1, results[len(results)-1])
 		}
@@ -125,7 +118,7 @@ func (r *review) anthropicMessages(messages []turn) {
 		if t.role == "assistant" && t.last().kind() == "thinking" {
 			r.refuse("anthropic/thinking-last", "messages.%d: The final block in an assistant message cannot be `thinking`.", i)
 		}
-		before, after := turnAt(turns, i-1), turnAt(turns, i+1)
+		before, after := at(turns, i-1), at(turns, i+1)
 		if t.role == "system" && (before.role != "user" && !isServerResult(before.last()) || after.role == "user") {
 			r.refuse("anthropic/system-placement",
 				"messages.%d: role 'system' must follow a user message, and be last or precede an assistant message", i)
@@ -166,7 +159,7 @@ func (r *review) anthropicBlock(b object) {
 
 func (r *review) anthropicEnding(messages []turn) {
 	final := messages[len(messages)-1]
-	claude := r.claudeVersion()
+	claude := r.version(claudeModel)
 	thinking := r.body.child("thinking").kind() == "enabled"
 	paused := slices.ContainsFunc(final.blocks, func(b object) bool { return isServerCall(b) || b.kind() == "compaction" })
 	if final.role == "assistant" && final.last().kind() == "text" && !paused {
@@ -181,7 +174,7 @@ func (r *review) anthropicEnding(messages []turn) {
 				"messages: final assistant content cannot end with trailing whitespace")
 		}
 	}
-	if !thinking || claude == 0 || claude >= 45 || len(final.blocks) == 0 || !isToolResult(final.blocks[0]) {
+	if !thinking || claude == 0 || claude >= 45 || !isToolResult(at(final.blocks, 0)) {
 		return
 	}
 	var opening string // the type of the block that opens the tool loop

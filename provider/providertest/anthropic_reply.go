@@ -48,7 +48,7 @@ func answerAnthropic(w http.ResponseWriter, r *review, out reply) {
 	switch {
 	case r.protocol == bedrockProtocol && r.streams():
 		for _, event := range events {
-			writeAWSEvent(w, "chunk", object{"bytes": encode(event)})
+			writeAWSFrame(w, "event", "chunk", object{"bytes": encode(event)})
 		}
 	case r.body.is("stream"):
 		writeSSE(w, events...)

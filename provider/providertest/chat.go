@@ -3,12 +3,11 @@ package providertest
 import (
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 )
 
-var mistralID = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)
+var mistralID = re(`^[a-zA-Z0-9]{9}$`)
 
 func (r *review) atOpenAI() bool {
 	return r.hostedBy("openai.com", "openai.azure.com", "chatgpt.com") || r.onLoopback() && !r.atMistral()
@@ -53,22 +52,20 @@ func checkChat(r *review) {
 func (r *review) chatPairing(messages []object) {
 	var unanswered, missed, answered []string
 	closeCalls := func() {
-		for _, id := range unanswered {
-			r.refuse("chat/unanswered-call",
-				"An assistant message with 'tool_calls' must be followed by tool messages responding "+
-					"to each 'tool_call_id'. No response for: %s", id)
-		}
+		r.refuseEach(unanswered, "chat/unanswered-call",
+			"An assistant message with 'tool_calls' must be followed by tool messages responding "+
+				"to each 'tool_call_id'. No response for: %s")
 		missed, unanswered, answered = append(missed, unanswered...), nil, nil
 	}
 	const orphan = "messages[%d]: messages with role 'tool' must be a response to a preceding message with 'tool_calls'."
 	for i, m := range messages {
 		id := m.text("tool_call_id")
-		switch at := slices.Index(unanswered, id); {
+		switch call := slices.Index(unanswered, id); {
 		case m.text("role") != "tool":
 			closeCalls()
 			unanswered = texts(m.list("tool_calls"), "id")
-		case at >= 0:
-			unanswered, answered = slices.Delete(unanswered, at, at+1), append(answered, id)
+		case call >= 0:
+			unanswered, answered = slices.Delete(unanswered, call, call+1), append(answered, id)
 		case slices.Contains(answered, id):
 			r.refuse("chat/duplicate-result", "Duplicate value for 'tool_call_id' of '%s' in messages[%d].", id, i)
 		case slices.Contains(missed, id):
@@ -186,7 +183,7 @@ func (r *review) chatGeminiSignatures(m object, inCurrentTurn bool) {
 		signature := call.child("extra_content").child("google").text("thought_signature")
 		r.refuseIfStale(signature, staleGeminiSignature)
 		switch {
-		case i > 0 || !inCurrentTurn || r.geminiVersion() < 30:
+		case i > 0 || !inCurrentTurn || r.version(geminiModel) < 30:
 		case r.atOpenRouter() && m.empty("reasoning_details"):
 			r.refuse("openrouter/gemini-signature", missingThoughtSignature)
 		case r.hostedBy("googleapis.com") && signature == "":
@@ -201,7 +198,7 @@ func (r *review) chatRoleOrder(messages []object) {
 			r.refuse("mistral/last-role",
 				"Expected last role User or Tool (or Assistant with prefix True) for serving but got assistant")
 		}
-		if r.atOpenRouter() && r.claudeVersion() >= 46 {
+		if r.atOpenRouter() && r.version(claudeModel) >= 46 {
 			r.refuse("openrouter/claude-prefill", "This model does not support assistant message prefill.")
 		}
 	}

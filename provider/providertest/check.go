@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -34,7 +35,7 @@ func Check(rawURL string, body []byte) error {
 	if err != nil {
 		return fmt.Errorf("providertest: %w", err)
 	}
-	return examine(u, body, nil).err()
+	return errors.Join(examine(u, body, nil).refusals...)
 }
 
 // A review is one request and the faults found in it.
@@ -45,11 +46,11 @@ type review struct {
 	model    string
 	body     object
 	stale    []string // see [Server.MarkStale]
-	refusals []*Refusal
-	inStream bool // if the request streams, send the refusal inside the stream
+	refusals []error  // each is a *Refusal
+	inStream bool     // if the request streams, send the refusal inside the stream
 }
 
-var modelInPath = regexp.MustCompile(`/models?/(.+)[:/][A-Za-z-]+$`)
+var modelInPath = re(`/models?/(.+)[:/][A-Za-z-]+$`)
 
 func examine(u *url.URL, body []byte, stale []string) *review {
 	r := &review{url: u, path: strings.TrimRight(u.Path, "/"), stale: stale}
@@ -83,12 +84,11 @@ func (r *review) refuseWith(status int, constraint, format string, args ...any) 
 	r.refusals = append(r.refusals, &Refusal{constraint, status, fmt.Sprintf(format, args...)})
 }
 
-func (r *review) err() error {
-	errs := make([]error, len(r.refusals))
-	for i, refusal := range r.refusals {
-		errs[i] = refusal
+// refuseEach refuses once for each of the ids, which format takes after args.
+func (r *review) refuseEach(ids []string, constraint, format string, args ...any) {
+	for _, id := range ids {
+		r.refuse(constraint, format, append(args, id)...)
 	}
-	return errors.Join(errs...)
 }
 
 // hostedBy reports whether the host is one of the domains, or a subdomain of one.
@@ -107,6 +107,20 @@ func (r *review) modelIs(families ...string) bool {
 	return slices.ContainsFunc(families, func(family string) bool { return strings.Contains(model, family) })
 }
 
+var (
+	claudeModel = re(`claude-(?:[a-z]+-)?(\d)(?:[-.](\d)(?:\D|$))?`)
+	geminiModel = re(`gemini-(\d)(?:\.(\d))?`)
+)
+
+// version returns the model's major version times ten plus its minor one: 46 is 4.6.
+// It is zero for a model of another family.
+func (r *review) version(family *regexp.Regexp) int {
+	match := family.FindStringSubmatch(r.model)
+	major, _ := strconv.Atoi(at(match, 1))
+	minor, _ := strconv.Atoi(at(match, 2))
+	return major*10 + minor
+}
+
 // The refusals of a value that was given to [Server.MarkStale].
 var (
 	staleClaudeSignature = Refusal{"stale/signature", 400, "Invalid `signature` in `thinking` block"}
@@ -122,4 +136,4 @@ func (r *review) refuseIfStale(value string, refusal Refusal) {
 }
 
 // plainName is what most providers allow in the id and the name of a call.
-var plainName = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+var plainName = re(`^[a-zA-Z0-9_-]+$`)

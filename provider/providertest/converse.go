@@ -1,14 +1,13 @@
 package providertest
 
 import (
-	"regexp"
 	"slices"
 )
 
 var (
-	converseID      = regexp.MustCompile(`^[a-zA-Z0-9_.:-]{1,64}$`)
-	converseName    = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
-	badDocumentName = regexp.MustCompile(`[^\pL\pN\s_()\[\]-]|\s\s`)
+	converseID      = re(`^[a-zA-Z0-9_.:-]{1,64}$`)
+	converseName    = re(`^[a-zA-Z0-9_-]{1,64}$`)
+	badDocumentName = re(`[^\pL\pN\s_()\[\]-]|\s\s`)
 )
 
 func checkConverse(r *review) {
@@ -16,12 +15,18 @@ func checkConverse(r *review) {
 	for _, m := range r.body.list("messages") {
 		messages = append(messages, turn{m.text("role"), m.list("content")})
 	}
-	if turnAt(messages, 0).role != "user" && r.modelIs("nova", "llama", "mistral") {
+	if at(messages, 0).role != "user" && r.modelIs("nova", "llama", "mistral") {
 		r.refuse("bedrock/first-turn-user", "A conversation must start with a user message.")
 	}
 	for i, m := range messages {
-		r.converseMessage(i, m)
-		if turnAt(messages, i-1).role == m.role && len(children(m.blocks, "toolResult")) > 0 {
+		switch {
+		case len(m.blocks) == 0:
+			r.refuse("bedrock/empty-content", "The content field in the Message object at messages.%d is empty.", i)
+		case slices.ContainsFunc(m.blocks, func(b object) bool { return b["text"] == "" }),
+			!slices.ContainsFunc(m.blocks, func(b object) bool { return !b.has("text") || !blank(b.text("text")) }):
+			r.refuse("bedrock/blank-text", "The text field in the ContentBlock object at messages.%d is blank.", i)
+		}
+		if at(messages, i-1).role == m.role && len(children(m.blocks, "toolResult")) > 0 {
 			r.refuse("bedrock/split-results", "Expected toolResult blocks at messages.%d.content", i-1)
 		}
 	}
@@ -31,16 +36,6 @@ func checkConverse(r *review) {
 	r.converseReasoning(children(blocks, "reasoningContent"))
 	r.converseMedia(blocks)
 	r.checkNames(converseNames, true)
-}
-
-func (r *review) converseMessage(i int, m turn) {
-	switch {
-	case len(m.blocks) == 0:
-		r.refuse("bedrock/empty-content", "The content field in the Message object at messages.%d is empty.", i)
-	case slices.ContainsFunc(m.blocks, func(b object) bool { return b["text"] == "" }),
-		!slices.ContainsFunc(m.blocks, func(b object) bool { return !b.has("text") || !blank(b.text("text")) }):
-		r.refuse("bedrock/blank-text", "The text field in the ContentBlock object at messages.%d is blank.", i)
-	}
 }
 
 // toolUseIDs returns the ids of the "toolUse" or "toolResult" blocks of t, as key says. It leaves out
@@ -58,22 +53,17 @@ func toolUseIDs(t turn, key string) []string {
 func (r *review) conversePairing(turns []turn) {
 	for i, t := range turns {
 		calls, results := toolUseIDs(t, "toolUse"), toolUseIDs(t, "toolResult")
-		answered := toolUseIDs(turnAt(turns, i+1), "toolResult")
+		answered := toolUseIDs(at(turns, i+1), "toolResult")
 		answered = append(answered, texts(children(t.blocks, "toolResult"), "toolUseId")...) // the server's own results
-		for _, id := range missingFrom(answered, calls) {
-			r.refuse("bedrock/unanswered-call",
-				"Expected toolResult blocks at messages.%d.content for the following Ids: %s", i+1, id)
-		}
-		if len(missingFrom(toolUseIDs(turnAt(turns, i-1), "toolUse"), results)) > 0 {
+		r.refuseEach(missingFrom(answered, calls), "bedrock/unanswered-call",
+			"Expected toolResult blocks at messages.%d.content for the following Ids: %s", i+1)
+		if len(missingFrom(toolUseIDs(at(turns, i-1), "toolUse"), results)) > 0 {
 			r.refuse("bedrock/orphan-result",
 				"The number of toolResult blocks at messages.%d.content exceeds the number of toolUse blocks of previous turn.", i)
 		}
-		for _, id := range repeated(calls) {
-			r.refuse("bedrock/duplicate-call-id", "The toolUse blocks at messages.%d.content contain duplicate Ids: %s", i, id)
-		}
-		for _, id := range repeated(results) {
-			r.refuse("bedrock/duplicate-result", "The toolResult blocks at messages.%d.content contain duplicate Ids: %s", i, id)
-		}
+		const duplicate = "The %s blocks at messages.%d.content contain duplicate Ids: %s"
+		r.refuseEach(repeated(calls), "bedrock/duplicate-call-id", duplicate, "toolUse", i)
+		r.refuseEach(repeated(results), "bedrock/duplicate-result", duplicate, "toolResult", i)
 		hasText := slices.ContainsFunc(t.blocks, func(b object) bool { return b.has("text") })
 		if len(results) > 0 && hasText && r.modelIs("llama", "mistral", "writer") {
 			r.refuse("bedrock/result-mixed-with-text",

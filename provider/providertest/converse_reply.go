@@ -18,23 +18,24 @@ func answerConverse(w http.ResponseWriter, r *review, out reply) {
 		writeJSON(w, http.StatusOK, object{"output": output, "stopReason": stopReason, "usage": usage, "metrics": metrics})
 		return
 	}
-	writeAWSEvent(w, "messageStart", object{"role": "assistant"})
+	send := func(name string, event object) { writeAWSFrame(w, "event", name, event) }
+	send("messageStart", object{"role": "assistant"})
 	index := 0
 	if out.text != "" {
-		writeAWSEvent(w, "contentBlockDelta", object{"contentBlockIndex": index, "delta": object{"text": out.text}})
-		writeAWSEvent(w, "contentBlockStop", object{"contentBlockIndex": index})
+		send("contentBlockDelta", object{"contentBlockIndex": index, "delta": object{"text": out.text}})
+		send("contentBlockStop", object{"contentBlockIndex": index})
 		index++
 	}
 	for _, c := range out.calls {
 		start := object{"toolUse": object{"toolUseId": c.id("tooluse_"), "name": c.name}}
-		writeAWSEvent(w, "contentBlockStart", object{"contentBlockIndex": index, "start": start})
+		send("contentBlockStart", object{"contentBlockIndex": index, "start": start})
 		for _, fragment := range c.fragments() {
 			delta := object{"toolUse": object{"input": fragment}}
-			writeAWSEvent(w, "contentBlockDelta", object{"contentBlockIndex": index, "delta": delta})
+			send("contentBlockDelta", object{"contentBlockIndex": index, "delta": delta})
 		}
-		writeAWSEvent(w, "contentBlockStop", object{"contentBlockIndex": index})
+		send("contentBlockStop", object{"contentBlockIndex": index})
 		index++
 	}
-	writeAWSEvent(w, "messageStop", object{"stopReason": stopReason})
-	writeAWSEvent(w, "metadata", object{"usage": usage, "metrics": metrics})
+	send("messageStop", object{"stopReason": stopReason})
+	send("metadata", object{"usage": usage, "metrics": metrics})
 }

@@ -10,15 +10,11 @@ const missingThoughtSignature = "Function call is missing a thought_signature in
 
 var snakeJoint = re(`_.`)
 
-// camelCase returns the usual spelling of a name. Google also takes it in snake_case.
-func camelCase(name string) string {
-	return snakeJoint.ReplaceAllStringFunc(name, func(joint string) string { return strings.ToUpper(joint[1:]) })
-}
-
-// toCamelCase renames the members of o, and returns o.
+// toCamelCase gives the members of o their usual spelling, and returns o. Google also takes snake_case.
 func toCamelCase(o object) object {
 	for _, name := range o.names() {
-		if usual := camelCase(name); usual != name {
+		usual := snakeJoint.ReplaceAllStringFunc(name, func(joint string) string { return strings.ToUpper(joint[1:]) })
+		if usual != name {
 			o[usual] = o[name]
 			delete(o, name)
 		}
@@ -34,12 +30,10 @@ func repeatedField(o object, key string) []object {
 	return o.list(key)
 }
 
-func inCloudCodeEnvelope(r *review) bool { return r.body.child("request") != nil }
-
 // prompt returns the body without Cloud Code's envelope.
 func (r *review) prompt() object {
-	if inCloudCodeEnvelope(r) {
-		return r.body.child("request")
+	if inner := r.body.child("request"); inner != nil {
+		return inner
 	}
 	return r.body
 }
@@ -62,7 +56,7 @@ func checkGemini(r *review) {
 		switch last := len(turns) - 1; {
 		case len(t.blocks) == 0:
 			r.refuse("gemini/empty-parts", "GenerateContentRequest.contents[%d].parts: contents.parts must not be empty.", i)
-		case t.role == "model" && turnAt(turns, last).role == "model" && len(t.calls()) > 0:
+		case t.role == "model" && at(turns, last).role == "model" && len(t.calls()) > 0:
 			turns[last].blocks = append(turns[last].blocks, t.blocks...)
 		default:
 			turns = append(turns, t)
@@ -86,14 +80,14 @@ func (r *review) geminiPairing(turns []turn, cachedPrefix bool) {
 			r.refuse("gemini/orphan-response",
 				"Please ensure that function response turn comes immediately after a function call turn.")
 		}
-		calls, answers := len(t.calls()), len(turnAt(turns, i+1).responses())
+		calls, answers := len(t.calls()), len(at(turns, i+1).responses())
 		if calls > 0 && opens {
 			r.refuse("gemini/call-position",
 				"Please ensure that function call turn comes immediately after a user turn or after a function response turn.")
 		}
 		switch {
 		case calls == 0 || calls == answers:
-		case answers > 0 && len(turnAt(turns, i+2).responses()) > 0:
+		case answers > 0 && len(at(turns, i+2).responses()) > 0:
 			r.refuse("gemini/split-responses", miscounted)
 		default:
 			r.refuse("gemini/response-count", miscounted)
@@ -103,10 +97,10 @@ func (r *review) geminiPairing(turns []turn, cachedPrefix bool) {
 
 // geminiCurrentTurn checks the turns that follow the last prompt of the user.
 func (r *review) geminiCurrentTurn(turns []turn) {
-	if r.geminiVersion() >= 36 && turnAt(turns, len(turns)-1).role == "model" {
+	if r.version(geminiModel) >= 36 && at(turns, len(turns)-1).role == "model" {
 		r.refuse("gemini/trailing-model", "Requests ending with a model turn are not supported.")
 	}
-	if r.geminiVersion() < 30 {
+	if r.version(geminiModel) < 30 {
 		return
 	}
 	for _, t := range slices.Backward(turns) {

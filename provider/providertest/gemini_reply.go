@@ -27,7 +27,7 @@ func geminiParts(r *review, out reply) []object {
 func answerGemini(w http.ResponseWriter, r *review, out reply) {
 	candidate := object{"content": object{"role": "model", "parts": geminiParts(r, out)}, "finishReason": "STOP"}
 	response := object{"candidates": []object{candidate}, "modelVersion": r.model}
-	if inCloudCodeEnvelope(r) {
+	if r.body.child("request") != nil { // Cloud Code's envelope
 		response = object{"response": response}
 	}
 	if r.streams() {

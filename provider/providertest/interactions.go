@@ -23,7 +23,7 @@ func checkInteractions(r *review) {
 		}
 	}
 	r.interactionsPairing(steps, stateful)
-	if !stateful && r.geminiVersion() >= 30 {
+	if !stateful && r.version(geminiModel) >= 30 {
 		r.interactionsCurrentTurn(steps)
 	}
 	r.checkNames(interactionsNames, true)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -83,7 +82,7 @@ func texts(objects []object, key string) []string {
 func blank(s string) bool { return strings.TrimSpace(s) == "" }
 
 // escapes matches a surrogate pair, a lone surrogate (captured) or any other escape.
-var escapes = regexp.MustCompile(`\\u[dD][89abAB]..\\u[dD][c-fC-F]..|(\\u[dD][89a-fA-F]..)|\\.`)
+var escapes = re(`\\u[dD][89abAB]..\\u[dD][c-fC-F]..|(\\u[dD][89a-fA-F]..)|\\.`)
 
 // hasLoneSurrogate reports whether body has half of a UTF-16 surrogate pair. It reads the
 // raw JSON, because decoding replaces such halves.

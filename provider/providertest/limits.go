@@ -39,7 +39,7 @@ func (r *review) enforce(limits Limits, bodyBytes int) {
 	}
 	if limits.Bytes > 0 && bodyBytes > limits.Bytes {
 		// Providers check the size of a body before they parse it, so this refusal comes first.
-		r.refusals = append([]*Refusal{r.tooManyBytes(limits.Bytes)}, r.refusals...)
+		r.refusals = append([]error{r.tooManyBytes(limits.Bytes)}, r.refusals...)
 	}
 	size := r.measure()
 	if limits.Images > 0 && size.images > limits.Images {

@@ -10,17 +10,17 @@ import (
 // such role, item and block. Other vendors add their own, and all add members often, so there a name
 // is refused only if another API has it.
 func (r *review) checkNames(v *vocabulary, atMaker bool) {
-	expect := func(at place, position, name string) {
-		if v.has(at, name) || slices.Contains(v.ignored, at) {
+	expect := func(where place, position, name string) {
+		if v.has(where, name) || slices.Contains(v.ignored, where) {
 			return
 		}
-		isMember := at == requestMember || at == messageMember
-		isForeign := slices.ContainsFunc(vocabularies, func(other *vocabulary) bool { return other.has(at, name) })
+		isMember := where == requestMember || where == messageMember
+		isForeign := slices.ContainsFunc(vocabularies, func(other *vocabulary) bool { return other.has(where, name) })
 		switch {
 		case isMember && atMaker && isForeign:
-			r.refuse(v.api+"/"+constraints[at], v.unknownMember, position, name)
+			r.refuse(v.api+"/"+constraints[where], v.unknownMember, position, name)
 		case !isMember && (atMaker || isForeign && !slices.Contains(strings.Fields(v.extensions), name)):
-			r.refuse(v.api+"/"+constraints[at], v.unknownType, position, name)
+			r.refuse(v.api+"/"+constraints[where], v.unknownType, position, name)
 		}
 	}
 	request := r.prompt()

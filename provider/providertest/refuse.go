@@ -9,25 +9,21 @@ import (
 // errorNames holds the name that each API gives to one HTTP status.
 type errorNames struct{ anthropic, openAI, google, bedrock string }
 
-func namesOf(status int) errorNames {
-	const statusOverloaded, invalid = 529, "invalid_request_error"
-	switch status {
-	case http.StatusUnauthorized:
-		return errorNames{"authentication_error", invalid, "UNAUTHENTICATED", "UnrecognizedClientException"}
-	case http.StatusForbidden:
-		return errorNames{"permission_error", invalid, "PERMISSION_DENIED", "AccessDeniedException"}
-	case http.StatusNotFound:
-		return errorNames{"not_found_error", invalid, "NOT_FOUND", "ResourceNotFoundException"}
-	case http.StatusTooManyRequests:
-		return errorNames{"rate_limit_error", "rate_limit_error", "RESOURCE_EXHAUSTED", "ThrottlingException"}
-	case http.StatusServiceUnavailable, statusOverloaded:
-		return errorNames{"overloaded_error", "server_error", "UNAVAILABLE", "ServiceUnavailableException"}
-	}
-	if status >= http.StatusInternalServerError {
-		return errorNames{"api_error", "server_error", "INTERNAL", "InternalServerException"}
-	}
-	return errorNames{invalid, invalid, "INVALID_ARGUMENT", "ValidationException"}
+const invalidRequest = "invalid_request_error"
+
+var statusNames = map[int]errorNames{
+	400: {invalidRequest, invalidRequest, "INVALID_ARGUMENT", "ValidationException"},
+	401: {"authentication_error", invalidRequest, "UNAUTHENTICATED", "UnrecognizedClientException"},
+	403: {"permission_error", invalidRequest, "PERMISSION_DENIED", "AccessDeniedException"},
+	404: {"not_found_error", invalidRequest, "NOT_FOUND", "ResourceNotFoundException"},
+	429: {"rate_limit_error", "rate_limit_error", "RESOURCE_EXHAUSTED", "ThrottlingException"},
+	500: {"api_error", "server_error", "INTERNAL", "InternalServerException"},
+	503: {"overloaded_error", "server_error", "UNAVAILABLE", "ServiceUnavailableException"},
+	529: {"overloaded_error", "server_error", "UNAVAILABLE", "ServiceUnavailableException"},
 }
+
+// namesOf takes a status that has no names of its own for 400 or 500.
+func namesOf(status int) errorNames { return cmp.Or(statusNames[status], statusNames[status/100*100]) }
 
 // errorBody returns a refusal in the error shape of the request's API.
 func (r *review) errorBody(refusal *Refusal) object {
@@ -67,19 +63,19 @@ func openAIError(refusal *Refusal) object {
 	return detail
 }
 
+// writeRefusal sends a refusal with its status, or inside a stream, whose status is 200.
 func (r *review) writeRefusal(w http.ResponseWriter, refusal *Refusal) {
-	if r.protocol == bedrockProtocol {
-		w.Header().Set("X-Amzn-Errortype", namesOf(refusal.Status).bedrock)
+	body, exception := r.errorBody(refusal), namesOf(refusal.Status).bedrock
+	if !r.inStream || !r.streams() {
+		if r.protocol == bedrockProtocol {
+			w.Header().Set("X-Amzn-Errortype", exception)
+		}
+		writeJSON(w, refusal.Status, body)
+		return
 	}
-	writeJSON(w, refusal.Status, r.errorBody(refusal))
-}
-
-// streamRefusal sends a refusal inside a stream, whose status is 200.
-func (r *review) streamRefusal(w http.ResponseWriter, refusal *Refusal) {
-	switch body := r.errorBody(refusal); r.protocol {
+	switch r.protocol {
 	case bedrockProtocol:
-		name := namesOf(refusal.Status).bedrock
-		writeAWSFrame(w, "exception", strings.ToLower(name[:1])+name[1:], body)
+		writeAWSFrame(w, "exception", strings.ToLower(exception[:1])+exception[1:], body)
 	case responsesProtocol:
 		detail := openAIError(refusal)
 		code := cmp.Or(detail.text("code"), detail.kind())

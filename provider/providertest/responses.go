@@ -48,11 +48,11 @@ func checkResponses(r *review) {
 			ids = append(ids, id)
 		}
 	}
-	for _, id := range repeated(ids) {
-		r.refuse("responses/duplicate-item", "Duplicate item found with id %s.", id)
-	}
+	r.refuseEach(repeated(ids), "responses/duplicate-item", "Duplicate item found with id %s.")
 	r.checkNames(responsesNames, r.atOpenAI())
 }
+
+const unstored = "Item with id '%s' not found. Items are not persisted when `store` is set to false."
 
 func (r *review) storageOff() bool { return r.body["store"] == false }
 
@@ -77,12 +77,8 @@ func (r *review) responsesPairing(items []object) {
 			unanswered = missingFrom([]string{id}, unanswered)
 		}
 	}
-	for _, id := range unanswered {
-		r.refuse("responses/unanswered-call", "No tool output found for function call %s.", id)
-	}
-	for _, id := range repeated(calls) {
-		r.refuse("responses/duplicate-call-id", "Duplicate function_call_output for call_id '%s'.", id)
-	}
+	r.refuseEach(unanswered, "responses/unanswered-call", "No tool output found for function call %s.")
+	r.refuseEach(repeated(calls), "responses/duplicate-call-id", "Duplicate function_call_output for call_id '%s'.")
 }
 
 func (r *review) responsesItem(i int, item object) {
@@ -98,7 +94,7 @@ func (r *review) responsesItem(i int, item object) {
 		r.refuse("responses/call-name", "Invalid 'input[%d].name': string does not match pattern '%s'.", i, plainName)
 	}
 	if kind == "item_reference" && r.storageOff() {
-		r.refuseUnstored("responses/unstored-reference", id)
+		r.refuseWith(http.StatusNotFound, "responses/unstored-reference", unstored, id)
 	}
 	if item.text("role") == "assistant" && len(ofKind(item.list("content"), "input_text")) > 0 {
 		r.refuse("responses/part-type", "Invalid value: 'input_text'. Supported values are: 'output_text' and 'refusal'.")
@@ -106,11 +102,6 @@ func (r *review) responsesItem(i int, item object) {
 	if item.text("role") == "system" && r.hostedBy("chatgpt.com") {
 		r.refuse("codex/system-role", "System messages are not allowed")
 	}
-}
-
-func (r *review) refuseUnstored(constraint, id string) {
-	r.refuseWith(http.StatusNotFound, constraint,
-		"Item with id '%s' not found. Items are not persisted when `store` is set to false.", id)
 }
 
 func (r *review) responsesReasoning(i int, item object, later []object) {
@@ -126,7 +117,7 @@ func (r *review) responsesReasoning(i int, item object, later []object) {
 		return
 	}
 	if r.storageOff() && item.empty("encrypted_content") {
-		r.refuseUnstored("responses/unstored-reasoning", id)
+		r.refuseWith(http.StatusNotFound, "responses/unstored-reasoning", unstored, id)
 	}
 	next := slices.IndexFunc(later, func(o object) bool { return itemType(o) != "reasoning" })
 	if next < 0 || !isModelOutput(later[next]) {

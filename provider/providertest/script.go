@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -65,7 +66,7 @@ func (s *Server) applyAnswer(a Answer, r *review, index int) reply {
 	defer s.mu.Unlock()
 	r.scriptedRefusal(a)
 	if len(r.refusals) > 0 {
-		s.requests[index].Err = r.err()
+		s.requests[index].Err = errors.Join(r.refusals...)
 		return reply{}
 	}
 	s.replies++

@@ -2,6 +2,7 @@ package providertest
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -100,7 +101,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	s.mu.Lock()
 	r := examine(&u, body, s.stale)
 	r.enforce(s.limits, len(body))
-	request.Err = r.err()
+	request.Err = errors.Join(r.refusals...)
 	index := len(s.requests)
 	s.requests = append(s.requests, request)
 	script, turn := s.script, s.turn
@@ -115,12 +116,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		// The lock is not held, so that the script may wait or use the server.
 		out = s.applyAnswer(script(turn, request), r, index)
 	}
-	switch {
-	case len(r.refusals) == 0:
+	if first, isRefused := errors.AsType[*Refusal](at(r.refusals, 0)); isRefused {
+		r.writeRefusal(w, first)
+	} else {
 		r.answer(w, r, out)
-	case r.inStream && r.streams():
-		r.streamRefusal(w, r.refusals[0])
-	default:
-		r.writeRefusal(w, r.refusals[0])
 	}
 }

@@ -21,20 +21,15 @@ func joinRoles(messages []turn) []turn {
 	return turns
 }
 
-// turnAt returns an empty turn for an index out of range.
-func turnAt(turns []turn, i int) turn {
-	if i < 0 || i >= len(turns) {
-		return turn{}
+// at returns the zero value for an index out of range.
+func at[T any](list []T, i int) (element T) {
+	if 0 <= i && i < len(list) {
+		element = list[i]
 	}
-	return turns[i]
+	return element
 }
 
-func (t turn) last() object {
-	if len(t.blocks) == 0 {
-		return nil
-	}
-	return t.blocks[len(t.blocks)-1]
-}
+func (t turn) last() object { return at(t.blocks, len(t.blocks)-1) }
 
 func blocksOf(turns []turn) []object {
 	var blocks []object

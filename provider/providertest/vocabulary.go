@@ -30,8 +30,8 @@ type vocabulary struct {
 	unknownType, unknownMember string
 }
 
-func (v *vocabulary) has(at place, name string) bool {
-	return slices.Contains(strings.Fields(v.names[at]), name)
+func (v *vocabulary) has(where place, name string) bool {
+	return slices.Contains(strings.Fields(v.names[where]), name)
 }
 
 const (

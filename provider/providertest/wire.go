@@ -44,10 +44,6 @@ func writeNDJSON(w http.ResponseWriter, line object) {
 	_ = http.NewResponseController(w).Flush()
 }
 
-func writeAWSEvent(w http.ResponseWriter, name string, event object) {
-	writeAWSFrame(w, "event", name, event)
-}
-
 // writeAWSFrame sends one frame of an AWS event stream. Its kind is "event" or "exception".
 func writeAWSFrame(w http.ResponseWriter, kind, name string, event object) {
 	const stringHeader, framingSize = 7, 16
