@@ -57,7 +57,12 @@ func allNeeds() [][]need {
 		lists = append(lists, families[i].needs)
 	}
 	for i := range servers {
-		lists = append(lists, servers[i].shared, servers[i].needs)
+		lists = append(lists, servers[i].needs)
+	}
+	for i := 0; i < len(lists); i++ {
+		for _, n := range lists[i] {
+			lists = append(lists, n.includes)
+		}
 	}
 	return lists
 }

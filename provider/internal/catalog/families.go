@@ -26,7 +26,7 @@ func openVersion(name lazyregexp.Regexp) lazyregexp.Regexp {
 }
 
 // families lists what each family of models needs, on whichever server it runs.
-var families = []family{{
+var families = []*family{{
 	name: "claude", ids: `claude|(^|/)(opus|sonnet|haiku)\b`, hosted: true,
 	version: `(?:claude|opus|sonnet|haiku)-(?:[a-z]+-)?v?(\d\d?)(?:[-.](\d\d?))?(?:\D|$)`,
 	needs: []need{{

@@ -44,9 +44,8 @@ type model struct {
 func modelOf(id string, onServers []*server) model {
 	m := model{id: strings.ToLower(id), versions: make(map[string]version)}
 	isSelfHosted := slices.ContainsFunc(onServers, func(s *server) bool { return s.templates != 0 })
-	isOpen := slices.ContainsFunc(families, func(f family) bool { return !f.hosted && f.ids.MatchString(m.id) })
-	for i := range families {
-		f := &families[i]
+	isOpen := slices.ContainsFunc(families, func(f *family) bool { return !f.hosted && f.ids.MatchString(m.id) })
+	for _, f := range families {
 		// An open model is often named after the hosted model that it was trained on. On a self-hosted
 		// server, such a name does not make it a member of the hosted family.
 		isMember := f.ids.MatchString(m.id) && (!f.hosted || !isOpen || !isSelfHosted)

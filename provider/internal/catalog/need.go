@@ -23,6 +23,7 @@ type need struct {
 	prefers   Profile // applies in default mode only
 	tolerates Profile // applies in minimal mode only
 	waives    Profile // removes what earlier needs have added
+	includes  []need  // apply next, each under its own conditions
 }
 
 // A resolver merges the needs that apply to one target into a Profile.
@@ -54,19 +55,15 @@ func Resolve(provider, api, model string, minimal bool) Profile {
 		r.apply(everyFormat, "")
 		r.apply(f.needs, "")
 	}
-	for i := range families {
-		f := &families[i]
+	for _, f := range families {
 		r.apply(f.needs, f.name)
 		if isGateway && f.forwardedTo != "" && r.format == chat && !minimal {
 			prefill := r.Prefill // gateways deal with a final assistant turn themselves
-			maker := serverNamed(f.forwardedTo)
-			r.apply(maker.shared, f.name)
-			r.apply(maker.needs, f.name)
+			r.apply(serverNamed(f.forwardedTo).needs, f.name)
 			r.Prefill = prefill
 		}
 	}
 	for _, s := range onServers {
-		r.apply(s.shared, "")
 		r.apply(s.needs, "")
 	}
 	return r.Profile
@@ -86,6 +83,7 @@ func (r *resolver) apply(needs []need, family string) {
 			r.add(&n.prefers)
 		}
 		r.remove(&n.waives)
+		r.apply(n.includes, family)
 	}
 }
 
@@ -104,13 +102,4 @@ func (r *resolver) meets(n *need, family string) bool {
 		return true
 	}
 	return isMember && !v.less(n.from) && (n.before == version{} || v.less(n.before))
-}
-
-// onlyFor returns a copy of needs that applies only to the models of one family.
-func onlyFor(family string, needs ...need) []need {
-	needs = slices.Clone(needs)
-	for i := range needs {
-		needs[i].family = family
-	}
-	return needs
 }

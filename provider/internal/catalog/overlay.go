@@ -13,7 +13,8 @@ import (
 func (p *Profile) add(other *Profile) {
 	ids, fixes := strictest(p.IDs, other.IDs), p.Fixes
 	for _, fix := range other.Fixes {
-		if i := slices.IndexFunc(fixes, func(f mw.FieldFix) bool { return sameFix(f, fix) }); i >= 0 {
+		isSame := func(f mw.FieldFix) bool { return f.Path == fix.Path && f.Reason == fix.Reason }
+		if i := slices.IndexFunc(fixes, isSame); i >= 0 {
 			fixes[i].Roles |= fix.Roles
 		} else {
 			fixes = append(fixes, fix)
@@ -29,11 +30,8 @@ func (p *Profile) add(other *Profile) {
 	p.IDs, p.Fixes = ids, fixes
 }
 
-// remove clears in p every flag, value and fix that other sets.
+// remove clears in p every flag, bit and value that other sets. A list is cleared whole.
 func (p *Profile) remove(other *Profile) {
-	fixes := slices.DeleteFunc(p.Fixes, func(f mw.FieldFix) bool {
-		return slices.ContainsFunc(other.Fixes, func(fix mw.FieldFix) bool { return sameFix(f, fix) })
-	})
 	eachGiven(reflect.ValueOf(p).Elem(), reflect.ValueOf(other).Elem(), func(into, given reflect.Value) {
 		if given.CanUint() {
 			into.SetUint(into.Uint() &^ given.Uint())
@@ -41,7 +39,6 @@ func (p *Profile) remove(other *Profile) {
 			into.SetZero()
 		}
 	})
-	p.Fixes = fixes
 }
 
 // eachGiven visits the fields that are not zero in given, at any depth. It uses reflection so that a new
@@ -57,8 +54,6 @@ func eachGiven(into, given reflect.Value, visit func(into, given reflect.Value))
 		}
 	}
 }
-
-func sameFix(a, b mw.FieldFix) bool { return a.Path == b.Path && a.Reason == b.Reason }
 
 // strictest returns the style of the ids that fit both a and b.
 func strictest(a, b mw.IDStyle) mw.IDStyle {

@@ -33,9 +33,7 @@ type server struct {
 	makesAPI  string            // the usual API for those models, if it differs from api
 	gateway   bool              // it forwards requests to the models' makers
 	templates certainty         // how certain it is that it applies the model's own chat template
-	// shared are needs that the server has in common with others. They apply before its own needs.
-	shared []need
-	needs  []need
+	needs     []need
 }
 
 type certainty uint8
@@ -48,21 +46,27 @@ const (
 // localProvider is the name for a server on a local address whose port is not a known one.
 const localProvider = "local"
 
+// unknownServer stands for a provider that the catalog lacks.
+var unknownServer = new(server)
+
+// firstServer returns the first server that matches, or unknownServer.
+func firstServer(matches func(*server) bool) *server {
+	if i := slices.IndexFunc(servers, matches); i >= 0 {
+		return servers[i]
+	}
+	return unknownServer
+}
+
 func serverNamed(name string) *server {
 	name = strings.ToLower(strings.TrimSpace(name))
-	for i := range servers {
-		if s := &servers[i]; s.name == name || slices.Contains(s.aliases, name) {
-			return s
-		}
-	}
-	return nil
+	return firstServer(func(s *server) bool { return s.name == name || slices.Contains(s.aliases, name) })
 }
 
 // serversOf returns the server with the provider's name, and any other that the API name implies.
 func serversOf(provider, api string) (onServers []*server) {
 	named := serverNamed(provider)
-	for i := range servers {
-		if s := &servers[i]; s == named || slices.Contains(s.impliedBy, api) {
+	for _, s := range servers {
+		if s == named || slices.Contains(s.impliedBy, api) {
 			onServers = append(onServers, s)
 		}
 	}
@@ -71,10 +75,8 @@ func serversOf(provider, api string) (onServers []*server) {
 
 // CanonicalProvider returns a provider's main name, given any of its aliases.
 func CanonicalProvider(name string) string {
-	if s := serverNamed(name); s != nil {
-		return s.name
-	}
-	return strings.ToLower(strings.TrimSpace(name))
+	name = strings.ToLower(strings.TrimSpace(name))
+	return cmp.Or(serverNamed(name).name, name)
 }
 
 // UsualAPI returns api, or if that is empty the provider's usual API, or "" for an unknown provider.
@@ -82,7 +84,7 @@ func UsualAPI(provider, api string) string {
 	if api != "" {
 		return api
 	}
-	if s := serverNamed(provider); s != nil {
+	if s := serverNamed(provider); s != unknownServer {
 		return cmp.Or(s.api, chatAPI)
 	}
 	return ""
@@ -91,14 +93,14 @@ func UsualAPI(provider, api string) string {
 // MayOffer is false if the provider is known not to take requests in the format.
 func MayOffer(provider string, f *Format) bool {
 	s := serverNamed(provider)
-	return s == nil || s.offers == 0 || s.offers&f.bit != 0
+	return s.offers == 0 || s.offers&f.bit != 0
 }
 
 // Maker guesses the provider and API from a model's id alone. Both are empty for an unknown model.
 func Maker(model string) (provider, api string) {
 	model = strings.ToLower(model)
-	for i := range servers {
-		if s := &servers[i]; s.makes != "" && s.makes.MatchString(model) {
+	for _, s := range servers {
+		if s.makes != "" && s.makes.MatchString(model) {
 			return s.name, cmp.Or(s.makesAPI, s.api, chatAPI)
 		}
 	}
@@ -107,20 +109,13 @@ func Maker(model string) (provider, api string) {
 
 // providerOnPort returns the provider that usually listens on a local port.
 func providerOnPort(port string) string {
-	for i := range servers {
-		if s := &servers[i]; port != "" && s.port == port {
-			return s.name
-		}
-	}
-	return localProvider
+	return cmp.Or(firstServer(func(s *server) bool { return port != "" && s.port == port }).name, localProvider)
 }
 
 // providerAt returns the provider at a lower-case host and a path, or "". f is the path's format, or nil.
 func providerAt(host, urlPath string, f *Format) string {
-	var best *server
-	bestScore := 0
-	for i := range servers {
-		s := &servers[i]
+	best, bestScore := unknownServer, 0
+	for _, s := range servers {
 		if s.only != 0 && (f == nil || s.only&f.bit == 0) {
 			continue
 		}
@@ -129,9 +124,6 @@ func providerAt(host, urlPath string, f *Format) string {
 				best, bestScore = s, score
 			}
 		}
-	}
-	if best == nil {
-		return ""
 	}
 	return cmp.Or(best.upstreamOf(urlPath), best.name)
 }
@@ -163,19 +155,16 @@ func (s *server) upstreamOf(urlPath string) string {
 		return ""
 	}
 	segments := strings.Split(urlPath, "/")
-	for i := range servers {
-		name := servers[i].upstreamName
-		if name != "" && len(segments) > s.upstreamSegment+1 && segments[s.upstreamSegment] == name {
-			return servers[i].name
-		}
-	}
-	return ""
+	return firstServer(func(upstream *server) bool {
+		name := upstream.upstreamName
+		return name != "" && len(segments) > s.upstreamSegment+1 && segments[s.upstreamSegment] == name
+	}).name
 }
 
 // ServerNames returns the name and aliases of every server.
 func ServerNames() (names []string) {
-	for i := range servers {
-		names = append(append(names, servers[i].name), servers[i].aliases...)
+	for _, s := range servers {
+		names = append(append(names, s.name), s.aliases...)
 	}
 	return names
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // openAIChecks is what OpenAI's own validator demands. Azure and Codex run the same validator.
-var openAIChecks = []need{{
+var openAIChecks = need{includes: []need{{
 	unless:  "claude",
 	refuses: Profile{Images: Images{MediaTypes: webImages}}, prefers: largeImages,
 }, {
@@ -30,7 +30,7 @@ var openAIChecks = []need{{
 }, {
 	on: responses, models: `^(o\d|gpt-([5-9]|\d\d\b))`,
 	prefers: Profile{NoUnlinkedIDs: true},
-}}
+}}}
 
 var (
 	readsPDFs      = need{on: chat | responses, refuses: Profile{Replay: Replay{Documents: pdfs}}}
@@ -50,18 +50,18 @@ var (
 		JSONArguments: true, NoStrayCalls: true, Fixes: []mw.FieldFix{developerAsSystem, nullName, emptyCallsAnywhere},
 	}}
 	// converts is for a server that converts other formats to Chat Completions, and knows only their basic blocks.
-	converts = []need{
+	converts = need{includes: []need{
 		{on: responses, prefers: Profile{PlainItems: true}},
 		{on: messages, prefers: Profile{PlainBlocks: true}},
 		{on: chat, prefers: Profile{NoThinkingParts: true}},
-	}
+	}}
 	// toolTemplates is for a server that operators start with a tool-aware chat template when they use tools,
 	// even if the model's own template has no role for results.
 	toolTemplates = need{waives: Profile{NoToolUse: true}}
 )
 
 // servers lists each server: how to recognize it, and what it needs whichever model it runs.
-var servers = []server{{
+var servers = []*server{{
 	name:  "anthropic",
 	hosts: []string{"api.anthropic.com", "aws-external-anthropic.**.api.aws", "claude.googleapis.com"},
 	api:   messagesAPI, offers: messages | chat, family: "claude", makes: `^claude`,
@@ -77,11 +77,12 @@ var servers = []server{{
 	name: "claude-cli", api: messagesAPI, family: "claude",
 }, {
 	name: "openai", hosts: []string{"api.openai.com"}, upstreamName: "openai",
-	api: responsesAPI, offers: responses | chat, makes: `^(gpt-\d|o\d|chatgpt)`, makesAPI: chatAPI, shared: openAIChecks,
+	api: responsesAPI, offers: responses | chat, makes: `^(gpt-\d|o\d|chatgpt)`, makesAPI: chatAPI,
+	needs: []need{openAIChecks},
 }, {
 	name: "openai-codex", hosts: []string{"chatgpt.com"},
 	api: codexAPI, impliedBy: []string{codexAPI, "openai-chatgpt-responses"},
-	shared: openAIChecks, needs: []need{{
+	needs: []need{openAIChecks, {
 		on: responses,
 		refuses: Profile{
 			Fixes: []mw.FieldFix{systemAsDeveloper}, BareAbort: true,
@@ -97,10 +98,10 @@ var servers = []server{{
 		"openai.azure.com", "openai.azure.us", "openai.azure.cn",
 		"cognitiveservices.azure.com", "cognitiveservices.azure.us", "cognitiveservices.azure.cn",
 	},
-	api: responsesAPI, impliedBy: []string{"azure-openai-responses"}, shared: openAIChecks, needs: []need{noPDFsByChat},
+	api: responsesAPI, impliedBy: []string{"azure-openai-responses"}, needs: []need{openAIChecks, noPDFsByChat},
 }, {
 	name: "azure-ai", hosts: []string{"services.ai.azure.com", "services.ai.azure.us"}, gateway: true,
-	shared: onlyFor("gpt", openAIChecks...), needs: onlyFor("gpt", noPDFsByChat),
+	needs: []need{{family: "gpt", includes: []need{openAIChecks, noPDFsByChat}}},
 }, {
 	name: "google", hosts: []string{"generativelanguage.googleapis.com"}, upstreamName: "google-ai-studio",
 	api: geminiAPI, offers: gemini | interactions | chat, needs: []need{geminiByChat},
@@ -194,14 +195,14 @@ var servers = []server{{
 	needs: []need{noPDFsByChat, {refuses: Profile{Attempts: 4}}}, // a refusal may use up a premium request
 }, {
 	name: "ollama", hosts: []string{"ollama.com"}, port: "11434", impliedBy: []string{ollamaAPI},
-	templates: likely, shared: converts, needs: []need{
-		parsesArguments, selfHosted, noLinks,
+	templates: likely, needs: []need{
+		converts, parsesArguments, selfHosted, noLinks,
 		{on: chat, prefers: Profile{StringContent: chain.System}}, // Ollama turns each part into a message of its own
 	},
 }, {
 	name: "llama.cpp", aliases: []string{"llamacpp", "llama-cpp", "llama-server"}, port: "8080", templates: likely,
-	shared: converts, needs: []need{
-		selfHosted, {prefers: Profile{OneLastReply: true, NoLoneReply: true}},
+	needs: []need{
+		converts, selfHosted, {prefers: Profile{OneLastReply: true, NoLoneReply: true}},
 		{on: responses, prefers: Profile{NoEncryptedOnly: true}},
 		// llama.cpp would move the user's text ahead of the results that share its message.
 		{on: messages, prefers: Profile{ResultsAlone: true}, waives: Profile{WithResults: chain.User}},
@@ -211,7 +212,7 @@ var servers = []server{{
 }, {
 	name: "sglang", port: "30000", templates: surely, needs: []need{selfHosted, toolTemplates},
 }, {
-	name: "lmstudio", port: "1234", templates: likely, shared: converts, needs: []need{selfHosted, noLinks},
+	name: "lmstudio", port: "1234", templates: likely, needs: []need{converts, selfHosted, noLinks},
 }, {
 	name: localProvider, gateway: true, templates: likely, needs: []need{selfHosted},
 }}
