@@ -83,7 +83,8 @@ func TestRedactionUnwrapsText(t *testing.T) {
 		"names stay apart":     {chatURL, names("SECRET", "HIDDEN"), names("xxx", "xxx_2")},
 		"also from an old one": {chatURL, names("SECRET", "xxx"), names("xxx_2", "xxx")},
 		"in a message too": {
-			chatURL, chatWith("m", "", `{"role":"user","content":"q","xxx":1,"SECRET":2}`), chatWith("m", "", `{"role":"user","content":"q","xxx":1,"xxx_2":2}`),
+			chatURL, chatWith("m", "", `{"role":"user","content":"q","xxx":1,"SECRET":2}`),
+			chatWith("m", "", `{"role":"user","content":"q","xxx":1,"xxx_2":2}`),
 		},
 	} {
 		out, _ := fix(t, c[0], c[1], masking(), noPreset)

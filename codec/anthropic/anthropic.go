@@ -40,7 +40,9 @@ var (
 		Prose: "source.content", Nested: "source.content", Source: source, MediaType: mediaType,
 	})
 	textDocument = wire.NewShape(chain.File, "", wire.Paths{Prose: "source.data"})
-	search       = wire.NewShape(chain.File, "", wire.Paths{Prose: "title content", Nested: "content"}).With(driver.Textual)
+	search       = wire.NewShape(chain.File, "", wire.Paths{
+		Prose: "title content", Nested: "content",
+	}).With(driver.Textual)
 
 	other        = wire.NewShape(chain.OtherKind, "", wire.Paths{Nested: "content"})
 	resultPaths  = wire.Paths{ID: "tool_use_id", Output: "content"}
