@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/turnwash/turnwash/internal/driver"
@@ -66,7 +65,12 @@ func (o Object) At(path string) Object { return Object{o.owner, o.owner.Origin.D
 
 // Has reports whether o has a member with one of these names, which are not paths. It is faster than Member.
 func (o Object) Has(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return o.owner.Origin.Doc.Get(o.node, name) != 0 })
+	for _, name := range names {
+		if o.owner.Origin.Doc.Get(o.node, name) != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // Members iterates over the names and values of o's members, in their order. It reaches the names that a path

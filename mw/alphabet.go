@@ -1,7 +1,5 @@
 package mw
 
-import "slices"
-
 // An alphabet is a set of allowed bytes: the ASCII letters and digits, and some punctuation.
 type alphabet [256]bool
 
@@ -16,7 +14,12 @@ func newAlphabet(punctuation string) *alphabet {
 }
 
 func (a *alphabet) allows(word []byte) bool {
-	return !slices.ContainsFunc(word, func(c byte) bool { return !a[c] })
+	for _, c := range word {
+		if !a[c] {
+			return false
+		}
+	}
+	return true
 }
 
 // appendCleaned appends word, with "_" for each byte that is not allowed. If "_" is not allowed

@@ -6,13 +6,21 @@ import "github.com/turnwash/turnwash/chain"
 // signed or encrypted reasoning, and removes the signatures of their other blocks, because the target
 // cannot verify them.
 func ForeignReasoning(foreign func(*chain.Turn) bool) chain.Middleware {
-	return chain.EachBlock(chain.Assistant, chain.AnyKind, func(b *chain.Block) {
+	return chain.EachTurn(chain.Assistant, func(t *chain.Turn) {
+		if foreign(t) {
+			dropForeignSignatures(t)
+		}
+	})
+}
+
+func dropForeignSignatures(t *chain.Turn) {
+	for b := range t.Blocks() {
 		switch {
-		case !foreign(b.Turn()) || !isSigned(b):
+		case b.Signature().Blank():
 		case b.Kind() == chain.Thinking:
 			dropBlock(b, "another model signed the reasoning; drop it")
 		default:
 			b.SetSignature(nil, "another model signed the block; remove the signature")
 		}
-	})
+	}
 }

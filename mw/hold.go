@@ -33,12 +33,14 @@ type afterEachStage struct {
 }
 
 func (s *afterEachStage) ServeTurn(t *chain.Turn) error {
-	between := s.visit(&s.prev, t)
-	if between != nil {
+	if between := s.visit(&s.prev, t); between != nil {
 		s.prev.Advance(between)
+		if err := s.next.ServeTurn(between); err != nil {
+			return err
+		}
 	}
 	s.prev.Advance(t)
-	return pass(s.next, between, t)
+	return s.next.ServeTurn(t)
 }
 
 func (s *afterEachStage) End() error { return s.next.End() }
