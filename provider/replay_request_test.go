@@ -158,6 +158,9 @@ func TestReplayOfARequest(t *testing.T) {
 				`{"type":"text","text":"q"}]}]}`,
 			reported: []string{"mark of a failed result"},
 		},
+		"an item without a role is no reference": {
+			input: `{"input":[{"content":"q"}]}`, to: toOpenAIChat, want: `{"model":"gpt-5","messages":[` + ask + `]}`,
+		},
 		"a list with an item on each line": {
 			input: "[\n" + `{"type":"message","role":"user","content":"q"}` + "\n]", to: toOpenAIChat,
 			want: `{"model":"gpt-5","messages":[` + ask + `]}`,
@@ -188,8 +191,10 @@ func TestReplayRefusesAHistoryThatIsPartlyOnAServer(t *testing.T) {
 		"cachedContent":           `{"cachedContent":"a","contents":[{"parts":[{"text":"q"}]}]}`,
 	} {
 		_, _, err := provider.Replay(t.Context(), nil, strings.NewReader(input), toSonnet, provider.Continuation{})
-		assert.ErrorContains(t, err, strconv.Quote(member))
+		require.ErrorContains(t, err, strconv.Quote(member))
 	}
+	_, _, err := provider.Replay(t.Context(), nil, strings.NewReader(`{"input":[{"id":"msg_1","type":null}]}`), toSonnet, provider.Continuation{})
+	assert.ErrorContains(t, err, `"item_reference"`)
 }
 
 func TestOwnRulesSeeAllThatReplayCarries(t *testing.T) {

@@ -69,9 +69,6 @@ func decode(r *wire.Request, item driver.Node) {
 	switch kind := r.Word(item, "type"); string(kind) {
 	case "message", "":
 		decodeMessage(r, item)
-		if len(kind) == 0 && r.Get(item, "role") == 0 {
-			noteReference(r)
-		}
 	case "item_reference":
 		r.Block(r.Reply(item), otherItem, item)
 		noteReference(r)
@@ -128,6 +125,9 @@ func decodeMessage(r *wire.Request, item driver.Node) {
 	switch {
 	case role == chain.OtherRole && r.Get(item, "id") != 0 && r.Get(item, "role") == 0: // refers to a stored item
 		r.Block(r.Reply(item), wire.Other, item)
+		if r.Member(item, "type").Empty() {
+			noteReference(r)
+		}
 	case role == chain.OtherRole && !r.Roleless(item):
 		r.Turn(wire.Plain, item, chain.Facts{Role: role})
 	case role != chain.Assistant:
