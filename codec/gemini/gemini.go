@@ -158,24 +158,17 @@ func decodeResult(r *wire.Request, part driver.Node, facts chain.Facts) {
 // which cannot hold text.
 func encodeResult(r *wire.Request, t *chain.Turn) {
 	response := r.Find(t.Origin.Node, responsePart)
-	parts := r.List()
-	for b := range t.BlocksOf(^(chain.Text | chain.Data)) {
-		parts.Add(r.Node(b, newShape))
-	}
 	before := displayNames(r, response)
-	parts.StoreOrDelete(response, "parts")
+	r.List().AddBlocks(t, ^(chain.Text|chain.Data), newShape).StoreOrDelete(response, "parts")
 	unlinkMedia(r, response, before)
 	member := "response.output"
-	switch {
-	case t.Has(chain.Data) && !t.Has(chain.Text):
-		return
-	case t.Has(chain.Data):
-		member = "response.note"
-	case t.Facts().Failed:
+	if t.Facts().Failed {
 		member = "response.error"
 	}
-	if !t.Has(chain.Data) {
+	if text := wire.JoinTexts(t, chain.Text, "\n"); !t.Has(chain.Data) {
 		r.Set(response, "response", nil)
+		r.Set(response, member, text)
+	} else if t.Has(chain.Text) {
+		r.Set(response, "response.note", text)
 	}
-	r.Set(response, member, wire.JoinTexts(t, chain.Text, "\n"))
 }

@@ -15,7 +15,7 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 			storeContent(r, message, t)
 			storeThinking(r, message, t)
 			storeImages(r, message, t)
-			storeCalls(r, message, t)
+			r.List().AddBlocks(t, chain.Call, newCall).StoreOrDelete(message, "tool_calls")
 		}
 		r.Emit(message)
 	}
@@ -70,10 +70,4 @@ func storeImages(r *wire.Request, message driver.Node, t *chain.Turn) {
 	images.StoreOrDelete(message, "images")
 }
 
-func storeCalls(r *wire.Request, message driver.Node, t *chain.Turn) {
-	calls := r.List()
-	for b := range t.BlocksOf(chain.Call) {
-		calls.Add(r.Node(b, func(*chain.Block) *wire.Shape { return call }))
-	}
-	calls.StoreOrDelete(message, "tool_calls")
-}
+func newCall(*chain.Block) *wire.Shape { return call }

@@ -29,15 +29,13 @@ func (h *handle) Compose(
 	return r.write(dst, r.input), nil
 }
 
-// These are the layouts of a block copied from another format. They are marked Bare, so that
-// encoders build a new block for it, as they do for text that a rule adds.
+// These are the layouts of what is copied from another format. Blocks are marked Bare, so that
+// encoders build a new block for them, as they do for text that a rule adds.
 var (
 	foreign     = driver.Layout{Traits: driver.Bare}
 	foreignLink = driver.Layout{Traits: driver.Bare | driver.DataURL} // an image or file whose Text is a link
+	written     = driver.Layout{}                                     // a result that is complete; see [Paths.Output]
 )
-
-// written is the layout of a result that was copied as a whole; see [Paths.Output].
-var written driver.Layout
 
 // An importer is the stage that copies the turns of another transcript into the request.
 type importer Request

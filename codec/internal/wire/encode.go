@@ -41,6 +41,14 @@ func (l List) Add(n driver.Node) {
 	}
 }
 
+// AddBlocks adds the [Request.Node] of each block of these kinds, and returns l.
+func (l List) AddBlocks(t *chain.Turn, kinds chain.Kind, shapeOf func(*chain.Block) *Shape) List {
+	for b := range t.BlocksOf(kinds) {
+		l.Add(l.r.Node(b, shapeOf))
+	}
+	return l
+}
+
 // Len returns the number of nodes gathered.
 func (l List) Len() int { return len(l.r.stack) - l.start }
 

@@ -149,8 +149,7 @@ func (g *Grouped) compose(r *Request, turns []*chain.Turn) driver.Node {
 		r.StoreContent(t.Origin.Node, g.Content, t, nil, g.NewShape, true)
 		return t.Origin.Node
 	}
-	list := g.content(r, turns)
-	return r.Enclose(r.format.Message(t.Role()).skeleton, g.Content, list.take())
+	return r.Enclose(r.format.Message(t.Role()).skeleton, g.Content, g.content(r, turns).take())
 }
 
 // content lists the blocks and results of the turns.
@@ -158,9 +157,7 @@ func (g *Grouped) content(r *Request, turns []*chain.Turn) List {
 	list := r.List()
 	for _, t := range turns {
 		if t.Role() != chain.Result {
-			for b := range t.Blocks() {
-				list.Add(r.Node(b, g.NewShape))
-			}
+			list.AddBlocks(t, chain.AnyKind, g.NewShape)
 			continue
 		}
 		if Rebuilt(t) {
