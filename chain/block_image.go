@@ -23,14 +23,11 @@ func (b *Block) Image() (mediaType string, data []byte, inline bool) {
 // Attachment returns the declared media type of an image or file, and either its data in standard base64, which may
 // be borrowed, or its link. It returns neither for a file that the provider stores, or that consists of text.
 func (b *Block) Attachment() (mediaType string, data []byte, link string) {
-	if b.kind&(Image|File) == 0 {
-		return "", nil, ""
-	}
 	layout, source, declared := b.Origin.Layout, b.Text(), b.Name()
 	if layout.Source != "" {
 		source, declared = b.Member(layout.Source), b.Member(layout.MediaType)
 	}
-	if !source.IsString() || source.Empty() {
+	if b.kind&(Image|File) == 0 || !source.IsString() || source.Empty() {
 		return "", nil, ""
 	}
 	mediaType, data, inline := splitDataURL(source.Bytes())

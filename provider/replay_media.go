@@ -13,6 +13,7 @@ func noteUnfitMedia(takes catalog.Replay, note string) chain.Middleware {
 	return chain.EachBlock(chain.AnyRole, chain.Image|chain.File, func(b *chain.Block) {
 		const fix = "; replace it with a note"
 		mediaType, data, link := b.Attachment()
+		isPDF := mediaType == pdf || mediaType == "" && !catalog.NotPDF.MatchString(link)
 		switch isImage := b.Kind() == chain.Image || strings.HasPrefix(mediaType, "image/"); { // a file may be one
 		case data == nil && link == "":
 			b.ReplaceWithText(note, "the input holds neither the data of the image or document, nor a link to it"+fix)
@@ -21,17 +22,13 @@ func noteUnfitMedia(takes catalog.Replay, note string) chain.Middleware {
 				b.ReplaceWithText(note, "the target takes no such document"+fix)
 			}
 		case !startsWithAny(link, takes.Links), catalog.PrivateLink.MatchString(link),
-			!isImage && (!takes.LinkedDocuments || b.IsRecording() || !isPDF(mediaType, link)):
+			!isImage && (!takes.LinkedDocuments || b.IsRecording() || !isPDF):
 			b.ReplaceWithText(note+" "+link, "the target takes no such link"+fix+" that has the link")
 		}
 	})
 }
 
 const pdf = "application/pdf"
-
-func isPDF(mediaType, link string) bool {
-	return mediaType == pdf || mediaType == "" && !catalog.NotPDF.MatchString(link)
-}
 
 func startsWithAny(text string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })

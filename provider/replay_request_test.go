@@ -158,6 +158,10 @@ func TestReplayOfARequest(t *testing.T) {
 				`{"type":"text","text":"q"}]}]}`,
 			reported: []string{"mark of a failed result"},
 		},
+		"a PDF without its type": {
+			input: `[{"role":"user","content":[{"type":"input_file","file_data":"JVBERi0x"}]}]`, to: toFlash, next: provider.Continuation{ModelInURL: true},
+			want: `{"contents":[{"role":"user","parts":[{"inlineData":{"mimeType":"application/pdf","data":"JVBERi0x"}}]}]}`,
+		},
 		"an item without a role is no reference": {
 			input: `{"input":[{"content":"q"}]}`, to: toOpenAIChat, want: `{"model":"gpt-5","messages":[` + ask + `]}`,
 		},

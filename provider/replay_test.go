@@ -157,6 +157,14 @@ func TestReplayGivesReasoningOnlyToItsMaker(t *testing.T) {
 	}
 }
 
+func TestReplayWritesAStoredDetailOfReasoningOnce(t *testing.T) {
+	router := provider.Target{Provider: "openrouter", API: provider.ChatCompletions, Model: "openai/gpt-5.2"}
+	stored := toolLoop(router, "", "a", `,"thoughtSignature":"{\"type\":\"reasoning.encrypted\",\"data\":\"e\"}"`)
+	body := replay(t, stored, router, provider.Continuation{})
+	assert.Contains(t, body, `"reasoning_details":[{"type":"reasoning.encrypted","data":"e"}]`)
+	assert.NotContains(t, body, "extra_content")
+}
+
 func TestReplaySplitsPairedIDs(t *testing.T) {
 	const reasoning = `{"type":"thinking","thinking":"",` +
 		`"thinkingSignature":"{\"type\":\"reasoning\",\"id\":\"rs_1\",\"summary\":[],\"encrypted_content\":\"e\"}"},` +

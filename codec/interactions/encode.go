@@ -29,7 +29,8 @@ func encode(r *wire.Request, turns []*chain.Turn) {
 		case !wire.Rebuilt(t):
 			r.Emit(step)
 		case t.Role() == chain.Result:
-			encodeResult(r, step, t)
+			r.StoreContent(step, "result", t, isContent, newShape, true)
+			r.Emit(step)
 		default:
 			encodeMessage(r, step, t)
 		}
@@ -53,16 +54,6 @@ func encodeMessage(r *wire.Request, step driver.Node, t *chain.Turn) {
 			emitStep(r, b)
 		}
 	}
-}
-
-// encodeResult writes a lone text or JSON value as it is, and anything else as a list.
-func encodeResult(r *wire.Request, step driver.Node, t *chain.Turn) {
-	if b := t.First(); b != nil && b == t.Last() && b.Kind() == chain.Data {
-		r.Set(step, "result", b.Text())
-	} else {
-		r.StoreContent(step, "result", t, isContent, newShape, true)
-	}
-	r.Emit(step)
 }
 
 var (

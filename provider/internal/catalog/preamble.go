@@ -89,11 +89,11 @@ func (p *Preamble) readTool(tool chain.Object) {
 		return
 	}
 	standardize(tool.At("parameters"), 0)
-	if kept := "type|name|description|" + schemaPath; tool.Member("strict").Is("false") {
-		leaveOut(tool, kept, "strict")
-	} else {
-		leaveOut(tool, kept)
+	kept := "type|name|description|" + schemaPath
+	if tool.Member("strict").Is("false") {
+		kept += "|strict"
 	}
+	leaveOut(tool, kept)
 	name, about := tool.Member("name").String(), tool.Member("description").String()
 	p.Tools = append(p.Tools, session.Tool{Name: name, Description: about, Parameters: bytes.Clone(schema.Member(""))})
 }

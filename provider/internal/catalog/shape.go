@@ -80,7 +80,7 @@ func Likeliest(tr *chain.Transcript, prefer *Format) (best *Format, isMarked boo
 			continue
 		}
 		hints := 0
-		if len(marked) != 1 || f != marked[0] {
+		if len(marked) != 1 || f != marked[0] { // a marked format gives way to one like it that has any hint
 			hints = f.count(tr, f.Hints, math.MaxInt)
 		}
 		if hints > most {
