@@ -118,9 +118,6 @@ func (s *Shape) New(doc *span.Doc, fields *Fields) driver.Node {
 			set |= 1 << f
 		}
 	}
-	if set == 0 {
-		return doc.Literal(s.skeleton)
-	}
 	template := s.templates[set].Load()
 	if template == nil {
 		template = new(s.template(fields))
