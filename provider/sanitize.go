@@ -113,8 +113,9 @@ func (c *config) rewrite(
 		return dst, false, &codec.LimitError{Limit: c.maxBytes}
 	}
 	if report.Target.API == "" {
-		unread := catalog.Inspect(body, func(tr *chain.Transcript) { report.Target, err = infer(tr, report.Target) })
-		if err = cmp.Or(unread, err); err != nil {
+		var unknown error
+		err := catalog.Inspect(body, func(tr *chain.Transcript) { report.Target, unknown = infer(tr, report.Target) })
+		if err = cmp.Or(err, unknown); err != nil {
 			return dst, false, err
 		}
 	}

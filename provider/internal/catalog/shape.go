@@ -136,7 +136,7 @@ func hasWithin(o chain.Object, mark string, elements int) bool {
 	path, value, hasValue := strings.Cut(steps[len(steps)-1], "=")
 	path, absent, _ := strings.Cut(path, "!")
 	outer, inner, _ := strings.Cut(path, ".")
-	names := strings.Split(outer, "|")
+	names := slices.AppendSeq(make([]string, 0, 4), strings.SplitSeq(outer, "|"))
 	return anyAt(o, steps[:len(steps)-1], elements, func(o chain.Object) bool {
 		return o.Has(names...) && (inner == "" || o.Member(path) != nil) && (!hasValue || o.Member(path).Is(value)) &&
 			(absent == "" || !o.Has(absent))
