@@ -173,7 +173,8 @@ func (t *Turn) walk(yield func(*Block) bool) bool {
 	return true
 }
 
-// Has reports whether t holds a block of one of the kinds.
+// Has reports whether t holds a block of one of the kinds. The first call after a block was removed or replaced
+// reads all the others, so do not call it for each block that a loop edits.
 func (t *Turn) Has(kinds Kind) bool {
 	if t.stale {
 		t.recount()
