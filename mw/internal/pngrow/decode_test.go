@@ -117,7 +117,12 @@ func requireLikeImagePNG(t *testing.T, file []byte) bool {
 	require.NoError(t, gotErr)
 	// The specification says to mask the unused bits of the transparent grey. image/png does not, so its alpha differs.
 	f, _ := Open(file)
-	hasUnusedBits := f.colourType == grey && f.transparent != nil && int(f.transparent[1]) >= 1<<f.depth
+	var hasUnusedBits bool
+	for c := range Chunks(file) {
+		if c.Type() == "tRNS" {
+			hasUnusedBits = f.colourType == grey && len(c.Data()) == 2 && int(c.Data()[1]) >= 1<<f.depth
+		}
+	}
 	size := reference.Bounds().Size()
 	require.Len(t, got, size.X*size.Y)
 	for i := range got {
