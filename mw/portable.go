@@ -57,10 +57,12 @@ func (p *Placeholders) plainBlocks(t *chain.Turn) {
 			hasLifted = plainDocument(b) || hasLifted
 		case isCachePoint(b):
 			b.Drop("a cache marker has no form in another API; leave it out")
-		case p.portableText(b) != "":
-			b.ReplaceWithText(p.portableText(b), noForm+"keep what it says as text")
 		default:
-			b.ReplaceWithText(p.CutMedium, noForm+"replace it with a note")
+			if text := p.portableText(b); text != "" {
+				b.ReplaceWithText(text, noForm+"keep what it says as text")
+			} else {
+				b.ReplaceWithText(p.CutMedium, noForm+"replace it with a note")
+			}
 		}
 	}
 }

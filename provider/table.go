@@ -133,7 +133,7 @@ func (p *builder) table() []row {
 		name: "replay", scope: sessions, carries: true, wanted: true,
 		does: mw.DropBlocks(chain.OtherKind, nil, "no API knows the block's type; leave it out"),
 	}, {
-		name: "replay", carries: true, wanted: true, when: hasOtherRole,
+		name: "replay", scope: sessions, carries: true, wanted: true,
 		does: chain.EachTurn(chain.OtherRole, func(t *chain.Turn) {
 			t.Drop("no API knows the message's role; leave it out")
 		}),
