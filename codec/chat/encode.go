@@ -51,16 +51,19 @@ func storeContent(r *wire.Request, message driver.Node, t *chain.Turn) {
 func storeMembers(r *wire.Request, message driver.Node, t *chain.Turn, members []member) {
 	for _, m := range members {
 		var value chain.Value
-		var texts []string
+		var earlier []string // decoded only if there is something to join
 		for b := range t.BlocksOf(m.shape.Kind()) {
 			// Thinking from a session goes into "reasoning_content", unless its Name is "reasoning".
 			isStored := b.Kind() == chain.Thinking && b.Origin.Message == 0 && b.Text() != nil
 			if m.shape.Of(b) || isStored && b.Name().Is("reasoning") == (m.name == "reasoning") {
-				value, texts = b.Text(), append(texts, b.Text().String())
+				if value != nil {
+					earlier = append(earlier, value.String())
+				}
+				value = b.Text()
 			}
 		}
-		if len(texts) > 1 && (value.IsString() || m.shape.Kind() == chain.Thinking) {
-			value = chain.Quote(strings.Join(texts, "\n"))
+		if earlier != nil && (value.IsString() || m.shape.Kind() == chain.Thinking) {
+			value = chain.Quote(strings.Join(append(earlier, value.String()), "\n"))
 		}
 		if value != nil || r.HadBlocks(message, m.name) {
 			r.Set(message, m.name, value)
@@ -75,17 +78,12 @@ func storeCalls(r *wire.Request, message driver.Node, t *chain.Turn) {
 		if detail.Of(b) {
 			details.Add(b.Origin.Node)
 		} else if b.Kind() == chain.Call && !wire.Whole(b) {
-			details.Add(r.Unpack(b.Signature()))
+			if stored := r.Unpack(b.Signature()); stored != 0 {
+				details.Add(stored)
+				b.Origin.Fields[chain.FieldSignature] = 0 // so that the call does not get it too
+			}
 		}
 	}
 	details.StoreOrDelete(message, "reasoning_details")
-	calls := r.List()
-	for b := range t.BlocksOf(chain.Call) {
-		n := r.Node(b, newBlocks.For)
-		if !wire.Whole(b) && r.Packed(b.Signature()) != nil {
-			r.Set(n, "extra_content", nil)
-		}
-		calls.Add(n)
-	}
-	calls.StoreOrDelete(message, "tool_calls")
+	r.List().AddBlocks(t, chain.Call, newBlocks.For).StoreOrDelete(message, "tool_calls")
 }

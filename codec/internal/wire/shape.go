@@ -132,7 +132,7 @@ func (s *Shape) template(fields *Fields) [][]byte {
 	var doc span.Doc
 	doc.Reset(nil)
 	n := doc.Literal(s.skeleton)
-	for i, path := range append(s.Paths[:], s.output) {
+	for i, path := range append(s.Paths[:], s.output) { // the output comes last, and wraps around to FieldText
 		if f := i % driver.NumFields; path != "" && fields[f] != nil {
 			hole := []byte{cut, byte(f)}
 			path, member, isList := strings.Cut(path, "[].")
