@@ -1,7 +1,6 @@
 package mw
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
@@ -26,25 +25,28 @@ type FieldFix struct {
 	Reason string
 	// Fault is set if the target refuses the wrong value; see [chain.Change.Fault].
 	Fault bool
-
-	needs []string // unless it is nil, the fix applies only where a member has one of these names
 }
 
 // Fields applies the given fixes. Many constraints of a single API need only a FieldFix, and no rule
 // of their own.
 func Fields(fixes ...FieldFix) chain.Middleware {
 	var roles chain.Role
-	fixes = slices.Clone(fixes)
+	prepared := make([]preparedFix, len(fixes))
 	for i, fix := range fixes {
-		roles |= fix.Roles
+		roles, prepared[i].FieldFix = roles|fix.Roles, fix
 		if first, _, _ := strings.Cut(fix.Path, "."); first != "" && fix.When == nil {
-			fixes[i].needs = strings.Split(first, "|")
+			prepared[i].needs = strings.Split(first, "|")
 		}
 	}
-	return chain.EachTurn(roles, func(t *chain.Turn) { applyFixes(t, fixes) })
+	return chain.EachTurn(roles, func(t *chain.Turn) { applyFixes(t, prepared) })
 }
 
-func applyFixes(t *chain.Turn, fixes []FieldFix) {
+type preparedFix struct {
+	FieldFix
+	needs []string // unless it is nil, the fix applies only where a member has one of these names
+}
+
+func applyFixes(t *chain.Turn, fixes []preparedFix) {
 	for i := range fixes {
 		switch fix := &fixes[i]; {
 		case t.Role()&fix.Roles == 0:
@@ -58,7 +60,7 @@ func applyFixes(t *chain.Turn, fixes []FieldFix) {
 	}
 }
 
-func (f *FieldFix) apply(t *chain.Turn, holder chain.Object) {
+func (f *preparedFix) apply(t *chain.Turn, holder chain.Object) {
 	if f.needs != nil && !holder.Has(f.needs...) {
 		return
 	}

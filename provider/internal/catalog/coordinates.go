@@ -3,6 +3,7 @@ package catalog
 import (
 	"bytes"
 	"encoding/json"
+	"iter"
 	"strings"
 
 	"github.com/turnwash/turnwash/chain"
@@ -85,17 +86,8 @@ const spacing = " \t\r\n"
 // declaresCoordinates reports whether a setting, or a property in a tool's schema, has a name that suggests
 // coordinates: one such as "bbox", or a pair such as "x" and "y".
 func declaresCoordinates(body []byte) bool {
-	const longestName = 40
 	var x, y bool
-	seen := make(map[string]bool)
-	for before := range bytes.SplitSeq(body, []byte("{")) { // only members that hold an object count
-		before, isMember := bytes.CutSuffix(bytes.TrimRight(before, spacing), []byte(":"))
-		before, isName := bytes.CutSuffix(bytes.TrimRight(before, spacing), []byte(`"`))
-		name := before[bytes.LastIndexByte(before, '"')+1:]
-		if !isMember || !isName || len(name) > longestName || bytes.HasSuffix(name, []byte(`\`)) || seen[string(name)] {
-			continue
-		}
-		seen[string(name)] = true
+	for name := range objectNames(body) {
 		if position.Match(name) {
 			return true
 		}
@@ -113,3 +105,23 @@ const (
 	horizontal lazyregexp.Regexp = `(^|_)[xX](\d|_|$)|^x[A-Z]|[a-z]X$`
 	vertical   lazyregexp.Regexp = `(^|_)[yY](\d|_|$)|^y[A-Z]|[a-z]Y$`
 )
+
+// objectNames iterates over the distinct names of the members that hold an object.
+func objectNames(body []byte) iter.Seq[[]byte] {
+	const longestName = 40
+	return func(yield func([]byte) bool) {
+		seen := make(map[string]bool)
+		for before := range bytes.SplitSeq(body, []byte("{")) {
+			before, isMember := bytes.CutSuffix(bytes.TrimRight(before, spacing), []byte(":"))
+			before, isName := bytes.CutSuffix(bytes.TrimRight(before, spacing), []byte(`"`))
+			name := before[bytes.LastIndexByte(before, '"')+1:]
+			if !isMember || !isName || len(name) > longestName || bytes.HasSuffix(name, []byte(`\`)) || seen[string(name)] {
+				continue
+			}
+			seen[string(name)] = true
+			if !yield(name) {
+				return
+			}
+		}
+	}
+}

@@ -1,8 +1,6 @@
 package recovery
 
-import (
-	"time"
-)
+import "time"
 
 // A State says how much an [Entry] is trusted.
 type State uint8
